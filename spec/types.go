@@ -1,0 +1,164 @@
+package spec
+
+// Type is a C type.
+type Type struct {
+	Kind            Kind
+	Const, Volatile bool
+	Scalar          Scalar     // Basic
+	Decl            Decl       // Named: an *Enum, *Struct, *Alias or *Unsupported; an Untagged struct is defined in place
+	Elem            *Type      // Pointer, Array
+	Len             int        // Array; -1 for a flexible one
+	Func            *Signature // Function
+}
+
+// Kind is the outermost shape of a [Type].
+type Kind int
+
+// The kinds of type.
+const (
+	Void Kind = iota
+	Basic
+	Named
+	Pointer
+	Array
+	Function
+)
+
+// Scalar is an arithmetic type of C or of its standard headers, in its usual
+// spelling: "int", "unsigned long", "uint32_t", "size_t", "bool", "double".
+type Scalar string
+
+// Underlying returns t with its outermost aliases resolved.
+func (t *Type) Underlying() *Type {
+	for t.Kind == Named {
+		alias, ok := t.Decl.(*Alias)
+		if !ok {
+			break
+		}
+		t = alias.Type
+	}
+	return t
+}
+
+// Signature is a function's type and its contract.
+type Signature struct {
+	Params     []*Param // a table's self parameter included
+	Result     Value
+	Variadic   bool
+	Convention string // a calling convention attribute such as "ms_abi"; empty for the target's own
+
+	Thread      Thread
+	Needs       string  // names the optional Go interface that implements it, such as "engine"
+	AfterUnload bool    // still works with the handle of an unloaded plugin
+	Refused     Refusal // answer to a bad argument or a dead handle
+	WrongThread Refusal // answer off the main thread
+	Unavailable Refusal // answer when nothing supplies Needs
+}
+
+// Thread says where a function may be called.
+type Thread int
+
+// The thread rules.
+const (
+	ThreadUnstated Thread = iota
+	MainThread            // "game" in a spec: the thread that runs the host's frames
+	AnyThread
+)
+
+// Refusal is what a call returns when it does nothing. The zero value is 0 or
+// NULL, or "" for a string that is never NULL.
+type Refusal struct {
+	Int      int64
+	Name     *EnumValue // the enumerator that Int stands for, if any
+	Param    *Param     // the call returns this argument instead
+	Computed bool       // the host works the answer out at run time
+}
+
+// Param is a function's parameter.
+type Param struct {
+	Name string // may be empty in an imported header
+	Pos  Pos
+	Value
+}
+
+// Value is a C type with what it means, as a parameter, result or field has it.
+// An imported header states the type alone.
+type Value struct {
+	Type     *Type
+	Meaning  Meaning
+	Enum     *Enum // the enum that an integer carries; also set if Type names it
+	Null     Null
+	Dir      Dir
+	Lifetime Lifetime
+
+	// Len names the sibling that counts a pointer's elements. If that sibling is
+	// an InOut pointer, the two follow the size handshake. A union's member may
+	// name a field of the enclosing struct.
+	Len    string
+	Stride string // the sibling that holds the distance between elements, in bytes
+	Tag    string // the sibling that selects a union's member
+	Count  int    // a pointer's fixed number of elements, or the capacity that callers give an Out buffer
+	Max    int    // a larger Len is refused; 0 for no limit
+
+	Zeroed   bool // a failed call sets this Out value to zero instead of leaving it alone
+	Releases bool // a successful call ends the registration that this handle or callback names
+}
+
+// Meaning is what a value stands for, beyond its C type.
+type Meaning int
+
+// The meanings, each with its word in a spec.
+const (
+	Plain    Meaning = iota
+	Bool             // bool: true if not 0; with Out, behind a pointer
+	OK               // ok: a result, 1 for done and 0 for failed
+	Status           // status: a result, 0 for done and anything else for failed
+	String           // string: NUL-terminated text; const char*, char* if Out, or a char array
+	Strings          // strings: Len strings, as const char* const*
+	Bytes            // bytes: Len bytes; const void*, or void* if Out
+	Length           // length: a result, the full length of what the Out buffer was too short or long enough for
+	Self             // self: the handle of the calling plugin
+	Context          // context: the void* handed back to the callback beside it
+	Size             // size: the field that holds the writer's sizeof
+	Packed           // version: a major and a minor in one integer
+	Major            // major
+	Minor            // minor
+	Reserved         // reserved: padding or a spare slot, always zero
+)
+
+// Null says whether a pointer may be NULL.
+type Null int
+
+// The NULL rules. A pointer with a Len of 0 may always be NULL.
+const (
+	NullUnstated Null = iota // not a pointer, or from an imported header
+	NotNull                  // a spec's default
+	Nullable                 // nullable
+	NullIsEmpty              // optional: a string for which NULL and "" mean the same
+)
+
+// Dir says who writes through a pointer.
+type Dir int
+
+// The directions.
+const (
+	In Dir = iota
+	Out
+	InOut
+)
+
+// Lifetime is how long the receiver may use a pointer or a callback, shortest
+// first.
+type Lifetime int
+
+// The lifetimes, each with its word in a spec.
+const (
+	LifetimeUnstated Lifetime = iota // for a parameter or field, the same as ForCall
+	ForCall                          // call: until this call returns
+	UntilCalled                      // once: a callback that runs at most once
+	UntilNextCall                    // next-call: until the same function is called again
+	ForCallback                      // callback: until the running callback returns
+	ForFrame                         // frame
+	ForPlugin                        // plugin: until it is released or its plugin unloads
+	ForProcess                       // process
+)
