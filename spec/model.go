@@ -6,7 +6,10 @@
 // in, and offsets come from a [Target], so no two outputs can disagree.
 package spec
 
-import "fmt"
+import (
+	"cmp"
+	"fmt"
+)
 
 // Pos is a place in a source file. Line and Column count from 1.
 type Pos struct {
@@ -27,8 +30,11 @@ type Version struct{ Major, Minor int }
 func (v Version) String() string { return fmt.Sprintf("%d.%d", v.Major, v.Minor) }
 
 // Before reports whether v is older than w.
-func (v Version) Before(w Version) bool {
-	return v.Major < w.Major || v.Major == w.Major && v.Minor < w.Minor
+func (v Version) Before(w Version) bool { return v.Compare(w) < 0 }
+
+// Compare orders versions as [cmp.Compare] does.
+func (v Version) Compare(w Version) int {
+	return cmp.Or(cmp.Compare(v.Major, w.Major), cmp.Compare(v.Minor, w.Minor))
 }
 
 // Spec is a set of APIs that share one C namespace.
@@ -195,7 +201,7 @@ type Struct struct {
 	Opaque   bool // declared, never defined
 	Grows    bool // later minors may append to it
 	MinSize  int  // smallest size field that a reader accepts; 0 means its size when it was added
-	Pack     int  // #pragma pack in force, 1 for packed; 0 for natural alignment
+	Pack     int  // #pragma pack in force, which also caps a field's Align; 0 for natural alignment
 	Align    int  // alignment raised by an attribute; 0 for none
 	Provider Side // who fills in a table
 	Fields   []*Field
@@ -217,9 +223,10 @@ type Field struct {
 	Value
 	Bitfield bool
 	Bits     int
-	Packed   bool
+	Packed   bool         // has the packed attribute, or its struct has
 	Align    int          // alignment raised by an attribute; 0 for none
 	When     []*EnumValue // in a tagged union, the tags that select this member
+	Replaces *Field       // the reserved field that stood in its place before Since
 }
 
 // Func returns the signature of a table's function, or nil for a field of any

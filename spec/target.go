@@ -1,0 +1,135 @@
+package spec
+
+import (
+	"fmt"
+	"math"
+	"strings"
+)
+
+// PointerSize is the size and alignment of a pointer on every [Target].
+const PointerSize = 8
+
+// Target is a platform's C ABI, as GCC implements it (MinGW on Windows).
+type Target struct {
+	Name string // as GOOS/GOARCH
+
+	scalars            map[Scalar]ScalarInfo
+	microsoftBitfields bool
+	unnamedBitsAlign   bool // an unnamed bitfield raises its struct's alignment
+}
+
+func (t *Target) String() string { return t.Name }
+
+// The supported targets.
+var (
+	LinuxAMD64 = &Target{
+		Name:    "linux/amd64",
+		scalars: dataModel{signedChar: true, long: 8, int64: "long", wchar: "int", vaList: 24}.scalars(),
+	}
+	LinuxARM64 = &Target{
+		Name:             "linux/arm64",
+		scalars:          dataModel{long: 8, int64: "long", wchar: "unsigned int", vaList: 32}.scalars(),
+		unnamedBitsAlign: true,
+	}
+	WindowsAMD64 = &Target{
+		Name:               "windows/amd64",
+		scalars:            dataModel{signedChar: true, long: 4, int64: "long long", wchar: "unsigned short", vaList: 8}.scalars(),
+		microsoftBitfields: true,
+	}
+
+	Targets = []*Target{LinuxAMD64, LinuxARM64, WindowsAMD64}
+)
+
+// VaList is the one [Scalar] that is not a number.
+const VaList Scalar = "va_list"
+
+// ScalarInfo is what a [Scalar] is on one target.
+type ScalarInfo struct {
+	Size, Align int
+	Signed      bool
+	Float       bool
+	Canonical   Scalar // the built-in type behind it, such as "unsigned long" for size_t
+}
+
+// Integer reports whether it is an integer type, bool included.
+func (i ScalarInfo) Integer() bool { return i.Size > 0 && !i.Float && i.Canonical != VaList }
+
+// Scalar describes s. The result is zero unless s is [Scalar.Known].
+func (t *Target) Scalar(s Scalar) ScalarInfo { return t.scalars[s] }
+
+// Known reports whether the targets know a scalar by this spelling.
+func (s Scalar) Known() bool { return LinuxAMD64.scalars[s].Size > 0 }
+
+// Number describes a type that is a scalar or an enum behind its aliases.
+func (t *Target) Number(typ *Type) (info ScalarInfo, ok bool) {
+	typ = typ.Underlying()
+	if enum := typ.Enum(); enum != nil {
+		info = t.scalars[enum.Scalar()]
+	} else if typ.Kind == Basic && typ.Scalar != VaList {
+		info = t.scalars[typ.Scalar]
+	}
+	return info, info.Size > 0
+}
+
+// Scalar returns the integer type that holds the enum on every target.
+func (e *Enum) Scalar() Scalar {
+	var low, high int64
+	for _, v := range e.Values {
+		low, high = min(low, v.Value), max(high, v.Value)
+	}
+	switch {
+	case low == 0 && high <= math.MaxUint32:
+		return "unsigned int"
+	case low == 0:
+		return "unsigned long long"
+	case low >= math.MinInt32 && high <= math.MaxInt32:
+		return "int"
+	}
+	return "long long"
+}
+
+// dataModel holds the few choices in which the targets' scalars differ.
+type dataModel struct {
+	signedChar   bool
+	long, vaList int    // sizes
+	int64, wchar Scalar // the built-in types behind them
+}
+
+func (m dataModel) scalars() map[Scalar]ScalarInfo {
+	all := map[Scalar]ScalarInfo{VaList: {Size: m.vaList, Align: PointerSize, Canonical: VaList}}
+	builtin := func(s Scalar, size int, signed, float bool) {
+		all[s] = ScalarInfo{Size: size, Align: size, Signed: signed, Float: float, Canonical: s}
+	}
+	unsigned := func(s Scalar) Scalar { return "unsigned " + Scalar(strings.TrimPrefix(string(s), "signed ")) }
+
+	builtin("bool", 1, false, false)
+	builtin("char", 1, m.signedChar, false)
+	for s, size := range map[Scalar]int{"signed char": 1, "short": 2, "int": 4, "long": m.long, "long long": 8, "__int128": 16} {
+		builtin(s, size, true, false)
+		builtin(unsigned(s), size, false, false)
+	}
+	for s, size := range map[Scalar]int{"float": 4, "double": 8, "long double": 16} {
+		builtin(s, size, true, true)
+	}
+
+	pair := func(name string, s Scalar) {
+		all[Scalar(name)], all[Scalar("u"+name)] = all[s], all[unsigned(s)]
+	}
+	for bits, s := range map[int]Scalar{8: "signed char", 16: "short", 32: "int", 64: m.int64} {
+		pair(fmt.Sprintf("int%d_t", bits), s)
+		pair(fmt.Sprintf("int_least%d_t", bits), s)
+		if m.long == 8 && bits > 8 { // glibc's fast types are as wide as a register
+			s = "long"
+		}
+		pair(fmt.Sprintf("int_fast%d_t", bits), s)
+	}
+	pair("intptr_t", m.int64)
+	pair("intmax_t", m.int64)
+	for name, s := range map[Scalar]Scalar{
+		"size_t": unsigned(m.int64), "ssize_t": m.int64, "ptrdiff_t": m.int64, "time_t": m.int64, "off_t": "long",
+		"wchar_t": m.wchar, "char16_t": "unsigned short", "char32_t": "unsigned int",
+	} {
+		all[name] = all[s]
+	}
+	return all
+}
