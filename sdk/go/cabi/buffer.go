@@ -1,0 +1,58 @@
+package cabi
+
+// Buffer is the caller's side of a size handshake: a buffer, and a size variable
+// of type N that brings its capacity in and takes the length out.
+type Buffer[N Integer] struct {
+	Data Address // NULL when the caller only asks for the length
+	Size Address // NULL when the caller wants no output at all
+}
+
+// NewBuffer returns a buffer in a. It has no Data if capacity is 0.
+func NewBuffer[N Integer](a *Arena, capacity int) Buffer[N] {
+	b := Buffer[N]{Size: Copy(a, new(N(capacity)))}
+	if capacity > 0 {
+		b.Data = a.Alloc(capacity)
+	}
+	return b
+}
+
+// Len returns the size variable: the capacity until the buffer is filled, and
+// then the length.
+func (b Buffer[N]) Len() int {
+	if b.Size == 0 {
+		return 0
+	}
+	return int(Load[N](b.Size))
+}
+
+// SetLen sets the size variable.
+func (b Buffer[N]) SetLen(n int) {
+	if b.Size != 0 {
+		Store(b.Size, N(n))
+	}
+}
+
+// Put sets the length to that of data. It copies data and reports true only if
+// all of it fits.
+func (b Buffer[N]) Put(data []byte) bool {
+	fits := b.reserve(len(data))
+	if fits {
+		PutSlice(b.Data, len(data), data)
+	}
+	return fits
+}
+
+// PutString is like [Buffer.Put], and adds a NUL that counts.
+func (b Buffer[N]) PutString(s string) bool {
+	fits := b.reserve(len(s) + 1)
+	if fits {
+		PutString(b.Data, len(s)+1, s)
+	}
+	return fits
+}
+
+func (b Buffer[N]) reserve(n int) bool {
+	fits := n <= b.Len()
+	b.SetLen(n)
+	return fits
+}

@@ -1,0 +1,66 @@
+package cabi
+
+import (
+	"errors"
+	"fmt"
+)
+
+// ErrRefused is the error of a call that failed and gave no reason.
+var ErrRefused = errors.New("refused")
+
+// ErrNUL is the error of a call with a string that C would cut short.
+var ErrNUL = errors.New("a string contains a NUL byte")
+
+// TooOldError is the error of a call to a member that the other side's table
+// lacks. Nothing was called.
+type TooOldError struct {
+	Member string  // as table.member
+	Since  Version // the version that added it
+}
+
+func (e *TooOldError) Error() string {
+	return fmt.Sprintf("%s needs version %s, and the table on offer does not have it", e.Member, e.Since)
+}
+
+// VersionError says why the version gate turned a plugin away.
+type VersionError struct{ Needs, Core Version }
+
+func (e *VersionError) Error() string {
+	if e.Needs.Major != e.Core.Major {
+		return fmt.Sprintf("built for api %s, another major than this core's %s: rebuild it with this core's headers", e.Needs, e.Core)
+	}
+	return fmt.Sprintf("needs api %s, and this core has %s: update the core", e.Needs, e.Core)
+}
+
+// MissingExportError names a function that a plugin should export and does not.
+type MissingExportError string
+
+func (e MissingExportError) Error() string { return "missing export " + string(e) }
+
+// MalformedError says which rule of the spec a C value breaks.
+type MalformedError string
+
+func (e MalformedError) Error() string { return string(e) }
+
+// StatusError is the non-zero result of a function that returns 0 for success.
+type StatusError int64
+
+func (e StatusError) Error() string { return fmt.Sprintf("returned %d", int64(e)) }
+
+// Status returns the C result that stands for err: 0 for nil, and otherwise the
+// number in a [StatusError], or 1.
+func Status(err error) int64 {
+	return int64(Outcome[StatusError](err, 0, 1))
+}
+
+// Outcome returns the value of a result enum that stands for err: ok for nil,
+// the value that err is or wraps, and otherwise failed.
+func Outcome[E error](err error, ok, failed E) E {
+	if err == nil {
+		return ok
+	}
+	if code, found := errors.AsType[E](err); found {
+		return code
+	}
+	return failed
+}

@@ -1,0 +1,160 @@
+package cabi
+
+import (
+	"runtime"
+	"runtime/debug"
+	"strings"
+	"unsafe"
+)
+
+// pointer reinterprets p. An Address never points into a goroutine's stack, so
+// it cannot go stale.
+func pointer[T any](p Address) *T { return *(**T)(unsafe.Pointer(&p)) }
+
+// Load reads the T at p. T must have the same layout in Go and C.
+func Load[T any](p Address) T { return *pointer[T](p) }
+
+// Store writes v at p. T must have the same layout in Go and C.
+func Store[T any](p Address, v T) { *pointer[T](p) = v }
+
+// LoadOptional returns a copy of the T at p, or nil if p is NULL.
+func LoadOptional[T any](p Address) *T {
+	if p == 0 {
+		return nil
+	}
+	return new(Load[T](p))
+}
+
+// View returns the n values at p without copying them, or nil if p is NULL.
+func View[T any](p Address, n int) []T {
+	if p == 0 {
+		return nil
+	}
+	return unsafe.Slice(pointer[T](p), n)
+}
+
+// String returns a copy of the C string at p, or "" if p is NULL.
+func String(p Address) string {
+	if p == 0 {
+		return ""
+	}
+	return string(View[byte](p, strlen(p)))
+}
+
+// strlen searches a page at a time, so it reads no page that the string does
+// not reach.
+//
+//go:nocheckptr
+func strlen(p Address) int {
+	const page = 4096
+	for at := p; ; at += page - at%page {
+		if i := strings.IndexByte(unsafe.String(pointer[byte](at), page-at%page), 0); i >= 0 {
+			return int(at-p) + i
+		}
+	}
+}
+
+// NullString is a C string for which NULL and "" differ. The zero value is NULL.
+type NullString struct {
+	String string
+	Valid  bool // not NULL
+}
+
+// Some returns the [NullString] that holds s.
+func Some(s string) NullString { return NullString{s, true} }
+
+// NullableString returns a copy of the C string at p, which may be NULL.
+func NullableString(p Address) NullString { return NullString{String(p), p != 0} }
+
+// InlineString returns the text in the char array at p, which need not end in NUL.
+func InlineString(p Address, size int) string {
+	text, _, _ := strings.Cut(string(View[byte](p, size)), "\x00")
+	return text
+}
+
+// Strings returns copies of the n C strings whose addresses are at p.
+func Strings(p Address, n int) []string {
+	var all []string
+	for _, s := range View[Address](p, n) {
+		all = append(all, String(s))
+	}
+	return all
+}
+
+// PutString copies as much of s as fits before a NUL into the buffer at p, which
+// may be NULL, and returns the full length of s.
+func PutString(p Address, capacity int, s string) int {
+	if buf := View[byte](p, capacity); len(buf) > 0 {
+		buf[copy(buf[:capacity-1], s)] = 0
+	}
+	return len(s)
+}
+
+// PutSlice copies as many values as fit into the buffer at p, which may be NULL,
+// and returns how many there are in all.
+func PutSlice[T any](p Address, capacity int, values []T) int {
+	copy(View[T](p, capacity), values)
+	return len(values)
+}
+
+// ReadOptional reads the struct at p, or returns nil if p is NULL.
+func ReadOptional[T any](p Address, read func(Address) (T, error)) (*T, error) {
+	if p == 0 {
+		return nil, nil
+	}
+	v, err := read(p)
+	if err != nil {
+		return nil, err
+	}
+	return &v, nil
+}
+
+// ReadArray reads the n structs that lie stride bytes apart from p, if p is not
+// NULL. The result grows as it goes, so a wild n cannot exhaust memory.
+func ReadArray[T any](p Address, n, stride int, read func(p Address, size int) (T, error)) ([]T, error) {
+	if p == 0 || n == 0 {
+		return nil, nil
+	}
+	all := make([]T, 0, min(n, 16))
+	for i := range n {
+		v, err := read(p+Address(i*stride), stride)
+		if err != nil {
+			return nil, err
+		}
+		all = append(all, v)
+	}
+	return all, nil
+}
+
+// ReadEach reads the struct behind each of the pointers.
+func ReadEach[T any](pointers []Address, read func(Address) (T, error)) ([]T, error) {
+	all := make([]T, len(pointers))
+	for i, p := range pointers {
+		if p == 0 {
+			return nil, MalformedError("an array holds a NULL pointer")
+		}
+		var err error
+		if all[i], err = read(p); err != nil {
+			return nil, err
+		}
+	}
+	return all, nil
+}
+
+// CatchWildPointer makes a read of unmapped memory an error of the function that
+// calls it as
+//
+//	defer cabi.CatchWildPointer(&err)()
+func CatchWildPointer(err *error) func() {
+	before := debug.SetPanicOnFault(true)
+	return func() {
+		debug.SetPanicOnFault(before)
+		switch cause := recover().(type) {
+		case nil:
+		case runtime.Error:
+			*err = MalformedError("returned a pointer to memory that cannot be read")
+		default:
+			panic(cause)
+		}
+	}
+}

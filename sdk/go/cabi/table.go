@@ -1,0 +1,91 @@
+package cabi
+
+import (
+	"fmt"
+	"runtime"
+)
+
+// Slot describes one function of a table.
+type Slot struct {
+	Name   string // as table.member
+	Offset int
+	Since  Version
+	Shape  Shape
+}
+
+// Table is a table of C functions that the other side provides.
+type Table struct {
+	Link    *Link
+	Address Address
+	Size    int // as its size field states
+}
+
+// Func returns the function in a slot, or NULL if the table has none there.
+// Size alone does not settle it: source built against a longer header leaves
+// its newer slots NULL.
+func (t *Table) Func(offset int) Func {
+	if offset+wordSize > t.Size {
+		return 0
+	}
+	return Load[Func](t.Address + Address(offset))
+}
+
+// Call calls a slot with arguments that point into a.
+func (t *Table) Call(slot Slot, a *Arena, args ...Word) (Word, error) {
+	fn := t.Func(slot.Offset)
+	switch {
+	case fn == 0:
+		return 0, &TooOldError{Member: slot.Name, Since: slot.Since}
+	case a.sawNUL:
+		return 0, fmt.Errorf("%s: %w", slot.Name, ErrNUL)
+	}
+	return t.Link.Call(fn, slot.Shape, a, args...)
+}
+
+// CallOr is [Table.Call] for a function that has no way to fail: it lets a NUL
+// cut a string short, and returns otherwise if the call did not finish.
+func (t *Table) CallOr(otherwise Word, slot Slot, a *Arena, args ...Word) Word {
+	a.sawNUL = false
+	result, err := t.Call(slot, a, args...)
+	if err != nil {
+		return otherwise
+	}
+	return result
+}
+
+// Refused returns the error of a call that failed and gave no reason.
+func (s Slot) Refused() error { return fmt.Errorf("%s: %w", s.Name, ErrRefused) }
+
+// Thunk is a table's function as Go implements it.
+type Thunk struct {
+	Slot
+	Refused Word // the result if Run panics
+	Run     Handler
+}
+
+// Call calls fn with arguments that point into a.
+func (l *Link) Call(fn Func, shape Shape, a *Arena, args ...Word) (Word, error) {
+	if fn == 0 {
+		return 0, MalformedError("call of a NULL function pointer")
+	}
+	result, err := l.Bridge.Call(fn, shape, a.Args(args...))
+	runtime.KeepAlive(a)
+	return result, err
+}
+
+// NewTable returns a table of the given size whose slots run the thunks, as far
+// as they fit. It lasts as long as the bridge.
+func (l *Link) NewTable(size int, thunks []Thunk) (Address, error) {
+	table := l.Bridge.Alloc(size)
+	for _, t := range thunks {
+		if t.Offset+wordSize > size {
+			continue
+		}
+		fn, err := l.Bridge.Export(t.Shape, t.Refused, t.Run)
+		if err != nil {
+			return 0, fmt.Errorf("%s: %w", t.Name, err)
+		}
+		Store(table+Address(t.Offset), fn)
+	}
+	return table, nil
+}
