@@ -1,0 +1,66 @@
+package core
+
+import (
+	"fmt"
+	"io"
+	"strconv"
+	"sync"
+	"unicode"
+	"unicode/utf8"
+)
+
+// Log writes whole lines from any thread. Plugins choose much of the text, so
+// it never lets a message start a second line or drive the terminal.
+type Log struct {
+	prefix string
+
+	mu   sync.Mutex
+	out  io.Writer
+	line []byte
+}
+
+// NewLog returns a log that starts each line with prefix and hands it to out in
+// one Write. A nil out discards everything.
+func NewLog(out io.Writer, prefix string) *Log {
+	if out == nil {
+		out = io.Discard
+	}
+	return &Log{out: out, prefix: prefix}
+}
+
+// Print writes parts, with nothing between them, as one line.
+func (l *Log) Print(parts ...string) {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	l.line = append(l.line[:0], l.prefix...)
+	for _, part := range parts {
+		l.line = appendText(l.line, part)
+	}
+	l.line = append(l.line, '\n')
+	l.out.Write(l.line) // a log has nowhere to report its own failure
+}
+
+// Printf formats one line.
+func (l *Log) Printf(format string, args ...any) { l.Print(fmt.Sprintf(format, args...)) }
+
+// Text returns s as a [Log] would show it: control characters other than tab,
+// direction overrides and invalid UTF-8 become escapes such as \n and \x1b.
+func Text(s string) string { return string(appendText(nil, s)) }
+
+func appendText(dst []byte, s string) []byte {
+	plain := 0 // the start of the run that needs no escape
+	for i := 0; i < len(s); {
+		if c := s[i]; ' ' <= c && c <= '~' || c == '\t' {
+			i++
+			continue
+		}
+		r, size := utf8.DecodeRuneInString(s[i:])
+		if size == 1 || unicode.In(r, unicode.Cc, unicode.Bidi_Control, unicode.Zl, unicode.Zp) {
+			quoted := strconv.QuoteToASCII(s[i : i+size])
+			dst = append(append(dst, s[plain:i]...), quoted[1:len(quoted)-1]...)
+			plain = i + size
+		}
+		i += size
+	}
+	return append(dst, s[plain:]...)
+}
