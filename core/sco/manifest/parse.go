@@ -90,7 +90,7 @@ func withoutComment(line string) string {
 func (p *parser) openSection(text string) error {
 	name, closed := strings.CutSuffix(text[1:], "]")
 	if !closed {
-		return fmt.Errorf("expected a section as [name], found %s", quote(text))
+		return fmt.Errorf("expected a section as [name], found %s", Quote(text))
 	}
 	p.section = "[" + strings.ToLower(strings.TrimSpace(name)) + "]"
 	if p.section == settingsSection {
@@ -103,11 +103,11 @@ func (p *parser) assign(text string) error {
 	name, value, ok := strings.Cut(text, "=")
 	name = strings.ToLower(strings.TrimSpace(name))
 	if !ok || name == "" {
-		return fmt.Errorf("expected key = value, found %s", quote(text))
+		return fmt.Errorf("expected key = value, found %s", Quote(text))
 	}
 	// Unknown keys are ignored, so a known one with an invisible mark in it would vanish.
 	if strings.ContainsFunc(name, func(r rune) bool { return !unicode.IsGraphic(r) }) {
-		return fmt.Errorf("the key %s holds an invisible character; type it again", quote(name))
+		return fmt.Errorf("the key %s holds an invisible character; type it again", Quote(name))
 	}
 	i := slices.IndexFunc(keys, func(k key) bool { return k.name == name })
 	if i < 0 {
@@ -158,7 +158,7 @@ func (p *parser) missing(name, example string) *Error {
 func setID(m *Manifest, id string) error {
 	switch {
 	case !ValidID(id):
-		return fmt.Errorf("id %s must be 1-%d characters of [a-z0-9_]", quote(id), MaxID)
+		return fmt.Errorf("id %s must be 1-%d characters of [a-z0-9_]", Quote(id), MaxID)
 	case Reserved(id):
 		return fmt.Errorf("id '%s' is reserved for the host", id)
 	}
@@ -171,7 +171,7 @@ func setText(field *string, name, value string, limit int) error {
 	case value == "" || len(value) > limit:
 		return fmt.Errorf("%s must be 1-%d bytes, not %d", name, limit, len(value))
 	case strings.ContainsFunc(value, unicode.IsControl):
-		return fmt.Errorf("%s %s holds a control character", name, quote(value))
+		return fmt.Errorf("%s %s holds a control character", name, Quote(value))
 	}
 	*field = value
 	return nil
@@ -183,7 +183,7 @@ func setAPI(m *Manifest, value string) error {
 	for i, digits := range []string{major, minor} {
 		n, err := strconv.ParseUint(digits, 10, 16)
 		if err != nil || len(digits) > 5 {
-			return fmt.Errorf("api %s must be major.minor, such as 1.0, each at most 65535", quote(value))
+			return fmt.Errorf("api %s must be major.minor, such as 1.0, each at most 65535", Quote(value))
 		}
 		halves[i] = uint16(n)
 	}
@@ -194,14 +194,14 @@ func setAPI(m *Manifest, value string) error {
 func setKind(m *Manifest, value string) error {
 	m.Kind = Kind(value)
 	if m.Kind != Native && m.Kind != Lua && m.Kind != Data {
-		return fmt.Errorf("kind %s must be native, lua or data", quote(value))
+		return fmt.Errorf("kind %s must be native, lua or data", Quote(value))
 	}
 	return nil
 }
 
 func setEntry(m *Manifest, value string) error {
 	if value == "." || strings.Contains(value, "..") || strings.ContainsAny(value, `/\:*?"<>|`) {
-		return fmt.Errorf(`entry %s must be a bare file name in the plugin's folder, without .. or any of / \ : * ? " < > |`, quote(value))
+		return fmt.Errorf(`entry %s must be a bare file name in the plugin's folder, without .. or any of / \ : * ? " < > |`, Quote(value))
 	}
 	return setText(&m.Entry, "entry", value, maxText)
 }
@@ -215,7 +215,7 @@ func setRequires(m *Manifest, list string) error {
 		case name == "":
 			return errors.New("requires has an empty name; remove the spare comma")
 		case !ValidName(name):
-			return fmt.Errorf("requires %s: a name is at most %d bytes of [a-z0-9_] parts joined by dots, and commas separate names", quote(name), MaxDottedName)
+			return fmt.Errorf("requires %s: a name is at most %d bytes of [a-z0-9_] parts joined by dots, and commas separate names", Quote(name), MaxDottedName)
 		case slices.Contains(m.Requires, name):
 			return fmt.Errorf("requires lists '%s' twice", name)
 		case len(m.Requires) == MaxRequiresNames:
@@ -226,8 +226,8 @@ func setRequires(m *Manifest, list string) error {
 	return nil
 }
 
-// quote shows a piece of the file in a message: short, and with nothing unprintable.
-func quote(text string) string {
+// Quote shows a piece of the file in a message: short, and with nothing unprintable.
+func Quote(text string) string {
 	const limit = 80
 	if utf8.RuneCountInString(text) > limit {
 		text = string([]rune(text)[:limit]) + "..."
