@@ -1,0 +1,17 @@
+// Command ru runs, builds and checks plugins, and reviews changes to their ABI.
+package main
+
+import (
+	"abikit/internal/cliapp"
+	"github.com/urfave/cli/v2"
+)
+
+func main() { cliapp.Main(newApp()) }
+
+func newApp() *cli.App {
+	return &cli.App{
+		Name:     "ru",
+		Usage:    "run, build and check plugins, and review changes to their ABI",
+		Commands: []*cli.Command{},
+	}
+}

@@ -1,0 +1,186 @@
+package cliapp
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/urfave/cli/v2"
+	"github.com/xrash/smetrics"
+)
+
+// commandLine is a command line sorted into its parts. cli stops reading flags
+// at the first argument, so it is handed the parts in the order that it needs.
+type commandLine struct {
+	path          []*cli.Command // from the program down
+	flags, args   []string
+	help, version bool
+	awaiting      cli.Flag // the last word is this flag, without its value
+}
+
+func (l *commandLine) command() *cli.Command { return l.path[len(l.path)-1] }
+
+func (l *commandLine) names() []string {
+	var names []string
+	for _, cmd := range l.path {
+		names = append(names, cmd.Name)
+	}
+	return names
+}
+
+func (l *commandLine) name() string { return strings.Join(l.names(), " ") }
+
+func (l *commandLine) ordered() []string {
+	return slices.Concat(l.names(), l.flags, []string{"--"}, l.args)
+}
+
+// parse returns as much of the line as it understood, even with an error.
+func parse(root *cli.Command, words []string) (*commandLine, error) {
+	l := &commandLine{path: []*cli.Command{root}}
+	for i, word := range words {
+		var err error
+		switch {
+		case l.awaiting != nil:
+			l.flags[len(l.flags)-1] += "=" + word
+			l.awaiting = nil
+		case word == "--":
+			l.args = append(l.args, words[i+1:]...)
+			return l, l.check()
+		case word == "-h" || word == "--help" || word == "-help":
+			l.help = true
+		case word == "--version" || word == "-version":
+			l.version = true
+		case len(word) > 1 && word[0] == '-':
+			err = l.addFlag(word)
+		default:
+			err = l.addWord(word)
+		}
+		if err != nil {
+			return l, err
+		}
+	}
+	return l, l.check()
+}
+
+func (l *commandLine) addWord(word string) error {
+	cmd := l.command()
+	switch sub := cmd.Command(word); {
+	case len(cmd.Subcommands) == 0:
+		l.args = append(l.args, word)
+	case sub != nil:
+		l.path = append(l.path, sub)
+	case word == "help":
+		l.help = true
+	default:
+		return Misuse("unknown command %q%s", word, suggest(word, commandNames(cmd)))
+	}
+	return nil
+}
+
+func (l *commandLine) addFlag(word string) error {
+	name, _, hasValue := strings.Cut(strings.TrimPrefix(word[1:], "-"), "=")
+	flag := findFlag(l.command(), name, true)
+	if short := findFlag(l.command(), word[1:2], true); flag == nil && takesValue(short) {
+		// As for a C compiler: -Iinclude, -DNAME=1.
+		flag, word, hasValue = short, word[:2]+"="+word[2:], true
+	}
+	if flag == nil {
+		return l.unknownFlag(name)
+	}
+	l.flags = append(l.flags, word)
+	if takesValue(flag) && !hasValue {
+		l.awaiting = flag
+	}
+	return nil
+}
+
+// check looks at the flags again, now that it is known whose they are. It also
+// gives each its first name, since cli refuses a mix of a flag's names.
+func (l *commandLine) check() error {
+	if l.help {
+		return nil
+	}
+	if l.awaiting != nil {
+		return Misuse("%s needs a value", l.flags[len(l.flags)-1])
+	}
+	for i, word := range l.flags {
+		word = strings.TrimLeft(word, "-")
+		name, _, _ := strings.Cut(word, "=")
+		flag := findFlag(l.command(), name, false)
+		if flag == nil {
+			return l.unknownFlag(name)
+		}
+		l.flags[i] = dashed(flag.Names()[0]) + word[len(name):]
+	}
+	if len(l.args) > 0 && len(l.command().Subcommands) > 0 {
+		return Misuse("unexpected argument %q", l.args[0])
+	}
+	return nil
+}
+
+func (l *commandLine) unknownFlag(name string) error {
+	return Misuse("unknown flag %s%s", dashed(name), suggest(dashed(name), flagNames(l.command())))
+}
+
+// findFlag looks in cmd and, if below is set, in the commands under it.
+func findFlag(cmd *cli.Command, name string, below bool) cli.Flag {
+	for _, flag := range cmd.Flags {
+		if slices.Contains(flag.Names(), name) {
+			return flag
+		}
+	}
+	for _, sub := range cmd.Subcommands {
+		if flag := findFlag(sub, name, below); below && flag != nil {
+			return flag
+		}
+	}
+	return nil
+}
+
+func takesValue(flag cli.Flag) bool {
+	f, ok := flag.(cli.DocGenerationFlag)
+	return ok && f.TakesValue()
+}
+
+func dashed(name string) string {
+	if len(name) == 1 {
+		return "-" + name
+	}
+	return "--" + name
+}
+
+func commandNames(cmd *cli.Command) []string {
+	var names []string
+	for _, sub := range cmd.VisibleCommands() {
+		names = append(names, sub.Name)
+	}
+	return names
+}
+
+func flagNames(cmd *cli.Command) []string {
+	var names []string
+	for _, flag := range cmd.VisibleFlags() {
+		for _, name := range flag.Names() {
+			names = append(names, dashed(name))
+		}
+	}
+	return append(names, "--help")
+}
+
+// suggest offers the name that word begins, or that is a slip or two away.
+func suggest(word string, names []string) string {
+	best, limit := "", min(3, len(word)/2+1)
+	for _, name := range names {
+		distance := smetrics.WagnerFischer(word, name, 1, 1, 1)
+		if len(word) > 2 && strings.HasPrefix(name, word) {
+			distance = 1
+		}
+		if distance < limit && len(name) > 2 {
+			best, limit = name, distance
+		}
+	}
+	if best == "" {
+		return ""
+	}
+	return fmt.Sprintf("; did you mean %s?", best)
+}
