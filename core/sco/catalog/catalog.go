@@ -8,11 +8,11 @@ package catalog
 import (
 	"cmp"
 	"errors"
+	"fmt"
 	"io/fs"
 	"os"
 	"path/filepath"
 	"slices"
-	"strings"
 
 	"abikit/core/sco/manifest"
 )
@@ -27,6 +27,7 @@ const disabledMarker = "disabled"
 // refuses nothing and provides nothing.
 type Options struct {
 	Enabled  bool     // if false, every plugin is Off
+	Only     []string // if not empty, the folders to look at
 	Builtins []string // ids of the built-in plugins
 	Limit    int      // 0 means DefaultLimit
 
@@ -63,16 +64,31 @@ func (e *Entry) Kind() manifest.Kind {
 func (e *Entry) EntryPath() string { return filepath.Join(e.Dir, e.Manifest.Entry) }
 
 // String describes the plugin in a line, such as "hello 1.0.0 native loaded".
-func (e *Entry) String() string {
-	words := []string{e.ID}
+func (e Entry) String() string {
+	if e.Manifest == nil {
+		return e.ID + " " + e.Verdict()
+	}
+	return fmt.Sprintf("%s %s %s %s", e.ID, cmp.Or(e.Manifest.Version, "?"), e.Manifest.Kind, e.Verdict())
+}
+
+// Verdict is the state, followed by the reason if there is one.
+func (e *Entry) Verdict() string {
+	if e.Reason.Text == "" {
+		return string(e.State)
+	}
+	return string(e.State) + ": " + e.Reason.Text
+}
+
+// Clone returns a copy that shares no memory with e.
+func (e *Entry) Clone() Entry {
+	clone := *e
+	clone.After = slices.Clone(e.After)
 	if e.Manifest != nil {
-		words = append(words, cmp.Or(e.Manifest.Version, "?"), string(e.Manifest.Kind))
+		m := *e.Manifest
+		m.Requires, m.Settings = slices.Clone(m.Requires), slices.Clone(m.Settings)
+		clone.Manifest = &m
 	}
-	line := strings.Join(append(words, string(e.State)), " ")
-	if e.Reason.Text != "" {
-		line += ": " + e.Reason.Text
-	}
-	return line
+	return clone
 }
 
 func (e *Entry) refuse(why Reason) { e.State, e.Reason = Refused, why }
@@ -86,6 +102,9 @@ func Discover(root string, opts Options) ([]*Entry, error) {
 	}
 	var entries []*Entry
 	for _, child := range children {
+		if len(opts.Only) > 0 && !slices.Contains(opts.Only, child.Name()) {
+			continue
+		}
 		// IsDir is false for a symbolic link to a folder.
 		if dir := filepath.Join(root, child.Name()); child.IsDir() && holdsManifest(dir) {
 			entries = append(entries, Inspect(dir, opts))
@@ -117,7 +136,6 @@ func Inspect(dir string, opts Options) *Entry {
 	}
 	_, markerErr := os.Lstat(filepath.Join(dir, disabledMarker))
 	builtin := slices.Contains(opts.Builtins, e.ID)
-	taken := Because(BuiltinID, "id '%s' belongs to a built-in plugin", e.ID)
 
 	switch {
 	case !opts.Enabled:
@@ -127,14 +145,14 @@ func Inspect(dir string, opts Options) *Entry {
 	case markerErr == nil:
 		e.State, e.Reason = Disabled, Because(DisabledFile, "disabled file")
 		if builtin {
-			e.Reason.Text += "; " + taken.Text
+			e.Reason.Text += "; " + Taken(e.ID).Text
 		}
 	case err != nil:
 		e.Reason = Because(InvalidManifest, "%s: %v", manifest.FileName, err)
 	case m.ID != e.ID:
 		e.Reason = Because(IDMismatch, "id '%s' does not match folder '%s'", m.ID, e.ID)
 	case builtin:
-		e.Reason = taken
+		e.Reason = Taken(e.ID)
 	case opts.Supports != nil && !opts.Supports(m.API):
 		e.Reason = Because(IncompatibleAPI, "built for api %v", m.API)
 	default:

@@ -20,6 +20,9 @@ const (
 	Faulted  State = "faulted" // it faulted after handing out a service table: restart required
 )
 
+// Failed reports whether the plugin was meant to run and does not.
+func (s State) Failed() bool { return s == Refused || s == Crashed || s == Faulted }
+
 // Code is the class of a [Reason]. It holds nothing from the plugin or the machine.
 type Code string
 
@@ -50,6 +53,11 @@ type Reason struct {
 // Because returns a Reason with formatted text.
 func Because(code Code, format string, args ...any) Reason {
 	return Reason{code, fmt.Sprintf(format, args...)}
+}
+
+// Taken is the reason of a plugin whose id a built-in has.
+func Taken(id string) Reason {
+	return Because(BuiltinID, "id '%s' belongs to a built-in plugin", id)
 }
 
 // Unmet is the reason of a plugin that requires provider, which does not run.
