@@ -1,0 +1,136 @@
+package spec
+
+import (
+	"fmt"
+	"strconv"
+	"strings"
+
+	"gopkg.in/yaml.v3"
+)
+
+// ParseVersion reads "MAJOR.MINOR", each from 0 to 65535.
+func ParseVersion(text string) (Version, error) {
+	majorText, minorText, _ := strings.Cut(text, ".")
+	major, _ := strconv.ParseUint(majorText, 10, 16)
+	minor, _ := strconv.ParseUint(minorText, 10, 16)
+	if v := (Version{int(major), int(minor)}); v.String() == text {
+		return v, nil
+	}
+	return Version{}, fmt.Errorf("%q is not a version such as 1.4", text)
+}
+
+func (v Version) successor() Version { return Version{v.Major, v.Minor + 1} }
+
+func defaultFirst(released Version) Version {
+	if released == (Version{}) {
+		return Version{Major: 1}
+	}
+	return Version{Major: released.Major}
+}
+
+// versionNodes returns the values in an API's mapping that may say "next".
+func versionNodes(api *yaml.Node) []*yaml.Node {
+	var nodes []*yaml.Node
+	if n := lookup(api, "version"); n != nil {
+		nodes = append(nodes, n)
+	}
+	var walk func(*yaml.Node)
+	walk = func(n *yaml.Node) {
+		for i, child := range n.Content {
+			key := ""
+			if n.Kind == yaml.MappingNode && i%2 == 1 {
+				key = n.Content[i-1].Value
+			}
+			if key == "since" {
+				nodes = append(nodes, child)
+			} else if key != "params" { // a parameter may be named since
+				walk(child)
+			}
+		}
+	}
+	walk(api)
+	return nodes
+}
+
+func (a *apiLoader) readVersions() {
+	e := a.entry
+	var known bool
+	a.Released, known = a.number(e, "released", Version{})
+	a.First, _ = a.number(e, "first", defaultFirst(a.Released))
+	released := a.Released != Version{}
+	switch {
+	case known && !released:
+		a.errorf(e.at("released"), badVersion, "0.0 cannot be released").fix("start at 0.1 or 1.0")
+	case !released:
+		// Before the first freeze, the numbers that the spec states are its history.
+		a.coming = a.First
+		for _, n := range versionNodes(e.node) {
+			if v, err := ParseVersion(n.Value); err == nil && v.Major == a.First.Major && a.First.Before(v) && !v.Before(a.coming) {
+				a.coming = v.successor()
+			}
+		}
+	case a.First.Major > a.Released.Major:
+		a.coming = a.First
+	case a.First.Major < a.Released.Major || a.Released.Before(a.First):
+		a.errorf(e.at("first"), badVersion, "%s cannot be the first minor if %s is released", a.First, a.Released).
+			fix("write a minor from %d.0 to %s, or %d.0 to start a new major", a.Released.Major, a.Released, a.Released.Major+1)
+		a.First = defaultFirst(a.Released)
+		fallthrough
+	default:
+		a.coming = a.Released.successor()
+	}
+	a.Version = a.First
+	a.show(a.First, e.at("first"))
+	a.show(a.Released, e.at("released"))
+	a.minor(e, "version", a.First)
+}
+
+func (a *apiLoader) number(e entry, key string, otherwise Version) (v Version, ok bool) {
+	if !e.has(key) {
+		return otherwise, false
+	}
+	v, err := ParseVersion(e.text(key, a.First.String()))
+	if err != nil {
+		fix := "write MAJOR.MINOR"
+		if key == "since" || key == "version" {
+			fix += ", or next for the coming minor"
+		}
+		a.errorf(e.at(key), badVersion, "%v", err).fix("%s", fix)
+		return otherwise, false
+	}
+	return v, true
+}
+
+// show makes sure that the header's version is at least v.
+func (a *apiLoader) show(v Version, pos Pos) {
+	if v.Before(a.Version) {
+		return
+	}
+	a.Version = v
+	if v.Minor>>min(a.MinorBits, defaultMinorBits) != 0 || int64(v.Major)<<a.MinorBits>>32 != 0 {
+		a.errorf(pos, badVersion, "%s does not fit a 32-bit version with %d bits for the minor", v, a.MinorBits).fix("change minor_bits, or start a new major")
+	}
+}
+
+// minor reads a key that names one of the API's minors, no older than oldest.
+func (a *apiLoader) minor(e entry, key string, oldest Version) Version {
+	v, ok := a.coming, true
+	if n := e.get(key); n == nil || n.Value != nextMinor {
+		v, ok = a.number(e, key, oldest)
+	}
+	switch pos := e.at(key); {
+	case !ok:
+	case v.Major < a.First.Major && a.Released != Version{} && !a.Released.Before(v) && a.Released.Before(a.First):
+		return oldest // a new major starts with all that the old one had
+	case v.Before(a.First):
+		a.errorf(pos, badVersion, "%s is older than the first minor, %s", v, a.First).fix("leave %s out, or correct the API's first", key)
+	case v.Before(oldest):
+		a.errorf(pos, badVersion, "%s is older than what holds this entry, which came in %s", v, oldest).fix("leave %s out to get %s", key, oldest)
+	case a.coming.Before(v) && (a.Released != Version{} || !a.entry.has("released")):
+		a.errorf(pos, badVersion, "there is no minor %s; the coming one is %s", v, a.coming).fix("write next, which abigen freeze turns into the number")
+	default:
+		a.show(v, pos)
+		return v
+	}
+	return oldest
+}

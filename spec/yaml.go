@@ -1,0 +1,99 @@
+package spec
+
+import (
+	"bytes"
+	"io"
+	"regexp"
+	"strconv"
+	"strings"
+	"unicode"
+	"unicode/utf8"
+
+	"gopkg.in/yaml.v3"
+)
+
+const quoteAdvice = `put double quotes around any text that holds , : # ? [ ] { or }`
+
+// parseYAML returns the file's one document, or nil if it cannot be read as
+// plain data. Decoding to a yaml.Node expands no alias, but checks nothing either.
+func parseYAML(file source, data []byte) *yaml.Node {
+	decoder := yaml.NewDecoder(bytes.NewReader(data))
+	var root *yaml.Node
+	for {
+		var doc yaml.Node
+		err := decoder.Decode(&doc)
+		switch {
+		case err == io.EOF && root == nil:
+			file.errorf(Pos{file.name, 1, 1}, badSyntax, "the file is empty").fix(`start it with "api: NAME" and a "decls:" list`)
+			return nil
+		case err == io.EOF:
+			if !file.checkTree(root, 0) {
+				return nil
+			}
+			return root
+		case err != nil:
+			file.syntaxError(err, data)
+			return nil
+		case isBlank(doc.Content[0]):
+		case root != nil:
+			file.errorf(file.pos(&doc), badSyntax, "a second YAML document starts here").
+				fix(`remove the "---"; list several APIs under "apis:"`)
+		default:
+			root = doc.Content[0]
+		}
+	}
+}
+
+// isBlank reports whether nothing at all was written, as after "key:".
+func isBlank(n *yaml.Node) bool { return n.Kind == yaml.ScalarNode && n.Value == "" && n.Style == 0 }
+
+var (
+	yamlError = regexp.MustCompile(`(?s)^yaml: (?:line (\d+): )?(.*)`)
+
+	// The library counts lines from 0 in its parser's errors, and from 1 in its scanner's.
+	parserError = regexp.MustCompile(`^did not find expected (key|node content|'-' indicator|',' or|<document start>)`)
+)
+
+func (s source) syntaxError(err error, data []byte) {
+	pos, problem := Pos{s.name, 1, 1}, err.Error()
+	if m := yamlError.FindStringSubmatch(problem); m != nil {
+		problem = m[2]
+		if line, err := strconv.Atoi(m[1]); err == nil {
+			pos.Line = line
+			if parserError.MatchString(problem) {
+				pos.Line++
+			}
+		}
+	}
+	fix := "indent with spaces, close every bracket, and " + quoteAdvice
+	if strings.Contains(problem, "UTF-") || strings.Contains(problem, "control characters") {
+		fix = "save the file as UTF-8 text"
+		before := data[:max(0, bytes.IndexFunc(data, func(r rune) bool {
+			return r == utf8.RuneError || unicode.IsControl(r) && !strings.ContainsRune("\t\r\n", r)
+		}))]
+		pos.Line += bytes.Count(before, []byte("\n"))
+		pos.Column += utf8.RuneCount(before[bytes.LastIndexByte(before, '\n')+1:])
+	}
+	s.errorf(pos, badSyntax, "not valid YAML: %s", problem).fix("%s", fix)
+}
+
+// checkTree reports the parts of YAML that a spec does without.
+func (s source) checkTree(n *yaml.Node, depth int) (ok bool) {
+	switch {
+	case depth > MaxNesting:
+		s.errorf(s.pos(n), pastLimit, "nested more than %d levels deep", MaxNesting).fix("give the inner types declarations of their own")
+		return false
+	case n.Kind == yaml.AliasNode:
+		s.errorf(s.pos(n), badSyntax, "a spec cannot use the YAML alias *%s", n.Value).fix("write the value out, or name a shared type with an alias: entry")
+		return false
+	case n.Anchor != "":
+		s.errorf(s.pos(n), badSyntax, "a spec cannot use the YAML anchor &%s", n.Anchor).fix("remove it, or quote the text if the & belongs to it")
+	case n.Style&yaml.TaggedStyle != 0:
+		s.errorf(s.pos(n), badSyntax, "a spec cannot use the YAML tag %s", n.Tag).fix("remove it, or quote the text if the ! belongs to it")
+	}
+	ok = true
+	for _, child := range n.Content {
+		ok = s.checkTree(child, depth+1) && ok
+	}
+	return ok
+}
