@@ -41,7 +41,8 @@ func (l *loader) newAPI(e entry) *apiLoader {
 	a := &apiLoader{API: &API{Pos: e.at("api"), Doc: e.text("doc", "")}, source: e.source, loader: l, entry: e}
 	a.visible = map[*apiLoader]bool{a: true}
 	a.Name, _ = e.conforming(e.get("api"), "api", apiNameForm)
-	a.Conventions = defaultConventions(a.Name)
+	exports := slices.ContainsFunc(e.list("decls"), func(n *yaml.Node) bool { return lookup(n, "export") != nil })
+	a.Conventions = defaultConventions(a.Name, exports)
 	if a.Header = e.optional("header", pathForm, defaultHeader(a.Name)); a.Header == "" || a.Header == "." {
 		a.errorf(e.at("header"), badValue, "the header has no file name").fix("leave the key out to get %s", defaultHeader(a.Name))
 	}
@@ -78,10 +79,10 @@ var (
 
 func defaultHeader(api string) string { return asIdentifier.Replace(api) + ".h" }
 
-func defaultConventions(api string) Conventions {
+func defaultConventions(api string, exports bool) Conventions {
 	prefix := asIdentifier.Replace(api)
 	upper := strings.ToUpper(prefix)
-	return Conventions{
+	c := Conventions{
 		Prefix:       prefix,
 		MinorBits:    defaultMinorBits,
 		MajorMacro:   upper + "_VERSION_MAJOR",
@@ -91,8 +92,11 @@ func defaultConventions(api string) Conventions {
 		MinorOfMacro: upper + "_VERSION_MINOR_OF",
 		HasMacro:     upper + "_HAS",
 		TargetMacro:  upper + "_TARGET_MINOR",
-		ExportMacro:  upper + "_EXPORT",
 	}
+	if exports {
+		c.ExportMacro = upper + "_EXPORT"
+	}
+	return c
 }
 
 // defaultGo puts an API in the packages of the first API that it uses.
