@@ -1,0 +1,31 @@
+package native
+
+//lint:file-ignore U1000 The assembly reads these declarations through go_asm.h.
+
+// The System V calling convention.
+const (
+	intRegisters   = 6
+	floatRegisters = 8
+	positional     = false
+	spilledWords   = firstStack
+	calleeSaved    = 6
+)
+
+// signalContext is the start of ucontext_t.
+type signalContext struct {
+	_           [4]uintptr
+	signalStack uintptr // its size
+	_           [15]uintptr
+	sp, pc      uintptr
+	_           [15]uintptr
+	mask        uint64
+}
+
+// undoCall steps back into the function that called a bad address.
+//
+//go:nosplit
+//go:norace
+func (c *signalContext) undoCall() {
+	c.pc = *(*uintptr)(pointer(c.sp)) - 1
+	c.sp += 8
+}

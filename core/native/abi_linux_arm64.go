@@ -1,0 +1,53 @@
+package native
+
+//lint:file-ignore U1000 The assembly reads these declarations through go_asm.h.
+
+import "encoding/binary"
+
+// The AAPCS64 calling convention.
+const (
+	intRegisters     = 8
+	floatRegisters   = 8
+	positional       = false
+	spilledWords     = firstStack
+	calleeSaved      = 0 // crosscall2 saves them
+	instructionAlign = 4
+)
+
+func thunkCode(slot uintptr) (code []byte) {
+	for _, instruction := range []uint32{
+		0x58000090, // ldr x16, slot
+		0x580000B1, // ldr x17, entry
+		0xD61F0220, // br x17
+		0,
+	} {
+		code = binary.LittleEndian.AppendUint32(code, instruction)
+	}
+	code = binary.LittleEndian.AppendUint64(code, uint64(slot))
+	return binary.LittleEndian.AppendUint64(code, uint64(callbackAddress))
+}
+
+// jumpTarget returns where the instruction at pc leads if it is an unconditional jump, or zero.
+func jumpTarget(pc uintptr) uintptr {
+	instruction := *(*int32)(pointer(pc))
+	if uint32(instruction)>>26 != 0b000101 {
+		return 0
+	}
+	return pc + uintptr(instruction<<6>>4)
+}
+
+// signalContext is the start of ucontext_t.
+type signalContext struct {
+	_           [4]uintptr
+	signalStack uintptr // its size
+	mask        uint64
+	_           [17]uintptr
+	_           [30]uintptr // x0 to x29
+	lr, sp, pc  uintptr
+}
+
+// undoCall steps back into the function that called a bad address.
+//
+//go:nosplit
+//go:norace
+func (c *signalContext) undoCall() { c.pc = c.lr - instructionAlign }

@@ -1,0 +1,128 @@
+package native
+
+import (
+	"errors"
+	"fmt"
+	"io"
+	"io/fs"
+	"math/rand/v2"
+	"os"
+	"path/filepath"
+	"regexp"
+	"strconv"
+	"sync"
+	"syscall"
+)
+
+// Copy is a hidden copy of a library, beside it, which is what gets loaded. So
+// the original may be replaced or overwritten at any time, each load is a new
+// image with the file's present code, and dependencies in the plugin's folder are
+// still found. It stays on disk while it is loaded, for debuggers and profilers.
+type Copy struct {
+	original string // its base name
+	path     string
+	mirror   string // a temporary folder that stands in for a read-only one
+}
+
+// A copy's name ends in its maker's process ID, where no search for plugins
+// matches it. No name is used twice, because the loader would answer with an
+// image that is still mapped under it.
+var copyName = regexp.MustCompile(`^\.reload-\d+-.+\.(\d+)$`)
+
+// IsPrivateCopy reports whether path is named as a [Copy] is. A watcher should ignore it.
+func IsPrivateCopy(path string) bool { return copyName.MatchString(filepath.Base(path)) }
+
+// Stage copies a library, to be opened or discarded. It also removes the copies
+// that ended processes left in that folder. Errors do not repeat the path.
+func Stage(path string) (*Copy, error) {
+	path, err := filepath.Abs(path)
+	if err != nil {
+		return nil, err
+	}
+	original, _, err := openRegular(path)
+	if err != nil {
+		return nil, err
+	}
+	defer original.Close()
+
+	dir := filepath.Dir(path)
+	removeOrphans(dir)
+	name := fmt.Sprintf(".reload-%d-%s.%d", rand.Uint64(), filepath.Base(path), os.Getpid())
+	c := &Copy{original: filepath.Base(path), path: filepath.Join(dir, name)}
+	err = writeNew(c.path, original)
+	if errors.Is(err, fs.ErrPermission) || errors.Is(err, syscall.EROFS) {
+		if c.mirror, err = mirror(dir); err == nil {
+			c.path = filepath.Join(c.mirror, name)
+			err = writeNew(c.path, original)
+		}
+	}
+	if err != nil {
+		c.Discard()
+		return nil, fmt.Errorf("cannot make a copy to load: %w", err)
+	}
+	return c, nil
+}
+
+func writeNew(path string, from io.Reader) error {
+	file, err := os.OpenFile(path, os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o700)
+	if err != nil {
+		return err
+	}
+	_, err = io.Copy(file, from)
+	return errors.Join(err, file.Close())
+}
+
+// Discard removes a copy that will not be opened.
+func (c *Copy) Discard() {
+	os.Remove(c.path) // Windows keeps a mapped file; a later process tries again.
+	os.RemoveAll(c.mirror)
+}
+
+// mirror stands in for a read-only folder, with a link to everything in it.
+func mirror(dir string) (string, error) {
+	entries, err := os.ReadDir(dir)
+	if err != nil {
+		return "", err
+	}
+	temp, err := os.MkdirTemp("", "abikit-plugin-")
+	if err != nil {
+		return "", err
+	}
+	for _, e := range entries {
+		from, to := filepath.Join(dir, e.Name()), filepath.Join(temp, e.Name())
+		if os.Symlink(from, to) != nil && filepath.Ext(from) == ".dll" {
+			// Links are a privilege on Windows. The loader names a dependency that is missing.
+			if file, err := os.Open(from); err == nil {
+				writeNew(to, file)
+				file.Close()
+			}
+		}
+	}
+	return temp, nil
+}
+
+var swept sync.Map
+
+// removeOrphans deletes the copies that ended processes left in dir, once.
+func removeOrphans(dir string) {
+	if _, done := swept.LoadOrStore(dir, true); done {
+		return
+	}
+	entries, _ := os.ReadDir(dir) // Tidying is no reason to fail a load.
+	for _, e := range entries {
+		if match := copyName.FindStringSubmatch(e.Name()); match != nil {
+			if pid, err := strconv.Atoi(match[1]); err == nil && !isRunning(pid) {
+				os.Remove(filepath.Join(dir, e.Name()))
+			}
+		}
+	}
+}
+
+func isRunning(pid int) bool {
+	process, err := os.FindProcess(pid)
+	if err != nil {
+		return false
+	}
+	defer process.Release()
+	return !errors.Is(process.Signal(syscall.Signal(0)), os.ErrProcessDone)
+}

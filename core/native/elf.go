@@ -1,0 +1,87 @@
+package native
+
+import (
+	"debug/elf"
+	"fmt"
+	"io"
+	"strings"
+)
+
+const stbGNUUnique = elf.STB_LOOS
+
+func inspectELF(r *io.SectionReader) (*File, error) {
+	file, err := elf.NewFile(r)
+	if err != nil {
+		return nil, incomplete(err)
+	}
+	if file.Type != elf.ET_DYN {
+		return nil, errNotLibrary
+	}
+	f := &File{platform: "linux/" + elfArch(file), opaque: len(file.Sections) == 0}
+	for _, p := range file.Progs {
+		if p.Type != elf.PT_LOAD {
+			continue
+		}
+		// The loader maps these unchecked, and touching a missing part is fatal.
+		if p.Off+p.Filesz > uint64(r.Size()) {
+			return nil, errIncomplete
+		}
+		f.size = max(f.size, uintptr(p.Vaddr+p.Memsz))
+	}
+	if f.opaque {
+		return f, nil
+	}
+	symbols, err := file.DynamicSymbols()
+	if err != nil {
+		return nil, incomplete(err)
+	}
+	for _, s := range symbols {
+		switch bind := elf.ST_BIND(s.Info); {
+		case bind == elf.STB_LOCAL || s.Section == elf.SHN_ABS: // The latter are version names.
+		case s.Section == elf.SHN_UNDEF:
+			f.Imports = append(f.Imports, Import{Name: s.Name, Library: s.Library, Version: s.Version, Weak: bind == elf.STB_WEAK})
+		default:
+			f.Exports = append(f.Exports, s.Name)
+			if bind == stbGNUUnique && f.Pinned == "" {
+				f.Pinned = fmt.Sprintf("it exports the STB_GNU_UNIQUE symbol %s; build it with -fno-gnu-unique", s.Name)
+			}
+		}
+	}
+	if flags, _ := file.DynValue(elf.DT_FLAGS_1); len(flags) > 0 && elf.DynFlag1(flags[0])&elf.DF_1_NODELETE != 0 {
+		f.Pinned = "it was linked with -z nodelete"
+	}
+	if f.Needs, err = file.ImportedLibraries(); err != nil {
+		return nil, incomplete(err)
+	}
+	return f, nil
+}
+
+func elfArch(file *elf.File) string {
+	name := strings.ToLower(strings.TrimPrefix(file.Machine.String(), "EM_"))
+	switch {
+	case file.Class != elf.ELFCLASS64:
+		return name + " (32-bit)"
+	case file.Machine == elf.EM_X86_64:
+		return "amd64"
+	case file.Machine == elf.EM_AARCH64:
+		return "arm64"
+	}
+	return name
+}
+
+func elfFunctions(r io.ReaderAt) (functions []symbol) {
+	file, err := elf.NewFile(r)
+	if err != nil {
+		return nil
+	}
+	symbols, err := file.Symbols()
+	if err != nil {
+		symbols, _ = file.DynamicSymbols() // Stripped.
+	}
+	for _, s := range symbols {
+		if elf.ST_TYPE(s.Info) == elf.STT_FUNC {
+			functions = append(functions, symbol{strings.TrimSuffix(s.Name, ".cold"), extent{uintptr(s.Value), uintptr(s.Size)}})
+		}
+	}
+	return functions
+}

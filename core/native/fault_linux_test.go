@@ -1,0 +1,130 @@
+//go:build amd64 || arm64
+
+package native_test
+
+import (
+	"errors"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"runtime"
+	"strings"
+	"syscall"
+	"testing"
+
+	"abikit/core/native"
+	"abikit/internal/testkit"
+	"abikit/sdk/go/cabi"
+)
+
+const (
+	badAccess    = "SIGSEGV"
+	aborted      = "SIGABRT"
+	formatSymbol = "format_wild"
+)
+
+var platformFaults = map[string][]faultCase{
+	"amd64": {{fn: "trap", cause: "SIGILL"}, {fn: "divide", cause: "SIGFPE"}},
+	"arm64": {{fn: "trap", cause: "SIGTRAP"}},
+}[runtime.GOARCH]
+
+func TestFaultUnderALockEndsTheProcess(t *testing.T) {
+	for _, fn := range []string{"print_wild", "free_twice"} {
+		t.Run(fn, func(t *testing.T) {
+			wantDeath(t, func() { faults(t).call(fn) }, `crashed inside plugin "faulty"`, "may hold a lock")
+		})
+	}
+	for _, when := range []string{"constructor", "destructor"} {
+		t.Run(when, func(t *testing.T) {
+			built := testkit.C(t, "__attribute__(("+when+")) static void f(void) { *(volatile int *)8 = 1; }")
+			wantDeath(t, func() { open(t, "eager", built).Close() }, `crashed inside plugin "eager": SIGSEGV`)
+		})
+	}
+}
+
+func TestProcessEndsByTheFaultsOwnSignal(t *testing.T) {
+	_, err := testkit.InChild(t, func() { native.SetContainment(false); faults(t).call("write_wild") })
+	if exit, ok := errors.AsType[*exec.ExitError](err); !ok || exit.Sys().(syscall.WaitStatus).Signal() != syscall.SIGSEGV {
+		t.Errorf("the child ended with %v", err)
+	}
+}
+
+func TestOverrunOfTheStack(t *testing.T) {
+	t.Run("small", func(t *testing.T) {
+		_, err := faults(t).call("overrun", 512)
+		if f, ok := errors.AsType[*native.Fault](err); !ok || f.Kind != native.Crash {
+			t.Errorf("got %v", err)
+		}
+	})
+	t.Run("through the guard", func(t *testing.T) {
+		wantDeath(t, func() { faults(t).call("overrun", 2800) }, "crashed in", "the stack is overwritten")
+	})
+}
+
+func TestFortifiedStrippedAndStaticBuilds(t *testing.T) {
+	l := open(t, "release", testkit.File(t, "testdata/faults.cpp",
+		"-O2", "-D_FORTIFY_SOURCE=2", "-fstack-protector-all", "-static-libstdc++", "-static-libgcc", "-Wl,--exclude-libs,ALL"))
+	for fn, kind := range map[string]native.FaultKind{"format_wild": native.Crash, "overrun": native.Crash, "throw_up": native.Exception} {
+		_, err := l.call(fn, 24)
+		wantFault(t, err, kind, l.Library)
+	}
+	_, err := l.call("throw_up")
+	if want := "uncaught C++ exception in game::explode()"; err.Error() != want {
+		t.Errorf("got %q, want %q", err, want)
+	}
+
+	l = open(t, "stripped", testkit.C(t, "static void __attribute__((noinline)) g(void) { *(volatile int *)8 = 1; } void f(void) { g(); }", "-s"))
+	_, err = l.call("f")
+	if f := wantFault(t, err, native.Crash, l.Library); !strings.HasPrefix(f.Symbol, "stripped.so+0x") {
+		t.Errorf("the symbol is %q", f.Symbol)
+	}
+}
+
+func TestCloseSaysWhyALibraryStays(t *testing.T) {
+	runtime.LockOSThread()
+	defer runtime.UnlockOSThread()
+	for cause, built := range map[string]string{
+		"-z nodelete":     testkit.C(t, "void f(void) {}", "-Wl,-z,nodelete"),
+		"-fno-gnu-unique": testkit.CXX(t, `inline int &n() { static int n; return n; } extern "C" void f() { n()++; }`),
+		"thread_local":    testkit.CXX(t, `namespace { struct T { volatile int n; ~T() { n = 0; } }; thread_local T t; } extern "C" void f() { t.n = 1; }`),
+	} {
+		l := open(t, "pinned", built)
+		must(l.call("f"))
+		if got := l.Close(); !strings.Contains(got, cause) {
+			t.Errorf("got %q, want %q in it", got, cause)
+		}
+	}
+}
+
+func TestUndefinedSymbolIsRefused(t *testing.T) {
+	_, err := native.Open("p", install(t, "p", testkit.C(t, "void host_only(void); void f(void) { host_only(); }")))
+	if err == nil || err.Error() != "undefined symbol: host_only" {
+		t.Errorf("got %v", err)
+	}
+}
+
+func TestReloadsLeakNoMappingOrDescriptor(t *testing.T) {
+	path := install(t, "cycled", testkit.C(t, "int version(void) { return 1; }"))
+	must(native.Open("cycled", path)).Close()
+	descriptors := len(must(os.ReadDir("/proc/self/fd")))
+	for range 200 {
+		must(native.Open("cycled", path)).Close()
+	}
+	if now := len(must(os.ReadDir("/proc/self/fd"))); now > descriptors {
+		t.Errorf("%d descriptors became %d", descriptors, now)
+	}
+	if maps := string(must(os.ReadFile("/proc/self/maps"))); strings.Contains(maps, filepath.Dir(path)) {
+		t.Errorf("still mapped:\n%s", maps)
+	}
+}
+
+func TestOpenSystem(t *testing.T) {
+	l := library{must(native.OpenSystem("libabsent.so.0", "libm.so.6"))}
+	got := must(native.Call(l.fn("cbrt"), cabi.Shape{Params: 1, Floats: 1, FloatResult: true}, &cabi.Args{double(8)}))
+	if got != double(2) || native.ImageOf(l.fn("cbrt")) != nil {
+		t.Errorf("got %x", got)
+	}
+	if _, err := native.OpenSystem("libabsent.so.0"); err == nil || !strings.Contains(err.Error(), "libabsent.so.0") {
+		t.Errorf("got %v", err)
+	}
+}

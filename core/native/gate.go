@@ -1,0 +1,207 @@
+package native
+
+//lint:file-ignore U1000 The assembly reads these declarations through go_asm.h.
+
+import (
+	"runtime"
+	"sync/atomic"
+	"unsafe"
+
+	"abikit/sdk/go/cabi"
+)
+
+// registers holds arguments where the calling convention wants them: the
+// floating-point registers, the integer registers, then the stack.
+type registers [firstStack + stackWords]cabi.Word
+
+const (
+	firstInt   = floatRegisters
+	firstStack = firstInt + intRegisters
+	stackWords = cabi.MaxArgs - intRegisters
+)
+
+// placer gives successive parameters their index in [registers].
+type placer struct{ floats, ints, stack int }
+
+func (p *placer) next(shape cabi.Shape, param int) (index int) {
+	float := shape.Floats>>param&1 != 0
+	if positional {
+		p.floats, p.ints = param, param
+	}
+	switch {
+	case float && p.floats < floatRegisters:
+		index = p.floats
+		p.floats++
+	case !float && p.ints < intRegisters:
+		index = firstInt + p.ints
+		p.ints++
+	default:
+		index = firstStack + p.stack
+		p.stack++
+	}
+	return index
+}
+
+// target is the start of a list's [Entry], as the gate reads it.
+type target struct {
+	fn      atomic.Uintptr // zero once removed
+	context cabi.Word
+}
+
+// request is one crossing: a call of fn, or of each *target from next to end.
+// It is on the goroutine's stack, which a callback may move, so the gate copies
+// it to a [guard] and finds it again by its distance from the top of that stack.
+type request struct {
+	fn        cabi.Func
+	next, end uintptr // the gate leaves next past the last target it called
+	list      uintptr // the *List, for Running
+	owner     *string // the plugin to name if the stack shows none
+	context   int     // where in args each target's context goes
+	wide      bool    // args uses more than the integer registers
+	args      registers
+
+	intResult, floatResult cabi.Word
+	outcome                uintptr
+	pending                mailbox
+}
+
+// Outcomes of a request.
+const (
+	finished   = iota
+	crashed    // see [crash]
+	overflowed // intResult is an address in the code that ran out of stack
+)
+
+// guard is the gate's frame on the C stack, and the place where a faulting call resumes.
+type guard struct {
+	outgoing [cabi.MaxArgs]cabi.Word
+	_        [2048]byte // absorbs a modest overrun of the callee's buffers
+	self     uintptr    // this frame's address, unless an overrun went further
+	args     registers
+	_        cabi.Word // takes the context of a callback that has none
+	outer    uintptr   // the *guard that this one is nested in
+	fn       cabi.Func
+	next     uintptr
+	list     uintptr
+	owner    uintptr
+	pending  mailbox
+	inGo     uintptr // set while the callee has called back, so a fault is not its own
+	floor    uintptr // below it there is too little stack left to call back
+	depth    uintptr // of the request, from the top of the goroutine's stack
+	saved    [2]uintptr
+}
+
+const (
+	guardFrame = (unsafe.Sizeof(guard{}) + 15) &^ 15
+
+	// The Go runtime cannot survive running out of C stack, so a callback that
+	// finds less than stackMargin left is a stack overflow of its caller. Small
+	// stacks have no margin to give, and their bounds may be the runtime's guess.
+	stackMargin = 128 << 10
+	largeStack  = 1 << 20
+)
+
+// Offsets from the thread pointer of two words that each thread has to itself.
+var (
+	guardSlot   uintptr // its innermost *guard
+	mailboxSlot uintptr // its mailbox while it has no guard
+)
+
+//go:nosplit
+//go:norace
+func topGuard() *guard { return *(**guard)(pointer(threadPointer() + guardSlot)) }
+
+//go:linkname cgocall runtime.cgocall
+//go:noescape
+func cgocall(fn uintptr, arg unsafe.Pointer) int32
+
+// place lays out args, keeping the place of args[context] for each target's own.
+func (r *request) place(shape cabi.Shape, args *cabi.Args, context int) {
+	r.context = len(r.args)
+	if shape.Floats == 0 && shape.Params <= intRegisters {
+		for i := range int(shape.Params) {
+			r.args[firstInt+i] = args[i]
+		}
+		if context >= 0 {
+			r.context = firstInt + context
+		}
+		return
+	}
+	r.wide = true
+	var p placer
+	for i := range int(shape.Params) {
+		index := p.next(shape, i)
+		r.args[index] = args[i]
+		if i == context {
+			r.context = index
+		}
+	}
+}
+
+// send crosses into C and reports whether all went well.
+func (r *request) send() bool {
+	cgocall(gateAddress, unsafe.Pointer(r))
+	return r.outcome == finished && r.pending == empty
+}
+
+func (r *request) fault() *Fault {
+	var own *Fault
+	switch r.outcome {
+	case crashed:
+		own = takeCrash().fault()
+	case overflowed:
+		own = overflowFault(uintptr(r.intResult))
+	}
+	return merge(r.pending.take(), own)
+}
+
+// Call calls fn under the guard, from any thread and nested to any depth. The
+// error is nil or a [*Fault]. A function from [Module.Export] runs without
+// leaving Go. Call does not allocate, and args does not escape.
+func Call(fn cabi.Func, shape cabi.Shape, args *cabi.Args) (cabi.Word, error) {
+	result, fault := call(fn, shape, args, nil)
+	if fault != nil {
+		return result, fault
+	}
+	return result, nil
+}
+
+func call(fn cabi.Func, shape cabi.Shape, args *cabi.Args, owner *string) (cabi.Word, *Fault) {
+	if b := bindingOf(fn); b != nil && !b.relays {
+		return b.callDirectly(borrow(args))
+	}
+	return cross(fn, shape, args, owner)
+}
+
+func cross(fn cabi.Func, shape cabi.Shape, args *cabi.Args, owner *string) (cabi.Word, *Fault) {
+	r := request{fn: fn, owner: owner}
+	r.place(shape, args, -1)
+	switch {
+	case !r.send():
+		return 0, r.fault()
+	case shape.FloatResult:
+		return r.floatResult, nil
+	}
+	return r.intResult, nil
+}
+
+// callDirectly stands in for a crossing: it collects the faults met on the way.
+func (b *binding) callDirectly(args *cabi.Args) (cabi.Word, *Fault) {
+	runtime.LockOSThread()
+	box := currentMailbox()
+	outer := *box
+	*box = empty
+	result, fault := b.run(args, 0)
+	inner := *box
+	*box = outer
+	runtime.UnlockOSThread()
+	if inner == empty && fault == nil {
+		return result, nil
+	}
+	return 0, merge(inner.take(), fault)
+}
+
+// borrow hides args from escape analysis, which cannot know that a handler does not keep it.
+//
+//go:nosplit
+func borrow(args *cabi.Args) *cabi.Args { return (*cabi.Args)(pointer(uintptr(unsafe.Pointer(args)))) }

@@ -1,0 +1,16 @@
+//go:build (linux && (amd64 || arm64)) || (windows && amd64)
+
+package native
+
+// Addresses of the assembly's C functions, and the bounds of this runtime's code.
+var (
+	gateAddress, callbackAddress uintptr
+	goText, goTextEnd            uintptr
+)
+
+// threadPointer returns the address of the system's record of the calling thread.
+func threadPointer() uintptr
+
+//go:nosplit
+//go:norace
+func isGoCode(pc uintptr) bool { return pc-goText < goTextEnd-goText }

@@ -1,0 +1,122 @@
+package native
+
+import (
+	"sync"
+	"sync/atomic"
+	"unsafe"
+
+	"abikit/sdk/go/cabi"
+)
+
+// Image is what a plugin's code lives in, and the unit of blame: a [*Library] or a [*Module].
+type Image interface {
+	// Plugin returns the name used in crash messages.
+	Plugin() string
+
+	// OnStrayFault sets who hears of a fault of this image that no guarded call
+	// can return: it was on a thread with no such call, or that call has another
+	// plugin's to return. report runs on the faulting thread. The default writes
+	// to standard error.
+	OnStrayFault(report func(*Fault))
+
+	stray(*Fault)
+}
+
+type identity struct {
+	plugin  string
+	onStray atomic.Pointer[func(*Fault)]
+}
+
+// Plugin returns the name used in crash messages.
+func (id *identity) Plugin() string { return id.plugin }
+
+// OnStrayFault implements [Image].
+func (id *identity) OnStrayFault(report func(*Fault)) { id.onStray.Store(&report) }
+
+func (id *identity) stray(f *Fault) {
+	if report := id.onStray.Load(); report != nil && *report != nil {
+		(*report)(f)
+		return
+	}
+	printFault(f)
+}
+
+func reportStray(f *Fault) {
+	if f.Image == nil {
+		printFault(f)
+		return
+	}
+	f.Image.stray(f)
+}
+
+// ImageOf returns the plugin image that holds fn, or nil.
+func ImageOf(fn cabi.Func) Image {
+	if b := bindingOf(fn); b != nil && !b.module.isHost() {
+		return b.module
+	}
+	if l := libraryAt(uintptr(fn)); l != nil {
+		return l
+	}
+	return nil
+}
+
+// extent is a range of addresses.
+type extent struct{ start, size uintptr }
+
+//go:nosplit
+//go:norace
+func (e *extent) holds(address uintptr) bool { return address-e.start < e.size }
+
+// mapping is where a plugin's library is loaded. A signal handler reads
+// mappings without a lock, so they are reused but never unlinked.
+type mapping struct {
+	extent  // empty while unused
+	library *Library
+	next    *mapping
+}
+
+var mappings struct {
+	sync.Mutex
+	first atomic.Pointer[mapping]
+}
+
+func addMapping(l *Library) *mapping {
+	mappings.Lock()
+	defer mappings.Unlock()
+	m := mappings.first.Load()
+	for m != nil && m.size != 0 {
+		m = m.next
+	}
+	if m == nil {
+		m = &mapping{next: mappings.first.Load()}
+		mappings.first.Store(m)
+	}
+	m.library, m.start = l, l.base
+	atomic.StoreUintptr(&m.size, l.file.size)
+	return m
+}
+
+func (m *mapping) remove() {
+	mappings.Lock()
+	defer mappings.Unlock()
+	m.size = 0
+}
+
+func libraryAt(address uintptr) *Library {
+	mappings.Lock()
+	defer mappings.Unlock()
+	return findLibrary(address)
+}
+
+// findLibrary is libraryAt for a signal handler.
+//
+//go:nosplit
+//go:norace
+func findLibrary(address uintptr) *Library {
+	for m := *(**mapping)(unsafe.Pointer(&mappings.first)); m != nil; m = m.next {
+		if m.holds(address) {
+			return m.library
+		}
+	}
+	return nil
+}

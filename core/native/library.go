@@ -1,0 +1,162 @@
+package native
+
+import (
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+	"sync"
+	"sync/atomic"
+
+	"abikit/sdk/go/cabi"
+)
+
+// ErrGoLimit means that the process holds as many Go libraries as it safely can.
+var ErrGoLimit = errors.New("a Go library can never be unloaded, and this process holds as many as it can; restart it")
+
+var goLibraries atomic.Int64
+
+// GoLibrariesLeft returns how many more Go libraries [Open] will load before [ErrGoLimit].
+func GoLibrariesLeft() int { return max(0, maxGoLibraries-int(goLibraries.Load())) }
+
+// Library is a loaded shared library.
+type Library struct {
+	identity
+	file    *File
+	copy    Copy
+	base    uintptr
+	mapping *mapping
+
+	mu     sync.Mutex
+	handle uintptr // zero once closed or abandoned
+}
+
+// Open is [Stage] and [Copy.Open] in one.
+func Open(plugin, path string, exports ...string) (*Library, error) {
+	if err := Start(); err != nil {
+		return nil, err
+	}
+	c, err := Stage(path)
+	if err != nil {
+		return nil, err
+	}
+	return c.Open(plugin, exports...)
+}
+
+// Open checks the copy as [Inspect] does and loads it as the named plugin. The
+// library then owns the copy; a failure discards it.
+func (c *Copy) Open(plugin string, exports ...string) (*Library, error) {
+	l := &Library{identity: identity{plugin: plugin}, copy: *c}
+	if err := l.load(exports); err != nil {
+		c.Discard()
+		return nil, err
+	}
+	// A file without section headers shows its exports only to the loader.
+	for _, name := range exports {
+		if _, found := l.Lookup(name); !found {
+			l.Close()
+			return nil, &MissingExportError{name}
+		}
+	}
+	return l, nil
+}
+
+func (l *Library) load(exports []string) (err error) {
+	if err := Start(); err != nil {
+		return err
+	}
+	if l.file, err = Inspect(l.copy.path, exports...); err != nil {
+		return err
+	}
+	if l.file.Go && goLibraries.Add(1) > maxGoLibraries {
+		goLibraries.Add(-1)
+		return ErrGoLimit
+	}
+	if l.handle, l.base, err = loadPlugin(l); err != nil {
+		if l.file.Go {
+			goLibraries.Add(-1)
+		}
+		return errors.New(strings.ReplaceAll(strings.TrimPrefix(err.Error(), l.copy.path+": "), l.copy.path, l.copy.original))
+	}
+	l.mapping = addMapping(l)
+	return nil
+}
+
+// callLoader runs a loader function that may enter the library's constructors or
+// destructors. The loader holds its lock meanwhile, so no fault can be contained.
+func (l *Library) callLoader(fn uintptr, args ...cabi.Word) uintptr {
+	var all cabi.Args
+	result, fault := cross(cabi.Func(fn), cabi.Shape{Params: uint8(copy(all[:], args))}, &all, &l.plugin)
+	if fault != nil {
+		fault.Image = l
+		abort(fault)
+	}
+	return uintptr(result)
+}
+
+// OpenSystem loads the first of the named libraries that the system's search
+// finds. It is no plugin, so it is never blamed.
+func OpenSystem(names ...string) (*Library, error) {
+	if err := Start(); err != nil {
+		return nil, err
+	}
+	var reasons []string
+	for _, name := range names {
+		handle, err := loadSystem(name)
+		if err == nil {
+			return &Library{file: &File{}, handle: handle}, nil
+		}
+		reasons = append(reasons, err.Error())
+	}
+	return nil, fmt.Errorf("no such library: %s", strings.Join(reasons, "; "))
+}
+
+// Lookup finds an export.
+func (l *Library) Lookup(name string) (cabi.Func, bool) {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	if l.handle == 0 {
+		return 0, false
+	}
+	address := lookup(l.handle, name)
+	return cabi.Func(address), address != 0
+}
+
+// HasGoRuntime reports whether this is a Go c-shared library, which is never unmapped.
+func (l *Library) HasGoRuntime() bool { return l.file.Go }
+
+// Close unloads the library and removes its copy. If the library stays mapped,
+// Close returns the likely cause, and it can still be blamed.
+func (l *Library) Close() (pinned string) {
+	handle := l.release()
+	if handle == 0 || l.mapping == nil {
+		return ""
+	}
+	defer l.copy.Discard()
+	if !l.file.Go && unloadPlugin(l, handle) {
+		l.mapping.remove()
+		return ""
+	}
+	switch {
+	case l.file.Pinned != "":
+		return l.file.Pinned
+	case slices.ContainsFunc(l.file.Imports, func(i Import) bool { return strings.HasPrefix(i.Name, "__cxa_thread_atexit") }):
+		return "a live thread has used one of its thread_local objects that has a destructor"
+	}
+	return "another library has opened it or is bound to one of its symbols"
+}
+
+// Abandon removes the library's copy but leaves its code mapped and open to
+// blame, as a faulted plugin needs: its threads may still run.
+func (l *Library) Abandon() {
+	if l.release() != 0 {
+		l.copy.Discard()
+	}
+}
+
+func (l *Library) release() (handle uintptr) {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	handle, l.handle = l.handle, 0
+	return handle
+}

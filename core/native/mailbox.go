@@ -1,0 +1,76 @@
+package native
+
+import (
+	"errors"
+	"runtime"
+	"sync"
+)
+
+// mailbox carries a fault to the guarded call that encloses it, past frames
+// that cannot return one. It lives in C memory, so it holds a ticket.
+type mailbox uintptr
+
+const (
+	noCall mailbox = iota // no guarded call is under way
+	empty
+)
+
+var posted = struct {
+	sync.Mutex
+	last   mailbox
+	faults map[mailbox]*Fault
+}{last: empty, faults: map[mailbox]*Fault{}}
+
+// currentMailbox returns that of the innermost guarded call. The goroutine must be locked to its thread.
+func currentMailbox() *mailbox {
+	if g := topGuard(); g != nil {
+		return &g.pending
+	}
+	return (*mailbox)(pointer(threadPointer() + mailboxSlot))
+}
+
+// post hands f to the enclosing guarded call or, without one, to its image.
+func post(f *Fault) {
+	runtime.LockOSThread()
+	defer runtime.UnlockOSThread()
+	box := currentMailbox()
+	if *box == noCall {
+		reportStray(f)
+		return
+	}
+	earlier := box.take()
+	*box = empty
+	f = merge(earlier, f)
+	posted.Lock()
+	defer posted.Unlock()
+	posted.last++
+	posted.faults[posted.last] = f
+	*box = posted.last
+}
+
+func (box mailbox) take() *Fault {
+	posted.Lock()
+	defer posted.Unlock()
+	f := posted.faults[box]
+	delete(posted.faults, box)
+	return f
+}
+
+// merge chooses which of two faults a call returns. If the other is of a
+// different plugin, it is reported as a stray.
+func merge(first, second *Fault) *Fault {
+	if first == nil {
+		return second
+	}
+	if second == nil || second.Image == first.Image {
+		return first
+	}
+	if err, ok := second.Value.(error); ok && errors.Is(err, first) {
+		return first // A module that panics with the error of its call is only passing it on.
+	}
+	if second.Image == nil {
+		first, second = second, first // Only the caller knows whom to blame for it.
+	}
+	reportStray(second)
+	return first
+}

@@ -1,0 +1,64 @@
+package native
+
+import (
+	"fmt"
+	"unsafe"
+
+	"abikit/sdk/go/cabi"
+)
+
+var calloc, realloc, free cabi.Func
+
+// Allocator returns the realloc and free of the C library that [Alloc] uses.
+func Allocator() (reallocFn, freeFn cabi.Func) { return realloc, free }
+
+// Alloc returns zeroed C memory. Like make, it panics if there is not enough.
+func Alloc(size int) cabi.Address {
+	if err := Start(); err != nil {
+		panic(err)
+	}
+	p, _ := cross(calloc, cabi.Shape{Params: 2}, &cabi.Args{1, cabi.Word(max(size, 1))}, nil)
+	if p == 0 {
+		panic(fmt.Sprintf("cannot allocate %d bytes of C memory", size))
+	}
+	return cabi.Address(p)
+}
+
+// Free releases memory from [Alloc].
+func Free(p cabi.Address) {
+	if p != 0 {
+		cross(free, cabi.Shape{Params: 1}, &cabi.Args{cabi.Word(p)}, nil)
+	}
+}
+
+// largestPage is a multiple of every platform's page size.
+const largestPage = 64 << 10
+
+// AllocFenced returns zeroed memory whose last byte is followed by 64 KiB that
+// fault. It is aligned as far as size is, and never freed.
+func AllocFenced(size int) (cabi.Address, error) {
+	usable := uintptr(size)&^(largestPage-1) + largestPage
+	start, err := reserve(usable + largestPage)
+	if err != nil {
+		return 0, err
+	}
+	return cabi.Address(start + usable - uintptr(size)), permit(start, usable, readWrite)
+}
+
+// ReserveZeros returns a read-only range of zeros that takes up no memory and is never freed.
+func ReserveZeros(size int) (cabi.Address, error) {
+	start, err := reserve(uintptr(size))
+	if err != nil {
+		return 0, err
+	}
+	return cabi.Address(start), permit(start, uintptr(size), readOnly)
+}
+
+// writeCode fills reserved pages with instructions. They are never writable and executable at once.
+func writeCode(address uintptr, code []byte) error {
+	if err := permit(address, uintptr(len(code)), readWrite); err != nil {
+		return err
+	}
+	copy(unsafe.Slice((*byte)(pointer(address)), len(code)), code)
+	return permit(address, uintptr(len(code)), readExecute)
+}

@@ -1,0 +1,180 @@
+package native
+
+import (
+	"errors"
+	"fmt"
+	"runtime/debug"
+	"sync"
+
+	"abikit/sdk/go/cabi"
+)
+
+// Module is Go code as an [Image]: a [cabi.Bridge] that owns the functions it
+// exports and the memory it allocates.
+type Module struct {
+	identity
+	onBug func(*Fault) // set for a host's own module
+
+	mu     sync.Mutex
+	closed bool
+	thunks map[cabi.Func]struct{}
+	memory map[cabi.Address]struct{}
+}
+
+var _ cabi.Bridge = (*Module)(nil)
+
+// NewModule returns the image of a Go or script plugin. A panic in one of its
+// handlers, or a fault in a call that it makes, is returned by the enclosing
+// guarded call as well.
+func NewModule(plugin string) (*Module, error) {
+	if err := Start(); err != nil {
+		return nil, err
+	}
+	return newModule(plugin, nil), nil
+}
+
+// NewHostModule returns the home of a host's own functions. A panic in them is
+// the host's bug: it goes to onBug, or to standard error if that is nil, and no
+// call fails. A pointer that they cannot use is a fault of the plugin that
+// passed it. A fault in this module's Call is only returned.
+func NewHostModule(onBug func(*Fault)) (*Module, error) {
+	if err := Start(); err != nil {
+		return nil, err
+	}
+	if onBug == nil {
+		onBug = printFault
+	}
+	return newModule("", onBug), nil
+}
+
+func newModule(plugin string, onBug func(*Fault)) *Module {
+	return &Module{
+		identity: identity{plugin: plugin},
+		onBug:    onBug,
+		thunks:   map[cabi.Func]struct{}{},
+		memory:   map[cabi.Address]struct{}{},
+	}
+}
+
+func (m *Module) isHost() bool { return m.onBug != nil }
+
+// Call is the package's [Call], made by this module.
+func (m *Module) Call(fn cabi.Func, shape cabi.Shape, args *cabi.Args) (cabi.Word, error) {
+	result, fault := call(fn, shape, args, &m.plugin)
+	if fault == nil {
+		return result, nil
+	}
+	if !m.isHost() {
+		if fault.Image == nil {
+			fault.Image = m
+		}
+		post(fault)
+	}
+	return result, fault
+}
+
+// Export returns a new C function that runs h, on any thread. If h panics, the function returns onPanic.
+func (m *Module) Export(shape cabi.Shape, onPanic cabi.Word, h cabi.Handler) (cabi.Func, error) {
+	return m.export(&binding{handler: h, shape: shape, onPanic: onPanic})
+}
+
+// ExportRelay is like [Module.Export] for a function without floating-point
+// parameters. If h returns a next, the function jumps to it with the first three
+// arguments as h left them, and with no Go frame on the stack. So next may
+// longjmp, as lua_error does.
+func (m *Module) ExportRelay(shape cabi.Shape, onPanic cabi.Word, h func(*cabi.Args) (result cabi.Word, next cabi.Func)) (cabi.Func, error) {
+	if shape.Floats != 0 {
+		return 0, errors.New("a relay cannot have floating-point parameters")
+	}
+	return m.export(&binding{handler: relay(h), shape: shape, onPanic: onPanic, relays: true})
+}
+
+func (m *Module) export(b *binding) (cabi.Func, error) {
+	if b.shape.Params > cabi.MaxArgs {
+		return 0, fmt.Errorf("a function has %d parameters; the limit is %d", b.shape.Params, cabi.MaxArgs)
+	}
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	if m.closed {
+		return 0, errors.New("the module is closed")
+	}
+	b.module = m
+	fn, err := newThunk(b)
+	if err == nil {
+		m.thunks[fn] = struct{}{}
+	}
+	return fn, err
+}
+
+// Retire gives back one of this module's functions, and ignores any other.
+// Until its address is used again, the function does nothing and returns zero.
+func (m *Module) Retire(fn cabi.Func) {
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	if _, ours := m.thunks[fn]; ours {
+		delete(m.thunks, fn)
+		retireThunk(fn)
+	}
+}
+
+// Alloc returns zeroed C memory that lasts until Free or Close.
+func (m *Module) Alloc(size int) cabi.Address {
+	p := Alloc(size)
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	m.memory[p] = struct{}{}
+	return p
+}
+
+// Free releases memory from this module's Alloc, and ignores any other.
+func (m *Module) Free(p cabi.Address) {
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	if _, ours := m.memory[p]; ours {
+		delete(m.memory, p)
+		Free(p)
+	}
+}
+
+// Close retires the module's functions and frees its memory.
+func (m *Module) Close() {
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	m.closed = true
+	for fn := range m.thunks {
+		retireThunk(fn)
+	}
+	for p := range m.memory {
+		Free(p)
+	}
+	clear(m.thunks)
+	clear(m.memory)
+}
+
+// recovered decides whose fault a panic in one of m's handlers is, and returns
+// nil if it is no plugin's. It runs on top of the panicking frames.
+func (m *Module) recovered(value any, caller uintptr) *Fault {
+	if value == nil {
+		return nil // runtime.Goexit, which cannot be stopped
+	}
+	origin := panicOrigin()
+	f := &Fault{Kind: Panic, Value: value, Symbol: origin, Stack: string(debug.Stack())}
+	address, wild := wildPointer(value, origin)
+	f.Address = address
+	switch {
+	case !m.isHost():
+		f.Image = m
+	case wild:
+		f.Kind = BadPointer
+		if l := libraryAt(caller); l != nil {
+			f.Image, f.Symbol = l, demangle(l.symbols().describe(caller-1))
+		}
+	default:
+		m.onBug(f)
+		return nil
+	}
+	if uncontained {
+		abort(f)
+	}
+	return f
+}

@@ -1,0 +1,260 @@
+//go:build linux && (amd64 || arm64)
+
+package native
+
+//lint:file-ignore U1000 The assembly calls the handlers.
+
+import (
+	"os"
+	"runtime"
+	"syscall"
+	"unsafe"
+)
+
+// The rules at the top of trace.go hold for the nosplit functions here.
+//
+// A fault takes two turns of the handler. The first hands over to libgcc's
+// unwinder, which returns straight to the kernel, so the visitor points the
+// interrupted context at address zero. That second fault, or one that a damaged
+// stack causes in the unwinder, ends the walk and brings the verdict.
+
+// Shared with the assembly.
+var signalHandler, frameVisitor, resumeAddress uintptr
+
+// callHere calls a C function on the present stack, which must not be a goroutine's.
+func callHere(fn, a, b, c uintptr) uintptr
+
+// claimCrash makes thread the owner of [crash] if it has none.
+func claimCrash(thread uintptr) bool
+
+// signalInfo is siginfo_t.
+type signalInfo struct {
+	signal, errno, code int32
+	address             uintptr // or the sender's process ID, in the low half
+	_                   [13]uintptr
+}
+
+// signalAction is glibc's struct sigaction.
+type signalAction struct {
+	handler uintptr
+	mask    [16]uint64
+	flags   uint32
+	_       uintptr
+}
+
+const (
+	saSigInfo = 0x4
+	saOnStack = 0x8000000
+	saRestart = 0x10000000
+	saNoDefer = 0x40000000
+
+	stackOverflowCode = uint32(syscall.SIGSEGV)
+)
+
+var (
+	ourAction   signalAction
+	hostHandler [32]uintptr // what each signal's handler was before ours
+	processID   uintptr
+)
+
+func installSignalHandler() {
+	processID = uintptr(os.Getpid())
+	ourAction = signalAction{handler: signalHandler, flags: saSigInfo | saOnStack | saRestart | saNoDefer}
+	ourAction.mask[0] = ^(bit(syscall.SIGSEGV) | bit(syscall.SIGBUS)) // The unwinder may fault.
+	for _, signal := range []syscall.Signal{
+		syscall.SIGILL, syscall.SIGTRAP, syscall.SIGABRT, syscall.SIGBUS, syscall.SIGFPE, syscall.SIGSEGV,
+		syscall.SIGPIPE, syscall.SIGURG,
+	} {
+		var old signalAction
+		callC(libc.sigaction, uintptr(signal), 0, uintptr(unsafe.Pointer(&old)))
+		hostHandler[signal] = old.handler
+		if codeName(uint32(signal)) != "" { // The others wait for a Go plugin.
+			callC(libc.sigaction, uintptr(signal), uintptr(unsafe.Pointer(&ourAction)), 0)
+		}
+	}
+}
+
+//go:nosplit
+//go:norace
+func bit(signal syscall.Signal) uint64 { return 1 << (uint(signal) - 1) }
+
+// codeName returns the name of a signal that means a fault.
+//
+//go:nosplit
+//go:norace
+func codeName(code uint32) string {
+	switch syscall.Signal(code) {
+	case syscall.SIGILL:
+		return "SIGILL"
+	case syscall.SIGTRAP:
+		return "SIGTRAP"
+	case syscall.SIGABRT:
+		return "SIGABRT"
+	case syscall.SIGBUS:
+		return "SIGBUS"
+	case syscall.SIGFPE:
+		return "SIGFPE"
+	case syscall.SIGSEGV:
+		return "SIGSEGV"
+	}
+	return ""
+}
+
+// walk is the state of the unwinding, and belongs to the owner of [crash].
+var walk struct {
+	thread  uintptr // zero between walks
+	context uintptr
+	began   bool // the unwinder has passed the kernel's frame
+	info    signalInfo
+	pc, sp  uintptr
+	mask    uint64
+}
+
+// onSignal is the handler. It returns the unwinder's address to start a walk.
+//
+//go:nosplit
+//go:norace
+func onSignal(_ uintptr, info *signalInfo, context *signalContext) uintptr {
+	signal := syscall.Signal(info.signal)
+	fromKernel := info.code > 0
+	switch {
+	case info.errno == offered:
+		info.errno = 0 // A Go plugin's runtime is passing it back.
+	case signal == syscall.SIGURG:
+		sharePreemption(info, context)
+	case walk.thread == threadPointer():
+		endWalk(context)
+	case isGoCode(context.pc):
+		passToHost(info, context)
+	case (fromKernel && signal != syscall.SIGILL && signal != syscall.SIGTRAP || signal == syscall.SIGPIPE) && offerToGoPlugins(info, context):
+	case signal == syscall.SIGPIPE || !fromKernel && uint32(info.address) != uint32(processID):
+		passToHost(info, context)
+	default:
+		beginWalk(info, context)
+		return unwinder.backtrace
+	}
+	return 0
+}
+
+//go:nosplit
+//go:norace
+func passToHost(info *signalInfo, context *signalContext) {
+	const sigDefault, sigIgnore = 0, 1
+	switch handler := hostHandler[info.signal&31]; handler {
+	case sigDefault:
+		raiseOnReturn(syscall.Signal(info.signal))
+	case sigIgnore:
+	default:
+		callHandler(handler, info, context)
+	}
+}
+
+//go:nosplit
+//go:norace
+func callHandler(handler uintptr, info *signalInfo, context *signalContext) {
+	callHere(handler, uintptr(info.signal), uintptr(unsafe.Pointer(info)), uintptr(unsafe.Pointer(context)))
+}
+
+//go:nosplit
+//go:norace
+func beginWalk(info *signalInfo, context *signalContext) {
+	for !claimCrash(threadPointer()) {
+		syscall.RawSyscall6(syscall.SYS_SCHED_YIELD, 0, 0, 0, 0, 0, 0)
+	}
+	walk.thread, walk.context, walk.began = threadPointer(), uintptr(unsafe.Pointer(context)), false
+	walk.info, walk.pc, walk.sp, walk.mask = *info, context.pc, context.sp, context.mask
+	crash = trace{code: uint32(info.signal), sp: context.sp}
+
+	signal := syscall.Signal(info.signal)
+	if info.code <= 0 || signal != syscall.SIGSEGV && signal != syscall.SIGBUS {
+		return
+	}
+	crash.address = info.address
+	const reach = 4096 // how far below its stack pointer code may touch
+	if info.address == context.pc {
+		context.undoCall()
+	} else if info.address >= context.sp-reach && info.address < uintptr(unsafe.Pointer(topGuard())) {
+		crash.kind = StackOverflow
+	}
+}
+
+// onFrame is the unwinder's visitor. It returns zero to go on.
+//
+//go:nosplit
+//go:norace
+func onFrame(frame, _, _ uintptr) uintptr {
+	const (
+		stop       = 4       // _URC_NORMAL_STOP
+		mostFrames = 1 << 22 // A damaged stack may lead in a circle.
+	)
+	if !walk.began {
+		walk.began = true
+		return 0
+	}
+	pc := callHere(unwinder.ip, frame, 0, 0)
+	if crash.depth == 0 {
+		(*signalContext)(pointer(walk.context)).pc = 0
+	} else if pc != 0 {
+		pc-- // from the return address into the call
+	}
+	if pc == 0 {
+		return stop
+	}
+	crash.visit(pc, callHere(unwinder.regionStart, frame, 0, 0), callHere(unwinder.cfa, frame, 0, 0))
+	if isGoCode(pc) || crash.depth == mostFrames {
+		return stop
+	}
+	return 0
+}
+
+//go:nosplit
+//go:norace
+func endWalk(context *signalContext) {
+	walk.thread = 0
+	context.pc, context.sp, context.mask = walk.pc, walk.sp, walk.mask
+	g := topGuard()
+	obstacle := crash.obstacle(g)
+	if l := findLibrary(walk.pc); l != nil && l.file.Go && crash.code == uint32(syscall.SIGABRT) {
+		obstacle = "its Go runtime has stopped"
+	}
+	switch {
+	case obstacle == "":
+		context.pc, context.sp = resumeAddress, uintptr(unsafe.Pointer(g))
+	case crash.blamed == 0 && (g == nil || g.inGo == 1):
+		// No plugin had a part in it.
+		info := walk.info
+		crashOwner = 0
+		passToHost(&info, context)
+	default:
+		line := crash.lastWords(g, obstacle)
+		syscall.RawSyscall6(syscall.SYS_WRITE, 2, uintptr(unsafe.Pointer(unsafe.SliceData(line))), uintptr(len(line)), 0, 0, 0)
+		raiseOnReturn(syscall.Signal(crash.code))
+	}
+}
+
+// raiseOnReturn lets signal end the process once the handler has returned, so
+// that a core dump shows the fault and not the handler.
+//
+//go:nosplit
+//go:norace
+func raiseOnReturn(signal syscall.Signal) {
+	const block = 0
+	mask := bit(signal)
+	syscall.RawSyscall6(syscall.SYS_RT_SIGPROCMASK, block, uintptr(unsafe.Pointer(&mask)), 0, unsafe.Sizeof(mask), 0, 0)
+	raiseDefault(signal)
+}
+
+//go:nosplit
+//go:norace
+func raiseDefault(signal syscall.Signal) {
+	var defaultAction [4]uintptr
+	syscall.RawSyscall6(syscall.SYS_RT_SIGACTION, uintptr(signal), uintptr(unsafe.Pointer(&defaultAction)), 0, 8, 0, 0)
+	thread, _, _ := syscall.RawSyscall6(syscall.SYS_GETTID, 0, 0, 0, 0, 0, 0)
+	syscall.RawSyscall6(syscall.SYS_TGKILL, processID, thread, uintptr(signal), 0, 0, 0)
+}
+
+func abortProcess() {
+	runtime.LockOSThread()
+	raiseDefault(syscall.SIGABRT)
+	os.Exit(2)
+}

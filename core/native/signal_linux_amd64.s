@@ -1,0 +1,82 @@
+#include "go_asm.h"
+#include "textflag.h"
+#include "gate_amd64.h"
+
+#define SAVE(op, register, n) op register, (40+8*n)(SP)
+#define RESTORE(op, register, n) op (40+8*n)(SP), register
+
+// CALL_GO calls a nosplit Go function of three words and one result from C, on the same stack.
+#define CALL_GO(function) \
+	SUBQ $88, SP; \
+	MOVE_SAVED(SAVE); \
+	MOVQ DI, 0(SP); \
+	MOVQ SI, 8(SP); \
+	MOVQ DX, 16(SP); \
+	CALL function(SB); \
+	MOVQ 24(SP), AX; \
+	MOVE_SAVED(RESTORE); \
+	ADDQ $88, SP
+
+// The unwinder cannot pass Go's frames, so it must be entered as if it were the signal handler.
+TEXT signalHandler<>(SB), NOSPLIT|NOFRAME, $0
+	CALL_GO(·onSignal)
+	TESTQ AX, AX
+	JNZ   2(PC)
+	RET
+	MOVQ  ·frameVisitor(SB), DI
+	JMP   AX
+
+TEXT frameVisitor<>(SB), NOSPLIT|NOFRAME, $0
+	CALL_GO(·onFrame)
+	RET
+
+TEXT loader<>(SB), NOSPLIT|NOFRAME, $0
+	CALL_GO(·loadAndShareSignals)
+	RET
+
+// resume is where a contained fault continues, with SP at its guard.
+TEXT resume<>(SB), NOSPLIT|NOFRAME, $0
+	CLD
+	EMMS // Empty the x87 stack.
+	MOVL $const_crashed, DX
+	JMP  ·leaveGate(SB)
+
+// threadBinder(g0) is the runtime's _cgo_bindm hook.
+TEXT threadBinder<>(SB), NOSPLIT|NOFRAME, $0
+	MOVQ DI, SI
+	MOVL ·bindingKey(SB), DI
+	MOVQ ·setSpecific(SB), AX
+	JMP  AX
+
+// threadReleaser(g0) runs as a bound thread ends. Without a function, crosscall2 gives its M back.
+TEXT threadReleaser<>(SB), NOSPLIT|NOFRAME, $0
+	MOVQ DI, SI
+	XORL DI, DI
+	XORL CX, CX
+	JMP  crosscall2(SB)
+
+TEXT ·callHere(SB), NOSPLIT|NOFRAME, $0-40
+	MOVQ fn+0(FP), AX
+	MOVQ a+8(FP), DI
+	MOVQ b+16(FP), SI
+	MOVQ c+24(FP), DX
+	MOVQ SP, BX
+	ANDQ $~15, SP
+	CALL AX
+	MOVQ BX, SP
+	MOVQ AX, ret+32(FP)
+	RET
+
+TEXT ·claimCrash(SB), NOSPLIT, $0-9
+	XORL  AX, AX
+	MOVQ  thread+0(FP), CX
+	LOCK; CMPXCHGQ CX, ·crashOwner(SB)
+	SETEQ ret+8(FP)
+	RET
+
+ADDRESS(·signalHandler, signalHandler<>)
+ADDRESS(·frameVisitor, frameVisitor<>)
+ADDRESS(·loaderAddress, loader<>)
+ADDRESS(·resumeAddress, resume<>)
+ADDRESS(·threadBinder, threadBinder<>)
+ADDRESS(·threadReleaser, threadReleaser<>)

@@ -1,0 +1,209 @@
+//go:build linux && (amd64 || arm64)
+
+package native
+
+import (
+	"debug/elf"
+	"errors"
+	"fmt"
+	"os"
+	"runtime"
+	"slices"
+	"strings"
+	"unsafe"
+
+	"github.com/ebitengine/purego"
+	"golang.org/x/sys/unix"
+
+	"abikit/sdk/go/cabi"
+)
+
+// libc holds the functions that this package calls.
+var libc struct {
+	dlopen, dlclose, dlerror, dlinfo, dladdr, dlIteratePhdr uintptr
+	sigaction, keyCreate, pthreadSelf                       uintptr
+	opendir, readdir, closedir, atoi                        uintptr
+}
+
+// unwinder holds libgcc's functions.
+var unwinder struct{ backtrace, ip, regionStart, cfa, enclosingFunction uintptr }
+
+func startPlatform() error {
+	gcc, err := loadSystem("libgcc_s.so.1")
+	if err != nil {
+		return fmt.Errorf("the fault guard needs libgcc: %w", err)
+	}
+	var missing error
+	find := func(handle uintptr, name string) uintptr {
+		address, err := purego.Dlsym(handle, name)
+		missing = errors.Join(missing, err)
+		return address
+	}
+	c := func(name string) uintptr { return find(purego.RTLD_DEFAULT, name) }
+	c("gnu_get_libc_version")
+	libc.dlopen, libc.dlclose, libc.dlerror = c("dlopen"), c("dlclose"), c("dlerror")
+	libc.dlinfo, libc.dladdr, libc.dlIteratePhdr = c("dlinfo"), c("dladdr"), c("dl_iterate_phdr")
+	libc.sigaction, libc.keyCreate, libc.pthreadSelf = c("sigaction"), c("pthread_key_create"), c("pthread_self")
+	libc.opendir, libc.readdir, libc.closedir, libc.atoi = c("opendir"), c("readdir64"), c("closedir"), c("atoi")
+	calloc, realloc, free = cabi.Func(c("calloc")), cabi.Func(c("realloc")), cabi.Func(c("free"))
+	setSpecific = c("pthread_setspecific")
+	unwinder.backtrace, unwinder.ip = find(gcc, "_Unwind_Backtrace"), find(gcc, "_Unwind_GetIP")
+	unwinder.regionStart, unwinder.cfa = find(gcc, "_Unwind_GetRegionStart"), find(gcc, "_Unwind_GetCFA")
+	unwinder.enclosingFunction = find(gcc, "_Unwind_FindEnclosingFunction")
+	if missing != nil {
+		return fmt.Errorf("it needs glibc: %w", missing)
+	}
+
+	if guardSlot, err = newThreadSlot(); err != nil {
+		return err
+	}
+	if mailboxSlot, err = newThreadSlot(); err != nil {
+		return err
+	}
+	for _, step := range []func() error{reserveThunks, bindForeignThreads, surveySystem} {
+		if err := step(); err != nil {
+			return err
+		}
+	}
+	installSignalHandler()
+	return nil
+}
+
+// callC calls the C library outside the guard.
+//
+//go:uintptrescapes
+func callC(fn uintptr, args ...uintptr) uintptr {
+	result, _, _ := purego.SyscallN(fn, args...)
+	return result
+}
+
+func newKey(destructor uintptr) (key uint32, err error) {
+	if code := int32(callC(libc.keyCreate, uintptr(unsafe.Pointer(&key)), destructor)); code != 0 {
+		return 0, fmt.Errorf("pthread_key_create: %w", unix.Errno(code))
+	}
+	return key, nil
+}
+
+// newThreadSlot returns the offset from the thread pointer of a word that is
+// zero in every thread. glibc keeps its first 32 keys in the thread's own record;
+// the Go runtime finds its slot on Android in the same way.
+func newThreadSlot() (uintptr, error) {
+	const (
+		marker       = 0x61_62_69_6b_69_74
+		searchedSize = 1536 // less than the record on both architectures
+	)
+	key, err := newKey(0)
+	if err != nil {
+		return 0, err
+	}
+	runtime.LockOSThread()
+	defer runtime.UnlockOSThread()
+	callC(setSpecific, uintptr(key), marker)
+	defer callC(setSpecific, uintptr(key), 0)
+	record := callC(libc.pthreadSelf)
+	for address := record; address < record+searchedSize; address += pointerSize {
+		if *(*uintptr)(pointer(address)) == marker {
+			return address - threadPointer(), nil
+		}
+	}
+	return 0, errors.New("no thread-local slot is left; start the host earlier")
+}
+
+// The runtime's hooks for keeping an M with a thread that C created.
+var (
+	//go:linkname keyCreated _cgo_pthread_key_created
+	keyCreated *uintptr
+	//go:linkname bindHook _cgo_bindm
+	bindHook uintptr
+)
+
+// Shared with the assembly.
+var (
+	threadBinder, threadReleaser uintptr
+	setSpecific                  uintptr
+	bindingKey                   uint32
+)
+
+// bindForeignThreads makes a plugin's thread attach to the runtime once, instead
+// of on every call at eighty times the cost. cgo does this on the first call of
+// one of its own exports, and purego not at all.
+func bindForeignThreads() (err error) {
+	if *keyCreated != 0 {
+		return nil
+	}
+	if bindingKey, err = newKey(threadReleaser); err != nil {
+		return err
+	}
+	bindHook, *keyCreated = threadBinder, 1
+	return nil
+}
+
+// surveySystem finds the code that takes process-wide locks.
+func surveySystem() error {
+	// dl_iterate_phdr describes each loaded library with one of these.
+	type library struct {
+		base    uintptr
+		name    *byte
+		headers *elf.Prog64
+		count   uint16
+	}
+	// The loader, and each part of a glibc that is split in several files or has its allocator replaced.
+	var marks []uintptr
+	for _, name := range []string{"_r_debug", "abort", "malloc", "dlopen", "pthread_create"} {
+		marks = append(marks, lookup(purego.RTLD_DEFAULT, name))
+	}
+	m := newModule("", printFault)
+	defer m.Close()
+	visit, err := m.Export(cabi.Shape{Params: 3}, 1, func(args *cabi.Args) cabi.Word {
+		l := (*library)(pointer(uintptr(args[0])))
+		code := loadedExtent(l.base, unsafe.Slice(l.headers, l.count))
+		if !code.holds(goText) && slices.ContainsFunc(marks, code.holds) {
+			system.code = append(system.code, code)
+		}
+		return 0
+	})
+	if err != nil {
+		return err
+	}
+	callC(libc.dlIteratePhdr, uintptr(visit), 0)
+
+	// This also runs the unwinder's lazy set-up, which a signal handler must not.
+	callC(lookup(purego.RTLD_DEFAULT, "backtrace"), uintptr(unsafe.Pointer(new(uintptr))), 1)
+	for name := range strings.FieldsSeq(lockFreeNames) {
+		system.lockFree.add(lookup(purego.RTLD_DEFAULT, name))
+	}
+	for name := range strings.FieldsSeq(allocatorNames) {
+		system.allocators.add(lookup(purego.RTLD_DEFAULT, name))
+	}
+	return nil
+}
+
+func loadedExtent(base uintptr, headers []elf.Prog64) extent {
+	start, end := ^uintptr(0), uintptr(0)
+	for _, h := range headers {
+		if elf.ProgType(h.Type) == elf.PT_LOAD {
+			start, end = min(start, uintptr(h.Vaddr)), max(end, uintptr(h.Vaddr+h.Memsz))
+		}
+	}
+	return extent{base + start, end - start}
+}
+
+// functionAt returns the start of the function that holds pc, or zero.
+func functionAt(pc uintptr) uintptr {
+	return callC(unwinder.enclosingFunction, pc+1) // It expects a return address.
+}
+
+const (
+	readOnly    = unix.PROT_READ
+	readWrite   = unix.PROT_READ | unix.PROT_WRITE
+	readExecute = unix.PROT_READ | unix.PROT_EXEC
+)
+
+func reserve(size uintptr) (uintptr, error) {
+	start, err := unix.MmapPtr(-1, 0, nil, size, unix.PROT_NONE, unix.MAP_PRIVATE|unix.MAP_ANONYMOUS|unix.MAP_NORESERVE)
+	return uintptr(start), os.NewSyscallError("mmap", err)
+}
+
+func permit(start, size uintptr, access int) error {
+	return os.NewSyscallError("mprotect", unix.Mprotect(unsafe.Slice((*byte)(pointer(start)), size), access))
+}
