@@ -65,7 +65,7 @@ func TestFortifiedStrippedAndStaticBuilds(t *testing.T) {
 	l := open(t, "release", testkit.File(t, "testdata/faults.cpp",
 		"-O2", "-D_FORTIFY_SOURCE=2", "-fstack-protector-all", "-static-libstdc++", "-static-libgcc", "-Wl,--exclude-libs,ALL"))
 	for fn, kind := range map[string]native.FaultKind{"format_wild": native.Crash, "overrun": native.Crash, "throw_up": native.Exception} {
-		_, err := l.call(fn, 24)
+		_, err := l.call(fn, 32)
 		wantFault(t, err, kind, l.Library)
 	}
 	_, err := l.call("throw_up")

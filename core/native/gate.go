@@ -111,6 +111,10 @@ var (
 //go:norace
 func topGuard() *guard { return *(**guard)(pointer(threadPointer() + guardSlot)) }
 
+//go:nosplit
+//go:norace
+func (g *guard) intact() bool { return g != nil && g.self == uintptr(unsafe.Pointer(g)) }
+
 //go:linkname cgocall runtime.cgocall
 //go:noescape
 func cgocall(fn uintptr, arg unsafe.Pointer) int32

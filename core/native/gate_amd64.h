@@ -14,6 +14,8 @@
 #define THREAD_POINTER 0(FS)
 #endif
 
+#define CALLER_FRAME BP
+
 // GUARD_SLOT loads the address of the thread's pointer to its innermost guard.
 #define GUARD_SLOT(register) MOVQ THREAD_POINTER, register; ADDQ ·guardSlot(SB), register
 

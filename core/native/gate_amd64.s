@@ -8,8 +8,6 @@
 #define INT(n) (8*(const_firstInt+(n)))
 #define STACK(n) (8*(const_firstStack+(n)))
 
-#define CALLER_FRAME BP
-
 #define COPY(from, to) MOVQ from(R12), AX; MOVQ AX, to(SP)
 #define COPY_ARG(offset) MOVQ (request_args+offset)(R12), AX; MOVQ AX, (guard_args+offset)(SP)
 
@@ -153,6 +151,12 @@ pushWord:
 // leaveGate returns from the gate whose guard is at SP, with results in AX and X0 and the outcome in DX.
 TEXT ·leaveGate(SB), NOSPLIT|NOFRAME, $0
 	MOVQ AX, BX
+
+#ifdef GOOS_windows
+	MOVQ (guard_saved+8)(SP), AX
+	MOVQ AX, 0(GS)
+#endif
+
 	GUARD_SLOT(CX)
 	MOVQ guard_outer(SP), AX
 	MOVQ AX, (CX)

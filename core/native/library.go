@@ -82,18 +82,6 @@ func (l *Library) load(exports []string) (err error) {
 	return nil
 }
 
-// callLoader runs a loader function that may enter the library's constructors or
-// destructors. The loader holds its lock meanwhile, so no fault can be contained.
-func (l *Library) callLoader(fn uintptr, args ...cabi.Word) uintptr {
-	var all cabi.Args
-	result, fault := cross(cabi.Func(fn), cabi.Shape{Params: uint8(copy(all[:], args))}, &all, &l.plugin)
-	if fault != nil {
-		fault.Image = l
-		abort(fault)
-	}
-	return uintptr(result)
-}
-
 // OpenSystem loads the first of the named libraries that the system's search
 // finds. It is no plugin, so it is never blamed.
 func OpenSystem(names ...string) (*Library, error) {

@@ -35,7 +35,7 @@ func loadPlugin(l *Library) (handle, base uintptr, err error) {
 	defer loading.Unlock()
 	runtime.LockOSThread() // dlerror is the thread's.
 	defer runtime.UnlockOSThread()
-	if handle = l.callLoader(loaderAddress, cabi.Word(path)); handle == 0 {
+	if handle = l.callLoader(loaderAddress, uintptr(path)); handle == 0 {
 		return 0, 0, errors.New(cString(callC(libc.dlerror)))
 	}
 	var linkMap uintptr // Its first word is the base.
@@ -43,9 +43,20 @@ func loadPlugin(l *Library) (handle, base uintptr, err error) {
 	return handle, *(*uintptr)(pointer(linkMap)), nil
 }
 
+// callLoader runs a function that may enter the library's constructors or
+// destructors. The loader holds its lock meanwhile, so no fault can be contained.
+func (l *Library) callLoader(fn, arg uintptr) uintptr {
+	result, fault := cross(cabi.Func(fn), cabi.Shape{Params: 1}, &cabi.Args{cabi.Word(arg)}, &l.plugin)
+	if fault != nil {
+		fault.Image = l
+		abort(fault)
+	}
+	return uintptr(result)
+}
+
 // unloadPlugin reports whether the library has left memory.
 func unloadPlugin(l *Library, handle uintptr) bool {
-	l.callLoader(libc.dlclose, cabi.Word(handle))
+	l.callLoader(libc.dlclose, handle)
 	again, err := purego.Dlopen(l.copy.path, loadFlags|rtldNoLoad)
 	if err == nil {
 		callC(libc.dlclose, again)

@@ -26,7 +26,10 @@ var goPlugins struct {
 }
 
 // Shared with the assembly.
-var loaderAddress uintptr
+var (
+	loaderAddress uintptr
+	loadFunc      = loadAndShareSignals
+)
 
 // offered marks a signal that is with a plugin's runtime. One that does not want
 // it calls the handler that it replaced, which is ours.
@@ -73,7 +76,7 @@ func sharePreemption(info *signalInfo, context *signalContext) {
 //
 //go:nosplit
 //go:norace
-func loadAndShareSignals(path, _, _ uintptr) (handle uintptr) {
+func loadAndShareSignals(path uintptr) (handle uintptr) {
 	before := currentHandler(syscall.SIGURG)
 	handle = callHere(libc.dlopen, path, loadFlags, 0)
 	// Only a Go runtime has one handler for both.

@@ -19,7 +19,10 @@ import (
 // stack causes in the unwinder, ends the walk and brings the verdict.
 
 // Shared with the assembly.
-var signalHandler, frameVisitor, resumeAddress uintptr
+var (
+	signalHandler, frameVisitor, resumeAddress uintptr
+	onSignalFunc, onFrameFunc                  = onSignal, onFrame
+)
 
 // callHere calls a C function on the present stack, which must not be a goroutine's.
 func callHere(fn, a, b, c uintptr) uintptr
@@ -182,7 +185,7 @@ func beginWalk(info *signalInfo, context *signalContext) {
 //
 //go:nosplit
 //go:norace
-func onFrame(frame, _, _ uintptr) uintptr {
+func onFrame(frame uintptr) uintptr {
 	const (
 		stop       = 4       // _URC_NORMAL_STOP
 		mostFrames = 1 << 22 // A damaged stack may lead in a circle.
@@ -213,6 +216,9 @@ func endWalk(context *signalContext) {
 	walk.thread = 0
 	context.pc, context.sp, context.mask = walk.pc, walk.sp, walk.mask
 	g := topGuard()
+	if g.intact() && g.inGo != 0 {
+		g = nil // Go frames lie between it and the fault.
+	}
 	obstacle := crash.obstacle(g)
 	if l := findLibrary(walk.pc); l != nil && l.file.Go && crash.code == uint32(syscall.SIGABRT) {
 		obstacle = "its Go runtime has stopped"
@@ -220,7 +226,7 @@ func endWalk(context *signalContext) {
 	switch {
 	case obstacle == "":
 		context.pc, context.sp = resumeAddress, uintptr(unsafe.Pointer(g))
-	case crash.blamed == 0 && (g == nil || g.inGo == 1):
+	case crash.blamed == 0 && g == nil:
 		// No plugin had a part in it.
 		info := walk.info
 		crashOwner = 0

@@ -5,21 +5,25 @@
 #define SAVE(op, register, n) op register, (40+8*n)(SP)
 #define RESTORE(op, register, n) op (40+8*n)(SP), register
 
-// CALL_GO calls a nosplit Go function of three words and one result from C, on the same stack.
-#define CALL_GO(function) \
-	SUBQ $88, SP; \
+// CALL_GO calls the nosplit function in a Go variable, with up to three words,
+// on the C caller's stack. Calling it by name would go through a wrapper that the
+// race detector instruments.
+#define CALL_GO(variable) \
+	SUBQ  $88, SP; \
 	MOVE_SAVED(SAVE); \
-	MOVQ DI, 0(SP); \
-	MOVQ SI, 8(SP); \
-	MOVQ DX, 16(SP); \
-	CALL function(SB); \
-	MOVQ 24(SP), AX; \
+	MOVQ  DI, AX; \
+	MOVQ  SI, BX; \
+	MOVQ  DX, CX; \
+	XORPS X15, X15; \
+	MOVQ  variable(SB), DX; \
+	MOVQ  (DX), R8; \
+	CALL  R8; \
 	MOVE_SAVED(RESTORE); \
-	ADDQ $88, SP
+	ADDQ  $88, SP
 
 // The unwinder cannot pass Go's frames, so it must be entered as if it were the signal handler.
 TEXT signalHandler<>(SB), NOSPLIT|NOFRAME, $0
-	CALL_GO(·onSignal)
+	CALL_GO(·onSignalFunc)
 	TESTQ AX, AX
 	JNZ   2(PC)
 	RET
@@ -27,11 +31,11 @@ TEXT signalHandler<>(SB), NOSPLIT|NOFRAME, $0
 	JMP   AX
 
 TEXT frameVisitor<>(SB), NOSPLIT|NOFRAME, $0
-	CALL_GO(·onFrame)
+	CALL_GO(·onFrameFunc)
 	RET
 
 TEXT loader<>(SB), NOSPLIT|NOFRAME, $0
-	CALL_GO(·loadAndShareSignals)
+	CALL_GO(·loadFunc)
 	RET
 
 // resume is where a contained fault continues, with SP at its guard.

@@ -9,7 +9,6 @@ import (
 	"os"
 	"runtime"
 	"slices"
-	"strings"
 	"unsafe"
 
 	"github.com/ebitengine/purego"
@@ -169,12 +168,7 @@ func surveySystem() error {
 
 	// This also runs the unwinder's lazy set-up, which a signal handler must not.
 	callC(lookup(purego.RTLD_DEFAULT, "backtrace"), uintptr(unsafe.Pointer(new(uintptr))), 1)
-	for name := range strings.FieldsSeq(lockFreeNames) {
-		system.lockFree.add(lookup(purego.RTLD_DEFAULT, name))
-	}
-	for name := range strings.FieldsSeq(allocatorNames) {
-		system.allocators.add(lookup(purego.RTLD_DEFAULT, name))
-	}
+	noteSystemFunctions(purego.RTLD_DEFAULT)
 	return nil
 }
 

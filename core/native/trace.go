@@ -2,6 +2,7 @@ package native
 
 import (
 	"slices"
+	"strings"
 	"sync/atomic"
 	"unsafe"
 )
@@ -76,9 +77,9 @@ func (t *trace) visit(pc, function, sp uintptr) {
 //go:norace
 func (t *trace) obstacle(g *guard) string {
 	switch {
-	case g == nil || g.self == uintptr(unsafe.Pointer(g)) && g.inGo != 0:
+	case g == nil:
 		return "it happened outside any call from the host"
-	case g.self != uintptr(unsafe.Pointer(g)):
+	case !g.intact():
 		return "the stack is overwritten"
 	case uncontained:
 		return "containment is off"
@@ -97,7 +98,7 @@ func (t *trace) lastWords(g *guard, obstacle string) []byte {
 	blamed := findLibrary(t.blamed)
 	if blamed != nil {
 		plugin = blamed.plugin
-	} else if g != nil && g.self == uintptr(unsafe.Pointer(g)) {
+	} else if g.intact() {
 		if l := findLibrary(uintptr(g.fn)); l != nil {
 			plugin = l.plugin
 		} else if g.owner != 0 {
@@ -173,7 +174,8 @@ const (
 		__vsprintf_chk __stdio_common_vsprintf sscanf __isoc99_sscanf __isoc23_sscanf
 		atoi atol atoll atof strtol strtoll strtoul strtoull strtod strtof
 		__isoc23_strtol __isoc23_strtoll __isoc23_strtoul __isoc23_strtoull
-		qsort qsort_r bsearch clock_gettime pthread_mutex_lock pthread_mutex_unlock pthread_kill`
+		qsort qsort_r bsearch clock_gettime pthread_mutex_lock pthread_mutex_unlock pthread_kill
+		KiUserExceptionDispatcher RtlRaiseException RtlUnwindEx RtlEnterCriticalSection`
 	allocatorNames = `malloc calloc realloc free`
 )
 
@@ -214,5 +216,15 @@ func (set *functions) add(start uintptr) {
 		if to := jumpTarget(pc); isSystemCode(to) && functionAt(pc) == start && functionAt(to) == to {
 			set.add(to)
 		}
+	}
+}
+
+// noteSystemFunctions fills in [system], whose code is known, from one library's exports.
+func noteSystemFunctions(handle uintptr) {
+	for name := range strings.FieldsSeq(lockFreeNames) {
+		system.lockFree.add(lookup(handle, name))
+	}
+	for name := range strings.FieldsSeq(allocatorNames) {
+		system.allocators.add(lookup(handle, name))
 	}
 }

@@ -1,0 +1,219 @@
+package native
+
+//lint:file-ignore U1000 The assembly reads these declarations through go_asm.h.
+
+import (
+	"encoding/binary"
+	"errors"
+	"os"
+	"runtime"
+	"sync/atomic"
+	"unsafe"
+
+	"golang.org/x/sys/windows"
+
+	"abikit/sdk/go/cabi"
+)
+
+// Shared with the assembly.
+var (
+	exceptionHandler, continueHandler, abortHandler uintptr
+	raiseException, resetStackGuardPage             uintptr
+	protectedCall                                   uintptr
+	onGuardedException                              cabi.Func
+)
+
+const (
+	accessViolationCode = 0xC0000005
+	stackOverflowCode   = 0xC00000FD
+	abortCode           = 0x40000015 // STATUS_FATAL_APP_EXIT
+	gccThrowCode        = 0x20474343
+	msvcThrowCode       = 0xE06D7363
+
+	unwinding = 0x66 // EXCEPTION_UNWIND
+)
+
+// exceptionRecord is the start of EXCEPTION_RECORD.
+type exceptionRecord struct {
+	code, flags     uint32
+	_               uintptr
+	pc              uintptr
+	_               uint32
+	access, address uintptr
+}
+
+// threadContext is CONTEXT.
+type threadContext struct {
+	_  [0x98]byte
+	sp uintptr
+	_  [0x58]byte
+	pc uintptr
+	_  [0x3D0]byte
+}
+
+func codeName(code uint32) string {
+	if code == abortCode {
+		return "abort"
+	}
+	return ""
+}
+
+func installExceptionHandlers() error {
+	m := newModule("", printFault) // It lasts as long as the process.
+	var err error
+	if onGuardedException, err = m.Export(cabi.Shape{Params: 2}, 0, func(args *cabi.Args) cabi.Word {
+		guardedException((*exceptionRecord)(pointer(uintptr(args[0]))), (*threadContext)(pointer(uintptr(args[1]))))
+		return 0
+	}); err != nil {
+		return err
+	}
+	var previous uintptr
+	filter, err := m.Export(cabi.Shape{Params: 1}, 0, func(args *cabi.Args) cabi.Word {
+		pointers := (*[2]uintptr)(pointer(uintptr(args[0])))
+		unhandledException((*exceptionRecord)(pointer(pointers[0])), (*threadContext)(pointer(pointers[1])))
+		if previous == 0 {
+			return 0
+		}
+		return cabi.Word(callC(previous, uintptr(args[0])))
+	})
+	if err != nil {
+		return err
+	}
+	previous = callC(kernel.setUnhandledExceptionFilter, uintptr(filter))
+	callC(kernel.addVectoredContinueHandler, 1, continueHandler)
+	catchAbort()
+	return writeProtectedCall()
+}
+
+// writeProtectedCall makes the gate's call instruction, with an exception handler.
+// Go's linker cannot describe one, and Windows takes descriptions at run time only
+// for code outside every module.
+func writeProtectedCall() (err error) {
+	const (
+		jumpAt, unwindInfoAt, tableAt = 16, 32, 48
+		versionWithHandler            = 1 | 1<<3
+	)
+	if protectedCall, err = reserve(largestPage); err != nil {
+		return err
+	}
+	page := make([]byte, tableAt)
+	size := copy(page, []byte{
+		0x41, 0x5F, // pop r15, to leave the stack arguments in place
+		0x41, 0xFF, 0xD3, // call r11
+		0x41, 0x57, // push r15
+		0xC3, // ret
+	})
+	copy(page[jumpAt:], appendJump(nil, exceptionHandler))
+	copy(page[unwindInfoAt:], []byte{versionWithHandler, 0, 0, 0, jumpAt})
+	for _, field := range []uint32{0, uint32(size), unwindInfoAt} {
+		page = binary.LittleEndian.AppendUint32(page, field)
+	}
+	if err := writeCode(protectedCall, page); err != nil {
+		return err
+	}
+	if !windows.RtlAddFunctionTable((*windows.RUNTIME_FUNCTION)(pointer(protectedCall+tableAt)), 1, protectedCall) {
+		return errors.New("RtlAddFunctionTable failed")
+	}
+	return nil
+}
+
+// catchAbort must be repeated after each abort, which resets the handler.
+func catchAbort() {
+	const sigAbort = 22
+	for _, runtime := range cRuntimes {
+		callC(lookup(runtime, "signal"), sigAbort, abortHandler)
+	}
+}
+
+// guardedException returns if the gate may resume.
+func guardedException(record *exceptionRecord, context *threadContext) {
+	walkStack(record, context)
+	g := topGuard()
+	if obstacle := crash.obstacle(g); obstacle != "" {
+		terminate(g, obstacle)
+	}
+	if record.code == abortCode {
+		catchAbort()
+	}
+}
+
+// unhandledException returns if no plugin had a part in it.
+func unhandledException(record *exceptionRecord, context *threadContext) {
+	walkStack(record, context)
+	if crash.blamed != 0 {
+		terminate(nil, crash.obstacle(nil))
+	}
+	takeCrash()
+}
+
+func terminate(g *guard, obstacle string) {
+	os.Stderr.Write(crash.lastWords(g, obstacle))
+	windows.TerminateProcess(windows.CurrentProcess(), crash.code)
+}
+
+func abortProcess() { windows.TerminateProcess(windows.CurrentProcess(), abortCode) }
+
+// unwound is the walk's scratch space, with room to align a context.
+var unwound struct {
+	room                     [unsafe.Sizeof(threadContext{}) + 15]byte
+	handlerData, establisher uintptr
+}
+
+// walkStack takes ownership of [crash] and fills it in.
+func walkStack(record *exceptionRecord, faulted *threadContext) {
+	for !atomic.CompareAndSwapUintptr(&crashOwner, 0, threadPointer()) {
+		runtime.Gosched()
+	}
+	crash = trace{code: record.code, sp: faulted.sp}
+	switch record.code {
+	case accessViolationCode:
+		crash.address = record.address
+	case gccThrowCode, msvcThrowCode:
+		crash.kind = Exception
+	}
+	c := (*threadContext)(pointer((uintptr(unsafe.Pointer(&unwound.room)) + 15) &^ 15))
+	*c = *faulted
+	for pc := c.pc; ; pc = c.pc - 1 {
+		entry, base := functionEntry(pc)
+		crash.visit(pc, functionStart(entry, base), c.sp)
+		if isGoCode(pc) || base == protectedCall {
+			return
+		}
+		before := c.sp
+		switch {
+		case entry != nil:
+			callC(kernel.virtualUnwind, 0, base, c.pc, uintptr(unsafe.Pointer(entry)), uintptr(unsafe.Pointer(c)),
+				uintptr(unsafe.Pointer(&unwound.handlerData)), uintptr(unsafe.Pointer(&unwound.establisher)), 0)
+		case crash.depth == 1: // A leaf, or a bad address.
+			c.pc, c.sp = *(*uintptr)(pointer(c.sp)), c.sp+pointerSize
+		}
+		if c.pc == 0 || c.sp <= before {
+			return
+		}
+	}
+}
+
+func functionEntry(pc uintptr) (entry *windows.RUNTIME_FUNCTION, base uintptr) {
+	address := callC(kernel.lookupFunctionEntry, pc, uintptr(unsafe.Pointer(&base)), 0)
+	return (*windows.RUNTIME_FUNCTION)(pointer(address)), base
+}
+
+// functionStart follows the chain from a part of a function to its first.
+func functionStart(entry *windows.RUNTIME_FUNCTION, base uintptr) uintptr {
+	const chained = 4 << 3 // UNW_FLAG_CHAININFO
+	if entry == nil {
+		return 0
+	}
+	for {
+		info := base + uintptr(entry.UnwindData)
+		header := (*[4]byte)(pointer(info))
+		if header[0]&chained == 0 {
+			return base + uintptr(entry.BeginAddress)
+		}
+		codes := (uintptr(header[2]) + 1) &^ 1
+		entry = (*windows.RUNTIME_FUNCTION)(pointer(info + 4 + 2*codes))
+	}
+}
+
+// functionAt returns the start of the function that holds pc, or zero.
+func functionAt(pc uintptr) uintptr { return functionStart(functionEntry(pc)) }

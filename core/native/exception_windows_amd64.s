@@ -1,0 +1,61 @@
+#include "go_asm.h"
+#include "textflag.h"
+#include "gate_amd64.h"
+
+// exceptionHandler(record, frame, context) is protectedCall's, so it sees only
+// what no frame of the callee has handled. It resumes at the guard without
+// unwinding: a crashed plugin's destructors are not to be trusted.
+TEXT exceptionHandler<>(SB), NOSPLIT|NOFRAME, $0
+	TESTL $const_unwinding, exceptionRecord_flags(CX)
+	JZ    resume
+	MOVL  $1, AX // ExceptionContinueSearch
+	RET
+
+resume:
+	GUARD_SLOT(BX)
+	MOVQ (BX), BX
+	MOVL $const_stackOverflowCode, AX
+	CMPL AX, exceptionRecord_code(CX)
+	JEQ  overflow
+	SUBQ $40, SP
+	MOVQ R8, DX
+	MOVQ ·onGuardedException(SB), AX
+	CALL AX
+	MOVQ BX, SP
+	MOVL $const_crashed, DX
+	JMP  ·leaveGate(SB)
+
+overflow:
+	MOVQ threadContext_pc(R8), R12
+	MOVQ BX, SP
+	MOVQ ·resetStackGuardPage(SB), AX
+	CALL AX
+	MOVQ R12, AX
+	MOVL $const_overflowed, DX
+	JMP  ·leaveGate(SB)
+
+// continueHandler(pointers) keeps Go's from ending the process when foreign code handles its own exception.
+TEXT continueHandler<>(SB), NOSPLIT|NOFRAME, $0
+	MOVQ (CX), CX
+	MOVQ exceptionRecord_pc(CX), CX
+	MOVL $-1, AX // EXCEPTION_CONTINUE_EXECUTION
+	CMPQ CX, ·goText(SB)
+	JCS  done
+	CMPQ CX, ·goTextEnd(SB)
+	JCC  done
+	XORL AX, AX
+
+done:
+	RET
+
+// abortHandler is the C runtime's SIGABRT handler. Without it, abort exits and raises nothing.
+TEXT abortHandler<>(SB), NOSPLIT|NOFRAME, $0
+	MOVL $const_abortCode, CX
+	MOVL $1, DX // EXCEPTION_NONCONTINUABLE
+	XORL R8, R8
+	MOVQ ·raiseException(SB), AX
+	JMP  AX
+
+ADDRESS(·exceptionHandler, exceptionHandler<>)
+ADDRESS(·continueHandler, continueHandler<>)
+ADDRESS(·abortHandler, abortHandler<>)

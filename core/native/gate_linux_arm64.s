@@ -1,0 +1,213 @@
+#include "go_asm.h"
+#include "textflag.h"
+#include "gate_arm64.h"
+
+#define FLOAT(n) (8*(n))
+#define INT(n) (8*(const_firstInt+(n)))
+#define STACK(n) (8*(const_firstStack+(n)))
+
+// GUARD_SLOT loads the address of the thread's pointer to its innermost guard, using R10.
+#define GUARD_SLOT(register) MRS TPIDR_EL0, register; LOAD(·guardSlot, R10); ADD R10, register
+
+#define COPY(from, to) MOVD from(R23), R0; MOVD R0, to(RSP)
+#define COPY_PAIR(offset) LDP (request_args+offset)(R23), (R0, R1); STP (R0, R1), (offset)(R24)
+
+// gate(r *request) is called only by runtime.asmcgocall, which needs no register kept but R29.
+// The loop holds R19: next, R20: end, R21: the context's place, R22: wide, R24: the arguments.
+TEXT gate<>(SB), NOSPLIT|NOFRAME, $0
+	MOVD R0, R23
+	SUB  $const_guardFrame, RSP, R24
+	MOVD R24, RSP
+	MOVD R24, guard_self(RSP)
+	ADD  $guard_args, R24
+	MOVD R29, guard_saved(RSP)
+	MOVD R30, (guard_saved+8)(RSP)
+	BL   _cgo_topofstack(SB)
+	SUB  R23, R0
+	MOVD R0, guard_depth(RSP)
+	COPY(request_list, guard_list)
+	COPY(request_owner, guard_owner)
+	MOVD $const_empty, R0
+	MOVD R0, guard_pending(RSP)
+	MOVD ZR, guard_inGo(RSP)
+
+	// The first two words of a g, here the thread's g0, are its stack's bounds.
+	LDP  (g), (R0, R1)
+	SUB  R0, R1
+	ADD  $const_stackMargin, R0
+	CMP  $const_largeStack, R1
+	CSEL LO, ZR, R0, R0
+	MOVD R0, guard_floor(RSP)
+
+	COPY_PAIR(INT(0))
+	COPY_PAIR(INT(2))
+	COPY_PAIR(INT(4))
+	COPY_PAIR(INT(6))
+	MOVBU request_wide(R23), R22
+	CBZ   R22, copied
+	COPY_PAIR(FLOAT(0))
+	COPY_PAIR(FLOAT(2))
+	COPY_PAIR(FLOAT(4))
+	COPY_PAIR(FLOAT(6))
+	COPY_PAIR(STACK(0))
+	COPY_PAIR(STACK(2))
+	COPY_PAIR(STACK(4))
+	COPY_PAIR(STACK(6))
+
+copied:
+	GUARD_SLOT(R9)
+	MOVD (R9), R0
+	MOVD R0, guard_outer(RSP)
+	MOVD RSP, R0
+	MOVD R0, (R9)
+
+	MOVD request_context(R23), R21
+	ADD  R21<<3, R24, R21
+	MOVD request_fn(R23), R16
+	MOVD request_next(R23), R19
+	MOVD request_end(R23), R20
+	CBZ  R19, call
+
+next:
+	MOVD.P 8(R19), R0
+	MOVD   R19, guard_next(RSP)
+	LDAR   (R0), R16
+	CBZ    R16, returned
+	MOVD   target_context(R0), R0
+	MOVD   R0, (R21)
+
+call:
+	MOVD R16, guard_fn(RSP)
+	CBZ  R22, loadInts
+
+	// A callee may change its stack arguments, so each gets them afresh.
+	LDP   STACK(0)(R24), (R0, R1)
+	LDP   STACK(2)(R24), (R2, R3)
+	LDP   STACK(4)(R24), (R4, R5)
+	LDP   STACK(6)(R24), (R6, R7)
+	STP   (R0, R1), (guard_outgoing+0)(RSP)
+	STP   (R2, R3), (guard_outgoing+16)(RSP)
+	STP   (R4, R5), (guard_outgoing+32)(RSP)
+	STP   (R6, R7), (guard_outgoing+48)(RSP)
+	FLDPD FLOAT(0)(R24), (F0, F1)
+	FLDPD FLOAT(2)(R24), (F2, F3)
+	FLDPD FLOAT(4)(R24), (F4, F5)
+	FLDPD FLOAT(6)(R24), (F6, F7)
+
+loadInts:
+	LDP  INT(0)(R24), (R0, R1)
+	LDP  INT(2)(R24), (R2, R3)
+	LDP  INT(4)(R24), (R4, R5)
+	LDP  INT(6)(R24), (R6, R7)
+	BL   (R16)
+	MOVD guard_pending(RSP), R9
+	CMP  $const_empty, R9
+	BNE  done
+
+returned:
+	CMP R19, R20
+	BNE next
+
+done:
+	MOVD $const_finished, R2
+	B    ·leaveGate(SB)
+
+// leaveGate returns from the gate whose guard is at RSP, with results in R0 and F0 and the outcome in R2.
+TEXT ·leaveGate(SB), NOSPLIT|NOFRAME, $0
+	MOVD  R0, R19
+	GUARD_SLOT(R9)
+	MOVD  guard_outer(RSP), R0
+	MOVD  R0, (R9)
+	BL    _cgo_topofstack(SB)
+	MOVD  guard_depth(RSP), R1
+	SUB   R1, R0
+	MOVD  R19, request_intResult(R0)
+	FMOVD F0, request_floatResult(R0)
+	MOVD  R2, request_outcome(R0)
+	MOVD  guard_pending(RSP), R1
+	MOVD  R1, request_pending(R0)
+	MOVD  guard_next(RSP), R1
+	MOVD  R1, request_next(R0)
+	MOVD  guard_saved(RSP), CALLER_FRAME
+	MOVD  (guard_saved+8)(RSP), R30
+	ADD   $const_guardFrame, RSP, R1
+	MOVD  R1, RSP
+	RET
+
+// enter is the body of every thunk, with its slot in R16. It builds a callback
+// right below the stack arguments, so that they and the registers form one array.
+TEXT enter<>(SB), NOSPLIT|NOFRAME, $0
+	GUARD_SLOT(R9)
+	MOVD (R9), R9
+	CBZ  R9, spill
+	MOVD guard_inGo(R9), R11
+	ADD  $1, R11, R12
+	MOVD R12, guard_inGo(R9)
+
+	// Only the guard's own callee can be abandoned, not one called from Go in some other way.
+	CBNZ R11, spill
+	MOVD guard_floor(R9), R10
+	MOVD RSP, R11
+	CMP  R10, R11
+	BLO  overflow
+
+spill:
+	SUB   $const_callbackFrame, RSP
+	MOVD  R16, callback_slot(RSP)
+	MOVD  R9, callback_guard(RSP)
+	MOVD  R30, callback_caller(RSP)
+	MOVD  ZR, callback_tail(RSP)
+	STP   (R0, R1), (callback_args+INT(0))(RSP)
+	STP   (R2, R3), (callback_args+INT(2))(RSP)
+	STP   (R4, R5), (callback_args+INT(4))(RSP)
+	STP   (R6, R7), (callback_args+INT(6))(RSP)
+	MOVBU slot_floats(R16), R9
+	CBZ   R9, serve
+	FSTPD (F0, F1), (callback_args+FLOAT(0))(RSP)
+	FSTPD (F2, F3), (callback_args+FLOAT(2))(RSP)
+	FSTPD (F4, F5), (callback_args+FLOAT(4))(RSP)
+	FSTPD (F6, F7), (callback_args+FLOAT(6))(RSP)
+
+serve:
+	LOAD(·serveFunc, R0)
+	MOVD (R0), R0
+	MOVD RSP, R1
+	MOVD ZR, R3
+	BL   crosscall2(SB)
+
+	MOVD callback_guard(RSP), R9
+	CBZ  R9, answer
+	MOVD guard_inGo(R9), R10
+	SUB  $1, R10
+	MOVD R10, guard_inGo(R9)
+
+answer:
+	MOVD  callback_result(RSP), R0
+	FMOVD R0, F0
+	MOVD  callback_tail(RSP), R16
+	MOVD  callback_caller(RSP), R30
+	MOVD  (callback_args+INT(0))(RSP), R9
+	LDP   (callback_args+INT(1))(RSP), (R1, R2)
+	ADD   $const_callbackFrame, RSP
+	CBNZ  R16, relay
+	RET
+
+relay:
+	MOVD R9, R0
+	B    (R16)
+
+overflow:
+	MOVD R9, RSP
+	MOVD R30, R0
+	MOVD $const_overflowed, R2
+	B    ·leaveGate(SB)
+
+TEXT ·threadPointer(SB), NOSPLIT, $0-8
+	MRS  TPIDR_EL0, R0
+	MOVD R0, ret+0(FP)
+	RET
+
+ADDRESS(·gateAddress, gate<>)
+ADDRESS(·callbackAddress, enter<>)
+ADDRESS(·goText, runtime·text)
+ADDRESS(·goTextEnd, runtime·etext)

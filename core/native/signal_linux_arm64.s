@@ -1,0 +1,103 @@
+#include "go_asm.h"
+#include "textflag.h"
+#include "gate_arm64.h"
+
+// MOVE_SAVED applies two macros to the registers that a C function must keep.
+#define MOVE_SAVED(INTS, FLOATS) \
+	INTS(R19, R20, 32); \
+	INTS(R21, R22, 48); \
+	INTS(R23, R24, 64); \
+	INTS(R25, R26, 80); \
+	INTS(R27, g, 96); \
+	INTS(R29, R30, 112); \
+	FLOATS(F8, F9, 128); \
+	FLOATS(F10, F11, 144); \
+	FLOATS(F12, F13, 160); \
+	FLOATS(F14, F15, 176)
+
+#define SAVE_INTS(a, b, at) STP (a, b), at(RSP)
+#define SAVE_FLOATS(a, b, at) FSTPD (a, b), at(RSP)
+#define RESTORE_INTS(a, b, at) LDP at(RSP), (a, b)
+#define RESTORE_FLOATS(a, b, at) FLDPD at(RSP), (a, b)
+
+// CALL_GO calls the nosplit function in a Go variable, with up to three words,
+// on the C caller's stack. Calling it by name would go through a wrapper that the
+// race detector instruments.
+#define CALL_GO(variable) \
+	SUB  $192, RSP; \
+	MOVE_SAVED(SAVE_INTS, SAVE_FLOATS); \
+	LOAD(variable, R26); \
+	MOVD (R26), R9; \
+	BL   (R9); \
+	MOVE_SAVED(RESTORE_INTS, RESTORE_FLOATS); \
+	ADD  $192, RSP
+
+// The unwinder cannot pass Go's frames, so it must be entered as if it were the signal handler.
+TEXT signalHandler<>(SB), NOSPLIT|NOFRAME, $0
+	CALL_GO(·onSignalFunc)
+	CBNZ R0, unwind
+	RET
+
+unwind:
+	MOVD R0, R16
+	LOAD(·frameVisitor, R0)
+	B    (R16)
+
+TEXT frameVisitor<>(SB), NOSPLIT|NOFRAME, $0
+	CALL_GO(·onFrameFunc)
+	RET
+
+TEXT loader<>(SB), NOSPLIT|NOFRAME, $0
+	CALL_GO(·loadFunc)
+	RET
+
+// resume is where a contained fault continues, with RSP at its guard.
+TEXT resume<>(SB), NOSPLIT|NOFRAME, $0
+	MOVD $const_crashed, R2
+	B    ·leaveGate(SB)
+
+// threadBinder(g0) is the runtime's _cgo_bindm hook.
+TEXT threadBinder<>(SB), NOSPLIT|NOFRAME, $0
+	MOVD  R0, R1
+	MOVD  $·bindingKey(SB), R0
+	MOVWU (R0), R0
+	LOAD(·setSpecific, R16)
+	B     (R16)
+
+// threadReleaser(g0) runs as a bound thread ends. Without a function, crosscall2 gives its M back.
+TEXT threadReleaser<>(SB), NOSPLIT|NOFRAME, $0
+	MOVD R0, R1
+	MOVD ZR, R0
+	MOVD ZR, R3
+	B    crosscall2(SB)
+
+TEXT ·callHere(SB), NOSPLIT, $0-40
+	MOVD fn+0(FP), R16
+	MOVD a+8(FP), R0
+	MOVD b+16(FP), R1
+	MOVD c+24(FP), R2
+	SUB  $16, RSP // Go keeps the frame pointer just below its frame.
+	BL   (R16)
+	ADD  $16, RSP
+	MOVD R0, ret+32(FP)
+	RET
+
+TEXT ·claimCrash(SB), NOSPLIT, $0-9
+	MOVD  thread+0(FP), R1
+	MOVD  $·crashOwner(SB), R2
+	LDAXR (R2), R0
+	CBNZ  R0, answer
+	STLXR R1, (R2), R0
+
+answer:
+	CMP  $0, R0
+	CSET EQ, R0
+	MOVB R0, ret+8(FP)
+	RET
+
+ADDRESS(·signalHandler, signalHandler<>)
+ADDRESS(·frameVisitor, frameVisitor<>)
+ADDRESS(·loaderAddress, loader<>)
+ADDRESS(·resumeAddress, resume<>)
+ADDRESS(·threadBinder, threadBinder<>)
+ADDRESS(·threadReleaser, threadReleaser<>)
