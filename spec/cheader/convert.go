@@ -1,0 +1,337 @@
+package cheader
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"strings"
+
+	"abikit/spec"
+	"abikit/spec/cheader/internal/cpp"
+
+	"modernc.org/cc/v4"
+)
+
+// converter builds the model from a translated program. It follows cc's syntax
+// tree and not cc's types, since the model keeps types as they were spelled.
+type converter struct {
+	*program
+	line // being converted
+
+	entries     []entry
+	slots       map[spec.Decl]int // index in entries
+	tags        map[string]spec.Decl
+	types       map[string]*spec.Type // by typedef name
+	symbols     map[string]*spec.Type // of functions and variables
+	named       []*spec.Type          // every type that names a Decl
+	replaced    map[spec.Decl]*spec.Unsupported
+	portable    bool
+	inParameter bool // where the length of an array means nothing
+}
+
+// entry is a Decl with the index of the token where it stands.
+type entry struct {
+	decl  spec.Decl // nil once moved or replaced
+	index int
+}
+
+func newConverter(p *program) *converter {
+	return &converter{
+		program: p, portable: true,
+		slots: map[spec.Decl]int{}, replaced: map[spec.Decl]*spec.Unsupported{},
+		tags: map[string]spec.Decl{}, types: map[string]*spec.Type{}, symbols: map[string]*spec.Type{},
+	}
+}
+
+func (c *converter) convert() []spec.Decl {
+	c.convertUnknown()
+	parsed := map[*declaration]*cc.Declaration{}
+	lines := map[*declaration]line{}
+	for list := c.ast.TranslationUnit; list != nil; list = list.TranslationUnit {
+		if node := list.ExternalDeclaration.Declaration; node != nil && node.Case == cc.DeclarationDecl {
+			l := c.lines[node.Token.Position().Line-1]
+			parsed[l.decl], lines[l.decl] = node, l
+		}
+	}
+	for _, d := range c.decls {
+		c.line = line{d, lines[d].offsets}
+		c.convertDeclaration(parsed[d])
+	}
+	declarations := len(c.entries)
+	c.convertDirectives()
+	for _, t := range c.named {
+		if u := c.replaced[t.Decl]; u != nil {
+			t.Decl = u
+		}
+	}
+	entries := slices.Concat(c.entries[declarations:], c.entries[:declarations])
+	slices.SortStableFunc(entries, func(a, b entry) int { return a.index - b.index })
+	return c.withoutUnusedSystem(entries)
+}
+
+// withoutUnusedSystem keeps only those of the stand-ins' structs that the headers use.
+func (c *converter) withoutUnusedSystem(entries []entry) (decls []spec.Decl) {
+	used := map[spec.Decl]bool{}
+	for _, t := range c.named {
+		used[t.Decl] = true
+	}
+	for _, e := range entries {
+		if e.decl != nil && (used[e.decl] || !isSystem(e.decl)) {
+			decls = append(decls, e.decl)
+		}
+	}
+	return decls
+}
+
+// isSystem reports whether d comes from a stand-in header.
+func isSystem(d spec.Decl) bool { return strings.HasPrefix(d.Info().Pos.File, "<") }
+
+// place puts d where the current declaration stands, moving it if it has a place.
+func (c *converter) place(d spec.Decl) { c.placeAt(d, c.decl.index) }
+
+func (c *converter) placeAt(d spec.Decl, index int) {
+	c.unplace(d)
+	c.slots[d], c.entries = len(c.entries), append(c.entries, entry{d, index})
+}
+
+func (c *converter) unplace(d spec.Decl) {
+	if slot, ok := c.slots[d]; ok {
+		c.entries[slot].decl = nil
+	}
+}
+
+// item describes a part of the current declaration, from token first to last.
+func (c *converter) item(name cpp.Token, first, last int) spec.Item {
+	tokens := c.decl.tokens
+	return spec.Item{Name: name.Text, Pos: c.files.Pos(name.At), Doc: c.files.Doc(tokens[first].At, tokens[last].At)}
+}
+
+// wholeItem describes the current declaration.
+func (c *converter) wholeItem(name cpp.Token) spec.Item {
+	source := c.decl.source
+	return spec.Item{Name: name.Text, Pos: c.files.Pos(name.At), Doc: c.files.Doc(source[0].At, source[len(source)-1].At)}
+}
+
+// indexOf returns the index in the current declaration of one of cc's tokens.
+func (c *converter) indexOf(t cc.Token) int {
+	i, _ := slices.BinarySearch(c.offsets, int32(t.Position().Offset))
+	return min(i, len(c.offsets)-1)
+}
+
+func (c *converter) convertUnknown() {
+	for _, name := range c.unknown {
+		u := &spec.Unsupported{
+			Item:   spec.Item{Name: name.Text, Pos: c.files.Pos(name.At)},
+			Reason: "no header that was found defines this macro, so it was taken to be empty; define it with -D",
+		}
+		if name.isType {
+			u.Reason = "no header that was found declares this type"
+			c.types[name.Text] = &spec.Type{Kind: spec.Named, Decl: u}
+		}
+		c.placeAt(u, name.index)
+	}
+}
+
+func (c *converter) convertDeclaration(node *cc.Declaration) {
+	d, start := c.decl, len(c.entries)
+	switch {
+	case d.rejected:
+	case len(d.names) > 0 && (d.form != ordinary || d.static):
+		c.convertDefinition()
+		return
+	case node == nil:
+		d.cannot("it cannot be read as C")
+	default:
+		c.declare(node)
+		for _, expression := range d.expressions {
+			if name := c.examine(expression); name != "" {
+				d.cannot("one of its constants depends on " + name + ", which is unsupported")
+			}
+		}
+	}
+	if d.problem != "" {
+		c.giveUp(start)
+	}
+}
+
+// giveUp replaces all that the current declaration defined with one Unsupported.
+func (c *converter) giveUp(start int) {
+	d := c.decl
+	u := &spec.Unsupported{Reason: d.problem, Tokens: format(d.source)}
+	if d.pack > 0 && !d.rejected {
+		u.Tokens = fmt.Sprintf("#pragma pack(push, %d)\n%s\n#pragma pack(pop)", d.pack, u.Tokens)
+	}
+	if names := slices.Concat(d.names, d.tags); len(names) > 0 {
+		u.Item = c.wholeItem(names[0])
+	} else {
+		u.Item = c.wholeItem(d.source[0])
+		u.Name = format(d.source[:min(len(d.source), 4)])
+	}
+	for i := start; i < len(c.entries); i++ {
+		if s, ok := c.entries[i].decl.(*spec.Struct); c.entries[i].decl != nil && (!ok || !s.Opaque) {
+			c.replaced[c.entries[i].decl], c.entries[i].decl = u, nil
+		}
+	}
+	for _, tag := range d.tags {
+		if s, ok := c.tags[tag.Text].(*spec.Struct); ok && s.Opaque {
+			c.unplace(s)
+			c.replaced[s] = u
+		}
+		if c.tags[tag.Text] == nil {
+			c.tags[tag.Text] = u
+		}
+	}
+	if d.typedef {
+		for _, name := range d.names {
+			c.types[name.Text] = &spec.Type{Kind: spec.Named, Decl: u}
+		}
+	}
+	c.place(u)
+}
+
+func (c *converter) declare(node *cc.Declaration) {
+	d := c.decl
+	base := c.declarationType(node.DeclarationSpecifiers)
+	if node.InitDeclaratorList == nil || d.typedef {
+		c.documentDefinition(base)
+	}
+	type declared struct {
+		name cpp.Token
+		typ  *spec.Type
+	}
+	var all []declared
+	for list := node.InitDeclaratorList; list != nil; list = list.InitDeclaratorList {
+		name, typ := c.declarator(list.InitDeclarator.Declarator, base)
+		all = append(all, declared{name, typ})
+	}
+	attrs := d.claim(0, len(d.tokens))
+	for _, one := range all {
+		item := c.wholeItem(one.name)
+		item.Deprecated = deprecation(attrs)
+		typ := c.withConvention(one.typ, attrs)
+		switch {
+		case d.typedef:
+			if c.alignment(attrs) > 0 {
+				d.cannot("alignment on a typedef is not modelled")
+			}
+			c.typedef(item, typ)
+		case c.symbols[item.Name] != nil: // declared again
+		case typ.Underlying().Kind == spec.Function:
+			c.symbols[item.Name] = typ
+			c.place(&spec.Export{Item: item, Func: typ.Underlying().Func, Prototype: true})
+		default:
+			c.symbols[item.Name] = typ
+			c.place(&spec.Variable{Item: item, Type: typ})
+		}
+	}
+}
+
+// documentDefinition gives the current declaration's comments to the type that it defines.
+func (c *converter) documentDefinition(t *spec.Type) {
+	if slot, ok := c.slots[t.Decl]; ok && c.entries[slot].index == c.decl.index {
+		t.Decl.Info().Doc = cmp.Or(c.wholeItem(c.decl.source[0]).Doc, t.Decl.Info().Doc)
+	}
+}
+
+func (c *converter) typedef(item spec.Item, t *spec.Type) {
+	if c.types[item.Name] != nil { // C allows the same typedef twice
+		return
+	}
+	var naming *spec.Naming
+	switch decl := t.Decl.(type) {
+	case *spec.Struct:
+		naming = &decl.Naming
+	case *spec.Enum:
+		naming = &decl.Naming
+	}
+	plain := naming != nil && !t.Const && !t.Volatile
+	switch {
+	case plain && *naming == spec.Untagged:
+		*naming, *t.Decl.Info() = spec.TypedefOnly, item
+		c.place(t.Decl)
+	case plain && *naming == spec.TagOnly && t.Decl.Info().Name == item.Name:
+		info := t.Decl.Info()
+		*naming, info.Doc, info.Deprecated = spec.TagAndTypedef, cmp.Or(info.Doc, item.Doc), cmp.Or(info.Deprecated, item.Deprecated)
+	case c.files.IsSystem(c.decl.tokens[0].At): // its name may clash with the real header's
+	case c.restatesScalar(spec.Scalar(item.Name), t):
+		t = &spec.Type{Kind: spec.Basic, Scalar: spec.Scalar(item.Name)}
+	default:
+		if naming != nil && t.Decl.Info().Doc == item.Doc {
+			item.Doc = ""
+		}
+		alias := &spec.Alias{Item: item, Type: t}
+		c.place(alias)
+		t = &spec.Type{Kind: spec.Named, Decl: alias}
+	}
+	c.types[item.Name] = t
+}
+
+// restatesScalar reports whether a header's own typedef of a standard name, such
+// as uint32_t, gives it the standard meaning.
+func (c *converter) restatesScalar(name spec.Scalar, t *spec.Type) bool {
+	if !name.Known() || t.Underlying().Kind != spec.Basic {
+		return false
+	}
+	c.portable = false
+	standard, own := c.target.Scalar(name), c.target.Scalar(t.Underlying().Scalar)
+	return standard.Size == own.Size && standard.Signed == own.Signed && standard.Float == own.Float
+}
+
+// unsupportedPart returns the Unsupported that a value of type t consists of, or nil.
+func (c *converter) unsupportedPart(t *spec.Type) *spec.Unsupported {
+	for {
+		if u := c.replaced[t.Decl]; u != nil {
+			return u
+		}
+		switch decl := t.Decl.(type) {
+		case *spec.Unsupported:
+			return decl
+		case *spec.Alias:
+			t = decl.Type
+			continue
+		}
+		if t.Kind != spec.Array {
+			return nil
+		}
+		t = t.Elem
+	}
+}
+
+// examine looks at the tokens of a constant expression. It notes whether the
+// value may differ between targets, and names any type in it that cc was only
+// given a stub for.
+func (c *converter) examine(expression []cpp.Token) (stub string) {
+	for i, t := range expression {
+		var varies bool
+		switch t.Kind {
+		case cpp.Number:
+			varies = strings.Count(t.Text, "l")+strings.Count(t.Text, "L") == 1
+		case cpp.Char:
+			varies = len(t.Text) > len(`'\n'`) || t.Text[1] >= 0x80
+		case cpp.Ident:
+			typ := c.types[t.Text]
+			if tag := c.tags[t.Text]; tag != nil && tagKeywords[textAt(expression, i-1)] {
+				typ = &spec.Type{Kind: spec.Named, Decl: tag}
+			}
+			scalar := spec.Scalar(t.Text)
+			if typ != nil {
+				if c.unsupportedPart(typ) != nil && textAt(expression, i+1) != "*" {
+					stub = t.Text
+				}
+				scalar = typ.Underlying().Scalar
+			}
+			varies = t.Text == "sizeof" || t.Text == "_Alignof" || scalarVaries(scalar)
+		case cpp.Punct:
+			varies = t.Text == "->" && slices.ContainsFunc(expression[:i], func(t cpp.Token) bool { return t.Text == "&" }) // offsetof
+		}
+		c.portable = c.portable && !varies
+	}
+	return stub
+}
+
+func scalarVaries(s spec.Scalar) bool {
+	return s.Known() && slices.ContainsFunc(spec.Targets, func(t *spec.Target) bool {
+		a, b := t.Scalar(s), spec.Targets[0].Scalar(s)
+		return a.Size != b.Size || a.Signed != b.Signed
+	})
+}

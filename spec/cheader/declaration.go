@@ -1,0 +1,233 @@
+package cheader
+
+import (
+	"slices"
+	"strings"
+
+	"abikit/spec/cheader/internal/cpp"
+)
+
+// declaration is one top-level declaration. Taking them apart before cc sees
+// them lets one fail alone, and keeps the attributes that cc would discard.
+type declaration struct {
+	index  int         // of its first token in the unit
+	source []cpp.Token // as preprocessed
+	tokens []cpp.Token // as cc gets them
+	attrs  []attribute
+	pack   int
+	form   form
+
+	outline
+	problem  string // why the model cannot represent it
+	rejected bool   // cc cannot parse or check it either, and gets a stub
+	stubless bool   // cc cannot take the stub
+}
+
+type form int
+
+const (
+	ordinary    form = iota
+	function         // with its body
+	initialized      // an object with its value
+)
+
+// attribute is an attribute that the model keeps.
+type attribute struct {
+	before  int // index in declaration.tokens of the run of attributes that it is in
+	name    string
+	args    []cpp.Token
+	claimed bool
+}
+
+func (d *declaration) cannot(reason string) {
+	if d.problem == "" {
+		d.problem = reason
+	}
+}
+
+func (d *declaration) reject(reason string) {
+	d.cannot(reason)
+	d.rejected = true
+}
+
+// textAt returns the text of tokens[i], or "" if there is no such token.
+func textAt(tokens []cpp.Token, i int) string {
+	if i < 0 || i >= len(tokens) {
+		return ""
+	}
+	return tokens[i].Text
+}
+
+// extent returns the length and form of the declaration that tokens start with,
+// and how deep its brackets go.
+func extent(tokens []cpp.Token) (n int, f form, deepest int) {
+	depth, afterCall := 0, false
+	for i := 0; i < len(tokens); i++ {
+		t := tokens[i]
+		if t.Kind != cpp.Punct {
+			if depth == 0 && attributeKeywords[t.Text] && textAt(tokens, i+1) == "(" {
+				if i = cpp.Closing(tokens, i+1); i < 0 {
+					break
+				}
+			} else {
+				afterCall = false
+			}
+			continue
+		}
+		switch t.Text {
+		case "(", "[", "{":
+			if t.Text == "{" && depth == 0 && afterCall && f == ordinary {
+				f = function
+			}
+			depth++
+			deepest = max(deepest, depth)
+		case ")", "]", "}":
+			if depth = max(depth-1, 0); depth == 0 && f == function {
+				return i + 1, f, deepest
+			}
+		case "=":
+			if depth == 0 {
+				f = initialized
+			}
+		case ";":
+			if depth == 0 {
+				return i + 1, f, deepest
+			}
+		}
+		afterCall = t.Text == ")"
+	}
+	return len(tokens), ordinary, deepest
+}
+
+func set(words string) map[string]bool {
+	members := map[string]bool{}
+	for word := range strings.FieldsSeq(words) {
+		members[word] = true
+	}
+	return members
+}
+
+var (
+	attributeKeywords = set("__attribute__ __attribute __declspec _Alignas alignas __asm__ __asm asm")
+	callingAttributes = set("ms_abi sysv_abi vectorcall regcall regparm preserve_most preserve_all preserve_none " +
+		"swiftcall aarch64_vector_pcs no_caller_saved_registers")
+	unmodelledAttributes = set("vector_size ext_vector_type neon_vector_type mode transparent_union ms_struct gcc_struct " +
+		"scalar_storage_order alias symver randomize_layout")
+)
+
+// respelled maps the words of other dialects to cc's. Those that say nothing
+// about the ABI map to nothing.
+var respelled = func() map[string]string {
+	words := map[string]string{
+		"__const": "const", "__const__": "const", "__volatile": "volatile", "__volatile__": "volatile",
+		"__signed": "signed", "__signed__": "signed", "__typeof": "typeof", "__typeof__": "typeof",
+		"__alignof": "_Alignof", "__alignof__": "_Alignof", "alignof": "_Alignof", "static_assert": "_Static_assert",
+		"__thread": "_Thread_local", "thread_local": "_Thread_local",
+		"__int8": "char", "__int16": "short", "__int32": "int", "__int64": "long long",
+		"__int128_t": "__int128", "__uint128_t": "unsigned __int128",
+	}
+	for word := range set("__extension__ restrict __restrict __restrict__ register inline __inline __inline__ __forceinline " +
+		"_Noreturn _Nonnull _Nullable _Null_unspecified __cdecl __stdcall __fastcall __thiscall _cdecl _stdcall __ptr64 __w64") {
+		words[word] = ""
+	}
+	return words
+}()
+
+// normalise fills in d.tokens and d.attrs from d.source.
+func (d *declaration) normalise() {
+	source := d.source
+	special := func(i int) bool {
+		t := source[i]
+		if t.Kind != cpp.Ident {
+			return t.Text == "[" && textAt(source, i+1) == "["
+		}
+		_, other := respelled[t.Text]
+		return other || attributeKeywords[t.Text] || t.Text == "__vectorcall"
+	}
+	plain := 0
+	for plain < len(source) && !special(plain) {
+		plain++
+	}
+	d.tokens = source[:plain:plain]
+	run := plain
+	for i := plain; i < len(source); i++ {
+		t := source[i]
+		switch words, other := respelled[t.Text]; {
+		case other:
+			for t.Text = range strings.FieldsSeq(words) {
+				d.tokens = append(d.tokens, t)
+				run = len(d.tokens)
+			}
+		case t.Text == "__vectorcall":
+			d.attrs = append(d.attrs, attribute{before: run, name: "vectorcall"})
+		case special(i) && (t.Text == "[" || textAt(source, i+1) == "(") && cpp.Closing(source, i) > 0:
+			end := cpp.Closing(source, i)
+			d.takeAttributes(source[i:end+1], run)
+			i = end
+		default:
+			d.tokens = append(d.tokens, t)
+			run = len(d.tokens)
+		}
+	}
+}
+
+// takeAttributes records what one attribute specifier says.
+func (d *declaration) takeAttributes(specifier []cpp.Token, run int) {
+	list := specifier[2:max(len(specifier)-1, 2)]
+	switch strings.Trim(specifier[0].Text, "_") {
+	case "asm":
+		d.cannot("an asm label gives it another symbol")
+		return
+	case "Alignas", "alignas":
+		d.takeAttribute(attribute{before: run, name: "aligned", args: list}, specifier[0])
+		return
+	case "attribute":
+		list = list[min(1, len(list)):]
+	}
+	for i := 0; i < len(list); i++ {
+		a := attribute{before: run, name: strings.Trim(list[i].Text, "_")}
+		if end := cpp.Closing(list, i+1); textAt(list, i+1) == "(" && end > 0 {
+			a.args, i = list[i+2:end], end
+		}
+		d.takeAttribute(a, specifier[0])
+	}
+}
+
+func (d *declaration) takeAttribute(a attribute, at cpp.Token) {
+	switch {
+	case a.name == "align" || a.name == "aligned":
+		a.name = "aligned"
+		if len(a.args) == 0 {
+			a.args = wordsAt(at, "16")
+		} else if isTypeWord(a.args[0].Text) {
+			a.args = slices.Concat(wordsAt(at, "_Alignof", "("), a.args, wordsAt(at, ")"))
+		}
+		fallthrough
+	case a.name == "packed", a.name == "deprecated", callingAttributes[a.name]:
+		d.attrs = append(d.attrs, a)
+	case unmodelledAttributes[a.name]:
+		d.cannot("the attribute " + a.name + " is not modelled")
+	}
+}
+
+// wordsAt makes tokens that stand where at does.
+func wordsAt(at cpp.Token, texts ...string) []cpp.Token {
+	tokens := make([]cpp.Token, len(texts))
+	for i, text := range texts {
+		tokens[i] = cpp.Token{Text: text, At: at.At}
+	}
+	return tokens
+}
+
+// claim returns the attributes before tokens first to last that no inner
+// declaration has claimed.
+func (d *declaration) claim(first, last int) (claimed []attribute) {
+	i, _ := slices.BinarySearchFunc(d.attrs, first, func(a attribute, first int) int { return a.before - first })
+	for ; i < len(d.attrs) && d.attrs[i].before <= last; i++ {
+		if a := &d.attrs[i]; !a.claimed {
+			a.claimed = true
+			claimed = append(claimed, *a)
+		}
+	}
+	return claimed
+}

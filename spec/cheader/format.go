@@ -1,0 +1,77 @@
+package cheader
+
+import (
+	"strings"
+
+	"abikit/spec/cheader/internal/cpp"
+)
+
+// formatLine writes tokens on one line. The spacing follows from the tokens
+// alone, so reformatting a header changes nothing.
+func formatLine(tokens []cpp.Token) string {
+	var b strings.Builder
+	for i, t := range tokens {
+		if i > 0 && spaceBefore(tokens, i) {
+			b.WriteByte(' ')
+		}
+		b.WriteString(t.Text)
+	}
+	return strings.ToValidUTF8(b.String(), "\uFFFD")
+}
+
+// format is like formatLine, with a line for each statement or member.
+func format(tokens []cpp.Token) string {
+	var lines []string
+	start, indent, parens := 0, 0, 0
+	for i, t := range tokens {
+		switch t.Text {
+		case "(":
+			parens++
+		case ")":
+			parens--
+		}
+		next := textAt(tokens, i+1)
+		blockEnds := t.Text == "}" && next != ";" && next != "," && next != "else" && textAt(tokens, i+2) != ";"
+		if next != "" && (parens > 0 || t.Text != ";" && t.Text != "{" && next != "}" && !blockEnds) {
+			continue
+		}
+		if tokens[start].Text == "}" {
+			indent = max(indent-1, 0)
+		}
+		lines, start = append(lines, strings.Repeat("    ", indent)+formatLine(tokens[start:i+1])), i+1
+		if t.Text == "{" {
+			indent++
+		}
+	}
+	return strings.Join(lines, "\n")
+}
+
+var statementKeywords = set("if for while switch return case else do")
+
+func spaceBefore(tokens []cpp.Token, i int) bool {
+	left, right := tokens[i-1], tokens[i]
+	switch right.Text {
+	case ",", ";", ")", "]":
+		return false
+	case "(", "[", ".", "->", "++", "--":
+		if endsOperand(left) {
+			return left.Kind == cpp.Number
+		}
+	}
+	switch left.Text {
+	case "(", "[":
+		return false
+	case ")":
+		return right.Kind == cpp.Punct
+	case ".", "->", "#":
+		return right.Kind != cpp.Ident
+	case "!", "~", "-", "+", "*", "&", "++", "--":
+		binary := i > 1 && endsOperand(tokens[i-2]) && !isTypeWord(tokens[i-2].Text)
+		return binary || right.Kind == cpp.Punct && right.Text != "(" && right.Text != "*"
+	}
+	return true
+}
+
+func endsOperand(t cpp.Token) bool {
+	return t.Kind != cpp.Punct && !statementKeywords[t.Text] || t.Text == ")" || t.Text == "]"
+}

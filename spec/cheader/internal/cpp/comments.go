@@ -1,0 +1,99 @@
+package cpp
+
+import (
+	"slices"
+	"sort"
+	"strings"
+)
+
+// Doc returns the text of the comments that describe the code from first to
+// last: those right above it, and the one that follows it on its line.
+func (fs *Files) Doc(first, last Location) string {
+	f, offset := fs.locate(first)
+	above := f.prose(f.above(offset))
+	f, offset = fs.locate(last)
+	beside := f.prose(f.beside(offset))
+	if above == "" || beside == "" {
+		return above + beside
+	}
+	return above + "\n" + beside
+}
+
+// firstCommentAfter returns the index of the first comment at or after offset.
+func (f *file) firstCommentAfter(offset int) int {
+	return sort.Search(len(f.comments), func(i int) bool { return f.comments[i].start >= offset })
+}
+
+// maxGap is the most text, such as export macros, that may part a comment from
+// the code it describes.
+const maxGap = 200
+
+func (f *file) above(offset int) []span {
+	end := f.firstCommentAfter(offset)
+	start := end
+	for ; start > 0; start-- {
+		c := f.comments[start-1]
+		gap := f.text[c.end:offset]
+		if len(gap) > maxGap || strings.ContainsAny(gap, ";,{}#") || hasBlankLine(gap) || !f.startsLine(c) || f.pointsBack(c) {
+			break
+		}
+		offset = c.start
+	}
+	return f.comments[start:end]
+}
+
+func (f *file) beside(offset int) []span {
+	start := f.firstCommentAfter(offset)
+	if start == len(f.comments) || f.comments[start].start-offset > maxGap {
+		return nil
+	}
+	c := f.comments[start]
+	gap := f.text[offset:c.start]
+	code := strings.TrimRight(gap, " \t\n")
+	if strings.ContainsAny(code[:max(len(code)-1, 0)], ";,{}\n") || strings.Contains(gap, "\n") && !f.pointsBack(c) {
+		return nil
+	}
+	return f.comments[start : start+1]
+}
+
+// pointsBack reports whether c is a Doxygen comment on what precedes it.
+func (f *file) pointsBack(c span) bool { return c.end-c.start > 3 && f.text[c.start+3] == '<' }
+
+func (f *file) startsLine(c span) bool {
+	before := strings.TrimRight(f.text[:c.start], " \t")
+	return before == "" || before[len(before)-1] == '\n'
+}
+
+func hasBlankLine(s string) bool {
+	_, s, _ = strings.Cut(s, "\n")
+	for line := range strings.Lines(s) {
+		if strings.TrimLeft(line, " \t") == "\n" {
+			return true
+		}
+	}
+	return false
+}
+
+// prose strips comments of their markers, margins and rulers.
+func (f *file) prose(comments []span) string {
+	var lines []string
+	for _, c := range comments {
+		text := f.text[c.start+2 : c.end]
+		if f.text[c.start+1] == '*' {
+			text = strings.TrimRight(text[:len(text)-2], "*")
+		}
+		text = strings.TrimPrefix(strings.TrimLeft(text, "/*!"), "<")
+		for line := range strings.SplitSeq(text, "\n") {
+			line = strings.TrimSpace(line)
+			if rest := strings.TrimLeft(line, "*"); rest == "" || rest[0] == ' ' || rest[0] == '\t' {
+				line = strings.TrimSpace(rest)
+			}
+			if len(line) > 3 && strings.Trim(line, "-=*/#") == "" {
+				line = ""
+			}
+			lines = append(lines, line)
+		}
+	}
+	lines = slices.CompactFunc(lines, func(a, b string) bool { return a == "" && b == "" })
+	return strings.ToValidUTF8(strings.TrimSpace(strings.Join(lines, "\n")), "\uFFFD")
+}

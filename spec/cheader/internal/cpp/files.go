@@ -1,0 +1,195 @@
+package cpp
+
+import (
+	"fmt"
+	"path"
+	"path/filepath"
+	"sort"
+	"strings"
+
+	"abikit/spec"
+)
+
+// Location is a byte in one of a set of [Files].
+type Location int32
+
+// Files finds, reads and tokenizes each file once, however many times it is
+// preprocessed.
+type Files struct {
+	Read        func(path string) ([]byte, error)
+	System      func(name string) (text string, ok bool) // stand-ins for <name>
+	IncludeDirs []string
+
+	byPath map[string]*file // nil for a path that cannot be read
+	all    []*file          // by base
+	size   int
+}
+
+type file struct {
+	path     string
+	text     string
+	base     Location
+	system   bool
+	tokens   []Token
+	comments []span
+	lines    []int  // where each line starts
+	guard    string // the macro whose #ifndef encloses the whole file
+}
+
+// Error is a fault that ends preprocessing.
+type Error struct {
+	Pos     spec.Pos
+	Message string
+}
+
+func (e *Error) Error() string { return e.Pos.String() + ": " + e.Message }
+
+func (fs *Files) add(name, text string, system bool) (*file, error) {
+	if fs.size+len(text) > MaxBytes {
+		return nil, &Error{spec.Pos{File: name}, fmt.Sprintf("the header and its includes exceed the limit of %d MiB", MaxBytes>>20)}
+	}
+	if strings.IndexByte(text, 0) >= 0 {
+		return nil, &Error{spec.Pos{File: name}, "holds NUL bytes, so it is binary or UTF-16; save the header as UTF-8"}
+	}
+	text = strings.TrimPrefix(text, "\uFEFF")
+	text = strings.ReplaceAll(strings.ReplaceAll(text, "\r\n", "\n"), "\r", "\n")
+	f := &file{path: name, text: text, base: Location(fs.size), system: system}
+	fs.all, fs.size = append(fs.all, f), fs.size+len(text)+1
+
+	var unclosed int
+	if f.tokens, f.comments, unclosed = lex(text, f.base); unclosed >= 0 {
+		return nil, &Error{fs.Pos(f.base + Location(unclosed)), "this comment is never closed; end it with */"}
+	}
+	f.guard = guardOf(f.tokens)
+	fs.remember(name, f)
+	return f, nil
+}
+
+func (fs *Files) remember(name string, f *file) {
+	if fs.byPath == nil {
+		fs.byPath = map[string]*file{}
+	}
+	fs.byPath[name] = f
+}
+
+// builtin returns text of our own as a file.
+func (fs *Files) builtin(name, text string) (*file, error) {
+	if f := fs.byPath[name]; f != nil {
+		return f, nil
+	}
+	return fs.add(name, text, true)
+}
+
+// open reads a header that the user named.
+func (fs *Files) open(name string) (*file, error) {
+	name = path.Clean(filepath.ToSlash(name))
+	if f := fs.byPath[name]; f != nil {
+		return f, nil
+	}
+	data, err := fs.Read(name)
+	if err != nil {
+		return nil, err
+	}
+	return fs.add(name, string(data), false)
+}
+
+// find resolves an #include in from. It returns nil if there is no such file.
+//
+// Stand-ins come before IncludeDirs, so that -I /usr/include does not pull in
+// one platform's C library. Last come the folders above from, where a project's
+// <project/other.h> is found without any -I.
+func (fs *Files) find(name string, quoted bool, from *file) (*file, error) {
+	name = strings.ReplaceAll(name, `\`, "/")
+	if path.IsAbs(name) || filepath.IsAbs(name) {
+		return fs.search(name, nil, "")
+	}
+	here := path.Dir(from.path)
+	if quoted {
+		if f, err := fs.search(name, nil, here); f != nil || err != nil {
+			return f, err
+		}
+	}
+	if text, ok := fs.System(name); ok {
+		return fs.builtin("<"+name+">", text)
+	}
+	dirs := append(fs.IncludeDirs[:len(fs.IncludeDirs):len(fs.IncludeDirs)], here)
+	if strings.Contains(name, "/") && !strings.HasPrefix(name, ".") {
+		dirs = append(dirs, here+"/..", here+"/../..", here+"/../../..")
+	}
+	return fs.search(name, from, dirs...)
+}
+
+// search returns the first file of that name in dirs, other than except.
+func (fs *Files) search(name string, except *file, dirs ...string) (*file, error) {
+	for _, dir := range dirs {
+		candidate := path.Join(filepath.ToSlash(dir), name)
+		f, seen := fs.byPath[candidate]
+		if !seen {
+			data, err := fs.Read(candidate)
+			if err != nil {
+				fs.remember(candidate, nil)
+			} else if f, err = fs.add(candidate, string(data), false); err != nil {
+				return nil, err
+			}
+		}
+		if f != nil && f != except {
+			return f, nil
+		}
+	}
+	return nil, nil
+}
+
+// guardOf returns the macro tested by an #ifndef that encloses all of tokens.
+func guardOf(tokens []Token) string {
+	if len(tokens) < 3 || tokens[0].Text != "#" || tokens[1].Text != "ifndef" {
+		return ""
+	}
+	end := nextBranch(tokens, 1)
+	if end+2 != len(tokens) || tokens[end+1].Text != "endif" {
+		return ""
+	}
+	return tokens[2].Text
+}
+
+func (fs *Files) locate(at Location) (f *file, offset int) {
+	f = fs.all[sort.Search(len(fs.all), func(i int) bool { return fs.all[i].base > at })-1]
+	return f, int(at - f.base)
+}
+
+// Pos returns the file, line and column of a location.
+func (fs *Files) Pos(at Location) spec.Pos {
+	f, offset := fs.locate(at)
+	if f.lines == nil {
+		start := 0
+		for line := range strings.SplitAfterSeq(f.text, "\n") {
+			f.lines, start = append(f.lines, start), start+len(line)
+		}
+	}
+	line := sort.SearchInts(f.lines, offset+1)
+	return spec.Pos{File: f.path, Line: line, Column: offset - f.lines[line-1] + 1}
+}
+
+// IsSystem reports whether at is in a stand-in header, a predefined macro or a -D.
+func (fs *Files) IsSystem(at Location) bool {
+	f, _ := fs.locate(at)
+	return f.system
+}
+
+// Written returns the tokens from first to last as the author wrote them, or
+// nil unless they lie in one file with no directive among them.
+func (fs *Files) Written(first, last Location) []Token {
+	f, _ := fs.locate(first)
+	index := func(at Location) int {
+		return sort.Search(len(f.tokens), func(i int) bool { return f.tokens[i].At >= at })
+	}
+	from, to := index(first), index(last)
+	if from > to || to == len(f.tokens) || f.tokens[to].At != last {
+		return nil
+	}
+	for _, t := range f.tokens[from:to] {
+		if t.isDirective() {
+			return nil
+		}
+	}
+	return f.tokens[from : to+1]
+}

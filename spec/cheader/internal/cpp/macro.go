@@ -1,0 +1,319 @@
+package cpp
+
+import (
+	"slices"
+	"strconv"
+	"strings"
+)
+
+// Macro is a #define.
+type Macro struct {
+	Name      Token
+	Start     Location // of the #
+	Index     int      // where it stands in Unit.Tokens
+	Function  bool
+	Params    []Token // with their parentheses and commas
+	Body      []Token
+	Expansion []Token // of an object-like macro, as the end of the headers sees it
+
+	names    []string // of the parameters
+	variadic bool
+	active   bool // being expanded
+	varying  bool
+	absent   bool // varying, and not defined in this environment
+}
+
+func (p *preprocessor) lookup(name string) *Macro {
+	m := p.macros[name]
+	if m != nil && m.varying {
+		p.unit.Varies = true
+		if m.absent {
+			return nil
+		}
+	}
+	return m
+}
+
+func (p *preprocessor) macroName(at Location, args []Token) string {
+	if len(args) == 0 || args[0].Kind != Ident {
+		p.fail(at, "this directive needs the name of a macro")
+	}
+	return args[0].Text
+}
+
+func (p *preprocessor) define(in *file, at Location, args []Token) {
+	name := p.macroName(at, args)
+	m := &Macro{Name: args[0], Start: at, Index: len(p.unit.Tokens), Body: args[1:]}
+	if len(m.Body) > 0 && m.Body[0].Text == "(" && !m.Body[0].spaced {
+		end := Closing(m.Body, 0)
+		if end < 0 {
+			p.fail(at, "the parameters of %s lack a )", name)
+		}
+		m.Function, m.Params, m.Body = true, m.Body[:end+1], m.Body[end+1:]
+		for i, t := range m.Params {
+			m.variadic = m.variadic || t.Text == "..."
+			if t.Kind == Ident {
+				m.names = append(m.names, t.Text)
+			} else if t.Text == "..." && m.Params[i-1].Kind != Ident {
+				m.names = append(m.names, "__VA_ARGS__")
+			}
+		}
+	}
+	p.macros[name] = m
+	if !in.system && !in.isGuard(m) {
+		p.defined = append(p.defined, m)
+	}
+}
+
+// isGuard tells an include guard from a default value that has a file to itself.
+func (f *file) isGuard(m *Macro) bool {
+	const tokensOfDefault = 9 // #ifndef X  #define X 1  #endif
+	return m.Name.Text == f.guard && (len(m.Body) == 0 || spell(m.Body) == "1" && len(f.tokens) > tokensOfDefault)
+}
+
+func (p *preprocessor) listMacros() {
+	for _, m := range p.defined {
+		if p.macros[m.Name.Text] != m {
+			continue
+		}
+		if !m.Function {
+			e := expander{p: p, lenient: true, frames: []frame{{tokens: []Token{m.Name}}}}
+			m.Expansion = e.rest()
+		}
+		p.unit.Macros = append(p.unit.Macros, m)
+	}
+}
+
+// expander replaces macros in the tokens of its frames and, once those run out,
+// of the files being read.
+type expander struct {
+	p         *preprocessor
+	frames    []frame
+	fromFiles bool
+	inIf      bool // the operands of defined and __has_include stay as they are
+	lenient   bool // a call may be left open, as the body of a macro may leave it
+}
+
+// frame is what remains of a macro's replacement, or of tokens put back.
+type frame struct {
+	tokens []Token
+	macro  *Macro
+}
+
+func (e *expander) raw() (Token, bool) {
+	for len(e.frames) > 0 {
+		top := &e.frames[len(e.frames)-1]
+		if len(top.tokens) > 0 {
+			t := top.tokens[0]
+			top.tokens = top.tokens[1:]
+			return t, true
+		}
+		if top.macro != nil {
+			top.macro.active = false
+		}
+		e.frames = e.frames[:len(e.frames)-1]
+	}
+	if e.fromFiles {
+		return e.p.nextInFiles()
+	}
+	return Token{}, false
+}
+
+func (e *expander) putBack(tokens ...Token) { e.frames = append(e.frames, frame{tokens: tokens}) }
+
+func (e *expander) expanded() (Token, bool) {
+	for {
+		t, ok := e.raw()
+		if !ok || t.Kind != Ident || t.painted {
+			return t, ok
+		}
+		m := e.p.lookup(t.Text)
+		if m == nil {
+			return e.builtin(t), true
+		}
+		if m.active {
+			t.painted = true
+			return t, true
+		}
+		var args [][]Token
+		if m.Function {
+			inner, called := e.parenthesized(t)
+			if !called {
+				return t, true
+			}
+			args = m.splitArguments(inner)
+		}
+		tokens := e.p.substitute(m, m.Body, args, t)
+		m.active = true
+		e.frames = append(e.frames, frame{tokens, m})
+	}
+}
+
+// builtin replaces the names that the preprocessor itself defines. __FILE__,
+// __LINE__ and the clock are left alone: no ABI may depend on them.
+func (e *expander) builtin(t Token) Token {
+	switch {
+	case t.Text == "__COUNTER__" && e.fromFiles:
+		t.Text, t.Kind = strconv.Itoa(e.p.counter), Number
+		e.p.counter++
+	case e.inIf && (t.Text == "defined" || strings.HasPrefix(t.Text, "__has_")):
+		operand, called := e.parenthesized(t)
+		if !called {
+			name, _ := e.raw()
+			operand = []Token{name}
+		}
+		t.Text, t.Kind = strconv.Itoa(int(truth(e.p.query(t, operand)).n)), Number
+	}
+	return t
+}
+
+func (e *expander) rest() []Token {
+	var tokens []Token
+	for t, ok := e.expanded(); ok; t, ok = e.expanded() {
+		tokens = append(tokens, t)
+	}
+	return tokens
+}
+
+func (p *preprocessor) expandAll(tokens []Token, at Location) []Token {
+	if p.nesting++; p.nesting > MaxNesting {
+		p.fail(at, "macro calls are nested more than %d deep", MaxNesting)
+	}
+	defer func() { p.nesting-- }()
+	p.spend(len(tokens), at)
+	e := expander{p: p, lenient: true, frames: []frame{{tokens: tokens}}}
+	return e.rest()
+}
+
+// parenthesized takes the parentheses that follow name, if any do, and returns
+// what is between them.
+func (e *expander) parenthesized(name Token) (inner []Token, found bool) {
+	open, ok := e.raw()
+	if !ok {
+		return nil, false
+	}
+	if open.Text != "(" {
+		e.putBack(open)
+		return nil, false
+	}
+	for depth := 1; ; {
+		t, ok := e.raw()
+		switch {
+		case !ok && e.lenient:
+			e.p.spend(len(inner), name.At)
+			e.putBack(append([]Token{open}, inner...)...)
+			return nil, false
+		case !ok:
+			e.p.fail(name.At, "the arguments of %s lack a )", name.Text)
+		case t.Text == "(":
+			depth++
+		case t.Text == ")":
+			if depth--; depth == 0 {
+				return inner, true
+			}
+		case t.Kind == Ident:
+			m := e.p.macros[t.Text]
+			t.painted = t.painted || m != nil && m.active
+		}
+		inner = append(inner, t)
+	}
+}
+
+// splitArguments returns one argument for each parameter; the last takes any surplus.
+func (m *Macro) splitArguments(inner []Token) [][]Token {
+	args := make([][]Token, max(len(m.names), 1))
+	n, start, depth := 0, 0, 0
+	for i, t := range inner {
+		switch {
+		case t.Text == "(":
+			depth++
+		case t.Text == ")":
+			depth--
+		case t.Text == "," && depth == 0 && n < len(args)-1:
+			args[n], n, start = inner[start:i], n+1, i+1
+		}
+	}
+	args[n] = inner[start:]
+	return args
+}
+
+// substitute returns body with the arguments of a call put in.
+func (p *preprocessor) substitute(m *Macro, body []Token, args [][]Token, call Token) []Token {
+	out := make([]Token, 0, len(body))
+	expanded := make([][]Token, len(args))
+	param := func(i int) int {
+		if i >= len(body) || body[i].Kind != Ident {
+			return -1
+		}
+		return slices.Index(m.names, body[i].Text)
+	}
+	pasting, leftEmpty := false, true
+	for i := 0; i < len(body); i++ {
+		t := body[i]
+		t.At, t.lineStart = call.At, false
+		piece := []Token{t}
+		switch n := param(i); {
+		case t.Text == "##":
+			pasting = true
+			continue
+		case t.Text == "#" && param(i+1) >= 0:
+			i++
+			piece[0].Text, piece[0].Kind = `"`+escaper.Replace(spell(args[param(i)]))+`"`, String
+			p.spend(len(piece[0].Text), call.At)
+		case t.Text == "__VA_OPT__" && m.variadic && Closing(body, i+1) > i+1:
+			end := Closing(body, i+1)
+			if piece = nil; len(args[len(args)-1]) > 0 {
+				piece = p.substitute(m, body[i+2:end], args, call)
+			}
+			i = end
+		case n < 0:
+		case pasting && m.variadic && n == len(args)-1 && !leftEmpty && out[len(out)-1].Text == ",":
+			if piece, pasting = args[n], false; len(piece) == 0 { // GNU C drops the comma
+				out = out[:len(out)-1]
+			}
+		case pasting || i+1 < len(body) && body[i+1].Text == "##":
+			piece = args[n]
+		default:
+			if expanded[n] == nil {
+				expanded[n] = p.expandAll(args[n], call.At)
+			}
+			piece = expanded[n]
+		}
+		p.spend(len(piece)+1, call.At)
+		start := len(out)
+		if out = append(out, piece...); len(piece) > 0 {
+			out[start].spaced = t.spaced
+			if pasting && !leftEmpty {
+				out = slices.Replace(out, start-1, start+1, p.paste(out[start-1], out[start])...)
+			}
+		}
+		pasting, leftEmpty = false, len(piece) == 0 && (leftEmpty || !pasting)
+	}
+	if len(out) > 0 {
+		out[0].spaced = call.spaced
+	}
+	return out
+}
+
+var escaper = strings.NewReplacer(`\`, `\\`, `"`, `\"`)
+
+// paste joins two tokens, or leaves them apart if they do not make one.
+func (p *preprocessor) paste(left, right Token) []Token {
+	text := left.Text + right.Text
+	p.spend(len(text), left.At)
+	if kind, n := scan(text); n == len(text) {
+		return []Token{{Text: text, At: left.At, Kind: kind, spaced: left.spaced}}
+	}
+	return []Token{left, right}
+}
+
+// pragmaOperator obeys _Pragma("...") and Microsoft's __pragma(...).
+func (e *expander) pragmaOperator(name Token) {
+	args, _ := e.parenthesized(name)
+	if name.Text == "_Pragma" {
+		text, _ := strconv.Unquote(spell(e.p.expandAll(args, name.At)))
+		args, _, _ = lex(text, name.At)
+	}
+	in, _ := e.p.files.locate(name.At)
+	e.p.pragma(in, name.At, args)
+}

@@ -1,0 +1,76 @@
+package cheader
+
+import (
+	"slices"
+	"strings"
+
+	"abikit/spec"
+	"abikit/spec/cheader/internal/cpp"
+)
+
+// meaningful leaves out the macros that expand to nothing. They are switches or
+// hooks for attributes, and what they do shows in the declarations.
+func meaningful(macros []*cpp.Macro) []*cpp.Macro {
+	return slices.DeleteFunc(slices.Clone(macros), func(m *cpp.Macro) bool { return !m.Function && len(m.Expansion) == 0 })
+}
+
+func (c *converter) convertDirectives() {
+	seen := map[string]bool{}
+	for _, gap := range c.unit.Gaps {
+		name := strings.ToValidUTF8(gap.Directive, "\uFFFD")
+		if !seen[name] {
+			seen[name] = true
+			item := spec.Item{Name: name, Pos: c.files.Pos(gap.At)}
+			c.placeAt(&spec.Unsupported{Item: item, Reason: gap.Reason, Tokens: name}, gap.Index)
+		}
+	}
+	for _, m := range meaningful(c.unit.Macros) {
+		last := m.Name
+		if len(m.Body) > 0 {
+			last = m.Body[len(m.Body)-1]
+		}
+		item := spec.Item{Name: m.Name.Text, Pos: c.files.Pos(m.Name.At), Doc: c.files.Doc(m.Start, last.At)}
+		if value, ok := c.constant(m.Expansion, m.Body); !ok {
+			c.placeAt(&spec.Snippet{Item: item, C: definition(m)}, m.Index)
+		} else if probeText(m.Body) != item.Name { // an enumerator may be defined as itself, for #ifdef
+			c.placeAt(&spec.Const{Item: item, Value: value}, m.Index)
+		}
+	}
+}
+
+func definition(m *cpp.Macro) string {
+	return strings.TrimSpace("#define " + m.Name.Text + formatLine(m.Params) + " " + formatLine(m.Body))
+}
+
+// constant evaluates an expression that the author wrote as spelled.
+func (c *converter) constant(expression, spelled []cpp.Token) (spec.Literal, bool) {
+	value, ok := c.evaluate(expression)
+	if len(expression) == 0 || c.examine(expression) != "" || !ok {
+		return spec.Literal{}, false
+	}
+	if value.Kind != spec.TextLiteral {
+		value.C = formatLine(spelled)
+	}
+	return value, true
+}
+
+// convertDefinition takes an inline function or an object with a value.
+func (c *converter) convertDefinition() {
+	d := c.decl
+	item := c.wholeItem(d.names[0])
+	if value, ok := c.constant(d.initialValue(), d.initialValue()); ok {
+		c.place(&spec.Const{Item: item, Value: value})
+		return
+	}
+	if d.form == ordinary && c.functions[item.Name] { // the prototype of an inline function
+		return
+	}
+	// What the author wrote does not change with the target or with a macro that
+	// is compared in its own right, so it is preferred to its expansion.
+	first, last := d.source[0], d.source[len(d.source)-1]
+	tokens := c.files.Written(first.At, last.At)
+	if n, _, _ := extent(tokens); n == 0 || n < len(tokens) || tokens[n-1].Text != last.Text {
+		tokens = d.source
+	}
+	c.place(&spec.Snippet{Item: item, C: format(tokens)})
+}

@@ -1,0 +1,191 @@
+package cheader
+
+import (
+	"slices"
+
+	"abikit/spec"
+	"abikit/spec/cheader/internal/cpp"
+)
+
+// outline is what a declaration's tokens show without parsing them. It names a
+// declaration that does not parse, and finds the names that a missing header
+// would have declared.
+type outline struct {
+	typedef, static bool
+	names           []cpp.Token // declared at file scope
+	tags            []cpp.Token // defined
+	needs           []cpp.Token // names used as types before any typedef
+	strays          []int       // indexes of names that can only be undefined macros
+	expressions     [][]cpp.Token
+}
+
+var (
+	typeKeywords = set("void char short int long float double signed unsigned _Bool __int128 _Complex " +
+		"_Float16 _Float32 _Float64 _Float128 __float128 __fp16 __bf16")
+	tagKeywords = set("struct union enum")
+	qualifiers  = set("const volatile _Atomic typedef extern static auto _Thread_local")
+)
+
+func isTypeWord(word string) bool {
+	return typeKeywords[word] || tagKeywords[word] || spec.Scalar(word).Known()
+}
+
+// outliner walks a declaration, knowing only whether a type has been named yet.
+type outliner struct {
+	*declaration
+	typedefs map[string]bool
+	open     []bracket
+	typed    bool
+}
+
+type bracket int
+
+const (
+	grouping bracket = iota // as in (*name)
+	parameters
+	members
+)
+
+func (d *declaration) sketch(typedefs map[string]bool) {
+	o := outliner{declaration: d, typedefs: typedefs}
+	for i := 0; i < len(d.tokens); i++ {
+		if d.tokens[i].Kind == cpp.Ident {
+			i = o.word(i)
+			continue
+		}
+		switch d.tokens[i].Text {
+		case "(":
+			kind := parameters
+			if o.groups(i) {
+				kind = grouping
+			}
+			o.open, o.typed = append(o.open, kind), kind == grouping
+		case "{":
+			if d.form == function && len(o.open) == 0 && textAt(d.tokens, i-1) == ")" {
+				return
+			}
+			o.open, o.typed = append(o.open, members), false
+		case ")", "}":
+			o.open, o.typed = o.open[:max(len(o.open)-1, 0)], true
+		case ",":
+			o.typed = len(o.open) == 0 || o.open[len(o.open)-1] != parameters
+		case ";":
+			o.typed = false
+		case "[":
+			i = o.skipExpression(i)
+		case ":", "=":
+			end := i + 1 + expressionLength(d.tokens[i+1:])
+			o.expressions, i = append(o.expressions, d.tokens[i+1:end]), end-1
+		}
+	}
+}
+
+// expressionLength counts the tokens before a comma or semicolon outside brackets.
+func expressionLength(tokens []cpp.Token) int {
+	for i := 0; i < len(tokens); i++ {
+		switch tokens[i].Text {
+		case ",", ";", "}":
+			return i
+		case "(", "[", "{":
+			if i = cpp.Closing(tokens, i); i < 0 {
+				return len(tokens)
+			}
+		}
+	}
+	return len(tokens)
+}
+
+// skipExpression passes over the brackets that open at i.
+func (o *outliner) skipExpression(i int) int {
+	end := cpp.Closing(o.tokens, i)
+	if end < 0 {
+		return len(o.tokens)
+	}
+	o.expressions = append(o.expressions, o.tokens[i+1:end])
+	return end
+}
+
+func (o *outliner) isType(word string) bool { return o.typedefs[word] || isTypeWord(word) }
+
+func (o *outliner) isName(i int) bool {
+	return i < len(o.tokens) && o.tokens[i].Kind == cpp.Ident && !qualifiers[o.tokens[i].Text]
+}
+
+// groups reports whether the parenthesis at i is part of a declarator.
+func (o *outliner) groups(i int) bool {
+	next := textAt(o.tokens, i+1)
+	if next == "*" || next == "(" {
+		return true
+	}
+	if !o.isName(i+1) || o.isType(next) || textAt(o.tokens, i-1) == ")" {
+		return false
+	}
+	end := i + 2 // (name)( and (MACRO *name)(
+	for end < i+5 && (o.isName(end) || textAt(o.tokens, end) == "*") {
+		end++
+	}
+	return textAt(o.tokens, end) == ")" && textAt(o.tokens, end+1) == "("
+}
+
+// word takes the identifier at i, and returns the index of the last token taken.
+func (o *outliner) word(i int) int {
+	t := o.tokens[i]
+	next := i + 1
+	for qualifiers[textAt(o.tokens, next)] {
+		next++
+	}
+	switch {
+	case (t.Text == "typeof" || t.Text == "_Atomic" || t.Text == "_Static_assert") && textAt(o.tokens, i+1) == "(":
+		o.typed = true
+		return o.skipExpression(i + 1)
+	case qualifiers[t.Text]:
+		o.typedef, o.static = o.typedef || t.Text == "typedef", o.static || t.Text == "static" && len(o.open) == 0
+	case typeKeywords[t.Text]:
+		o.typed = true
+	case tagKeywords[t.Text]:
+		return o.tagged(i)
+	case !o.typed && o.typedefs[t.Text]:
+		o.typed = true
+	case !o.typed && !isTypeWord(t.Text) && o.precedesType(next), o.typed && o.precedesDeclarator(i+1):
+		o.strays = append(o.strays, i)
+	case !o.typed:
+		o.needs, o.typed = append(o.needs, t), true
+	case !slices.ContainsFunc(o.open, func(b bracket) bool { return b != grouping }):
+		o.names = append(o.names, t)
+	}
+	return i
+}
+
+func (o *outliner) precedesType(next int) bool {
+	return o.isName(next) && (o.isType(o.tokens[next].Text) || o.isName(next+1) || textAt(o.tokens, next+1) == "*")
+}
+
+func (o *outliner) precedesDeclarator(next int) bool {
+	return textAt(o.tokens, next) == "*" || o.isName(next) && textAt(o.tokens, next+1) == "("
+}
+
+// tagged takes struct, union or enum with its tag, and an enum's values.
+func (o *outliner) tagged(i int) int {
+	keyword := i
+	o.typed = true
+	if o.isName(i + 1) {
+		i++
+	}
+	if o.tokens[keyword].Text == "enum" && textAt(o.tokens, i+1) == ":" && o.isName(i+2) {
+		o.cannot("an enum with a fixed underlying type is not modelled")
+	}
+	body := i + 1
+	for o.problem != "" && (textAt(o.tokens, body) == ":" || o.isName(body)) {
+		body++
+	}
+	if textAt(o.tokens, body) != "{" {
+		return i
+	}
+	if i > keyword {
+		o.tags = append(o.tags, o.tokens[i])
+	}
+	if o.tokens[keyword].Text == "enum" {
+		return o.skipExpression(body)
+	}
+	return i
+}

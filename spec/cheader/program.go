@@ -1,0 +1,225 @@
+package cheader
+
+import (
+	"fmt"
+	"slices"
+
+	"abikit/spec"
+	"abikit/spec/cheader/internal/cpp"
+
+	"modernc.org/cc/v4"
+)
+
+// program is a preprocessed unit, split into declarations and made fit for cc.
+type program struct {
+	files  *cpp.Files
+	unit   *cpp.Unit
+	target *spec.Target
+
+	decls     []*declaration
+	typedefs  map[string]bool
+	functions map[string]bool // those with a body
+	scalars   []spec.Scalar   // used, and left to the system to declare
+	unknown   []unknownName
+
+	// A probe is an expression for cc to evaluate, numbered by its text.
+	probes map[string]int
+
+	listing
+	ast *cc.AST
+}
+
+// unknownName is a type or macro that nothing defines, at its first use.
+type unknownName struct {
+	cpp.Token
+	index  int // in the unit
+	isType bool
+}
+
+func newProgram(files *cpp.Files, unit *cpp.Unit, target *spec.Target) (*program, error) {
+	p := &program{files: files, unit: unit, target: target, typedefs: map[string]bool{}, functions: map[string]bool{}, probes: map[string]int{}}
+	packs, pack := unit.Packs, 0
+	strays := map[string]bool{}
+	for i := 0; i < len(unit.Tokens); {
+		rest := unit.Tokens[i:]
+		if n := linkageLength(rest); n > 0 {
+			i += n
+			continue
+		}
+		n, form, depth := extent(rest[:p.callLength(rest)])
+		if depth > cpp.MaxNesting {
+			return nil, fmt.Errorf("%v: brackets are nested more than %d deep", files.Pos(rest[0].At), cpp.MaxNesting)
+		}
+		for ; len(packs) > 0 && packs[0].Index < i+n-1; packs = packs[1:] {
+			pack = packs[0].Pack
+		}
+		p.add(&declaration{index: i, source: rest[:n], form: form, pack: pack}, strays)
+		i += n
+	}
+	for _, m := range unit.Macros {
+		p.addProbe(m.Expansion)
+	}
+	return p, nil
+}
+
+// linkageLength counts the tokens of a stray semicolon, or of either end of an
+// extern "C" that no #ifdef __cplusplus hides.
+func linkageLength(tokens []cpp.Token) int {
+	switch {
+	case tokens[0].Text == ";" || tokens[0].Text == "}":
+		return 1
+	case tokens[0].Text != "extern" || textAt(tokens, 1) != `"C"`:
+		return 0
+	case textAt(tokens, 2) == "{":
+		return 3
+	}
+	return 2
+}
+
+// callLength bounds a declaration that starts by calling an undefined macro, or
+// with one on a line of its own, so that it does not swallow the next.
+func (p *program) callLength(tokens []cpp.Token) int {
+	name := tokens[0].Text
+	if _, known := respelled[name]; known || tokens[0].Kind != cpp.Ident || textAt(tokens, 1) != "(" || textAt(tokens, 2) == "*" ||
+		p.typedefs[name] || isTypeWord(name) || attributeKeywords[name] || name == "_Static_assert" || name == "typeof" || name == "_Atomic" {
+		return len(tokens)
+	}
+	end := cpp.Closing(tokens, 1) + 1
+	if end == 0 || end == len(tokens) || p.files.Pos(tokens[end].At).Line == p.files.Pos(tokens[end-1].At).Line || tokens[end].Text == "{" {
+		return len(tokens)
+	}
+	return end
+}
+
+func (p *program) add(d *declaration, strays map[string]bool) {
+	d.normalise()
+	if first := textAt(d.tokens, 0); first == "_Static_assert" || first == ";" && d.problem == "" {
+		return
+	}
+	d.sketch(p.typedefs)
+	p.decls = append(p.decls, d)
+	if d.form == ordinary && textAt(d.tokens, len(d.tokens)-1) != ";" || textAt(d.tokens, 1) == "(" && len(d.needs) > 0 && textAt(d.tokens, 2) != "*" {
+		d.reject("it is not a declaration; is a macro undefined, or a semicolon missing?")
+		d.needs, d.strays = nil, nil
+	}
+	if d.form == function {
+		p.functions[textAt(d.names, 0)] = true
+		return
+	}
+	for _, name := range d.needs {
+		p.declareType(name, d.index)
+	}
+	for _, i := range slices.Backward(d.strays) {
+		name := d.tokens[i]
+		if !strays[name.Text] {
+			strays[name.Text] = true
+			p.unknown = append(p.unknown, unknownName{name, d.index, false})
+		}
+		if slices.ContainsFunc(d.tokens, func(t cpp.Token) bool { return t.Text == "{" }) {
+			d.reject("it uses " + name.Text + ", which is not defined")
+			break
+		}
+		d.remove(i)
+	}
+	if d.typedef {
+		for _, name := range d.names {
+			p.typedefs[name.Text] = true
+		}
+	}
+	for _, expression := range d.expressions {
+		p.declareScalars(expression)
+	}
+	for i, a := range d.attrs {
+		if a.name == "aligned" {
+			if p.typedefs[a.args[0].Text] {
+				d.attrs[i].args = slices.Concat(wordsAt(a.args[0], "_Alignof", "("), a.args, wordsAt(a.args[0], ")"))
+			}
+			p.addProbe(d.attrs[i].args)
+		}
+	}
+	if d.form == initialized {
+		p.addProbe(d.initialValue())
+	}
+}
+
+// remove takes out the token at i.
+func (d *declaration) remove(i int) {
+	d.tokens = slices.Concat(d.tokens[:i], d.tokens[i+1:])
+	for j := range d.attrs {
+		if d.attrs[j].before > i {
+			d.attrs[j].before--
+		}
+	}
+}
+
+func (p *program) declareType(name cpp.Token, index int) {
+	if p.typedefs[name.Text] {
+		return
+	}
+	p.typedefs[name.Text] = true
+	if scalar := spec.Scalar(name.Text); scalar.Known() {
+		p.scalars = append(p.scalars, scalar)
+	} else {
+		p.unknown = append(p.unknown, unknownName{name, index, true})
+	}
+}
+
+func (p *program) declareScalars(expression []cpp.Token) {
+	for _, t := range expression {
+		if t.Kind == cpp.Ident && !typeKeywords[t.Text] && spec.Scalar(t.Text).Known() {
+			p.declareType(t, 0)
+		}
+	}
+}
+
+// addProbe has cc evaluate tokens, unless they are plainly no constant expression.
+func (p *program) addProbe(tokens []cpp.Token) {
+	depth := 0
+	for _, t := range tokens {
+		switch t.Text {
+		case "(":
+			depth++
+		case ")":
+			depth--
+		case ";", "{", "=", ",", "#", "##", "__attribute__", "__declspec", "__FILE__", "__LINE__", "__DATE__", "__TIME__", "__COUNTER__", "_Pragma":
+			return
+		}
+		if depth > cpp.MaxNesting || isMangled(t) {
+			return
+		}
+	}
+	if text := probeText(tokens); text != "" && p.probes[text] == 0 {
+		p.probes[text] = len(p.probes) + 1
+		p.declareScalars(tokens)
+	}
+}
+
+// isMangled reports whether t is no token of C, such as a quote left open.
+func isMangled(t cpp.Token) bool {
+	return t.Kind == cpp.Punct && (len(t.Text) > 3 || t.Text[0] < ' ' || slices.Contains([]byte("\"'\\@`LuU\x7f"), t.Text[0]))
+}
+
+// initialValue returns the value of `static const T name = value;` as an
+// expression of type T, or nil for any other declaration.
+func (d *declaration) initialValue() []cpp.Token {
+	equals := slices.IndexFunc(d.tokens, func(t cpp.Token) bool { return t.Text == "=" })
+	if !d.static || len(d.names) != 1 || equals < 0 {
+		return nil
+	}
+	var typ []cpp.Token
+	constant, value := false, d.tokens[equals+1:len(d.tokens)-1]
+	for _, t := range d.tokens[:equals] {
+		constant = constant || t.Text == "const"
+		if !qualifiers[t.Text] && t != d.names[0] {
+			typ = append(typ, t)
+		}
+	}
+	switch {
+	case !constant || len(value) == 0:
+		return nil
+	case value[0].Kind == cpp.String:
+		return value
+	}
+	at := d.names[0]
+	return slices.Concat(wordsAt(at, "("), typ, wordsAt(at, ")", "("), value, wordsAt(at, ")"))
+}

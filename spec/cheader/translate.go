@@ -1,0 +1,241 @@
+package cheader
+
+import (
+	"bytes"
+	"errors"
+	"fmt"
+	"maps"
+	"regexp"
+	"slices"
+	"sort"
+	"strconv"
+	"strings"
+
+	"abikit/spec"
+	"abikit/spec/cheader/internal/cpp"
+
+	"modernc.org/cc/v4"
+)
+
+// maxRounds bounds how often cc is run again without the declarations that it
+// rejected, which makes quick work of a file that is not C.
+const maxRounds = 100
+
+// listing is the text that cc reads: one declaration to a line, then a macro
+// for each probe.
+type listing struct {
+	text  []byte
+	lines []line
+}
+
+// line is where a declaration stands in a listing.
+type line struct {
+	decl    *declaration // nil for a line of our own
+	offsets []int32      // of each of decl.tokens
+}
+
+const listingName = "listing"
+
+// translate sets p.ast, taking it from one of earlier if that has the same text.
+func (p *program) translate(earlier []*program) error {
+	p.listing = p.list(p.decls)
+	for _, other := range earlier {
+		if bytes.Equal(other.text, p.text) {
+			p.ast = other.ast
+			return nil
+		}
+	}
+	for range maxRounds {
+		var err error
+		if p.ast, err = p.run(p.text); err == nil {
+			return nil
+		}
+		if !p.rejectNamed(err) && !p.rejectFirstFailing() {
+			return fmt.Errorf("%s: cannot be read as C: %w", p.unit.Files[0], err)
+		}
+		p.listing = p.list(p.decls)
+	}
+	first := p.decls[slices.IndexFunc(p.decls, func(d *declaration) bool { return d.rejected })]
+	return fmt.Errorf("%v: %s, and more than %d other declarations fail too; is this C, and are all its includes found (-I)?",
+		p.files.Pos(first.source[0].At), first.problem, maxRounds-1)
+}
+
+func (p *program) run(text []byte) (ast *cc.AST, err error) {
+	defer func() {
+		if recover() != nil { // cc panics on some malformed input
+			ast, err = nil, errors.New("the C parser gave up")
+		}
+	}()
+	goos, goarch, _ := strings.Cut(p.target.Name, "/")
+	abi, err := cc.NewABI(goos, goarch)
+	if err != nil {
+		return nil, err
+	}
+	config := &cc.Config{
+		ABI: abi, ABILayout: true, EvalAllMacros: true, Header: true, IgnoreStaticAssert: true,
+		DefaultSizeT: cc.ULongLong, DefaultPtrdiffT: cc.LongLong,
+	}
+	return cc.Translate(config, []cc.Source{{Name: listingName, Value: text}})
+}
+
+var (
+	errorLine  = regexp.MustCompile(`(?m)^` + listingName + `:(\d+):\d+: (.*)$`)
+	errorNoise = regexp.MustCompile(` \(\w+\.go:.*|` + listingName + `:\d+:\d+:?|TODO `)
+)
+
+// rejectNamed rejects the declarations that cc's errors name. After a syntax
+// error cc has lost its place, so the errors that follow one are ignored.
+func (p *program) rejectNamed(err error) (found bool) {
+	for _, match := range errorLine.FindAllStringSubmatch(err.Error(), -1) {
+		n, _ := strconv.Atoi(match[1])
+		message := strings.TrimSpace(errorNoise.ReplaceAllString(match[2], ""))
+		if n <= len(p.lines) && p.lines[n-1].decl != nil {
+			p.lines[n-1].decl.reject("it cannot be read as C (" + message + ")")
+			found = true
+		}
+		if strings.Contains(message, "expected") {
+			break
+		}
+	}
+	return found
+}
+
+// rejectFirstFailing bisects for a declaration that cc fails on without saying where.
+func (p *program) rejectFirstFailing() bool {
+	n := sort.Search(len(p.decls)+1, func(n int) bool {
+		_, err := p.run(p.list(p.decls[:n]).text)
+		return err != nil
+	})
+	if n == 0 || n > len(p.decls) || p.decls[n-1].stubless {
+		return false
+	}
+	d := p.decls[n-1]
+	d.stubless = d.rejected
+	d.reject("it cannot be read as C")
+	return true
+}
+
+func (p *program) list(decls []*declaration) listing {
+	l := listing{text: make([]byte, 0, 10*len(p.unit.Tokens))}
+	l.own("int __predefined_declarator;")
+	for _, s := range p.scalars {
+		l.own(scalarTypedef(s, p.target))
+	}
+	for _, name := range p.unknown {
+		if name.isType {
+			l.own("typedef int " + name.Text + ";")
+		}
+	}
+	pack := 0
+	for _, d := range decls {
+		if d.form == ordinary && slices.ContainsFunc(d.tokens, func(t cpp.Token) bool { return isMangled(t) || t.Text[0] == '#' }) {
+			d.reject("it holds characters that are not C")
+		}
+		switch {
+		case d.rejected && d.typedef && !d.stubless:
+			for _, name := range d.names {
+				l.own("typedef int " + name.Text + ";")
+			}
+		case !d.rejected && d.form == ordinary:
+			if d.pack != pack {
+				pack = d.pack
+				l.own("#pragma pack(" + strings.TrimPrefix(strconv.Itoa(pack), "0") + ")")
+			}
+			l.declare(d)
+		}
+	}
+	for _, text := range slices.Sorted(maps.Keys(p.probes)) {
+		l.own("#define " + probeName(p.probes[text]) + " " + text)
+	}
+	return l
+}
+
+func (l *listing) own(text string) {
+	l.text, l.lines = append(append(l.text, text...), '\n'), append(l.lines, line{})
+}
+
+// declare lists d with the attributes that sizeof depends on.
+func (l *listing) declare(d *declaration) {
+	offsets, attrs := make([]int32, len(d.tokens)), d.attrs
+	for i, t := range d.tokens {
+		for ; len(attrs) > 0 && attrs[0].before == i; attrs = attrs[1:] {
+			switch a := attrs[0]; {
+			case textAt(d.tokens, i-1) == "enum": // cc does not parse one here
+			case a.name == "packed":
+				l.text = append(l.text, " __attribute__((packed)) "...)
+			case a.name == "aligned":
+				l.text = fmt.Appendf(l.text, " __attribute__((aligned(%s))) ", probeText(a.args))
+			}
+		}
+		if i > 0 && (t.Kind == cpp.Punct) == (d.tokens[i-1].Kind == cpp.Punct) || t.Kind == cpp.Number || i > 0 && d.tokens[i-1].Kind == cpp.Number {
+			l.text = append(l.text, ' ')
+		}
+		offsets[i] = int32(len(l.text))
+		l.text = append(l.text, t.Text...)
+	}
+	l.text, l.lines = append(l.text, '\n'), append(l.lines, line{d, offsets})
+}
+
+// scalarTypedef declares a type of the standard headers. One that is 64 bits
+// wide everywhere is a long long everywhere, so that targets can share a parse.
+func scalarTypedef(s spec.Scalar, target *spec.Target) string {
+	info := target.Scalar(s)
+	switch {
+	case s == spec.VaList:
+		return fmt.Sprintf("typedef struct { void *words[%d]; } va_list;", info.Size/spec.PointerSize)
+	case s == "bool":
+		info.Canonical = "_Bool"
+	case info.Size == 8 && info.Signed:
+		info.Canonical = "long long"
+	case info.Size == 8:
+		info.Canonical = "unsigned long long"
+	}
+	return fmt.Sprintf("typedef %s %s;", info.Canonical, s)
+}
+
+func probeName(n int) string { return "__probe" + strconv.Itoa(n) }
+
+func probeText(tokens []cpp.Token) string {
+	if len(tokens) == 1 {
+		return tokens[0].Text
+	}
+	words := make([]string, len(tokens))
+	for i, t := range tokens {
+		words[i] = t.Text
+	}
+	return strings.Join(words, " ")
+}
+
+var ccScalars = map[cc.Kind]spec.Scalar{
+	cc.Bool: "bool", cc.Char: "char", cc.SChar: "signed char", cc.UChar: "unsigned char",
+	cc.Short: "short", cc.UShort: "unsigned short", cc.Int: "int", cc.UInt: "unsigned int", cc.Enum: "int",
+	cc.Long: "long", cc.ULong: "unsigned long", cc.LongLong: "long long", cc.ULongLong: "unsigned long long",
+	cc.Float: "float", cc.Double: "double",
+}
+
+// evaluate returns the value of tokens that were given to addProbe.
+func (p *program) evaluate(tokens []cpp.Token) (spec.Literal, bool) {
+	m := p.ast.Macros[probeName(p.probes[probeText(tokens)])]
+	if m == nil {
+		return spec.Literal{}, false
+	}
+	scalar, isNumber := ccScalars[m.Type().Kind()]
+	switch v := m.Value().(type) {
+	case cc.StringValue:
+		return spec.Literal{Kind: spec.TextLiteral, Text: strings.TrimSuffix(string(v), "\x00")}, true
+	case cc.Float64Value:
+		return spec.Literal{Kind: spec.FloatLiteral, Float: float64(v), Type: scalar}, isNumber
+	}
+	n, isInteger := integer(m.Value())
+	return spec.Literal{Int: n, Type: scalar}, isNumber && isInteger
+}
+
+func integer(v cc.Value) (int64, bool) {
+	switch v := v.(type) {
+	case cc.Int64Value:
+		return int64(v), true
+	case cc.UInt64Value:
+		return int64(v), true
+	}
+	return 0, false
+}
