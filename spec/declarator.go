@@ -11,7 +11,9 @@ func (t *Type) String() string { return declarator{}.declare(t, "") }
 
 // Declare spells a C declaration of name, with parameter names and without the
 // semicolon: "const char *name", "void (*name)(void *user, int n)".
-func (t *Type) Declare(name string) string { return declarator{names: true}.declare(t, name) }
+func (t *Type) Declare(name string) string {
+	return declarator{named: true, paramNames: true}.declare(t, name)
+}
 
 // Declare spells a prototype: "int name(const char *key)".
 func (s *Signature) Declare(name string) string {
@@ -45,9 +47,12 @@ func (s *Struct) Keyword() string {
 	return "struct"
 }
 
-// declarator prints C's inside-out syntax. With names, a star leans on the
-// name; without, on the type.
-type declarator struct{ names bool }
+// declarator prints C's inside-out syntax.
+type declarator struct {
+	named      bool // a star leans on the name, not on the type
+	paramNames bool
+	forSpec    bool // untagged types are spelled as a spec refers to them
+}
 
 func (d declarator) declare(t *Type, inner string) string {
 	switch t.Kind {
@@ -65,8 +70,8 @@ func (d declarator) declare(t *Type, inner string) string {
 		}
 		return text
 	}
-	base := qualifiers(t) + specifier(t)
-	if inner == "" || inner[0] == '[' || inner[0] == '*' && !d.names {
+	base := qualifiers(t) + d.specifier(t)
+	if inner == "" || inner[0] == '[' || inner[0] == '*' && !d.named {
 		return base + inner
 	}
 	return base + " " + inner
@@ -74,12 +79,12 @@ func (d declarator) declare(t *Type, inner string) string {
 
 func (d declarator) pointer(t *Type, inner string) string {
 	star := "*"
-	if quals := qualifiers(t); d.names {
+	if quals := qualifiers(t); d.named {
 		star += quals
 	} else if quals != "" {
 		star += " " + strings.TrimSpace(quals)
 	}
-	if !d.names && strings.HasPrefix(inner, "(") {
+	if !d.named && inner != "" && inner[0] != '*' && inner[0] != '[' {
 		star += " "
 	}
 	inner = strings.TrimSpace(star + inner)
@@ -96,7 +101,7 @@ func (d declarator) params(sig *Signature) string {
 	var params []string
 	for _, p := range sig.Params {
 		name := ""
-		if d.names {
+		if d.paramNames {
 			name = p.Name
 		}
 		params = append(params, d.declare(p.Type, name))
@@ -128,7 +133,7 @@ func qualifiers(t *Type) string {
 	return text
 }
 
-func specifier(t *Type) string {
+func (d declarator) specifier(t *Type) string {
 	switch decl := t.Decl.(type) {
 	case nil:
 		if t.Kind == Void {
@@ -140,6 +145,9 @@ func specifier(t *Type) string {
 		case TagOnly:
 			return decl.Keyword() + " " + decl.Name
 		case Untagged:
+			if d.forSpec {
+				return decl.Keyword()
+			}
 			var body strings.Builder
 			for _, f := range decl.Fields {
 				body.WriteString(f.Declare() + "; ")
@@ -151,7 +159,9 @@ func specifier(t *Type) string {
 		case TagOnly:
 			return "enum " + decl.Name
 		case Untagged: // C has no way to name it again
-			return string(decl.Scalar())
+			if !d.forSpec || decl.Name == "" {
+				return string(decl.Scalar())
+			}
 		}
 	}
 	return t.Decl.Info().Name

@@ -1,0 +1,117 @@
+package spec
+
+import (
+	"slices"
+	"strings"
+)
+
+// LintRule finds something that loads and compiles today, but will break a
+// plugin later or elsewhere.
+type LintRule struct {
+	ID      string // never changes: waivers name it
+	Summary string
+	check   func(*linter, subject)
+}
+
+// LintRules lists every rule of [Lint].
+var LintRules = []LintRule{
+	{"member-order", "A member stands before an older one, and so moved it.", memberOrder},
+	{"tail-padding", "An appended member does not change the struct's size, so a size test cannot detect it.", tailPadding},
+	{"reserved-misfit", "A member that spends a reserved field changes the layout around it.", reservedMisfit},
+	{"fixed-grew", "A member was added to a struct that is not marked as growing.", fixedGrew},
+	{"growable-by-value", "A struct that may grow is held or passed by value.", growableByValue},
+	{"array-stride", "An array of a struct that may grow has no stride.", arrayStride},
+	{"unportable-type", "A type or a layout is not the same on every target.", unportableType},
+	{"keyword", "A name is a keyword of C or C++, or one of the API's own macros.", keyword},
+}
+
+// Lint checks a loaded spec against every rule, and returns what is not waived.
+// A waiver of a lint rule that matches nothing is itself a finding; waivers of
+// other rules are left to the diff.
+func Lint(s *Spec) Diagnostics {
+	l := &linter{constants: map[string]bool{}}
+	for _, t := range Targets {
+		l.layouts = append(l.layouts, NewLayout(t))
+	}
+	for _, a := range s.APIs {
+		l.lint(a)
+	}
+	return l.found.sorted()
+}
+
+type linter struct {
+	report
+	layouts   []*Layout // parallel to Targets
+	constants map[string]bool
+
+	// These belong to the API under check.
+	histories []*History // parallel to Targets
+	waived    map[waiverKey]bool
+	rule      string
+}
+
+type waiverKey struct{ rule, subject string }
+
+func (l *linter) lint(a *API) {
+	l.histories, l.waived = nil, map[waiverKey]bool{}
+	for _, t := range Targets {
+		l.histories = append(l.histories, a.History(t))
+	}
+	for _, w := range a.Waivers {
+		l.waived[waiverKey{w.Rule, w.Subject}] = false
+	}
+	for s := range a.subjects() {
+		for _, rule := range LintRules {
+			l.rule = rule.ID
+			rule.check(l, s)
+		}
+		if _, ok := s.decl.(*Const); ok {
+			l.constants[s.Name] = true
+		}
+	}
+	for _, w := range a.Waivers {
+		ours := slices.ContainsFunc(LintRules, func(r LintRule) bool { return r.ID == w.Rule })
+		if ours && !l.waived[waiverKey{w.Rule, w.Subject}] {
+			l.errorf(w.Pos, staleWaiver, "nothing breaks %s at %s", w.Rule, w.Subject).fix("remove the waiver, or correct its subject")
+		}
+	}
+}
+
+// flag records a finding about path, unless it is waived. The message follows the path.
+func (l *linter) flag(path string, pos Pos, format string, args ...any) *Diagnostic {
+	key := waiverKey{l.rule, path}
+	if _, waived := l.waived[key]; waived {
+		l.waived[key] = true
+		return new(Diagnostic)
+	}
+	return l.errorf(pos, l.rule, strings.ReplaceAll(path, "%", "%%")+" "+format, args...)
+}
+
+// defined returns the struct or union that s defines, or nil.
+func (s subject) defined() *Struct {
+	switch d := s.decl.(type) {
+	case *Struct:
+		return d
+	case nil:
+	default:
+		return nil
+	}
+	if s.field == nil {
+		return nil
+	}
+	return s.Type.innermost().InPlace()
+}
+
+// spelled returns the type that s has, or nil.
+func (s subject) spelled() *Type {
+	switch d := s.decl.(type) {
+	case *Alias:
+		return d.Type
+	case *Variable:
+		return d.Type
+	}
+	if s.Value == nil {
+		return nil
+	}
+	return s.Type
+}

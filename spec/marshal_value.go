@@ -1,0 +1,111 @@
+package spec
+
+import (
+	"fmt"
+	"math"
+	"strconv"
+	"strings"
+
+	"gopkg.in/yaml.v3"
+)
+
+// typeText spells a type as the loader reads it.
+func typeText(t *Type) string {
+	return declarator{paramNames: true, forSpec: true}.declare(t, "")
+}
+
+// valueText spells "[modifiers] [meaning as] C-type [key=value...]".
+func (w *apiWriter) valueText(v Value, self *Type) string {
+	var words []string
+	add := func(wanted bool, word string) {
+		if wanted {
+			words = append(words, word)
+		}
+	}
+	add(v.Null != defaultNull(&v, w.nulls) && v.Null != NullUnstated, v.Null.String())
+	add(v.Releases, "releases")
+	add(v.Zeroed, "zeroed")
+	add(v.Dir != In, v.Dir.String())
+
+	typ := typeText(v.Type)
+	switch implied := impliedType(v.Meaning, v.Dir, self); {
+	case implied != nil && typeText(implied) == typ && !w.types[v.Meaning.String()]:
+		typ = v.Meaning.String()
+	case v.Meaning != Plain:
+		typ = v.Meaning.String() + " as " + typ
+	case v.Enum != nil && v.Enum != v.Type.Enum() && v.Enum.Name != "":
+		typ = v.Enum.Name + " as " + typ
+	}
+	add(true, typ)
+	add(v.Len != "", "len="+v.Len)
+	add(v.Stride != "", "stride="+v.Stride)
+	add(v.Count != 0, "count="+strconv.Itoa(v.Count))
+	add(v.Max != 0, "max="+strconv.Itoa(v.Max))
+	add(v.Lifetime != LifetimeUnstated, "lifetime="+v.Lifetime.String())
+	return strings.Join(words, " ")
+}
+
+func (s *Signature) refusalText(r Refusal) string {
+	switch number, _ := LinuxAMD64.Number(s.Result.Type); {
+	case r.Computed:
+		return computedRefusal
+	case r.Param != nil:
+		return r.Param.Name
+	case r.Name != nil:
+		return r.Name.Name
+	case r.Int < 0 && !number.Signed:
+		return fmt.Sprintf("%#x", uint64(r.Int))
+	}
+	return spellInteger(r.Int, false)
+}
+
+func spellInteger(n int64, hex bool) string {
+	switch {
+	case n == math.MinInt64: // its magnitude fits no signed type
+		return fmt.Sprintf("(%d - 1)", n+1)
+	case hex:
+		return fmt.Sprintf("%#x", n)
+	}
+	return strconv.FormatInt(n, 10)
+}
+
+// spell returns C text for a number: the author's, unless the loader would not
+// get the same value from it, as when a header builds it from other macros.
+func (w *apiWriter) spell(l Literal) string {
+	if w.evaluatesTo(l.C, l) {
+		return l.C
+	}
+	var number string
+	switch {
+	case l.Kind == FloatLiteral:
+		if number = strconv.FormatFloat(l.Float, 'g', -1, 64); !strings.ContainsAny(number, ".e") {
+			number += ".0"
+		}
+	case l.huge():
+		number = fmt.Sprintf("%#x", uint64(l.Int))
+	default:
+		number = spellInteger(l.Int, false)
+	}
+	for _, suffix := range []string{"", "u", "l", "ul", "ll", "ull", "f"} {
+		if w.evaluatesTo(number+suffix, l) {
+			return number + suffix
+		}
+	}
+	if !l.Type.Known() {
+		return number
+	}
+	return fmt.Sprintf("((%s)%s)", l.Type, number)
+}
+
+func (w *apiWriter) evaluatesTo(c string, want Literal) bool {
+	s := source{report: new(report)}.scan(&yaml.Node{Kind: yaml.ScalarNode, Value: c}, "")
+	got := calculator{s, func(name token) Literal {
+		value, ok := w.constants[name.text]
+		if !ok {
+			s.stop()
+			return zeroLiteral
+		}
+		return value
+	}}.whole()
+	return !s.failed && got.Kind == want.Kind && got.Int == want.Int && got.Float == want.Float && got.Type == want.Type
+}
