@@ -90,12 +90,7 @@ func (a *Arena) String(s string) Address {
 }
 
 // NullableString returns s as a C string, or NULL.
-func (a *Arena) NullableString(s NullString) Address {
-	if !s.Valid {
-		return 0
-	}
-	return a.String(s.String)
-}
+func (a *Arena) NullableString(s NullString) Address { return s.Keep(a.String) }
 
 // Strings returns an array of C strings with a NULL after the last, as argv has.
 func (a *Arena) Strings(all []string) Address {

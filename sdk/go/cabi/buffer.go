@@ -1,5 +1,7 @@
 package cabi
 
+import "bytes"
+
 // Buffer is the caller's side of a size handshake: a buffer, and a size variable
 // of type N that brings its capacity in and takes the length out.
 type Buffer[N Integer] struct {
@@ -49,6 +51,11 @@ func (b Buffer[N]) PutString(s string) bool {
 		PutString(b.Data, len(s)+1, s)
 	}
 	return fits
+}
+
+// Contents returns a copy of what was put in a buffer of the given capacity.
+func (b Buffer[N]) Contents(capacity int) []byte {
+	return bytes.Clone(View[byte](b.Data, max(0, min(b.Len(), capacity))))
 }
 
 func (b Buffer[N]) reserve(n int) bool {

@@ -41,6 +41,14 @@ func (l *Link) Intern(s string) Address {
 	return p
 }
 
+// OrEmpty returns the C string s, or an empty one if s is NULL.
+func (l *Link) OrEmpty(s Address) Address {
+	if s == 0 {
+		return l.Intern("")
+	}
+	return s
+}
+
 // FrameString returns s as a C string that lasts until [Link.EndFrame].
 func (l *Link) FrameString(s string) Address {
 	l.mu.Lock()

@@ -63,6 +63,14 @@ type NullString struct {
 // Some returns the [NullString] that holds s.
 func Some(s string) NullString { return NullString{s, true} }
 
+// Keep returns NULL, or the C string that keep makes of s.
+func (s NullString) Keep(keep func(string) Address) Address {
+	if !s.Valid {
+		return 0
+	}
+	return keep(s.String)
+}
+
 // NullableString returns a copy of the C string at p, which may be NULL.
 func NullableString(p Address) NullString { return NullString{String(p), p != 0} }
 
@@ -111,13 +119,13 @@ func ReadOptional[T any](p Address, read func(Address) (T, error)) (*T, error) {
 
 // ReadArray reads the n structs that lie stride bytes apart from p, if p is not
 // NULL. The result grows as it goes, so a wild n cannot exhaust memory.
-func ReadArray[T any](p Address, n, stride int, read func(p Address, size int) (T, error)) ([]T, error) {
+func ReadArray[T any](p Address, n, stride int, read func(Address) (T, error)) ([]T, error) {
 	if p == 0 || n == 0 {
 		return nil, nil
 	}
 	all := make([]T, 0, min(n, 16))
 	for i := range n {
-		v, err := read(p+Address(i*stride), stride)
+		v, err := read(p + Address(i*stride))
 		if err != nil {
 			return nil, err
 		}

@@ -1,0 +1,92 @@
+package bind
+
+import (
+	"errors"
+	"math/bits"
+	"sync"
+	"sync/atomic"
+
+	"abikit/core/native"
+	"abikit/sdk/go/cabi"
+)
+
+const (
+	handleShift = 3 // handles are 8 bytes apart, so that each is a well-aligned pointer
+	pageLen     = 1 << 11
+	pageCount   = 1 << 13
+	maxHandles  = pageLen * pageCount // half a year of one load a second
+)
+
+// Handles issues the pointers that plugins pass as self. They are addresses in a
+// range of zeros, so a handle stays readable, is never issued twice, and can be
+// told from any other pointer without following it.
+type Handles[P any] struct {
+	base  cabi.Address
+	pages [pageCount]atomic.Pointer[[pageLen]owner[P]]
+
+	mu     sync.Mutex
+	issued int
+}
+
+type owner[P any] struct{ live, last atomic.Pointer[P] }
+
+func (h *Handles[P]) reserve() (err error) {
+	h.base, err = native.ReserveZeros(maxHandles << handleShift)
+	return err
+}
+
+// Issue returns a new handle for plugin.
+func (h *Handles[P]) Issue(plugin *P) (cabi.Address, error) {
+	h.mu.Lock()
+	defer h.mu.Unlock()
+	if h.issued == maxHandles {
+		return 0, errors.New("every plugin handle has been used: restart the host")
+	}
+	if h.issued%pageLen == 0 {
+		h.pages[h.issued/pageLen].Store(new([pageLen]owner[P]))
+	}
+	handle := h.base + cabi.Address(h.issued<<handleShift)
+	h.issued++
+	o := h.owner(handle)
+	o.last.Store(plugin)
+	o.live.Store(plugin)
+	return handle, nil
+}
+
+// Kill makes calls with handle refused. The members that still work after unload
+// get remains, which is kept for good and should be small; nil refuses them too.
+func (h *Handles[P]) Kill(handle cabi.Address, remains *P) {
+	if o := h.owner(handle); o != nil {
+		o.live.Store(nil)
+		o.last.Store(remains)
+	}
+}
+
+// Live returns the plugin that holds handle, or nil if it is dead or no handle.
+func (h *Handles[P]) Live(handle cabi.Address) *P {
+	if o := h.owner(handle); o != nil {
+		return o.live.Load()
+	}
+	return nil
+}
+
+// LiveOrRemains is like [Handles.Live], and gives a dead handle's remains.
+func (h *Handles[P]) LiveOrRemains(handle cabi.Address) *P {
+	if o := h.owner(handle); o != nil {
+		return o.last.Load()
+	}
+	return nil
+}
+
+func (h *Handles[P]) owner(handle cabi.Address) *owner[P] {
+	// Rotating turns a misaligned pointer into a huge index.
+	i := bits.RotateLeft64(uint64(handle-h.base), -handleShift)
+	if i >= maxHandles {
+		return nil
+	}
+	page := h.pages[i/pageLen].Load()
+	if page == nil {
+		return nil
+	}
+	return &page[i%pageLen]
+}

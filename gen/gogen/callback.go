@@ -1,0 +1,84 @@
+package gogen
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/dave/jennifer/jen"
+
+	"abikit/spec"
+)
+
+const inexpressible = "Go cannot implement or call it: it is variadic, has a calling convention of its own or over 16 parameters, or passes a struct by value or a type that differs between targets."
+
+// callbackFunction returns nil if Go cannot express the callback's signature.
+func (g *generator) callbackFunction(a *spec.Alias) *function {
+	f := g.function(a.Name, a.Info(), a.Callback())
+	if f != nil {
+		f.own = f.take(spec.Context)
+	}
+	return f
+}
+
+// closureName returns the name of the Go func type for a callback: TickFunc for TickFn.
+func (g *generator) closureName(a *spec.Alias) string {
+	name := strings.TrimSuffix(g.derived(a.Info(), "%s"), "Fn") + "Func"
+	return g.names.in(g.owners[a.Info()].Go.Plugin, name, a.Info())
+}
+
+func (g *generator) closureRef(a *spec.Alias) jen.Code {
+	return jen.Qual(g.importPath(g.owners[a.Info()].Go.Plugin), g.closureName(a))
+}
+
+// callback returns a callback's C value, its Go closure, and the way from each to the other.
+func (g *generator) callback(a *spec.Alias) []jen.Code {
+	name := g.derived(a.Info(), "%s")
+	f := g.callbackFunction(a)
+	if f == nil {
+		return []jen.Code{g.intro(a.Info(), inexpressible).Type().Id(name).Add(src("cabi.Callback"))}
+	}
+	closure, wrap := g.closureName(a), g.derived(a.Info(), "New%s")
+	s := server{generator: g, function: f, target: jen.Id("impl")}
+	kind := []jen.Code{src("Shape: $", f.callShape())}
+	how := src("how|cabi.Distinct")
+	if f.own != nil {
+		kind, how = append(kind, src("Context: $", slices.Index(f.params, f.own))), src("how")
+	}
+	if f.Refused.Int != 0 {
+		kind = append(kind, src("Refused: $", s.fixedRefusal(f.Refused)))
+	}
+	return []jen.Code{
+		g.doc(closure+" is a "+a.Name+" written in Go.", a.Info(), f.notes()...).Type().Id(closure).Func().Add(s.signature()),
+		comment(name + " is a " + a.Name + " as C holds it: a function and its context.").Type().Id(name).Add(src("cabi.Callback")),
+		comment(wrap+" returns a callback that runs impl, or NULL for nil. It lasts until link releases it.").
+			Add(src("func $(link *cabi.Link, how cabi.Wrapping, impl $) ($, error)", wrap, closure, name)).Block(
+			jen.If(src("impl == nil")).Block(src("return ${}, nil", name)),
+			src("cb, err := link.Wrap(cabi.CallbackType{$}, $, $)", kind, how, s.handler()),
+			src("return $(cb), err", name)),
+		comment("Call calls f. In a host, a fault comes back as the error.").
+			Add(src("func (f $) Call$", name, caller{generator: g, function: f, pointer: src("f.Func")}.declaration())),
+	}
+}
+
+// dispatcher returns the function that calls a list of callbacks in one crossing,
+// or nil if they have something to answer.
+func (g *generator) dispatcher(a *spec.Alias) jen.Code {
+	f := g.callbackFunction(a)
+	if f == nil || f.result != nil || len(f.with(output, filled, handshake)) > 0 {
+		return nil
+	}
+	params := []jen.Code{src("list *native.List[T], link *cabi.Link, scratch *cabi.Arena")}
+	for _, p := range f.with(input) {
+		params = append(params, src("$ $", p.goName, p.form.goType))
+	}
+	words := caller{generator: g, function: f, pointer: jen.Null()}.words()
+	context := slices.Index(f.params, f.own)
+	if context >= 0 {
+		words[context] = jen.Lit(0)
+	}
+	name := g.names.in(g.api.Go.Host, "Dispatch"+g.derived(a.Info(), "%s"), a.Info())
+	return comment(name+" calls every "+a.Name+" in list, in one crossing, and tells onFault of each that faults. The arguments are put in scratch, which the caller resets.").
+		Add(src("func $[T any]($, onFault func(T, *native.Fault))", name, params)).Block(
+		src("frame := cabi.Args{$}", words),
+		src("list.Dispatch($, &frame, $, onFault)", f.callShape(), context))
+}

@@ -1,0 +1,129 @@
+package gogen
+
+import (
+	"github.com/dave/jennifer/jen"
+
+	"abikit/spec"
+)
+
+var entryNames = map[spec.EntryRole]string{spec.InfoEntry: "Info", spec.LoadEntry: "Load", spec.UnloadEntry: "Unload"}
+
+// entry is a function that a plugin exports.
+type entry struct {
+	*function
+	role  spec.EntryRole
+	field string
+}
+
+// entries returns the exports that Go can express, in order.
+func (g *generator) entries() (all []entry) {
+	names := newScope("Info", "Load", "Unload")
+	for _, d := range g.api.Decls {
+		e, ok := d.(*spec.Export)
+		if !ok {
+			continue
+		}
+		if f := g.function(e.Name, e.Info(), e.Func); f != nil {
+			if f.goName = entryNames[e.Role]; f.goName == "" {
+				f.goName = names.claim(exported(trimPrefix(e.Name, g.api.Prefix)))
+			}
+			all = append(all, entry{f, e.Role, names.claim(f.goName + "Func")})
+		}
+	}
+	return all
+}
+
+// entryPoints returns the type that holds a plugin's exports, with a method to
+// call each, and what turns a Go plugin into one.
+func (g *generator) entryPoints() []jen.Code {
+	all := g.entries()
+	if len(all) == 0 {
+		return nil
+	}
+	dir := g.api.Go.Plugin
+	name, find, required := g.apiName(dir, "%sEntryPoints"), g.apiName(dir, "Find%sEntryPoints"), g.apiName(dir, "%sRequiredExports")
+	var fields, symbols, calls []jen.Code
+	var finding body
+	for _, e := range all {
+		fields = append(fields, src("$ cabi.Func", e.field).Comment(e.cName))
+		if e.role == spec.NoEntry {
+			finding.add("entries.$, _ = lookup($)", e.field, jen.Lit(e.cName))
+		} else {
+			symbols = append(symbols, jen.Lit(e.cName))
+			finding.when(src("entries.$, _ = lookup($); entries.$ == 0", e.field, jen.Lit(e.cName), e.field),
+				src("return entries, cabi.MissingExportError($)", jen.Lit(e.cName)))
+		}
+		c := caller{generator: g, function: e.function, pointer: src("entries.$", e.field), wary: e.result != nil && e.Result.Type.Pointee() != nil}
+		calls = append(calls, g.doc(e.goName+" calls "+e.cName+".", e.item, e.notes()...).
+			Add(src("func (entries $) $$", name, e.goName, c.declaration())))
+	}
+	decls := []jen.Code{
+		comment(name + " are the functions that a plugin exports.").Type().Id(name).Struct(fields...),
+		comment(required + " returns the symbols that every plugin has.").Add(src("func $() []string { return []string{$} }", required, symbols)),
+		comment(find + " looks up a library's exports.").
+			Add(src("func $(lookup func(symbol string) (cabi.Func, bool)) (entries $, err error)", find, name)).
+			Block(append(finding, src("return entries, nil"))...),
+	}
+	return append(append(decls, calls...), g.lifecycle(name)...)
+}
+
+// served returns the entry points as a Go plugin implements them, with a client
+// in place of the address of the host's table.
+func (g *generator) served() (all []entry) {
+	for _, e := range g.entries() {
+		if e.role == spec.NoEntry {
+			continue
+		}
+		for _, p := range e.with(input) {
+			t := g.hostTable(p)
+			if t == nil {
+				continue
+			}
+			args := []jen.Code{jen.Id("link"), p.address()}
+			if t.takesSelf() {
+				self := e.take(spec.Self)
+				if self == nil {
+					continue
+				}
+				args = append(args, self.form.read)
+			}
+			p.form.goType, p.form.read = src("*$", g.ref(t.Info(), "%s")), src("$($)", g.ref(t.Info(), "New%s"), args)
+		}
+		all = append(all, e)
+	}
+	return all
+}
+
+// hostTable returns the host's table that p points to, if it does.
+func (g *generator) hostTable(p *param) *table {
+	if elem := p.Type.Pointee(); elem != nil && elem.Struct() != nil && elem.Struct().Provider == spec.HostSide {
+		return g.table(elem.Struct())
+	}
+	return nil
+}
+
+func (g *generator) lifecycle(entryPoints string) []jen.Code {
+	all := g.served()
+	if len(all) == 0 {
+		return nil
+	}
+	iface, serve := g.apiName(g.api.Go.Plugin, "%sLifecycle"), g.apiName(g.api.Go.Plugin, "Serve%sLifecycle")
+	var functions []*function
+	var b body
+	for _, e := range all {
+		functions = append(functions, e.function)
+		s := server{generator: g, function: e.function, target: src("impl.$", e.goName)}
+		onPanic := s.fixedRefusal(e.Refused)
+		if e.ending == endsWithStatus && e.Refused.Int == 0 {
+			onPanic = jen.Lit(1) // 0 would say that it worked
+		}
+		b.add("entries.$, err = link.Bridge.Export($, $, $)", e.field, e.callShape(), onPanic, s.handler())
+		b.when(src("err != nil"), src("return entries, err"))
+	}
+	return []jen.Code{
+		comment(iface + " is a plugin written in Go.").Type().Id(iface).Interface(g.methods(functions)...),
+		comment(serve + " returns the C entry points of a Go plugin.").
+			Add(src("func $(link *cabi.Link, impl $) (entries $, err error)", serve, iface, entryPoints)).
+			Block(append(b, src("return entries, nil"))...),
+	}
+}

@@ -1,0 +1,162 @@
+package gogen
+
+import (
+	"fmt"
+	"go/token"
+	"go/types"
+	"path"
+	"regexp"
+	"strings"
+
+	"github.com/dave/jennifer/jen"
+
+	"abikit/spec"
+)
+
+// scope hands out identifiers, each once.
+type scope map[string]bool
+
+func (s scope) claim(name string) string {
+	for s[name] {
+		name += "_"
+	}
+	s[name] = true
+	return name
+}
+
+func newScope(taken ...string) scope {
+	s := scope{}
+	for _, name := range taken {
+		s[name] = true
+	}
+	return s
+}
+
+// names remembers the package-level identifiers.
+type names struct {
+	packages map[string]scope
+	given    map[nameKey]string
+}
+
+type nameKey struct {
+	dir, name string
+	item      *spec.Item
+}
+
+// in returns the identifier that stands for name in a package. It is name itself,
+// unless another item took that first.
+func (n *names) in(dir, name string, item *spec.Item) string {
+	if n.given == nil {
+		n.packages, n.given = map[string]scope{}, map[nameKey]string{}
+	}
+	key := nameKey{dir, name, item}
+	if n.given[key] == "" {
+		if n.packages[dir] == nil {
+			n.packages[dir] = scope{}
+		}
+		n.given[key] = n.packages[dir].claim(name)
+	}
+	return n.given[key]
+}
+
+// derived returns a name in item's plugin package, such as ReadPlayer for "Read%s".
+func (g *generator) derived(item *spec.Item, pattern string) string {
+	api := g.owners[item]
+	return g.names.in(api.Go.Plugin, fmt.Sprintf(pattern, exported(trimPrefix(item.Name, api.Prefix))), item)
+}
+
+// ref refers to a derived name from any package.
+func (g *generator) ref(item *spec.Item, pattern string) jen.Code {
+	return jen.Qual(g.importPath(g.owners[item].Go.Plugin), g.derived(item, pattern))
+}
+
+// apiName returns a name in dir for something that the current API has one of.
+// APIs after a package's first put their own name in, as in FleetVersion.
+func (g *generator) apiName(dir, pattern string) string {
+	own := ""
+	for _, api := range g.spec.APIs {
+		if api.Go.Plugin == g.api.Go.Plugin {
+			if api != g.api {
+				own = exported(strings.TrimPrefix(g.api.Name, api.Name+"."))
+			}
+			break
+		}
+	}
+	return g.names.in(dir, fmt.Sprintf(pattern, own), nil)
+}
+
+// apiRef refers to an apiName of the plugin package from any package.
+func (g *generator) apiRef(pattern string) jen.Code {
+	return jen.Qual(g.importPath(g.api.Go.Plugin), g.apiName(g.api.Go.Plugin, pattern))
+}
+
+// bound reports whether d has a Go form.
+func (g *generator) bound(d spec.Decl) bool { return d != nil && g.owners[d.Info()] != nil }
+
+func trimPrefix(name, prefix string) string {
+	if len(name) <= len(prefix) || !strings.EqualFold(name[:len(prefix)], prefix) {
+		return name
+	}
+	// The prefix must be a word of its own: "ru" is not one of "rules" or "RULES".
+	if first := words.FindString(name); len(first) > len(prefix) {
+		return name
+	}
+	if rest := strings.TrimLeft(name[len(prefix):], "_"); token.IsIdentifier(rest) || token.IsKeyword(rest) {
+		return rest
+	}
+	return name
+}
+
+var (
+	words       = regexp.MustCompile(`[A-Z]?[a-z][a-z0-9]*|[A-Z0-9]+[a-z0-9]*`)
+	initialisms = newScope(strings.Fields("ABI API CPU CT HE HTML HTTP HUD ID IO IP JSON OK PK RTTI SQL UI URI URL UTF8 UUID XML")...)
+)
+
+// exported turns a C name into an exported Go one.
+func exported(name string) string {
+	out := ""
+	for _, word := range words.FindAllString(name, -1) {
+		upper := strings.ToUpper(word)
+		if isDigit(word[0]) && out != "" && isDigit(out[len(out)-1]) {
+			out += "_"
+		}
+		if initialisms[upper] {
+			out += upper
+		} else {
+			out += upper[:1] + strings.ToLower(word[1:])
+		}
+	}
+	if out == "" || isDigit(out[0]) {
+		return "X" + out
+	}
+	return out
+}
+
+func isDigit(b byte) bool { return '0' <= b && b <= '9' }
+
+// locals are the variables that generated functions declare.
+var locals = strings.Fields("c f entries err found frame host impl length link list ok onFault result scratch this word")
+
+// local turns a C parameter's name into a Go one that hides nothing a generated
+// function uses.
+func (g *generator) local(name string) string {
+	first := exported(words.FindString(name))
+	name = strings.ToLower(first) + strings.TrimPrefix(exported(name), first)
+	switch {
+	case name == "type":
+		return "typ"
+	case token.IsKeyword(name), types.Universe.Lookup(name) != nil, runtimePackages[name] != "", name == packageName(g.api.Go.Plugin):
+		return name + "Arg"
+	}
+	return name
+}
+
+var notInIdentifier = regexp.MustCompile(`^[^a-z]+|[^a-z0-9_]`)
+
+func packageName(dir string) string {
+	name := notInIdentifier.ReplaceAllString(strings.ToLower(path.Base(dir)), "")
+	if !token.IsIdentifier(name) || name == "main" || runtimePackages[name] != "" {
+		name += "abi"
+	}
+	return name
+}

@@ -1,0 +1,274 @@
+package gogen
+
+import (
+	"fmt"
+	"slices"
+
+	"github.com/dave/jennifer/jen"
+
+	"abikit/spec"
+)
+
+// record is a struct that has a Go form. It is read and written field by field,
+// so no byte past the other side's size is touched.
+type record struct {
+	*spec.Struct
+	goType, readFunc     jen.Code
+	size, minSize, align int
+	versioned            bool // a host that presents an older minor hands over less of it
+	sizeField            *count
+	fields               []*field
+}
+
+// field is one of a record's fields. Those of a tagged union are the record's own in Go.
+type field struct {
+	*member
+	item *spec.Item
+	end  int
+	tag  *member
+	when []*spec.EnumValue
+}
+
+// layoutOf returns the layout of s, or nil if targets disagree about it.
+func (g *generator) layoutOf(s *spec.Struct) *spec.StructLayout {
+	first := g.layouts[0].Struct(s)
+	for _, l := range g.layouts {
+		if other := l.Struct(s); other.Unknown || other.Size != first.Size || !slices.Equal(other.Fields, first.Fields) {
+			return nil
+		}
+	}
+	return first
+}
+
+// record returns nil unless s, which may be nil, has a Go form.
+func (g *generator) record(s *spec.Struct) *record {
+	r, done := g.records[s]
+	if done || s == nil || !g.bound(s) || s.Opaque || s.Union || s.IsTable() || g.layoutOf(s) == nil {
+		return r
+	}
+	g.records[s] = nil // while it is being shaped, it is an address to itself
+	api, layout := g.owners[s.Info()], g.layoutOf(s)
+	r = &record{
+		Struct: s, goType: g.ref(s.Info(), "%s"), readFunc: g.ref(s.Info(), "Read%s"),
+		size: layout.Size, minSize: g.sizes[api].MinSize(s), align: layout.Align,
+		versioned: api.Entry(spec.LoadEntry) != nil && len(g.sizes[api].Sizes(s)) > 1 && s.SizeField() != nil,
+	}
+	var all group
+	names := newScope("Write", "Encode", "EncodeAt")
+	add := func(f *spec.Field, at spec.FieldLayout, base int) *field {
+		m := fieldMember(f, base+at.Offset)
+		m.goName = names.claim(exported(f.Name))
+		all = append(all, m)
+		r.fields = append(r.fields, &field{member: m, item: f.Info(), end: base + at.End(), when: f.When})
+		return r.fields[len(r.fields)-1]
+	}
+	tags := map[*field]string{}
+	for i, f := range s.Fields {
+		if f.Bitfield && f.Meaning != spec.Reserved {
+			return nil
+		}
+		if f.Tag == "" || f.Type.Struct() == nil {
+			add(f, layout.Fields[i], 0)
+			continue
+		}
+		union := f.Type.Struct()
+		for j, arm := range union.Fields {
+			if arm.Bitfield {
+				return nil
+			}
+			tags[add(arm, g.layouts[0].Struct(union).Fields[j], layout.Fields[i].Offset)] = f.Tag
+		}
+	}
+	if !g.shape(all) {
+		return nil
+	}
+	for _, f := range r.fields {
+		if tags[f] != "" {
+			f.tag = all.named(tags[f])
+		}
+		if c, ok := g.countOf(f.member); ok && f.Meaning == spec.Size {
+			r.sizeField = &c
+		}
+	}
+	g.records[s] = r
+	return r
+}
+
+func fieldMember(f *spec.Field, offset int) *member {
+	m := &member{Value: &f.Value, name: f.Name, at: jen.Id("p"), hidden: f.Meaning == spec.Size || f.Meaning == spec.Reserved}
+	if offset > 0 {
+		m.at = src("p + $", offset)
+	}
+	return m
+}
+
+// sizeAt returns the address of the size field of the struct at p.
+func (r *record) sizeAt(p jen.Code) jen.Code {
+	for _, f := range r.fields {
+		if offset := f.end - r.sizeField.size; f.member == r.sizeField.member && offset > 0 {
+			return src("$ + $", p, offset)
+		}
+	}
+	return p
+}
+
+// needsSize reports whether a reader must be told how much of the struct there is.
+func (r *record) needsSize() bool { return r.Grows && r.sizeField == nil }
+
+// read returns the call that reads the struct at an address, where there is room for size bytes.
+func (r *record) read(at, size jen.Code) jen.Code {
+	if r.needsSize() {
+		return src("$($, $)", r.readFunc, at, size)
+	}
+	return src("$($)", r.readFunc, at)
+}
+
+// reader is read as a function of the address.
+func (r *record) reader(size jen.Code) jen.Code {
+	if r.needsSize() {
+		return src("func(p cabi.Address) ($, error) { return $ }", r.goType, r.read(jen.Id("p"), size))
+	}
+	return r.readFunc
+}
+
+func (r *record) encode(v, arena jen.Code) jen.Code {
+	if r.versioned {
+		return src("$.EncodeAt($, link.Version)", v, arena)
+	}
+	return src("$.Encode($)", v, arena)
+}
+
+func (g *generator) structType(s *spec.Struct) []jen.Code {
+	if !g.bound(s) {
+		return nil
+	}
+	name := g.derived(s.Info(), "%s")
+	if s.Opaque {
+		return []jen.Code{g.doc(name+" is a pointer to "+s.Name+".", s.Info()).Type().Id(name).Add(src("cabi.Address"))}
+	}
+	var decls []jen.Code
+	if r := g.record(s); r != nil {
+		var fields []jen.Code
+		for _, f := range r.fields {
+			if !f.hidden {
+				item := *f.item
+				if item.Since == s.Since {
+					item.Since = spec.Version{}
+				}
+				fields = append(fields, g.doc("", &item).Id(f.goName).Add(f.form.goType))
+			}
+		}
+		decls = append(decls, g.intro(s.Info()).Type().Id(name).Struct(fields...), g.readRecord(r), g.writeRecord(r))
+		decls = append(decls, g.encodeRecord(r)...)
+	} else if g.table(s) == nil {
+		return []jen.Code{comment(s.Name + " has no Go form, so a pointer to it is a plain address. It is a union without a tag, differs between targets, or holds such a type, a bitfield or an array of structs.")}
+	}
+	if s.SizeField() != nil {
+		decls = append(decls, g.sizeFunc(s))
+	}
+	return decls
+}
+
+func (g *generator) sizeFunc(s *spec.Struct) jen.Code {
+	var cases []jen.Code
+	sizes := g.sizes[g.api].Sizes(s)
+	for _, size := range slices.Backward(sizes) {
+		cases = append(cases, jen.Case(src("v.Minor >= $", size.Since.Minor)).Block(jen.Return(jen.Lit(size.Size))))
+	}
+	name := g.derived(s.Info(), "%sSize")
+	return comment(name+" returns the size of "+s.Name+" at a version, or 0 if it has none.").
+		Add(src("func $(v cabi.Version) int", name)).Block(jen.Switch().Block(cases...), src("return 0"))
+}
+
+// eachField adds the statements for the visible fields, with a way out before
+// those that an older side lacks and a switch around a union's.
+func (g *generator) eachField(r *record, b *body, done jen.Code, tagOf func(*member) jen.Code, statementsFor func(*field) body) {
+	covered := r.minSize
+	for i := 0; i < len(r.fields); i++ {
+		f := r.fields[i]
+		if f.hidden {
+			continue
+		}
+		if r.Grows && f.end > covered {
+			covered = f.end
+			b.when(src("size < $", f.end), done)
+		}
+		if f.tag == nil {
+			*b = append(*b, statementsFor(f)...)
+			continue
+		}
+		var cases []jen.Code
+		for ; i < len(r.fields) && r.fields[i].tag == f.tag; i++ {
+			if arm := r.fields[i]; !arm.hidden && len(arm.when) > 0 {
+				var tags []jen.Code
+				for _, v := range arm.when {
+					tags = append(tags, g.ref(v.Info(), "%s"))
+				}
+				cases = append(cases, jen.Case(tags...).Block(statementsFor(arm)...))
+			}
+		}
+		i--
+		*b = append(*b, jen.Switch(tagOf(f.tag)).Block(cases...))
+	}
+}
+
+func (g *generator) readRecord(r *record) jen.Code {
+	malformed := func(why string) jen.Code {
+		return src("return v, cabi.MalformedError($)", jen.Lit(r.Name+"."+why))
+	}
+	var b body
+	params := src("p cabi.Address")
+	if r.sizeField != nil {
+		b.add("size := $", r.sizeField.get())
+		b.when(src("size < $", r.minSize), malformed(fmt.Sprintf("%s is under %d", r.sizeField.member.name, r.minSize)))
+	} else if r.needsSize() {
+		params = src("p cabi.Address, size int")
+	}
+	g.eachField(r, &b, src("return v, nil"), func(tag *member) jen.Code { return tag.form.read }, func(f *field) (b body) {
+		for _, c := range f.form.checks {
+			b.when(c.broken, malformed(c.why))
+		}
+		if f.form.fallible {
+			b.when(src("v.$, err = $; err != nil", f.goName, f.form.read), src("return v, err"))
+		} else {
+			b.add("v.$ = $", f.goName, f.form.read)
+		}
+		return b
+	})
+	b.add("return v, nil")
+	name := g.derived(r.Info(), "Read%s")
+	return comment(name + " reads the " + r.Name + " at p. Fields that it is too short for stay zero.").
+		Add(src("func $($) (v $, err error)", name, params, r.goType)).Block(b...)
+}
+
+func (g *generator) writeRecord(r *record) jen.Code {
+	var b body
+	if r.sizeField != nil {
+		b = statements([]store{r.sizeField.set(jen.Id("size"))})
+	}
+	g.eachField(r, &b, src("return"), func(tag *member) jen.Code { return src("v.$", tag.goName) }, func(f *field) body {
+		return statements(f.form.write(src("v.$", f.goName), jen.Id("arena")))
+	})
+	return comment("Write fills the size bytes at p with the fields that fit. What they point to is put in arena.").
+		Add(src("func (v *$) Write(p cabi.Address, size int, arena *cabi.Arena)", r.goType)).Block(b...)
+}
+
+func (g *generator) encodeRecord(r *record) []jen.Code {
+	encode := func(size jen.Code) body {
+		var b body
+		b.when(src("v == nil || arena == nil"), src("return 0"))
+		b.add("size := $", size)
+		b.add("p := arena.Alloc(size)")
+		b.add("v.Write(p, size, arena)")
+		b.add("return p")
+		return b
+	}
+	decls := []jen.Code{comment("Encode returns v as a " + r.Name + " in arena, or NULL for nil.").
+		Add(src("func (v *$) Encode(arena *cabi.Arena) cabi.Address", r.goType)).Block(encode(jen.Lit(r.size))...)}
+	if r.versioned {
+		decls = append(decls, comment("EncodeAt is Encode with only the fields of an older version.").
+			Add(src("func (v *$) EncodeAt(arena *cabi.Arena, version cabi.Version) cabi.Address", r.goType)).
+			Block(encode(src("max($(version), $)", g.ref(r.Info(), "%sSize"), r.minSize))...))
+	}
+	return decls
+}

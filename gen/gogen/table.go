@@ -1,0 +1,200 @@
+package gogen
+
+import (
+	"github.com/dave/jennifer/jen"
+
+	"abikit/spec"
+)
+
+// table is a struct of functions.
+type table struct {
+	*spec.Struct
+	name      string
+	size      int
+	functions []*function
+	data      []*tableField // every other member, and the functions that Go cannot express
+	self      *spec.Type    // the handle that its functions take, if any
+}
+
+type tableField struct {
+	*member
+	item        *spec.Item
+	offset, end int
+	local       string
+}
+
+// table returns nil unless s is a table that is laid out alike on every target.
+func (g *generator) table(s *spec.Struct) *table {
+	if !s.IsTable() || s.Union || !g.bound(s) || g.layoutOf(s) == nil {
+		return nil
+	}
+	layout := g.layoutOf(s)
+	t := &table{Struct: s, name: g.derived(s.Info(), "%s"), size: layout.Size}
+	methods, params := newScope("Link"), newScope(append(locals, "p", "size")...)
+	for i, f := range s.Fields {
+		at := layout.Fields[i]
+		if sig := f.Func(); sig != nil && f.Meaning != spec.Reserved {
+			if fn := g.function(s.Name+"."+f.Name, f.Info(), sig); fn != nil {
+				fn.goName, fn.offset = methods.claim(exported(f.Name)), at.Offset
+				if s.Provider == spec.HostSide {
+					fn.self = fn.take(spec.Self)
+				}
+				if fn.self != nil {
+					t.self = fn.self.Type
+				}
+				t.functions = append(t.functions, fn)
+				continue
+			}
+		}
+		m := fieldMember(f, at.Offset)
+		if f.Meaning == spec.Reserved || f.Bitfield || !g.shape(group{m}) {
+			continue
+		}
+		m.goName = methods.claim(exported(f.Name))
+		t.data = append(t.data, &tableField{m, f.Info(), at.Offset, at.End(), params.claim(g.local(f.Name))})
+	}
+	return t
+}
+
+func (t *table) fieldWith(meaning spec.Meaning) *tableField {
+	for _, f := range t.data {
+		if f.Meaning == meaning {
+			return f
+		}
+	}
+	return nil
+}
+
+// takesSelf reports whether a client must be told the handle.
+func (t *table) takesSelf() bool { return t.self != nil && t.fieldWith(spec.Self) == nil }
+
+// client returns the type through which Go calls a table.
+func (g *generator) client(t *table) []jen.Code {
+	fields := []jen.Code{src("table cabi.Table")}
+	params := []jen.Code{src("link *cabi.Link, p cabi.Address")}
+	var size jen.Code = jen.Lit(t.size)
+	if f := t.fieldWith(spec.Size); f != nil {
+		size = src("int($)", f.form.read)
+	}
+	values := []jen.Code{src("table: cabi.Table{Link: link, Address: p, Size: $}", size)}
+	if t.self != nil {
+		fields = append(fields, src("self $", g.plainType(t.self)))
+		if t.takesSelf() {
+			params, values = append(params, src("self $", g.plainType(t.self))), append(values, src("self: self"))
+		} else {
+			values = append(values, src("self: $", t.fieldWith(spec.Self).form.read))
+		}
+	}
+	open := g.derived(t.Info(), "New%s")
+	decls := []jen.Code{
+		g.doc(t.name+" calls a "+t.Name+".", t.Info(), "A method whose member the table lacks returns a *cabi.TooOldError.").
+			Type().Id(t.name).Struct(fields...),
+		comment(open+" returns a client of the table at p, or nil if p is NULL.").Add(src("func $($) *$", open, params, t.name)).Block(
+			jen.If(src("p == 0")).Block(src("return nil")),
+			src("return &$$", t.name, lines(values...))),
+		comment("Link returns the link that calls go through.").Add(src("func (c *$) Link() *cabi.Link { return c.table.Link }", t.name)),
+	}
+	if t.takesSelf() {
+		decls = append(decls, comment("Self returns the handle that calls pass.").
+			Add(src("func (c *$) $() $ { return c.self }", t.name, t.selfMethod(), g.plainType(t.self))))
+	}
+	for _, f := range t.data {
+		if !f.hidden && !f.form.fallible {
+			decls = append(decls, g.getter(t, f))
+		}
+	}
+	for _, f := range t.functions {
+		c := caller{generator: g, function: f, certain: t.Provider == spec.HostSide && f.item.Since == t.Since}
+		decls = append(decls, g.doc(f.goName+" calls "+f.cName+".", f.item, f.notes()...).
+			Add(src("func (c *$) $$", t.name, f.goName, c.declaration())))
+	}
+	return decls
+}
+
+// selfMethod names the client's accessor of the handle.
+func (t *table) selfMethod() string {
+	taken := scope{}
+	for _, f := range t.Fields {
+		taken[exported(f.Name)] = true
+	}
+	return taken.claim("Self")
+}
+
+func (g *generator) getter(t *table, f *tableField) jen.Code {
+	var b body
+	if f.item.Since != t.Since {
+		b.when(src("c.table.Size < $", f.end), src("return"))
+	}
+	b.add("p := c.table.Address")
+	b.add("return $", f.form.read)
+	var notes []string
+	if f.Type.Kind == spec.Pointer && f.Type.Callback() != nil {
+		notes = append(notes, inexpressible)
+	}
+	return g.doc(f.goName+" returns "+t.Name+"."+f.name+".", f.item, notes...).
+		Add(src("func (c *$) $() (v $)", t.name, f.goName, f.form.goType)).Block(b...)
+}
+
+// fill returns the parameters that supply a table's data, and the statements that
+// write it to the size bytes at p.
+func (g *generator) fill(t *table, version jen.Code) (params []jen.Code, b body) {
+	for _, f := range t.data {
+		var value jen.Code
+		switch f.Meaning {
+		case spec.Self:
+			continue
+		case spec.Size:
+			value = src("$(size)", f.form.goType)
+		case spec.Packed:
+			value = version
+		case spec.Major:
+			value = src("$($.Major)", f.form.goType, version)
+		case spec.Minor:
+			value = src("$($.Minor)", f.form.goType, version)
+		default:
+			params, value = append(params, src("$ $", f.local, f.form.goType)), jen.Id(f.local)
+		}
+		write := statements(server{generator: g, function: &function{cName: t.Name + "." + f.name}}.handOver(f.member, value))
+		if f.item.Since != t.Since {
+			b.when(src("size >= $", f.end), write...)
+		} else {
+			b = append(b, write...)
+		}
+	}
+	return params, b
+}
+
+// methods returns the interface methods that serve functions.
+func (g *generator) methods(functions []*function) (all []jen.Code) {
+	for i, f := range functions {
+		if i > 0 {
+			all = append(all, jen.Empty())
+		}
+		all = append(all, g.doc(f.goName+" serves "+f.cName+".", f.item, f.notes()...).
+			Id(f.goName).Add(server{generator: g, function: f}.signature()))
+	}
+	return all
+}
+
+const borrowing = "Strings and structs are copies, but a slice of bytes or numbers is C's own memory, and lasts only for the call."
+
+// provider returns what a Go plugin needs to publish a table.
+func (g *generator) provider(t *table) []jen.Code {
+	iface, serve := g.derived(t.Info(), "%sProvider"), g.derived(t.Info(), "Serve%s")
+	var thunks []jen.Code
+	for _, f := range t.functions {
+		thunks = append(thunks, server{generator: g, function: f, target: src("impl.$", f.goName)}.thunk())
+	}
+	params, fill := g.fill(t, g.apiRef("%sVersion"))
+	var b body
+	b.add("const size = $", t.size)
+	b.add("p, err := link.NewTable(size, []cabi.Thunk$)", lines(thunks...))
+	b.when(src("err != nil"), src("return 0, err"))
+	b = append(append(b, fill...), src("return p, nil"))
+	params = append([]jen.Code{src("link *cabi.Link, impl $", iface)}, params...)
+	return []jen.Code{
+		comment(iface+" implements a "+t.Name+" in Go.", borrowing).Type().Id(iface).Interface(g.methods(t.functions)...),
+		comment(serve + " returns a " + t.Name + " whose functions run impl. It lasts as long as link.").
+			Add(src("func $($) (cabi.Address, error)", serve, params)).Block(b...),
+	}
+}
