@@ -1,7 +1,9 @@
 package gogen
 
 import (
+	"math"
 	"slices"
+	"strconv"
 
 	"github.com/dave/jennifer/jen"
 
@@ -101,6 +103,9 @@ func (c caller) declaration() jen.Code {
 	for _, r := range c.results() {
 		results = append(results, src("$ $", r.name, r.goType))
 	}
+	if !c.returnsError() && c.result != nil {
+		results = []jen.Code{c.result.form.goType}
+	}
 	return src("($) ($)", params, results).Block(c.statements()...)
 }
 
@@ -191,7 +196,7 @@ func (c caller) wrapClosures(b *body) {
 		if !c.released[alias] {
 			b.add("var $ $", name, p.form.goType)
 		}
-		b.when(src("$, err = $(link, $, $); err != nil", name, c.ref(alias.Info(), "New%s"), join("|", how), p.goName), src("return"))
+		b.orReturn(src("$, err = $(link, $, $)", name, c.ref(alias.Info(), "New%s"), join("|", how), p.goName))
 		if p.Lifetime == spec.ForCall {
 			b.add("defer link.Release(cabi.Callback($))", name)
 		} else {
@@ -249,15 +254,15 @@ func (c caller) landing(p *param) *member {
 // with larger buffers.
 func (c caller) attempt() (b body, retries bool) {
 	c.makeRoom(&b)
-	call := src("link.Call($, $, scratch, $)", c.pointer, c.callShape(), c.words())
-	if c.client() {
-		call = src("c.table.Call(this, scratch, $)", c.words())
+	call := src("c.table.Call(this, scratch, $)", c.words())
+	if !c.client() {
+		call = src("link.Call($, $, scratch, $)", c.pointer, c.callShape(), c.words())
 	}
 	word := "word"
 	if c.result == nil {
 		word = "_"
 	}
-	b.when(src("$, err = $; err != nil", word, call), src("return"))
+	b.orReturn(src("$, err = $", word, call))
 	retries = c.growBuffers(&b)
 	for _, p := range c.with(filled) {
 		c.readFilled(&b, p) // a reply also explains a failure
@@ -279,8 +284,17 @@ func (c caller) attempt() (b body, retries bool) {
 			b.add("link.Unregistered(cabi.Word($))", p.goName)
 		}
 	}
-	b.add("return")
+	b.finish()
 	return b, retries
+}
+
+// constant returns i as the function's result type has it.
+func (c caller) constant(i int64) jen.Code {
+	n, _ := c.numberOf(c.Result.Type)
+	if i < 0 && !n.signed {
+		return jen.Op(strconv.FormatUint(uint64(i)&(math.MaxUint64>>(64-8*n.size)), 10))
+	}
+	return integer(i)
 }
 
 func (c caller) makeRoom(b *body) {
@@ -311,11 +325,11 @@ func (c caller) growBuffers(b *body) bool {
 	if c.ending == endsWithLength {
 		p := c.with(filled)[0]
 		b.add("length := int($)", c.result.form.read)
-		none := src("length < 0")
-		if c.Refused.Int > 0 {
-			none = src("length == $", integer(c.Refused.Int))
+		if n, _ := c.numberOf(c.Result.Type); n.signed {
+			b.when(src("length < 0"), src("return"))
+		} else if c.mayLack() {
+			b.when(src("$ == $", c.rawResult(), c.constant(c.Refused.Int)), src("return"))
 		}
-		b.when(none, src("return"))
 		needed := src("length")
 		if p.Meaning == spec.String {
 			needed = src("length + 1")
@@ -347,7 +361,7 @@ func (c caller) readFilled(b *body, p *param) {
 	case p.Meaning == spec.String:
 		b.add("$ = cabi.InlineString($, $-1)", p.goName, at, p.goName+"Room")
 	case r != nil:
-		b.when(src("$, err = cabi.ReadEach(cabi.View[cabi.Address]($, length), $); err != nil", p.goName, at, r.reader(jen.Lit(r.size))), src("return"))
+		b.orReturn(src("$, err = cabi.ReadEach(cabi.View[cabi.Address]($, length), $)", p.goName, at, r.reader(jen.Lit(r.size))))
 	default:
 		b.add("$ = slices.Clone(cabi.View[$]($, length))", p.goName, c.elementType(p.member), at)
 	}
@@ -366,7 +380,7 @@ func (c caller) checkResult(b *body) {
 	case endsWithStatus:
 		fail(src("$ != 0", c.rawResult()), src("cabi.StatusError($)", c.rawResult()))
 	case endsWithOutcome:
-		b.when(src("err = $.Err(); err != nil", c.result.form.read), src("return"))
+		b.orReturn(src("err = $.Err()", c.result.form.read))
 	case endsWithValue:
 		if c.Result.Meaning != spec.String { // a NULL string reads as empty
 			for _, check := range c.result.form.checks {
@@ -387,7 +401,7 @@ func (c caller) rawResult() jen.Code {
 
 func (c caller) assign(b *body, name string, f *form) {
 	if f.fallible {
-		b.when(src("$, err = $; err != nil", name, f.read), src("return"))
+		b.orReturn(src("$, err = $", name, f.read))
 	} else {
 		b.add("$ = $", name, f.read)
 	}

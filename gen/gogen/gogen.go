@@ -59,6 +59,8 @@ type generator struct {
 
 	// released holds the callback and handle types that some function releases.
 	released map[spec.Decl]bool
+	// kept holds the callback types that a host may keep after the call that passes them.
+	kept map[spec.Decl]bool
 
 	files      map[string][]byte
 	documented map[string]bool // folders that have their package comment
@@ -72,6 +74,7 @@ func newGenerator(s *spec.Spec) *generator {
 		sizes:      map[*spec.API]*spec.History{},
 		records:    map[*spec.Struct]*record{},
 		released:   map[spec.Decl]bool{},
+		kept:       map[spec.Decl]bool{},
 		files:      map[string][]byte{},
 		documented: map[string]bool{},
 	}
@@ -104,19 +107,22 @@ func (g *generator) declare(api *spec.API) {
 			}
 		case *spec.Struct:
 			claim(d.Info())
-			g.noteReleases(d)
+			g.noteUses(d)
 		case *spec.Const, *spec.Alias:
 			claim(d.Info())
 		}
 	}
 }
 
-func (g *generator) noteReleases(table *spec.Struct) {
+func (g *generator) noteUses(table *spec.Struct) {
 	for _, f := range table.Fields {
 		if sig := f.Func(); sig != nil {
 			for _, p := range sig.Params {
 				if p.Releases {
 					g.released[p.Type.Decl] = true
+				}
+				if table.Provider == spec.HostSide && p.Type.Callback() != nil && p.Lifetime != spec.ForCall {
+					g.kept[p.Type.Decl] = true
 				}
 			}
 		}

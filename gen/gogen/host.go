@@ -16,14 +16,14 @@ func (g *generator) host() (decls []jen.Code) {
 				tables = append(tables, g.hostedTable(t)...)
 			}
 		case *spec.Alias:
-			if d.Callback() != nil {
+			if g.kept[d] {
 				if dispatcher := g.dispatcher(d); dispatcher != nil {
 					dispatchers = append(dispatchers, dispatcher)
 				}
 			}
 		}
 	}
-	if len(g.api.Uses) == 0 && g.apiName(g.api.Go.Host, "New%sHost") == "NewHost" {
+	if !g.documented[g.api.Go.Host] { // once a package, for its first API
 		decls = append(decls, g.newHost())
 	}
 	decls = append(decls, g.loader()...)
@@ -34,7 +34,11 @@ func (g *generator) newHost() jen.Code {
 	newest := g.apiRef("%sVersion")
 	var b body
 	b.when(src("config.Version == (cabi.Version{})"), src("config.Version = $", newest))
-	b.when(src("$.Admit(config.Version) != nil || config.Version.Minor < $", newest, g.api.First.Minor),
+	unknown := src("$.Admit(config.Version) != nil", newest)
+	if first := g.api.First.Minor; first > 0 {
+		unknown = src("$ || config.Version.Minor < $", unknown, first)
+	}
+	b.when(unknown,
 		src("return nil, fmt.Errorf($, config.Version, $)", jen.Lit("there is no "+g.api.Name+" API %s: choose "+g.api.First.String()+" to %s"), newest))
 	b.add("return bind.NewHost(config)")
 	return comment("NewHost returns what a host's tables share. The calling thread becomes its main thread.").

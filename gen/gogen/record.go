@@ -126,7 +126,7 @@ func (r *record) read(at, size jen.Code) jen.Code {
 // reader is read as a function of the address.
 func (r *record) reader(size jen.Code) jen.Code {
 	if r.needsSize() {
-		return src("func(p cabi.Address) ($, error) { return $ }", r.goType, r.read(jen.Id("p"), size))
+		return src("func(at cabi.Address) ($, error) { return $ }", r.goType, r.read(jen.Id("at"), size))
 	}
 	return r.readFunc
 }
@@ -237,7 +237,11 @@ func (g *generator) readRecord(r *record) jen.Code {
 	})
 	b.add("return v, nil")
 	name := g.derived(r.Info(), "Read%s")
-	return comment(name + " reads the " + r.Name + " at p. Fields that it is too short for stay zero.").
+	about := name + " reads the " + r.Name + " at p."
+	if r.minSize < r.size {
+		about += " Fields that it is too short for stay zero."
+	}
+	return comment(about).
 		Add(src("func $($) (v $, err error)", name, params, r.goType)).Block(b...)
 }
 

@@ -177,7 +177,11 @@ func (s server) checkArguments(b *body) {
 		case p.role == output && p.Dir == spec.InOut && p.Null != spec.NotNull:
 			broken = append(broken, p.isNull()) // Go has no value to stand for it
 		case r != nil && r.sizeField != nil:
-			broken = append(broken, src("$ != 0 && $ < $", p.word, s.callerSize(p), r.minSize))
+			short := src("$ < $", s.callerSize(p), r.minSize)
+			if p.Null != spec.NotNull {
+				short = src("$ != 0 && $", p.word, short)
+			}
+			broken = append(broken, short)
 		}
 	}
 	if len(broken) > 0 {
@@ -241,11 +245,10 @@ func (s server) answer(b *body) {
 		succeeded, word = src("err == nil"), src("cabi.Word(cabi.Status(err))")
 	case endsWithOutcome:
 		outcomes := s.Result.Enum.Outcomes
-		b.add("result := $(err)", s.ref(s.Result.Enum.Info(), "%sOf"))
-		succeeded, word = src("result == $", s.ref(outcomes.OK.Info(), "%s")), src("cabi.Word(result)")
+		succeeded, word = src("err == nil"), src("cabi.Word($(err))", s.ref(s.Result.Enum.Info(), "%sOf"))
 		if outcomes.Short != nil && len(s.with(handshake)) > 0 {
 			// A caller that only asked for the size still learns the rest.
-			succeeded = src("$ || result == $", succeeded, s.ref(outcomes.Short.Info(), "%s"))
+			succeeded = src("$ || errors.Is(err, $)", succeeded, s.ref(outcomes.Short.Info(), "%s"))
 		}
 	}
 	if succeeded != nil && len(outputs) > 0 {
