@@ -1,0 +1,111 @@
+package ru
+
+import (
+	"runtime"
+	"slices"
+	"sync"
+	"time"
+
+	"abikit/core/native"
+	"abikit/sdk/go/ruapi"
+)
+
+// providerPatience is how long an unload waits for calls of the plugin's admin provider.
+const providerPatience = 5 * time.Second
+
+// admins is the plugins that say who is an admin. Any thread may ask them.
+type admins struct {
+	mu        sync.Mutex
+	providers []*adminProvider       // replaced, never edited, so that it can be walked unlocked
+	asking    map[native.Thread]bool // the threads that are inside a provider
+}
+
+type adminProvider struct {
+	holding
+	fn ruapi.AdminProviderFn
+}
+
+func (h api) SetAdminProvider(self *Plugin, fn ruapi.AdminProviderFn) bool {
+	a := &h.admins
+	if i := slices.IndexFunc(a.providers, func(p *adminProvider) bool { return p.owner == self }); i >= 0 {
+		a.providers[i].claim.Withdraw()
+	}
+	if fn.Func == 0 {
+		return true
+	}
+	provider := &adminProvider{holding{Registration: Registration{Kind: AdminProvider}, owner: self}, fn}
+	a.replace(append(slices.Clip(a.providers), provider))
+	h.hold(&provider.holding, func() {
+		a.replace(slices.DeleteFunc(slices.Clone(a.providers), func(p *adminProvider) bool { return p == provider }))
+	})
+	return true
+}
+
+func (a *admins) replace(providers []*adminProvider) {
+	a.mu.Lock()
+	defer a.mu.Unlock()
+	a.providers = providers
+}
+
+// IsAdmin asks the plugins' admin providers, on the calling thread, and may block.
+// Without a provider nobody is an admin.
+func (h *Host) IsAdmin(steamID uint64) bool {
+	runtime.LockOSThread()
+	defer runtime.UnlockOSThread()
+	return api{h}.IsAdmin(nil, steamID)
+}
+
+func (h api) IsAdmin(self *Plugin, steamID uint64) bool {
+	if steamID == 0 {
+		return false
+	}
+	thread := native.CurrentThread()
+	providers := h.admins.enter(thread)
+	if len(providers) == 0 {
+		return false
+	}
+	defer h.admins.leave(thread)
+	return slices.ContainsFunc(providers, func(p *adminProvider) bool { return h.grants(p, self, steamID) })
+}
+
+// enter returns the providers to ask: none for a thread that is already inside one.
+func (a *admins) enter(thread native.Thread) []*adminProvider {
+	a.mu.Lock()
+	defer a.mu.Unlock()
+	if len(a.providers) == 0 || a.asking[thread] {
+		return nil
+	}
+	a.asking[thread] = true
+	return a.providers
+}
+
+func (a *admins) leave(thread native.Thread) {
+	a.mu.Lock()
+	defer a.mu.Unlock()
+	delete(a.asking, thread)
+}
+
+func (h *Host) grants(p *adminProvider, asker *Plugin, steamID uint64) bool {
+	// Counting the call before looking means that an unload either sees it or is seen.
+	p.owner.adminCalls.Add(1)
+	defer p.owner.adminCalls.Add(-1)
+	// A plugin that is unloading may be freeing its list, so only it may still ask.
+	if p.gone.Load() || p.owner.crashed.Load() || !p.owner.life.Running() && asker != p.owner {
+		return false
+	}
+	answer, err := p.fn.Call(h.link, steamID)
+	if err != nil {
+		h.blame(p.owner, AdminProvider.String(), err)
+	}
+	return err == nil && answer > 0
+}
+
+// awaitAdminCalls reports whether every call of p's provider returned in good time.
+func (p *Plugin) awaitAdminCalls() bool {
+	for deadline := time.Now().Add(providerPatience); p.adminCalls.Load() > 0; time.Sleep(100 * time.Microsecond) {
+		if time.Now().After(deadline) {
+			return false
+		}
+	}
+	return true
+}

@@ -1,0 +1,172 @@
+package ru
+
+import (
+	"maps"
+	"slices"
+	"sync"
+
+	"abikit/sdk/go/ruapi"
+)
+
+const (
+	// echoWindow is how long, in seconds, a repeated chat command counts as the same
+	// one: a game may report a line through more than one route.
+	echoWindow = 0.4
+
+	importantRepeats = 3
+	everyone         = -1
+)
+
+// ChatResult tells the game what to do with a line of chat.
+type ChatResult struct {
+	Command    bool   // the host or a plugin took it
+	Hide       bool   // keep it out of public chat
+	NamePrefix string // the tag that a plugin gave the sender
+}
+
+// chatState is the part of chat that any thread may touch.
+type chatState struct {
+	mu     sync.Mutex
+	heard  map[utterance]float64 // when each recent command was first said
+	pruned float64
+	tags   map[uint64]tag
+}
+
+type utterance struct {
+	steamID uint64
+	text    string
+}
+
+type tag struct {
+	owner *Plugin
+	text  string
+}
+
+// Chat offers a player's line to the host and the plugins. A slot below 0 is looked
+// up on delivery. It is safe from any thread.
+func (h *Host) Chat(slot int, steamID uint64, name, text string) ChatResult {
+	var result ChatResult
+	if l := parseLine(firstLine(text)); steamID != 0 && isChatCommand(l.text) {
+		var c *command
+		if h.chat.isEcho(utterance{steamID, l.text}, h.clock()) {
+			c, result.Command = h.peekChat(l)
+		} else {
+			c, result.Command = h.routeChat(sender{slot, steamID, name}, l)
+		}
+		result.Hide = c != nil && c.hide
+	}
+	h.chat.mu.Lock()
+	defer h.chat.mu.Unlock()
+	result.NamePrefix = h.chat.tags[steamID].text
+	return result
+}
+
+func (h *Host) routeChat(from sender, l line) (c *command, taken bool) {
+	if l.word(0) == ".ru" {
+		return h.routeRu(from, l), true
+	}
+	if own, ok := findOwnChatCommand(l.word(0)); ok {
+		h.runOwn(own, from, l)
+		return nil, true
+	}
+	c = h.route(ChatCommand, from, l)
+	return c, c != nil
+}
+
+// peekChat gives routeChat's answer without running anything.
+func (h *Host) peekChat(l line) (c *command, taken bool) {
+	if l.word(0) == ".ru" && h.find(Subcommand, l.word(1)) == nil {
+		return h.find(ChatCommand, "."+l.word(1)), true
+	}
+	c = h.find(ChatCommand, l.word(0))
+	return c, c != nil || slices.Contains(nameRules[ChatCommand].reserved, l.word(0))
+}
+
+func (c *chatState) isEcho(u utterance, now float64) bool {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	if at, ok := c.heard[u]; ok && now-at < echoWindow {
+		return true
+	}
+	if now-c.pruned >= echoWindow {
+		maps.DeleteFunc(c.heard, func(_ utterance, at float64) bool { return now-at >= echoWindow })
+		c.pruned = now
+	}
+	c.heard[u] = now
+	return false
+}
+
+func (c *chatState) dropTags(owner *Plugin) {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	maps.DeleteFunc(c.tags, func(_ uint64, t tag) bool { return t.owner == owner })
+}
+
+func (h api) SetChatNamePrefix(self *Plugin, steamID uint64, prefix string) bool {
+	h.chat.mu.Lock()
+	defer h.chat.mu.Unlock()
+	switch {
+	case steamID == 0:
+		return false
+	case prefix != "":
+		h.chat.tags[steamID] = tag{self, prefix}
+	case h.chat.tags[steamID].owner == self:
+		delete(h.chat.tags, steamID)
+	}
+	return true
+}
+
+func (h api) RunChatCommand(_ *Plugin, slot int32, text string) bool {
+	player, ok := h.humanInSlot(int(slot))
+	if !ok || text == "" {
+		return false
+	}
+	if l := parseLine(firstLine(text)); player.SteamID != 0 {
+		h.routeChat(sender{player.Slot, player.SteamID, player.Name}, l)
+	}
+	return true
+}
+
+func (h api) ChatAll(_ *Plugin, msg string, flags ruapi.ChatFlags) bool {
+	return h.say(everyone, msg, flags)
+}
+
+func (h api) ChatToSlot(self *Plugin, slot int32, msg string) bool {
+	return h.ChatToSlotEx(self, slot, msg, ruapi.ChatRaw)
+}
+
+func (h api) ChatToSlotEx(_ *Plugin, slot int32, msg string, flags ruapi.ChatFlags) bool {
+	return slot >= 0 && h.say(int(slot), msg, flags)
+}
+
+func (h *Host) say(slot int, msg string, flags ruapi.ChatFlags) bool {
+	if msg == "" {
+		return false
+	}
+	chat, times, prefix := h.game.Chat, 1, h.chatPrefix()
+	switch {
+	case chat == nil:
+		return slot == everyone // a broadcast has no way to fail
+	case flags&ruapi.ChatImportant != 0:
+		msg, times = prefix+">>> "+msg+" <<<", importantRepeats
+	case flags&ruapi.ChatRaw == 0:
+		msg = prefix + msg
+	}
+	for range times {
+		if slot == everyone {
+			chat.Broadcast(msg)
+		} else if !chat.Tell(slot, msg) {
+			return false
+		}
+	}
+	return true
+}
+
+// reply answers a command where it was typed.
+func (h *Host) reply(to sender, text string) {
+	if to == console {
+		h.log.Print(text)
+	} else if slot := h.slotOf(to); slot >= 0 {
+		h.say(slot, text, 0)
+	}
+}

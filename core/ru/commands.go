@@ -1,0 +1,186 @@
+package ru
+
+import (
+	"slices"
+	"strings"
+
+	"abikit/sdk/go/ruapi"
+)
+
+// command is a registration that is found by its name.
+type command struct {
+	holding
+	run    ruapi.CommandFn
+	filter ruapi.ClientCommandFilterFn
+	hide   bool
+}
+
+// sender is who typed a command.
+type sender struct {
+	slot    int
+	steamID uint64
+	name    string
+}
+
+var console = sender{slot: -1, name: "Console"}
+
+// invocation is a queued command. It is tied to the registration, not to the name,
+// so that it cannot reach a reloaded plugin.
+type invocation struct {
+	*command
+	from      sender
+	line      line
+	adminOnly bool
+}
+
+func (h api) RegisterChatCommand(self *Plugin, name string, fn ruapi.CommandFn) ruapi.Handle {
+	return h.RegisterChatCommandEx(self, name, 0, fn)
+}
+
+func (h api) RegisterChatCommandEx(self *Plugin, name string, flags ruapi.CommandFlags, fn ruapi.CommandFn) ruapi.Handle {
+	return h.claim(self, ChatCommand, name, &command{run: fn, hide: flags&ruapi.CmdHide != 0})
+}
+
+func (h api) RegisterConsoleCommand(self *Plugin, name string, fn ruapi.CommandFn) ruapi.Handle {
+	return h.RegisterConsoleCommandEx(self, name, 0, fn)
+}
+
+func (h api) RegisterConsoleCommandEx(self *Plugin, name string, flags ruapi.CommandFlags, fn ruapi.CommandFn) ruapi.Handle {
+	if flags&ruapi.CmdObserve != 0 {
+		return h.claim(self, ConsoleObserver, name, &command{run: fn})
+	}
+	return h.claim(self, ConsoleCommand, name, &command{run: fn})
+}
+
+func (h api) RegisterRuSubcommand(self *Plugin, name string, fn ruapi.CommandFn) ruapi.Handle {
+	return h.claim(self, Subcommand, name, &command{run: fn})
+}
+
+func (h api) FilterClientCommand(self *Plugin, name string, fn ruapi.ClientCommandFilterFn) ruapi.Handle {
+	return h.claim(self, ClientFilter, name, &command{filter: fn})
+}
+
+// claim gives p a name in kind's namespace. Only observers share one.
+func (h *Host) claim(p *Plugin, kind Kind, name string, c *command) ruapi.Handle {
+	key := Registration{kind, lower(name)}
+	problem := checkName(kind, key.Name, h.settings.Load().dev)
+	if first := h.find(kind, key.Name); problem == "" && first != nil && kind != ConsoleObserver {
+		problem = "the name is taken by " + first.owner.name
+	}
+	if problem != "" {
+		h.refuse(p, Registration{kind, name}, problem)
+		return 0
+	}
+	c.Registration, c.owner = key, p
+	h.mu.Lock()
+	h.commands[key] = append(h.commands[key], c)
+	h.mu.Unlock()
+	return h.hold(&c.holding, func() {
+		h.mu.Lock()
+		defer h.mu.Unlock()
+		if h.commands[key] = slices.DeleteFunc(h.commands[key], func(other *command) bool { return other == c }); len(h.commands[key]) == 0 {
+			delete(h.commands, key)
+		}
+	})
+}
+
+func (h *Host) find(kind Kind, name string) *command {
+	h.mu.RLock()
+	defer h.mu.RUnlock()
+	if all := h.commands[Registration{kind, name}]; len(all) > 0 {
+		return all[0]
+	}
+	return nil
+}
+
+// route queues l for the owner of its first word, and returns that command or nil.
+func (h *Host) route(kind Kind, from sender, l line) *command {
+	c := h.find(kind, l.word(0))
+	if c != nil {
+		h.invocations.Push(invocation{command: c, from: from, line: l})
+	}
+	return c
+}
+
+// Console offers the first line of text to the host and the plugins, and reports
+// whether one of them took it. If not, it is the game's. It is safe from any thread.
+func (h *Host) Console(text string) (consumed bool) {
+	l := parseLine(firstLine(strings.TrimLeft(text, asciiSpace)))
+	h.mu.RLock()
+	for _, observer := range h.commands[Registration{ConsoleObserver, l.word(0)}] {
+		h.invocations.Push(invocation{command: observer, from: console, line: l})
+	}
+	h.mu.RUnlock()
+	if l.word(0) == "ru" {
+		h.routeRu(console, l)
+		return true
+	}
+	return h.route(ConsoleCommand, console, l) != nil
+}
+
+// routeRu routes `ru ...` and `.ru ...`. It returns the plugin's command that takes it, if any.
+func (h *Host) routeRu(from sender, l line) *command {
+	if l.word(1) == "help" && h.find(Subcommand, l.word(2)) != nil {
+		l = parseLine(strings.Join([]string{l.words[0], l.words[2], "help"}, " "))
+	}
+	if own, ok := findOwnSubcommand(l.word(1)); ok {
+		h.runOwn(own, from, l)
+		return nil
+	}
+	c := h.find(Subcommand, l.word(1))
+	switch {
+	case c != nil:
+		h.invocations.Push(invocation{command: c, from: from, line: l, adminOnly: true})
+	case from == console:
+		c = h.route(ConsoleCommand, from, l.shift(""))
+	default:
+		c = h.route(ChatCommand, from, l.shift("."))
+	}
+	if c == nil {
+		h.runOwn(ownCommand{public: true, run: (*Host).showUnknown}, from, l)
+	}
+	return c
+}
+
+func (h *Host) runCommand(in invocation) {
+	// Asking who is an admin runs plugin code, which may unregister the command.
+	if !in.live() || in.adminOnly && (!h.permits(in.from) || !in.live()) {
+		return
+	}
+	ctx := ruapi.CommandCtx{
+		Steamid64: in.from.steamID, Slot: int32(h.slotOf(in.from)), IsConsole: in.from == console,
+		Name: in.from.name, Text: in.line.text, Argv: in.line.words,
+	}
+	h.call(in.owner, in.Registration, func() error { return in.run.Call(h.link, &ctx) })
+}
+
+// permits reports whether from may use an admin's command, and tells a player who may not.
+func (h *Host) permits(from sender) bool {
+	if from == console || h.IsAdmin(from.steamID) {
+		return true
+	}
+	h.reply(from, "That command is for admins.")
+	return false
+}
+
+// ClientCommand offers a player's console command to the plugin that filters it, at
+// once, and reports whether to block it. Off the game thread nothing is blocked.
+func (h *Host) ClientCommand(slot int, steamID uint64, text string) (blocked bool) {
+	l := parseLine(firstLine(text))
+	c := h.find(ClientFilter, l.word(0))
+	if c == nil || !h.thread.IsCurrent() || !c.live() {
+		return false
+	}
+	h.depth++
+	defer func() { h.depth-- }()
+	h.call(c.owner, c.Registration, func() error {
+		verdict, err := c.filter.Call(h.link, int32(slot), steamID, c.Name, l.words)
+		blocked = err == nil && verdict == 1
+		return err
+	})
+	return blocked
+}
+
+func (h api) ServerCommand(_ *Plugin, cmd string) bool {
+	return cmd != "" && h.game.Console != nil && h.game.Console.Execute(cmd)
+}

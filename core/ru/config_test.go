@@ -1,0 +1,76 @@
+package ru
+
+import (
+	"strings"
+	"testing"
+)
+
+const readsConfig = `
+	COMMAND(get) {
+		for (int i = 1; i < c->argc; i++) {
+			char value[8] = "unset";
+			int length = CALL(config_get, c->argv[i], value, sizeof value);
+			CHECK(CALL(config_get, c->argv[i], NULL, 0) == length);
+			SAY("%d %s", length, value);
+		}
+	}
+	static int load(void) { return !CALL(register_console_command, "get", get, NULL); }`
+
+func TestConfigTakesTheFirstHitOfFourPlacesAndIsRereadEachCall(t *testing.T) {
+	r := start(t, readsConfig)
+	r.write("a.cfg", "one = top\n[a]\none = own\ntwo = own\n[b]\nthree = b")
+	r.write(hostConfig, "ruleset = valve\nfour = top\n[A]\ntwo = shared\nthree = shared and long\nempty =")
+	r.run("get one two three ruleset four empty")
+	r.expect("a: 3 top", "a: 3 own", "a: 15 shared ", "a: 5 valve", "a: -1 unset", "a: 0 ")
+	r.write("a.cfg", "\uFEFFone = new\r\n")
+	r.run("get ONE")
+	r.expect("a: 3 new")
+}
+
+func TestUnreadableConfigIsReportedOnce(t *testing.T) {
+	r := start(t, readsConfig)
+	r.write("a.cfg", "\xff\xfek\x00=\x001\x00")
+	r.run("get k k")
+	r.expect("warn: config ignored: *a.cfg holds NUL bytes; save it as UTF-8", "a: -1 unset", "a: -1 unset")
+}
+
+func TestHostKeysAreReadAndBadOnesNamed(t *testing.T) {
+	r := start(t, idle)
+	r.write(hostConfig, "debug = On\ndev = maybe\nchat_prefix = ''\nperf_warn_ms = 20\nperf_gap_warn_ms = NaN\n[a]\nlanguage = de")
+	r.Console("ru reload")
+	r.expect("warn: *readyup.cfg: dev = maybe is ignored; it must be 1 or 0", "warn: *perf_gap_warn_ms = NaN is ignored*", "reloaded readyup.cfg")
+	equal(t, "settings", *r.settings.Load(), settings{debug: true, language: "en", slowFrame: 0.02, lateFrame: 0.25})
+}
+
+var configLines = map[string]string{
+	"k=v":                     "v",
+	" \tK  =  a = b  \r\n":    "a = b",
+	"k = first\nk = second":   "first",
+	`k = " spaced "`:          " spaced ",
+	`k = '"once"'`:            `"once"`,
+	`k = "odd'`:               `"odd'`,
+	`k = "`:                   `"`,
+	`k = a\n # b // c`:        `a\n # b // c`,
+	"# k = 1\n // k = 2\nk=3": "3",
+	"k\nstray line\rk = v":    "v",
+}
+
+func TestConfigLines(t *testing.T) {
+	for text, want := range configLines {
+		got, _ := config(text).get("", "k")
+		equal(t, text, got, want)
+	}
+}
+
+func FuzzConfig(f *testing.F) {
+	for text := range configLines {
+		f.Add(text)
+	}
+	f.Fuzz(func(t *testing.T, text string) {
+		value, found := config(text).get("", "k")
+		saved, _ := config(strings.ReplaceAll(text, "\n", " \r\n")).get("", "k")
+		if saved != value || found && !strings.Contains(text, value) {
+			t.Errorf("%q gives %q, and %q once saved with CRLF", text, value, saved)
+		}
+	})
+}

@@ -1,0 +1,96 @@
+package ru
+
+import (
+	"strings"
+	"sync"
+
+	"abikit/core/ru/ruhost"
+	"abikit/sdk/go/cabi"
+	"abikit/sdk/go/ruapi"
+)
+
+// mapEchoWindow is how long, in seconds, a second start of the same map counts as
+// another report of the same load: the engine and its log both announce one.
+const mapEchoWindow = 5
+
+// currentMap is the map that started last. Any thread may set it.
+type currentMap struct {
+	mu      sync.Mutex
+	name    string
+	started float64
+}
+
+// NewEvent returns an event of the given type whose slot and scores are unknown.
+func NewEvent(kind ruapi.EventType) ruapi.Event {
+	return ruapi.Event{Type: kind, Slot: -1, TeamCTScore: -1, TeamTScore: -1}
+}
+
+// Event queues a lifecycle event for the next frame. The host fills in the map,
+// except in a map start. It is safe from any thread.
+func (h *Host) Event(e ruapi.Event) {
+	if e.Type <= ruapi.EventAny || e.Type >= ruapi.EventTypeCount {
+		return
+	}
+	if e.Type == ruapi.EventPlayerConnect && h.game.Data != nil {
+		h.chores.Push(func() { h.tellAdminOfBlocked(sender{int(e.Slot), e.Steamid64, e.Name}) })
+	}
+	m := &h.currentMap
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	if e.Type == ruapi.EventMapStart {
+		now := h.clock()
+		if e.Map == "" || e.Map == m.name && now-m.started < mapEchoWindow {
+			return
+		}
+		m.name, m.started = e.Map, now
+	}
+	if e.Map = m.name; h.eventFeeds[e.Type].list.Len() > 0 {
+		h.events.Push(e)
+	}
+}
+
+func (h api) CurrentMap(*Plugin) string {
+	h.currentMap.mu.Lock()
+	defer h.currentMap.mu.Unlock()
+	return h.currentMap.name
+}
+
+func (h api) Subscribe(self *Plugin, kind ruapi.EventType, fn ruapi.EventFn) ruapi.Handle {
+	what := Registration{Event, kind.String()}
+	if kind < ruapi.EventAny || kind >= ruapi.EventTypeCount {
+		h.refuse(self, what, "there is no such type")
+		return 0
+	}
+	var feeds []*feed
+	for i := range h.eventFeeds {
+		if kind == ruapi.EventAny || int(kind) == i {
+			feeds = append(feeds, &h.eventFeeds[i])
+		}
+	}
+	return h.listen(self, what, cabi.Callback(fn), feeds...)
+}
+
+func (h *Host) deliverEvent(e ruapi.Event) {
+	f := &h.eventFeeds[e.Type]
+	defer f.end(f.begin())
+	ruhost.DispatchEventFn(&f.list, h.link, &h.scratch, &e, h.listenerFaulted)
+}
+
+// LogLine queues a line of the game's log for the next frame. The host's own output is
+// left out, should the game echo it. It is safe from any thread.
+func (h *Host) LogLine(line string) {
+	h.sawLogLine.Store(true)
+	if line = strings.TrimRight(line, "\r\n"); h.logFeed.list.Len() > 0 && !strings.HasPrefix(line, logPrefix) {
+		h.logLines.Push(line)
+	}
+}
+
+func (h api) SubscribeLogLine(self *Plugin, fn ruapi.LogLineFn) ruapi.Handle {
+	return h.listen(self, Registration{Kind: LogLine}, cabi.Callback(fn), &h.logFeed)
+}
+
+func (h *Host) deliverLogLine(line string) {
+	f := &h.logFeed
+	defer f.end(f.begin())
+	ruhost.DispatchLogLineFn(&f.list, h.link, &h.scratch, line, h.listenerFaulted)
+}

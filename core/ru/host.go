@@ -1,0 +1,208 @@
+// Package ru hosts Ready Up plugins: it loads them from a folder, serves them the
+// ru_api table, delivers the game's input to them frame by frame, reloads them while
+// the game runs, and stops the ones that crash.
+//
+// A program makes a [Host], lends it whatever parts of a [Game] it has, passes it input
+// from any thread, and calls [Host.Frame] from one goroutine. Every callback into a
+// plugin is made there, with no lock held; only admin providers run elsewhere.
+package ru
+
+import (
+	"errors"
+	"math"
+	"runtime"
+	"slices"
+	"strings"
+	"sync"
+	"sync/atomic"
+	"time"
+
+	"abikit/core"
+	"abikit/core/bind"
+	"abikit/core/native"
+	"abikit/core/ru/ruhost"
+	"abikit/sdk/go/cabi"
+	"abikit/sdk/go/ruapi"
+)
+
+const logPrefix = "[ReadyUp] "
+
+// How many items may wait for a frame.
+const (
+	maxCommands = 1024
+	maxEvents   = 1024
+	maxLogLines = 1024
+	maxTasks    = 4096
+)
+
+// Host runs Ready Up plugins.
+type Host struct {
+	// Set by New.
+	options  Options
+	game     Game
+	clock    func() float64
+	born     time.Time
+	log      *core.Log
+	images   *core.Images[*Plugin]
+	bindings *bind.Host[Plugin]
+	table    *bind.Table
+	link     *cabi.Link
+
+	// Safe from any thread.
+	thread      core.GameThread
+	chores      *core.Queue[func()] // the host's own work, which is never refused
+	requests    *core.Queue[func()] // the host's own commands
+	tasks       *core.Queue[task]
+	invocations *core.Queue[invocation]
+	events      *core.Queue[ruapi.Event]
+	logLines    *core.Queue[string]
+	cvars       cvarQueries
+	chat        chatState
+	admins      admins
+	currentMap  currentMap
+	settings    atomic.Pointer[settings]
+	lastTest    atomic.Pointer[string] // as JSON
+	failures    atomic.Int64
+	sawLogLine  atomic.Bool
+
+	// Written on the game thread with mu held, so only other threads lock to read.
+	mu             sync.RWMutex
+	listings       map[string]listing
+	commands       map[Registration][]*command
+	prefixOverride string
+	statusToken    string
+	closed         bool
+
+	// The game thread's own.
+	depth             int        // how many frames and immediate deliveries are under way
+	scratch           cabi.Arena // the arguments of this frame's dispatches
+	frames, simulated uint64
+	framesAtReset     uint64
+	lastFrameEnd      float64
+	quietUntil        float64
+	ticks, frameEnds  feed
+	logFeed           feed
+	eventFeeds        [ruapi.EventTypeCount]feed
+	raw               rawEvents
+	interfaces        map[string]*published
+	stash             map[stashKey][]byte
+	panels            map[int32]panel
+	chosenLanguages   languages
+	assignedLanguages languages
+	unreadable        map[string]bool // the config files already complained of
+}
+
+// api is the host as the ru_api table sees it. Its methods sit beside the state that they
+// use. By the time one runs, the bindings have checked the thread, the handle and the pointers.
+type api struct{ *Host }
+
+// New returns a host. It runs no plugin code before the first [Host.Frame].
+func New(options Options) (*Host, error) {
+	options = options.withDefaults()
+	h := &Host{
+		options: options,
+		game:    options.Game,
+		clock:   options.Clock,
+		born:    time.Now(),
+		log:     core.NewLog(options.Log, logPrefix),
+
+		chores:      core.NewQueue[func()](math.MaxInt, core.RefuseNewest),
+		requests:    core.NewQueue[func()](maxCommands, core.RefuseNewest),
+		tasks:       core.NewQueue[task](maxTasks, core.RefuseNewest),
+		invocations: core.NewQueue[invocation](maxCommands, core.RefuseNewest),
+		events:      core.NewQueue[ruapi.Event](maxEvents, core.DropOldest),
+		logLines:    core.NewQueue[string](maxLogLines, core.DropOldest),
+		chat:        chatState{heard: map[utterance]float64{}, tags: map[uint64]tag{}},
+		admins:      admins{asking: map[native.Thread]bool{}},
+
+		listings:          map[string]listing{},
+		commands:          map[Registration][]*command{},
+		raw:               rawEvents{feeds: map[string]*feed{}, open: map[ruapi.GameEvent]GameEvent{}},
+		interfaces:        map[string]*published{},
+		stash:             map[stashKey][]byte{},
+		panels:            map[int32]panel{},
+		chosenLanguages:   languages{},
+		assignedLanguages: languages{},
+		unreadable:        map[string]bool{},
+	}
+	h.images = core.NewImages(func(p *Plugin, fault *native.Fault) { h.crash(p, "a thread of its own", fault) })
+	if err := h.makeTables(); err != nil {
+		return nil, err
+	}
+	h.loadSettings()
+	return h, nil
+}
+
+func (h *Host) makeTables() (err error) {
+	h.bindings, err = ruhost.NewHost(bind.Config[Plugin]{
+		Version:       h.options.Version,
+		OnWrongThread: h.calledOffThread,
+		OnBug:         h.panicked,
+		Options:       h.options.Checks,
+	})
+	if err != nil {
+		return err
+	}
+	h.link = h.bindings.Link
+	if h.table, err = ruhost.NewAPITable(h.bindings, api{h}, h.game.Engine, h.options.Release); err != nil {
+		return err
+	}
+	needs, err := ruhost.NewPluginNeedsIfaceV1Table(h.bindings, needsTable{h})
+	if err != nil {
+		return err
+	}
+	h.interfaces[ruapi.PluginNeedsIfaceName] = &published{version: ruapi.PluginNeedsIfaceVersion, table: needs.Shared()}
+	return nil
+}
+
+// Close unloads the plugins in reverse order of name. The game may be gone by now, so
+// their calls of game-thread members are refused, in silence. Close must be called on the
+// game thread, between frames.
+func (h *Host) Close() error {
+	runtime.LockOSThread() // the plugins stay on their thread after it has stopped being the game's
+	defer runtime.UnlockOSThread()
+	h.mu.Lock()
+	if h.closed {
+		h.mu.Unlock()
+		return nil
+	}
+	if !h.thread.Claim() || h.depth > 0 {
+		h.mu.Unlock()
+		return errors.New("ru: Close must be called on the game thread, between frames")
+	}
+	h.closed = true
+	h.mu.Unlock()
+
+	h.bindings.SetThread(0)
+	h.thread.Release()
+	for _, p := range slices.Backward(h.loadedPlugins()) {
+		h.stop(p, Unloaded)
+	}
+	h.runChores()
+	return nil
+}
+
+func (h api) Log(self *Plugin, level ruapi.LogLevel, msg string) {
+	if mark, ok := h.levelMark(level); ok {
+		h.log.Print("plugin[", self.name, "]: ", mark, strings.TrimRight(msg, "\r\n"))
+	}
+}
+
+func (h api) LogUntagged(_ *Plugin, level ruapi.LogLevel, msg string) {
+	if mark, ok := h.levelMark(level); ok {
+		h.log.Print(mark, strings.TrimRight(msg, "\r\n"))
+	}
+}
+
+// levelMark returns what precedes a message of the given level, and whether to print it.
+func (h *Host) levelMark(level ruapi.LogLevel) (mark string, shown bool) {
+	switch level {
+	case ruapi.LogWarn:
+		return "warn: ", true
+	case ruapi.LogError:
+		return "error: ", true
+	case ruapi.LogDebug:
+		return "[dbg] ", h.settings.Load().debug
+	}
+	return "", true
+}

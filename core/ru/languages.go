@@ -1,0 +1,77 @@
+package ru
+
+import (
+	"cmp"
+	"strings"
+)
+
+const defaultLanguage = "en"
+
+// languageCodes maps the game's name for each language to its code.
+var languageCodes = map[string]string{
+	"arabic": "ar", "brazilian": "pt-BR", "bulgarian": "bg", "czech": "cs", "danish": "da",
+	"dutch": "nl", "english": "en", "finnish": "fi", "french": "fr", "german": "de",
+	"greek": "el", "hungarian": "hu", "indonesian": "id", "italian": "it", "japanese": "ja",
+	"koreana": "ko", "latam": "es-419", "norwegian": "no", "polish": "pl", "portuguese": "pt",
+	"romanian": "ro", "russian": "ru", "schinese": "zh-CN", "spanish": "es", "swedish": "sv",
+	"tchinese": "zh-TW", "thai": "th", "turkish": "tr", "ukrainian": "uk", "vietnamese": "vi",
+}
+
+// languageCode returns the usual spelling of a code or of the game's name for a
+// language, or "". A region that has no entry falls back to its language.
+func languageCode(s string) string {
+	s = strings.ReplaceAll(lower(strings.TrimSpace(s)), "_", "-")
+	for name, code := range languageCodes {
+		if s == name || s == lower(code) {
+			return code
+		}
+	}
+	if language, _, regional := strings.Cut(s, "-"); regional {
+		return languageCode(language)
+	}
+	return ""
+}
+
+// languages maps a player's id to a code.
+type languages map[uint64]string
+
+// set forgets the player's language for an empty choice, and refuses an unknown one.
+func (l languages) set(steamID uint64, choice string) bool {
+	code := languageCode(choice)
+	switch {
+	case steamID == 0, choice != "" && code == "":
+		return false
+	case choice == "":
+		delete(l, steamID)
+	default:
+		l[steamID] = code
+	}
+	return true
+}
+
+func (h *Host) languageOf(steamID uint64) string {
+	return cmp.Or(h.chosenLanguages[steamID], h.assignedLanguages[steamID], h.settings.Load().language)
+}
+
+func (h api) PlayerLanguage(_ *Plugin, slot int32) string {
+	player, _ := h.humanInSlot(int(slot))
+	return h.languageOf(player.SteamID)
+}
+
+func (h api) PlayerLanguageRefusal() string { return h.settings.Load().language }
+
+func (h api) SetPlayerLanguage(_ *Plugin, steamID uint64, code string) bool {
+	return h.assignedLanguages.set(steamID, code)
+}
+
+// chooseLanguage is `.lang [CODE|auto]`.
+func (h *Host) chooseLanguage(from sender, l line) {
+	switch choice := l.word(1); {
+	case choice == "auto":
+		h.chosenLanguages.set(from.steamID, "")
+	case choice != "" && !h.chosenLanguages.set(from.steamID, choice):
+		h.reply(from, "Unknown language. Give a code such as en or pt-BR, or auto.")
+		return
+	}
+	h.reply(from, "Your language is "+h.languageOf(from.steamID)+".")
+}

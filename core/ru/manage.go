@@ -1,0 +1,109 @@
+package ru
+
+import (
+	"fmt"
+	"slices"
+)
+
+const pluginUsage = "list | perf [reset] | load|unload|reload|enable|disable NAME"
+
+// pluginVerb is a `ru plugin` command that changes what is loaded.
+type pluginVerb struct {
+	name, done string
+	run        func(h *Host, plugin string) error
+}
+
+func pluginVerbs() []pluginVerb {
+	return []pluginVerb{
+		{"load", "loaded", (*Host).load},
+		{"unload", "unloaded", (*Host).unload},
+		{"reload", "reloaded", (*Host).reload},
+		{"enable", "enabled", (*Host).enable},
+		{"disable", "disabled", (*Host).disable},
+	}
+}
+
+func findPluginVerb(name string) (pluginVerb, bool) {
+	all := pluginVerbs()
+	if i := slices.IndexFunc(all, func(v pluginVerb) bool { return v.name == name }); i >= 0 {
+		return all[i], true
+	}
+	return pluginVerb{}, false
+}
+
+// Load asks the next frame to load a plugin, even one that plugins.json disables.
+// It is safe from any thread, as are Unload and Reload; the outcome is logged.
+func (h *Host) Load(name string) { h.requestVerb("load", name) }
+
+// Unload asks the next frame to unload a plugin.
+func (h *Host) Unload(name string) { h.requestVerb("unload", name) }
+
+// Reload asks the next frame to load a plugin's file afresh, whatever state the plugin is in.
+func (h *Host) Reload(name string) { h.requestVerb("reload", name) }
+
+func (h *Host) requestVerb(verb, plugin string) {
+	v, _ := findPluginVerb(verb)
+	h.requests.Push(func() { h.applyVerb(console, v, plugin) })
+}
+
+func (h *Host) applyVerb(from sender, verb pluginVerb, plugin string) {
+	outcome := fmt.Sprintf("plugin: %s %s", verb.done, plugin)
+	if err := verb.run(h, plugin); err != nil {
+		outcome = fmt.Sprintf("plugin: %s %s failed: %v", verb.name, plugin, err)
+	}
+	h.log.Print(outcome)
+	if from != console {
+		h.reply(from, outcome)
+	}
+}
+
+// managePlugins is `ru plugin ...`.
+func (h *Host) managePlugins(from sender, l line) {
+	word, argument, words := l.word(2), l.word(3), len(l.words)
+	verb, isVerb := findPluginVerb(word)
+	switch {
+	case word == "", word == "list" && words == 3:
+		h.listPlugins(from)
+	case word == "perf" && words == 3:
+		h.showCosts(from)
+	case word == "perf" && words == 4 && argument == "reset":
+		h.resetCosts()
+		h.reply(from, "plugin: perf counters reset")
+	case isVerb && words == 4 && pluginNames.valid(argument):
+		h.applyVerb(from, verb, argument)
+	default:
+		h.reply(from, "usage: ru plugin "+pluginUsage)
+	}
+}
+
+func (h *Host) listPlugins(from sender) {
+	all := h.Plugins()
+	h.reply(from, fmt.Sprintf("plugin: %d loaded (host api %s) from %s", len(h.loadedPlugins()), h.link.Version, h.options.PluginsDir))
+	for _, p := range all {
+		if p.State != Loaded {
+			continue
+		}
+		var commands, ticks, subscriptions int
+		for _, r := range p.Registrations {
+			switch r.Kind {
+			case ChatCommand, ConsoleCommand, ConsoleObserver, Subcommand:
+				commands++
+			case Tick, Frame:
+				ticks++
+			case Event, RawEvent, LogLine, ClientFilter:
+				subscriptions++
+			}
+		}
+		h.reply(from, fmt.Sprintf("plugin:   %s %s (api %s) cmds=%d ticks=%d subs=%d - %s",
+			p.Name, p.Version, p.API, commands, ticks, subscriptions, p.Description))
+	}
+	list, _ := readPluginsFile(h.pluginsFilePath()) // the scan has reported a broken one
+	for _, name := range list.disabled {
+		h.reply(from, "plugin:   "+name+" disabled in plugins.json")
+	}
+	for _, p := range all {
+		if p.Reason != "" {
+			h.reply(from, fmt.Sprintf("plugin:   %s %s: %s", p.Name, p.State, p.Reason))
+		}
+	}
+}

@@ -1,0 +1,110 @@
+package ru
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"strings"
+)
+
+// ownCommand is a command that the host answers itself, on the game thread.
+type ownCommand struct {
+	name, summary string
+	public        bool // a player need not be an admin
+	run           func(h *Host, from sender, l line)
+}
+
+// ownSubcommands is a function because `ru help` reads the table that names it.
+func ownSubcommands() []ownCommand {
+	return []ownCommand{
+		{"help", "show this list, or a plugin's help with `ru help NAME`", true, (*Host).showHelp},
+		{"license", "show the licence's state", false, (*Host).showLicense},
+		{"list", "list the plugins' commands", true, (*Host).showCommands},
+		{"plugin", pluginUsage, false, (*Host).managePlugins},
+		{"reload", "read " + hostConfig + " again", false, (*Host).reloadSettings},
+		{"selftest", "run the host's and the plugins' checks", false, (*Host).showSelfTest},
+		{"version", "show the host's version", true, (*Host).showVersion},
+	}
+}
+
+func findOwnSubcommand(name string) (ownCommand, bool) {
+	switch name {
+	case "":
+		name = "help"
+	case "plugins":
+		name = "plugin"
+	}
+	all := ownSubcommands()
+	if i := slices.IndexFunc(all, func(c ownCommand) bool { return c.name == name }); i >= 0 {
+		return all[i], true
+	}
+	return ownCommand{}, false
+}
+
+func findOwnChatCommand(name string) (ownCommand, bool) {
+	switch name {
+	case ".lang":
+		return ownCommand{public: true, run: (*Host).chooseLanguage}, true
+	case ".version", ".ruversion":
+		return findOwnSubcommand("version")
+	case ".reload_config":
+		return findOwnSubcommand("reload")
+	}
+	return ownCommand{}, false
+}
+
+// runOwn answers at once where that runs no plugin code and the thread is right,
+// and otherwise at the start of the next frame.
+func (h *Host) runOwn(c ownCommand, from sender, l line) {
+	_, changesPlugins := findPluginVerb(l.word(2))
+	runsPluginCode := from != console || c.name == "selftest" || c.name == "plugin" && changesPlugins
+	if !runsPluginCode && h.thread.IsCurrent() {
+		c.run(h, from, l)
+		return
+	}
+	h.requests.Push(func() {
+		if c.public || h.permits(from) {
+			c.run(h, from, l)
+		}
+	})
+}
+
+func (h *Host) showHelp(from sender, l line) {
+	if _, own := findOwnSubcommand(l.word(2)); !own {
+		h.reply(from, fmt.Sprintf("no help for %q; the subcommands are:", l.words[2]))
+	}
+	for _, c := range ownSubcommands() {
+		h.reply(from, fmt.Sprintf("ru %-9s %s", c.name, c.summary))
+	}
+	for _, name := range h.names(Subcommand) {
+		h.reply(from, fmt.Sprintf("ru %-9s from %s; see `ru help %[1]s`", name, h.find(Subcommand, name).owner.name))
+	}
+}
+
+func (h *Host) showCommands(from sender, _ line) {
+	for _, kind := range []Kind{ChatCommand, ConsoleCommand, Subcommand} {
+		h.reply(from, kind.String()+"s: "+cmp.Or(strings.Join(h.names(kind), " "), "none"))
+	}
+}
+
+func (h *Host) showUnknown(from sender, l line) {
+	h.reply(from, fmt.Sprintf("unknown command %q; try `%s help`", l.words[0]+" "+l.words[1], l.word(0)))
+}
+
+func (h *Host) showVersion(from sender, _ line) {
+	h.reply(from, fmt.Sprintf("%s (plugin api %s)", h.options.Release, h.link.Version))
+}
+
+// showLicense leaves the key out: it is a secret, and logs are shared.
+func (h *Host) showLicense(from sender, _ line) {
+	license := h.license()
+	h.reply(from, "license: "+cmp.Or(license.PlayerLine, "no licensee"))
+	if license.Stopped != "" {
+		h.reply(from, "license: new matches are barred: "+license.Stopped)
+	}
+}
+
+func (h *Host) reloadSettings(from sender, _ line) {
+	h.loadSettings()
+	h.reply(from, "reloaded "+hostConfig)
+}

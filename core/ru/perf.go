@@ -1,0 +1,88 @@
+package ru
+
+import (
+	"fmt"
+	"time"
+)
+
+// warningInterval is the least time, in seconds, between two warnings about frames.
+const warningInterval = 10
+
+// cost is what one kind of callback of one plugin has taken. Callbacks that are
+// dispatched together are all counted but timed only now and then.
+type cost struct {
+	calls, timed uint64
+	spent, worst time.Duration // in the timed calls
+}
+
+func (c *cost) sample(d time.Duration) {
+	c.timed++
+	c.spent += d
+	c.worst = max(c.worst, d)
+}
+
+// call runs and times one callback of p.
+func (h *Host) call(p *Plugin, r Registration, callback func() error) {
+	start := time.Since(h.born)
+	err := callback()
+	p.costs[r.Kind].calls++
+	p.costs[r.Kind].sample(time.Since(h.born) - start)
+	if err != nil {
+		h.blame(p, r.String(), err)
+	}
+}
+
+// showCosts is `ru plugin perf`.
+func (h *Host) showCosts(from sender) {
+	h.reply(from, fmt.Sprintf("plugin: perf over %d frames (times marked ~ are estimated from samples)", h.frames-h.framesAtReset))
+	for _, p := range h.loadedPlugins() {
+		for _, r := range p.held {
+			r.settleCalls()
+		}
+		for kind, c := range p.costs {
+			if c.calls == 0 {
+				continue
+			}
+			mean, about := c.spent/time.Duration(max(c.timed, 1)), "~"
+			if c.timed >= c.calls {
+				about = ""
+			}
+			h.reply(from, fmt.Sprintf("plugin:   %s %s: calls=%d total=%s%v mean=%v max=%v",
+				p.name, Kind(kind), c.calls, about, mean*time.Duration(c.calls), mean, c.worst))
+		}
+	}
+	lost := h.Lost()
+	h.reply(from, fmt.Sprintf("plugin: lost to full queues: commands=%d events=%d log_lines=%d tasks=%d",
+		lost.Commands, lost.Events, lost.LogLines, lost.Tasks))
+}
+
+func (h *Host) resetCosts() {
+	h.framesAtReset = h.frames
+	for _, p := range h.loadedPlugins() {
+		for _, r := range p.held {
+			r.settleCalls()
+			for _, s := range r.seats {
+				s.feed.resample()
+			}
+		}
+		p.costs = [kindCount]cost{}
+	}
+}
+
+// watchFrame warns of a frame that was slow or late.
+func (h *Host) watchFrame(start, end float64) {
+	s, gap, spent := h.settings.Load(), start-h.lastFrameEnd, end-start
+	h.lastFrameEnd = end
+	slow, late := spent > s.slowFrame && s.slowFrame > 0, gap > s.lateFrame && s.lateFrame > 0
+	if !slow && !late || end < h.quietUntil {
+		return
+	}
+	h.quietUntil = end + warningInterval
+	if slow {
+		h.ticks.resample()
+		h.frameEnds.resample()
+		h.log.Printf("plugin: warn: a frame spent %.1f ms in plugins; `ru plugin perf` shows where", spent*1000)
+	} else {
+		h.log.Printf("plugin: warn: a frame came %.0f ms after the last", gap*1000)
+	}
+}

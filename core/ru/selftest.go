@@ -1,0 +1,131 @@
+package ru
+
+import (
+	"cmp"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+	"sync"
+	"time"
+
+	"abikit/sdk/go/cabi"
+	"abikit/sdk/go/ruapi"
+)
+
+// Check is one line of a self-test.
+type Check struct {
+	Plugin string // empty for the host's own
+	Status string // OK, FAIL, PEND, SKIP, INFO or WARN
+	Name   string
+	Detail string
+}
+
+func (c Check) String() string {
+	text := c.Name
+	if c.Plugin != "" {
+		text = c.Plugin + ": " + text
+	}
+	if c.Detail != "" {
+		text += " (" + c.Detail + ")"
+	}
+	return text
+}
+
+// testSummary is what selftest_summary gives.
+type testSummary struct {
+	Pass     bool     `json:"pass"`
+	Passed   int      `json:"passed"`
+	Total    int      `json:"total"`
+	Pending  int      `json:"pending,omitempty"`
+	Failures []string `json:"failures"`
+	Summary  string   `json:"summary"`
+	RanAt    int64    `json:"ran_at"` // Unix seconds
+}
+
+// SelfTest checks that each plugin loaded and runs the self-tests that they publish.
+// Off the game thread it returns nil.
+func (h *Host) SelfTest() []Check {
+	if !h.thread.IsCurrent() {
+		return nil
+	}
+	h.depth++
+	defer func() { h.depth-- }()
+	var checks []Check
+	for _, p := range h.Plugins() {
+		status := map[State]string{Loaded: "OK", Blocked: "WARN", Refused: "FAIL", Crashed: "FAIL"}[p.State]
+		checks = append(checks, Check{"", cmp.Or(status, "SKIP"), "plugin " + p.Name + " " + p.State.String(), p.Reason})
+	}
+	for _, name := range slices.Sorted(maps.Keys(h.interfaces)) {
+		i := h.interfaces[name]
+		if i != nil && strings.HasPrefix(name, ruapi.SelftestIfacePrefix) && i.version >= ruapi.SelftestIfaceVersion && i.live() {
+			checks = append(checks, h.runSelfTest(i)...)
+		}
+	}
+	text, _ := json.Marshal(summarize(checks)) // it holds nothing that can fail
+	h.lastTest.Store(new(string(text)))
+	return checks
+}
+
+func (h *Host) runSelfTest(test *published) (checks []Check) {
+	p := test.owner
+	var mu sync.Mutex // the plugin may report from its own threads
+	add := func(status, name cabi.NullString, detail string) {
+		mu.Lock()
+		defer mu.Unlock()
+		checks = append(checks, Check{p.name, cmp.Or(status.String, "INFO"), cmp.Or(name.String, "?"), detail})
+	}
+	h.call(p, test.Registration, func() (err error) {
+		defer cabi.CatchWildPointer(&err)()
+		err = ruapi.NewSelftestIfaceV1(h.link, test.table).Run(add)
+		if _, absent := errors.AsType[*cabi.TooOldError](err); absent {
+			return nil
+		}
+		if err != nil {
+			add(cabi.Some("FAIL"), cabi.Some("its self-test did not finish"), err.Error())
+		}
+		return err
+	})
+	return checks
+}
+
+func summarize(checks []Check) testSummary {
+	s := testSummary{Failures: []string{}, RanAt: time.Now().Unix()}
+	for _, c := range checks {
+		switch c.Status {
+		case "OK":
+			s.Passed++
+		case "FAIL":
+			s.Failures = append(s.Failures, c.String())
+		case "PEND":
+			s.Pending++
+		}
+	}
+	s.Pass, s.Total = len(s.Failures) == 0, s.Passed+len(s.Failures)
+	s.Summary = fmt.Sprintf("PASS %d/%d", s.Passed, s.Total)
+	if !s.Pass {
+		s.Summary = fmt.Sprintf("FAIL %d/%d", s.Passed, s.Total)
+	}
+	if s.Pending > 0 {
+		s.Summary += fmt.Sprintf(", %d pending", s.Pending)
+	}
+	return s
+}
+
+// showSelfTest is `ru selftest`.
+func (h *Host) showSelfTest(from sender, _ line) {
+	checks := h.SelfTest()
+	for _, c := range checks {
+		h.reply(from, fmt.Sprintf("selftest: %-4s %s", c.Status, c))
+	}
+	h.reply(from, "selftest: "+summarize(checks).Summary)
+}
+
+func (h api) SelftestSummary(*Plugin) (string, bool) {
+	if text := h.lastTest.Load(); text != nil {
+		return *text, true
+	}
+	return "", false
+}

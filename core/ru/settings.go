@@ -1,0 +1,141 @@
+package ru
+
+import (
+	"cmp"
+	"path/filepath"
+	"slices"
+	"strconv"
+	"strings"
+)
+
+const (
+	hostConfig = "readyup.cfg"
+
+	maxChatPrefix                  = 64
+	minStatusToken, maxStatusToken = 16, 200
+)
+
+// settings is the host's own keys, from the top of readyup.cfg.
+type settings struct {
+	debug, dev bool
+	language   string
+	chatPrefix string
+	slowFrame  float64 // seconds spent in plugins that are worth a warning; 0 is never
+	lateFrame  float64 // likewise for the gap between frames
+}
+
+// loadSettings reads readyup.cfg. A bad value is reported and leaves its default.
+func (h *Host) loadSettings() {
+	path := filepath.Join(h.options.ConfigDir, hostConfig)
+	s := settings{language: defaultLanguage, chatPrefix: "[ReadyUp]", slowFrame: 0.008, lateFrame: 0.25}
+	file := h.readConfig(path)
+	read := func(key, want string, set func(string) bool) {
+		if value, ok := file.get("", key); ok && !set(value) {
+			h.log.Printf("warn: %s: %s = %s is ignored; it must be %s", path, key, value, want)
+		}
+	}
+	flag := func(key string, into *bool) {
+		read(key, "1 or 0", func(v string) bool {
+			*into = slices.Contains([]string{"1", "true", "on", "yes"}, lower(v))
+			return *into || slices.Contains([]string{"", "0", "false", "off", "no"}, lower(v))
+		})
+	}
+	milliseconds := func(key string, into *float64) {
+		read(key, "a number of milliseconds", func(v string) bool {
+			ms, err := strconv.ParseFloat(v, 64)
+			if err != nil || !(ms >= 0) {
+				return false
+			}
+			*into = ms / 1000
+			return true
+		})
+	}
+	flag("debug", &s.debug)
+	flag("dev", &s.dev)
+	milliseconds("perf_warn_ms", &s.slowFrame)
+	milliseconds("perf_gap_warn_ms", &s.lateFrame)
+	read("language", "a code such as en or pt-BR", func(v string) bool {
+		s.language = cmp.Or(languageCode(v), s.language)
+		return v == "" || languageCode(v) != ""
+	})
+	if prefix, ok := file.get("", "chat_prefix"); ok {
+		s.chatPrefix = prefix
+	}
+	s.debug, s.dev = s.debug || h.options.Debug, s.dev || h.options.Dev
+	h.settings.Store(&s)
+}
+
+// readConfig treats a file that it cannot read as empty, and says so once.
+func (h *Host) readConfig(path string) config {
+	text, err := readText(path)
+	if err == nil {
+		delete(h.unreadable, path)
+	} else if !h.unreadable[path] {
+		h.unreadable[path] = true
+		h.log.Printf("warn: config ignored: %v", err)
+	}
+	return config(text)
+}
+
+func (h api) ConfigGet(self *Plugin, key string) (string, bool) {
+	if key = strings.TrimSpace(key); key == "" {
+		return "", false
+	}
+	own := h.readConfig(filepath.Join(h.options.PluginConfigDir, self.name+".cfg"))
+	for _, section := range []string{"", self.name} {
+		if value, ok := own.get(section, key); ok {
+			return value, true
+		}
+	}
+	shared := h.readConfig(filepath.Join(h.options.ConfigDir, hostConfig))
+	if value, ok := shared.get(self.name, key); ok || lower(key) != "ruleset" {
+		return value, ok
+	}
+	return shared.get("", key)
+}
+
+func (h api) ConfigDir(*Plugin) string  { return h.options.ConfigDir }
+func (h api) DebugEnabled(*Plugin) bool { return h.settings.Load().debug }
+func (h api) DevMode(*Plugin) bool      { return h.settings.Load().dev }
+
+func (h api) DataDir(self *Plugin) string {
+	if self.life.Stopped() {
+		return ""
+	}
+	return filepath.Join(h.options.DataDir, self.name)
+}
+
+func (h api) SetCoreSetting(_ *Plugin, key, value string) bool {
+	h.mu.Lock()
+	defer h.mu.Unlock()
+	switch {
+	case key == "chat_prefix" && len(value) <= maxChatPrefix:
+		h.prefixOverride = value
+	case key == "status_http_token" && (value == "" || isStatusToken(value)):
+		h.statusToken = value
+	default:
+		return false
+	}
+	return true
+}
+
+func isStatusToken(s string) bool {
+	forbidden := func(r rune) bool { return r <= ' ' || r > '~' || r == '"' || r == '\'' }
+	return minStatusToken <= len(s) && len(s) <= maxStatusToken && !strings.ContainsFunc(s, forbidden)
+}
+
+// StatusToken returns the token that a plugin set for the product's status page, or "".
+// It is safe from any thread.
+func (h *Host) StatusToken() string {
+	h.mu.RLock()
+	defer h.mu.RUnlock()
+	return h.statusToken
+}
+
+// chatPrefix returns what goes before a chat message, with its space.
+func (h *Host) chatPrefix() string {
+	if prefix := cmp.Or(h.prefixOverride, h.settings.Load().chatPrefix); prefix != "" {
+		return strings.TrimRight(prefix, " ") + " "
+	}
+	return ""
+}
