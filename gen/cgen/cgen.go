@@ -1,0 +1,135 @@
+// Package cgen writes a spec's C headers, one for each API.
+//
+// A header starts with what the spec declares, which is what a plugin author
+// reads. The checks and helpers derived from it follow, inside
+// #ifndef ABIKIT_DECLARATIONS_ONLY: they change with every minor, and a tool that
+// compares two headers defines that macro to leave them out.
+//
+// The output is C99, C11 and C++, and uses a compiler's extension only behind a
+// test for that compiler, or where the spec itself asks for an attribute.
+package cgen
+
+import (
+	"fmt"
+	"path"
+	"path/filepath"
+	"strings"
+
+	"abikit/gen/prose"
+	"abikit/spec"
+)
+
+// Files returns the headers of s, keyed by slash-separated path below the
+// output folder.
+func Files(s *spec.Spec) (map[string][]byte, error) {
+	files := map[string][]byte{}
+	if s.Output.Include == "" {
+		return files, nil
+	}
+	names := newNamespace(s)
+	for _, api := range s.APIs {
+		name := path.Join(s.Output.Include, api.Header)
+		if files[name] != nil {
+			return nil, fmt.Errorf("%s: %s needs a header of its own, but another API writes %s", api.Pos, api.Name, api.Header)
+		}
+		h := newHeader(api, names)
+		if err := h.write(); err != nil {
+			return nil, err
+		}
+		files[name] = h.bytes()
+	}
+	return files, nil
+}
+
+// header is one API's header while it is written.
+type header struct {
+	writer
+	*Helpers
+	api *spec.API
+
+	state    map[spec.Decl]progress
+	declared map[*spec.Struct]bool // named ahead of its definition
+	pack     int                   // the #pragma pack in force
+	inlines  bool                  // inline functions may have begun
+	inConsts bool                  // the last declaration was a constant
+}
+
+func newHeader(api *spec.API, names *namespace) *header {
+	return &header{api: api, Helpers: newHelpers(api, names), state: map[spec.Decl]progress{}, declared: map[*spec.Struct]bool{}}
+}
+
+func (h *header) write() error {
+	h.linef("/* %s */", prose.Notice)
+	h.blank()
+	h.comment(h.introduction()...)
+	h.linef("#ifndef %s\n#define %[1]s", h.guard)
+	h.blank()
+	if err := h.includes(); err != nil {
+		return err
+	}
+	h.block("#ifdef __cplusplus\nextern \"C\" {\n#endif")
+	h.versionMacros()
+	h.hasMacro()
+	h.exportMacro()
+	h.declarations()
+	h.derived()
+	if h.inlines {
+		h.block("#ifdef __clang__\n#pragma clang diagnostic pop\n#endif")
+	}
+	h.block("#ifdef __cplusplus\n}\n#endif")
+	h.linef("#endif /* %s */", h.guard)
+	return nil
+}
+
+func (h *header) introduction() []string {
+	title := h.api.Name
+	if h.versioned() {
+		title += " " + prose.Version(h.api, h.api.Version)
+	}
+	paragraphs := []string{title, h.api.Doc}
+	if h.versioned() && h.api.Unreleased() {
+		paragraphs = append(paragraphs, fmt.Sprintf("What %s adds may still change. Ship no plugin that relies on it.", h.api.Version))
+	}
+	paragraphs = append(paragraphs, h.Guide()...)
+	var lines []string
+	for _, p := range paragraphs {
+		if p != "" {
+			lines = append(lines, p, paragraphBreak)
+		}
+	}
+	return lines[:len(lines)-1]
+}
+
+func (h *header) versioned() bool { return h.api.Version != spec.Version{} }
+
+func (h *header) includes() error {
+	for _, name := range h.standardHeaders() {
+		h.linef("#include <%s>", name)
+	}
+	h.blank()
+	for _, used := range h.api.Uses {
+		// Relative, so that it is found wherever the SDK is copied.
+		name, err := filepath.Rel(path.Dir(h.api.Header), used.Header)
+		if err != nil {
+			return err
+		}
+		h.linef(`#include "%s"`, filepath.ToSlash(name))
+	}
+	h.blank()
+	return nil
+}
+
+// beginInlines keeps clang from reporting unused inline functions when the
+// header is compiled on its own.
+func (h *header) beginInlines() {
+	if !h.inlines {
+		h.inlines = true
+		h.block("#ifdef __clang__\n#pragma clang diagnostic push\n#pragma clang diagnostic ignored \"-Wunused-function\"\n#endif")
+	}
+}
+
+// template writes C text in which $ and @ stand for the API's stem in lower and
+// upper case. The arguments are left as they are.
+func (h *header) template(format string, args ...any) {
+	h.linef(strings.NewReplacer("$", h.stem, "@", strings.ToUpper(h.stem)).Replace(format), args...)
+}

@@ -1,0 +1,200 @@
+package cgen
+
+import (
+	"fmt"
+	"strconv"
+	"strings"
+
+	"abikit/gen/prose"
+	"abikit/spec"
+)
+
+func (h *header) decl(d spec.Decl) {
+	_, isConst := d.(*spec.Const)
+	if !isConst || !h.inConsts {
+		h.blank()
+	}
+	h.inConsts = isConst
+
+	switch d := d.(type) {
+	case *spec.Const:
+		h.describe(&d.Item, h.api.First)
+		h.linef("#define %s %s", d.Name, Literal(d.Value))
+	case *spec.Enum:
+		h.enum(d)
+	case *spec.Struct:
+		h.structure(d)
+	case *spec.Alias:
+		if sig := d.Callback(); sig != nil && d.Type.Kind == spec.Pointer {
+			h.describeFunc(&d.Item, sig, "")
+		} else {
+			h.describe(&d.Item, h.api.First)
+		}
+		h.declaration("typedef ", &spec.Field{Item: d.Item, Value: spec.Value{Type: d.Type}})
+	case *spec.Variable:
+		h.describe(&d.Item, h.api.First)
+		h.declaration("extern ", &spec.Field{Item: d.Item, Value: spec.Value{Type: d.Type}})
+	case *spec.Export:
+		h.export(d)
+	case *spec.Snippet:
+		h.snippet(d)
+	case *spec.Unsupported:
+		h.describe(&d.Item, h.api.First)
+		h.verbatim(d.Tokens)
+	}
+}
+
+// describe writes an item's comment. It gives the minor if that is not the one
+// that a reader would assume.
+func (h *header) describe(item *spec.Item, assumed spec.Version, notes ...string) {
+	since := ""
+	if assumed.Before(item.Since) {
+		since = h.since(item)
+	}
+	doc := strings.TrimSpace(item.Doc)
+	facts := prose.Join(prose.Join(notes...), since, prose.Deprecation(item))
+	if strings.HasSuffix(doc, ".") && !strings.Contains(doc, "\n") {
+		doc, facts = prose.Join(doc, facts), ""
+	}
+	h.comment(doc, facts)
+}
+
+func (h *header) since(item *spec.Item) string {
+	if item.Since == (spec.Version{}) {
+		return ""
+	}
+	return "Since: " + prose.Version(h.api, item.Since) + "."
+}
+
+func (h *header) describeFunc(item *spec.Item, sig *spec.Signature, refusals string) {
+	thread := prose.Thread(sig.Thread)
+	if thread != "" {
+		thread = "Thread: " + thread + "."
+	}
+	h.comment(item.Doc, prose.Join(prose.Params(sig)...), prose.Join(prose.Result(sig), refusals),
+		prose.Join(thread, h.since(item), prose.Deprecation(item)))
+}
+
+// Literal spells the value of a constant as its macro has it.
+func Literal(v spec.Literal) string {
+	switch {
+	case v.Kind == spec.TextLiteral:
+		return quote(v.Text)
+	case v.C != "":
+		return parenthesize(v.C)
+	case v.Kind == spec.FloatLiteral:
+		return parenthesize(strconv.FormatFloat(v.Float, 'e', -1, 64) + literalSuffixes[v.Type])
+	case strings.HasPrefix(literalSuffixes[v.Type], "u"):
+		return strconv.FormatUint(uint64(v.Int), 10) + literalSuffixes[v.Type]
+	}
+	return parenthesize(strconv.FormatInt(v.Int, 10) + literalSuffixes[v.Type])
+}
+
+var literalSuffixes = map[spec.Scalar]string{
+	"unsigned int": "u", "long": "l", "unsigned long": "ul", "long long": "ll", "unsigned long long": "ull",
+	"float": "f", "long double": "L",
+}
+
+// parenthesize keeps an expression whole wherever its macro is expanded.
+func parenthesize(expr string) string {
+	depth := 0
+	for _, c := range expr {
+		switch {
+		case c == '\'':
+			if depth == 0 && expr[0] == '\'' && strings.Count(expr, "'") == 2 && expr[len(expr)-1] == '\'' {
+				return expr
+			}
+			return "(" + expr + ")"
+		case c == '(':
+			depth++
+		case c == ')':
+			depth--
+		case depth == 0 && strings.ContainsRune("+-*/%<>=!~&|^?", c):
+			return "(" + expr + ")"
+		}
+	}
+	return expr
+}
+
+func (h *header) enum(e *spec.Enum) {
+	if len(e.Values) == 0 { // C has no empty enum, and an older minor may leave one
+		if e.Naming == spec.TagAndTypedef || e.Naming == spec.TypedefOnly {
+			h.linef("typedef %s %s;", e.Scalar(), e.Name)
+		}
+		return
+	}
+	h.describe(&e.Item, h.api.First)
+	open, end := braces("enum", e.Name, e.Naming)
+	h.linef("%s", open)
+	h.depth++
+	for i, v := range e.Values {
+		item, comma := v.Item, ","
+		if i == len(e.Values)-1 {
+			comma = ""
+		}
+		item.Doc = prose.EnumValue(v)
+		h.describe(&item, e.Since)
+		h.linef("%s = %s%s", v.Name, prose.Integer(v.Value, e.Flags), comma)
+	}
+	h.depth--
+	h.linef("%s", end)
+}
+
+// braces returns the lines around the body of an enum, a struct or a union.
+func braces(keyword, name string, naming spec.Naming) (open, end string) {
+	switch naming {
+	case spec.TagAndTypedef:
+		return fmt.Sprintf("typedef %s %s {", keyword, name), "} " + name + ";"
+	case spec.TagOnly:
+		return keyword + " " + name + " {", "};"
+	case spec.TypedefOnly:
+		return "typedef " + keyword + " {", "} " + name + ";"
+	}
+	return keyword + " {", "};"
+}
+
+func (h *header) export(e *spec.Export) {
+	h.describeFunc(&e.Item, e.Func, "")
+	prototype := e.Func.Declare(e.Name)
+	if e.Role != spec.NoEntry && h.api.ExportMacro != "" {
+		prototype = h.api.ExportMacro + " " + prototype
+	}
+	if e.Prototype {
+		h.linef("%s;", prototype)
+	} else {
+		h.linef("/* %s; */", prototype)
+	}
+	if e.PointerType != "" {
+		h.linef("typedef %s;", pointerTo(&spec.Type{Kind: spec.Function, Func: e.Func}).Declare(e.PointerType))
+	}
+	if e.SymbolMacro != "" {
+		h.linef("#define %s %s", e.SymbolMacro, quote(e.Name))
+	}
+}
+
+func pointerTo(t *spec.Type) *spec.Type { return &spec.Type{Kind: spec.Pointer, Elem: t} }
+
+func (h *header) snippet(s *spec.Snippet) {
+	if !strings.HasPrefix(strings.TrimSpace(s.C), "#") {
+		h.beginInlines()
+	}
+	// It may use members of its own minor, which an older target hides.
+	guarded := h.api.TargetMacro != "" && h.api.First.Before(s.Since)
+	if guarded {
+		h.ifTargeted(s.Since)
+	}
+	h.describe(&s.Item, h.api.First)
+	h.verbatim(s.C)
+	if guarded {
+		h.linef("#endif")
+	}
+}
+
+func (h *header) verbatim(c string) {
+	h.linef("%s", strings.TrimSpace(strings.ReplaceAll(c, "\r\n", "\n")))
+}
+
+// ifTargeted opens a part that a plugin sees unless it targets a minor before v.
+func (h *header) ifTargeted(v spec.Version) {
+	h.linef("#if !defined(%s) || %[1]s >= %d", h.api.TargetMacro, v.Minor)
+}

@@ -1,0 +1,186 @@
+package cgen
+
+import (
+	"fmt"
+	"strings"
+
+	"abikit/spec"
+)
+
+// derived writes the checks and helpers that follow from the declarations.
+func (h *header) derived() {
+	structs := h.laidOut()
+	if len(structs) == 0 && h.Gate == "" {
+		return
+	}
+	h.beginInlines()
+	h.blank()
+	h.comment("What follows is derived from the declarations above. A name that ends in _ is private to this header.")
+	h.linef("#ifndef ABIKIT_DECLARATIONS_ONLY")
+	h.blank()
+	h.template(`#if defined(__GNUC__) || defined(__clang__)
+#define @_OFFSET_(type, member) __builtin_offsetof(type, member)
+#else
+#include <stddef.h>
+#define @_OFFSET_(type, member) offsetof(type, member)
+#endif`)
+	h.blank()
+	h.sizeHelpers()
+	h.hasByVersion()
+	h.accessors()
+	h.gate()
+	if len(structs) > 0 {
+		h.layoutChecks(structs)
+	}
+	h.block("#endif /* ABIKIT_DECLARATIONS_ONLY */")
+}
+
+func (h *header) macroStem() string { return strings.ToUpper(h.stem) }
+
+// covers spells the test that the size field of *pointer reaches the end of f.
+func (h *header) covers(s *spec.Struct, pointer string, f *spec.Field) string {
+	return fmt.Sprintf("%s_COVERS_(%s, %s, %s, %s)", h.macroStem(), typeName(s), pointer, s.SizeField().Name, f.Name)
+}
+
+func (h *header) sizeHelpers() {
+	first := true
+	for _, s := range h.Structs {
+		if s.CopyIn == "" {
+			continue
+		}
+		if first {
+			h.sizePrimitives()
+			first = false
+		}
+		size := s.SizeField()
+		h.template(`static inline void %[1]s(%[3]s *to, const %[3]s *from) {
+    const uint64_t size = $_min_((uint64_t)from->%[4]s, sizeof *to);
+    $_copy_(to, sizeof *to, from, size);
+    to->%[4]s = (%[5]s)size;
+}
+static inline void %[2]s(%[3]s *to, const %[3]s *from) {
+    const %[5]s room = to->%[4]s;
+    const uint64_t size = $_min_((uint64_t)room, $_min_((uint64_t)from->%[4]s, sizeof *to));
+    $_copy_(to, size, from, size);
+    to->%[4]s = room;
+}`, s.CopyIn, s.CopyOut, typeName(s.Struct), size.Name, size.Type)
+		h.blank()
+	}
+}
+
+// sizePrimitives does without <string.h>, whose short names are the plugin's to use.
+func (h *header) sizePrimitives() {
+	h.template(`#define @_COVERS_(type, ptr, size, member) \
+    ((ptr) && @_OFFSET_(type, member) + sizeof((ptr)->member) <= (uint64_t)(ptr)->size)
+
+static inline uint64_t $_min_(uint64_t a, uint64_t b) { return a < b ? a : b; }
+
+/* Copies size bytes, and zeroes the rest of the room. */
+static inline void $_copy_(void *to, uint64_t room, const void *from, uint64_t size) {
+    uint64_t i;
+    for (i = 0; i < size; i++) ((unsigned char *)to)[i] = ((const unsigned char *)from)[i];
+    for (; i < room; i++) ((unsigned char *)to)[i] = 0;
+}`)
+	h.blank()
+	h.comment("Copying between structs of different minors. Neither pointer may be NULL.",
+		"X_copy_in takes the other side's struct into a whole one of yours. It zeroes what from lacks, "+
+			"and leaves the number of bytes that it had in the size field.",
+		"X_copy_out fills the other side's struct from yours. It writes only what both size fields cover, "+
+			"and leaves the size field as it was.")
+}
+
+func (h *header) hasByVersion() {
+	if h.HasByVersion == "" {
+		return
+	}
+	_, minor := h.versionIn(h.hostTable, "api")
+	h.comment("True if the host behind api is new enough to know a member of a struct. " +
+		"Use it where the size field cannot tell: a member's comment says when.")
+	h.template(`#define %s(api, type, member) \
+    ($_host_minor_(api) >= $_since_##type##_dot_##member##_)
+
+static inline int $_host_minor_(const %s *api) { return api ? (int)(%s) : -1; }
+
+enum {`, h.HasByVersion, typeName(h.hostTable), minor)
+	var entries []string
+	for _, s := range h.Structs {
+		for _, f := range s.Fields {
+			if f.Name != "" {
+				entries = append(entries, fmt.Sprintf("%s%s_since_%s_dot_%s_ = %d", indent, h.stem, s.Name, f.Name, f.Since.Minor))
+			}
+		}
+	}
+	h.linef("%s\n};", strings.Join(entries, ",\n"))
+	h.blank()
+}
+
+// versionIn spells the major and the minor that *pointer states. The major is
+// empty if s has none.
+func (h *header) versionIn(s *spec.Struct, pointer string) (major, minor string) {
+	f := minorField(s)
+	if f.Meaning == spec.Packed {
+		return h.majorOf(pointer + "->" + f.Name), h.minorOf(pointer + "->" + f.Name)
+	}
+	if m := s.FieldWith(spec.Major); m != nil {
+		major = pointer + "->" + m.Name
+	}
+	return major, pointer + "->" + f.Name
+}
+
+func (h *header) accessors() {
+	if h.exampleMember() == nil {
+		return
+	}
+	h.comment("Accessors for members that a later minor added; from may be NULL.",
+		"For a function, the accessor returns it, or NULL if it is missing.",
+		"For a field, it stores the value in out and returns 1, or returns 0 and leaves out alone.")
+	h.template(`#define @_ACCESSOR_(name, type, size, member) \
+    static inline name##_fn name(const type *from) { \
+        name##_fn fn = 0; \
+        if (@_COVERS_(type, from, size, member)) $_copy_(&fn, sizeof fn, &from->member, sizeof fn); \
+        return fn; \
+    }`)
+	for _, s := range h.Structs {
+		h.blank()
+		size := s.SizeField()
+		for _, m := range s.Later {
+			switch {
+			case m.Func() != nil:
+				h.linef("typedef %s;", pointerTo(m.Type.Elem).Declare(m.Accessor+"_fn"))
+				h.linef("%s_ACCESSOR_(%s, %s, %s, %s)", h.macroStem(), m.Accessor, typeName(s.Struct), size.Name, m.Name)
+			case m.Accessor != "":
+				h.fieldAccessor(s.Struct, m)
+			}
+		}
+	}
+	h.blank()
+}
+
+func (h *header) fieldAccessor(s *spec.Struct, m *LaterMember) {
+	params := fmt.Sprintf("const %s *from, %s", typeName(s), destination(m.Type).Declare("out"))
+	missing := "!" + h.covers(s, "from", m.Field)
+	if h.needsVersion(m) {
+		params = fmt.Sprintf("const %s *api, %s", typeName(h.hostTable), params)
+		missing = fmt.Sprintf("!%s(api, %s, %s) ||\n%s%[4]s%s", h.HasByVersion, s.Name, m.Name, indent, missing)
+	}
+	h.linef(`static inline int %s(%s) {
+    if (%s) return 0;
+    %s_copy_(out, sizeof from->%s, &from->%[5]s, sizeof from->%[5]s);
+    return 1;
+}`, m.Accessor, params, missing, h.stem, m.Name)
+}
+
+// destination returns the type of a parameter through which a t is stored.
+func destination(t *spec.Type) *spec.Type {
+	inner, qualified := t, t.Volatile || t.Const || t.Underlying().Const
+	for ; inner.Elem != nil; inner = inner.Elem {
+		qualified = qualified || inner.Kind == spec.Array && inner.Elem.Const
+	}
+	switch {
+	case qualified || inner.InPlace() != nil: // C has no writable type by that name
+		return pointerTo(&spec.Type{Kind: spec.Void})
+	case t.Underlying().Kind == spec.Array:
+		return t
+	}
+	return pointerTo(t)
+}

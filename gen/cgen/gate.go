@@ -1,0 +1,101 @@
+package cgen
+
+import (
+	"cmp"
+	"fmt"
+	"strings"
+
+	"abikit/spec"
+)
+
+var verdicts = []struct{ suffix, reason string }{
+	{"_OK", "the plugin may load"},
+	{"_NO_INFO", "the plugin gave no description of itself"},
+	{"_SHORT_INFO", "the plugin's description is smaller than any version's"},
+	{"_INCOMPLETE_INFO", "the plugin's description leaves a required field NULL"},
+	{"_OTHER_MAJOR", "the plugin was built for another major version"},
+	{"_NEWER_MINOR", "the plugin needs a newer minor version than the host has"},
+}
+
+// gate writes a C or C++ host's test of whether a plugin may load.
+func (h *header) gate() {
+	if h.Gate == "" {
+		return
+	}
+	upper := strings.ToUpper(h.Gate)
+	var names, cases []string
+	for _, v := range verdicts {
+		names = append(names, indent+upper+v.suffix)
+		cases = append(cases, fmt.Sprintf("%scase %s%s: return %s;", indent, upper, v.suffix, quote(v.reason)))
+	}
+	h.linef(`/* For hosts: whether a plugin may load and, if not, why. */
+typedef enum %[1]s {
+%[3]s
+} %[1]s;
+
+static inline const char *%[1]s_reason(%[1]s verdict) {
+    switch (verdict) {
+%[4]s
+    }
+    return "unknown verdict";
+}
+
+/* A host runs plugins of its own major, up to its own minor. */
+static inline %[1]s %[1]s_version(unsigned plugin_major, unsigned plugin_minor,
+        unsigned host_major, unsigned host_minor) {
+    if (plugin_major != host_major) return %[2]s_OTHER_MAJOR;
+    return plugin_minor > host_minor ? %[2]s_NEWER_MINOR : %[2]s_OK;
+}`, h.Gate, upper, strings.Join(names, ",\n"), strings.Join(cases, "\n"))
+	h.blank()
+	if info := h.pluginInfo(); info != nil {
+		h.pluginGate(info, upper)
+	}
+}
+
+// pluginInfo returns the struct in which every plugin states its version, or nil.
+func (h *header) pluginInfo() *spec.Struct {
+	entry := h.api.Entry(spec.InfoEntry)
+	if entry == nil || entry.Func.Result.Type.Pointee() == nil {
+		return nil
+	}
+	s := entry.Func.Result.Type.Pointee().Struct()
+	if s == nil || minorField(s) == nil || minorField(s).Since != s.Since {
+		return nil
+	}
+	return s
+}
+
+func (h *header) pluginGate(info *spec.Struct, upper string) {
+	h.comment(fmt.Sprintf("Judges what %s returned, reading no more of it than it has.", h.api.Entry(spec.InfoEntry).Name))
+	h.linef("static inline %s %[1]s_plugin(const %s *info,\n%s%[3]sunsigned host_major, unsigned host_minor) {", h.Gate, typeName(info), indent)
+	h.depth++
+	h.linef("if (!info) return %s_NO_INFO;", upper)
+
+	// Every accepted size covers the fields that the gate goes on to read.
+	places := h.layouts[0].Struct(info).Fields
+	var last *spec.Field
+	var required []string
+	for i, f := range info.Fields {
+		statesVersion := f.Meaning == spec.Packed || f.Meaning == spec.Major || f.Meaning == spec.Minor
+		optional := info.Since.Before(f.Since) || info.MinSize > 0 && places[i].End() > info.MinSize
+		if optional && !statesVersion || f.Name == "" || f.Bitfield || flexible(f) {
+			continue
+		}
+		last = f
+		if f.Null == spec.NotNull && f.Len == "" {
+			required = append(required, "!info->"+f.Name)
+		}
+	}
+	if info.SizeField() != nil && last != nil {
+		h.linef("if (!%s) return %s_SHORT_INFO;", h.covers(info, "info", last), upper)
+	}
+	if len(required) > 0 {
+		h.linef("if (%s) return %s_INCOMPLETE_INFO;", strings.Join(required, " || "), upper)
+	}
+	major, minor := h.versionIn(info, "info")
+	h.linef("return %s_version((unsigned)(%s), (unsigned)(%s),", h.Gate, cmp.Or(major, "host_major"), minor)
+	h.linef("%shost_major, host_minor);", indent)
+	h.depth--
+	h.linef("}")
+	h.blank()
+}

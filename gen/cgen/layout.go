@@ -1,0 +1,108 @@
+package cgen
+
+import (
+	"fmt"
+	"slices"
+	"strconv"
+	"strings"
+
+	"abikit/spec"
+)
+
+// targetTests tell the preprocessor's view of each target.
+var targetTests = map[*spec.Target]string{
+	spec.LinuxAMD64:   "defined(__linux__) && defined(__x86_64__) && defined(__LP64__)",
+	spec.LinuxARM64:   "defined(__linux__) && defined(__aarch64__) && defined(__LP64__)",
+	spec.WindowsAMD64: "defined(_WIN64) && (defined(__x86_64__) || defined(_M_X64))",
+}
+
+// layoutChecks writes the asserts and the size macros. If every target agrees, they
+// are written once, for any 64-bit platform; if not, once for each target.
+func (h *header) layoutChecks(structs []*spec.Struct) {
+	h.template(`#if defined(__cplusplus) && __cplusplus >= 201103L
+#define @_ASSERT_(condition, what) static_assert(condition, what)
+#elif defined(__STDC_VERSION__) && __STDC_VERSION__ >= 201112L
+#define @_ASSERT_(condition, what) _Static_assert(condition, what)
+#else
+#define @_ASSERT_(condition, what) extern char $_layout_differs_[(condition) ? 1 : -1]
+#endif
+#define @_STRUCT_(type, size) @_ASSERT_(sizeof(type) == size, #type " has the wrong size")
+#define @_MEMBER_(type, member, offset, size) \
+    @_ASSERT_(@_OFFSET_(type, member) == offset && sizeof(((type *)0)->member) == size, \
+        #type "." #member " has the wrong offset or size")`)
+	h.blank()
+	h.comment("The layout that both sides rely on. If an assert fails, look for a #pragma pack, or a flag such as " +
+		"-fshort-enums or -fpack-struct, that is in force here.")
+
+	var bodies []string
+	for i := range spec.Targets {
+		part := &header{api: h.api, Helpers: h.Helpers}
+		part.asserts(structs, h.layouts[i])
+		part.sizeMacros(h.histories[i])
+		bodies = append(bodies, strings.TrimSpace(string(part.bytes())))
+	}
+	if len(slices.Compact(slices.Clone(bodies))) == 1 {
+		h.linef("#if defined(__LP64__) || defined(_WIN64)")
+		h.block(bodies[0])
+	} else {
+		directive := "#if"
+		for i, t := range spec.Targets {
+			h.linef("%s %s", directive, targetTests[t])
+			h.block(bodies[i])
+			directive = "#elif"
+		}
+	}
+	h.block("#endif")
+}
+
+func (h *header) asserts(structs []*spec.Struct, layout *spec.Layout) {
+	for _, s := range structs {
+		h.linef("%s_STRUCT_(%s, %d);", h.macroStem(), typeName(s), layout.Struct(s).Size)
+		h.memberAsserts(typeName(s), "", 0, s, layout)
+		h.blank()
+	}
+}
+
+func (h *header) memberAsserts(outer, path string, base int, s *spec.Struct, layout *spec.Layout) {
+	for i, place := range layout.Struct(s).Fields {
+		f, inside := s.Fields[i], path
+		if f.Bitfield || flexible(f) { // neither has a size in C
+			continue
+		}
+		if f.Name != "" {
+			h.linef("%s_MEMBER_(%s, %s, %d, %d);", h.macroStem(), outer, path+f.Name, base+place.Offset, place.Size)
+			inside += f.Name + "."
+		}
+		if inner := f.Type.InPlace(); inner != nil && !h.hidden(f) {
+			h.memberAsserts(outer, inside, base+place.Offset, inner, layout)
+		}
+	}
+}
+
+func (h *header) sizeMacros(history *spec.History) {
+	if len(h.Structs) > 0 {
+		h.comment("Each struct's size at a minor, or 0 if it came later.")
+	}
+	for _, s := range h.Structs {
+		sizes := slices.CompactFunc(slices.Clone(history.Sizes(s.Struct)), func(a, b spec.MinorSize) bool { return a.Size == b.Size })
+		var choices []string
+		for _, step := range slices.Backward(sizes) {
+			if step.Since.Minor > 0 {
+				choices = append(choices, fmt.Sprintf("(minor) >= %d ? %du :", step.Since.Minor, step.Size))
+			}
+		}
+		oldest := "0u"
+		if sizes[0].Since.Minor == 0 {
+			oldest = strconv.Itoa(sizes[0].Size) + "u"
+		}
+		var rows []string
+		for row := range slices.Chunk(append(choices, oldest), 4) {
+			rows = append(rows, strings.Join(row, " "))
+		}
+		gap := " "
+		if len(choices) > 1 {
+			gap = " \\\n" + indent
+		}
+		h.linef("#define %s(minor)%s(%s)", s.SizeAt, gap, strings.Join(rows, " \\\n"+indent+" "))
+	}
+}

@@ -1,0 +1,120 @@
+package cgen
+
+import (
+	"bytes"
+	"fmt"
+	"regexp"
+	"strings"
+
+	"abikit/gen/prose"
+)
+
+const (
+	width  = 100
+	indent = "    "
+
+	// paragraphBreak asks comment for an empty line; empty text is dropped.
+	paragraphBreak = "\n"
+)
+
+// writer collects lines of C.
+type writer struct {
+	buf   bytes.Buffer
+	depth int
+}
+
+func (w *writer) bytes() []byte { return w.buf.Bytes() }
+
+// linef indents what it writes, unless that is a directive.
+func (w *writer) linef(format string, args ...any) {
+	text := fmt.Sprintf(format, args...)
+	if !strings.HasPrefix(text, "#") {
+		w.buf.WriteString(strings.Repeat(indent, w.depth))
+	}
+	w.buf.WriteString(text + "\n")
+}
+
+// blank leaves one empty line, except at the top of a body.
+func (w *writer) blank() {
+	if b := w.buf.Bytes(); !bytes.HasSuffix(b, []byte("\n\n")) && !bytes.HasSuffix(b, []byte("{\n")) {
+		w.buf.WriteByte('\n')
+	}
+}
+
+// block writes text as it is, between empty lines.
+func (w *writer) block(text string) {
+	w.blank()
+	w.buf.WriteString(strings.TrimSpace(text) + "\n\n")
+}
+
+// comment writes each text on lines of its own, wrapped to the page.
+func (w *writer) comment(texts ...string) {
+	var lines []string
+	for _, text := range texts {
+		if text == paragraphBreak {
+			lines = append(lines, "")
+		}
+		for _, line := range prose.Lines(text) {
+			lines = append(lines, wrap(defuse(line), width-len(indent)*w.depth-len("/*  */"))...)
+		}
+	}
+	for i, line := range lines {
+		open, end := " *", ""
+		if i == 0 {
+			open = "/*"
+		}
+		if i == len(lines)-1 {
+			end = " */"
+		}
+		w.linef("%s%s", strings.TrimRight(open+" "+line, " "), end)
+	}
+}
+
+// active matches the start of what a compiler would act on inside a comment:
+// either delimiter, and a trigraph.
+var active = regexp.MustCompile(`\*/|/\*|\?\?[=/'()!<>-]`)
+
+// defuse breaks each such sequence with a space. A backslash at the end of a line
+// needs nothing, for the line that it joins on starts with a space.
+func defuse(line string) string {
+	for active.MatchString(line) { // they can overlap, as in /*/
+		line = active.ReplaceAllStringFunc(line, func(s string) string { return s[:1] + " " + s[1:] })
+	}
+	return line
+}
+
+// wrap breaks line at spaces, into lines no longer than limit where it can.
+func wrap(line string, limit int) []string {
+	limit = max(limit, width/2)
+	var lines []string
+	for len(line) > limit {
+		cut := strings.LastIndexByte(line[:limit+1], ' ')
+		if cut < 0 || strings.TrimSpace(line[:cut]) == "" {
+			if cut = strings.IndexByte(line[limit:], ' '); cut < 0 {
+				break
+			}
+			cut += limit
+		}
+		lines = append(lines, strings.TrimRight(line[:cut], " "))
+		line = strings.TrimLeft(line[cut:], " ")
+	}
+	return append(lines, line)
+}
+
+// quote spells text as a C string literal, in ASCII and with no trigraph.
+func quote(text string) string {
+	var b strings.Builder
+	for i, c := range []byte(text) {
+		switch {
+		case c == '"' || c == '\\' || c == '?' && i > 0 && text[i-1] == '?':
+			b.WriteString(`\` + string(c))
+		case c == '\n':
+			b.WriteString(`\n`)
+		case c < ' ' || c > '~':
+			fmt.Fprintf(&b, `\%03o`, c) // unlike \x, it cannot swallow a digit after it
+		default:
+			b.WriteByte(c)
+		}
+	}
+	return `"` + b.String() + `"`
+}
