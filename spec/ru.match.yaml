@@ -6,6 +6,7 @@ released: 1.6
 header: readyup/match_iface.h
 includes: [stdint.h]
 prefix: ru
+macros: {}
 go: {plugin: sdk/go/ruapi, host: core/ru/ruhost}
 
 decls:

@@ -6,6 +6,7 @@ released: 1.0
 header: sco_settings.h
 uses: [sco]
 prefix: sco
+macros: {}
 go: {plugin: sdk/go/scoapi, host: core/sco/scohost}
 
 decls:

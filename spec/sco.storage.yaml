@@ -6,6 +6,7 @@ released: 1.1
 header: sco_storage.h
 uses: [sco]
 prefix: sco
+macros: {}
 go: {plugin: sdk/go/scoapi, host: core/sco/scohost}
 
 decls:

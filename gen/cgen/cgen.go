@@ -13,6 +13,7 @@ import (
 	"fmt"
 	"path"
 	"path/filepath"
+	"slices"
 	"strings"
 
 	"abikit/gen/prose"
@@ -103,8 +104,11 @@ func (h *header) introduction() []string {
 func (h *header) versioned() bool { return h.api.Version != spec.Version{} }
 
 func (h *header) includes() error {
-	for _, name := range h.standardHeaders() {
+	for _, name := range h.api.Includes {
 		h.linef("#include <%s>", name)
+	}
+	if h.needsStdint() && !slices.Contains(h.api.Includes, "stdint.h") {
+		h.linef("#include <stdint.h>")
 	}
 	h.blank()
 	for _, used := range h.api.Uses {
@@ -117,6 +121,11 @@ func (h *header) includes() error {
 	}
 	h.blank()
 	return nil
+}
+
+// needsStdint reports whether the header's own macros and helpers do.
+func (h *header) needsStdint() bool {
+	return len(h.Structs) > 0 || h.api.HasMacro != "" || h.api.MajorOfMacro != "" || h.api.MinorOfMacro != ""
 }
 
 // beginInlines keeps clang from reporting unused inline functions when the

@@ -53,8 +53,8 @@ func (h *header) describe(item *spec.Item, assumed spec.Version, notes ...string
 	}
 	doc := strings.TrimSpace(item.Doc)
 	facts := prose.Join(prose.Join(notes...), since, prose.Deprecation(item))
-	if strings.HasSuffix(doc, ".") && !strings.Contains(doc, "\n") {
-		doc, facts = prose.Join(doc, facts), ""
+	if line := prose.Join(doc, facts); strings.HasSuffix(doc, ".") && len(line) <= h.commentWidth() {
+		doc, facts = line, ""
 	}
 	h.comment(doc, facts)
 }
@@ -71,7 +71,12 @@ func (h *header) describeFunc(item *spec.Item, sig *spec.Signature, refusals str
 	if thread != "" {
 		thread = "Thread: " + thread + "."
 	}
-	h.comment(item.Doc, prose.Join(prose.Params(sig)...), prose.Join(prose.Result(sig), refusals),
+	rules := prose.Params(sig)
+	params := prose.Join(rules...)
+	if len(params) > h.commentWidth() {
+		params = strings.Join(rules, "\n")
+	}
+	h.comment(item.Doc, params, prose.Join(prose.Result(sig), refusals),
 		prose.Join(thread, h.since(item), prose.Deprecation(item)))
 }
 

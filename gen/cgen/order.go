@@ -1,10 +1,6 @@
 package cgen
 
 import (
-	"maps"
-	"regexp"
-	"slices"
-
 	"abikit/spec"
 )
 
@@ -91,45 +87,3 @@ func walkType(t *spec.Type, byValue bool, use func(*spec.Type, bool)) {
 	}
 }
 
-// standardHeaders returns the includes that the spec lists, and then any more
-// that its types need.
-func (h *header) standardHeaders() []string {
-	needed, scalars := map[string]bool{}, map[spec.Scalar]bool{}
-	if len(h.Structs) > 0 || h.api.HasMacro != "" || h.api.MajorOfMacro != "" || h.api.MinorOfMacro != "" {
-		needed["stdint.h"] = true
-	}
-	for _, d := range h.api.Decls {
-		eachUse(d, func(t *spec.Type, _ bool) { scalars[t.Scalar] = true })
-	}
-	for s := range scalars {
-		needed[headerOf(s)] = true
-	}
-	delete(needed, "")
-	for _, name := range h.api.Includes {
-		delete(needed, name)
-	}
-	return append(slices.Clone(h.api.Includes), slices.Sorted(maps.Keys(needed))...)
-}
-
-var stdintName = regexp.MustCompile(`^u?int\w+_t$`)
-
-func headerOf(s spec.Scalar) string {
-	switch s {
-	case "bool":
-		return "stdbool.h"
-	case "size_t", "ptrdiff_t", "wchar_t":
-		return "stddef.h"
-	case "ssize_t", "off_t":
-		return "sys/types.h"
-	case "time_t":
-		return "time.h"
-	case "char16_t", "char32_t":
-		return "uchar.h"
-	case spec.VaList:
-		return "stdarg.h"
-	}
-	if stdintName.MatchString(string(s)) {
-		return "stdint.h"
-	}
-	return ""
-}

@@ -47,6 +47,8 @@ func (w *writer) block(text string) {
 	w.buf.WriteString(strings.TrimSpace(text) + "\n\n")
 }
 
+func (w *writer) commentWidth() int { return width - len(indent)*w.depth - len("/*  */") }
+
 // comment writes each text on lines of its own, wrapped to the page.
 func (w *writer) comment(texts ...string) {
 	var lines []string
@@ -55,7 +57,7 @@ func (w *writer) comment(texts ...string) {
 			lines = append(lines, "")
 		}
 		for _, line := range prose.Lines(text) {
-			lines = append(lines, wrap(defuse(line), width-len(indent)*w.depth-len("/*  */"))...)
+			lines = append(lines, wrap(defuse(line), w.commentWidth())...)
 		}
 	}
 	for i, line := range lines {

@@ -24,7 +24,7 @@ func Field(f *spec.Field) string {
 func fieldRole(f *spec.Field) string {
 	switch f.Meaning {
 	case spec.Size:
-		return "the size of this struct, as whoever made it was compiled"
+		return "the sizeof this struct on the side that made it"
 	case spec.Reserved:
 		return "reserved; always zero"
 	case spec.Context:
@@ -183,7 +183,7 @@ func lifetime(v spec.Value) string {
 		spec.ForCallback:   "valid until the running callback returns",
 		spec.ForFrame:      "valid for this frame",
 		spec.ForPlugin:     "valid until its plugin unloads",
-		spec.ForProcess:    "valid for good",
+		spec.ForProcess:    "valid until the process ends",
 	}[v.Lifetime]
 }
 
@@ -212,7 +212,9 @@ func Result(sig *spec.Signature) string {
 // Refusals says what a function of table returns when the host turns it down,
 // unless that is the plain 0 or NULL. No host stands before a plugin's table.
 func Refusals(table *spec.Struct, sig *spec.Signature) string {
-	if table.Provider != spec.HostSide || sig.Thread == spec.ThreadUnstated && sig.Refused == (spec.Refusal{}) {
+	refusable := sig.Thread == spec.MainThread || sig.Needs != "" ||
+		slices.ContainsFunc(sig.Params, func(p *spec.Param) bool { return p.Meaning == spec.Self || p.Null == spec.NotNull })
+	if table.Provider != spec.HostSide || !refusable {
 		return ""
 	}
 	var sentences []string

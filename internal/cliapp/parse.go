@@ -1,12 +1,11 @@
 package cliapp
 
 import (
-	"fmt"
 	"slices"
 	"strings"
 
+	"abikit/spec"
 	"github.com/urfave/cli/v2"
-	"github.com/xrash/smetrics"
 )
 
 // commandLine is a command line sorted into its parts. cli stops reading flags
@@ -167,20 +166,9 @@ func flagNames(cmd *cli.Command) []string {
 	return append(names, "--help")
 }
 
-// suggest offers the name that word begins, or that is a slip or two away.
 func suggest(word string, names []string) string {
-	best, limit := "", min(3, len(word)/2+1)
-	for _, name := range names {
-		distance := smetrics.WagnerFischer(word, name, 1, 1, 1)
-		if len(word) > 2 && strings.HasPrefix(name, word) {
-			distance = 1
-		}
-		if distance < limit && len(name) > 2 {
-			best, limit = name, distance
-		}
+	if name := spec.Nearest(word, slices.Values(names)); name != "" {
+		return "; did you mean " + name + "?"
 	}
-	if best == "" {
-		return ""
-	}
-	return fmt.Sprintf("; did you mean %s?", best)
+	return ""
 }

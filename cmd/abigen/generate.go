@@ -1,0 +1,79 @@
+package main
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"path/filepath"
+
+	"abikit/gen"
+	"abikit/internal/cliapp"
+	"abikit/spec"
+	"github.com/urfave/cli/v2"
+)
+
+func generate(c *cli.Context) error {
+	s, file, err := loadSpec(c)
+	if err != nil {
+		return err
+	}
+	if c.Bool("release") {
+		if err := requireFrozen(s); err != nil {
+			return err
+		}
+	}
+	out := cmp.Or(c.String("out"), spec.Root(file))
+	if s.Output.Module == "" {
+		if s.Output.Module, err = gen.ImportPath(out); err != nil {
+			return err
+		}
+	}
+	files, err := gen.Files(s)
+	if err != nil {
+		return err
+	}
+	plan, err := gen.Compare(out, file, files)
+	if err != nil {
+		return err
+	}
+	if c.Bool("check") {
+		return reportStale(c, out, plan)
+	}
+	if err := plan.Apply(); err != nil {
+		return err
+	}
+	for _, change := range plan.Changes {
+		verb := "wrote"
+		if change.State == gen.Obsolete {
+			verb = "removed"
+		}
+		fmt.Fprintln(c.App.Writer, verb, filepath.Join(out, change.Path))
+	}
+	return nil
+}
+
+func reportStale(c *cli.Context, out string, plan *gen.Plan) error {
+	for _, change := range plan.Changes {
+		fmt.Fprintf(c.App.ErrWriter, "%s: %s\n", filepath.Join(out, change.Path), change.State)
+	}
+	if len(plan.Changes) > 0 {
+		return cliapp.Short(errors.New("the generated files are stale; run abigen without --check"))
+	}
+	return nil
+}
+
+func requireFrozen(s *spec.Spec) error {
+	var pending spec.Diagnostics
+	for _, api := range s.APIs {
+		if api.Unreleased() {
+			pending = append(pending, spec.Diagnostic{
+				Pos: api.Pos, Rule: "unreleased", Message: fmt.Sprintf("%s %s is not frozen", api.Name, api.Version),
+				Fix: "review it with ru abi diff, then run abigen freeze",
+			})
+		}
+	}
+	if len(pending) > 0 {
+		return cliapp.Short(cliapp.Unprefixed(pending))
+	}
+	return nil
+}

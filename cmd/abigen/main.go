@@ -1,0 +1,82 @@
+// Command abigen generates C headers, Go bindings and a reference from an ABI spec.
+package main
+
+import (
+	"errors"
+	"io/fs"
+
+	"abikit/internal/cliapp"
+	"abikit/spec"
+	"github.com/urfave/cli/v2"
+)
+
+func main() { cliapp.Main(newApp()) }
+
+func newApp() *cli.App {
+	return &cli.App{
+		Name:  "abigen",
+		Usage: "generate C headers, Go bindings and a reference from an ABI spec",
+		Description: cliapp.Describe(`
+With no command, abigen lints the spec and brings its output up to date. It writes
+only what has changed, removes what the spec no longer generates, and never replaces
+a file that it did not write.
+
+Exit status: 0 fine, 1 lint findings or stale output, 2 misuse or an unreadable spec.`,
+			"abigen\tfrom anywhere in the project, or under go generate",
+			"abigen --check\tin CI: is the committed output current?",
+			"abigen --check --release\tbefore a release: is everything frozen, too?",
+			"abigen --spec audio.yaml --out sdk"),
+		Flags: []cli.Flag{
+			specFlag(),
+			outFlag(),
+			&cli.BoolFlag{Name: "check", Usage: "write nothing, and fail if the output is stale"},
+			&cli.BoolFlag{Name: "release", Usage: "fail if an API has a minor that is not frozen"},
+		},
+		Action: generate,
+		Commands: []*cli.Command{
+			lintCommand(),
+		},
+	}
+}
+
+func specFlag() cli.Flag {
+	return &cli.StringFlag{Name: "spec", Usage: "read the spec in `FILE`", DefaultText: "the nearest abi.yaml or spec/abi.yaml"}
+}
+
+func outFlag() cli.Flag {
+	return &cli.StringFlag{Name: "out", Usage: "generate below `DIR`", DefaultText: "the spec's folder, or the one above spec/"}
+}
+
+// loadSpec reads the spec that the command line names or implies, and lints it.
+func loadSpec(c *cli.Context) (s *spec.Spec, file string, err error) {
+	if file = c.String("spec"); file == "" {
+		if file, err = spec.Find("."); errors.Is(err, fs.ErrNotExist) {
+			return nil, "", cliapp.Misuse("there is no abi.yaml or spec/abi.yaml here or above; name one with --spec, or make one with abigen import")
+		} else if err != nil {
+			return nil, "", err
+		}
+	}
+	if s, err = spec.Load(file); errors.As(err, new(spec.Diagnostics)) {
+		return nil, "", cliapp.Unprefixed(err)
+	} else if err != nil {
+		return nil, "", err
+	}
+	return s, file, nil
+}
+
+func lintCommand() *cli.Command {
+	return &cli.Command{
+		Name:  "lint",
+		Usage: "find mistakes in the spec, and what will break later",
+		Description: cliapp.Describe("Every finding has its place, its cause and a fix. To accept one, add a waiver to the spec.",
+			"abigen lint", "abigen lint --spec audio.yaml"),
+		Flags: []cli.Flag{specFlag()},
+		Action: func(c *cli.Context) error {
+			if err := cliapp.Args(c, 0, 0); err != nil {
+				return err
+			}
+			_, _, err := loadSpec(c)
+			return err
+		},
+	}
+}
