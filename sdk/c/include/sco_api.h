@@ -128,8 +128,8 @@ typedef struct sco_arg {
         int64_t i;
         /* Used for SCO_ARG_FLOAT. */
         double f;
-        /* A NULL here makes the command's result SCO_BAD_ARG. Used for SCO_ARG_STRING; may be
-         * NULL. */
+        /* A NULL here makes the command's result SCO_BAD_ARG.
+         * Used for SCO_ARG_STRING; may be NULL. */
         const char *s;
     } v;
 } sco_arg;
@@ -149,8 +149,9 @@ typedef struct sco_arg_def {
 
 /* Runs a command, whose arguments the host has checked against its parameters. The result, and
  * any text left in reply, go to whoever invoked it.
- * args: not NULL unless nargs is 0; holds nargs elements. ctx: may be NULL. reply: not NULL
- * unless reply_size is 0; receives up to reply_size (256) bytes, NUL included.
+ * args: not NULL unless nargs is 0; holds nargs elements.
+ * ctx: may be NULL.
+ * reply: not NULL unless reply_size is 0; receives up to reply_size (256) bytes, NUL included.
  * Thread: game. Since: 1.0. */
 typedef sco_result (*sco_command_fn)(const sco_arg *args, uint32_t nargs, void *ctx, char *reply, uint32_t reply_size);
 
@@ -161,7 +162,7 @@ typedef void (*sco_invoke_done)(sco_result r, const char *reply, void *ctx);
 
 /* A command, as register_command takes it and list_commands shows it. */
 typedef struct sco_command {
-    /* The size of this struct, as whoever made it was compiled. */
+    /* The sizeof this struct on the side that made it. */
     uint32_t size;
     /* Reserved; always zero. */
     uint32_t _pad0;
@@ -173,30 +174,32 @@ typedef struct sco_command {
     const char *help;
     /* A capability that must be on for it to run, or NULL, but not "". May be NULL. */
     const char *capability;
-    /* Its parameters. Not NULL unless nargs is 0; holds nargs elements, arg_def_size bytes
-     * apart, at most 16. */
+    /* Its parameters.
+     * Not NULL unless nargs is 0; holds nargs elements, arg_def_size bytes apart, at most 16. */
     const sco_arg_def *args;
     /* How many parameters it has. */
     uint32_t nargs;
     /* Set it to sizeof(sco_arg_def). */
     uint32_t arg_def_size;
-    /* Runs it. register_command needs one; list_commands hides it. May be NULL; kept until
-     * released or unloaded. */
+    /* Runs it. register_command needs one; list_commands hides it.
+     * May be NULL; kept until released or unloaded. */
     sco_command_fn fn;
     /* list_commands hides it too. Handed to the callback unread; may be NULL. */
     void *ctx;
 } sco_command;
 
 /* Answers invoke_raw, from bytes to bytes.
- * in: not NULL unless in_size is 0; holds in_size bytes. out: may be NULL; receives up to
- * *inout_out_size bytes. inout_out_size: not NULL; holds the buffer's capacity, and receives the
- * size written or, if that is too small, the size needed. ctx: may be NULL.
+ * in: not NULL unless in_size is 0; holds in_size bytes.
+ * out: may be NULL; receives up to *inout_out_size bytes.
+ * inout_out_size: not NULL; holds the buffer's capacity, and receives the size written or, if
+ * that is too small, the size needed.
+ * ctx: may be NULL.
  * Thread: game. Since: 1.1. */
 typedef sco_result (*sco_raw_fn)(const void *in, uint32_t in_size, void *out, uint32_t *inout_out_size, void *ctx);
 
 /* What the host offers a plugin. All plugins share one table. */
 typedef struct sco_api {
-    /* The size of this struct, as whoever made it was compiled. */
+    /* The sizeof this struct on the side that made it. */
     uint32_t size;
     /* The major of this API that the host implements. */
     uint16_t major;
@@ -204,7 +207,7 @@ typedef struct sco_api {
     uint16_t minor;
 
     /* Returns the product's name and version, for display.
-     * Result: never NULL; valid for good. Refused: "".
+     * Result: never NULL; valid until the process ends.
      * Thread: any. Since: 1.0. */
     const char *(*host_version)(void);
 
@@ -254,8 +257,10 @@ typedef struct sco_api {
 
     /* Runs any plugin's command. On the game thread it calls done and returns the command's
      * result. Elsewhere it copies the arguments, and SCO_OK means that the call is queued.
-     * name: not NULL. args: not NULL unless nargs is 0; holds nargs elements, at most 16. done:
-     * may be NULL; runs at most once. ctx: may be NULL.
+     * name: not NULL.
+     * args: not NULL unless nargs is 0; holds nargs elements, at most 16.
+     * done: may be NULL; runs at most once.
+     * ctx: may be NULL.
      * Refused: SCO_BAD_ARG.
      * Thread: any. Since: 1.0. */
     sco_result (*invoke)(sco_plugin *self, const char *name, const sco_arg *args, uint32_t nargs, sco_invoke_done done, void *ctx);
@@ -291,18 +296,20 @@ typedef struct sco_api {
 
     /* Calls a raw handler and returns its result, or SCO_NOT_FOUND, SCO_UNAVAILABLE or
      * SCO_CRASHED. To take no output, pass NULL for both out_bytes and its size.
-     * name: not NULL. in_bytes: not NULL unless in_size is 0; holds in_size bytes. out_bytes:
-     * may be NULL; receives up to *inout_out_size bytes. inout_out_size: may be NULL; holds the
-     * buffer's capacity, and receives the size written or, if that is too small, the size
-     * needed.
+     * name: not NULL.
+     * in_bytes: not NULL unless in_size is 0; holds in_size bytes.
+     * out_bytes: may be NULL; receives up to *inout_out_size bytes.
+     * inout_out_size: may be NULL; holds the buffer's capacity, and receives the size written
+     * or, if that is too small, the size needed.
      * Refused: SCO_BAD_ARG. Off the game thread: SCO_WRONG_THREAD.
      * Thread: game. Since: 1.1. */
     sco_result (*invoke_raw)(sco_plugin *self, const char *name, const void *in_bytes, uint32_t in_size, void *out_bytes, uint32_t *inout_out_size);
 
     /* Adds a raw handler until unload, under a dotted name below the plugin's id. It runs only
      * while capability, if given, is on. SCO_BAD_ARG if the name is taken.
-     * name: not NULL. capability, ctx: may be NULL. fn: not NULL; kept until released or
-     * unloaded.
+     * name: not NULL.
+     * capability, ctx: may be NULL.
+     * fn: not NULL; kept until released or unloaded.
      * Refused: SCO_BAD_ARG.
      * Thread: any. Since: 1.1. */
     sco_result (*register_raw)(sco_plugin *self, const char *name, const char *capability, sco_raw_fn fn, void *ctx);
@@ -314,7 +321,7 @@ typedef struct sco_api {
 
 /* What a native plugin says about itself. */
 typedef struct sco_plugin_info {
-    /* The size of this struct, as whoever made it was compiled. */
+    /* The sizeof this struct on the side that made it. */
     uint32_t size;
     /* Set it to SCO_API_MAJOR. */
     uint16_t api_major;
@@ -322,8 +329,8 @@ typedef struct sco_plugin_info {
     uint16_t api_minor;
     /* The id in plugin.ini. Not NULL. */
     const char *name;
-    /* A built-in's version. Other plugins state theirs in plugin.ini. May be NULL, which means
-     * "". */
+    /* A built-in's version. Other plugins state theirs in plugin.ini.
+     * May be NULL, which means "". */
     const char *version;
     /* A built-in's author. May be NULL, which means "". */
     const char *author;

@@ -29,7 +29,7 @@ extern "C" {
 
 /* The data of SCO_SETTINGS_CHANGED_EVENT. Read the new value through the table. */
 typedef struct sco_settings_changed {
-    /* The size of this struct, as whoever made it was compiled. */
+    /* The sizeof this struct on the side that made it. */
     uint32_t size;
     /* Reserved; always zero. */
     uint32_t _pad;
@@ -42,7 +42,7 @@ typedef struct sco_settings_changed {
 /* Reads the caller's own settings. A getter gives SCO_NOT_FOUND for a name that is not declared,
  * SCO_BAD_ARG for a setting of another type, and SCO_UNAVAILABLE once the service has stopped. */
 typedef struct sco_settings_v1 {
-    /* The size of this struct, as whoever made it was compiled. */
+    /* The sizeof this struct on the side that made it. */
     uint32_t size;
     /* Reserved; always zero. */
     uint32_t _pad;
@@ -66,7 +66,8 @@ typedef struct sco_settings_v1 {
     sco_result (*get_float)(sco_plugin *self, const char *name, double *out);
 
     /* Reads a string setting, or the chosen name of an enum setting.
-     * name: not NULL. out: may be NULL; receives up to *inout_size bytes, NUL included.
+     * name: not NULL.
+     * out: may be NULL; receives up to *inout_size bytes, NUL included.
      * inout_size: not NULL; holds the buffer's capacity, and receives the size written or, if
      * that is too small, the size needed.
      * Refused: SCO_BAD_ARG.
@@ -74,9 +75,9 @@ typedef struct sco_settings_v1 {
     sco_result (*get_string)(sco_plugin *self, const char *name, char *out, uint32_t *inout_size);
 
     /* Reads why this plugin's last failed call failed, or "" if none has.
-     * out: may be NULL; receives up to *inout_size bytes, NUL included. inout_size: not NULL;
-     * holds the buffer's capacity, and receives the size written or, if that is too small, the
-     * size needed.
+     * out: may be NULL; receives up to *inout_size bytes, NUL included.
+     * inout_size: not NULL; holds the buffer's capacity, and receives the size written or, if
+     * that is too small, the size needed.
      * Refused: SCO_BAD_ARG.
      * Thread: any. Since: 1.0. */
     sco_result (*last_error)(sco_plugin *self, char *out, uint32_t *inout_size);

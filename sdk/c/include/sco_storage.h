@@ -70,8 +70,9 @@ typedef struct sco_sql_value {
         /* Used for SCO_SQL_FLOAT. */
         double f;
         /* A parameter's bytes, needed unless size is 0. NULL in a column, whose bytes go to the
-         * caller's buffer. Used for SCO_SQL_TEXT and SCO_SQL_BLOB; may be NULL; holds size
-         * bytes, at most 16777216. */
+         * caller's buffer.
+         * Used for SCO_SQL_TEXT and SCO_SQL_BLOB; may be NULL; holds size bytes, at most
+         * 16777216. */
         const void *p;
     } v;
 } sco_sql_value;
@@ -80,22 +81,23 @@ typedef struct sco_sql_value {
  * cursors. A write past the quota gives SCO_TOO_MANY, and any call gives SCO_UNAVAILABLE once
  * the service has stopped. */
 typedef struct sco_storage_v1 {
-    /* The size of this struct, as whoever made it was compiled. */
+    /* The sizeof this struct on the side that made it. */
     uint32_t size;
     /* Reserved; always zero. */
     uint32_t _pad;
 
     /* Stores a value under a key of 1 to 255 bytes, replacing any that was there.
-     * key: not NULL. value: not NULL unless value_size is 0; holds value_size bytes, at most
-     * 1048576.
+     * key: not NULL.
+     * value: not NULL unless value_size is 0; holds value_size bytes, at most 1048576.
      * Refused: SCO_BAD_ARG.
      * Thread: any. Since: 1.0. */
     sco_result (*put)(sco_plugin *self, const char *key, const void *value, uint32_t value_size);
 
     /* Reads a key's value, or gives SCO_NOT_FOUND and a size of 0.
-     * key: not NULL. out: may be NULL; receives up to *inout_size bytes. inout_size: not NULL;
-     * holds the buffer's capacity, and receives the size written or, if that is too small, the
-     * size needed.
+     * key: not NULL.
+     * out: may be NULL; receives up to *inout_size bytes.
+     * inout_size: not NULL; holds the buffer's capacity, and receives the size written or, if
+     * that is too small, the size needed.
      * Refused: SCO_BAD_ARG.
      * Thread: any. Since: 1.0. */
     sco_result (*get)(sco_plugin *self, const char *key, void *out, uint32_t *inout_size);
@@ -108,9 +110,11 @@ typedef struct sco_storage_v1 {
 
     /* Reads the first key, in byte order, that has the prefix and sorts later than after, or
      * gives SCO_NOT_FOUND. Start with NULL for after; "" is refused.
-     * prefix: may be NULL, which means "". after: may be NULL. out: may be NULL; receives up to
-     * *inout_size bytes, NUL included. inout_size: not NULL; holds the buffer's capacity, and
-     * receives the size written or, if that is too small, the size needed.
+     * prefix: may be NULL, which means "".
+     * after: may be NULL.
+     * out: may be NULL; receives up to *inout_size bytes, NUL included.
+     * inout_size: not NULL; holds the buffer's capacity, and receives the size written or, if
+     * that is too small, the size needed.
      * Refused: SCO_BAD_ARG.
      * Thread: any. Since: 1.0. */
     sco_result (*next_key)(sco_plugin *self, const char *prefix, const char *after, char *out, uint32_t *inout_size);
@@ -132,16 +136,18 @@ typedef struct sco_storage_v1 {
 
     /* Runs one statement, with a parameter for each placeholder, and counts the rows that it
      * changed. SCO_BAD_ARG if it is invalid or forbidden; SCO_FAILED if it fails as it runs.
-     * sql: not NULL. params: not NULL unless nparams is 0; holds nparams elements. out_changes:
-     * may be NULL; written by the call.
+     * sql: not NULL.
+     * params: not NULL unless nparams is 0; holds nparams elements.
+     * out_changes: may be NULL; written by the call.
      * Refused: SCO_BAD_ARG.
      * Thread: any. Since: 1.0. */
     sco_result (*exec)(sco_plugin *self, const char *sql, const sco_sql_value *params, uint32_t nparams, int64_t *out_changes);
 
     /* Prepares one statement as exec does, and opens a cursor for step to run. SCO_TOO_MANY if
      * SCO_STORAGE_MAX_CURSORS are open.
-     * sql: not NULL. params: not NULL unless nparams is 0; holds nparams elements. out_cursor:
-     * not NULL; written by the call; zeroed on failure.
+     * sql: not NULL.
+     * params: not NULL unless nparams is 0; holds nparams elements.
+     * out_cursor: not NULL; written by the call; zeroed on failure.
      * Refused: SCO_BAD_ARG.
      * Thread: any. Since: 1.0. */
     sco_result (*query)(sco_plugin *self, const char *sql, const sco_sql_value *params, uint32_t nparams, uint64_t *out_cursor);
@@ -160,7 +166,8 @@ typedef struct sco_storage_v1 {
 
     /* Reads a column of the current row, counting from 0. A blob, or a text and its NUL, goes to
      * buf unless inout_size is NULL. SCO_BAD_ARG if there is no such row or column.
-     * out: not NULL; written by the call. buf: may be NULL; receives up to *inout_size bytes.
+     * out: not NULL; written by the call.
+     * buf: may be NULL; receives up to *inout_size bytes.
      * inout_size: may be NULL; holds the buffer's capacity, and receives the size written or, if
      * that is too small, the size needed.
      * Refused: SCO_BAD_ARG.
@@ -169,9 +176,9 @@ typedef struct sco_storage_v1 {
 
     /* Reads the name of a column, counting from 0, even before the first step. SCO_BAD_ARG if
      * there is no such column.
-     * out: may be NULL; receives up to *inout_size bytes, NUL included. inout_size: not NULL;
-     * holds the buffer's capacity, and receives the size written or, if that is too small, the
-     * size needed.
+     * out: may be NULL; receives up to *inout_size bytes, NUL included.
+     * inout_size: not NULL; holds the buffer's capacity, and receives the size written or, if
+     * that is too small, the size needed.
      * Refused: SCO_BAD_ARG.
      * Thread: any. Since: 1.0. */
     sco_result (*column_name)(sco_plugin *self, uint64_t cursor, uint32_t index, char *out, uint32_t *inout_size);
@@ -182,18 +189,20 @@ typedef struct sco_storage_v1 {
     sco_result (*close)(sco_plugin *self, uint64_t cursor);
 
     /* Reads the text of this plugin's latest storage error, or "" if it has had none.
-     * out: may be NULL; receives up to *inout_size bytes, NUL included. inout_size: not NULL;
-     * holds the buffer's capacity, and receives the size written or, if that is too small, the
-     * size needed.
+     * out: may be NULL; receives up to *inout_size bytes, NUL included.
+     * inout_size: not NULL; holds the buffer's capacity, and receives the size written or, if
+     * that is too small, the size needed.
      * Refused: SCO_BAD_ARG.
      * Thread: any. Since: 1.0. */
     sco_result (*last_error)(sco_plugin *self, char *out, uint32_t *inout_size);
 
     /* Reads the name and kind of the plugin's first table or view, in byte order, that sorts
      * later than after, or gives SCO_NOT_FOUND. Start with NULL for after.
-     * after: may be NULL. out: may be NULL; receives up to *inout_size bytes, NUL included.
+     * after: may be NULL.
+     * out: may be NULL; receives up to *inout_size bytes, NUL included.
      * inout_size: not NULL; holds the buffer's capacity, and receives the size written or, if
-     * that is too small, the size needed. out_kind: not NULL; written by the call.
+     * that is too small, the size needed.
+     * out_kind: not NULL; written by the call.
      * Refused: SCO_BAD_ARG.
      * Thread: any. Since: 1.1. */
     sco_result (*next_table)(sco_plugin *self, const char *after, char *out, uint32_t *inout_size, uint32_t *out_kind);
@@ -201,11 +210,13 @@ typedef struct sco_storage_v1 {
     /* Reads the name, declared type and flags of a table's column at inout_index, counting from
      * 0, and advances the index. With no such table or column it gives SCO_NOT_FOUND and changes
      * nothing.
-     * table: not NULL. inout_index: not NULL; read and updated. name: may be NULL; receives up
-     * to *name_size bytes, NUL included. name_size, type_size: not NULL; holds the buffer's
-     * capacity, and receives the size written or, if that is too small, the size needed. type:
-     * may be NULL; receives up to *type_size bytes, NUL included. out_flags: not NULL; written
-     * by the call.
+     * table: not NULL.
+     * inout_index: not NULL; read and updated.
+     * name: may be NULL; receives up to *name_size bytes, NUL included.
+     * name_size, type_size: not NULL; holds the buffer's capacity, and receives the size written
+     * or, if that is too small, the size needed.
+     * type: may be NULL; receives up to *type_size bytes, NUL included.
+     * out_flags: not NULL; written by the call.
      * Refused: SCO_BAD_ARG.
      * Thread: any. Since: 1.1. */
     sco_result (*next_column)(sco_plugin *self, const char *table, uint32_t *inout_index, char *name, uint32_t *name_size, char *type, uint32_t *type_size, uint32_t *out_flags);

@@ -55,7 +55,7 @@ typedef enum ru_fleet_link_state {
 /* How the link is doing. Set struct_size before calling get_status, which writes no further than
  * that. */
 typedef struct ru_fleet_status {
-    /* The size of this struct, as whoever made it was compiled. */
+    /* The sizeof this struct on the side that made it. */
     uint32_t struct_size;
     /* The state in outline. One of ru_fleet_state. */
     uint32_t state;
@@ -99,10 +99,11 @@ enum {
 
 /* A message from the platform. Copy whatever must outlive the callback. Since: 1.1. */
 typedef struct ru_fleet_msg {
-    /* The size of this struct, as whoever made it was compiled. */
+    /* The sizeof this struct on the side that made it. */
     uint32_t struct_size;
     /* A dotted name. The fleet plugin itself sends "local.connection" and
-     * "local.offline_timeout". Not NULL. */
+     * "local.offline_timeout".
+     * Not NULL. */
     const char *type;
     /* A ULID, or empty for a local message. Not NULL. */
     const char *id;
@@ -125,7 +126,7 @@ typedef void (*ru_fleet_msg_fn)(void *user, const ru_fleet_msg *msg);
 
 /* What the fleet plugin offers. No function blocks. */
 typedef struct ru_fleet_v1 {
-    /* The size of this struct, as whoever made it was compiled. */
+    /* The sizeof this struct on the side that made it. */
     uint32_t struct_size;
 
     /* Describes the link. Fails on a standalone server. A 1.0 provider allows it on the game
@@ -177,8 +178,10 @@ typedef struct ru_fleet_v1 {
     int (*add_capability)(const char *capability);
 
     /* Like send_event, in answer to the message whose id is ref.
-     * type: not NULL. payload_json: may be NULL. flags: any of RU_FLEET_RELIABLE, or 0. ref: may
-     * be NULL, which means "".
+     * type: not NULL.
+     * payload_json: may be NULL.
+     * flags: any of RU_FLEET_RELIABLE, or 0.
+     * ref: may be NULL, which means "".
      * Result: 1 if done, 0 if not.
      * Thread: any. Since: 1.2. */
     int (*send_reply)(const char *type, const char *payload_json, int64_t epoch, uint32_t flags, const char *ref);

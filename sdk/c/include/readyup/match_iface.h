@@ -25,14 +25,14 @@ extern "C" {
 /* The match as a whole. Set struct_size before calling get_status, which writes no further than
  * that. */
 typedef struct ru_match_status {
-    /* The size of this struct, as whoever made it was compiled. */
+    /* The sizeof this struct on the side that made it. */
     uint32_t struct_size;
     /* Set if a restart would cost no match and no upload. Scrims do not count. True if not 0. */
     int32_t update_safe;
     /* An overview, as a flat JSON object. Not NULL; valid until the next call. */
     const char *summary_json;
-    /* The whole state as JSON, if there is a match or a scrim. May be NULL; valid until the next
-     * call. */
+    /* The whole state as JSON, if there is a match or a scrim.
+     * May be NULL; valid until the next call. */
     const char *state_json;
     /* The mode, such as "idle" or "match_warmup". Not NULL; valid until the next call. */
     const char *ru_mode;
@@ -40,7 +40,7 @@ typedef struct ru_match_status {
 
 /* How one human has done on this map. Since: 1.4. */
 typedef struct ru_match_player_stats {
-    /* The size of this struct, as whoever made it was compiled. */
+    /* The sizeof this struct on the side that made it. */
     uint32_t struct_size;
     /* The player's id. */
     uint64_t steamid64;
@@ -59,9 +59,10 @@ typedef struct ru_match_player_stats {
 } ru_match_player_stats;
 
 /* How far this map has got. Set struct_size before calling map_stats, which writes no further
- * than that. Since: 1.4. */
+ * than that.
+ * Since: 1.4. */
 typedef struct ru_match_map_info {
-    /* The size of this struct, as whoever made it was compiled. */
+    /* The sizeof this struct on the side that made it. */
     uint32_t struct_size;
     /* Set while statistics are being kept. True if not 0. */
     int32_t live;
@@ -80,7 +81,7 @@ typedef void (*ru_match_player_stats_fn)(void *user, const ru_match_player_stats
 
 /* What the match plugin offers. No function blocks. */
 typedef struct ru_match_v1 {
-    /* The size of this struct, as whoever made it was compiled. */
+    /* The sizeof this struct on the side that made it. */
     uint32_t struct_size;
 
     /* Describes the match. The strings last until the next call, or until the match plugin
@@ -112,8 +113,9 @@ typedef struct ru_match_v1 {
     const char *(*mode)(void);
 
     /* Describes the map and, if it is live, calls fn for each human.
-     * info: not NULL; written by the call. fn: may be NULL; runs only during this call. user:
-     * may be NULL.
+     * info: not NULL; written by the call.
+     * fn: may be NULL; runs only during this call.
+     * user: may be NULL.
      * Result: 1 if done, 0 if not.
      * Thread: game. Since: 1.4. */
     int (*map_stats)(ru_match_map_info *info, ru_match_player_stats_fn fn, void *user);

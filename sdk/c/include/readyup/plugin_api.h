@@ -96,7 +96,7 @@ typedef enum ru_team {
 
 /* A command as it was typed. Copy whatever must outlive the callback. */
 typedef struct ru_command_ctx {
-    /* The size of this struct, as whoever made it was compiled. */
+    /* The sizeof this struct on the side that made it. */
     uint32_t struct_size;
     /* The sender, or 0 for the console. */
     uint64_t steamid64;
@@ -137,8 +137,8 @@ typedef int (*ru_client_command_filter_fn)(void *user, int slot, uint64_t steami
 enum {
     /* Send it without the core's prefix. */
     RU_CHAT_RAW = 0x1,
-    /* Highlight it and send it three times. Overrides RU_CHAT_RAW; older cores ignore it. Since:
-     * 1.14. */
+    /* Highlight it and send it three times. Overrides RU_CHAT_RAW; older cores ignore it.
+     * Since: 1.14. */
     RU_CHAT_IMPORTANT = 0x2
 };
 
@@ -155,15 +155,15 @@ enum {
 
 /* The frame that is running. */
 typedef struct ru_tick_info {
-    /* The size of this struct, as whoever made it was compiled. */
+    /* The sizeof this struct on the side that made it. */
     uint32_t struct_size;
     /* Counts simulating frames from 1, across reloads. */
     uint64_t frame;
     /* Seconds on CLOCK_MONOTONIC. */
     double now;
 #if !defined(RU_API_TARGET_MINOR) || RU_API_TARGET_MINOR >= 2
-    /* Whether the world advances in this frame. Always set for on_tick. True if not 0. Since:
-     * 1.2. */
+    /* Whether the world advances in this frame. Always set for on_tick.
+     * True if not 0. Since: 1.2. */
     int simulating;
 #else
     struct { int needs_1_2; } simulating;
@@ -219,7 +219,7 @@ typedef enum ru_event_source {
 /* A step in the life of a map, a round or a player. Fields that do not apply are 0 or empty,
  * unless they say otherwise. */
 typedef struct ru_event {
-    /* The size of this struct, as whoever made it was compiled. */
+    /* The sizeof this struct on the side that made it. */
     uint32_t struct_size;
     /* What happened. One of ru_event_type. */
     uint32_t type;
@@ -273,9 +273,10 @@ typedef void (*ru_log_line_fn)(void *user, const char *line);
 typedef void (*ru_cvar_fn)(void *user, const char *name, const char *value);
 
 /* A connected player. Set struct_size before asking the core to fill one in; it writes no
- * further than that. Since: 1.1. */
+ * further than that.
+ * Since: 1.1. */
 typedef struct ru_player {
-    /* The size of this struct, as whoever made it was compiled. */
+    /* The sizeof this struct on the side that made it. */
     uint32_t struct_size;
     /* The player's slot, or -1 for a bot or an unknown slot. */
     int slot;
@@ -345,7 +346,7 @@ enum {
 
 /* A projectile for grenade_spawn to launch. Since: 1.12. */
 typedef struct ru_grenade_spawn {
-    /* The size of this struct, as whoever made it was compiled. */
+    /* The sizeof this struct on the side that made it. */
     uint32_t struct_size;
     /* What to launch. One of RU_GRENADE_SMOKE to RU_GRENADE_DECOY. */
     uint32_t type;
@@ -364,11 +365,11 @@ typedef struct ru_grenade_spawn {
 /* What the core offers a plugin. Each load gets its own copy, which is never freed. No function
  * within struct_size is NULL, so testing for one member also vouches for those before it. */
 typedef struct ru_api {
-    /* The size of this struct, as whoever made it was compiled. */
+    /* The sizeof this struct on the side that made it. */
     uint32_t struct_size;
     /* The version of this API that the core implements. A major and a minor, packed. */
     uint32_t api_version;
-    /* The core's own release, for display. Not NULL; valid for good. */
+    /* The core's own release, for display. Not NULL; valid until the process ends. */
     const char *core_version;
     /* The first argument of every function below. Not NULL. */
     ru_plugin *self;
@@ -421,8 +422,9 @@ typedef struct ru_api {
 
     /* Calls fn for each event of one type, or of all with RU_EVENT_ANY. Refused if the core does
      * not know the type.
-     * type: one of ru_event_type. fn: not NULL; kept until released or unloaded. user: may be
-     * NULL.
+     * type: one of ru_event_type.
+     * fn: not NULL; kept until released or unloaded.
+     * user: may be NULL.
      * Result: 0 if refused.
      * Thread: game. Since: 1.0. */
     ru_handle (*subscribe)(ru_plugin *self, uint32_t type, ru_event_fn fn, void *user);
@@ -639,7 +641,7 @@ typedef struct ru_api {
     int (*debug_enabled)(ru_plugin *self);
 
     /* Returns the folder of readyup.cfg.
-     * Result: never NULL; valid for good. Refused: "". Works after unload.
+     * Result: never NULL; valid until the process ends. Refused: "". Works after unload.
      * Thread: any. Since: 1.1. */
     const char *(*config_dir)(ru_plugin *self);
 
@@ -690,15 +692,19 @@ typedef struct ru_api {
     void (*log_untagged)(ru_plugin *self, int level, const char *msg);
 
     /* Like register_chat_command, and honours RU_CMD_HIDE.
-     * name: not NULL. flags: any of RU_CMD_HIDE and RU_CMD_OBSERVE, or 0. fn: not NULL; kept
-     * until released or unloaded. user: may be NULL.
+     * name: not NULL.
+     * flags: any of RU_CMD_HIDE and RU_CMD_OBSERVE, or 0.
+     * fn: not NULL; kept until released or unloaded.
+     * user: may be NULL.
      * Result: 0 if refused.
      * Thread: game. Since: 1.2. */
     ru_handle (*register_chat_command_ex)(ru_plugin *self, const char *name, uint32_t flags, ru_command_fn fn, void *user);
 
     /* Like register_console_command, and honours RU_CMD_OBSERVE.
-     * name: not NULL. flags: any of RU_CMD_HIDE and RU_CMD_OBSERVE, or 0. fn: not NULL; kept
-     * until released or unloaded. user: may be NULL.
+     * name: not NULL.
+     * flags: any of RU_CMD_HIDE and RU_CMD_OBSERVE, or 0.
+     * fn: not NULL; kept until released or unloaded.
+     * user: may be NULL.
      * Result: 0 if refused.
      * Thread: game. Since: 1.2. */
     ru_handle (*register_console_command_ex)(ru_plugin *self, const char *name, uint32_t flags, ru_command_fn fn, void *user);
@@ -803,16 +809,18 @@ typedef struct ru_api {
 
     /* Sends an engine function to detour until unload; trampoline then calls the original. Fails
      * unless the game data allows it and the core has no hook there.
-     * key: not NULL. detour: not NULL; valid until its plugin unloads. trampoline: not NULL;
-     * written by the call.
+     * key: not NULL.
+     * detour: not NULL; valid until its plugin unloads.
+     * trampoline: not NULL; written by the call.
      * Result: 1 if done, 0 if not. With no engine: 0.
      * Thread: game. Since: 1.8. */
     int (*hook_function)(ru_plugin *self, const char *key, void *detour, void **trampoline);
 
     /* Replaces a virtual function from the game data until unload, in every object of this
      * object's class. original receives the function that it replaces.
-     * key, object: not NULL. replacement: not NULL; valid until its plugin unloads. original:
-     * not NULL; written by the call.
+     * key, object: not NULL.
+     * replacement: not NULL; valid until its plugin unloads.
+     * original: not NULL; written by the call.
      * Result: 1 if done, 0 if not. With no engine: 0.
      * Thread: game. Since: 1.8. */
     int (*hook_vtable)(ru_plugin *self, const char *key, const void *object, void *replacement, void **original);
@@ -969,7 +977,7 @@ typedef struct ru_api {
     /* Returns a language code such as "en" or "pt-BR": the player's choice, else what
      * set_player_language gave, else the server's. Slot -1, an empty slot and a refused call get
      * the server's.
-     * Result: never NULL; valid for good.
+     * Result: never NULL; valid until the process ends.
      * Thread: game. Since: 1.19. */
     const char *(*player_language)(ru_plugin *self, int slot);
 
@@ -1019,10 +1027,10 @@ typedef struct ru_api {
 
 /* What a plugin says about itself. The core copies the strings. */
 typedef struct ru_plugin_info {
-    /* The size of this struct, as whoever made it was compiled. */
+    /* The sizeof this struct on the side that made it. */
     uint32_t struct_size;
-    /* The oldest core that will do, which may be older than this header. A major and a minor,
-     * packed. */
+    /* The oldest core that will do, which may be older than this header.
+     * A major and a minor, packed. */
     uint32_t api_version;
     /* The library's file name, less ".so". Not NULL. */
     const char *name;

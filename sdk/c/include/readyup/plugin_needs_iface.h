@@ -20,7 +20,7 @@ extern "C" {
 
 /* The core's report on unmet needs. */
 typedef struct ru_plugin_needs_iface_v1 {
-    /* The size of this struct, as whoever made it was compiled. */
+    /* The sizeof this struct on the side that made it. */
     uint32_t struct_size;
 
     /* Reads a JSON array with the name and the reason of each plugin left out.

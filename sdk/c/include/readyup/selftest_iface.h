@@ -26,7 +26,7 @@ typedef void (*ru_selftest_add_fn)(void *ctx, const char *status, const char *na
 
 /* A plugin's part in the self-test. */
 typedef struct ru_selftest_iface_v1 {
-    /* The size of this struct, as whoever made it was compiled. */
+    /* The sizeof this struct on the side that made it. */
     uint32_t struct_size;
 
     /* Calls add for each check. Keep it short and call nothing in ru_api but log, for the plugin

@@ -24,7 +24,7 @@ extern "C" {
 
 /* What the whitelist plugin offers. */
 typedef struct ru_whitelist_v1 {
-    /* The size of this struct, as whoever made it was compiled. */
+    /* The sizeof this struct on the side that made it. */
     uint32_t struct_size;
 
     /* Turns the whitelist on or off and replaces its ids. Succeeds once that is saved to disk.
