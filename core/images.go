@@ -28,7 +28,7 @@ func NewImages[P comparable](onStray func(P, *native.Fault)) *Images[P] {
 func (im *Images[P]) Open(owner P, name, path string, exports ...string) (*native.Library, error) {
 	library, err := native.Open(name, path, exports...)
 	if err == nil {
-		im.add(owner, library)
+		im.Add(owner, library)
 	}
 	return library, err
 }
@@ -37,12 +37,13 @@ func (im *Images[P]) Open(owner P, name, path string, exports ...string) (*nativ
 func (im *Images[P]) NewModule(owner P, name string) (*native.Module, error) {
 	module, err := native.NewModule(name)
 	if err == nil {
-		im.add(owner, module)
+		im.Add(owner, module)
 	}
 	return module, err
 }
 
-func (im *Images[P]) add(owner P, image native.Image) {
+// Add makes an image that the caller has opened owner's.
+func (im *Images[P]) Add(owner P, image native.Image) {
 	image.OnStrayFault(func(f *native.Fault) { im.onStray(owner, f) })
 	im.mu.Lock()
 	defer im.mu.Unlock()

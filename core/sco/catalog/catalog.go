@@ -15,6 +15,7 @@ import (
 	"slices"
 
 	"abikit/core/sco/manifest"
+	"abikit/sdk/go/cabi"
 )
 
 // DefaultLimit is how many plugins may be ready unless [Options] says otherwise.
@@ -26,13 +27,12 @@ const disabledMarker = "disabled"
 // Options describes the host that plugins are discovered for. A nil function
 // refuses nothing and provides nothing.
 type Options struct {
-	Enabled  bool     // if false, every plugin is Off
-	Only     []string // if not empty, the folders to look at
-	Builtins []string // ids of the built-in plugins
-	Limit    int      // 0 means DefaultLimit
+	API      cabi.Version // of the table that the host presents
+	Enabled  bool         // if false, every plugin is Off
+	Only     []string     // if not empty, the folders to look at
+	Builtins []string     // ids of the built-in plugins
+	Limit    int          // 0 means DefaultLimit
 
-	// Supports reports whether the host can run a plugin built for api.
-	Supports func(api manifest.API) bool
 	// Provides reports whether name is a capability that is on, or a host service.
 	Provides func(name string) bool
 	// Vet checks what package manifest leaves to others, such as [settings].
@@ -153,7 +153,7 @@ func Inspect(dir string, opts Options) *Entry {
 		e.Reason = Because(IDMismatch, "id '%s' does not match folder '%s'", m.ID, e.ID)
 	case builtin:
 		e.Reason = Taken(e.ID)
-	case opts.Supports != nil && !opts.Supports(m.API):
+	case opts.API.Admit(m.API) != nil:
 		e.Reason = Because(IncompatibleAPI, "built for api %v", m.API)
 	default:
 		if e.Reason = checkEntry(e); e.Reason == (Reason{}) {

@@ -11,6 +11,7 @@ import (
 
 	"abikit/core/sco/catalog"
 	"abikit/core/sco/manifest"
+	"abikit/sdk/go/cabi"
 )
 
 // tree writes files under a new folder.
@@ -36,7 +37,7 @@ func native(id, api string) string {
 var host = catalog.Options{
 	Enabled:  true,
 	Builtins: []string{"core1", "core2"},
-	Supports: func(api manifest.API) bool { return api.Major == 1 && api.Minor <= 1 },
+	API:      cabi.Version{Major: 1, Minor: 1},
 	Provides: func(name string) bool { return name == "teleport" || name == "sco.storage" },
 	Vet: func(m *manifest.Manifest) error {
 		if len(m.Settings) > 0 {
@@ -176,7 +177,7 @@ func BenchmarkDiscover(b *testing.B) {
 		root := tree(b, packs(requires))
 		b.Run(fmt.Sprint(n), func(b *testing.B) {
 			for b.Loop() {
-				catalog.Discover(root, catalog.Options{Enabled: true, Limit: n})
+				catalog.Discover(root, catalog.Options{API: host.API, Enabled: true, Limit: n})
 			}
 		})
 	}

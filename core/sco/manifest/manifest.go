@@ -11,6 +11,8 @@ import (
 	"os"
 	"path/filepath"
 	"strings"
+
+	"abikit/sdk/go/cabi"
 )
 
 // FileName is the manifest's name inside a plugin's folder.
@@ -38,18 +40,13 @@ const (
 	Builtin Kind = "builtin" // compiled into the host; no plugin.ini can claim it
 )
 
-// API is a version of sco_api.
-type API struct{ Major, Minor uint16 }
-
-func (a API) String() string { return fmt.Sprintf("%d.%d", a.Major, a.Minor) }
-
 // Manifest is the content of a plugin.ini.
 type Manifest struct {
 	ID       string
 	Name     string
 	Version  string
-	Author   string // may be empty
-	API      API
+	Author   string       // may be empty
+	API      cabi.Version // of sco_api
 	Kind     Kind
 	Entry    string // a bare file name; empty for a data pack
 	Requires []string

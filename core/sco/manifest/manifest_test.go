@@ -9,6 +9,7 @@ import (
 	"testing"
 
 	"abikit/core/sco/manifest"
+	"abikit/sdk/go/cabi"
 )
 
 const full = `; a greeting
@@ -33,7 +34,7 @@ speed = int label "a ; b" ; walking
 
 var wantFull = &manifest.Manifest{
 	ID: "hello", Name: "C# Hello;there", Version: "1.0.0", Author: "you",
-	API: manifest.API{Major: 1, Minor: 1}, Kind: manifest.Native, Entry: "hello.dll",
+	API: cabi.Version{Major: 1, Minor: 1}, Kind: manifest.Native, Entry: "hello.dll",
 	Requires: []string{"teleport", "spawn.ship"},
 	Settings: []manifest.Line{{Number: 18, Text: `speed = int label "a ; b" ; walking`}},
 }

@@ -8,6 +8,8 @@ import (
 	"strings"
 	"unicode"
 	"unicode/utf8"
+
+	"abikit/sdk/go/cabi"
 )
 
 // key is a line that a manifest may have above its sections.
@@ -178,16 +180,16 @@ func setText(field *string, name, value string, limit int) error {
 }
 
 func setAPI(m *Manifest, value string) error {
-	var halves [2]uint16
+	var halves [2]int
 	major, minor, _ := strings.Cut(value, ".")
 	for i, digits := range []string{major, minor} {
 		n, err := strconv.ParseUint(digits, 10, 16)
 		if err != nil || len(digits) > 5 {
 			return fmt.Errorf("api %s must be major.minor, such as 1.0, each at most 65535", Quote(value))
 		}
-		halves[i] = uint16(n)
+		halves[i] = int(n)
 	}
-	m.API = API{halves[0], halves[1]}
+	m.API = cabi.Version{Major: halves[0], Minor: halves[1]}
 	return nil
 }
 

@@ -1,0 +1,114 @@
+package sco
+
+import (
+	"strings"
+	"unicode/utf8"
+
+	"abikit/core"
+	"abikit/core/bind"
+	"abikit/core/sco/capture"
+	"abikit/core/sco/manifest"
+	"abikit/core/sco/scohost"
+	"abikit/sdk/go/cabi"
+	"abikit/sdk/go/scoapi"
+)
+
+// How much of a plugin's text is kept, in bytes, with its prefix.
+const (
+	maxLogLine    = 511
+	maxStatusLine = 255
+)
+
+// api implements sco_api. It keeps those methods out of Host's own.
+type api struct{ *Host }
+
+func (h *Host) buildTable() (err error) {
+	h.binding, err = scohost.NewHost(bind.Config[Plugin]{Version: h.opts.API, OnBug: controlledStop, Options: h.opts.Bind})
+	if err != nil {
+		return err
+	}
+	h.link = h.binding.Link
+	table, err := scohost.NewAPITable(h.binding, api{h})
+	if err == nil {
+		h.table = table.Shared()
+	}
+	return err
+}
+
+// Binding returns what the host's tables share, which an [Extension] needs to
+// build a table of its own with package scohost.
+func (h *Host) Binding() *bind.Host[Plugin] { return h.binding }
+
+func (a api) HostVersion() string { return a.opts.Product }
+
+func (a api) Has(capability string) bool { return a.has(capability) }
+
+func (a api) Log(self *Plugin, level scoapi.LogLevel, message string) {
+	tag, severity := "", capture.Info
+	switch level {
+	case scoapi.LogWarn:
+		tag, severity = "warning: ", capture.Warning
+	case scoapi.LogError:
+		tag, severity = "error: ", capture.Error
+	}
+	a.log.Print("[", self.id, "] ", tag, oneLine(message, maxLogLine-len("[] ")-len(self.id)-len(tag)))
+	if a.opts.Capture != nil {
+		a.opts.Capture.Text(self.id, severity, message)
+	}
+}
+
+func (a api) Status(self *Plugin, message string) {
+	line := oneLine(self.id+": "+message, maxStatusLine)
+	a.statusLine.Store(new(core.Text(line)))
+	a.log.Print("[status] ", line)
+}
+
+// oneLine cuts text to limit, and turns its line breaks into spaces.
+func oneLine(text string, limit int) string {
+	return strings.ReplaceAll(strings.ReplaceAll(clip(text, limit), "\r", " "), "\n", " ")
+}
+
+// clip cuts text to at most limit bytes, and not inside a character.
+func clip(text string, limit int) string {
+	if len(text) <= limit {
+		return text
+	}
+	end := limit
+	for end > limit-utf8.UTFMax+1 && !utf8.RuneStart(text[end]) {
+		end--
+	}
+	return text[:end]
+}
+
+// mayRegister reports whether name is a dotted name below the plugin's id.
+func (p *Plugin) mayRegister(name string) bool {
+	return manifest.ValidName(name) && name != p.id && manifest.Owner(name) == p.id
+}
+
+// validCapability checks the capability that a command or raw handler names.
+func validCapability(name cabi.NullString) bool {
+	return !name.Valid || name.String != "" && len(name.String) <= manifest.MaxDottedName
+}
+
+// admit decides on a registration whose name may be taken, in a registry that
+// may be full. If it passes, undo runs under h.mu when it is withdrawn or self
+// ends. The caller holds h.mu until it has made its entry.
+func (h *Host) admit(self *Plugin, taken, full bool, undo func()) (*core.Registration, error) {
+	switch {
+	case h.closed.Load():
+		return nil, scoapi.Unavailable
+	case taken:
+		return nil, scoapi.BadArg
+	case full:
+		return nil, scoapi.TooMany
+	}
+	held := self.life.Own(func() {
+		h.mu.Lock()
+		defer h.mu.Unlock()
+		undo()
+	})
+	if held == nil {
+		return nil, scoapi.BadArg
+	}
+	return held, nil
+}

@@ -1,0 +1,101 @@
+package sco
+
+import (
+	"abikit/core/native"
+	"abikit/core/sco/scohost"
+	"abikit/sdk/go/cabi"
+	"abikit/sdk/go/scoapi"
+)
+
+const (
+	tickEvent        = "tick"
+	maxSubscriptions = 512
+)
+
+// topic is an event that has listeners.
+type topic struct {
+	name      string
+	listeners native.List[*Plugin]
+}
+
+// subscription is a listener's identity, of which its context is no part.
+type subscription struct {
+	owner *Plugin
+	event string
+	fn    cabi.Func
+}
+
+func (a api) Subscribe(self *Plugin, event string, fn scoapi.EventFn) error {
+	if event == "" {
+		return scoapi.BadArg
+	}
+	key := subscription{self, event, fn.Func}
+	a.mu.Lock()
+	defer a.mu.Unlock()
+	t := a.topics[event]
+	if t == nil {
+		t = &topic{name: event}
+	}
+	var listener *native.Entry[*Plugin]
+	held, err := a.admit(self, a.subscriptions[key] != nil, len(a.subscriptions) >= maxSubscriptions, func() {
+		delete(a.subscriptions, key)
+		t.listeners.Remove(listener)
+		if t.listeners.Len() == 0 && t != &a.tick {
+			delete(a.topics, event)
+		}
+	})
+	if err == nil {
+		listener = t.listeners.Add(fn.Func, cabi.Word(fn.Context), self)
+		a.topics[event], a.subscriptions[key] = t, held
+	}
+	return err
+}
+
+func (a api) Unsubscribe(self *Plugin, event string, fn scoapi.EventFn) error {
+	a.mu.RLock()
+	held := a.subscriptions[subscription{self, event, fn.Func}]
+	a.mu.RUnlock()
+	if held == nil || !held.Withdraw() {
+		return scoapi.NotFound
+	}
+	return nil
+}
+
+// Raise calls the listeners of an event, in the order they subscribed. data,
+// which may be zero, must stay put until it returns. It belongs on the game thread.
+func (h *Host) Raise(event string, data cabi.Address) error {
+	if err := h.checkThread(); err != nil {
+		return err
+	}
+	h.mu.RLock()
+	t := h.topics[event]
+	h.mu.RUnlock()
+	if t != nil {
+		h.dispatch(t, data)
+	}
+	return nil
+}
+
+func (h *Host) dispatch(t *topic, data cabi.Address) {
+	h.depth++
+	h.dispatching = append(h.dispatching, t)
+	scohost.DispatchEventFn(&t.listeners, h.link, &h.scratch, t.name, data, func(owner *Plugin, fault *native.Fault) {
+		h.blame(owner, t.name, fault)
+	})
+	h.dispatching = h.dispatching[:len(h.dispatching)-1]
+	if h.depth--; len(h.dispatching) == 0 {
+		h.scratch.Reset()
+	}
+}
+
+// onStack reports whether the game thread is inside a callback of p.
+func (h *Host) onStack(p *Plugin) bool {
+	for _, t := range h.dispatching {
+		for listener := range t.listeners.Running() {
+			if listener == p {
+				return true
+			}
+		}
+	}
+	return p.calls > 0
+}

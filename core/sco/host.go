@@ -1,0 +1,233 @@
+// Package sco hosts sco plugins: native libraries, Go built-ins, and, through
+// optional packages, Lua scripts and data packs.
+//
+// The goroutine that calls [Start] becomes the game thread. Every plugin
+// callback runs on it, from inside [Host.Tick] or another method that says it
+// belongs there; the other methods are safe from any thread. A plugin that is
+// refused or faults is reported and costs only itself and its dependents.
+package sco
+
+import (
+	"cmp"
+	"errors"
+	"math"
+	"path/filepath"
+	"slices"
+	"sync"
+	"sync/atomic"
+
+	"abikit/core"
+	"abikit/core/bind"
+	"abikit/core/sco/catalog"
+	"abikit/sdk/go/cabi"
+)
+
+// Errors of the methods that belong on the game thread.
+var (
+	ErrWrongThread = errors.New("not on the game thread")
+	ErrBusy        = errors.New("called from inside a plugin callback or a reload")
+	ErrStopped     = errors.New("the host has stopped")
+)
+
+// Host is a running plugin system.
+type Host struct {
+	opts    Options
+	log     *core.Log
+	thread  core.GameThread
+	link    *cabi.Link
+	binding *bind.Host[Plugin]
+	table   cabi.Address
+	images  *core.Images[*Plugin]
+	hooks   []Hooks
+
+	work         *core.Queue[work]
+	chores       *core.Queue[func()] // the host's own, for when no plugin is on the stack
+	closed       atomic.Bool         // nothing new is admitted: the last plugins are unloading
+	capabilities atomic.Pointer[map[string]bool]
+	statusLine   atomic.Pointer[string]
+
+	// The game thread's own.
+	depth       int        // how many calls into plugins are under way
+	dispatching []*topic   // the events among them
+	scratch     cabi.Arena // their arguments
+	changing    bool       // plugins are being loaded or unloaded
+	running     []*Plugin
+	tick        topic        // always in topics, so that Tick need not look it up
+	now         cabi.Address // the data of the tick event
+
+	mu            sync.RWMutex // never held while a plugin or a hook runs
+	phase         Phase
+	records       []*record // built-ins, then folders in byte order; only the game thread writes
+	byID          map[string]*record
+	topics        map[string]*topic
+	subscriptions map[subscription]*core.Registration
+	commands      map[string]*command
+	commandOrder  []*command
+	rawHandlers   map[string]*rawHandler
+	services      map[string]*service
+}
+
+// Start loads the plugins, logs the report and raises game.ready. It locks the
+// calling goroutine to its thread until [Host.Stop]. Its errors are about the
+// host itself, and never about a plugin.
+func Start(opts Options) (*Host, error) {
+	if opts.Dir != "" {
+		dir, err := filepath.Abs(opts.Dir) // the product may change directory later
+		if err != nil {
+			return nil, err
+		}
+		opts.Dir = dir
+	}
+	opts.Product = cmp.Or(opts.Product, "abikit")
+	h := &Host{
+		opts:          opts,
+		log:           core.NewLog(opts.Log, ""),
+		work:          core.NewQueue[work](maxWaiting, core.RefuseNewest),
+		chores:        core.NewQueue[func()](math.MaxInt, core.RefuseNewest),
+		phase:         Starting,
+		topics:        map[string]*topic{},
+		subscriptions: map[subscription]*core.Registration{},
+		commands:      map[string]*command{},
+		rawHandlers:   map[string]*rawHandler{},
+		services:      map[string]*service{},
+	}
+	h.images = core.NewImages(h.strayFault)
+	h.capabilities.Store(new(map[string]bool))
+	h.thread.Claim()
+	found, err := h.open()
+	if err != nil {
+		h.thread.Release()
+		return nil, errors.Join(err, h.closeExtensions())
+	}
+
+	h.changing = true
+	h.setRecords(slices.Concat(h.builtinRecords(), newRecords(found)))
+	h.loadAll(h.records)
+	h.changing = false
+	h.addReloadCommand()
+	for _, line := range h.Report() {
+		h.log.Print(line)
+	}
+	h.setPhase(Running)
+	return h, h.Raise("game.ready", 0)
+}
+
+// open does all that can fail, up to discovery.
+func (h *Host) open() ([]*catalog.Entry, error) {
+	for _, name := range h.opts.Capabilities {
+		if err := h.SetCapability(name, true); err != nil {
+			return nil, err
+		}
+	}
+	if err := h.buildTable(); err != nil {
+		return nil, err
+	}
+	h.tick.name, h.topics[tickEvent] = tickEvent, &h.tick
+	h.now = h.link.Bridge.Alloc(4)
+	for _, extension := range h.opts.Extensions {
+		hooks, err := extension.Open(h)
+		if err != nil {
+			return nil, err
+		}
+		h.hooks = append(h.hooks, hooks)
+	}
+	return h.discover()
+}
+
+// Tick runs the tasks and invokes that are waiting, and then raises the tick
+// event with the time in milliseconds. It belongs on the game thread.
+func (h *Host) Tick(nowMS uint32) error {
+	if !h.thread.IsCurrent() || h.depth > 0 || h.changing {
+		return h.checkIdle()
+	}
+	if !h.chores.Empty() {
+		h.runChores()
+	}
+	if h.work.Take() {
+		h.runWork()
+	}
+	cabi.Store(h.now, nowMS)
+	h.dispatch(&h.tick, h.now)
+	return nil
+}
+
+// Stop raises game.exit, discards queued work, and unloads the plugins, newest
+// first. It belongs on the game thread, outside any callback. Another host may
+// be started afterwards.
+func (h *Host) Stop() error {
+	if err := h.checkIdle(); err != nil {
+		return err
+	}
+	h.runChores()
+	h.changing = true
+	h.setPhase(Stopping)
+	h.Raise("game.exit", 0)
+	h.closed.Store(true)
+	h.work.Purge(func(work) bool { return true })
+	for len(h.running) > 0 {
+		h.unload(h.running[len(h.running)-1].record)
+	}
+	for _, r := range h.records {
+		if r.State == catalog.Loaded { // a data pack
+			h.unload(r)
+		}
+	}
+	h.runChores()
+	err := h.closeExtensions()
+	h.setPhase(Stopped)
+	h.binding.SetThread(0)
+	h.thread.Release()
+	return err
+}
+
+func (h *Host) closeExtensions() (err error) {
+	for _, hooks := range slices.Backward(h.hooks) {
+		if hooks.Close != nil {
+			err = errors.Join(err, hooks.Close())
+		}
+	}
+	return err
+}
+
+// checkThread says why the caller may not call into plugins, if it may not.
+func (h *Host) checkThread() error {
+	switch {
+	case h.closed.Load():
+		return ErrStopped
+	case !h.thread.IsCurrent():
+		return ErrWrongThread
+	}
+	return nil
+}
+
+// checkIdle is checkThread for what must not happen inside a callback.
+func (h *Host) checkIdle() error {
+	err := h.checkThread()
+	if err == nil && (h.depth > 0 || h.changing) {
+		return ErrBusy
+	}
+	return err
+}
+
+func (h *Host) runChores() {
+	for h.chores.Take() {
+		for chore, ok := h.chores.Next(); ok; chore, ok = h.chores.Next() {
+			chore()
+		}
+	}
+}
+
+func (h *Host) setPhase(phase Phase) {
+	h.mu.Lock()
+	defer h.mu.Unlock()
+	h.phase = phase
+}
+
+// OnGameThread reports whether the caller is on the game thread.
+func (h *Host) OnGameThread() bool { return h.thread.IsCurrent() }
+
+// Bridge returns the home of the host's own C functions and memory.
+func (h *Host) Bridge() cabi.Bridge { return h.link.Bridge }
+
+// Logf writes one line to the host's log.
+func (h *Host) Logf(format string, args ...any) { h.log.Printf(format, args...) }

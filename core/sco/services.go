@@ -1,0 +1,136 @@
+package sco
+
+import (
+	"fmt"
+	"maps"
+
+	"abikit/core"
+	"abikit/core/sco/manifest"
+	"abikit/sdk/go/cabi"
+	"abikit/sdk/go/scoapi"
+)
+
+// serviceMinorBits is how a service's version is packed.
+const serviceMinorBits = 16
+
+// service is a published table, which the host never reads.
+type service struct {
+	owner   *Plugin // nil for the host
+	version cabi.Version
+	table   cabi.Address
+	held    *core.Registration
+}
+
+// Publish offers a table of the host's own, for as long as the host runs. name
+// lies under a reserved id, as "sco.storage" does, and version is major<<16 | minor.
+// Only what an [Extension] publishes while opening can satisfy a requires list.
+func (h *Host) Publish(name string, version uint32, table cabi.Address) error {
+	h.mu.Lock()
+	defer h.mu.Unlock()
+	switch {
+	case !manifest.ValidName(name) || !manifest.Reserved(manifest.Owner(name)):
+		return fmt.Errorf("service %q: the host's services are dotted names under sco, host, menu or game", name)
+	case table == 0:
+		return fmt.Errorf("service %q has no table", name)
+	case h.services[name] != nil:
+		return fmt.Errorf("service %q is published already", name)
+	}
+	h.services[name] = &service{version: cabi.Unpack(version, serviceMinorBits), table: table}
+	return nil
+}
+
+func (h *Host) isHostService(name string) bool {
+	h.mu.RLock()
+	defer h.mu.RUnlock()
+	s := h.services[name]
+	return s != nil && s.owner == nil
+}
+
+func (a api) ProvideService(self *Plugin, name string, version uint32, table cabi.Address) error {
+	if name != self.id && !self.mayRegister(name) {
+		return scoapi.BadArg
+	}
+	a.mu.Lock()
+	defer a.mu.Unlock()
+	held, err := a.admit(self, a.services[name] != nil, false, func() { delete(a.services, name) })
+	if err == nil {
+		a.services[name] = &service{self, cabi.Unpack(version, serviceMinorBits), table, held}
+	}
+	return err
+}
+
+func (a api) ReleaseService(self *Plugin, name string) error {
+	a.mu.RLock()
+	s := a.services[name]
+	a.mu.RUnlock()
+	if s == nil || s.owner != self || !s.held.Withdraw() {
+		return scoapi.NotFound
+	}
+	return nil
+}
+
+func (a api) QueryService(name string, minVersion uint32) (cabi.Address, error) {
+	a.mu.RLock()
+	defer a.mu.RUnlock()
+	s := a.services[name]
+	switch {
+	case a.closed.Load():
+		return 0, scoapi.Unavailable
+	case s == nil:
+		return 0, scoapi.NotFound
+	case s.blocked(), s.version.Admit(cabi.Unpack(minVersion, serviceMinorBits)) != nil:
+		return 0, scoapi.Unavailable
+	case s.owner != nil:
+		s.owner.handedOut.Store(true)
+	}
+	return s.table, nil
+}
+
+// blocked reports whether the provider is on its way out. It needs h.mu.
+func (s *service) blocked() bool {
+	return s.owner != nil && (s.owner.reserved || !s.owner.life.Running())
+}
+
+// reserve is the gate between a reload and query_service. Either it returns a
+// plugin whose table is out and changes nothing, or no table of theirs can get out.
+func (h *Host) reserve(plugins []*Plugin) (inUse *Plugin) {
+	h.mu.Lock()
+	defer h.mu.Unlock()
+	for _, p := range plugins {
+		if p.handedOut.Load() {
+			return p
+		}
+	}
+	for _, p := range plugins {
+		p.reserved = true
+	}
+	return nil
+}
+
+func (h *Host) unreserve(plugins []*Plugin) {
+	h.mu.Lock()
+	defer h.mu.Unlock()
+	for _, p := range plugins {
+		p.reserved = false
+	}
+}
+
+// SetCapability turns a capability on or off. Plugins that required it stay
+// loaded, while commands that name it follow at once.
+func (h *Host) SetCapability(name string, on bool) error {
+	if !manifest.ValidName(name) {
+		return fmt.Errorf("capability %q: a name is at most %d bytes of [a-z0-9_] parts joined by dots", name, manifest.MaxDottedName)
+	}
+	h.mu.Lock()
+	defer h.mu.Unlock()
+	next := map[string]bool{}
+	maps.Copy(next, *h.capabilities.Load()) // readers take no lock
+	next[name] = on
+	h.capabilities.Store(&next)
+	return nil
+}
+
+func (h *Host) has(capability string) bool { return (*h.capabilities.Load())[capability] }
+
+// allows reports whether what needs capability, or nothing if it is empty, may run.
+func (h *Host) allows(capability string) bool { return capability == "" || h.has(capability) }
