@@ -18,12 +18,11 @@ var runtimePackages = map[string]string{
 	"cabi":    "abikit/sdk/go/cabi",
 	"cshared": "abikit/sdk/go/cabi/cshared",
 	"native":  "abikit/core/native",
-	"errors":  "errors",
 	"fmt":     "fmt",
 	"slices":  "slices",
 }
 
-var holeOrQualifier = regexp.MustCompile(`\$|\b(bind|cabi|cshared|errors|native|fmt|slices)\.([A-Z]\w*)`)
+var holeOrQualifier = regexp.MustCompile(`\$|\b(bind|cabi|cshared|native|fmt|slices)\.([A-Z]\w*)`)
 
 // src returns Go source with each $ replaced by the next argument: code, a list
 // of code, an int, or an identifier. It is for expressions and short statements,

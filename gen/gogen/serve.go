@@ -245,10 +245,15 @@ func (s server) answer(b *body) {
 		succeeded, word = src("err == nil"), src("cabi.Word(cabi.Status(err))")
 	case endsWithOutcome:
 		outcomes := s.Result.Enum.Outcomes
-		succeeded, word = src("err == nil"), src("cabi.Word($(err))", s.ref(s.Result.Enum.Info(), "%sOf"))
+		outcome := src("$(err)", s.ref(s.Result.Enum.Info(), "%sOf"))
+		if len(outputs) > 0 {
+			b.add("result := $", outcome)
+			outcome = src("result")
+		}
+		succeeded, word = src("result == $", s.ref(outcomes.OK.Info(), "%s")), src("cabi.Word($)", outcome)
 		if outcomes.Short != nil && len(s.with(handshake)) > 0 {
 			// A caller that only asked for the size still learns the rest.
-			succeeded = src("$ || errors.Is(err, $)", succeeded, s.ref(outcomes.Short.Info(), "%s"))
+			succeeded = src("$ || result == $", succeeded, s.ref(outcomes.Short.Info(), "%s"))
 		}
 	}
 	if succeeded != nil && len(outputs) > 0 {

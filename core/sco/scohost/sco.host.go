@@ -311,10 +311,11 @@ func NewAPITable[P any](host *bind.Host[P], impl API[P]) (*bind.Table, error) {
 							return host.Refuse("sco_api.query_service", bind.BadArgument, cabi.Word(scoapi.BadArg))
 						}
 						outVtable, err := impl.QueryService(cabi.String(cabi.Address(frame[0])), uint32(frame[1]))
-						if err == nil {
+						result := scoapi.ResultOf(err)
+						if result == scoapi.OK {
 							cabi.Store(cabi.Address(frame[2]), outVtable)
 						}
-						return cabi.Word(scoapi.ResultOf(err))
+						return cabi.Word(result)
 					},
 				},
 				{

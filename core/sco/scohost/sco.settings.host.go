@@ -56,10 +56,11 @@ func NewSettingsV1Table[P any](host *bind.Host[P], impl SettingsV1[P]) (*bind.Ta
 							return host.Refuse("sco_settings_v1.get_bool", bind.BadArgument, cabi.Word(scoapi.BadArg))
 						}
 						out, err := impl.GetBool(self, cabi.String(cabi.Address(frame[1])))
-						if err == nil {
+						result := scoapi.ResultOf(err)
+						if result == scoapi.OK {
 							cabi.Store(cabi.Address(frame[2]), cabi.Bool[int32](out))
 						}
-						return cabi.Word(scoapi.ResultOf(err))
+						return cabi.Word(result)
 					},
 				},
 				{
@@ -74,10 +75,11 @@ func NewSettingsV1Table[P any](host *bind.Host[P], impl SettingsV1[P]) (*bind.Ta
 							return host.Refuse("sco_settings_v1.get_int", bind.BadArgument, cabi.Word(scoapi.BadArg))
 						}
 						out, err := impl.GetInt(self, cabi.String(cabi.Address(frame[1])))
-						if err == nil {
+						result := scoapi.ResultOf(err)
+						if result == scoapi.OK {
 							cabi.Store(cabi.Address(frame[2]), out)
 						}
-						return cabi.Word(scoapi.ResultOf(err))
+						return cabi.Word(result)
 					},
 				},
 				{
@@ -92,10 +94,11 @@ func NewSettingsV1Table[P any](host *bind.Host[P], impl SettingsV1[P]) (*bind.Ta
 							return host.Refuse("sco_settings_v1.get_float", bind.BadArgument, cabi.Word(scoapi.BadArg))
 						}
 						out, err := impl.GetFloat(self, cabi.String(cabi.Address(frame[1])))
-						if err == nil {
+						result := scoapi.ResultOf(err)
+						if result == scoapi.OK {
 							cabi.Store(cabi.Address(frame[2]), out)
 						}
-						return cabi.Word(scoapi.ResultOf(err))
+						return cabi.Word(result)
 					},
 				},
 				{

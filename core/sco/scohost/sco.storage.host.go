@@ -6,7 +6,6 @@ import (
 	"abikit/core/bind"
 	"abikit/sdk/go/cabi"
 	"abikit/sdk/go/scoapi"
-	"errors"
 )
 
 // StorageV1 is what a host implements of sco_storage_v1. Calls reach it only once
@@ -216,12 +215,13 @@ func NewStorageV1Table[P any](host *bind.Host[P], impl StorageV1[P]) (*bind.Tabl
 							return host.Refuse("sco_storage_v1.exec", bind.BadArgument, cabi.Word(scoapi.BadArg))
 						}
 						outChanges, err := impl.Exec(self, cabi.String(cabi.Address(frame[1])), params)
-						if err == nil {
+						result := scoapi.ResultOf(err)
+						if result == scoapi.OK {
 							if frame[4] != 0 {
 								cabi.Store(cabi.Address(frame[4]), outChanges)
 							}
 						}
-						return cabi.Word(scoapi.ResultOf(err))
+						return cabi.Word(result)
 					},
 				},
 				{
@@ -243,10 +243,11 @@ func NewStorageV1Table[P any](host *bind.Host[P], impl StorageV1[P]) (*bind.Tabl
 							return host.Refuse("sco_storage_v1.query", bind.BadArgument, cabi.Word(scoapi.BadArg))
 						}
 						outCursor, err := impl.Query(self, cabi.String(cabi.Address(frame[1])), params)
-						if err == nil {
+						result := scoapi.ResultOf(err)
+						if result == scoapi.OK {
 							cabi.Store(cabi.Address(frame[4]), outCursor)
 						}
-						return cabi.Word(scoapi.ResultOf(err))
+						return cabi.Word(result)
 					},
 				},
 				{
@@ -273,10 +274,11 @@ func NewStorageV1Table[P any](host *bind.Host[P], impl StorageV1[P]) (*bind.Tabl
 							return host.Refuse("sco_storage_v1.column_count", bind.BadArgument, cabi.Word(scoapi.BadArg))
 						}
 						outCount, err := impl.ColumnCount(self, uint64(frame[1]))
-						if err == nil {
+						result := scoapi.ResultOf(err)
+						if result == scoapi.OK {
 							cabi.Store(cabi.Address(frame[2]), outCount)
 						}
-						return cabi.Word(scoapi.ResultOf(err))
+						return cabi.Word(result)
 					},
 				},
 				{
@@ -291,10 +293,11 @@ func NewStorageV1Table[P any](host *bind.Host[P], impl StorageV1[P]) (*bind.Tabl
 							return host.Refuse("sco_storage_v1.column", bind.BadArgument, cabi.Word(scoapi.BadArg))
 						}
 						out, err := impl.Column(self, uint64(frame[1]), uint32(frame[2]), cabi.Buffer[uint32]{Data: cabi.Address(frame[4]), Size: cabi.Address(frame[5])})
-						if err == nil || errors.Is(err, scoapi.TooMany) {
+						result := scoapi.ResultOf(err)
+						if result == scoapi.OK || result == scoapi.TooMany {
 							out.Write(cabi.Address(frame[3]), 16, nil)
 						}
-						return cabi.Word(scoapi.ResultOf(err))
+						return cabi.Word(result)
 					},
 				},
 				{
@@ -351,10 +354,11 @@ func NewStorageV1Table[P any](host *bind.Host[P], impl StorageV1[P]) (*bind.Tabl
 							return host.Refuse("sco_storage_v1.next_table", bind.BadArgument, cabi.Word(scoapi.BadArg))
 						}
 						outKind, err := impl.NextTable(self, cabi.NullableString(cabi.Address(frame[1])), cabi.Buffer[uint32]{Data: cabi.Address(frame[2]), Size: cabi.Address(frame[3])})
-						if err == nil || errors.Is(err, scoapi.TooMany) {
+						result := scoapi.ResultOf(err)
+						if result == scoapi.OK || result == scoapi.TooMany {
 							cabi.Store(cabi.Address(frame[4]), outKind)
 						}
-						return cabi.Word(scoapi.ResultOf(err))
+						return cabi.Word(result)
 					},
 				},
 				{
@@ -369,11 +373,12 @@ func NewStorageV1Table[P any](host *bind.Host[P], impl StorageV1[P]) (*bind.Tabl
 							return host.Refuse("sco_storage_v1.next_column", bind.BadArgument, cabi.Word(scoapi.BadArg))
 						}
 						inoutIndexAfter, outFlags, err := impl.NextColumn(self, cabi.String(cabi.Address(frame[1])), cabi.Load[uint32](cabi.Address(frame[2])), cabi.Buffer[uint32]{Data: cabi.Address(frame[3]), Size: cabi.Address(frame[4])}, cabi.Buffer[uint32]{Data: cabi.Address(frame[5]), Size: cabi.Address(frame[6])})
-						if err == nil || errors.Is(err, scoapi.TooMany) {
+						result := scoapi.ResultOf(err)
+						if result == scoapi.OK || result == scoapi.TooMany {
 							cabi.Store(cabi.Address(frame[2]), inoutIndexAfter)
 							cabi.Store(cabi.Address(frame[7]), outFlags)
 						}
-						return cabi.Word(scoapi.ResultOf(err))
+						return cabi.Word(result)
 					},
 				},
 			},
