@@ -75,13 +75,23 @@ func (h *Host) claim(p *Plugin, kind Kind, name string, c *command) ruapi.Handle
 	h.mu.Lock()
 	h.commands[key] = append(h.commands[key], c)
 	h.mu.Unlock()
-	return h.hold(&c.holding, func() {
-		h.mu.Lock()
-		defer h.mu.Unlock()
-		if h.commands[key] = slices.DeleteFunc(h.commands[key], func(other *command) bool { return other == c }); len(h.commands[key]) == 0 {
-			delete(h.commands, key)
+	return h.hold(&c.holding, func() { h.release(c) })
+}
+
+func (h *Host) release(c *command) {
+	h.mu.Lock()
+	defer h.mu.Unlock()
+	all := h.commands[c.Registration]
+	if len(all) == 1 {
+		delete(h.commands, c.Registration)
+		return
+	}
+	for i, other := range slices.Backward(all) { // an unload releases the newest first
+		if other == c {
+			h.commands[c.Registration] = slices.Delete(all, i, i+1)
+			return
 		}
-	})
+	}
 }
 
 func (h *Host) find(kind Kind, name string) *command {

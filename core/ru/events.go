@@ -32,7 +32,7 @@ func (h *Host) Event(e ruapi.Event) {
 		return
 	}
 	if e.Type == ruapi.EventPlayerConnect && h.game.Data != nil {
-		h.chores.Push(func() { h.tellAdminOfBlocked(sender{int(e.Slot), e.Steamid64, e.Name}) })
+		h.requests.Push(func() { h.tellAdminOfBlocked(sender{int(e.Slot), e.Steamid64, e.Name}) })
 	}
 	m := &h.currentMap
 	m.mu.Lock()

@@ -13,18 +13,18 @@ const bystander = `static int load(void) { return !CALL(on_frame, say_tick, "ali
 
 func TestEachKindOfFaultStopsOnlyItsPluginAndAFixLoads(t *testing.T) {
 	for name, c := range map[string]struct{ code, cause string }{
-		"segfault":       {"SEGFAULT", "*"},
-		"abort":          {"abort()", "*"},
+		"segfault":       {"SEGFAULT", "* in tick"},
+		"abort":          {"abort()", "* in tick"},
 		"stack overflow": {"deep(0)", "stack overflow*"},
 		"exception":      {"throw 1", "*exception*"},
-		"wild argument":  {"CALL(log, 0, (const char *)16)", "*"},
+		"wild argument":  {"CALL(log, 0, (const char *)16)", "bad pointer *"},
 	} {
 		t.Run(name, func(t *testing.T) {
 			r := newRig(t)
 			r.install("a", `
 				static int deep(volatile char *above) { volatile char here[256]; here[0] = 1; return deep(here) + here[0]; }
-				TICK(tick) { CALL(post_to_game_thread, say_task, "task"); `+c.code+`; SAY("survived"); }
-				static int load(void) { CALL(on_tick, tick, NULL); return !CALL(on_frame, say_tick, "frame"); }
+				TICK(tick) { CALL(post_to_game_thread, say_task, TEXT_OF("task")); `+c.code+`; }
+				static int load(void) { CALL(on_tick, tick, NULL); return !CALL(on_frame, say_tick, TEXT_OF("frame")); }
 				static void unload(void) { SAY("unload"); }`)
 			r.install("b", bystander)
 			r.run()
@@ -87,7 +87,7 @@ func TestFaultInEachKindOfCallbackNamesIt(t *testing.T) {
 func TestFaultInInfoOrLoadFailsTheLoad(t *testing.T) {
 	r := newRig(t)
 	testkit.Install(t, testkit.C(t, bare("*(ru_plugin_info *volatile *)8")), r.path("a"))
-	r.install("b", `static int load(void) { CALL(on_tick, say_tick, "tick"); throw 1; }`)
+	r.install("b", `static int load(void) { CALL(on_tick, say_tick, TEXT_OF("tick")); throw 1; }`)
 	r.Frame(true)
 	r.expect(`a: error: crashed inside plugin "a" during readyup_plugin_info: *`, "plugin: failed to load a: crashed *",
 		`b: error: crashed inside plugin "b" during readyup_plugin_load: *`, "plugin: failed to load b: crashed *")
@@ -123,7 +123,7 @@ func TestFaultOnAPluginsOwnThreadEndsTheProcessAndNamesIt(t *testing.T) {
 type panicking struct{}
 
 func (panicking) Info() *ruapi.PluginInfo {
-	return &ruapi.PluginInfo{Name: "g", APIVersion: ruapi.Version}
+	return &ruapi.PluginInfo{Name: "g", Version: "1", APIVersion: ruapi.Version}
 }
 
 func (panicking) Load(api *ruapi.API, _ cabi.Version) error {

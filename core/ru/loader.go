@@ -26,6 +26,7 @@ const (
 
 var (
 	errLoaded    = errors.New("already loaded")
+	errNoFile    = errors.New("not found")
 	errNotLoaded = errors.New("not loaded")
 )
 
@@ -117,9 +118,12 @@ func (h *Host) reload(name string) error {
 	default:
 		h.failures.Add(1)
 	}
-	if old != nil {
+	switch {
+	case old != nil:
 		err = fmt.Errorf("%w; the running build was kept", err)
-	} else {
+	case errors.Is(err, errNoFile): // a mistyped name is no plugin to list
+		h.forget(name)
+	default:
 		h.setState(p, state, err.Error())
 	}
 	h.dispose(p)
@@ -171,7 +175,7 @@ func (h *Host) openImage(p *Plugin) error {
 	p.path = filepath.Join(h.options.PluginsDir, p.name+librarySuffix())
 	switch file, err := os.Stat(p.path); {
 	case errors.Is(err, fs.ErrNotExist):
-		return fmt.Errorf("%s not found", p.path)
+		return fmt.Errorf("%s %w", p.path, errNoFile)
 	case err != nil:
 		return err
 	case !file.Mode().IsRegular():
@@ -254,7 +258,7 @@ func (h *Host) stop(p *Plugin, state State) {
 
 // withdraw takes back everything that p has in the host, and kills its handle.
 func (h *Host) withdraw(p *Plugin) {
-	if !p.life.Stop() {
+	if !p.life.Stop() || p.self == 0 {
 		return
 	}
 	remains := &Plugin{name: p.name}

@@ -87,12 +87,11 @@ func TestEachRefusalGivesItsReasonAndLeavesNothing(t *testing.T) {
 		prepare func(*rig)
 		reason  string
 	}{
-		"missing file":   {func(*rig) {}, "* not found"},
 		"folder":         {func(r *rig) { os.Mkdir(r.path("a"), 0o755) }, "* is not a regular file"},
 		"no library":     {func(r *rig) { r.write("a"+librarySuffix(), "text") }, "*library*"},
 		"missing export": {library(strings.Replace(bare("&i"), "plugin_unload", "other", 1)), "*readyup_plugin_unload*"},
 		"NULL info":      {library(bare("NULL")), "readyup_plugin_info*NULL*"},
-		"short info":     {library(bare("i.struct_size = 39, &i")), "readyup_plugin_info*39*"},
+		"short info":     {library(bare("i.struct_size = 39, &i")), "readyup_plugin_info*struct_size*"},
 		"nameless":       {library(bare("i.name = NULL, &i")), "readyup_plugin_info*name*"},
 		"wild info":      {library(bare("(void *)16")), "readyup_plugin_info*"},
 		"other major":    {library(bare("i.api_version = 0x20000, &i")), "*2.0*"},
@@ -128,12 +127,14 @@ func (r *rig) expectNoCopies() {
 	}
 }
 
-func TestBadNameAndSecondLoadAreRefused(t *testing.T) {
+func TestBadNameSecondLoadAndMissingFileAreRefused(t *testing.T) {
 	r := newRig(t)
 	r.install("a", idle)
 	r.write("Bad Name"+librarySuffix(), "")
-	r.run("ru plugin load a", "ru plugin unload b")
-	r.expect("plugin: failed to load Bad Name: the name must be 1-32 of a-z0-9_-", "plugin: load a failed: already loaded", "plugin: unload b failed: not loaded")
+	r.run("ru plugin load a", "ru plugin unload b", "ru plugin load c")
+	r.expect("plugin: failed to load Bad Name: the name must be 1-32 of a-z0-9_-", "plugin: load a failed: already loaded",
+		"plugin: unload b failed: not loaded", "plugin: load c failed: "+r.path("c")+" not found")
+	equal(t, "plugins listed", len(r.Plugins()), 2)
 }
 
 // tableSizes is the size of ru_api at each minor.

@@ -56,6 +56,12 @@ func (h *Host) setState(p *Plugin, state State, reason string) {
 	h.listings[p.name] = l
 }
 
+func (h *Host) forget(name string) {
+	h.mu.Lock()
+	defer h.mu.Unlock()
+	delete(h.listings, name)
+}
+
 // Plugins describes every plugin that the host has met, in name order. It is safe from any thread.
 func (h *Host) Plugins() []PluginStatus {
 	h.mu.RLock()
