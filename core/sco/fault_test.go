@@ -1,9 +1,12 @@
 package sco_test
 
 import (
+	"strings"
 	"testing"
 
+	"abikit/core/sco"
 	"abikit/internal/testkit"
+	"abikit/sdk/go/cabi"
 	"abikit/sdk/go/scoapi"
 )
 
@@ -153,4 +156,29 @@ func TestAFaultOffTheGameThreadWithdrawsAtOnceAndSettlesInTheNextTick(t *testing
 	r.tick()
 	r.logged("release a", "[plugin] a crashed in a call off the game thread (...) and was disabled")
 	r.states("a crashed: ...", "b loaded")
+}
+
+func TestEndlessInvokesEndInTooMany(t *testing.T) {
+	r := newRig(t, puppet{id: "a"}).start()
+	r.invoke("a.do", "echo a.do", scoapi.TooMany, "from a")
+	r.tell("a", "")
+}
+
+func TestAFencedTableNamesTheMemberThatAnOlderHostLacks(t *testing.T) {
+	r := newRig(t, puppet{id: "a", load: "provide"})
+	r.opts.API, r.opts.Bind.Fenced = cabi.Version{Major: 1}, true
+	r.start().loggedAmong("...; it used sco_api.provide_service (since 1.1) on a 1.0 host without SCO_API_HAS")
+}
+
+func TestAPanicInTheHostDuringAWithdrawalStopsTheProcess(t *testing.T) {
+	output, err := testkit.InChild(t, func() {
+		r := newRig(t, puppet{id: "a"}, puppet{id: "b"})
+		r.opts.Extensions = []sco.Extension{extension(func(*sco.Host) (sco.Hooks, error) {
+			return sco.Hooks{Release: func(*sco.Plugin) { panic("broken hook") }}, nil
+		})}
+		r.start().tell("a", "invoke b.do segv")
+	})
+	if err == nil || !strings.Contains(output, "is stopping the process: panic: broken hook") {
+		t.Errorf("the process ended with %v:\n%s", err, output)
+	}
 }

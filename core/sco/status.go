@@ -6,7 +6,6 @@ import (
 	"regexp"
 	"slices"
 
-	"abikit/core"
 	"abikit/core/sco/catalog"
 	"abikit/core/sco/manifest"
 )
@@ -27,7 +26,7 @@ func (h *Host) Report() []string {
 	plugins := h.Plugins()
 	lines, loaded := []string{""}, 0
 	for _, p := range plugins {
-		lines = append(lines, "[plugin] "+core.Text(p.String()))
+		lines = append(lines, "[plugin] "+p.String())
 		if p.State == catalog.Loaded {
 			loaded++
 		}

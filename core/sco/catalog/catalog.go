@@ -14,6 +14,7 @@ import (
 	"path/filepath"
 	"slices"
 
+	"abikit/core"
 	"abikit/core/sco/manifest"
 	"abikit/sdk/go/cabi"
 )
@@ -66,9 +67,9 @@ func (e *Entry) EntryPath() string { return filepath.Join(e.Dir, e.Manifest.Entr
 // String describes the plugin in a line, such as "hello 1.0.0 native loaded".
 func (e Entry) String() string {
 	if e.Manifest == nil {
-		return e.ID + " " + e.Verdict()
+		return core.Text(e.ID + " " + e.Verdict())
 	}
-	return fmt.Sprintf("%s %s %s %s", e.ID, cmp.Or(e.Manifest.Version, "?"), e.Manifest.Kind, e.Verdict())
+	return core.Text(fmt.Sprintf("%s %s %s %s", e.ID, cmp.Or(e.Manifest.Version, "?"), e.Manifest.Kind, e.Verdict()))
 }
 
 // Verdict is the state, followed by the reason if there is one.

@@ -117,6 +117,12 @@ static sco_result step(const char *text) {
         arg.v.s = text;
         say("invoke", api->invoke(self, name, &arg, 1, done, NULL), "");
     }
+    ON("echo") { /* invokes the named command with this very step */
+        sco_arg arg = {SCO_ARG_STRING};
+        snprintf(name, sizeof name, "echo %s", text);
+        arg.v.s = name;
+        return api->invoke(self, text, &arg, 1, NULL, NULL);
+    }
     ON("raw") {
         uint32_t size = sizeof verb;
         sco_result r;
