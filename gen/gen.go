@@ -17,12 +17,14 @@ import (
 	"sync"
 
 	"abikit/gen/cgen"
+	"abikit/gen/gogen"
 	"abikit/spec"
 	"golang.org/x/mod/modfile"
 )
 
 var emitters = []func(*spec.Spec) (map[string][]byte, error){
 	cgen.Files,
+	gogen.Files,
 }
 
 // Files returns all that s generates, keyed by slash-separated path below the

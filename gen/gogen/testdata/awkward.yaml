@@ -5,7 +5,7 @@ doc: "*/\nfunc Injected() {}\n//go:generate rm -rf .\n+build ignore"
 released: 1.1
 decls:
   - {const: ODD_MOTTO, text: "say \"hi\"\n", doc: "*/\nfunc Injected() {}\n//go:generate rm -rf .\n\n+build ignore \uFEFF"}
-  - {const: ODD_VERSION, value: 0xffffffffffffffffull}
+  - {const: ODD_ALL, value: 0xffffffffffffffffull}
   - {const: ODD_RATIO, value: 1.5}
   - {alias: odd_seconds, type: double}
   - {opaque: odd_thing}
@@ -54,8 +54,8 @@ decls:
       - {func: move, params: {point: inout odd_point*}, returns: odd_error}
       - {func: walk, params: {node: out odd_node*, name: out const char**}, returns: ok as int}
       - {func: root, returns: const odd_node* lifetime=process}
-      - {func: counted, params: {text: string len=n, n: uint16_t}, returns: uint32_t, needs: extras, unavailable: -1}
-      - {func: pick, params: {ids: out uint64_t* len=n, n: uint32_t}, returns: length as uint32_t, refused: -1, needs: extras}
+      - {func: counted, params: {text: string len=n, n: uint16_t}, returns: uint32_t, needs: extras, unavailable: (uint32_t)-1}
+      - {func: pick, params: {ids: out uint64_t* len=n, n: uint32_t}, returns: length as uint32_t, refused: (uint32_t)-1, needs: extras}
       - {func: mode, returns: odd_mode, refused: ODD_MODE, needs: extras, thread: game}
       - {field: flavour, type: string, since: 1.1}
   - {export: odd_start, role: load, params: {api: const odd_api*}, returns: ok as int}

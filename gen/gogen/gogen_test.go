@@ -1,0 +1,169 @@
+package gogen_test
+
+import (
+	"flag"
+	"fmt"
+	"go/parser"
+	"go/token"
+	"maps"
+	"math/rand/v2"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"strings"
+	"testing"
+
+	"pgregory.net/rapid"
+
+	"abikit/gen/cgen"
+	"abikit/gen/gogen"
+	"abikit/internal/atomicfile"
+	"abikit/internal/testkit"
+	"abikit/spec"
+	"abikit/spec/spectest"
+)
+
+var seed = flag.Uint64("seed", 1, "seed of the random specs")
+
+// module is a Go module, named example, that reaches this checkout through replace.
+type module struct {
+	*testing.T
+	dir string
+}
+
+func newModule(t *testing.T) module {
+	m := module{t, t.TempDir()}
+	read := func(name string) string {
+		data, err := os.ReadFile(filepath.Join(testkit.Root(), name))
+		if err != nil {
+			t.Fatal(err)
+		}
+		return string(data)
+	}
+	m.write("go.sum", read("go.sum"))
+	m.write("go.mod", strings.Replace(read("go.mod"), "module abikit", "module example", 1)+
+		fmt.Sprintf("\nrequire abikit v0.0.0\nreplace abikit => %q\n", testkit.Root()))
+	return m
+}
+
+func (m module) write(name, text string) {
+	m.Helper()
+	if err := atomicfile.Write(filepath.Join(m.dir, name), []byte(text), 0o644); err != nil {
+		m.Fatal(err)
+	}
+}
+
+func (m module) load(text string) *spec.Spec {
+	m.Helper()
+	m.write("abi.yaml", text)
+	s, err := spec.Load(filepath.Join(m.dir, "abi.yaml"))
+	if err != nil {
+		m.Fatal(err)
+	}
+	return s
+}
+
+// generate writes both sides of s and returns the Go files.
+func (m module) generate(s *spec.Spec) map[string][]byte {
+	m.Helper()
+	s.Output.Module, s.Output.Include = "example", "include"
+	bindings, err := gogen.Files(s)
+	if err != nil {
+		m.Fatal(err)
+	}
+	all, err := cgen.Files(s)
+	if err != nil {
+		m.Fatal(err)
+	}
+	maps.Copy(all, bindings)
+	for name, data := range all {
+		m.write(name, string(data))
+	}
+	return bindings
+}
+
+func (m module) goTool(args ...string) {
+	m.Helper()
+	cmd := exec.Command("go", args...)
+	cmd.Dir = m.dir
+	if out, err := cmd.CombinedOutput(); err != nil {
+		m.Fatalf("go %s (seed %d): %v\n%s", strings.Join(args, " "), *seed, err, out)
+	}
+}
+
+// Random signatures carry random values from C to Go and from Go to C, and each
+// side compares what arrives with its own literal.
+func TestRandomCallsRoundTrip(t *testing.T) {
+	m := newModule(t)
+	random := rand.New(rand.NewPCG(*seed, 0))
+	var inventions []*invention
+	text := "format: 1\napis:\n"
+	for _, name := range []string{"alder", "birch", "cedar", "hazel"} {
+		v := invent(name, random, 30)
+		inventions, text = append(inventions, v), text+v.expand(inventedAPI)
+	}
+	m.generate(m.load(text))
+
+	imports, runs := "", ""
+	for _, v := range inventions {
+		plugin := testkit.C(t, v.expand(inventedPlugin), "-I"+filepath.Join(m.dir, "include"), "-Wall", "-Wextra", "-Werror")
+		m.write(v.name+"/host.go", v.expand(inventedHost))
+		imports += fmt.Sprintf("import %q\n", "example/"+v.name)
+		runs += fmt.Sprintf("%s.Run(t, %q)\n", v.name, testkit.Install(t, plugin, filepath.Join(m.dir, v.name+testkit.Ext())))
+	}
+	m.write("all_test.go", "package all\nimport \"testing\"\n"+imports+"func TestAll(t *testing.T) {\n"+runs+"}\n")
+	m.goTool("test", ".")
+}
+
+// Specs of any shape, with bitfields, unions and packing, give bindings that pass vet.
+func TestRandomSpecsCompile(t *testing.T) {
+	m := newModule(t)
+	for i := range 12 {
+		s := []*rapid.Generator[*spec.Spec]{spectest.APIs(), spectest.Layouts()}[i%2].Example(int(*seed)*100 + i)
+		for _, api := range s.APIs {
+			api.Go = spec.GoOutput{Plugin: fmt.Sprintf("s%d/api", i), Host: fmt.Sprintf("s%d/hostapi", i)}
+		}
+		m.generate(s)
+	}
+	m.goTool("vet", "./...")
+}
+
+func TestAwkwardSpec(t *testing.T) {
+	m := newModule(t)
+	text, err := os.ReadFile("testdata/awkward.yaml")
+	if err != nil {
+		t.Fatal(err)
+	}
+	files := m.generate(m.load(string(text)))
+	m.goTool("vet", "./...")
+
+	all := ""
+	for name, data := range files {
+		f, err := parser.ParseFile(token.NewFileSet(), name, data, parser.ParseComments)
+		if err != nil {
+			t.Fatal(err)
+		}
+		if f.Scope.Lookup("Injected") != nil || strings.Contains(string(data), "\n//go:generate") {
+			t.Errorf("%s: a doc escaped its comment", name)
+		}
+		all += strings.Join(strings.Fields(strings.ReplaceAll(string(data), "//", "")), " ")
+	}
+	for _, want := range []string{
+		`const Motto = "say \"hi\"\n"`,
+		"odd_bits has no Go form",
+		"Printf returns odd_api.printf.",
+		"Go cannot implement or call it: it is variadic",
+		"Range(typ int32, mapArg int32, lenArg int32, frame_ int32) int32",
+	} {
+		if !strings.Contains(all, want) {
+			t.Errorf("the bindings lack %q", want)
+		}
+	}
+}
+
+func TestNoModule(t *testing.T) {
+	s := newModule(t).load("api: demo\ndecls: [{const: DEMO_ONE, value: 1}]\n")
+	if _, err := gogen.Files(s); err == nil || !strings.Contains(err.Error(), "go mod init") {
+		t.Errorf("got %v, want the way to name a module", err)
+	}
+}
