@@ -14,3 +14,6 @@ func threadPointer() uintptr
 //go:nosplit
 //go:norace
 func isGoCode(pc uintptr) bool { return pc-goText < goTextEnd-goText }
+
+// allowanceAddress returns the allocator of an Allowance.
+func allowanceAddress() uintptr

@@ -2,7 +2,11 @@
 
 package native
 
-import "errors"
+import (
+	"errors"
+
+	"abikit/sdk/go/cabi"
+)
 
 // Start fails here, so nothing below it is reached.
 func startPlatform() error {
@@ -18,6 +22,7 @@ const (
 
 var gateAddress uintptr
 
+func allowanceAddress() uintptr                     { return 0 }
 func threadPointer() uintptr                        { return 1 }
 func thunkCode(uintptr) []byte                      { return nil }
 func jumpTarget(uintptr) uintptr                    { return 0 }
@@ -32,3 +37,6 @@ func systemSymbol(uintptr) string                   { return "" }
 func demangle(name string) string                   { return name }
 func codeName(uint32) string                        { return "" }
 func abortProcess()                                 { panic(ErrUnsupported) }
+
+// Leaf is never reached, since no library can be opened.
+func Leaf(fn cabi.Func, a, b, c cabi.Word) (integer, float cabi.Word) { panic(ErrUnsupported) }
