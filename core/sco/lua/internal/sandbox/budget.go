@@ -1,0 +1,170 @@
+package sandbox
+
+import (
+	"errors"
+	"fmt"
+	"time"
+
+	"abikit/sdk/go/cabi"
+)
+
+// Limits are the budgets of a pool.
+type Limits struct {
+	Steps int64         // for each entry
+	Time  time.Duration // for each entry
+	Depth int           // of entries inside one another
+
+	Memory, TotalMemory int64 // live bytes of one state, and of all
+}
+
+// Pool holds what a host's states share: the budget of the outermost entry, and
+// memory. All of it belongs to one thread.
+type Pool struct {
+	limits  Limits
+	states  []*State
+	running []*State // outermost first
+
+	steps   int64 // left
+	spent   time.Duration
+	sampled time.Duration // when, since epoch
+	overrun string        // the limit that the entry ran past
+}
+
+// NewPool returns a pool with no states.
+func NewPool(limits Limits) *Pool { return &Pool{limits: limits} }
+
+const (
+	// Overrun starts the message of an entry that ran out of steps or time.
+	Overrun = "ran past its step budget"
+
+	stepsPerHook = 1000
+
+	// One instruction can walk a whole string or table. The hook comes early
+	// enough that no more than this many bytes or slots are walked between two
+	// looks at the clock.
+	walkPerHook = 64 << 20
+
+	// From this weight on the hook also runs at each call, since closing
+	// variables can call one C function after another with no instruction between.
+	watchCallsFrom = 256 << 10
+
+	// waitDiscount is how much less it counts to wait for the host, which has
+	// limits of its own, and a disk to wait for.
+	waitDiscount = 10
+)
+
+var epoch = time.Now()
+
+// ErrNested means that an entry would be too deep inside others.
+var ErrNested = errors.New("scripts are nested too deeply")
+
+// Enter runs body, which may use the stack and [State.Run]. An outermost entry
+// gets a fresh budget; one inside it draws on the same.
+func (s *State) Enter(body func()) error {
+	p := s.pool
+	nested := len(p.running) > 0
+	if nested && (len(p.running) == p.limits.Depth || p.overrun != "" || !s.reserve(entrySlots)) {
+		return ErrNested
+	}
+	if !nested {
+		p.steps, p.spent, p.sampled, p.overrun = p.limits.Steps, 0, time.Since(epoch), ""
+		s.memory.weight = min(s.memory.weight, s.memory.used())
+		s.arena.Reset()
+		s.arm()
+	}
+	p.running = append(p.running, s)
+	s.memory.dirty = true
+	top := s.Top()
+	defer func() {
+		p.running = p.running[:len(p.running)-1]
+		if !s.broken {
+			s.SetTop(top)
+		}
+	}()
+	body()
+	return nil
+}
+
+// arm sets the hook for what the state is in for.
+func (s *State) arm() {
+	mask, count := maskCount, int64(stepsPerHook)
+	if weight := s.memory.weight; weight > 0 {
+		count = max(1, min(count, walkPerHook/weight))
+	}
+	if s.halted != "" || s.memory.weight >= watchCallsFrom {
+		mask |= maskCall
+	}
+	if s.halted != "" || s.memory.overdrawn {
+		count = 1
+	}
+	s.stride = count
+	s.cross(lib.sethook, s.l, cabi.Word(s.hook), word(mask), word(count))
+}
+
+// onHook is the lua_Hook. It reads nothing of its lua_Debug but the event.
+func (s *State) onHook(record cabi.Address) {
+	const countEvent = 3
+	if cabi.Load[int32](record) == countEvent {
+		s.pool.steps -= s.stride
+	}
+	s.pool.sample(1)
+	s.check(0)
+}
+
+// sample adds the time since the last sample. One long gap is a suspended
+// process as likely as a slow script, so it cannot use up the limit alone.
+func (p *Pool) sample(discount time.Duration) {
+	now := time.Since(epoch)
+	p.spent += min((now-p.sampled)/discount, p.limits.Time/4)
+	p.sampled = now
+}
+
+// exhausted reports whether the entry is past a limit. The first time, it halts
+// every state on the stack.
+func (p *Pool) exhausted() bool {
+	switch {
+	case p.overrun != "":
+		return true
+	case p.steps < 0:
+		p.overrun = Overrun
+	case p.spent >= p.limits.Time:
+		p.overrun = fmt.Sprintf("%s: it took over %v", Overrun, p.limits.Time)
+	default:
+		return false
+	}
+	for _, s := range p.running {
+		s.halted = p.overrun
+		s.arm()
+	}
+	return true
+}
+
+// check raises if the entry is past a limit. level is where the script's own line is.
+//
+// The error passes for a memory error, for which Lua runs no xpcall handler: in
+// an error from a hook, it would run the handler with hooks off. No script can
+// see the pretence, since each later instruction raises again.
+func (s *State) check(level int) {
+	if !s.pool.exhausted() {
+		return
+	}
+	if s.haltedAt == "" {
+		s.haltedAt = s.position(level)
+	}
+	s.raiseMemory()
+}
+
+// Charge takes steps from the budget, inside a Func.
+func (s *State) Charge(steps int64) {
+	if s.pool.steps = max(s.pool.steps-steps, -1); s.pool.steps < 0 {
+		s.check(1)
+	}
+}
+
+// Wait runs a call to the host that may take a while, inside a Func.
+func (s *State) Wait(call func()) {
+	s.pool.sample(1)
+	s.check(1)
+	call()
+	s.pool.sample(waitDiscount)
+}

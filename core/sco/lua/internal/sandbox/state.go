@@ -1,0 +1,247 @@
+package sandbox
+
+import (
+	"bytes"
+	_ "embed"
+	"errors"
+	"slices"
+
+	"abikit/core/native"
+	"abikit/core/sco/lua/internal/pattern"
+	"abikit/sdk/go/cabi"
+)
+
+// State is one script's Lua state. Its stack may be used inside [State.Enter].
+type State struct {
+	l      cabi.Word
+	pool   *Pool
+	module *native.Module
+	memory memory
+	arena  cabi.Arena
+	out    cabi.Address // where the library writes a length or a flag
+	broken bool         // the library faulted
+
+	hook     cabi.Func
+	stride   int64  // instructions from one hook to the next
+	halted   string // the limit that it ran past, which is for good
+	haltedAt string
+
+	refs struct {
+		outOfMemory, gc, len, newindex        Ref // strings
+		tostring, describe, index, view, move Ref // functions
+	}
+	patterns [2]map[string]*pattern.Pattern // without and with anchors
+}
+
+// entrySlots is the stack that an entry, or the captures of a match, may fill.
+const entrySlots = 20 + pattern.MaxCaptures
+
+//go:embed prelude.lua
+var prelude []byte
+
+// NewState returns a state with the reduced libraries, whose C functions belong to module.
+func (p *Pool) NewState(module *native.Module) (*State, error) {
+	if err := Load(); err != nil {
+		return nil, err
+	}
+	s := &State{pool: p, module: module, out: module.Alloc(8)}
+	m := &s.memory
+	var allocate cabi.Func
+	m.Allowance, m.context, allocate = native.NewAllowance()
+	m.Large = largeBlock
+	m.Ask = must(module.Export(cabi.Shape{Params: 4}, 0, func(args *cabi.Args) cabi.Word {
+		return cabi.Word(s.onAsk(cabi.Address(args[1]), int64(args[2]), int64(args[3])))
+	}))
+	s.hook = s.exportRaw(func(args *cabi.Args) int {
+		s.onHook(cabi.Address(args[1]))
+		return 0
+	}, 0)
+
+	err := errors.New(OutOfMemory)
+	if s.room(refill) >= refill {
+		s.l = s.cross(lib.newstate, cabi.Word(allocate), cabi.Word(m.context))
+	}
+	if s.l != 0 {
+		p.states = append(p.states, s)
+		err = s.furnish()
+	}
+	if err != nil {
+		s.Close()
+		return nil, err
+	}
+	return s, nil
+}
+
+// furnish gives a bare state its libraries.
+func (s *State) furnish() error {
+	s.reserve(entrySlots)
+	for name, ref := range map[string]*Ref{
+		OutOfMemory: &s.refs.outOfMemory, "__gc": &s.refs.gc, "__len": &s.refs.len, "__newindex": &s.refs.newindex,
+	} {
+		s.PushString(name)
+		*ref = s.Keep()
+	}
+	s.pushClosure(lib.raise, 0)
+	s.PushRef(s.refs.outOfMemory)
+	if s.pcall(1, 0) != statusMemory {
+		return errors.New("this release of Lua 5.4 is too old to stop a runaway script: update the library")
+	}
+	s.SetTop(0)
+
+	const globals, stringLib, tableLib = 1, 2, 3
+	s.require("_G", lib.openBase)
+	s.require("string", lib.openString)
+	s.require("table", lib.openTable)
+	s.require("math", lib.openMath)
+	s.require("utf8", lib.openUTF8)
+
+	helpers := []*Ref{&s.refs.tostring, &s.refs.describe, &s.refs.index, &s.refs.view, &s.refs.move}
+	if err := s.Compile("sandbox", prelude); err != nil {
+		return err
+	}
+	if err := s.Run(0, len(helpers)); err != nil {
+		return err
+	}
+	for _, ref := range slices.Backward(helpers) {
+		*ref = s.Keep()
+	}
+	s.override(globals, map[string]Func{"setmetatable": s.setmetatable})
+	s.override(stringLib, s.stringFuncs())
+	s.override(tableLib, s.tableFuncs())
+	s.SetTop(0)
+	s.arm()
+	return nil
+}
+
+// require opens a library as a global and leaves it on the stack.
+func (s *State) require(name string, open cabi.Func) {
+	s.grow(lib.requiref, s.lend(name), cabi.Word(open), 1)
+}
+
+// override puts each Func in the place of a library's function, which it may pass on to.
+func (s *State) override(library int, funcs map[string]Func) {
+	s.PushValue(library)
+	for name, fn := range funcs {
+		s.PushField(library, name)
+		replaced := cabi.Func(s.leaf(lib.tocfunction, word(-1), 0))
+		s.Pop(1)
+		s.pushClosure(s.export(fn, replaced), 0)
+		s.SetField(name)
+	}
+	s.Pop(1)
+}
+
+// setmetatable refuses finalizers, which Lua runs with hooks off. It looks for
+// __gc only now, so one that is added later never runs.
+func (s *State) setmetatable() int {
+	if s.Type(2) == Table {
+		s.PushRef(s.refs.gc)
+		if s.lookUp(2) != Nil {
+			s.RaiseArg(2, "__gc is not available to scripts")
+		}
+		s.Pop(1)
+	}
+	return original
+}
+
+// SetGlobal pops a value into a global variable.
+func (s *State) SetGlobal(name string) {
+	const globals Ref = 2
+	s.PushRef(globals)
+	s.leaf(lib.rotate, word(-2), 1)
+	s.SetField(name)
+	s.Pop(1)
+}
+
+// Running reports whether an entry of this state is under way.
+func (s *State) Running() bool { return slices.Contains(s.pool.running, s) }
+
+// Close frees a state that is not running. After a fault it leaves Lua's heap alone.
+func (s *State) Close() {
+	s.pool.states = slices.DeleteFunc(s.pool.states, func(other *State) bool { return other == s })
+	if s.l != 0 && !s.broken {
+		s.cross(lib.close, s.l)
+	}
+	native.Free(s.memory.context)
+	s.l, s.memory = 0, memory{}
+}
+
+// Cause is the kind of an [Error].
+type Cause uint8
+
+// The causes.
+const (
+	Raised Cause = iota
+	RanOver
+	RanOutOfMemory
+)
+
+// Error is an error that a script did not catch.
+type Error struct {
+	Cause   Cause
+	Message string
+}
+
+func (e *Error) Error() string { return e.Message }
+
+// Compile pushes source as a function. It takes text only, and skips a byte
+// order mark and a #! line as the interpreter does.
+func (s *State) Compile(name string, source []byte) *Error {
+	if bytes.HasPrefix(source, []byte("\xff\xfe")) || bytes.HasPrefix(source, []byte("\xfe\xff")) {
+		return &Error{Message: name + ":1: the file is UTF-16; save it as UTF-8"}
+	}
+	source = bytes.TrimPrefix(source, []byte("\ufeff"))
+	if bytes.HasPrefix(source, []byte("#")) {
+		source = source[len(source)-len(bytes.TrimLeftFunc(source, func(r rune) bool { return r != '\n' })):]
+	}
+	// Some programs take quadratic time to compile, so the clock is watched between pieces.
+	const piece = 4096
+	var lent cabi.Arena
+	read := must(s.module.Export(cabi.Shape{Params: 3}, 0, func(args *cabi.Args) cabi.Word {
+		n := min(len(source), piece)
+		if s.watchClock(); s.halted != "" {
+			n = 0
+		}
+		cabi.Store(cabi.Address(args[2]), n)
+		start := cabi.Lend(&lent, source)
+		source = source[n:]
+		return cabi.Word(start)
+	}))
+	defer s.module.Retire(read)
+	return s.outcome(int32(s.cross(lib.load, s.l, cabi.Word(read), 0, cabi.Word(lent.String("="+name)), cabi.Word(lent.String("t")))))
+}
+
+// Run calls the function that lies below its arguments. If it fails, nothing of
+// it is left on the stack.
+func (s *State) Run(args, results int) *Error { return s.outcome(s.pcall(args, results)) }
+
+func (s *State) outcome(status int32) *Error {
+	if status == statusOK && s.halted == "" {
+		return nil
+	}
+	err := &Error{Cause: RanOutOfMemory, Message: OutOfMemory}
+	if status != statusOK {
+		if status != statusMemory && s.halted == "" {
+			err = &Error{Message: s.describe()}
+		}
+		s.Pop(1)
+	}
+	if s.halted != "" {
+		return &Error{RanOver, s.haltedAt + s.halted}
+	}
+	return err
+}
+
+// describe turns the error value on top into a message.
+func (s *State) describe() string {
+	const maxMessage = 1024
+	if s.Type(-1) != String {
+		s.PushRef(s.refs.describe)
+		s.leaf(lib.rotate, word(-2), 1)
+		if s.pcall(1, 1) != statusOK || s.Type(-1) != String {
+			return "(error object has a __tostring that fails)"
+		}
+	}
+	text := s.Bytes(-1)
+	return string(text[:min(len(text), maxMessage)])
+}
