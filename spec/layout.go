@@ -131,8 +131,9 @@ func (p *placer) place(f *Field) FieldLayout {
 	start, width := 0, f.Bits
 	switch {
 	case !f.Bitfield:
-		p.unitSize, width = 0, 8*typ.Size
-		start = p.take(width, p.alignment(f, typ))
+		align := p.alignment(f, typ)
+		start, width = roundUp(p.next, 8*align), 8*typ.Size
+		p.next, p.align, p.unitSize = start+width, max(p.align, align), 0
 	case p.layout.Target.microsoftBitfields:
 		start = p.microsoftBits(f, typ)
 	default:
@@ -157,13 +158,6 @@ func (p *placer) capped(align int) int {
 	return align
 }
 
-// take claims width bits at the next multiple of align, and returns the first.
-func (p *placer) take(width, align int) int {
-	start := roundUp(p.next, 8*align)
-	p.next, p.align = start+width, max(p.align, align)
-	return start
-}
-
 func (p *placer) systemVBits(f *Field, typ Extent) int {
 	align := p.alignment(f, typ)
 	if f.Align > 0 {
@@ -172,8 +166,8 @@ func (p *placer) systemVBits(f *Field, typ Extent) int {
 	unit := 8 * typ.Align
 	switch {
 	case f.Bits == 0: // packing never applies to it
-		align = typ.Align
-		p.next = roundUp(p.next, unit)
+		align = max(typ.Align, f.Align)
+		p.next = roundUp(p.next, 8*align)
 	case f.Packed && p.owner.Pack > 0: // GCC lets the pragma outrank the attribute
 		align = p.capped(max(typ.Align, f.Align))
 	case !f.Packed && p.owner.Pack == 0 && p.next%unit+f.Bits > 8*typ.Size:
@@ -187,22 +181,24 @@ func (p *placer) systemVBits(f *Field, typ Extent) int {
 }
 
 func (p *placer) microsoftBits(f *Field, typ Extent) int {
-	align := p.alignment(f, typ)
+	align, inRun := p.alignment(f, typ), p.unitSize > 0
+	if f.Bits > 0 && !f.Packed || f.Bits == 0 && inRun {
+		p.align = max(p.align, p.capped(max(typ.Align, f.Align)))
+	}
+	if p.unitSize == typ.Size || f.Bits == 0 && !inRun { // only an attribute makes it skip bytes
+		align = p.capped(max(f.Align, 1))
+	}
 	switch {
-	case f.Bits == 0:
-		if p.unitSize > 0 {
-			p.unitSize = 0
-			p.take(0, align)
-			p.align = max(p.align, p.capped(typ.Align))
-		}
-		return p.next
 	case p.owner.Union:
-		return p.take(f.Bits, align)
+		p.next = f.Bits
+		return 0
+	case f.Bits == 0:
+		p.next, p.unitSize = roundUp(p.next, 8*align), 0
+		return p.next
 	case p.unitSize != typ.Size || p.unitFree < f.Bits:
-		p.take(8*typ.Size, align)
+		p.next = roundUp(p.next, 8*align) + 8*typ.Size
 		p.unitSize, p.unitFree = typ.Size, 8*typ.Size
 	}
-	p.align = max(p.align, align)
 	p.unitFree -= f.Bits
 	return p.next - p.unitFree - f.Bits
 }
