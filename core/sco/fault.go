@@ -3,6 +3,7 @@ package sco
 import (
 	"fmt"
 	"os"
+	"strings"
 
 	"abikit/core"
 	"abikit/core/native"
@@ -67,6 +68,9 @@ func (h *Host) contain(p *Plugin, where string, fault *native.Fault) {
 		message += fmt.Sprintf("; it used %s (since %v) on a %v host without SCO_API_HAS", slot.Name, slot.Since, h.link.Version)
 	}
 	h.log.Print("[plugin] ", message)
+	for frame := range strings.Lines(fault.Stack) {
+		h.log.Print("[plugin]   ", strings.TrimSpace(frame))
+	}
 	if h.opts.OnFault != nil {
 		h.opts.OnFault(p.id, fault)
 	}

@@ -13,6 +13,9 @@ func TestAProviderThatAbortsIsBlamed(t *testing.T) {
 	r := providerAndCaller(t)
 	r.invoke("caller.do", "call abort", scoapi.Crashed, "")
 	r.states("caller loaded", "other loaded", "svc faulted: ...(SIGABRT)...")
+	if !matches(r.frames, "...abort...step...") {
+		t.Errorf("the logged stack is:\n%s", r.frames)
+	}
 }
 
 func TestAFaultThatMayHoldALibcLockStopsTheProcess(t *testing.T) {

@@ -100,6 +100,7 @@ func Start(opts Options) (*Host, error) {
 		return nil, errors.Join(err, h.closeExtensions())
 	}
 
+	removeForeignCopies(found)
 	h.changing = true
 	h.setRecords(slices.Concat(h.builtinRecords(), newRecords(found)))
 	h.loadAll(h.records)
@@ -143,7 +144,7 @@ func (h *Host) Tick(nowMS uint32) error {
 	if !h.chores.Empty() {
 		h.runChores()
 	}
-	if h.work.Take() {
+	if !h.work.Empty() {
 		h.runWork()
 	}
 	cabi.Store(h.now, nowMS)

@@ -5,6 +5,8 @@ import (
 	"fmt"
 	"io"
 	"os"
+	"path/filepath"
+	"strings"
 
 	"abikit/core/native"
 	"abikit/core/sco/catalog"
@@ -15,6 +17,22 @@ import (
 )
 
 const maxScript = 1 << 20
+
+// removeForeignCopies deletes the reload copies that another sco host left
+// behind. Package native looks after its own, which a second process may be using.
+func removeForeignCopies(entries []*catalog.Entry) {
+	for _, e := range entries {
+		if e.State != catalog.Ready || e.Kind() != manifest.Native {
+			continue
+		}
+		files, _ := os.ReadDir(e.Dir) // tidying is no reason to refuse a plugin
+		for _, file := range files {
+			if name := file.Name(); strings.HasPrefix(name, ".reload-") && name != e.Manifest.Entry && !native.IsPrivateCopy(name) {
+				os.Remove(filepath.Join(e.Dir, name))
+			}
+		}
+	}
+}
 
 // loadAll announces what discovery decided about the records, and loads those that are ready.
 func (h *Host) loadAll(records []*record) {

@@ -160,6 +160,7 @@ func TestStartFailsOnlyForTheHostsOwnFaults(t *testing.T) {
 func TestStartRemovesCopiesThatADeadRunLeft(t *testing.T) {
 	r := newRig(t, puppet{id: "a"})
 	r.write("a/.reload-7-a.dll.2000000000", "stale")
+	r.write("a/.reload-8-a.dll", "stale")
 	r.ok(r.start().Stop())
 	r.noCopies()
 }

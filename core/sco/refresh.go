@@ -48,6 +48,11 @@ func (h *Host) Refresh(changed ...string) error {
 		incoming = append(incoming, r)
 	}
 	h.setRecords(slices.Concat(builtins, next))
+	for _, r := range outgoing {
+		if h.byID[r.ID] == nil {
+			h.log.Printf("[plugin] %s is gone from the folder", r.ID)
+		}
+	}
 	h.loadAll(incoming)
 	for _, r := range incoming {
 		if r.State == catalog.Loaded && wasLoaded[r.ID] {

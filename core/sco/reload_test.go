@@ -212,7 +212,7 @@ func TestRefreshFollowsTheFolder(t *testing.T) {
 
 	r.ok(os.Remove(r.path("late/plugin.ini")))
 	r.Refresh("late")
-	r.loggedAmong("[user] unload", "[late] unload")
+	r.loggedAmong("[user] unload", "[late] unload", "[plugin] late is gone from the folder")
 	r.states("user refused: missing capability 'late'")
 }
 

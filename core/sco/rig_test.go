@@ -24,7 +24,8 @@ type rig struct {
 
 	mu     sync.Mutex
 	log    []string
-	unread int // the first line that no expectation has passed
+	frames string // the stacks of faults, which differ between platforms
+	unread int    // the first line that no expectation has passed
 }
 
 func newRig(t testing.TB, puppets ...puppet) *rig {
@@ -52,7 +53,11 @@ func (r *rig) start() *rig {
 func (r *rig) Write(line []byte) (int, error) {
 	r.mu.Lock()
 	defer r.mu.Unlock()
-	r.log = append(r.log, strings.TrimSuffix(string(line), "\n"))
+	if frame, ok := strings.CutPrefix(string(line), "[plugin]   "); ok {
+		r.frames += frame
+	} else {
+		r.log = append(r.log, strings.TrimSuffix(string(line), "\n"))
+	}
 	return len(line), nil
 }
 

@@ -28,8 +28,9 @@ func (h *Host) post(w work) error {
 	return scoapi.BadArg
 }
 
-// runWork runs the batch that the tick has taken.
+// runWork runs what is waiting now. What that queues waits for the next tick.
 func (h *Host) runWork() {
+	h.work.Take()
 	for w, ok := h.work.Next(); ok; w, ok = h.work.Next() {
 		if w.invoke != nil {
 			h.complete(w.owner, w.invoke)
