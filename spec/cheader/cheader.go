@@ -34,7 +34,7 @@ type Options struct {
 // target. Each result holds one API. Targets for which the headers cannot
 // differ share one *spec.Spec.
 func Read(paths []string, opts Options, targets ...*spec.Target) ([]*spec.Spec, error) {
-	readings, err := read(paths, opts, targets)
+	readings, err := newReader(paths, opts).readAll(targets)
 	if err != nil {
 		return nil, err
 	}
@@ -45,77 +45,87 @@ func Read(paths []string, opts Options, targets ...*spec.Target) ([]*spec.Spec, 
 	return specs, nil
 }
 
-// reading is what headers declare for one target.
+// reading is what headers declare for one target, with the converter that knows
+// where each declaration came from.
 type reading struct {
-	spec     *spec.Spec
-	unit     *cpp.Unit
-	program  *program
-	portable bool // no constant depends on the size or sign that a target gives a type
+	*converter
+	spec *spec.Spec
 }
 
-func read(paths []string, opts Options, targets []*spec.Target) ([]*reading, error) {
-	if len(paths) == 0 {
+// reader reads one set of headers for one target after another.
+type reader struct {
+	files    *cpp.Files
+	paths    []string
+	defines  []string
+	verbatim bool // keep the macros that expand to nothing
+	earlier  []*reading
+}
+
+func newReader(paths []string, opts Options) *reader {
+	r := &reader{paths: paths, defines: opts.Defines}
+	r.files = &cpp.Files{Read: opts.ReadFile, System: standIn, IncludeDirs: opts.IncludeDirs}
+	if opts.ReadFile == nil {
+		r.files.Read = readFile
+	}
+	return r
+}
+
+func (r *reader) readAll(targets []*spec.Target) ([]*reading, error) {
+	if len(r.paths) == 0 {
 		return nil, errors.New("no header to read")
 	}
-	files := &cpp.Files{Read: opts.ReadFile, System: standIn, IncludeDirs: opts.IncludeDirs}
-	if files.Read == nil {
-		files.Read = readFile
-	}
-	var readings []*reading
 	for _, target := range targets {
-		r, err := readTarget(files, paths, opts.Defines, target, readings)
+		next, err := r.read(target)
 		if err != nil {
 			return nil, err
 		}
-		readings = append(readings, r)
+		r.earlier = append(r.earlier, next)
 	}
-	return readings, nil
+	return r.earlier, nil
 }
 
-// readTarget repeats only the steps whose input differs from an earlier target's.
-func readTarget(files *cpp.Files, paths, defines []string, target *spec.Target, earlier []*reading) (*reading, error) {
-	if len(earlier) > 0 && earlier[0].portable && !earlier[0].unit.Varies {
-		return earlier[0], nil
+// read repeats only the steps whose input differs from an earlier target's.
+func (r *reader) read(target *spec.Target) (*reading, error) {
+	alike := slices.DeleteFunc(slices.Clone(r.earlier), func(e *reading) bool { return !e.depends.agree(e.target, target) })
+	if len(alike) > 0 && !alike[0].unit.Varies {
+		return alike[0], nil
 	}
-	env, err := environment(target, defines)
+	env, err := environment(target, r.defines)
 	if err != nil {
 		return nil, err
 	}
-	unit, err := cpp.Run(files, env, paths)
+	unit, err := cpp.Run(r.files, env, r.paths)
 	if err != nil {
 		return nil, err
 	}
-	var reusable []*program
-	for _, r := range earlier {
-		if r.portable && sameUnit(r.unit, unit) {
-			return r, nil
-		}
-		if r.portable {
-			reusable = append(reusable, r.program)
-		}
+	if !r.verbatim { // they are switches, or hooks for attributes, and show in the declarations
+		unit.Macros = slices.DeleteFunc(unit.Macros, func(m *cpp.Macro) bool { return !m.Function && len(m.Expansion) == 0 })
 	}
-	p, err := newProgram(files, unit, target)
+	if i := slices.IndexFunc(alike, func(e *reading) bool { return sameUnit(e.unit, unit) }); i >= 0 {
+		return alike[i], nil
+	}
+	p, err := newProgram(r.files, unit, target)
 	if err != nil {
 		return nil, err
 	}
-	if err := p.translate(reusable); err != nil {
+	if err := p.translate(alike); err != nil {
 		return nil, err
 	}
-	c := newConverter(p)
+	c, name := newConverter(p), filepath.Base(r.paths[0])
 	api := &spec.API{
-		Name:     strings.TrimSuffix(filepath.Base(paths[0]), filepath.Ext(paths[0])),
-		Pos:      spec.Pos{File: paths[0]},
-		Header:   filepath.Base(paths[0]),
+		Name:     strings.TrimSuffix(name, filepath.Ext(name)),
+		Pos:      spec.Pos{File: unit.Files[0]},
+		Header:   name,
 		Includes: unit.System,
 		Decls:    c.convert(),
 	}
 	recogniseConventions(api)
-	return &reading{spec: &spec.Spec{APIs: []*spec.API{api}}, unit: unit, program: p, portable: c.portable}, nil
+	return &reading{c, &spec.Spec{APIs: []*spec.API{api}}}, nil
 }
 
 func sameUnit(a, b *cpp.Unit) bool {
 	return slices.Equal(a.Tokens, b.Tokens) && slices.Equal(a.Packs, b.Packs) && slices.Equal(a.Gaps, b.Gaps) &&
-		slices.EqualFunc(meaningful(a.Macros), meaningful(b.Macros), func(m, n *cpp.Macro) bool {
+		slices.EqualFunc(a.Macros, b.Macros, func(m, n *cpp.Macro) bool {
 			return m.Start == n.Start && slices.Equal(m.Expansion, n.Expansion)
 		})
 }

@@ -1,9 +1,9 @@
 package cheader
 
 import (
+	"cmp"
 	"regexp"
 	"slices"
-	"strconv"
 	"strings"
 	"unicode"
 
@@ -115,7 +115,7 @@ var reservedKinds = set("ptr ptrs pointers fn func funcs slot slots field fields
 
 var (
 	widthName = regexp.MustCompile(`(?i)FORCE|MAX_?ENUM|ENUM_?MAX|32_?BIT|INT_?MAX|MAX_?INT|DUMMY|SENTINEL|_MAX$|_PAD|_SIZE_?$`)
-	countName = regexp.MustCompile(`(?i:(^|_)(COUNT|NUM|NB|MAX|LAST|END|TOTAL|SIZE|N)_*$|(^|_)(NUM|NB|N)_|_MAX_VALUE$)|[a-z](Count|Max|Last|End)$|Num[A-Z]`)
+	countName = regexp.MustCompile(`(?i:(^|_)(COUNT|NUM|NB|MAX|LAST|END|TOTAL)_*$|(^|_)(NUM|NB)_\w+S$|_MAX_VALUE$)|[a-z](Count|Max|Last|End)$|Num[A-Z]\w+s$`)
 )
 
 // recogniseRoles marks the last enumerators if they only pin the enum's size or
@@ -126,9 +126,13 @@ func recogniseRoles(e *spec.Enum) {
 		(last.Value == 1<<31-1 || last.Value == 1<<32-1 || last.Value == 1<<15-1 || last.Value == 1<<16-1 && !strings.HasSuffix(last.Name, "_MAX")) {
 		last.Role, values = spec.WidthValue, values[:len(values)-1]
 	}
-	if n := len(values); n > 1 && values[n-1].Value == values[n-2].Value+1 && countName.MatchString(values[n-1].Name) &&
-		!slices.ContainsFunc(values[:n-1], func(v *spec.EnumValue) bool { return hasOpposite(v.Name, values[n-1].Name) }) {
-		values[n-1].Role = spec.CountValue
+	last, others := values[len(values)-1], values[:len(values)-1]
+	if len(others) == 0 || !countName.MatchString(last.Name) {
+		return
+	}
+	highest := slices.MaxFunc(others, func(a, b *spec.EnumValue) int { return cmp.Compare(a.Value, b.Value) }).Value
+	if highest >= 0 && last.Value == highest+1 && !slices.ContainsFunc(others, func(v *spec.EnumValue) bool { return hasOpposite(v.Name, last.Name) }) {
+		last.Role = spec.CountValue
 	}
 }
 
@@ -144,76 +148,3 @@ func hasOpposite(name, last string) bool {
 }
 
 var opposites = set("min-max first-last begin-end start-end set-end cur-end sum-count")
-
-// recogniseVersion looks for a major and a minor macro, and a macro that packs
-// them. Of several pairs it takes the first that names the API or ABI.
-func recogniseVersion(api *spec.API) {
-	numbers := map[string]int64{}
-	var candidates []*spec.Const
-	for _, d := range api.Decls {
-		if c, ok := d.(*spec.Const); ok && (strings.Contains(c.Name, "VER") || strings.Contains(c.Name, "MAJOR") || strings.Contains(c.Name, "MINOR")) {
-			if n, ok := versionNumber(c.Value); ok {
-				numbers[c.Name], candidates = n, append(candidates, c)
-			}
-		}
-	}
-	rank := func(c *spec.Const) int {
-		if words := nameWords(c.Name); slices.Contains(words, "api") || slices.Contains(words, "abi") {
-			return 0
-		}
-		return 1
-	}
-	slices.SortStableFunc(candidates, func(a, b *spec.Const) int { return rank(a) - rank(b) })
-	for _, c := range candidates {
-		minorName := strings.Replace(c.Name, "MAJOR", "MINOR", 1)
-		if minor, ok := numbers[minorName]; ok && minorName != c.Name && max(numbers[c.Name], minor) < 1<<16 {
-			api.MajorMacro, api.MinorMacro = c.Name, minorName
-			setVersion(api, spec.Version{Major: int(numbers[c.Name]), Minor: int(minor)})
-			stem, _, _ := strings.Cut(c.Name, "_")
-			for _, packed := range candidates {
-				if strings.HasPrefix(packed.Name, stem) && recognisePacked(api, packed, api.Version) {
-					break
-				}
-			}
-			return
-		}
-	}
-	for _, c := range candidates { // such as MAKE_VERSION(2, 1) or ((2 << 16) | 1)
-		if m := packedSpelling.FindStringSubmatch(c.Value.C); m != nil && packedName.MatchString(c.Name) {
-			major, _ := strconv.Atoi(m[1] + m[3])
-			minor, _ := strconv.Atoi(m[2] + m[4])
-			if recognisePacked(api, c, spec.Version{Major: major, Minor: minor}) {
-				return
-			}
-		}
-	}
-}
-
-var (
-	packedName     = regexp.MustCompile(`_VERSION$`)
-	packedSpelling = regexp.MustCompile(`^\(?\w+\((\d+)[uU]?, (\d+)[uU]?\)+$|^\(*(\d+)[uU]? << \d+\)? [|+] (\d+)[uU]?\)*$`)
-)
-
-func versionNumber(value spec.Literal) (int64, bool) {
-	if value.Kind == spec.TextLiteral { // Lua's are strings
-		n, err := strconv.ParseUint(value.Text, 10, 16)
-		return int64(n), err == nil
-	}
-	return value.Int, value.Kind == spec.IntLiteral && value.Int >= 0
-}
-
-func recognisePacked(api *spec.API, c *spec.Const, v spec.Version) bool {
-	if c.Name == api.MajorMacro || c.Name == api.MinorMacro || !packedName.MatchString(c.Name) {
-		return false
-	}
-	for _, bits := range []int{16, 8, 12, 10, 20, 24, 32} {
-		if c.Value.Kind == spec.IntLiteral && c.Value.Int == int64(v.Major)<<bits|int64(v.Minor) {
-			api.VersionMacro, api.MinorBits = c.Name, bits
-			setVersion(api, v)
-			return true
-		}
-	}
-	return false
-}
-
-func setVersion(api *spec.API, v spec.Version) { api.First, api.Released, api.Version = v, v, v }

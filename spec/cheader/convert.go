@@ -2,7 +2,6 @@ package cheader
 
 import (
 	"cmp"
-	"fmt"
 	"slices"
 	"strings"
 
@@ -25,8 +24,15 @@ type converter struct {
 	symbols     map[string]*spec.Type // of functions and variables
 	named       []*spec.Type          // every type that names a Decl
 	replaced    map[spec.Decl]*spec.Unsupported
-	portable    bool
+	origins     map[spec.Decl]origin
+	depends     dependence
 	inParameter bool // where the length of an array means nothing
+}
+
+// origin is the declaration or the macro that a Decl was read from.
+type origin struct {
+	declaration *declaration
+	macro       *cpp.Macro
 }
 
 // entry is a Decl with the index of the token where it stands.
@@ -37,7 +43,7 @@ type entry struct {
 
 func newConverter(p *program) *converter {
 	return &converter{
-		program: p, portable: true,
+		program: p, depends: dependence{scalars: map[spec.Scalar]bool{}}, origins: map[spec.Decl]origin{},
 		slots: map[spec.Decl]int{}, replaced: map[spec.Decl]*spec.Unsupported{},
 		tags: map[string]spec.Decl{}, types: map[string]*spec.Type{}, symbols: map[string]*spec.Type{},
 	}
@@ -59,14 +65,19 @@ func (c *converter) convert() []spec.Decl {
 	}
 	declarations := len(c.entries)
 	c.convertDirectives()
+	c.relink()
+	entries := slices.Concat(c.entries[declarations:], c.entries[:declarations])
+	slices.SortStableFunc(entries, func(a, b entry) int { return a.index - b.index })
+	return c.withoutUnusedSystem(entries)
+}
+
+// relink points the types that name a replaced Decl at its replacement.
+func (c *converter) relink() {
 	for _, t := range c.named {
 		if u := c.replaced[t.Decl]; u != nil {
 			t.Decl = u
 		}
 	}
-	entries := slices.Concat(c.entries[declarations:], c.entries[:declarations])
-	slices.SortStableFunc(entries, func(a, b entry) int { return a.index - b.index })
-	return c.withoutUnusedSystem(entries)
 }
 
 // withoutUnusedSystem keeps only those of the stand-ins' structs that the headers use.
@@ -87,7 +98,10 @@ func (c *converter) withoutUnusedSystem(entries []entry) (decls []spec.Decl) {
 func isSystem(d spec.Decl) bool { return strings.HasPrefix(d.Info().Pos.File, "<") }
 
 // place puts d where the current declaration stands, moving it if it has a place.
-func (c *converter) place(d spec.Decl) { c.placeAt(d, c.decl.index) }
+func (c *converter) place(d spec.Decl) {
+	c.placeAt(d, c.decl.index)
+	c.origins[d] = origin{declaration: c.decl}
+}
 
 func (c *converter) placeAt(d spec.Decl, index int) {
 	c.unplace(d)
@@ -118,20 +132,6 @@ func (c *converter) indexOf(t cc.Token) int {
 	return min(i, len(c.offsets)-1)
 }
 
-func (c *converter) convertUnknown() {
-	for _, name := range c.unknown {
-		u := &spec.Unsupported{
-			Item:   spec.Item{Name: name.Text, Pos: c.files.Pos(name.At)},
-			Reason: "no header that was found defines this macro, so it was taken to be empty; define it with -D",
-		}
-		if name.isType {
-			u.Reason = "no header that was found declares this type"
-			c.types[name.Text] = &spec.Type{Kind: spec.Named, Decl: u}
-		}
-		c.placeAt(u, name.index)
-	}
-}
-
 func (c *converter) convertDeclaration(node *cc.Declaration) {
 	d, start := c.decl, len(c.entries)
 	switch {
@@ -152,41 +152,6 @@ func (c *converter) convertDeclaration(node *cc.Declaration) {
 	if d.problem != "" {
 		c.giveUp(start)
 	}
-}
-
-// giveUp replaces all that the current declaration defined with one Unsupported.
-func (c *converter) giveUp(start int) {
-	d := c.decl
-	u := &spec.Unsupported{Reason: d.problem, Tokens: format(d.source)}
-	if d.pack > 0 && !d.rejected {
-		u.Tokens = fmt.Sprintf("#pragma pack(push, %d)\n%s\n#pragma pack(pop)", d.pack, u.Tokens)
-	}
-	if names := slices.Concat(d.names, d.tags); len(names) > 0 {
-		u.Item = c.wholeItem(names[0])
-	} else {
-		u.Item = c.wholeItem(d.source[0])
-		u.Name = format(d.source[:min(len(d.source), 4)])
-	}
-	for i := start; i < len(c.entries); i++ {
-		if s, ok := c.entries[i].decl.(*spec.Struct); c.entries[i].decl != nil && (!ok || !s.Opaque) {
-			c.replaced[c.entries[i].decl], c.entries[i].decl = u, nil
-		}
-	}
-	for _, tag := range d.tags {
-		if s, ok := c.tags[tag.Text].(*spec.Struct); ok && s.Opaque {
-			c.unplace(s)
-			c.replaced[s] = u
-		}
-		if c.tags[tag.Text] == nil {
-			c.tags[tag.Text] = u
-		}
-	}
-	if d.typedef {
-		for _, name := range d.names {
-			c.types[name.Text] = &spec.Type{Kind: spec.Named, Decl: u}
-		}
-	}
-	c.place(u)
 }
 
 func (c *converter) declare(node *cc.Declaration) {
@@ -272,66 +237,7 @@ func (c *converter) restatesScalar(name spec.Scalar, t *spec.Type) bool {
 	if !name.Known() || t.Underlying().Kind != spec.Basic {
 		return false
 	}
-	c.portable = false
+	c.depends.scalars[name], c.depends.scalars[t.Underlying().Scalar] = true, true
 	standard, own := c.target.Scalar(name), c.target.Scalar(t.Underlying().Scalar)
 	return standard.Size == own.Size && standard.Signed == own.Signed && standard.Float == own.Float
-}
-
-// unsupportedPart returns the Unsupported that a value of type t consists of, or nil.
-func (c *converter) unsupportedPart(t *spec.Type) *spec.Unsupported {
-	for {
-		if u := c.replaced[t.Decl]; u != nil {
-			return u
-		}
-		switch decl := t.Decl.(type) {
-		case *spec.Unsupported:
-			return decl
-		case *spec.Alias:
-			t = decl.Type
-			continue
-		}
-		if t.Kind != spec.Array {
-			return nil
-		}
-		t = t.Elem
-	}
-}
-
-// examine looks at the tokens of a constant expression. It notes whether the
-// value may differ between targets, and names any type in it that cc was only
-// given a stub for.
-func (c *converter) examine(expression []cpp.Token) (stub string) {
-	for i, t := range expression {
-		var varies bool
-		switch t.Kind {
-		case cpp.Number:
-			varies = strings.Count(t.Text, "l")+strings.Count(t.Text, "L") == 1
-		case cpp.Char:
-			varies = len(t.Text) > len(`'\n'`) || t.Text[1] >= 0x80
-		case cpp.Ident:
-			typ := c.types[t.Text]
-			if tag := c.tags[t.Text]; tag != nil && tagKeywords[textAt(expression, i-1)] {
-				typ = &spec.Type{Kind: spec.Named, Decl: tag}
-			}
-			scalar := spec.Scalar(t.Text)
-			if typ != nil {
-				if c.unsupportedPart(typ) != nil && textAt(expression, i+1) != "*" {
-					stub = t.Text
-				}
-				scalar = typ.Underlying().Scalar
-			}
-			varies = t.Text == "sizeof" || t.Text == "_Alignof" || scalarVaries(scalar)
-		case cpp.Punct:
-			varies = t.Text == "->" && slices.ContainsFunc(expression[:i], func(t cpp.Token) bool { return t.Text == "&" }) // offsetof
-		}
-		c.portable = c.portable && !varies
-	}
-	return stub
-}
-
-func scalarVaries(s spec.Scalar) bool {
-	return s.Known() && slices.ContainsFunc(spec.Targets, func(t *spec.Target) bool {
-		a, b := t.Scalar(s), spec.Targets[0].Scalar(s)
-		return a.Size != b.Size || a.Signed != b.Signed
-	})
 }

@@ -50,6 +50,10 @@ func (d *declaration) reject(reason string) {
 	d.rejected = true
 }
 
+func (d *declaration) hasBraces() bool {
+	return slices.ContainsFunc(d.tokens, func(t cpp.Token) bool { return t.Text == "{" })
+}
+
 // textAt returns the text of tokens[i], or "" if there is no such token.
 func textAt(tokens []cpp.Token, i int) string {
 	if i < 0 || i >= len(tokens) {
@@ -76,7 +80,7 @@ func extent(tokens []cpp.Token) (n int, f form, deepest int) {
 		}
 		switch t.Text {
 		case "(", "[", "{":
-			if t.Text == "{" && depth == 0 && afterCall && f == ordinary {
+			if t.Text == "{" && depth == 0 && (afterCall || tokens[0].Text == "namespace") && f == ordinary {
 				f = function
 			}
 			depth++

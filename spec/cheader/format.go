@@ -1,7 +1,10 @@
 package cheader
 
 import (
+	"fmt"
 	"strings"
+	"unicode"
+	"unicode/utf8"
 
 	"abikit/spec/cheader/internal/cpp"
 )
@@ -16,7 +19,25 @@ func formatLine(tokens []cpp.Token) string {
 		}
 		b.WriteString(t.Text)
 	}
-	return strings.ToValidUTF8(b.String(), "\uFFFD")
+	return printable(b.String())
+}
+
+// printable writes control characters and bytes that are not UTF-8 as octal
+// escapes. Valid C has them only in literals, which keep their value.
+func printable(text string) string {
+	var b strings.Builder
+	for len(text) > 0 {
+		r, n := utf8.DecodeRuneInString(text)
+		if unicode.IsControl(r) || r == utf8.RuneError {
+			for _, c := range []byte(text[:n]) {
+				fmt.Fprintf(&b, `\%03o`, c)
+			}
+		} else {
+			b.WriteString(text[:n])
+		}
+		text = text[n:]
+	}
+	return b.String()
 }
 
 // format is like formatLine, with a line for each statement or member.
@@ -46,7 +67,7 @@ func format(tokens []cpp.Token) string {
 	return strings.Join(lines, "\n")
 }
 
-var statementKeywords = set("if for while switch return case else do")
+var statementKeywords = set("if for while switch return case default else do goto break continue")
 
 func spaceBefore(tokens []cpp.Token, i int) bool {
 	left, right := tokens[i-1], tokens[i]

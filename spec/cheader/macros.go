@@ -1,40 +1,39 @@
 package cheader
 
 import (
-	"slices"
 	"strings"
 
 	"abikit/spec"
 	"abikit/spec/cheader/internal/cpp"
 )
 
-// meaningful leaves out the macros that expand to nothing. They are switches or
-// hooks for attributes, and what they do shows in the declarations.
-func meaningful(macros []*cpp.Macro) []*cpp.Macro {
-	return slices.DeleteFunc(slices.Clone(macros), func(m *cpp.Macro) bool { return !m.Function && len(m.Expansion) == 0 })
-}
-
 func (c *converter) convertDirectives() {
 	seen := map[string]bool{}
 	for _, gap := range c.unit.Gaps {
-		name := strings.ToValidUTF8(gap.Directive, "\uFFFD")
+		name := printable(gap.Directive)
 		if !seen[name] {
 			seen[name] = true
 			item := spec.Item{Name: name, Pos: c.files.Pos(gap.At)}
-			c.placeAt(&spec.Unsupported{Item: item, Reason: gap.Reason, Tokens: name}, gap.Index)
+			u := &spec.Unsupported{Item: item, Reason: gap.Reason}
+			if strings.HasPrefix(name, "#include") || strings.HasPrefix(name, "#pragma") {
+				u.Tokens = name
+			}
+			c.placeAt(u, gap.Index)
 		}
 	}
-	for _, m := range meaningful(c.unit.Macros) {
+	for _, m := range c.unit.Macros {
 		last := m.Name
 		if len(m.Body) > 0 {
 			last = m.Body[len(m.Body)-1]
 		}
 		item := spec.Item{Name: m.Name.Text, Pos: c.files.Pos(m.Name.At), Doc: c.files.Doc(m.Start, last.At)}
-		if value, ok := c.constant(m.Expansion, m.Body); !ok {
-			c.placeAt(&spec.Snippet{Item: item, C: definition(m)}, m.Index)
-		} else if probeText(m.Body) != item.Name { // an enumerator may be defined as itself, for #ifdef
-			c.placeAt(&spec.Const{Item: item, Value: value}, m.Index)
+		var decl spec.Decl = &spec.Snippet{Item: item, C: definition(m)}
+		// An enumerator may be defined as itself, for #ifdef to find.
+		if value, ok := c.constant(m.Expansion, m.Body); ok && textAt(m.Expansion, 0) != item.Name {
+			decl = &spec.Const{Item: item, Value: value}
 		}
+		c.placeAt(decl, m.Index)
+		c.origins[decl] = origin{macro: m}
 	}
 }
 
@@ -58,7 +57,7 @@ func (c *converter) constant(expression, spelled []cpp.Token) (spec.Literal, boo
 func (c *converter) convertDefinition() {
 	d := c.decl
 	item := c.wholeItem(d.names[0])
-	if value, ok := c.constant(d.initialValue(), d.initialValue()); ok {
+	if value, ok := c.constant(d.initialValue()); ok {
 		c.place(&spec.Const{Item: item, Value: value})
 		return
 	}

@@ -13,10 +13,15 @@ import (
 type outline struct {
 	typedef, static bool
 	names           []cpp.Token // declared at file scope
-	tags            []cpp.Token // defined
+	tags            []tag       // defined
 	needs           []cpp.Token // names used as types before any typedef
 	strays          []int       // indexes of names that can only be undefined macros
 	expressions     [][]cpp.Token
+}
+
+type tag struct {
+	cpp.Token
+	keyword string
 }
 
 var (
@@ -138,6 +143,8 @@ func (o *outliner) word(i int) int {
 	case (t.Text == "typeof" || t.Text == "_Atomic" || t.Text == "_Static_assert") && textAt(o.tokens, i+1) == "(":
 		o.typed = true
 		return o.skipExpression(i + 1)
+	case statementKeywords[t.Text] || t.Text == "sizeof":
+		o.reject("it is not a declaration of C")
 	case qualifiers[t.Text]:
 		o.typedef, o.static = o.typedef || t.Text == "typedef", o.static || t.Text == "static" && len(o.open) == 0
 	case typeKeywords[t.Text]:
@@ -182,7 +189,7 @@ func (o *outliner) tagged(i int) int {
 		return i
 	}
 	if i > keyword {
-		o.tags = append(o.tags, o.tokens[i])
+		o.tags = append(o.tags, tag{o.tokens[i], o.tokens[keyword].Text})
 	}
 	if o.tokens[keyword].Text == "enum" {
 		return o.skipExpression(body)

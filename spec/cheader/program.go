@@ -76,8 +76,8 @@ func linkageLength(tokens []cpp.Token) int {
 	return 2
 }
 
-// callLength bounds a declaration that starts by calling an undefined macro, or
-// with one on a line of its own, so that it does not swallow the next.
+// callLength ends a declaration after a call of an undefined macro that has its
+// line to itself, so that it does not swallow the next.
 func (p *program) callLength(tokens []cpp.Token) int {
 	name := tokens[0].Text
 	if _, known := respelled[name]; known || tokens[0].Kind != cpp.Ident || textAt(tokens, 1) != "(" || textAt(tokens, 2) == "*" ||
@@ -91,13 +91,19 @@ func (p *program) callLength(tokens []cpp.Token) int {
 	return end
 }
 
+var cppKeywords = set("namespace template class using")
+
 func (p *program) add(d *declaration, strays map[string]bool) {
 	d.normalise()
 	if first := textAt(d.tokens, 0); first == "_Static_assert" || first == ";" && d.problem == "" {
 		return
 	}
-	d.sketch(p.typedefs)
 	p.decls = append(p.decls, d)
+	if first := textAt(d.tokens, 0); cppKeywords[first] && !p.typedefs[first] {
+		d.reject("it is C++")
+		return
+	}
+	d.sketch(p.typedefs)
 	if d.form == ordinary && textAt(d.tokens, len(d.tokens)-1) != ";" || textAt(d.tokens, 1) == "(" && len(d.needs) > 0 && textAt(d.tokens, 2) != "*" {
 		d.reject("it is not a declaration; is a macro undefined, or a semicolon missing?")
 		d.needs, d.strays = nil, nil
@@ -115,7 +121,7 @@ func (p *program) add(d *declaration, strays map[string]bool) {
 			strays[name.Text] = true
 			p.unknown = append(p.unknown, unknownName{name, d.index, false})
 		}
-		if slices.ContainsFunc(d.tokens, func(t cpp.Token) bool { return t.Text == "{" }) {
+		if d.hasBraces() {
 			d.reject("it uses " + name.Text + ", which is not defined")
 			break
 		}
@@ -138,7 +144,8 @@ func (p *program) add(d *declaration, strays map[string]bool) {
 		}
 	}
 	if d.form == initialized {
-		p.addProbe(d.initialValue())
+		value, _ := d.initialValue()
+		p.addProbe(value)
 	}
 }
 
@@ -200,11 +207,11 @@ func isMangled(t cpp.Token) bool {
 }
 
 // initialValue returns the value of `static const T name = value;` as an
-// expression of type T, or nil for any other declaration.
-func (d *declaration) initialValue() []cpp.Token {
+// expression of type T and as it stands, or nil for any other declaration.
+func (d *declaration) initialValue() (typed, value []cpp.Token) {
 	equals := slices.IndexFunc(d.tokens, func(t cpp.Token) bool { return t.Text == "=" })
 	if !d.static || len(d.names) != 1 || equals < 0 {
-		return nil
+		return nil, nil
 	}
 	var typ []cpp.Token
 	constant, value := false, d.tokens[equals+1:len(d.tokens)-1]
@@ -216,10 +223,10 @@ func (d *declaration) initialValue() []cpp.Token {
 	}
 	switch {
 	case !constant || len(value) == 0:
-		return nil
+		return nil, nil
 	case value[0].Kind == cpp.String:
-		return value
+		return value, value
 	}
 	at := d.names[0]
-	return slices.Concat(wordsAt(at, "("), typ, wordsAt(at, ")", "("), value, wordsAt(at, ")"))
+	return slices.Concat(wordsAt(at, "("), typ, wordsAt(at, ")", "("), value, wordsAt(at, ")")), value
 }

@@ -59,6 +59,7 @@ func (c *converter) structure(node *cc.StructOrUnionSpecifier) spec.Decl {
 	}
 	for _, f := range s.Fields {
 		f.Packed = f.Packed || isPacked(attrs)
+		c.depends.oddSize = c.depends.oddSize || f.Bitfield && f.Name == ""
 		if u := c.unsupportedPart(f.Type); u != nil {
 			c.decl.cannot("the size of its member " + f.Name + " is unknown, since " + u.Name + " is unsupported")
 		}

@@ -37,7 +37,7 @@ type line struct {
 const listingName = "listing"
 
 // translate sets p.ast, taking it from one of earlier if that has the same text.
-func (p *program) translate(earlier []*program) error {
+func (p *program) translate(earlier []*reading) error {
 	p.listing = p.list(p.decls)
 	for _, other := range earlier {
 		if bytes.Equal(other.text, p.text) {

@@ -84,6 +84,7 @@ func (c *converter) specified(s specifiers) *spec.Type {
 		*t = *s.typ
 	} else if scalar := scalarOf(s.words); scalar != "void" {
 		t.Kind, t.Scalar = spec.Basic, scalar
+		c.depends.oddSize = c.depends.oddSize || scalar == spec.VaList && !c.inParameter
 		if !scalar.Known() {
 			c.decl.cannot("the type " + string(scalar) + " is not modelled")
 		}

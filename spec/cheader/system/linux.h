@@ -8,4 +8,6 @@ typedef int32_t __s32;
 typedef uint32_t __u32, __le32, __be32;
 typedef int64_t __s64;
 typedef uint64_t __u64, __le64, __be64;
+#define __bitwise
+#define __aligned_u64 __u64 __attribute__((aligned(8)))
 #endif

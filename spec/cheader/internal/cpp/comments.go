@@ -19,6 +19,21 @@ func (fs *Files) Doc(first, last Location) string {
 	return above + "\n" + beside
 }
 
+// Preamble returns the text of the comments that a file that has been read
+// starts with, unless they describe its first declaration.
+func (fs *Files) Preamble(path string) string {
+	f := fs.byPath[path]
+	if len(f.tokens) == 0 {
+		return f.prose(f.comments)
+	}
+	first := int(f.tokens[0].At - f.base)
+	end := f.firstCommentAfter(first)
+	if !f.tokens[0].isDirective() {
+		end -= len(f.above(first))
+	}
+	return f.prose(f.comments[:end])
+}
+
 // firstCommentAfter returns the index of the first comment at or after offset.
 func (f *file) firstCommentAfter(offset int) int {
 	return sort.Search(len(f.comments), func(i int) bool { return f.comments[i].start >= offset })

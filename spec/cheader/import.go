@@ -1,0 +1,321 @@
+package cheader
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"maps"
+	"path/filepath"
+	"regexp"
+	"slices"
+	"sort"
+	"strings"
+
+	"abikit/spec"
+	"abikit/spec/cheader/internal/cpp"
+
+	"gopkg.in/yaml.v3"
+)
+
+// Note tells of something in a header that the imported spec does not model.
+type Note struct {
+	Pos     spec.Pos
+	Message string
+}
+
+func (n Note) String() string { return n.Pos.String() + ": note: " + n.Message }
+
+const importBanner = `# Imported from C, which cannot say what its values mean. State here the thread
+# rules, what may be NULL, which pointers are out, and which length goes with which buffer.
+`
+
+// Import returns the text of a spec that declares what the headers do. The spec
+// is known to load. What it cannot model it keeps as C, with a note.
+func Import(paths []string, grouping Grouping, opts Options) (text []byte, notes []Note, err error) {
+	releases, err := readReleases(paths, grouping, opts)
+	if err != nil {
+		return nil, nil, err
+	}
+	im := new(importer)
+	releases = im.number(releases)
+	im.release = releases[len(releases)-1]
+	if len(im.api().Decls) == 0 {
+		return nil, nil, fmt.Errorf("%s declares nothing; does it need a -D?", im.api().Pos)
+	}
+	if err := im.describe(releases); err != nil {
+		return nil, nil, err
+	}
+	im.unifyTargets()
+	im.leaveToSystem()
+	im.adoptVersionMacros()
+	im.date(releases)
+	inferStrings(im.api())
+	if text, err = im.marshal(); err != nil {
+		return nil, nil, err
+	}
+	for _, d := range im.api().Decls {
+		if u, ok := d.(*spec.Unsupported); ok && !isSystem(u) {
+			im.notef(u.Pos, "%s is not modelled: %s", u.Name, u.Reason)
+		}
+	}
+	slices.SortStableFunc(im.notes, func(a, b Note) int {
+		return cmp.Or(cmp.Compare(a.Pos.File, b.Pos.File), cmp.Compare(a.Pos.Line, b.Pos.Line))
+	})
+	return text, im.notes, nil
+}
+
+// importer turns the first target's reading of the newest release into a spec.
+type importer struct {
+	*release
+	notes []Note
+}
+
+func (im *importer) notef(pos spec.Pos, format string, args ...any) {
+	im.notes = append(im.notes, Note{pos, fmt.Sprintf(format, args...)})
+}
+
+// describe names the API and gives it a spec's defaults.
+func (im *importer) describe(releases []*release) error {
+	api := im.api()
+	prefix := commonPrefix(api)
+	name := strings.Trim(notInName.ReplaceAllString(strings.ToLower(cmp.Or(prefix, api.Name)), "_"), "_0123456789")
+	defaults, err := spec.Parse(api.Pos.File, fmt.Appendf(nil, "format: %d\napi: %q\ndecls: []\n", spec.Format, cmp.Or(name, "api")))
+	if err != nil {
+		return err
+	}
+	im.readings[0].spec.Output = defaults.Output
+	model := defaults.APIs[0]
+	if api.Header != filepath.Base(releases[0].api().Pos.File) || !headerName.MatchString(api.Header) {
+		api.Header = model.Header
+	}
+	api.Name, api.Go, api.Prefix, api.MinorBits = model.Name, model.Go, cmp.Or(prefix, model.Prefix), cmp.Or(api.MinorBits, model.MinorBits)
+	api.Doc = im.readings[0].files.Preamble(api.Pos.File)
+	api.First, api.Released, api.Version = releases[0].version, spec.Version{}, im.version
+	return nil
+}
+
+var (
+	notInName  = regexp.MustCompile(`[^a-z0-9]+`)
+	headerName = regexp.MustCompile(`^\w[\w.-]*\.h$`)
+	firstWord  = regexp.MustCompile(`^(?:([A-Za-z][A-Za-z0-9]*)_|([A-Z]?[a-z][a-z0-9]*|[A-Z]{2,})[A-Z][a-z])`)
+)
+
+// commonPrefix returns the word that most types and functions start with, if one does.
+func commonPrefix(api *spec.API) string {
+	counts, total, most := map[string]int{}, 0, 0
+	for _, d := range api.Decls {
+		switch d.(type) {
+		case *spec.Struct, *spec.Enum, *spec.Alias, *spec.Export:
+			total++
+			if m := firstWord.FindStringSubmatch(d.Info().Name); m != nil {
+				word := strings.ToLower(m[1] + m[2])
+				counts[word]++
+				most = max(most, counts[word])
+			}
+		}
+	}
+	for _, word := range slices.Sorted(maps.Keys(counts)) {
+		if 3*counts[word] > total && counts[word] == most {
+			return word
+		}
+	}
+	return ""
+}
+
+// leaveToSystem keeps the generated header from declaring again what a system
+// header does, such as FILE.
+func (im *importer) leaveToSystem() {
+	for i, d := range im.api().Decls {
+		if s, ok := d.(*spec.Struct); ok && isSystem(s) {
+			im.replace(i, "a system header declares it", "")
+		}
+	}
+	im.readings[0].relink()
+}
+
+// replace puts an Unsupported in the place of a declaration.
+func (im *importer) replace(i int, reason, tokens string) {
+	decls := im.api().Decls
+	u := &spec.Unsupported{Item: *decls[i].Info(), Reason: reason, Tokens: tokens}
+	u.Name = spelledName(decls[i])
+	im.readings[0].replaced[decls[i]], decls[i] = u, u
+}
+
+// spelledName returns d's name as C spells it. An anonymous enum goes by its first value.
+func spelledName(d spec.Decl) string {
+	switch d := d.(type) {
+	case *spec.Struct:
+		if d.Naming == spec.TagOnly {
+			return d.Keyword() + " " + d.Name
+		}
+	case *spec.Enum:
+		switch d.Naming {
+		case spec.TagOnly:
+			return "enum " + d.Name
+		case spec.Untagged:
+			return d.Values[0].Name
+		}
+	}
+	return d.Info().Name
+}
+
+// adoptVersionMacros leaves the version macros to the generator, so that they
+// move with each freeze, and keeps what is built from them as C so that it does too.
+func (im *importer) adoptVersionMacros() {
+	api, origins := im.api(), im.readings[0].origins
+	generated := map[string]bool{}
+	for _, name := range []*string{&api.MajorMacro, &api.MinorMacro, &api.VersionMacro} {
+		if c, ok := api.Decl(*name).(*spec.Const); ok && c.Value.Kind == spec.IntLiteral && origins[c].macro != nil && api.MinorBits < 32 && im.stated == im.version {
+			generated[*name] = true
+		} else {
+			*name = ""
+		}
+	}
+	if api.VersionMacro == "" {
+		api.MinorBits = 16
+	}
+	api.Decls = slices.DeleteFunc(api.Decls, func(d spec.Decl) bool { return generated[d.Info().Name] && origins[d].macro != nil })
+	for grew := true; grew; {
+		grew = false
+		for i, d := range api.Decls {
+			m := origins[d].macro
+			if m == nil || generated[m.Name.Text] || !mentions(m.Body, generated) {
+				continue
+			}
+			generated[m.Name.Text], grew = true, true
+			api.Decls[i] = &spec.Snippet{Item: *d.Info(), C: definition(m)}
+		}
+	}
+}
+
+// inferStrings takes a const char* for a string, unless a number that may be its
+// length stands beside it.
+func inferStrings(api *spec.API) {
+	infer := func(values []*spec.Value) {
+		for i, v := range values {
+			isLength := func(j int) bool {
+				if j < 0 || j == len(values) || values[j].Meaning != spec.Plain || values[j].Type.Enum() != nil {
+					return false
+				}
+				typ := values[j].Type
+				number, _ := spec.LinuxAMD64.Number(cmp.Or(typ.Pointee(), typ))
+				return number.Integer() && number.Size > 1 && (j > i || typ.Underlying().Scalar == "size_t")
+			}
+			if t := v.Type; v.Meaning == spec.Plain && t.Kind == spec.Pointer && t.Elem.Const && t.Elem.Scalar == "char" && !isLength(i-1) && !isLength(i+1) {
+				v.Meaning = spec.String
+			}
+		}
+	}
+	inSignature := func(sig *spec.Signature) {
+		var values []*spec.Value
+		for _, p := range sig.Params {
+			values = append(values, &p.Value)
+		}
+		infer(values)
+		if !slices.ContainsFunc(values, func(v *spec.Value) bool { return v.Type.Pointee() != nil && v.Type.Pointee().Scalar == "size_t" }) {
+			infer([]*spec.Value{&sig.Result})
+		}
+	}
+	for s := range api.Structs() {
+		var values []*spec.Value
+		for _, f := range s.Fields {
+			if values = append(values, &f.Value); f.Func() != nil {
+				inSignature(f.Func())
+			}
+		}
+		infer(values)
+	}
+	for _, d := range api.Decls {
+		if e, ok := d.(*spec.Export); ok {
+			inSignature(e.Func)
+		} else if a, ok := d.(*spec.Alias); ok && a.Type.Kind == spec.Pointer && a.Type.Elem.Func != nil {
+			inSignature(a.Type.Elem.Func)
+		}
+	}
+}
+
+// marshal writes the spec. A spec is stricter than C, so a declaration that the
+// loader refuses is kept as C, and the loader's message becomes the reason.
+func (im *importer) marshal() ([]byte, error) {
+	for {
+		text := append([]byte(importBanner), spec.Marshal(im.readings[0].spec)...)
+		_, err := spec.Parse("the imported spec", text)
+		if err == nil {
+			return text, nil
+		}
+		var faults spec.Diagnostics
+		var entries struct{ Decls []yaml.Node }
+		if !errors.As(err, &faults) || yaml.Unmarshal(text, &entries) != nil {
+			return nil, err
+		}
+		reasons := map[spec.Decl]string{}
+		for _, fault := range slices.Backward(faults) {
+			i := sort.Search(len(entries.Decls), func(i int) bool { return entries.Decls[i].Line > fault.Pos.Line }) - 1
+			if i < 0 {
+				continue
+			}
+			switch d := im.api().Decls[i]; d.(type) {
+			case *spec.Snippet, *spec.Unsupported:
+			default:
+				reasons[d] = fault.Message
+			}
+		}
+		if len(reasons) == 0 {
+			return nil, fmt.Errorf("%s cannot be made into a spec that loads: %w", im.api().Pos, err)
+		}
+		im.keepAsC(reasons, im.readings[0].source)
+	}
+}
+
+// keepAsC replaces the declarations that have a reason, and those that share a
+// C declaration with them, by their text.
+func (im *importer) keepAsC(reasons map[spec.Decl]string, text func(spec.Decl) string) {
+	base, decls := im.readings[0], im.api().Decls
+	shared := map[*declaration]string{}
+	for _, d := range decls {
+		if from := base.origins[d].declaration; from != nil && reasons[d] != "" {
+			shared[from] = reasons[d]
+		}
+	}
+	written := map[*declaration]bool{}
+	for i, d := range decls {
+		from := base.origins[d].declaration
+		reason := cmp.Or(reasons[d], shared[from])
+		if s, ok := d.(*spec.Struct); reason == "" || ok && s.Opaque && reasons[d] == "" {
+			continue
+		}
+		if from == nil {
+			decls[i] = &spec.Snippet{Item: *d.Info(), C: text(d)}
+			im.notef(d.Info().Pos, "%s is kept as C: %s", d.Info().Name, reason)
+		} else if written[from] {
+			im.replace(i, reason, "")
+		} else {
+			written[from] = true
+			im.replace(i, reason, text(d))
+		}
+	}
+	base.relink()
+}
+
+// source returns the C that d was read from, or "".
+func (r *reading) source(d spec.Decl) string {
+	from := r.origins[d]
+	switch d := d.(type) {
+	case *spec.Snippet:
+		return d.C
+	case *spec.Unsupported:
+		return d.Tokens
+	case *spec.Struct:
+		if d.Naming == spec.TagAndTypedef && !slices.ContainsFunc(from.declaration.names, func(t cpp.Token) bool { return t.Text == d.Name }) {
+			return forwardTypedef(d.Keyword(), d.Name) + from.declaration.text()
+		}
+	}
+	if from.macro != nil {
+		return definition(from.macro)
+	}
+	return from.declaration.text()
+}
+
+func mentions(tokens []cpp.Token, names map[string]bool) bool {
+	return slices.ContainsFunc(tokens, func(t cpp.Token) bool { return names[t.Text] })
+}

@@ -1,0 +1,194 @@
+package cheader
+
+import (
+	"slices"
+	"strings"
+
+	"abikit/spec"
+)
+
+// targetTests are conditions that each hold on just one of spec.Targets.
+var targetTests = map[*spec.Target]string{
+	spec.WindowsAMD64: "defined(_WIN32)",
+	spec.LinuxARM64:   "(defined(__aarch64__) && !defined(_WIN32))",
+	spec.LinuxAMD64:   "(!defined(__aarch64__) && !defined(_WIN32))",
+}
+
+// key identifies a declaration across targets and releases. A macro may share
+// its name with a function, and a tag with either.
+type key struct {
+	name  string
+	macro bool
+}
+
+func (r *reading) key(d spec.Decl) key { return key{spelledName(d), r.origins[d].macro != nil} }
+
+func (r *reading) byKey() map[key]spec.Decl {
+	decls := map[key]spec.Decl{}
+	for _, d := range r.spec.APIs[0].Decls {
+		decls[r.key(d)] = d
+	}
+	return decls
+}
+
+// fingerprint is equal for declarations that a spec would write alike.
+func fingerprint(d spec.Decl) string {
+	if d == nil {
+		return ""
+	}
+	return string(spec.MarshalBare(&spec.Spec{APIs: []*spec.API{{Decls: []spec.Decl{d}}}}))
+}
+
+// unifyTargets deals with what differs between targets. A spec has one form of
+// each declaration, so the others are kept as C under a test for their target.
+func (im *importer) unifyTargets() {
+	base := im.readings[0]
+	if !slices.ContainsFunc(im.readings, func(r *reading) bool { return r != base }) {
+		return
+	}
+	var indexes []map[key]spec.Decl
+	for _, r := range im.readings {
+		indexes = append(indexes, r.byKey())
+	}
+	forms := func(k key) (forms []spec.Decl) {
+		for _, index := range indexes {
+			forms = append(forms, index[k])
+		}
+		return forms
+	}
+	text := func(k key) string {
+		return conditional(func(i int) string {
+			if d := indexes[i][k]; d != nil {
+				return im.readings[i].source(d)
+			}
+			return ""
+		})
+	}
+	reasons := map[spec.Decl]string{}
+	for _, d := range im.api().Decls {
+		all := forms(base.key(d))
+		if isSystem(d) || unifyScalar(all) {
+			continue
+		}
+		for i, other := range all {
+			if other != d && fingerprint(other) != fingerprint(d) {
+				reasons[d] = "it differs on " + spec.Targets[i].Name
+			}
+		}
+	}
+	extras := im.extras(indexes, text)
+	keys := make([]key, len(im.api().Decls))
+	for i, d := range im.api().Decls {
+		keys[i] = base.key(d)
+	}
+	im.keepAsC(reasons, func(d spec.Decl) string { return text(base.key(d)) })
+
+	decls := append(im.unifyIncludes(), extras[key{}]...)
+	for i, d := range im.api().Decls {
+		decls = append(append(decls, d), extras[keys[i]]...)
+	}
+	im.api().Decls = decls
+}
+
+// extras returns the declarations that the first target lacks, each under the
+// key of the last one before it that the first target has.
+func (im *importer) extras(indexes []map[key]spec.Decl, text func(key) string) map[key][]spec.Decl {
+	extras, seen := map[key][]spec.Decl{}, map[key]bool{}
+	for i, r := range im.readings {
+		var after key
+		var previous *declaration
+		for _, d := range r.spec.APIs[0].Decls {
+			k, from := r.key(d), r.origins[d].declaration
+			repeats := from != nil && from == previous
+			if previous = from; indexes[0][k] != nil {
+				after = k
+				continue
+			}
+			if seen[k] || repeats || isSystem(d) {
+				continue
+			}
+			seen[k] = true
+			item, reason := *d.Info(), "it exists on "+spec.Targets[i].Name+" but not on "+spec.Targets[0].Name
+			if item.Name = k.name; k.macro {
+				extras[after] = append(extras[after], &spec.Snippet{Item: item, C: text(k)})
+				im.notef(item.Pos, "%s is kept as C: %s", item.Name, reason)
+			} else {
+				extras[after] = append(extras[after], &spec.Unsupported{Item: item, Reason: reason, Tokens: text(k)})
+			}
+		}
+	}
+	return extras
+}
+
+// unifyIncludes leaves in the API's includes those that every target has, and
+// returns the rest as a snippet, if there are any.
+func (im *importer) unifyIncludes() []spec.Decl {
+	api := im.api()
+	api.Includes = slices.DeleteFunc(slices.Clone(api.Includes), func(name string) bool {
+		return slices.ContainsFunc(im.readings, func(r *reading) bool { return !slices.Contains(r.unit.System, name) })
+	})
+	text := conditional(func(i int) (lines string) {
+		for _, name := range im.readings[i].unit.System {
+			if !slices.Contains(api.Includes, name) {
+				lines += "#include <" + name + ">\n"
+			}
+		}
+		return strings.TrimSpace(lines)
+	})
+	if text == "" {
+		return nil
+	}
+	return []spec.Decl{&spec.Snippet{Item: spec.Item{Name: "platform_includes"}, C: text}}
+}
+
+// conditional returns C that is textOn(i) when compiled for spec.Targets[i].
+func conditional(textOn func(i int) string) string {
+	var texts []string
+	tests := map[string][]*spec.Target{}
+	for i, target := range spec.Targets {
+		text := textOn(i)
+		if tests[text] == nil && text != "" {
+			texts = append(texts, text)
+		}
+		tests[text] = append(tests[text], target)
+	}
+	if len(tests) == 1 {
+		return textOn(0)
+	}
+	var b strings.Builder
+	for _, text := range texts {
+		test := targetTests[tests[text][0]]
+		for _, other := range spec.Targets {
+			if len(tests[text]) > 1 && !slices.Contains(tests[text], other) {
+				test = "!" + targetTests[other]
+			}
+		}
+		b.WriteString("#if " + test + "\n" + text + "\n#endif\n")
+	}
+	return strings.TrimSpace(b.String())
+}
+
+// unifyScalar respells a typedef that picks a type per target only to get one
+// width, as headers older than <stdint.h> do. It reports whether it could.
+func unifyScalar(forms []spec.Decl) bool {
+	var scalars []spec.Scalar
+	for _, d := range forms {
+		alias, ok := d.(*spec.Alias)
+		if !ok || alias.Type.Kind != spec.Basic || alias.Type.Const || alias.Type.Volatile {
+			return false
+		}
+		scalars = append(scalars, alias.Type.Scalar)
+	}
+	for _, s := range append(scalars[:1:1], "int64_t", "uint64_t", "int32_t", "uint32_t", "int16_t", "uint16_t", "int8_t", "uint8_t") {
+		fits := true
+		for i, target := range spec.Targets {
+			a, b := target.Scalar(s), target.Scalar(scalars[i])
+			fits = fits && a.Size == b.Size && a.Signed == b.Signed && a.Float == b.Float
+		}
+		if fits {
+			forms[0].(*spec.Alias).Type = &spec.Type{Kind: spec.Basic, Scalar: s}
+			return true
+		}
+	}
+	return false
+}

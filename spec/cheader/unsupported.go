@@ -1,0 +1,101 @@
+package cheader
+
+import (
+	"fmt"
+
+	"abikit/spec"
+)
+
+// giveUp replaces what the current declaration defined, from c.entries[start]
+// on, with an Unsupported for each of its names. The first carries its tokens.
+func (c *converter) giveUp(start int) {
+	d := c.decl
+	for i := start; i < len(c.entries); i++ {
+		if s, ok := c.entries[i].decl.(*spec.Struct); !ok || !s.Opaque {
+			c.entries[i].decl = nil
+		}
+	}
+	var all []*spec.Unsupported
+	byName := map[string]*spec.Unsupported{}
+	add := func(item spec.Item) *spec.Unsupported {
+		if byName[item.Name] == nil {
+			byName[item.Name] = &spec.Unsupported{Item: item, Reason: d.problem}
+			all = append(all, byName[item.Name])
+		}
+		return byName[item.Name]
+	}
+	for _, name := range d.names {
+		if u := add(c.wholeItem(name)); d.typedef {
+			c.types[name.Text] = &spec.Type{Kind: spec.Named, Decl: u}
+		}
+	}
+	ahead := ""
+	for _, tag := range d.tags {
+		item, known := c.wholeItem(tag.Token), c.tags[tag.Text]
+		if typ := c.types[tag.Text]; typ == nil || typ.Decl != known && byName[tag.Text] == nil {
+			item.Name = tag.keyword + " " + tag.Text
+		} else if !d.typedef {
+			ahead += forwardTypedef(tag.keyword, tag.Text)
+		}
+		u := add(item)
+		if c.tags[tag.Text] = u; known != nil {
+			c.unplace(known)
+			c.replaced[known] = u
+		}
+	}
+	if len(all) == 0 {
+		item := c.wholeItem(d.source[0])
+		item.Name = formatLine(d.source[:min(len(d.source), 4)])
+		add(item)
+	}
+	all[0].Tokens = ahead + d.text()
+	for _, u := range all {
+		c.place(u)
+	}
+}
+
+func forwardTypedef(keyword, name string) string {
+	return fmt.Sprintf("typedef %s %s %[2]s;\n", keyword, name)
+}
+
+// text returns d as C that stands on its own.
+func (d *declaration) text() string {
+	if d.pack > 0 && d.hasBraces() {
+		return fmt.Sprintf("#pragma pack(push, %d)\n%s\n#pragma pack(pop)", d.pack, format(d.source))
+	}
+	return format(d.source)
+}
+
+func (c *converter) convertUnknown() {
+	for _, name := range c.unknown {
+		u := &spec.Unsupported{
+			Item:   spec.Item{Name: name.Text, Pos: c.files.Pos(name.At)},
+			Reason: "no header that was found defines this macro, so it was taken to be empty; define it with -D",
+		}
+		if name.isType {
+			u.Reason = "no header that was found declares this type"
+			c.types[name.Text] = &spec.Type{Kind: spec.Named, Decl: u}
+		}
+		c.placeAt(u, name.index)
+	}
+}
+
+// unsupportedPart returns the Unsupported that a value of type t consists of, or nil.
+func (c *converter) unsupportedPart(t *spec.Type) *spec.Unsupported {
+	for {
+		if u := c.replaced[t.Decl]; u != nil {
+			return u
+		}
+		switch decl := t.Decl.(type) {
+		case *spec.Unsupported:
+			return decl
+		case *spec.Alias:
+			t = decl.Type
+			continue
+		}
+		if t.Kind != spec.Array {
+			return nil
+		}
+		t = t.Elem
+	}
+}
