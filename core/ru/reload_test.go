@@ -170,3 +170,18 @@ func TestInterfacesBelongToTheirPublisherAndGoWithIt(t *testing.T) {
 	r.run("ru plugin load a", "look")
 	r.expectAmong(`b: warn: interface "i" was refused: the name is taken by a`, "b: 2", "plugin: unloaded a", "b: 0", "b: 2")
 }
+
+func TestCXXPluginWithThreadsAndStaticsReloadsCleanly(t *testing.T) {
+	r := start(t, `#include <stdexcept>
+		#include <string>
+		static std::string text = "fresh";
+		static thread worker;
+		THREAD(work) {
+			try { throw std::runtime_error(" and caught"); } catch (const std::exception &e) { text += e.what(); }
+			return 0;
+		}
+		static int load(void) { worker = start(work, nullptr); return 0; }
+		static void unload(void) { join(worker); SAY("%s", text.c_str()); }`)
+	r.run("ru plugin reload a", "ru plugin unload a")
+	r.expect("a: fresh and caught", "plugin: reloaded a", "a: fresh and caught", "plugin: unloaded a")
+}
