@@ -15,9 +15,12 @@ import (
 
 const sumOfSquaresTo16 = 1496
 
+// floatParams gives the shapes of the fixture's weigh_ and send_ functions.
+var floatParams = map[string]uint16{"ints": 0, "doubles": 0xFFFF, "mixed": 0b1001_0010_0001_1010}
+
 func TestSixteenArgumentsTravelBothWays(t *testing.T) {
 	l, m := calls(t), hostModule(t)
-	for name, floats := range map[string]uint16{"ints": 0, "doubles": 0xFFFF, "mixed": 0b1001_0010_0001_1010} {
+	for name, floats := range floatParams {
 		shape := cabi.Shape{Params: 16, Floats: floats, FloatResult: true}
 		var args cabi.Args
 		for i := range args {

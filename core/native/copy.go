@@ -74,7 +74,11 @@ func writeNew(path string, from io.Reader) error {
 
 // Discard removes a copy that will not be opened.
 func (c *Copy) Discard() {
-	os.Remove(c.path) // Windows keeps a mapped file; a later process tries again.
+	if err := os.Remove(c.path); err != nil && !errors.Is(err, fs.ErrNotExist) {
+		// Windows lets a mapped file be moved but not deleted. A later process will do that.
+		removeOrphans(os.TempDir())
+		os.Rename(c.path, filepath.Join(os.TempDir(), filepath.Base(c.path)))
+	}
 	os.RemoveAll(c.mirror)
 }
 

@@ -17,10 +17,11 @@ import (
 
 // Shared with the assembly.
 var (
-	exceptionHandler, continueHandler, abortHandler uintptr
-	raiseException, resetStackGuardPage             uintptr
-	protectedCall                                   uintptr
-	onGuardedException                              cabi.Func
+	exceptionHandler, continueHandler, abortHandler        uintptr
+	raiseException, setStackGuarantee, resetStackGuardPage uintptr
+	armedSlot                                              uintptr // a thread's word, set once armStack has run on it
+	protectedCall                                          uintptr
+	onGuardedException                                     cabi.Func
 )
 
 const (
@@ -30,7 +31,8 @@ const (
 	gccThrowCode        = 0x20474343
 	msvcThrowCode       = 0xE06D7363
 
-	unwinding = 0x66 // EXCEPTION_UNWIND
+	unwinding      = 0x66 // EXCEPTION_UNWIND
+	stackGuarantee = 64 << 10
 )
 
 // exceptionRecord is the start of EXCEPTION_RECORD.
@@ -168,6 +170,8 @@ func walkStack(record *exceptionRecord, faulted *threadContext) {
 	switch record.code {
 	case accessViolationCode:
 		crash.address = record.address
+	case stackOverflowCode:
+		crash.kind = StackOverflow
 	case gccThrowCode, msvcThrowCode:
 		crash.kind = Exception
 	}

@@ -14,25 +14,33 @@ TEXT exceptionHandler<>(SB), NOSPLIT|NOFRAME, $0
 resume:
 	GUARD_SLOT(BX)
 	MOVQ (BX), BX
-	MOVL $const_stackOverflowCode, AX
-	CMPL AX, exceptionRecord_code(CX)
-	JEQ  overflow
+	MOVQ $0, guard_floor(BX) // After an overflow, the callback lives on the guarantee.
+	MOVL exceptionRecord_code(CX), R12
 	SUBQ $40, SP
 	MOVQ R8, DX
 	MOVQ ·onGuardedException(SB), AX
 	CALL AX
 	MOVQ BX, SP
+	MOVL $const_stackOverflowCode, AX
+	CMPL AX, R12
+	JNE  leave
+	CALL ·armStack(SB)
+
+leave:
 	MOVL $const_crashed, DX
 	JMP  ·leaveGate(SB)
 
-overflow:
-	MOVQ threadContext_pc(R8), R12
-	MOVQ BX, SP
+// armStack makes the thread's next stack overflow leave room to handle it. It is a C function.
+TEXT ·armStack(SB), NOSPLIT|NOFRAME, $0
+	SUBQ $40, SP
+	LEAQ 32(SP), CX
+	MOVL $const_stackGuarantee, (CX)
+	MOVQ ·setStackGuarantee(SB), AX
+	CALL AX
 	MOVQ ·resetStackGuardPage(SB), AX
 	CALL AX
-	MOVQ R12, AX
-	MOVL $const_overflowed, DX
-	JMP  ·leaveGate(SB)
+	ADDQ $40, SP
+	RET
 
 // continueHandler(pointers) keeps Go's from ending the process when foreign code handles its own exception.
 TEXT continueHandler<>(SB), NOSPLIT|NOFRAME, $0

@@ -23,6 +23,8 @@ const (
 	formatSymbol = "format_wild"
 )
 
+var goPanicWords = []string{"panic: unrecovered", `crashed inside plugin "gopher"`, "its Go runtime has stopped"}
+
 var platformFaults = map[string][]faultCase{
 	"amd64": {{fn: "trap", cause: "SIGILL"}, {fn: "divide", cause: "SIGFPE"}},
 	"arm64": {{fn: "trap", cause: "SIGTRAP"}},
@@ -56,9 +58,11 @@ func TestOverrunOfTheStack(t *testing.T) {
 			t.Errorf("got %v", err)
 		}
 	})
-	t.Run("through the guard", func(t *testing.T) {
-		wantDeath(t, func() { faults(t).call("overrun", 2800) }, "crashed in", "the stack is overwritten")
-	})
+	for _, fn := range []string{"overrun", "overrun_and_return"} {
+		t.Run(fn, func(t *testing.T) {
+			wantDeath(t, func() { faults(t).call(fn, 2500) }, "crashed in", "the stack is overwritten")
+		})
+	}
 }
 
 func TestFortifiedStrippedAndStaticBuilds(t *testing.T) {

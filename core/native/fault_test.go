@@ -127,15 +127,17 @@ func TestOverflowWhileCallingTheHost(t *testing.T) {
 	wantFault(t, err, native.StackOverflow, l.Library)
 }
 
+func recoverFromNil(cabi.Word) (recovered cabi.Word) {
+	defer func() {
+		if recover() != nil {
+			recovered = 1
+		}
+	}()
+	return *nowhere
+}
+
 func TestGoRecoversItsOwnFaultsInsideACallback(t *testing.T) {
-	back := export(hostModule(t), func(cabi.Word) (result cabi.Word) {
-		defer func() {
-			if recover() != nil {
-				result = 1
-			}
-		}()
-		return *nowhere
-	})
+	back := export(hostModule(t), recoverFromNil)
 	if got, err := calls(t).call("apply", back, 0); got != 1 || err != nil {
 		t.Errorf("got %d, %v", got, err)
 	}

@@ -46,6 +46,12 @@ TEXT gate<>(SB), NOSPLIT|NOFRAME, $0
 #ifdef GOOS_windows
 	MOVQ 0(GS), AX // Wine keeps a chain of handlers here, which a resume skips.
 	MOVQ AX, (guard_saved+8)(SP)
+	MOVQ THREAD_POINTER, AX
+	ADDQ ·armedSlot(SB), AX
+	CMPQ (AX), $0
+	JNE  3(PC)
+	INCQ (AX)
+	CALL ·armStack(SB)
 #else
 	COPY_ARG(INT(4))
 	COPY_ARG(INT(5))
@@ -110,7 +116,11 @@ returned:
 
 done:
 	MOVL $const_finished, DX
+	CMPQ SP, guard_self(SP)
+	JNE  2(PC)
 	JMP  ·leaveGate(SB)
+	XORL AX, AX // The callee has overwritten the guard: fault as it should have.
+	JMP  AX
 
 copyWide:
 	XORL CX, CX

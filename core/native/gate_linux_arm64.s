@@ -110,7 +110,13 @@ returned:
 
 done:
 	MOVD $const_finished, R2
+	MOVD guard_self(RSP), R9
+	MOVD RSP, R10
+	CMP  R9, R10
+	BNE  2(PC)
 	B    ·leaveGate(SB)
+	MOVD ZR, R16 // The callee has overwritten the guard: fault as it should have.
+	B    (R16)
 
 // leaveGate returns from the gate whose guard is at RSP, with results in R0 and F0 and the outcome in R2.
 TEXT ·leaveGate(SB), NOSPLIT|NOFRAME, $0

@@ -36,6 +36,7 @@ func startPlatform() (err error) {
 	kernel.addVectoredContinueHandler = lookup(k, "AddVectoredContinueHandler")
 	kernel.lookupFunctionEntry, kernel.virtualUnwind = lookup(ntdll, "RtlLookupFunctionEntry"), lookup(ntdll, "RtlVirtualUnwind")
 	raiseException, resetStackGuardPage = lookup(k, "RaiseException"), lookup(ucrt, "_resetstkoflw")
+	setStackGuarantee = lookup(k, "SetThreadStackGuarantee")
 	calloc, realloc, free = cabi.Func(lookup(ucrt, "calloc")), cabi.Func(lookup(ucrt, "realloc")), cabi.Func(lookup(ucrt, "free"))
 	cRuntimes = []uintptr{msvcrt, ucrt}
 
@@ -47,11 +48,10 @@ func startPlatform() (err error) {
 		system.code = append(system.code, extent{handle, uintptr(info.SizeOfImage)})
 		noteSystemFunctions(handle)
 	}
-	if guardSlot, err = newThreadSlot(); err != nil {
-		return err
-	}
-	if mailboxSlot, err = newThreadSlot(); err != nil {
-		return err
+	for _, slot := range []*uintptr{&guardSlot, &mailboxSlot, &armedSlot} {
+		if *slot, err = newThreadSlot(); err != nil {
+			return err
+		}
 	}
 	if err := reserveThunks(); err != nil {
 		return err

@@ -96,7 +96,7 @@ func compile(t testing.TB, name string, source []byte, flags []string) string {
 func cacheDir(t testing.TB) string {
 	t.Helper()
 	dir, err := os.UserCacheDir()
-	if err != nil {
+	if err != nil || runtime.GOOS == "windows" { // Under Wine, compilers see only the latter.
 		dir = os.TempDir()
 	}
 	dir = filepath.Join(dir, "abikit-test")

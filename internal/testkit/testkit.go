@@ -96,9 +96,7 @@ func InChild(t *testing.T, body func()) (output string, err error) {
 	check(t, err)
 	cmd := Command(self, "-test.timeout=2m", "-test.run=^"+strings.ReplaceAll(t.Name(), "/", "$/^")+"$")
 	cmd.Env = append(os.Environ(), marker+"="+t.Name())
-	if runtime.GOOS != "windows" {
-		cmd.Env = append(cmd.Env, "TMPDIR="+t.TempDir()) // A child that dies cleans nothing up.
-	}
+	cmd.Env = append(cmd.Env, "GOTMPDIR="+t.TempDir()) // The home of t.TempDir: a child that dies cleans nothing up.
 	out, err := cmd.CombinedOutput()
 	return string(out), err
 }

@@ -54,7 +54,9 @@ int recurse_calling(void (*fn)()) {
 void call_then_crash(void (*fn)()) { fn(); *wild = 1; }
 
 __attribute__((noinline)) static void spill(char *to, size_t n) { while (n--) *(volatile char *)to++ = 0x5a; }
-void overrun(size_t n) { char small[16]; spill(small, n); never = 0; }
+__attribute__((noinline)) static void overrun_own(size_t n) { char small[16]; spill(small, n); never = 0; }
+void overrun(size_t n) { overrun_own(n); never = 0; }
+void overrun_and_return(size_t n) { spill((char *)__builtin_frame_address(0) + 128, n); never = 0; }
 
 void print_wild() { printf("%s %d", wild, never); }
 void free_twice() { void *volatile p = malloc(40); free(p); free(p); }

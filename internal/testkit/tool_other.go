@@ -1,3 +1,5 @@
+//go:build !windows
+
 package testkit
 
 import "os/exec"

@@ -1,0 +1,109 @@
+//go:build (linux && (amd64 || arm64)) || (windows && amd64)
+
+package native_test
+
+import (
+	"errors"
+	"os"
+	"runtime"
+	"strings"
+	"sync"
+	"sync/atomic"
+	"testing"
+
+	"abikit/core/native"
+	"abikit/internal/testkit"
+	"abikit/sdk/go/cabi"
+)
+
+// Each case has a process of its own, since a Go library never leaves one.
+func TestGoLibraries(t *testing.T) {
+	const built = "ABIKIT_TEST_GO_LIBRARY"
+	if os.Getenv(built) == "" {
+		t.Setenv(built, testkit.GoLibrary(t, "testdata/goplugin"))
+	}
+	path := os.Getenv(built)
+
+	for name, body := range map[string]func(*testing.T, string){
+		"arguments": goLibraryPassesArguments,
+		"busy":      busyRuntimesShareSignals,
+		"limit":     goLibrariesRunOut,
+	} {
+		t.Run(name, func(t *testing.T) {
+			if output, err := testkit.InChild(t, func() { body(t, path) }); err != nil {
+				t.Errorf("%v\n%s", err, output)
+			}
+		})
+	}
+	t.Run("unrecovered panic", func(t *testing.T) {
+		wantDeath(t, func() { open(t, "gopher", path).call("die") }, goPanicWords...)
+	})
+}
+
+func goLibraryPassesArguments(t *testing.T, path string) {
+	g, c := open(t, "gopher", path), calls(t)
+	for name, floats := range floatParams {
+		wrapper := must(g.call("wrap", cabi.Word(c.fn("weigh_"+name)), 16, cabi.Word(floats), 1))
+		got := must(native.Call(c.fn("send_"+name), cabi.Shape{Params: 1, FloatResult: true}, &cabi.Args{wrapper}))
+		if got != double(sumOfSquaresTo16) {
+			t.Errorf("%s: got %x", name, got)
+		}
+	}
+	if pinned := g.Close(); !g.HasGoRuntime() || !strings.Contains(pinned, "Go runtime") {
+		t.Errorf("Close said %q", pinned)
+	}
+}
+
+func busyRuntimesShareSignals(t *testing.T, path string) {
+	var stopped atomic.Bool
+	var busy sync.WaitGroup
+	defer busy.Wait()
+	defer stopped.Store(true)
+	busy.Go(func() {
+		for !stopped.Load() {
+		}
+	})
+	busy.Go(func() {
+		for !stopped.Load() {
+			runtime.GC()
+		}
+	})
+
+	c, faulty := calls(t), faults(t)
+	back := export(hostModule(t), recoverFromNil)
+	var all []library
+	for range 2 {
+		g := open(t, "gopher", path)
+		must(g.call("start_spinning"))
+		defer g.call("stop_spinning")
+		all = append(all, g)
+	}
+	for _, g := range all {
+		must(g.call("collect"))
+		runtime.GC()
+		throughPlugin := must(g.call("wrap", back, 1, 0, 0))
+		got := must(g.call("recovers")) + must(g.call("write_to_closed_pipe")) + must(c.call("repeat_on_threads", throughPlugin, 2, 4))
+		if got != 1+1+8 {
+			t.Errorf("got %d", got)
+		}
+		_, err := faulty.call("strlen_wild")
+		wantFault(t, err, native.Crash, faulty.Library)
+	}
+}
+
+func goLibrariesRunOut(t *testing.T, path string) {
+	path = install(t, "gopher", path)
+	for native.GoLibrariesLeft() > 0 {
+		g := library{must(native.Open("gopher", path))}
+		if must(g.call("recovers")) != 1 {
+			t.Fatal("the library did not recover")
+		}
+		g.Close()
+	}
+	if _, err := native.Open("gopher", path); !errors.Is(err, native.ErrGoLimit) {
+		t.Errorf("got %v", err)
+	}
+	l := faults(t)
+	_, err := l.call("write_wild")
+	wantFault(t, err, native.Crash, l.Library)
+}

@@ -1,0 +1,170 @@
+//go:build cgo && ((linux && (amd64 || arm64)) || (windows && amd64))
+
+/* Calls and thunks for any signature, without assembly: each side declares the
+ * function as taking every argument register, and picks out those it needs. */
+
+#include "bridge.h"
+
+#include <stdarg.h>
+#include <string.h>
+
+#include "_cgo_export.h"
+
+typedef uint64_t word;
+
+static inline word bits(double d) { word w; memcpy(&w, &d, sizeof w); return w; }
+static inline double real(word w) { double d; memcpy(&d, &w, sizeof d); return d; }
+static inline int is_float(abikit_shape shape, int param) { return shape.floats >> param & 1; }
+
+static abikit_shape shapes[ABIKIT_THUNKS];
+
+/* Each repeats EACH(number, ...) with more hexadecimal digits appended to n. */
+#define TIMES_16(EACH, n, ...) \
+    EACH(n##0, __VA_ARGS__) EACH(n##1, __VA_ARGS__) EACH(n##2, __VA_ARGS__) EACH(n##3, __VA_ARGS__) \
+    EACH(n##4, __VA_ARGS__) EACH(n##5, __VA_ARGS__) EACH(n##6, __VA_ARGS__) EACH(n##7, __VA_ARGS__) \
+    EACH(n##8, __VA_ARGS__) EACH(n##9, __VA_ARGS__) EACH(n##a, __VA_ARGS__) EACH(n##b, __VA_ARGS__) \
+    EACH(n##c, __VA_ARGS__) EACH(n##d, __VA_ARGS__) EACH(n##e, __VA_ARGS__) EACH(n##f, __VA_ARGS__)
+#define TIMES_64(EACH, n, a, b, c, d, ...) \
+    TIMES_16(EACH, n##a, __VA_ARGS__) TIMES_16(EACH, n##b, __VA_ARGS__) \
+    TIMES_16(EACH, n##c, __VA_ARGS__) TIMES_16(EACH, n##d, __VA_ARGS__)
+#define TIMES_256(EACH, n, ...) \
+    TIMES_64(EACH, n, 0, 1, 2, 3, __VA_ARGS__) TIMES_64(EACH, n, 4, 5, 6, 7, __VA_ARGS__) \
+    TIMES_64(EACH, n, 8, 9, a, b, __VA_ARGS__) TIMES_64(EACH, n, c, d, e, f, __VA_ARGS__)
+#define COMMON_POOL(EACH, ...) \
+    TIMES_256(EACH, 0x0, __VA_ARGS__) TIMES_256(EACH, 0x1, __VA_ARGS__) \
+    TIMES_256(EACH, 0x2, __VA_ARGS__) TIMES_256(EACH, 0x3, __VA_ARGS__)
+
+/* I and F are the two types that a register can have. */
+#define TYPE_I word
+#define TYPE_F double
+#define TO_I(w) (w)
+#define TO_F(w) real(w)
+#define FROM_I(v) (v)
+#define FROM_F(v) bits(v)
+
+#ifdef _WIN32
+
+/* The first four parameters each have one register, of their own type. A kind's
+ * bits say which are floats, and its fifth bit whether the result is. */
+int abikit_kind(abikit_shape shape) { return (shape.floats & 15) | shape.float_result << 4; }
+
+#define EIGHT_KINDS(EACH, n, k0, k1, k2, k3, k4, k5, k6, k7, D, R) \
+    EACH(n##k0, I, I, I, D, R) EACH(n##k1, F, I, I, D, R) EACH(n##k2, I, F, I, D, R) EACH(n##k3, F, F, I, D, R) \
+    EACH(n##k4, I, I, F, D, R) EACH(n##k5, F, I, F, D, R) EACH(n##k6, I, F, F, D, R) EACH(n##k7, F, F, F, D, R)
+#define SIXTEEN_KINDS(EACH, n, R) \
+    EIGHT_KINDS(EACH, n, 0, 1, 2, 3, 4, 5, 6, 7, I, R) EIGHT_KINDS(EACH, n, 8, 9, a, b, c, d, e, f, F, R)
+
+uint64_t abikit_call(uintptr_t fn, abikit_shape shape, abikit_args args) {
+    const word *w = args.words;
+#define CALL(kind, A, B, C, D, R) \
+    case kind: \
+        return FROM_##R(((TYPE_##R(*)(TYPE_##A, TYPE_##B, TYPE_##C, TYPE_##D, ...))fn)( \
+            TO_##A(w[0]), TO_##B(w[1]), TO_##C(w[2]), TO_##D(w[3]), \
+            w[4], w[5], w[6], w[7], w[8], w[9], w[10], w[11], w[12], w[13], w[14], w[15]));
+    switch (abikit_kind(shape)) {
+        SIXTEEN_KINDS(CALL, 0x0, I)
+        SIXTEEN_KINDS(CALL, 0x1, F)
+    }
+    return 0;
+}
+
+__attribute__((noinline)) static word receive(word a, word b, word c, word d, int thunk, va_list *stack) {
+    abikit_args args = {{a, b, c, d}};
+    for (int i = 4; i < shapes[thunk].params; i++) args.words[i] = va_arg(*stack, word);
+    return abikitServe(thunk, &args);
+}
+
+#define THUNK(number, A, B, C, D, R) \
+    static TYPE_##R thunk_##number(TYPE_##A a, TYPE_##B b, TYPE_##C c, TYPE_##D d, ...) { \
+        va_list stack; \
+        va_start(stack, d); \
+        word result = receive(FROM_##A(a), FROM_##B(b), FROM_##C(c), FROM_##D(d), number, &stack); \
+        va_end(stack); \
+        return TO_##R(result); \
+    }
+
+#define THUNK_POOL(n, ...) TIMES_16(THUNK, n, __VA_ARGS__)
+#define ADDRESS_POOL(n, ...) TIMES_16(ADDRESS, n, __VA_ARGS__)
+#define ALL(EACH) \
+    COMMON_POOL(EACH, I, I, I, I, I) SIXTEEN_KINDS(EACH##_POOL, 0x4, I) SIXTEEN_KINDS(EACH##_POOL, 0x5, F)
+
+#else
+
+#ifdef __aarch64__
+enum { INTS = 8 };
+#define INT_REGISTERS(EACH) EACH(0), EACH(1), EACH(2), EACH(3), EACH(4), EACH(5), EACH(6), EACH(7)
+#else
+enum { INTS = 6 };
+#define INT_REGISTERS(EACH) EACH(0), EACH(1), EACH(2), EACH(3), EACH(4), EACH(5)
+#endif
+enum { FLOATS = 8 };
+#define FLOAT_REGISTERS(EACH) EACH(0), EACH(1), EACH(2), EACH(3), EACH(4), EACH(5), EACH(6), EACH(7)
+
+#define INT_NAME(n) i##n
+#define FLOAT_NAME(n) f##n
+#define INT_PARAM(n) word i##n
+#define FLOAT_PARAM(n) double f##n
+#define INT_ITEM(n) ints[n]
+#define FLOAT_ITEM(n) floats[n]
+#define REGISTERS(FORM) INT_REGISTERS(INT_##FORM), FLOAT_REGISTERS(FLOAT_##FORM)
+
+/* Integers and floats each fill their own registers and then share the stack,
+ * so only the result tells two kinds apart. */
+int abikit_kind(abikit_shape shape) { return shape.float_result; }
+
+uint64_t abikit_call(uintptr_t fn, abikit_shape shape, abikit_args args) {
+    word ints[INTS] = {0}, s[10] = {0};
+    double floats[FLOATS] = {0};
+    for (int p = 0, i = 0, f = 0, n = 0; p < shape.params; p++) {
+        if (is_float(shape, p) && f < FLOATS) floats[f++] = real(args.words[p]);
+        else if (!is_float(shape, p) && i < INTS) ints[i++] = args.words[p];
+        else s[n++] = args.words[p];
+    }
+#define CALL(R) \
+    FROM_##R(((TYPE_##R(*)(REGISTERS(PARAM), ...))fn)(REGISTERS(ITEM), s[0], s[1], s[2], s[3], s[4], s[5], s[6], s[7], s[8], s[9]))
+    return shape.float_result ? CALL(F) : CALL(I);
+}
+
+__attribute__((noinline)) static word receive(REGISTERS(PARAM), int thunk, va_list *stack) {
+    const word ints[] = {INT_REGISTERS(INT_NAME)};
+    const double floats[] = {FLOAT_REGISTERS(FLOAT_NAME)};
+    abikit_shape shape = shapes[thunk];
+    abikit_args args;
+    for (int p = 0, i = 0, f = 0; p < shape.params; p++) {
+        if (is_float(shape, p) && f < FLOATS) args.words[p] = bits(floats[f++]);
+        else if (!is_float(shape, p) && i < INTS) args.words[p] = ints[i++];
+        else args.words[p] = va_arg(*stack, word);
+    }
+    return abikitServe(thunk, &args);
+}
+
+/* Stack arguments are variadic so that the compiler touches none that the caller did not pass. */
+#define THUNK(number, R) \
+    static TYPE_##R thunk_##number(REGISTERS(PARAM), ...) { \
+        va_list stack; \
+        va_start(stack, f7); \
+        word result = receive(REGISTERS(NAME), number, &stack); \
+        va_end(stack); \
+        return TO_##R(result); \
+    }
+
+#define ALL(EACH) COMMON_POOL(EACH, I) TIMES_256(EACH, 0x5, F)
+
+#endif
+
+/* Optimising this many functions would take seconds and gain nothing. */
+#ifdef __clang__
+#pragma clang optimize off
+#else
+#pragma GCC optimize("O0")
+#endif
+
+ALL(THUNK)
+
+#define ADDRESS(number, ...) [number] = (void (*)(void))thunk_##number,
+static void (*const thunks[ABIKIT_THUNKS])(void) = {ALL(ADDRESS)};
+
+uintptr_t abikit_arm(int thunk, abikit_shape shape) {
+    shapes[thunk] = shape;
+    return (uintptr_t)thunks[thunk];
+}

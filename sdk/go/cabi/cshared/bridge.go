@@ -1,0 +1,149 @@
+//go:build cgo && ((linux && (amd64 || arm64)) || (windows && amd64))
+
+package cshared
+
+// #include <stdlib.h>
+// #include "bridge.h"
+import "C"
+
+import (
+	"errors"
+	"fmt"
+	"os"
+	"runtime/debug"
+	"sync"
+	"sync/atomic"
+	"unsafe"
+
+	"abikit/sdk/go/cabi"
+)
+
+// Bridge carries calls through cgo. The zero value is ready. All bridges share
+// one pool of functions: 1024 without floats, and a smaller one for each other
+// kind of signature.
+type Bridge struct {
+	// OnPanic hears of a panic in an exported function, on its thread. If it is
+	// nil, the panic is written to standard error.
+	OnPanic func(value any, stack []byte)
+}
+
+var _ cabi.Bridge = Bridge{}
+
+type binding struct {
+	bridge  Bridge
+	handler cabi.Handler
+	onPanic cabi.Word
+}
+
+var (
+	bindings [C.ABIKIT_THUNKS]atomic.Pointer[binding]
+
+	pool = struct {
+		sync.Mutex
+		thunks map[cabi.Func]int
+		turn   [C.ABIKIT_KINDS]int // taking turns keeps a retired address out of use for longest
+	}{thunks: map[cabi.Func]int{}}
+)
+
+func cShape(shape cabi.Shape) (c C.abikit_shape, err error) {
+	if shape.Params > cabi.MaxArgs {
+		return c, fmt.Errorf("a function has %d parameters; the limit is %d", shape.Params, cabi.MaxArgs)
+	}
+	c.params, c.floats = C.uint8_t(shape.Params), C.uint16_t(shape.Floats)
+	if shape.FloatResult {
+		c.float_result = 1
+	}
+	return c, nil
+}
+
+// Call calls fn. It has no fault guard: that is the host's.
+func (Bridge) Call(fn cabi.Func, shape cabi.Shape, args *cabi.Args) (cabi.Word, error) {
+	if fn == 0 {
+		return 0, errors.New("call of a NULL function")
+	}
+	signature, err := cShape(shape)
+	if err != nil {
+		return 0, err
+	}
+	var copied C.abikit_args
+	for i := range shape.Params {
+		copied.words[i] = C.uint64_t(args[i])
+	}
+	return cabi.Word(C.abikit_call(C.uintptr_t(fn), signature, copied)), nil
+}
+
+// Export returns a C function that runs h. If h panics, the function returns onPanic.
+func (b Bridge) Export(shape cabi.Shape, onPanic cabi.Word, h cabi.Handler) (cabi.Func, error) {
+	signature, err := cShape(shape)
+	if err != nil {
+		return 0, err
+	}
+	kind := int(C.abikit_kind(signature))
+	first, size := 0, C.ABIKIT_COMMON_POOL
+	if kind > 0 {
+		first, size = C.ABIKIT_COMMON_POOL+kind*C.ABIKIT_OTHER_POOL, C.ABIKIT_OTHER_POOL
+	}
+	pool.Lock()
+	defer pool.Unlock()
+	for range size {
+		thunk := first + pool.turn[kind]
+		pool.turn[kind] = (pool.turn[kind] + 1) % size
+		if bindings[thunk].Load() == nil {
+			fn := cabi.Func(C.abikit_arm(C.int(thunk), signature))
+			bindings[thunk].Store(&binding{b, h, onPanic})
+			pool.thunks[fn] = thunk
+			return fn, nil
+		}
+	}
+	return 0, fmt.Errorf("all %d C functions for this kind of signature are in use", size)
+}
+
+// Retire gives back a function from Export. Until its address is used again, it returns zero.
+func (Bridge) Retire(fn cabi.Func) {
+	pool.Lock()
+	defer pool.Unlock()
+	if thunk, ours := pool.thunks[fn]; ours {
+		bindings[thunk].Store(nil)
+	}
+}
+
+// Alloc returns zeroed C memory. Like make, it panics if there is not enough.
+func (Bridge) Alloc(size int) cabi.Address {
+	p := C.calloc(1, C.size_t(max(size, 1)))
+	if p == nil {
+		panic(fmt.Sprintf("cannot allocate %d bytes of C memory", size))
+	}
+	return cabi.Address(p)
+}
+
+// Free releases memory from Alloc.
+func (Bridge) Free(p cabi.Address) { C.free(*(*unsafe.Pointer)(unsafe.Pointer(&p))) }
+
+//export abikitServe
+func abikitServe(thunk C.int, args *C.abikit_args) (result C.uint64_t) {
+	b := bindings[thunk].Load()
+	if b == nil {
+		return 0
+	}
+	defer debug.SetPanicOnFault(debug.SetPanicOnFault(true)) // A wild pointer from C must not end the host.
+	defer func() {
+		if value := recover(); value != nil {
+			result = C.uint64_t(b.onPanic)
+			b.bridge.report(value, debug.Stack())
+		}
+	}()
+	return C.uint64_t(b.handler((*cabi.Args)(unsafe.Pointer(args))))
+}
+
+func (b Bridge) report(value any, stack []byte) {
+	if b.OnPanic == nil {
+		fmt.Fprintf(os.Stderr, "panic in a plugin's callback: %v\n%s", value, stack)
+		return
+	}
+	defer func() {
+		if again := recover(); again != nil {
+			Bridge{}.report(again, debug.Stack())
+		}
+	}()
+	b.OnPanic(value, stack)
+}

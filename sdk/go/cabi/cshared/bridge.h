@@ -1,0 +1,41 @@
+#pragma once
+
+#include <stdint.h>
+
+enum { ABIKIT_MAX_ARGS = 16 };
+
+typedef struct {
+    uint16_t floats;
+    uint8_t params, float_result;
+} abikit_shape;
+
+typedef struct {
+    uint64_t words[ABIKIT_MAX_ARGS];
+} abikit_args;
+
+/* C fixes a function's registers when it is compiled, so there is a pool of
+ * thunks for each kind of signature. Kind 0 has the large pool that comes first,
+ * and leaves its small one empty. */
+enum { ABIKIT_COMMON_POOL = 1024 };
+#ifdef _WIN32
+enum { ABIKIT_KINDS = 32, ABIKIT_OTHER_POOL = 16 };
+#else
+enum { ABIKIT_KINDS = 2, ABIKIT_OTHER_POOL = 256 };
+#endif
+enum { ABIKIT_THUNKS = ABIKIT_COMMON_POOL + ABIKIT_KINDS * ABIKIT_OTHER_POOL };
+
+#ifndef _WIN32
+#pragma GCC visibility push(hidden)
+#endif
+
+/* Returns the pool that suits shape. */
+int abikit_kind(abikit_shape shape);
+
+/* Gives a thunk its signature and returns its address. */
+uintptr_t abikit_arm(int thunk, abikit_shape shape);
+
+uint64_t abikit_call(uintptr_t fn, abikit_shape shape, abikit_args args);
+
+#ifndef _WIN32
+#pragma GCC visibility pop
+#endif
