@@ -29,15 +29,11 @@ func Files(s *spec.Spec) (map[string][]byte, error) {
 	}
 	names := newNamespace(s)
 	for _, api := range s.APIs {
-		name := path.Join(s.Output.Include, api.Header)
-		if files[name] != nil {
-			return nil, fmt.Errorf("%s: %s needs a header of its own, but another API writes %s", api.Pos, api.Name, api.Header)
-		}
 		h := newHeader(api, names)
 		if err := h.write(); err != nil {
 			return nil, err
 		}
-		files[name] = h.bytes()
+		files[path.Join(s.Output.Include, api.Header)] = h.bytes()
 	}
 	return files, nil
 }
@@ -48,15 +44,14 @@ type header struct {
 	*Helpers
 	api *spec.API
 
-	state    map[spec.Decl]progress
-	declared map[*spec.Struct]bool // named ahead of its definition
+	unnamed map[*spec.Struct]bool // the API's structs that C has not heard of yet
 	pack     int                   // the #pragma pack in force
 	inlines  bool                  // inline functions may have begun
 	inConsts bool                  // the last declaration was a constant
 }
 
 func newHeader(api *spec.API, names *namespace) *header {
-	return &header{api: api, Helpers: newHelpers(api, names), state: map[spec.Decl]progress{}, declared: map[*spec.Struct]bool{}}
+	return &header{api: api, Helpers: newHelpers(api, names), unnamed: map[*spec.Struct]bool{}}
 }
 
 func (h *header) write() error {

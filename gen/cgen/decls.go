@@ -67,17 +67,13 @@ func (h *header) since(item *spec.Item) string {
 }
 
 func (h *header) describeFunc(item *spec.Item, sig *spec.Signature, refusals string) {
-	thread := prose.Thread(sig.Thread)
-	if thread != "" {
-		thread = "Thread: " + thread + "."
-	}
 	rules := prose.Params(sig)
 	params := prose.Join(rules...)
 	if len(params) > h.commentWidth() {
 		params = strings.Join(rules, "\n")
 	}
 	h.comment(item.Doc, params, prose.Join(prose.Result(sig), refusals),
-		prose.Join(thread, h.since(item), prose.Deprecation(item)))
+		prose.Join(prose.Thread(sig), h.since(item), prose.Deprecation(item)))
 }
 
 // Literal spells the value of a constant as its macro has it.
@@ -160,14 +156,10 @@ func braces(keyword, name string, naming spec.Naming) (open, end string) {
 
 func (h *header) export(e *spec.Export) {
 	h.describeFunc(&e.Item, e.Func, "")
-	prototype := e.Func.Declare(e.Name)
-	if e.Role != spec.NoEntry && h.api.ExportMacro != "" {
-		prototype = h.api.ExportMacro + " " + prototype
-	}
 	if e.Prototype {
-		h.linef("%s;", prototype)
+		h.linef("%s", Prototype(h.api, e))
 	} else {
-		h.linef("/* %s; */", prototype)
+		h.linef("/* %s */", Prototype(h.api, e))
 	}
 	if e.PointerType != "" {
 		h.linef("typedef %s;", pointerTo(&spec.Type{Kind: spec.Function, Func: e.Func}).Declare(e.PointerType))
@@ -175,6 +167,14 @@ func (h *header) export(e *spec.Export) {
 	if e.SymbolMacro != "" {
 		h.linef("#define %s %s", e.SymbolMacro, quote(e.Name))
 	}
+}
+
+// Prototype spells the declaration of an export of api.
+func Prototype(api *spec.API, e *spec.Export) string {
+	if e.Role != spec.NoEntry && api.ExportMacro != "" {
+		return api.ExportMacro + " " + e.Func.Declare(e.Name) + ";"
+	}
+	return e.Func.Declare(e.Name) + ";"
 }
 
 func pointerTo(t *spec.Type) *spec.Type { return &spec.Type{Kind: spec.Pointer, Elem: t} }

@@ -47,14 +47,14 @@ static inline %[1]s %[1]s_version(unsigned plugin_major, unsigned plugin_minor,
     return plugin_minor > host_minor ? %[2]s_NEWER_MINOR : %[2]s_OK;
 }`, h.Gate, upper, strings.Join(names, ",\n"), strings.Join(cases, "\n"))
 	h.blank()
-	if info := h.pluginInfo(); info != nil {
-		h.pluginGate(info, upper)
+	if h.PluginInfo != nil {
+		h.pluginGate(h.PluginInfo, upper)
 	}
 }
 
 // pluginInfo returns the struct in which every plugin states its version, or nil.
-func (h *header) pluginInfo() *spec.Struct {
-	entry := h.api.Entry(spec.InfoEntry)
+func pluginInfo(api *spec.API) *spec.Struct {
+	entry := api.Entry(spec.InfoEntry)
 	if entry == nil || entry.Func.Result.Type.Pointee() == nil {
 		return nil
 	}

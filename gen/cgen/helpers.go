@@ -15,6 +15,7 @@ type Helpers struct {
 	Structs      []*SizedStruct
 	HasByVersion string // macro (api, type, member)
 	Gate         string // the verdict's enum, and the start of the gate's functions
+	PluginInfo *spec.Struct // what the gate can judge whole, if anything
 
 	api         *spec.API
 	stem, guard string
@@ -73,6 +74,7 @@ func newHelpers(api *spec.API, names *namespace) *Helpers {
 			suffixes = append(suffixes, v.suffix)
 		}
 		h.Gate = names.claim(h.stem+"_gate", suffixes...)
+		h.PluginInfo = pluginInfo(api)
 	}
 	return h
 }

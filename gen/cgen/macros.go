@@ -6,10 +6,6 @@ import (
 	"strconv"
 )
 
-// defines reports whether the header must define a macro that the conventions
-// name. An imported API may declare it itself.
-func (h *header) defines(macro string) bool { return macro != "" && h.api.Decl(macro) == nil }
-
 func (h *header) versionMacros() {
 	api := h.api
 	if api.TargetMacro != "" {
@@ -23,14 +19,14 @@ func (h *header) versionMacros() {
 	}
 
 	minor := strconv.Itoa(api.Version.Minor)
-	if h.defines(api.MajorMacro) {
+	if api.MajorMacro != "" {
 		h.linef("#define %s %d", api.MajorMacro, api.Version.Major)
 	}
-	if h.defines(api.MinorMacro) {
+	if api.MinorMacro != "" {
 		h.defineByMinor(api.MinorMacro, func(minor string) string { return minor })
 		minor = api.MinorMacro
 	}
-	if h.defines(api.VersionMacro) {
+	if api.VersionMacro != "" {
 		// Adding 0u makes it unsigned without a cast, which #if could not read.
 		pack := func(minor string) string {
 			major := cmp.Or(api.MajorMacro, strconv.Itoa(api.Version.Major))
@@ -44,13 +40,13 @@ func (h *header) versionMacros() {
 	}
 	h.blank()
 
-	if h.defines(api.MajorOfMacro) || h.defines(api.MinorOfMacro) {
+	if api.MajorOfMacro != "" || api.MinorOfMacro != "" {
 		h.comment("The parts of a packed version.")
 	}
-	if h.defines(api.MajorOfMacro) {
+	if api.MajorOfMacro != "" {
 		h.linef("#define %s(v) (%s)", api.MajorOfMacro, h.majorOf("(uint32_t)(v)"))
 	}
-	if h.defines(api.MinorOfMacro) {
+	if api.MinorOfMacro != "" {
 		h.linef("#define %s(v) (%s)", api.MinorOfMacro, h.minorOf("(uint32_t)(v)"))
 	}
 	h.blank()
@@ -75,7 +71,7 @@ func (h *header) minorOf(packed string) string {
 }
 
 func (h *header) hasMacro() {
-	if !h.defines(h.api.HasMacro) {
+	if h.api.HasMacro == "" {
 		return
 	}
 	size := h.sizeFieldName()
@@ -102,7 +98,7 @@ func (h *header) sizeFieldName() string {
 }
 
 func (h *header) exportMacro() {
-	if !h.defines(h.api.ExportMacro) {
+	if h.api.ExportMacro == "" {
 		return
 	}
 	h.comment("Goes before each entry point that a plugin defines. It does not give C linkage.")

@@ -1,89 +1,58 @@
 package cgen
 
-import (
-	"abikit/spec"
-)
+import "abikit/spec"
 
-// progress is how much of a declaration is written. Another API's declarations
-// have no entry, and so count as done.
-type progress int
-
-const (
-	done progress = iota
-	waiting
-	begun // what it needs is being written
-)
-
-// declarations writes the API in the spec's order, except that C needs a type
-// before its use.
+// declarations writes the API in order. The model already has each type before
+// the uses that need it whole, so only pointers can run ahead.
 func (h *header) declarations() {
-	for _, d := range h.api.Decls {
-		h.state[d] = waiting
+	for s := range h.api.Structs() {
+		h.unnamed[s] = s.Naming != spec.Untagged
 	}
 	for _, d := range h.api.Decls {
-		h.define(d)
+		eachStruct(d, h.declareAhead)
+		h.decl(d)
 	}
 }
 
-func (h *header) define(d spec.Decl) {
-	if h.state[d] != waiting {
-		return
-	}
-	h.state[d] = begun
-	eachUse(d, func(t *spec.Type, byValue bool) {
-		s, isStruct := t.Decl.(*spec.Struct)
-		if isStruct && !byValue && (s.Naming != spec.TypedefOnly || h.state[s] == begun) {
-			h.declareAhead(s)
-			return
-		}
-		h.define(t.Decl)
-		if held := t.Held(); byValue && held != nil { // behind an alias, which needed only its name
-			h.define(held)
-		}
-	})
-	h.decl(d)
-	h.state[d] = done
-}
-
-// declareAhead gives a struct its name before its definition.
 func (h *header) declareAhead(s *spec.Struct) {
-	if s.Opaque {
-		h.define(s)
-	} else if h.state[s] != done && !h.declared[s] {
-		h.declared[s] = true
+	switch {
+	case !h.unnamed[s]:
+	case s.Opaque:
+		h.decl(s)
+	default:
+		h.unnamed[s] = false
 		h.block(forward(s))
 	}
 }
 
-// eachUse calls use for every named or basic type that d mentions.
-func eachUse(d spec.Decl, use func(t *spec.Type, byValue bool)) {
+// eachStruct calls use for every struct that d refers to by name.
+func eachStruct(d spec.Decl, use func(*spec.Struct)) {
 	switch d := d.(type) {
 	case *spec.Struct:
 		for _, f := range d.Fields {
-			walkType(f.Type, true, use)
+			walkType(f.Type, use)
 		}
 	case *spec.Alias:
-		walkType(d.Type, false, use)
+		walkType(d.Type, use)
 	case *spec.Variable:
-		walkType(d.Type, true, use)
+		walkType(d.Type, use)
 	case *spec.Export:
-		walkType(&spec.Type{Kind: spec.Function, Func: d.Func}, false, use)
+		walkType(&spec.Type{Kind: spec.Function, Func: d.Func}, use)
 	}
 }
 
-func walkType(t *spec.Type, byValue bool, use func(*spec.Type, bool)) {
-	switch {
+func walkType(t *spec.Type, use func(*spec.Struct)) {
+	switch s, isStruct := t.Decl.(*spec.Struct); {
 	case t.InPlace() != nil:
-		eachUse(t.InPlace(), use)
+		eachStruct(s, use)
+	case isStruct:
+		use(s)
 	case t.Elem != nil:
-		walkType(t.Elem, t.Kind == spec.Array, use)
+		walkType(t.Elem, use)
 	case t.Func != nil:
-		walkType(t.Func.Result.Type, false, use)
+		walkType(t.Func.Result.Type, use)
 		for _, p := range t.Func.Params {
-			walkType(p.Type, false, use)
+			walkType(p.Type, use)
 		}
-	default:
-		use(t, byValue)
 	}
 }
-

@@ -27,13 +27,16 @@ func keyword(s *spec.Struct) string {
 }
 
 func (h *header) structure(s *spec.Struct) {
-	if s.Opaque {
+	naming, named := s.Naming, !h.unnamed[s]
+	h.unnamed[s] = false
+	switch {
+	case s.Opaque && !named:
 		h.describe(&s.Item, h.api.First)
 		h.linef("%s", forward(s))
 		return
-	}
-	naming := s.Naming
-	if h.declared[s] { // C99 allows a typedef only once
+	case s.Opaque:
+		return
+	case named: // C99 allows a typedef only once
 		naming = spec.TagOnly
 	}
 	open, end := braces(keyword(s), s.Name, naming)

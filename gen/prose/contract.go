@@ -42,7 +42,7 @@ func Params(sig *spec.Signature) []string {
 	var rules []string
 	names := map[string][]string{}
 	for _, p := range sig.Params {
-		rule := Param(sig, p)
+		rule := param(sig, p)
 		if rule == "" || p.Name == "" {
 			continue
 		}
@@ -57,8 +57,8 @@ func Params(sig *spec.Signature) []string {
 	return rules
 }
 
-// Param returns the clauses that hold for one parameter of sig.
-func Param(sig *spec.Signature, p *spec.Param) string {
+// param returns the clauses that hold for one parameter of sig.
+func param(sig *spec.Signature, p *spec.Param) string {
 	if p.Meaning == spec.Self {
 		return ""
 	}

@@ -49,9 +49,24 @@ func Version(api *spec.API, v spec.Version) string {
 	return v.String()
 }
 
-// Thread returns the spec's word for a thread rule, or "" if there is none.
-func Thread(t spec.Thread) string {
-	return map[spec.Thread]string{spec.MainThread: "game", spec.AnyThread: "any"}[t]
+// ThreadWord returns the spec's word for a function's thread rule, or "" if it has none.
+func ThreadWord(sig *spec.Signature) string {
+	if sig.Thread == spec.ThreadUnstated {
+		return ""
+	}
+	return sig.Thread.String()
+}
+
+// Thread is [ThreadWord] as a sentence.
+func Thread(sig *spec.Signature) string { return sentence("Thread:", ThreadWord(sig)) }
+
+// Summary returns the first sentence of a doc.
+func Summary(doc string) string {
+	first, _, more := strings.Cut(Join(Lines(doc)...), ". ")
+	if more {
+		first += "."
+	}
+	return first
 }
 
 // Deprecation returns a sentence if item is deprecated, or else "".

@@ -1,0 +1,198 @@
+package markdown
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"strconv"
+	"strings"
+
+	"abikit/gen/cgen"
+	"abikit/gen/prose"
+	"abikit/spec"
+)
+
+func (p *page) since(item *spec.Item) string { return prose.Version(p.api, item.Since) }
+
+// heading opens the section of a declaration, with its C text if that is given.
+func (p *page) heading(item *spec.Item, c string) {
+	p.add("### " + code(cmp.Or(item.Name, "unnamed")))
+	if c != "" {
+		p.add(codeBlock(c))
+	}
+	p.add(p.paragraphs(item.Doc))
+}
+
+func (p *page) sinceLine(item *spec.Item, facts ...string) string {
+	return p.cell(prose.Join(facts...), "Since: "+p.since(item)+".", prose.Deprecation(item))
+}
+
+// contract lists the rules of a function.
+func (p *page) contract(item *spec.Item, sig *spec.Signature, more ...string) {
+	var bullets []string
+	for _, rule := range slices.Concat(prose.Params(sig), []string{prose.Result(sig)}, more) {
+		if rule != "" {
+			bullets = append(bullets, "- "+p.cell(rule))
+		}
+	}
+	p.add(strings.Join(append(bullets, "- "+p.sinceLine(item, prose.Thread(sig))), "\n"))
+}
+
+func (p *page) export(e *spec.Export) {
+	p.heading(&e.Item, cgen.Prototype(p.api, e))
+	var names []string
+	if e.PointerType != "" {
+		names = append(names, "Pointer type: "+e.PointerType+".")
+	}
+	if e.SymbolMacro != "" {
+		names = append(names, "Symbol name: "+e.SymbolMacro+".")
+	}
+	p.contract(&e.Item, e.Func, prose.Join(names...))
+}
+
+func (p *page) callback(a *spec.Alias) {
+	if sig := a.Callback(); sig != nil {
+		p.heading(&a.Item, "typedef "+a.Type.Declare(a.Name)+";")
+		p.contract(&a.Item, sig)
+	}
+}
+
+func (p *page) functionTable(s *spec.Struct) {
+	if !s.IsTable() {
+		return
+	}
+	p.record(s)
+	var rows [][]string
+	for i, f := range s.Fields {
+		if sig := f.Func(); sig != nil {
+			link := fmt.Sprintf("[%s](%s)", code(f.Name), anchor(s.Name+"."+f.Name))
+			rows = append(rows, []string{link, p.offset(s, i), p.since(&f.Item), prose.ThreadWord(sig), p.cell(prose.Summary(f.Doc))})
+		}
+	}
+	p.add(table([]string{"Function", "Offset", "Since", "Thread", "Summary"}, rows))
+	for _, f := range s.Fields {
+		if sig := f.Func(); sig != nil {
+			p.add("#### "+code(s.Name+"."+f.Name), codeBlock(f.Declare()+";"), p.paragraphs(f.Doc))
+			p.contract(&f.Item, sig, prose.Refusals(s, sig), p.helpers.Caveat(s, f))
+		}
+	}
+}
+
+func (p *page) structure(s *spec.Struct) {
+	if !s.Opaque && !s.IsTable() {
+		p.record(s)
+	}
+}
+
+// record writes a struct's heading, its size and its data fields.
+func (p *page) record(s *spec.Struct) {
+	p.heading(&s.Item, "")
+	var facts []string
+	if s.Union {
+		facts = append(facts, "A union.")
+	}
+	if !p.layouts[0].Struct(s).Unknown {
+		facts = append(facts, "Size: "+p.perTarget(func(l *spec.Layout) int { return l.Struct(s).Size })+" bytes.")
+	}
+	if s.Grows {
+		facts = append(facts, "Later minors may append to it.")
+	}
+	if s.MinSize > 0 {
+		facts = append(facts, fmt.Sprintf("A size under %d is refused.", s.MinSize))
+	}
+	p.add(p.sinceLine(&s.Item, facts...), table([]string{"Field", "Type", "Offset", "Since", "Meaning"}, p.fields(s, "")))
+}
+
+func (p *page) fields(s *spec.Struct, path string) (rows [][]string) {
+	for i, f := range s.Fields {
+		if f.Func() != nil && path == "" {
+			continue
+		}
+		name, offset, typ := path+cmp.Or(f.Name, "(unnamed)"), "", f.Type.String()
+		if path == "" {
+			offset = p.offset(s, i)
+		}
+		inner := f.Type.InPlace()
+		if inner != nil {
+			typ = inner.Keyword()
+		} else if f.Bitfield {
+			typ += fmt.Sprintf(" : %d", f.Bits)
+		}
+		meaning := p.cell(f.Doc, prose.Field(f), p.helpers.Caveat(s, f), prose.Deprecation(&f.Item))
+		rows = append(rows, []string{code(name), codeCell(typ), offset, p.since(&f.Item), meaning})
+		if inner != nil {
+			rows = append(rows, p.fields(inner, name+".")...)
+		}
+	}
+	return rows
+}
+
+func (p *page) offset(s *spec.Struct, field int) string {
+	if p.layouts[0].Struct(s).Unknown {
+		return ""
+	}
+	return p.perTarget(func(l *spec.Layout) int { return l.Struct(s).Fields[field].Offset })
+}
+
+// perTarget spells a number, and names the targets on which it is another.
+func (p *page) perTarget(measure func(*spec.Layout) int) string {
+	usual := measure(p.layouts[0])
+	text := strconv.Itoa(usual)
+	for _, l := range p.layouts[1:] {
+		if n := measure(l); n != usual {
+			text += fmt.Sprintf(" (%d on %s)", n, l.Target)
+		}
+	}
+	return text
+}
+
+func (p *page) enum(e *spec.Enum) {
+	p.heading(&e.Item, "")
+	var facts []string
+	if e.Flags {
+		facts = append(facts, "The values are bits to combine.")
+	}
+	if e.Naming == spec.Untagged {
+		facts = append(facts, "The enum has no name in C.")
+	}
+	var rows [][]string
+	for _, v := range e.Values {
+		meaning := p.cell(prose.EnumValue(v), prose.Deprecation(&v.Item))
+		rows = append(rows, []string{code(v.Name), prose.Integer(v.Value, e.Flags), p.since(&v.Item), meaning})
+	}
+	p.add(p.sinceLine(&e.Item, facts...), table([]string{"Name", "Value", "Since", "Meaning"}, rows))
+}
+
+func (p *page) other(d spec.Decl) {
+	var c, fact string
+	switch d := d.(type) {
+	case *spec.Struct:
+		if !d.Opaque {
+			return
+		}
+		fact = "Opaque: it is only ever handled through a pointer."
+	case *spec.Alias:
+		if d.Callback() != nil {
+			return
+		}
+		c = "typedef " + d.Type.Declare(d.Name) + ";"
+	case *spec.Variable:
+		c = "extern " + d.Type.Declare(d.Name) + ";"
+	case *spec.Snippet:
+		c = d.C
+	case *spec.Unsupported:
+		c, fact = d.Tokens, "Kept as text: "+d.Reason+"."
+	default:
+		return
+	}
+	p.heading(d.Info(), c)
+	p.add(p.sinceLine(d.Info(), fact))
+}
+
+func (p *page) constants() {
+	var rows [][]string
+	each(p, func(c *spec.Const) {
+		rows = append(rows, []string{code(c.Name), codeCell(cgen.Literal(c.Value)), p.since(&c.Item), p.cell(c.Doc, prose.Deprecation(&c.Item))})
+	})()
+	p.add(table([]string{"Name", "Value", "Since", "Meaning"}, rows))
+}

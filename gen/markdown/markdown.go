@@ -1,0 +1,143 @@
+// Package markdown writes a spec's reference: a page for each API and, if there
+// are several, an index. The spec's docs are plain text, and stay text.
+package markdown
+
+import (
+	"bytes"
+	"fmt"
+	"path"
+	"slices"
+	"strings"
+
+	"abikit/gen/cgen"
+	"abikit/gen/prose"
+	"abikit/spec"
+)
+
+// Files returns the reference pages of s, keyed by slash-separated path below
+// the output folder.
+func Files(s *spec.Spec) (map[string][]byte, error) {
+	files := map[string][]byte{}
+	if s.Output.Reference == "" {
+		return files, nil
+	}
+	sections, helpers := sectionsOf(s), cgen.HelpersOf(s)
+	for _, api := range s.APIs {
+		p := &page{api: api, helpers: helpers[api], sections: sections}
+		p.write()
+		files[path.Join(s.Output.Reference, fileName(api))] = p.bytes()
+	}
+	if len(s.APIs) > 1 {
+		files[path.Join(s.Output.Reference, "README.md")] = index(s)
+	}
+	return files, nil
+}
+
+func fileName(api *spec.API) string { return api.Name + ".md" }
+
+// sectionsOf maps each name that has a section to the API whose page it is on.
+func sectionsOf(s *spec.Spec) map[string]*spec.API {
+	sections := map[string]*spec.API{}
+	for _, api := range s.APIs {
+		for _, d := range api.Decls {
+			if _, isConst := d.(*spec.Const); !isConst {
+				sections[d.Info().Name] = api
+			}
+		}
+	}
+	return sections
+}
+
+func index(s *spec.Spec) []byte {
+	var p page
+	var rows [][]string
+	for _, api := range s.APIs {
+		rows = append(rows, []string{
+			fmt.Sprintf("[%s](%s)", code(api.Name), fileName(api)), prose.Version(api, api.Version), codeCell(api.Header), p.cell(prose.Summary(api.Doc)),
+		})
+	}
+	p.add("# API reference", table([]string{"API", "Version", "Header", "Subject"}, rows))
+	return p.bytes()
+}
+
+// page is one API's page while it is written.
+type page struct {
+	api      *spec.API
+	helpers  *cgen.Helpers
+	sections map[string]*spec.API
+	layouts  []*spec.Layout // parallel to spec.Targets
+	blocks   []string
+}
+
+// add appends the blocks that are not empty.
+func (p *page) add(blocks ...string) {
+	p.blocks = append(p.blocks, slices.DeleteFunc(blocks, func(b string) bool { return b == "" })...)
+}
+
+func (p *page) bytes() []byte {
+	var b bytes.Buffer
+	fmt.Fprintf(&b, "<!-- %s -->\n", prose.Notice)
+	for _, block := range p.blocks {
+		b.WriteString("\n" + block + "\n")
+	}
+	return b.Bytes()
+}
+
+// link sets a name as code, linked to its section if it has one.
+func (p *page) link(name string) string {
+	switch api := p.sections[name]; api {
+	case nil:
+		return code(name)
+	case p.api:
+		return fmt.Sprintf("[%s](%s)", code(name), anchor(name))
+	default:
+		return fmt.Sprintf("[%s](%s%s)", code(name), fileName(api), anchor(name))
+	}
+}
+
+func (p *page) write() {
+	for _, t := range spec.Targets {
+		p.layouts = append(p.layouts, spec.NewLayout(t))
+	}
+	p.add("# "+code(p.api.Name)+" "+prose.Version(p.api, p.api.Version), codeBlock("#include <"+p.api.Header+">"), p.paragraphs(p.api.Doc))
+	for _, paragraph := range p.helpers.Guide() {
+		p.add(p.paragraphs(paragraph))
+	}
+
+	contents := len(p.blocks)
+	var links []string
+	for _, part := range []struct {
+		title string
+		write func()
+	}{
+		{"Exports", each(p, p.export)},
+		{"Tables", each(p, p.functionTable)},
+		{"Callbacks", each(p, p.callback)},
+		{"Structs", each(p, p.structure)},
+		{"Enums", each(p, p.enum)},
+		{"Other declarations", each(p, p.other)},
+		{"Constants", p.constants},
+		{"Checks and helpers", p.checks},
+		{"History", p.history},
+	} {
+		start := len(p.blocks)
+		if part.write(); len(p.blocks) > start {
+			p.blocks = slices.Insert(p.blocks, start, "## "+part.title)
+			links = append(links, fmt.Sprintf("[%s](%s)", part.title, anchor(strings.ReplaceAll(part.title, " ", "-"))))
+		}
+	}
+	if len(links) > 1 {
+		p.blocks = slices.Insert(p.blocks, contents, strings.Join(links, " · "))
+	}
+}
+
+// each returns a function that offers write every declaration of its type.
+func each[D spec.Decl](p *page, write func(D)) func() {
+	return func() {
+		for _, d := range p.api.Decls {
+			if d, ok := d.(D); ok {
+				write(d)
+			}
+		}
+	}
+}

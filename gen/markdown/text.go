@@ -1,0 +1,113 @@
+package markdown
+
+import (
+	"regexp"
+	"strings"
+
+	"abikit/gen/prose"
+)
+
+// token matches what text must not pass on as it is: an identifier, which may
+// hold underscores or name something, and Markdown's inline punctuation.
+var token = regexp.MustCompile("[A-Za-z0-9_]+|[\\\\`*\\[\\]<>|&~$]")
+
+// blockMark matches what would make a line a heading, a list, a rule or a table.
+var blockMark = regexp.MustCompile(`^[#+=:-]|^\d+[.)]`)
+
+// paragraphs renders a spec's text so that it reads as it was written.
+func (p *page) paragraphs(text string) string {
+	lines := prose.Lines(text)
+	for i, line := range lines {
+		lines[i] = blockMark.ReplaceAllStringFunc(p.inline(strings.TrimSpace(line)), func(mark string) string {
+			return mark[:len(mark)-1] + `\` + mark[len(mark)-1:]
+		})
+	}
+	return strings.Join(lines, "\n")
+}
+
+// cell renders sentences on one line.
+func (p *page) cell(texts ...string) string {
+	return p.inline(prose.Join(prose.Lines(prose.Join(texts...))...))
+}
+
+// inline escapes a line, sets C names as code, and links those that have a section.
+func (p *page) inline(line string) string {
+	var b strings.Builder
+	done := 0
+	for _, at := range token.FindAllStringIndex(line, -1) {
+		before, word := line[done:at[0]], line[at[0]:at[1]]
+		done = at[1]
+		switch {
+		case !strings.Contains(word, "_"):
+			if !isAlphanumeric(word[0]) {
+				word = `\` + word
+			}
+		case strings.HasSuffix(before, "!"): // a link here would be an image
+			word = code(word)
+		default:
+			word = p.link(word)
+		}
+		b.WriteString(before + word)
+	}
+	return b.String() + line[done:]
+}
+
+func isAlphanumeric(c byte) bool {
+	return '0' <= c && c <= '9' || 'a' <= c && c <= 'z' || 'A' <= c && c <= 'Z'
+}
+
+var backticks = regexp.MustCompile("`+")
+
+// fence returns a run of at least n backticks that is longer than any in text.
+func fence(text string, n int) string {
+	for _, run := range backticks.FindAllString(text, -1) {
+		n = max(n, len(run)+1)
+	}
+	return strings.Repeat("`", n)
+}
+
+// code sets one line of C as a code span.
+func code(text string) string {
+	ticks := fence(text, 1)
+	if len(ticks) > 1 {
+		text = " " + text + " "
+	}
+	return ticks + text + ticks
+}
+
+// codeCell is code for a table, where a bar ends the cell even inside a span.
+func codeCell(text string) string {
+	return code(strings.ReplaceAll(prose.Join(prose.Lines(text)...), "|", `\|`))
+}
+
+func codeBlock(text string) string {
+	text = strings.Join(prose.Lines(text), "\n")
+	ticks := fence(text, 3)
+	return ticks + "c\n" + text + "\n" + ticks
+}
+
+// anchor returns the fragment that GitHub gives a heading made of C names.
+func anchor(heading string) string { return "#" + strings.ToLower(strings.ReplaceAll(heading, ".", "")) }
+
+// table lays out rows under a head, leaving out any column that is empty throughout.
+func table(head []string, rows [][]string) string {
+	if len(rows) == 0 {
+		return ""
+	}
+	lines := make([]string, len(rows)+2)
+	for column, title := range head {
+		used := false
+		for _, row := range rows {
+			used = used || row[column] != ""
+		}
+		if !used {
+			continue
+		}
+		lines[0] += "| " + title + " "
+		lines[1] += "|---"
+		for i, row := range rows {
+			lines[i+2] += "| " + row[column] + " "
+		}
+	}
+	return strings.Join(lines, "|\n") + "|"
+}
