@@ -18,6 +18,7 @@ import (
 
 	"abikit/gen/cgen"
 	"abikit/gen/gogen"
+	"abikit/gen/markdown"
 	"abikit/spec"
 	"golang.org/x/mod/modfile"
 )
@@ -25,6 +26,7 @@ import (
 var emitters = []func(*spec.Spec) (map[string][]byte, error){
 	cgen.Files,
 	gogen.Files,
+	markdown.Files,
 }
 
 // Files returns all that s generates, keyed by slash-separated path below the

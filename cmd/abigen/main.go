@@ -61,6 +61,9 @@ func loadSpec(c *cli.Context) (s *spec.Spec, file string, err error) {
 	} else if err != nil {
 		return nil, "", err
 	}
+	if findings := spec.Lint(s); len(findings) > 0 {
+		return nil, "", cliapp.Short(cliapp.Unprefixed(findings))
+	}
 	return s, file, nil
 }
 

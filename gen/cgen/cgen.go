@@ -44,7 +44,7 @@ type header struct {
 	*Helpers
 	api *spec.API
 
-	unnamed map[*spec.Struct]bool // the API's structs that C has not heard of yet
+	unnamed  map[*spec.Struct]bool // the API's structs that C has not heard of yet
 	pack     int                   // the #pragma pack in force
 	inlines  bool                  // inline functions may have begun
 	inConsts bool                  // the last declaration was a constant

@@ -13,9 +13,9 @@ import (
 // API gives no ground for that helper.
 type Helpers struct {
 	Structs      []*SizedStruct
-	HasByVersion string // macro (api, type, member)
-	Gate         string // the verdict's enum, and the start of the gate's functions
-	PluginInfo *spec.Struct // what the gate can judge whole, if anything
+	HasByVersion string       // macro (api, type, member)
+	Gate         string       // the verdict's enum, and the start of the gate's functions
+	PluginInfo   *spec.Struct // what the gate can judge whole, if anything
 
 	api         *spec.API
 	stem, guard string

@@ -7,9 +7,9 @@ import (
 	"abikit/gen/prose"
 )
 
-// token matches what text must not pass on as it is: an identifier, which may
-// hold underscores or name something, and Markdown's inline punctuation.
-var token = regexp.MustCompile("[A-Za-z0-9_]+|[\\\\`*\\[\\]<>|&~$]")
+// token matches a word, with any member or arguments that follow it as in C, or
+// one mark of Markdown's inline punctuation.
+var token = regexp.MustCompile(`\w+(\.[a-z_]\w*)?(\([\w, ]*\))?|[\\\x60*\[\]<>|&~$]`)
 
 // blockMark matches what would make a line a heading, a list, a rule or a table.
 var blockMark = regexp.MustCompile(`^[#+=:-]|^\d+[.)]`)
@@ -38,7 +38,7 @@ func (p *page) inline(line string) string {
 		before, word := line[done:at[0]], line[at[0]:at[1]]
 		done = at[1]
 		switch {
-		case !strings.Contains(word, "_"):
+		case word == "_" || !strings.Contains(word, "_"):
 			if !isAlphanumeric(word[0]) {
 				word = `\` + word
 			}
@@ -87,7 +87,9 @@ func codeBlock(text string) string {
 }
 
 // anchor returns the fragment that GitHub gives a heading made of C names.
-func anchor(heading string) string { return "#" + strings.ToLower(strings.ReplaceAll(heading, ".", "")) }
+func anchor(heading string) string {
+	return "#" + strings.ToLower(strings.ReplaceAll(heading, ".", ""))
+}
 
 // table lays out rows under a head, leaving out any column that is empty throughout.
 func table(head []string, rows [][]string) string {
