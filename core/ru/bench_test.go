@@ -3,6 +3,8 @@ package ru
 import (
 	"fmt"
 	"io"
+	"os"
+	"strings"
 	"testing"
 	"time"
 
@@ -31,9 +33,9 @@ func BenchmarkFrame(b *testing.B) {
 			for (int i = 0; i < CALLBACKS; i++) CALL(on_tick, tick, NULL);
 			return !CALL(register_console_command, "baseline", baseline, NULL);
 		}`
-	const frames = 2000
 	for _, callbacks := range []int{32, 512} {
 		b.Run(fmt.Sprint(callbacks), func(b *testing.B) {
+			frames := 16384 / callbacks // a round is short enough to fit in a time slice
 			r := start(b, fmt.Sprintf("#define FRAMES %d\n#define CALLBACKS %d\n%s", frames, callbacks, source), realClock)
 			ours, theirs := time.Hour, time.Hour // the best round of each, as the least disturbed
 			for b.Loop() {
@@ -45,7 +47,7 @@ func BenchmarkFrame(b *testing.B) {
 				r.run("baseline")
 				ours, theirs = min(ours, between.Sub(began)), min(theirs, time.Since(between))
 			}
-			b.ReportMetric(float64(ours)/frames, "ns/op")
+			b.ReportMetric(float64(ours)/float64(frames), "ns/op")
 			b.ReportMetric(float64(theirs)/float64(ours), "x-faster")
 		})
 	}
@@ -116,6 +118,30 @@ func BenchmarkReload(b *testing.B) {
 				}`, n), realClock)
 			for b.Loop() {
 				r.run("ru plugin reload a")
+			}
+		})
+	}
+}
+
+// BenchmarkScan loads and unloads a folder of plugins.
+func BenchmarkScan(b *testing.B) {
+	const placeholder = "plugin____"
+	library, err := os.ReadFile(build(b, placeholder, `TICK(tick) {} static int load(void) { return !CALL(on_tick, tick, NULL); }`))
+	if err != nil {
+		b.Fatal(err)
+	}
+	for _, n := range []int{20, 200} {
+		b.Run(fmt.Sprint(n), func(b *testing.B) {
+			folder := newRig(b)
+			for i := range n {
+				name := fmt.Sprintf("plugin%04d", i)
+				folder.write(name+librarySuffix(), strings.ReplaceAll(string(library), placeholder, name))
+			}
+			for b.Loop() {
+				r := newRig(b, realClock, func(o *Options) { o.PluginsDir = folder.dir })
+				r.Frame(true)
+				equal(b, "plugins loaded", len(r.loadedPlugins()), n)
+				r.Close()
 			}
 		})
 	}

@@ -192,11 +192,14 @@ func (h *Host) openImage(p *Plugin) error {
 }
 
 // start runs the load entry point.
-func (h *Host) start(p *Plugin) error {
-	if err := os.MkdirAll(api{h}.DataDir(p), 0o755); err != nil {
-		h.warn(p.name, "cannot create its data folder: "+err.Error())
+func (h *Host) start(p *Plugin) (err error) {
+	if !h.isBuiltin(p.name) && h.makeDataDir(p) {
+		defer func() {
+			if err != nil {
+				os.Remove(h.dataDir(p)) // unless the plugin wrote something there
+			}
+		}()
 	}
-	var err error
 	if p.self, err = h.bindings.Issue(p); err != nil {
 		return err
 	}

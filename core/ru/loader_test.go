@@ -116,6 +116,9 @@ func TestEachRefusalGivesItsReasonAndLeavesNothing(t *testing.T) {
 			equal(t, "state", r.state("a"), Refused)
 			equal(t, "its command is routed", r.Console("cmd"), false)
 			r.expectNoCopies()
+			if _, err := os.Stat(filepath.Join(r.dir, "a")); err == nil {
+				t.Error("its data folder was left behind")
+			}
 		})
 	}
 }

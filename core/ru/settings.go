@@ -2,6 +2,7 @@ package ru
 
 import (
 	"cmp"
+	"os"
 	"path/filepath"
 	"slices"
 	"strconv"
@@ -102,7 +103,24 @@ func (h api) DataDir(self *Plugin) string {
 	if self.life.Stopped() {
 		return ""
 	}
-	return filepath.Join(h.options.DataDir, self.name)
+	if h.isBuiltin(self.name) { // most never ask, and should leave no trace in the folder
+		h.makeDataDir(self)
+	}
+	return h.dataDir(self)
+}
+
+func (h *Host) dataDir(p *Plugin) string { return filepath.Join(h.options.DataDir, p.name) }
+
+// makeDataDir reports whether it had to create p's folder.
+func (h *Host) makeDataDir(p *Plugin) (created bool) {
+	if info, err := os.Stat(h.dataDir(p)); err == nil && info.IsDir() {
+		return false
+	}
+	err := os.MkdirAll(h.dataDir(p), 0o755)
+	if err != nil {
+		h.warn(p.name, "cannot create its data folder: "+err.Error())
+	}
+	return err == nil
 }
 
 func (h api) SetCoreSetting(_ *Plugin, key, value string) bool {
