@@ -35,6 +35,7 @@ Exit status: 0 fine, 1 lint findings or stale output, 2 misuse or an unreadable 
 		Action: generate,
 		Commands: []*cli.Command{
 			lintCommand(),
+			importCommand(),
 		},
 	}
 }

@@ -76,7 +76,7 @@ func spaceBefore(tokens []cpp.Token, i int) bool {
 		return false
 	case "(", "[", ".", "->", "++", "--":
 		if endsOperand(left) {
-			return left.Kind == cpp.Number
+			return left.Kind == cpp.Number || right.Text == "(" && isTypeWord(left.Text)
 		}
 	}
 	switch left.Text {
@@ -87,10 +87,18 @@ func spaceBefore(tokens []cpp.Token, i int) bool {
 	case ".", "->", "#":
 		return right.Kind != cpp.Ident
 	case "!", "~", "-", "+", "*", "&", "++", "--":
-		binary := i > 1 && endsOperand(tokens[i-2]) && !isTypeWord(tokens[i-2].Text)
+		binary := i > 1 && endsOperand(tokens[i-2]) && (left.Text != "*" || !namesType(tokens, i-2))
 		return binary || right.Kind == cpp.Punct && right.Text != "(" && right.Text != "*"
 	}
 	return true
+}
+
+// namesType guesses whether the token before a star is a type and not a factor.
+// A wrong guess costs only a space.
+func namesType(tokens []cpp.Token, i int) bool {
+	word, before := tokens[i].Text, textAt(tokens, i-1)
+	return isTypeWord(word) || qualifiers[word] || qualifiers[before] || tagKeywords[before] ||
+		tokens[i].Kind == cpp.Ident && len(word) > 4 && word != strings.ToUpper(word) && strings.Contains("(,;{", before)
 }
 
 func endsOperand(t cpp.Token) bool {

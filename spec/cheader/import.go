@@ -78,7 +78,7 @@ func (im *importer) notef(pos spec.Pos, format string, args ...any) {
 func (im *importer) describe(releases []*release) error {
 	api := im.api()
 	prefix := commonPrefix(api)
-	name := strings.Trim(notInName.ReplaceAllString(strings.ToLower(cmp.Or(prefix, api.Name)), "_"), "_0123456789")
+	name := strings.TrimLeft(notInName.ReplaceAllString(strings.ToLower(cmp.Or(prefix, api.Name)), "_"), "_0123456789")
 	defaults, err := spec.Parse(api.Pos.File, fmt.Appendf(nil, "format: %d\napi: %q\ndecls: []\n", spec.Format, cmp.Or(name, "api")))
 	if err != nil {
 		return err
@@ -188,60 +188,15 @@ func (im *importer) adoptVersionMacros() {
 	}
 }
 
-// inferStrings takes a const char* for a string, unless a number that may be its
-// length stands beside it.
-func inferStrings(api *spec.API) {
-	infer := func(values []*spec.Value) {
-		for i, v := range values {
-			isLength := func(j int) bool {
-				if j < 0 || j == len(values) || values[j].Meaning != spec.Plain || values[j].Type.Enum() != nil {
-					return false
-				}
-				typ := values[j].Type
-				number, _ := spec.LinuxAMD64.Number(cmp.Or(typ.Pointee(), typ))
-				return number.Integer() && number.Size > 1 && (j > i || typ.Underlying().Scalar == "size_t")
-			}
-			if t := v.Type; v.Meaning == spec.Plain && t.Kind == spec.Pointer && t.Elem.Const && t.Elem.Scalar == "char" && !isLength(i-1) && !isLength(i+1) {
-				v.Meaning = spec.String
-			}
-		}
-	}
-	inSignature := func(sig *spec.Signature) {
-		var values []*spec.Value
-		for _, p := range sig.Params {
-			values = append(values, &p.Value)
-		}
-		infer(values)
-		if !slices.ContainsFunc(values, func(v *spec.Value) bool { return v.Type.Pointee() != nil && v.Type.Pointee().Scalar == "size_t" }) {
-			infer([]*spec.Value{&sig.Result})
-		}
-	}
-	for s := range api.Structs() {
-		var values []*spec.Value
-		for _, f := range s.Fields {
-			if values = append(values, &f.Value); f.Func() != nil {
-				inSignature(f.Func())
-			}
-		}
-		infer(values)
-	}
-	for _, d := range api.Decls {
-		if e, ok := d.(*spec.Export); ok {
-			inSignature(e.Func)
-		} else if a, ok := d.(*spec.Alias); ok && a.Type.Kind == spec.Pointer && a.Type.Elem.Func != nil {
-			inSignature(a.Type.Elem.Func)
-		}
-	}
-}
-
 // marshal writes the spec. A spec is stricter than C, so a declaration that the
 // loader refuses is kept as C, and the loader's message becomes the reason.
 func (im *importer) marshal() ([]byte, error) {
 	for {
 		text := append([]byte(importBanner), spec.Marshal(im.readings[0].spec)...)
-		_, err := spec.Parse("the imported spec", text)
+		loaded, err := spec.Parse("the imported spec", text)
 		if err == nil {
-			return text, nil
+			im.waive(spec.Lint(loaded))
+			return append([]byte(importBanner), spec.Marshal(im.readings[0].spec)...), nil
 		}
 		var faults spec.Diagnostics
 		var entries struct{ Decls []yaml.Node }
@@ -264,6 +219,29 @@ func (im *importer) marshal() ([]byte, error) {
 			return nil, fmt.Errorf("%s cannot be made into a spec that loads: %w", im.api().Pos, err)
 		}
 		im.keepAsC(reasons, im.readings[0].source)
+	}
+}
+
+// waive accepts what lint finds, since it has shipped and generating must not
+// wait for a fix that would break the ABI. Each finding still gets a note.
+func (im *importer) waive(findings spec.Diagnostics) {
+	api, positions := im.api(), map[string]spec.Pos{}
+	for _, d := range api.Decls {
+		positions[d.Info().Name] = d.Info().Pos
+	}
+	for s := range api.Structs() {
+		for _, f := range s.Fields {
+			positions[s.Name+"."+f.Name] = f.Pos
+		}
+	}
+	waived := map[spec.Waiver]bool{}
+	for _, finding := range findings {
+		subject, _, _ := strings.Cut(finding.Message, " ")
+		owner, _, _ := strings.Cut(subject, ".")
+		if w := (spec.Waiver{Rule: finding.Rule, Subject: subject, Reason: "shipped before the import"}); !waived[w] {
+			waived[w], api.Waivers = true, append(api.Waivers, w)
+			im.notef(cmp.Or(positions[subject], positions[owner], api.Pos), "%s [%s, waived]", finding.Message, finding.Rule)
+		}
 	}
 }
 

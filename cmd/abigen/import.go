@@ -1,0 +1,73 @@
+package main
+
+import (
+	"errors"
+	"fmt"
+	"os"
+
+	"abikit/internal/atomicfile"
+	"abikit/internal/cliapp"
+	"abikit/spec/cheader"
+	"github.com/urfave/cli/v2"
+)
+
+func importCommand() *cli.Command {
+	return &cli.Command{
+		Name:      "import",
+		Usage:     "make a spec from existing C headers",
+		ArgsUsage: "HEADER...",
+		Description: cliapp.Describe(`
+The spec keeps the headers' names and comments. Given successive releases of one
+header, import works out which of them added what. Whatever a spec cannot model is
+kept as C and listed with its position. No C compiler is needed.`,
+			"abigen import include/audio.h -o abi.yaml",
+			"abigen import v1.0/audio.h v1.1/audio.h v1.2/audio.h -o abi.yaml\twith its history",
+			"abigen import -I third_party -D AUDIO_EXPERIMENTAL audio.h audio_ext.h\tto standard output"),
+		Flags: []cli.Flag{
+			&cli.StringFlag{Name: "output", Aliases: []string{"o"}, Usage: "write the spec to `FILE`", DefaultText: "standard output", TakesFile: true},
+			&cli.BoolFlag{Name: "force", Usage: "replace FILE if it exists"},
+			&cli.StringSliceFlag{Name: "include", Aliases: []string{"I"}, Usage: "look for includes in `DIR`"},
+			&cli.StringSliceFlag{Name: "define", Aliases: []string{"D"}, Usage: "define `MACRO`, as NAME or NAME=VALUE"},
+			&cli.BoolFlag{Name: "releases", Usage: "the headers are successive releases of one, oldest first"},
+			&cli.BoolFlag{Name: "together", Usage: "the headers make up one release"},
+		},
+		Action: importHeaders,
+	}
+}
+
+func importHeaders(c *cli.Context) error {
+	if err := cliapp.Args(c, 1, -1); err != nil {
+		return err
+	}
+	grouping := cheader.Guess
+	switch {
+	case c.Bool("releases") && c.Bool("together"):
+		return cliapp.Misuse("give --releases or --together, not both")
+	case c.Bool("releases"):
+		grouping = cheader.Releases
+	case c.Bool("together"):
+		grouping = cheader.Together
+	}
+	output := c.String("output")
+	if info, err := os.Stat(output); err == nil && info.Size() > 0 && !c.Bool("force") {
+		return fmt.Errorf("%s exists; name another file, or replace it with --force", output)
+	}
+	text, notes, err := cheader.Import(c.Args().Slice(), grouping, cheader.Options{IncludeDirs: c.StringSlice("include"), Defines: c.StringSlice("define")})
+	if errors.Is(err, cheader.ErrAmbiguous) {
+		return cliapp.Misuse("%v; say which with --releases or --together", err)
+	} else if err != nil {
+		return err
+	}
+	for _, note := range notes {
+		fmt.Fprintln(c.App.ErrWriter, note)
+	}
+	if output == "" {
+		_, err = c.App.Writer.Write(text)
+		return err
+	}
+	if err := atomicfile.Write(output, text, 0o644); err != nil {
+		return err
+	}
+	fmt.Fprintln(c.App.Writer, "wrote", output)
+	return nil
+}
