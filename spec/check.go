@@ -148,6 +148,7 @@ func (a *apiLoader) checkTag(f *Field, names *scope) (tags *Enum, ok bool) {
 	case tag.Enum == nil || !isInteger(tag.Type):
 		a.errorf(f.Pos, badMeaning, "the tag %s carries no enum", f.Tag).fix(`give it a type such as "demo_kind as uint32_t"`)
 	default:
+		a.checkAge(&f.Item, a.loader.symbols[tag.Enum], f.Pos)
 		return tag.Enum, true
 	}
 	return nil, false

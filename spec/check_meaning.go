@@ -97,7 +97,7 @@ func (u use) misfit() (problem, fix string) {
 	case u.Dir != In && u.place == inResult:
 		return "is marked " + u.Dir.String(), "leave that out: a result is always the callee's to give"
 	case u.Dir != In && (pointee.Const || pointee.Underlying().Const || isCallback):
-		return "is " + u.Dir.String() + ", but nothing can be written through " + u.Type.String(), "point to writable data, or leave out " + u.Dir.String()
+		return "is " + u.Dir.String() + ", but nothing can be written through " + u.Type.String(), "point to writable data, or state no direction"
 	case u.Zeroed && u.Dir != Out:
 		return "is zeroed, but is not out", `write "zeroed out"`
 	case u.Releases && (u.place != inParam || !isCallback && pointee == nil && (alias == nil || !alias.Handle)):

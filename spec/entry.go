@@ -48,7 +48,7 @@ type entry struct {
 func (s source) entry(n *yaml.Node, sh shape) entry {
 	e := entry{source: s, node: n, shape: sh}
 	if n.Kind != yaml.MappingNode {
-		s.errorf(s.pos(n), badValue, "expected the keys of %s here", sh.phrase()).fix("write {%s: ...}", sh.keys[0])
+		s.errorf(s.pos(n), badValue, "%s is not a mapping of keys to values", sh.phrase()).fix("write {%s: ...}", sh.keys[0])
 		e.blind = true
 		return e
 	}
@@ -72,15 +72,7 @@ func (s source) entry(n *yaml.Node, sh shape) entry {
 	return e
 }
 
-func (sh shape) phrase() string {
-	switch {
-	case slices.Contains([]string{"output", "macros", "go", "outcomes"}, sh.name):
-		return sh.name
-	case strings.ContainsAny(sh.name[:1], "Aaeo") && !strings.HasPrefix(sh.name, "one") || sh.name == "unsupported":
-		return "an " + sh.name
-	}
-	return "a " + sh.name
-}
+func (sh shape) phrase() string { return "this " + sh.name + " entry" }
 
 // kindOf returns the first of shapes whose name is a key of n.
 func kindOf(n *yaml.Node, shapes []shape) (sh shape, ok bool) {
@@ -93,7 +85,7 @@ func (s source) unknownKind(n *yaml.Node, what string, shapes []shape) {
 	for _, sh := range shapes {
 		kinds = append(kinds, sh.name)
 	}
-	fix := "start it with " + oneOf(kinds) + `, as in "- ` + kinds[0] + `: NAME"`
+	fix := `start it with "KIND: NAME", where KIND is ` + oneOf(kinds)
 	if n.Kind == yaml.MappingNode && len(n.Content) > 0 {
 		fix = s.suggest(n.Content[0].Value, slices.Values(kinds), fix)
 	}
@@ -120,10 +112,16 @@ func (e entry) need(key, example string) bool {
 	return n != nil && !isBlank(n)
 }
 
-// text returns a key's value without the space around it, or otherwise.
+var trailingSpace = regexp.MustCompile(`[ \t]+\n`)
+
+// text returns a key's value without the space around it and at the ends of its
+// lines, or otherwise.
 func (e entry) text(key, otherwise string) string {
 	if n := e.get(key); n != nil {
 		if text, ok := e.scalar(n, key); ok {
+			if strings.Contains(text, "\n") {
+				text = trailingSpace.ReplaceAllString(text, "\n")
+			}
 			return strings.TrimSpace(text)
 		}
 	}

@@ -54,37 +54,38 @@ type editor struct {
 }
 
 type edit struct {
-	at       *yaml.Node
+	at       Pos
 	old, new string
 }
 
 func (e *editor) stamp(n *yaml.Node) {
 	quote := map[yaml.Style]string{yaml.SingleQuotedStyle: `'`, yaml.DoubleQuotedStyle: `"`}[n.Style]
-	e.edits = append(e.edits, edit{n, quote + n.Value, quote + e.version})
+	e.edits = append(e.edits, edit{e.pos(n), quote + n.Value, quote + e.version})
 }
 
-// addReleased puts the key just before the one that follows "api", so it
-// cannot land inside a value, and ends it as the file ends its lines.
+// addReleased puts the key on the line after the API's name or, where there may
+// be no such line, just before the key "api".
 func (e *editor) addReleased(api *yaml.Node) {
-	after := 0
-	for api.Content[after].Value != "api" {
-		after += 2
+	i := 0
+	for api.Content[i].Value != "api" {
+		i += 2
 	}
-	key := api.Content[min(after+2, len(api.Content)-2)]
-	if key.HeadComment != "" { // keep the comment with its key
-		key = api.Content[after]
-	}
-	separator := "\n" + strings.Repeat(" ", key.Column-1)
-	if api.Style == yaml.FlowStyle {
-		separator = ", "
-	} else if bytes.Contains(e.data, []byte("\r\n")) {
-		separator = "\r" + separator
-	}
-	entry := "released: " + e.version
+	key, name, last := api.Content[i], api.Content[i+1], i+2 == len(api.Content)
+	entry, newline, indent := "released: "+e.version, "\n", strings.Repeat(" ", key.Column-1)
 	if key.Style == yaml.DoubleQuotedStyle { // the file may be JSON
 		entry = fmt.Sprintf("%q: %q", "released", e.version)
 	}
-	e.edits = append(e.edits, edit{key, "", entry + separator})
+	if bytes.Contains(e.data, []byte("\r\n")) {
+		newline = "\r\n"
+	}
+	switch {
+	case api.Style == yaml.FlowStyle:
+		e.edits = append(e.edits, edit{at: e.pos(key), new: entry + ", "})
+	case last || name.Style&(yaml.LiteralStyle|yaml.FoldedStyle) != 0:
+		e.edits = append(e.edits, edit{at: e.pos(key), new: entry + newline + indent})
+	default:
+		e.edits = append(e.edits, edit{at: Pos{e.name, name.Line + 1, 1}, new: indent + entry + newline})
+	}
 }
 
 // apply makes the edits in one pass, counting lines and columns as YAML does.
@@ -102,7 +103,7 @@ func (e *editor) apply() ([]byte, error) {
 			out, rest = append(out, rest[:size]...), rest[size:]
 		}
 		if !isUTF8 || !bytes.HasPrefix(rest, []byte(edit.old)) {
-			e.errorf(e.pos(edit.at), badSyntax, "cannot write %s here", e.version).fix("save the file as UTF-8, with each version as plain text beside its key")
+			e.errorf(edit.at, badSyntax, "cannot write %s here", e.version).fix("save the file as UTF-8, with each version as plain text beside its key")
 			return nil, e.found
 		}
 		out, rest, column = append(out, edit.new...), rest[len(edit.old):], column+len(edit.old)

@@ -1,8 +1,8 @@
 package spec
 
 import (
+	"fmt"
 	"slices"
-	"strings"
 )
 
 // LintRule finds something that loads and compiles today, but will break a
@@ -84,22 +84,16 @@ func (l *linter) flag(path string, pos Pos, format string, args ...any) *Diagnos
 		l.waived[key] = true
 		return new(Diagnostic)
 	}
-	return l.errorf(pos, l.rule, strings.ReplaceAll(path, "%", "%%")+" "+format, args...)
+	return l.errorf(pos, l.rule, "%s %s", path, fmt.Sprintf(format, args...))
 }
 
 // defined returns the struct or union that s defines, or nil.
 func (s subject) defined() *Struct {
-	switch d := s.decl.(type) {
-	case *Struct:
-		return d
-	case nil:
-	default:
-		return nil
+	if t := s.spelled(); t != nil {
+		return t.innermost().InPlace()
 	}
-	if s.field == nil {
-		return nil
-	}
-	return s.Type.innermost().InPlace()
+	def, _ := s.decl.(*Struct)
+	return def
 }
 
 // spelled returns the type that s has, or nil.

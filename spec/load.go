@@ -210,11 +210,11 @@ func (l *loader) link(entries []entry) {
 			complete = false
 			continue
 		}
-		a := l.newAPI(e)
-		if first := l.apis[a.Name]; first != nil {
-			l.errorf(a.Pos, duplicate, "there is already an API named %s, at %s", a.Name, first.Pos).fix("list it once, or rename one of the two")
+		if first := l.apis[e.get("api").Value]; first != nil {
+			l.errorf(e.at("api"), duplicate, "there is already an API named %s, at %s", first.Name, first.Pos).fix("list it once, or rename one of the two")
 			continue
 		}
+		a := l.newAPI(e)
 		if first := headers[strings.ToLower(a.Header)]; first != nil {
 			l.errorf(e.at("header"), duplicate, "%s is already the header of %s", a.Header, first.Name).fix("give each API a header of its own")
 		}

@@ -3,6 +3,7 @@ package spec
 import (
 	"math"
 	"slices"
+	"strings"
 
 	"gopkg.in/yaml.v3"
 )
@@ -14,8 +15,11 @@ func (a *apiLoader) calculator(s *scanner, user *Item) calculator {
 		sym, pos := a.loader.names[name.text], s.at(name)
 		isNumber := func(s *symbol) bool { return s.kind == "const" || s.value != nil }
 		if sym == nil || !isNumber(sym) {
-			s.fail(name, badName, "there is no constant named %s", name.text).
-				fix("%s", a.suggest(name.text, a.visibleNames(a.loader.names, isNumber), "write a number; a constant that holds a string takes text: in place of value:"))
+			fix := `write a number; a constant that holds a string has "text" in place of "value"`
+			if name.text == strings.ToUpper(name.text) {
+				fix = a.suggest(name.text, a.visibleNames(a.loader.names, isNumber), fix)
+			}
+			s.fail(name, badName, "there is no constant named %s", name.text).fix("%s", fix)
 			return zeroLiteral
 		}
 		earlierSibling := sym.value != nil && sym.progress == finished
@@ -73,7 +77,8 @@ func (a *apiLoader) wholeNumber(n *yaml.Node, what string) (value Literal, ok bo
 }
 
 func (a *apiLoader) defineEnum(enum *Enum, e entry) {
-	if !slices.ContainsFunc(enum.Values, func(v *EnumValue) bool { return v.Since == enum.Since }) && len(e.list("values")) == len(enum.Values) && e.has("values") {
+	allRead := e.has("values") && len(e.list("values")) == len(enum.Values)
+	if allRead && !slices.ContainsFunc(enum.Values, func(v *EnumValue) bool { return v.Since == enum.Since }) {
 		a.errorf(enum.Pos, badValue, "enum %s has no value in %s, which C does not allow", enum.Name, enum.Since).fix("give it a value, or correct its since")
 	}
 	var next, count int64
@@ -96,9 +101,11 @@ func (a *apiLoader) defineEnum(enum *Enum, e entry) {
 		sym.progress = finished
 	}
 	for _, v := range enum.Values {
-		if v.Role == CountValue && v.Value != count {
+		if v.Role == CountValue && !a.loader.values[v].entry.has("value") {
+			v.Value = count // values may follow it
+		} else if v.Role == CountValue && v.Value != count {
 			a.errorf(v.Pos, badValue, "%s counts the values of %s, so it must be %d, not %d", v.Name, enum.Name, count, v.Value).
-				fix("put it after them and leave its value out, so that it moves by itself")
+				fix("leave its value out, so that it moves by itself")
 		}
 	}
 	if n := e.get("outcomes"); n != nil {

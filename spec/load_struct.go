@@ -71,7 +71,8 @@ func (a *apiLoader) member(n *yaml.Node, owner *Struct, defaults *table) *Field 
 	} else {
 		a.field(f, e, defaults)
 	}
-	if n := e.get("replaces"); n != nil {
+	newMajor := e.has("since") && f.Since == a.First // it has no older minor to restore
+	if n := e.get("replaces"); n != nil && !newMajor {
 		f.Replaces = a.member(n, owner, defaults)
 		if old := f.Replaces; old != nil && !old.Type.broken() && (old.Meaning != Reserved || !old.Since.Before(f.Since)) {
 			a.errorf(old.Pos, badMeaning, "%s can only replace a reserved field of an older minor", f.label()).

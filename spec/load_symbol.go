@@ -2,6 +2,7 @@ package spec
 
 import (
 	"iter"
+	"slices"
 	"strings"
 
 	"gopkg.in/yaml.v3"
@@ -150,7 +151,11 @@ func (a *apiLoader) define(sym *symbol, pos Pos) bool {
 	const maxWaiting = 10_000 // keeps the stack small
 	switch {
 	case sym.progress == underWay:
-		a.errorf(pos, cycle, "%s is part of its own definition", sym.decl.Info().Name).fix("refer back to it through a pointer to a struct with a tag")
+		fix := "refer back to it through a pointer to a struct with a tag"
+		if sym.kind == "const" || sym.kind == "enum" {
+			fix = "build each value from others that do not depend on it"
+		}
+		a.errorf(pos, cycle, "%s is part of its own definition", sym.decl.Info().Name).fix("%s", fix)
 		return false
 	case sym.progress == finished:
 		return true
@@ -180,14 +185,16 @@ func (a *apiLoader) define(sym *symbol, pos Pos) bool {
 	return true
 }
 
-// visibleNames yields the names in space that this API can see and keep accepts.
-func (a *apiLoader) visibleNames(space map[string]*symbol, keep func(*symbol) bool) iter.Seq[string] {
+// visibleNames yields the names in space that this API can see and keep accepts,
+// and then the extra ones.
+func (a *apiLoader) visibleNames(space map[string]*symbol, keep func(*symbol) bool, extra ...string) iter.Seq[string] {
 	return func(yield func(string) bool) {
 		for name, sym := range space {
 			if a.visible[sym.api] && keep(sym) && !yield(name) {
 				return
 			}
 		}
+		slices.Values(extra)(yield)
 	}
 }
 

@@ -228,10 +228,9 @@ func (w *apiWriter) enum(e *Enum) mapping {
 		m.add("outcomes", outcomes)
 	}
 	var values list
-	for i, v := range e.Values {
+	for _, v := range e.Values {
 		entry := w.start("name", &v.Item, e.Since)
-		laterUsable := func(v *EnumValue) bool { return v.Role == UsableValue }
-		if v.Role != CountValue || slices.ContainsFunc(e.Values[i+1:], laterUsable) {
+		if v.Role != CountValue {
 			entry.add("value", plain(spellInteger(v.Value, v.Value > 0 && (e.Flags || v.Role == WidthValue))))
 		}
 		entry.text("role", v.Role.String(), "")

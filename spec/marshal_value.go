@@ -86,7 +86,7 @@ func (w *apiWriter) spell(l Literal) string {
 	default:
 		number = spellInteger(l.Int, false)
 	}
-	for _, suffix := range []string{"", "u", "l", "ul", "ll", "ull", "f"} {
+	for _, suffix := range []string{"", "u", "ul", "ull", "l", "ll", "f"} {
 		if w.evaluatesTo(number+suffix, l) {
 			return number + suffix
 		}

@@ -1,7 +1,6 @@
 package spec
 
 import (
-	"maps"
 	"slices"
 	"strings"
 )
@@ -124,19 +123,17 @@ func (p *typeParser) unknownType() {
 	case slices.Contains(meaningWords, name.text):
 		p.fail(name, badType, "%s is a meaning, and needs a C type here", name.text).fix(`write "%s as" and the type, such as int32_t`, name.text)
 	default:
-		known := func(yield func(string) bool) {
-			for name := range p.api.visibleNames(l.names, (*symbol).isType) {
-				yield(name)
-			}
-			for scalar := range maps.Keys(LinuxAMD64.scalars) {
-				yield(string(scalar))
-			}
-			for _, word := range slices.Concat(meaningWords, modifierWords, []string{"void", "const"}) {
-				yield(word)
-			}
-		}
+		known := p.api.visibleNames(l.names, (*symbol).isType, builtinTypeWords()...)
 		p.fail(name, badName, "there is no type named %s", name.text).fix("%s", p.suggest(name.text, known, `declare it under "decls"`))
 	}
+}
+
+func builtinTypeWords() []string {
+	words := slices.Concat(meaningWords, modifierWords, []string{"void", "const"})
+	for scalar := range LinuxAMD64.scalars {
+		words = append(words, string(scalar))
+	}
+	return words
 }
 
 func (s *symbol) tagKeyword() string {

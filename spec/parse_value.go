@@ -83,9 +83,9 @@ func (p *typeParser) meaning(v *Value) {
 	if i := slices.Index(meaningWords, word.text); i > 0 {
 		v.Meaning = Meaning(i)
 	} else if sym == nil {
-		known := append(slices.Collect(p.api.visibleNames(l.names, isEnum)), meaningWords...)
+		known := p.api.visibleNames(l.names, isEnum, meaningWords...)
 		p.fail(word, badName, "%s is neither a meaning nor an enum", word.text).
-			fix("%s", p.suggest(word.text, slices.Values(known), "write an enum's name, "+oneOf(meaningWords)))
+			fix("%s", p.suggest(word.text, known, "write an enum's name, "+oneOf(meaningWords)))
 	} else if p.api.canSee(word.text, sym, p.at(word)) && p.api.define(sym, p.at(word)) {
 		v.Enum = sym.decl.(*Enum) // C never sees it here, so it may be newer than its user
 	}
@@ -111,7 +111,7 @@ func impliedType(m Meaning, dir Dir, self *Type) *Type {
 // shorthand reads a meaning that implies its type, unless a type has that name.
 func (p *typeParser) shorthand(v *Value, self *Type) bool {
 	m := Meaning(max(slices.Index(meaningWords, p.tok.text), 0))
-	if p.api.isTypeName(p.tok.text) {
+	if p.api.isTypeName(p.tok.text) && p.api.visible[p.api.loader.names[p.tok.text].api] {
 		return false
 	}
 	if v.Type = impliedType(m, v.Dir, self); v.Type != nil {

@@ -82,6 +82,12 @@ func (p *projection) api(a *API, v Version) *API {
 	for _, d := range out.Decls {
 		p.link(d)
 	}
+	layout := NewLayout(LinuxAMD64)
+	for s := range out.Structs() {
+		if s.MinSize > 0 && s.MinSize > layout.Struct(s).Size { // it was raised later
+			s.MinSize = 0
+		}
+	}
 	return out
 }
 

@@ -10,9 +10,7 @@ type subject struct {
 	*Item
 	*Value // nil for a declaration or an enumerator
 
-	decl  Decl       // set for a declaration
-	field *Field     // set for a field
-	sig   *Signature // set for a parameter or a result
+	decl Decl // set for a declaration
 
 	// nested is set in a signature that a spec writes as part of a C type, where
 	// it cannot state what the values mean.
@@ -54,7 +52,7 @@ func (w walker) decl(d Decl) {
 func (w walker) fields(path string, s *Struct) {
 	for _, f := range s.Fields {
 		path := joinPath(path, f.Name)
-		w(subject{path: path, Item: &f.Item, Value: &f.Value, field: f})
+		w(subject{path: path, Item: &f.Item, Value: &f.Value})
 		w.parts(path, &f.Item, f.Type, !f.isFuncEntry())
 	}
 }
@@ -70,7 +68,7 @@ func (w walker) parts(path string, owner *Item, t *Type, nested bool) {
 	}
 	visit := func(name string, pos Pos, v *Value) {
 		path, item := joinPath(path, name), &Item{Name: name, Since: owner.Since, Pos: pos}
-		w(subject{path: path, Item: item, Value: v, sig: t.Func, nested: nested})
+		w(subject{path: path, Item: item, Value: v, nested: nested})
 		w.parts(path, item, v.Type, true)
 	}
 	for _, p := range t.Func.Params {

@@ -1,0 +1,86 @@
+package spec_test
+
+import (
+	"fmt"
+	"testing"
+
+	"abikit/spec"
+	"abikit/spec/spectest"
+)
+
+func TestSizesOfShippedStructs(t *testing.T) {
+	s := load(t, "abi.yaml")
+	for _, target := range spec.Targets {
+		sizes := func(api, name string) string {
+			return fmt.Sprint(s.API(api).History(target).Sizes(s.API(api).Decl(name).(*spec.Struct)))
+		}
+		expect(t, "ru_player", sizes("ru", "ru_player"), "[{1.1 160} {1.2 160}]")
+		expect(t, "sco_api", sizes("sco", "sco_api"), "[{1.0 88} {1.1 128}]")
+	}
+}
+
+func TestHistoryAgreesWithProjection(t *testing.T) {
+	eachSpec(t, func(t *testing.T, s *spec.Spec) {
+		for _, a := range s.APIs {
+			history := a.History(spec.WindowsAMD64)
+			for _, v := range a.Minors() {
+				old, layout := a.At(v), spec.NewLayout(spec.WindowsAMD64)
+				for _, d := range a.Decls {
+					if now, ok := d.(*spec.Struct); ok {
+						want := 0
+						if then, ok := old.Decl(now.Name).(*spec.Struct); ok {
+							want = layout.Struct(then).Size
+						}
+						expect(t, fmt.Sprint(now.Name, " at ", v), history.SizeAt(now, v), want)
+					}
+				}
+			}
+		}
+	})
+}
+
+func TestProjection(t *testing.T) {
+	const now = `api: demo
+released: 1.1
+decls:
+  - {const: LATE, value: 1, since: 1.1}
+  - {enum: kind, values: [{name: A}, {name: B, since: 1.1}, {name: KINDS, role: count}]}
+  - {struct: inner, grows: true, members: [{field: a, type: int}, {field: b, type: int, since: next}]}
+  - struct: outer
+    min_size: 20
+    members:
+      - {field: size, type: size as uint32_t}
+      - {field: x, type: int, since: 1.1, replaces: {field: spare, type: "reserved as int[2]"}}
+      - {field: y, type: int, since: next, replaces: {field: spare, type: reserved as int, since: 1.1}}
+      - {field: last, type: inner}`
+	const then = `api: demo
+released: 1.0
+decls:
+  - {enum: kind, values: [{name: A}, {name: KINDS, role: count}]}
+  - {struct: inner, grows: true, members: [{field: a, type: int}]}
+  - {struct: outer, members: [{field: size, type: size as uint32_t}, {field: spare, type: "reserved as int[2]"}, {field: last, type: inner}]}`
+	s := parse(t, now)
+	a := s.APIs[0]
+	expectSameModel(t, s.At(a, a.First), parse(t, then))
+	expectSameModel(t, s, parse(t, now))
+	expect(t, "outer's sizes", fmt.Sprint(a.History(spec.LinuxAMD64).Sizes(a.Decl("outer").(*spec.Struct))), "[{1.0 16} {1.1 16} {1.2 20}]")
+}
+
+func TestProjectionLeavesOutAPIsThatCameLater(t *testing.T) {
+	s := parse(t, `apis:
+  - {api: base, released: 1.1, decls: [{opaque: early}, {opaque: late, since: 1.1}]}
+  - {api: kept, uses: [base], decls: [{alias: a, type: early*}]}
+  - {api: dropped, uses: [base], decls: [{alias: b, type: late*}]}
+  - {api: too, uses: [dropped], decls: []}`)
+	old := s.At(s.API("base"), spec.Version{Major: 1})
+	expect(t, "the number of APIs", len(old.APIs), 2)
+	expect(t, "what a points to", old.API("kept").Decls[0].(*spec.Alias).Type.Elem.Decl, old.API("base").Decl("early"))
+}
+
+func TestRandomAPIsPassLint(t *testing.T) {
+	spectest.Each(t, spectest.APIs(), *seeds, func(t *testing.T, s *spec.Spec) {
+		if err := spec.Lint(s).Err(); err != nil {
+			t.Error(err)
+		}
+	})
+}
