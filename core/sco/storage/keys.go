@@ -1,0 +1,120 @@
+package storage
+
+import (
+	"bytes"
+	"strings"
+
+	"abikit/sdk/go/scoapi"
+
+	"github.com/ncruces/go-sqlite3"
+)
+
+// ownStatement names one of the host's statements, which are compiled once.
+type ownStatement int
+
+const (
+	selectValue ownStatement = iota
+	selectNextKey
+	upsertValue
+	deleteValue
+	selectNextTable
+	selectColumn
+	selectPageSize
+)
+
+var ownSQL = [...]string{
+	selectValue: `SELECT value FROM main.sco_kv WHERE key = ?`,
+	// BLOB keys, which only SQL can make, sort after all text and are left out.
+	selectNextKey: `SELECT key FROM main.sco_kv WHERE key >= ? AND key < x'' ORDER BY key LIMIT 1`,
+	upsertValue:   `INSERT INTO main.sco_kv VALUES (?, ?) ON CONFLICT (key) DO UPDATE SET value = excluded.value`,
+	deleteValue:   `DELETE FROM main.sco_kv WHERE key = ?`,
+	selectNextTable: `SELECT name, type = 'view' FROM main.sqlite_schema
+		WHERE type IN ('table', 'view') AND name >= ? AND ` + visible + ` ORDER BY name LIMIT 1`,
+	selectColumn: `SELECT c.name, c.type, c."notnull", c.pk
+		FROM (SELECT name FROM main.sqlite_schema WHERE name = ? COLLATE NOCASE AND ` + visible + `) AS t,
+			pragma_table_info(t.name, 'main') AS c
+		WHERE c.cid = ?`,
+	selectPageSize: `PRAGMA page_size`,
+}
+
+// visible tells the plugin's tables from those of the host and of SQLite.
+const visible = `name <> 'sco_kv' AND lower(substr(name, 1, 7)) <> 'sqlite_'`
+
+// bound returns one of the host's statements with params bound.
+func (db *database) bound(which ownStatement, params []value) (stmt *sqlite3.Stmt, err error) {
+	if db.own[which] == nil {
+		if db.own[which], _, err = db.conn.PrepareFlags(ownSQL[which], sqlite3.PREPARE_PERSISTENT); err != nil {
+			return nil, err
+		}
+	}
+	return db.own[which], bind(db.own[which], params)
+}
+
+// row passes the first row of a query to read, or returns errNotFound.
+func (db *database) row(which ownStatement, read func(*sqlite3.Stmt), params ...value) error {
+	stmt, err := db.bound(which, params)
+	if err != nil {
+		return err
+	}
+	if stmt.Step() {
+		read(stmt)
+	} else if err = stmt.Err(); err == nil {
+		err = errNotFound
+	}
+	_ = stmt.Reset() // only repeats the step's error
+	return err
+}
+
+func (db *database) write(which ownStatement, params ...value) error {
+	if db.txn == aborted {
+		return errAborted
+	}
+	stmt, err := db.bound(which, params)
+	if err != nil {
+		return err
+	}
+	return stmt.Exec()
+}
+
+func validKey(key string) bool { return key != "" && len(key) <= scoapi.StorageMaxKey }
+
+func (db *database) get(key string) (data []byte, err error) {
+	if !validKey(key) {
+		return nil, errBadKey
+	}
+	err = db.call(func() error {
+		return db.row(selectValue, func(row *sqlite3.Stmt) { data = bytes.Clone(row.ColumnRawBlob(0)) }, text(key))
+	})
+	return data, err
+}
+
+func (db *database) put(key string, data []byte) error {
+	if !validKey(key) {
+		return errBadKey
+	}
+	return db.call(func() error { return db.write(upsertValue, text(key), blob(data)) })
+}
+
+func (db *database) delete(key string) error {
+	if !validKey(key) {
+		return errBadKey
+	}
+	return db.call(func() error {
+		err := db.write(deleteValue, text(key))
+		if err == nil && db.conn.Changes() == 0 {
+			return errNotFound
+		}
+		return err
+	})
+}
+
+// nextKey returns the least key that starts with prefix and is at least from.
+func (db *database) nextKey(prefix, from string) (key string, err error) {
+	err = db.call(func() error {
+		return db.row(selectNextKey, func(row *sqlite3.Stmt) { key = row.ColumnText(0) }, text(max(prefix, from)))
+	})
+	if err == nil && !strings.HasPrefix(key, prefix) {
+		return "", errNotFound
+	}
+	return key, err
+}

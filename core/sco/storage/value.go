@@ -1,0 +1,61 @@
+package storage
+
+import (
+	"bytes"
+
+	"abikit/sdk/go/scoapi"
+
+	"github.com/ncruces/go-sqlite3"
+)
+
+type value = scoapi.SQLValue
+
+func text(s string) value   { return value{Type: scoapi.SQLText, P: []byte(s)} }
+func blob(b []byte) value   { return value{Type: scoapi.SQLBlob, P: b} }
+func integer(i int64) value { return value{Type: scoapi.SQLInt, I: i} }
+
+func bind(stmt *sqlite3.Stmt, params []value) error {
+	for i, v := range params {
+		if err := bindOne(stmt, i+1, v); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func bindOne(stmt *sqlite3.Stmt, position int, v value) error {
+	if len(v.P) > maxDatum {
+		return badArg("parameter %d has %d bytes; the limit is %d", position, len(v.P), maxDatum)
+	}
+	if v.P == nil {
+		v.P = []byte{} // the library binds nil as NULL
+	}
+	switch v.Type {
+	case scoapi.SQLNull:
+		return stmt.BindNull(position)
+	case scoapi.SQLInt:
+		return stmt.BindInt64(position, v.I)
+	case scoapi.SQLFloat:
+		return stmt.BindFloat(position, v.F)
+	case scoapi.SQLText:
+		return stmt.BindRawText(position, v.P)
+	case scoapi.SQLBlob:
+		return stmt.BindBlob(position, v.P)
+	}
+	return badArg("parameter %d has the unknown type %d", position, v.Type)
+}
+
+// columnValue copies one column out of the current row.
+func columnValue(row *sqlite3.Stmt, index int) value {
+	switch row.ColumnType(index) {
+	case sqlite3.INTEGER:
+		return integer(row.ColumnInt64(index))
+	case sqlite3.FLOAT:
+		return value{Type: scoapi.SQLFloat, F: row.ColumnFloat(index)}
+	case sqlite3.TEXT:
+		return value{Type: scoapi.SQLText, P: bytes.Clone(row.ColumnRawText(index))}
+	case sqlite3.BLOB:
+		return blob(bytes.Clone(row.ColumnRawBlob(index)))
+	}
+	return value{Type: scoapi.SQLNull}
+}
