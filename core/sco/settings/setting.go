@@ -15,6 +15,7 @@ import (
 	"unicode/utf8"
 
 	"abikit/core/sco/manifest"
+	"abikit/sdk/go/scoapi"
 )
 
 // Type is the kind of value that a setting holds, as plugin.ini spells it.
@@ -29,11 +30,10 @@ const (
 	Enum   Type = "enum"
 )
 
-// Limits of a declaration, in bytes unless the name says otherwise.
+// Limits of a declaration.
 const (
 	maxSettings   = 32
 	maxChoices    = 16
-	maxString     = 255
 	maxLabelChars = 63
 	maxHelpChars  = 255
 )
@@ -112,8 +112,8 @@ func (s *Setting) parseType(text string) (v Value, err error) {
 			want = "a plain decimal number, such as 1.5 or -2e-3"
 		}
 	case String:
-		if v.Text = text; len(text) > maxString || !printable(text) {
-			want = fmt.Sprintf("printable UTF-8 text of at most %d bytes", maxString)
+		if v.Text = text; len(text) > scoapi.SettingsMaxString || !printable(text) {
+			want = fmt.Sprintf("printable UTF-8 text of at most %d bytes", scoapi.SettingsMaxString)
 		}
 	case Enum:
 		if v.Text = text; !slices.Contains(s.Choices, text) {
