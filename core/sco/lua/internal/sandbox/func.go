@@ -87,7 +87,8 @@ func (s *State) RaiseArg(index int, problem string) {
 	panic(raising{lib.argerror, word(index), s.lend(problem)})
 }
 
-func (s *State) raiseType(index int, want string) {
+// RaiseType raises an error about the type of an argument.
+func (s *State) RaiseType(index int, want string) {
 	panic(raising{lib.typeerror, word(index), s.lend(want)})
 }
 
@@ -100,7 +101,7 @@ func (s *State) lend(text string) cabi.Word { return cabi.Word(s.arena.String(te
 func (s *State) CheckBytes(index int) []byte {
 	text, ok := s.toBytes(index)
 	if !ok {
-		s.raiseType(index, "string")
+		s.RaiseType(index, "string")
 	}
 	return text
 }
@@ -108,14 +109,14 @@ func (s *State) CheckBytes(index int) []byte {
 // CheckFunction raises unless an argument is a function.
 func (s *State) CheckFunction(index int) {
 	if s.Type(index) != Function {
-		s.raiseType(index, "function")
+		s.RaiseType(index, "function")
 	}
 }
 
 // CheckTable raises unless an argument is a table.
 func (s *State) CheckTable(index int) {
 	if s.Type(index) != Table {
-		s.raiseType(index, "table")
+		s.RaiseType(index, "table")
 	}
 }
 
@@ -134,7 +135,7 @@ func (s *State) checkInt(index int) int64 {
 	case s.Type(index) == Number:
 		s.RaiseArg(index, "number has no integer representation")
 	default:
-		s.raiseType(index, "number")
+		s.RaiseType(index, "number")
 	}
 	return n
 }

@@ -24,7 +24,7 @@ func (s *State) gsub() int {
 	most := s.OptInt(4, int64(len(g.Subject))+1)
 	template, literal := s.toBytes(replacement)
 	if kind := s.Type(replacement); !literal && kind != Table && kind != Function {
-		s.raiseType(replacement, "string/function/table")
+		s.RaiseType(replacement, "string/function/table")
 	}
 	var matches int64
 	copied, lastEnd := 0, anywhere

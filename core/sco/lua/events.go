@@ -1,0 +1,128 @@
+package lua
+
+import (
+	"slices"
+
+	"abikit/core/sco/lua/internal/sandbox"
+	"abikit/core/sco/manifest"
+	"abikit/sdk/go/cabi"
+	"abikit/sdk/go/scoapi"
+)
+
+// event is one subscription with the host, shared by a script's listeners for that name.
+type event struct {
+	name      string
+	nameRef   sandbox.Ref
+	fn        scoapi.EventFn
+	listeners []*listener // replaced and not edited, since a dispatch may be walking it
+}
+
+type listener struct {
+	identity cabi.Address
+	ref      sandbox.Ref
+	removed  bool
+}
+
+func (e *event) find(identity cabi.Address) int {
+	return slices.IndexFunc(e.listeners, func(l *listener) bool { return l.identity == identity })
+}
+
+func (s *script) subscribe() int {
+	name := s.checkText(1)
+	s.lua.CheckFunction(2)
+	identity := s.lua.Identity(2)
+	e := s.events[name]
+	switch {
+	case s.disabled:
+		return s.outcome(scoapi.Unavailable)
+	case name == "" || len(name) > manifest.MaxDottedName || e != nil && e.find(identity) >= 0:
+		return s.outcome(scoapi.BadArg)
+	case e == nil && len(s.events) == maxEvents || e != nil && len(e.listeners) == maxListeners:
+		return s.outcome(scoapi.TooMany)
+	case e == nil:
+		e = &event{name: name}
+		var err error
+		if e.fn, err = s.api.Subscribe(name, func(_ string, data cabi.Address) { s.dispatch(e, data) }); err != nil {
+			return s.outcome(err)
+		}
+		s.lua.PushValue(1)
+		e.nameRef, s.events[name] = s.lua.Keep(), e
+	}
+	s.lua.PushValue(2)
+	e.listeners = append(slices.Clip(e.listeners), &listener{identity: identity, ref: s.lua.Keep()})
+	return s.outcome(nil)
+}
+
+func (s *script) unsubscribe() int {
+	e := s.events[s.checkText(1)]
+	s.lua.CheckFunction(2)
+	i := -1
+	if e != nil {
+		i = e.find(s.lua.Identity(2))
+	}
+	if i < 0 {
+		return s.outcome(scoapi.NotFound)
+	}
+	e.listeners[i].removed = true
+	s.lua.Drop(e.listeners[i].ref)
+	if e.listeners = slices.Concat(e.listeners[:i], e.listeners[i+1:]); len(e.listeners) == 0 {
+		s.lua.Drop(e.nameRef)
+		s.forget(e)
+	}
+	return s.outcome(nil)
+}
+
+func (s *script) forget(e *event) {
+	_ = s.api.Unsubscribe(e.name, e.fn) // fails only if the host has dropped it already
+	delete(s.events, e.name)
+}
+
+// dispatch calls the listeners in one entry. An event that is nested too deeply is skipped.
+func (s *script) dispatch(e *event, data cabi.Address) {
+	_ = s.enter(func() {
+		for _, l := range e.listeners {
+			if l.removed || s.disabled {
+				continue
+			}
+			s.lua.PushRef(l.ref)
+			s.lua.PushRef(e.nameRef)
+			if e.name == "tick" && data != 0 {
+				s.lua.PushInt(int64(cabi.Load[uint32](data)))
+			} else {
+				s.lua.PushNil()
+			}
+			if err := s.lua.Run(2, 0); err != nil {
+				s.fail("event "+e.name, err)
+			}
+		}
+	})
+}
+
+func (s *script) runOnGameThread() int {
+	s.lua.CheckFunction(1)
+	switch {
+	case s.disabled:
+		return s.outcome(scoapi.Unavailable)
+	case s.tasks == maxTasks:
+		return s.outcome(scoapi.TooMany)
+	}
+	var task sandbox.Ref
+	err := s.api.RunOnGameThread(func() { s.runTask(task) })
+	if err == nil {
+		s.lua.PushValue(1)
+		task = s.lua.Keep()
+		s.tasks++
+	}
+	return s.outcome(err)
+}
+
+func (s *script) runTask(task sandbox.Ref) {
+	s.tasks--
+	_ = s.enter(func() {
+		s.lua.PushRef(task)
+		s.lua.Drop(task)
+		if err := s.lua.Run(0, 0); err != nil {
+			s.fail("task", err)
+		}
+	})
+}
