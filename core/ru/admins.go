@@ -47,8 +47,8 @@ func (a *admins) replace(providers []*adminProvider) {
 	a.providers = providers
 }
 
-// IsAdmin asks the plugins' admin providers, on the calling thread, and may block.
-// Without a provider nobody is an admin.
+// IsAdmin asks the game and then the plugins' admin providers, on the calling thread,
+// and may block. Without a grant from one of them nobody is an admin.
 func (h *Host) IsAdmin(steamID uint64) bool {
 	runtime.LockOSThread()
 	defer runtime.UnlockOSThread()
@@ -58,6 +58,9 @@ func (h *Host) IsAdmin(steamID uint64) bool {
 func (h api) IsAdmin(self *Plugin, steamID uint64) bool {
 	if steamID == 0 {
 		return false
+	}
+	if h.game.IsAdmin != nil && h.game.IsAdmin(steamID) {
+		return true
 	}
 	thread := native.CurrentThread()
 	providers := h.admins.enter(thread)

@@ -15,6 +15,9 @@ type Game struct {
 	Panels  Panels
 	// Time returns the game's own clock in seconds.
 	Time func() float64
+	// IsAdmin grants ahead of the plugins' admin providers. Unlike the other parts,
+	// it is called from any thread.
+	IsAdmin func(steamID uint64) bool
 	// Data decides whether a plugin's <name>.needs.json is met.
 	Data   GameData
 	Engine Engine

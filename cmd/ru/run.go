@@ -1,0 +1,79 @@
+package main
+
+import (
+	"errors"
+	"fmt"
+	"os"
+	"strings"
+
+	"github.com/urfave/cli/v2"
+
+	"abikit/core/native"
+	"abikit/core/sim"
+	"abikit/internal/cliapp"
+	"abikit/internal/devloop"
+	"abikit/sdk/go/cabi"
+	"abikit/spec"
+)
+
+func runCommand() *cli.Command {
+	return &cli.Command{
+		Name:      "run",
+		Usage:     "run plugins in a simulated game",
+		ArgsUsage: "PLUGINS_DIR",
+		Description: cliapp.Describe(
+			"Hosts Ready Up plugins (NAME.so) and sco plugins (ID/plugin.ini) from one folder, or a\n"+
+				"single plugin. Each line typed or scripted is a server console line, or one of:\n\n  "+strings.Join(sim.Help(), "\n  ")+
+				"\n\nA script exits 1 if an /expect failed or a plugin was refused or crashed.",
+			"ru run plugins --watch\treload each plugin when its file changes",
+			"ru run plugins --script scenario.txt\trun a scenario, without sleeping",
+			"ru run plugins/hello.so --as ru@1.1\ttry one plugin on an older core"),
+		Flags: []cli.Flag{
+			&cli.StringFlag{Name: "script", Usage: "take the lines from `FILE`, or from standard input for -", TakesFile: true},
+			&cli.BoolFlag{Name: "watch", Usage: "reload a plugin when its files have finished changing"},
+			&cli.StringFlag{Name: "data", Usage: "keep plugins' data in `DIR`; sco.storage needs it", TakesFile: true},
+			&cli.StringSliceFlag{Name: "cap", Usage: "turn on the sco capability `NAME`"},
+			&cli.StringSliceFlag{Name: "as", Usage: "be the core of an older `RELEASE`, such as ru@1.1 or sco@1.0"},
+			&cli.BoolFlag{Name: "debug", Usage: "show Ready Up plugins' debug lines"},
+			&cli.BoolFlag{Name: "no-guard", Usage: "let a fault end the process, with a core dump"},
+		},
+		Action: run,
+	}
+}
+
+func run(c *cli.Context) error {
+	if err := cliapp.Args(c, 1, 1); err != nil {
+		return err
+	}
+	options := sim.Options{Path: c.Args().First(), DataDir: c.String("data")}
+	options.RU.Release, options.RU.Debug = cliapp.Version(), c.Bool("debug")
+	options.Sco.Product, options.Sco.Capabilities = "abikit "+cliapp.Version(), c.StringSlice("cap")
+	for _, release := range c.StringSlice("as") {
+		api, number, _ := strings.Cut(release, "@")
+		version, err := spec.ParseVersion(number)
+		presented := map[string]*cabi.Version{"ru": &options.RU.Version, "sco": &options.Sco.API}[api]
+		if err != nil || presented == nil || version == (spec.Version{}) {
+			return cliapp.Misuse("--as %s: name a release of ru or sco, such as ru@1.1", release)
+		}
+		*presented = cabi.Version(version)
+	}
+	native.SetContainment(!c.Bool("no-guard"))
+	if !c.IsSet("script") {
+		return devloop.Live(options, c.Bool("watch"))
+	}
+	return runScript(options, c.Bool("watch"), c.String("script"))
+}
+
+func runScript(options sim.Options, watching bool, name string) (err error) {
+	script := os.Stdin
+	if name == "-" {
+		name = "stdin"
+	} else if script, err = os.Open(name); err != nil {
+		return fmt.Errorf("--script: %w", err)
+	}
+	defer script.Close()
+	if err = devloop.Script(options, watching, name, script); errors.Is(err, devloop.ErrFailures) {
+		return cliapp.Short(err)
+	}
+	return err
+}

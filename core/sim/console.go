@@ -1,0 +1,108 @@
+package sim
+
+import (
+	"slices"
+	"strconv"
+	"strings"
+
+	"abikit/core/ru"
+)
+
+// console is the game's own command line.
+type console struct {
+	waiting []string // from server_command, for the next frame
+	cvars   map[string]string
+}
+
+func defaultCvars() map[string]string {
+	return map[string]string{
+		"hostname": "abikit", "sv_cheats": "false", "sv_password": "", "mp_maxrounds": "24",
+		"mp_freezetime": "15", "mp_roundtime": "1.92", "mp_warmuptime": "30", "bot_quota": "0", "tv_enable": "false",
+	}
+}
+
+// cvarPrefixes mark the variables that setting creates. A real game has thousands.
+var cvarPrefixes = []string{"sv_", "mp_", "tv_", "bot_"}
+
+// Execute takes a plugin's server_command.
+func (g *game) Execute(line string) bool {
+	g.waiting = append(g.waiting, line)
+	return true
+}
+
+func (g *game) runConsole() {
+	lines := g.waiting
+	g.waiting = nil
+	for _, text := range lines {
+		for line := range strings.Lines(text) {
+			line = strings.TrimSpace(line)
+			g.log.Print("[console] ", line)
+			g.command(line)
+		}
+	}
+}
+
+// command offers a line to Ready Up, then to sco, and then runs it as the game would.
+func (g *game) command(line string) {
+	if g.ru.Console(line) {
+		return
+	}
+	line, more := cutStatement(line)
+	name, rest := cutWord(line)
+	value := strings.Trim(rest, `"`)
+	current, isCvar := g.cvars[strings.ToLower(name)]
+	switch name = strings.ToLower(name); {
+	case name == "":
+	case g.scoCommand(name) != nil:
+		if err := g.invoke(line); err != nil {
+			g.print(err.Error())
+		}
+	case name == "quit" || name == "exit":
+		g.quit = true
+	case name == "echo":
+		g.print(value)
+	case name == "say":
+		g.Broadcast("Console: " + value)
+	case (name == "map" || name == "changelevel") && value != "":
+		g.startMap(value)
+	case name == "kickid":
+		g.kick(rest)
+	case isCvar && rest == "":
+		g.print(name + " = " + current)
+	case rest != "" && (isCvar || slices.ContainsFunc(cvarPrefixes, func(p string) bool { return strings.HasPrefix(name, p) })):
+		g.cvars[name] = value
+	default:
+		g.print("Unknown command '" + name + "'")
+	}
+	if more != "" {
+		g.command(more)
+	}
+}
+
+// cutStatement splits a console line at its first semicolon outside quotes.
+func cutStatement(line string) (first, rest string) {
+	quoted := false
+	for i, c := range line {
+		if quoted = quoted != (c == '"'); c == ';' && !quoted {
+			return strings.TrimSpace(line[:i]), strings.TrimSpace(line[i+1:])
+		}
+	}
+	return line, ""
+}
+
+// print is the game's console output, which also answers cvar_query.
+func (g *game) print(line string) {
+	g.log.Print(line)
+	g.ru.ConsoleOutput(line)
+}
+
+func (g *game) kick(arguments string) {
+	id, reason := cutWord(arguments)
+	i := slices.IndexFunc(g.players, func(p ru.Player) bool { return strconv.Itoa(p.UserID) == id })
+	if i < 0 {
+		g.print("kickid: no player has userid " + id)
+		return
+	}
+	g.print(strings.TrimSuffix("Kicked "+g.players[i].Name+": "+strings.Trim(reason, `"`), ": "))
+	g.disconnect(g.players[i])
+}

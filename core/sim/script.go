@@ -1,0 +1,134 @@
+package sim
+
+import (
+	"bufio"
+	"errors"
+	"fmt"
+	"io"
+	"slices"
+	"strings"
+	"unicode"
+	"unicode/utf8"
+)
+
+// maxLine is the longest line of a script, in bytes.
+const maxLine = 1 << 20
+
+// Do starts on one line: a verb, or else a console command. What it sets off
+// happens in the frames that follow. An error means that the line is wrong, not a
+// plugin.
+func (s *Server) Do(line string) error {
+	line = strings.TrimSpace(line)
+	if !strings.HasPrefix(line, "/") {
+		s.game.command(line)
+		return nil
+	}
+	name, rest := cutWord(line)
+	i := slices.IndexFunc(verbs(), func(v verb) bool { return v.name == name })
+	if i < 0 {
+		return fmt.Errorf("unknown verb %s: /help lists them", name)
+	}
+	v := verbs()[i]
+	args, ok := v.split(rest)
+	if !ok {
+		return fmt.Errorf("usage: %s", strings.TrimSpace(v.name+" "+v.params))
+	}
+	return v.run(s, args)
+}
+
+// Waiting reports whether a verb such as /wait needs more frames before the next line.
+func (s *Server) Waiting() bool { return s.pending != nil }
+
+// Step does one line of a script: it echoes it, starts on it, and runs the frames
+// that it waits for and then one more. It skips a blank line and a # comment.
+func (s *Server) Step(line string) error {
+	if line = strings.TrimSpace(line); line == "" || line[0] == '#' {
+		return nil
+	}
+	s.aside.Print("> ", line)
+	if err := s.Do(line); err != nil {
+		return err
+	}
+	for s.Waiting() && !s.quit {
+		s.Frame()
+	}
+	s.Frame()
+	return nil
+}
+
+// RunScript steps through the lines of script, which messages call name. It stops
+// at /quit and at the first line that is wrong. A failed /expect is no error: see
+// [Server.Failures].
+func (s *Server) RunScript(name string, script io.Reader) error {
+	defer func() { s.place = "" }()
+	lines := bufio.NewScanner(script)
+	lines.Buffer(nil, maxLine)
+	n := 1
+	for ; !s.quit && lines.Scan(); n++ {
+		s.place = fmt.Sprintf("%s:%d: ", name, n)
+		line := strings.TrimPrefix(lines.Text(), "\ufeff")
+		if !utf8.ValidString(line) || strings.ContainsRune(line, 0) {
+			return fmt.Errorf("%sthis is not UTF-8 text: save the script as UTF-8", s.place)
+		}
+		if err := s.Step(line); err != nil {
+			return fmt.Errorf("%s%w", s.place, err)
+		}
+	}
+	if errors.Is(lines.Err(), bufio.ErrTooLong) {
+		return fmt.Errorf("%s:%d: the line is over %d bytes", name, n, maxLine)
+	}
+	return lines.Err()
+}
+
+// Completions returns the starts of the lines that do something, sorted.
+func (s *Server) Completions() []string {
+	all := s.ru.Completions()
+	for _, v := range verbs() {
+		all = append(all, v.name)
+	}
+	for _, c := range s.sco.Commands() {
+		all = append(all, c.Name, "/invoke "+c.Name)
+	}
+	for _, p := range s.sco.Plugins() {
+		all = append(all, "sco.reload "+p.ID, "/invoke sco.reload "+p.ID)
+	}
+	for _, p := range s.game.players {
+		for _, c := range s.ru.ChatCommands() {
+			all = append(all, fmt.Sprintf("/say %d %s", p.Slot, c))
+		}
+	}
+	for _, name := range s.settingNames() {
+		all = append(all, "/set "+name)
+	}
+	slices.Sort(all)
+	return all
+}
+
+func cutWord(text string) (word, rest string) {
+	if i := strings.IndexFunc(text, unicode.IsSpace); i >= 0 {
+		return text[:i], strings.TrimSpace(text[i:])
+	}
+	return text, ""
+}
+
+// words splits text at spaces that are not between double quotes, and drops the quotes.
+func words(text string) (all []string, err error) {
+	var word strings.Builder
+	quoted, started := false, false
+	for _, c := range text + " " {
+		switch {
+		case c == '"':
+			quoted, started = !quoted, true
+		case quoted || !unicode.IsSpace(c):
+			word.WriteRune(c)
+			started = true
+		case started:
+			all, started = append(all, word.String()), false
+			word.Reset()
+		}
+	}
+	if quoted {
+		return nil, errors.New("a quote is not closed")
+	}
+	return all, nil
+}

@@ -1,0 +1,203 @@
+// Package sim is a simulated game server that hosts Ready Up and sco plugins from
+// one folder. It is behind ru run, ru check and plugin authors' own tests.
+//
+// A [Server] is driven by lines: console commands, and verbs such as /connect and
+// /expect that stand in for players and the game. All of its methods belong to
+// the goroutine that started it, which is the game thread.
+package sim
+
+import (
+	"errors"
+	"fmt"
+	"io"
+	"math"
+	"os"
+	"path/filepath"
+	"sync/atomic"
+
+	"abikit/core"
+	"abikit/core/native"
+	"abikit/core/ru"
+	"abikit/core/sco"
+	"abikit/core/sco/manifest"
+)
+
+// FrameRate is the number of frames in a second.
+const FrameRate = 64
+
+// framesPerLiveTick gives a live sco host about the 10 ticks a second of the real game.
+const framesPerLiveTick = 6
+
+// Options configures a [Server].
+type Options struct {
+	// Path is a folder of plugins, or one plugin: a Ready Up library or a sco folder.
+	// If it is empty, only built-ins run.
+	Path string
+	// DataDir holds sco.storage's databases and Ready Up plugins' own folders.
+	// Without it there is no sco.storage, and those folders sit beside the plugins.
+	DataDir string
+	// Output receives the log, a line a Write.
+	Output io.Writer
+	// Live makes plugins see the real clock. Otherwise each frame is 1/64 s, however
+	// long it takes, and the sco tick fires in every one.
+	Live bool
+
+	// RU and Sco are where the two hosts' options start from. The server sets their
+	// folders, log, clock, game and optional packages.
+	RU  ru.Options
+	Sco sco.Options
+}
+
+// Server is a running game with both hosts.
+type Server struct {
+	options Options
+	output  *transcript
+	log     *core.Log // what the game prints, which /expect sees
+	aside   *core.Log // echoed input and notes about the script, which it does not
+
+	ru   *ru.Host
+	sco  *sco.Host
+	game *game
+	services
+
+	only    string // the one Ready Up plugin to run, if Path names a library
+	scratch string // stands in for an empty Path
+
+	epoch   float64
+	frames  atomic.Int64
+	paused  bool
+	quit    bool
+	pending func() (done bool) // the verb that holds up the next line, asked after each frame
+	place   string             // the script's file and line
+
+	failures int // of expectations and of sco plugins
+}
+
+// Start starts both hosts, which load their plugins, and runs the first frame.
+func Start(options Options) (*Server, error) {
+	if err := native.Start(); err != nil {
+		return nil, err
+	}
+	s := &Server{options: options, output: &transcript{out: options.Output}}
+	if options.Output == nil {
+		s.output.out = io.Discard
+	}
+	s.log, s.aside = core.NewLog(s.output, ""), core.NewLog(s.output.aside(), "")
+	s.game = newGame(s)
+	// Plugins compare the frame's time with their own clock, so it starts near that,
+	// on a whole second that sixty-fourths add to exactly.
+	s.epoch = math.Ceil(native.Monotonic())
+
+	err := s.locate()
+	if err != nil {
+		return nil, err
+	}
+	if s.ru, err = ru.New(s.ruOptions()); err != nil {
+		return nil, err
+	}
+	if s.only != "" {
+		s.ru.Load(s.only)
+	}
+	if err := s.startSco(); err != nil {
+		return nil, err
+	}
+	s.Frame()
+	return s, nil
+}
+
+// locate points both hosts at Path.
+func (s *Server) locate() (err error) {
+	o := &s.options
+	if o.Path == "" {
+		if s.scratch, err = os.MkdirTemp("", "abikit-sim"); err != nil {
+			return err
+		}
+		o.Path = s.scratch
+	}
+	info, err := os.Stat(o.Path)
+	if err != nil {
+		return err
+	}
+	dir, err := filepath.Abs(o.Path)
+	if err != nil {
+		return err
+	}
+	_, noManifest := os.Stat(filepath.Join(dir, manifest.FileName))
+	o.Sco.Dir, o.Sco.Enabled, o.RU.PluginsDir = dir, true, dir
+	switch name, isLibrary := ru.PluginName(dir); {
+	case !info.IsDir() && !isLibrary:
+		return fmt.Errorf("%s is neither a folder nor a plugin library", o.Path)
+	case !info.IsDir():
+		o.RU.PluginsDir, o.RU.NoScan, s.only = filepath.Dir(dir), true, name
+		o.Sco.Dir, o.Sco.Only = filepath.Dir(dir), []string{filepath.Base(dir)}
+	case noManifest == nil:
+		o.RU.NoScan = true
+		o.Sco.Dir, o.Sco.Only = filepath.Dir(dir), []string{filepath.Base(dir)}
+	}
+	return nil
+}
+
+func (s *Server) ruOptions() ru.Options {
+	o := s.options.RU
+	o.DataDir, o.Log, o.Game = s.options.DataDir, s.output, s.game.parts()
+	if !s.options.Live {
+		o.Clock = func() float64 { return s.epoch + s.elapsed() }
+	}
+	return o
+}
+
+func (s *Server) startSco() (err error) {
+	o := s.options.Sco
+	o.Log = s.output
+	o.OnChange = func(p sco.PluginInfo) {
+		if p.State.Failed() {
+			s.failures++
+		}
+		if report := s.options.Sco.OnChange; report != nil {
+			report(p)
+		}
+	}
+	s.services.plugInto(&o, s.options.DataDir)
+	s.sco, err = sco.Start(o)
+	return err
+}
+
+// elapsed returns the simulated seconds so far, on any thread.
+func (s *Server) elapsed() float64 { return float64(s.frames.Load()) / FrameRate }
+
+// Frame runs one frame: the game's own, Ready Up's, and then sco's tick.
+func (s *Server) Frame() {
+	frame := s.frames.Add(1)
+	s.game.frame()
+	s.ru.Frame(!s.paused)
+	switch {
+	case !s.options.Live:
+		s.sco.Tick(uint32(frame * 1000 / FrameRate))
+	case frame%framesPerLiveTick == 0:
+		s.sco.Tick(uint32(int64(native.Monotonic() * 1000)))
+	}
+	if s.pending != nil && s.pending() {
+		s.pending = nil
+	}
+}
+
+// RU returns the Ready Up host.
+func (s *Server) RU() *ru.Host { return s.ru }
+
+// Sco returns the sco host, which [Server.Refresh] may replace.
+func (s *Server) Sco() *sco.Host { return s.sco }
+
+// Quitting reports whether a line has asked the server to stop.
+func (s *Server) Quitting() bool { return s.quit }
+
+// Failures counts the failed expectations, refusals and crashes so far.
+func (s *Server) Failures() int { return s.failures + s.ru.Failures() }
+
+// Close unloads every plugin.
+func (s *Server) Close() error {
+	err := errors.Join(s.sco.Stop(), s.ru.Close())
+	if s.scratch != "" {
+		err = errors.Join(err, os.RemoveAll(s.scratch))
+	}
+	return err
+}

@@ -1,0 +1,68 @@
+package sim
+
+import (
+	"bytes"
+	"io"
+	"sync"
+)
+
+// maxUnmatched bounds the output that /expect can look back over.
+const maxUnmatched = 32 << 20
+
+// transcript passes output on, from any thread, and keeps what /expect has not
+// matched past yet.
+type transcript struct {
+	mu        sync.Mutex
+	out       io.Writer
+	unmatched []byte
+}
+
+func (t *transcript) Write(line []byte) (int, error) {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	t.keep(line)
+	return t.out.Write(line)
+}
+
+// remember lets /expect find text that was not written as such.
+func (t *transcript) remember(text string) {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	t.keep([]byte(text))
+}
+
+func (t *transcript) keep(line []byte) {
+	if len(t.unmatched) > 2*maxUnmatched {
+		t.unmatched = bytes.Clone(t.unmatched[len(t.unmatched)-maxUnmatched:])
+	}
+	t.unmatched = append(t.unmatched, line...)
+}
+
+// aside returns a writer for output that must not satisfy an /expect.
+func (t *transcript) aside() io.Writer { return asideWriter{t} }
+
+type asideWriter struct{ *transcript }
+
+func (a asideWriter) Write(line []byte) (int, error) {
+	a.mu.Lock()
+	defer a.mu.Unlock()
+	return a.out.Write(line)
+}
+
+// match looks for text since the previous match, and moves past it.
+func (t *transcript) match(text string) bool {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	_, after, found := bytes.Cut(t.unmatched, []byte(text))
+	if found {
+		t.unmatched = after
+	}
+	return found
+}
+
+// contains is match without the move.
+func (t *transcript) contains(text string) bool {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	return bytes.Contains(t.unmatched, []byte(text))
+}

@@ -1,0 +1,142 @@
+// Package devloop runs the simulated server for a plugin author: from a script, or
+// live behind a prompt, reloading plugins as their files change.
+package devloop
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"os/signal"
+	"syscall"
+	"time"
+
+	"abikit/core/sim"
+	"abikit/internal/console"
+)
+
+// ErrFailures means that a script ran to its end, but an /expect failed or a plugin
+// was refused or crashed.
+var ErrFailures = errors.New("the script failed")
+
+// Script runs the server through a script, without sleeping.
+func Script(options sim.Options, watching bool, name string, script io.Reader) error {
+	options.Output = os.Stdout
+	s, err := start(options, watching)
+	if err != nil {
+		return err
+	}
+	if err := errors.Join(s.RunScript(name, refreshing{script, s}), s.close()); err != nil {
+		return err
+	}
+	if n := s.Failures(); n > 0 {
+		return fmt.Errorf("%w (failed expectations, refusals and crashes: %d)", ErrFailures, n)
+	}
+	return nil
+}
+
+// refreshing takes in changed files whenever more of a script arrives, as it does
+// through a pipe.
+type refreshing struct {
+	script io.Reader
+	*session
+}
+
+func (r refreshing) Read(p []byte) (int, error) {
+	n, err := r.script.Read(p)
+	if n > 0 {
+		err = cmp.Or(r.refresh(), err)
+	}
+	return n, err
+}
+
+// Live runs the server in real time until it is told to stop.
+func Live(options sim.Options, watching bool) (err error) {
+	terminal, err := console.Open("> ")
+	if err != nil {
+		return err
+	}
+	defer terminal.Close()
+	stop := interrupted(terminal)
+	options.Output, options.Live = terminal, true
+	s, err := start(options, watching)
+	if err != nil {
+		return err
+	}
+	defer func() { err = errors.Join(err, s.close()) }()
+	l := &loop{session: s, terminal: terminal, input: terminal.Lines()}
+	if terminal.Interactive() {
+		fmt.Fprintln(terminal, "[sim] /help lists the verbs, Tab completes, and Ctrl-C stops")
+	}
+	frames := time.NewTicker(time.Second / sim.FrameRate)
+	defer frames.Stop()
+	for !s.Quitting() && !l.ended {
+		select {
+		case <-stop:
+			return nil
+		case <-frames.C:
+		}
+		if err := l.frame(); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// interrupted returns a channel that the first Ctrl-C closes. The second ends the
+// process, in case a plugin hangs.
+func interrupted(terminal *console.Console) <-chan struct{} {
+	signals, stop := make(chan os.Signal, 2), make(chan struct{})
+	signal.Notify(signals, os.Interrupt, syscall.SIGTERM)
+	go func() {
+		<-signals
+		close(stop)
+		<-signals
+		terminal.Close()
+		fmt.Fprintln(os.Stderr, "\nstopped without unloading the plugins")
+		os.Exit(130)
+	}()
+	return stop
+}
+
+type loop struct {
+	*session
+	terminal *console.Console
+
+	input       <-chan string
+	heard       bool // some line has come
+	ended       bool
+	sinceOffers int
+}
+
+func (l *loop) frame() error {
+	if !l.Waiting() {
+		l.takeLine()
+	}
+	if err := l.refresh(); err != nil {
+		return err
+	}
+	l.Frame()
+	if l.sinceOffers++; l.terminal.Interactive() && l.sinceOffers >= sim.FrameRate/4 {
+		l.terminal.Offer(l.Completions())
+		l.sinceOffers = 0
+	}
+	return nil
+}
+
+func (l *loop) takeLine() {
+	select {
+	case line, open := <-l.input:
+		if !open {
+			// A server that was given no input, or that has files to watch, runs on.
+			l.input, l.ended = nil, l.terminal.Interactive() || l.heard && l.watcher == nil
+			return
+		}
+		l.heard = true
+		if err := l.Do(line); err != nil {
+			fmt.Fprintln(l.terminal, err)
+		}
+	default:
+	}
+}

@@ -1,0 +1,114 @@
+// Package watch reports the files below a folder that have finished changing.
+package watch
+
+import (
+	"errors"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"sync"
+	"time"
+
+	"github.com/fsnotify/fsnotify"
+)
+
+// quiet is how long a file must be left alone. Compilers and editors write theirs
+// in several steps.
+const quiet = 200 * time.Millisecond
+
+// Watcher follows a folder and the folders below it, hidden ones apart.
+type Watcher struct {
+	root   string
+	notify *fsnotify.Watcher
+
+	mu      sync.Mutex
+	touched map[string]time.Time
+	err     error
+}
+
+// New starts to watch root.
+func New(root string) (*Watcher, error) {
+	notify, err := fsnotify.NewWatcher()
+	if err != nil {
+		return nil, err
+	}
+	w := &Watcher{root: root, notify: notify, touched: map[string]time.Time{}}
+	if err := w.add(root, func(string) {}); err != nil {
+		notify.Close()
+		return nil, err
+	}
+	go w.follow()
+	return w, nil
+}
+
+// add watches dir and the folders below it, and passes on each file in them.
+func (w *Watcher) add(dir string, found func(path string)) error {
+	// The separator makes the walk follow dir if it is a symbolic link.
+	return filepath.WalkDir(dir+string(filepath.Separator), func(path string, entry fs.DirEntry, err error) error {
+		switch path = filepath.Clean(path); {
+		case err != nil:
+		case !entry.IsDir():
+			found(path)
+		case path != w.root && strings.HasPrefix(entry.Name(), "."):
+			return filepath.SkipDir
+		default:
+			err = w.notify.Add(path)
+		}
+		if errors.Is(err, fs.ErrNotExist) && path != w.root {
+			return nil // it went away meanwhile
+		}
+		return err
+	})
+}
+
+func (w *Watcher) follow() {
+	for {
+		var err error
+		select {
+		case event, open := <-w.notify.Events:
+			if !open {
+				return
+			}
+			if event.Op != fsnotify.Chmod {
+				w.touch(event.Name)
+			}
+			if info, statErr := os.Lstat(event.Name); statErr == nil && info.IsDir() && event.Has(fsnotify.Create) {
+				err = w.add(event.Name, w.touch)
+			}
+		case err = <-w.notify.Errors:
+			if errors.Is(err, fsnotify.ErrEventOverflow) {
+				err = w.add(w.root, w.touch) // anything may have changed
+			}
+		}
+		w.mu.Lock()
+		w.err = errors.Join(w.err, err)
+		w.mu.Unlock()
+	}
+}
+
+func (w *Watcher) touch(path string) {
+	w.mu.Lock()
+	defer w.mu.Unlock()
+	w.touched[path] = time.Now()
+}
+
+// Settled returns, sorted and without waiting, the paths that were written, made or
+// removed and have been quiet since, and any trouble in watching.
+func (w *Watcher) Settled() (paths []string, err error) {
+	w.mu.Lock()
+	defer w.mu.Unlock()
+	for path, last := range w.touched {
+		if time.Since(last) >= quiet {
+			paths = append(paths, path)
+			delete(w.touched, path)
+		}
+	}
+	slices.Sort(paths)
+	err, w.err = w.err, nil
+	return paths, err
+}
+
+// Close stops watching.
+func (w *Watcher) Close() error { return w.notify.Close() }
