@@ -142,7 +142,7 @@ func guardedException(record *exceptionRecord, context *threadContext) {
 // unhandledException returns if no plugin had a part in it.
 func unhandledException(record *exceptionRecord, context *threadContext) {
 	walkStack(record, context)
-	if crash.blamed != 0 {
+	if crash.involvesPlugin() {
 		terminate(nil, crash.obstacle(nil))
 	}
 	takeCrash()

@@ -11,6 +11,9 @@ import (
 	"strings"
 	"syscall"
 	"testing"
+	"time"
+
+	"github.com/ebitengine/purego"
 
 	"abikit/core/native"
 	"abikit/internal/testkit"
@@ -41,6 +44,54 @@ func TestFaultUnderALockEndsTheProcess(t *testing.T) {
 			built := testkit.C(t, "__attribute__(("+when+")) static void f(void) { *(volatile int *)8 = 1; }")
 			wantDeath(t, func() { open(t, "eager", built).Close() }, `crashed inside plugin "eager": SIGSEGV`)
 		})
+	}
+}
+
+func TestThreadThatOutlivesItsLibraryIsNamed(t *testing.T) {
+	built := testkit.C(t, `
+		#include <pthread.h>
+		static void *spin(void *unused) { for (;;) {} }
+		void f(void) { pthread_t t; pthread_create(&t, 0, spin, 0); }`)
+	wantDeath(t, func() {
+		l := open(t, "careless", built)
+		l.call("f")
+		l.Close()
+		time.Sleep(time.Minute)
+	}, `crashed inside plugin "careless": SIGSEGV`, "after it was unloaded")
+}
+
+func TestOtherCodesCrashGoesToTheGoRuntime(t *testing.T) {
+	built := testkit.C(t, "void f(void) { *(volatile int *)8 = 1; }")
+	wantDeath(t, func() {
+		other := library{must(native.OpenSystem(built))}
+		calls(t).call("apply", export(hostModule(t), func(cabi.Word) cabi.Word {
+			purego.SyscallN(uintptr(other.fn("f")))
+			return 0
+		}), 0)
+	}, "SIGSEGV: segmentation violation", "addr=0x8", "signal arrived during cgo execution")
+}
+
+func TestReadOnlyFolder(t *testing.T) {
+	dep := testkit.C(t, "int dep(void) { return 42; }", "-Wl,-soname,libdep.so")
+	built := testkit.C(t, "int dep(void); int f(void) { return dep(); }", "-Wl,-rpath,$ORIGIN/lib", dep)
+	dir := must(os.MkdirTemp("/tmp", "")) // where any user can reach it
+	defer os.RemoveAll(dir)
+	testkit.Install(t, dep, filepath.Join(dir, "lib", "libdep.so"))
+	path := testkit.Install(t, built, filepath.Join(dir, "p.so"))
+	must(0, os.Chmod(dir, 0o555))
+	defer os.Chmod(dir, 0o755)
+
+	// Root may write anywhere, so this thread uses files as someone else.
+	t.Setenv("TMPDIR", "/tmp")
+	runtime.LockOSThread()
+	defer runtime.UnlockOSThread()
+	syscall.Setfsuid(65534)
+	defer syscall.Setfsuid(os.Geteuid())
+	l := library{must(native.Open("p", path))}
+	defer l.Close()
+	wantFiles(t, dir, "lib", "p.so")
+	if got := must(l.call("f")); int32(got) != 42 {
+		t.Errorf("got %d", got)
 	}
 }
 

@@ -144,6 +144,9 @@ func (r *request) place(shape cabi.Shape, args *cabi.Args, context int) {
 
 // send crosses into C and reports whether all went well.
 func (r *request) send() bool {
+	if guardSlot == 0 {
+		mustStart()
+	}
 	cgocall(gateAddress, unsafe.Pointer(r))
 	return r.outcome == finished && r.pending == empty
 }
@@ -171,7 +174,7 @@ func Call(fn cabi.Func, shape cabi.Shape, args *cabi.Args) (cabi.Word, error) {
 }
 
 func call(fn cabi.Func, shape cabi.Shape, args *cabi.Args, owner *string) (cabi.Word, *Fault) {
-	if b := bindingOf(fn); b != nil && !b.relays {
+	if b := bindingOf(fn); b != nil && b.fromGo != nil {
 		return b.callDirectly(borrow(args))
 	}
 	return cross(fn, shape, args, owner)
@@ -190,19 +193,27 @@ func cross(fn cabi.Func, shape cabi.Shape, args *cabi.Args, owner *string) (cabi
 }
 
 // callDirectly stands in for a crossing: it collects the faults met on the way.
-func (b *binding) callDirectly(args *cabi.Args) (cabi.Word, *Fault) {
+func (b *binding) callDirectly(args *cabi.Args) (result cabi.Word, fault *Fault) {
+	panicOnWildPointers()
 	runtime.LockOSThread()
 	box := currentMailbox()
 	outer := *box
 	*box = empty
-	result, fault := b.run(args, 0)
-	inner := *box
-	*box = outer
-	runtime.UnlockOSThread()
-	if inner == empty && fault == nil {
-		return result, nil
-	}
-	return 0, merge(inner.take(), fault)
+	returned := false
+	defer func() {
+		inner := *box
+		*box = outer
+		runtime.UnlockOSThread()
+		if !returned {
+			result, fault = b.onPanic, b.module.recovered(recover(), 0)
+		}
+		if inner != empty {
+			fault = merge(inner.take(), fault)
+		}
+	}()
+	result = b.fromGo(args)
+	returned = true
+	return result, nil
 }
 
 // borrow hides args from escape analysis, which cannot know that a handler does not keep it.

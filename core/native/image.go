@@ -78,6 +78,8 @@ type mapping struct {
 var mappings struct {
 	sync.Mutex
 	first atomic.Pointer[mapping]
+
+	unloaded [16]*Library // the latest, newest first
 }
 
 func addMapping(l *Library) *mapping {
@@ -100,6 +102,21 @@ func (m *mapping) remove() {
 	mappings.Lock()
 	defer mappings.Unlock()
 	m.size = 0
+	copy(mappings.unloaded[1:], mappings.unloaded[:])
+	mappings.unloaded[0] = m.library
+}
+
+// findUnloaded returns the library that was lately at address.
+//
+//go:nosplit
+//go:norace
+func findUnloaded(address uintptr) *Library {
+	for i := range mappings.unloaded {
+		if l := mappings.unloaded[i]; l != nil && address-l.base < l.file.size {
+			return l
+		}
+	}
+	return nil
 }
 
 func libraryAt(address uintptr) *Library {

@@ -91,6 +91,7 @@ func inspect(r *io.SectionReader) (f *File, err error) {
 	case hasMagic(r, elfMagic):
 		f, err = inspectELF(r)
 	case hasMagic(r, peMagic):
+		r = inMemory(r)
 		f, err = inspectPE(r)
 	default:
 		return nil, errNotLibrary
@@ -132,7 +133,7 @@ func readFunctions(path string) []symbol {
 	}
 	defer file.Close()
 	if hasMagic(file, peMagic) {
-		return peFunctions(file)
+		return peFunctions(inMemory(file))
 	}
 	return elfFunctions(file)
 }

@@ -10,13 +10,14 @@ import (
 var calloc, realloc, free cabi.Func
 
 // Allocator returns the realloc and free of the C library that [Alloc] uses.
-func Allocator() (reallocFn, freeFn cabi.Func) { return realloc, free }
+func Allocator() (reallocFn, freeFn cabi.Func) {
+	mustStart()
+	return realloc, free
+}
 
 // Alloc returns zeroed C memory. Like make, it panics if there is not enough.
 func Alloc(size int) cabi.Address {
-	if err := Start(); err != nil {
-		panic(err)
-	}
+	mustStart()
 	p, _ := cross(calloc, cabi.Shape{Params: 2}, &cabi.Args{1, cabi.Word(max(size, 1))}, nil)
 	if p == 0 {
 		panic(fmt.Sprintf("cannot allocate %d bytes of C memory", size))

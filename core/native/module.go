@@ -75,7 +75,7 @@ func (m *Module) Call(fn cabi.Func, shape cabi.Shape, args *cabi.Args) (cabi.Wor
 
 // Export returns a new C function that runs h, on any thread. If h panics, the function returns onPanic.
 func (m *Module) Export(shape cabi.Shape, onPanic cabi.Word, h cabi.Handler) (cabi.Func, error) {
-	return m.export(&binding{handler: h, shape: shape, onPanic: onPanic})
+	return m.export(&binding{fromC: inOrder(shape, h), fromGo: h, shape: shape, onPanic: onPanic})
 }
 
 // ExportRelay is like [Module.Export] for a function without floating-point
@@ -86,7 +86,7 @@ func (m *Module) ExportRelay(shape cabi.Shape, onPanic cabi.Word, h func(*cabi.A
 	if shape.Floats != 0 {
 		return 0, errors.New("a relay cannot have floating-point parameters")
 	}
-	return m.export(&binding{handler: relay(h), shape: shape, onPanic: onPanic, relays: true})
+	return m.export(&binding{fromC: relay(h), shape: shape, onPanic: onPanic})
 }
 
 func (m *Module) export(b *binding) (cabi.Func, error) {

@@ -28,11 +28,19 @@ import (
 var ErrUnsupported = errors.New("hosting plugins is not supported")
 
 // Start prepares the process, once, and checks that the gate works with this Go
-// runtime. Opening a library and the module constructors call it; everything
-// else that touches C requires that it has succeeded.
-func Start() error { return startOnce() }
+// runtime. Opening a library and the module constructors call it; calls and
+// allocations do too, but panic if it fails.
+func Start() error {
+	started.Do(func() { started.err = start() })
+	return started.err
+}
 
-var startOnce = sync.OnceValue(func() error {
+var started struct {
+	sync.Once
+	err error
+}
+
+func start() error {
 	err := startPlatform()
 	if err == nil {
 		err = selfCheck()
@@ -41,7 +49,13 @@ var startOnce = sync.OnceValue(func() error {
 		return fmt.Errorf("%w on %s/%s with %s: %w", ErrUnsupported, runtime.GOOS, runtime.GOARCH, runtime.Version(), err)
 	}
 	return nil
-})
+}
+
+func mustStart() {
+	if err := Start(); err != nil {
+		panic(err)
+	}
+}
 
 // selfCheck sends every kind of argument to C and back, and moves the
 // goroutine's stack meanwhile, which uses each runtime hook of the gate.

@@ -48,6 +48,12 @@ func inspectPE(r *io.SectionReader) (*File, error) {
 	return f, nil
 }
 
+// inMemory spares debug/pe a system call for each symbol. A failed read shows as a short file.
+func inMemory(r io.Reader) *io.SectionReader {
+	data, _ := io.ReadAll(r)
+	return io.NewSectionReader(bytes.NewReader(data), 0, int64(len(data)))
+}
+
 func peArch(machine uint16) string {
 	switch machine {
 	case pe.IMAGE_FILE_MACHINE_AMD64:

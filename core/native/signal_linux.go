@@ -226,8 +226,7 @@ func endWalk(context *signalContext) {
 	switch {
 	case obstacle == "":
 		context.pc, context.sp = resumeAddress, uintptr(unsafe.Pointer(g))
-	case crash.blamed == 0 && g == nil:
-		// No plugin had a part in it.
+	case g == nil && !crash.involvesPlugin():
 		info := walk.info
 		crashOwner = 0
 		passToHost(&info, context)

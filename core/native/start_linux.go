@@ -2,6 +2,8 @@
 
 package native
 
+//lint:file-ignore U1000 The assembly reads some of these variables.
+
 import (
 	"debug/elf"
 	"errors"

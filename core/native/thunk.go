@@ -30,11 +30,11 @@ type slot struct {
 }
 
 type binding struct {
-	handler cabi.Handler
+	fromC   cabi.Handler // given the integer registers and the stack, inside their callback
+	fromGo  cabi.Handler // nil if the call must go through C
 	module  *Module
 	shape   cabi.Shape
 	onPanic cabi.Word
-	relays  bool // it needs a callback around its arguments
 }
 
 var thunks struct {
@@ -135,48 +135,52 @@ func serve(c *callback) {
 		c.result = 0
 		return
 	}
-	var result cabi.Word
-	var fault *Fault
-	if b.shape.Floats == 0 {
-		result, fault = b.run((*cabi.Args)(c.args[firstInt:]), c.caller)
-	} else {
-		result, fault = b.runWithFloats(c)
-	}
-	if fault != nil {
-		post(fault)
-	}
-	c.result = result
-}
-
-// relay adapts h, whose arguments are all integers and so lie in their callback.
-func relay(h func(*cabi.Args) (cabi.Word, cabi.Func)) cabi.Handler {
-	return func(args *cabi.Args) (result cabi.Word) {
-		c := (*callback)(pointer(uintptr(unsafe.Pointer(args)) - 8*firstInt - unsafe.Offsetof(callback{}.args)))
-		result, c.tail = h(args)
-		return result
-	}
-}
-
-func (b *binding) runWithFloats(c *callback) (cabi.Word, *Fault) {
-	var args cabi.Args
-	var p placer
-	for i := range int(b.shape.Params) {
-		args[i] = c.args[p.next(b.shape, i)]
-	}
-	return b.run(borrow(&args), c.caller)
-}
-
-// run calls the handler, turning a panic or a wild pointer into a fault.
-func (b *binding) run(args *cabi.Args, caller uintptr) (result cabi.Word, fault *Fault) {
+	panicOnWildPointers()
 	returned := false
-	was := debug.SetPanicOnFault(true)
 	defer func() {
-		debug.SetPanicOnFault(was)
 		if !returned {
-			result, fault = b.onPanic, b.module.recovered(recover(), caller)
+			c.fail(b, recover())
 		}
 	}()
-	result = b.handler(args)
+	c.result = b.fromC((*cabi.Args)(c.args[firstInt:]))
 	returned = true
-	return result, nil
+}
+
+func (c *callback) fail(b *binding, panicked any) {
+	c.result = b.onPanic
+	if fault := b.module.recovered(panicked, c.caller); fault != nil {
+		post(fault)
+	}
+}
+
+// panicOnWildPointers makes a bad address from a plugin something to recover
+// from. The goroutine stays that way, which only turns a later crash into a panic.
+func panicOnWildPointers() { debug.SetPanicOnFault(true) }
+
+// callbackOf returns the frame around the arguments that serve passes.
+func callbackOf(args *cabi.Args) *callback {
+	return (*callback)(pointer(uintptr(unsafe.Pointer(args)) - 8*firstInt - unsafe.Offsetof(callback{}.args)))
+}
+
+// inOrder adapts h to arguments that are spread over both kinds of register.
+func inOrder(shape cabi.Shape, h cabi.Handler) cabi.Handler {
+	if shape.Floats == 0 {
+		return h
+	}
+	return func(ints *cabi.Args) cabi.Word {
+		spread := &callbackOf(ints).args
+		var args cabi.Args
+		var p placer
+		for i := range int(shape.Params) {
+			args[i] = spread[p.next(shape, i)]
+		}
+		return h(borrow(&args))
+	}
+}
+
+func relay(h func(*cabi.Args) (cabi.Word, cabi.Func)) cabi.Handler {
+	return func(args *cabi.Args) (result cabi.Word) {
+		result, callbackOf(args).tail = h(args)
+		return result
+	}
 }

@@ -71,12 +71,20 @@ func (t *trace) visit(pc, function, sp uintptr) {
 	t.depth++
 }
 
+// involvesPlugin reports whether a fault outside any guard is a plugin's doing.
+//
+//go:nosplit
+//go:norace
+func (t *trace) involvesPlugin() bool { return t.blamed != 0 || findUnloaded(t.address) != nil }
+
 // obstacle says why the process cannot carry on from the finished trace, if it cannot.
 //
 //go:nosplit
 //go:norace
 func (t *trace) obstacle(g *guard) string {
 	switch {
+	case g == nil && t.blamed == 0:
+		return "a thread was still using it after it was unloaded"
 	case g == nil:
 		return "it happened outside any call from the host"
 	case !g.intact():
@@ -98,6 +106,8 @@ func (t *trace) lastWords(g *guard, obstacle string) []byte {
 	blamed := findLibrary(t.blamed)
 	if blamed != nil {
 		plugin = blamed.plugin
+	} else if l := findUnloaded(t.address); g == nil && l != nil {
+		plugin = l.plugin
 	} else if g.intact() {
 		if l := findLibrary(uintptr(g.fn)); l != nil {
 			plugin = l.plugin
