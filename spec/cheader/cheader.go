@@ -57,7 +57,7 @@ type reader struct {
 	files    *cpp.Files
 	paths    []string
 	defines  []string
-	verbatim bool // keep the macros that expand to nothing
+	verbatim bool // keep what is no part of the API, but that C kept as text may need
 	earlier  []*reading
 }
 
@@ -111,7 +111,7 @@ func (r *reader) read(target *spec.Target) (*reading, error) {
 	if err := p.translate(alike); err != nil {
 		return nil, err
 	}
-	c, name := newConverter(p), filepath.Base(r.paths[0])
+	c, name := newConverter(p, r.verbatim), filepath.Base(r.paths[0])
 	api := &spec.API{
 		Name:     strings.TrimSuffix(name, filepath.Ext(name)),
 		Pos:      spec.Pos{File: unit.Files[0]},

@@ -62,11 +62,11 @@ func sizeField(s *spec.Struct) *spec.Field {
 	if s.Union {
 		return nil
 	}
-	const leading = 3 // a version or a type tag may come first
+	const leading = 3 // a version, a name or a type tag may come first
 	for i, f := range s.Fields[:min(len(s.Fields), leading)] {
 		number, _ := spec.LinuxAMD64.Number(f.Type)
 		if !number.Integer() || f.Type.Enum() != nil || f.Bitfield {
-			return nil
+			continue
 		}
 		name := strings.Join(nameWords(f.Name), "")
 		vague := anySizeNames[name]
@@ -106,12 +106,12 @@ func isReserved(name string) bool {
 	case len(words) == 1:
 		return reservedWords[words[0]]
 	case words[0] == "reserved":
-		return len(words) == 2 && reservedKinds[words[1]] || words[1] == "for"
+		return words[1] == "for" || !slices.ContainsFunc(words[1:], func(word string) bool { return !reservedKinds[word] })
 	}
 	return words[len(words)-1] == "reserved" && len(words) == 2 && len(words[0]) <= 3 && words[0] != "is" && words[0] != "num"
 }
 
-var reservedKinds = set("ptr ptrs pointers fn func funcs slot slots field fields bits pad padding u a b c d future")
+var reservedKinds = set("ptr ptrs pointers fn func funcs slot slots field fields bit bits zero byte bytes pad padding u a b c d future")
 
 var (
 	widthName = regexp.MustCompile(`(?i)FORCE|MAX_?ENUM|ENUM_?MAX|32_?BIT|INT_?MAX|MAX_?INT|DUMMY|SENTINEL|_MAX$|_PAD|_SIZE_?$`)
@@ -131,10 +131,28 @@ func recogniseRoles(e *spec.Enum) {
 		return
 	}
 	highest := slices.MaxFunc(others, func(a, b *spec.EnumValue) int { return cmp.Compare(a.Value, b.Value) }).Value
-	if highest >= 0 && last.Value == highest+1 && !slices.ContainsFunc(others, func(v *spec.EnumValue) bool { return hasOpposite(v.Name, last.Name) }) {
+	if highest >= 0 && last.Value == highest+1 && !measuresSomething(last.Name, others) && !slices.ContainsFunc(others, func(v *spec.EnumValue) bool { return hasOpposite(v.Name, last.Name) }) {
 		last.Role = spec.CountValue
 	}
 }
+
+// measuresSomething tells PARAM_SAMPLE_COUNT from PARAM_COUNT: a count has no
+// word of its own between the prefix that all values share and its last.
+func measuresSomething(name string, others []*spec.EnumValue) bool {
+	words := nameWords(name)
+	shared := len(words)
+	for _, v := range others {
+		theirs, n := nameWords(v.Name), 0
+		for n < min(shared, len(theirs)) && theirs[n] == words[n] {
+			n++
+		}
+		shared = n
+	}
+	own := slices.DeleteFunc(words[shared:], func(word string) bool { return countWords[word] })
+	return shared > 0 && len(own) > 0 && !strings.HasSuffix(own[len(own)-1], "s")
+}
+
+var countWords = set("count num nb max last end total value enum type kind id entry of")
 
 // hasOpposite reports whether name and last are a pair such as OP_MIN and
 // OP_MAX, or SEEK_SET and SEEK_END, of which the second is a value like any other.

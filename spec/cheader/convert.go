@@ -15,7 +15,8 @@ import (
 // tree and not cc's types, since the model keeps types as they were spelled.
 type converter struct {
 	*program
-	line // being converted
+	line     // being converted
+	verbatim bool
 
 	entries     []entry
 	slots       map[spec.Decl]int // index in entries
@@ -25,6 +26,7 @@ type converter struct {
 	named       []*spec.Type          // every type that names a Decl
 	replaced    map[spec.Decl]*spec.Unsupported
 	origins     map[spec.Decl]origin
+	forward     map[*spec.Struct]bool // named before it was defined
 	depends     dependence
 	inParameter bool // where the length of an array means nothing
 }
@@ -41,9 +43,9 @@ type entry struct {
 	index int
 }
 
-func newConverter(p *program) *converter {
+func newConverter(p *program, verbatim bool) *converter {
 	return &converter{
-		program: p, depends: dependence{scalars: map[spec.Scalar]bool{}}, origins: map[spec.Decl]origin{},
+		program: p, verbatim: verbatim, forward: map[*spec.Struct]bool{}, depends: dependence{scalars: map[spec.Scalar]bool{}}, origins: map[spec.Decl]origin{},
 		slots: map[spec.Decl]int{}, replaced: map[spec.Decl]*spec.Unsupported{},
 		tags: map[string]spec.Decl{}, types: map[string]*spec.Type{}, symbols: map[string]*spec.Type{},
 	}

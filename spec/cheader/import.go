@@ -122,25 +122,6 @@ func commonPrefix(api *spec.API) string {
 	return ""
 }
 
-// leaveToSystem keeps the generated header from declaring again what a system
-// header does, such as FILE.
-func (im *importer) leaveToSystem() {
-	for i, d := range im.api().Decls {
-		if s, ok := d.(*spec.Struct); ok && isSystem(s) {
-			im.replace(i, "a system header declares it", "")
-		}
-	}
-	im.readings[0].relink()
-}
-
-// replace puts an Unsupported in the place of a declaration.
-func (im *importer) replace(i int, reason, tokens string) {
-	decls := im.api().Decls
-	u := &spec.Unsupported{Item: *decls[i].Info(), Reason: reason, Tokens: tokens}
-	u.Name = spelledName(decls[i])
-	im.readings[0].replaced[decls[i]], decls[i] = u, u
-}
-
 // spelledName returns d's name as C spells it. An anonymous enum goes by its first value.
 func spelledName(d spec.Decl) string {
 	switch d := d.(type) {
@@ -188,12 +169,14 @@ func (im *importer) adoptVersionMacros() {
 	}
 }
 
+const scratchName = "the imported spec"
+
 // marshal writes the spec. A spec is stricter than C, so a declaration that the
 // loader refuses is kept as C, and the loader's message becomes the reason.
 func (im *importer) marshal() ([]byte, error) {
 	for {
 		text := append([]byte(importBanner), spec.Marshal(im.readings[0].spec)...)
-		loaded, err := spec.Parse("the imported spec", text)
+		loaded, err := spec.Parse(scratchName, text)
 		if err == nil {
 			im.waive(spec.Lint(loaded))
 			return append([]byte(importBanner), spec.Marshal(im.readings[0].spec)...), nil
@@ -212,7 +195,7 @@ func (im *importer) marshal() ([]byte, error) {
 			switch d := im.api().Decls[i]; d.(type) {
 			case *spec.Snippet, *spec.Unsupported:
 			default:
-				reasons[d] = fault.Message
+				reasons[d], _, _ = strings.Cut(fault.Message, " at "+scratchName)
 			}
 		}
 		if len(reasons) == 0 {
@@ -243,55 +226,6 @@ func (im *importer) waive(findings spec.Diagnostics) {
 			im.notef(cmp.Or(positions[subject], positions[owner], api.Pos), "%s [%s, waived]", finding.Message, finding.Rule)
 		}
 	}
-}
-
-// keepAsC replaces the declarations that have a reason, and those that share a
-// C declaration with them, by their text.
-func (im *importer) keepAsC(reasons map[spec.Decl]string, text func(spec.Decl) string) {
-	base, decls := im.readings[0], im.api().Decls
-	shared := map[*declaration]string{}
-	for _, d := range decls {
-		if from := base.origins[d].declaration; from != nil && reasons[d] != "" {
-			shared[from] = reasons[d]
-		}
-	}
-	written := map[*declaration]bool{}
-	for i, d := range decls {
-		from := base.origins[d].declaration
-		reason := cmp.Or(reasons[d], shared[from])
-		if s, ok := d.(*spec.Struct); reason == "" || ok && s.Opaque && reasons[d] == "" {
-			continue
-		}
-		if from == nil {
-			decls[i] = &spec.Snippet{Item: *d.Info(), C: text(d)}
-			im.notef(d.Info().Pos, "%s is kept as C: %s", d.Info().Name, reason)
-		} else if written[from] {
-			im.replace(i, reason, "")
-		} else {
-			written[from] = true
-			im.replace(i, reason, text(d))
-		}
-	}
-	base.relink()
-}
-
-// source returns the C that d was read from, or "".
-func (r *reading) source(d spec.Decl) string {
-	from := r.origins[d]
-	switch d := d.(type) {
-	case *spec.Snippet:
-		return d.C
-	case *spec.Unsupported:
-		return d.Tokens
-	case *spec.Struct:
-		if d.Naming == spec.TagAndTypedef && !slices.ContainsFunc(from.declaration.names, func(t cpp.Token) bool { return t.Text == d.Name }) {
-			return forwardTypedef(d.Keyword(), d.Name) + from.declaration.text()
-		}
-	}
-	if from.macro != nil {
-		return definition(from.macro)
-	}
-	return from.declaration.text()
 }
 
 func mentions(tokens []cpp.Token, names map[string]bool) bool {

@@ -77,17 +77,12 @@ func (im *importer) unifyTargets() {
 		}
 	}
 	extras := im.extras(indexes, text)
-	keys := make([]key, len(im.api().Decls))
-	for i, d := range im.api().Decls {
-		keys[i] = base.key(d)
-	}
-	im.keepAsC(reasons, func(d spec.Decl) string { return text(base.key(d)) })
-
 	decls := append(im.unifyIncludes(), extras[key{}]...)
-	for i, d := range im.api().Decls {
-		decls = append(append(decls, d), extras[keys[i]]...)
+	for _, d := range im.api().Decls {
+		decls = append(append(decls, d), extras[base.key(d)]...)
 	}
 	im.api().Decls = decls
+	im.keepAsC(reasons, func(d spec.Decl) string { return text(base.key(d)) })
 }
 
 // extras returns the declarations that the first target lacks, each under the

@@ -28,13 +28,29 @@ func (c *converter) convertDirectives() {
 		}
 		item := spec.Item{Name: m.Name.Text, Pos: c.files.Pos(m.Name.At), Doc: c.files.Doc(m.Start, last.At)}
 		var decl spec.Decl = &spec.Snippet{Item: item, C: definition(m)}
-		// An enumerator may be defined as itself, for #ifdef to find.
-		if value, ok := c.constant(m.Expansion, m.Body); ok && textAt(m.Expansion, 0) != item.Name {
-			decl = &spec.Const{Item: item, Value: value}
+		if !c.followsAnother(m) {
+			if value, ok := c.constant(m.Expansion, m.Body); ok {
+				decl = &spec.Const{Item: item, Value: value}
+			}
 		}
 		c.placeAt(decl, m.Index)
 		c.origins[decl] = origin{macro: m}
 	}
+}
+
+// followsAnother reports whether m is meant to change with another declaration,
+// which is judged in its own right: it measures a struct, or is an enumerator
+// defined as itself for #ifdef to find.
+func (c *converter) followsAnother(m *cpp.Macro) bool {
+	for i, t := range m.Expansion {
+		if t.Kind != cpp.Ident {
+			continue
+		}
+		if typ := c.typeAt(m.Expansion, i); t.Text == m.Name.Text || typ != nil && typ.Held() != nil {
+			return true
+		}
+	}
+	return false
 }
 
 func definition(m *cpp.Macro) string {
@@ -61,8 +77,11 @@ func (c *converter) convertDefinition() {
 		c.place(&spec.Const{Item: item, Value: value})
 		return
 	}
-	if d.form == ordinary && c.functions[item.Name] { // the prototype of an inline function
-		return
+	if d.form == ordinary && c.functions[item.Name] {
+		if !c.verbatim {
+			return
+		}
+		item.Name += "_prototype"
 	}
 	// What the author wrote does not change with the target or with a macro that
 	// is compared in its own right, so it is preferred to its expansion.

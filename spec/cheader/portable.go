@@ -41,12 +41,9 @@ func (c *converter) examine(expression []cpp.Token) (stub string) {
 			t.Text == "->" && slices.ContainsFunc(expression[:i], func(t cpp.Token) bool { return t.Text == "&" }): // offsetof
 			c.depends.sizes = true
 		case t.Kind == cpp.Ident:
-			typ, scalar := c.types[t.Text], spec.Scalar(t.Text)
-			if tag := c.tags[t.Text]; tag != nil && tagKeywords[textAt(expression, i-1)] {
-				typ = &spec.Type{Kind: spec.Named, Decl: tag}
-			}
-			if typ != nil {
-				if c.unsupportedPart(typ) != nil && textAt(expression, i+1) != "*" {
+			scalar := spec.Scalar(t.Text)
+			if typ := c.typeAt(expression, i); typ != nil {
+				if c.unsupportedPart(typ) != nil && textAt(expression, i+1) != "*" || c.inexact && typ.Held() != nil {
 					stub = t.Text
 				}
 				scalar = typ.Underlying().Scalar
@@ -58,4 +55,12 @@ func (c *converter) examine(expression []cpp.Token) (stub string) {
 		}
 	}
 	return stub
+}
+
+// typeAt returns the type whose typedef name or tag is expression[i], or nil.
+func (c *converter) typeAt(expression []cpp.Token, i int) *spec.Type {
+	if tag := c.tags[expression[i].Text]; tag != nil && tagKeywords[textAt(expression, i-1)] {
+		return &spec.Type{Kind: spec.Named, Decl: tag}
+	}
+	return c.types[expression[i].Text]
 }

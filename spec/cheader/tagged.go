@@ -41,6 +41,7 @@ func (c *converter) structure(node *cc.StructOrUnionSpecifier) spec.Decl {
 		c.place(s)
 	}
 	if !defines {
+		c.forward[s] = true
 		return s
 	}
 	keyword, open, closing := c.indexOf(node.StructOrUnion.Token), c.indexOf(node.Token2), c.indexOf(node.Token3)

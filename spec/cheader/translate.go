@@ -24,8 +24,9 @@ const maxRounds = 100
 // listing is the text that cc reads: one declaration to a line, then a macro
 // for each probe.
 type listing struct {
-	text  []byte
-	lines []line
+	text    []byte
+	lines   []line
+	inexact bool // an attribute was left out, so cc may lay a struct out wrongly
 }
 
 // line is where a declaration stands in a listing.
@@ -160,7 +161,9 @@ func (l *listing) declare(d *declaration) {
 	for i, t := range d.tokens {
 		for ; len(attrs) > 0 && attrs[0].before == i; attrs = attrs[1:] {
 			switch a := attrs[0]; {
-			case textAt(d.tokens, i-1) == "enum": // cc does not parse one here
+			case textAt(d.tokens, i-1) == "enum": // cc parses none here,
+			case t.Text == ",": // or here
+				l.inexact = l.inexact || a.name == "packed" || a.name == "aligned"
 			case a.name == "packed":
 				l.text = append(l.text, " __attribute__((packed)) "...)
 			case a.name == "aligned":
@@ -171,7 +174,7 @@ func (l *listing) declare(d *declaration) {
 			l.text = append(l.text, ' ')
 		}
 		offsets[i] = int32(len(l.text))
-		l.text = append(l.text, t.Text...)
+		l.text = append(l.text, forCC(t)...)
 	}
 	l.text, l.lines = append(l.text, '\n'), append(l.lines, line{d, offsets})
 }
@@ -193,15 +196,27 @@ func scalarTypedef(s spec.Scalar, target *spec.Target) string {
 	return fmt.Sprintf("typedef %s %s;", info.Canonical, s)
 }
 
+// forCC spells a token for cc, which does not evaluate codes such as 'RIFF'.
+func forCC(t cpp.Token) string {
+	if t.Kind != cpp.Char || t.Text[0] != '\'' || len(t.Text) < len("'ab'") || len(t.Text) > len("'abcd'") || strings.Contains(t.Text, `\`) {
+		return t.Text
+	}
+	var code int32
+	for _, c := range []byte(t.Text[1 : len(t.Text)-1]) {
+		code = code<<8 | int32(c)
+	}
+	return "(" + strconv.Itoa(int(code)) + ")"
+}
+
 func probeName(n int) string { return "__probe" + strconv.Itoa(n) }
 
 func probeText(tokens []cpp.Token) string {
 	if len(tokens) == 1 {
-		return tokens[0].Text
+		return forCC(tokens[0])
 	}
 	words := make([]string, len(tokens))
 	for i, t := range tokens {
-		words[i] = t.Text
+		words[i] = forCC(t)
 	}
 	return strings.Join(words, " ")
 }

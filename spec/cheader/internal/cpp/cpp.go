@@ -15,10 +15,10 @@ import (
 
 // The limits on one header with everything that it includes.
 const (
-	MaxBytes        = 32 << 20
+	MaxBytes        = 16 << 20
 	MaxIncludeDepth = 200
 	MaxNesting      = 200     // of brackets, and of macro calls within arguments
-	MaxTokens       = 8 << 20 // read from files or produced by macros
+	MaxTokens       = 4 << 20 // read from files or produced by macros
 )
 
 // Env is what a compiler knows before it reads the first line.
