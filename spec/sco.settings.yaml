@@ -4,6 +4,7 @@ doc: >-
   query_service for SCO_SETTINGS_NAME; the table may be kept for good.
 released: 1.0
 header: sco_settings.h
+includes: [stdint.h]
 uses: [sco]
 prefix: sco
 macros: {}

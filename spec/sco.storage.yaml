@@ -4,6 +4,7 @@ doc: >-
   query_service for SCO_STORAGE_NAME; the table may be kept for good.
 released: 1.1
 header: sco_storage.h
+includes: [stdint.h]
 uses: [sco]
 prefix: sco
 macros: {}

@@ -44,10 +44,11 @@ type header struct {
 	*Helpers
 	api *spec.API
 
-	unnamed  map[*spec.Struct]bool // the API's structs that C has not heard of yet
-	pack     int                   // the #pragma pack in force
-	inlines  bool                  // inline functions may have begun
-	inConsts bool                  // the last declaration was a constant
+	unnamed   map[*spec.Struct]bool // the API's structs that C has not heard of yet
+	pack      int                   // the #pragma pack in force
+	allPacked bool                  // the struct being written has the packed attribute
+	inlines   bool                  // inline functions may have begun
+	inConsts  bool                  // the last declaration was a constant
 }
 
 func newHeader(api *spec.API, names *namespace) *header {

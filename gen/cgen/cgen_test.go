@@ -85,7 +85,7 @@ func (s sdk) mustCompile(t *testing.T, source, compiler string, args ...[]string
 	t.Helper()
 	out, err := s.compile(source, compiler, args...)
 	if err != nil {
-		t.Fatalf("%s %v: %v\n%s", compiler, args, err, out)
+		t.Fatalf("%s %v: %v\n%.3000s", compiler, args, err, out)
 	}
 	return out
 }

@@ -198,8 +198,3 @@ func (h *header) snippet(s *spec.Snippet) {
 func (h *header) verbatim(c string) {
 	h.linef("%s", strings.TrimSpace(strings.ReplaceAll(c, "\r\n", "\n")))
 }
-
-// ifTargeted opens a part that a plugin sees unless it targets a minor before v.
-func (h *header) ifTargeted(v spec.Version) {
-	h.linef("#if !defined(%s) || %[1]s >= %d", h.api.TargetMacro, v.Minor)
-}

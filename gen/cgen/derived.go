@@ -25,6 +25,7 @@ func (h *header) derived() {
 #define @_OFFSET_(type, member) offsetof(type, member)
 #endif`)
 	h.blank()
+	h.renames()
 	h.sizeHelpers()
 	h.hasByVersion()
 	h.accessors()
@@ -39,7 +40,7 @@ func (h *header) macroStem() string { return strings.ToUpper(h.stem) }
 
 // covers spells the test that the size field of *pointer reaches the end of f.
 func (h *header) covers(s *spec.Struct, pointer string, f *spec.Field) string {
-	return fmt.Sprintf("%s_COVERS_(%s, %s, %s, %s)", h.macroStem(), typeName(s), pointer, s.SizeField().Name, f.Name)
+	return fmt.Sprintf("%s_COVERS_(%s, %s, %s, %s)", h.macroStem(), typeName(s), pointer, s.SizeField().Name, h.member(f))
 }
 
 func (h *header) sizeHelpers() {
@@ -55,13 +56,13 @@ func (h *header) sizeHelpers() {
 		size := s.SizeField()
 		h.template(`static inline void %[1]s(%[3]s *to, const %[3]s *from) {
     const uint64_t size = $_min_((uint64_t)from->%[4]s, sizeof *to);
-    $_copy_(to, sizeof *to, from, size);
+    $_copy_(to, from, size);
+    $_zero_(to, size, sizeof *to);
     to->%[4]s = (%[5]s)size;
 }
 static inline void %[2]s(%[3]s *to, const %[3]s *from) {
     const %[5]s room = to->%[4]s;
-    const uint64_t size = $_min_((uint64_t)room, $_min_((uint64_t)from->%[4]s, sizeof *to));
-    $_copy_(to, size, from, size);
+    $_copy_(to, from, $_min_((uint64_t)room, $_min_((uint64_t)from->%[4]s, sizeof *to)));
     to->%[4]s = room;
 }`, s.CopyIn, s.CopyOut, typeName(s.Struct), size.Name, size.Type)
 		h.blank()
@@ -75,11 +76,13 @@ func (h *header) sizePrimitives() {
 
 static inline uint64_t $_min_(uint64_t a, uint64_t b) { return a < b ? a : b; }
 
-/* Copies size bytes, and zeroes the rest of the room. */
-static inline void $_copy_(void *to, uint64_t room, const void *from, uint64_t size) {
+static inline void $_copy_(void *to, const void *from, uint64_t size) {
     uint64_t i;
     for (i = 0; i < size; i++) ((unsigned char *)to)[i] = ((const unsigned char *)from)[i];
-    for (; i < room; i++) ((unsigned char *)to)[i] = 0;
+}
+
+static inline void $_zero_(void *to, uint64_t start, uint64_t end) {
+    for (; start < end; start++) ((unsigned char *)to)[start] = 0;
 }`)
 	h.blank()
 	h.comment("Copying between structs of different minors. Neither pointer may be NULL.",
@@ -137,7 +140,7 @@ func (h *header) accessors() {
 	h.template(`#define @_ACCESSOR_(name, type, size, member) \
     static inline name##_fn name(const type *from) { \
         name##_fn fn = 0; \
-        if (@_COVERS_(type, from, size, member)) $_copy_(&fn, sizeof fn, &from->member, sizeof fn); \
+        if (@_COVERS_(type, from, size, member)) $_copy_(&fn, &from->member, sizeof fn); \
         return fn; \
     }`)
 	for _, s := range h.Structs {
@@ -165,9 +168,9 @@ func (h *header) fieldAccessor(s *spec.Struct, m *LaterMember) {
 	}
 	h.linef(`static inline int %s(%s) {
     if (%s) return 0;
-    %s_copy_(out, sizeof from->%s, &from->%[5]s, sizeof from->%[5]s);
+    %s_copy_(out, &from->%s, sizeof from->%[5]s);
     return 1;
-}`, m.Accessor, params, missing, h.stem, m.Name)
+}`, m.Accessor, params, missing, h.stem, h.member(m.Field))
 }
 
 // destination returns the type of a parameter through which a t is stored.

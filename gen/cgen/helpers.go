@@ -41,6 +41,8 @@ type LaterMember struct {
 	// Undetectable is set if the size field covered this member's place before
 	// the member was there.
 	Undetectable bool
+
+	uniqueName bool // no other struct with a size field has a member of this name
 }
 
 // HelpersOf returns the helpers in the header of each API of s.
@@ -101,7 +103,7 @@ func (h *Helpers) sizedStruct(s *spec.Struct, names *namespace) *SizedStruct {
 		if !s.Since.Before(f.Since) || f.Name == "" || f.Meaning == spec.Reserved || flexible(f) {
 			continue
 		}
-		member := &LaterMember{Field: f, Undetectable: h.undetectable(s, i)}
+		member := &LaterMember{Field: f, Undetectable: h.undetectable(s, i), uniqueName: names.members[f.Name] == 1}
 		if !f.Bitfield {
 			member.Accessor = names.claim(s.Name+"_"+f.Name, "", "_fn")
 		}

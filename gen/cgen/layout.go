@@ -70,7 +70,7 @@ func (h *header) memberAsserts(outer, path string, base int, s *spec.Struct, lay
 			continue
 		}
 		if f.Name != "" {
-			h.linef("%s_MEMBER_(%s, %s, %d, %d);", h.macroStem(), outer, path+f.Name, base+place.Offset, place.Size)
+			h.linef("%s_MEMBER_(%s, %s, %d, %d);", h.macroStem(), outer, path+h.member(f), base+place.Offset, place.Size)
 			inside += f.Name + "."
 		}
 		if inner := f.Type.InPlace(); inner != nil && !h.hidden(f) {

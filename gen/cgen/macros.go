@@ -74,14 +74,18 @@ func (h *header) hasMacro() {
 	if h.api.HasMacro == "" {
 		return
 	}
-	size := h.sizeFieldName()
 	h.comment(fmt.Sprintf("True if ptr is not NULL and its %s covers member. It works on any struct with that field, "+
-		"and does not test whether the member is NULL.", size))
-	// Subtracting addresses needs no name for the struct, and so no __typeof__.
+		"and does not test whether the member is NULL.", h.sizeFieldName()))
+	h.defineHas("member")
+	h.blank()
+}
+
+// defineHas subtracts addresses, which needs no name for the struct and so no __typeof__.
+func (h *header) defineHas(member string) {
 	h.linef(`#define %s(ptr, member) \
     ((uintptr_t)(ptr) != 0 && \
-     (uintptr_t)&(ptr)->member - (uintptr_t)(ptr) + sizeof((ptr)->member) <= (uintptr_t)(ptr)->%s)`, h.api.HasMacro, size)
-	h.blank()
+     (uintptr_t)&(ptr)->%s - (uintptr_t)(ptr) + sizeof((ptr)->%[2]s) <= \
+         (uintptr_t)(ptr)->%s)`, h.api.HasMacro, member, h.sizeFieldName())
 }
 
 // sizeFieldName returns what the API calls a size field, going by its main table.

@@ -6,6 +6,7 @@ import (
 	"strings"
 	"testing"
 
+	"abikit/gen/cgen"
 	"abikit/spec"
 	"abikit/spec/cheader"
 	"abikit/spec/spectest"
@@ -64,6 +65,7 @@ decls:
       - {field: size, type: size as uint16_t}
       - {field: id, type: uint64_t}
       - {field: name, type: "string as char[16]", since: 1.1}
+      - {field: limit, type: int, since: 1.1}
       - {field: fixed, type: const int, since: 1.1}
       - {field: bits, type: unsigned, bits: 3, since: 1.1}
       - {field: u, since: 1.1, union: [{field: i, type: int64_t}, {field: d, type: double}]}
@@ -121,5 +123,23 @@ func TestTextStaysText(t *testing.T) {
 	}
 	if strings.ContainsAny(s.text(t), "\x00\r\x1b\u202e\u2028") {
 		t.Error("the header holds a control character")
+	}
+}
+
+func TestLiteralStaysWholeInAnExpression(t *testing.T) {
+	for want, literal := range map[string]spec.Literal{
+		"10u":                     {C: "10u"},
+		"(1 << 3)":                {C: "1 << 3"},
+		"(1u << 20)":              {C: "(1u << 20)"},
+		"((1) + (2))":             {C: "(1) + (2)"},
+		"')'":                     {C: "')'"},
+		"('(' + 1)":               {C: "'(' + 1"},
+		"(-7)":                    {Int: -7, Type: "int"},
+		"18446744073709551615ull": {Int: -1, Type: "unsigned long long"},
+		"(2e+00f)":                {Kind: spec.FloatLiteral, Float: 2, Type: "float"},
+	} {
+		if got := cgen.Literal(literal); got != want {
+			t.Errorf("got %s, want %s", got, want)
+		}
 	}
 }

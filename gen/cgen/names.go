@@ -14,10 +14,11 @@ import (
 type namespace struct {
 	taken   map[string]bool
 	sharers map[string]int // APIs by prefix
+	members map[string]int // structs with a size field, by the names of their members
 }
 
 func newNamespace(s *spec.Spec) *namespace {
-	n := &namespace{taken: map[string]bool{}, sharers: map[string]int{}}
+	n := &namespace{taken: map[string]bool{}, sharers: map[string]int{}, members: map[string]int{}}
 	for _, api := range s.APIs {
 		n.sharers[api.Prefix]++
 		n.take(api.MajorMacro, api.MinorMacro, api.VersionMacro, api.MajorOfMacro, api.MinorOfMacro,
@@ -27,6 +28,12 @@ func newNamespace(s *spec.Spec) *namespace {
 			switch d := d.(type) {
 			case *spec.Export:
 				n.take(d.PointerType, d.SymbolMacro)
+			case *spec.Struct:
+				if d.SizeField() != nil {
+					for _, f := range d.Fields {
+						n.members[f.Name]++
+					}
+				}
 			case *spec.Enum:
 				for _, v := range d.Values {
 					n.take(v.Name)

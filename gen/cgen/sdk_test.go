@@ -19,18 +19,23 @@ func TestHeadersAreCleanEverywhere(t *testing.T) {
 		"gcc":   "gcc",
 		"clang": "clang",
 		"mingw": "x86_64-w64-mingw32-gcc",
-		"msvc":  msvc + " -U__clang__ -Wno-unused-function -Wno-extern-c-compat",
-		"32bit": "clang --target=i686-linux-gnu -ffreestanding -isystem testdata/msvc",
+		"msvc":  msvc + " -U__clang__ -Wno-unused-function",
 	} {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()
 			words := strings.Fields(command)
 			testkit.Need(t, words[0])
 			for _, language := range languages {
-				s.mustCompile(t, read(t, "author.c"), words[0], words[1:], strict, language, s.headers(), stdin)
+				s.mustCompile(t, read(t, "author.c"), words[0], strict, words[1:], language, s.headers(), stdin)
 			}
 		})
 	}
+}
+
+func TestHeadersCompileWhereTheLayoutIsAnother(t *testing.T) {
+	testkit.Need(t, "clang")
+	s := generate(t, ours(t))
+	s.mustCompile(t, "", "clang", strings.Fields("--target=i686-linux-gnu -ffreestanding -isystem testdata/msvc"), strict, c99, syntax, s.headers())
 }
 
 // A failure's exit status is the line of the check in author.c.
@@ -100,10 +105,14 @@ func TestTargetKeepsTheLayoutAndReachesNewerMembersSafely(t *testing.T) {
 			printf("%x %d: %d %d", READYUP_PLUGIN_API_VERSION, SCO_API_MINOR, RU_API_HAS(&api, dev_mode), !!ru_api_dev_mode(&api));
 			api.struct_size = 704;
 			printf(", %d %d", RU_API_HAS(&api, dev_mode), ru_api_dev_mode(&api)(api.self));
+			ru_tick_info tick = {32, 0, 0, 9, 0};
+			int simulating = 0;
+			printf(", %d %d", RU_API_HAS(&tick, simulating), RU_API_HAS(&tick, game_time));
+			if (ru_tick_info_simulating(&tick, &simulating)) printf(" %d", simulating);
 			return api.get_player ? 1 : 0;
 		}`
 	for _, language := range [][]string{c99, cxx17} {
-		if got, want := s.run(t, source, language), "10001 0: 0 0, 1 5"; got != want {
+		if got, want := s.run(t, source, language), "10001 0: 0 0, 1 5, 1 0 9"; got != want {
 			t.Errorf("%v: got %q, want %q", language, got, want)
 		}
 	}

@@ -2,6 +2,7 @@ package cgen
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 
 	"abikit/gen/prose"
@@ -20,10 +21,18 @@ func forward(s *spec.Struct) string {
 func typeName(s *spec.Struct) string { return (&spec.Type{Kind: spec.Named, Decl: s}).String() }
 
 func keyword(s *spec.Struct) string {
-	if s.Align > 0 {
-		return fmt.Sprintf("%s __attribute__((aligned(%d)))", s.Keyword(), s.Align)
+	text := s.Keyword()
+	if allPacked(s) { // on each member it would mean the same, but gcc warns of a packed char
+		text += " __attribute__((packed))"
 	}
-	return s.Keyword()
+	if s.Align > 0 {
+		text += fmt.Sprintf(" __attribute__((aligned(%d)))", s.Align)
+	}
+	return text
+}
+
+func allPacked(s *spec.Struct) bool {
+	return len(s.Fields) > 0 && !slices.ContainsFunc(s.Fields, func(f *spec.Field) bool { return !f.Packed })
 }
 
 func (h *header) structure(s *spec.Struct) {
@@ -67,6 +76,8 @@ func (h *header) packed(s *spec.Struct, write func()) {
 }
 
 func (h *header) members(s *spec.Struct) {
+	outer := h.allPacked
+	h.allPacked = allPacked(s)
 	h.depth++
 	for rest := s.Fields; len(rest) > 0; {
 		hidden, n := h.hidden(rest[0]), 1
@@ -84,6 +95,7 @@ func (h *header) members(s *spec.Struct) {
 		rest = rest[n:]
 	}
 	h.depth--
+	h.allPacked = outer
 }
 
 func (h *header) run(s *spec.Struct, fields []*spec.Field) {
@@ -96,54 +108,15 @@ func (h *header) run(s *spec.Struct, fields []*spec.Field) {
 			}
 			h.describeFunc(&f.Item, sig, prose.Join(prose.Refusals(s, sig), h.Caveat(s, f)))
 		}
-		h.declaration("", f)
+		h.field(f)
 	}
 }
 
-func (h *header) hidden(f *spec.Field) bool { return h.api.TargetMacro != "" && h.later[f] != nil }
-
-// hideable writes the members that one minor added. For an older target each is
-// wrapped in a struct: it keeps its name, place and size, so that tests for it
-// compile, but cannot be called, read or assigned.
-func (h *header) hideable(s *spec.Struct, fields []*spec.Field) {
-	since := fields[0].Since
-	h.ifTargeted(since)
-	h.run(s, fields)
-	h.linef("#else")
-	reason := fmt.Sprintf("needs_%d_%d", since.Major, since.Minor)
-	var functions []string
-	for _, f := range fields {
-		if f.Func() == nil || f.Packed || f.Align > 0 {
-			h.slots(reason, functions)
-			functions = nil
-			h.declaration("", wrapped(f, reason))
-		} else {
-			functions = append(functions, f.Name)
-		}
-	}
-	h.slots(reason, functions)
-	h.linef("#endif")
-}
-
-// slots writes a run of wrapped functions as one declaration.
-func (h *header) slots(reason string, names []string) {
-	if len(names) == 0 {
-		return
-	}
-	text := fmt.Sprintf("struct { void (*%s)(void); } %s;", reason, strings.Join(names, ", "))
-	for i, line := range wrap(text, width-2*len(indent)) {
-		h.linef("%s%s", strings.Repeat(indent, min(i, 1)), line)
-	}
-}
-
-func wrapped(f *spec.Field, reason string) *spec.Field {
-	outer := *f
-	if f.Bitfield { // it has no address to test, so another name will do
-		outer.Name += "_" + reason
-		return &outer
-	}
-	outer.Type = spelled("struct { " + f.Type.Declare(reason) + "; }")
-	return &outer
+// field writes a member, less the attribute that its struct carries for all of them.
+func (h *header) field(f *spec.Field) {
+	plain := *f
+	plain.Packed = f.Packed && !h.allPacked
+	h.declaration("", &plain)
 }
 
 // spelled makes a type of C text, for the declarator printer to build on.

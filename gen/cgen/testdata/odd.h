@@ -5,9 +5,9 @@
 #include <stddef.h>
 #include <stdint.h>
 
-#define ODD_MASK 1 << 3
-#define ODD_LOW -7
-#define ODD_RATIO 1.5e-3f
+#define ODD_MASK (1 << 3)
+#define ODD_LOW (-7)
+#define ODD_RATIO 1.5f
 #define ODD_MARK ')'
 #define ODD_TEXT "tab\t\"quote\" \xc3\xa9" "1"
 #define ODD_TWICE(x) ((x) * 2)

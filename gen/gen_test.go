@@ -1,0 +1,108 @@
+package gen
+
+import (
+	"bytes"
+	"fmt"
+	"maps"
+	"path/filepath"
+	"runtime"
+	"strings"
+	"testing"
+
+	"abikit/gen/cgen"
+	"abikit/gen/markdown"
+	"abikit/internal/testkit"
+	"abikit/spec"
+)
+
+func TestCommittedOutputIsCurrent(t *testing.T) {
+	file := filepath.Join(testkit.Root(), "spec", "abi.yaml")
+	var runs [2]map[string][]byte
+	for i := range runs {
+		s, err := spec.Load(file)
+		if err == nil {
+			runs[i], err = Files(s)
+		}
+		if err != nil {
+			t.Fatal(err)
+		}
+	}
+	if !maps.EqualFunc(runs[0], runs[1], bytes.Equal) {
+		t.Error("two runs gave different files")
+	}
+	plan, err := Compare(testkit.Root(), file, runs[0])
+	if err != nil {
+		t.Fatal(err)
+	}
+	for _, c := range plan.Changes {
+		t.Errorf("%s is %s; run abigen", c.Path, c.State)
+	}
+}
+
+// large returns a spec with a table of n functions, a tenth as many structs and
+// a hundredth as many minors.
+func large(tb testing.TB, n int) *spec.Spec {
+	var text strings.Builder
+	fmt.Fprintf(&text, "api: big\nreleased: 1.%d\noutput: {module: big}\ndecls:\n", n/100)
+	for i := range n / 10 {
+		fmt.Fprintf(&text, "  - {struct: big_s%d, members: [{field: size, type: size as uint64_t}, {field: x, type: int, since: 1.1}]}\n", i)
+	}
+	text.WriteString("  - table: big_api\n    members:\n      - {field: size, type: size as uint32_t}\n      - {field: version, type: version as uint32_t}\n")
+	for i := range n {
+		fmt.Fprintf(&text, "      - {func: f%d, since: 1.%d, doc: Reads a big_s0., params: {s: const big_s%d*}, returns: ok as int}\n", i, i/100, i/10)
+	}
+	s, err := spec.Parse("big.yaml", []byte(text.String()))
+	if err != nil {
+		tb.Fatal(err)
+	}
+	return s
+}
+
+func TestMemoryGrowsWithTheSpec(t *testing.T) {
+	allocated := func(n int) float64 {
+		s := large(t, n)
+		var before, after runtime.MemStats
+		runtime.ReadMemStats(&before)
+		_, headerErr := cgen.Files(s)
+		_, pageErr := markdown.Files(s)
+		runtime.ReadMemStats(&after)
+		if headerErr != nil || pageErr != nil {
+			t.Fatal(headerErr, pageErr)
+		}
+		return float64(after.TotalAlloc - before.TotalAlloc)
+	}
+	if ratio := allocated(3000) / allocated(300); ratio > 13 {
+		t.Errorf("ten times the spec takes %.1f times the memory", ratio)
+	}
+}
+
+// The time for each function should not rise with their number.
+func BenchmarkFiles(b *testing.B) {
+	for _, emitter := range []struct {
+		name  string
+		files func(*spec.Spec) (map[string][]byte, error)
+	}{{"c", cgen.Files}, {"markdown", markdown.Files}, {"all", Files}} {
+		for _, n := range []int{1000, 10000} {
+			b.Run(fmt.Sprintf("%s/%d", emitter.name, n), func(b *testing.B) {
+				s := large(b, n)
+				for b.Loop() {
+					if _, err := emitter.files(s); err != nil {
+						b.Fatal(err)
+					}
+				}
+				b.ReportMetric(float64(b.Elapsed().Nanoseconds())/float64(b.N*n), "ns/function")
+			})
+		}
+	}
+}
+
+func FuzzRecordNamesOnlyLocalFiles(f *testing.F) {
+	f.Add("abi.yaml\tinclude/a.h\r\n<<<<<<< ours\nabi.yaml\t../outside.h\nabi.yaml\t/etc/a.h")
+	f.Fuzz(func(t *testing.T, text string) {
+		for name := range parseRecord(text) {
+			if path := filepath.Join("out", name); filepath.IsAbs(name) || !strings.HasPrefix(path, "out") {
+				t.Errorf("%q lies outside the output folder", name)
+			}
+		}
+	})
+}
