@@ -19,6 +19,9 @@ func (p *page) paragraphs(text string) string {
 	lines := prose.Lines(text)
 	for i, line := range lines {
 		lines[i] = blockMark.ReplaceAllStringFunc(p.inline(strings.TrimSpace(line)), func(mark string) string {
+			if mark == "=" { // not every renderer lets a backslash escape it
+				return "&#61;"
+			}
 			return mark[:len(mark)-1] + `\` + mark[len(mark)-1:]
 		})
 	}

@@ -43,7 +43,8 @@ extern "C" {
  * and does not test whether the member is NULL. */
 #define SCO_API_HAS(ptr, member) \
     ((uintptr_t)(ptr) != 0 && \
-     (uintptr_t)&(ptr)->member - (uintptr_t)(ptr) + sizeof((ptr)->member) <= (uintptr_t)(ptr)->size)
+     (uintptr_t)&(ptr)->member - (uintptr_t)(ptr) + sizeof((ptr)->member) <= \
+         (uintptr_t)(ptr)->size)
 
 /* Goes before each entry point that a plugin defines. It does not give C linkage. */
 #if defined(_WIN32)
@@ -376,11 +377,13 @@ typedef void (*sco_plugin_unload_fn)(void);
 
 static inline uint64_t sco_min_(uint64_t a, uint64_t b) { return a < b ? a : b; }
 
-/* Copies size bytes, and zeroes the rest of the room. */
-static inline void sco_copy_(void *to, uint64_t room, const void *from, uint64_t size) {
+static inline void sco_copy_(void *to, const void *from, uint64_t size) {
     uint64_t i;
     for (i = 0; i < size; i++) ((unsigned char *)to)[i] = ((const unsigned char *)from)[i];
-    for (; i < room; i++) ((unsigned char *)to)[i] = 0;
+}
+
+static inline void sco_zero_(void *to, uint64_t start, uint64_t end) {
+    for (; start < end; start++) ((unsigned char *)to)[start] = 0;
 }
 
 /* Copying between structs of different minors. Neither pointer may be NULL.
@@ -390,37 +393,37 @@ static inline void sco_copy_(void *to, uint64_t room, const void *from, uint64_t
  * cover, and leaves the size field as it was. */
 static inline void sco_command_copy_in(sco_command *to, const sco_command *from) {
     const uint64_t size = sco_min_((uint64_t)from->size, sizeof *to);
-    sco_copy_(to, sizeof *to, from, size);
+    sco_copy_(to, from, size);
+    sco_zero_(to, size, sizeof *to);
     to->size = (uint32_t)size;
 }
 static inline void sco_command_copy_out(sco_command *to, const sco_command *from) {
     const uint32_t room = to->size;
-    const uint64_t size = sco_min_((uint64_t)room, sco_min_((uint64_t)from->size, sizeof *to));
-    sco_copy_(to, size, from, size);
+    sco_copy_(to, from, sco_min_((uint64_t)room, sco_min_((uint64_t)from->size, sizeof *to)));
     to->size = room;
 }
 
 static inline void sco_api_copy_in(sco_api *to, const sco_api *from) {
     const uint64_t size = sco_min_((uint64_t)from->size, sizeof *to);
-    sco_copy_(to, sizeof *to, from, size);
+    sco_copy_(to, from, size);
+    sco_zero_(to, size, sizeof *to);
     to->size = (uint32_t)size;
 }
 static inline void sco_api_copy_out(sco_api *to, const sco_api *from) {
     const uint32_t room = to->size;
-    const uint64_t size = sco_min_((uint64_t)room, sco_min_((uint64_t)from->size, sizeof *to));
-    sco_copy_(to, size, from, size);
+    sco_copy_(to, from, sco_min_((uint64_t)room, sco_min_((uint64_t)from->size, sizeof *to)));
     to->size = room;
 }
 
 static inline void sco_plugin_info_copy_in(sco_plugin_info *to, const sco_plugin_info *from) {
     const uint64_t size = sco_min_((uint64_t)from->size, sizeof *to);
-    sco_copy_(to, sizeof *to, from, size);
+    sco_copy_(to, from, size);
+    sco_zero_(to, size, sizeof *to);
     to->size = (uint32_t)size;
 }
 static inline void sco_plugin_info_copy_out(sco_plugin_info *to, const sco_plugin_info *from) {
     const uint32_t room = to->size;
-    const uint64_t size = sco_min_((uint64_t)room, sco_min_((uint64_t)from->size, sizeof *to));
-    sco_copy_(to, size, from, size);
+    sco_copy_(to, from, sco_min_((uint64_t)room, sco_min_((uint64_t)from->size, sizeof *to)));
     to->size = room;
 }
 
@@ -479,7 +482,7 @@ enum {
 #define SCO_ACCESSOR_(name, type, size, member) \
     static inline name##_fn name(const type *from) { \
         name##_fn fn = 0; \
-        if (SCO_COVERS_(type, from, size, member)) sco_copy_(&fn, sizeof fn, &from->member, sizeof fn); \
+        if (SCO_COVERS_(type, from, size, member)) sco_copy_(&fn, &from->member, sizeof fn); \
         return fn; \
     }
 

@@ -7,7 +7,6 @@
 #ifndef SCO_SETTINGS_H
 #define SCO_SETTINGS_H
 
-#include <stddef.h>
 #include <stdint.h>
 
 #include "sco_api.h"
@@ -104,11 +103,13 @@ typedef struct sco_settings_v1 {
 
 static inline uint64_t sco_settings_min_(uint64_t a, uint64_t b) { return a < b ? a : b; }
 
-/* Copies size bytes, and zeroes the rest of the room. */
-static inline void sco_settings_copy_(void *to, uint64_t room, const void *from, uint64_t size) {
+static inline void sco_settings_copy_(void *to, const void *from, uint64_t size) {
     uint64_t i;
     for (i = 0; i < size; i++) ((unsigned char *)to)[i] = ((const unsigned char *)from)[i];
-    for (; i < room; i++) ((unsigned char *)to)[i] = 0;
+}
+
+static inline void sco_settings_zero_(void *to, uint64_t start, uint64_t end) {
+    for (; start < end; start++) ((unsigned char *)to)[start] = 0;
 }
 
 /* Copying between structs of different minors. Neither pointer may be NULL.
@@ -118,25 +119,25 @@ static inline void sco_settings_copy_(void *to, uint64_t room, const void *from,
  * cover, and leaves the size field as it was. */
 static inline void sco_settings_changed_copy_in(sco_settings_changed *to, const sco_settings_changed *from) {
     const uint64_t size = sco_settings_min_((uint64_t)from->size, sizeof *to);
-    sco_settings_copy_(to, sizeof *to, from, size);
+    sco_settings_copy_(to, from, size);
+    sco_settings_zero_(to, size, sizeof *to);
     to->size = (uint32_t)size;
 }
 static inline void sco_settings_changed_copy_out(sco_settings_changed *to, const sco_settings_changed *from) {
     const uint32_t room = to->size;
-    const uint64_t size = sco_settings_min_((uint64_t)room, sco_settings_min_((uint64_t)from->size, sizeof *to));
-    sco_settings_copy_(to, size, from, size);
+    sco_settings_copy_(to, from, sco_settings_min_((uint64_t)room, sco_settings_min_((uint64_t)from->size, sizeof *to)));
     to->size = room;
 }
 
 static inline void sco_settings_v1_copy_in(sco_settings_v1 *to, const sco_settings_v1 *from) {
     const uint64_t size = sco_settings_min_((uint64_t)from->size, sizeof *to);
-    sco_settings_copy_(to, sizeof *to, from, size);
+    sco_settings_copy_(to, from, size);
+    sco_settings_zero_(to, size, sizeof *to);
     to->size = (uint32_t)size;
 }
 static inline void sco_settings_v1_copy_out(sco_settings_v1 *to, const sco_settings_v1 *from) {
     const uint32_t room = to->size;
-    const uint64_t size = sco_settings_min_((uint64_t)room, sco_settings_min_((uint64_t)from->size, sizeof *to));
-    sco_settings_copy_(to, size, from, size);
+    sco_settings_copy_(to, from, sco_settings_min_((uint64_t)room, sco_settings_min_((uint64_t)from->size, sizeof *to)));
     to->size = room;
 }
 

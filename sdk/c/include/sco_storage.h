@@ -11,7 +11,6 @@
 #ifndef SCO_STORAGE_H
 #define SCO_STORAGE_H
 
-#include <stddef.h>
 #include <stdint.h>
 
 #include "sco_api.h"
@@ -243,11 +242,13 @@ typedef struct sco_storage_v1 {
 
 static inline uint64_t sco_storage_min_(uint64_t a, uint64_t b) { return a < b ? a : b; }
 
-/* Copies size bytes, and zeroes the rest of the room. */
-static inline void sco_storage_copy_(void *to, uint64_t room, const void *from, uint64_t size) {
+static inline void sco_storage_copy_(void *to, const void *from, uint64_t size) {
     uint64_t i;
     for (i = 0; i < size; i++) ((unsigned char *)to)[i] = ((const unsigned char *)from)[i];
-    for (; i < room; i++) ((unsigned char *)to)[i] = 0;
+}
+
+static inline void sco_storage_zero_(void *to, uint64_t start, uint64_t end) {
+    for (; start < end; start++) ((unsigned char *)to)[start] = 0;
 }
 
 /* Copying between structs of different minors. Neither pointer may be NULL.
@@ -257,13 +258,13 @@ static inline void sco_storage_copy_(void *to, uint64_t room, const void *from, 
  * cover, and leaves the size field as it was. */
 static inline void sco_storage_v1_copy_in(sco_storage_v1 *to, const sco_storage_v1 *from) {
     const uint64_t size = sco_storage_min_((uint64_t)from->size, sizeof *to);
-    sco_storage_copy_(to, sizeof *to, from, size);
+    sco_storage_copy_(to, from, size);
+    sco_storage_zero_(to, size, sizeof *to);
     to->size = (uint32_t)size;
 }
 static inline void sco_storage_v1_copy_out(sco_storage_v1 *to, const sco_storage_v1 *from) {
     const uint32_t room = to->size;
-    const uint64_t size = sco_storage_min_((uint64_t)room, sco_storage_min_((uint64_t)from->size, sizeof *to));
-    sco_storage_copy_(to, size, from, size);
+    sco_storage_copy_(to, from, sco_storage_min_((uint64_t)room, sco_storage_min_((uint64_t)from->size, sizeof *to)));
     to->size = room;
 }
 
@@ -273,7 +274,7 @@ static inline void sco_storage_v1_copy_out(sco_storage_v1 *to, const sco_storage
 #define SCO_STORAGE_ACCESSOR_(name, type, size, member) \
     static inline name##_fn name(const type *from) { \
         name##_fn fn = 0; \
-        if (SCO_STORAGE_COVERS_(type, from, size, member)) sco_storage_copy_(&fn, sizeof fn, &from->member, sizeof fn); \
+        if (SCO_STORAGE_COVERS_(type, from, size, member)) sco_storage_copy_(&fn, &from->member, sizeof fn); \
         return fn; \
     }
 

@@ -241,11 +241,13 @@ typedef struct ru_fleet_v1 {
 
 static inline uint64_t ru_fleet_min_(uint64_t a, uint64_t b) { return a < b ? a : b; }
 
-/* Copies size bytes, and zeroes the rest of the room. */
-static inline void ru_fleet_copy_(void *to, uint64_t room, const void *from, uint64_t size) {
+static inline void ru_fleet_copy_(void *to, const void *from, uint64_t size) {
     uint64_t i;
     for (i = 0; i < size; i++) ((unsigned char *)to)[i] = ((const unsigned char *)from)[i];
-    for (; i < room; i++) ((unsigned char *)to)[i] = 0;
+}
+
+static inline void ru_fleet_zero_(void *to, uint64_t start, uint64_t end) {
+    for (; start < end; start++) ((unsigned char *)to)[start] = 0;
 }
 
 /* Copying between structs of different minors. Neither pointer may be NULL.
@@ -255,37 +257,37 @@ static inline void ru_fleet_copy_(void *to, uint64_t room, const void *from, uin
  * cover, and leaves the size field as it was. */
 static inline void ru_fleet_status_copy_in(ru_fleet_status *to, const ru_fleet_status *from) {
     const uint64_t size = ru_fleet_min_((uint64_t)from->struct_size, sizeof *to);
-    ru_fleet_copy_(to, sizeof *to, from, size);
+    ru_fleet_copy_(to, from, size);
+    ru_fleet_zero_(to, size, sizeof *to);
     to->struct_size = (uint32_t)size;
 }
 static inline void ru_fleet_status_copy_out(ru_fleet_status *to, const ru_fleet_status *from) {
     const uint32_t room = to->struct_size;
-    const uint64_t size = ru_fleet_min_((uint64_t)room, ru_fleet_min_((uint64_t)from->struct_size, sizeof *to));
-    ru_fleet_copy_(to, size, from, size);
+    ru_fleet_copy_(to, from, ru_fleet_min_((uint64_t)room, ru_fleet_min_((uint64_t)from->struct_size, sizeof *to)));
     to->struct_size = room;
 }
 
 static inline void ru_fleet_msg_copy_in(ru_fleet_msg *to, const ru_fleet_msg *from) {
     const uint64_t size = ru_fleet_min_((uint64_t)from->struct_size, sizeof *to);
-    ru_fleet_copy_(to, sizeof *to, from, size);
+    ru_fleet_copy_(to, from, size);
+    ru_fleet_zero_(to, size, sizeof *to);
     to->struct_size = (uint32_t)size;
 }
 static inline void ru_fleet_msg_copy_out(ru_fleet_msg *to, const ru_fleet_msg *from) {
     const uint32_t room = to->struct_size;
-    const uint64_t size = ru_fleet_min_((uint64_t)room, ru_fleet_min_((uint64_t)from->struct_size, sizeof *to));
-    ru_fleet_copy_(to, size, from, size);
+    ru_fleet_copy_(to, from, ru_fleet_min_((uint64_t)room, ru_fleet_min_((uint64_t)from->struct_size, sizeof *to)));
     to->struct_size = room;
 }
 
 static inline void ru_fleet_v1_copy_in(ru_fleet_v1 *to, const ru_fleet_v1 *from) {
     const uint64_t size = ru_fleet_min_((uint64_t)from->struct_size, sizeof *to);
-    ru_fleet_copy_(to, sizeof *to, from, size);
+    ru_fleet_copy_(to, from, size);
+    ru_fleet_zero_(to, size, sizeof *to);
     to->struct_size = (uint32_t)size;
 }
 static inline void ru_fleet_v1_copy_out(ru_fleet_v1 *to, const ru_fleet_v1 *from) {
     const uint32_t room = to->struct_size;
-    const uint64_t size = ru_fleet_min_((uint64_t)room, ru_fleet_min_((uint64_t)from->struct_size, sizeof *to));
-    ru_fleet_copy_(to, size, from, size);
+    ru_fleet_copy_(to, from, ru_fleet_min_((uint64_t)room, ru_fleet_min_((uint64_t)from->struct_size, sizeof *to)));
     to->struct_size = room;
 }
 
@@ -295,53 +297,53 @@ static inline void ru_fleet_v1_copy_out(ru_fleet_v1 *to, const ru_fleet_v1 *from
 #define RU_FLEET_ACCESSOR_(name, type, size, member) \
     static inline name##_fn name(const type *from) { \
         name##_fn fn = 0; \
-        if (RU_FLEET_COVERS_(type, from, size, member)) ru_fleet_copy_(&fn, sizeof fn, &from->member, sizeof fn); \
+        if (RU_FLEET_COVERS_(type, from, size, member)) ru_fleet_copy_(&fn, &from->member, sizeof fn); \
         return fn; \
     }
 
 static inline int ru_fleet_status_link_state(const ru_fleet_status *from, uint32_t *out) {
     if (!RU_FLEET_COVERS_(ru_fleet_status, from, struct_size, link_state)) return 0;
-    ru_fleet_copy_(out, sizeof from->link_state, &from->link_state, sizeof from->link_state);
+    ru_fleet_copy_(out, &from->link_state, sizeof from->link_state);
     return 1;
 }
 static inline int ru_fleet_status_sessions(const ru_fleet_status *from, uint32_t *out) {
     if (!RU_FLEET_COVERS_(ru_fleet_status, from, struct_size, sessions)) return 0;
-    ru_fleet_copy_(out, sizeof from->sessions, &from->sessions, sizeof from->sessions);
+    ru_fleet_copy_(out, &from->sessions, sizeof from->sessions);
     return 1;
 }
 static inline int ru_fleet_status_offline_ms(const ru_fleet_status *from, int64_t *out) {
     if (!RU_FLEET_COVERS_(ru_fleet_status, from, struct_size, offline_ms)) return 0;
-    ru_fleet_copy_(out, sizeof from->offline_ms, &from->offline_ms, sizeof from->offline_ms);
+    ru_fleet_copy_(out, &from->offline_ms, sizeof from->offline_ms);
     return 1;
 }
 static inline int ru_fleet_status_tx_seq(const ru_fleet_status *from, int64_t *out) {
     if (!RU_FLEET_COVERS_(ru_fleet_status, from, struct_size, tx_seq)) return 0;
-    ru_fleet_copy_(out, sizeof from->tx_seq, &from->tx_seq, sizeof from->tx_seq);
+    ru_fleet_copy_(out, &from->tx_seq, sizeof from->tx_seq);
     return 1;
 }
 static inline int ru_fleet_status_acked_seq(const ru_fleet_status *from, int64_t *out) {
     if (!RU_FLEET_COVERS_(ru_fleet_status, from, struct_size, acked_seq)) return 0;
-    ru_fleet_copy_(out, sizeof from->acked_seq, &from->acked_seq, sizeof from->acked_seq);
+    ru_fleet_copy_(out, &from->acked_seq, sizeof from->acked_seq);
     return 1;
 }
 static inline int ru_fleet_status_rx_seq(const ru_fleet_status *from, int64_t *out) {
     if (!RU_FLEET_COVERS_(ru_fleet_status, from, struct_size, rx_seq)) return 0;
-    ru_fleet_copy_(out, sizeof from->rx_seq, &from->rx_seq, sizeof from->rx_seq);
+    ru_fleet_copy_(out, &from->rx_seq, sizeof from->rx_seq);
     return 1;
 }
 static inline int ru_fleet_status_spool_bytes(const ru_fleet_status *from, uint64_t *out) {
     if (!RU_FLEET_COVERS_(ru_fleet_status, from, struct_size, spool_bytes)) return 0;
-    ru_fleet_copy_(out, sizeof from->spool_bytes, &from->spool_bytes, sizeof from->spool_bytes);
+    ru_fleet_copy_(out, &from->spool_bytes, sizeof from->spool_bytes);
     return 1;
 }
 static inline int ru_fleet_status_session_id(const ru_fleet_status *from, char out[64]) {
     if (!RU_FLEET_COVERS_(ru_fleet_status, from, struct_size, session_id)) return 0;
-    ru_fleet_copy_(out, sizeof from->session_id, &from->session_id, sizeof from->session_id);
+    ru_fleet_copy_(out, &from->session_id, sizeof from->session_id);
     return 1;
 }
 static inline int ru_fleet_status_last_error(const ru_fleet_status *from, char out[192]) {
     if (!RU_FLEET_COVERS_(ru_fleet_status, from, struct_size, last_error)) return 0;
-    ru_fleet_copy_(out, sizeof from->last_error, &from->last_error, sizeof from->last_error);
+    ru_fleet_copy_(out, &from->last_error, sizeof from->last_error);
     return 1;
 }
 

@@ -153,11 +153,13 @@ typedef struct ru_match_v1 {
 
 static inline uint64_t ru_match_min_(uint64_t a, uint64_t b) { return a < b ? a : b; }
 
-/* Copies size bytes, and zeroes the rest of the room. */
-static inline void ru_match_copy_(void *to, uint64_t room, const void *from, uint64_t size) {
+static inline void ru_match_copy_(void *to, const void *from, uint64_t size) {
     uint64_t i;
     for (i = 0; i < size; i++) ((unsigned char *)to)[i] = ((const unsigned char *)from)[i];
-    for (; i < room; i++) ((unsigned char *)to)[i] = 0;
+}
+
+static inline void ru_match_zero_(void *to, uint64_t start, uint64_t end) {
+    for (; start < end; start++) ((unsigned char *)to)[start] = 0;
 }
 
 /* Copying between structs of different minors. Neither pointer may be NULL.
@@ -167,49 +169,49 @@ static inline void ru_match_copy_(void *to, uint64_t room, const void *from, uin
  * cover, and leaves the size field as it was. */
 static inline void ru_match_status_copy_in(ru_match_status *to, const ru_match_status *from) {
     const uint64_t size = ru_match_min_((uint64_t)from->struct_size, sizeof *to);
-    ru_match_copy_(to, sizeof *to, from, size);
+    ru_match_copy_(to, from, size);
+    ru_match_zero_(to, size, sizeof *to);
     to->struct_size = (uint32_t)size;
 }
 static inline void ru_match_status_copy_out(ru_match_status *to, const ru_match_status *from) {
     const uint32_t room = to->struct_size;
-    const uint64_t size = ru_match_min_((uint64_t)room, ru_match_min_((uint64_t)from->struct_size, sizeof *to));
-    ru_match_copy_(to, size, from, size);
+    ru_match_copy_(to, from, ru_match_min_((uint64_t)room, ru_match_min_((uint64_t)from->struct_size, sizeof *to)));
     to->struct_size = room;
 }
 
 static inline void ru_match_player_stats_copy_in(ru_match_player_stats *to, const ru_match_player_stats *from) {
     const uint64_t size = ru_match_min_((uint64_t)from->struct_size, sizeof *to);
-    ru_match_copy_(to, sizeof *to, from, size);
+    ru_match_copy_(to, from, size);
+    ru_match_zero_(to, size, sizeof *to);
     to->struct_size = (uint32_t)size;
 }
 static inline void ru_match_player_stats_copy_out(ru_match_player_stats *to, const ru_match_player_stats *from) {
     const uint32_t room = to->struct_size;
-    const uint64_t size = ru_match_min_((uint64_t)room, ru_match_min_((uint64_t)from->struct_size, sizeof *to));
-    ru_match_copy_(to, size, from, size);
+    ru_match_copy_(to, from, ru_match_min_((uint64_t)room, ru_match_min_((uint64_t)from->struct_size, sizeof *to)));
     to->struct_size = room;
 }
 
 static inline void ru_match_map_info_copy_in(ru_match_map_info *to, const ru_match_map_info *from) {
     const uint64_t size = ru_match_min_((uint64_t)from->struct_size, sizeof *to);
-    ru_match_copy_(to, sizeof *to, from, size);
+    ru_match_copy_(to, from, size);
+    ru_match_zero_(to, size, sizeof *to);
     to->struct_size = (uint32_t)size;
 }
 static inline void ru_match_map_info_copy_out(ru_match_map_info *to, const ru_match_map_info *from) {
     const uint32_t room = to->struct_size;
-    const uint64_t size = ru_match_min_((uint64_t)room, ru_match_min_((uint64_t)from->struct_size, sizeof *to));
-    ru_match_copy_(to, size, from, size);
+    ru_match_copy_(to, from, ru_match_min_((uint64_t)room, ru_match_min_((uint64_t)from->struct_size, sizeof *to)));
     to->struct_size = room;
 }
 
 static inline void ru_match_v1_copy_in(ru_match_v1 *to, const ru_match_v1 *from) {
     const uint64_t size = ru_match_min_((uint64_t)from->struct_size, sizeof *to);
-    ru_match_copy_(to, sizeof *to, from, size);
+    ru_match_copy_(to, from, size);
+    ru_match_zero_(to, size, sizeof *to);
     to->struct_size = (uint32_t)size;
 }
 static inline void ru_match_v1_copy_out(ru_match_v1 *to, const ru_match_v1 *from) {
     const uint32_t room = to->struct_size;
-    const uint64_t size = ru_match_min_((uint64_t)room, ru_match_min_((uint64_t)from->struct_size, sizeof *to));
-    ru_match_copy_(to, size, from, size);
+    ru_match_copy_(to, from, ru_match_min_((uint64_t)room, ru_match_min_((uint64_t)from->struct_size, sizeof *to)));
     to->struct_size = room;
 }
 
@@ -219,7 +221,7 @@ static inline void ru_match_v1_copy_out(ru_match_v1 *to, const ru_match_v1 *from
 #define RU_MATCH_ACCESSOR_(name, type, size, member) \
     static inline name##_fn name(const type *from) { \
         name##_fn fn = 0; \
-        if (RU_MATCH_COVERS_(type, from, size, member)) ru_match_copy_(&fn, sizeof fn, &from->member, sizeof fn); \
+        if (RU_MATCH_COVERS_(type, from, size, member)) ru_match_copy_(&fn, &from->member, sizeof fn); \
         return fn; \
     }
 

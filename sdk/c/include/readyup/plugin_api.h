@@ -53,7 +53,8 @@ extern "C" {
  * field, and does not test whether the member is NULL. */
 #define RU_API_HAS(ptr, member) \
     ((uintptr_t)(ptr) != 0 && \
-     (uintptr_t)&(ptr)->member - (uintptr_t)(ptr) + sizeof((ptr)->member) <= (uintptr_t)(ptr)->struct_size)
+     (uintptr_t)&(ptr)->member - (uintptr_t)(ptr) + sizeof((ptr)->member) <= \
+         (uintptr_t)(ptr)->struct_size)
 
 /* Goes before each entry point that a plugin defines. It does not give C linkage. */
 #if defined(_WIN32)
@@ -166,13 +167,13 @@ typedef struct ru_tick_info {
      * True if not 0. Since: 1.2. */
     int simulating;
 #else
-    struct { int needs_1_2; } simulating;
+    int simulating_needs_1_2;
 #endif
 #if !defined(RU_API_TARGET_MINOR) || RU_API_TARGET_MINOR >= 20
     /* Seconds on the engine's clock, or NaN if not known. Since: 1.20. */
     double game_time;
 #else
-    struct { double needs_1_20; } game_time;
+    double game_time_needs_1_20;
 #endif
 } ru_tick_info;
 
@@ -296,7 +297,7 @@ typedef struct ru_player {
      * userid). Since: 1.2. */
     int userid;
 #else
-    struct { int needs_1_2; } userid;
+    int userid_needs_1_2;
 #endif
 } ru_player;
 
@@ -1103,16 +1104,39 @@ static inline void ru_logf(const ru_api* api, int level, const char* fmt, ...) {
 #define RU_OFFSET_(type, member) offsetof(type, member)
 #endif
 
+/* A field that is too new for the target has another name, which this looks up. */
+#define RU_SECOND_(first, second, ...) second
+#define RU_PICK_(list) RU_SECOND_ list
+#define RU_NAME_(member) RU_PICK_((RU_RENAMED_##member, member, ~))
+#ifdef RU_API_TARGET_MINOR
+#if RU_API_TARGET_MINOR < 2
+#define RU_RENAMED_simulating ~, simulating_needs_1_2
+#endif
+#if RU_API_TARGET_MINOR < 20
+#define RU_RENAMED_game_time ~, game_time_needs_1_20
+#endif
+#if RU_API_TARGET_MINOR < 2
+#define RU_RENAMED_userid ~, userid_needs_1_2
+#endif
+#undef RU_API_HAS
+#define RU_API_HAS(ptr, member) \
+    ((uintptr_t)(ptr) != 0 && \
+     (uintptr_t)&(ptr)->RU_NAME_(member) - (uintptr_t)(ptr) + sizeof((ptr)->RU_NAME_(member)) <= \
+         (uintptr_t)(ptr)->struct_size)
+#endif
+
 #define RU_COVERS_(type, ptr, size, member) \
     ((ptr) && RU_OFFSET_(type, member) + sizeof((ptr)->member) <= (uint64_t)(ptr)->size)
 
 static inline uint64_t ru_min_(uint64_t a, uint64_t b) { return a < b ? a : b; }
 
-/* Copies size bytes, and zeroes the rest of the room. */
-static inline void ru_copy_(void *to, uint64_t room, const void *from, uint64_t size) {
+static inline void ru_copy_(void *to, const void *from, uint64_t size) {
     uint64_t i;
     for (i = 0; i < size; i++) ((unsigned char *)to)[i] = ((const unsigned char *)from)[i];
-    for (; i < room; i++) ((unsigned char *)to)[i] = 0;
+}
+
+static inline void ru_zero_(void *to, uint64_t start, uint64_t end) {
+    for (; start < end; start++) ((unsigned char *)to)[start] = 0;
 }
 
 /* Copying between structs of different minors. Neither pointer may be NULL.
@@ -1122,85 +1146,85 @@ static inline void ru_copy_(void *to, uint64_t room, const void *from, uint64_t 
  * cover, and leaves the size field as it was. */
 static inline void ru_command_ctx_copy_in(ru_command_ctx *to, const ru_command_ctx *from) {
     const uint64_t size = ru_min_((uint64_t)from->struct_size, sizeof *to);
-    ru_copy_(to, sizeof *to, from, size);
+    ru_copy_(to, from, size);
+    ru_zero_(to, size, sizeof *to);
     to->struct_size = (uint32_t)size;
 }
 static inline void ru_command_ctx_copy_out(ru_command_ctx *to, const ru_command_ctx *from) {
     const uint32_t room = to->struct_size;
-    const uint64_t size = ru_min_((uint64_t)room, ru_min_((uint64_t)from->struct_size, sizeof *to));
-    ru_copy_(to, size, from, size);
+    ru_copy_(to, from, ru_min_((uint64_t)room, ru_min_((uint64_t)from->struct_size, sizeof *to)));
     to->struct_size = room;
 }
 
 static inline void ru_tick_info_copy_in(ru_tick_info *to, const ru_tick_info *from) {
     const uint64_t size = ru_min_((uint64_t)from->struct_size, sizeof *to);
-    ru_copy_(to, sizeof *to, from, size);
+    ru_copy_(to, from, size);
+    ru_zero_(to, size, sizeof *to);
     to->struct_size = (uint32_t)size;
 }
 static inline void ru_tick_info_copy_out(ru_tick_info *to, const ru_tick_info *from) {
     const uint32_t room = to->struct_size;
-    const uint64_t size = ru_min_((uint64_t)room, ru_min_((uint64_t)from->struct_size, sizeof *to));
-    ru_copy_(to, size, from, size);
+    ru_copy_(to, from, ru_min_((uint64_t)room, ru_min_((uint64_t)from->struct_size, sizeof *to)));
     to->struct_size = room;
 }
 
 static inline void ru_event_copy_in(ru_event *to, const ru_event *from) {
     const uint64_t size = ru_min_((uint64_t)from->struct_size, sizeof *to);
-    ru_copy_(to, sizeof *to, from, size);
+    ru_copy_(to, from, size);
+    ru_zero_(to, size, sizeof *to);
     to->struct_size = (uint32_t)size;
 }
 static inline void ru_event_copy_out(ru_event *to, const ru_event *from) {
     const uint32_t room = to->struct_size;
-    const uint64_t size = ru_min_((uint64_t)room, ru_min_((uint64_t)from->struct_size, sizeof *to));
-    ru_copy_(to, size, from, size);
+    ru_copy_(to, from, ru_min_((uint64_t)room, ru_min_((uint64_t)from->struct_size, sizeof *to)));
     to->struct_size = room;
 }
 
 static inline void ru_player_copy_in(ru_player *to, const ru_player *from) {
     const uint64_t size = ru_min_((uint64_t)from->struct_size, sizeof *to);
-    ru_copy_(to, sizeof *to, from, size);
+    ru_copy_(to, from, size);
+    ru_zero_(to, size, sizeof *to);
     to->struct_size = (uint32_t)size;
 }
 static inline void ru_player_copy_out(ru_player *to, const ru_player *from) {
     const uint32_t room = to->struct_size;
-    const uint64_t size = ru_min_((uint64_t)room, ru_min_((uint64_t)from->struct_size, sizeof *to));
-    ru_copy_(to, size, from, size);
+    ru_copy_(to, from, ru_min_((uint64_t)room, ru_min_((uint64_t)from->struct_size, sizeof *to)));
     to->struct_size = room;
 }
 
 static inline void ru_grenade_spawn_copy_in(ru_grenade_spawn *to, const ru_grenade_spawn *from) {
     const uint64_t size = ru_min_((uint64_t)from->struct_size, sizeof *to);
-    ru_copy_(to, sizeof *to, from, size);
+    ru_copy_(to, from, size);
+    ru_zero_(to, size, sizeof *to);
     to->struct_size = (uint32_t)size;
 }
 static inline void ru_grenade_spawn_copy_out(ru_grenade_spawn *to, const ru_grenade_spawn *from) {
     const uint32_t room = to->struct_size;
-    const uint64_t size = ru_min_((uint64_t)room, ru_min_((uint64_t)from->struct_size, sizeof *to));
-    ru_copy_(to, size, from, size);
+    ru_copy_(to, from, ru_min_((uint64_t)room, ru_min_((uint64_t)from->struct_size, sizeof *to)));
     to->struct_size = room;
 }
 
 static inline void ru_api_copy_in(ru_api *to, const ru_api *from) {
     const uint64_t size = ru_min_((uint64_t)from->struct_size, sizeof *to);
-    ru_copy_(to, sizeof *to, from, size);
+    ru_copy_(to, from, size);
+    ru_zero_(to, size, sizeof *to);
     to->struct_size = (uint32_t)size;
 }
 static inline void ru_api_copy_out(ru_api *to, const ru_api *from) {
     const uint32_t room = to->struct_size;
-    const uint64_t size = ru_min_((uint64_t)room, ru_min_((uint64_t)from->struct_size, sizeof *to));
-    ru_copy_(to, size, from, size);
+    ru_copy_(to, from, ru_min_((uint64_t)room, ru_min_((uint64_t)from->struct_size, sizeof *to)));
     to->struct_size = room;
 }
 
 static inline void ru_plugin_info_copy_in(ru_plugin_info *to, const ru_plugin_info *from) {
     const uint64_t size = ru_min_((uint64_t)from->struct_size, sizeof *to);
-    ru_copy_(to, sizeof *to, from, size);
+    ru_copy_(to, from, size);
+    ru_zero_(to, size, sizeof *to);
     to->struct_size = (uint32_t)size;
 }
 static inline void ru_plugin_info_copy_out(ru_plugin_info *to, const ru_plugin_info *from) {
     const uint32_t room = to->struct_size;
-    const uint64_t size = ru_min_((uint64_t)room, ru_min_((uint64_t)from->struct_size, sizeof *to));
-    ru_copy_(to, size, from, size);
+    ru_copy_(to, from, ru_min_((uint64_t)room, ru_min_((uint64_t)from->struct_size, sizeof *to)));
     to->struct_size = room;
 }
 
@@ -1359,25 +1383,25 @@ enum {
 #define RU_ACCESSOR_(name, type, size, member) \
     static inline name##_fn name(const type *from) { \
         name##_fn fn = 0; \
-        if (RU_COVERS_(type, from, size, member)) ru_copy_(&fn, sizeof fn, &from->member, sizeof fn); \
+        if (RU_COVERS_(type, from, size, member)) ru_copy_(&fn, &from->member, sizeof fn); \
         return fn; \
     }
 
 static inline int ru_tick_info_simulating(const ru_tick_info *from, int *out) {
-    if (!RU_COVERS_(ru_tick_info, from, struct_size, simulating)) return 0;
-    ru_copy_(out, sizeof from->simulating, &from->simulating, sizeof from->simulating);
+    if (!RU_COVERS_(ru_tick_info, from, struct_size, RU_NAME_(simulating))) return 0;
+    ru_copy_(out, &from->RU_NAME_(simulating), sizeof from->RU_NAME_(simulating));
     return 1;
 }
 static inline int ru_tick_info_game_time(const ru_tick_info *from, double *out) {
-    if (!RU_COVERS_(ru_tick_info, from, struct_size, game_time)) return 0;
-    ru_copy_(out, sizeof from->game_time, &from->game_time, sizeof from->game_time);
+    if (!RU_COVERS_(ru_tick_info, from, struct_size, RU_NAME_(game_time))) return 0;
+    ru_copy_(out, &from->RU_NAME_(game_time), sizeof from->RU_NAME_(game_time));
     return 1;
 }
 
 static inline int ru_player_userid(const ru_api *api, const ru_player *from, int *out) {
     if (!RU_API_HAS_BY_VERSION(api, ru_player, userid) ||
-        !RU_COVERS_(ru_player, from, struct_size, userid)) return 0;
-    ru_copy_(out, sizeof from->userid, &from->userid, sizeof from->userid);
+        !RU_COVERS_(ru_player, from, struct_size, RU_NAME_(userid))) return 0;
+    ru_copy_(out, &from->RU_NAME_(userid), sizeof from->RU_NAME_(userid));
     return 1;
 }
 
@@ -1601,8 +1625,8 @@ RU_STRUCT_(ru_tick_info, 40);
 RU_MEMBER_(ru_tick_info, struct_size, 0, 4);
 RU_MEMBER_(ru_tick_info, frame, 8, 8);
 RU_MEMBER_(ru_tick_info, now, 16, 8);
-RU_MEMBER_(ru_tick_info, simulating, 24, 4);
-RU_MEMBER_(ru_tick_info, game_time, 32, 8);
+RU_MEMBER_(ru_tick_info, RU_NAME_(simulating), 24, 4);
+RU_MEMBER_(ru_tick_info, RU_NAME_(game_time), 32, 8);
 
 RU_STRUCT_(ru_event, 72);
 RU_MEMBER_(ru_event, struct_size, 0, 4);
@@ -1628,7 +1652,7 @@ RU_MEMBER_(ru_player, team, 16, 4);
 RU_MEMBER_(ru_player, is_bot, 20, 4);
 RU_MEMBER_(ru_player, connected, 24, 4);
 RU_MEMBER_(ru_player, name, 28, 128);
-RU_MEMBER_(ru_player, userid, 156, 4);
+RU_MEMBER_(ru_player, RU_NAME_(userid), 156, 4);
 
 RU_STRUCT_(ru_grenade_spawn, 60);
 RU_MEMBER_(ru_grenade_spawn, struct_size, 0, 4);

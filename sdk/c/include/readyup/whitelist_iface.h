@@ -73,11 +73,13 @@ typedef struct ru_whitelist_v1 {
 
 static inline uint64_t ru_whitelist_min_(uint64_t a, uint64_t b) { return a < b ? a : b; }
 
-/* Copies size bytes, and zeroes the rest of the room. */
-static inline void ru_whitelist_copy_(void *to, uint64_t room, const void *from, uint64_t size) {
+static inline void ru_whitelist_copy_(void *to, const void *from, uint64_t size) {
     uint64_t i;
     for (i = 0; i < size; i++) ((unsigned char *)to)[i] = ((const unsigned char *)from)[i];
-    for (; i < room; i++) ((unsigned char *)to)[i] = 0;
+}
+
+static inline void ru_whitelist_zero_(void *to, uint64_t start, uint64_t end) {
+    for (; start < end; start++) ((unsigned char *)to)[start] = 0;
 }
 
 /* Copying between structs of different minors. Neither pointer may be NULL.
@@ -87,13 +89,13 @@ static inline void ru_whitelist_copy_(void *to, uint64_t room, const void *from,
  * cover, and leaves the size field as it was. */
 static inline void ru_whitelist_v1_copy_in(ru_whitelist_v1 *to, const ru_whitelist_v1 *from) {
     const uint64_t size = ru_whitelist_min_((uint64_t)from->struct_size, sizeof *to);
-    ru_whitelist_copy_(to, sizeof *to, from, size);
+    ru_whitelist_copy_(to, from, size);
+    ru_whitelist_zero_(to, size, sizeof *to);
     to->struct_size = (uint32_t)size;
 }
 static inline void ru_whitelist_v1_copy_out(ru_whitelist_v1 *to, const ru_whitelist_v1 *from) {
     const uint32_t room = to->struct_size;
-    const uint64_t size = ru_whitelist_min_((uint64_t)room, ru_whitelist_min_((uint64_t)from->struct_size, sizeof *to));
-    ru_whitelist_copy_(to, size, from, size);
+    ru_whitelist_copy_(to, from, ru_whitelist_min_((uint64_t)room, ru_whitelist_min_((uint64_t)from->struct_size, sizeof *to)));
     to->struct_size = room;
 }
 
@@ -103,7 +105,7 @@ static inline void ru_whitelist_v1_copy_out(ru_whitelist_v1 *to, const ru_whitel
 #define RU_WHITELIST_ACCESSOR_(name, type, size, member) \
     static inline name##_fn name(const type *from) { \
         name##_fn fn = 0; \
-        if (RU_WHITELIST_COVERS_(type, from, size, member)) ru_whitelist_copy_(&fn, sizeof fn, &from->member, sizeof fn); \
+        if (RU_WHITELIST_COVERS_(type, from, size, member)) ru_whitelist_copy_(&fn, &from->member, sizeof fn); \
         return fn; \
     }
 
