@@ -11,21 +11,19 @@ import (
 // one mark of Markdown's inline punctuation.
 var token = regexp.MustCompile(`\w+(\.[a-z_]\w*)?(\([\w, ]*\))?|[\\\x60*\[\]<>|&~$]`)
 
-// blockMark matches what would make a line a heading, a list, a rule or a table.
-var blockMark = regexp.MustCompile(`^[#+=:-]|^\d+[.)]`)
+// blockMark matches what would make a paragraph a heading, a list or a rule.
+var blockMark = regexp.MustCompile(`^[#+-]|^\d+[.)]`)
 
-// paragraphs renders a spec's text so that it reads as it was written.
+// paragraphs renders a spec's text so that it reads as it was written. Each
+// paragraph takes one line, since a line of its own could underline the last.
 func (p *page) paragraphs(text string) string {
-	lines := prose.Lines(text)
-	for i, line := range lines {
-		lines[i] = blockMark.ReplaceAllStringFunc(p.inline(strings.TrimSpace(line)), func(mark string) string {
-			if mark == "=" { // not every renderer lets a backslash escape it
-				return "&#61;"
-			}
+	paragraphs := strings.Split(strings.Join(prose.Lines(text), "\n"), "\n\n")
+	for i, paragraph := range paragraphs {
+		paragraphs[i] = blockMark.ReplaceAllStringFunc(p.cell(paragraph), func(mark string) string {
 			return mark[:len(mark)-1] + `\` + mark[len(mark)-1:]
 		})
 	}
-	return strings.Join(lines, "\n")
+	return strings.Join(paragraphs, "\n\n")
 }
 
 // cell renders sentences on one line.
