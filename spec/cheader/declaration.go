@@ -158,8 +158,8 @@ func (d *declaration) normalise() {
 		t := source[i]
 		switch words, other := respelled[t.Text]; {
 		case other:
-			for t.Text = range strings.FieldsSeq(words) {
-				d.tokens = append(d.tokens, t)
+			for word := range strings.FieldsSeq(words) {
+				d.tokens = append(d.tokens, cpp.NewToken(word, t.At))
 				run = len(d.tokens)
 			}
 		case t.Text == "__vectorcall":
@@ -218,7 +218,7 @@ func (d *declaration) takeAttribute(a attribute, at cpp.Token) {
 func wordsAt(at cpp.Token, texts ...string) []cpp.Token {
 	tokens := make([]cpp.Token, len(texts))
 	for i, text := range texts {
-		tokens[i] = cpp.Token{Text: text, At: at.At}
+		tokens[i] = cpp.NewToken(text, at.At)
 	}
 	return tokens
 }

@@ -22,6 +22,8 @@ type program struct {
 	scalars   []spec.Scalar   // used, and left to the system to declare
 	unknown   []unknownName
 
+	names map[string]bool // seen in the declarations' constant expressions
+
 	// A probe is an expression for cc to evaluate, numbered by its text.
 	probes map[string]int
 
@@ -37,7 +39,7 @@ type unknownName struct {
 }
 
 func newProgram(files *cpp.Files, unit *cpp.Unit, target *spec.Target) (*program, error) {
-	p := &program{files: files, unit: unit, target: target, typedefs: map[string]bool{}, functions: map[string]bool{}, probes: map[string]int{}}
+	p := &program{files: files, unit: unit, target: target, typedefs: map[string]bool{}, functions: map[string]bool{}, names: map[string]bool{}, probes: map[string]int{}}
 	packs, pack := unit.Packs, 0
 	strays := map[string]bool{}
 	for i := 0; i < len(unit.Tokens); {
@@ -133,7 +135,7 @@ func (p *program) add(d *declaration, strays map[string]bool) {
 		}
 	}
 	for _, expression := range d.expressions {
-		p.declareScalars(expression)
+		p.noteNames(expression)
 	}
 	for i, a := range d.attrs {
 		if a.name == "aligned" {
@@ -171,33 +173,16 @@ func (p *program) declareType(name cpp.Token, index int) {
 	}
 }
 
-func (p *program) declareScalars(expression []cpp.Token) {
+// noteNames records the names in an expression, among which are the enumerators
+// that it declares, and declares the standard types among them.
+func (p *program) noteNames(expression []cpp.Token) {
 	for _, t := range expression {
-		if t.Kind == cpp.Ident && !typeKeywords[t.Text] && spec.Scalar(t.Text).Known() {
+		if t.Kind != cpp.Ident {
+			continue
+		}
+		if p.names[t.Text] = true; !typeKeywords[t.Text] && spec.Scalar(t.Text).Known() {
 			p.declareType(t, 0)
 		}
-	}
-}
-
-// addProbe has cc evaluate tokens, unless they are plainly no constant expression.
-func (p *program) addProbe(tokens []cpp.Token) {
-	depth := 0
-	for _, t := range tokens {
-		switch t.Text {
-		case "(":
-			depth++
-		case ")":
-			depth--
-		case ";", "{", "=", ",", "#", "##", "__attribute__", "__declspec", "__FILE__", "__LINE__", "__DATE__", "__TIME__", "__COUNTER__", "_Pragma":
-			return
-		}
-		if depth > cpp.MaxNesting || isMangled(t) {
-			return
-		}
-	}
-	if text := probeText(tokens); text != "" && p.probes[text] == 0 {
-		p.probes[text] = len(p.probes) + 1
-		p.declareScalars(tokens)
 	}
 }
 

@@ -13,6 +13,12 @@ type Token struct {
 	painted   bool // it named a macro that was being expanded, so it never expands
 }
 
+// NewToken returns the token that is spelled text.
+func NewToken(text string, at Location) Token {
+	kind, _ := scan(text)
+	return Token{Text: text, At: at, Kind: kind}
+}
+
 // Kind is the lexical class of a [Token].
 type Kind uint8
 
