@@ -117,6 +117,7 @@ func (a *apiLoader) checkStruct(s *Struct, outer *scope, tags *Enum) {
 		uses[i] = fieldUse(f)
 		a.checkValue(uses[i], names)
 		a.checkField(f, s, i == len(s.Fields)-1)
+		a.checkReplaced(f, s, names)
 		enum, tagKnown := a.checkTag(f, names)
 		if inner := f.Type.innermost().InPlace(); inner != nil && tagKnown {
 			a.checkStruct(inner, names, enum)
@@ -134,6 +135,19 @@ func (a *apiLoader) checkStruct(s *Struct, outer *scope, tags *Enum) {
 		}
 	}
 	a.checkSingles(uses, Size)
+}
+
+// checkReplaced checks the reserved fields that older minors have in f's place.
+func (a *apiLoader) checkReplaced(f *Field, owner *Struct, names *scope) {
+	for ; f.Replaces != nil; f = f.Replaces {
+		old := f.Replaces
+		a.checkValue(fieldUse(old), names)
+		a.checkField(old, owner, false)
+		if other, taken := names.uses[old.Name]; taken && other.since.Before(f.Since) {
+			a.errorf(old.Pos, duplicate, "before %s, %s would be declared both here and on line %d", f.Since, old.Name, other.pos.Line).
+				fix("if that is what is left of the reserved field, give it the same since as %s", f.label())
+		}
+	}
 }
 
 func (a *apiLoader) checkTag(f *Field, names *scope) (tags *Enum, ok bool) {

@@ -154,8 +154,13 @@ func word[T ~int](e entry, key string, words []string, otherwise T) T {
 }
 
 func (e entry) flag(key string, otherwise bool) bool {
-	i := word(e, key, []string{"false", "true"}, -1)
-	return i == 1 || i < 0 && otherwise
+	text := e.text(key, strconv.FormatBool(otherwise))
+	value := strings.EqualFold(text, "true")
+	if !value && !strings.EqualFold(text, "false") {
+		e.errorf(e.at(key), badValue, "%s cannot be %q", key, text).fix("write false or true")
+		return otherwise
+	}
+	return value
 }
 
 func (e entry) number(key string, low, high, otherwise int) int {

@@ -61,7 +61,7 @@ func (a *apiLoader) item(e entry, nameKey string, oldest Version) Item {
 	default:
 		item.Name, _ = e.conforming(n, nameKey, identifierForm)
 	}
-	if e.has("deprecated") && (item.Deprecated == "" || item.Deprecated == "false") {
+	if e.has("deprecated") && (item.Deprecated == "" || strings.EqualFold(item.Deprecated, "false")) {
 		a.errorf(e.at("deprecated"), badValue, "deprecated is advice, not a switch").fix("say what to use instead, or leave the key out")
 	}
 	return item
@@ -92,12 +92,13 @@ func (a *apiLoader) declare(sym *symbol, item Item) Decl {
 	case "snippet": // a function-like macro may share its name with a function
 		e.need("c", "the C text")
 		return &Snippet{Item: item, C: e.text("c", "")}
-	case "unsupported": // nothing says which namespace its name is in
-		name := item.Name[strings.LastIndexByte(item.Name, ' ')+1:]
-		for _, space := range []map[string]*symbol{names, a.loader.tags} {
-			if space[name] == nil {
-				space[name] = sym
-			}
+	case "unsupported": // its name is as C spells it, and yields to any other
+		space, name := names, item.Name
+		if keyword, tag, _ := strings.Cut(name, " "); isTagKeyword(keyword) {
+			space, name = a.loader.tags, tag
+		}
+		if space[name] == nil && isIdentifier(name) {
+			space[name] = sym
 		}
 		return &Unsupported{Item: item, Reason: e.text("reason", ""), Tokens: e.text("tokens", "")}
 	}

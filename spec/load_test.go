@@ -100,6 +100,7 @@ func TestFilesAsPeopleSaveThem(t *testing.T) {
 		"CRLF":             strings.ReplaceAll(clean, "\n", "\r\n"),
 		"no last newline":  strings.TrimSuffix(clean, "\n"),
 		"trailing spaces":  strings.ReplaceAll(clean, "\n", "  \n"),
+		"capital booleans": strings.ReplaceAll(clean, ": true", ": True"),
 		"document markers": "---\n" + clean + "---\n",
 	} {
 		t.Run(name, func(t *testing.T) { expectSameModel(t, parse(t, text), parse(t, clean)) })

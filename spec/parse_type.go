@@ -22,8 +22,15 @@ type typeParser struct {
 
 // cType reads a type with a declarator, which declares a name only in a parameter list.
 func (p *typeParser) cType(name *string) *Type {
-	t := p.specifiers()
-	return p.declarator(name)(t)
+	start, convention := p.tok, p.convention()
+	base := p.specifiers()
+	t := p.declarator(name)(base)
+	if convention != "" && t.Func != nil {
+		t.Func.Convention = convention
+	} else if convention != "" {
+		p.fail(start, badType, "only a function has a calling convention").fix("for a pointer to one, write it before the star: int (__attribute__((%s)) *)(void)", convention)
+	}
+	return t
 }
 
 func (p *typeParser) qualifiers(t *Type) {
@@ -45,7 +52,7 @@ func (p *typeParser) specifiers() *Type {
 	switch word := p.tok; {
 	case p.accept("void"):
 		t.Kind = Void
-	case word.text == "struct" || word.text == "union" || word.text == "enum":
+	case isTagKeyword(word.text):
 		t.Decl = p.tagged(p.next().text)
 	case p.api.isTypeName(word.text) && !slices.Contains(scalarKeywords, word.text):
 		t.Decl = p.link(p.next(), p.api.loader.names[word.text])
@@ -61,6 +68,8 @@ func (p *typeParser) specifiers() *Type {
 	}
 	return t
 }
+
+func isTagKeyword(word string) bool { return word == "struct" || word == "union" || word == "enum" }
 
 var scalarKeywords = []string{"signed", "unsigned", "short", "long", "char", "int", "double", "__int128"}
 

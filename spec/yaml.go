@@ -65,7 +65,18 @@ func (s source) syntaxError(err error, data []byte) {
 			}
 		}
 	}
-	fix := "indent with spaces, close every bracket, and " + quoteAdvice
+	fix := "check the indentation, close every bracket, and " + quoteAdvice
+	if lines := bytes.SplitN(data, []byte("\n"), pos.Line+2); pos.Line <= len(lines) {
+		// The library may blame the line before the one that it stumbled on.
+		switch near := bytes.Join(lines[pos.Line-1:min(pos.Line+1, len(lines))], nil); {
+		case bytes.ContainsRune(near, '\t'):
+			fix = "indent with spaces: YAML allows no tabs there"
+		case bytes.ContainsRune(near, '\u00a0'):
+			fix = "replace the no-break space (U+00A0) with a plain one"
+		case bytes.HasPrefix(near, []byte("```")):
+			fix = "remove the Markdown fence"
+		}
+	}
 	if strings.Contains(problem, "UTF-") || strings.Contains(problem, "control characters") {
 		fix = "save the file as UTF-8 text"
 		before := data[:max(0, bytes.IndexFunc(data, func(r rune) bool {

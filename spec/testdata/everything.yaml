@@ -18,6 +18,7 @@ apis:
       - {alias: string, type: const unsigned short*}
       - {alias: out, type: "void (*const)(int (*)[3], char* name, ...)"}
       - {alias: raw_fn, type: "out (string s, void (__attribute__((ms_abi)) *)(void))"}
+      - {alias: windows_fn, type: __attribute__((ms_abi)) int (void)}
       - {alias: box, type: const struct*, struct: [{field: x, type: long unsigned int}]}
       - {variable: names, type: "const char* const[]"}
       - {opaque: blob, union: true, naming: tag}
