@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"path/filepath"
+	"slices"
 
 	"abikit/gen"
 	"abikit/internal/cliapp"
@@ -23,10 +24,8 @@ func generate(c *cli.Context) error {
 		}
 	}
 	out := cmp.Or(c.String("out"), spec.Root(file))
-	if s.Output.Module == "" {
-		if s.Output.Module, err = gen.ImportPath(out); err != nil {
-			return err
-		}
+	if err := findModule(c, s, out); err != nil {
+		return err
 	}
 	files, err := gen.Files(s)
 	if err != nil {
@@ -48,6 +47,23 @@ func generate(c *cli.Context) error {
 			verb = "removed"
 		}
 		fmt.Fprintln(c.App.Writer, verb, filepath.Join(out, change.Path))
+	}
+	return nil
+}
+
+// findModule gives the Go bindings their import path. Outside any module nothing
+// could import them, so a project that is all C goes without.
+func findModule(c *cli.Context, s *spec.Spec, out string) (err error) {
+	wantsGo := slices.ContainsFunc(s.APIs, func(api *spec.API) bool { return api.Go.Plugin != "" })
+	if !wantsGo || s.Output.Module != "" {
+		return nil
+	}
+	if s.Output.Module, err = gen.ImportPath(out); err != nil || s.Output.Module != "" {
+		return err
+	}
+	fmt.Fprintln(c.App.ErrWriter, "abigen: no Go bindings, since the output folder is in no Go module; run go mod init to get them, or put go: {} in the spec")
+	for _, api := range s.APIs {
+		api.Go = spec.GoOutput{}
 	}
 	return nil
 }

@@ -81,7 +81,7 @@ func (h *header) write() error {
 func (h *header) introduction() []string {
 	title := h.api.Name
 	if h.versioned() {
-		title += " " + prose.Version(h.api, h.api.Version)
+		title += " " + prose.Current(h.api)
 	}
 	paragraphs := []string{title, h.api.Doc}
 	if h.versioned() && h.api.Unreleased() {

@@ -100,12 +100,12 @@ func (h *header) members(s *spec.Struct) {
 
 func (h *header) run(s *spec.Struct, fields []*spec.Field) {
 	for i, f := range fields {
+		if i > 0 && (f.Func() != nil || fields[i-1].Func() != nil) {
+			h.blank()
+		}
 		if sig := f.Func(); sig == nil {
 			h.describe(&f.Item, s.Since, prose.Field(f), h.Caveat(s, f))
 		} else {
-			if i > 0 {
-				h.blank()
-			}
 			h.describeFunc(&f.Item, sig, prose.Join(prose.Refusals(s, sig), h.Caveat(s, f)))
 		}
 		h.field(f)

@@ -53,7 +53,7 @@ func index(s *spec.Spec) []byte {
 	var rows [][]string
 	for _, api := range s.APIs {
 		rows = append(rows, []string{
-			fmt.Sprintf("[%s](%s)", code(api.Name), fileName(api)), prose.Version(api, api.Version), codeCell(api.Header), p.cell(prose.Summary(api.Doc)),
+			fmt.Sprintf("[%s](%s)", code(api.Name), fileName(api)), prose.Current(api), codeCell(api.Header), p.cell(prose.Summary(api.Doc)),
 		})
 	}
 	p.add("# API reference", table([]string{"API", "Version", "Header", "Subject"}, rows))
@@ -99,7 +99,7 @@ func (p *page) write() {
 	for _, t := range spec.Targets {
 		p.layouts = append(p.layouts, spec.NewLayout(t))
 	}
-	p.add("# "+code(p.api.Name)+" "+prose.Version(p.api, p.api.Version), codeBlock("#include <"+p.api.Header+">"), p.paragraphs(p.api.Doc))
+	p.add("# "+code(p.api.Name)+" "+prose.Current(p.api), codeBlock("#include <"+p.api.Header+">"), p.paragraphs(p.api.Doc))
 	for _, paragraph := range p.helpers.Guide() {
 		p.add(p.paragraphs(paragraph))
 	}

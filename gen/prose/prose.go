@@ -41,10 +41,21 @@ func Lines(text string) []string {
 	return lines
 }
 
-// Version names a minor of api, and says so if it is not frozen yet.
+const unreleased = " (unreleased)"
+
+// Current names the minor that api stands at, and says so if it is not frozen yet.
+func Current(api *spec.API) string {
+	if api.Unreleased() {
+		return api.Version.String() + unreleased
+	}
+	return api.Version.String()
+}
+
+// Version names a minor of api, and marks one that comes after its last release.
+// Before the first release that would be all of them, so none is marked.
 func Version(api *spec.API, v spec.Version) string {
-	if api.Released.Before(v) {
-		return v.String() + " (unreleased)"
+	if api.Released != (spec.Version{}) && api.Released.Before(v) {
+		return v.String() + unreleased
 	}
 	return v.String()
 }

@@ -1083,7 +1083,7 @@ typedef void (*readyup_plugin_unload_fn)(void);
 /* Formats a line as printf does, cuts it to 1023 bytes and passes it to log. It works on any
  * thread. */
 RU_PRINTF(3, 4)
-static inline void ru_logf(const ru_api* api, int level, const char* fmt, ...) {
+static inline void ru_logf(const ru_api *api, int level, const char *fmt, ...) {
     char line[1024];
     va_list args;
     if (!api || !fmt) return;
