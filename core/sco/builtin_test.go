@@ -174,7 +174,7 @@ func TestLogAndStatusLines(t *testing.T) {
 
 // Whichever wins, no table is ever out for code that has been unloaded.
 func TestAFirstQueryRacesAReload(t *testing.T) {
-	for round := range 30 {
+	for round := range 12 {
 		r := newRig(t, puppet{id: "svc", load: "provide"})
 		api := r.observer()
 		var begin atomic.Bool

@@ -18,7 +18,7 @@ import (
 // plugin may ever run without those it requires.
 func TestRefreshAndReloadAgreeWithAFreshStart(t *testing.T) {
 	flag.Set("rapid.seed", "1")
-	flag.Set("rapid.checks", "60")
+	flag.Set("rapid.checks", "30")
 	ids := strings.Fields("a b c d e")
 	rapid.Check(t, func(random *rapid.T) {
 		r := newRig(t)

@@ -97,8 +97,12 @@ func (e *Entry) refuse(why Reason) { e.State, e.Reason = Refused, why }
 // Discover lists each subfolder of root that holds a plugin.ini, in byte order,
 // and resolves their requires lists. A root that does not exist has no plugins.
 func Discover(root string, opts Options) ([]*Entry, error) {
+	// Not ReadDir's own error: Windows gives ErrNotExist for a file too.
+	if _, err := os.Stat(root); errors.Is(err, fs.ErrNotExist) {
+		return nil, nil
+	}
 	children, err := os.ReadDir(root)
-	if err != nil && !errors.Is(err, fs.ErrNotExist) {
+	if err != nil {
 		return nil, err
 	}
 	var entries []*Entry
