@@ -54,7 +54,7 @@ func (a *apiLoader) item(e entry, nameKey string, oldest Version) Item {
 	item := Item{Doc: e.text("doc", ""), Since: a.minor(e, "since", oldest), Deprecated: e.text("deprecated", ""), Pos: e.at(nameKey)}
 	switch n := e.get(nameKey); {
 	case n == nil:
-	case nameKey == "unsupported":
+	case nameKey == "unsupported" || nameKey == "snippet": // it only labels their text
 		item.Name = e.text(nameKey, "")
 	case nameKey == "field" || nameKey == "enum" && e.text("naming", "") == Untagged.String():
 		item.Name = e.optional(nameKey, identifierForm, "")
