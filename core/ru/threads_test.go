@@ -51,7 +51,7 @@ func TestEightThreadsPostingDuringReloadsLoseNoAcceptedTask(t *testing.T) {
 			do {
 				if (CALL(post_to_game_thread, task, (void *)(accepted[me] * THREADS + me))) accepted[me]++;
 				else nap();
-				if (accepted[me] % 64 == 0) CALL(is_admin, 1);
+				if (accepted[me] % 64 == 0) CALL(is_admin, 1), nap();
 			} while (!__atomic_load_n(&stop, __ATOMIC_SEQ_CST) || !accepted[me]);
 			return 0;
 		}
