@@ -9,10 +9,14 @@ import (
 	"os"
 	"slices"
 	"strings"
+	"sync"
 	"sync/atomic"
 
 	"golang.org/x/term"
 )
+
+// eraseLine takes the prompt off the screen.
+const eraseLine = "\r\x1b[K"
 
 // Console is the process's standard input and output. Unless both are a terminal
 // there is no prompt, and lines pass through as they are.
@@ -33,7 +37,10 @@ func Open(prompt string) (*Console, error) {
 	if err != nil {
 		return nil, err
 	}
-	c.restore = func() { term.Restore(in, before) }
+	c.restore = sync.OnceFunc(func() {
+		os.Stdout.WriteString(eraseLine)
+		term.Restore(in, before)
+	})
 	if err := keepSignalsAndNewlines(in); err != nil {
 		c.restore()
 		return nil, err
