@@ -1,0 +1,4 @@
+<route name="coast">
+  <stop>North Harbor</stop>
+  <stop>Salt Flats</stop>
+</route>
