@@ -95,14 +95,11 @@ func (h *header) sizeMacros(history *spec.History) {
 		if sizes[0].Since.Minor == 0 {
 			oldest = strconv.Itoa(sizes[0].Size) + "u"
 		}
-		var rows []string
-		for row := range slices.Chunk(append(choices, oldest), 4) {
-			rows = append(rows, strings.Join(row, " "))
+		lead, gap := " ", " "
+		if len(choices) > 1 { // a line for each, so that a new minor adds one
+			lead = " \\\n" + indent
+			gap = lead + " "
 		}
-		gap := " "
-		if len(choices) > 1 {
-			gap = " \\\n" + indent
-		}
-		h.linef("#define %s(minor)%s(%s)", s.SizeAt, gap, strings.Join(rows, " \\\n"+indent+" "))
+		h.linef("#define %s(minor)%s(%s)", s.SizeAt, lead, strings.Join(append(choices, oldest), gap))
 	}
 }

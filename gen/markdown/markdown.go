@@ -87,11 +87,11 @@ func (p *page) bytes() []byte {
 func (p *page) link(name string) string {
 	switch api := p.sections[name]; api {
 	case nil:
-		return code(name)
+		return codeCell(name)
 	case p.api:
-		return fmt.Sprintf("[%s](%s)", code(name), anchor(name))
+		return fmt.Sprintf("[%s](%s)", codeCell(name), anchor(name))
 	default:
-		return fmt.Sprintf("[%s](%s%s)", code(name), fileName(api), anchor(name))
+		return fmt.Sprintf("[%s](%s%s)", codeCell(name), fileName(api), anchor(name))
 	}
 }
 
@@ -123,7 +123,7 @@ func (p *page) write() {
 		start := len(p.blocks)
 		if part.write(); len(p.blocks) > start {
 			p.blocks = slices.Insert(p.blocks, start, "## "+part.title)
-			links = append(links, fmt.Sprintf("[%s](%s)", part.title, anchor(strings.ReplaceAll(part.title, " ", "-"))))
+			links = append(links, fmt.Sprintf("[%s](%s)", part.title, anchor(part.title)))
 		}
 	}
 	if len(links) > 1 {

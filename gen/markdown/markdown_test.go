@@ -84,7 +84,7 @@ api: demo
 doc: %[1]q
 decls:
   - {const: DEMO_TEXT, text: %[1]q, doc: %[1]q}
-  - {snippet: demo_snippet, c: %[1]q}
+  - {snippet: %[1]q, c: %[1]q}
   - {table: demo_api, members: [{field: n, type: int, doc: %[1]q}, {func: f, doc: %[1]q, deprecated: %[1]q}]}`, text))
 		renderer := blackfriday.NewHTMLRenderer(blackfriday.HTMLRendererParameters{})
 		page := string(blackfriday.Run([]byte(pages(t, s, err)["demo.md"]), blackfriday.WithRenderer(renderer)))

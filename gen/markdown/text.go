@@ -67,8 +67,9 @@ func fence(text string, n int) string {
 	return strings.Repeat("`", n)
 }
 
-// code sets one line of C as a code span.
+// code sets C as a code span, on one line.
 func code(text string) string {
+	text = prose.Join(prose.Lines(text)...)
 	ticks := fence(text, 1)
 	if len(ticks) > 1 {
 		text = " " + text + " "
@@ -78,7 +79,7 @@ func code(text string) string {
 
 // codeCell is code for a table, where a bar ends the cell even inside a span.
 func codeCell(text string) string {
-	return code(strings.ReplaceAll(prose.Join(prose.Lines(text)...), "|", `\|`))
+	return code(strings.ReplaceAll(text, "|", `\|`))
 }
 
 func codeBlock(text string) string {
@@ -87,9 +88,11 @@ func codeBlock(text string) string {
 	return ticks + "c\n" + text + "\n" + ticks
 }
 
-// anchor returns the fragment that GitHub gives a heading made of C names.
+var notInAnchor = regexp.MustCompile(`[^\w -]`)
+
+// anchor returns the fragment that GitHub gives a heading.
 func anchor(heading string) string {
-	return "#" + strings.ToLower(strings.ReplaceAll(heading, ".", ""))
+	return "#" + strings.ToLower(strings.ReplaceAll(notInAnchor.ReplaceAllString(heading, ""), " ", "-"))
 }
 
 // table lays out rows under a head, leaving out any column that is empty throughout.

@@ -440,8 +440,12 @@ RU_FLEET_MEMBER_(ru_fleet_v1, publish_availability, 112, 8);
 #define RU_FLEET_STATUS_SIZE_AT(minor) ((minor) >= 1 ? 400u : 96u)
 #define RU_FLEET_MSG_SIZE_AT(minor) ((minor) >= 1 ? 64u : 0u)
 #define RU_FLEET_V1_SIZE_AT(minor) \
-    ((minor) >= 5 ? 120u : (minor) >= 4 ? 112u : (minor) >= 3 ? 96u : (minor) >= 2 ? 88u : \
-     (minor) >= 1 ? 72u : 16u)
+    ((minor) >= 5 ? 120u : \
+     (minor) >= 4 ? 112u : \
+     (minor) >= 3 ? 96u : \
+     (minor) >= 2 ? 88u : \
+     (minor) >= 1 ? 72u : \
+     16u)
 
 #endif
 

@@ -296,8 +296,13 @@ RU_MATCH_MEMBER_(ru_match_v1, roster_team, 64, 8);
 #define RU_MATCH_PLAYER_STATS_SIZE_AT(minor) ((minor) >= 4 ? 40u : 0u)
 #define RU_MATCH_MAP_INFO_SIZE_AT(minor) ((minor) >= 4 ? 20u : 0u)
 #define RU_MATCH_V1_SIZE_AT(minor) \
-    ((minor) >= 6 ? 72u : (minor) >= 5 ? 64u : (minor) >= 4 ? 56u : (minor) >= 3 ? 48u : \
-     (minor) >= 2 ? 40u : (minor) >= 1 ? 32u : 16u)
+    ((minor) >= 6 ? 72u : \
+     (minor) >= 5 ? 64u : \
+     (minor) >= 4 ? 56u : \
+     (minor) >= 3 ? 48u : \
+     (minor) >= 2 ? 40u : \
+     (minor) >= 1 ? 32u : \
+     16u)
 
 #endif
 

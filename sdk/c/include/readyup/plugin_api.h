@@ -1767,17 +1767,35 @@ RU_MEMBER_(ru_plugin_info, description, 32, 8);
 /* Each struct's size at a minor, or 0 if it came later. */
 #define RU_COMMAND_CTX_SIZE_AT(minor) (56u)
 #define RU_TICK_INFO_SIZE_AT(minor) \
-    ((minor) >= 20 ? 40u : (minor) >= 2 ? 32u : 24u)
+    ((minor) >= 20 ? 40u : \
+     (minor) >= 2 ? 32u : \
+     24u)
 #define RU_EVENT_SIZE_AT(minor) (72u)
 #define RU_PLAYER_SIZE_AT(minor) ((minor) >= 1 ? 160u : 0u)
 #define RU_GRENADE_SPAWN_SIZE_AT(minor) ((minor) >= 12 ? 60u : 0u)
 #define RU_API_SIZE_AT(minor) \
-    ((minor) >= 22 ? 720u : (minor) >= 21 ? 704u : (minor) >= 19 ? 696u : (minor) >= 18 ? 672u : \
-     (minor) >= 17 ? 664u : (minor) >= 16 ? 656u : (minor) >= 15 ? 648u : (minor) >= 14 ? 640u : \
-     (minor) >= 13 ? 632u : (minor) >= 12 ? 592u : (minor) >= 11 ? 576u : (minor) >= 10 ? 560u : \
-     (minor) >= 9 ? 552u : (minor) >= 8 ? 544u : (minor) >= 7 ? 520u : (minor) >= 6 ? 512u : \
-     (minor) >= 5 ? 488u : (minor) >= 4 ? 480u : (minor) >= 3 ? 472u : (minor) >= 2 ? 464u : \
-     (minor) >= 1 ? 408u : 120u)
+    ((minor) >= 22 ? 720u : \
+     (minor) >= 21 ? 704u : \
+     (minor) >= 19 ? 696u : \
+     (minor) >= 18 ? 672u : \
+     (minor) >= 17 ? 664u : \
+     (minor) >= 16 ? 656u : \
+     (minor) >= 15 ? 648u : \
+     (minor) >= 14 ? 640u : \
+     (minor) >= 13 ? 632u : \
+     (minor) >= 12 ? 592u : \
+     (minor) >= 11 ? 576u : \
+     (minor) >= 10 ? 560u : \
+     (minor) >= 9 ? 552u : \
+     (minor) >= 8 ? 544u : \
+     (minor) >= 7 ? 520u : \
+     (minor) >= 6 ? 512u : \
+     (minor) >= 5 ? 488u : \
+     (minor) >= 4 ? 480u : \
+     (minor) >= 3 ? 472u : \
+     (minor) >= 2 ? 464u : \
+     (minor) >= 1 ? 408u : \
+     120u)
 #define RU_PLUGIN_INFO_SIZE_AT(minor) (40u)
 
 #endif
