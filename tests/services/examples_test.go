@@ -34,12 +34,12 @@ func withExample(t *testing.T, id string) *host {
 	return h
 }
 
-func TestGreeter(t *testing.T) {
+func TestDoorman(t *testing.T) {
 	testkit.SkipWithout(t, "liblua5.4", lua.Available() == nil)
-	h := withExample(t, "greeter")
-	h.Start().Replies("OK Hello, Ada (visit 1)", "greeter.greet", "Ada")
-	h.OK(h.settings.Set("greeter", "style", "loud"))
-	h.Start().Replies("OK HELLO, ADA (VISIT 2)", "greeter.greet", "Ada")
+	h := withExample(t, "doorman")
+	h.Start().Replies("OK Hello, Ada (visit 1)", "doorman.greet", "Ada")
+	h.OK(h.settings.Set("doorman", "style", "loud"))
+	h.Start().Replies("OK HELLO, ADA (VISIT 2)", "doorman.greet", "Ada")
 }
 
 func TestLogbook(t *testing.T) {

@@ -11,7 +11,7 @@ local function count_visit(who)
 end
 
 assert(sco.register_command{
-  name = "greeter.greet",
+  name = "doorman.greet",
   title = "Greet someone",
   args = {{name = "who", type = "string"}},
   fn = function(who)
