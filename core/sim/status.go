@@ -24,6 +24,9 @@ func (s *Server) status(args []string) error {
 		} else {
 			print("sco: %s", p)
 		}
+		for _, line := range s.holdings(p.ID) {
+			print("       %s", line)
+		}
 	}
 	if lost := s.ru.Lost(); lost != (ru.Losses{}) {
 		print("lost to full queues: %d commands, %d events, %d log lines, %d tasks", lost.Commands, lost.Events, lost.LogLines, lost.Tasks)
