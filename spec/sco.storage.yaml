@@ -44,7 +44,7 @@ decls:
           - {field: i, type: int64_t, when: [SCO_SQL_INT]}
           - {field: f, type: double, when: [SCO_SQL_FLOAT]}
           - field: p
-            type: nullable bytes len=size max=16777216
+            type: bytes len=size lifetime=call max=16777216
             when: [SCO_SQL_TEXT, SCO_SQL_BLOB]
             doc: "A parameter's bytes, needed unless size is 0. NULL in a column, whose bytes go to the caller's buffer."
 

@@ -247,6 +247,11 @@ func (c caller) words() []jen.Code {
 func (c caller) landing(p *param) *member {
 	m := &member{Value: p.pointee.Value, name: p.name, at: jen.Id(p.goName + "At")}
 	c.shape(group{m})
+	if r := c.outRecord(p); r != nil && c.readsOutputApart(r) {
+		output := *r
+		output.readFunc = c.ref(r.Info(), "Read%sOutput")
+		m.form.read = output.read(m.at, jen.Lit(r.size))
+	}
 	return m
 }
 

@@ -158,7 +158,10 @@ func (g *generator) structType(s *spec.Struct) []jen.Code {
 				fields = append(fields, g.doc("", &item).Id(f.goName).Add(f.form.goType))
 			}
 		}
-		decls = append(decls, g.intro(s.Info()).Type().Id(name).Struct(fields...), g.readRecord(r), g.writeRecord(r))
+		decls = append(decls, g.intro(s.Info()).Type().Id(name).Struct(fields...), g.readRecord(r, false), g.writeRecord(r))
+		if g.readsOutputApart(r) {
+			decls = append(decls, g.readRecord(r, true))
+		}
 		decls = append(decls, g.encodeRecord(r)...)
 	} else if g.table(s) == nil {
 		return []jen.Code{comment(s.Name + " has no Go form, so a pointer to it is a plain address. It is a union without a tag, differs between targets, or holds such a type, a bitfield or an array of structs.")}
@@ -212,7 +215,16 @@ func (g *generator) eachField(r *record, b *body, done jen.Code, tagOf func(*mem
 	}
 }
 
-func (g *generator) readRecord(r *record) jen.Code {
+// lentForCall reports whether f points to what lasts only for a call. A function
+// that fills in the struct cannot hand that back, and leaves it NULL.
+func (f *field) lentForCall() bool { return f.Type.Pointee() != nil && f.Lifetime == spec.ForCall }
+
+// readsOutputApart reports whether r needs a reader of its own as a function's output.
+func (g *generator) readsOutputApart(r *record) bool {
+	return slices.ContainsFunc(r.fields, (*field).lentForCall)
+}
+
+func (g *generator) readRecord(r *record, output bool) jen.Code {
 	malformed := func(why string) jen.Code {
 		return src("return v, cabi.MalformedError($)", jen.Lit(r.Name+"."+why))
 	}
@@ -225,6 +237,9 @@ func (g *generator) readRecord(r *record) jen.Code {
 		params = src("p cabi.Address, size int")
 	}
 	g.eachField(r, &b, src("return v, nil"), func(tag *member) jen.Code { return tag.form.read }, func(f *field) (b body) {
+		if output && f.lentForCall() {
+			return nil
+		}
 		for _, c := range f.form.checks {
 			b.when(c.broken, malformed(c.why))
 		}
@@ -238,6 +253,10 @@ func (g *generator) readRecord(r *record) jen.Code {
 	b.add("return v, nil")
 	name := g.derived(r.Info(), "Read%s")
 	about := name + " reads the " + r.Name + " at p."
+	if output {
+		name = g.derived(r.Info(), "Read%sOutput")
+		about = name + " reads a " + r.Name + " that a function filled in, without the pointers that last only for a call."
+	}
 	if r.minSize < r.size {
 		about += " Fields that it is too short for stay zero."
 	}

@@ -287,7 +287,7 @@ func (s server) writeOutput(p *param) (b body) {
 		if lifetime > spec.ForCall {
 			arena = s.arenaFor(lifetime)
 		}
-		b.add("$.Write($, $, $)", value, p.address(), s.callerSize(p), arena)
+		b.add("cabi.Overwrite($, $, $, $, $.Write)", p.address(), s.callerSize(p), r.size, arena, value)
 	} else {
 		b = statements(s.handOver(p.pointee, value))
 	}

@@ -849,7 +849,7 @@ func NewAPITable[P any](host *bind.Host[P], impl API[P], implEngine Engine[P], c
 						}
 						out, ok := impl.GetPlayer(self, int32(frame[1]))
 						if ok {
-							out.Write(cabi.Address(frame[2]), int(cabi.Load[uint32](cabi.Address(frame[2]))), nil)
+							cabi.Overwrite(cabi.Address(frame[2]), int(cabi.Load[uint32](cabi.Address(frame[2]))), 160, nil, out.Write)
 						}
 						return cabi.Bool[cabi.Word](ok)
 					},
@@ -869,7 +869,7 @@ func NewAPITable[P any](host *bind.Host[P], impl API[P], implEngine Engine[P], c
 						}
 						out, ok := impl.GetPlayerBySteamid(self, uint64(frame[1]))
 						if ok {
-							out.Write(cabi.Address(frame[2]), int(cabi.Load[uint32](cabi.Address(frame[2]))), nil)
+							cabi.Overwrite(cabi.Address(frame[2]), int(cabi.Load[uint32](cabi.Address(frame[2]))), 160, nil, out.Write)
 						}
 						return cabi.Bool[cabi.Word](ok)
 					},

@@ -295,7 +295,7 @@ func NewStorageV1Table[P any](host *bind.Host[P], impl StorageV1[P]) (*bind.Tabl
 						out, err := impl.Column(self, uint64(frame[1]), uint32(frame[2]), cabi.Buffer[uint32]{Data: cabi.Address(frame[4]), Size: cabi.Address(frame[5])})
 						result := scoapi.ResultOf(err)
 						if result == scoapi.OK || result == scoapi.TooMany {
-							out.Write(cabi.Address(frame[3]), 16, nil)
+							cabi.Overwrite(cabi.Address(frame[3]), 16, 16, nil, out.Write)
 						}
 						return cabi.Word(result)
 					},

@@ -70,8 +70,8 @@ typedef struct sco_sql_value {
         double f;
         /* A parameter's bytes, needed unless size is 0. NULL in a column, whose bytes go to the
          * caller's buffer.
-         * Used for SCO_SQL_TEXT and SCO_SQL_BLOB; may be NULL; holds size bytes, at most
-         * 16777216. */
+         * Used for SCO_SQL_TEXT and SCO_SQL_BLOB; not NULL unless size is 0; holds size bytes,
+         * at most 16777216. */
         const void *p;
     } v;
 } sco_sql_value;

@@ -1,6 +1,7 @@
 package cabi
 
 import (
+	"bytes"
 	"runtime"
 	"runtime/debug"
 	"strings"
@@ -76,8 +77,8 @@ func NullableString(p Address) NullString { return NullString{String(p), p != 0}
 
 // InlineString returns the text in the char array at p, which need not end in NUL.
 func InlineString(p Address, size int) string {
-	text, _, _ := strings.Cut(string(View[byte](p, size)), "\x00")
-	return text
+	text, _, _ := bytes.Cut(View[byte](p, size), []byte{0})
+	return string(text)
 }
 
 // Strings returns copies of the n C strings whose addresses are at p.
@@ -103,6 +104,13 @@ func PutString(p Address, capacity int, s string) int {
 func PutSlice[T any](p Address, capacity int, values []T) int {
 	copy(View[T](p, capacity), values)
 	return len(values)
+}
+
+// Overwrite fills in the caller's struct at p, which has room for size bytes. What
+// write leaves out of the known bytes is zero, and those past them are not touched.
+func Overwrite(p Address, size, known int, a *Arena, write func(p Address, size int, a *Arena)) {
+	clear(View[byte](p, min(size, known)))
+	write(p, size, a)
 }
 
 // ReadOptional reads the struct at p, or returns nil if p is NULL.

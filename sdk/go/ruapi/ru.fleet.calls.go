@@ -388,7 +388,7 @@ func ServeFleetV1(link *cabi.Link, impl FleetV1Provider) (cabi.Address, error) {
 				}
 				out, ok := impl.GetStatus()
 				if ok {
-					out.Write(cabi.Address(frame[0]), int(cabi.Load[uint32](cabi.Address(frame[0]))), nil)
+					cabi.Overwrite(cabi.Address(frame[0]), int(cabi.Load[uint32](cabi.Address(frame[0]))), 400, nil, out.Write)
 				}
 				return cabi.Bool[cabi.Word](ok)
 			},

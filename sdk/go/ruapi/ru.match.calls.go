@@ -249,7 +249,7 @@ func ServeMatchV1(link *cabi.Link, impl MatchV1Provider) (cabi.Address, error) {
 				}
 				out, ok := impl.GetStatus()
 				if ok {
-					out.Write(cabi.Address(frame[0]), int(cabi.Load[uint32](cabi.Address(frame[0]))), link.UntilNextCall("ru_match_v1.get_status"))
+					cabi.Overwrite(cabi.Address(frame[0]), int(cabi.Load[uint32](cabi.Address(frame[0]))), 32, link.UntilNextCall("ru_match_v1.get_status"), out.Write)
 				}
 				return cabi.Bool[cabi.Word](ok)
 			},
@@ -292,7 +292,7 @@ func ServeMatchV1(link *cabi.Link, impl MatchV1Provider) (cabi.Address, error) {
 				}
 				info, ok := impl.MapStats(MatchPlayerStatsFn{Func: cabi.Func(frame[1]), Context: cabi.Address(frame[2])})
 				if ok {
-					info.Write(cabi.Address(frame[0]), int(cabi.Load[uint32](cabi.Address(frame[0]))), nil)
+					cabi.Overwrite(cabi.Address(frame[0]), int(cabi.Load[uint32](cabi.Address(frame[0]))), 20, nil, info.Write)
 				}
 				return cabi.Bool[cabi.Word](ok)
 			},

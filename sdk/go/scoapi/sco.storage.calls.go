@@ -242,7 +242,7 @@ func (c *StorageV1) Column(cursor uint64, index uint32) (out SQLValue, buf []byt
 		if err = Result(word).Err(); err != nil {
 			return
 		}
-		if out, err = ReadSQLValue(outAt); err != nil {
+		if out, err = ReadSQLValueOutput(outAt); err != nil {
 			return
 		}
 		buf = bufAt.Contents(bufRoom)

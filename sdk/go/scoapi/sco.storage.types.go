@@ -102,6 +102,9 @@ func ReadSQLValue(p cabi.Address) (v SQLValue, err error) {
 		if int(cabi.Load[uint32](p+4)) > 16777216 {
 			return v, cabi.MalformedError("sco_sql_value.size is over 16777216")
 		}
+		if cabi.Load[cabi.Address](p+8) == 0 && int(cabi.Load[uint32](p+4)) > 0 {
+			return v, cabi.MalformedError("sco_sql_value.p is NULL")
+		}
 		v.P = cabi.View[byte](cabi.Load[cabi.Address](p+8), int(cabi.Load[uint32](p+4)))
 	}
 	return v, nil
@@ -120,6 +123,20 @@ func (v *SQLValue) Write(p cabi.Address, size int, arena *cabi.Arena) {
 		cabi.Store(p+8, cabi.Lend(arena, v.P))
 		cabi.Store(p+4, uint32(len(v.P)))
 	}
+}
+
+// ReadSQLValueOutput reads a sco_sql_value that a function filled in, without the
+// pointers that last only for a call.
+func ReadSQLValueOutput(p cabi.Address) (v SQLValue, err error) {
+	v.Type = cabi.Load[SQLType](p)
+	switch cabi.Load[SQLType](p) {
+	case SQLInt:
+		v.I = cabi.Load[int64](p + 8)
+	case SQLFloat:
+		v.F = cabi.Load[float64](p + 8)
+	case SQLText, SQLBlob:
+	}
+	return v, nil
 }
 
 // Encode returns v as a sco_sql_value in arena, or NULL for nil.

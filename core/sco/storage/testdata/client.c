@@ -50,15 +50,11 @@ COMMAND(columns) {
     CHECK(db->column(self, c, 0, &v, buf, &n) == SCO_TOO_MANY && n == 3 && v.size == 2 && buf[0] == '-');
     CHECK(db->column(self, c, 0, &v, buf, &n) == SCO_OK && n == 3 && !strcmp(buf, "ab"));
     CHECK(db->column(self, c, 2, &v, buf, &n) == SCO_OK && v.type == SCO_SQL_FLOAT && v.v.f == 1.5 && n == 0);
-#ifdef PENDING
     CHECK(v.size == 0);
-#endif
     CHECK(db->column(self, c, 1, &v, NULL, &n) == SCO_OK && v.type == SCO_SQL_BLOB && v.size == 0 && !v.v.p);
     CHECK(db->column(self, c, 3, &v, NULL, NULL) == SCO_BAD_ARG && db->close(self, c) == SCO_OK);
-#ifdef PENDING
     in[0].v.p = NULL;
     CHECK(db->exec(self, "SELECT ?", in, 1, NULL) == SCO_BAD_ARG);
-#endif
     in[0].type = 9;
     CHECK(db->exec(self, "SELECT ?", in, 1, NULL) == SCO_BAD_ARG);
     return SCO_OK;
