@@ -55,11 +55,11 @@ func (a api) Put(self *sco.Plugin, key string, data []byte) error {
 
 func (a api) Get(self *sco.Plugin, key string, out buffer) error {
 	db := a.service.of(self)
-	data, err := db.get(key)
-	if err != nil {
+	var fits bool
+	if err := db.get(key, func(data []byte) { fits = out.Put(data) }); err != nil {
 		return db.report(err, out)
 	}
-	return fitted(out.Put(data))
+	return fitted(fits)
 }
 
 func (a api) Del(self *sco.Plugin, key string) error {
@@ -114,16 +114,20 @@ func (a api) ColumnCount(self *sco.Plugin, cursor uint64) (uint32, error) {
 	return count, db.report(err)
 }
 
-func (a api) Column(self *sco.Plugin, cursor uint64, index uint32, out buffer) (value, error) {
+func (a api) Column(self *sco.Plugin, cursor uint64, index uint32, out buffer) (v value, err error) {
 	db := a.service.of(self)
-	v, err := db.column(cursor, index)
-	switch {
-	case err != nil || out.Size == 0:
+	var fits bool
+	err = db.column(cursor, index, func(lent value) {
+		v = lent // of whose bytes the caller gets only the length
+		if v.Type == scoapi.SQLText {
+			lent.P = lent.P[:len(lent.P)+1]
+		}
+		fits = out.Size == 0 || out.Put(lent.P)
+	})
+	if err != nil {
 		return v, db.report(err, out)
-	case v.Type == scoapi.SQLText:
-		return v, fitted(out.PutString(string(v.P)))
 	}
-	return v, fitted(out.Put(v.P))
+	return v, fitted(fits)
 }
 
 func (a api) ColumnName(self *sco.Plugin, cursor uint64, index uint32, out buffer) error {

@@ -1,6 +1,7 @@
 package storage
 
 import (
+	"slices"
 	"sync/atomic"
 
 	"abikit/sdk/go/scoapi"
@@ -116,6 +117,7 @@ func (db *database) drain(c *cursor) (end error) {
 		row := make([]value, len(c.names))
 		for i := range row {
 			row[i] = columnValue(c.stmt, i)
+			row[i].P = slices.Concat(row[i].P, []byte{0})[:len(row[i].P)]
 			size := int64(heldOverhead + len(row[i].P))
 			c.held += size
 			db.held += size
@@ -155,21 +157,21 @@ func (db *database) columnName(id uint64, index uint32) (name string, err error)
 	return name, err
 }
 
-func (db *database) column(id uint64, index uint32) (v value, err error) {
-	err = db.withCursor(id, func(c *cursor) error {
+// column lends a value of the current row to read, as columnValue returns it.
+func (db *database) column(id uint64, index uint32, read func(value)) error {
+	return db.withCursor(id, func(c *cursor) error {
 		switch err := c.checkIndex(index); {
 		case !c.onRow:
 			return badArg("the cursor is on no row; step it first")
 		case err != nil:
 			return err
 		case c.stmt != nil:
-			v = columnValue(c.stmt, int(index))
+			read(columnValue(c.stmt, int(index)))
 		default:
-			v = c.rows[0][index]
+			read(c.rows[0][index])
 		}
 		return nil
 	})
-	return v, err
 }
 
 func (db *database) closeCursor(id uint64) error {

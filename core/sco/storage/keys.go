@@ -1,7 +1,6 @@
 package storage
 
 import (
-	"bytes"
 	"strings"
 
 	"abikit/sdk/go/scoapi"
@@ -78,14 +77,14 @@ func (db *database) write(which ownStatement, params ...value) error {
 
 func validKey(key string) bool { return key != "" && len(key) <= scoapi.StorageMaxKey }
 
-func (db *database) get(key string) (data []byte, err error) {
+// get lends a key's value to read.
+func (db *database) get(key string, read func([]byte)) error {
 	if !validKey(key) {
-		return nil, errBadKey
+		return errBadKey
 	}
-	err = db.call(func() error {
-		return db.row(selectValue, func(row *sqlite3.Stmt) { data = bytes.Clone(row.ColumnRawBlob(0)) }, text(key))
+	return db.call(func() error {
+		return db.row(selectValue, func(row *sqlite3.Stmt) { read(row.ColumnRawBlob(0)) }, text(key))
 	})
-	return data, err
 }
 
 func (db *database) put(key string, data []byte) error {

@@ -1,9 +1,12 @@
 package storage
 
 import (
+	"bytes"
+	"cmp"
 	"errors"
+	"maps"
 	"path/filepath"
-	"sync"
+	"sync/atomic"
 
 	"abikit/core/sco"
 	"abikit/core/sco/scohost"
@@ -14,13 +17,17 @@ import (
 type Service struct {
 	dir  string
 	opts Options
-	open sync.Map // *sco.Plugin to *database
+	open atomic.Pointer[databases] // replaced by the game thread, read by any
 }
+
+type databases map[*sco.Plugin]*database
 
 // New returns a service that keeps each plugin's data in dataDir/storage/<id>.db.
 // Nothing is created until a plugin uses it.
 func New(dataDir string, opts Options) *Service {
-	return &Service{dir: filepath.Join(dataDir, "storage"), opts: opts}
+	s := &Service{dir: filepath.Join(dataDir, "storage"), opts: opts}
+	s.open.Store(&databases{})
+	return s
 }
 
 // Open implements [sco.Extension].
@@ -36,13 +43,13 @@ func (s *Service) Open(h *sco.Host) (sco.Hooks, error) {
 	}
 	return sco.Hooks{
 		Prepare: func(p *sco.Plugin) error {
-			s.open.Store(p, newDatabase(filepath.Join(dir, p.ID()+".db"), s.opts))
+			s.edit(func(all databases) { all[p] = newDatabase(filepath.Join(dir, p.ID()+".db"), s.opts) })
 			return nil
 		},
 		Release: s.release,
 		Close: func() error {
-			for p := range s.open.Range {
-				s.release(p.(*sco.Plugin))
+			for p := range *s.open.Load() {
+				s.release(p)
 			}
 			return nil
 		},
@@ -51,17 +58,20 @@ func (s *Service) Open(h *sco.Host) (sco.Hooks, error) {
 
 func (s *Service) release(p *sco.Plugin) {
 	s.of(p).close()
-	s.open.Delete(p)
+	s.edit(func(all databases) { delete(all, p) })
+}
+
+func (s *Service) edit(change func(databases)) {
+	all := maps.Clone(*s.open.Load())
+	change(all)
+	s.open.Store(&all)
 }
 
 // gone stands for the database of a plugin that was released during its call.
 var gone = &database{closed: true}
 
 func (s *Service) of(p *sco.Plugin) *database {
-	if db, ok := s.open.Load(p); ok {
-		return db.(*database)
-	}
-	return gone
+	return cmp.Or((*s.open.Load())[p], gone)
 }
 
 // Get reads one of a plugin's keys on the host's behalf. It creates no file.
@@ -70,7 +80,7 @@ func (s *Service) Get(p *sco.Plugin, key string) (data []byte, found bool, err e
 	if !db.exists() {
 		return nil, false, nil
 	}
-	if data, err = db.get(key); err == errNotFound {
+	if err = db.get(key, func(lent []byte) { data = bytes.Clone(lent) }); err == errNotFound {
 		return nil, false, nil
 	}
 	return data, err == nil, err

@@ -106,7 +106,7 @@ func TestCursors(t *testing.T) {
 		c.gives(c.Step(cursor), scoapi.NotFound)
 	}
 	c.selects("1", "SELECT * FROM t")
-	c.selects("2 3", "INSERT INTO t VALUES (2), (3) RETURNING n")
+	c.selects("2, two,", "INSERT INTO t VALUES (2), ('two') RETURNING n, ''")
 
 	failing := c.open("SELECT abs(-9223372036854775807 - 1)")
 	for range 2 {

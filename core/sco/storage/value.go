@@ -1,8 +1,6 @@
 package storage
 
 import (
-	"bytes"
-
 	"abikit/sdk/go/scoapi"
 
 	"github.com/ncruces/go-sqlite3"
@@ -45,7 +43,8 @@ func bindOne(stmt *sqlite3.Stmt, position int, v value) error {
 	return badArg("parameter %d has the unknown type %d", position, v.Type)
 }
 
-// columnValue copies one column out of the current row.
+// columnValue returns one column of the current row. Its bytes are SQLite's own,
+// and a text has its NUL within their capacity.
 func columnValue(row *sqlite3.Stmt, index int) value {
 	switch row.ColumnType(index) {
 	case sqlite3.INTEGER:
@@ -53,9 +52,9 @@ func columnValue(row *sqlite3.Stmt, index int) value {
 	case sqlite3.FLOAT:
 		return value{Type: scoapi.SQLFloat, F: row.ColumnFloat(index)}
 	case sqlite3.TEXT:
-		return value{Type: scoapi.SQLText, P: bytes.Clone(row.ColumnRawText(index))}
+		return value{Type: scoapi.SQLText, P: row.ColumnRawText(index)}
 	case sqlite3.BLOB:
-		return blob(bytes.Clone(row.ColumnRawBlob(index)))
+		return blob(row.ColumnRawBlob(index))
 	}
 	return value{Type: scoapi.SQLNull}
 }
