@@ -17,7 +17,9 @@ type signalContext struct {
 	signalStack uintptr // its size
 	_           [15]uintptr
 	sp, pc      uintptr
-	_           [15]uintptr
+	_           [5]uintptr
+	address     uintptr
+	_           [9]uintptr
 	mask        uint64
 }
 

@@ -41,7 +41,8 @@ type signalContext struct {
 	_           [4]uintptr
 	signalStack uintptr // its size
 	mask        uint64
-	_           [17]uintptr
+	_           [16]uintptr
+	address     uintptr
 	_           [30]uintptr // x0 to x29
 	lr, sp, pc  uintptr
 }

@@ -136,6 +136,13 @@ func TestFortifiedStrippedAndStaticBuilds(t *testing.T) {
 }
 
 func TestCloseSaysWhyALibraryStays(t *testing.T) {
+	// Only the first library of a process to define a unique symbol is held by it.
+	if output, err := testkit.InChild(t, func() { closePinnedLibraries(t) }); err != nil {
+		t.Errorf("%v\n%s", err, output)
+	}
+}
+
+func closePinnedLibraries(t *testing.T) {
 	runtime.LockOSThread()
 	defer runtime.UnlockOSThread()
 	for cause, built := range map[string]string{

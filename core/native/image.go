@@ -102,8 +102,14 @@ func (m *mapping) remove() {
 	mappings.Lock()
 	defer mappings.Unlock()
 	m.size = 0
+}
+
+// noteUnloading comes first, since a thread left in l faults the moment that it is unmapped.
+func noteUnloading(l *Library) {
+	mappings.Lock()
+	defer mappings.Unlock()
 	copy(mappings.unloaded[1:], mappings.unloaded[:])
-	mappings.unloaded[0] = m.library
+	mappings.unloaded[0] = l
 }
 
 // findUnloaded returns the library that was lately at address.

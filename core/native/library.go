@@ -121,9 +121,12 @@ func (l *Library) Close() (pinned string) {
 		return ""
 	}
 	defer l.copy.Discard()
-	if !l.file.Go && unloadPlugin(l, handle) {
-		l.mapping.remove()
-		return ""
+	if !l.file.Go {
+		noteUnloading(l)
+		if unloadPlugin(l, handle) {
+			l.mapping.remove()
+			return ""
+		}
 	}
 	switch {
 	case l.file.Pinned != "":

@@ -123,7 +123,7 @@ func preemptEveryThread() {
 	}
 	for entry := callHere(libc.readdir, dir, 0, 0); entry != 0; entry = callHere(libc.readdir, dir, 0, 0) {
 		if thread := int32(callHere(libc.atoi, entry+nameOffset, 0, 0)); thread != 0 {
-			syscall.RawSyscall6(syscall.SYS_TGKILL, processID, uintptr(thread), uintptr(syscall.SIGURG), 0, 0, 0)
+			rawSyscall(syscall.SYS_TGKILL, processID, uintptr(thread), uintptr(syscall.SIGURG), 0, 0, 0)
 		}
 	}
 	callHere(libc.closedir, dir, 0, 0)

@@ -24,6 +24,16 @@ var (
 	onSignalFunc, onFrameFunc                  = onSignal, onFrame
 )
 
+// The linker holds a chain of nosplit calls to what a goroutine has to spare,
+// which an unoptimised build exceeds. A signal stack has plenty, and the linker
+// does not follow a call through a variable.
+var (
+	rawSyscall    = syscall.RawSyscall6
+	endWalkFunc   = endWalk
+	raiseFunc     = raiseOnReturn
+	lastWordsFunc = (*trace).lastWords
+)
+
 // callHere calls a C function on the present stack, which must not be a goroutine's.
 func callHere(fn, a, b, c uintptr) uintptr
 
@@ -110,6 +120,7 @@ var walk struct {
 	began   bool // the unwinder has passed the kernel's frame
 	info    signalInfo
 	pc, sp  uintptr
+	address uintptr
 	mask    uint64
 }
 
@@ -126,7 +137,7 @@ func onSignal(_ uintptr, info *signalInfo, context *signalContext) uintptr {
 	case signal == syscall.SIGURG:
 		sharePreemption(info, context)
 	case walk.thread == threadPointer():
-		endWalk(context)
+		endWalkFunc(context)
 	case isGoCode(context.pc):
 		passToHost(info, context)
 	case (fromKernel && signal != syscall.SIGILL && signal != syscall.SIGTRAP || signal == syscall.SIGPIPE) && offerToGoPlugins(info, context):
@@ -145,7 +156,7 @@ func passToHost(info *signalInfo, context *signalContext) {
 	const sigDefault, sigIgnore = 0, 1
 	switch handler := hostHandler[info.signal&31]; handler {
 	case sigDefault:
-		raiseOnReturn(syscall.Signal(info.signal))
+		raiseFunc(syscall.Signal(info.signal))
 	case sigIgnore:
 	default:
 		callHandler(handler, info, context)
@@ -162,10 +173,11 @@ func callHandler(handler uintptr, info *signalInfo, context *signalContext) {
 //go:norace
 func beginWalk(info *signalInfo, context *signalContext) {
 	for !claimCrash(threadPointer()) {
-		syscall.RawSyscall6(syscall.SYS_SCHED_YIELD, 0, 0, 0, 0, 0, 0)
+		rawSyscall(syscall.SYS_SCHED_YIELD, 0, 0, 0, 0, 0, 0)
 	}
 	walk.thread, walk.context, walk.began = threadPointer(), uintptr(unsafe.Pointer(context)), false
-	walk.info, walk.pc, walk.sp, walk.mask = *info, context.pc, context.sp, context.mask
+	walk.info = *info
+	walk.pc, walk.sp, walk.address, walk.mask = context.pc, context.sp, context.address, context.mask
 	crash = trace{code: uint32(info.signal), sp: context.sp}
 
 	signal := syscall.Signal(info.signal)
@@ -214,7 +226,7 @@ func onFrame(frame uintptr) uintptr {
 //go:norace
 func endWalk(context *signalContext) {
 	walk.thread = 0
-	context.pc, context.sp, context.mask = walk.pc, walk.sp, walk.mask
+	context.pc, context.sp, context.address, context.mask = walk.pc, walk.sp, walk.address, walk.mask
 	g := topGuard()
 	if g.intact() && g.inGo != 0 {
 		g = nil // Go frames lie between it and the fault.
@@ -231,8 +243,8 @@ func endWalk(context *signalContext) {
 		crashOwner = 0
 		passToHost(&info, context)
 	default:
-		line := crash.lastWords(g, obstacle)
-		syscall.RawSyscall6(syscall.SYS_WRITE, 2, uintptr(unsafe.Pointer(unsafe.SliceData(line))), uintptr(len(line)), 0, 0, 0)
+		line := lastWordsFunc(&crash, g, obstacle)
+		rawSyscall(syscall.SYS_WRITE, 2, uintptr(unsafe.Pointer(unsafe.SliceData(line))), uintptr(len(line)), 0, 0, 0)
 		raiseOnReturn(syscall.Signal(crash.code))
 	}
 }
@@ -245,7 +257,7 @@ func endWalk(context *signalContext) {
 func raiseOnReturn(signal syscall.Signal) {
 	const block = 0
 	mask := bit(signal)
-	syscall.RawSyscall6(syscall.SYS_RT_SIGPROCMASK, block, uintptr(unsafe.Pointer(&mask)), 0, unsafe.Sizeof(mask), 0, 0)
+	rawSyscall(syscall.SYS_RT_SIGPROCMASK, block, uintptr(unsafe.Pointer(&mask)), 0, unsafe.Sizeof(mask), 0, 0)
 	raiseDefault(signal)
 }
 
@@ -253,9 +265,9 @@ func raiseOnReturn(signal syscall.Signal) {
 //go:norace
 func raiseDefault(signal syscall.Signal) {
 	var defaultAction [4]uintptr
-	syscall.RawSyscall6(syscall.SYS_RT_SIGACTION, uintptr(signal), uintptr(unsafe.Pointer(&defaultAction)), 0, 8, 0, 0)
-	thread, _, _ := syscall.RawSyscall6(syscall.SYS_GETTID, 0, 0, 0, 0, 0, 0)
-	syscall.RawSyscall6(syscall.SYS_TGKILL, processID, thread, uintptr(signal), 0, 0, 0)
+	rawSyscall(syscall.SYS_RT_SIGACTION, uintptr(signal), uintptr(unsafe.Pointer(&defaultAction)), 0, 8, 0, 0)
+	thread, _, _ := rawSyscall(syscall.SYS_GETTID, 0, 0, 0, 0, 0, 0)
+	rawSyscall(syscall.SYS_TGKILL, processID, thread, uintptr(signal), 0, 0, 0)
 }
 
 func abortProcess() {

@@ -149,6 +149,7 @@ type message struct {
 
 //go:nosplit
 //go:norace
+//go:noinline
 func (m *message) add(s string) {
 	for i := 0; i < len(s) && m.length < uint(len(m.text))-1; i++ {
 		m.text[m.length] = s[i]
@@ -158,6 +159,7 @@ func (m *message) add(s string) {
 
 //go:nosplit
 //go:norace
+//go:noinline
 func (m *message) addHex(n uintptr) {
 	m.add("0x")
 	for shift := 60; shift >= 0; shift -= 4 {
