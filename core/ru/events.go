@@ -3,6 +3,7 @@ package ru
 import (
 	"strings"
 	"sync"
+	"sync/atomic"
 
 	"abikit/core/ru/ruhost"
 	"abikit/sdk/go/cabi"
@@ -16,8 +17,15 @@ const mapEchoWindow = 5
 // currentMap is the map that started last. Any thread may set it.
 type currentMap struct {
 	mu      sync.Mutex
-	name    string
+	name    atomic.Pointer[string] // read without the lock
 	started float64
+}
+
+func (m *currentMap) get() string {
+	if name := m.name.Load(); name != nil {
+		return *name
+	}
+	return ""
 }
 
 // NewEvent returns an event of the given type whose slot and scores are unknown.
@@ -39,21 +47,18 @@ func (h *Host) Event(e ruapi.Event) {
 	defer m.mu.Unlock()
 	if e.Type == ruapi.EventMapStart {
 		now := h.clock()
-		if e.Map == "" || e.Map == m.name && now-m.started < mapEchoWindow {
+		if e.Map == "" || e.Map == m.get() && now-m.started < mapEchoWindow {
 			return
 		}
-		m.name, m.started = e.Map, now
+		m.name.Store(new(e.Map))
+		m.started = now
 	}
-	if e.Map = m.name; h.eventFeeds[e.Type].list.Len() > 0 {
+	if e.Map = m.get(); h.eventFeeds[e.Type].list.Len() > 0 {
 		h.events.Push(e)
 	}
 }
 
-func (h api) CurrentMap(*Plugin) string {
-	h.currentMap.mu.Lock()
-	defer h.currentMap.mu.Unlock()
-	return h.currentMap.name
-}
+func (h api) CurrentMap(*Plugin) string { return h.currentMap.get() }
 
 func (h api) Subscribe(self *Plugin, kind ruapi.EventType, fn ruapi.EventFn) ruapi.Handle {
 	what := Registration{Event, kind.String()}

@@ -13,22 +13,29 @@ func (h *Host) players() []Player {
 	return h.game.Players.Players()
 }
 
-func (h *Host) findHuman(match func(*Player) bool) (Player, bool) {
+// nobody stands for a player who is not there. It is never changed.
+var nobody = &Player{Slot: -1}
+
+// humanInSlot returns the game's own record, which must not be kept or changed.
+func (h *Host) humanInSlot(slot int) (*Player, bool) {
 	all := h.players()
 	for i := range all {
-		if !all[i].Bot && match(&all[i]) {
-			return all[i], true
+		if p := &all[i]; p.Slot == slot && slot >= 0 && !p.Bot {
+			return p, true
 		}
 	}
-	return Player{Slot: -1}, false
+	return nobody, false
 }
 
-func (h *Host) humanInSlot(slot int) (Player, bool) {
-	return h.findHuman(func(p *Player) bool { return slot >= 0 && p.Slot == slot })
-}
-
-func (h *Host) humanWithID(steamID uint64) (Player, bool) {
-	return h.findHuman(func(p *Player) bool { return steamID != 0 && p.SteamID == steamID })
+// humanWithID is like humanInSlot.
+func (h *Host) humanWithID(steamID uint64) (*Player, bool) {
+	all := h.players()
+	for i := range all {
+		if p := &all[i]; p.SteamID == steamID && steamID != 0 && !p.Bot {
+			return p, true
+		}
+	}
+	return nobody, false
 }
 
 // slotOf returns the sender's slot, or -1.
@@ -41,12 +48,13 @@ func (h *Host) slotOf(from sender) int {
 }
 
 // record returns the player as plugins see it, where a bot has no slot or id.
-func (p Player) record() ruapi.Player {
+func (p *Player) record() ruapi.Player {
+	slot, steamID := int32(p.Slot), p.SteamID
 	if p.Bot {
-		p.Slot, p.SteamID = -1, 0
+		slot, steamID = -1, 0
 	}
 	return ruapi.Player{
-		Slot: int32(p.Slot), Steamid64: p.SteamID, Team: p.Team, IsBot: p.Bot,
+		Slot: slot, Steamid64: steamID, Team: p.Team, IsBot: p.Bot,
 		Connected: true, Name: p.Name, Userid: int32(p.UserID),
 	}
 }

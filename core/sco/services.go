@@ -80,7 +80,7 @@ func (a api) QueryService(name string, minVersion uint32) (cabi.Address, error) 
 		return 0, scoapi.NotFound
 	case s.blocked(), s.version.Admit(cabi.Unpack(minVersion, serviceMinorBits)) != nil:
 		return 0, scoapi.Unavailable
-	case s.owner != nil:
+	case s.owner != nil && !s.owner.handedOut.Load():
 		s.owner.handedOut.Store(true)
 	}
 	return s.table, nil

@@ -310,7 +310,7 @@ func (s server) handOver(m *member, value jen.Code) []store {
 		return m.form.write(value, s.arenaFor(m.Lifetime))
 	}
 	keep := src("link.Intern")
-	if s.hosted && (m.Lifetime == spec.ForCallback || m.Lifetime == spec.ForFrame) {
+	if s.hosted && s.Thread == spec.MainThread && (m.Lifetime == spec.ForCallback || m.Lifetime == spec.ForFrame) {
 		keep = src("link.FrameString")
 	}
 	if m.Null == spec.Nullable {

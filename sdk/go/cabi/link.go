@@ -14,31 +14,46 @@ type Link struct {
 
 	closures closures
 
-	mu        sync.Mutex
-	interned  map[string]Address
-	lastCall  map[string]*Arena
-	forever   []*Arena
-	frame     Arena
-	frameUsed atomic.Bool
+	mu       sync.Mutex
+	interned map[string]*kept
+	lastCall map[string]*Arena
+	forever  []*Arena
+
+	recent [8]atomic.Pointer[kept] // interned strings by length, to spare the lock
+
+	// These belong to the host's main thread.
+	frame       Arena
+	lastInFrame kept
+}
+
+// kept is a string with its C copy.
+type kept struct {
+	text string
+	at   Address
 }
 
 // NewLink returns a link over bridge.
 func NewLink(bridge Bridge, version Version) *Link {
-	return &Link{Bridge: bridge, Version: version, interned: map[string]Address{}, lastCall: map[string]*Arena{}}
+	return &Link{Bridge: bridge, Version: version, interned: map[string]*kept{}, lastCall: map[string]*Arena{}}
 }
 
 // Intern returns s as a C string that lasts as long as the bridge. Equal strings
 // share one copy.
 func (l *Link) Intern(s string) Address {
+	recent := &l.recent[len(s)%len(l.recent)]
+	if k := recent.Load(); k != nil && k.text == s {
+		return k.at
+	}
 	l.mu.Lock()
 	defer l.mu.Unlock()
-	p, ok := l.interned[s]
-	if !ok {
-		p = l.Bridge.Alloc(len(s) + 1)
-		PutString(p, len(s)+1, s)
-		l.interned[s] = p
+	k := l.interned[s]
+	if k == nil {
+		k = &kept{s, l.Bridge.Alloc(len(s) + 1)}
+		PutString(k.at, len(s)+1, s)
+		l.interned[s] = k
 	}
-	return p
+	recent.Store(k)
+	return k.at
 }
 
 // OrEmpty returns the C string s, or an empty one if s is NULL.
@@ -49,27 +64,22 @@ func (l *Link) OrEmpty(s Address) Address {
 	return s
 }
 
-// FrameString returns s as a C string that lasts until [Link.EndFrame].
+// FrameString returns s as a C string that lasts until [Link.EndFrame]. Both
+// belong to the host's main thread.
 func (l *Link) FrameString(s string) Address {
-	l.mu.Lock()
-	defer l.mu.Unlock()
-	l.frameUsed.Store(true)
-	return l.frame.String(s)
+	if l.lastInFrame.at == 0 || l.lastInFrame.text != s {
+		l.lastInFrame = kept{s, l.frame.String(s)}
+	}
+	return l.lastInFrame.at
 }
 
 // EndFrame frees the strings that were returned for the length of a callback or
 // a frame. A host calls it once a frame, while no plugin code is running.
 func (l *Link) EndFrame() {
-	if l.frameUsed.Load() {
-		l.resetFrame()
+	if l.lastInFrame.at != 0 {
+		l.lastInFrame = kept{}
+		l.frame.Reset()
 	}
-}
-
-func (l *Link) resetFrame() {
-	l.mu.Lock()
-	defer l.mu.Unlock()
-	l.frameUsed.Store(false)
-	l.frame.Reset()
 }
 
 // UntilNextCall returns an arena that lasts until member asks for another.

@@ -5,6 +5,7 @@ import (
 	"runtime"
 	"runtime/debug"
 	"strings"
+	"sync/atomic"
 	"unsafe"
 )
 
@@ -39,8 +40,24 @@ func String(p Address) string {
 	if p == 0 {
 		return ""
 	}
-	return string(View[byte](p, strlen(p)))
+	text := View[byte](p, strlen(p))
+	if len(text) > maxRemembered {
+		return string(text)
+	}
+	slot := &remembered[uint64(p)*0x9e3779b97f4a7c15>>56]
+	if last := slot.Load(); last != nil && *last == string(text) {
+		return *last
+	}
+	s := string(text)
+	slot.Store(&s)
+	return s
 }
+
+// remembered holds the short strings last copied, by a hash of their address. Most
+// are names that a plugin passes as literals, and so are copied only once.
+var remembered [1 << 8]atomic.Pointer[string]
+
+const maxRemembered = 48
 
 // strlen searches a page at a time, so it reads no page that the string does
 // not reach.
