@@ -17,7 +17,7 @@ func recogniseConventions(api *spec.API) {
 			f.Meaning, s.Grows = spec.Size, true
 		}
 		for _, f := range s.Fields {
-			if isReserved(f.Name) {
+			if isReserved(f) {
 				f.Meaning = spec.Reserved
 			}
 		}
@@ -94,75 +94,77 @@ func countsPayload(s *spec.Struct, size *spec.Field) bool {
 		!slices.Contains(next, "user")
 }
 
-var reservedWords = set("reserved rsvd rsv resv pad padding unused spare dummy filler future")
-
-// isReserved knows names such as _pad0, reserved2 and va_reserved, but not
-// pad_left or reserved_bytes_used.
-func isReserved(name string) bool {
-	words := nameWords(name)
-	switch {
-	case len(words) == 0:
-		return false
-	case len(words) == 1:
-		return reservedWords[words[0]]
-	case words[0] == "reserved":
-		return words[1] == "for" || !slices.ContainsFunc(words[1:], func(word string) bool { return !reservedKinds[word] })
-	}
-	return words[len(words)-1] == "reserved" && len(words) == 2 && len(words[0]) <= 3 && words[0] != "is" && words[0] != "num"
-}
-
-var reservedKinds = set("ptr ptrs pointers fn func funcs slot slots field fields bit bits zero byte bytes pad padding u a b c d future")
-
 var (
-	widthName = regexp.MustCompile(`(?i)FORCE|MAX_?ENUM|ENUM_?MAX|32_?BIT|INT_?MAX|MAX_?INT|DUMMY|SENTINEL|_MAX$|_PAD|_SIZE_?$`)
-	countName = regexp.MustCompile(`(?i:(^|_)(COUNT|NUM|NB|MAX|LAST|END|TOTAL)_*$|(^|_)(NUM|NB)_\w+S$|_MAX_VALUE$)|[a-z](Count|Max|Last|End)$|Num[A-Z]\w+s$`)
+	reservedWords = set("reserved rsvd rsv resv pad padding unused spare dummy filler future")
+	reservedKinds = set("ptr ptrs pointers fn func funcs cb callback callbacks slot slots field fields flags bit bits byte bytes " +
+		"word words space zero use end tail pad padding future u a b c d")
+	quantifiers = set("is has num bytes total")
 )
 
-// recogniseRoles marks the last enumerators if they only pin the enum's size or
-// count the others.
+// isReserved knows names such as _pad0, reserved_slots and va_reserved, but not
+// pad_left, is_reserved or a float called padding.
+func isReserved(f *spec.Field) bool {
+	words := nameWords(f.Name)
+	if len(words) == 0 {
+		return false
+	}
+	first, last := words[0], words[len(words)-1]
+	switch number, _ := spec.LinuxAMD64.Number(f.Type); {
+	case first != "reserved" && last != "reserved" && (number.Float || f.Type.Struct() != nil):
+		return false
+	case reservedWords[first]:
+		return !slices.ContainsFunc(words[1:], func(word string) bool { return !reservedKinds[word] }) || first == "reserved" && words[1] == "for"
+	}
+	return len(words) == 2 && (last == "reserved" && !quantifiers[first] || reservedWords[last] && (first == "tail" || first == "end"))
+}
+
+var widthName = regexp.MustCompile(`(?i)FORCE|MAX_?ENUM|ENUM_?MAX|32_?BIT|INT_?MAX|MAX_?INT|DUMMY|SENTINEL|_MAX$|_PAD|_SIZE_?$`)
+
+// recogniseRoles marks the enumerators that only pin the enum's size or count the others.
 func recogniseRoles(e *spec.Enum) {
 	values := e.Values
 	if last := values[len(values)-1]; len(values) > 1 && widthName.MatchString(last.Name) &&
 		(last.Value == 1<<31-1 || last.Value == 1<<32-1 || last.Value == 1<<15-1 || last.Value == 1<<16-1 && !strings.HasSuffix(last.Name, "_MAX")) {
 		last.Role, values = spec.WidthValue, values[:len(values)-1]
 	}
-	last, others := values[len(values)-1], values[:len(values)-1]
-	if len(others) == 0 || !countName.MatchString(last.Name) {
+	if len(values) < 2 {
 		return
 	}
-	highest := slices.MaxFunc(others, func(a, b *spec.EnumValue) int { return cmp.Compare(a.Value, b.Value) }).Value
-	if highest >= 0 && last.Value == highest+1 && !measuresSomething(last.Name, others) && !slices.ContainsFunc(others, func(v *spec.EnumValue) bool { return hasOpposite(v.Name, last.Name) }) {
-		last.Role = spec.CountValue
+	byValue := func(a, b *spec.EnumValue) int { return cmp.Compare(a.Value, b.Value) }
+	top := slices.MaxFunc(values, byValue)
+	others := slices.DeleteFunc(slices.Clone(values), func(v *spec.EnumValue) bool { return v == top })
+	if top.Value > 0 && top.Value == slices.MaxFunc(others, byValue).Value+1 && namesCount(top.Name, e.Name, others) {
+		top.Role = spec.CountValue
 	}
 }
 
-// measuresSomething tells PARAM_SAMPLE_COUNT from PARAM_COUNT: a count has no
-// word of its own between the prefix that all values share and its last.
-func measuresSomething(name string, others []*spec.EnumValue) bool {
+var (
+	countWords   = set("count num nb n max last end total sentinel")
+	genericWords = set("value enum type kind id entry entrie item of number")
+
+	// The second of each pair is a value like any other.
+	opposites = set("min-max first-last begin-end start-end set-end cur-end sum-count")
+)
+
+// namesCount tells PARAM_COUNT and NUM_PARAMS from PARAM_SAMPLE_COUNT and
+// PARAM_NUM_THREADS: a count has no topic but its enum's.
+func namesCount(name, enum string, others []*spec.EnumValue) bool {
 	words := nameWords(name)
-	shared := len(words)
-	for _, v := range others {
-		theirs, n := nameWords(v.Name), 0
-		for n < min(shared, len(theirs)) && theirs[n] == words[n] {
-			n++
-		}
-		shared = n
-	}
-	own := slices.DeleteFunc(words[shared:], func(word string) bool { return countWords[word] })
-	return shared > 0 && len(own) > 0 && !strings.HasSuffix(own[len(own)-1], "s")
-}
-
-var countWords = set("count num nb max last end total value enum type kind id entry of")
-
-// hasOpposite reports whether name and last are a pair such as OP_MIN and
-// OP_MAX, or SEEK_SET and SEEK_END, of which the second is a value like any other.
-func hasOpposite(name, last string) bool {
-	words, lastWords := nameWords(name), nameWords(last)
-	if len(words) == 0 || len(words) != len(lastWords) {
+	if !slices.ContainsFunc(words, func(word string) bool { return countWords[word] }) {
 		return false
 	}
-	pair := words[len(words)-1] + "-" + lastWords[len(words)-1]
-	return opposites[pair]
+	shared := nameWords(others[0].Name)
+	for _, v := range others {
+		theirs := nameWords(v.Name)
+		if len(theirs) == len(words) && opposites[theirs[len(words)-1]+"-"+words[len(words)-1]] {
+			return false
+		}
+		shared = slices.DeleteFunc(shared, func(word string) bool { return !slices.Contains(theirs, word) })
+	}
+	topic := append(shared, nameWords(enum)...)
+	return len(shared) == 0 || !slices.ContainsFunc(words, func(word string) bool {
+		singular := strings.TrimSuffix(word, "s")
+		return !countWords[word] && !genericWords[singular] &&
+			!slices.ContainsFunc(topic, func(t string) bool { return t == word || t == singular || t+"es" == word })
+	})
 }
-
-var opposites = set("min-max first-last begin-end start-end set-end cur-end sum-count")

@@ -36,7 +36,9 @@ func TestSizeField(t *testing.T) {
 func TestReserved(t *testing.T) {
 	for name, want := range map[string]bool{
 		"reserved": true, "_pad0": true, "dwReserved2": true, "va_reserved": true, "reserved_zero_8bits": true, "__unused": true, "padding": true,
-		"pad_left": false, "is_reserved": false, "bytes_reserved": false, "reserved_bytes_used": false, "gamepad": false,
+		"reserved_flags": true, "padding_bytes": true, "tail_padding": true, "future_use": true, "__glibc_reserved": true,
+		"left_padding": false,
+		"pad_left":     false, "is_reserved": false, "bytes_reserved": false, "reserved_bytes_used": false, "gamepad": false,
 	} {
 		f := read(t, "struct s {int "+name+";};").Decl("s").(*spec.Struct).Fields[0]
 		if got := f.Meaning == spec.Reserved; got != want {
@@ -47,17 +49,20 @@ func TestReserved(t *testing.T) {
 
 func TestEnumeratorRoles(t *testing.T) {
 	for values, want := range map[string]string{
-		"A, B, E_COUNT":                           "..c",
-		"A, E_NB, E_FORCE_32BIT = 0x7fffffff":     ".cw",
-		"A, E_MAX_ENUM = 0x7FFFFFFF":              ".w",
-		"kA, kB, kNumKinds":                       "..c",
-		"OP_ADD, OP_MIN, OP_MAX":                  "...",
-		"SEEK_TO_SET, SEEK_TO_CUR, SEEK_TO_END":   "...",
-		"A, B, E_LAST = B":                        "...",
-		"A, E_COUNT, B":                           "...",
-		"A, E_ALL = 0x7fffffff":                   "..",
-		"PARAM_NAME, PARAM_SAMPLE_COUNT":          "..",
-		"PIX_FMT_RGB, PIX_FMT_GRAY, PIX_FMT_LAST": "..c",
+		"A, B, E_COUNT":                                   "..c",
+		"A, E_NB, E_FORCE_32BIT = 0x7fffffff":             ".cw",
+		"A, E_MAX_ENUM = 0x7FFFFFFF":                      ".w",
+		"kRed, kBlue, kNumKinds":                          "..c",
+		"OP_ADD, OP_MIN, OP_MAX":                          "...",
+		"SEEK_TO_SET, SEEK_TO_CUR, SEEK_TO_END":           "...",
+		"X_MODE_A, X_MODE_B, X_N_MODES":                   "..c",
+		"OPT_FAST, OPT_SAFE, OPT_NUM_THREADS":             "...",
+		"E_A, E_B, E_LAST = E_B, E_SENTINEL, E_NONE = -1": "...c.",
+		"A, B, E_LAST = B":                                "...",
+		"A, E_COUNT, B":                                   "...",
+		"A, E_ALL = 0x7fffffff":                           "..",
+		"PARAM_NAME, PARAM_SAMPLE_COUNT":                  "..",
+		"PIX_FMT_RGB, PIX_FMT_GRAY, PIX_FMT_LAST":         "..c",
 	} {
 		got := ""
 		for _, v := range read(t, "enum e {"+values+"};").Decl("e").(*spec.Enum).Values {

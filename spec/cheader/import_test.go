@@ -133,6 +133,7 @@ func TestImportNamesWhatItCannotModel(t *testing.T) {
 typedef long long big;
 int only_windows(void);
 #else
+#include "gone.h"
 typedef long big;
 #endif
 struct varies { char c[sizeof(long)]; };
@@ -140,5 +141,5 @@ typedef int lanes __attribute__((vector_size(16)));
 union refused { int n; char rest[0]; int any[]; };
 `), "a.h")
 	contains(t, text, "{alias: big, type: int64_t}", "#if defined(_WIN32)\n      int only_windows(void);")
-	contains(t, notes, "a.h:3:5: note: only_windows", "a.h:7:8: note: struct varies", "differs on windows/amd64", "a.h:8:13: note: lanes", "a.h:9:7: note: union refused")
+	contains(t, notes, "a.h:3:5: note: only_windows", `a.h:5:1: note: #include "gone.h"`, "a.h:8:8: note: struct varies", "differs on windows/amd64", "a.h:9:13: note: lanes", "a.h:10:7: note: union refused")
 }

@@ -26,10 +26,10 @@ func (im *importer) keepAsC(reasons map[spec.Decl]string, text func(spec.Decl) s
 		if s, ok := d.(*spec.Struct); reason == "" || ok && s.Opaque && reasons[d] == "" {
 			continue
 		}
-		if from == nil {
+		if base.origins[d].macro != nil {
 			decls[i] = &spec.Snippet{Item: *d.Info(), C: text(d)}
 			im.notef(d.Info().Pos, "%s is kept as C: %s", d.Info().Name, reason)
-		} else if written[from] {
+		} else if from != nil && written[from] {
 			im.replace(i, reason, "")
 		} else {
 			written[from] = true

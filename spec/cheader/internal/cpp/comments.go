@@ -1,9 +1,9 @@
 package cpp
 
 import (
-	"slices"
 	"sort"
 	"strings"
+	"unicode/utf8"
 )
 
 // Doc returns the text of the comments that describe the code from first to
@@ -91,24 +91,33 @@ func hasBlankLine(s string) bool {
 
 // prose strips comments of their markers, margins and rulers.
 func (f *file) prose(comments []span) string {
-	var lines []string
+	var b strings.Builder
+	separator := ""
 	for _, c := range comments {
 		text := f.text[c.start+2 : c.end]
 		if f.text[c.start+1] == '*' {
 			text = strings.TrimRight(text[:len(text)-2], "*")
 		}
 		text = strings.TrimPrefix(strings.TrimLeft(text, "/*!"), "<")
+		b.Grow(len(text))
 		for line := range strings.SplitSeq(text, "\n") {
 			line = strings.TrimSpace(line)
 			if rest := strings.TrimLeft(line, "*"); rest == "" || rest[0] == ' ' || rest[0] == '\t' {
 				line = strings.TrimSpace(rest)
 			}
-			if len(line) > 3 && strings.Trim(line, "-=*/#") == "" {
-				line = ""
+			if line != "" && !isRuler(line) {
+				b.WriteString(separator)
+				b.WriteString(line)
+				separator = "\n"
+			} else if separator != "" {
+				separator = "\n\n"
 			}
-			lines = append(lines, line)
 		}
 	}
-	lines = slices.CompactFunc(lines, func(a, b string) bool { return a == "" && b == "" })
-	return strings.ToValidUTF8(strings.TrimSpace(strings.Join(lines, "\n")), "\uFFFD")
+	if utf8.ValidString(b.String()) { // much the quicker of the two
+		return b.String()
+	}
+	return strings.ToValidUTF8(b.String(), "\uFFFD")
 }
+
+func isRuler(line string) bool { return len(line) > 3 && strings.Trim(line, "-=*/#") == "" }

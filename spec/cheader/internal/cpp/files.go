@@ -161,6 +161,7 @@ func (fs *Files) Pos(at Location) spec.Pos {
 	f, offset := fs.locate(at)
 	if f.lines == nil {
 		start := 0
+		f.lines = make([]int, 0, strings.Count(f.text, "\n")+1)
 		for line := range strings.SplitAfterSeq(f.text, "\n") {
 			f.lines, start = append(f.lines, start), start+len(line)
 		}
