@@ -36,14 +36,15 @@ func (*clock) Done() <-chan struct{}       { return nil }
 func (*clock) Value(any) any               { return nil }
 
 // waitForLock returns a busy handler whose waiting does not count as run time.
-func (c *clock) waitForLock(limit time.Duration) func(context.Context, int) bool {
+func (db *database) waitForLock() func(context.Context, int) bool {
 	var since time.Time
 	return func(_ context.Context, tries int) bool {
 		if tries == 0 {
 			since = time.Now()
 		}
 		time.Sleep(time.Millisecond)
-		c.start(c.limit)
-		return time.Since(since) < limit
+		db.clock.start(db.opts.TimeLimit)
+		db.watchdog.forgive()
+		return time.Since(since) < db.opts.LockWait
 	}
 }

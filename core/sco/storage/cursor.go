@@ -72,7 +72,7 @@ func (db *database) withCursor(id uint64, body func(*cursor) error) error {
 // step moves to the next row, or returns errNotFound after the last.
 func (db *database) step(id uint64) error {
 	return db.withCursor(id, func(c *cursor) error {
-		db.guard.on = true
+		db.admit()
 		switch {
 		case c.stmt == nil:
 			if c.onRow {

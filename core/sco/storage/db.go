@@ -49,15 +49,16 @@ type database struct {
 	opts      Options
 	lastError atomic.Pointer[string]
 
-	mu      sync.Mutex
-	conn    *sqlite3.Conn
-	own     [len(ownSQL)]*sqlite3.Stmt
-	clock   clock
-	guard   guard
-	txn     txnState
-	cursors map[uint64]*cursor
-	held    int64 // bytes of rows that cursors hold in Go
-	closed  bool
+	mu       sync.Mutex
+	conn     *sqlite3.Conn
+	own      [len(ownSQL)]*sqlite3.Stmt
+	clock    clock
+	guard    guard
+	watchdog watchdog
+	txn      txnState
+	cursors  map[uint64]*cursor
+	held     int64 // bytes of rows that cursors hold in Go
+	closed   bool
 }
 
 func newDatabase(path string, opts Options) *database {
@@ -72,7 +73,7 @@ func (db *database) call(body func() error) (err error) {
 		return errClosed
 	}
 	defer func() {
-		if cause := recover(); cause != nil {
+		if cause := recover(); cause != nil || db.guard.on && db.watchdog.rest() {
 			err = db.survive(cause)
 		}
 		if err != nil {
@@ -91,10 +92,20 @@ func (db *database) call(body func() error) (err error) {
 	return body()
 }
 
-// survive handles a panic of the library, which is how it reports running out
-// of heap or stack. Its state is unknown then, so the connection is given up.
+// admit marks the rest of the call as running the plugin's own SQL.
+func (db *database) admit() {
+	db.guard.on = true
+	db.watchdog.watch()
+}
+
+// survive gives the connection up after the watchdog or a panic, which is how the
+// library reports running out of heap or stack.
 func (db *database) survive(cause any) error {
+	tripped := db.watchdog.rest()
 	db.disconnect()
+	if tripped {
+		return sqlite3.INTERRUPT
+	}
 	if _, wild := cause.(interface{ Addr() uintptr }); wild {
 		panic(cause) // the plugin's own bad pointer, which is the fault guard's to report
 	}
@@ -114,6 +125,7 @@ func (db *database) connect() (err error) {
 		return err
 	}
 	db.conn.SetInterrupt(&db.clock)
+	db.watchdog.attach(db.conn, db.opts.TimeLimit)
 	if err := db.configure(); err != nil {
 		return err
 	}
@@ -131,7 +143,7 @@ func (db *database) configure() error {
 	if _, err := c.Config(sqlite3.DBCONFIG_DEFENSIVE, true); err != nil {
 		return err
 	}
-	if err := c.BusyHandler(db.clock.waitForLock(db.opts.LockWait)); err != nil {
+	if err := c.BusyHandler(db.waitForLock()); err != nil {
 		return err
 	}
 	// Foreign keys are off in stock SQLite, but not in this build.
@@ -153,18 +165,22 @@ func (db *database) configure() error {
 
 // disconnect closes the connection, which rolls an open transaction back.
 func (db *database) disconnect() {
-	for _, c := range db.cursors {
-		if c.stmt != nil {
-			c.finish(errors.New("the cursor was lost when an earlier call failed"))
-		}
-	}
-	if db.conn != nil {
+	// If a panic came through SQLite, the first Close drops the files without
+	// entering it again: finalizing a half-run statement could commit it. Otherwise
+	// it fails until the statements are gone.
+	if db.conn.Close() != nil {
 		for _, stmt := range slices.Collect(db.conn.Stmts()) {
 			finalize(stmt)
 		}
+		_ = db.conn.Close() // what was committed is in the log, whether or not the last checkpoint works
 	}
-	_ = db.conn.Close() // what was committed is in the log, whether or not the last checkpoint works
 	db.conn, db.own = nil, [len(ownSQL)]*sqlite3.Stmt{}
+	for _, c := range db.cursors {
+		if c.stmt != nil {
+			c.stmt, c.rows = nil, nil
+			c.finish(errors.New("the cursor was lost when an earlier call failed"))
+		}
+	}
 }
 
 // finalize frees stmt. What that reports is the failure of its last step, which

@@ -14,7 +14,7 @@ func (db *database) prepare(sql string, params []value) (*sqlite3.Stmt, error) {
 	if err := vetText(sql); err != nil {
 		return nil, err
 	}
-	db.guard.on = true
+	db.admit()
 	stmt, tail, err := db.conn.Prepare(sql)
 	switch {
 	case db.guard.denied == "" && (errors.Is(err, sqlite3.ERROR) || errors.Is(err, sqlite3.TOOBIG)):
@@ -44,19 +44,16 @@ func (db *database) exec(sql string, params []value) (changes int64, err error) 
 		if err != nil {
 			return err
 		}
-		defer finalize(stmt)
-		if db.txn == aborted && !stmt.ReadOnly() {
-			return errAborted
-		}
 		before := db.conn.TotalChanges()
-		if err := stmt.Exec(); err != nil {
-			return err
+		if err = errAborted; db.txn != aborted || stmt.ReadOnly() {
+			err = stmt.Exec()
 		}
+		finalize(stmt) // not deferred: see disconnect
 		// Changes keeps the count of the last statement that had one.
-		if db.conn.TotalChanges() != before {
+		if err == nil && db.conn.TotalChanges() != before {
 			changes = db.conn.Changes()
 		}
-		return nil
+		return err
 	})
 	return changes, err
 }

@@ -1,6 +1,7 @@
 package storage_test
 
 import (
+	"fmt"
 	"os"
 	"path/filepath"
 	"strings"
@@ -136,6 +137,29 @@ func TestTimeLimit(t *testing.T) {
 		c.ok(c.Step(cursor))
 		time.Sleep(40 * time.Millisecond)
 	}
+}
+
+// One call of instr that would take minutes, after rows that must not stay.
+func TestOperationThatNeverPollsIsStopped(t *testing.T) {
+	c := connect(t, t.TempDir(), storage.Options{TimeLimit: 100 * time.Millisecond})
+	c.run("CREATE TABLE t (n)", "INSERT INTO t VALUES ('kept')")
+	c.gives(c.try(`INSERT INTO t SELECT instr(printf('%.*c', 2 * column1, 'a'), printf('%.*c', column1, 'a') || 'b')
+		FROM (VALUES (1), (2), (4000000))`), scoapi.Failed, "time limit")
+	c.ok(c.outside("BEGIN IMMEDIATE").Exec("ROLLBACK"))
+	c.run("INSERT INTO t VALUES ('later')")
+	c.selects("kept,ok later,ok", "SELECT * FROM t, pragma_integrity_check")
+}
+
+func TestStatementTooDeepForTheStack(t *testing.T) {
+	c := fresh(t)
+	sql := "WITH v0 AS (SELECT 1)"
+	for i := range 5000 {
+		sql += fmt.Sprintf(", v%d AS (SELECT * FROM v%d)", i+1, i)
+	}
+	if err := c.try(sql + " SELECT * FROM v5000"); err != scoapi.TooMany && err != scoapi.BadArg {
+		t.Errorf("got %v", err)
+	}
+	c.selects("1", "SELECT 1")
 }
 
 func TestRunningOutOfMemory(t *testing.T) {

@@ -48,9 +48,8 @@ const (
 	// variables can call one C function after another with no instruction between.
 	watchCallsFrom = 256 << 10
 
-	// waitDiscount is how much less it counts to wait for the host, which has
-	// limits of its own, and a disk to wait for.
-	waitDiscount = 10
+	// A call to the host may wait for a disk. Up to diskWait of it counts a fifth.
+	diskWait = 20 * time.Millisecond
 )
 
 var epoch = time.Now()
@@ -107,15 +106,17 @@ func (s *State) onHook(record cabi.Address) {
 	if cabi.Load[int32](record) == countEvent {
 		s.pool.steps -= s.stride
 	}
-	s.pool.sample(1)
+	s.pool.sample(0)
 	s.check(0)
 }
 
-// sample adds the time since the last sample. One long gap is a suspended
-// process as likely as a slow script, so it cannot use up the limit alone.
-func (p *Pool) sample(discount time.Duration) {
+// sample adds the time since the last sample, of which up to waited may have gone
+// to a disk. One long gap is a suspended process as likely as a slow script, so it
+// cannot use up the limit alone.
+func (p *Pool) sample(waited time.Duration) {
 	now := time.Since(epoch)
-	p.spent += min((now-p.sampled)/discount, p.limits.Time/4)
+	gap := now - p.sampled
+	p.spent += min(gap-min(gap, waited)*4/5, p.limits.Time/4)
 	p.sampled = now
 }
 
@@ -163,8 +164,8 @@ func (s *State) Charge(steps int64) {
 
 // Wait runs a call to the host that may take a while, inside a Func.
 func (s *State) Wait(call func()) {
-	s.pool.sample(1)
+	s.pool.sample(0)
 	s.check(1)
 	call()
-	s.pool.sample(waitDiscount)
+	s.pool.sample(diskWait)
 }

@@ -94,7 +94,7 @@ func (g *substitution) compute() {
 		g.PushValue(replacement)
 		args := g.pushCaptures(&g.Matcher, g.pattern)
 		if g.isC(replacement) {
-			g.pool.sample(1) // no instruction runs, so the hook does not
+			g.pool.sample(0) // no instruction runs, so the hook does not
 			g.check(1)
 		}
 		g.Call(args, 1)

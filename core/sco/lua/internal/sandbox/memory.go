@@ -78,7 +78,7 @@ func (s *State) onAsk(block cabi.Address, oldSize, newSize int64) cabi.Address {
 // watchClock lets the allocator notice the time that collections and copies take.
 func (s *State) watchClock() {
 	if len(s.pool.running) > 0 {
-		s.pool.sample(1)
+		s.pool.sample(0)
 		s.pool.exhausted()
 	}
 }

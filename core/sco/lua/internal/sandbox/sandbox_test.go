@@ -50,6 +50,13 @@ func mustRun(t testing.TB, s *State, source string) {
 	}
 }
 
+func TestMissingLibrarySaysWhatToInstall(t *testing.T) {
+	const want = "scripts need the Lua 5.4 library, and no-such-library was not found: install it"
+	if err := load([]string{"no-such-library"}, "install it"); err == nil || err.Error() != want {
+		t.Errorf("got %v", err)
+	}
+}
+
 func TestEnvironment(t *testing.T) {
 	mustRun(t, newState(t, NewPool(testLimits)), `
 		local names = {}
