@@ -24,7 +24,7 @@ type converter struct {
 	types       map[string]*spec.Type // by typedef name
 	symbols     map[string]*spec.Type // of functions and variables
 	named       []*spec.Type          // every type that names a Decl
-	replaced    map[spec.Decl]*spec.Unsupported
+	replaced    map[spec.Decl]spec.Decl
 	origins     map[spec.Decl]origin
 	forward     map[*spec.Struct]bool // named before it was defined
 	depends     dependence
@@ -46,7 +46,7 @@ type entry struct {
 func newConverter(p *program, verbatim bool) *converter {
 	return &converter{
 		program: p, verbatim: verbatim, forward: map[*spec.Struct]bool{}, depends: dependence{scalars: map[spec.Scalar]bool{}}, origins: map[spec.Decl]origin{},
-		slots: map[spec.Decl]int{}, replaced: map[spec.Decl]*spec.Unsupported{},
+		slots: map[spec.Decl]int{}, replaced: map[spec.Decl]spec.Decl{},
 		tags: map[string]spec.Decl{}, types: map[string]*spec.Type{}, symbols: map[string]*spec.Type{},
 	}
 }

@@ -15,8 +15,14 @@ type outline struct {
 	names           []cpp.Token // declared at file scope
 	tags            []tag       // defined
 	needs           []cpp.Token // names used as types before any typedef
-	strays          []int       // indexes of names that can only be undefined macros
+	strays          []stray
 	expressions     [][]cpp.Token
+}
+
+// stray is a name that can only be an undefined macro, with its arguments.
+type stray struct {
+	first, last int
+	mayBeMember bool
 }
 
 type tag struct {
@@ -41,6 +47,7 @@ type outliner struct {
 	typedefs map[string]bool
 	open     []bracket
 	typed    bool
+	named    bool // the declarator at file scope has its name
 }
 
 type bracket int
@@ -73,6 +80,7 @@ func (d *declaration) sketch(typedefs map[string]bool) {
 		case ")", "}":
 			o.open, o.typed = o.open[:max(len(o.open)-1, 0)], true
 		case ",":
+			o.named = o.named && len(o.open) > 0
 			o.typed = len(o.open) == 0 || o.open[len(o.open)-1] != parameters
 		case ";":
 			o.typed = false
@@ -154,13 +162,29 @@ func (o *outliner) word(i int) int {
 	case !o.typed && o.typedefs[t.Text]:
 		o.typed = true
 	case !o.typed && !isTypeWord(t.Text) && o.precedesType(next), o.typed && o.precedesDeclarator(i+1):
-		o.strays = append(o.strays, i)
+		o.strays = append(o.strays, stray{i, i, len(o.open) > 0 && o.open[len(o.open)-1] == members})
+	case len(o.open) == 0 && (o.named && textAt(o.tokens, i-1) == ")" || !o.typed && o.isCallBeforeWord(i)):
+		last := i
+		if textAt(o.tokens, i+1) == "(" {
+			last = max(cpp.Closing(o.tokens, i+1), i)
+		}
+		o.strays = append(o.strays, stray{first: i, last: last})
+		return last
 	case !o.typed:
 		o.needs, o.typed = append(o.needs, t), true
 	case !slices.ContainsFunc(o.open, func(b bracket) bool { return b != grouping }):
-		o.names = append(o.names, t)
+		o.names, o.named = append(o.names, t), true
 	}
 	return i
+}
+
+// isCallBeforeWord matches the start of DEPRECATED("why") int f(void).
+func (o *outliner) isCallBeforeWord(i int) bool {
+	if textAt(o.tokens, i+1) != "(" {
+		return false
+	}
+	end := cpp.Closing(o.tokens, i+1) + 1
+	return end > 0 && end < len(o.tokens) && o.tokens[end].Kind == cpp.Ident
 }
 
 func (o *outliner) precedesType(next int) bool {

@@ -30,6 +30,8 @@ func (p *program) mayBeConstant(tokens []cpp.Token) bool {
 		switch word, before := t.Text, textAt(tokens, i-1); {
 		case neverInConstants[word] || isMangled(t) || depth > cpp.MaxNesting:
 			return false
+		case word == "(" && p.names[before] && !p.typedefs[before] && before != "sizeof" && before != "_Alignof":
+			return false // a call
 		case word == "(":
 			depth++
 		case word == ")":

@@ -2,6 +2,7 @@ package cheader
 
 import (
 	"fmt"
+	"regexp"
 	"slices"
 
 	"abikit/spec"
@@ -93,7 +94,10 @@ func (p *program) callLength(tokens []cpp.Token) int {
 	return end
 }
 
-var cppKeywords = set("namespace template class using")
+var (
+	cppKeywords = set("namespace template class using")
+	layoutMacro = regexp.MustCompile(`(?i)pack|align`)
+)
 
 func (p *program) add(d *declaration, strays map[string]bool) {
 	d.normalise()
@@ -106,7 +110,7 @@ func (p *program) add(d *declaration, strays map[string]bool) {
 		return
 	}
 	d.sketch(p.typedefs)
-	if d.form == ordinary && textAt(d.tokens, len(d.tokens)-1) != ";" || textAt(d.tokens, 1) == "(" && len(d.needs) > 0 && textAt(d.tokens, 2) != "*" {
+	if d.form == ordinary && textAt(d.tokens, len(d.tokens)-1) != ";" || textAt(d.tokens, 1) == "(" && len(d.needs) > 0 && len(d.strays) == 0 && textAt(d.tokens, 2) != "*" {
 		d.reject("it is not a declaration; is a macro undefined, or a semicolon missing?")
 		d.needs, d.strays = nil, nil
 	}
@@ -117,17 +121,17 @@ func (p *program) add(d *declaration, strays map[string]bool) {
 	for _, name := range d.needs {
 		p.declareType(name, d.index)
 	}
-	for _, i := range slices.Backward(d.strays) {
-		name := d.tokens[i]
+	for _, s := range slices.Backward(d.strays) {
+		name := d.tokens[s.first]
 		if !strays[name.Text] {
 			strays[name.Text] = true
 			p.unknown = append(p.unknown, unknownName{name, d.index, false})
 		}
-		if d.hasBraces() {
+		if s.mayBeMember || layoutMacro.MatchString(name.Text) {
 			d.reject("it uses " + name.Text + ", which is not defined")
 			break
 		}
-		d.remove(i)
+		d.remove(s)
 	}
 	if d.typedef {
 		for _, name := range d.names {
@@ -151,12 +155,11 @@ func (p *program) add(d *declaration, strays map[string]bool) {
 	}
 }
 
-// remove takes out the token at i.
-func (d *declaration) remove(i int) {
-	d.tokens = slices.Concat(d.tokens[:i], d.tokens[i+1:])
-	for j := range d.attrs {
-		if d.attrs[j].before > i {
-			d.attrs[j].before--
+func (d *declaration) remove(s stray) {
+	d.tokens = slices.Concat(d.tokens[:s.first], d.tokens[s.last+1:])
+	for i, a := range d.attrs {
+		if a.before > s.first {
+			d.attrs[i].before = max(a.before-(s.last+1-s.first), s.first)
 		}
 	}
 }

@@ -1,7 +1,6 @@
 package cheader
 
 import (
-	"cmp"
 	"slices"
 
 	"abikit/spec"
@@ -122,14 +121,16 @@ func (c *converter) applyAttributes(fields []*spec.Field, names []int, first, la
 }
 
 func (c *converter) enumeration(node *cc.EnumSpecifier) spec.Decl {
-	if node.EnumeratorList == nil {
-		known := c.tags[node.Token2.SrcStr()]
-		if known == nil {
-			c.decl.cannot("enum " + node.Token2.SrcStr() + " is used before its values are declared")
-		}
-		return cmp.Or[spec.Decl](known, &spec.Unsupported{})
-	}
 	tag, naming := c.tagOf(node.Token2, node.Token3)
+	known := c.tags[tag.Text]
+	if node.EnumeratorList == nil {
+		if known == nil { // GNU C lets the values come later
+			known = &spec.Unsupported{Item: spec.Item{Name: "enum " + tag.Text, Pos: c.files.Pos(tag.At)}, Reason: "its values are never declared"}
+			c.tags[tag.Text] = known
+			c.place(known)
+		}
+		return known
+	}
 	attrs := c.typeAttributes(c.indexOf(node.Token), c.indexOf(node.Token3), c.indexOf(node.Token5))
 	if isPacked(attrs) || c.alignment(attrs) > 0 {
 		c.decl.cannot("a packed or aligned enum is not modelled")
@@ -148,6 +149,10 @@ func (c *converter) enumeration(node *cc.EnumSpecifier) spec.Decl {
 	}
 	if naming == spec.TagOnly {
 		c.tags[e.Name] = e
+	}
+	if known != nil {
+		c.unplace(known)
+		c.replaced[known] = e
 	}
 	c.place(e)
 	return e

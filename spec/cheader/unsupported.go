@@ -1,6 +1,7 @@
 package cheader
 
 import (
+	"cmp"
 	"fmt"
 
 	"abikit/spec"
@@ -83,10 +84,7 @@ func (c *converter) convertUnknown() {
 // unsupportedPart returns the Unsupported that a value of type t consists of, or nil.
 func (c *converter) unsupportedPart(t *spec.Type) *spec.Unsupported {
 	for {
-		if u := c.replaced[t.Decl]; u != nil {
-			return u
-		}
-		switch decl := t.Decl.(type) {
+		switch decl := cmp.Or(c.replaced[t.Decl], t.Decl).(type) {
 		case *spec.Unsupported:
 			return decl
 		case *spec.Alias:
