@@ -12,7 +12,7 @@ import (
 func Example() {
 	host, err := ru.New(ru.Options{
 		PluginsDir: "plugins", // every <name>.so here loads in the first frame
-		Builtins:   map[string]ruapi.Lifecycle{"greeter": greeter{}},
+		Builtins:   map[string]func() ruapi.Lifecycle{"greeter": newGreeter},
 	})
 	if err != nil {
 		log.Fatal(err)
@@ -32,6 +32,8 @@ func Example() {
 
 // greeter is a plugin written in Go. It gets the same table, checks and containment as one in C.
 type greeter struct{}
+
+func newGreeter() ruapi.Lifecycle { return greeter{} }
 
 func (greeter) Info() *ruapi.PluginInfo {
 	return &ruapi.PluginInfo{Name: "greeter", Version: "1.0", APIVersion: cabi.Version{Major: 1}}

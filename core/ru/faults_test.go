@@ -134,7 +134,9 @@ func (panicking) Load(api *ruapi.API, _ cabi.Version) error {
 func (panicking) Unload() {}
 
 func TestPanicInAGoBuiltinIsAFault(t *testing.T) {
-	r := start(t, bystander, func(o *Options) { o.Builtins = map[string]ruapi.Lifecycle{"g": panicking{}} })
+	r := start(t, bystander, func(o *Options) {
+		o.Builtins = map[string]func() ruapi.Lifecycle{"g": func() ruapi.Lifecycle { return panicking{} }}
+	})
 	r.expect(`g: error: crashed inside plugin "g" during on_tick: panic: boom*`, "plugin: stopped g; *", "a: alive")
 }
 

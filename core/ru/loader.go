@@ -165,10 +165,10 @@ func (h *Host) open(p *Plugin) error {
 }
 
 func (h *Host) openImage(p *Plugin) error {
-	if builtin, ok := h.options.Builtins[p.name]; ok {
+	if newBuiltin, ok := h.options.Builtins[p.name]; ok {
 		module, err := h.images.NewModule(p, p.name)
 		if err == nil {
-			p.entries, err = ruapi.ServeLifecycle(cabi.NewLink(module, ruapi.Version), builtin)
+			p.entries, err = ruapi.ServeLifecycle(cabi.NewLink(module, ruapi.Version), newBuiltin())
 		}
 		return err
 	}

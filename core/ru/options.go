@@ -26,7 +26,8 @@ type Options struct {
 	// NoScan keeps the first frame from loading PluginsDir, as READYUP_PLUGINS=0 does.
 	NoScan bool
 	// Builtins are Go plugins, by name. They load before the folder's, and in their place.
-	Builtins map[string]ruapi.Lifecycle
+	// Each load gets a new value, so that nothing is left over from the last.
+	Builtins map[string]func() ruapi.Lifecycle
 	// Debug and Dev switch those settings on whatever readyup.cfg says.
 	Debug, Dev bool
 

@@ -30,14 +30,16 @@ func newGoPlugin(name string, load func(*scoapi.API) error) *goPlugin {
 	return &goPlugin{info: scoapi.PluginInfo{APIMajor: 1, Name: name, Version: "2.0"}, load: load}
 }
 
+func (g *goPlugin) itself() scoapi.Lifecycle { return g }
+
 func builtin(id string, load func(*scoapi.API) error) sco.Builtin {
-	return sco.Builtin{ID: id, Plugin: newGoPlugin(id, load)}
+	return sco.Builtin{ID: id, New: newGoPlugin(id, load).itself}
 }
 
 // observer adds a built-in to r, and starts the host. It returns the built-in's view of the table.
 func (r *rig) observer() *scoapi.API {
 	p := newGoPlugin("observer", nil)
-	r.opts.Builtins = append(r.opts.Builtins, sco.Builtin{ID: "observer", Plugin: p})
+	r.opts.Builtins = append(r.opts.Builtins, sco.Builtin{ID: "observer", New: p.itself})
 	r.start().fresh()
 	return p.api
 }
@@ -66,7 +68,7 @@ func TestBuiltinsPassTheSameChecks(t *testing.T) {
 	r := newRig(t, puppet{id: "a", requires: "sound.cmd"}, puppet{id: "b", requires: "fails"}, puppet{id: "sound"})
 	r.opts.Builtins = []sco.Builtin{
 		builtin("sound", nil), builtin("sound", nil), builtin("game", nil), {ID: "empty"},
-		{ID: "future", Plugin: future}, {ID: "y", Plugin: newGoPlugin("x", nil)},
+		{ID: "future", New: future.itself}, {ID: "y", New: newGoPlugin("x", nil).itself},
 		builtin("fails", func(*scoapi.API) error { return errors.New("no network") }),
 		builtin("declines", func(*scoapi.API) error { return scoapi.Unavailable }),
 		builtin("panics", func(*scoapi.API) error { panic("boom") }),

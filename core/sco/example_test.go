@@ -37,7 +37,7 @@ func Example() {
 		Dir:      "data/plugins",
 		Enabled:  true,
 		Product:  "mygame 1.0",
-		Builtins: []sco.Builtin{{ID: "clock", Plugin: new(clock)}},
+		Builtins: []sco.Builtin{{ID: "clock", New: func() scoapi.Lifecycle { return new(clock) }}},
 		Log:      os.Stdout,
 	})
 	if err != nil {

@@ -100,7 +100,7 @@ func (h *Host) start(p *Plugin, staged *native.Copy) (err error) {
 		}
 		return err
 	}
-	if p.manifest.Kind == manifest.Native {
+	if h.runsLibrary(p.record) {
 		err = h.openLibrary(p, staged)
 	} else {
 		err = h.openModule(p)
@@ -118,6 +118,10 @@ func (h *Host) start(p *Plugin, staged *native.Copy) (err error) {
 		return fmt.Errorf("sco_plugin_load returned %w", err)
 	}
 	return nil
+}
+
+func (h *Host) runsLibrary(r *record) bool {
+	return r.Kind() == manifest.Native && h.opts.StandIns[r.ID] == nil
 }
 
 func (h *Host) prepare(p *Plugin) (err error) {
@@ -175,7 +179,9 @@ func (h *Host) openModule(p *Plugin) error {
 		return err
 	}
 	if builtin := p.record.builtin; builtin != nil {
-		p.goPlugin = &goPlugin{Lifecycle: builtin.Plugin}
+		p.goPlugin = &goPlugin{Lifecycle: builtin.New()}
+	} else if standIn := h.opts.StandIns[p.id]; standIn != nil {
+		p.goPlugin = &goPlugin{Lifecycle: standIn()}
 	} else {
 		script, err := h.openScript(p, module)
 		if err != nil {

@@ -24,6 +24,10 @@ type Options struct {
 	Capabilities []string     // those that are on at the start
 	Builtins     []Builtin    // loaded first, in this order
 
+	// StandIns run Go code in place of the libraries of Dir's plugins, by id. Unlike a
+	// built-in, such a plugin keeps its manifest and can be reloaded.
+	StandIns map[string]func() scoapi.Lifecycle
+
 	Extensions []Extension   // opened in this order; released and closed in reverse
 	Scripts    ScriptRuntime // without one, Lua plugins are refused
 	Packs      PackIndex     // without one, data packs stay ready
@@ -48,8 +52,8 @@ type PluginInfo = catalog.Entry
 // Builtin is a plugin compiled into the host. It passes the checks that a
 // library does, and a panic in it is a fault.
 type Builtin struct {
-	ID     string
-	Plugin scoapi.Lifecycle
+	ID  string
+	New func() scoapi.Lifecycle // called for each load
 }
 
 // Extension is an optional part of a host, such as storage or settings.

@@ -53,7 +53,7 @@ func (h *Host) builtinRecords() []*record {
 			e.Reason = catalog.Because(catalog.ReservedID, "built-in id '%s' must be 1-%d characters of [a-z0-9_], and not reserved", b.ID, manifest.MaxID)
 		case slices.ContainsFunc(records, func(r *record) bool { return r.ID == b.ID }):
 			e.Reason = catalog.Taken(b.ID)
-		case b.Plugin == nil:
+		case b.New == nil:
 			e.Reason = catalog.Because(catalog.MissingEntry, "built-in '%s' has no code", b.ID)
 		default:
 			e.State, e.Manifest = catalog.Ready, &manifest.Manifest{ID: b.ID, Kind: manifest.Builtin}

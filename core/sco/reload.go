@@ -51,7 +51,7 @@ func (h *Host) reload(id string) error {
 		}
 	}()
 	for _, r := range group {
-		if r.Kind() != manifest.Native {
+		if !h.runsLibrary(r) {
 			continue
 		}
 		staged, err := native.Stage(r.EntryPath())

@@ -102,6 +102,17 @@ func (g *generator) hostTable(p *param) *table {
 	return nil
 }
 
+// entryFailure returns the result of an entry point that could not run to its end.
+func (g *generator) entryFailure(e entry) jen.Code {
+	switch {
+	case e.ending == endsWithStatus && e.Refused.Int == 0:
+		return jen.Lit(1) // 0 would say that it worked
+	case e.result != nil && e.Result.Type.Pointee() != nil:
+		return jen.Lit(0)
+	}
+	return server{generator: g, function: e.function}.fixedRefusal(e.Refused)
+}
+
 func (g *generator) lifecycle(entryPoints string) []jen.Code {
 	all := g.served()
 	if len(all) == 0 {
@@ -113,11 +124,7 @@ func (g *generator) lifecycle(entryPoints string) []jen.Code {
 	for _, e := range all {
 		functions = append(functions, e.function)
 		s := server{generator: g, function: e.function, target: src("impl.$", e.goName)}
-		onPanic := s.fixedRefusal(e.Refused)
-		if e.ending == endsWithStatus && e.Refused.Int == 0 {
-			onPanic = jen.Lit(1) // 0 would say that it worked
-		}
-		b.add("entries.$, err = link.Bridge.Export($, $, $)", e.field, e.callShape(), onPanic, s.handler())
+		b.add("entries.$, err = link.Bridge.Export($, $, $)", e.field, e.callShape(), g.entryFailure(e), s.handler())
 		b.when(src("err != nil"), src("return entries, err"))
 	}
 	return []jen.Code{

@@ -129,14 +129,10 @@ func (m *member) isNull() jen.Code {
 
 // toWord returns the word that carries a value of m's C type.
 func (m *member) toWord(value jen.Code) jen.Code {
-	bits := floatBits(m.Type)
-	if bits == "" {
-		return src("cabi.Word($)", value)
-	}
-	if m.Type.Kind == spec.Named {
+	if bits := floatBits(m.Type); bits != "" && m.Type.Kind == spec.Named {
 		value = src("$($)", "float"+bits, value)
 	}
-	return jen.Qual(runtimePackages["cabi"], "Float"+bits+"Word").Call(value)
+	return rawWord(m.Type, value)
 }
 
 // store is one step of writing a Go value: a member's new value, which has its

@@ -1,6 +1,8 @@
 package gogen
 
 import (
+	"slices"
+
 	"github.com/dave/jennifer/jen"
 
 	"abikit/spec"
@@ -63,6 +65,13 @@ func (t *table) fieldWith(meaning spec.Meaning) *tableField {
 		}
 	}
 	return nil
+}
+
+// supplied returns the data that whoever implements the table must state.
+func (t *table) supplied() []*tableField {
+	return slices.DeleteFunc(slices.Clone(t.data), func(f *tableField) bool {
+		return slices.Contains([]spec.Meaning{spec.Self, spec.Size, spec.Packed, spec.Major, spec.Minor}, f.Meaning)
+	})
 }
 
 // takesSelf reports whether a client must be told the handle.
@@ -138,6 +147,9 @@ func (g *generator) getter(t *table, f *tableField) jen.Code {
 // fill returns the parameters that supply a table's data, and the statements that
 // write it to the size bytes at p.
 func (g *generator) fill(t *table, version jen.Code) (params []jen.Code, b body) {
+	for _, f := range t.supplied() {
+		params = append(params, src("$ $", f.local, f.form.goType))
+	}
 	for _, f := range t.data {
 		var value jen.Code
 		switch f.Meaning {
@@ -152,7 +164,7 @@ func (g *generator) fill(t *table, version jen.Code) (params []jen.Code, b body)
 		case spec.Minor:
 			value = src("$($.Minor)", f.form.goType, version)
 		default:
-			params, value = append(params, src("$ $", f.local, f.form.goType)), jen.Id(f.local)
+			value = jen.Id(f.local)
 		}
 		write := statements(server{generator: g, function: &function{cName: t.Name + "." + f.name}}.handOver(f.member, value))
 		if f.item.Since != t.Since {
@@ -191,10 +203,18 @@ func (g *generator) provider(t *table) []jen.Code {
 	b.add("p, err := link.NewTable(size, []cabi.Thunk$)", lines(thunks...))
 	b.when(src("err != nil"), src("return 0, err"))
 	b = append(append(b, fill...), src("return p, nil"))
-	params = append([]jen.Code{src("link *cabi.Link, impl $", iface)}, params...)
+	params = append([]jen.Code{src("impl $", iface)}, params...)
+	args := []jen.Code{src("link, impl")}
+	for _, f := range t.supplied() {
+		args = append(args, jen.Id(f.local))
+	}
+	offer := g.derived(t.Info(), "Offer%s")
 	return []jen.Code{
 		comment(iface+" implements a "+t.Name+" in Go.", borrowing).Type().Id(iface).Interface(g.methods(t.functions)...),
 		comment(serve + " returns a " + t.Name + " whose functions run impl. It lasts as long as link.").
-			Add(src("func $($) (cabi.Address, error)", serve, params)).Block(b...),
+			Add(src("func $(link *cabi.Link, $) (cabi.Address, error)", serve, params)).Block(b...),
+		comment(offer + " returns impl in the form that a plugin publishes.").
+			Add(src("func $($) cabi.Offer", offer, params)).Block(
+			src("return func(link *cabi.Link) (cabi.Address, error) { return $($) }", serve, args)),
 	}
 }

@@ -85,7 +85,7 @@ func (h *Host) write(id, name, text string) {
 
 // Builtin adds a Go plugin that has only a load function.
 func (h *Host) Builtin(id string, load func(*scoapi.API) error) *Host {
-	h.Options.Builtins = append(h.Options.Builtins, sco.Builtin{ID: id, Plugin: builtin{id, load}})
+	h.Options.Builtins = append(h.Options.Builtins, sco.Builtin{ID: id, New: func() scoapi.Lifecycle { return builtin{id, load} }})
 	return h
 }
 

@@ -70,7 +70,7 @@ func (l *Link) closureFunc(t CallbackType, how Wrapping) (fn Func, err error) {
 	if !distinct && c.shared[t] != 0 {
 		return c.shared[t], nil
 	}
-	fn, err = l.Bridge.Export(t.Shape, t.Refused, func(args *Args) Word {
+	fn, err = l.export(t.Shape, t.Refused, func(args *Args) Word {
 		c.mu.RLock()
 		cb := Callback{Func: fn}
 		if !distinct {

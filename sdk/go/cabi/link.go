@@ -1,6 +1,7 @@
 package cabi
 
 import (
+	"runtime/debug"
 	"sync"
 	"sync/atomic"
 )
@@ -13,6 +14,7 @@ type Link struct {
 	Version Version
 
 	closures closures
+	onPanic  atomic.Pointer[func(value any, stack []byte)]
 
 	mu       sync.Mutex
 	interned map[string]*kept
@@ -35,6 +37,26 @@ type kept struct {
 // NewLink returns a link over bridge.
 func NewLink(bridge Bridge, version Version) *Link {
 	return &Link{Bridge: bridge, Version: version, interned: map[string]*kept{}, lastCall: map[string]*Arena{}}
+}
+
+// OnPanic makes the link recover a panic in the closures and tables that it
+// serves from now on, and pass it to report. Otherwise it is the bridge's to handle.
+func (l *Link) OnPanic(report func(value any, stack []byte)) { l.onPanic.Store(&report) }
+
+func (l *Link) export(shape Shape, refused Word, h Handler) (Func, error) {
+	report := l.onPanic.Load()
+	if report == nil {
+		return l.Bridge.Export(shape, refused, h)
+	}
+	return l.Bridge.Export(shape, refused, func(args *Args) (result Word) {
+		defer func() {
+			if value := recover(); value != nil {
+				result = refused
+				(*report)(value, debug.Stack())
+			}
+		}()
+		return h(args)
+	})
 }
 
 // Intern returns s as a C string that lasts as long as the bridge. Equal strings

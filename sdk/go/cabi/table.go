@@ -63,6 +63,9 @@ type Thunk struct {
 	Run     Handler
 }
 
+// Offer is a table implemented in Go, which becomes a C table when it is given a link.
+type Offer func(*Link) (Address, error)
+
 // Call calls fn with arguments that point into a.
 func (l *Link) Call(fn Func, shape Shape, a *Arena, args ...Word) (Word, error) {
 	if fn == 0 {
@@ -81,7 +84,7 @@ func (l *Link) NewTable(size int, thunks []Thunk) (Address, error) {
 		if t.Offset+wordSize > size {
 			continue
 		}
-		fn, err := l.Bridge.Export(t.Shape, t.Refused, t.Run)
+		fn, err := l.export(t.Shape, t.Refused, t.Run)
 		if err != nil {
 			return 0, fmt.Errorf("%s: %w", t.Name, err)
 		}

@@ -515,3 +515,8 @@ func ServeFleetV1(link *cabi.Link, impl FleetV1Provider) (cabi.Address, error) {
 	cabi.Store(p, uint32(size))
 	return p, nil
 }
+
+// OfferFleetV1 returns impl in the form that a plugin publishes.
+func OfferFleetV1(impl FleetV1Provider) cabi.Offer {
+	return func(link *cabi.Link) (cabi.Address, error) { return ServeFleetV1(link, impl) }
+}

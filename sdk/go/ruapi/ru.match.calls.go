@@ -318,3 +318,8 @@ func ServeMatchV1(link *cabi.Link, impl MatchV1Provider) (cabi.Address, error) {
 	cabi.Store(p, uint32(size))
 	return p, nil
 }
+
+// OfferMatchV1 returns impl in the form that a plugin publishes.
+func OfferMatchV1(impl MatchV1Provider) cabi.Offer {
+	return func(link *cabi.Link) (cabi.Address, error) { return ServeMatchV1(link, impl) }
+}

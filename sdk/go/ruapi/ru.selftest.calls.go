@@ -100,3 +100,8 @@ func ServeSelftestIfaceV1(link *cabi.Link, impl SelftestIfaceV1Provider) (cabi.A
 	cabi.Store(p, uint32(size))
 	return p, nil
 }
+
+// OfferSelftestIfaceV1 returns impl in the form that a plugin publishes.
+func OfferSelftestIfaceV1(impl SelftestIfaceV1Provider) cabi.Offer {
+	return func(link *cabi.Link) (cabi.Address, error) { return ServeSelftestIfaceV1(link, impl) }
+}

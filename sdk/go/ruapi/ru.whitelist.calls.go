@@ -157,3 +157,8 @@ func ServeWhitelistV1(link *cabi.Link, impl WhitelistV1Provider) (cabi.Address, 
 	cabi.Store(p, uint32(size))
 	return p, nil
 }
+
+// OfferWhitelistV1 returns impl in the form that a plugin publishes.
+func OfferWhitelistV1(impl WhitelistV1Provider) cabi.Offer {
+	return func(link *cabi.Link) (cabi.Address, error) { return ServeWhitelistV1(link, impl) }
+}

@@ -1,0 +1,170 @@
+// Package scope ties a Go plugin's goroutines, clean-up and panics to one load,
+// whatever the API.
+package scope
+
+import (
+	"context"
+	"fmt"
+	"runtime"
+	"runtime/debug"
+	"strings"
+	"sync"
+)
+
+// Level is how much a log line matters.
+type Level int
+
+// The levels.
+const (
+	Info Level = iota
+	Warning
+	Error
+)
+
+// Scope lasts from a plugin's load to its unload. It is safe for concurrent use.
+type Scope struct {
+	log     func(Level, string)
+	onPanic func(value any, stack []byte)
+	ctx     context.Context
+	cancel  context.CancelFunc
+	running sync.WaitGroup
+
+	mu       sync.Mutex
+	cleanups []func()
+}
+
+// Owner is the side of a [Scope] that belongs to the entry points.
+type Owner struct{ *Scope }
+
+// New returns a scope that writes to log. onPanic, if not nil, hears of each panic
+// after it has been logged.
+func New(log func(Level, string), onPanic func(value any, stack []byte)) Owner {
+	s := &Scope{log: log, onPanic: onPanic}
+	s.ctx, s.cancel = context.WithCancel(context.Background())
+	return Owner{s}
+}
+
+// Logf writes to the host's log, an entry for each line of the text.
+func (s *Scope) Logf(format string, args ...any) { s.logf(Info, format, args...) }
+
+// Warnf is [Scope.Logf] for a warning.
+func (s *Scope) Warnf(format string, args ...any) { s.logf(Warning, format, args...) }
+
+// Errorf is [Scope.Logf] for an error.
+func (s *Scope) Errorf(format string, args ...any) { s.logf(Error, format, args...) }
+
+func (s *Scope) logf(level Level, format string, args ...any) {
+	// C would end the text at a NUL.
+	text := strings.ReplaceAll(fmt.Sprintf(format, args...), "\x00", `\x00`)
+	for line := range strings.Lines(text) {
+		s.log(level, strings.TrimSuffix(line, "\n"))
+	}
+}
+
+// Context is cancelled when the plugin starts to unload.
+func (s *Scope) Context() context.Context { return s.ctx }
+
+// Go runs work in a goroutine, unless the plugin is unloading. Unloading cancels ctx
+// and waits for work to return. A panic in it is logged, whereas one under a plain
+// go statement ends the host's process.
+func (s *Scope) Go(work func(ctx context.Context)) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	if s.ctx.Err() == nil {
+		s.running.Go(func() { s.guard(func() { work(s.ctx) }) })
+	}
+}
+
+// OnUnload adds a function to run when the plugin unloads or its start fails. They run
+// last first, once the goroutines have returned and while the host still answers.
+func (s *Scope) OnUnload(cleanup func()) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	s.cleanups = append(s.cleanups, cleanup)
+}
+
+// guard runs f, and returns its panic as an error once that is logged.
+func (s *Scope) guard(f func()) (err error) {
+	defer func() {
+		if value := recover(); value != nil {
+			Owner{s}.Recovered(value, debug.Stack())
+			err = fmt.Errorf("panic: %v", value)
+		}
+	}()
+	f()
+	return nil
+}
+
+// Try returns the error of f, or logs its panic and returns that.
+func (o Owner) Try(f func() error) (err error) {
+	if panicked := o.guard(func() { err = f() }); panicked != nil {
+		return panicked
+	}
+	return err
+}
+
+// Start runs a plugin's start. If that fails, it logs why and closes the scope,
+// for the host will not call unload.
+func (o Owner) Start(start func() error) error {
+	err := o.Try(start)
+	if err != nil {
+		o.Errorf("cannot start: %v", err)
+		o.Close()
+	}
+	return err
+}
+
+// Recovered logs a panic and where it happened. The deferred function that recovered
+// it must be the caller.
+func (o Owner) Recovered(value any, stack []byte) {
+	o.Errorf("panic: %v", value)
+	for _, frame := range panicking() {
+		o.Errorf("  at %s (%s:%d)", frame.Function, frame.File, frame.Line)
+	}
+	if o.onPanic != nil {
+		defer func() { recover() }() // there is nobody left to tell
+		o.onPanic(value, stack)
+	}
+}
+
+// panicking returns the plugin's own frames, from the panic down to the SDK's call.
+func panicking() (own []runtime.Frame) {
+	const most = 16
+	var callers [64]uintptr
+	frames := runtime.CallersFrames(callers[:runtime.Callers(0, callers[:])])
+	for below, more := false, true; more && len(own) < most; {
+		var frame runtime.Frame
+		switch frame, more = frames.Next(); {
+		case frame.Function == "runtime.gopanic":
+			below = true
+		case !below || strings.HasPrefix(frame.Function, "runtime."):
+		case !strings.HasPrefix(frame.Function, "abikit/sdk/go/"):
+			own = append(own, frame)
+		case len(own) > 0:
+			return own
+		}
+	}
+	return own
+}
+
+// Close cancels the context, waits for the goroutines and runs the clean-up.
+func (o Owner) Close() {
+	o.mu.Lock()
+	o.cancel()
+	o.mu.Unlock()
+	o.running.Wait()
+	for cleanup := o.pop(); cleanup != nil; cleanup = o.pop() {
+		o.guard(*cleanup)
+	}
+}
+
+func (s *Scope) pop() *func() {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	if len(s.cleanups) == 0 {
+		return nil
+	}
+	last := s.cleanups[len(s.cleanups)-1]
+	s.cleanups = s.cleanups[:len(s.cleanups)-1]
+	return &last
+}
