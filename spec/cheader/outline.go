@@ -187,8 +187,9 @@ func (o *outliner) isCallBeforeWord(i int) bool {
 	return end > 0 && end < len(o.tokens) && o.tokens[end].Kind == cpp.Ident
 }
 
+// precedesType also matches a lone name among members, as in struct { FIELDS; }.
 func (o *outliner) precedesType(next int) bool {
-	return o.isName(next) && (o.isType(o.tokens[next].Text) || o.isName(next+1) || textAt(o.tokens, next+1) == "*")
+	return textAt(o.tokens, next) == ";" && len(o.open) > 0 || o.isName(next) && (o.isType(o.tokens[next].Text) || o.isName(next+1) || textAt(o.tokens, next+1) == "*")
 }
 
 func (o *outliner) precedesDeclarator(next int) bool {

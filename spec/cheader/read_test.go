@@ -94,6 +94,7 @@ func TestDeclarations(t *testing.T) {
 			"?#include \"gone.h\"@1 | ?gone_t@2 | ?CALL@2 | ?API@2 | gone_t *f(int) | ?struct s@3 | struct p {struct s *s}"},
 		{"undefined decorations", "OLD(\"a\") int f(void) PURE;\nstruct t {int (CALL *g)(void);};\nstruct o {HEAD int x;};\nPACKED struct p {int x;};",
 			"?PURE@1 | ?OLD@1 | int f(void) | ?CALL@2 | struct t {int (*g)(void)} | ?HEAD@3 | ?struct o@3 | ?PACKED@4 | ?struct p@4"},
+		{"undefined members", "struct s {FIELDS; int x;};\nstruct t {int x;; int y;};", "?FIELDS@1 | ?struct s@1 | struct t {int x} {int y}"},
 		{"enum ahead", "typedef enum a a_t;\nvoid f(enum b *);\nenum a {A};\nstruct s {a_t a;};", "typedef enum a a_t | ?enum b@2 | void f(enum b *) | enum a/1 | struct s {a_t a}"},
 		{"undefined macro call", "DECLARE(a, b)\nint f(void);", "?DECLARE(a,@1 | int f(void)"},
 		{"syntax error", "int a(void);\ntypedef struct { int 5; } b;\nb *c(void);", "int a(void) | ?b@2 | b *c(void)"},

@@ -76,7 +76,7 @@ func (c *converter) fields(node *cc.StructDeclaration, first, last int) (fields 
 	unnamed := cpp.Token{At: c.decl.tokens[first].At}
 	if node.StructDeclaratorList == nil {
 		if base.InPlace() == nil {
-			if base.Struct() != nil {
+			if base.Struct() != nil || c.unsupportedPart(base) != nil {
 				c.decl.cannot("a member with a named type and no name is one only to Microsoft's compilers")
 			}
 			return nil

@@ -174,7 +174,9 @@ func (l *listing) declare(d *declaration) {
 			l.text = append(l.text, ' ')
 		}
 		offsets[i] = int32(len(l.text))
-		l.text = append(l.text, forCC(t)...)
+		if t.Text != ";" || textAt(d.tokens, i-1) != ";" { // cc logs an empty member
+			l.text = append(l.text, forCC(t)...)
+		}
 	}
 	l.text, l.lines = append(l.text, '\n'), append(l.lines, line{d, offsets})
 }
