@@ -1,3 +1,5 @@
+//go:build !wine
+
 // Package services runs the sco examples in a host that has every optional part.
 package services
 

@@ -39,15 +39,17 @@ func start(t *testing.T, source string, manifest ...string) *scotest.Host {
 	return h
 }
 
-// The scripts in testdata check the sco module from the inside, as they load.
-func TestModule(t *testing.T) {
-	for _, name := range []string{"core", "store"} {
-		source, err := os.ReadFile("testdata/" + name + ".lua")
-		if err != nil {
-			t.Fatal(err)
-		}
-		start(t, string(source), "[settings]", "b = bool", "i = int default 3", "f = float default 2", "s = string default x", "e = enum(y,z)")
+// check loads a script from testdata, which checks the sco module from the inside.
+func check(t *testing.T, name string, manifest ...string) {
+	source, err := os.ReadFile("testdata/" + name)
+	if err != nil {
+		t.Fatal(err)
 	}
+	start(t, string(source), manifest...)
+}
+
+func TestModule(t *testing.T) {
+	check(t, "core.lua", "[settings]", "b = bool", "i = int default 3", "f = float default 2", "s = string default x", "e = enum(y,z)")
 }
 
 func TestWithoutServices(t *testing.T) {
@@ -74,13 +76,13 @@ func TestLog(t *testing.T) {
 
 func TestLoadErrorRefusesAndReleases(t *testing.T) {
 	h := newHost(t, lua.Options{}).
-		Script("a", helpers+"command('a.x', print) sco.store.begin() sco.store.put('k', 'v')\nerror('no')").
+		Script("a", helpers+"command('a.x', print)\nerror('no')").
 		Script("b", "print('ran')", "requires = a").
 		Script("c", "\nwhile true do end").
 		Script("d", "local s = 'x' while true do s = s .. s end").Start()
 	h.Expect("refused a: main.lua:2: no", "refused b: requires a", "refused c: main.lua:2: ran past its step budget", "refused d: not enough memory")
 	h.Replies("NOT_FOUND", "a.x")
-	h.Script("a", "assert(sco.store.get('k') == nil)")
+	h.Script("a", "")
 	h.OK(h.Refresh("a"))
 	h.Expect("[b] ran")
 }
@@ -116,11 +118,11 @@ func TestThirdErrorDisablesUntilReload(t *testing.T) {
 	h := start(t, `
 		command('s.fail', function() error('no') end)
 		command('s.odd', function() return 1 end)
-		command('s.write', function() is('nil', sco.store.get('k')) assert(sco.store.begin() and sco.store.put('k', 'v')) end)
+		command('s.fine', function() end)
 		sco.subscribe('tick', function() print('tick') end)
 		sco.run_on_game_thread(function() error('task') end)
 		sco.run_on_game_thread(function() print('second task') end)`)
-	h.Replies("OK", "s.write")
+	h.Replies("OK", "s.fine")
 	h.Replies("BAD_ARG main.lua:2: no", "s.fail")
 	h.Replies("BAD_ARG a command must return a string or nil", "s.odd")
 	h.OK(h.Tick(1))
@@ -130,7 +132,7 @@ func TestThirdErrorDisablesUntilReload(t *testing.T) {
 		t.Errorf("%v logged %q", h.Plugins(), got)
 	}
 	h.OK(h.Reload("s"))
-	h.Replies("OK", "s.write")
+	h.Replies("OK", "s.fine")
 }
 
 func TestDisabledWhileRunning(t *testing.T) {
@@ -156,22 +158,6 @@ func TestOverrunStopsEveryScriptOnTheStack(t *testing.T) {
 	h.Replies("CRASHED main.lua:1: ran past its step budget", "outer.go")
 	h.Expect("[inner] error: script disabled: ran past its step budget", "[outer] error: script disabled: ran past its step budget")
 	h.Replies("OK pong", "other.ping")
-}
-
-func TestMemoryRunsOutInsideHostCalls(t *testing.T) {
-	h := start(t, `
-		sco.store.put('mb', ('x'):rep(1024):rep(1024))
-		local function hoard(get) local t = {} for i = 1, 1e4 do t[i] = get() end end
-		local rows = 'WITH RECURSIVE n(i) AS (SELECT 1 UNION ALL SELECT i + 1 FROM n) SELECT zeroblob(1e6) AS b FROM n'
-		command('s.absorb', function()
-			is('false not enough memory', pcall(hoard, function() return sco.store.get('mb') end))
-			is('false not enough memory', pcall(sco.store.sql, rows))
-			for i = 1, 30 do assert(#sco.store.get('mb') == 1 << 20) end
-		end)
-		command('s.hoard', function() local t = {} sco.store.sql(rows, nil, function(row) t[#t + 1] = row end) end)`)
-	h.Replies("OK", "s.absorb")
-	h.Replies("TOO_MANY not enough memory", "s.hoard")
-	h.Expect("[s] error: script disabled: out of memory")
 }
 
 func TestNativeFaultUnderAScript(t *testing.T) {

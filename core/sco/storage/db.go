@@ -101,6 +101,9 @@ func (db *database) admit() {
 // survive gives the connection up after the watchdog or a panic, which is how the
 // library reports running out of heap or stack.
 func (db *database) survive(cause any) error {
+	if db.conn == nil {
+		return fmt.Errorf("SQLite cannot reserve its memory: %v", cause)
+	}
 	tripped := db.watchdog.rest()
 	db.disconnect()
 	if tripped {
