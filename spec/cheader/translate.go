@@ -170,7 +170,7 @@ func (l *listing) declare(d *declaration) {
 				l.text = fmt.Appendf(l.text, " __attribute__((aligned(%s))) ", probeText(a.args))
 			}
 		}
-		if i > 0 && (t.Kind == cpp.Punct) == (d.tokens[i-1].Kind == cpp.Punct) || t.Kind == cpp.Number || i > 0 && d.tokens[i-1].Kind == cpp.Number {
+		if i > 0 && mayFuse(d.tokens[i-1], t) {
 			l.text = append(l.text, ' ')
 		}
 		offsets[i] = int32(len(l.text))
@@ -179,6 +179,16 @@ func (l *listing) declare(d *declaration) {
 		}
 	}
 	l.text, l.lines = append(l.text, '\n'), append(l.lines, line{d, offsets})
+}
+
+// mayFuse reports whether two tokens need a space between them. Each space
+// costs cc as much as a token.
+func mayFuse(left, right cpp.Token) bool {
+	const separators = "()[]{},;"
+	if strings.IndexByte(separators, left.Text[0]) >= 0 || strings.IndexByte(separators, right.Text[0]) >= 0 {
+		return false
+	}
+	return left.Kind == cpp.Number || (left.Kind == cpp.Punct) == (right.Kind == cpp.Punct) || left.Text == "."
 }
 
 // scalarTypedef declares a type of the standard headers. One that is 64 bits
