@@ -6,17 +6,17 @@ import (
 )
 
 // beside runs a baseline and our version of the same work in turns, and reports
-// the best time of each, which a busy machine disturbs least, and their ratio.
+// the median time of each and their ratio.
 func beside(b *testing.B, baseline, ours func()) {
-	best := [2]time.Duration{time.Hour, time.Hour}
+	var took [2][]float64
 	for b.Loop() {
 		for i, run := range []func(){baseline, ours} {
 			start := time.Now()
 			run()
-			best[i] = min(best[i], time.Since(start))
+			took[i] = append(took[i], float64(time.Since(start)))
 		}
 	}
-	b.ReportMetric(float64(best[0]), "baseline-ns/op")
-	b.ReportMetric(float64(best[1]), "ns/op")
-	b.ReportMetric(float64(best[1])/float64(best[0]), "x-baseline")
+	b.ReportMetric(median(took[0]), "baseline-ns/op")
+	b.ReportMetric(median(took[1]), "ns/op")
+	b.ReportMetric(median(took[1])/median(took[0]), "x-baseline")
 }
