@@ -21,7 +21,7 @@ import (
 type Copy struct {
 	original string // its base name
 	path     string
-	mirror   string // a temporary folder that stands in for a read-only one
+	mirror   string // a temporary folder that holds the stand-in for a read-only one
 }
 
 // A copy's name ends in its maker's process ID, where no search for plugins
@@ -51,10 +51,7 @@ func Stage(path string) (*Copy, error) {
 	c := &Copy{original: filepath.Base(path), path: filepath.Join(dir, name)}
 	err = writeNew(c.path, original)
 	if errors.Is(err, fs.ErrPermission) || errors.Is(err, syscall.EROFS) {
-		if c.mirror, err = mirror(dir); err == nil {
-			c.path = filepath.Join(c.mirror, name)
-			err = writeNew(c.path, original)
-		}
+		err = c.moveToMirror(original)
 	}
 	if err != nil {
 		c.Discard()
@@ -82,41 +79,72 @@ func (c *Copy) Discard() {
 	os.RemoveAll(c.mirror)
 }
 
-// mirror stands in for a read-only folder, with a link to everything in it.
-func mirror(dir string) (string, error) {
-	entries, err := os.ReadDir(dir)
-	if err != nil {
-		return "", err
+// moveToMirror writes the copy in a stand-in for its read-only folder, which has
+// a link to everything in the real one. So do as many of its parents as the
+// library's search path climbs to.
+func (c *Copy) moveToMirror(original *os.File) (err error) {
+	removeOrphans(os.TempDir())
+	if c.mirror, err = os.MkdirTemp("", fmt.Sprintf(".reload-*-folder.%d", os.Getpid())); err != nil {
+		return err
 	}
-	temp, err := os.MkdirTemp("", "abikit-plugin-")
+	standIn, err := mirror(filepath.Dir(c.path), c.mirror, searchPathClimb(original))
 	if err != nil {
-		return "", err
+		return err
 	}
+	c.path = filepath.Join(standIn, filepath.Base(c.path))
+	return writeNew(c.path, original)
+}
+
+// mirror builds the stand-ins for dir and that many parents in root, and returns dir's.
+func mirror(dir, root string, parents int) (standIn string, err error) {
+	standIn = root
+	if parent := filepath.Dir(dir); parents > 0 && parent != dir {
+		if standIn, err = mirror(parent, root, parents-1); err != nil {
+			return "", err
+		}
+		standIn = filepath.Join(standIn, filepath.Base(dir))
+		os.Remove(standIn) // the parent's link to it
+		if err := os.Mkdir(standIn, 0o700); err != nil {
+			return "", err
+		}
+	}
+	entries, _ := os.ReadDir(dir) // The loader names a dependency that is missing.
 	for _, e := range entries {
-		from, to := filepath.Join(dir, e.Name()), filepath.Join(temp, e.Name())
-		if os.Symlink(from, to) != nil && filepath.Ext(from) == ".dll" {
-			// Links are a privilege on Windows. The loader names a dependency that is missing.
+		from, to := filepath.Join(dir, e.Name()), filepath.Join(standIn, e.Name())
+		if os.Symlink(from, to) != nil && filepath.Ext(from) == ".dll" { // Links are a privilege on Windows.
 			if file, err := os.Open(from); err == nil {
 				writeNew(to, file)
 				file.Close()
 			}
 		}
 	}
-	return temp, nil
+	return standIn, nil
 }
 
+// swept holds every folder in which this process may have a copy.
 var swept sync.Map
 
 // removeOrphans deletes the copies that ended processes left in dir, once.
 func removeOrphans(dir string) {
-	if _, done := swept.LoadOrStore(dir, true); done {
-		return
+	if _, done := swept.LoadOrStore(dir, true); !done {
+		removeCopies(dir, func(pid int) bool { return !isRunning(pid) })
 	}
+}
+
+// RemoveCopies deletes every copy that this process has made. It is for a process
+// that must end without closing its libraries.
+func RemoveCopies() {
+	for dir := range swept.Range {
+		removeCopies(dir.(string), func(pid int) bool { return pid == os.Getpid() })
+	}
+}
+
+func removeCopies(dir string, madeBy func(pid int) bool) {
 	entries, _ := os.ReadDir(dir) // Tidying is no reason to fail a load.
 	for _, e := range entries {
 		if match := copyName.FindStringSubmatch(e.Name()); match != nil {
-			if pid, err := strconv.Atoi(match[1]); err == nil && !isRunning(pid) {
-				os.Remove(filepath.Join(dir, e.Name()))
+			if pid, err := strconv.Atoi(match[1]); err == nil && madeBy(pid) {
+				os.RemoveAll(filepath.Join(dir, e.Name()))
 			}
 		}
 	}

@@ -9,6 +9,17 @@ import (
 
 const stbGNUUnique = elf.STB_LOOS
 
+// uniqueSymbol is an export that the loader allows only once in a process.
+type uniqueSymbol struct {
+	name       string
+	kind       elf.SymType
+	infoOffset int64 // of its st_info in the file
+}
+
+func (s uniqueSymbol) pins() string {
+	return fmt.Sprintf("it exports the STB_GNU_UNIQUE symbol %s; build it with -fno-gnu-unique", s.name)
+}
+
 func inspectELF(r *io.SectionReader) (*File, error) {
 	file, err := elf.NewFile(r)
 	if err != nil {
@@ -19,6 +30,9 @@ func inspectELF(r *io.SectionReader) (*File, error) {
 	}
 	f := &File{platform: "linux/" + elfArch(file), opaque: len(file.Sections) == 0}
 	for _, p := range file.Progs {
+		if p.Type == elf.PT_TLS {
+			f.threadLocalSize = uintptr(p.Memsz)
+		}
 		if p.Type != elf.PT_LOAD {
 			continue
 		}
@@ -35,17 +49,22 @@ func inspectELF(r *io.SectionReader) (*File, error) {
 	if err != nil {
 		return nil, incomplete(err)
 	}
-	for _, s := range symbols {
+	const infoField = 4
+	table := int64(file.SectionByType(elf.SHT_DYNSYM).Offset) + elf.Sym64Size // past the null symbol
+	for i, s := range symbols {
 		switch bind := elf.ST_BIND(s.Info); {
 		case bind == elf.STB_LOCAL || s.Section == elf.SHN_ABS: // The latter are version names.
 		case s.Section == elf.SHN_UNDEF:
 			f.Imports = append(f.Imports, Import{Name: s.Name, Library: s.Library, Version: s.Version, Weak: bind == elf.STB_WEAK})
 		default:
 			f.Exports = append(f.Exports, s.Name)
-			if bind == stbGNUUnique && f.Pinned == "" {
-				f.Pinned = fmt.Sprintf("it exports the STB_GNU_UNIQUE symbol %s; build it with -fno-gnu-unique", s.Name)
+			if bind == stbGNUUnique {
+				f.unique = append(f.unique, uniqueSymbol{s.Name, elf.ST_TYPE(s.Info), table + int64(i)*elf.Sym64Size + infoField})
 			}
 		}
+	}
+	if f.unique != nil {
+		f.Pinned = f.unique[0].pins()
 	}
 	if flags, _ := file.DynValue(elf.DT_FLAGS_1); len(flags) > 0 && elf.DynFlag1(flags[0])&elf.DF_1_NODELETE != 0 {
 		f.Pinned = "it was linked with -z nodelete"
@@ -54,6 +73,21 @@ func inspectELF(r *io.SectionReader) (*File, error) {
 		return nil, incomplete(err)
 	}
 	return f, nil
+}
+
+// searchPathClimb returns how far above its own folder a library looks for its dependencies.
+func searchPathClimb(r io.ReaderAt) (levels int) {
+	file, err := elf.NewFile(r)
+	if err != nil {
+		return 0
+	}
+	for _, tag := range []elf.DynTag{elf.DT_RUNPATH, elf.DT_RPATH} {
+		paths, _ := file.DynString(tag) // Inspect reports a damaged file.
+		for path := range strings.SplitSeq(strings.Join(paths, ":"), ":") {
+			levels = max(levels, strings.Count(path, "/.."))
+		}
+	}
+	return levels
 }
 
 func elfArch(file *elf.File) string {
@@ -80,7 +114,7 @@ func elfFunctions(r io.ReaderAt) (functions []symbol) {
 	}
 	for _, s := range symbols {
 		if elf.ST_TYPE(s.Info) == elf.STT_FUNC {
-			functions = append(functions, symbol{strings.TrimSuffix(s.Name, ".cold"), extent{uintptr(s.Value), uintptr(s.Size)}})
+			functions = append(functions, symbol{s.Name, extent{uintptr(s.Value), uintptr(s.Size)}})
 		}
 	}
 	return functions

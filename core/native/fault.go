@@ -30,6 +30,7 @@ type Fault struct {
 	Code    uint32       // the signal or exception code, if there was one
 	Address cabi.Address // the memory that could not be reached, if any
 	Symbol  string       // the plugin's function, or its file and offset; may be empty
+	Thrown  string       // an exception's type and what(), where they can be read
 	Value   any          // what panic was called with
 	Stack   string       // for people; innermost frame first
 }
@@ -52,7 +53,8 @@ func (f *Fault) Cause() string {
 	return fmt.Sprintf("0x%08X", f.Code)
 }
 
-// Error gives the cause, the address and the symbol. It leaves naming the plugin to the host.
+// Error gives the cause, the address, the symbol and what was thrown. It leaves naming
+// the plugin to the host.
 func (f *Fault) Error() string {
 	text := f.Cause()
 	if f.Address != 0 && f.Kind != StackOverflow {
@@ -61,7 +63,13 @@ func (f *Fault) Error() string {
 	if f.Symbol != "" {
 		text += " in " + f.Symbol
 	}
-	return text
+	switch {
+	case f.Thrown == "":
+		return text
+	case f.Kind == Exception:
+		return text + ": " + f.Thrown
+	}
+	return text + ", after a C++ exception: " + f.Thrown // Without symbols, nothing says whether it was caught.
 }
 
 func printFault(f *Fault) {

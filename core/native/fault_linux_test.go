@@ -73,11 +73,15 @@ func TestOtherCodesCrashGoesToTheGoRuntime(t *testing.T) {
 
 func TestReadOnlyFolder(t *testing.T) {
 	dep := testkit.C(t, "int dep(void) { return 42; }", "-Wl,-soname,libdep.so")
-	built := testkit.C(t, "int dep(void); int f(void) { return dep(); }", "-Wl,-rpath,$ORIGIN/lib", dep)
-	dir := must(os.MkdirTemp("/tmp", "")) // where any user can reach it
-	defer os.RemoveAll(dir)
+	above := testkit.C(t, "int above(void) { return 0; }", "-Wl,-soname,libabove.so")
+	built := testkit.C(t, "int dep(void), above(void); int f(void) { return dep() + above(); }", "-Wl,-rpath,$ORIGIN/lib:$ORIGIN/../common", dep, above)
+	root := must(os.MkdirTemp("/tmp", "")) // where any user can reach it
+	defer os.RemoveAll(root)
+	dir := filepath.Join(root, "plugins")
 	testkit.Install(t, dep, filepath.Join(dir, "lib", "libdep.so"))
+	testkit.Install(t, above, filepath.Join(root, "common", "libabove.so"))
 	path := testkit.Install(t, built, filepath.Join(dir, "p.so"))
+	must(0, os.Chmod(root, 0o755))
 	must(0, os.Chmod(dir, 0o555))
 	defer os.Chmod(dir, 0o755)
 
@@ -123,8 +127,10 @@ func TestFortifiedStrippedAndStaticBuilds(t *testing.T) {
 		_, err := l.call(fn, 32)
 		wantFault(t, err, kind, l.Library)
 	}
+	runtime.LockOSThread()
+	defer runtime.UnlockOSThread()
 	_, err := l.call("throw_up")
-	if want := "uncaught C++ exception in game::explode()"; err.Error() != want {
+	if want := "uncaught C++ exception in game::explode(): std::runtime_error: boom"; err.Error() != want {
 		t.Errorf("got %q, want %q", err, want)
 	}
 

@@ -20,9 +20,11 @@ type File struct {
 	Go      bool     // it carries a Go runtime
 	Pinned  string   // what will keep it mapped after Close, if anything
 
-	platform string  // as GOOS/GOARCH
-	size     uintptr // in memory
-	opaque   bool    // its symbols cannot be read
+	platform        string  // as GOOS/GOARCH
+	size            uintptr // in memory
+	threadLocalSize uintptr
+	opaque          bool // its symbols cannot be read
+	unique          []uniqueSymbol
 }
 
 // Import is a symbol that a library takes from elsewhere.
@@ -123,17 +125,4 @@ func incomplete(cause error) error {
 		return errIncomplete
 	}
 	return fmt.Errorf("%w: %w", errIncomplete, cause)
-}
-
-// readFunctions returns the functions that a library's file names, by offset from its base.
-func readFunctions(path string) []symbol {
-	file, err := os.Open(path)
-	if err != nil {
-		return nil
-	}
-	defer file.Close()
-	if hasMagic(file, peMagic) {
-		return peFunctions(inMemory(file))
-	}
-	return elfFunctions(file)
 }

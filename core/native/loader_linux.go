@@ -35,6 +35,9 @@ func loadPlugin(l *Library) (handle, base uintptr, err error) {
 	defer loading.Unlock()
 	runtime.LockOSThread() // dlerror is the thread's.
 	defer runtime.UnlockOSThread()
+	if err := l.detachFromOldBuilds(); err != nil {
+		return 0, 0, err
+	}
 	if handle = l.callLoader(loaderAddress, uintptr(path)); handle == 0 {
 		return 0, 0, errors.New(cString(callC(libc.dlerror)))
 	}
@@ -98,7 +101,15 @@ var demangler = sync.OnceValue(func() uintptr {
 })
 
 func demangle(name string) string {
-	if !strings.HasPrefix(name, "_Z") || demangler() == 0 {
+	if !strings.HasPrefix(name, "_Z") {
+		return name
+	}
+	return demangleAny(name)
+}
+
+// demangleAny also takes a type's name, which a C function's could be mistaken for.
+func demangleAny(name string) string {
+	if demangler() == 0 {
 		return name
 	}
 	plain := callC(demangler(), uintptr(unsafe.Pointer(unsafe.StringData(name+"\x00"))), 0, 0, 0)

@@ -83,3 +83,6 @@ func systemSymbol(pc uintptr) string {
 
 // demangle has no system function to call for GCC's names.
 func demangle(name string) string { return name }
+
+// takeThrown finds nothing, since each C++ runtime here keeps its exceptions in its own way.
+func (*trace) takeThrown(*Library, bool) string { return "" }

@@ -121,7 +121,7 @@ func peFunctions(r io.ReaderAt) (functions []symbol) {
 		if n := int(s.SectionNumber); s.Type == functionType && n > 0 && n <= len(file.Sections) {
 			section := file.Sections[n-1]
 			place := extent{uintptr(section.VirtualAddress + s.Value), uintptr(section.VirtualSize - s.Value)}
-			functions = append(functions, symbol{strings.TrimSuffix(s.Name, ".cold"), place})
+			functions = append(functions, symbol{s.Name, place})
 		}
 	}
 	slices.SortFunc(functions, func(a, b symbol) int { return cmp.Compare(b.start, a.start) })

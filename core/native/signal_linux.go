@@ -32,6 +32,9 @@ var (
 	endWalkFunc   = endWalk
 	raiseFunc     = raiseOnReturn
 	lastWordsFunc = (*trace).lastWords
+	exitFrameFunc = onExitFrame
+	exitWordsFunc = exitWords
+	sayLastFunc   = sayLast
 )
 
 // callHere calls a C function on the present stack, which must not be a goroutine's.
@@ -181,6 +184,9 @@ func beginWalk(info *signalInfo, context *signalContext) {
 	crash = trace{code: uint32(info.signal), sp: context.sp}
 
 	signal := syscall.Signal(info.signal)
+	if signal == syscall.SIGABRT {
+		crash.thread = walk.thread
+	}
 	if info.code <= 0 || signal != syscall.SIGSEGV && signal != syscall.SIGBUS {
 		return
 	}
@@ -193,15 +199,17 @@ func beginWalk(info *signalInfo, context *signalContext) {
 	}
 }
 
+const stopWalk = 4 // _URC_NORMAL_STOP
+
 // onFrame is the unwinder's visitor. It returns zero to go on.
 //
 //go:nosplit
 //go:norace
 func onFrame(frame uintptr) uintptr {
-	const (
-		stop       = 4       // _URC_NORMAL_STOP
-		mostFrames = 1 << 22 // A damaged stack may lead in a circle.
-	)
+	const mostFrames = 1 << 22 // A damaged stack may lead in a circle.
+	if walk.thread != threadPointer() {
+		return exitFrameFunc(frame)
+	}
 	if !walk.began {
 		walk.began = true
 		return 0
@@ -213,11 +221,11 @@ func onFrame(frame uintptr) uintptr {
 		pc-- // from the return address into the call
 	}
 	if pc == 0 {
-		return stop
+		return stopWalk
 	}
 	crash.visit(pc, callHere(unwinder.regionStart, frame, 0, 0), callHere(unwinder.cfa, frame, 0, 0))
 	if isGoCode(pc) || crash.depth == mostFrames {
-		return stop
+		return stopWalk
 	}
 	return 0
 }
@@ -243,8 +251,7 @@ func endWalk(context *signalContext) {
 		crashOwner = 0
 		passToHost(&info, context)
 	default:
-		line := lastWordsFunc(&crash, g, obstacle)
-		rawSyscall(syscall.SYS_WRITE, 2, uintptr(unsafe.Pointer(unsafe.SliceData(line))), uintptr(len(line)), 0, 0, 0)
+		sayLastFunc(lastWordsFunc(&crash, g, obstacle))
 		raiseOnReturn(syscall.Signal(crash.code))
 	}
 }
@@ -271,6 +278,7 @@ func raiseDefault(signal syscall.Signal) {
 }
 
 func abortProcess() {
+	restoreTerminal()
 	runtime.LockOSThread()
 	raiseDefault(syscall.SIGABRT)
 	os.Exit(2)

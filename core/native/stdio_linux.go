@@ -13,5 +13,6 @@ func ShareStdout() (flush func()) {
 	const lineBuffered = 1 // _IOLBF
 	stdout := *(*uintptr)(pointer(lookup(purego.RTLD_DEFAULT, "stdout")))
 	callC(lookup(purego.RTLD_DEFAULT, "setvbuf"), stdout, 0, lineBuffered, 0)
-	return func() { callC(lookup(purego.RTLD_DEFAULT, "fflush"), 0) }
+	// This is exit's own flush. fflush would wait for a stream on which a stopped plugin's thread is reading.
+	return func() { callC(lookup(purego.RTLD_DEFAULT, "fcloseall")) }
 }

@@ -1,7 +1,11 @@
 package native
 
 import (
+	"cmp"
+	"debug/dwarf"
 	"fmt"
+	"os"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -14,66 +18,127 @@ type symbol struct {
 	extent
 }
 
+// cloneSuffix is what GCC appends to the parts and specialisations of a function.
+var cloneSuffix = regexp.MustCompile(`(\.(cold|localalias|(constprop|isra|part|lto_priv|cold)\.\d+))+$`)
+
 // symbolTable names addresses in a loaded library.
 type symbolTable struct {
 	library   *Library
 	functions []symbol
+	debugInfo *dwarf.Data
 }
 
 // symbols reads the library's file, which unlike the loader knows its static functions.
-func (l *Library) symbols() symbolTable { return symbolTable{l, readFunctions(l.copy.path)} }
+func (l *Library) symbols() symbolTable {
+	s := symbolTable{library: l}
+	file, err := os.Open(l.copy.path)
+	if err != nil {
+		return s
+	}
+	defer file.Close()
+	if hasMagic(file, peMagic) {
+		s.functions = peFunctions(inMemory(file))
+	} else {
+		s.functions, s.debugInfo = elfFunctions(file), readDebugInfo(file)
+	}
+	return s
+}
 
+// describe returns the function that holds pc, or else its offset.
 func (s symbolTable) describe(pc uintptr) string {
-	offset := pc - s.library.base
 	for _, f := range s.functions {
-		if f.holds(offset) {
-			return f.name
+		if f.holds(pc - s.library.base) {
+			return cloneSuffix.ReplaceAllString(f.name, "")
 		}
 	}
-	return fmt.Sprintf("%s+%#x", s.library.copy.original, offset)
+	return s.offset(pc)
+}
+
+// offset is what addr2line takes.
+func (s symbolTable) offset(pc uintptr) string {
+	return fmt.Sprintf("%s+%#x", s.library.copy.original, pc-s.library.base)
+}
+
+// stackFrame is a line of a report.
+type stackFrame struct {
+	library *Library // nil outside every plugin
+	name    string   // mangled
+	place   string   // the source line or the offset, unless the name says all that is known
+	repeats int
+}
+
+func (f stackFrame) String() string {
+	text := demangle(f.name)
+	if f.place != "" {
+		text += " at " + f.place
+	}
+	if f.repeats > 0 {
+		text += fmt.Sprintf(" (%d frames)", f.repeats+1)
+	}
+	return text
+}
+
+// stack names the frames, innermost first. It folds a recursion and leaves the gate out.
+func (t *trace) stack() (frames []stackFrame) {
+	pcs := t.frames[:min(t.depth, len(t.frames))]
+	if t.blamed != 0 && !slices.Contains(pcs, t.blamed) {
+		pcs = append(slices.Clip(pcs), t.blamed)
+	}
+	tables := map[*Library]symbolTable{}
+	for i, pc := range pcs {
+		switch l := libraryAt(pc); {
+		case i > 0 && pc == pcs[i-1] && frames != nil:
+			frames[len(frames)-1].repeats++
+		case l != nil:
+			if _, read := tables[l]; !read {
+				tables[l] = l.symbols()
+			}
+			s := tables[l]
+			frame := stackFrame{library: l, name: s.describe(pc)}
+			if place := cmp.Or(sourceLine(s.debugInfo, uint64(pc-l.base)), s.offset(pc)); place != frame.name {
+				frame.place = place
+			}
+			frames = append(frames, frame)
+		case !isGoCode(pc):
+			frames = append(frames, stackFrame{name: systemSymbol(pc)})
+		}
+	}
+	return frames
 }
 
 // fault explains a contained crash.
 func (t *trace) fault() *Fault {
 	f := &Fault{Kind: t.kind, Code: t.code, Address: cabi.Address(t.address)}
-	frames := t.frames[:min(t.depth, len(t.frames))]
-	if t.blamed != 0 && !slices.Contains(frames, t.blamed) {
-		frames = append(slices.Clip(frames), t.blamed)
-	}
-	var stack strings.Builder
-	tables := map[*Library]symbolTable{}
-	for _, pc := range frames {
-		var name string
-		l := libraryAt(pc)
-		if l == nil {
-			name = systemSymbol(pc)
-		} else {
-			if _, read := tables[l]; !read {
-				tables[l] = l.symbols()
-			}
-			name = tables[l].describe(pc)
-		}
-		shown := demangle(name)
-		fmt.Fprintf(&stack, "%#x %s\n", pc, shown)
-
-		if l != nil && f.Image == nil {
-			f.Image = l
-		}
+	var culprit *Library
+	for _, frame := range t.stack() {
+		f.Stack += frame.String() + "\n"
+		culprit = cmp.Or(culprit, frame.library)
 		switch {
-		case t.kind != StackOverflow && isThrow(name):
-			// A C++ runtime linked into the plugin is not where its author should look.
+		// A C++ runtime linked into the plugin is not where its author should look.
+		case t.kind != StackOverflow && isThrow(frame.name):
 			f.Kind, f.Symbol = Exception, ""
-		case l != nil && f.Symbol == "" && f.Image == Image(l):
-			f.Symbol = shown
+		case slices.Contains(terminators, frame.name):
+			f.Symbol = ""
+		case f.Symbol == "" && frame.library != nil && frame.library == culprit:
+			f.Symbol = demangle(frame.name)
 		}
 	}
-	f.Stack = stack.String()
+	if culprit != nil {
+		f.Image, f.Thrown = culprit, t.takeThrown(culprit, f.Kind == Exception)
+	}
 	return f
 }
 
+var (
+	terminators = []string{"_ZSt9terminatev", "__cxa_pure_virtual"}
+	throwers    = []string{
+		"__cxa_throw", "__cxa_rethrow", "__cxa_call_terminate", "__clang_call_terminate", "_Unwind_RaiseException", "_Unwind_Resume",
+		"_ZSt17rethrow_exceptionNSt15__exception_ptr13exception_ptrE",
+	}
+)
+
 func isThrow(symbol string) bool {
-	return slices.Contains([]string{"__cxa_throw", "__cxa_rethrow", "__cxa_call_terminate", "_Unwind_RaiseException", "_Unwind_Resume"}, symbol) ||
-		strings.HasPrefix(symbol, "_ZSt") && strings.Contains(symbol, "__throw_")
+	return slices.Contains(throwers, symbol) || strings.HasPrefix(symbol, "_ZSt") && strings.Contains(symbol, "__throw_")
 }
 
 // overflowFault explains a stack overflow that left no room for a walk.

@@ -16,6 +16,7 @@ type trace struct {
 	kind     FaultKind
 	code     uint32
 	address  uintptr
+	thread   uintptr // that aborted, whose C++ runtime may know why
 	sp       uintptr
 	depth    int
 	frames   [48]uintptr // the innermost
@@ -116,28 +117,16 @@ func (t *trace) lastWords(g *guard, obstacle string) []byte {
 		}
 	}
 	m := &finalMessage
-	if plugin == "" {
-		m.add("crashed in a call between host and plugin: ")
-	} else {
-		m.add(`crashed inside plugin "`)
-		m.add(plugin)
-		m.add(`": `)
-	}
-	if name := codeName(t.code); name != "" {
+	m.begin(plugin)
+	switch name := codeName(t.code); {
+	case t.kind == StackOverflow:
+		m.add("stack overflow")
+	case name != "":
 		m.add(name)
-	} else {
+	default:
 		m.addHex(uintptr(t.code))
 	}
-	if blamed != nil {
-		m.add(" in ")
-		m.add(blamed.copy.original)
-		m.add("+")
-		m.addHex(t.blamed - blamed.base)
-	}
-	m.add("; the process must stop because ")
-	m.add(obstacle)
-	m.add("\n")
-	return m.text[:m.length%uint(len(m.text))]
+	return m.end(blamed, t.blamed, obstacle)
 }
 
 var finalMessage message
@@ -145,6 +134,35 @@ var finalMessage message
 type message struct {
 	text   [1024]byte
 	length uint
+}
+
+//go:nosplit
+//go:norace
+func (m *message) begin(plugin string) {
+	if plugin == "" {
+		m.add("crashed in a call between host and plugin: ")
+		return
+	}
+	m.add(`crashed inside plugin "`)
+	m.add(plugin)
+	m.add(`": `)
+}
+
+// end adds where the plugin was, if blamed is known, and why the process stops.
+//
+//go:nosplit
+//go:norace
+func (m *message) end(blamed *Library, pc uintptr, obstacle string) []byte {
+	if blamed != nil {
+		m.add(" in ")
+		m.add(blamed.copy.original)
+		m.add("+")
+		m.addHex(pc - blamed.base)
+	}
+	m.add("; the process must stop because ")
+	m.add(obstacle)
+	m.add("\n")
+	return m.text[:m.length%uint(len(m.text))]
 }
 
 //go:nosplit

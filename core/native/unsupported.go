@@ -35,6 +35,8 @@ func loadSystem(string) (uintptr, error)            { return 0, ErrUnsupported }
 func lookup(uintptr, string) uintptr                { return 0 }
 func systemSymbol(uintptr) string                   { return "" }
 func demangle(name string) string                   { return name }
+func isGoCode(uintptr) bool                         { return false }
+func (*trace) takeThrown(*Library, bool) string     { return "" }
 func codeName(uint32) string                        { return "" }
 func abortProcess()                                 { panic(ErrUnsupported) }
 

@@ -1,0 +1,145 @@
+//go:build amd64 || arm64
+
+package native_test
+
+import (
+	"fmt"
+	"runtime"
+	"strings"
+	"testing"
+
+	"abikit/core/native"
+	"abikit/internal/testkit"
+	"abikit/sdk/go/cabi"
+)
+
+const throwers = `
+	#include <cstdlib>
+	#include <exception>
+	#include <stdexcept>
+	struct Tag { virtual ~Tag() {} long n = 1; };
+	struct Second : Tag, std::logic_error { Second() : std::logic_error("second base") {} };
+	struct Shared : Tag, virtual std::exception { const char *what() const noexcept override { return "virtual base"; } };
+	struct Broken : std::exception { const char *what() const noexcept override { return *(const char *volatile *)8; } };
+	extern "C" {
+	void standard() { throw std::runtime_error("boom"); }
+	void number() { throw 42; }
+	void second() { throw Second(); }
+	void shared() { throw Shared(); }
+	void pointer() { std::rethrow_exception(std::make_exception_ptr(std::range_error("kept"))); }
+	void broken() { std::set_terminate(abort); throw Broken(); }
+	void plain_abort() { abort(); }
+	int has_current() { return std::current_exception() != nullptr; }
+	}`
+
+func TestUncaughtExceptionIsDescribed(t *testing.T) {
+	for name, flags := range map[string][]string{
+		"shared runtime":      nil,
+		"static and stripped": {"-O2", "-s", "-static-libstdc++", "-static-libgcc", "-Wl,--exclude-libs,ALL"},
+	} {
+		t.Run(name, func(t *testing.T) {
+			runtime.LockOSThread()
+			defer runtime.UnlockOSThread()
+			l := open(t, "thrower", testkit.CXX(t, throwers, flags...))
+			for _, c := range [][2]string{
+				{"standard", "std::runtime_error: boom"}, {"number", "int"}, {"second", "Second: second base"},
+				{"shared", "Shared: virtual base"}, {"pointer", "std::range_error: kept"}, {"broken", "Broken"},
+			} {
+				_, err := l.call(c[0])
+				if text := fmt.Sprint(err); !strings.Contains(text, "C++ exception") || !strings.HasSuffix(text, ": "+c[1]) {
+					t.Errorf("%s gave %q, want it to end in %q", c[0], text, c[1])
+				}
+				if int32(must(l.call("has_current"))) != 0 {
+					t.Errorf("after %s, other plugins would still see its exception", c[0])
+				}
+			}
+			_, err := l.call("plain_abort")
+			if f := wantFault(t, err, native.Crash, l.Library); f.Thrown != "" {
+				t.Errorf("abort threw %q", f.Thrown)
+			}
+		})
+	}
+}
+
+func TestNewBuildDoesNotInheritUniqueSymbols(t *testing.T) {
+	built := testkit.CXX(t, `
+		struct Config { int uses = 0; Config(int *p) { if (p) *p = 1; } };
+		inline Config &config(int *p) { static Config c(p); return c; }
+		extern "C" int use(int *p) { return ++config(p).uses; }`)
+	crashed := open(t, "singleton", built)
+	_, err := crashed.call("use", 8) // which leaves the initialisation pending
+	wantFault(t, err, native.Crash, crashed.Library)
+	crashed.Abandon()
+	for range 2 {
+		l := open(t, "singleton", built)
+		if uses := int32(must(l.call("use", 0))); uses != 1 {
+			t.Errorf("a new build starts at %d", uses)
+		}
+		if pinned := l.Close(); pinned != "" {
+			t.Errorf("it stays because %s", pinned)
+		}
+	}
+}
+
+func TestNewBuildStillSharesASingletonWithItsDependency(t *testing.T) {
+	const counter = `inline int &counter() { static int n; return n; }`
+	dep := testkit.CXX(t, counter+`extern "C" int *theirs() { return &counter(); }`)
+	built := testkit.CXX(t, counter+`extern "C" { int *theirs(); int agree() { return theirs() == &counter(); } }`, dep)
+	for build := range 2 {
+		if int32(must(open(t, "sharing", built).call("agree"))) == 0 {
+			t.Errorf("build %d has a counter of its own", build)
+		}
+	}
+}
+
+func TestStackHasSourceLinesAndFoldsRecursion(t *testing.T) {
+	l := open(t, "deep", testkit.C(t, `#line 1 "deep.c"
+		int down(int n) {
+			if (n == 0) return *(volatile int *)8;
+			return down(n - 1) + 1;
+		}`, "-g", "-O0"))
+	_, err := l.call("down", 5)
+	if got, want := wantFault(t, err, native.Crash, l.Library).Stack, "down at deep.c:2\ndown at deep.c:3 (5 frames)\n"; got != want {
+		t.Errorf("got\n%swant\n%s", got, want)
+	}
+}
+
+func TestExitNamesThePluginAndFails(t *testing.T) {
+	built := testkit.C(t, `
+		#include <stdio.h>
+		#include <stdlib.h>
+		#include <sys/wait.h>
+		#include <unistd.h>
+		void leave(void) { printf("still flushed"); exit(0); }
+		int leave_child(void) { int status; if (fork() == 0) exit(7); wait(&status); return WEXITSTATUS(status); }`)
+	wantDeath(t, func() {
+		if l := open(t, "quitter", built); must(l.call("leave_child")) == cabi.Word(7) {
+			l.call("leave")
+		}
+	}, `crashed inside plugin "quitter": exit in quitter.so+0x`, "still flushed")
+}
+
+func TestFlushDoesNotWaitForAThreadThatIsReading(t *testing.T) {
+	built := testkit.C(t, `
+		#include <pthread.h>
+		#include <stdio.h>
+		#include <unistd.h>
+		static void *listen(void *file) { fgetc(file); return 0; }
+		void f(void) {
+			int ends[2]; pthread_t t; pipe(ends);
+			FILE *file = fdopen(ends[0], "r");
+			pthread_create(&t, 0, listen, file);
+			while (ftrylockfile(file) == 0) { funlockfile(file); usleep(1000); }
+			printf("unfinished line");
+		}`)
+	output, err := testkit.InChild(t, func() {
+		flush := native.ShareStdout()
+		l := open(t, "listener", built)
+		must(l.call("f"))
+		l.Abandon()
+		flush()
+	})
+	if err != nil || !strings.Contains(output, "unfinished line") {
+		t.Errorf("the child ended with %v:\n%s", err, output)
+	}
+}
