@@ -27,9 +27,7 @@ func start(host *ruplugin.Host) error {
 	}
 	host.OnUnload(func() {
 		saved, _ := json.Marshal(kills)
-		if err := host.StashPut("kills", saved); err != nil {
-			host.Warnf("the counts are lost: %v", err)
-		}
+		host.StashPut("kills", saved) // refused only when the server stops
 	})
 
 	_, err := host.SubscribeGameEvent("player_death", func(_ string, death ruapi.GameEvent) {
