@@ -22,7 +22,7 @@ import (
 // libc holds the functions that this package calls.
 var libc struct {
 	dlopen, dlclose, dlerror, dlinfo, dladdr, dlIteratePhdr uintptr
-	sigaction, keyCreate, pthreadSelf, exit                 uintptr
+	sigaction, keyCreate, pthreadSelf, exit, tlsAddress     uintptr
 	opendir, readdir, closedir, atoi                        uintptr
 }
 
@@ -47,7 +47,7 @@ func startPlatform() error {
 	libc.sigaction, libc.keyCreate, libc.pthreadSelf = c("sigaction"), c("pthread_key_create"), c("pthread_self")
 	libc.opendir, libc.readdir, libc.closedir, libc.atoi = c("opendir"), c("readdir64"), c("closedir"), c("atoi")
 	calloc, realloc, free = cabi.Func(c("calloc")), cabi.Func(c("realloc")), cabi.Func(c("free"))
-	libc.exit, setSpecific = c("exit"), c("pthread_setspecific")
+	libc.exit, libc.tlsAddress, setSpecific = c("exit"), c("__tls_get_addr"), c("pthread_setspecific")
 	unwinder.backtrace, unwinder.ip = find(gcc, "_Unwind_Backtrace"), find(gcc, "_Unwind_GetIP")
 	unwinder.regionStart, unwinder.cfa = find(gcc, "_Unwind_GetRegionStart"), find(gcc, "_Unwind_GetCFA")
 	unwinder.enclosingFunction = find(gcc, "_Unwind_FindEnclosingFunction")

@@ -62,15 +62,16 @@ func (t *trace) takeThrown(l *Library, threw bool) string {
 // recorded. A runtime that is linked in and stripped has no symbol left to ask, but it
 // keeps that record among the library's thread-local variables.
 func (l *Library) exceptionState(threw bool) (places [][]uintptr) {
-	const rtldDITLSData = 10
+	const rtldDITLSModID = 9
 	l.mu.Lock()
 	handle := l.handle
 	l.mu.Unlock()
 	if handle == 0 {
 		return nil
 	}
-	var block uintptr
-	if callC(libc.dlinfo, handle, rtldDITLSData, uintptr(unsafe.Pointer(&block))); block != 0 {
+	var start struct{ module, offset uintptr }
+	if callC(libc.dlinfo, handle, rtldDITLSModID, uintptr(unsafe.Pointer(&start.module))); start.module != 0 {
+		block := callC(libc.tlsAddress, uintptr(unsafe.Pointer(&start)))
 		places = append(places, unsafe.Slice((*uintptr)(pointer(block)), l.file.threadLocalSize/pointerSize))
 	}
 	// Without a throw on the stack, what a shared runtime holds may be another plugin's.
