@@ -58,7 +58,7 @@ func (g *game) command(line string) {
 			g.print(err.Error())
 		}
 	case name == "quit" || name == "exit":
-		g.quit = true
+		g.Quit()
 	case name == "echo":
 		g.print(value)
 	case name == "say":

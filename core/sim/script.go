@@ -49,7 +49,7 @@ func (s *Server) Step(line string) error {
 	if err := s.Do(line); err != nil {
 		return err
 	}
-	for s.Waiting() && !s.quit {
+	for s.Waiting() && !s.Quitting() {
 		s.Frame()
 	}
 	s.Frame()
@@ -64,7 +64,8 @@ func (s *Server) RunScript(name string, script io.Reader) error {
 	lines := bufio.NewScanner(script)
 	lines.Buffer(nil, maxLine)
 	n := 1
-	for ; !s.quit && lines.Scan(); n++ {
+	// A stop may come during the wait for a line, and cut that line short.
+	for ; !s.Quitting() && lines.Scan() && !s.Quitting(); n++ {
 		s.place = fmt.Sprintf("%s:%d: ", name, n)
 		line := strings.TrimPrefix(lines.Text(), "\ufeff")
 		if !utf8.ValidString(line) || strings.ContainsRune(line, 0) {

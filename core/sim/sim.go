@@ -2,7 +2,7 @@
 // one folder. It is behind ru run, ru check and plugin authors' own tests.
 //
 // A [Server] is driven by lines: console commands, and verbs such as /connect and
-// /expect that stand in for players and the game. All of its methods belong to
+// /expect that stand in for players and the game. Its methods, Quit apart, belong to
 // the goroutine that started it, which is the game thread.
 package sim
 
@@ -66,7 +66,7 @@ type Server struct {
 	epoch   float64
 	frames  atomic.Int64
 	paused  bool
-	quit    bool
+	quit    atomic.Bool
 	pending func() (done bool) // the verb that holds up the next line, asked after each frame
 	place   string             // the script's file and line
 
@@ -84,9 +84,9 @@ func Start(options Options) (*Server, error) {
 	}
 	s.log, s.aside = core.NewLog(s.output, ""), core.NewLog(s.output.aside(), "")
 	s.game = newGame(s)
-	// Plugins compare the frame's time with their own clock, so it starts near that,
-	// on a whole second that sixty-fourths add to exactly.
-	s.epoch = math.Ceil(native.Monotonic())
+	// Plugins compare the frame's time with their own clock, so the first frame has
+	// that, rounded down so that sixty-fourths add to it exactly.
+	s.epoch = (math.Floor(native.Monotonic()*FrameRate) - 1) / FrameRate
 
 	err := s.locate()
 	if err != nil {
@@ -187,8 +187,11 @@ func (s *Server) RU() *ru.Host { return s.ru }
 // Sco returns the sco host, which [Server.Refresh] may replace.
 func (s *Server) Sco() *sco.Host { return s.sco }
 
-// Quitting reports whether a line has asked the server to stop.
-func (s *Server) Quitting() bool { return s.quit }
+// Quit ends a script after the present frame, as /quit does. It is safe from any thread.
+func (s *Server) Quit() { s.quit.Store(true) }
+
+// Quitting reports whether the server has been asked to stop.
+func (s *Server) Quitting() bool { return s.quit.Load() }
 
 // Failures counts the failed expectations, refusals and crashes so far.
 func (s *Server) Failures() int { return s.failures + s.ru.Failures() }

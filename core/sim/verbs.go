@@ -28,7 +28,7 @@ func verbs() []verb {
 		{"/wait", "FRAMES", "let frames go by; 64 make a second", (*Server).wait},
 		{"/pause", "", "stop simulating: on_tick stops, while queues and on_frame go on", set(func(s *Server) { s.paused = true })},
 		{"/resume", "", "simulate again", set(func(s *Server) { s.paused = false })},
-		{"/quit", "", "unload the plugins and stop", set(func(s *Server) { s.quit = true })},
+		{"/quit", "", "unload the plugins and stop", set((*Server).Quit)},
 		{"/map", "NAME", "start a map", func(s *Server, args []string) error { s.game.startMap(args[0]); return nil }},
 		{"/connect", "SLOT STEAMID NAME...", "add a player; id 0 makes a bot", (*Server).connect},
 		{"/disconnect", "SLOT", "remove a player", withPlayer(func(g *game, p *ru.Player, _ []string) error { g.disconnect(*p); return nil })},

@@ -8,10 +8,9 @@ import (
 	"fmt"
 	"io"
 	"os"
-	"os/signal"
-	"syscall"
 	"time"
 
+	"abikit/core/native"
 	"abikit/core/sim"
 	"abikit/internal/console"
 )
@@ -20,14 +19,32 @@ import (
 // was refused or crashed.
 var ErrFailures = errors.New("the script failed")
 
-// Script runs the server through a script, without sleeping.
+// Script runs the server through a script, without sleeping. If it is interrupted, it
+// unloads the plugins and ends the process, since the script has neither passed nor failed.
 func Script(options sim.Options, watching bool, name string, script io.Reader) error {
-	options.Output = os.Stdout
+	interruption := listenForInterruption(os.Stdout, func() {})
+	options.Output = interruption
 	s, err := start(options, watching)
 	if err != nil {
 		return err
 	}
-	if err := errors.Join(s.RunScript(name, refreshing{script, s}), s.close()); err != nil {
+	// A read of standard input cannot be called off, but one of this pipe can.
+	lines, feed := io.Pipe()
+	defer lines.Close()
+	go func() {
+		_, err := io.Copy(feed, script)
+		feed.CloseWithError(err)
+	}()
+	go func() {
+		<-interruption.done
+		s.Quit()
+		feed.Close()
+	}()
+	err = errors.Join(s.RunScript(name, refreshing{lines, s}), s.close())
+	if interruption.happened() {
+		interruption.exit()
+	}
+	if err != nil {
 		return err
 	}
 	if n := s.Failures(); n > 0 {
@@ -53,13 +70,14 @@ func (r refreshing) Read(p []byte) (int, error) {
 
 // Live runs the server in real time until it is told to stop.
 func Live(options sim.Options, watching bool) (err error) {
+	native.GuardTerminal()
 	terminal, err := console.Open("> ")
 	if err != nil {
 		return err
 	}
 	defer terminal.Close()
-	stop := interrupted(terminal)
-	options.Output, options.Live = terminal, true
+	interruption := listenForInterruption(terminal, terminal.Close)
+	options.Output, options.Live = interruption, true
 	s, err := start(options, watching)
 	if err != nil {
 		return err
@@ -73,7 +91,7 @@ func Live(options sim.Options, watching bool) (err error) {
 	defer frames.Stop()
 	for !s.Quitting() && !l.ended {
 		select {
-		case <-stop:
+		case <-interruption.done:
 			return nil
 		case <-frames.C:
 		}
@@ -82,22 +100,6 @@ func Live(options sim.Options, watching bool) (err error) {
 		}
 	}
 	return nil
-}
-
-// interrupted returns a channel that the first Ctrl-C closes. The second ends the
-// process, in case a plugin hangs.
-func interrupted(terminal *console.Console) <-chan struct{} {
-	signals, stop := make(chan os.Signal, 2), make(chan struct{})
-	signal.Notify(signals, os.Interrupt, syscall.SIGTERM)
-	go func() {
-		<-signals
-		close(stop)
-		<-signals
-		terminal.Close()
-		fmt.Fprintln(os.Stderr, "\nstopped without unloading the plugins")
-		os.Exit(130)
-	}()
-	return stop
 }
 
 type loop struct {
