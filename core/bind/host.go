@@ -37,8 +37,12 @@ type Options struct {
 	// newer member is caught. [Host.MissingMember] then names it.
 	Fenced bool
 
-	// OnCall hears of every call to a table, on the calling thread.
-	OnCall func(cabi.Slot)
+	// OnFence hears of each fenced table, for a tool that must name the member after
+	// the fault has ended the process.
+	OnFence func(Fence)
+
+	// OnCall hears of every call to a table once it has its result, on the calling thread.
+	OnCall func(member cabi.Slot, result cabi.Word)
 
 	// OnRefusal hears of every call that a generated check refused.
 	OnRefusal func(member string, why Refusal)
@@ -64,7 +68,7 @@ type Host[P any] struct {
 	thread atomic.Uintptr
 
 	mu     sync.Mutex
-	fences []fence
+	fences []Fence
 }
 
 // NewHost returns a host whose main thread is the caller's. The caller must stay

@@ -1,8 +1,6 @@
 package bind
 
 import (
-	"slices"
-
 	"abikit/core/native"
 	"abikit/sdk/go/cabi"
 )
@@ -28,8 +26,9 @@ func (h *Host[P]) NewTable(describe func(*cabi.Link) Layout) (*Table, error) {
 	if onCall := h.config.OnCall; onCall != nil {
 		for i, t := range layout.Thunks {
 			layout.Thunks[i].Run = func(args *cabi.Args) cabi.Word {
-				onCall(t.Slot)
-				return t.Run(args)
+				result := t.Run(args)
+				onCall(t.Slot, result)
+				return result
 			}
 		}
 	}
@@ -63,10 +62,21 @@ func (t *Table) For(handle cabi.Address) (cabi.Address, error) {
 	return p, err
 }
 
-// fence remembers a table that ends at a page which faults.
-type fence struct {
-	table  cabi.Address
-	thunks []cabi.Thunk
+// Fence is a table that ends at a page which faults.
+type Fence struct {
+	Table   cabi.Address
+	Missing []cabi.Slot // the members that lie past its end
+}
+
+// MemberAt returns the missing member that would be at address.
+func (f Fence) MemberAt(address cabi.Address) (cabi.Slot, bool) {
+	const slotSize = 8
+	for _, slot := range f.Missing {
+		if address-f.Table-cabi.Address(slot.Offset) < slotSize {
+			return slot, true
+		}
+	}
+	return cabi.Slot{}, false
 }
 
 func (h *Host[P]) place(layout Layout) (cabi.Address, error) {
@@ -74,12 +84,22 @@ func (h *Host[P]) place(layout Layout) (cabi.Address, error) {
 		return h.Link.Bridge.Alloc(layout.Size), nil
 	}
 	p, err := native.AllocFenced(layout.Size)
-	if err == nil {
-		h.mu.Lock()
-		defer h.mu.Unlock()
-		h.fences = append(h.fences, fence{p, layout.Thunks})
+	if err != nil {
+		return 0, err
 	}
-	return p, err
+	fence := Fence{Table: p}
+	for _, t := range layout.Thunks {
+		if t.Offset >= layout.Size {
+			fence.Missing = append(fence.Missing, t.Slot)
+		}
+	}
+	if h.config.OnFence != nil {
+		h.config.OnFence(fence)
+	}
+	h.mu.Lock()
+	defer h.mu.Unlock()
+	h.fences = append(h.fences, fence)
+	return p, nil
 }
 
 // MissingMember returns the member that a plugin was reading when it faulted at
@@ -88,9 +108,8 @@ func (h *Host[P]) MissingMember(address cabi.Address) (cabi.Slot, bool) {
 	h.mu.Lock()
 	defer h.mu.Unlock()
 	for _, f := range h.fences {
-		i := slices.IndexFunc(f.thunks, func(t cabi.Thunk) bool { return f.table+cabi.Address(t.Offset) == address })
-		if i >= 0 {
-			return f.thunks[i].Slot, true
+		if slot, found := f.MemberAt(address); found {
+			return slot, true
 		}
 	}
 	return cabi.Slot{}, false

@@ -28,7 +28,7 @@ func inspectELF(r *io.SectionReader) (*File, error) {
 	if file.Type != elf.ET_DYN {
 		return nil, errNotLibrary
 	}
-	f := &File{platform: "linux/" + elfArch(file), opaque: len(file.Sections) == 0}
+	f := &File{Platform: "linux/" + elfArch(file), Opaque: len(file.Sections) == 0}
 	for _, p := range file.Progs {
 		if p.Type == elf.PT_TLS {
 			f.threadLocalSize = uintptr(p.Memsz)
@@ -42,7 +42,7 @@ func inspectELF(r *io.SectionReader) (*File, error) {
 		}
 		f.size = max(f.size, uintptr(p.Vaddr+p.Memsz))
 	}
-	if f.opaque {
+	if f.Opaque {
 		return f, nil
 	}
 	symbols, err := file.DynamicSymbols()
@@ -68,6 +68,11 @@ func inspectELF(r *io.SectionReader) (*File, error) {
 	}
 	if flags, _ := file.DynValue(elf.DT_FLAGS_1); len(flags) > 0 && elf.DynFlag1(flags[0])&elf.DF_1_NODELETE != 0 {
 		f.Pinned = "it was linked with -z nodelete"
+	}
+	for _, tag := range []elf.DynTag{elf.DT_RPATH, elf.DT_RUNPATH} { // The latter overrides.
+		if lists, _ := file.DynString(tag); len(lists) > 0 {
+			f.RunPath = strings.Split(lists[0], ":")
+		}
 	}
 	if f.Needs, err = file.ImportedLibraries(); err != nil {
 		return nil, incomplete(err)

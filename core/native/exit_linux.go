@@ -40,7 +40,7 @@ func exitWords(l *Library, pc uintptr) []byte {
 	m := &finalMessage
 	m.begin(l.plugin)
 	m.add("exit")
-	return m.end(l, pc, "it called exit")
+	return m.end(l, pc, CalledExit)
 }
 
 // terminal is the mode to give back to standard input, if that is a terminal.

@@ -228,7 +228,7 @@ func TestWildPointerGivenToTheHostIsTheCallersFault(t *testing.T) {
 
 func TestFaultOnAPluginsThreadEndsTheProcess(t *testing.T) {
 	wantDeath(t, func() { faults(t).call("crash_on_own_thread") },
-		`crashed inside plugin "faulty": `+badAccess+" in faulty"+testkit.Ext()+"+0x", "outside any call")
+		`crashed inside plugin "faulty": `+badAccess+" at address 0x1234 in faulty"+testkit.Ext()+"+0x", "outside any call")
 }
 
 func TestContainmentOff(t *testing.T) {

@@ -10,21 +10,30 @@ import (
 	"os"
 	"runtime"
 	"slices"
+	"strings"
 )
 
 // File is what a library's file says, read without running it.
 type File struct {
+	Platform string // as GOOS/GOARCH
+	Opaque   bool   // its symbols cannot be read, so the rest is empty
+
 	Exports []string // sorted
 	Imports []Import
 	Needs   []string // the libraries it links
+	RunPath []string // where an ELF library says to look for them
 	Go      bool     // it carries a Go runtime
 	Pinned  string   // what will keep it mapped after Close, if anything
 
-	platform        string  // as GOOS/GOARCH
 	size            uintptr // in memory
 	threadLocalSize uintptr
-	opaque          bool // its symbols cannot be read
 	unique          []uniqueSymbol
+}
+
+// HasThreadDestructors reports whether the library has thread_local objects with
+// destructors. It stays mapped while a thread that has used one lives.
+func (f *File) HasThreadDestructors() bool {
+	return slices.ContainsFunc(f.Imports, func(i Import) bool { return strings.HasPrefix(i.Name, "__cxa_thread_atexit") })
 }
 
 // Import is a symbol that a library takes from elsewhere.
@@ -46,24 +55,29 @@ var (
 // Inspect checks that path is a whole shared library for this platform, with the
 // given exports. It runs none of the library's code. Errors do not repeat the path.
 func Inspect(path string, exports ...string) (*File, error) {
+	f, err := ReadFile(path)
+	if err != nil {
+		return nil, err
+	}
+	if here := runtime.GOOS + "/" + runtime.GOARCH; f.Platform != here {
+		return nil, fmt.Errorf("built for %s, but this host is %s", f.Platform, here)
+	}
+	for _, name := range exports {
+		if !f.Opaque && !slices.Contains(f.Exports, name) {
+			return nil, &MissingExportError{name}
+		}
+	}
+	return f, nil
+}
+
+// ReadFile is like [Inspect] for a library of any platform.
+func ReadFile(path string) (*File, error) {
 	file, size, err := openRegular(path)
 	if err != nil {
 		return nil, err
 	}
 	defer file.Close()
-	f, err := inspect(io.NewSectionReader(file, 0, size))
-	if err != nil {
-		return nil, err
-	}
-	if here := runtime.GOOS + "/" + runtime.GOARCH; f.platform != here {
-		return nil, fmt.Errorf("built for %s, but this host is %s", f.platform, here)
-	}
-	for _, name := range exports {
-		if !f.opaque && !slices.Contains(f.Exports, name) {
-			return nil, &MissingExportError{name}
-		}
-	}
-	return f, nil
+	return inspect(io.NewSectionReader(file, 0, size))
 }
 
 // openRegular looks before it opens, because opening a named pipe would wait.

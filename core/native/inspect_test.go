@@ -45,7 +45,7 @@ func inspectBytes(data []byte) (*File, error) { return inspect(inMemory(bytes.Ne
 func TestDLLIsReadOnAnyPlatform(t *testing.T) {
 	dll := smallDLL(pe.IMAGE_FILE_MACHINE_ARM64)
 	f, err := inspectBytes(dll)
-	if err != nil || f.platform != "windows/arm64" || !slices.Equal(f.Exports, []string{"info", "load"}) {
+	if err != nil || f.Platform != "windows/arm64" || !slices.Equal(f.Exports, []string{"info", "load"}) {
 		t.Fatalf("got %+v, %v", f, err)
 	}
 	for size := range dll {
@@ -63,7 +63,7 @@ func FuzzInspect(f *testing.F) {
 	f.Add(library)
 	f.Add(smallDLL(pe.IMAGE_FILE_MACHINE_AMD64))
 	f.Fuzz(func(t *testing.T, data []byte) {
-		if file, err := inspectBytes(data); err == nil && (file.platform == "" || !slices.IsSorted(file.Exports)) {
+		if file, err := inspectBytes(data); err == nil && (file.Platform == "" || !slices.IsSorted(file.Exports)) {
 			t.Errorf("got %+v", file)
 		}
 	})

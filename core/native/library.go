@@ -3,7 +3,6 @@ package native
 import (
 	"errors"
 	"fmt"
-	"slices"
 	"strings"
 	"sync"
 	"sync/atomic"
@@ -131,7 +130,7 @@ func (l *Library) Close() (pinned string) {
 	switch {
 	case l.file.Pinned != "":
 		return l.file.Pinned
-	case slices.ContainsFunc(l.file.Imports, func(i Import) bool { return strings.HasPrefix(i.Name, "__cxa_thread_atexit") }):
+	case l.file.HasThreadDestructors():
 		return "a live thread has used one of its thread_local objects that has a destructor"
 	}
 	return "another library has opened it or is bound to one of its symbols"

@@ -19,10 +19,10 @@ func inspectPE(r *io.SectionReader) (*File, error) {
 	if file.Characteristics&pe.IMAGE_FILE_DLL == 0 {
 		return nil, errNotLibrary
 	}
-	f := &File{platform: "windows/" + peArch(file.Machine)}
+	f := &File{Platform: "windows/" + peArch(file.Machine)}
 	header, is64 := file.OptionalHeader.(*pe.OptionalHeader64)
 	if !is64 {
-		f.platform += " (32-bit)"
+		f.Platform += " (32-bit)"
 		return f, nil
 	}
 	f.size = uintptr(header.SizeOfImage)

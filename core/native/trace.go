@@ -78,6 +78,12 @@ func (t *trace) visit(pc, function, sp uintptr) {
 //go:norace
 func (t *trace) involvesPlugin() bool { return t.blamed != 0 || findUnloaded(t.address) != nil }
 
+// Two of the reasons that end a process's last words, for a parent that reads them.
+const (
+	UsedAfterUnload = "a thread was still using it after it was unloaded"
+	CalledExit      = "it called exit"
+)
+
 // obstacle says why the process cannot carry on from the finished trace, if it cannot.
 //
 //go:nosplit
@@ -85,7 +91,7 @@ func (t *trace) involvesPlugin() bool { return t.blamed != 0 || findUnloaded(t.a
 func (t *trace) obstacle(g *guard) string {
 	switch {
 	case g == nil && t.blamed == 0:
-		return "a thread was still using it after it was unloaded"
+		return UsedAfterUnload
 	case g == nil:
 		return "it happened outside any call from the host"
 	case !g.intact():
@@ -125,6 +131,10 @@ func (t *trace) lastWords(g *guard, obstacle string) []byte {
 		m.add(name)
 	default:
 		m.addHex(uintptr(t.code))
+	}
+	if t.address != 0 && t.kind != StackOverflow {
+		m.add(" at address ")
+		m.addHex(t.address)
 	}
 	return m.end(blamed, t.blamed, obstacle)
 }

@@ -159,7 +159,7 @@ func (h *Host) open(p *Plugin) error {
 		return h.entryFailed(p, infoEntry, err)
 	}
 	if p.info.Name != p.name {
-		return fmt.Errorf("it calls itself %q, which does not match the file name %s", p.info.Name, p.name+librarySuffix())
+		return fmt.Errorf("it calls itself %q, which does not match the file name %s", p.info.Name, FileName(p.name))
 	}
 	return nil
 }
@@ -172,7 +172,7 @@ func (h *Host) openImage(p *Plugin) error {
 		}
 		return err
 	}
-	p.path = filepath.Join(h.options.PluginsDir, p.name+librarySuffix())
+	p.path = filepath.Join(h.options.PluginsDir, FileName(p.name))
 	switch file, err := os.Stat(p.path); {
 	case errors.Is(err, fs.ErrNotExist):
 		return fmt.Errorf("%s %w", p.path, errNoFile)

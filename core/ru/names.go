@@ -78,6 +78,9 @@ func librarySuffix() string {
 	return ".so"
 }
 
+// FileName returns the name of a plugin's library on this platform.
+func FileName(plugin string) string { return plugin + librarySuffix() }
+
 // PluginName returns the name of the plugin whose library is at path, and
 // reports whether the file is one that the folder scan tries to load.
 func PluginName(path string) (name string, ok bool) {

@@ -14,6 +14,7 @@ import (
 	"os"
 	"path/filepath"
 	"sync/atomic"
+	"time"
 
 	"abikit/core"
 	"abikit/core/native"
@@ -41,6 +42,10 @@ type Options struct {
 	// Live makes plugins see the real clock. Otherwise each frame is 1/64 s, however
 	// long it takes, and the sco tick fires in every one.
 	Live bool
+	// Patience is how long /await waits, in real time. The default is 10 seconds.
+	Patience time.Duration
+	// OnFailure hears of each expectation that fails, with its place in the script.
+	OnFailure func(message string)
 
 	// RU and Sco are where the two hosts' options start from. The server sets their
 	// folders, log, clock, game and optional packages.

@@ -1,6 +1,7 @@
 package sim
 
 import (
+	"cmp"
 	"fmt"
 	"strconv"
 	"strings"
@@ -225,7 +226,11 @@ func (s *Server) capability(args []string) error { return s.sco.SetCapability(ar
 
 func (s *Server) fail(format string, args ...any) {
 	s.failures++
-	s.aside.Print(s.place, "FAIL: ", fmt.Sprintf(format, args...))
+	message := fmt.Sprintf(format, args...)
+	s.aside.Print(s.place, "FAIL: ", message)
+	if s.options.OnFailure != nil {
+		s.options.OnFailure(s.place + message)
+	}
 }
 
 func (s *Server) expect(args []string) error {
@@ -243,7 +248,7 @@ func (s *Server) expectNo(args []string) error {
 }
 
 func (s *Server) await(args []string) error {
-	deadline := time.Now().Add(awaitPatience)
+	deadline := time.Now().Add(cmp.Or(s.options.Patience, awaitPatience))
 	s.pending = func() bool {
 		if s.output.contains(args[0]) || time.Now().After(deadline) {
 			s.expect(args)

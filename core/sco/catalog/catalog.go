@@ -22,8 +22,8 @@ import (
 // DefaultLimit is how many plugins may be ready unless [Options] says otherwise.
 const DefaultLimit = 128
 
-// disabledMarker is the file or folder whose presence turns a plugin off.
-const disabledMarker = "disabled"
+// DisabledMarker is the file or folder whose presence turns a plugin off.
+const DisabledMarker = "disabled"
 
 // Options describes the host that plugins are discovered for. A nil function
 // refuses nothing and provides nothing.
@@ -33,6 +33,9 @@ type Options struct {
 	Only     []string     // if not empty, the folders to look at
 	Builtins []string     // ids of the built-in plugins
 	Limit    int          // 0 means DefaultLimit
+
+	// IgnoreDisabled judges a disabled plugin as it would be judged once enabled.
+	IgnoreDisabled bool
 
 	// Provides reports whether name is a capability that is on, or a host service.
 	Provides func(name string) bool
@@ -139,7 +142,7 @@ func Inspect(dir string, opts Options) *Entry {
 	if err == nil {
 		e.Manifest = m
 	}
-	_, markerErr := os.Lstat(filepath.Join(dir, disabledMarker))
+	_, markerErr := os.Lstat(filepath.Join(dir, DisabledMarker))
 	builtin := slices.Contains(opts.Builtins, e.ID)
 
 	switch {
@@ -147,7 +150,7 @@ func Inspect(dir string, opts Options) *Entry {
 		e.State = Off
 	case manifest.Reserved(e.ID):
 		e.Reason = Because(ReservedID, "the folder name '%s' is reserved for the host", e.ID)
-	case markerErr == nil:
+	case markerErr == nil && !opts.IgnoreDisabled:
 		e.State, e.Reason = Disabled, Because(DisabledFile, "disabled file")
 		if builtin {
 			e.Reason.Text += "; " + Taken(e.ID).Text
