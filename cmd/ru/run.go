@@ -64,12 +64,21 @@ func run(c *cli.Context) error {
 	return runScript(options, c.Bool("watch"), c.String("script"))
 }
 
-func runScript(options sim.Options, watching bool, name string) (err error) {
-	script := os.Stdin
-	if name == "-" {
-		name = "stdin"
-	} else if script, err = os.Open(name); err != nil {
-		return fmt.Errorf("--script: %w", err)
+// openScript opens the value of --script, and returns what messages call it.
+func openScript(path string) (name string, script *os.File, err error) {
+	if path == "-" {
+		return "stdin", os.Stdin, nil
+	}
+	if script, err = os.Open(path); err != nil {
+		return "", nil, fmt.Errorf("--script: %w", err)
+	}
+	return path, script, nil
+}
+
+func runScript(options sim.Options, watching bool, path string) error {
+	name, script, err := openScript(path)
+	if err != nil {
+		return err
 	}
 	defer script.Close()
 	if err = devloop.Script(options, watching, name, script); errors.Is(err, devloop.ErrFailures) {

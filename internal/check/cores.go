@@ -1,0 +1,94 @@
+package check
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"slices"
+	"strings"
+	"time"
+
+	"abikit/internal/check/trial"
+	"abikit/sdk/go/cabi"
+)
+
+const coverage = "This covers only the paths that were exercised."
+
+// The real time that a plugin's threads get. Older cores get less, since there are many.
+const (
+	threadTime      = 100 * time.Millisecond
+	olderThreadTime = 10 * time.Millisecond
+	leastPatience   = 200 * time.Millisecond
+)
+
+// runOnEveryCore runs the plugin on the newest core and then on each older one.
+// The runs take turns, because a plugin may hold a port or a lock.
+func (c *checker) runOnEveryCore(ctx context.Context, newest cabi.Version) error {
+	request := trial.Request{
+		Family: c.Plugin.API, Name: c.Plugin.Name, Plugins: c.plugins(),
+		Capabilities: c.Capabilities, Scenario: c.Scenario,
+		ThreadTime: threadTime, CountThreads: !c.goRuntime,
+	}
+	c.Exercise, c.Coverage = "default", coverage
+	if c.Scenario != nil {
+		c.Exercise = c.Scenario.Name
+	}
+	members := map[string]cabi.Version{}
+	for request.Core = newest; request.Core.Minor >= 0 && c.NotRun == ""; request.Core.Minor-- {
+		record, err := c.runOnce(ctx, request)
+		if err != nil {
+			return err
+		}
+		for _, e := range record.Events {
+			if e.Kind == trial.Called {
+				members[e.Subject] = e.Version
+			}
+		}
+		if request.Core == newest {
+			if wrong, found := record.Last(trial.BadScenario); found && record.Has(trial.Done) && !record.Has(trial.Crashed) {
+				return errors.New(wrong.Subject)
+			}
+			// What an older core lacks may never come, so do not wait long for it.
+			request.Patience, request.ThreadTime = max(leastPatience, 2*record.Took), olderThreadTime
+		}
+		c.judge(run{record, request.Core, request.Core == newest})
+		request.CountThreads = request.CountThreads && !c.has(threadLeft)
+	}
+	for name, since := range members {
+		c.Members = append(c.Members, Member{name, since.String()})
+	}
+	slices.SortFunc(c.Members, func(a, b Member) int {
+		return cmp.Or(compareDotted(a.Since, b.Since), strings.Compare(a.Name, b.Name))
+	})
+	for _, core := range c.Cores {
+		if core.Outcome == Failed {
+			break // A core below one that fails is nothing to rely on.
+		} else if core.Outcome == Passed {
+			c.OldestPassed = core.Version
+		}
+	}
+	return nil
+}
+
+// runOnce runs a trial in a fresh folder, so that none sees what another wrote.
+func (c *checker) runOnce(ctx context.Context, request trial.Request) (*trial.Record, error) {
+	request.Work = filepath.Join(c.scratch, request.Core.String())
+	if err := os.MkdirAll(filepath.Join(request.Work, trial.ConfigDir), 0o755); err != nil {
+		return nil, err
+	}
+	defer os.RemoveAll(request.Work)
+	for _, file := range c.workFiles {
+		if err := file.into(request.Work); err != nil {
+			return nil, err
+		}
+	}
+	child := exec.Command(c.Child[0], c.Child[1:]...)
+	if len(c.libraryPath) > 0 {
+		const variable, separator = "LD_LIBRARY_PATH", string(filepath.ListSeparator)
+		child.Env = append(os.Environ(), variable+"="+join(separator, os.Getenv(variable), strings.Join(c.libraryPath, separator)))
+	}
+	return trial.Run(ctx, child, request, c.Timeout)
+}

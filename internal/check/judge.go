@@ -1,0 +1,257 @@
+package check
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"path/filepath"
+	"regexp"
+	"slices"
+	"strconv"
+	"strings"
+
+	"abikit/core/native"
+	"abikit/internal/check/trial"
+	"abikit/sdk/go/cabi"
+)
+
+// run is the trial on one core.
+type run struct {
+	*trial.Record
+	core   cabi.Version
+	newest bool
+}
+
+// judge turns a run into findings and an outcome, and says if it should be the last.
+func (c *checker) judge(r run) {
+	if e, found := r.Last(trial.Described); found {
+		c.Plugin.Version, c.Plugin.Declares = e.Subject, e.Version.String()
+	}
+	var findings []Finding
+	step := "starting"
+	for _, e := range r.Events {
+		if e.Kind == trial.Step {
+			step = e.Subject
+		} else if f := c.findingOf(r, e, step); f.ID != "" {
+			findings = append(findings, f)
+		}
+	}
+	if !r.Has(trial.Done) {
+		findings = append(findings, c.ending(r, step))
+	}
+	findings = withoutConsequences(findings)
+
+	outcome := Passed
+	switch {
+	case slices.ContainsFunc(findings, func(f Finding) bool { return f.Severity == Error }):
+		outcome = Failed
+	case r.Has(trial.Gated):
+		outcome = Gated
+	case holds(findings, declinesCore):
+		outcome = Declined
+	case holds(findings, scenarioDiffers):
+		outcome = Differs
+	}
+	c.Cores = append(c.Cores, Core{r.core.String(), outcome})
+	for _, f := range findings {
+		c.record(f, r.core)
+	}
+
+	switch loaded := !r.Has(trial.Refused) && !r.Has(trial.Gated) && !r.Has(trial.ProviderFailed); {
+	case r.core.Minor == 0:
+	case r.Stopped != nil:
+		c.NotRun = "on cores before " + r.core.String() + ", since that run had to be stopped"
+	case r.newest && (!loaded || !r.Has(trial.Done) || r.Has(trial.Crashed)):
+		c.NotRun = "on older cores, since it does not run on the newest"
+	}
+}
+
+func holds(findings []Finding, rules ...Rule) bool {
+	return slices.ContainsFunc(findings, func(f Finding) bool { return slices.Contains(rules, f.Rule) })
+}
+
+// withoutConsequences drops what merely follows from the plugin's having been stopped.
+func withoutConsequences(findings []Finding) []Finding {
+	stopped := holds(findings, crash, unguardedMember, exited, hang)
+	leftThread := holds(findings, threadLeft)
+	return slices.DeleteFunc(findings, func(f Finding) bool {
+		return stopped && slices.Contains([]Rule{scenarioFailed, scenarioDiffers, badCall}, f.Rule) || leftThread && f.Rule == badCall
+	})
+}
+
+// record adds a finding, or another core to the one that has the same cause.
+func (c *checker) record(f Finding, core cabi.Version) {
+	f.Cause = c.withoutScratch(f.Cause)
+	i := slices.IndexFunc(c.Findings, func(known Finding) bool { return sameCause(known, f) })
+	switch {
+	case i < 0:
+		f.Cores = []string{core.String()}
+		for n, line := range f.Output {
+			f.Output[n] = c.withoutScratch(line)
+		}
+		c.Findings = append(c.Findings, f)
+	case c.Findings[i].Cores != nil && !slices.Contains(c.Findings[i].Cores, core.String()):
+		c.Findings[i].Cores = append(c.Findings[i].Cores, core.String())
+	}
+}
+
+// varying matches what differs between two runs that went the same way.
+var varying = regexp.MustCompile(`address 0x[0-9A-Fa-f]+`)
+
+func sameCause(known, f Finding) bool {
+	switch {
+	case known.Rule == pinned && f.Rule == stillMapped:
+		return true
+	case known.Rule == scenarioFailed && f.Rule == scenarioDiffers:
+		return strings.HasPrefix(f.Cause, known.Cause)
+	case known.Rule != f.Rule:
+		return false
+	case slices.Contains([]Rule{threadLeft, hostImport, missingDependency}, f.Rule):
+		return true
+	}
+	return varying.ReplaceAllString(known.Cause, "") == varying.ReplaceAllString(f.Cause, "")
+}
+
+func (c *checker) withoutScratch(text string) string {
+	return strings.ReplaceAll(text, c.plugins()+string(filepath.Separator), "")
+}
+
+// findingOf returns the zero Finding for an event that is no cause for concern.
+func (c *checker) findingOf(r run, e trial.Event, step string) Finding {
+	finding := func(rule Rule, format string, args ...any) Finding {
+		return Finding{Rule: rule, Cause: fmt.Sprintf(format, args...)}
+	}
+	about := func(member string, f Finding) Finding {
+		f.Member = member
+		return f
+	}
+	switch e.Kind {
+	case trial.Gated:
+		if r.newest {
+			return finding(refused, "even the newest core refuses it: %s", e.Subject)
+		} else if compareDotted(r.core.String(), c.Plugin.Declares) >= 0 {
+			return finding(apiMismatch, "plugin.ini declares %s, but a core of that version refuses it: %s", c.Plugin.Declares, e.Subject)
+		}
+	case trial.Refused:
+		return r.refusal(e.Subject)
+	case trial.ProviderFailed:
+		if r.newest {
+			return finding(requirementFailed, "it requires %s, which is %s", e.Subject, e.Detail)
+		} else if !r.Has(trial.Gated) {
+			return finding(declinesCore, "it requires %s, which does not run on an older core", e.Subject)
+		}
+	case trial.ReloadFailed:
+		return r.withOutput(finding(reloadFailed, "it loaded once, but not again: %s", e.Subject))
+	case trial.Crashed:
+		return c.crashFinding(r, e.Subject, step)
+	case trial.ScriptError:
+		return finding(scriptError, "%s", e.Subject)
+	case trial.OffThread:
+		return about(e.Subject, finding(offThread, "%s was called off the game thread, and refused", e.Subject))
+	case trial.BadCall:
+		return about(e.Subject, finding(badCall, "%s was refused for %s", e.Subject, e.Detail))
+	case trial.BadRegistration:
+		return finding(badRegistration, "%s", e.Subject)
+	case trial.StillMapped:
+		if c.library != nil && !c.library.Go {
+			return finding(stillMapped, "%s", e.Subject)
+		}
+	case trial.ThreadsLeft:
+		n, _ := strconv.Atoi(e.Subject)
+		return finding(threadLeft, "%s still running after the plugin was unloaded", plural(n, "thread"))
+	case trial.Unmet, trial.BadScenario:
+		if r.newest {
+			return finding(scenarioFailed, "%s", e.Subject)
+		}
+		return finding(scenarioDiffers, "%s; it ran without a fault, so it probably does without a newer feature", e.Subject)
+	case trial.SelfCheckFailed:
+		if r.newest {
+			return finding(selfCheckFailed, "%s answered: %s", e.Subject, e.Detail)
+		}
+	case trial.Unexercised:
+		return finding(notExercised, "%s was not run, since it needs the capability %s", e.Subject, e.Detail)
+	case trial.Retained:
+		return finding(retained, "its service table was handed out, so by design it stays mapped and reloads only with a restart")
+	}
+	return Finding{}
+}
+
+// refusal tells apart the reasons for which a plugin did not load.
+func (r run) refusal(reason string) Finding {
+	mentions := func(words ...string) bool {
+		return slices.ContainsFunc(words, func(word string) bool { return strings.Contains(reason, word) })
+	}
+	switch {
+	case !r.newest:
+		return r.withOutput(Finding{Rule: declinesCore, Cause: "it declines to load on an older core: " + reason})
+	case mentions("undefined symbol: "):
+		return Finding{Rule: hostImport, Cause: reason}
+	case mentions("cannot open shared object file", "neither in its folder nor in System32"):
+		return Finding{Rule: missingDependency, Cause: reason}
+	}
+	return r.withOutput(Finding{Rule: refused, Cause: "it did not load: " + reason})
+}
+
+var faultAddress = regexp.MustCompile(` at address (0x[0-9A-Fa-f]+)`)
+
+// crashFinding names the member if the fault was on a table's guard page.
+func (c *checker) crashFinding(r run, message, step string) Finding {
+	if match := faultAddress.FindStringSubmatch(message); match != nil {
+		address, _ := strconv.ParseUint(match[1], 0, 64)
+		for _, e := range r.Events {
+			if e.Fence == nil {
+				continue
+			}
+			if member, found := e.Fence.MemberAt(cabi.Address(address)); found {
+				cause := fmt.Sprintf("declares %s but reads %s, added in %s", c.Plugin.Declares, member.Name, member.Since)
+				return Finding{Rule: unguardedMember, Member: member.Name, Cause: cause}
+			}
+		}
+	}
+	return r.withOutput(Finding{Rule: crash, Cause: fmt.Sprintf("while %s: %s", step, message)})
+}
+
+// lastWords matches the line with which the fault guard ends a process.
+var lastWords = regexp.MustCompile(`crashed (inside plugin|in a call between).*; the process must stop because (.*)`)
+
+// ending explains a run whose process ended before its time.
+func (c *checker) ending(r run, step string) Finding {
+	const firstWindowsException = 0xC0000000
+	f, status := Finding{Rule: crash}, r.State.ExitCode()
+	switch last := lastWords.FindStringSubmatch(r.Output); {
+	case errors.Is(r.Stopped, trial.ErrTimeLimit):
+		f = Finding{Rule: hang, Cause: fmt.Sprintf("it was still %s after %v", step, c.Timeout)}
+	case errors.Is(r.Stopped, trial.ErrFlood):
+		return Finding{Rule: outputFlood, Cause: fmt.Sprintf("it printed over %d MiB while %s", trial.MaxOutput>>20, step)}
+	case last != nil && strings.HasPrefix(last[2], native.UsedAfterUnload):
+		f = Finding{Rule: threadLeft, Cause: "a thread was still running the plugin's code after it was unloaded, which ended the process"}
+	case last != nil && strings.HasPrefix(last[2], native.CalledExit):
+		f = Finding{Rule: exited, Cause: "it ended the process while " + step + ", by calling exit"}
+	case last != nil:
+		return c.crashFinding(r, strings.TrimSpace(last[0]), step)
+	case status >= 0 && status < firstWindowsException && !strings.Contains(r.Output, "\ngoroutine "):
+		f = Finding{Rule: exited, Cause: fmt.Sprintf("it ended the process while %s, with status %d", step, status)}
+	default:
+		f.Cause = fmt.Sprintf("while %s: the process died (%s)", step, cmp.Or(goFailure.FindString(r.Output), r.State.String()))
+	}
+	return r.withOutput(f)
+}
+
+// goFailure matches the first line of a Go runtime's dump.
+var goFailure = regexp.MustCompile(`(?m)^(panic: |fatal error: |SIG[A-Z]+: |Exception 0x).*`)
+
+// hostChatter matches the lines that the host prints whatever the plugin does.
+var hostChatter = regexp.MustCompile(`^(> |\[plugin\] \d+ |\[ReadyUp\] plugin: (loaded|unloaded|reloaded) )`)
+
+// withOutput adds the last lines that the run printed, up to any dump of goroutines.
+func (r run) withOutput(f Finding) Finding {
+	const lines, width = 8, 200
+	output, _, _ := strings.Cut(r.Output, "\ngoroutine ")
+	for line := range strings.Lines(output) {
+		if line = strings.TrimSpace(line); line != "" && !hostChatter.MatchString(line) {
+			f.Output = append(f.Output, fmt.Sprintf("%.*s", width, line))
+		}
+	}
+	f.Output = slices.Clone(f.Output[max(0, len(f.Output)-lines):])
+	return f
+}

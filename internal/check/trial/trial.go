@@ -1,0 +1,124 @@
+// Package trial runs one plugin on one core, in a child process, and records what
+// happened. It passes no judgement.
+//
+// The parent calls [Run] and the child [Serve]. The child appends each event to a
+// journal as it happens, so the record outlives any way in which the child ends.
+package trial
+
+import (
+	"encoding/json"
+	"os"
+	"sync"
+	"time"
+
+	"abikit/core/bind"
+	"abikit/sdk/go/cabi"
+)
+
+// Family is a plugin system, by the name of its API.
+type Family string
+
+// The families.
+const (
+	ReadyUp Family = "ru"
+	Sco     Family = "sco"
+)
+
+// Request describes a trial.
+type Request struct {
+	Family Family
+	Name   string // of the plugin
+	Core   cabi.Version
+
+	Plugins string // the folder that holds it; a sco host loads all that is there
+	Work    string // a folder for this trial alone: see ConfigDir and DataDir
+
+	Capabilities []string
+	Scenario     *Scenario     // nil for the default exercise
+	Patience     time.Duration // of /await; zero for its default
+	ThreadTime   time.Duration // the real time that a plugin with threads gets after each exercise
+	CountThreads bool          // look for threads that outlive the plugin
+}
+
+// Scenario is a script for the simulated game.
+type Scenario struct {
+	Name string
+	Text []byte
+}
+
+// The places inside [Request.Work].
+const (
+	ConfigDir   = "config"
+	DataDir     = "data"
+	journalFile = "journal"
+)
+
+// Kind says what an [Event] records, and what its subject is.
+type Kind string
+
+// The kinds of event.
+const (
+	Step            Kind = "step"             // what the trial does next
+	Described       Kind = "described"        // the plugin's own version; Version is the API that it asks for
+	Fenced          Kind = "fenced"           // Fence
+	Called          Kind = "called"           // a member, added in Version
+	Gated           Kind = "gated"            // the core is older than the plugin asks for
+	Refused         Kind = "refused"          // the reason
+	ProviderFailed  Kind = "provider-failed"  // a plugin that it requires, and what became of that
+	ReloadFailed    Kind = "reload-failed"    // the reason
+	Crashed         Kind = "crashed"          // the host's message
+	ScriptError     Kind = "script-error"     // Lua's message
+	OffThread       Kind = "off-thread"       // a member
+	BadCall         Kind = "bad-call"         // a member, and what was wrong
+	BadRegistration Kind = "bad-registration" // the refusal
+	StillMapped     Kind = "still-mapped"     // the cause
+	Retained        Kind = "retained"         // why the host does not reload it
+	ThreadsLeft     Kind = "threads-left"     // how many
+	Unmet           Kind = "unmet"            // an expectation of the scenario
+	BadScenario     Kind = "bad-scenario"     // the line that is wrong
+	SelfCheckFailed Kind = "self-check"       // a command or self-test, and its answer
+	Unexercised     Kind = "unexercised"      // a command, and the capability that it needs
+	Broken          Kind = "broken"           // why the trial itself failed
+	Done            Kind = "done"
+)
+
+// Event is one thing that happened.
+type Event struct {
+	Kind    Kind
+	Subject string       `json:",omitzero"`
+	Detail  string       `json:",omitzero"`
+	Version cabi.Version `json:",omitzero"`
+	Fence   *bind.Fence  `json:",omitzero"`
+}
+
+// mostOfAKind bounds what a plugin can make the journal hold. It is above the number of members.
+const mostOfAKind = 500
+
+// journal writes events from any thread, leaving out repeats.
+type journal struct {
+	mu     sync.Mutex
+	file   *os.File
+	seen   map[Event]bool
+	counts map[Kind]int
+}
+
+func (j *journal) add(e Event) {
+	j.mu.Lock()
+	defer j.mu.Unlock()
+	if e.Kind != Step {
+		if j.seen[e] || j.counts[e.Kind] == mostOfAKind {
+			return
+		}
+		j.seen[e] = true
+		j.counts[e.Kind]++
+	}
+	json.NewEncoder(j.file).Encode(e) // A journal that cannot be written lacks its Done.
+}
+
+func (j *journal) note(kind Kind, subject string) { j.add(Event{Kind: kind, Subject: subject}) }
+
+func (j *journal) has(kind Kind) bool {
+	j.mu.Lock()
+	defer j.mu.Unlock()
+	return j.counts[kind] > 0
+}
