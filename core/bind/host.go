@@ -28,6 +28,11 @@ type Config[P any] struct {
 	// is refused. The default writes to standard error.
 	OnBug func(*native.Fault)
 
+	// OnStrayFault hears, on the faulting thread, of a fault that no call can return,
+	// in a plugin from [Host.Open]. The plugin has been stopped. The default writes
+	// to standard error.
+	OnStrayFault func(plugin *P, fault *native.Fault)
+
 	Options
 }
 
@@ -76,6 +81,9 @@ type Host[P any] struct {
 func NewHost[P any](config Config[P]) (*Host[P], error) {
 	if config.OnBug == nil {
 		config.OnBug = printFault
+	}
+	if config.OnStrayFault == nil {
+		config.OnStrayFault = func(_ *P, f *native.Fault) { fmt.Fprintf(os.Stderr, "plugin %s crashed: %v\n", f.Image.Plugin(), f) }
 	}
 	module, err := native.NewHostModule(config.OnBug)
 	if err != nil {

@@ -4,67 +4,146 @@ import (
 	"errors"
 	"path/filepath"
 	"strings"
+	"sync"
 
 	"abikit/core/native"
 	"abikit/sdk/go/cabi"
 )
 
-// Loaded is a plugin that a generated loader has started.
+var (
+	// ErrStopped is the error of a call into a plugin that has been unloaded or has faulted.
+	ErrStopped = errors.New("the plugin is not loaded")
+
+	// ErrBusy is the error of [Loaded.Unload] during a call into the plugin.
+	ErrBusy = errors.New("a call into the plugin is in progress")
+)
+
+// Loaded is a library that a generated loader has opened. It is safe for concurrent use.
 type Loaded struct {
+	// Link is for calls into this plugin, its callbacks included. A fault in one stops
+	// the plugin as [Loaded.Abandon] does, and later calls give [ErrStopped].
+	Link *cabi.Link
+
+	// Self is the plugin's handle.
+	Self cabi.Address
+
 	Library *native.Library
 
-	unload func() error
-	kill   func()
+	kill func()
+
+	mu      sync.Mutex
+	unload  func() error
+	calls   int // in progress
+	stopped bool
 }
 
-// Start runs a library's entry points up to its load, and returns the call that
-// unloads it.
-type Start func(library *native.Library, self cabi.Address) (unload func() error, err error)
-
-// Load opens the library at path for plugin and starts it. A failure leaves
-// nothing behind but, after a fault, the mapped code.
-func (h *Host[P]) Load(path string, plugin *P, exports []string, start Start) (*Loaded, error) {
+// Open loads the library at path for plugin, unless it lacks one of the exports.
+func (h *Host[P]) Open(path string, plugin *P, exports []string) (*Loaded, error) {
 	library, err := native.Open(strings.TrimSuffix(filepath.Base(path), filepath.Ext(path)), path, exports...)
 	if err != nil {
 		return nil, err
 	}
 	self, err := h.Issue(plugin)
-	l := &Loaded{Library: library, kill: func() { h.Kill(self, nil) }}
-	if err == nil {
-		l.unload, err = start(library, self)
-	}
+	l := &Loaded{Self: self, Library: library, kill: func() { h.Kill(self, nil) }}
 	if err != nil {
-		l.finish(err)
-		return nil, err
+		return nil, l.Refuse(err)
 	}
+	l.Link = cabi.NewLink(guard{h.Link.Bridge, l}, h.Link.Version)
+	library.OnStrayFault(func(f *native.Fault) {
+		l.Abandon()
+		h.config.OnStrayFault(plugin, f)
+	})
 	return l, nil
 }
 
-// Unload calls the plugin's unload entry point, kills its handle and closes the
-// library. The host must call none of its callbacks afterwards.
-func (l *Loaded) Unload() error {
-	if l.unload == nil {
-		return errors.New("the plugin is not loaded")
+// Refuse closes a library that could not start, and returns why.
+func (l *Loaded) Refuse(why error) error {
+	if l.stop() {
+		l.Library.Close()
 	}
-	err := l.unload()
-	l.finish(err)
-	return err
+	return why
+}
+
+// Started gives [Loaded.Unload] the plugin's unload entry point.
+func (l *Loaded) Started(unload func() error) {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	l.unload = unload
+}
+
+// Unload calls the plugin's unload entry point, kills its handle and closes the library.
+func (l *Loaded) Unload() error {
+	unload, err := l.takeUnload()
+	if err != nil {
+		return err
+	}
+	if unload != nil {
+		err = unload()
+	}
+	return l.Refuse(err)
+}
+
+func (l *Loaded) takeUnload() (unload func() error, err error) {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	switch {
+	case l.stopped:
+		return nil, ErrStopped
+	case l.calls > 0:
+		return nil, ErrBusy
+	}
+	unload, l.unload = l.unload, nil
+	return unload, nil
 }
 
 // Abandon stops a plugin that has faulted. It gets no unload call and stays
 // mapped, since its threads may still run.
 func (l *Loaded) Abandon() {
-	l.unload = nil
-	l.kill()
+	l.stop()
 	l.Library.Abandon()
 }
 
-func (l *Loaded) finish(cause error) {
-	if _, faulted := errors.AsType[*native.Fault](cause); faulted {
-		l.Abandon()
-		return
-	}
-	l.unload = nil
+// stop refuses all further calls, and reports whether the code may be unmapped.
+func (l *Loaded) stop() (idle bool) {
 	l.kill()
-	l.Library.Close()
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	l.stopped = true
+	if l.calls > 0 {
+		l.Library.Abandon()
+	}
+	return l.calls == 0
+}
+
+// guard is the bridge of a [Loaded]'s link.
+type guard struct {
+	cabi.Bridge
+	loaded *Loaded
+}
+
+func (g guard) Call(fn cabi.Func, shape cabi.Shape, args *cabi.Args) (cabi.Word, error) {
+	if !g.enter() {
+		return 0, ErrStopped
+	}
+	defer g.leave()
+	result, err := g.Bridge.Call(fn, shape, args)
+	if _, faulted := errors.AsType[*native.Fault](err); faulted {
+		g.loaded.Abandon()
+	}
+	return result, err
+}
+
+func (g guard) enter() bool {
+	g.loaded.mu.Lock()
+	defer g.loaded.mu.Unlock()
+	if !g.loaded.stopped {
+		g.loaded.calls++
+	}
+	return !g.loaded.stopped
+}
+
+func (g guard) leave() {
+	g.loaded.mu.Lock()
+	defer g.loaded.mu.Unlock()
+	g.loaded.calls--
 }

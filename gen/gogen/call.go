@@ -1,9 +1,7 @@
 package gogen
 
 import (
-	"math"
 	"slices"
-	"strconv"
 
 	"github.com/dave/jennifer/jen"
 
@@ -138,14 +136,15 @@ func (c caller) statements() (b body) {
 		}
 		b.add("$ := $", p.goName+"Room", capacity)
 	}
-	if c.result != nil {
-		b.add("var word cabi.Word")
+	if !c.retries() {
+		return append(b, c.attempt()...)
 	}
-	attempt, retries := c.attempt()
-	if retries {
-		return append(b, jen.For().Block(attempt...))
-	}
-	return append(b, attempt...)
+	return append(b, jen.For().Block(c.attempt()...))
+}
+
+// retries reports whether the call may go round again with larger buffers.
+func (c caller) retries() bool {
+	return c.ending == endsWithLength || c.client() && len(c.with(handshake)) > 0
 }
 
 // missingWord is the result of a certain function that was not there after all.
@@ -196,7 +195,7 @@ func (c caller) wrapClosures(b *body) {
 		if !c.released[alias] {
 			b.add("var $ $", name, p.form.goType)
 		}
-		b.orReturn(src("$, err = $(link, $, $)", name, c.ref(alias.Info(), "New%s"), join("|", how), p.goName))
+		c.orReturn(b, src("$, err = $(link, $, $)", name, c.ref(alias.Info(), "New%s"), join("|", how), p.goName))
 		if p.Lifetime == spec.ForCall {
 			b.add("defer link.Release(cabi.Callback($))", name)
 		} else {
@@ -255,20 +254,20 @@ func (c caller) landing(p *param) *member {
 	return m
 }
 
-// attempt returns the statements of one call, and whether they may go round again
-// with larger buffers.
-func (c caller) attempt() (b body, retries bool) {
+// attempt returns the statements of one call.
+func (c caller) attempt() (b body) {
 	c.makeRoom(&b)
 	call := src("c.table.Call(this, scratch, $)", c.words())
 	if !c.client() {
 		call = src("link.Call($, $, scratch, $)", c.pointer, c.callShape(), c.words())
 	}
-	word := "word"
 	if c.result == nil {
-		word = "_"
+		c.orReturn(&b, src("_, err = $", call))
+	} else {
+		b.add("word, err := $", call)
+		b.when(src("err != nil"), c.leave(nil))
 	}
-	b.orReturn(src("$, err = $", word, call))
-	retries = c.growBuffers(&b)
+	c.growBuffers(&b)
 	for _, p := range c.with(filled) {
 		c.readFilled(&b, p) // a reply also explains a failure
 	}
@@ -278,9 +277,9 @@ func (c caller) attempt() (b body, retries bool) {
 		case p.role == output:
 			c.assign(&b, p.resultName(), c.landing(p).form)
 		case p.role == handshake && c.client() && p.Meaning == spec.String:
-			b.add("$ = cabi.InlineString($.Data, $)", p.goName, p.goName+"At", p.goName+"Room")
+			b.set(p.goName, src("cabi.InlineString($.Data, $)", p.goName+"At", p.goName+"Room"))
 		case p.role == handshake && c.client():
-			b.add("$ = $.Contents($)", p.goName, p.goName+"At", p.goName+"Room")
+			b.set(p.goName, src("$.Contents($)", p.goName+"At", p.goName+"Room"))
 		case c.closureOf(p) != nil && c.returnsHandle() && c.released[c.Result.Type.Decl]:
 			b.add("link.Registered(cabi.Word(result), cabi.Callback($))", p.goName+"C")
 		case p.Releases && c.client() && p.Type.Callback() != nil:
@@ -289,125 +288,6 @@ func (c caller) attempt() (b body, retries bool) {
 			b.add("link.Unregistered(cabi.Word($))", p.goName)
 		}
 	}
-	b.finish()
-	return b, retries
-}
-
-// constant returns i as the function's result type has it.
-func (c caller) constant(i int64) jen.Code {
-	n, _ := c.numberOf(c.Result.Type)
-	if i < 0 && !n.signed {
-		return jen.Op(strconv.FormatUint(uint64(i)&(math.MaxUint64>>(64-8*n.size)), 10))
-	}
-	return integer(i)
-}
-
-func (c caller) makeRoom(b *body) {
-	for _, p := range c.with(output) {
-		at := p.goName + "At"
-		b.add("$ := scratch.Alloc($)", at, c.layouts[0].Of(p.pointee.Type).Size)
-		if r := c.outRecord(p); p.Dir == spec.InOut {
-			*b = append(*b, statements(c.landing(p).form.write(jen.Id(p.goName), jen.Id("scratch")))...)
-		} else if r != nil && r.sizeField != nil {
-			b.add("cabi.Store($, $($))", r.sizeAt(jen.Id(at)), r.sizeField.number.name, r.size)
-		}
-	}
-	for _, p := range c.sizedBuffers() {
-		at, room := p.goName+"At", p.goName+"Room"
-		switch size := c.layouts[0].Of(p.Type.Pointee()).Size; {
-		case p.role == handshake:
-			b.add("$ := cabi.NewBuffer[$](scratch, $)", at, p.size.number.name, room)
-		case size > 1:
-			b.add("$ := scratch.Alloc($ * $)", at, room, size)
-		default:
-			b.add("$ := scratch.Alloc($)", at, room)
-		}
-	}
-}
-
-// growBuffers adds the step that calls again if a buffer was too small.
-func (c caller) growBuffers(b *body) bool {
-	if c.ending == endsWithLength {
-		p := c.with(filled)[0]
-		b.add("length := int($)", c.result.form.read)
-		if n, _ := c.numberOf(c.Result.Type); n.signed {
-			b.when(src("length < 0"), src("return"))
-		} else if c.mayLack() {
-			b.when(src("$ == $", c.rawResult(), c.constant(c.Refused.Int)), src("return"))
-		}
-		needed := src("length")
-		if p.Meaning == spec.String {
-			needed = src("length + 1")
-		}
-		b.when(src("$ > $", needed, p.goName+"Room"), src("$ = $", p.goName+"Room", needed), jen.Continue())
-		if c.mayLack() {
-			b.add("found = true")
-		}
-		return true
-	}
-	var short []jen.Code
-	var grow body
-	for _, p := range c.sizedBuffers() {
-		if at, room := p.goName+"At", p.goName+"Room"; p.role == handshake {
-			short = append(short, src("$.Len() > $", at, room))
-			grow.add("$ = max($, $.Len())", room, room, at)
-		}
-	}
-	if short == nil {
-		return false
-	}
-	b.when(join("||", short), append(grow, jen.Continue())...)
-	return true
-}
-
-func (c caller) readFilled(b *body, p *param) {
-	at := p.goName + "At"
-	switch r := c.pointedRecord(p); {
-	case p.Meaning == spec.String:
-		b.add("$ = cabi.InlineString($, $-1)", p.goName, at, p.goName+"Room")
-	case r != nil:
-		b.orReturn(src("$, err = cabi.ReadEach(cabi.View[cabi.Address]($, length), $)", p.goName, at, r.reader(jen.Lit(r.size))))
-	default:
-		b.add("$ = slices.Clone(cabi.View[$]($, length))", p.goName, c.elementType(p.member), at)
-	}
-}
-
-// checkResult adds the step that returns if the call failed.
-func (c caller) checkResult(b *body) {
-	refused := src("cabi.ErrRefused")
-	if c.client() {
-		refused = src("this.Refused()")
-	}
-	fail := func(failed, err jen.Code) { b.when(failed, src("err = $", err), src("return")) }
-	switch c.ending {
-	case endsWithOK:
-		fail(src("$ == 0", c.rawResult()), refused)
-	case endsWithStatus:
-		fail(src("$ != 0", c.rawResult()), src("cabi.StatusError($)", c.rawResult()))
-	case endsWithOutcome:
-		b.orReturn(src("err = $.Err()", c.result.form.read))
-	case endsWithValue:
-		if c.Result.Meaning != spec.String { // a NULL string reads as empty
-			for _, check := range c.result.form.checks {
-				fail(check.broken, src("cabi.MalformedError($)", jen.Lit(c.cName+" returned NULL")))
-			}
-		}
-		c.assign(b, "result", c.result.form)
-		if c.returnsHandle() {
-			fail(src("result == 0"), refused)
-		}
-	}
-}
-
-func (c caller) rawResult() jen.Code {
-	n, _ := c.numberOf(c.Result.Type)
-	return c.result.as(jen.Id(n.name))
-}
-
-func (c caller) assign(b *body, name string, f *form) {
-	if f.fallible {
-		b.orReturn(src("$, err = $", name, f.read))
-	} else {
-		b.add("$ = $", name, f.read)
-	}
+	c.finish(&b)
+	return b
 }

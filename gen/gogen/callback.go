@@ -9,7 +9,7 @@ import (
 	"abikit/spec"
 )
 
-const inexpressible = "Go cannot implement or call it: it is variadic, has a calling convention of its own or over 16 parameters, or passes a struct by value or a type that differs between targets."
+const inexpressible = "Go cannot implement or call it: it is variadic, has a calling convention of its own or over 16 parameters, or passes a struct by value or a type such as long double or va_list."
 
 // callbackFunction returns nil if Go cannot express the callback's signature.
 func (g *generator) callbackFunction(a *spec.Alias) *function {
@@ -22,7 +22,7 @@ func (g *generator) callbackFunction(a *spec.Alias) *function {
 
 // closureName returns the name of the Go func type for a callback: TickFunc for TickFn.
 func (g *generator) closureName(a *spec.Alias) string {
-	name := strings.TrimSuffix(g.derived(a.Info(), "%s"), "Fn") + "Func"
+	name := strings.TrimSuffix(strings.TrimSuffix(g.derived(a.Info(), "%s"), "Fn"), "Proc") + "Func"
 	return g.names.in(g.owners[a.Info()].Go.Plugin, name, a.Info())
 }
 
@@ -53,7 +53,8 @@ func (g *generator) callback(a *spec.Alias) []jen.Code {
 		comment(wrap+" returns a callback that runs impl, or NULL for nil. It lasts until link releases it.").
 			Add(src("func $(link *cabi.Link, how cabi.Wrapping, impl $) ($, error)", wrap, closure, name)).Block(
 			jen.If(src("impl == nil")).Block(src("return ${}, nil", name)),
-			src("cb, err := link.Wrap(cabi.CallbackType{$}, $, $)", kind, how, s.handler()),
+			src("callback := cabi.CallbackType{$}", kind),
+			src("cb, err := link.Wrap(callback, $, $)", how, s.handler()),
 			src("return $(cb), err", name)),
 		comment("Call calls f. In a host, a fault comes back as the error.").
 			Add(src("func (f $) Call$", name, caller{generator: g, function: f, pointer: src("f.Func")}.declaration())),

@@ -18,11 +18,12 @@ var runtimePackages = map[string]string{
 	"cabi":    "abikit/sdk/go/cabi",
 	"cshared": "abikit/sdk/go/cabi/cshared",
 	"native":  "abikit/core/native",
+	"errors":  "errors",
 	"fmt":     "fmt",
 	"slices":  "slices",
 }
 
-var holeOrQualifier = regexp.MustCompile(`\$|\b(bind|cabi|cshared|native|fmt|slices)\.([A-Z]\w*)`)
+var holeOrQualifier = regexp.MustCompile(`\$|\b(bind|cabi|cshared|native|errors|fmt|slices)\.([A-Z]\w*)`)
 
 // src returns Go source with each $ replaced by the next argument: code, a list
 // of code, an int, or an identifier. It is for expressions and short statements,
@@ -51,7 +52,11 @@ func src(template string, args ...any) *jen.Statement {
 		case int:
 			s.Op(strconv.Itoa(arg))
 		case string:
-			s.Id(arg)
+			if name, ok := strings.CutPrefix(arg, "cabi."); ok {
+				s.Qual(runtimePackages["cabi"], name)
+			} else {
+				s.Id(arg)
+			}
 		default:
 			panic(fmt.Sprintf("gogen: %T in %q", arg, template))
 		}
@@ -82,24 +87,6 @@ func (b *body) add(template string, args ...any) { *b = append(*b, src(template,
 
 func (b *body) when(condition jen.Code, then ...jen.Code) {
 	*b = append(*b, jen.If(condition).Block(then...))
-}
-
-// step is a statement that sets err and returns if that is not nil.
-type step struct {
-	*jen.Statement
-	assignment jen.Code
-}
-
-func (b *body) orReturn(assignment jen.Code) {
-	*b = append(*b, step{jen.If(assignment, src("err != nil")).Block(jen.Return()), assignment})
-}
-
-// finish ends a function with named results. Its last step needs no test.
-func (b *body) finish() {
-	if last, ok := (*b)[len(*b)-1].(step); ok {
-		(*b)[len(*b)-1] = last.assignment
-	}
-	b.add("return")
 }
 
 const commentWidth = 84
@@ -149,5 +136,8 @@ func (g *generator) doc(lead string, item *spec.Item, notes ...string) *jen.Stat
 }
 
 func versionLiteral(v spec.Version) jen.Code {
+	if v.Minor == 0 {
+		return src("cabi.Version{Major: $}", v.Major)
+	}
 	return src("cabi.Version{Major: $, Minor: $}", v.Major, v.Minor)
 }

@@ -18,17 +18,28 @@ type entry struct {
 // entries returns the exports that Go can express, in order.
 func (g *generator) entries() (all []entry) {
 	names := newScope("Info", "Load", "Unload")
+	wantsInfo := g.api.Entry(spec.InfoEntry) == nil && g.api.Entry(spec.LoadEntry) != nil
 	for _, d := range g.api.Decls {
 		e, ok := d.(*spec.Export)
 		if !ok {
 			continue
 		}
-		if f := g.function(e.Name, e.Info(), e.Func); f != nil {
-			if f.goName = entryNames[e.Role]; f.goName == "" {
-				f.goName = names.claim(exported(trimPrefix(e.Name, g.api.Prefix)))
-			}
-			all = append(all, entry{f, e.Role, names.claim(f.goName + "Func")})
+		f := g.function(e.Name, e.Info(), e.Func)
+		if f == nil {
+			continue
 		}
+		role := e.Role
+		isVersion := len(f.params) == 0 && (f.Result.Meaning == spec.Packed || f.Result.Meaning == spec.Major)
+		if wantsInfo && isVersion && role == spec.NoEntry {
+			role, wantsInfo = spec.InfoEntry, false // a bare version serves the gate as well as a struct does
+		}
+		if f.goName = entryNames[role]; f.goName == "" {
+			f.goName = names.claim(exported(trimPrefix(e.Name, g.api.Prefix)))
+		}
+		if t := g.pointedTable(f.result); t != nil && !t.takesSelf() {
+			g.asClient(f.result, t)
+		}
+		all = append(all, entry{f, role, names.claim(f.goName + "Func")})
 	}
 	return all
 }
@@ -67,37 +78,59 @@ func (g *generator) entryPoints() []jen.Code {
 	return append(append(decls, calls...), g.lifecycle(name)...)
 }
 
-// served returns the entry points as a Go plugin implements them, with a client
-// in place of the address of the host's table.
+// served returns the entry points as a Go plugin implements them.
 func (g *generator) served() (all []entry) {
 	for _, e := range g.entries() {
 		if e.role == spec.NoEntry {
 			continue
 		}
-		for _, p := range e.with(input) {
-			t := g.hostTable(p)
-			if t == nil {
-				continue
-			}
-			args := []jen.Code{jen.Id("link"), p.address()}
-			if t.takesSelf() {
-				self := e.take(spec.Self)
-				if self == nil {
-					continue
-				}
-				args = append(args, self.form.read)
-			}
-			p.form.goType, p.form.read = src("*$", g.ref(t.Info(), "%s")), src("$($)", g.ref(t.Info(), "New%s"), args)
+		g.receiveClients(e.function)
+		if t := g.pointedTable(e.result); t != nil && t.Provider == spec.PluginSide {
+			e.result.form = converted(e.result, src("cabi.Offer"), nil, func(v, _ jen.Code) jen.Code { return src("link.Serve($)", v) })
+		} else if t != nil {
+			e.result.form = g.formOf(e.result)
 		}
 		all = append(all, e)
 	}
 	return all
 }
 
+// receiveClients gives a plugin's function a client in place of the address of a host's table.
+func (g *generator) receiveClients(f *function) {
+	for _, p := range f.with(input) {
+		t := g.hostTable(p)
+		if t == nil {
+			continue
+		}
+		var self []jen.Code
+		if t.takesSelf() {
+			handle := f.take(spec.Self)
+			if handle == nil {
+				continue
+			}
+			self = append(self, handle.form.read)
+		}
+		g.asClient(p.member, t, self...)
+	}
+}
+
+func (g *generator) asClient(m *member, t *table, self ...jen.Code) {
+	args := append([]jen.Code{jen.Id("link"), m.address()}, self...)
+	m.form.goType, m.form.read, m.form.client = src("*$", g.ref(t.Info(), "%s")), src("$($)", g.ref(t.Info(), "New%s"), args), true
+}
+
+// pointedTable returns the one table that m, which may be nil, points to, if it does.
+func (g *generator) pointedTable(m *member) *table {
+	if m == nil || m.Len != "" || m.Type.Pointee() == nil || m.Type.Pointee().Struct() == nil {
+		return nil
+	}
+	return g.table(m.Type.Pointee().Struct())
+}
+
 // hostTable returns the host's table that p points to, if it does.
 func (g *generator) hostTable(p *param) *table {
-	if elem := p.Type.Pointee(); elem != nil && elem.Struct() != nil && elem.Struct().Provider == spec.HostSide {
-		return g.table(elem.Struct())
+	if t := g.pointedTable(p.member); t != nil && t.Provider == spec.HostSide {
+		return t
 	}
 	return nil
 }

@@ -111,7 +111,10 @@ func (g *generator) failed(f *function) jen.Code {
 // rawType returns the type by which cgo passes a number or pointer.
 func (g *generator) rawType(t *spec.Type) jen.Code {
 	if n, ok := g.numberOf(t); ok {
-		return jen.Id(n.name)
+		if longs[t.Underlying().Scalar] != "" {
+			return jen.Qual("C", map[bool]string{true: "long", false: "ulong"}[n.signed])
+		}
+		return n.goType()
 	}
 	return jen.Uintptr()
 }

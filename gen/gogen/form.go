@@ -15,6 +15,10 @@ type form struct {
 	fallible bool    // read also gives an error
 	checks   []check // to make before read
 	write    func(value, arena jen.Code) []store
+
+	locals []jen.Code // declarations that checks and read rely on
+	inWord bool       // write gives a cabi.Word
+	client bool       // it is a table's client, which read makes with link
 }
 
 // check is a condition under which C data breaks the spec.
@@ -76,15 +80,22 @@ func (g *generator) numberForm(m *member) *form {
 	if !ok {
 		return nil
 	}
-	raw := jen.Id(n.name)
+	raw := n.goType()
 	switch {
 	case m.Meaning == spec.Bool || m.Type.Underlying().Scalar == "bool":
-		return converted(m, jen.Bool(), src("$ != 0", m.as(raw)), func(v, _ jen.Code) jen.Code { return src("cabi.Bool[$]($)", raw, v) })
+		written := raw
+		inWord := m.word != nil && !n.float
+		if inWord {
+			written = src("cabi.Word")
+		}
+		f := converted(m, jen.Bool(), src("$ != 0", m.as(raw)), func(v, _ jen.Code) jen.Code { return src("cabi.Bool[$]($)", written, v) })
+		f.inWord = inWord
+		return f
 	case m.Meaning == spec.Packed:
 		bits := g.api.MinorBits
 		return converted(m, src("cabi.Version"), src("cabi.Unpack($, $)", m.as(raw), bits),
 			func(v, _ jen.Code) jen.Code { return src("$($.Pack($))", raw, v, bits) })
-	case m.Enum != nil && g.bound(m.Enum) && enumNumber(m.Enum).size != n.size:
+	case m.Enum != nil && g.bound(m.Enum) && (enumNumber(m.Enum).size != n.size || longs[m.Type.Underlying().Scalar] != ""):
 		enum := g.ref(m.Enum.Info(), "%s")
 		return converted(m, enum, src("$($)", enum, m.as(raw)), func(v, _ jen.Code) jen.Code { return src("$($)", raw, v) })
 	case m.Enum != nil && g.bound(m.Enum):
@@ -118,7 +129,7 @@ func (g *generator) plainType(t *spec.Type) jen.Code {
 		return g.ref(t.Decl.Info(), "%s")
 	}
 	if n, ok := g.numberOf(t); ok {
-		return jen.Id(n.name)
+		return n.goType()
 	}
 	return nil
 }
@@ -135,7 +146,15 @@ func (g *generator) arrayForm(m *member) *form {
 	if goType := g.plainType(m.Type); goType != nil {
 		return sameLayout(m, goType)
 	}
-	return nil
+	array := m.Type.Underlying()
+	r := g.record(array.Elem.Struct())
+	if r == nil || array.Len < 0 {
+		return nil
+	}
+	read := src("cabi.ReadArray($, $, $, $)", m.at, array.Len, r.size, r.reader(jen.Lit(r.size)))
+	return &form{goType: src("[]$", r.goType), read: read, fallible: true, write: func(v, arena jen.Code) []store {
+		return []store{{value: src("cabi.PutArray($, $, $, $, $, (*$).Write)", arena, m.at, array.Len, v, r.size, r.goType)}}
+	}}
 }
 
 // nestedForm is for a struct held by value, which a call's words cannot carry.
@@ -203,6 +222,7 @@ func (g *generator) callbackForm(m *member) *form {
 type count struct {
 	*member
 	number
+	local string // a variable that holds it
 }
 
 func (g *generator) countOf(m *member) (count, bool) {
@@ -210,12 +230,32 @@ func (g *generator) countOf(m *member) (count, bool) {
 		return count{}, false
 	}
 	n, ok := g.numberOf(m.Type)
-	return count{m, n}, ok && !n.float
+	return count{member: m, number: n}, ok && !n.float
 }
 
-func (c count) get() jen.Code { return src("int($)", c.as(jen.Id(c.number.name))) }
+func (c count) get() jen.Code {
+	if c.local != "" {
+		return jen.Id(c.local)
+	}
+	return src("int($)", c.as(c.goType()))
+}
 
-func (c count) set(n jen.Code) store { return store{c.member, src("$($)", c.number.name, n)} }
+// keep makes a count in memory be read only once, and returns the declaration that does.
+func (c *count) keep(local string) []jen.Code {
+	if c.at == nil {
+		return nil
+	}
+	declaration := src("$ := $", local, c.get())
+	c.local = local
+	return []jen.Code{declaration}
+}
+
+func (c count) set(n jen.Code) store {
+	if c.word != nil {
+		return store{c.member, n}
+	}
+	return store{c.member, src("$($)", c.goType(), n)}
+}
 
 // checks are those of a pointer to c elements.
 func (c count) checks(m *member) (all []check) {
@@ -237,6 +277,7 @@ func (g *generator) sliceForm(m *member) *form {
 	if !ok {
 		return nil
 	}
+	locals := n.keep("len" + m.goName)
 	var f *form
 	switch elem := g.elementType(m); {
 	case m.Meaning == spec.Strings:
@@ -254,7 +295,7 @@ func (g *generator) sliceForm(m *member) *form {
 		}
 	}
 	n.hidden = true
-	f.checks = append(n.checks(m), f.checks...)
+	f.locals, f.checks = append(locals, f.locals...), append(n.checks(m), f.checks...)
 	writePointer := f.write
 	f.write = func(v, arena jen.Code) []store { return append(writePointer(v, arena), n.set(src("len($)", v))) }
 	return f
@@ -277,7 +318,7 @@ func (g *generator) recordsForm(m *member, n count) *form {
 	f := &form{goType: src("[]$", r.goType), fallible: true}
 	var step jen.Code = jen.Lit(r.size)
 	if strided {
-		stride.hidden = true
+		stride.hidden, f.locals = true, stride.keep("stride"+m.goName)
 		step = stride.get()
 		f.checks = []check{{
 			src("$ > 0 && ($ < $ || $%$ != 0)", n.get(), step, r.minSize, step, r.align),

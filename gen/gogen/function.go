@@ -15,7 +15,9 @@ type function struct {
 	cName  string // as table.member, or the callback's or export's name
 	goName string
 	item   *spec.Item
-	offset int // in its table
+
+	offset   int  // in its table
+	optional bool // its slot may be NULL
 
 	params []*param
 	self   *param // the handle that a host's table checks, and its client supplies
@@ -111,7 +113,7 @@ func (g *generator) assignRole(f *function, p *param) {
 	switch {
 	case size != nil && size.Type.Pointee() != nil:
 		if n, ok := g.numberOf(size.Type.Pointee()); ok && (p.Meaning == spec.String || p.Meaning == spec.Bytes) {
-			p.role, p.size, size.hidden = handshake, count{size, n}, true
+			p.role, p.size, size.hidden = handshake, count{member: size, number: n}, true
 		}
 	case size != nil:
 		n, ok := g.countOf(size)
@@ -158,7 +160,10 @@ func (f *function) isFallback(p *param) bool {
 }
 
 func (f *function) callShape() jen.Code {
-	fields := []jen.Code{src("Params: $", len(f.params))}
+	var fields []jen.Code
+	if len(f.params) > 0 {
+		fields = append(fields, src("Params: $", len(f.params)))
+	}
 	floats := 0
 	for i, p := range f.params {
 		if floatBits(p.Type) != "" {

@@ -14,8 +14,11 @@ import (
 	"bytes"
 	"errors"
 	"fmt"
+	"maps"
 	"path"
+	"slices"
 	"strings"
+	"sync"
 
 	"github.com/dave/jennifer/jen"
 
@@ -41,6 +44,7 @@ func Files(s *spec.Spec) (map[string][]byte, error) {
 			g.emit(api.Go.Host, "host", hostDoc, g.host)
 		}
 	}
+	g.polish()
 	return g.files, errors.Join(g.errs...)
 }
 
@@ -140,6 +144,7 @@ func (g *generator) emit(dir, kind, packageDoc string, declarations func() []jen
 func (g *generator) newFile(dir, packageDoc string) *jen.File {
 	name := packageName(dir)
 	f := jen.NewFilePathName(g.importPath(dir), name)
+	f.NoFormat = true
 	if !g.documented[dir] {
 		g.documented[dir] = true
 		for _, line := range commentLines("Package " + name + " " + fmt.Sprintf(packageDoc, g.api.Name)) {
@@ -168,7 +173,35 @@ func (g *generator) render(f *jen.File, dir, kind string, decls []jen.Code) {
 	g.files[file] = out.Bytes()
 }
 
+// polish does the files side by side, since formatting is most of the work.
+func (g *generator) polish() {
+	names := slices.Sorted(maps.Keys(g.files))
+	texts, errs := make([][]byte, len(names)), make([]error, len(names))
+	var running sync.WaitGroup
+	for i, name := range names {
+		running.Go(func() { texts[i], errs[i] = polish(g.files[name], g.spec.Output.Module) })
+	}
+	running.Wait()
+	for i, name := range names {
+		if g.files[name] = texts[i]; errs[i] != nil {
+			g.errs = append(g.errs, fmt.Errorf("%s: %w", name, errs[i]))
+		}
+	}
+}
+
 func (g *generator) importPath(dir string) string { return path.Join(g.spec.Output.Module, dir) }
+
+// hasLoad reports whether any API of the spec names its load entry point. Until one
+// does, as after an import, nothing says which side provides a table.
+func (g *generator) hasLoad() bool {
+	return slices.ContainsFunc(g.spec.APIs, func(api *spec.API) bool { return api.Entry(spec.LoadEntry) != nil })
+}
+
+// presented reports whether a host's version is api's, so that it may present an older minor of it.
+func (g *generator) presented(api *spec.API) bool {
+	first := slices.IndexFunc(g.spec.APIs, func(other *spec.API) bool { return other.Go.Host == api.Go.Host })
+	return api.Entry(spec.LoadEntry) != nil || !g.hasLoad() && g.spec.APIs[first] == api
+}
 
 // calls returns what a plugin package has for calling and serving functions.
 func (g *generator) calls() (decls []jen.Code) {

@@ -84,9 +84,8 @@ func (g *generator) hostedTable(t *table) (decls []jen.Code) {
 		}
 	}
 
-	// Only the API that has the entry points is presented at an older minor.
 	version := g.apiRef("%sVersion")
-	if g.api.Entry(spec.LoadEntry) != nil {
+	if g.presented(g.api) {
 		version = src("link.Version")
 	}
 	data, fill := g.fill(t, version)

@@ -69,7 +69,7 @@ type number struct {
 	signed, float bool
 }
 
-// numberOf returns the Go type of t, if it is a number of one size on every target.
+// numberOf returns the Go type of t, if it is a long, or a number of one size on every target.
 func (g *generator) numberOf(t *spec.Type) (number, bool) {
 	t = t.Underlying()
 	if e := t.Enum(); e != nil {
@@ -79,6 +79,9 @@ func (g *generator) numberOf(t *spec.Type) (number, bool) {
 		return number{}, false
 	}
 	info := spec.Targets[0].Scalar(t.Scalar)
+	if name := longs[t.Scalar]; name != "" {
+		return number{name: name, size: info.Size, signed: info.Signed}, true
+	}
 	for _, target := range spec.Targets {
 		if target.Scalar(t.Scalar).Size != info.Size || info.Size > 8 {
 			return number{}, false
@@ -94,6 +97,10 @@ func (g *generator) numberOf(t *spec.Type) (number, bool) {
 	}
 	return n, true
 }
+
+func (n number) goType() jen.Code { return src("$", n.name) }
+
+var longs = map[spec.Scalar]string{"long": "cabi.Long", "unsigned long": "cabi.ULong"}
 
 var bitsIn = map[int]string{1: "8", 2: "16", 4: "32", 8: "64"}
 
@@ -129,6 +136,9 @@ func (m *member) isNull() jen.Code {
 
 // toWord returns the word that carries a value of m's C type.
 func (m *member) toWord(value jen.Code) jen.Code {
+	if m.form != nil && m.form.inWord {
+		return value
+	}
 	if bits := floatBits(m.Type); bits != "" && m.Type.Kind == spec.Named {
 		value = src("$($)", "float"+bits, value)
 	}

@@ -7,6 +7,7 @@ import (
 	"path"
 	"regexp"
 	"strings"
+	"unicode"
 
 	"github.com/dave/jennifer/jen"
 
@@ -94,11 +95,14 @@ func (g *generator) apiRef(pattern string) jen.Code {
 func (g *generator) bound(d spec.Decl) bool { return d != nil && g.owners[d.Info()] != nil }
 
 func trimPrefix(name, prefix string) string {
+	if rest, constant := strings.CutPrefix(name, "k"); constant && rest != "" && unicode.IsUpper(rune(rest[0])) {
+		name = rest // as in kDemoReady
+	}
 	if len(name) <= len(prefix) || !strings.EqualFold(name[:len(prefix)], prefix) {
 		return name
 	}
 	// The prefix must be a word of its own: "ru" is not one of "rules" or "RULES".
-	if first := words.FindString(name); len(first) > len(prefix) {
+	if len(firstWord(name)) > len(prefix) {
 		return name
 	}
 	if rest := strings.TrimLeft(name[len(prefix):], "_"); token.IsIdentifier(rest) || token.IsKeyword(rest) {
@@ -108,20 +112,33 @@ func trimPrefix(name, prefix string) string {
 }
 
 var (
-	words       = regexp.MustCompile(`[A-Z]?[a-z][a-z0-9]*|[A-Z0-9]+[a-z0-9]*`)
+	wordPattern = regexp.MustCompile(`[A-Z]?[a-z][a-z0-9]*|[A-Z0-9]+[a-z0-9]*`)
+	afterCaps   = regexp.MustCompile(`([A-Z])([A-Z][a-z]{2})`) // URLInfo is two words, and IDs one
 	initialisms = newScope(strings.Fields("ABI API CPU CT HE HTML HTTP HUD ID IO IP JSON OK PK RTTI SQL UI URI URL UTF8 UUID XML")...)
 )
 
-// exported turns a C name into an exported Go one.
+func words(name string) []string {
+	if strings.ToLower(name) != name && strings.ToUpper(name) != name {
+		name = afterCaps.ReplaceAllString(name, "${1}_${2}")
+	}
+	return wordPattern.FindAllString(name, -1)
+}
+
+func firstWord(name string) string { return append(words(name), "")[0] }
+
+// exported turns a C name into an exported Go one. A name in camel case keeps its capitals.
 func exported(name string) string {
 	out := ""
-	for _, word := range words.FindAllString(name, -1) {
+	camel := strings.ToUpper(name) != name && !strings.Contains(name, "_")
+	for _, word := range words(name) {
 		upper := strings.ToUpper(word)
 		if isDigit(word[0]) && out != "" && isDigit(out[len(out)-1]) {
 			out += "_"
 		}
 		if initialisms[upper] {
 			out += upper
+		} else if camel {
+			out += upper[:1] + word[1:]
 		} else {
 			out += upper[:1] + strings.ToLower(word[1:])
 		}
@@ -135,13 +152,13 @@ func exported(name string) string {
 func isDigit(b byte) bool { return '0' <= b && b <= '9' }
 
 // locals are the variables that generated functions declare.
-var locals = strings.Fields("c f entries err found frame host impl length link list ok onFault result scratch this word")
+var locals = strings.Fields("c f entries err found frame host impl length link list member ok onFault result scratch this word")
 
 // local turns a C parameter's name into a Go one that hides nothing a generated
 // function uses.
 func (g *generator) local(name string) string {
-	first := exported(words.FindString(name))
-	name = strings.ToLower(first) + strings.TrimPrefix(exported(name), first)
+	first := exported(firstWord(name))
+	name = strings.ToLower(first) + exported(name)[len(first):]
 	switch {
 	case name == "type":
 		return "typ"

@@ -95,18 +95,21 @@ func (g *generator) record(s *spec.Struct) *record {
 }
 
 func fieldMember(f *spec.Field, offset int) *member {
-	m := &member{Value: &f.Value, name: f.Name, at: jen.Id("p"), hidden: f.Meaning == spec.Size || f.Meaning == spec.Reserved}
-	if offset > 0 {
-		m.at = src("p + $", offset)
+	return &member{Value: &f.Value, name: f.Name, at: plus(jen.Id("p"), offset), hidden: f.Meaning == spec.Size || f.Meaning == spec.Reserved}
+}
+
+func plus(address jen.Code, offset int) jen.Code {
+	if offset == 0 {
+		return address
 	}
-	return m
+	return src("$ + $", address, offset)
 }
 
 // sizeAt returns the address of the size field of the struct at p.
 func (r *record) sizeAt(p jen.Code) jen.Code {
 	for _, f := range r.fields {
-		if offset := f.end - r.sizeField.size; f.member == r.sizeField.member && offset > 0 {
-			return src("$ + $", p, offset)
+		if f.member == r.sizeField.member {
+			return plus(p, f.end-r.sizeField.size)
 		}
 	}
 	return p
@@ -164,7 +167,7 @@ func (g *generator) structType(s *spec.Struct) []jen.Code {
 		}
 		decls = append(decls, g.encodeRecord(r)...)
 	} else if g.table(s) == nil {
-		return []jen.Code{comment(s.Name + " has no Go form, so a pointer to it is a plain address. It is a union without a tag, differs between targets, or holds such a type, a bitfield or an array of structs.")}
+		return []jen.Code{comment(s.Name + " has no Go form, so a pointer to it is a plain address. It is a union without a tag, differs between targets, or holds such a type or a bitfield.")}
 	}
 	if s.SizeField() != nil {
 		decls = append(decls, g.sizeFunc(s))
@@ -174,13 +177,22 @@ func (g *generator) structType(s *spec.Struct) []jen.Code {
 
 func (g *generator) sizeFunc(s *spec.Struct) jen.Code {
 	var cases []jen.Code
-	sizes := g.sizes[g.api].Sizes(s)
-	for _, size := range slices.Backward(sizes) {
-		cases = append(cases, jen.Case(src("v.Minor >= $", size.Since.Minor)).Block(jen.Return(jen.Lit(size.Size))))
+	oldest := 0
+	for _, size := range slices.Backward(g.sizes[g.api].Sizes(s)) {
+		if size.Since.Minor == 0 {
+			oldest = size.Size
+		} else {
+			cases = append(cases, jen.Case(src("v.Minor >= $", size.Since.Minor)).Block(jen.Return(jen.Lit(size.Size))))
+		}
 	}
+	var b body
+	if len(cases) > 0 {
+		b = body{jen.Switch().Block(cases...)}
+	}
+	b.add("return $", oldest)
 	name := g.derived(s.Info(), "%sSize")
-	return comment(name+" returns the size of "+s.Name+" at a version, or 0 if it has none.").
-		Add(src("func $(v cabi.Version) int", name)).Block(jen.Switch().Block(cases...), src("return 0"))
+	return comment(name + " returns the size of " + s.Name + " at a version, or 0 if it has none.").
+		Add(src("func $(v cabi.Version) int", name)).Block(b...)
 }
 
 // eachField adds the statements for the visible fields, with a way out before
@@ -236,7 +248,15 @@ func (g *generator) readRecord(r *record, output bool) jen.Code {
 	} else if r.needsSize() {
 		params = src("p cabi.Address, size int")
 	}
-	g.eachField(r, &b, src("return v, nil"), func(tag *member) jen.Code { return tag.form.read }, func(f *field) (b body) {
+	read := map[*member]bool{}
+	tagOf := func(tag *member) jen.Code {
+		if read[tag] {
+			return src("v.$", tag.goName)
+		}
+		return tag.form.read
+	}
+	g.eachField(r, &b, src("return v, nil"), tagOf, func(f *field) (b body) {
+		read[f.member], b = true, append(b, f.form.locals...)
 		if output && f.lentForCall() {
 			return nil
 		}
@@ -280,18 +300,18 @@ func (g *generator) encodeRecord(r *record) []jen.Code {
 	encode := func(size jen.Code) body {
 		var b body
 		b.when(src("v == nil || arena == nil"), src("return 0"))
-		b.add("size := $", size)
+		b = append(b, size)
 		b.add("p := arena.Alloc(size)")
 		b.add("v.Write(p, size, arena)")
 		b.add("return p")
 		return b
 	}
 	decls := []jen.Code{comment("Encode returns v as a " + r.Name + " in arena, or NULL for nil.").
-		Add(src("func (v *$) Encode(arena *cabi.Arena) cabi.Address", r.goType)).Block(encode(jen.Lit(r.size))...)}
+		Add(src("func (v *$) Encode(arena *cabi.Arena) cabi.Address", r.goType)).Block(encode(src("const size = $", r.size))...)}
 	if r.versioned {
 		decls = append(decls, comment("EncodeAt is Encode with only the fields of an older version.").
 			Add(src("func (v *$) EncodeAt(arena *cabi.Arena, version cabi.Version) cabi.Address", r.goType)).
-			Block(encode(src("max($(version), $)", g.ref(r.Info(), "%sSize"), r.minSize))...))
+			Block(encode(src("size := max($(version), $)", g.ref(r.Info(), "%sSize"), r.minSize))...))
 	}
 	return decls
 }

@@ -37,7 +37,7 @@ func (g *generator) table(s *spec.Struct) *table {
 		at := layout.Fields[i]
 		if sig := f.Func(); sig != nil && f.Meaning != spec.Reserved {
 			if fn := g.function(s.Name+"."+f.Name, f.Info(), sig); fn != nil {
-				fn.goName, fn.offset = methods.claim(exported(f.Name)), at.Offset
+				fn.goName, fn.offset, fn.optional = methods.claim(exported(f.Name)), at.Offset, f.Null == spec.Nullable
 				if s.Provider == spec.HostSide {
 					fn.self = fn.take(spec.Self)
 				}
@@ -113,11 +113,20 @@ func (g *generator) client(t *table) []jen.Code {
 		}
 	}
 	for _, f := range t.functions {
-		c := caller{generator: g, function: f, certain: t.Provider == spec.HostSide && f.item.Since == t.Since}
+		c := caller{generator: g, function: f, certain: g.trusted(t) && f.item.Since == t.Since && !f.optional}
 		decls = append(decls, g.doc(f.goName+" calls "+f.cName+".", f.item, f.notes()...).
 			Add(src("func (c *$) $$", t.name, f.goName, c.declaration())))
 	}
 	return decls
+}
+
+// trusted reports whether only plugins call t. A host must hear of every fault, so
+// each of its calls has an error.
+func (g *generator) trusted(t *table) bool {
+	return t.Provider == spec.HostSide && g.hasLoad() && !slices.ContainsFunc(g.api.Decls, func(d spec.Decl) bool {
+		e, ok := d.(*spec.Export)
+		return ok && e.Func.Result.Type.Pointee() != nil && e.Func.Result.Type.Pointee().Struct() == t.Struct
+	})
 }
 
 // selfMethod names the client's accessor of the handle.
@@ -131,17 +140,20 @@ func (t *table) selfMethod() string {
 
 func (g *generator) getter(t *table, f *tableField) jen.Code {
 	var b body
-	if f.item.Since != t.Since {
-		b.when(src("c.table.Size < $", f.end), src("return"))
+	result := f.form.goType
+	if f.item.Since != t.Since || t.SizeField() != nil && !g.trusted(t) {
+		result = src("(v $)", result)
+		b.when(src("c.table.Size < $", f.end), src("return v"))
 	}
-	b.add("p := c.table.Address")
-	b.add("return $", f.form.read)
+	inTable := &member{Value: f.Value, name: f.name, at: plus(src("c.table.Address"), f.offset)}
+	g.shape(group{inTable})
+	b.add("return $", inTable.form.read)
 	var notes []string
 	if f.Type.Kind == spec.Pointer && f.Type.Callback() != nil {
 		notes = append(notes, inexpressible)
 	}
 	return g.doc(f.goName+" returns "+t.Name+"."+f.name+".", f.item, notes...).
-		Add(src("func (c *$) $() (v $)", t.name, f.goName, f.form.goType)).Block(b...)
+		Add(src("func (c *$) $() $", t.name, f.goName, result)).Block(b...)
 }
 
 // fill returns the parameters that supply a table's data, and the statements that
@@ -195,6 +207,7 @@ func (g *generator) provider(t *table) []jen.Code {
 	iface, serve := g.derived(t.Info(), "%sProvider"), g.derived(t.Info(), "Serve%s")
 	var thunks []jen.Code
 	for _, f := range t.functions {
+		g.receiveClients(f)
 		thunks = append(thunks, server{generator: g, function: f, target: src("impl.$", f.goName)}.thunk())
 	}
 	params, fill := g.fill(t, g.apiRef("%sVersion"))

@@ -5,11 +5,12 @@
 package ruhost
 
 import (
+	"fmt"
+
 	"abikit/core/bind"
 	"abikit/core/native"
 	"abikit/sdk/go/cabi"
 	"abikit/sdk/go/ruapi"
-	"fmt"
 )
 
 // NewHost returns what a host's tables share. The calling thread becomes its main
@@ -30,7 +31,7 @@ func NewHost[P any](config bind.Config[P]) (*bind.Host[P], error) {
 func Gate(link *cabi.Link, entries ruapi.EntryPoints) (*ruapi.PluginInfo, error) {
 	info, err := entries.Info(link)
 	if err != nil {
-		return nil, err
+		return info, err
 	}
 	if info == nil {
 		return nil, cabi.MalformedError("readyup_plugin_info returned NULL")
@@ -38,24 +39,46 @@ func Gate(link *cabi.Link, entries ruapi.EntryPoints) (*ruapi.PluginInfo, error)
 	return info, link.Version.Admit(info.APIVersion)
 }
 
-// Load opens the plugin at path, gates it, and calls its load entry point with
-// table, all under the fault guard. Calls from the plugin reach the host with
-// plugin as self.
-func Load[P any](host *bind.Host[P], table *bind.Table, path string, plugin *P) (*bind.Loaded, error) {
-	return host.Load(path, plugin, ruapi.RequiredExports(), func(library *native.Library, self cabi.Address) (func() error, error) {
-		entries, err := ruapi.FindEntryPoints(library.Lookup)
-		if err != nil {
-			return nil, err
-		}
-		if _, err := Gate(host.Link, entries); err != nil {
-			return nil, err
-		}
-		p, err := table.For(self)
-		if err != nil {
-			return nil, err
-		}
-		return func() error { return entries.Unload(host.Link) }, entries.Load(host.Link, cabi.Address(p), host.Link.Version)
-	})
+// Loaded is an open library. Calls through its Link are under the fault guard.
+type Loaded struct {
+	*bind.Loaded
+	Entries ruapi.EntryPoints
+	Info    *ruapi.PluginInfo // from readyup_plugin_info
+}
+
+// Open opens the library at path and finds its exports. Calls from it reach the
+// host with plugin as self. It refuses a plugin that needs another version.
+func Open[P any](host *bind.Host[P], path string, plugin *P) (*Loaded, error) {
+	opened, err := host.Open(path, plugin, ruapi.RequiredExports())
+	if err != nil {
+		return nil, err
+	}
+	l := &Loaded{Loaded: opened}
+	if l.Entries, err = ruapi.FindEntryPoints(l.Library.Lookup); err != nil {
+		return nil, l.Refuse(err)
+	}
+	if l.Info, err = Gate(l.Link, l.Entries); err != nil {
+		return nil, l.Refuse(err)
+	}
+	return l, nil
+}
+
+// Load is Open, and then calls readyup_plugin_load with table. A failure leaves
+// nothing behind but, after a fault, the mapped code.
+func Load[P any](host *bind.Host[P], table *bind.Table, path string, plugin *P) (*Loaded, error) {
+	l, err := Open(host, path, plugin)
+	if err != nil {
+		return nil, err
+	}
+	api, err := table.For(l.Self)
+	if err != nil {
+		return nil, l.Refuse(err)
+	}
+	if err := l.Entries.Load(l.Link, api, l.Link.Version); err != nil {
+		return nil, l.Refuse(err)
+	}
+	l.Started(func() error { return l.Entries.Unload(l.Link) })
+	return l, nil
 }
 
 // API is what a host implements of ru_api. Calls reach it only once they have
@@ -221,7 +244,9 @@ type API[P any] interface {
 
 	// RegisterConsoleCommandEx serves ru_api.register_console_command_ex. Like
 	// register_console_command, and honours RU_CMD_OBSERVE. Thread: game. Since 1.2.
-	RegisterConsoleCommandEx(self *P, name string, flags ruapi.CommandFlags, fn ruapi.CommandFn) ruapi.Handle
+	RegisterConsoleCommandEx(
+		self *P, name string, flags ruapi.CommandFlags, fn ruapi.CommandFn,
+	) ruapi.Handle
 
 	// RegisterRuSubcommand serves ru_api.register_ru_subcommand. Claims "ru NAME" on
 	// the console and ".ru NAME" in chat, for a name of 1 to 32 of a-z, 0-9, "_" and
@@ -246,11 +271,11 @@ type API[P any] interface {
 	// centre panel at a priority such as RU_HTML_PRIO_MENU. Returns 1 if shown, -1
 	// while another plugin's panel outranks it, and 0 on failure. Thread: game. Since
 	// 1.6.
-	CenterHTMLToSlotPrio(self *P, slot int32, html string, seconds int32, priority int32) int32
+	CenterHTMLToSlotPrio(self *P, slot int32, html string, seconds, priority int32) int32
 
 	// CenterHTMLAllPrio serves ru_api.center_html_all_prio. Shows every human a centre
 	// panel at a priority, and returns how many got it. Thread: game. Since 1.6.
-	CenterHTMLAllPrio(self *P, html string, seconds int32, priority int32) int32
+	CenterHTMLAllPrio(self *P, html string, seconds, priority int32) int32
 
 	// CenterHTMLRelease serves ru_api.center_html_release. Gives up this plugin's claim
 	// to a player's centre panel, or to everyone's for slot -1. Thread: game. Since
@@ -266,7 +291,7 @@ type API[P any] interface {
 	// memory: "chat_prefix", of up to 64 bytes, or "status_http_token", of 16 to 200
 	// printable characters without spaces or quotes. An empty value removes the
 	// override. Thread: game. Since 1.10.
-	SetCoreSetting(self *P, key string, value string) bool
+	SetCoreSetting(self *P, key, value string) bool
 
 	// CvarQuery serves ru_api.cvar_query. Asks for a console variable, whose name is 1
 	// to 63 letters, digits, "_" and ".". fn hears the answer in a later frame, within
@@ -338,7 +363,7 @@ type Engine[P any] interface {
 	// SchemaOffset serves ru_api.schema_offset. Returns the byte offset of a field, own
 	// or inherited, in an engine class, or -1 if it is not known. Thread: game. Since
 	// 1.1.
-	SchemaOffset(self *P, className string, fieldName string) int32
+	SchemaOffset(self *P, className, fieldName string) int32
 
 	// EntitySystemStatus serves ru_api.entity_system_status. Says whether entities can
 	// be looked up. Until they can, every lookup gives NULL. Thread: game. Since 1.1.
@@ -392,7 +417,7 @@ type Engine[P any] interface {
 	// WorkshopDownloadProgress serves ru_api.workshop_download_progress. Reports the
 	// bytes fetched of a workshop item, and its size, which is 0 until known. Fails if
 	// there is nothing to report. Thread: any. Since 1.4.
-	WorkshopDownloadProgress(self *P, workshopID uint64) (downloaded uint64, total uint64, ok bool)
+	WorkshopDownloadProgress(self *P, workshopID uint64) (downloaded, total uint64, ok bool)
 
 	// EntityRemove serves ru_api.entity_remove. Deletes an entity at the end of the
 	// frame. The world and the players' controllers are refused. Thread: game. Since
@@ -415,7 +440,9 @@ type Engine[P any] interface {
 	// HookVtable serves ru_api.hook_vtable. Replaces a virtual function from the game
 	// data until unload, in every object of this object's class. original receives the
 	// function that it replaces. Thread: game. Since 1.8.
-	HookVtable(self *P, key string, object cabi.Address, replacement cabi.Address) (original cabi.Address, ok bool)
+	HookVtable(
+		self *P, key string, object, replacement cabi.Address,
+	) (original cabi.Address, ok bool)
 
 	// GrenadeSpawn serves ru_api.grenade_spawn. Launches a grenade and returns its
 	// entity. On failure the log says why. Thread: game. Since 1.12.
@@ -437,7 +464,7 @@ type Engine[P any] interface {
 	// PlayerTeleport serves ru_api.player_teleport. Sets a living player's position,
 	// view and velocity. NULL leaves one as it is, but not all three. The pitch must
 	// lie between -90 and 90. Thread: game. Since 1.13.
-	PlayerTeleport(self *P, slot int32, origin *[3]float32, angles *[3]float32, velocity *[3]float32) bool
+	PlayerTeleport(self *P, slot int32, origin, angles, velocity *[3]float32) bool
 
 	// EntityCreate serves ru_api.entity_create. Makes an entity, to be set up and then
 	// passed to entity_spawn. Player and game-rules classes are refused. Thread: game.
@@ -455,7 +482,7 @@ type Engine[P any] interface {
 	// EngineInterface serves ru_api.engine_interface. Returns the engine's object of a
 	// name, if its class is the one under rtti_key in the game data. Thread: game.
 	// Since 1.22.
-	EngineInterface(self *P, name string, rttiKey string) cabi.Address
+	EngineInterface(self *P, name, rttiKey string) cabi.Address
 
 	// SurfaceVtableFunction serves ru_api.surface_vtable_function. Returns the virtual
 	// function of object under a key of the game data, if the core has verified it.
@@ -467,7 +494,9 @@ type Engine[P any] interface {
 // unavailable. Embed it to implement only some.
 type NoEngine[P any] struct{}
 
-func (NoEngine[P]) EvGetPlayerController(self *P, ev ruapi.GameEvent, key string) (result cabi.Address) {
+func (NoEngine[P]) EvGetPlayerController(
+	self *P, ev ruapi.GameEvent, key string,
+) (result cabi.Address) {
 	return
 }
 
@@ -475,7 +504,7 @@ func (NoEngine[P]) EvGetPlayerPawn(self *P, ev ruapi.GameEvent, key string) (res
 	return
 }
 
-func (NoEngine[P]) SchemaOffset(self *P, className string, fieldName string) (result int32) {
+func (NoEngine[P]) SchemaOffset(self *P, className, fieldName string) (result int32) {
 	result = int32(-1)
 	return
 }
@@ -506,7 +535,9 @@ func (NoEngine[P]) EntityMarkChanged(self *P, entity cabi.Address) (ok bool) {
 	return
 }
 
-func (NoEngine[P]) EconAttrSetByName(self *P, attributeList cabi.Address, name string, value float64) (ok bool) {
+func (NoEngine[P]) EconAttrSetByName(
+	self *P, attributeList cabi.Address, name string, value float64,
+) (ok bool) {
 	return
 }
 
@@ -518,7 +549,9 @@ func (NoEngine[P]) EntitySetModel(self *P, entity cabi.Address, model string) (o
 	return
 }
 
-func (NoEngine[P]) EntitySetBodygroupByName(self *P, entity cabi.Address, group string, value int32) (result ruapi.BodygroupResult) {
+func (NoEngine[P]) EntitySetBodygroupByName(
+	self *P, entity cabi.Address, group string, value int32,
+) (result ruapi.BodygroupResult) {
 	result = ruapi.BodygroupResult(ruapi.BodygroupUnavailable)
 	return
 }
@@ -531,7 +564,7 @@ func (NoEngine[P]) EntitySetAbsOrigin(self *P, entity cabi.Address, origin [3]fl
 	return
 }
 
-func (NoEngine[P]) WorkshopDownloadProgress(self *P, workshopID uint64) (downloaded uint64, total uint64, ok bool) {
+func (NoEngine[P]) WorkshopDownloadProgress(self *P, workshopID uint64) (downloaded, total uint64, ok bool) {
 	return
 }
 
@@ -547,11 +580,15 @@ func (NoEngine[P]) SurfaceFunction(self *P, key string) (result cabi.Address) {
 	return
 }
 
-func (NoEngine[P]) HookFunction(self *P, key string, detour cabi.Address) (trampoline cabi.Address, ok bool) {
+func (NoEngine[P]) HookFunction(
+	self *P, key string, detour cabi.Address,
+) (trampoline cabi.Address, ok bool) {
 	return
 }
 
-func (NoEngine[P]) HookVtable(self *P, key string, object cabi.Address, replacement cabi.Address) (original cabi.Address, ok bool) {
+func (NoEngine[P]) HookVtable(
+	self *P, key string, object, replacement cabi.Address,
+) (original cabi.Address, ok bool) {
 	return
 }
 
@@ -571,7 +608,10 @@ func (NoEngine[P]) PlayerChangeTeam(self *P, slot int32, team ruapi.Team) (ok bo
 	return
 }
 
-func (NoEngine[P]) PlayerTeleport(self *P, slot int32, origin *[3]float32, angles *[3]float32, velocity *[3]float32) (ok bool) {
+func (NoEngine[P]) PlayerTeleport(
+	self *P, slot int32, origin, angles,
+	velocity *[3]float32,
+) (ok bool) {
 	return
 }
 
@@ -587,17 +627,21 @@ func (NoEngine[P]) SurfaceRTTIVtable(self *P, key string) (result cabi.Address) 
 	return
 }
 
-func (NoEngine[P]) EngineInterface(self *P, name string, rttiKey string) (result cabi.Address) {
+func (NoEngine[P]) EngineInterface(self *P, name, rttiKey string) (result cabi.Address) {
 	return
 }
 
-func (NoEngine[P]) SurfaceVtableFunction(self *P, key string, object cabi.Address) (result cabi.Address) {
+func (NoEngine[P]) SurfaceVtableFunction(
+	self *P, key string, object cabi.Address,
+) (result cabi.Address) {
 	return
 }
 
 // NewAPITable returns a ru_api of the host's version, whose functions check each
 // call and pass it on.
-func NewAPITable[P any](host *bind.Host[P], impl API[P], implEngine Engine[P], coreVersion string) (*bind.Table, error) {
+func NewAPITable[P any](
+	host *bind.Host[P], impl API[P], implEngine Engine[P], coreVersion string,
+) (*bind.Table, error) {
 	if implEngine == nil {
 		implEngine = NoEngine[P]{}
 	}
@@ -613,313 +657,403 @@ func NewAPITable[P any](host *bind.Host[P], impl API[P], implEngine Engine[P], c
 			},
 			Thunks: []cabi.Thunk{
 				{
-					Slot: cabi.Slot{Name: "ru_api.log", Offset: 24, Since: cabi.Version{Major: 1, Minor: 0}, Shape: cabi.Shape{Params: 3}},
+					Slot: cabi.Slot{
+						Name: "ru_api.log", Offset: 24, Since: cabi.Version{Major: 1},
+						Shape: cabi.Shape{Params: 3},
+					},
 					Run: func(frame *cabi.Args) cabi.Word {
+						const member = "ru_api.log"
 						self := host.LiveOrRemains(cabi.Address(frame[0]))
 						if self == nil {
-							return host.Refuse("ru_api.log", bind.DeadHandle, 0)
+							return host.Refuse(member, bind.DeadHandle, 0)
 						}
 						if frame[2] == 0 {
-							return host.Refuse("ru_api.log", bind.BadArgument, 0)
+							return host.Refuse(member, bind.BadArgument, 0)
 						}
 						impl.Log(self, ruapi.LogLevel(frame[1]), cabi.String(cabi.Address(frame[2])))
 						return 0
 					},
 				},
 				{
-					Slot: cabi.Slot{Name: "ru_api.server_command", Offset: 32, Since: cabi.Version{Major: 1, Minor: 0}, Shape: cabi.Shape{Params: 2}},
+					Slot: cabi.Slot{
+						Name: "ru_api.server_command", Offset: 32, Since: cabi.Version{Major: 1},
+						Shape: cabi.Shape{Params: 2},
+					},
 					Run: func(frame *cabi.Args) cabi.Word {
+						const member = "ru_api.server_command"
 						self := host.Live(cabi.Address(frame[0]))
 						if self == nil {
-							return host.Refuse("ru_api.server_command", bind.DeadHandle, 0)
+							return host.Refuse(member, bind.DeadHandle, 0)
 						}
 						if !host.OnThread() {
-							return host.RefuseThread("ru_api.server_command", self, 0)
+							return host.RefuseThread(member, self, 0)
 						}
 						if frame[1] == 0 {
-							return host.Refuse("ru_api.server_command", bind.BadArgument, 0)
+							return host.Refuse(member, bind.BadArgument, 0)
 						}
-						ok := impl.ServerCommand(self, cabi.String(cabi.Address(frame[1])))
-						return cabi.Bool[cabi.Word](ok)
+						return cabi.Bool[cabi.Word](impl.ServerCommand(self, cabi.String(cabi.Address(frame[1]))))
 					},
 				},
 				{
-					Slot: cabi.Slot{Name: "ru_api.chat_all", Offset: 40, Since: cabi.Version{Major: 1, Minor: 0}, Shape: cabi.Shape{Params: 3}},
+					Slot: cabi.Slot{
+						Name: "ru_api.chat_all", Offset: 40, Since: cabi.Version{Major: 1},
+						Shape: cabi.Shape{Params: 3},
+					},
 					Run: func(frame *cabi.Args) cabi.Word {
+						const member = "ru_api.chat_all"
 						self := host.Live(cabi.Address(frame[0]))
 						if self == nil {
-							return host.Refuse("ru_api.chat_all", bind.DeadHandle, 0)
+							return host.Refuse(member, bind.DeadHandle, 0)
 						}
 						if !host.OnThread() {
-							return host.RefuseThread("ru_api.chat_all", self, 0)
+							return host.RefuseThread(member, self, 0)
 						}
 						if frame[1] == 0 {
-							return host.Refuse("ru_api.chat_all", bind.BadArgument, 0)
+							return host.Refuse(member, bind.BadArgument, 0)
 						}
-						ok := impl.ChatAll(self, cabi.String(cabi.Address(frame[1])), ruapi.ChatFlags(frame[2]))
-						return cabi.Bool[cabi.Word](ok)
+						return cabi.Bool[cabi.Word](impl.ChatAll(
+							self, cabi.String(cabi.Address(frame[1])), ruapi.ChatFlags(frame[2]),
+						))
 					},
 				},
 				{
-					Slot: cabi.Slot{Name: "ru_api.chat_to_slot", Offset: 48, Since: cabi.Version{Major: 1, Minor: 0}, Shape: cabi.Shape{Params: 3}},
+					Slot: cabi.Slot{
+						Name: "ru_api.chat_to_slot", Offset: 48, Since: cabi.Version{Major: 1},
+						Shape: cabi.Shape{Params: 3},
+					},
 					Run: func(frame *cabi.Args) cabi.Word {
+						const member = "ru_api.chat_to_slot"
 						self := host.Live(cabi.Address(frame[0]))
 						if self == nil {
-							return host.Refuse("ru_api.chat_to_slot", bind.DeadHandle, 0)
+							return host.Refuse(member, bind.DeadHandle, 0)
 						}
 						if !host.OnThread() {
-							return host.RefuseThread("ru_api.chat_to_slot", self, 0)
+							return host.RefuseThread(member, self, 0)
 						}
 						if frame[2] == 0 {
-							return host.Refuse("ru_api.chat_to_slot", bind.BadArgument, 0)
+							return host.Refuse(member, bind.BadArgument, 0)
 						}
-						ok := impl.ChatToSlot(self, int32(frame[1]), cabi.String(cabi.Address(frame[2])))
-						return cabi.Bool[cabi.Word](ok)
+						return cabi.Bool[cabi.Word](impl.ChatToSlot(self, int32(frame[1]), cabi.String(cabi.Address(frame[2]))))
 					},
 				},
 				{
-					Slot: cabi.Slot{Name: "ru_api.register_chat_command", Offset: 56, Since: cabi.Version{Major: 1, Minor: 0}, Shape: cabi.Shape{Params: 4}},
+					Slot: cabi.Slot{
+						Name: "ru_api.register_chat_command", Offset: 56,
+						Since: cabi.Version{Major: 1}, Shape: cabi.Shape{Params: 4},
+					},
 					Run: func(frame *cabi.Args) cabi.Word {
+						const member = "ru_api.register_chat_command"
 						self := host.Live(cabi.Address(frame[0]))
 						if self == nil {
-							return host.Refuse("ru_api.register_chat_command", bind.DeadHandle, 0)
+							return host.Refuse(member, bind.DeadHandle, 0)
 						}
 						if !host.OnThread() {
-							return host.RefuseThread("ru_api.register_chat_command", self, 0)
+							return host.RefuseThread(member, self, 0)
 						}
 						if frame[1] == 0 || frame[2] == 0 {
-							return host.Refuse("ru_api.register_chat_command", bind.BadArgument, 0)
+							return host.Refuse(member, bind.BadArgument, 0)
 						}
-						result := impl.RegisterChatCommand(self, cabi.String(cabi.Address(frame[1])), ruapi.CommandFn{Func: cabi.Func(frame[2]), Context: cabi.Address(frame[3])})
-						return cabi.Word(result)
+						return cabi.Word(impl.RegisterChatCommand(
+							self, cabi.String(cabi.Address(frame[1])),
+							ruapi.CommandFn{Func: cabi.Func(frame[2]), Context: cabi.Address(frame[3])},
+						))
 					},
 				},
 				{
-					Slot: cabi.Slot{Name: "ru_api.register_console_command", Offset: 64, Since: cabi.Version{Major: 1, Minor: 0}, Shape: cabi.Shape{Params: 4}},
+					Slot: cabi.Slot{
+						Name: "ru_api.register_console_command", Offset: 64,
+						Since: cabi.Version{Major: 1}, Shape: cabi.Shape{Params: 4},
+					},
 					Run: func(frame *cabi.Args) cabi.Word {
+						const member = "ru_api.register_console_command"
 						self := host.Live(cabi.Address(frame[0]))
 						if self == nil {
-							return host.Refuse("ru_api.register_console_command", bind.DeadHandle, 0)
+							return host.Refuse(member, bind.DeadHandle, 0)
 						}
 						if !host.OnThread() {
-							return host.RefuseThread("ru_api.register_console_command", self, 0)
+							return host.RefuseThread(member, self, 0)
 						}
 						if frame[1] == 0 || frame[2] == 0 {
-							return host.Refuse("ru_api.register_console_command", bind.BadArgument, 0)
+							return host.Refuse(member, bind.BadArgument, 0)
 						}
-						result := impl.RegisterConsoleCommand(self, cabi.String(cabi.Address(frame[1])), ruapi.CommandFn{Func: cabi.Func(frame[2]), Context: cabi.Address(frame[3])})
-						return cabi.Word(result)
+						return cabi.Word(impl.RegisterConsoleCommand(
+							self, cabi.String(cabi.Address(frame[1])),
+							ruapi.CommandFn{Func: cabi.Func(frame[2]), Context: cabi.Address(frame[3])},
+						))
 					},
 				},
 				{
-					Slot: cabi.Slot{Name: "ru_api.on_tick", Offset: 72, Since: cabi.Version{Major: 1, Minor: 0}, Shape: cabi.Shape{Params: 3}},
+					Slot: cabi.Slot{
+						Name: "ru_api.on_tick", Offset: 72, Since: cabi.Version{Major: 1},
+						Shape: cabi.Shape{Params: 3},
+					},
 					Run: func(frame *cabi.Args) cabi.Word {
+						const member = "ru_api.on_tick"
 						self := host.Live(cabi.Address(frame[0]))
 						if self == nil {
-							return host.Refuse("ru_api.on_tick", bind.DeadHandle, 0)
+							return host.Refuse(member, bind.DeadHandle, 0)
 						}
 						if !host.OnThread() {
-							return host.RefuseThread("ru_api.on_tick", self, 0)
+							return host.RefuseThread(member, self, 0)
 						}
 						if frame[1] == 0 {
-							return host.Refuse("ru_api.on_tick", bind.BadArgument, 0)
+							return host.Refuse(member, bind.BadArgument, 0)
 						}
-						result := impl.OnTick(self, ruapi.TickFn{Func: cabi.Func(frame[1]), Context: cabi.Address(frame[2])})
-						return cabi.Word(result)
+						return cabi.Word(impl.OnTick(
+							self, ruapi.TickFn{Func: cabi.Func(frame[1]), Context: cabi.Address(frame[2])},
+						))
 					},
 				},
 				{
-					Slot: cabi.Slot{Name: "ru_api.subscribe", Offset: 80, Since: cabi.Version{Major: 1, Minor: 0}, Shape: cabi.Shape{Params: 4}},
+					Slot: cabi.Slot{
+						Name: "ru_api.subscribe", Offset: 80, Since: cabi.Version{Major: 1},
+						Shape: cabi.Shape{Params: 4},
+					},
 					Run: func(frame *cabi.Args) cabi.Word {
+						const member = "ru_api.subscribe"
 						self := host.Live(cabi.Address(frame[0]))
 						if self == nil {
-							return host.Refuse("ru_api.subscribe", bind.DeadHandle, 0)
+							return host.Refuse(member, bind.DeadHandle, 0)
 						}
 						if !host.OnThread() {
-							return host.RefuseThread("ru_api.subscribe", self, 0)
+							return host.RefuseThread(member, self, 0)
 						}
 						if frame[2] == 0 {
-							return host.Refuse("ru_api.subscribe", bind.BadArgument, 0)
+							return host.Refuse(member, bind.BadArgument, 0)
 						}
-						result := impl.Subscribe(self, ruapi.EventType(frame[1]), ruapi.EventFn{Func: cabi.Func(frame[2]), Context: cabi.Address(frame[3])})
-						return cabi.Word(result)
+						return cabi.Word(impl.Subscribe(
+							self, ruapi.EventType(frame[1]),
+							ruapi.EventFn{Func: cabi.Func(frame[2]), Context: cabi.Address(frame[3])},
+						))
 					},
 				},
 				{
-					Slot: cabi.Slot{Name: "ru_api.unregister", Offset: 88, Since: cabi.Version{Major: 1, Minor: 0}, Shape: cabi.Shape{Params: 2}},
+					Slot: cabi.Slot{
+						Name: "ru_api.unregister", Offset: 88, Since: cabi.Version{Major: 1},
+						Shape: cabi.Shape{Params: 2},
+					},
 					Run: func(frame *cabi.Args) cabi.Word {
+						const member = "ru_api.unregister"
 						self := host.Live(cabi.Address(frame[0]))
 						if self == nil {
-							return host.Refuse("ru_api.unregister", bind.DeadHandle, 0)
+							return host.Refuse(member, bind.DeadHandle, 0)
 						}
 						if !host.OnThread() {
-							return host.RefuseThread("ru_api.unregister", self, 0)
+							return host.RefuseThread(member, self, 0)
 						}
-						ok := impl.Unregister(self, ruapi.Handle(frame[1]))
-						return cabi.Bool[cabi.Word](ok)
+						return cabi.Bool[cabi.Word](impl.Unregister(self, ruapi.Handle(frame[1])))
 					},
 				},
 				{
-					Slot: cabi.Slot{Name: "ru_api.post_to_game_thread", Offset: 96, Since: cabi.Version{Major: 1, Minor: 0}, Shape: cabi.Shape{Params: 3}},
+					Slot: cabi.Slot{
+						Name: "ru_api.post_to_game_thread", Offset: 96, Since: cabi.Version{Major: 1},
+						Shape: cabi.Shape{Params: 3},
+					},
 					Run: func(frame *cabi.Args) cabi.Word {
+						const member = "ru_api.post_to_game_thread"
 						self := host.Live(cabi.Address(frame[0]))
 						if self == nil {
-							return host.Refuse("ru_api.post_to_game_thread", bind.DeadHandle, 0)
+							return host.Refuse(member, bind.DeadHandle, 0)
 						}
 						if frame[1] == 0 {
-							return host.Refuse("ru_api.post_to_game_thread", bind.BadArgument, 0)
+							return host.Refuse(member, bind.BadArgument, 0)
 						}
-						ok := impl.PostToGameThread(self, ruapi.TaskFn{Func: cabi.Func(frame[1]), Context: cabi.Address(frame[2])})
-						return cabi.Bool[cabi.Word](ok)
+						return cabi.Bool[cabi.Word](impl.PostToGameThread(
+							self, ruapi.TaskFn{Func: cabi.Func(frame[1]), Context: cabi.Address(frame[2])},
+						))
 					},
 				},
 				{
-					Slot:    cabi.Slot{Name: "ru_api.slot_for_steamid", Offset: 104, Since: cabi.Version{Major: 1, Minor: 0}, Shape: cabi.Shape{Params: 2}},
+					Slot: cabi.Slot{
+						Name: "ru_api.slot_for_steamid", Offset: 104, Since: cabi.Version{Major: 1},
+						Shape: cabi.Shape{Params: 2},
+					},
 					Refused: cabi.Signed(-1),
 					Run: func(frame *cabi.Args) cabi.Word {
+						const member = "ru_api.slot_for_steamid"
 						self := host.Live(cabi.Address(frame[0]))
 						if self == nil {
-							return host.Refuse("ru_api.slot_for_steamid", bind.DeadHandle, cabi.Signed(-1))
+							return host.Refuse(member, bind.DeadHandle, cabi.Signed(-1))
 						}
 						if !host.OnThread() {
-							return host.RefuseThread("ru_api.slot_for_steamid", self, cabi.Signed(-1))
+							return host.RefuseThread(member, self, cabi.Signed(-1))
 						}
-						result := impl.SlotForSteamid(self, uint64(frame[1]))
-						return cabi.Word(result)
+						return cabi.Word(impl.SlotForSteamid(self, uint64(frame[1])))
 					},
 				},
 				{
-					Slot:    cabi.Slot{Name: "ru_api.data_dir", Offset: 112, Since: cabi.Version{Major: 1, Minor: 0}, Shape: cabi.Shape{Params: 1}},
+					Slot: cabi.Slot{
+						Name: "ru_api.data_dir", Offset: 112, Since: cabi.Version{Major: 1},
+						Shape: cabi.Shape{Params: 1},
+					},
 					Refused: cabi.Word(link.Intern("")),
 					Run: func(frame *cabi.Args) cabi.Word {
+						const member = "ru_api.data_dir"
 						self := host.Live(cabi.Address(frame[0]))
 						if self == nil {
-							return host.Refuse("ru_api.data_dir", bind.DeadHandle, cabi.Word(link.Intern("")))
+							return host.Refuse(member, bind.DeadHandle, cabi.Word(link.Intern("")))
 						}
-						result := impl.DataDir(self)
-						return cabi.Word(link.Intern(result))
+						return cabi.Word(link.Intern(impl.DataDir(self)))
 					},
 				},
 				{
-					Slot: cabi.Slot{Name: "ru_api.center_html_to_slot", Offset: 120, Since: cabi.Version{Major: 1, Minor: 1}, Shape: cabi.Shape{Params: 4}},
+					Slot: cabi.Slot{
+						Name: "ru_api.center_html_to_slot", Offset: 120,
+						Since: cabi.Version{Major: 1, Minor: 1}, Shape: cabi.Shape{Params: 4},
+					},
 					Run: func(frame *cabi.Args) cabi.Word {
+						const member = "ru_api.center_html_to_slot"
 						self := host.Live(cabi.Address(frame[0]))
 						if self == nil {
-							return host.Refuse("ru_api.center_html_to_slot", bind.DeadHandle, 0)
+							return host.Refuse(member, bind.DeadHandle, 0)
 						}
 						if !host.OnThread() {
-							return host.RefuseThread("ru_api.center_html_to_slot", self, 0)
+							return host.RefuseThread(member, self, 0)
 						}
 						if frame[2] == 0 {
-							return host.Refuse("ru_api.center_html_to_slot", bind.BadArgument, 0)
+							return host.Refuse(member, bind.BadArgument, 0)
 						}
-						ok := impl.CenterHTMLToSlot(self, int32(frame[1]), cabi.String(cabi.Address(frame[2])), int32(frame[3]))
-						return cabi.Bool[cabi.Word](ok)
+						return cabi.Bool[cabi.Word](impl.CenterHTMLToSlot(
+							self, int32(frame[1]), cabi.String(cabi.Address(frame[2])), int32(frame[3]),
+						))
 					},
 				},
 				{
-					Slot: cabi.Slot{Name: "ru_api.center_html_all", Offset: 128, Since: cabi.Version{Major: 1, Minor: 1}, Shape: cabi.Shape{Params: 3}},
+					Slot: cabi.Slot{
+						Name: "ru_api.center_html_all", Offset: 128,
+						Since: cabi.Version{Major: 1, Minor: 1}, Shape: cabi.Shape{Params: 3},
+					},
 					Run: func(frame *cabi.Args) cabi.Word {
+						const member = "ru_api.center_html_all"
 						self := host.Live(cabi.Address(frame[0]))
 						if self == nil {
-							return host.Refuse("ru_api.center_html_all", bind.DeadHandle, 0)
+							return host.Refuse(member, bind.DeadHandle, 0)
 						}
 						if !host.OnThread() {
-							return host.RefuseThread("ru_api.center_html_all", self, 0)
+							return host.RefuseThread(member, self, 0)
 						}
 						if frame[1] == 0 {
-							return host.Refuse("ru_api.center_html_all", bind.BadArgument, 0)
+							return host.Refuse(member, bind.BadArgument, 0)
 						}
-						result := impl.CenterHTMLAll(self, cabi.String(cabi.Address(frame[1])), int32(frame[2]))
-						return cabi.Word(result)
+						return cabi.Word(impl.CenterHTMLAll(self, cabi.String(cabi.Address(frame[1])), int32(frame[2])))
 					},
 				},
 				{
-					Slot: cabi.Slot{Name: "ru_api.get_player", Offset: 136, Since: cabi.Version{Major: 1, Minor: 1}, Shape: cabi.Shape{Params: 3}},
+					Slot: cabi.Slot{
+						Name: "ru_api.get_player", Offset: 136,
+						Since: cabi.Version{Major: 1, Minor: 1}, Shape: cabi.Shape{Params: 3},
+					},
 					Run: func(frame *cabi.Args) cabi.Word {
+						const member = "ru_api.get_player"
 						self := host.Live(cabi.Address(frame[0]))
 						if self == nil {
-							return host.Refuse("ru_api.get_player", bind.DeadHandle, 0)
+							return host.Refuse(member, bind.DeadHandle, 0)
 						}
 						if !host.OnThread() {
-							return host.RefuseThread("ru_api.get_player", self, 0)
+							return host.RefuseThread(member, self, 0)
 						}
 						if frame[2] == 0 || int(cabi.Load[uint32](cabi.Address(frame[2]))) < 28 {
-							return host.Refuse("ru_api.get_player", bind.BadArgument, 0)
+							return host.Refuse(member, bind.BadArgument, 0)
 						}
 						out, ok := impl.GetPlayer(self, int32(frame[1]))
 						if ok {
-							cabi.Overwrite(cabi.Address(frame[2]), int(cabi.Load[uint32](cabi.Address(frame[2]))), 160, nil, out.Write)
+							cabi.Overwrite(
+								cabi.Address(frame[2]), int(cabi.Load[uint32](cabi.Address(frame[2]))), 160,
+								nil, out.Write,
+							)
 						}
 						return cabi.Bool[cabi.Word](ok)
 					},
 				},
 				{
-					Slot: cabi.Slot{Name: "ru_api.get_player_by_steamid", Offset: 144, Since: cabi.Version{Major: 1, Minor: 1}, Shape: cabi.Shape{Params: 3}},
+					Slot: cabi.Slot{
+						Name: "ru_api.get_player_by_steamid", Offset: 144,
+						Since: cabi.Version{Major: 1, Minor: 1}, Shape: cabi.Shape{Params: 3},
+					},
 					Run: func(frame *cabi.Args) cabi.Word {
+						const member = "ru_api.get_player_by_steamid"
 						self := host.Live(cabi.Address(frame[0]))
 						if self == nil {
-							return host.Refuse("ru_api.get_player_by_steamid", bind.DeadHandle, 0)
+							return host.Refuse(member, bind.DeadHandle, 0)
 						}
 						if !host.OnThread() {
-							return host.RefuseThread("ru_api.get_player_by_steamid", self, 0)
+							return host.RefuseThread(member, self, 0)
 						}
 						if frame[2] == 0 || int(cabi.Load[uint32](cabi.Address(frame[2]))) < 28 {
-							return host.Refuse("ru_api.get_player_by_steamid", bind.BadArgument, 0)
+							return host.Refuse(member, bind.BadArgument, 0)
 						}
 						out, ok := impl.GetPlayerBySteamid(self, uint64(frame[1]))
 						if ok {
-							cabi.Overwrite(cabi.Address(frame[2]), int(cabi.Load[uint32](cabi.Address(frame[2]))), 160, nil, out.Write)
+							cabi.Overwrite(
+								cabi.Address(frame[2]), int(cabi.Load[uint32](cabi.Address(frame[2]))), 160,
+								nil, out.Write,
+							)
 						}
 						return cabi.Bool[cabi.Word](ok)
 					},
 				},
 				{
-					Slot: cabi.Slot{Name: "ru_api.for_each_player", Offset: 152, Since: cabi.Version{Major: 1, Minor: 1}, Shape: cabi.Shape{Params: 3}},
+					Slot: cabi.Slot{
+						Name: "ru_api.for_each_player", Offset: 152,
+						Since: cabi.Version{Major: 1, Minor: 1}, Shape: cabi.Shape{Params: 3},
+					},
 					Run: func(frame *cabi.Args) cabi.Word {
+						const member = "ru_api.for_each_player"
 						self := host.Live(cabi.Address(frame[0]))
 						if self == nil {
-							return host.Refuse("ru_api.for_each_player", bind.DeadHandle, 0)
+							return host.Refuse(member, bind.DeadHandle, 0)
 						}
 						if !host.OnThread() {
-							return host.RefuseThread("ru_api.for_each_player", self, 0)
+							return host.RefuseThread(member, self, 0)
 						}
 						if frame[1] == 0 {
-							return host.Refuse("ru_api.for_each_player", bind.BadArgument, 0)
+							return host.Refuse(member, bind.BadArgument, 0)
 						}
-						result := impl.ForEachPlayer(self, ruapi.PlayerFn{Func: cabi.Func(frame[1]), Context: cabi.Address(frame[2])})
-						return cabi.Word(result)
+						return cabi.Word(impl.ForEachPlayer(
+							self,
+							ruapi.PlayerFn{Func: cabi.Func(frame[1]), Context: cabi.Address(frame[2])},
+						))
 					},
 				},
 				{
-					Slot: cabi.Slot{Name: "ru_api.subscribe_game_event", Offset: 160, Since: cabi.Version{Major: 1, Minor: 1}, Shape: cabi.Shape{Params: 4}},
+					Slot: cabi.Slot{
+						Name: "ru_api.subscribe_game_event", Offset: 160,
+						Since: cabi.Version{Major: 1, Minor: 1}, Shape: cabi.Shape{Params: 4},
+					},
 					Run: func(frame *cabi.Args) cabi.Word {
+						const member = "ru_api.subscribe_game_event"
 						self := host.Live(cabi.Address(frame[0]))
 						if self == nil {
-							return host.Refuse("ru_api.subscribe_game_event", bind.DeadHandle, 0)
+							return host.Refuse(member, bind.DeadHandle, 0)
 						}
 						if !host.OnThread() {
-							return host.RefuseThread("ru_api.subscribe_game_event", self, 0)
+							return host.RefuseThread(member, self, 0)
 						}
 						if frame[1] == 0 || frame[2] == 0 {
-							return host.Refuse("ru_api.subscribe_game_event", bind.BadArgument, 0)
+							return host.Refuse(member, bind.BadArgument, 0)
 						}
-						result := impl.SubscribeGameEvent(self, cabi.String(cabi.Address(frame[1])), ruapi.GameEventFn{Func: cabi.Func(frame[2]), Context: cabi.Address(frame[3])})
-						return cabi.Word(result)
+						return cabi.Word(impl.SubscribeGameEvent(
+							self, cabi.String(cabi.Address(frame[1])),
+							ruapi.GameEventFn{Func: cabi.Func(frame[2]), Context: cabi.Address(frame[3])},
+						))
 					},
 				},
 				{
-					Slot: cabi.Slot{Name: "ru_api.ev_get_int", Offset: 168, Since: cabi.Version{Major: 1, Minor: 1}, Shape: cabi.Shape{Params: 4}},
+					Slot: cabi.Slot{
+						Name: "ru_api.ev_get_int", Offset: 168,
+						Since: cabi.Version{Major: 1, Minor: 1}, Shape: cabi.Shape{Params: 4},
+					},
 					Run: func(frame *cabi.Args) cabi.Word {
+						const member = "ru_api.ev_get_int"
 						self := host.Live(cabi.Address(frame[0]))
 						if self == nil {
-							return host.Refuse("ru_api.ev_get_int", bind.DeadHandle, frame[3])
+							return host.Refuse(member, bind.DeadHandle, frame[3])
 						}
 						if !host.OnThread() {
-							return host.RefuseThread("ru_api.ev_get_int", self, frame[3])
+							return host.RefuseThread(member, self, frame[3])
 						}
 						if frame[1] == 0 || frame[2] == 0 {
-							return host.Refuse("ru_api.ev_get_int", bind.BadArgument, frame[3])
+							return host.Refuse(member, bind.BadArgument, frame[3])
 						}
 						result, found := impl.EvGetInt(self, ruapi.GameEvent(frame[1]), cabi.String(cabi.Address(frame[2])))
 						if !found {
@@ -929,17 +1063,22 @@ func NewAPITable[P any](host *bind.Host[P], impl API[P], implEngine Engine[P], c
 					},
 				},
 				{
-					Slot: cabi.Slot{Name: "ru_api.ev_get_float", Offset: 176, Since: cabi.Version{Major: 1, Minor: 1}, Shape: cabi.Shape{Params: 4, Floats: 0b1000, FloatResult: true}},
+					Slot: cabi.Slot{
+						Name: "ru_api.ev_get_float", Offset: 176,
+						Since: cabi.Version{Major: 1, Minor: 1},
+						Shape: cabi.Shape{Params: 4, Floats: 0b1000, FloatResult: true},
+					},
 					Run: func(frame *cabi.Args) cabi.Word {
+						const member = "ru_api.ev_get_float"
 						self := host.Live(cabi.Address(frame[0]))
 						if self == nil {
-							return host.Refuse("ru_api.ev_get_float", bind.DeadHandle, frame[3])
+							return host.Refuse(member, bind.DeadHandle, frame[3])
 						}
 						if !host.OnThread() {
-							return host.RefuseThread("ru_api.ev_get_float", self, frame[3])
+							return host.RefuseThread(member, self, frame[3])
 						}
 						if frame[1] == 0 || frame[2] == 0 {
-							return host.Refuse("ru_api.ev_get_float", bind.BadArgument, frame[3])
+							return host.Refuse(member, bind.BadArgument, frame[3])
 						}
 						result, found := impl.EvGetFloat(self, ruapi.GameEvent(frame[1]), cabi.String(cabi.Address(frame[2])))
 						if !found {
@@ -949,17 +1088,21 @@ func NewAPITable[P any](host *bind.Host[P], impl API[P], implEngine Engine[P], c
 					},
 				},
 				{
-					Slot: cabi.Slot{Name: "ru_api.ev_get_uint64", Offset: 184, Since: cabi.Version{Major: 1, Minor: 1}, Shape: cabi.Shape{Params: 4}},
+					Slot: cabi.Slot{
+						Name: "ru_api.ev_get_uint64", Offset: 184,
+						Since: cabi.Version{Major: 1, Minor: 1}, Shape: cabi.Shape{Params: 4},
+					},
 					Run: func(frame *cabi.Args) cabi.Word {
+						const member = "ru_api.ev_get_uint64"
 						self := host.Live(cabi.Address(frame[0]))
 						if self == nil {
-							return host.Refuse("ru_api.ev_get_uint64", bind.DeadHandle, frame[3])
+							return host.Refuse(member, bind.DeadHandle, frame[3])
 						}
 						if !host.OnThread() {
-							return host.RefuseThread("ru_api.ev_get_uint64", self, frame[3])
+							return host.RefuseThread(member, self, frame[3])
 						}
 						if frame[1] == 0 || frame[2] == 0 {
-							return host.Refuse("ru_api.ev_get_uint64", bind.BadArgument, frame[3])
+							return host.Refuse(member, bind.BadArgument, frame[3])
 						}
 						result, found := impl.EvGetUint64(self, ruapi.GameEvent(frame[1]), cabi.String(cabi.Address(frame[2])))
 						if !found {
@@ -969,18 +1112,22 @@ func NewAPITable[P any](host *bind.Host[P], impl API[P], implEngine Engine[P], c
 					},
 				},
 				{
-					Slot:    cabi.Slot{Name: "ru_api.ev_get_string", Offset: 192, Since: cabi.Version{Major: 1, Minor: 1}, Shape: cabi.Shape{Params: 4}},
+					Slot: cabi.Slot{
+						Name: "ru_api.ev_get_string", Offset: 192,
+						Since: cabi.Version{Major: 1, Minor: 1}, Shape: cabi.Shape{Params: 4},
+					},
 					Refused: cabi.Word(link.Intern("")),
 					Run: func(frame *cabi.Args) cabi.Word {
+						const member = "ru_api.ev_get_string"
 						self := host.Live(cabi.Address(frame[0]))
 						if self == nil {
-							return host.Refuse("ru_api.ev_get_string", bind.DeadHandle, cabi.Word(link.OrEmpty(cabi.Address(frame[3]))))
+							return host.Refuse(member, bind.DeadHandle, cabi.Word(link.OrEmpty(cabi.Address(frame[3]))))
 						}
 						if !host.OnThread() {
-							return host.RefuseThread("ru_api.ev_get_string", self, cabi.Word(link.OrEmpty(cabi.Address(frame[3]))))
+							return host.RefuseThread(member, self, cabi.Word(link.OrEmpty(cabi.Address(frame[3]))))
 						}
 						if frame[1] == 0 || frame[2] == 0 {
-							return host.Refuse("ru_api.ev_get_string", bind.BadArgument, cabi.Word(link.OrEmpty(cabi.Address(frame[3]))))
+							return host.Refuse(member, bind.BadArgument, cabi.Word(link.OrEmpty(cabi.Address(frame[3]))))
 						}
 						result, found := impl.EvGetString(self, ruapi.GameEvent(frame[1]), cabi.String(cabi.Address(frame[2])))
 						if !found {
@@ -990,321 +1137,409 @@ func NewAPITable[P any](host *bind.Host[P], impl API[P], implEngine Engine[P], c
 					},
 				},
 				{
-					Slot:    cabi.Slot{Name: "ru_api.ev_get_player_slot", Offset: 200, Since: cabi.Version{Major: 1, Minor: 1}, Shape: cabi.Shape{Params: 3}},
+					Slot: cabi.Slot{
+						Name: "ru_api.ev_get_player_slot", Offset: 200,
+						Since: cabi.Version{Major: 1, Minor: 1}, Shape: cabi.Shape{Params: 3},
+					},
 					Refused: cabi.Signed(-1),
 					Run: func(frame *cabi.Args) cabi.Word {
+						const member = "ru_api.ev_get_player_slot"
 						self := host.Live(cabi.Address(frame[0]))
 						if self == nil {
-							return host.Refuse("ru_api.ev_get_player_slot", bind.DeadHandle, cabi.Signed(-1))
+							return host.Refuse(member, bind.DeadHandle, cabi.Signed(-1))
 						}
 						if !host.OnThread() {
-							return host.RefuseThread("ru_api.ev_get_player_slot", self, cabi.Signed(-1))
+							return host.RefuseThread(member, self, cabi.Signed(-1))
 						}
 						if frame[1] == 0 || frame[2] == 0 {
-							return host.Refuse("ru_api.ev_get_player_slot", bind.BadArgument, cabi.Signed(-1))
+							return host.Refuse(member, bind.BadArgument, cabi.Signed(-1))
 						}
-						result := impl.EvGetPlayerSlot(self, ruapi.GameEvent(frame[1]), cabi.String(cabi.Address(frame[2])))
-						return cabi.Word(result)
+						return cabi.Word(impl.EvGetPlayerSlot(
+							self, ruapi.GameEvent(frame[1]), cabi.String(cabi.Address(frame[2])),
+						))
 					},
 				},
 				{
-					Slot: cabi.Slot{Name: "ru_api.ev_get_player_controller", Offset: 208, Since: cabi.Version{Major: 1, Minor: 1}, Shape: cabi.Shape{Params: 3}},
+					Slot: cabi.Slot{
+						Name: "ru_api.ev_get_player_controller", Offset: 208,
+						Since: cabi.Version{Major: 1, Minor: 1}, Shape: cabi.Shape{Params: 3},
+					},
 					Run: func(frame *cabi.Args) cabi.Word {
+						const member = "ru_api.ev_get_player_controller"
 						self := host.Live(cabi.Address(frame[0]))
 						if self == nil {
-							return host.Refuse("ru_api.ev_get_player_controller", bind.DeadHandle, 0)
+							return host.Refuse(member, bind.DeadHandle, 0)
 						}
 						if !host.OnThread() {
-							return host.RefuseThread("ru_api.ev_get_player_controller", self, 0)
+							return host.RefuseThread(member, self, 0)
 						}
 						if frame[1] == 0 || frame[2] == 0 {
-							return host.Refuse("ru_api.ev_get_player_controller", bind.BadArgument, 0)
+							return host.Refuse(member, bind.BadArgument, 0)
 						}
-						result := implEngine.EvGetPlayerController(self, ruapi.GameEvent(frame[1]), cabi.String(cabi.Address(frame[2])))
-						return cabi.Word(result)
+						return cabi.Word(implEngine.EvGetPlayerController(
+							self, ruapi.GameEvent(frame[1]), cabi.String(cabi.Address(frame[2])),
+						))
 					},
 				},
 				{
-					Slot: cabi.Slot{Name: "ru_api.ev_get_player_pawn", Offset: 216, Since: cabi.Version{Major: 1, Minor: 1}, Shape: cabi.Shape{Params: 3}},
+					Slot: cabi.Slot{
+						Name: "ru_api.ev_get_player_pawn", Offset: 216,
+						Since: cabi.Version{Major: 1, Minor: 1}, Shape: cabi.Shape{Params: 3},
+					},
 					Run: func(frame *cabi.Args) cabi.Word {
+						const member = "ru_api.ev_get_player_pawn"
 						self := host.Live(cabi.Address(frame[0]))
 						if self == nil {
-							return host.Refuse("ru_api.ev_get_player_pawn", bind.DeadHandle, 0)
+							return host.Refuse(member, bind.DeadHandle, 0)
 						}
 						if !host.OnThread() {
-							return host.RefuseThread("ru_api.ev_get_player_pawn", self, 0)
+							return host.RefuseThread(member, self, 0)
 						}
 						if frame[1] == 0 || frame[2] == 0 {
-							return host.Refuse("ru_api.ev_get_player_pawn", bind.BadArgument, 0)
+							return host.Refuse(member, bind.BadArgument, 0)
 						}
-						result := implEngine.EvGetPlayerPawn(self, ruapi.GameEvent(frame[1]), cabi.String(cabi.Address(frame[2])))
-						return cabi.Word(result)
+						return cabi.Word(implEngine.EvGetPlayerPawn(
+							self, ruapi.GameEvent(frame[1]), cabi.String(cabi.Address(frame[2])),
+						))
 					},
 				},
 				{
-					Slot: cabi.Slot{Name: "ru_api.subscribe_log_line", Offset: 224, Since: cabi.Version{Major: 1, Minor: 1}, Shape: cabi.Shape{Params: 3}},
+					Slot: cabi.Slot{
+						Name: "ru_api.subscribe_log_line", Offset: 224,
+						Since: cabi.Version{Major: 1, Minor: 1}, Shape: cabi.Shape{Params: 3},
+					},
 					Run: func(frame *cabi.Args) cabi.Word {
+						const member = "ru_api.subscribe_log_line"
 						self := host.Live(cabi.Address(frame[0]))
 						if self == nil {
-							return host.Refuse("ru_api.subscribe_log_line", bind.DeadHandle, 0)
+							return host.Refuse(member, bind.DeadHandle, 0)
 						}
 						if !host.OnThread() {
-							return host.RefuseThread("ru_api.subscribe_log_line", self, 0)
+							return host.RefuseThread(member, self, 0)
 						}
 						if frame[1] == 0 {
-							return host.Refuse("ru_api.subscribe_log_line", bind.BadArgument, 0)
+							return host.Refuse(member, bind.BadArgument, 0)
 						}
-						result := impl.SubscribeLogLine(self, ruapi.LogLineFn{Func: cabi.Func(frame[1]), Context: cabi.Address(frame[2])})
-						return cabi.Word(result)
+						return cabi.Word(impl.SubscribeLogLine(
+							self,
+							ruapi.LogLineFn{Func: cabi.Func(frame[1]), Context: cabi.Address(frame[2])},
+						))
 					},
 				},
 				{
-					Slot:    cabi.Slot{Name: "ru_api.schema_offset", Offset: 232, Since: cabi.Version{Major: 1, Minor: 1}, Shape: cabi.Shape{Params: 3}},
+					Slot: cabi.Slot{
+						Name: "ru_api.schema_offset", Offset: 232,
+						Since: cabi.Version{Major: 1, Minor: 1}, Shape: cabi.Shape{Params: 3},
+					},
 					Refused: cabi.Signed(-1),
 					Run: func(frame *cabi.Args) cabi.Word {
+						const member = "ru_api.schema_offset"
 						self := host.Live(cabi.Address(frame[0]))
 						if self == nil {
-							return host.Refuse("ru_api.schema_offset", bind.DeadHandle, cabi.Signed(-1))
+							return host.Refuse(member, bind.DeadHandle, cabi.Signed(-1))
 						}
 						if !host.OnThread() {
-							return host.RefuseThread("ru_api.schema_offset", self, cabi.Signed(-1))
+							return host.RefuseThread(member, self, cabi.Signed(-1))
 						}
 						if frame[1] == 0 || frame[2] == 0 {
-							return host.Refuse("ru_api.schema_offset", bind.BadArgument, cabi.Signed(-1))
+							return host.Refuse(member, bind.BadArgument, cabi.Signed(-1))
 						}
-						result := implEngine.SchemaOffset(self, cabi.String(cabi.Address(frame[1])), cabi.String(cabi.Address(frame[2])))
-						return cabi.Word(result)
+						return cabi.Word(implEngine.SchemaOffset(
+							self, cabi.String(cabi.Address(frame[1])), cabi.String(cabi.Address(frame[2])),
+						))
 					},
 				},
 				{
-					Slot: cabi.Slot{Name: "ru_api.entity_system_status", Offset: 240, Since: cabi.Version{Major: 1, Minor: 1}, Shape: cabi.Shape{Params: 1}},
+					Slot: cabi.Slot{
+						Name: "ru_api.entity_system_status", Offset: 240,
+						Since: cabi.Version{Major: 1, Minor: 1}, Shape: cabi.Shape{Params: 1},
+					},
 					Run: func(frame *cabi.Args) cabi.Word {
+						const member = "ru_api.entity_system_status"
 						self := host.Live(cabi.Address(frame[0]))
 						if self == nil {
-							return host.Refuse("ru_api.entity_system_status", bind.DeadHandle, 0)
+							return host.Refuse(member, bind.DeadHandle, 0)
 						}
 						if !host.OnThread() {
-							return host.RefuseThread("ru_api.entity_system_status", self, 0)
+							return host.RefuseThread(member, self, 0)
 						}
-						result := implEngine.EntitySystemStatus(self)
-						return cabi.Word(result)
+						return cabi.Word(implEngine.EntitySystemStatus(self))
 					},
 				},
 				{
-					Slot: cabi.Slot{Name: "ru_api.entity_by_index", Offset: 248, Since: cabi.Version{Major: 1, Minor: 1}, Shape: cabi.Shape{Params: 2}},
+					Slot: cabi.Slot{
+						Name: "ru_api.entity_by_index", Offset: 248,
+						Since: cabi.Version{Major: 1, Minor: 1}, Shape: cabi.Shape{Params: 2},
+					},
 					Run: func(frame *cabi.Args) cabi.Word {
+						const member = "ru_api.entity_by_index"
 						self := host.Live(cabi.Address(frame[0]))
 						if self == nil {
-							return host.Refuse("ru_api.entity_by_index", bind.DeadHandle, 0)
+							return host.Refuse(member, bind.DeadHandle, 0)
 						}
 						if !host.OnThread() {
-							return host.RefuseThread("ru_api.entity_by_index", self, 0)
+							return host.RefuseThread(member, self, 0)
 						}
-						result := implEngine.EntityByIndex(self, int32(frame[1]))
-						return cabi.Word(result)
+						return cabi.Word(implEngine.EntityByIndex(self, int32(frame[1])))
 					},
 				},
 				{
-					Slot: cabi.Slot{Name: "ru_api.entity_from_handle", Offset: 256, Since: cabi.Version{Major: 1, Minor: 1}, Shape: cabi.Shape{Params: 2}},
+					Slot: cabi.Slot{
+						Name: "ru_api.entity_from_handle", Offset: 256,
+						Since: cabi.Version{Major: 1, Minor: 1}, Shape: cabi.Shape{Params: 2},
+					},
 					Run: func(frame *cabi.Args) cabi.Word {
+						const member = "ru_api.entity_from_handle"
 						self := host.Live(cabi.Address(frame[0]))
 						if self == nil {
-							return host.Refuse("ru_api.entity_from_handle", bind.DeadHandle, 0)
+							return host.Refuse(member, bind.DeadHandle, 0)
 						}
 						if !host.OnThread() {
-							return host.RefuseThread("ru_api.entity_from_handle", self, 0)
+							return host.RefuseThread(member, self, 0)
 						}
-						result := implEngine.EntityFromHandle(self, uint32(frame[1]))
-						return cabi.Word(result)
+						return cabi.Word(implEngine.EntityFromHandle(self, uint32(frame[1])))
 					},
 				},
 				{
-					Slot:    cabi.Slot{Name: "ru_api.entity_handle_of", Offset: 264, Since: cabi.Version{Major: 1, Minor: 1}, Shape: cabi.Shape{Params: 2}},
+					Slot: cabi.Slot{
+						Name: "ru_api.entity_handle_of", Offset: 264,
+						Since: cabi.Version{Major: 1, Minor: 1}, Shape: cabi.Shape{Params: 2},
+					},
 					Refused: 4294967295,
 					Run: func(frame *cabi.Args) cabi.Word {
+						const member = "ru_api.entity_handle_of"
 						self := host.Live(cabi.Address(frame[0]))
 						if self == nil {
-							return host.Refuse("ru_api.entity_handle_of", bind.DeadHandle, 4294967295)
+							return host.Refuse(member, bind.DeadHandle, 4294967295)
 						}
 						if !host.OnThread() {
-							return host.RefuseThread("ru_api.entity_handle_of", self, 4294967295)
+							return host.RefuseThread(member, self, 4294967295)
 						}
 						if frame[1] == 0 {
-							return host.Refuse("ru_api.entity_handle_of", bind.BadArgument, 4294967295)
+							return host.Refuse(member, bind.BadArgument, 4294967295)
 						}
-						result := implEngine.EntityHandleOf(self, cabi.Address(frame[1]))
-						return cabi.Word(result)
+						return cabi.Word(implEngine.EntityHandleOf(self, cabi.Address(frame[1])))
 					},
 				},
 				{
-					Slot: cabi.Slot{Name: "ru_api.entity_classname", Offset: 272, Since: cabi.Version{Major: 1, Minor: 1}, Shape: cabi.Shape{Params: 2}},
+					Slot: cabi.Slot{
+						Name: "ru_api.entity_classname", Offset: 272,
+						Since: cabi.Version{Major: 1, Minor: 1}, Shape: cabi.Shape{Params: 2},
+					},
 					Run: func(frame *cabi.Args) cabi.Word {
+						const member = "ru_api.entity_classname"
 						self := host.Live(cabi.Address(frame[0]))
 						if self == nil {
-							return host.Refuse("ru_api.entity_classname", bind.DeadHandle, 0)
+							return host.Refuse(member, bind.DeadHandle, 0)
 						}
 						if !host.OnThread() {
-							return host.RefuseThread("ru_api.entity_classname", self, 0)
+							return host.RefuseThread(member, self, 0)
 						}
 						if frame[1] == 0 {
-							return host.Refuse("ru_api.entity_classname", bind.BadArgument, 0)
+							return host.Refuse(member, bind.BadArgument, 0)
 						}
-						result := implEngine.EntityClassname(self, cabi.Address(frame[1]))
-						return cabi.Word(result.Keep(link.FrameString))
+						return cabi.Word(implEngine.EntityClassname(self, cabi.Address(frame[1])).Keep(link.FrameString))
 					},
 				},
 				{
-					Slot: cabi.Slot{Name: "ru_api.entity_mark_changed", Offset: 280, Since: cabi.Version{Major: 1, Minor: 1}, Shape: cabi.Shape{Params: 2}},
+					Slot: cabi.Slot{
+						Name: "ru_api.entity_mark_changed", Offset: 280,
+						Since: cabi.Version{Major: 1, Minor: 1}, Shape: cabi.Shape{Params: 2},
+					},
 					Run: func(frame *cabi.Args) cabi.Word {
+						const member = "ru_api.entity_mark_changed"
 						self := host.Live(cabi.Address(frame[0]))
 						if self == nil {
-							return host.Refuse("ru_api.entity_mark_changed", bind.DeadHandle, 0)
+							return host.Refuse(member, bind.DeadHandle, 0)
 						}
 						if !host.OnThread() {
-							return host.RefuseThread("ru_api.entity_mark_changed", self, 0)
+							return host.RefuseThread(member, self, 0)
 						}
 						if frame[1] == 0 {
-							return host.Refuse("ru_api.entity_mark_changed", bind.BadArgument, 0)
+							return host.Refuse(member, bind.BadArgument, 0)
 						}
-						ok := implEngine.EntityMarkChanged(self, cabi.Address(frame[1]))
-						return cabi.Bool[cabi.Word](ok)
+						return cabi.Bool[cabi.Word](implEngine.EntityMarkChanged(self, cabi.Address(frame[1])))
 					},
 				},
 				{
-					Slot: cabi.Slot{Name: "ru_api.econ_attr_set_by_name", Offset: 288, Since: cabi.Version{Major: 1, Minor: 1}, Shape: cabi.Shape{Params: 4, Floats: 0b1000}},
+					Slot: cabi.Slot{
+						Name: "ru_api.econ_attr_set_by_name", Offset: 288,
+						Since: cabi.Version{Major: 1, Minor: 1},
+						Shape: cabi.Shape{Params: 4, Floats: 0b1000},
+					},
 					Run: func(frame *cabi.Args) cabi.Word {
+						const member = "ru_api.econ_attr_set_by_name"
 						self := host.Live(cabi.Address(frame[0]))
 						if self == nil {
-							return host.Refuse("ru_api.econ_attr_set_by_name", bind.DeadHandle, 0)
+							return host.Refuse(member, bind.DeadHandle, 0)
 						}
 						if !host.OnThread() {
-							return host.RefuseThread("ru_api.econ_attr_set_by_name", self, 0)
+							return host.RefuseThread(member, self, 0)
 						}
 						if frame[1] == 0 || frame[2] == 0 {
-							return host.Refuse("ru_api.econ_attr_set_by_name", bind.BadArgument, 0)
+							return host.Refuse(member, bind.BadArgument, 0)
 						}
-						ok := implEngine.EconAttrSetByName(self, cabi.Address(frame[1]), cabi.String(cabi.Address(frame[2])), frame[3].Float64())
-						return cabi.Bool[cabi.Word](ok)
+						return cabi.Bool[cabi.Word](implEngine.EconAttrSetByName(
+							self, cabi.Address(frame[1]), cabi.String(cabi.Address(frame[2])),
+							frame[3].Float64(),
+						))
 					},
 				},
 				{
-					Slot: cabi.Slot{Name: "ru_api.entity_change_subclass", Offset: 296, Since: cabi.Version{Major: 1, Minor: 1}, Shape: cabi.Shape{Params: 3}},
+					Slot: cabi.Slot{
+						Name: "ru_api.entity_change_subclass", Offset: 296,
+						Since: cabi.Version{Major: 1, Minor: 1}, Shape: cabi.Shape{Params: 3},
+					},
 					Run: func(frame *cabi.Args) cabi.Word {
+						const member = "ru_api.entity_change_subclass"
 						self := host.Live(cabi.Address(frame[0]))
 						if self == nil {
-							return host.Refuse("ru_api.entity_change_subclass", bind.DeadHandle, 0)
+							return host.Refuse(member, bind.DeadHandle, 0)
 						}
 						if !host.OnThread() {
-							return host.RefuseThread("ru_api.entity_change_subclass", self, 0)
+							return host.RefuseThread(member, self, 0)
 						}
 						if frame[1] == 0 || frame[2] == 0 {
-							return host.Refuse("ru_api.entity_change_subclass", bind.BadArgument, 0)
+							return host.Refuse(member, bind.BadArgument, 0)
 						}
-						ok := implEngine.EntityChangeSubclass(self, cabi.Address(frame[1]), cabi.String(cabi.Address(frame[2])))
-						return cabi.Bool[cabi.Word](ok)
+						return cabi.Bool[cabi.Word](implEngine.EntityChangeSubclass(
+							self, cabi.Address(frame[1]), cabi.String(cabi.Address(frame[2])),
+						))
 					},
 				},
 				{
-					Slot: cabi.Slot{Name: "ru_api.entity_set_model", Offset: 304, Since: cabi.Version{Major: 1, Minor: 1}, Shape: cabi.Shape{Params: 3}},
+					Slot: cabi.Slot{
+						Name: "ru_api.entity_set_model", Offset: 304,
+						Since: cabi.Version{Major: 1, Minor: 1}, Shape: cabi.Shape{Params: 3},
+					},
 					Run: func(frame *cabi.Args) cabi.Word {
+						const member = "ru_api.entity_set_model"
 						self := host.Live(cabi.Address(frame[0]))
 						if self == nil {
-							return host.Refuse("ru_api.entity_set_model", bind.DeadHandle, 0)
+							return host.Refuse(member, bind.DeadHandle, 0)
 						}
 						if !host.OnThread() {
-							return host.RefuseThread("ru_api.entity_set_model", self, 0)
+							return host.RefuseThread(member, self, 0)
 						}
 						if frame[1] == 0 || frame[2] == 0 {
-							return host.Refuse("ru_api.entity_set_model", bind.BadArgument, 0)
+							return host.Refuse(member, bind.BadArgument, 0)
 						}
-						ok := implEngine.EntitySetModel(self, cabi.Address(frame[1]), cabi.String(cabi.Address(frame[2])))
-						return cabi.Bool[cabi.Word](ok)
+						return cabi.Bool[cabi.Word](implEngine.EntitySetModel(
+							self, cabi.Address(frame[1]), cabi.String(cabi.Address(frame[2])),
+						))
 					},
 				},
 				{
-					Slot:    cabi.Slot{Name: "ru_api.entity_set_bodygroup_by_name", Offset: 312, Since: cabi.Version{Major: 1, Minor: 1}, Shape: cabi.Shape{Params: 4}},
+					Slot: cabi.Slot{
+						Name: "ru_api.entity_set_bodygroup_by_name", Offset: 312,
+						Since: cabi.Version{Major: 1, Minor: 1}, Shape: cabi.Shape{Params: 4},
+					},
 					Refused: cabi.Word(ruapi.BodygroupUnavailable),
 					Run: func(frame *cabi.Args) cabi.Word {
+						const member = "ru_api.entity_set_bodygroup_by_name"
 						self := host.Live(cabi.Address(frame[0]))
 						if self == nil {
-							return host.Refuse("ru_api.entity_set_bodygroup_by_name", bind.DeadHandle, cabi.Word(ruapi.BodygroupUnavailable))
+							return host.Refuse(member, bind.DeadHandle, cabi.Word(ruapi.BodygroupUnavailable))
 						}
 						if !host.OnThread() {
-							return host.RefuseThread("ru_api.entity_set_bodygroup_by_name", self, cabi.Word(ruapi.BodygroupUnavailable))
+							return host.RefuseThread(member, self, cabi.Word(ruapi.BodygroupUnavailable))
 						}
 						if frame[1] == 0 || frame[2] == 0 {
-							return host.Refuse("ru_api.entity_set_bodygroup_by_name", bind.BadArgument, cabi.Word(ruapi.BodygroupUnavailable))
+							return host.Refuse(member, bind.BadArgument, cabi.Word(ruapi.BodygroupUnavailable))
 						}
-						result := implEngine.EntitySetBodygroupByName(self, cabi.Address(frame[1]), cabi.String(cabi.Address(frame[2])), int32(frame[3]))
-						return cabi.Word(result)
+						return cabi.Word(implEngine.EntitySetBodygroupByName(
+							self, cabi.Address(frame[1]), cabi.String(cabi.Address(frame[2])),
+							int32(frame[3]),
+						))
 					},
 				},
 				{
-					Slot: cabi.Slot{Name: "ru_api.set_round_termination_suppressed", Offset: 320, Since: cabi.Version{Major: 1, Minor: 1}, Shape: cabi.Shape{Params: 2}},
+					Slot: cabi.Slot{
+						Name: "ru_api.set_round_termination_suppressed", Offset: 320,
+						Since: cabi.Version{Major: 1, Minor: 1}, Shape: cabi.Shape{Params: 2},
+					},
 					Run: func(frame *cabi.Args) cabi.Word {
+						const member = "ru_api.set_round_termination_suppressed"
 						self := host.Live(cabi.Address(frame[0]))
 						if self == nil {
-							return host.Refuse("ru_api.set_round_termination_suppressed", bind.DeadHandle, 0)
+							return host.Refuse(member, bind.DeadHandle, 0)
 						}
 						if !host.OnThread() {
-							return host.RefuseThread("ru_api.set_round_termination_suppressed", self, 0)
+							return host.RefuseThread(member, self, 0)
 						}
-						ok := implEngine.SetRoundTerminationSuppressed(self, int32(frame[1]) != 0)
-						return cabi.Bool[cabi.Word](ok)
+						return cabi.Bool[cabi.Word](implEngine.SetRoundTerminationSuppressed(self, int32(frame[1]) != 0))
 					},
 				},
 				{
-					Slot: cabi.Slot{Name: "ru_api.set_chat_name_prefix", Offset: 328, Since: cabi.Version{Major: 1, Minor: 1}, Shape: cabi.Shape{Params: 3}},
+					Slot: cabi.Slot{
+						Name: "ru_api.set_chat_name_prefix", Offset: 328,
+						Since: cabi.Version{Major: 1, Minor: 1}, Shape: cabi.Shape{Params: 3},
+					},
 					Run: func(frame *cabi.Args) cabi.Word {
+						const member = "ru_api.set_chat_name_prefix"
 						self := host.Live(cabi.Address(frame[0]))
 						if self == nil {
-							return host.Refuse("ru_api.set_chat_name_prefix", bind.DeadHandle, 0)
+							return host.Refuse(member, bind.DeadHandle, 0)
 						}
 						if !host.OnThread() {
-							return host.RefuseThread("ru_api.set_chat_name_prefix", self, 0)
+							return host.RefuseThread(member, self, 0)
 						}
-						ok := impl.SetChatNamePrefix(self, uint64(frame[1]), cabi.String(cabi.Address(frame[2])))
-						return cabi.Bool[cabi.Word](ok)
+						return cabi.Bool[cabi.Word](impl.SetChatNamePrefix(
+							self, uint64(frame[1]), cabi.String(cabi.Address(frame[2])),
+						))
 					},
 				},
 				{
-					Slot: cabi.Slot{Name: "ru_api.is_admin", Offset: 336, Since: cabi.Version{Major: 1, Minor: 1}, Shape: cabi.Shape{Params: 2}},
+					Slot: cabi.Slot{
+						Name: "ru_api.is_admin", Offset: 336, Since: cabi.Version{Major: 1, Minor: 1},
+						Shape: cabi.Shape{Params: 2},
+					},
 					Run: func(frame *cabi.Args) cabi.Word {
+						const member = "ru_api.is_admin"
 						self := host.LiveOrRemains(cabi.Address(frame[0]))
 						if self == nil {
-							return host.Refuse("ru_api.is_admin", bind.DeadHandle, 0)
+							return host.Refuse(member, bind.DeadHandle, 0)
 						}
-						result := impl.IsAdmin(self, uint64(frame[1]))
-						return cabi.Word(cabi.Bool[int32](result))
+						return cabi.Bool[cabi.Word](impl.IsAdmin(self, uint64(frame[1])))
 					},
 				},
 				{
-					Slot: cabi.Slot{Name: "ru_api.set_admin_provider", Offset: 344, Since: cabi.Version{Major: 1, Minor: 1}, Shape: cabi.Shape{Params: 3}},
+					Slot: cabi.Slot{
+						Name: "ru_api.set_admin_provider", Offset: 344,
+						Since: cabi.Version{Major: 1, Minor: 1}, Shape: cabi.Shape{Params: 3},
+					},
 					Run: func(frame *cabi.Args) cabi.Word {
+						const member = "ru_api.set_admin_provider"
 						self := host.Live(cabi.Address(frame[0]))
 						if self == nil {
-							return host.Refuse("ru_api.set_admin_provider", bind.DeadHandle, 0)
+							return host.Refuse(member, bind.DeadHandle, 0)
 						}
 						if !host.OnThread() {
-							return host.RefuseThread("ru_api.set_admin_provider", self, 0)
+							return host.RefuseThread(member, self, 0)
 						}
-						ok := impl.SetAdminProvider(self, ruapi.AdminProviderFn{Func: cabi.Func(frame[1]), Context: cabi.Address(frame[2])})
-						return cabi.Bool[cabi.Word](ok)
+						return cabi.Bool[cabi.Word](impl.SetAdminProvider(
+							self,
+							ruapi.AdminProviderFn{Func: cabi.Func(frame[1]), Context: cabi.Address(frame[2])},
+						))
 					},
 				},
 				{
-					Slot:    cabi.Slot{Name: "ru_api.config_get", Offset: 352, Since: cabi.Version{Major: 1, Minor: 1}, Shape: cabi.Shape{Params: 4}},
+					Slot: cabi.Slot{
+						Name: "ru_api.config_get", Offset: 352,
+						Since: cabi.Version{Major: 1, Minor: 1}, Shape: cabi.Shape{Params: 4},
+					},
 					Refused: cabi.Signed(-1),
 					Run: func(frame *cabi.Args) cabi.Word {
+						const member = "ru_api.config_get"
 						self := host.Live(cabi.Address(frame[0]))
 						if self == nil {
-							return host.Refuse("ru_api.config_get", bind.DeadHandle, cabi.Signed(-1))
+							return host.Refuse(member, bind.DeadHandle, cabi.Signed(-1))
 						}
 						if !host.OnThread() {
-							return host.RefuseThread("ru_api.config_get", self, cabi.Signed(-1))
+							return host.RefuseThread(member, self, cabi.Signed(-1))
 						}
 						if frame[1] == 0 {
-							return host.Refuse("ru_api.config_get", bind.BadArgument, cabi.Signed(-1))
+							return host.Refuse(member, bind.BadArgument, cabi.Signed(-1))
 						}
 						buf, found := impl.ConfigGet(self, cabi.String(cabi.Address(frame[1])))
 						if !found {
@@ -1314,92 +1549,117 @@ func NewAPITable[P any](host *bind.Host[P], impl API[P], implEngine Engine[P], c
 					},
 				},
 				{
-					Slot: cabi.Slot{Name: "ru_api.debug_enabled", Offset: 360, Since: cabi.Version{Major: 1, Minor: 1}, Shape: cabi.Shape{Params: 1}},
+					Slot: cabi.Slot{
+						Name: "ru_api.debug_enabled", Offset: 360,
+						Since: cabi.Version{Major: 1, Minor: 1}, Shape: cabi.Shape{Params: 1},
+					},
 					Run: func(frame *cabi.Args) cabi.Word {
+						const member = "ru_api.debug_enabled"
 						self := host.LiveOrRemains(cabi.Address(frame[0]))
 						if self == nil {
-							return host.Refuse("ru_api.debug_enabled", bind.DeadHandle, 0)
+							return host.Refuse(member, bind.DeadHandle, 0)
 						}
-						result := impl.DebugEnabled(self)
-						return cabi.Word(cabi.Bool[int32](result))
+						return cabi.Bool[cabi.Word](impl.DebugEnabled(self))
 					},
 				},
 				{
-					Slot:    cabi.Slot{Name: "ru_api.config_dir", Offset: 368, Since: cabi.Version{Major: 1, Minor: 1}, Shape: cabi.Shape{Params: 1}},
+					Slot: cabi.Slot{
+						Name: "ru_api.config_dir", Offset: 368,
+						Since: cabi.Version{Major: 1, Minor: 1}, Shape: cabi.Shape{Params: 1},
+					},
 					Refused: cabi.Word(link.Intern("")),
 					Run: func(frame *cabi.Args) cabi.Word {
+						const member = "ru_api.config_dir"
 						self := host.LiveOrRemains(cabi.Address(frame[0]))
 						if self == nil {
-							return host.Refuse("ru_api.config_dir", bind.DeadHandle, cabi.Word(link.Intern("")))
+							return host.Refuse(member, bind.DeadHandle, cabi.Word(link.Intern("")))
 						}
-						result := impl.ConfigDir(self)
-						return cabi.Word(link.Intern(result))
+						return cabi.Word(link.Intern(impl.ConfigDir(self)))
 					},
 				},
 				{
-					Slot: cabi.Slot{Name: "ru_api.provide_interface", Offset: 376, Since: cabi.Version{Major: 1, Minor: 1}, Shape: cabi.Shape{Params: 4}},
+					Slot: cabi.Slot{
+						Name: "ru_api.provide_interface", Offset: 376,
+						Since: cabi.Version{Major: 1, Minor: 1}, Shape: cabi.Shape{Params: 4},
+					},
 					Run: func(frame *cabi.Args) cabi.Word {
+						const member = "ru_api.provide_interface"
 						self := host.Live(cabi.Address(frame[0]))
 						if self == nil {
-							return host.Refuse("ru_api.provide_interface", bind.DeadHandle, 0)
+							return host.Refuse(member, bind.DeadHandle, 0)
 						}
 						if !host.OnThread() {
-							return host.RefuseThread("ru_api.provide_interface", self, 0)
+							return host.RefuseThread(member, self, 0)
 						}
 						if frame[1] == 0 || frame[3] == 0 {
-							return host.Refuse("ru_api.provide_interface", bind.BadArgument, 0)
+							return host.Refuse(member, bind.BadArgument, 0)
 						}
-						ok := impl.ProvideInterface(self, cabi.String(cabi.Address(frame[1])), uint32(frame[2]), cabi.Address(frame[3]))
-						return cabi.Bool[cabi.Word](ok)
+						return cabi.Bool[cabi.Word](impl.ProvideInterface(
+							self, cabi.String(cabi.Address(frame[1])), uint32(frame[2]),
+							cabi.Address(frame[3]),
+						))
 					},
 				},
 				{
-					Slot: cabi.Slot{Name: "ru_api.get_interface", Offset: 384, Since: cabi.Version{Major: 1, Minor: 1}, Shape: cabi.Shape{Params: 3}},
+					Slot: cabi.Slot{
+						Name: "ru_api.get_interface", Offset: 384,
+						Since: cabi.Version{Major: 1, Minor: 1}, Shape: cabi.Shape{Params: 3},
+					},
 					Run: func(frame *cabi.Args) cabi.Word {
+						const member = "ru_api.get_interface"
 						self := host.Live(cabi.Address(frame[0]))
 						if self == nil {
-							return host.Refuse("ru_api.get_interface", bind.DeadHandle, 0)
+							return host.Refuse(member, bind.DeadHandle, 0)
 						}
 						if !host.OnThread() {
-							return host.RefuseThread("ru_api.get_interface", self, 0)
+							return host.RefuseThread(member, self, 0)
 						}
 						if frame[1] == 0 {
-							return host.Refuse("ru_api.get_interface", bind.BadArgument, 0)
+							return host.Refuse(member, bind.BadArgument, 0)
 						}
-						result := impl.GetInterface(self, cabi.String(cabi.Address(frame[1])), uint32(frame[2]))
-						return cabi.Word(result)
+						return cabi.Word(impl.GetInterface(self, cabi.String(cabi.Address(frame[1])), uint32(frame[2])))
 					},
 				},
 				{
-					Slot: cabi.Slot{Name: "ru_api.stash_put", Offset: 392, Since: cabi.Version{Major: 1, Minor: 1}, Shape: cabi.Shape{Params: 4}},
+					Slot: cabi.Slot{
+						Name: "ru_api.stash_put", Offset: 392, Since: cabi.Version{Major: 1, Minor: 1},
+						Shape: cabi.Shape{Params: 4},
+					},
 					Run: func(frame *cabi.Args) cabi.Word {
+						const member = "ru_api.stash_put"
 						self := host.Live(cabi.Address(frame[0]))
 						if self == nil {
-							return host.Refuse("ru_api.stash_put", bind.DeadHandle, 0)
+							return host.Refuse(member, bind.DeadHandle, 0)
 						}
 						if !host.OnThread() {
-							return host.RefuseThread("ru_api.stash_put", self, 0)
+							return host.RefuseThread(member, self, 0)
 						}
 						if frame[1] == 0 || int(uint32(frame[3])) > 1048576 || frame[2] == 0 && int(uint32(frame[3])) > 0 {
-							return host.Refuse("ru_api.stash_put", bind.BadArgument, 0)
+							return host.Refuse(member, bind.BadArgument, 0)
 						}
-						ok := impl.StashPut(self, cabi.String(cabi.Address(frame[1])), cabi.View[byte](cabi.Address(frame[2]), int(uint32(frame[3]))))
-						return cabi.Bool[cabi.Word](ok)
+						return cabi.Bool[cabi.Word](impl.StashPut(
+							self, cabi.String(cabi.Address(frame[1])),
+							cabi.View[byte](cabi.Address(frame[2]), int(uint32(frame[3]))),
+						))
 					},
 				},
 				{
-					Slot:    cabi.Slot{Name: "ru_api.stash_get", Offset: 400, Since: cabi.Version{Major: 1, Minor: 1}, Shape: cabi.Shape{Params: 4}},
+					Slot: cabi.Slot{
+						Name: "ru_api.stash_get", Offset: 400, Since: cabi.Version{Major: 1, Minor: 1},
+						Shape: cabi.Shape{Params: 4},
+					},
 					Refused: cabi.Signed(-1),
 					Run: func(frame *cabi.Args) cabi.Word {
+						const member = "ru_api.stash_get"
 						self := host.Live(cabi.Address(frame[0]))
 						if self == nil {
-							return host.Refuse("ru_api.stash_get", bind.DeadHandle, cabi.Signed(-1))
+							return host.Refuse(member, bind.DeadHandle, cabi.Signed(-1))
 						}
 						if !host.OnThread() {
-							return host.RefuseThread("ru_api.stash_get", self, cabi.Signed(-1))
+							return host.RefuseThread(member, self, cabi.Signed(-1))
 						}
 						if frame[1] == 0 {
-							return host.Refuse("ru_api.stash_get", bind.BadArgument, cabi.Signed(-1))
+							return host.Refuse(member, bind.BadArgument, cabi.Signed(-1))
 						}
 						buf, found := impl.StashGet(self, cabi.String(cabi.Address(frame[1])))
 						if !found {
@@ -1409,143 +1669,185 @@ func NewAPITable[P any](host *bind.Host[P], impl API[P], implEngine Engine[P], c
 					},
 				},
 				{
-					Slot: cabi.Slot{Name: "ru_api.log_untagged", Offset: 408, Since: cabi.Version{Major: 1, Minor: 2}, Shape: cabi.Shape{Params: 3}},
+					Slot: cabi.Slot{
+						Name: "ru_api.log_untagged", Offset: 408,
+						Since: cabi.Version{Major: 1, Minor: 2}, Shape: cabi.Shape{Params: 3},
+					},
 					Run: func(frame *cabi.Args) cabi.Word {
+						const member = "ru_api.log_untagged"
 						self := host.LiveOrRemains(cabi.Address(frame[0]))
 						if self == nil {
-							return host.Refuse("ru_api.log_untagged", bind.DeadHandle, 0)
+							return host.Refuse(member, bind.DeadHandle, 0)
 						}
 						if frame[2] == 0 {
-							return host.Refuse("ru_api.log_untagged", bind.BadArgument, 0)
+							return host.Refuse(member, bind.BadArgument, 0)
 						}
 						impl.LogUntagged(self, ruapi.LogLevel(frame[1]), cabi.String(cabi.Address(frame[2])))
 						return 0
 					},
 				},
 				{
-					Slot: cabi.Slot{Name: "ru_api.register_chat_command_ex", Offset: 416, Since: cabi.Version{Major: 1, Minor: 2}, Shape: cabi.Shape{Params: 5}},
+					Slot: cabi.Slot{
+						Name: "ru_api.register_chat_command_ex", Offset: 416,
+						Since: cabi.Version{Major: 1, Minor: 2}, Shape: cabi.Shape{Params: 5},
+					},
 					Run: func(frame *cabi.Args) cabi.Word {
+						const member = "ru_api.register_chat_command_ex"
 						self := host.Live(cabi.Address(frame[0]))
 						if self == nil {
-							return host.Refuse("ru_api.register_chat_command_ex", bind.DeadHandle, 0)
+							return host.Refuse(member, bind.DeadHandle, 0)
 						}
 						if !host.OnThread() {
-							return host.RefuseThread("ru_api.register_chat_command_ex", self, 0)
+							return host.RefuseThread(member, self, 0)
 						}
 						if frame[1] == 0 || frame[3] == 0 {
-							return host.Refuse("ru_api.register_chat_command_ex", bind.BadArgument, 0)
+							return host.Refuse(member, bind.BadArgument, 0)
 						}
-						result := impl.RegisterChatCommandEx(self, cabi.String(cabi.Address(frame[1])), ruapi.CommandFlags(frame[2]), ruapi.CommandFn{Func: cabi.Func(frame[3]), Context: cabi.Address(frame[4])})
-						return cabi.Word(result)
+						return cabi.Word(impl.RegisterChatCommandEx(
+							self, cabi.String(cabi.Address(frame[1])), ruapi.CommandFlags(frame[2]),
+							ruapi.CommandFn{Func: cabi.Func(frame[3]), Context: cabi.Address(frame[4])},
+						))
 					},
 				},
 				{
-					Slot: cabi.Slot{Name: "ru_api.register_console_command_ex", Offset: 424, Since: cabi.Version{Major: 1, Minor: 2}, Shape: cabi.Shape{Params: 5}},
+					Slot: cabi.Slot{
+						Name: "ru_api.register_console_command_ex", Offset: 424,
+						Since: cabi.Version{Major: 1, Minor: 2}, Shape: cabi.Shape{Params: 5},
+					},
 					Run: func(frame *cabi.Args) cabi.Word {
+						const member = "ru_api.register_console_command_ex"
 						self := host.Live(cabi.Address(frame[0]))
 						if self == nil {
-							return host.Refuse("ru_api.register_console_command_ex", bind.DeadHandle, 0)
+							return host.Refuse(member, bind.DeadHandle, 0)
 						}
 						if !host.OnThread() {
-							return host.RefuseThread("ru_api.register_console_command_ex", self, 0)
+							return host.RefuseThread(member, self, 0)
 						}
 						if frame[1] == 0 || frame[3] == 0 {
-							return host.Refuse("ru_api.register_console_command_ex", bind.BadArgument, 0)
+							return host.Refuse(member, bind.BadArgument, 0)
 						}
-						result := impl.RegisterConsoleCommandEx(self, cabi.String(cabi.Address(frame[1])), ruapi.CommandFlags(frame[2]), ruapi.CommandFn{Func: cabi.Func(frame[3]), Context: cabi.Address(frame[4])})
-						return cabi.Word(result)
+						return cabi.Word(impl.RegisterConsoleCommandEx(
+							self, cabi.String(cabi.Address(frame[1])), ruapi.CommandFlags(frame[2]),
+							ruapi.CommandFn{Func: cabi.Func(frame[3]), Context: cabi.Address(frame[4])},
+						))
 					},
 				},
 				{
-					Slot: cabi.Slot{Name: "ru_api.register_ru_subcommand", Offset: 432, Since: cabi.Version{Major: 1, Minor: 2}, Shape: cabi.Shape{Params: 4}},
+					Slot: cabi.Slot{
+						Name: "ru_api.register_ru_subcommand", Offset: 432,
+						Since: cabi.Version{Major: 1, Minor: 2}, Shape: cabi.Shape{Params: 4},
+					},
 					Run: func(frame *cabi.Args) cabi.Word {
+						const member = "ru_api.register_ru_subcommand"
 						self := host.Live(cabi.Address(frame[0]))
 						if self == nil {
-							return host.Refuse("ru_api.register_ru_subcommand", bind.DeadHandle, 0)
+							return host.Refuse(member, bind.DeadHandle, 0)
 						}
 						if !host.OnThread() {
-							return host.RefuseThread("ru_api.register_ru_subcommand", self, 0)
+							return host.RefuseThread(member, self, 0)
 						}
 						if frame[1] == 0 || frame[2] == 0 {
-							return host.Refuse("ru_api.register_ru_subcommand", bind.BadArgument, 0)
+							return host.Refuse(member, bind.BadArgument, 0)
 						}
-						result := impl.RegisterRuSubcommand(self, cabi.String(cabi.Address(frame[1])), ruapi.CommandFn{Func: cabi.Func(frame[2]), Context: cabi.Address(frame[3])})
-						return cabi.Word(result)
+						return cabi.Word(impl.RegisterRuSubcommand(
+							self, cabi.String(cabi.Address(frame[1])),
+							ruapi.CommandFn{Func: cabi.Func(frame[2]), Context: cabi.Address(frame[3])},
+						))
 					},
 				},
 				{
-					Slot: cabi.Slot{Name: "ru_api.on_frame", Offset: 440, Since: cabi.Version{Major: 1, Minor: 2}, Shape: cabi.Shape{Params: 3}},
+					Slot: cabi.Slot{
+						Name: "ru_api.on_frame", Offset: 440, Since: cabi.Version{Major: 1, Minor: 2},
+						Shape: cabi.Shape{Params: 3},
+					},
 					Run: func(frame *cabi.Args) cabi.Word {
+						const member = "ru_api.on_frame"
 						self := host.Live(cabi.Address(frame[0]))
 						if self == nil {
-							return host.Refuse("ru_api.on_frame", bind.DeadHandle, 0)
+							return host.Refuse(member, bind.DeadHandle, 0)
 						}
 						if !host.OnThread() {
-							return host.RefuseThread("ru_api.on_frame", self, 0)
+							return host.RefuseThread(member, self, 0)
 						}
 						if frame[1] == 0 {
-							return host.Refuse("ru_api.on_frame", bind.BadArgument, 0)
+							return host.Refuse(member, bind.BadArgument, 0)
 						}
-						result := impl.OnFrame(self, ruapi.TickFn{Func: cabi.Func(frame[1]), Context: cabi.Address(frame[2])})
-						return cabi.Word(result)
+						return cabi.Word(impl.OnFrame(
+							self, ruapi.TickFn{Func: cabi.Func(frame[1]), Context: cabi.Address(frame[2])},
+						))
 					},
 				},
 				{
-					Slot:    cabi.Slot{Name: "ru_api.feature_state", Offset: 448, Since: cabi.Version{Major: 1, Minor: 2}, Shape: cabi.Shape{Params: 2}},
+					Slot: cabi.Slot{
+						Name: "ru_api.feature_state", Offset: 448,
+						Since: cabi.Version{Major: 1, Minor: 2}, Shape: cabi.Shape{Params: 2},
+					},
 					Refused: cabi.Signed(-1),
 					Run: func(frame *cabi.Args) cabi.Word {
+						const member = "ru_api.feature_state"
 						self := host.Live(cabi.Address(frame[0]))
 						if self == nil {
-							return host.Refuse("ru_api.feature_state", bind.DeadHandle, cabi.Signed(-1))
+							return host.Refuse(member, bind.DeadHandle, cabi.Signed(-1))
 						}
 						if !host.OnThread() {
-							return host.RefuseThread("ru_api.feature_state", self, cabi.Signed(-1))
+							return host.RefuseThread(member, self, cabi.Signed(-1))
 						}
 						if frame[1] == 0 {
-							return host.Refuse("ru_api.feature_state", bind.BadArgument, cabi.Signed(-1))
+							return host.Refuse(member, bind.BadArgument, cabi.Signed(-1))
 						}
-						result := impl.FeatureState(self, cabi.String(cabi.Address(frame[1])))
-						return cabi.Word(result)
+						return cabi.Word(impl.FeatureState(self, cabi.String(cabi.Address(frame[1]))))
 					},
 				},
 				{
-					Slot:    cabi.Slot{Name: "ru_api.current_map", Offset: 456, Since: cabi.Version{Major: 1, Minor: 2}, Shape: cabi.Shape{Params: 1}},
+					Slot: cabi.Slot{
+						Name: "ru_api.current_map", Offset: 456,
+						Since: cabi.Version{Major: 1, Minor: 2}, Shape: cabi.Shape{Params: 1},
+					},
 					Refused: cabi.Word(link.Intern("")),
 					Run: func(frame *cabi.Args) cabi.Word {
+						const member = "ru_api.current_map"
 						self := host.Live(cabi.Address(frame[0]))
 						if self == nil {
-							return host.Refuse("ru_api.current_map", bind.DeadHandle, cabi.Word(link.Intern("")))
+							return host.Refuse(member, bind.DeadHandle, cabi.Word(link.Intern("")))
 						}
 						if !host.OnThread() {
-							return host.RefuseThread("ru_api.current_map", self, cabi.Word(link.Intern("")))
+							return host.RefuseThread(member, self, cabi.Word(link.Intern("")))
 						}
-						result := impl.CurrentMap(self)
-						return cabi.Word(link.FrameString(result))
+						return cabi.Word(link.FrameString(impl.CurrentMap(self)))
 					},
 				},
 				{
-					Slot: cabi.Slot{Name: "ru_api.entity_set_abs_origin", Offset: 464, Since: cabi.Version{Major: 1, Minor: 3}, Shape: cabi.Shape{Params: 3}},
+					Slot: cabi.Slot{
+						Name: "ru_api.entity_set_abs_origin", Offset: 464,
+						Since: cabi.Version{Major: 1, Minor: 3}, Shape: cabi.Shape{Params: 3},
+					},
 					Run: func(frame *cabi.Args) cabi.Word {
+						const member = "ru_api.entity_set_abs_origin"
 						self := host.Live(cabi.Address(frame[0]))
 						if self == nil {
-							return host.Refuse("ru_api.entity_set_abs_origin", bind.DeadHandle, 0)
+							return host.Refuse(member, bind.DeadHandle, 0)
 						}
 						if !host.OnThread() {
-							return host.RefuseThread("ru_api.entity_set_abs_origin", self, 0)
+							return host.RefuseThread(member, self, 0)
 						}
 						if frame[1] == 0 || frame[2] == 0 {
-							return host.Refuse("ru_api.entity_set_abs_origin", bind.BadArgument, 0)
+							return host.Refuse(member, bind.BadArgument, 0)
 						}
-						ok := implEngine.EntitySetAbsOrigin(self, cabi.Address(frame[1]), cabi.Load[[3]float32](cabi.Address(frame[2])))
-						return cabi.Bool[cabi.Word](ok)
+						return cabi.Bool[cabi.Word](implEngine.EntitySetAbsOrigin(
+							self, cabi.Address(frame[1]), cabi.Load[[3]float32](cabi.Address(frame[2])),
+						))
 					},
 				},
 				{
-					Slot: cabi.Slot{Name: "ru_api.workshop_download_progress", Offset: 472, Since: cabi.Version{Major: 1, Minor: 4}, Shape: cabi.Shape{Params: 4}},
+					Slot: cabi.Slot{
+						Name: "ru_api.workshop_download_progress", Offset: 472,
+						Since: cabi.Version{Major: 1, Minor: 4}, Shape: cabi.Shape{Params: 4},
+					},
 					Run: func(frame *cabi.Args) cabi.Word {
+						const member = "ru_api.workshop_download_progress"
 						self := host.LiveOrRemains(cabi.Address(frame[0]))
 						if self == nil {
-							return host.Refuse("ru_api.workshop_download_progress", bind.DeadHandle, 0)
+							return host.Refuse(member, bind.DeadHandle, 0)
 						}
 						downloaded, total, ok := implEngine.WorkshopDownloadProgress(self, uint64(frame[1]))
 						if ok {
@@ -1560,118 +1862,148 @@ func NewAPITable[P any](host *bind.Host[P], impl API[P], implEngine Engine[P], c
 					},
 				},
 				{
-					Slot: cabi.Slot{Name: "ru_api.entity_remove", Offset: 480, Since: cabi.Version{Major: 1, Minor: 5}, Shape: cabi.Shape{Params: 2}},
+					Slot: cabi.Slot{
+						Name: "ru_api.entity_remove", Offset: 480,
+						Since: cabi.Version{Major: 1, Minor: 5}, Shape: cabi.Shape{Params: 2},
+					},
 					Run: func(frame *cabi.Args) cabi.Word {
+						const member = "ru_api.entity_remove"
 						self := host.Live(cabi.Address(frame[0]))
 						if self == nil {
-							return host.Refuse("ru_api.entity_remove", bind.DeadHandle, 0)
+							return host.Refuse(member, bind.DeadHandle, 0)
 						}
 						if !host.OnThread() {
-							return host.RefuseThread("ru_api.entity_remove", self, 0)
+							return host.RefuseThread(member, self, 0)
 						}
 						if frame[1] == 0 {
-							return host.Refuse("ru_api.entity_remove", bind.BadArgument, 0)
+							return host.Refuse(member, bind.BadArgument, 0)
 						}
-						ok := implEngine.EntityRemove(self, cabi.Address(frame[1]))
-						return cabi.Bool[cabi.Word](ok)
+						return cabi.Bool[cabi.Word](implEngine.EntityRemove(self, cabi.Address(frame[1])))
 					},
 				},
 				{
-					Slot: cabi.Slot{Name: "ru_api.center_html_to_slot_prio", Offset: 488, Since: cabi.Version{Major: 1, Minor: 6}, Shape: cabi.Shape{Params: 5}},
+					Slot: cabi.Slot{
+						Name: "ru_api.center_html_to_slot_prio", Offset: 488,
+						Since: cabi.Version{Major: 1, Minor: 6}, Shape: cabi.Shape{Params: 5},
+					},
 					Run: func(frame *cabi.Args) cabi.Word {
+						const member = "ru_api.center_html_to_slot_prio"
 						self := host.Live(cabi.Address(frame[0]))
 						if self == nil {
-							return host.Refuse("ru_api.center_html_to_slot_prio", bind.DeadHandle, 0)
+							return host.Refuse(member, bind.DeadHandle, 0)
 						}
 						if !host.OnThread() {
-							return host.RefuseThread("ru_api.center_html_to_slot_prio", self, 0)
+							return host.RefuseThread(member, self, 0)
 						}
 						if frame[2] == 0 {
-							return host.Refuse("ru_api.center_html_to_slot_prio", bind.BadArgument, 0)
+							return host.Refuse(member, bind.BadArgument, 0)
 						}
-						result := impl.CenterHTMLToSlotPrio(self, int32(frame[1]), cabi.String(cabi.Address(frame[2])), int32(frame[3]), int32(frame[4]))
-						return cabi.Word(result)
+						return cabi.Word(impl.CenterHTMLToSlotPrio(
+							self, int32(frame[1]), cabi.String(cabi.Address(frame[2])), int32(frame[3]),
+							int32(frame[4]),
+						))
 					},
 				},
 				{
-					Slot: cabi.Slot{Name: "ru_api.center_html_all_prio", Offset: 496, Since: cabi.Version{Major: 1, Minor: 6}, Shape: cabi.Shape{Params: 4}},
+					Slot: cabi.Slot{
+						Name: "ru_api.center_html_all_prio", Offset: 496,
+						Since: cabi.Version{Major: 1, Minor: 6}, Shape: cabi.Shape{Params: 4},
+					},
 					Run: func(frame *cabi.Args) cabi.Word {
+						const member = "ru_api.center_html_all_prio"
 						self := host.Live(cabi.Address(frame[0]))
 						if self == nil {
-							return host.Refuse("ru_api.center_html_all_prio", bind.DeadHandle, 0)
+							return host.Refuse(member, bind.DeadHandle, 0)
 						}
 						if !host.OnThread() {
-							return host.RefuseThread("ru_api.center_html_all_prio", self, 0)
+							return host.RefuseThread(member, self, 0)
 						}
 						if frame[1] == 0 {
-							return host.Refuse("ru_api.center_html_all_prio", bind.BadArgument, 0)
+							return host.Refuse(member, bind.BadArgument, 0)
 						}
-						result := impl.CenterHTMLAllPrio(self, cabi.String(cabi.Address(frame[1])), int32(frame[2]), int32(frame[3]))
-						return cabi.Word(result)
+						return cabi.Word(impl.CenterHTMLAllPrio(
+							self, cabi.String(cabi.Address(frame[1])), int32(frame[2]), int32(frame[3]),
+						))
 					},
 				},
 				{
-					Slot: cabi.Slot{Name: "ru_api.center_html_release", Offset: 504, Since: cabi.Version{Major: 1, Minor: 6}, Shape: cabi.Shape{Params: 2}},
+					Slot: cabi.Slot{
+						Name: "ru_api.center_html_release", Offset: 504,
+						Since: cabi.Version{Major: 1, Minor: 6}, Shape: cabi.Shape{Params: 2},
+					},
 					Run: func(frame *cabi.Args) cabi.Word {
+						const member = "ru_api.center_html_release"
 						self := host.Live(cabi.Address(frame[0]))
 						if self == nil {
-							return host.Refuse("ru_api.center_html_release", bind.DeadHandle, 0)
+							return host.Refuse(member, bind.DeadHandle, 0)
 						}
 						if !host.OnThread() {
-							return host.RefuseThread("ru_api.center_html_release", self, 0)
+							return host.RefuseThread(member, self, 0)
 						}
 						impl.CenterHTMLRelease(self, int32(frame[1]))
 						return 0
 					},
 				},
 				{
-					Slot: cabi.Slot{Name: "ru_api.player_give_item", Offset: 512, Since: cabi.Version{Major: 1, Minor: 7}, Shape: cabi.Shape{Params: 3}},
+					Slot: cabi.Slot{
+						Name: "ru_api.player_give_item", Offset: 512,
+						Since: cabi.Version{Major: 1, Minor: 7}, Shape: cabi.Shape{Params: 3},
+					},
 					Run: func(frame *cabi.Args) cabi.Word {
+						const member = "ru_api.player_give_item"
 						self := host.Live(cabi.Address(frame[0]))
 						if self == nil {
-							return host.Refuse("ru_api.player_give_item", bind.DeadHandle, 0)
+							return host.Refuse(member, bind.DeadHandle, 0)
 						}
 						if !host.OnThread() {
-							return host.RefuseThread("ru_api.player_give_item", self, 0)
+							return host.RefuseThread(member, self, 0)
 						}
 						if frame[2] == 0 {
-							return host.Refuse("ru_api.player_give_item", bind.BadArgument, 0)
+							return host.Refuse(member, bind.BadArgument, 0)
 						}
-						result := implEngine.PlayerGiveItem(self, int32(frame[1]), cabi.String(cabi.Address(frame[2])))
-						return cabi.Word(result)
+						return cabi.Word(implEngine.PlayerGiveItem(self, int32(frame[1]), cabi.String(cabi.Address(frame[2]))))
 					},
 				},
 				{
-					Slot: cabi.Slot{Name: "ru_api.surface_function", Offset: 520, Since: cabi.Version{Major: 1, Minor: 8}, Shape: cabi.Shape{Params: 2}},
+					Slot: cabi.Slot{
+						Name: "ru_api.surface_function", Offset: 520,
+						Since: cabi.Version{Major: 1, Minor: 8}, Shape: cabi.Shape{Params: 2},
+					},
 					Run: func(frame *cabi.Args) cabi.Word {
+						const member = "ru_api.surface_function"
 						self := host.Live(cabi.Address(frame[0]))
 						if self == nil {
-							return host.Refuse("ru_api.surface_function", bind.DeadHandle, 0)
+							return host.Refuse(member, bind.DeadHandle, 0)
 						}
 						if !host.OnThread() {
-							return host.RefuseThread("ru_api.surface_function", self, 0)
+							return host.RefuseThread(member, self, 0)
 						}
 						if frame[1] == 0 {
-							return host.Refuse("ru_api.surface_function", bind.BadArgument, 0)
+							return host.Refuse(member, bind.BadArgument, 0)
 						}
-						result := implEngine.SurfaceFunction(self, cabi.String(cabi.Address(frame[1])))
-						return cabi.Word(result)
+						return cabi.Word(implEngine.SurfaceFunction(self, cabi.String(cabi.Address(frame[1]))))
 					},
 				},
 				{
-					Slot: cabi.Slot{Name: "ru_api.hook_function", Offset: 528, Since: cabi.Version{Major: 1, Minor: 8}, Shape: cabi.Shape{Params: 4}},
+					Slot: cabi.Slot{
+						Name: "ru_api.hook_function", Offset: 528,
+						Since: cabi.Version{Major: 1, Minor: 8}, Shape: cabi.Shape{Params: 4},
+					},
 					Run: func(frame *cabi.Args) cabi.Word {
+						const member = "ru_api.hook_function"
 						self := host.Live(cabi.Address(frame[0]))
 						if self == nil {
-							return host.Refuse("ru_api.hook_function", bind.DeadHandle, 0)
+							return host.Refuse(member, bind.DeadHandle, 0)
 						}
 						if !host.OnThread() {
-							return host.RefuseThread("ru_api.hook_function", self, 0)
+							return host.RefuseThread(member, self, 0)
 						}
 						if frame[1] == 0 || frame[2] == 0 || frame[3] == 0 {
-							return host.Refuse("ru_api.hook_function", bind.BadArgument, 0)
+							return host.Refuse(member, bind.BadArgument, 0)
 						}
-						trampoline, ok := implEngine.HookFunction(self, cabi.String(cabi.Address(frame[1])), cabi.Address(frame[2]))
+						trampoline, ok := implEngine.HookFunction(
+							self, cabi.String(cabi.Address(frame[1])), cabi.Address(frame[2]),
+						)
 						if ok {
 							cabi.Store(cabi.Address(frame[3]), trampoline)
 						}
@@ -1679,19 +2011,26 @@ func NewAPITable[P any](host *bind.Host[P], impl API[P], implEngine Engine[P], c
 					},
 				},
 				{
-					Slot: cabi.Slot{Name: "ru_api.hook_vtable", Offset: 536, Since: cabi.Version{Major: 1, Minor: 8}, Shape: cabi.Shape{Params: 5}},
+					Slot: cabi.Slot{
+						Name: "ru_api.hook_vtable", Offset: 536,
+						Since: cabi.Version{Major: 1, Minor: 8}, Shape: cabi.Shape{Params: 5},
+					},
 					Run: func(frame *cabi.Args) cabi.Word {
+						const member = "ru_api.hook_vtable"
 						self := host.Live(cabi.Address(frame[0]))
 						if self == nil {
-							return host.Refuse("ru_api.hook_vtable", bind.DeadHandle, 0)
+							return host.Refuse(member, bind.DeadHandle, 0)
 						}
 						if !host.OnThread() {
-							return host.RefuseThread("ru_api.hook_vtable", self, 0)
+							return host.RefuseThread(member, self, 0)
 						}
 						if frame[1] == 0 || frame[2] == 0 || frame[3] == 0 || frame[4] == 0 {
-							return host.Refuse("ru_api.hook_vtable", bind.BadArgument, 0)
+							return host.Refuse(member, bind.BadArgument, 0)
 						}
-						original, ok := implEngine.HookVtable(self, cabi.String(cabi.Address(frame[1])), cabi.Address(frame[2]), cabi.Address(frame[3]))
+						original, ok := implEngine.HookVtable(
+							self, cabi.String(cabi.Address(frame[1])), cabi.Address(frame[2]),
+							cabi.Address(frame[3]),
+						)
 						if ok {
 							cabi.Store(cabi.Address(frame[4]), original)
 						}
@@ -1699,12 +2038,16 @@ func NewAPITable[P any](host *bind.Host[P], impl API[P], implEngine Engine[P], c
 					},
 				},
 				{
-					Slot:    cabi.Slot{Name: "ru_api.license_player_line", Offset: 544, Since: cabi.Version{Major: 1, Minor: 9}, Shape: cabi.Shape{Params: 3}},
+					Slot: cabi.Slot{
+						Name: "ru_api.license_player_line", Offset: 544,
+						Since: cabi.Version{Major: 1, Minor: 9}, Shape: cabi.Shape{Params: 3},
+					},
 					Refused: cabi.Signed(-1),
 					Run: func(frame *cabi.Args) cabi.Word {
+						const member = "ru_api.license_player_line"
 						self := host.LiveOrRemains(cabi.Address(frame[0]))
 						if self == nil {
-							return host.Refuse("ru_api.license_player_line", bind.DeadHandle, cabi.Signed(-1))
+							return host.Refuse(member, bind.DeadHandle, cabi.Signed(-1))
 						}
 						buf, found := impl.LicensePlayerLine(self)
 						if !found {
@@ -1714,46 +2057,61 @@ func NewAPITable[P any](host *bind.Host[P], impl API[P], implEngine Engine[P], c
 					},
 				},
 				{
-					Slot: cabi.Slot{Name: "ru_api.set_core_setting", Offset: 552, Since: cabi.Version{Major: 1, Minor: 10}, Shape: cabi.Shape{Params: 3}},
+					Slot: cabi.Slot{
+						Name: "ru_api.set_core_setting", Offset: 552,
+						Since: cabi.Version{Major: 1, Minor: 10}, Shape: cabi.Shape{Params: 3},
+					},
 					Run: func(frame *cabi.Args) cabi.Word {
+						const member = "ru_api.set_core_setting"
 						self := host.Live(cabi.Address(frame[0]))
 						if self == nil {
-							return host.Refuse("ru_api.set_core_setting", bind.DeadHandle, 0)
+							return host.Refuse(member, bind.DeadHandle, 0)
 						}
 						if !host.OnThread() {
-							return host.RefuseThread("ru_api.set_core_setting", self, 0)
+							return host.RefuseThread(member, self, 0)
 						}
 						if frame[1] == 0 {
-							return host.Refuse("ru_api.set_core_setting", bind.BadArgument, 0)
+							return host.Refuse(member, bind.BadArgument, 0)
 						}
-						ok := impl.SetCoreSetting(self, cabi.String(cabi.Address(frame[1])), cabi.String(cabi.Address(frame[2])))
-						return cabi.Bool[cabi.Word](ok)
+						return cabi.Bool[cabi.Word](impl.SetCoreSetting(
+							self, cabi.String(cabi.Address(frame[1])), cabi.String(cabi.Address(frame[2])),
+						))
 					},
 				},
 				{
-					Slot: cabi.Slot{Name: "ru_api.cvar_query", Offset: 560, Since: cabi.Version{Major: 1, Minor: 11}, Shape: cabi.Shape{Params: 4}},
+					Slot: cabi.Slot{
+						Name: "ru_api.cvar_query", Offset: 560,
+						Since: cabi.Version{Major: 1, Minor: 11}, Shape: cabi.Shape{Params: 4},
+					},
 					Run: func(frame *cabi.Args) cabi.Word {
+						const member = "ru_api.cvar_query"
 						self := host.Live(cabi.Address(frame[0]))
 						if self == nil {
-							return host.Refuse("ru_api.cvar_query", bind.DeadHandle, 0)
+							return host.Refuse(member, bind.DeadHandle, 0)
 						}
 						if !host.OnThread() {
-							return host.RefuseThread("ru_api.cvar_query", self, 0)
+							return host.RefuseThread(member, self, 0)
 						}
 						if frame[1] == 0 || frame[2] == 0 {
-							return host.Refuse("ru_api.cvar_query", bind.BadArgument, 0)
+							return host.Refuse(member, bind.BadArgument, 0)
 						}
-						ok := impl.CvarQuery(self, cabi.String(cabi.Address(frame[1])), ruapi.CvarFn{Func: cabi.Func(frame[2]), Context: cabi.Address(frame[3])})
-						return cabi.Bool[cabi.Word](ok)
+						return cabi.Bool[cabi.Word](impl.CvarQuery(
+							self, cabi.String(cabi.Address(frame[1])),
+							ruapi.CvarFn{Func: cabi.Func(frame[2]), Context: cabi.Address(frame[3])},
+						))
 					},
 				},
 				{
-					Slot:    cabi.Slot{Name: "ru_api.selftest_summary", Offset: 568, Since: cabi.Version{Major: 1, Minor: 11}, Shape: cabi.Shape{Params: 3}},
+					Slot: cabi.Slot{
+						Name: "ru_api.selftest_summary", Offset: 568,
+						Since: cabi.Version{Major: 1, Minor: 11}, Shape: cabi.Shape{Params: 3},
+					},
 					Refused: cabi.Signed(-1),
 					Run: func(frame *cabi.Args) cabi.Word {
+						const member = "ru_api.selftest_summary"
 						self := host.LiveOrRemains(cabi.Address(frame[0]))
 						if self == nil {
-							return host.Refuse("ru_api.selftest_summary", bind.DeadHandle, cabi.Signed(-1))
+							return host.Refuse(member, bind.DeadHandle, cabi.Signed(-1))
 						}
 						buf, found := impl.SelftestSummary(self)
 						if !found {
@@ -1763,143 +2121,180 @@ func NewAPITable[P any](host *bind.Host[P], impl API[P], implEngine Engine[P], c
 					},
 				},
 				{
-					Slot: cabi.Slot{Name: "ru_api.grenade_spawn", Offset: 576, Since: cabi.Version{Major: 1, Minor: 12}, Shape: cabi.Shape{Params: 2}},
+					Slot: cabi.Slot{
+						Name: "ru_api.grenade_spawn", Offset: 576,
+						Since: cabi.Version{Major: 1, Minor: 12}, Shape: cabi.Shape{Params: 2},
+					},
 					Run: func(frame *cabi.Args) cabi.Word {
+						const member = "ru_api.grenade_spawn"
 						self := host.Live(cabi.Address(frame[0]))
 						if self == nil {
-							return host.Refuse("ru_api.grenade_spawn", bind.DeadHandle, 0)
+							return host.Refuse(member, bind.DeadHandle, 0)
 						}
 						if !host.OnThread() {
-							return host.RefuseThread("ru_api.grenade_spawn", self, 0)
+							return host.RefuseThread(member, self, 0)
 						}
 						if frame[1] == 0 {
-							return host.Refuse("ru_api.grenade_spawn", bind.BadArgument, 0)
+							return host.Refuse(member, bind.BadArgument, 0)
 						}
 						spec, err := cabi.ReadOptional(cabi.Address(frame[1]), ruapi.ReadGrenadeSpawn)
 						if err != nil {
-							return host.Refuse("ru_api.grenade_spawn", bind.BadArgument, 0)
+							return host.Refuse(member, bind.BadArgument, 0)
 						}
-						result := implEngine.GrenadeSpawn(self, spec)
-						return cabi.Word(result)
+						return cabi.Word(implEngine.GrenadeSpawn(self, spec))
 					},
 				},
 				{
-					Slot: cabi.Slot{Name: "ru_api.grenade_spawn_available", Offset: 584, Since: cabi.Version{Major: 1, Minor: 12}, Shape: cabi.Shape{Params: 2}},
+					Slot: cabi.Slot{
+						Name: "ru_api.grenade_spawn_available", Offset: 584,
+						Since: cabi.Version{Major: 1, Minor: 12}, Shape: cabi.Shape{Params: 2},
+					},
 					Run: func(frame *cabi.Args) cabi.Word {
+						const member = "ru_api.grenade_spawn_available"
 						self := host.Live(cabi.Address(frame[0]))
 						if self == nil {
-							return host.Refuse("ru_api.grenade_spawn_available", bind.DeadHandle, 0)
+							return host.Refuse(member, bind.DeadHandle, 0)
 						}
 						if !host.OnThread() {
-							return host.RefuseThread("ru_api.grenade_spawn_available", self, 0)
+							return host.RefuseThread(member, self, 0)
 						}
-						result := implEngine.GrenadeSpawnAvailable(self, ruapi.GrenadeType(frame[1]))
-						return cabi.Word(cabi.Bool[int32](result))
+						return cabi.Bool[cabi.Word](implEngine.GrenadeSpawnAvailable(self, ruapi.GrenadeType(frame[1])))
 					},
 				},
 				{
-					Slot: cabi.Slot{Name: "ru_api.engine_feature_available", Offset: 592, Since: cabi.Version{Major: 1, Minor: 13}, Shape: cabi.Shape{Params: 2}},
+					Slot: cabi.Slot{
+						Name: "ru_api.engine_feature_available", Offset: 592,
+						Since: cabi.Version{Major: 1, Minor: 13}, Shape: cabi.Shape{Params: 2},
+					},
 					Run: func(frame *cabi.Args) cabi.Word {
+						const member = "ru_api.engine_feature_available"
 						self := host.Live(cabi.Address(frame[0]))
 						if self == nil {
-							return host.Refuse("ru_api.engine_feature_available", bind.DeadHandle, 0)
+							return host.Refuse(member, bind.DeadHandle, 0)
 						}
 						if !host.OnThread() {
-							return host.RefuseThread("ru_api.engine_feature_available", self, 0)
+							return host.RefuseThread(member, self, 0)
 						}
 						if frame[1] == 0 {
-							return host.Refuse("ru_api.engine_feature_available", bind.BadArgument, 0)
+							return host.Refuse(member, bind.BadArgument, 0)
 						}
-						result := implEngine.EngineFeatureAvailable(self, cabi.String(cabi.Address(frame[1])))
-						return cabi.Word(cabi.Bool[int32](result))
+						return cabi.Bool[cabi.Word](implEngine.EngineFeatureAvailable(
+							self, cabi.String(cabi.Address(frame[1])),
+						))
 					},
 				},
 				{
-					Slot: cabi.Slot{Name: "ru_api.player_change_team", Offset: 600, Since: cabi.Version{Major: 1, Minor: 13}, Shape: cabi.Shape{Params: 3}},
+					Slot: cabi.Slot{
+						Name: "ru_api.player_change_team", Offset: 600,
+						Since: cabi.Version{Major: 1, Minor: 13}, Shape: cabi.Shape{Params: 3},
+					},
 					Run: func(frame *cabi.Args) cabi.Word {
+						const member = "ru_api.player_change_team"
 						self := host.Live(cabi.Address(frame[0]))
 						if self == nil {
-							return host.Refuse("ru_api.player_change_team", bind.DeadHandle, 0)
+							return host.Refuse(member, bind.DeadHandle, 0)
 						}
 						if !host.OnThread() {
-							return host.RefuseThread("ru_api.player_change_team", self, 0)
+							return host.RefuseThread(member, self, 0)
 						}
-						ok := implEngine.PlayerChangeTeam(self, int32(frame[1]), ruapi.Team(frame[2]))
-						return cabi.Bool[cabi.Word](ok)
+						return cabi.Bool[cabi.Word](implEngine.PlayerChangeTeam(self, int32(frame[1]), ruapi.Team(frame[2])))
 					},
 				},
 				{
-					Slot: cabi.Slot{Name: "ru_api.player_teleport", Offset: 608, Since: cabi.Version{Major: 1, Minor: 13}, Shape: cabi.Shape{Params: 5}},
+					Slot: cabi.Slot{
+						Name: "ru_api.player_teleport", Offset: 608,
+						Since: cabi.Version{Major: 1, Minor: 13}, Shape: cabi.Shape{Params: 5},
+					},
 					Run: func(frame *cabi.Args) cabi.Word {
+						const member = "ru_api.player_teleport"
 						self := host.Live(cabi.Address(frame[0]))
 						if self == nil {
-							return host.Refuse("ru_api.player_teleport", bind.DeadHandle, 0)
+							return host.Refuse(member, bind.DeadHandle, 0)
 						}
 						if !host.OnThread() {
-							return host.RefuseThread("ru_api.player_teleport", self, 0)
+							return host.RefuseThread(member, self, 0)
 						}
-						ok := implEngine.PlayerTeleport(self, int32(frame[1]), cabi.LoadOptional[[3]float32](cabi.Address(frame[2])), cabi.LoadOptional[[3]float32](cabi.Address(frame[3])), cabi.LoadOptional[[3]float32](cabi.Address(frame[4])))
-						return cabi.Bool[cabi.Word](ok)
+						return cabi.Bool[cabi.Word](implEngine.PlayerTeleport(
+							self, int32(frame[1]), cabi.LoadOptional[[3]float32](cabi.Address(frame[2])),
+							cabi.LoadOptional[[3]float32](cabi.Address(frame[3])),
+							cabi.LoadOptional[[3]float32](cabi.Address(frame[4])),
+						))
 					},
 				},
 				{
-					Slot: cabi.Slot{Name: "ru_api.entity_create", Offset: 616, Since: cabi.Version{Major: 1, Minor: 13}, Shape: cabi.Shape{Params: 2}},
+					Slot: cabi.Slot{
+						Name: "ru_api.entity_create", Offset: 616,
+						Since: cabi.Version{Major: 1, Minor: 13}, Shape: cabi.Shape{Params: 2},
+					},
 					Run: func(frame *cabi.Args) cabi.Word {
+						const member = "ru_api.entity_create"
 						self := host.Live(cabi.Address(frame[0]))
 						if self == nil {
-							return host.Refuse("ru_api.entity_create", bind.DeadHandle, 0)
+							return host.Refuse(member, bind.DeadHandle, 0)
 						}
 						if !host.OnThread() {
-							return host.RefuseThread("ru_api.entity_create", self, 0)
+							return host.RefuseThread(member, self, 0)
 						}
 						if frame[1] == 0 {
-							return host.Refuse("ru_api.entity_create", bind.BadArgument, 0)
+							return host.Refuse(member, bind.BadArgument, 0)
 						}
-						result := implEngine.EntityCreate(self, cabi.String(cabi.Address(frame[1])))
-						return cabi.Word(result)
+						return cabi.Word(implEngine.EntityCreate(self, cabi.String(cabi.Address(frame[1]))))
 					},
 				},
 				{
-					Slot: cabi.Slot{Name: "ru_api.entity_spawn", Offset: 624, Since: cabi.Version{Major: 1, Minor: 13}, Shape: cabi.Shape{Params: 2}},
+					Slot: cabi.Slot{
+						Name: "ru_api.entity_spawn", Offset: 624,
+						Since: cabi.Version{Major: 1, Minor: 13}, Shape: cabi.Shape{Params: 2},
+					},
 					Run: func(frame *cabi.Args) cabi.Word {
+						const member = "ru_api.entity_spawn"
 						self := host.Live(cabi.Address(frame[0]))
 						if self == nil {
-							return host.Refuse("ru_api.entity_spawn", bind.DeadHandle, 0)
+							return host.Refuse(member, bind.DeadHandle, 0)
 						}
 						if !host.OnThread() {
-							return host.RefuseThread("ru_api.entity_spawn", self, 0)
+							return host.RefuseThread(member, self, 0)
 						}
 						if frame[1] == 0 {
-							return host.Refuse("ru_api.entity_spawn", bind.BadArgument, 0)
+							return host.Refuse(member, bind.BadArgument, 0)
 						}
-						ok := implEngine.EntitySpawn(self, cabi.Address(frame[1]))
-						return cabi.Bool[cabi.Word](ok)
+						return cabi.Bool[cabi.Word](implEngine.EntitySpawn(self, cabi.Address(frame[1])))
 					},
 				},
 				{
-					Slot: cabi.Slot{Name: "ru_api.filter_client_command", Offset: 632, Since: cabi.Version{Major: 1, Minor: 14}, Shape: cabi.Shape{Params: 4}},
+					Slot: cabi.Slot{
+						Name: "ru_api.filter_client_command", Offset: 632,
+						Since: cabi.Version{Major: 1, Minor: 14}, Shape: cabi.Shape{Params: 4},
+					},
 					Run: func(frame *cabi.Args) cabi.Word {
+						const member = "ru_api.filter_client_command"
 						self := host.Live(cabi.Address(frame[0]))
 						if self == nil {
-							return host.Refuse("ru_api.filter_client_command", bind.DeadHandle, 0)
+							return host.Refuse(member, bind.DeadHandle, 0)
 						}
 						if !host.OnThread() {
-							return host.RefuseThread("ru_api.filter_client_command", self, 0)
+							return host.RefuseThread(member, self, 0)
 						}
 						if frame[1] == 0 || frame[2] == 0 {
-							return host.Refuse("ru_api.filter_client_command", bind.BadArgument, 0)
+							return host.Refuse(member, bind.BadArgument, 0)
 						}
-						result := impl.FilterClientCommand(self, cabi.String(cabi.Address(frame[1])), ruapi.ClientCommandFilterFn{Func: cabi.Func(frame[2]), Context: cabi.Address(frame[3])})
-						return cabi.Word(result)
+						return cabi.Word(impl.FilterClientCommand(
+							self, cabi.String(cabi.Address(frame[1])),
+							ruapi.ClientCommandFilterFn{Func: cabi.Func(frame[2]), Context: cabi.Address(frame[3])},
+						))
 					},
 				},
 				{
-					Slot:    cabi.Slot{Name: "ru_api.license_stopped", Offset: 640, Since: cabi.Version{Major: 1, Minor: 15}, Shape: cabi.Shape{Params: 3}},
+					Slot: cabi.Slot{
+						Name: "ru_api.license_stopped", Offset: 640,
+						Since: cabi.Version{Major: 1, Minor: 15}, Shape: cabi.Shape{Params: 3},
+					},
 					Refused: cabi.Signed(-1),
 					Run: func(frame *cabi.Args) cabi.Word {
+						const member = "ru_api.license_stopped"
 						self := host.LiveOrRemains(cabi.Address(frame[0]))
 						if self == nil {
-							return host.Refuse("ru_api.license_stopped", bind.DeadHandle, cabi.Signed(-1))
+							return host.Refuse(member, bind.DeadHandle, cabi.Signed(-1))
 						}
 						buf, found := impl.LicenseStopped(self)
 						if !found {
@@ -1909,12 +2304,16 @@ func NewAPITable[P any](host *bind.Host[P], impl API[P], implEngine Engine[P], c
 					},
 				},
 				{
-					Slot:    cabi.Slot{Name: "ru_api.license_key", Offset: 648, Since: cabi.Version{Major: 1, Minor: 16}, Shape: cabi.Shape{Params: 3}},
+					Slot: cabi.Slot{
+						Name: "ru_api.license_key", Offset: 648,
+						Since: cabi.Version{Major: 1, Minor: 16}, Shape: cabi.Shape{Params: 3},
+					},
 					Refused: cabi.Signed(-1),
 					Run: func(frame *cabi.Args) cabi.Word {
+						const member = "ru_api.license_key"
 						self := host.LiveOrRemains(cabi.Address(frame[0]))
 						if self == nil {
-							return host.Refuse("ru_api.license_key", bind.DeadHandle, cabi.Signed(-1))
+							return host.Refuse(member, bind.DeadHandle, cabi.Signed(-1))
 						}
 						buf, found := impl.LicenseKey(self)
 						if !found {
@@ -1924,128 +2323,163 @@ func NewAPITable[P any](host *bind.Host[P], impl API[P], implEngine Engine[P], c
 					},
 				},
 				{
-					Slot: cabi.Slot{Name: "ru_api.surface_rtti_vtable", Offset: 656, Since: cabi.Version{Major: 1, Minor: 17}, Shape: cabi.Shape{Params: 2}},
+					Slot: cabi.Slot{
+						Name: "ru_api.surface_rtti_vtable", Offset: 656,
+						Since: cabi.Version{Major: 1, Minor: 17}, Shape: cabi.Shape{Params: 2},
+					},
 					Run: func(frame *cabi.Args) cabi.Word {
+						const member = "ru_api.surface_rtti_vtable"
 						self := host.Live(cabi.Address(frame[0]))
 						if self == nil {
-							return host.Refuse("ru_api.surface_rtti_vtable", bind.DeadHandle, 0)
+							return host.Refuse(member, bind.DeadHandle, 0)
 						}
 						if !host.OnThread() {
-							return host.RefuseThread("ru_api.surface_rtti_vtable", self, 0)
+							return host.RefuseThread(member, self, 0)
 						}
 						if frame[1] == 0 {
-							return host.Refuse("ru_api.surface_rtti_vtable", bind.BadArgument, 0)
+							return host.Refuse(member, bind.BadArgument, 0)
 						}
-						result := implEngine.SurfaceRTTIVtable(self, cabi.String(cabi.Address(frame[1])))
-						return cabi.Word(result)
+						return cabi.Word(implEngine.SurfaceRTTIVtable(self, cabi.String(cabi.Address(frame[1]))))
 					},
 				},
 				{
-					Slot: cabi.Slot{Name: "ru_api.run_chat_command", Offset: 664, Since: cabi.Version{Major: 1, Minor: 18}, Shape: cabi.Shape{Params: 3}},
+					Slot: cabi.Slot{
+						Name: "ru_api.run_chat_command", Offset: 664,
+						Since: cabi.Version{Major: 1, Minor: 18}, Shape: cabi.Shape{Params: 3},
+					},
 					Run: func(frame *cabi.Args) cabi.Word {
+						const member = "ru_api.run_chat_command"
 						self := host.Live(cabi.Address(frame[0]))
 						if self == nil {
-							return host.Refuse("ru_api.run_chat_command", bind.DeadHandle, 0)
+							return host.Refuse(member, bind.DeadHandle, 0)
 						}
 						if !host.OnThread() {
-							return host.RefuseThread("ru_api.run_chat_command", self, 0)
+							return host.RefuseThread(member, self, 0)
 						}
 						if frame[2] == 0 {
-							return host.Refuse("ru_api.run_chat_command", bind.BadArgument, 0)
+							return host.Refuse(member, bind.BadArgument, 0)
 						}
-						ok := impl.RunChatCommand(self, int32(frame[1]), cabi.String(cabi.Address(frame[2])))
-						return cabi.Bool[cabi.Word](ok)
+						return cabi.Bool[cabi.Word](impl.RunChatCommand(
+							self, int32(frame[1]), cabi.String(cabi.Address(frame[2])),
+						))
 					},
 				},
 				{
-					Slot:    cabi.Slot{Name: "ru_api.player_language", Offset: 672, Since: cabi.Version{Major: 1, Minor: 19}, Shape: cabi.Shape{Params: 2}},
+					Slot: cabi.Slot{
+						Name: "ru_api.player_language", Offset: 672,
+						Since: cabi.Version{Major: 1, Minor: 19}, Shape: cabi.Shape{Params: 2},
+					},
 					Refused: cabi.Word(link.Intern("")),
 					Run: func(frame *cabi.Args) cabi.Word {
+						const member = "ru_api.player_language"
 						self := host.Live(cabi.Address(frame[0]))
 						if self == nil {
-							return host.Refuse("ru_api.player_language", bind.DeadHandle, cabi.Word(link.Intern(impl.PlayerLanguageRefusal())))
+							return host.Refuse(member, bind.DeadHandle, cabi.Word(link.Intern(impl.PlayerLanguageRefusal())))
 						}
 						if !host.OnThread() {
-							return host.RefuseThread("ru_api.player_language", self, cabi.Word(link.Intern(impl.PlayerLanguageRefusal())))
+							return host.RefuseThread(member, self, cabi.Word(link.Intern(impl.PlayerLanguageRefusal())))
 						}
-						result := impl.PlayerLanguage(self, int32(frame[1]))
-						return cabi.Word(link.Intern(result))
+						return cabi.Word(link.Intern(impl.PlayerLanguage(self, int32(frame[1]))))
 					},
 				},
 				{
-					Slot: cabi.Slot{Name: "ru_api.set_player_language", Offset: 680, Since: cabi.Version{Major: 1, Minor: 19}, Shape: cabi.Shape{Params: 3}},
+					Slot: cabi.Slot{
+						Name: "ru_api.set_player_language", Offset: 680,
+						Since: cabi.Version{Major: 1, Minor: 19}, Shape: cabi.Shape{Params: 3},
+					},
 					Run: func(frame *cabi.Args) cabi.Word {
+						const member = "ru_api.set_player_language"
 						self := host.Live(cabi.Address(frame[0]))
 						if self == nil {
-							return host.Refuse("ru_api.set_player_language", bind.DeadHandle, 0)
+							return host.Refuse(member, bind.DeadHandle, 0)
 						}
 						if !host.OnThread() {
-							return host.RefuseThread("ru_api.set_player_language", self, 0)
+							return host.RefuseThread(member, self, 0)
 						}
-						ok := impl.SetPlayerLanguage(self, uint64(frame[1]), cabi.String(cabi.Address(frame[2])))
-						return cabi.Bool[cabi.Word](ok)
+						return cabi.Bool[cabi.Word](impl.SetPlayerLanguage(
+							self, uint64(frame[1]), cabi.String(cabi.Address(frame[2])),
+						))
 					},
 				},
 				{
-					Slot: cabi.Slot{Name: "ru_api.chat_to_slot_ex", Offset: 688, Since: cabi.Version{Major: 1, Minor: 19}, Shape: cabi.Shape{Params: 4}},
+					Slot: cabi.Slot{
+						Name: "ru_api.chat_to_slot_ex", Offset: 688,
+						Since: cabi.Version{Major: 1, Minor: 19}, Shape: cabi.Shape{Params: 4},
+					},
 					Run: func(frame *cabi.Args) cabi.Word {
+						const member = "ru_api.chat_to_slot_ex"
 						self := host.Live(cabi.Address(frame[0]))
 						if self == nil {
-							return host.Refuse("ru_api.chat_to_slot_ex", bind.DeadHandle, 0)
+							return host.Refuse(member, bind.DeadHandle, 0)
 						}
 						if !host.OnThread() {
-							return host.RefuseThread("ru_api.chat_to_slot_ex", self, 0)
+							return host.RefuseThread(member, self, 0)
 						}
 						if frame[2] == 0 {
-							return host.Refuse("ru_api.chat_to_slot_ex", bind.BadArgument, 0)
+							return host.Refuse(member, bind.BadArgument, 0)
 						}
-						ok := impl.ChatToSlotEx(self, int32(frame[1]), cabi.String(cabi.Address(frame[2])), ruapi.ChatFlags(frame[3]))
-						return cabi.Bool[cabi.Word](ok)
+						return cabi.Bool[cabi.Word](impl.ChatToSlotEx(
+							self, int32(frame[1]), cabi.String(cabi.Address(frame[2])),
+							ruapi.ChatFlags(frame[3]),
+						))
 					},
 				},
 				{
-					Slot: cabi.Slot{Name: "ru_api.dev_mode", Offset: 696, Since: cabi.Version{Major: 1, Minor: 21}, Shape: cabi.Shape{Params: 1}},
+					Slot: cabi.Slot{
+						Name: "ru_api.dev_mode", Offset: 696, Since: cabi.Version{Major: 1, Minor: 21},
+						Shape: cabi.Shape{Params: 1},
+					},
 					Run: func(frame *cabi.Args) cabi.Word {
+						const member = "ru_api.dev_mode"
 						self := host.LiveOrRemains(cabi.Address(frame[0]))
 						if self == nil {
-							return host.Refuse("ru_api.dev_mode", bind.DeadHandle, 0)
+							return host.Refuse(member, bind.DeadHandle, 0)
 						}
-						result := impl.DevMode(self)
-						return cabi.Word(cabi.Bool[int32](result))
+						return cabi.Bool[cabi.Word](impl.DevMode(self))
 					},
 				},
 				{
-					Slot: cabi.Slot{Name: "ru_api.engine_interface", Offset: 704, Since: cabi.Version{Major: 1, Minor: 22}, Shape: cabi.Shape{Params: 3}},
+					Slot: cabi.Slot{
+						Name: "ru_api.engine_interface", Offset: 704,
+						Since: cabi.Version{Major: 1, Minor: 22}, Shape: cabi.Shape{Params: 3},
+					},
 					Run: func(frame *cabi.Args) cabi.Word {
+						const member = "ru_api.engine_interface"
 						self := host.Live(cabi.Address(frame[0]))
 						if self == nil {
-							return host.Refuse("ru_api.engine_interface", bind.DeadHandle, 0)
+							return host.Refuse(member, bind.DeadHandle, 0)
 						}
 						if !host.OnThread() {
-							return host.RefuseThread("ru_api.engine_interface", self, 0)
+							return host.RefuseThread(member, self, 0)
 						}
 						if frame[1] == 0 || frame[2] == 0 {
-							return host.Refuse("ru_api.engine_interface", bind.BadArgument, 0)
+							return host.Refuse(member, bind.BadArgument, 0)
 						}
-						result := implEngine.EngineInterface(self, cabi.String(cabi.Address(frame[1])), cabi.String(cabi.Address(frame[2])))
-						return cabi.Word(result)
+						return cabi.Word(implEngine.EngineInterface(
+							self, cabi.String(cabi.Address(frame[1])), cabi.String(cabi.Address(frame[2])),
+						))
 					},
 				},
 				{
-					Slot: cabi.Slot{Name: "ru_api.surface_vtable_function", Offset: 712, Since: cabi.Version{Major: 1, Minor: 22}, Shape: cabi.Shape{Params: 3}},
+					Slot: cabi.Slot{
+						Name: "ru_api.surface_vtable_function", Offset: 712,
+						Since: cabi.Version{Major: 1, Minor: 22}, Shape: cabi.Shape{Params: 3},
+					},
 					Run: func(frame *cabi.Args) cabi.Word {
+						const member = "ru_api.surface_vtable_function"
 						self := host.Live(cabi.Address(frame[0]))
 						if self == nil {
-							return host.Refuse("ru_api.surface_vtable_function", bind.DeadHandle, 0)
+							return host.Refuse(member, bind.DeadHandle, 0)
 						}
 						if !host.OnThread() {
-							return host.RefuseThread("ru_api.surface_vtable_function", self, 0)
+							return host.RefuseThread(member, self, 0)
 						}
 						if frame[1] == 0 || frame[2] == 0 {
-							return host.Refuse("ru_api.surface_vtable_function", bind.BadArgument, 0)
+							return host.Refuse(member, bind.BadArgument, 0)
 						}
-						result := implEngine.SurfaceVtableFunction(self, cabi.String(cabi.Address(frame[1])), cabi.Address(frame[2]))
-						return cabi.Word(result)
+						return cabi.Word(implEngine.SurfaceVtableFunction(
+							self, cabi.String(cabi.Address(frame[1])), cabi.Address(frame[2]),
+						))
 					},
 				},
 			},
@@ -2056,21 +2490,30 @@ func NewAPITable[P any](host *bind.Host[P], impl API[P], implEngine Engine[P], c
 // DispatchCommandFn calls every ru_command_fn in list, in one crossing, and tells
 // onFault of each that faults. The arguments are put in scratch, which the caller
 // resets.
-func DispatchCommandFn[T any](list *native.List[T], link *cabi.Link, scratch *cabi.Arena, ctx *ruapi.CommandCtx, onFault func(T, *native.Fault)) {
+func DispatchCommandFn[T any](
+	list *native.List[T], link *cabi.Link, scratch *cabi.Arena,
+	ctx *ruapi.CommandCtx, onFault func(T, *native.Fault),
+) {
 	frame := cabi.Args{0, cabi.Word(ctx.Encode(scratch))}
 	list.Dispatch(cabi.Shape{Params: 2}, &frame, 0, onFault)
 }
 
 // DispatchTickFn calls every ru_tick_fn in list, in one crossing, and tells onFault
 // of each that faults. The arguments are put in scratch, which the caller resets.
-func DispatchTickFn[T any](list *native.List[T], link *cabi.Link, scratch *cabi.Arena, tick *ruapi.TickInfo, onFault func(T, *native.Fault)) {
+func DispatchTickFn[T any](
+	list *native.List[T], link *cabi.Link, scratch *cabi.Arena,
+	tick *ruapi.TickInfo, onFault func(T, *native.Fault),
+) {
 	frame := cabi.Args{0, cabi.Word(tick.EncodeAt(scratch, link.Version))}
 	list.Dispatch(cabi.Shape{Params: 2}, &frame, 0, onFault)
 }
 
 // DispatchTaskFn calls every ru_task_fn in list, in one crossing, and tells onFault
 // of each that faults. The arguments are put in scratch, which the caller resets.
-func DispatchTaskFn[T any](list *native.List[T], link *cabi.Link, scratch *cabi.Arena, onFault func(T, *native.Fault)) {
+func DispatchTaskFn[T any](
+	list *native.List[T], link *cabi.Link, scratch *cabi.Arena,
+	onFault func(T, *native.Fault),
+) {
 	frame := cabi.Args{0}
 	list.Dispatch(cabi.Shape{Params: 1}, &frame, 0, onFault)
 }
@@ -2078,7 +2521,10 @@ func DispatchTaskFn[T any](list *native.List[T], link *cabi.Link, scratch *cabi.
 // DispatchEventFn calls every ru_event_fn in list, in one crossing, and tells
 // onFault of each that faults. The arguments are put in scratch, which the caller
 // resets.
-func DispatchEventFn[T any](list *native.List[T], link *cabi.Link, scratch *cabi.Arena, ev *ruapi.Event, onFault func(T, *native.Fault)) {
+func DispatchEventFn[T any](
+	list *native.List[T], link *cabi.Link, scratch *cabi.Arena, ev *ruapi.Event,
+	onFault func(T, *native.Fault),
+) {
 	frame := cabi.Args{0, cabi.Word(ev.Encode(scratch))}
 	list.Dispatch(cabi.Shape{Params: 2}, &frame, 0, onFault)
 }
@@ -2086,7 +2532,10 @@ func DispatchEventFn[T any](list *native.List[T], link *cabi.Link, scratch *cabi
 // DispatchGameEventFn calls every ru_game_event_fn in list, in one crossing, and
 // tells onFault of each that faults. The arguments are put in scratch, which the
 // caller resets.
-func DispatchGameEventFn[T any](list *native.List[T], link *cabi.Link, scratch *cabi.Arena, name string, ev ruapi.GameEvent, onFault func(T, *native.Fault)) {
+func DispatchGameEventFn[T any](
+	list *native.List[T], link *cabi.Link, scratch *cabi.Arena, name string,
+	ev ruapi.GameEvent, onFault func(T, *native.Fault),
+) {
 	frame := cabi.Args{0, cabi.Word(scratch.String(name)), cabi.Word(ev)}
 	list.Dispatch(cabi.Shape{Params: 3}, &frame, 0, onFault)
 }
@@ -2094,14 +2543,20 @@ func DispatchGameEventFn[T any](list *native.List[T], link *cabi.Link, scratch *
 // DispatchLogLineFn calls every ru_log_line_fn in list, in one crossing, and tells
 // onFault of each that faults. The arguments are put in scratch, which the caller
 // resets.
-func DispatchLogLineFn[T any](list *native.List[T], link *cabi.Link, scratch *cabi.Arena, line string, onFault func(T, *native.Fault)) {
+func DispatchLogLineFn[T any](
+	list *native.List[T], link *cabi.Link, scratch *cabi.Arena, line string,
+	onFault func(T, *native.Fault),
+) {
 	frame := cabi.Args{0, cabi.Word(scratch.String(line))}
 	list.Dispatch(cabi.Shape{Params: 2}, &frame, 0, onFault)
 }
 
 // DispatchCvarFn calls every ru_cvar_fn in list, in one crossing, and tells onFault
 // of each that faults. The arguments are put in scratch, which the caller resets.
-func DispatchCvarFn[T any](list *native.List[T], link *cabi.Link, scratch *cabi.Arena, name string, value cabi.NullString, onFault func(T, *native.Fault)) {
+func DispatchCvarFn[T any](
+	list *native.List[T], link *cabi.Link, scratch *cabi.Arena, name string,
+	value cabi.NullString, onFault func(T, *native.Fault),
+) {
 	frame := cabi.Args{0, cabi.Word(scratch.String(name)), cabi.Word(scratch.NullableString(value))}
 	list.Dispatch(cabi.Shape{Params: 3}, &frame, 0, onFault)
 }

@@ -22,7 +22,9 @@ type PluginNeedsIfaceV1[P any] interface {
 
 // NewPluginNeedsIfaceV1Table returns a ru_plugin_needs_iface_v1 of the host's
 // version, whose functions check each call and pass it on.
-func NewPluginNeedsIfaceV1Table[P any](host *bind.Host[P], impl PluginNeedsIfaceV1[P]) (*bind.Table, error) {
+func NewPluginNeedsIfaceV1Table[P any](
+	host *bind.Host[P], impl PluginNeedsIfaceV1[P],
+) (*bind.Table, error) {
 	return host.NewTable(func(link *cabi.Link) bind.Layout {
 		size := ruapi.PluginNeedsIfaceV1Size(ruapi.PluginNeedsVersion)
 		return bind.Layout{
@@ -32,7 +34,10 @@ func NewPluginNeedsIfaceV1Table[P any](host *bind.Host[P], impl PluginNeedsIface
 			},
 			Thunks: []cabi.Thunk{
 				{
-					Slot: cabi.Slot{Name: "ru_plugin_needs_iface_v1.disabled_json", Offset: 8, Since: cabi.Version{Major: 1, Minor: 0}, Shape: cabi.Shape{Params: 2}},
+					Slot: cabi.Slot{
+						Name: "ru_plugin_needs_iface_v1.disabled_json", Offset: 8,
+						Since: cabi.Version{Major: 1}, Shape: cabi.Shape{Params: 2},
+					},
 					Run: func(frame *cabi.Args) cabi.Word {
 						buf := impl.DisabledJSON()
 						return cabi.Word(cabi.PutString(cabi.Address(frame[0]), int(uint32(frame[1])), buf))

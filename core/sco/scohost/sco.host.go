@@ -5,11 +5,12 @@
 package scohost
 
 import (
+	"fmt"
+
 	"abikit/core/bind"
 	"abikit/core/native"
 	"abikit/sdk/go/cabi"
 	"abikit/sdk/go/scoapi"
-	"fmt"
 )
 
 // NewHost returns what a host's tables share. The calling thread becomes its main
@@ -30,7 +31,7 @@ func NewHost[P any](config bind.Config[P]) (*bind.Host[P], error) {
 func Gate(link *cabi.Link, entries scoapi.EntryPoints) (*scoapi.PluginInfo, error) {
 	info, err := entries.Info(link)
 	if err != nil {
-		return nil, err
+		return info, err
 	}
 	if info == nil {
 		return nil, cabi.MalformedError("sco_plugin_query returned NULL")
@@ -38,24 +39,46 @@ func Gate(link *cabi.Link, entries scoapi.EntryPoints) (*scoapi.PluginInfo, erro
 	return info, link.Version.Admit(cabi.Version{Major: int(info.APIMajor), Minor: int(info.APIMinor)})
 }
 
-// Load opens the plugin at path, gates it, and calls its load entry point with
-// table, all under the fault guard. Calls from the plugin reach the host with
-// plugin as self.
-func Load[P any](host *bind.Host[P], table *bind.Table, path string, plugin *P) (*bind.Loaded, error) {
-	return host.Load(path, plugin, scoapi.RequiredExports(), func(library *native.Library, self cabi.Address) (func() error, error) {
-		entries, err := scoapi.FindEntryPoints(library.Lookup)
-		if err != nil {
-			return nil, err
-		}
-		if _, err := Gate(host.Link, entries); err != nil {
-			return nil, err
-		}
-		p, err := table.For(self)
-		if err != nil {
-			return nil, err
-		}
-		return func() error { return entries.Unload(host.Link) }, entries.Load(host.Link, cabi.Address(p), scoapi.Plugin(self))
-	})
+// Loaded is an open library. Calls through its Link are under the fault guard.
+type Loaded struct {
+	*bind.Loaded
+	Entries scoapi.EntryPoints
+	Info    *scoapi.PluginInfo // from sco_plugin_query
+}
+
+// Open opens the library at path and finds its exports. Calls from it reach the
+// host with plugin as self. It refuses a plugin that needs another version.
+func Open[P any](host *bind.Host[P], path string, plugin *P) (*Loaded, error) {
+	opened, err := host.Open(path, plugin, scoapi.RequiredExports())
+	if err != nil {
+		return nil, err
+	}
+	l := &Loaded{Loaded: opened}
+	if l.Entries, err = scoapi.FindEntryPoints(l.Library.Lookup); err != nil {
+		return nil, l.Refuse(err)
+	}
+	if l.Info, err = Gate(l.Link, l.Entries); err != nil {
+		return nil, l.Refuse(err)
+	}
+	return l, nil
+}
+
+// Load is Open, and then calls sco_plugin_load with table. A failure leaves nothing
+// behind but, after a fault, the mapped code.
+func Load[P any](host *bind.Host[P], table *bind.Table, path string, plugin *P) (*Loaded, error) {
+	l, err := Open(host, path, plugin)
+	if err != nil {
+		return nil, err
+	}
+	api, err := table.For(l.Self)
+	if err != nil {
+		return nil, l.Refuse(err)
+	}
+	if err := l.Entries.Load(l.Link, api, scoapi.Plugin(l.Self)); err != nil {
+		return nil, l.Refuse(err)
+	}
+	l.Started(func() error { return l.Entries.Unload(l.Link) })
+	return l, nil
 }
 
 // API is what a host implements of sco_api. Calls reach it only once they have
@@ -150,165 +173,218 @@ func NewAPITable[P any](host *bind.Host[P], impl API[P]) (*bind.Table, error) {
 			},
 			Thunks: []cabi.Thunk{
 				{
-					Slot:    cabi.Slot{Name: "sco_api.host_version", Offset: 8, Since: cabi.Version{Major: 1, Minor: 0}, Shape: cabi.Shape{Params: 0}},
+					Slot: cabi.Slot{
+						Name: "sco_api.host_version", Offset: 8, Since: cabi.Version{Major: 1},
+						Shape: cabi.Shape{},
+					},
 					Refused: cabi.Word(link.Intern("")),
 					Run: func(frame *cabi.Args) cabi.Word {
-						result := impl.HostVersion()
-						return cabi.Word(link.Intern(result))
+						return cabi.Word(link.Intern(impl.HostVersion()))
 					},
 				},
 				{
-					Slot: cabi.Slot{Name: "sco_api.has", Offset: 16, Since: cabi.Version{Major: 1, Minor: 0}, Shape: cabi.Shape{Params: 1}},
+					Slot: cabi.Slot{
+						Name: "sco_api.has", Offset: 16, Since: cabi.Version{Major: 1},
+						Shape: cabi.Shape{Params: 1},
+					},
 					Run: func(frame *cabi.Args) cabi.Word {
+						const member = "sco_api.has"
 						if frame[0] == 0 {
-							return host.Refuse("sco_api.has", bind.BadArgument, 0)
+							return host.Refuse(member, bind.BadArgument, 0)
 						}
-						result := impl.Has(cabi.String(cabi.Address(frame[0])))
-						return cabi.Word(cabi.Bool[int32](result))
+						return cabi.Bool[cabi.Word](impl.Has(cabi.String(cabi.Address(frame[0]))))
 					},
 				},
 				{
-					Slot:    cabi.Slot{Name: "sco_api.run_on_game_thread", Offset: 24, Since: cabi.Version{Major: 1, Minor: 0}, Shape: cabi.Shape{Params: 3}},
+					Slot: cabi.Slot{
+						Name: "sco_api.run_on_game_thread", Offset: 24, Since: cabi.Version{Major: 1},
+						Shape: cabi.Shape{Params: 3},
+					},
 					Refused: cabi.Word(scoapi.BadArg),
 					Run: func(frame *cabi.Args) cabi.Word {
+						const member = "sco_api.run_on_game_thread"
 						self := host.Live(cabi.Address(frame[0]))
 						if self == nil {
-							return host.Refuse("sco_api.run_on_game_thread", bind.DeadHandle, cabi.Word(scoapi.BadArg))
+							return host.Refuse(member, bind.DeadHandle, cabi.Word(scoapi.BadArg))
 						}
 						if frame[1] == 0 {
-							return host.Refuse("sco_api.run_on_game_thread", bind.BadArgument, cabi.Word(scoapi.BadArg))
+							return host.Refuse(member, bind.BadArgument, cabi.Word(scoapi.BadArg))
 						}
-						err := impl.RunOnGameThread(self, scoapi.TaskFn{Func: cabi.Func(frame[1]), Context: cabi.Address(frame[2])})
-						return cabi.Word(scoapi.ResultOf(err))
+						return cabi.Word(scoapi.ResultOf(impl.RunOnGameThread(
+							self,
+							scoapi.TaskFn{Func: cabi.Func(frame[1]), Context: cabi.Address(frame[2])},
+						)))
 					},
 				},
 				{
-					Slot:    cabi.Slot{Name: "sco_api.subscribe", Offset: 32, Since: cabi.Version{Major: 1, Minor: 0}, Shape: cabi.Shape{Params: 4}},
+					Slot: cabi.Slot{
+						Name: "sco_api.subscribe", Offset: 32, Since: cabi.Version{Major: 1},
+						Shape: cabi.Shape{Params: 4},
+					},
 					Refused: cabi.Word(scoapi.BadArg),
 					Run: func(frame *cabi.Args) cabi.Word {
+						const member = "sco_api.subscribe"
 						self := host.Live(cabi.Address(frame[0]))
 						if self == nil {
-							return host.Refuse("sco_api.subscribe", bind.DeadHandle, cabi.Word(scoapi.BadArg))
+							return host.Refuse(member, bind.DeadHandle, cabi.Word(scoapi.BadArg))
 						}
 						if frame[1] == 0 || frame[2] == 0 {
-							return host.Refuse("sco_api.subscribe", bind.BadArgument, cabi.Word(scoapi.BadArg))
+							return host.Refuse(member, bind.BadArgument, cabi.Word(scoapi.BadArg))
 						}
-						err := impl.Subscribe(self, cabi.String(cabi.Address(frame[1])), scoapi.EventFn{Func: cabi.Func(frame[2]), Context: cabi.Address(frame[3])})
-						return cabi.Word(scoapi.ResultOf(err))
+						return cabi.Word(scoapi.ResultOf(impl.Subscribe(
+							self, cabi.String(cabi.Address(frame[1])),
+							scoapi.EventFn{Func: cabi.Func(frame[2]), Context: cabi.Address(frame[3])},
+						)))
 					},
 				},
 				{
-					Slot:    cabi.Slot{Name: "sco_api.unsubscribe", Offset: 40, Since: cabi.Version{Major: 1, Minor: 0}, Shape: cabi.Shape{Params: 3}},
+					Slot: cabi.Slot{
+						Name: "sco_api.unsubscribe", Offset: 40, Since: cabi.Version{Major: 1},
+						Shape: cabi.Shape{Params: 3},
+					},
 					Refused: cabi.Word(scoapi.BadArg),
 					Run: func(frame *cabi.Args) cabi.Word {
+						const member = "sco_api.unsubscribe"
 						self := host.Live(cabi.Address(frame[0]))
 						if self == nil {
-							return host.Refuse("sco_api.unsubscribe", bind.DeadHandle, cabi.Word(scoapi.BadArg))
+							return host.Refuse(member, bind.DeadHandle, cabi.Word(scoapi.BadArg))
 						}
 						if frame[1] == 0 || frame[2] == 0 {
-							return host.Refuse("sco_api.unsubscribe", bind.BadArgument, cabi.Word(scoapi.BadArg))
+							return host.Refuse(member, bind.BadArgument, cabi.Word(scoapi.BadArg))
 						}
-						err := impl.Unsubscribe(self, cabi.String(cabi.Address(frame[1])), scoapi.EventFn{Func: cabi.Func(frame[2])})
-						return cabi.Word(scoapi.ResultOf(err))
+						return cabi.Word(scoapi.ResultOf(impl.Unsubscribe(
+							self, cabi.String(cabi.Address(frame[1])),
+							scoapi.EventFn{Func: cabi.Func(frame[2])},
+						)))
 					},
 				},
 				{
-					Slot: cabi.Slot{Name: "sco_api.status", Offset: 48, Since: cabi.Version{Major: 1, Minor: 0}, Shape: cabi.Shape{Params: 2}},
+					Slot: cabi.Slot{
+						Name: "sco_api.status", Offset: 48, Since: cabi.Version{Major: 1},
+						Shape: cabi.Shape{Params: 2},
+					},
 					Run: func(frame *cabi.Args) cabi.Word {
+						const member = "sco_api.status"
 						self := host.Live(cabi.Address(frame[0]))
 						if self == nil {
-							return host.Refuse("sco_api.status", bind.DeadHandle, 0)
+							return host.Refuse(member, bind.DeadHandle, 0)
 						}
 						if frame[1] == 0 {
-							return host.Refuse("sco_api.status", bind.BadArgument, 0)
+							return host.Refuse(member, bind.BadArgument, 0)
 						}
 						impl.Status(self, cabi.String(cabi.Address(frame[1])))
 						return 0
 					},
 				},
 				{
-					Slot: cabi.Slot{Name: "sco_api.log", Offset: 56, Since: cabi.Version{Major: 1, Minor: 0}, Shape: cabi.Shape{Params: 3}},
+					Slot: cabi.Slot{
+						Name: "sco_api.log", Offset: 56, Since: cabi.Version{Major: 1},
+						Shape: cabi.Shape{Params: 3},
+					},
 					Run: func(frame *cabi.Args) cabi.Word {
+						const member = "sco_api.log"
 						self := host.Live(cabi.Address(frame[0]))
 						if self == nil {
-							return host.Refuse("sco_api.log", bind.DeadHandle, 0)
+							return host.Refuse(member, bind.DeadHandle, 0)
 						}
 						if frame[2] == 0 {
-							return host.Refuse("sco_api.log", bind.BadArgument, 0)
+							return host.Refuse(member, bind.BadArgument, 0)
 						}
 						impl.Log(self, scoapi.LogLevel(frame[1]), cabi.String(cabi.Address(frame[2])))
 						return 0
 					},
 				},
 				{
-					Slot:    cabi.Slot{Name: "sco_api.register_command", Offset: 64, Since: cabi.Version{Major: 1, Minor: 0}, Shape: cabi.Shape{Params: 2}},
+					Slot: cabi.Slot{
+						Name: "sco_api.register_command", Offset: 64, Since: cabi.Version{Major: 1},
+						Shape: cabi.Shape{Params: 2},
+					},
 					Refused: cabi.Word(scoapi.BadArg),
 					Run: func(frame *cabi.Args) cabi.Word {
+						const member = "sco_api.register_command"
 						self := host.Live(cabi.Address(frame[0]))
 						if self == nil {
-							return host.Refuse("sco_api.register_command", bind.DeadHandle, cabi.Word(scoapi.BadArg))
+							return host.Refuse(member, bind.DeadHandle, cabi.Word(scoapi.BadArg))
 						}
 						if frame[1] == 0 {
-							return host.Refuse("sco_api.register_command", bind.BadArgument, cabi.Word(scoapi.BadArg))
+							return host.Refuse(member, bind.BadArgument, cabi.Word(scoapi.BadArg))
 						}
 						cmd, err := cabi.ReadOptional(cabi.Address(frame[1]), scoapi.ReadCommand)
 						if err != nil {
-							return host.Refuse("sco_api.register_command", bind.BadArgument, cabi.Word(scoapi.BadArg))
+							return host.Refuse(member, bind.BadArgument, cabi.Word(scoapi.BadArg))
 						}
-						err = impl.RegisterCommand(self, cmd)
-						return cabi.Word(scoapi.ResultOf(err))
+						return cabi.Word(scoapi.ResultOf(impl.RegisterCommand(self, cmd)))
 					},
 				},
 				{
-					Slot:    cabi.Slot{Name: "sco_api.invoke", Offset: 72, Since: cabi.Version{Major: 1, Minor: 0}, Shape: cabi.Shape{Params: 6}},
+					Slot: cabi.Slot{
+						Name: "sco_api.invoke", Offset: 72, Since: cabi.Version{Major: 1},
+						Shape: cabi.Shape{Params: 6},
+					},
 					Refused: cabi.Word(scoapi.BadArg),
 					Run: func(frame *cabi.Args) cabi.Word {
+						const member = "sco_api.invoke"
 						self := host.Live(cabi.Address(frame[0]))
 						if self == nil {
-							return host.Refuse("sco_api.invoke", bind.DeadHandle, cabi.Word(scoapi.BadArg))
+							return host.Refuse(member, bind.DeadHandle, cabi.Word(scoapi.BadArg))
 						}
 						if frame[1] == 0 || int(uint32(frame[3])) > 16 || frame[2] == 0 && int(uint32(frame[3])) > 0 {
-							return host.Refuse("sco_api.invoke", bind.BadArgument, cabi.Word(scoapi.BadArg))
+							return host.Refuse(member, bind.BadArgument, cabi.Word(scoapi.BadArg))
 						}
 						args, err := cabi.ReadArray(cabi.Address(frame[2]), int(uint32(frame[3])), 16, scoapi.ReadArg)
 						if err != nil {
-							return host.Refuse("sco_api.invoke", bind.BadArgument, cabi.Word(scoapi.BadArg))
+							return host.Refuse(member, bind.BadArgument, cabi.Word(scoapi.BadArg))
 						}
-						err = impl.Invoke(self, cabi.String(cabi.Address(frame[1])), args, scoapi.InvokeDone{Func: cabi.Func(frame[4]), Context: cabi.Address(frame[5])})
-						return cabi.Word(scoapi.ResultOf(err))
+						return cabi.Word(scoapi.ResultOf(impl.Invoke(
+							self, cabi.String(cabi.Address(frame[1])), args,
+							scoapi.InvokeDone{Func: cabi.Func(frame[4]), Context: cabi.Address(frame[5])},
+						)))
 					},
 				},
 				{
-					Slot: cabi.Slot{Name: "sco_api.list_commands", Offset: 80, Since: cabi.Version{Major: 1, Minor: 0}, Shape: cabi.Shape{Params: 2}},
+					Slot: cabi.Slot{
+						Name: "sco_api.list_commands", Offset: 80, Since: cabi.Version{Major: 1},
+						Shape: cabi.Shape{Params: 2},
+					},
 					Run: func(frame *cabi.Args) cabi.Word {
 						out := impl.ListCommands()
 						return cabi.Word(cabi.PutSlice(cabi.Address(frame[0]), int(uint32(frame[1])), out))
 					},
 				},
 				{
-					Slot:    cabi.Slot{Name: "sco_api.provide_service", Offset: 88, Since: cabi.Version{Major: 1, Minor: 1}, Shape: cabi.Shape{Params: 4}},
+					Slot: cabi.Slot{
+						Name: "sco_api.provide_service", Offset: 88,
+						Since: cabi.Version{Major: 1, Minor: 1}, Shape: cabi.Shape{Params: 4},
+					},
 					Refused: cabi.Word(scoapi.BadArg),
 					Run: func(frame *cabi.Args) cabi.Word {
+						const member = "sco_api.provide_service"
 						self := host.Live(cabi.Address(frame[0]))
 						if self == nil {
-							return host.Refuse("sco_api.provide_service", bind.DeadHandle, cabi.Word(scoapi.BadArg))
+							return host.Refuse(member, bind.DeadHandle, cabi.Word(scoapi.BadArg))
 						}
 						if frame[1] == 0 || frame[3] == 0 {
-							return host.Refuse("sco_api.provide_service", bind.BadArgument, cabi.Word(scoapi.BadArg))
+							return host.Refuse(member, bind.BadArgument, cabi.Word(scoapi.BadArg))
 						}
-						err := impl.ProvideService(self, cabi.String(cabi.Address(frame[1])), uint32(frame[2]), cabi.Address(frame[3]))
-						return cabi.Word(scoapi.ResultOf(err))
+						return cabi.Word(scoapi.ResultOf(impl.ProvideService(
+							self, cabi.String(cabi.Address(frame[1])), uint32(frame[2]),
+							cabi.Address(frame[3]),
+						)))
 					},
 				},
 				{
-					Slot:    cabi.Slot{Name: "sco_api.query_service", Offset: 96, Since: cabi.Version{Major: 1, Minor: 1}, Shape: cabi.Shape{Params: 3}},
+					Slot: cabi.Slot{
+						Name: "sco_api.query_service", Offset: 96,
+						Since: cabi.Version{Major: 1, Minor: 1}, Shape: cabi.Shape{Params: 3},
+					},
 					Refused: cabi.Word(scoapi.BadArg),
 					Run: func(frame *cabi.Args) cabi.Word {
+						const member = "sco_api.query_service"
 						if frame[2] != 0 {
 							cabi.Store(cabi.Address(frame[2]), cabi.Address(0))
 						}
 						if frame[0] == 0 || frame[2] == 0 {
-							return host.Refuse("sco_api.query_service", bind.BadArgument, cabi.Word(scoapi.BadArg))
+							return host.Refuse(member, bind.BadArgument, cabi.Word(scoapi.BadArg))
 						}
 						outVtable, err := impl.QueryService(cabi.String(cabi.Address(frame[0])), uint32(frame[1]))
 						result := scoapi.ResultOf(err)
@@ -319,52 +395,69 @@ func NewAPITable[P any](host *bind.Host[P], impl API[P]) (*bind.Table, error) {
 					},
 				},
 				{
-					Slot:    cabi.Slot{Name: "sco_api.release_service", Offset: 104, Since: cabi.Version{Major: 1, Minor: 1}, Shape: cabi.Shape{Params: 2}},
+					Slot: cabi.Slot{
+						Name: "sco_api.release_service", Offset: 104,
+						Since: cabi.Version{Major: 1, Minor: 1}, Shape: cabi.Shape{Params: 2},
+					},
 					Refused: cabi.Word(scoapi.BadArg),
 					Run: func(frame *cabi.Args) cabi.Word {
+						const member = "sco_api.release_service"
 						self := host.Live(cabi.Address(frame[0]))
 						if self == nil {
-							return host.Refuse("sco_api.release_service", bind.DeadHandle, cabi.Word(scoapi.BadArg))
+							return host.Refuse(member, bind.DeadHandle, cabi.Word(scoapi.BadArg))
 						}
 						if frame[1] == 0 {
-							return host.Refuse("sco_api.release_service", bind.BadArgument, cabi.Word(scoapi.BadArg))
+							return host.Refuse(member, bind.BadArgument, cabi.Word(scoapi.BadArg))
 						}
-						err := impl.ReleaseService(self, cabi.String(cabi.Address(frame[1])))
-						return cabi.Word(scoapi.ResultOf(err))
+						return cabi.Word(scoapi.ResultOf(impl.ReleaseService(self, cabi.String(cabi.Address(frame[1])))))
 					},
 				},
 				{
-					Slot:    cabi.Slot{Name: "sco_api.invoke_raw", Offset: 112, Since: cabi.Version{Major: 1, Minor: 1}, Shape: cabi.Shape{Params: 6}},
+					Slot: cabi.Slot{
+						Name: "sco_api.invoke_raw", Offset: 112,
+						Since: cabi.Version{Major: 1, Minor: 1}, Shape: cabi.Shape{Params: 6},
+					},
 					Refused: cabi.Word(scoapi.BadArg),
 					Run: func(frame *cabi.Args) cabi.Word {
+						const member = "sco_api.invoke_raw"
+						outBytes := cabi.Buffer[uint32]{Data: cabi.Address(frame[4]), Size: cabi.Address(frame[5])}
 						self := host.Live(cabi.Address(frame[0]))
 						if self == nil {
-							return host.Refuse("sco_api.invoke_raw", bind.DeadHandle, cabi.Word(scoapi.BadArg))
+							return host.Refuse(member, bind.DeadHandle, cabi.Word(scoapi.BadArg))
 						}
-						if frame[1] == 0 || frame[2] == 0 && int(uint32(frame[3])) > 0 || frame[4] == 0 && (cabi.Buffer[uint32]{Data: cabi.Address(frame[4]), Size: cabi.Address(frame[5])}).Len() != 0 {
-							return host.Refuse("sco_api.invoke_raw", bind.BadArgument, cabi.Word(scoapi.BadArg))
+						if frame[1] == 0 || frame[2] == 0 && int(uint32(frame[3])) > 0 || frame[4] == 0 && outBytes.Len() != 0 {
+							return host.Refuse(member, bind.BadArgument, cabi.Word(scoapi.BadArg))
 						}
 						if !host.OnThread() {
-							cabi.Buffer[uint32]{Data: cabi.Address(frame[4]), Size: cabi.Address(frame[5])}.SetLen(0)
-							return host.RefuseThread("sco_api.invoke_raw", self, cabi.Word(scoapi.WrongThread))
+							outBytes.SetLen(0)
+							return host.RefuseThread(member, self, cabi.Word(scoapi.WrongThread))
 						}
-						err := impl.InvokeRaw(self, cabi.String(cabi.Address(frame[1])), cabi.View[byte](cabi.Address(frame[2]), int(uint32(frame[3]))), cabi.Buffer[uint32]{Data: cabi.Address(frame[4]), Size: cabi.Address(frame[5])})
-						return cabi.Word(scoapi.ResultOf(err))
+						return cabi.Word(scoapi.ResultOf(impl.InvokeRaw(
+							self, cabi.String(cabi.Address(frame[1])),
+							cabi.View[byte](cabi.Address(frame[2]), int(uint32(frame[3]))), outBytes,
+						)))
 					},
 				},
 				{
-					Slot:    cabi.Slot{Name: "sco_api.register_raw", Offset: 120, Since: cabi.Version{Major: 1, Minor: 1}, Shape: cabi.Shape{Params: 5}},
+					Slot: cabi.Slot{
+						Name: "sco_api.register_raw", Offset: 120,
+						Since: cabi.Version{Major: 1, Minor: 1}, Shape: cabi.Shape{Params: 5},
+					},
 					Refused: cabi.Word(scoapi.BadArg),
 					Run: func(frame *cabi.Args) cabi.Word {
+						const member = "sco_api.register_raw"
 						self := host.Live(cabi.Address(frame[0]))
 						if self == nil {
-							return host.Refuse("sco_api.register_raw", bind.DeadHandle, cabi.Word(scoapi.BadArg))
+							return host.Refuse(member, bind.DeadHandle, cabi.Word(scoapi.BadArg))
 						}
 						if frame[1] == 0 || frame[3] == 0 {
-							return host.Refuse("sco_api.register_raw", bind.BadArgument, cabi.Word(scoapi.BadArg))
+							return host.Refuse(member, bind.BadArgument, cabi.Word(scoapi.BadArg))
 						}
-						err := impl.RegisterRaw(self, cabi.String(cabi.Address(frame[1])), cabi.NullableString(cabi.Address(frame[2])), scoapi.RawFn{Func: cabi.Func(frame[3]), Context: cabi.Address(frame[4])})
-						return cabi.Word(scoapi.ResultOf(err))
+						return cabi.Word(scoapi.ResultOf(impl.RegisterRaw(
+							self, cabi.String(cabi.Address(frame[1])),
+							cabi.NullableString(cabi.Address(frame[2])),
+							scoapi.RawFn{Func: cabi.Func(frame[3]), Context: cabi.Address(frame[4])},
+						)))
 					},
 				},
 			},
@@ -375,7 +468,10 @@ func NewAPITable[P any](host *bind.Host[P], impl API[P]) (*bind.Table, error) {
 // DispatchTaskFn calls every sco_task_fn in list, in one crossing, and tells
 // onFault of each that faults. The arguments are put in scratch, which the caller
 // resets.
-func DispatchTaskFn[T any](list *native.List[T], link *cabi.Link, scratch *cabi.Arena, onFault func(T, *native.Fault)) {
+func DispatchTaskFn[T any](
+	list *native.List[T], link *cabi.Link, scratch *cabi.Arena,
+	onFault func(T, *native.Fault),
+) {
 	frame := cabi.Args{0}
 	list.Dispatch(cabi.Shape{Params: 1}, &frame, 0, onFault)
 }
@@ -383,7 +479,10 @@ func DispatchTaskFn[T any](list *native.List[T], link *cabi.Link, scratch *cabi.
 // DispatchEventFn calls every sco_event_fn in list, in one crossing, and tells
 // onFault of each that faults. The arguments are put in scratch, which the caller
 // resets.
-func DispatchEventFn[T any](list *native.List[T], link *cabi.Link, scratch *cabi.Arena, event string, data cabi.Address, onFault func(T, *native.Fault)) {
+func DispatchEventFn[T any](
+	list *native.List[T], link *cabi.Link, scratch *cabi.Arena, event string,
+	data cabi.Address, onFault func(T, *native.Fault),
+) {
 	frame := cabi.Args{cabi.Word(scratch.String(event)), cabi.Word(data), 0}
 	list.Dispatch(cabi.Shape{Params: 3}, &frame, 2, onFault)
 }
@@ -391,7 +490,10 @@ func DispatchEventFn[T any](list *native.List[T], link *cabi.Link, scratch *cabi
 // DispatchInvokeDone calls every sco_invoke_done in list, in one crossing, and
 // tells onFault of each that faults. The arguments are put in scratch, which the
 // caller resets.
-func DispatchInvokeDone[T any](list *native.List[T], link *cabi.Link, scratch *cabi.Arena, r scoapi.Result, reply string, onFault func(T, *native.Fault)) {
+func DispatchInvokeDone[T any](
+	list *native.List[T], link *cabi.Link, scratch *cabi.Arena, r scoapi.Result,
+	reply string, onFault func(T, *native.Fault),
+) {
 	frame := cabi.Args{cabi.Word(r), cabi.Word(scratch.String(reply)), 0}
 	list.Dispatch(cabi.Shape{Params: 3}, &frame, 2, onFault)
 }

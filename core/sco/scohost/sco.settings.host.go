@@ -45,15 +45,19 @@ func NewSettingsV1Table[P any](host *bind.Host[P], impl SettingsV1[P]) (*bind.Ta
 			},
 			Thunks: []cabi.Thunk{
 				{
-					Slot:    cabi.Slot{Name: "sco_settings_v1.get_bool", Offset: 8, Since: cabi.Version{Major: 1, Minor: 0}, Shape: cabi.Shape{Params: 3}},
+					Slot: cabi.Slot{
+						Name: "sco_settings_v1.get_bool", Offset: 8, Since: cabi.Version{Major: 1},
+						Shape: cabi.Shape{Params: 3},
+					},
 					Refused: cabi.Word(scoapi.BadArg),
 					Run: func(frame *cabi.Args) cabi.Word {
+						const member = "sco_settings_v1.get_bool"
 						self := host.Live(cabi.Address(frame[0]))
 						if self == nil {
-							return host.Refuse("sco_settings_v1.get_bool", bind.DeadHandle, cabi.Word(scoapi.BadArg))
+							return host.Refuse(member, bind.DeadHandle, cabi.Word(scoapi.BadArg))
 						}
 						if frame[1] == 0 || frame[2] == 0 {
-							return host.Refuse("sco_settings_v1.get_bool", bind.BadArgument, cabi.Word(scoapi.BadArg))
+							return host.Refuse(member, bind.BadArgument, cabi.Word(scoapi.BadArg))
 						}
 						out, err := impl.GetBool(self, cabi.String(cabi.Address(frame[1])))
 						result := scoapi.ResultOf(err)
@@ -64,15 +68,19 @@ func NewSettingsV1Table[P any](host *bind.Host[P], impl SettingsV1[P]) (*bind.Ta
 					},
 				},
 				{
-					Slot:    cabi.Slot{Name: "sco_settings_v1.get_int", Offset: 16, Since: cabi.Version{Major: 1, Minor: 0}, Shape: cabi.Shape{Params: 3}},
+					Slot: cabi.Slot{
+						Name: "sco_settings_v1.get_int", Offset: 16, Since: cabi.Version{Major: 1},
+						Shape: cabi.Shape{Params: 3},
+					},
 					Refused: cabi.Word(scoapi.BadArg),
 					Run: func(frame *cabi.Args) cabi.Word {
+						const member = "sco_settings_v1.get_int"
 						self := host.Live(cabi.Address(frame[0]))
 						if self == nil {
-							return host.Refuse("sco_settings_v1.get_int", bind.DeadHandle, cabi.Word(scoapi.BadArg))
+							return host.Refuse(member, bind.DeadHandle, cabi.Word(scoapi.BadArg))
 						}
 						if frame[1] == 0 || frame[2] == 0 {
-							return host.Refuse("sco_settings_v1.get_int", bind.BadArgument, cabi.Word(scoapi.BadArg))
+							return host.Refuse(member, bind.BadArgument, cabi.Word(scoapi.BadArg))
 						}
 						out, err := impl.GetInt(self, cabi.String(cabi.Address(frame[1])))
 						result := scoapi.ResultOf(err)
@@ -83,15 +91,19 @@ func NewSettingsV1Table[P any](host *bind.Host[P], impl SettingsV1[P]) (*bind.Ta
 					},
 				},
 				{
-					Slot:    cabi.Slot{Name: "sco_settings_v1.get_float", Offset: 24, Since: cabi.Version{Major: 1, Minor: 0}, Shape: cabi.Shape{Params: 3}},
+					Slot: cabi.Slot{
+						Name: "sco_settings_v1.get_float", Offset: 24, Since: cabi.Version{Major: 1},
+						Shape: cabi.Shape{Params: 3},
+					},
 					Refused: cabi.Word(scoapi.BadArg),
 					Run: func(frame *cabi.Args) cabi.Word {
+						const member = "sco_settings_v1.get_float"
 						self := host.Live(cabi.Address(frame[0]))
 						if self == nil {
-							return host.Refuse("sco_settings_v1.get_float", bind.DeadHandle, cabi.Word(scoapi.BadArg))
+							return host.Refuse(member, bind.DeadHandle, cabi.Word(scoapi.BadArg))
 						}
 						if frame[1] == 0 || frame[2] == 0 {
-							return host.Refuse("sco_settings_v1.get_float", bind.BadArgument, cabi.Word(scoapi.BadArg))
+							return host.Refuse(member, bind.BadArgument, cabi.Word(scoapi.BadArg))
 						}
 						out, err := impl.GetFloat(self, cabi.String(cabi.Address(frame[1])))
 						result := scoapi.ResultOf(err)
@@ -102,33 +114,41 @@ func NewSettingsV1Table[P any](host *bind.Host[P], impl SettingsV1[P]) (*bind.Ta
 					},
 				},
 				{
-					Slot:    cabi.Slot{Name: "sco_settings_v1.get_string", Offset: 32, Since: cabi.Version{Major: 1, Minor: 0}, Shape: cabi.Shape{Params: 4}},
+					Slot: cabi.Slot{
+						Name: "sco_settings_v1.get_string", Offset: 32, Since: cabi.Version{Major: 1},
+						Shape: cabi.Shape{Params: 4},
+					},
 					Refused: cabi.Word(scoapi.BadArg),
 					Run: func(frame *cabi.Args) cabi.Word {
+						const member = "sco_settings_v1.get_string"
+						out := cabi.Buffer[uint32]{Data: cabi.Address(frame[2]), Size: cabi.Address(frame[3])}
 						self := host.Live(cabi.Address(frame[0]))
 						if self == nil {
-							return host.Refuse("sco_settings_v1.get_string", bind.DeadHandle, cabi.Word(scoapi.BadArg))
+							return host.Refuse(member, bind.DeadHandle, cabi.Word(scoapi.BadArg))
 						}
-						if frame[1] == 0 || frame[3] == 0 || frame[2] == 0 && (cabi.Buffer[uint32]{Data: cabi.Address(frame[2]), Size: cabi.Address(frame[3])}).Len() != 0 {
-							return host.Refuse("sco_settings_v1.get_string", bind.BadArgument, cabi.Word(scoapi.BadArg))
+						if frame[1] == 0 || frame[3] == 0 || frame[2] == 0 && out.Len() != 0 {
+							return host.Refuse(member, bind.BadArgument, cabi.Word(scoapi.BadArg))
 						}
-						err := impl.GetString(self, cabi.String(cabi.Address(frame[1])), cabi.Buffer[uint32]{Data: cabi.Address(frame[2]), Size: cabi.Address(frame[3])})
-						return cabi.Word(scoapi.ResultOf(err))
+						return cabi.Word(scoapi.ResultOf(impl.GetString(self, cabi.String(cabi.Address(frame[1])), out)))
 					},
 				},
 				{
-					Slot:    cabi.Slot{Name: "sco_settings_v1.last_error", Offset: 40, Since: cabi.Version{Major: 1, Minor: 0}, Shape: cabi.Shape{Params: 3}},
+					Slot: cabi.Slot{
+						Name: "sco_settings_v1.last_error", Offset: 40, Since: cabi.Version{Major: 1},
+						Shape: cabi.Shape{Params: 3},
+					},
 					Refused: cabi.Word(scoapi.BadArg),
 					Run: func(frame *cabi.Args) cabi.Word {
+						const member = "sco_settings_v1.last_error"
+						out := cabi.Buffer[uint32]{Data: cabi.Address(frame[1]), Size: cabi.Address(frame[2])}
 						self := host.Live(cabi.Address(frame[0]))
 						if self == nil {
-							return host.Refuse("sco_settings_v1.last_error", bind.DeadHandle, cabi.Word(scoapi.BadArg))
+							return host.Refuse(member, bind.DeadHandle, cabi.Word(scoapi.BadArg))
 						}
-						if frame[2] == 0 || frame[1] == 0 && (cabi.Buffer[uint32]{Data: cabi.Address(frame[1]), Size: cabi.Address(frame[2])}).Len() != 0 {
-							return host.Refuse("sco_settings_v1.last_error", bind.BadArgument, cabi.Word(scoapi.BadArg))
+						if frame[2] == 0 || frame[1] == 0 && out.Len() != 0 {
+							return host.Refuse(member, bind.BadArgument, cabi.Word(scoapi.BadArg))
 						}
-						err := impl.LastError(self, cabi.Buffer[uint32]{Data: cabi.Address(frame[1]), Size: cabi.Address(frame[2])})
-						return cabi.Word(scoapi.ResultOf(err))
+						return cabi.Word(scoapi.ResultOf(impl.LastError(self, out)))
 					},
 				},
 			},

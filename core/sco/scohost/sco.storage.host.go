@@ -89,7 +89,10 @@ type StorageV1[P any] interface {
 	// flags of a table's column at inout_index, counting from 0, and advances the
 	// index. With no such table or column it gives SCO_NOT_FOUND and changes nothing.
 	// Thread: any. Since 1.1.
-	NextColumn(self *P, table string, inoutIndex uint32, name cabi.Buffer[uint32], typ cabi.Buffer[uint32]) (inoutIndexAfter uint32, outFlags uint32, err error)
+	NextColumn(
+		self *P, table string, inoutIndex uint32, name,
+		typ cabi.Buffer[uint32],
+	) (inoutIndexAfter, outFlags uint32, err error)
 }
 
 // NewStorageV1Table returns a sco_storage_v1 of the host's version, whose functions
@@ -104,115 +107,148 @@ func NewStorageV1Table[P any](host *bind.Host[P], impl StorageV1[P]) (*bind.Tabl
 			},
 			Thunks: []cabi.Thunk{
 				{
-					Slot:    cabi.Slot{Name: "sco_storage_v1.put", Offset: 8, Since: cabi.Version{Major: 1, Minor: 0}, Shape: cabi.Shape{Params: 4}},
+					Slot: cabi.Slot{
+						Name: "sco_storage_v1.put", Offset: 8, Since: cabi.Version{Major: 1},
+						Shape: cabi.Shape{Params: 4},
+					},
 					Refused: cabi.Word(scoapi.BadArg),
 					Run: func(frame *cabi.Args) cabi.Word {
+						const member = "sco_storage_v1.put"
 						self := host.Live(cabi.Address(frame[0]))
 						if self == nil {
-							return host.Refuse("sco_storage_v1.put", bind.DeadHandle, cabi.Word(scoapi.BadArg))
+							return host.Refuse(member, bind.DeadHandle, cabi.Word(scoapi.BadArg))
 						}
 						if frame[1] == 0 || int(uint32(frame[3])) > 1048576 || frame[2] == 0 && int(uint32(frame[3])) > 0 {
-							return host.Refuse("sco_storage_v1.put", bind.BadArgument, cabi.Word(scoapi.BadArg))
+							return host.Refuse(member, bind.BadArgument, cabi.Word(scoapi.BadArg))
 						}
-						err := impl.Put(self, cabi.String(cabi.Address(frame[1])), cabi.View[byte](cabi.Address(frame[2]), int(uint32(frame[3]))))
-						return cabi.Word(scoapi.ResultOf(err))
+						return cabi.Word(scoapi.ResultOf(impl.Put(
+							self, cabi.String(cabi.Address(frame[1])),
+							cabi.View[byte](cabi.Address(frame[2]), int(uint32(frame[3]))),
+						)))
 					},
 				},
 				{
-					Slot:    cabi.Slot{Name: "sco_storage_v1.get", Offset: 16, Since: cabi.Version{Major: 1, Minor: 0}, Shape: cabi.Shape{Params: 4}},
+					Slot: cabi.Slot{
+						Name: "sco_storage_v1.get", Offset: 16, Since: cabi.Version{Major: 1},
+						Shape: cabi.Shape{Params: 4},
+					},
 					Refused: cabi.Word(scoapi.BadArg),
 					Run: func(frame *cabi.Args) cabi.Word {
+						const member = "sco_storage_v1.get"
+						out := cabi.Buffer[uint32]{Data: cabi.Address(frame[2]), Size: cabi.Address(frame[3])}
 						self := host.Live(cabi.Address(frame[0]))
 						if self == nil {
-							return host.Refuse("sco_storage_v1.get", bind.DeadHandle, cabi.Word(scoapi.BadArg))
+							return host.Refuse(member, bind.DeadHandle, cabi.Word(scoapi.BadArg))
 						}
-						if frame[1] == 0 || frame[3] == 0 || frame[2] == 0 && (cabi.Buffer[uint32]{Data: cabi.Address(frame[2]), Size: cabi.Address(frame[3])}).Len() != 0 {
-							return host.Refuse("sco_storage_v1.get", bind.BadArgument, cabi.Word(scoapi.BadArg))
+						if frame[1] == 0 || frame[3] == 0 || frame[2] == 0 && out.Len() != 0 {
+							return host.Refuse(member, bind.BadArgument, cabi.Word(scoapi.BadArg))
 						}
-						err := impl.Get(self, cabi.String(cabi.Address(frame[1])), cabi.Buffer[uint32]{Data: cabi.Address(frame[2]), Size: cabi.Address(frame[3])})
-						return cabi.Word(scoapi.ResultOf(err))
+						return cabi.Word(scoapi.ResultOf(impl.Get(self, cabi.String(cabi.Address(frame[1])), out)))
 					},
 				},
 				{
-					Slot:    cabi.Slot{Name: "sco_storage_v1.del", Offset: 24, Since: cabi.Version{Major: 1, Minor: 0}, Shape: cabi.Shape{Params: 2}},
+					Slot: cabi.Slot{
+						Name: "sco_storage_v1.del", Offset: 24, Since: cabi.Version{Major: 1},
+						Shape: cabi.Shape{Params: 2},
+					},
 					Refused: cabi.Word(scoapi.BadArg),
 					Run: func(frame *cabi.Args) cabi.Word {
+						const member = "sco_storage_v1.del"
 						self := host.Live(cabi.Address(frame[0]))
 						if self == nil {
-							return host.Refuse("sco_storage_v1.del", bind.DeadHandle, cabi.Word(scoapi.BadArg))
+							return host.Refuse(member, bind.DeadHandle, cabi.Word(scoapi.BadArg))
 						}
 						if frame[1] == 0 {
-							return host.Refuse("sco_storage_v1.del", bind.BadArgument, cabi.Word(scoapi.BadArg))
+							return host.Refuse(member, bind.BadArgument, cabi.Word(scoapi.BadArg))
 						}
-						err := impl.Del(self, cabi.String(cabi.Address(frame[1])))
-						return cabi.Word(scoapi.ResultOf(err))
+						return cabi.Word(scoapi.ResultOf(impl.Del(self, cabi.String(cabi.Address(frame[1])))))
 					},
 				},
 				{
-					Slot:    cabi.Slot{Name: "sco_storage_v1.next_key", Offset: 32, Since: cabi.Version{Major: 1, Minor: 0}, Shape: cabi.Shape{Params: 5}},
+					Slot: cabi.Slot{
+						Name: "sco_storage_v1.next_key", Offset: 32, Since: cabi.Version{Major: 1},
+						Shape: cabi.Shape{Params: 5},
+					},
 					Refused: cabi.Word(scoapi.BadArg),
 					Run: func(frame *cabi.Args) cabi.Word {
+						const member = "sco_storage_v1.next_key"
+						out := cabi.Buffer[uint32]{Data: cabi.Address(frame[3]), Size: cabi.Address(frame[4])}
 						self := host.Live(cabi.Address(frame[0]))
 						if self == nil {
-							return host.Refuse("sco_storage_v1.next_key", bind.DeadHandle, cabi.Word(scoapi.BadArg))
+							return host.Refuse(member, bind.DeadHandle, cabi.Word(scoapi.BadArg))
 						}
-						if frame[4] == 0 || frame[3] == 0 && (cabi.Buffer[uint32]{Data: cabi.Address(frame[3]), Size: cabi.Address(frame[4])}).Len() != 0 {
-							return host.Refuse("sco_storage_v1.next_key", bind.BadArgument, cabi.Word(scoapi.BadArg))
+						if frame[4] == 0 || frame[3] == 0 && out.Len() != 0 {
+							return host.Refuse(member, bind.BadArgument, cabi.Word(scoapi.BadArg))
 						}
-						err := impl.NextKey(self, cabi.String(cabi.Address(frame[1])), cabi.NullableString(cabi.Address(frame[2])), cabi.Buffer[uint32]{Data: cabi.Address(frame[3]), Size: cabi.Address(frame[4])})
-						return cabi.Word(scoapi.ResultOf(err))
+						return cabi.Word(scoapi.ResultOf(impl.NextKey(
+							self, cabi.String(cabi.Address(frame[1])),
+							cabi.NullableString(cabi.Address(frame[2])), out,
+						)))
 					},
 				},
 				{
-					Slot:    cabi.Slot{Name: "sco_storage_v1.begin", Offset: 40, Since: cabi.Version{Major: 1, Minor: 0}, Shape: cabi.Shape{Params: 1}},
+					Slot: cabi.Slot{
+						Name: "sco_storage_v1.begin", Offset: 40, Since: cabi.Version{Major: 1},
+						Shape: cabi.Shape{Params: 1},
+					},
 					Refused: cabi.Word(scoapi.BadArg),
 					Run: func(frame *cabi.Args) cabi.Word {
+						const member = "sco_storage_v1.begin"
 						self := host.Live(cabi.Address(frame[0]))
 						if self == nil {
-							return host.Refuse("sco_storage_v1.begin", bind.DeadHandle, cabi.Word(scoapi.BadArg))
+							return host.Refuse(member, bind.DeadHandle, cabi.Word(scoapi.BadArg))
 						}
-						err := impl.Begin(self)
-						return cabi.Word(scoapi.ResultOf(err))
+						return cabi.Word(scoapi.ResultOf(impl.Begin(self)))
 					},
 				},
 				{
-					Slot:    cabi.Slot{Name: "sco_storage_v1.commit", Offset: 48, Since: cabi.Version{Major: 1, Minor: 0}, Shape: cabi.Shape{Params: 1}},
+					Slot: cabi.Slot{
+						Name: "sco_storage_v1.commit", Offset: 48, Since: cabi.Version{Major: 1},
+						Shape: cabi.Shape{Params: 1},
+					},
 					Refused: cabi.Word(scoapi.BadArg),
 					Run: func(frame *cabi.Args) cabi.Word {
+						const member = "sco_storage_v1.commit"
 						self := host.Live(cabi.Address(frame[0]))
 						if self == nil {
-							return host.Refuse("sco_storage_v1.commit", bind.DeadHandle, cabi.Word(scoapi.BadArg))
+							return host.Refuse(member, bind.DeadHandle, cabi.Word(scoapi.BadArg))
 						}
-						err := impl.Commit(self)
-						return cabi.Word(scoapi.ResultOf(err))
+						return cabi.Word(scoapi.ResultOf(impl.Commit(self)))
 					},
 				},
 				{
-					Slot:    cabi.Slot{Name: "sco_storage_v1.rollback", Offset: 56, Since: cabi.Version{Major: 1, Minor: 0}, Shape: cabi.Shape{Params: 1}},
+					Slot: cabi.Slot{
+						Name: "sco_storage_v1.rollback", Offset: 56, Since: cabi.Version{Major: 1},
+						Shape: cabi.Shape{Params: 1},
+					},
 					Refused: cabi.Word(scoapi.BadArg),
 					Run: func(frame *cabi.Args) cabi.Word {
+						const member = "sco_storage_v1.rollback"
 						self := host.Live(cabi.Address(frame[0]))
 						if self == nil {
-							return host.Refuse("sco_storage_v1.rollback", bind.DeadHandle, cabi.Word(scoapi.BadArg))
+							return host.Refuse(member, bind.DeadHandle, cabi.Word(scoapi.BadArg))
 						}
-						err := impl.Rollback(self)
-						return cabi.Word(scoapi.ResultOf(err))
+						return cabi.Word(scoapi.ResultOf(impl.Rollback(self)))
 					},
 				},
 				{
-					Slot:    cabi.Slot{Name: "sco_storage_v1.exec", Offset: 64, Since: cabi.Version{Major: 1, Minor: 0}, Shape: cabi.Shape{Params: 5}},
+					Slot: cabi.Slot{
+						Name: "sco_storage_v1.exec", Offset: 64, Since: cabi.Version{Major: 1},
+						Shape: cabi.Shape{Params: 5},
+					},
 					Refused: cabi.Word(scoapi.BadArg),
 					Run: func(frame *cabi.Args) cabi.Word {
+						const member = "sco_storage_v1.exec"
 						self := host.Live(cabi.Address(frame[0]))
 						if self == nil {
-							return host.Refuse("sco_storage_v1.exec", bind.DeadHandle, cabi.Word(scoapi.BadArg))
+							return host.Refuse(member, bind.DeadHandle, cabi.Word(scoapi.BadArg))
 						}
 						if frame[1] == 0 || frame[2] == 0 && int(uint32(frame[3])) > 0 {
-							return host.Refuse("sco_storage_v1.exec", bind.BadArgument, cabi.Word(scoapi.BadArg))
+							return host.Refuse(member, bind.BadArgument, cabi.Word(scoapi.BadArg))
 						}
 						params, err := cabi.ReadArray(cabi.Address(frame[2]), int(uint32(frame[3])), 16, scoapi.ReadSQLValue)
 						if err != nil {
-							return host.Refuse("sco_storage_v1.exec", bind.BadArgument, cabi.Word(scoapi.BadArg))
+							return host.Refuse(member, bind.BadArgument, cabi.Word(scoapi.BadArg))
 						}
 						outChanges, err := impl.Exec(self, cabi.String(cabi.Address(frame[1])), params)
 						result := scoapi.ResultOf(err)
@@ -225,22 +261,26 @@ func NewStorageV1Table[P any](host *bind.Host[P], impl StorageV1[P]) (*bind.Tabl
 					},
 				},
 				{
-					Slot:    cabi.Slot{Name: "sco_storage_v1.query", Offset: 72, Since: cabi.Version{Major: 1, Minor: 0}, Shape: cabi.Shape{Params: 5}},
+					Slot: cabi.Slot{
+						Name: "sco_storage_v1.query", Offset: 72, Since: cabi.Version{Major: 1},
+						Shape: cabi.Shape{Params: 5},
+					},
 					Refused: cabi.Word(scoapi.BadArg),
 					Run: func(frame *cabi.Args) cabi.Word {
+						const member = "sco_storage_v1.query"
 						if frame[4] != 0 {
 							cabi.Store(cabi.Address(frame[4]), uint64(0))
 						}
 						self := host.Live(cabi.Address(frame[0]))
 						if self == nil {
-							return host.Refuse("sco_storage_v1.query", bind.DeadHandle, cabi.Word(scoapi.BadArg))
+							return host.Refuse(member, bind.DeadHandle, cabi.Word(scoapi.BadArg))
 						}
 						if frame[1] == 0 || frame[2] == 0 && int(uint32(frame[3])) > 0 || frame[4] == 0 {
-							return host.Refuse("sco_storage_v1.query", bind.BadArgument, cabi.Word(scoapi.BadArg))
+							return host.Refuse(member, bind.BadArgument, cabi.Word(scoapi.BadArg))
 						}
 						params, err := cabi.ReadArray(cabi.Address(frame[2]), int(uint32(frame[3])), 16, scoapi.ReadSQLValue)
 						if err != nil {
-							return host.Refuse("sco_storage_v1.query", bind.BadArgument, cabi.Word(scoapi.BadArg))
+							return host.Refuse(member, bind.BadArgument, cabi.Word(scoapi.BadArg))
 						}
 						outCursor, err := impl.Query(self, cabi.String(cabi.Address(frame[1])), params)
 						result := scoapi.ResultOf(err)
@@ -251,27 +291,34 @@ func NewStorageV1Table[P any](host *bind.Host[P], impl StorageV1[P]) (*bind.Tabl
 					},
 				},
 				{
-					Slot:    cabi.Slot{Name: "sco_storage_v1.step", Offset: 80, Since: cabi.Version{Major: 1, Minor: 0}, Shape: cabi.Shape{Params: 2}},
+					Slot: cabi.Slot{
+						Name: "sco_storage_v1.step", Offset: 80, Since: cabi.Version{Major: 1},
+						Shape: cabi.Shape{Params: 2},
+					},
 					Refused: cabi.Word(scoapi.BadArg),
 					Run: func(frame *cabi.Args) cabi.Word {
+						const member = "sco_storage_v1.step"
 						self := host.Live(cabi.Address(frame[0]))
 						if self == nil {
-							return host.Refuse("sco_storage_v1.step", bind.DeadHandle, cabi.Word(scoapi.BadArg))
+							return host.Refuse(member, bind.DeadHandle, cabi.Word(scoapi.BadArg))
 						}
-						err := impl.Step(self, uint64(frame[1]))
-						return cabi.Word(scoapi.ResultOf(err))
+						return cabi.Word(scoapi.ResultOf(impl.Step(self, uint64(frame[1]))))
 					},
 				},
 				{
-					Slot:    cabi.Slot{Name: "sco_storage_v1.column_count", Offset: 88, Since: cabi.Version{Major: 1, Minor: 0}, Shape: cabi.Shape{Params: 3}},
+					Slot: cabi.Slot{
+						Name: "sco_storage_v1.column_count", Offset: 88, Since: cabi.Version{Major: 1},
+						Shape: cabi.Shape{Params: 3},
+					},
 					Refused: cabi.Word(scoapi.BadArg),
 					Run: func(frame *cabi.Args) cabi.Word {
+						const member = "sco_storage_v1.column_count"
 						self := host.Live(cabi.Address(frame[0]))
 						if self == nil {
-							return host.Refuse("sco_storage_v1.column_count", bind.DeadHandle, cabi.Word(scoapi.BadArg))
+							return host.Refuse(member, bind.DeadHandle, cabi.Word(scoapi.BadArg))
 						}
 						if frame[2] == 0 {
-							return host.Refuse("sco_storage_v1.column_count", bind.BadArgument, cabi.Word(scoapi.BadArg))
+							return host.Refuse(member, bind.BadArgument, cabi.Word(scoapi.BadArg))
 						}
 						outCount, err := impl.ColumnCount(self, uint64(frame[1]))
 						result := scoapi.ResultOf(err)
@@ -282,17 +329,22 @@ func NewStorageV1Table[P any](host *bind.Host[P], impl StorageV1[P]) (*bind.Tabl
 					},
 				},
 				{
-					Slot:    cabi.Slot{Name: "sco_storage_v1.column", Offset: 96, Since: cabi.Version{Major: 1, Minor: 0}, Shape: cabi.Shape{Params: 6}},
+					Slot: cabi.Slot{
+						Name: "sco_storage_v1.column", Offset: 96, Since: cabi.Version{Major: 1},
+						Shape: cabi.Shape{Params: 6},
+					},
 					Refused: cabi.Word(scoapi.BadArg),
 					Run: func(frame *cabi.Args) cabi.Word {
+						const member = "sco_storage_v1.column"
+						buf := cabi.Buffer[uint32]{Data: cabi.Address(frame[4]), Size: cabi.Address(frame[5])}
 						self := host.Live(cabi.Address(frame[0]))
 						if self == nil {
-							return host.Refuse("sco_storage_v1.column", bind.DeadHandle, cabi.Word(scoapi.BadArg))
+							return host.Refuse(member, bind.DeadHandle, cabi.Word(scoapi.BadArg))
 						}
-						if frame[3] == 0 || frame[4] == 0 && (cabi.Buffer[uint32]{Data: cabi.Address(frame[4]), Size: cabi.Address(frame[5])}).Len() != 0 {
-							return host.Refuse("sco_storage_v1.column", bind.BadArgument, cabi.Word(scoapi.BadArg))
+						if frame[3] == 0 || frame[4] == 0 && buf.Len() != 0 {
+							return host.Refuse(member, bind.BadArgument, cabi.Word(scoapi.BadArg))
 						}
-						out, err := impl.Column(self, uint64(frame[1]), uint32(frame[2]), cabi.Buffer[uint32]{Data: cabi.Address(frame[4]), Size: cabi.Address(frame[5])})
+						out, err := impl.Column(self, uint64(frame[1]), uint32(frame[2]), buf)
 						result := scoapi.ResultOf(err)
 						if result == scoapi.OK || result == scoapi.TooMany {
 							cabi.Overwrite(cabi.Address(frame[3]), 16, 16, nil, out.Write)
@@ -301,59 +353,75 @@ func NewStorageV1Table[P any](host *bind.Host[P], impl StorageV1[P]) (*bind.Tabl
 					},
 				},
 				{
-					Slot:    cabi.Slot{Name: "sco_storage_v1.column_name", Offset: 104, Since: cabi.Version{Major: 1, Minor: 0}, Shape: cabi.Shape{Params: 5}},
+					Slot: cabi.Slot{
+						Name: "sco_storage_v1.column_name", Offset: 104, Since: cabi.Version{Major: 1},
+						Shape: cabi.Shape{Params: 5},
+					},
 					Refused: cabi.Word(scoapi.BadArg),
 					Run: func(frame *cabi.Args) cabi.Word {
+						const member = "sco_storage_v1.column_name"
+						out := cabi.Buffer[uint32]{Data: cabi.Address(frame[3]), Size: cabi.Address(frame[4])}
 						self := host.Live(cabi.Address(frame[0]))
 						if self == nil {
-							return host.Refuse("sco_storage_v1.column_name", bind.DeadHandle, cabi.Word(scoapi.BadArg))
+							return host.Refuse(member, bind.DeadHandle, cabi.Word(scoapi.BadArg))
 						}
-						if frame[4] == 0 || frame[3] == 0 && (cabi.Buffer[uint32]{Data: cabi.Address(frame[3]), Size: cabi.Address(frame[4])}).Len() != 0 {
-							return host.Refuse("sco_storage_v1.column_name", bind.BadArgument, cabi.Word(scoapi.BadArg))
+						if frame[4] == 0 || frame[3] == 0 && out.Len() != 0 {
+							return host.Refuse(member, bind.BadArgument, cabi.Word(scoapi.BadArg))
 						}
-						err := impl.ColumnName(self, uint64(frame[1]), uint32(frame[2]), cabi.Buffer[uint32]{Data: cabi.Address(frame[3]), Size: cabi.Address(frame[4])})
-						return cabi.Word(scoapi.ResultOf(err))
+						return cabi.Word(scoapi.ResultOf(impl.ColumnName(self, uint64(frame[1]), uint32(frame[2]), out)))
 					},
 				},
 				{
-					Slot:    cabi.Slot{Name: "sco_storage_v1.close", Offset: 112, Since: cabi.Version{Major: 1, Minor: 0}, Shape: cabi.Shape{Params: 2}},
+					Slot: cabi.Slot{
+						Name: "sco_storage_v1.close", Offset: 112, Since: cabi.Version{Major: 1},
+						Shape: cabi.Shape{Params: 2},
+					},
 					Refused: cabi.Word(scoapi.BadArg),
 					Run: func(frame *cabi.Args) cabi.Word {
+						const member = "sco_storage_v1.close"
 						self := host.Live(cabi.Address(frame[0]))
 						if self == nil {
-							return host.Refuse("sco_storage_v1.close", bind.DeadHandle, cabi.Word(scoapi.BadArg))
+							return host.Refuse(member, bind.DeadHandle, cabi.Word(scoapi.BadArg))
 						}
-						err := impl.Close(self, uint64(frame[1]))
-						return cabi.Word(scoapi.ResultOf(err))
+						return cabi.Word(scoapi.ResultOf(impl.Close(self, uint64(frame[1]))))
 					},
 				},
 				{
-					Slot:    cabi.Slot{Name: "sco_storage_v1.last_error", Offset: 120, Since: cabi.Version{Major: 1, Minor: 0}, Shape: cabi.Shape{Params: 3}},
+					Slot: cabi.Slot{
+						Name: "sco_storage_v1.last_error", Offset: 120, Since: cabi.Version{Major: 1},
+						Shape: cabi.Shape{Params: 3},
+					},
 					Refused: cabi.Word(scoapi.BadArg),
 					Run: func(frame *cabi.Args) cabi.Word {
+						const member = "sco_storage_v1.last_error"
+						out := cabi.Buffer[uint32]{Data: cabi.Address(frame[1]), Size: cabi.Address(frame[2])}
 						self := host.Live(cabi.Address(frame[0]))
 						if self == nil {
-							return host.Refuse("sco_storage_v1.last_error", bind.DeadHandle, cabi.Word(scoapi.BadArg))
+							return host.Refuse(member, bind.DeadHandle, cabi.Word(scoapi.BadArg))
 						}
-						if frame[2] == 0 || frame[1] == 0 && (cabi.Buffer[uint32]{Data: cabi.Address(frame[1]), Size: cabi.Address(frame[2])}).Len() != 0 {
-							return host.Refuse("sco_storage_v1.last_error", bind.BadArgument, cabi.Word(scoapi.BadArg))
+						if frame[2] == 0 || frame[1] == 0 && out.Len() != 0 {
+							return host.Refuse(member, bind.BadArgument, cabi.Word(scoapi.BadArg))
 						}
-						err := impl.LastError(self, cabi.Buffer[uint32]{Data: cabi.Address(frame[1]), Size: cabi.Address(frame[2])})
-						return cabi.Word(scoapi.ResultOf(err))
+						return cabi.Word(scoapi.ResultOf(impl.LastError(self, out)))
 					},
 				},
 				{
-					Slot:    cabi.Slot{Name: "sco_storage_v1.next_table", Offset: 128, Since: cabi.Version{Major: 1, Minor: 1}, Shape: cabi.Shape{Params: 5}},
+					Slot: cabi.Slot{
+						Name: "sco_storage_v1.next_table", Offset: 128,
+						Since: cabi.Version{Major: 1, Minor: 1}, Shape: cabi.Shape{Params: 5},
+					},
 					Refused: cabi.Word(scoapi.BadArg),
 					Run: func(frame *cabi.Args) cabi.Word {
+						const member = "sco_storage_v1.next_table"
+						out := cabi.Buffer[uint32]{Data: cabi.Address(frame[2]), Size: cabi.Address(frame[3])}
 						self := host.Live(cabi.Address(frame[0]))
 						if self == nil {
-							return host.Refuse("sco_storage_v1.next_table", bind.DeadHandle, cabi.Word(scoapi.BadArg))
+							return host.Refuse(member, bind.DeadHandle, cabi.Word(scoapi.BadArg))
 						}
-						if frame[3] == 0 || frame[2] == 0 && (cabi.Buffer[uint32]{Data: cabi.Address(frame[2]), Size: cabi.Address(frame[3])}).Len() != 0 || frame[4] == 0 {
-							return host.Refuse("sco_storage_v1.next_table", bind.BadArgument, cabi.Word(scoapi.BadArg))
+						if frame[3] == 0 || frame[2] == 0 && out.Len() != 0 || frame[4] == 0 {
+							return host.Refuse(member, bind.BadArgument, cabi.Word(scoapi.BadArg))
 						}
-						outKind, err := impl.NextTable(self, cabi.NullableString(cabi.Address(frame[1])), cabi.Buffer[uint32]{Data: cabi.Address(frame[2]), Size: cabi.Address(frame[3])})
+						outKind, err := impl.NextTable(self, cabi.NullableString(cabi.Address(frame[1])), out)
 						result := scoapi.ResultOf(err)
 						if result == scoapi.OK || result == scoapi.TooMany {
 							cabi.Store(cabi.Address(frame[4]), outKind)
@@ -362,17 +430,27 @@ func NewStorageV1Table[P any](host *bind.Host[P], impl StorageV1[P]) (*bind.Tabl
 					},
 				},
 				{
-					Slot:    cabi.Slot{Name: "sco_storage_v1.next_column", Offset: 136, Since: cabi.Version{Major: 1, Minor: 1}, Shape: cabi.Shape{Params: 8}},
+					Slot: cabi.Slot{
+						Name: "sco_storage_v1.next_column", Offset: 136,
+						Since: cabi.Version{Major: 1, Minor: 1}, Shape: cabi.Shape{Params: 8},
+					},
 					Refused: cabi.Word(scoapi.BadArg),
 					Run: func(frame *cabi.Args) cabi.Word {
+						const member = "sco_storage_v1.next_column"
+						name := cabi.Buffer[uint32]{Data: cabi.Address(frame[3]), Size: cabi.Address(frame[4])}
+						typ := cabi.Buffer[uint32]{Data: cabi.Address(frame[5]), Size: cabi.Address(frame[6])}
 						self := host.Live(cabi.Address(frame[0]))
 						if self == nil {
-							return host.Refuse("sco_storage_v1.next_column", bind.DeadHandle, cabi.Word(scoapi.BadArg))
+							return host.Refuse(member, bind.DeadHandle, cabi.Word(scoapi.BadArg))
 						}
-						if frame[1] == 0 || frame[2] == 0 || frame[4] == 0 || frame[3] == 0 && (cabi.Buffer[uint32]{Data: cabi.Address(frame[3]), Size: cabi.Address(frame[4])}).Len() != 0 || frame[6] == 0 || frame[5] == 0 && (cabi.Buffer[uint32]{Data: cabi.Address(frame[5]), Size: cabi.Address(frame[6])}).Len() != 0 || frame[7] == 0 {
-							return host.Refuse("sco_storage_v1.next_column", bind.BadArgument, cabi.Word(scoapi.BadArg))
+						if frame[1] == 0 || frame[2] == 0 || frame[4] == 0 || frame[3] == 0 && name.Len() != 0 ||
+							frame[6] == 0 || frame[5] == 0 && typ.Len() != 0 || frame[7] == 0 {
+							return host.Refuse(member, bind.BadArgument, cabi.Word(scoapi.BadArg))
 						}
-						inoutIndexAfter, outFlags, err := impl.NextColumn(self, cabi.String(cabi.Address(frame[1])), cabi.Load[uint32](cabi.Address(frame[2])), cabi.Buffer[uint32]{Data: cabi.Address(frame[3]), Size: cabi.Address(frame[4])}, cabi.Buffer[uint32]{Data: cabi.Address(frame[5]), Size: cabi.Address(frame[6])})
+						inoutIndexAfter, outFlags, err := impl.NextColumn(
+							self, cabi.String(cabi.Address(frame[1])),
+							cabi.Load[uint32](cabi.Address(frame[2])), name, typ,
+						)
 						result := scoapi.ResultOf(err)
 						if result == scoapi.OK || result == scoapi.TooMany {
 							cabi.Store(cabi.Address(frame[2]), inoutIndexAfter)

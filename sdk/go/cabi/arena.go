@@ -132,8 +132,13 @@ func WriteArray[T any](a *Arena, values []T, size int, write func(v *T, p Addres
 		return 0
 	}
 	p := a.Alloc(len(values) * size)
-	for i := range values {
+	PutArray(a, p, len(values), values, size, write)
+	return p
+}
+
+// PutArray writes as many values as fit into the array of n structs at p.
+func PutArray[T any](a *Arena, p Address, n int, values []T, size int, write func(v *T, p Address, size int, a *Arena)) {
+	for i := range min(n, len(values)) {
 		write(&values[i], p+Address(i*size), size, a)
 	}
-	return p
 }

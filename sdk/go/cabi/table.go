@@ -66,6 +66,15 @@ type Thunk struct {
 // Offer is a table implemented in Go, which becomes a C table when it is given a link.
 type Offer func(*Link) (Address, error)
 
+// Serve returns the address of a new table for offer, or NULL if that is nil or fails.
+func (l *Link) Serve(offer Offer) Address {
+	if offer == nil {
+		return 0
+	}
+	table, _ := offer(l) // NULL is all that C can be told
+	return table
+}
+
 // Call calls fn with arguments that point into a.
 func (l *Link) Call(fn Func, shape Shape, a *Arena, args ...Word) (Word, error) {
 	if fn == 0 {

@@ -3,8 +3,9 @@
 package ruapi
 
 import (
-	"abikit/sdk/go/cabi"
 	"slices"
+
+	"abikit/sdk/go/cabi"
 )
 
 // CommandFunc is a ru_command_fn written in Go. Runs a chat command, a console
@@ -20,7 +21,8 @@ func NewCommandFn(link *cabi.Link, how cabi.Wrapping, impl CommandFunc) (Command
 	if impl == nil {
 		return CommandFn{}, nil
 	}
-	cb, err := link.Wrap(cabi.CallbackType{Shape: cabi.Shape{Params: 2}, Context: 0}, how, func(frame *cabi.Args) cabi.Word {
+	callback := cabi.CallbackType{Shape: cabi.Shape{Params: 2}, Context: 0}
+	cb, err := link.Wrap(callback, how, func(frame *cabi.Args) cabi.Word {
 		if frame[1] == 0 {
 			return 0
 		}
@@ -38,8 +40,11 @@ func NewCommandFn(link *cabi.Link, how cabi.Wrapping, impl CommandFunc) (Command
 func (f CommandFn) Call(link *cabi.Link, ctx *CommandCtx) (err error) {
 	scratch := cabi.Borrow()
 	defer scratch.Return()
-	_, err = link.Call(f.Func, cabi.Shape{Params: 2}, scratch, cabi.Word(f.Context), cabi.Word(ctx.Encode(scratch)))
-	return
+	_, err = link.Call(
+		f.Func, cabi.Shape{Params: 2}, scratch, cabi.Word(f.Context),
+		cabi.Word(ctx.Encode(scratch)),
+	)
+	return err
 }
 
 // ClientCommandFilterFunc is a ru_client_command_filter_fn written in Go. Sees a
@@ -54,30 +59,40 @@ type ClientCommandFilterFn cabi.Callback
 
 // NewClientCommandFilterFn returns a callback that runs impl, or NULL for nil. It
 // lasts until link releases it.
-func NewClientCommandFilterFn(link *cabi.Link, how cabi.Wrapping, impl ClientCommandFilterFunc) (ClientCommandFilterFn, error) {
+func NewClientCommandFilterFn(
+	link *cabi.Link, how cabi.Wrapping, impl ClientCommandFilterFunc,
+) (ClientCommandFilterFn, error) {
 	if impl == nil {
 		return ClientCommandFilterFn{}, nil
 	}
-	cb, err := link.Wrap(cabi.CallbackType{Shape: cabi.Shape{Params: 6}, Context: 0}, how, func(frame *cabi.Args) cabi.Word {
+	callback := cabi.CallbackType{Shape: cabi.Shape{Params: 6}, Context: 0}
+	cb, err := link.Wrap(callback, how, func(frame *cabi.Args) cabi.Word {
 		if frame[3] == 0 || int(int32(frame[4])) < 0 || frame[5] == 0 && int(int32(frame[4])) > 0 {
 			return 0
 		}
-		result := impl(int32(frame[1]), uint64(frame[2]), cabi.String(cabi.Address(frame[3])), cabi.Strings(cabi.Address(frame[5]), int(int32(frame[4]))))
-		return cabi.Word(result)
+		return cabi.Word(impl(
+			int32(frame[1]), uint64(frame[2]), cabi.String(cabi.Address(frame[3])),
+			cabi.Strings(cabi.Address(frame[5]), int(int32(frame[4]))),
+		))
 	})
 	return ClientCommandFilterFn(cb), err
 }
 
 // Call calls f. In a host, a fault comes back as the error.
-func (f ClientCommandFilterFn) Call(link *cabi.Link, slot int32, steamid64 uint64, cmd string, argv []string) (result int32, err error) {
+func (f ClientCommandFilterFn) Call(
+	link *cabi.Link, slot int32, steamid64 uint64, cmd string, argv []string,
+) (result int32, err error) {
 	scratch := cabi.Borrow()
 	defer scratch.Return()
-	var word cabi.Word
-	if word, err = link.Call(f.Func, cabi.Shape{Params: 6}, scratch, cabi.Word(f.Context), cabi.Word(slot), cabi.Word(steamid64), cabi.Word(scratch.String(cmd)), cabi.Word(int32(len(argv))), cabi.Word(scratch.Strings(argv))); err != nil {
-		return
+	word, err := link.Call(
+		f.Func, cabi.Shape{Params: 6}, scratch, cabi.Word(f.Context), cabi.Word(slot),
+		cabi.Word(steamid64), cabi.Word(scratch.String(cmd)), cabi.Word(len(argv)),
+		cabi.Word(scratch.Strings(argv)),
+	)
+	if err != nil {
+		return result, err
 	}
-	result = int32(word)
-	return
+	return int32(word), nil
 }
 
 // TickFunc is a ru_tick_fn written in Go. Runs once a frame, for on_tick or
@@ -93,7 +108,8 @@ func NewTickFn(link *cabi.Link, how cabi.Wrapping, impl TickFunc) (TickFn, error
 	if impl == nil {
 		return TickFn{}, nil
 	}
-	cb, err := link.Wrap(cabi.CallbackType{Shape: cabi.Shape{Params: 2}, Context: 0}, how, func(frame *cabi.Args) cabi.Word {
+	callback := cabi.CallbackType{Shape: cabi.Shape{Params: 2}, Context: 0}
+	cb, err := link.Wrap(callback, how, func(frame *cabi.Args) cabi.Word {
 		if frame[1] == 0 {
 			return 0
 		}
@@ -111,8 +127,11 @@ func NewTickFn(link *cabi.Link, how cabi.Wrapping, impl TickFunc) (TickFn, error
 func (f TickFn) Call(link *cabi.Link, tick *TickInfo) (err error) {
 	scratch := cabi.Borrow()
 	defer scratch.Return()
-	_, err = link.Call(f.Func, cabi.Shape{Params: 2}, scratch, cabi.Word(f.Context), cabi.Word(tick.EncodeAt(scratch, link.Version)))
-	return
+	_, err = link.Call(
+		f.Func, cabi.Shape{Params: 2}, scratch, cabi.Word(f.Context),
+		cabi.Word(tick.EncodeAt(scratch, link.Version)),
+	)
+	return err
 }
 
 // TaskFunc is a ru_task_fn written in Go. Work handed to the game thread. If its
@@ -128,7 +147,8 @@ func NewTaskFn(link *cabi.Link, how cabi.Wrapping, impl TaskFunc) (TaskFn, error
 	if impl == nil {
 		return TaskFn{}, nil
 	}
-	cb, err := link.Wrap(cabi.CallbackType{Shape: cabi.Shape{Params: 1}, Context: 0}, how, func(frame *cabi.Args) cabi.Word {
+	callback := cabi.CallbackType{Shape: cabi.Shape{Params: 1}, Context: 0}
+	cb, err := link.Wrap(callback, how, func(frame *cabi.Args) cabi.Word {
 		impl()
 		return 0
 	})
@@ -140,7 +160,7 @@ func (f TaskFn) Call(link *cabi.Link) (err error) {
 	scratch := cabi.Borrow()
 	defer scratch.Return()
 	_, err = link.Call(f.Func, cabi.Shape{Params: 1}, scratch, cabi.Word(f.Context))
-	return
+	return err
 }
 
 // EventFunc is a ru_event_fn written in Go. Hears an event, in the frame after it
@@ -156,7 +176,8 @@ func NewEventFn(link *cabi.Link, how cabi.Wrapping, impl EventFunc) (EventFn, er
 	if impl == nil {
 		return EventFn{}, nil
 	}
-	cb, err := link.Wrap(cabi.CallbackType{Shape: cabi.Shape{Params: 2}, Context: 0}, how, func(frame *cabi.Args) cabi.Word {
+	callback := cabi.CallbackType{Shape: cabi.Shape{Params: 2}, Context: 0}
+	cb, err := link.Wrap(callback, how, func(frame *cabi.Args) cabi.Word {
 		if frame[1] == 0 {
 			return 0
 		}
@@ -174,8 +195,11 @@ func NewEventFn(link *cabi.Link, how cabi.Wrapping, impl EventFunc) (EventFn, er
 func (f EventFn) Call(link *cabi.Link, ev *Event) (err error) {
 	scratch := cabi.Borrow()
 	defer scratch.Return()
-	_, err = link.Call(f.Func, cabi.Shape{Params: 2}, scratch, cabi.Word(f.Context), cabi.Word(ev.Encode(scratch)))
-	return
+	_, err = link.Call(
+		f.Func, cabi.Shape{Params: 2}, scratch, cabi.Word(f.Context),
+		cabi.Word(ev.Encode(scratch)),
+	)
+	return err
 }
 
 // GameEventFunc is a ru_game_event_fn written in Go. Hears an engine event while
@@ -191,7 +215,8 @@ func NewGameEventFn(link *cabi.Link, how cabi.Wrapping, impl GameEventFunc) (Gam
 	if impl == nil {
 		return GameEventFn{}, nil
 	}
-	cb, err := link.Wrap(cabi.CallbackType{Shape: cabi.Shape{Params: 3}, Context: 0}, how, func(frame *cabi.Args) cabi.Word {
+	callback := cabi.CallbackType{Shape: cabi.Shape{Params: 3}, Context: 0}
+	cb, err := link.Wrap(callback, how, func(frame *cabi.Args) cabi.Word {
 		if frame[1] == 0 || frame[2] == 0 {
 			return 0
 		}
@@ -205,8 +230,11 @@ func NewGameEventFn(link *cabi.Link, how cabi.Wrapping, impl GameEventFunc) (Gam
 func (f GameEventFn) Call(link *cabi.Link, name string, ev GameEvent) (err error) {
 	scratch := cabi.Borrow()
 	defer scratch.Return()
-	_, err = link.Call(f.Func, cabi.Shape{Params: 3}, scratch, cabi.Word(f.Context), cabi.Word(scratch.String(name)), cabi.Word(ev))
-	return
+	_, err = link.Call(
+		f.Func, cabi.Shape{Params: 3}, scratch, cabi.Word(f.Context),
+		cabi.Word(scratch.String(name)), cabi.Word(ev),
+	)
+	return err
 }
 
 // LogLineFunc is a ru_log_line_fn written in Go. Hears a line of the server's log.
@@ -222,7 +250,8 @@ func NewLogLineFn(link *cabi.Link, how cabi.Wrapping, impl LogLineFunc) (LogLine
 	if impl == nil {
 		return LogLineFn{}, nil
 	}
-	cb, err := link.Wrap(cabi.CallbackType{Shape: cabi.Shape{Params: 2}, Context: 0}, how, func(frame *cabi.Args) cabi.Word {
+	callback := cabi.CallbackType{Shape: cabi.Shape{Params: 2}, Context: 0}
+	cb, err := link.Wrap(callback, how, func(frame *cabi.Args) cabi.Word {
 		if frame[1] == 0 {
 			return 0
 		}
@@ -236,8 +265,11 @@ func NewLogLineFn(link *cabi.Link, how cabi.Wrapping, impl LogLineFunc) (LogLine
 func (f LogLineFn) Call(link *cabi.Link, line string) (err error) {
 	scratch := cabi.Borrow()
 	defer scratch.Return()
-	_, err = link.Call(f.Func, cabi.Shape{Params: 2}, scratch, cabi.Word(f.Context), cabi.Word(scratch.String(line)))
-	return
+	_, err = link.Call(
+		f.Func, cabi.Shape{Params: 2}, scratch, cabi.Word(f.Context),
+		cabi.Word(scratch.String(line)),
+	)
+	return err
 }
 
 // CvarFunc is a ru_cvar_fn written in Go. Hears the answer to cvar_query. value is
@@ -253,7 +285,8 @@ func NewCvarFn(link *cabi.Link, how cabi.Wrapping, impl CvarFunc) (CvarFn, error
 	if impl == nil {
 		return CvarFn{}, nil
 	}
-	cb, err := link.Wrap(cabi.CallbackType{Shape: cabi.Shape{Params: 3}, Context: 0}, how, func(frame *cabi.Args) cabi.Word {
+	callback := cabi.CallbackType{Shape: cabi.Shape{Params: 3}, Context: 0}
+	cb, err := link.Wrap(callback, how, func(frame *cabi.Args) cabi.Word {
 		if frame[1] == 0 {
 			return 0
 		}
@@ -267,8 +300,11 @@ func NewCvarFn(link *cabi.Link, how cabi.Wrapping, impl CvarFunc) (CvarFn, error
 func (f CvarFn) Call(link *cabi.Link, name string, value cabi.NullString) (err error) {
 	scratch := cabi.Borrow()
 	defer scratch.Return()
-	_, err = link.Call(f.Func, cabi.Shape{Params: 3}, scratch, cabi.Word(f.Context), cabi.Word(scratch.String(name)), cabi.Word(scratch.NullableString(value)))
-	return
+	_, err = link.Call(
+		f.Func, cabi.Shape{Params: 3}, scratch, cabi.Word(f.Context),
+		cabi.Word(scratch.String(name)), cabi.Word(scratch.NullableString(value)),
+	)
+	return err
 }
 
 // PlayerFunc is a ru_player_fn written in Go. Visits one player for
@@ -284,7 +320,8 @@ func NewPlayerFn(link *cabi.Link, how cabi.Wrapping, impl PlayerFunc) (PlayerFn,
 	if impl == nil {
 		return PlayerFn{}, nil
 	}
-	cb, err := link.Wrap(cabi.CallbackType{Shape: cabi.Shape{Params: 2}, Context: 0}, how, func(frame *cabi.Args) cabi.Word {
+	callback := cabi.CallbackType{Shape: cabi.Shape{Params: 2}, Context: 0}
+	cb, err := link.Wrap(callback, how, func(frame *cabi.Args) cabi.Word {
 		if frame[1] == 0 {
 			return 0
 		}
@@ -292,8 +329,7 @@ func NewPlayerFn(link *cabi.Link, how cabi.Wrapping, impl PlayerFunc) (PlayerFn,
 		if err != nil {
 			return 0
 		}
-		result := impl(player)
-		return cabi.Word(cabi.Bool[int32](result))
+		return cabi.Bool[cabi.Word](impl(player))
 	})
 	return PlayerFn(cb), err
 }
@@ -302,12 +338,14 @@ func NewPlayerFn(link *cabi.Link, how cabi.Wrapping, impl PlayerFunc) (PlayerFn,
 func (f PlayerFn) Call(link *cabi.Link, player *Player) (result bool, err error) {
 	scratch := cabi.Borrow()
 	defer scratch.Return()
-	var word cabi.Word
-	if word, err = link.Call(f.Func, cabi.Shape{Params: 2}, scratch, cabi.Word(f.Context), cabi.Word(player.EncodeAt(scratch, link.Version))); err != nil {
-		return
+	word, err := link.Call(
+		f.Func, cabi.Shape{Params: 2}, scratch, cabi.Word(f.Context),
+		cabi.Word(player.EncodeAt(scratch, link.Version)),
+	)
+	if err != nil {
+		return result, err
 	}
-	result = int32(word) != 0
-	return
+	return int32(word) != 0, nil
 }
 
 // AdminProviderFunc is a ru_admin_provider_fn written in Go. Says whether a player
@@ -321,13 +359,15 @@ type AdminProviderFn cabi.Callback
 
 // NewAdminProviderFn returns a callback that runs impl, or NULL for nil. It lasts
 // until link releases it.
-func NewAdminProviderFn(link *cabi.Link, how cabi.Wrapping, impl AdminProviderFunc) (AdminProviderFn, error) {
+func NewAdminProviderFn(
+	link *cabi.Link, how cabi.Wrapping, impl AdminProviderFunc,
+) (AdminProviderFn, error) {
 	if impl == nil {
 		return AdminProviderFn{}, nil
 	}
-	cb, err := link.Wrap(cabi.CallbackType{Shape: cabi.Shape{Params: 2}, Context: 0}, how, func(frame *cabi.Args) cabi.Word {
-		result := impl(uint64(frame[1]))
-		return cabi.Word(result)
+	callback := cabi.CallbackType{Shape: cabi.Shape{Params: 2}, Context: 0}
+	cb, err := link.Wrap(callback, how, func(frame *cabi.Args) cabi.Word {
+		return cabi.Word(impl(uint64(frame[1])))
 	})
 	return AdminProviderFn(cb), err
 }
@@ -336,12 +376,14 @@ func NewAdminProviderFn(link *cabi.Link, how cabi.Wrapping, impl AdminProviderFu
 func (f AdminProviderFn) Call(link *cabi.Link, steamid64 uint64) (result int32, err error) {
 	scratch := cabi.Borrow()
 	defer scratch.Return()
-	var word cabi.Word
-	if word, err = link.Call(f.Func, cabi.Shape{Params: 2}, scratch, cabi.Word(f.Context), cabi.Word(steamid64)); err != nil {
-		return
+	word, err := link.Call(
+		f.Func, cabi.Shape{Params: 2}, scratch, cabi.Word(f.Context),
+		cabi.Word(steamid64),
+	)
+	if err != nil {
+		return result, err
 	}
-	result = int32(word)
-	return
+	return int32(word), nil
 }
 
 // API calls a ru_api. What the core offers a plugin. Each load gets its own copy,
@@ -369,27 +411,27 @@ func (c *API) Link() *cabi.Link { return c.table.Link }
 
 // APIVersion returns ru_api.api_version. The version of this API that the core
 // implements.
-func (c *API) APIVersion() (v cabi.Version) {
-	p := c.table.Address
-	return cabi.Unpack(cabi.Load[uint32](p+4), 16)
+func (c *API) APIVersion() cabi.Version {
+	return cabi.Unpack(cabi.Load[uint32](c.table.Address+4), 16)
 }
 
 // CoreVersion returns ru_api.core_version. The core's own release, for display.
-func (c *API) CoreVersion() (v string) {
-	p := c.table.Address
-	return cabi.String(cabi.Load[cabi.Address](p + 8))
+func (c *API) CoreVersion() string {
+	return cabi.String(cabi.Load[cabi.Address](c.table.Address + 8))
 }
 
 // Self returns ru_api.self. The first argument of every function below.
-func (c *API) Self() (v Plugin) {
-	p := c.table.Address
-	return cabi.Load[Plugin](p + 16)
+func (c *API) Self() Plugin {
+	return cabi.Load[Plugin](c.table.Address + 16)
 }
 
 // Log calls ru_api.log. Writes a line to the log under the plugin's name, less any
 // line ending. Thread: any.
 func (c *API) Log(level LogLevel, msg string) {
-	this := cabi.Slot{Name: "ru_api.log", Offset: 24, Since: cabi.Version{Major: 1, Minor: 0}, Shape: cabi.Shape{Params: 3}}
+	this := cabi.Slot{
+		Name: "ru_api.log", Offset: 24, Since: cabi.Version{Major: 1},
+		Shape: cabi.Shape{Params: 3},
+	}
 	scratch := cabi.Borrow()
 	defer scratch.Return()
 	c.table.CallOr(0, this, scratch, cabi.Word(c.self), cabi.Word(level), cabi.Word(scratch.String(msg)))
@@ -398,203 +440,239 @@ func (c *API) Log(level LogLevel, msg string) {
 // ServerCommand calls ru_api.server_command. Queues a line for the server console,
 // exactly as given. Fails if it is empty or there is no console. Thread: game.
 func (c *API) ServerCommand(cmd string) (err error) {
-	this := cabi.Slot{Name: "ru_api.server_command", Offset: 32, Since: cabi.Version{Major: 1, Minor: 0}, Shape: cabi.Shape{Params: 2}}
+	this := cabi.Slot{
+		Name: "ru_api.server_command", Offset: 32, Since: cabi.Version{Major: 1},
+		Shape: cabi.Shape{Params: 2},
+	}
 	scratch := cabi.Borrow()
 	defer scratch.Return()
-	var word cabi.Word
-	if word, err = c.table.Call(this, scratch, cabi.Word(c.self), cabi.Word(scratch.String(cmd))); err != nil {
-		return
+	word, err := c.table.Call(this, scratch, cabi.Word(c.self), cabi.Word(scratch.String(cmd)))
+	if err != nil {
+		return err
 	}
 	if int32(word) == 0 {
-		err = this.Refused()
-		return
+		return this.Refused()
 	}
-	return
+	return nil
 }
 
 // ChatAll calls ru_api.chat_all. Says msg to everyone, after the core's prefix.
 // Fails if msg is empty. Thread: game.
 func (c *API) ChatAll(msg string, flags ChatFlags) (err error) {
-	this := cabi.Slot{Name: "ru_api.chat_all", Offset: 40, Since: cabi.Version{Major: 1, Minor: 0}, Shape: cabi.Shape{Params: 3}}
+	this := cabi.Slot{
+		Name: "ru_api.chat_all", Offset: 40, Since: cabi.Version{Major: 1},
+		Shape: cabi.Shape{Params: 3},
+	}
 	scratch := cabi.Borrow()
 	defer scratch.Return()
-	var word cabi.Word
-	if word, err = c.table.Call(this, scratch, cabi.Word(c.self), cabi.Word(scratch.String(msg)), cabi.Word(flags)); err != nil {
-		return
+	word, err := c.table.Call(
+		this, scratch, cabi.Word(c.self), cabi.Word(scratch.String(msg)),
+		cabi.Word(flags),
+	)
+	if err != nil {
+		return err
 	}
 	if int32(word) == 0 {
-		err = this.Refused()
-		return
+		return this.Refused()
 	}
-	return
+	return nil
 }
 
 // ChatToSlot calls ru_api.chat_to_slot. Says msg to one player, with no prefix.
 // Fails if msg is empty or the slot cannot be reached. Thread: game.
 func (c *API) ChatToSlot(slot int32, msg string) (err error) {
-	this := cabi.Slot{Name: "ru_api.chat_to_slot", Offset: 48, Since: cabi.Version{Major: 1, Minor: 0}, Shape: cabi.Shape{Params: 3}}
+	this := cabi.Slot{
+		Name: "ru_api.chat_to_slot", Offset: 48, Since: cabi.Version{Major: 1},
+		Shape: cabi.Shape{Params: 3},
+	}
 	scratch := cabi.Borrow()
 	defer scratch.Return()
-	var word cabi.Word
-	if word, err = c.table.Call(this, scratch, cabi.Word(c.self), cabi.Word(slot), cabi.Word(scratch.String(msg))); err != nil {
-		return
+	word, err := c.table.Call(
+		this, scratch, cabi.Word(c.self), cabi.Word(slot),
+		cabi.Word(scratch.String(msg)),
+	)
+	if err != nil {
+		return err
 	}
 	if int32(word) == 0 {
-		err = this.Refused()
-		return
+		return this.Refused()
 	}
-	return
+	return nil
 }
 
 // RegisterChatCommand calls ru_api.register_chat_command. Claims a chat command:
 // "." or "!", then 1 to 31 of a-z, 0-9, "_" and "-", in either case. Refused if the
 // name is malformed, reserved or taken. Thread: game.
 func (c *API) RegisterChatCommand(name string, fn CommandFunc) (result Handle, err error) {
-	this := cabi.Slot{Name: "ru_api.register_chat_command", Offset: 56, Since: cabi.Version{Major: 1, Minor: 0}, Shape: cabi.Shape{Params: 4}}
+	this := cabi.Slot{
+		Name: "ru_api.register_chat_command", Offset: 56,
+		Since: cabi.Version{Major: 1}, Shape: cabi.Shape{Params: 4},
+	}
 	link := c.table.Link
 	scratch := cabi.Borrow()
 	defer scratch.Return()
 	var fnC CommandFn
 	if fnC, err = NewCommandFn(link, 0, fn); err != nil {
-		return
+		return result, err
 	}
 	defer link.ReleaseIf(&err, cabi.Callback(fnC))
-	var word cabi.Word
-	if word, err = c.table.Call(this, scratch, cabi.Word(c.self), cabi.Word(scratch.String(name)), cabi.Word(fnC.Func), cabi.Word(fnC.Context)); err != nil {
-		return
+	word, err := c.table.Call(
+		this, scratch, cabi.Word(c.self), cabi.Word(scratch.String(name)),
+		cabi.Word(fnC.Func), cabi.Word(fnC.Context),
+	)
+	if err != nil {
+		return result, err
 	}
 	result = Handle(word)
 	if result == 0 {
-		err = this.Refused()
-		return
+		return result, this.Refused()
 	}
 	link.Registered(cabi.Word(result), cabi.Callback(fnC))
-	return
+	return result, nil
 }
 
 // RegisterConsoleCommand calls ru_api.register_console_command. Claims a console
 // command: a letter, then 1 to 47 of a-z, 0-9 and "_", in either case. Refused if
 // the name is malformed, reserved or taken. Thread: game.
 func (c *API) RegisterConsoleCommand(name string, fn CommandFunc) (result Handle, err error) {
-	this := cabi.Slot{Name: "ru_api.register_console_command", Offset: 64, Since: cabi.Version{Major: 1, Minor: 0}, Shape: cabi.Shape{Params: 4}}
+	this := cabi.Slot{
+		Name: "ru_api.register_console_command", Offset: 64,
+		Since: cabi.Version{Major: 1}, Shape: cabi.Shape{Params: 4},
+	}
 	link := c.table.Link
 	scratch := cabi.Borrow()
 	defer scratch.Return()
 	var fnC CommandFn
 	if fnC, err = NewCommandFn(link, 0, fn); err != nil {
-		return
+		return result, err
 	}
 	defer link.ReleaseIf(&err, cabi.Callback(fnC))
-	var word cabi.Word
-	if word, err = c.table.Call(this, scratch, cabi.Word(c.self), cabi.Word(scratch.String(name)), cabi.Word(fnC.Func), cabi.Word(fnC.Context)); err != nil {
-		return
+	word, err := c.table.Call(
+		this, scratch, cabi.Word(c.self), cabi.Word(scratch.String(name)),
+		cabi.Word(fnC.Func), cabi.Word(fnC.Context),
+	)
+	if err != nil {
+		return result, err
 	}
 	result = Handle(word)
 	if result == 0 {
-		err = this.Refused()
-		return
+		return result, this.Refused()
 	}
 	link.Registered(cabi.Word(result), cabi.Callback(fnC))
-	return
+	return result, nil
 }
 
 // OnTick calls ru_api.on_tick. Calls fn in every frame that simulates. Thread:
 // game.
 func (c *API) OnTick(fn TickFunc) (result Handle, err error) {
-	this := cabi.Slot{Name: "ru_api.on_tick", Offset: 72, Since: cabi.Version{Major: 1, Minor: 0}, Shape: cabi.Shape{Params: 3}}
+	this := cabi.Slot{
+		Name: "ru_api.on_tick", Offset: 72, Since: cabi.Version{Major: 1},
+		Shape: cabi.Shape{Params: 3},
+	}
 	link := c.table.Link
 	scratch := cabi.Borrow()
 	defer scratch.Return()
 	var fnC TickFn
 	if fnC, err = NewTickFn(link, 0, fn); err != nil {
-		return
+		return result, err
 	}
 	defer link.ReleaseIf(&err, cabi.Callback(fnC))
-	var word cabi.Word
-	if word, err = c.table.Call(this, scratch, cabi.Word(c.self), cabi.Word(fnC.Func), cabi.Word(fnC.Context)); err != nil {
-		return
+	word, err := c.table.Call(this, scratch, cabi.Word(c.self), cabi.Word(fnC.Func), cabi.Word(fnC.Context))
+	if err != nil {
+		return result, err
 	}
 	result = Handle(word)
 	if result == 0 {
-		err = this.Refused()
-		return
+		return result, this.Refused()
 	}
 	link.Registered(cabi.Word(result), cabi.Callback(fnC))
-	return
+	return result, nil
 }
 
 // Subscribe calls ru_api.subscribe. Calls fn for each event of one type, or of all
 // with RU_EVENT_ANY. Refused if the core does not know the type. Thread: game.
 func (c *API) Subscribe(typ EventType, fn EventFunc) (result Handle, err error) {
-	this := cabi.Slot{Name: "ru_api.subscribe", Offset: 80, Since: cabi.Version{Major: 1, Minor: 0}, Shape: cabi.Shape{Params: 4}}
+	this := cabi.Slot{
+		Name: "ru_api.subscribe", Offset: 80, Since: cabi.Version{Major: 1},
+		Shape: cabi.Shape{Params: 4},
+	}
 	link := c.table.Link
 	scratch := cabi.Borrow()
 	defer scratch.Return()
 	var fnC EventFn
 	if fnC, err = NewEventFn(link, 0, fn); err != nil {
-		return
+		return result, err
 	}
 	defer link.ReleaseIf(&err, cabi.Callback(fnC))
-	var word cabi.Word
-	if word, err = c.table.Call(this, scratch, cabi.Word(c.self), cabi.Word(typ), cabi.Word(fnC.Func), cabi.Word(fnC.Context)); err != nil {
-		return
+	word, err := c.table.Call(
+		this, scratch, cabi.Word(c.self), cabi.Word(typ), cabi.Word(fnC.Func),
+		cabi.Word(fnC.Context),
+	)
+	if err != nil {
+		return result, err
 	}
 	result = Handle(word)
 	if result == 0 {
-		err = this.Refused()
-		return
+		return result, this.Refused()
 	}
 	link.Registered(cabi.Word(result), cabi.Callback(fnC))
-	return
+	return result, nil
 }
 
 // Unregister calls ru_api.unregister. Ends one of this plugin's registrations at
 // once, even from inside its callback. Unloading ends them all. Thread: game.
 func (c *API) Unregister(handle Handle) (err error) {
-	this := cabi.Slot{Name: "ru_api.unregister", Offset: 88, Since: cabi.Version{Major: 1, Minor: 0}, Shape: cabi.Shape{Params: 2}}
+	this := cabi.Slot{
+		Name: "ru_api.unregister", Offset: 88, Since: cabi.Version{Major: 1},
+		Shape: cabi.Shape{Params: 2},
+	}
 	link := c.table.Link
 	scratch := cabi.Borrow()
 	defer scratch.Return()
-	var word cabi.Word
-	if word, err = c.table.Call(this, scratch, cabi.Word(c.self), cabi.Word(handle)); err != nil {
-		return
+	word, err := c.table.Call(this, scratch, cabi.Word(c.self), cabi.Word(handle))
+	if err != nil {
+		return err
 	}
 	if int32(word) == 0 {
-		err = this.Refused()
-		return
+		return this.Refused()
 	}
 	link.Unregistered(cabi.Word(handle))
-	return
+	return nil
 }
 
 // PostToGameThread calls ru_api.post_to_game_thread. Queues fn for the next frame.
 // Fails if 4096 tasks are waiting or the plugin is unloading; fn then never runs.
 // Thread: any.
 func (c *API) PostToGameThread(fn TaskFunc) (err error) {
-	this := cabi.Slot{Name: "ru_api.post_to_game_thread", Offset: 96, Since: cabi.Version{Major: 1, Minor: 0}, Shape: cabi.Shape{Params: 3}}
+	this := cabi.Slot{
+		Name: "ru_api.post_to_game_thread", Offset: 96, Since: cabi.Version{Major: 1},
+		Shape: cabi.Shape{Params: 3},
+	}
 	link := c.table.Link
 	scratch := cabi.Borrow()
 	defer scratch.Return()
 	var fnC TaskFn
 	if fnC, err = NewTaskFn(link, cabi.Once, fn); err != nil {
-		return
+		return err
 	}
 	defer link.ReleaseIf(&err, cabi.Callback(fnC))
-	var word cabi.Word
-	if word, err = c.table.Call(this, scratch, cabi.Word(c.self), cabi.Word(fnC.Func), cabi.Word(fnC.Context)); err != nil {
-		return
+	word, err := c.table.Call(this, scratch, cabi.Word(c.self), cabi.Word(fnC.Func), cabi.Word(fnC.Context))
+	if err != nil {
+		return err
 	}
 	if int32(word) == 0 {
-		err = this.Refused()
-		return
+		return this.Refused()
 	}
-	return
+	return nil
 }
 
 // SlotForSteamid calls ru_api.slot_for_steamid. Returns a player's slot, or -1 if
 // they are not here. Thread: game.
 func (c *API) SlotForSteamid(steamid64 uint64) int32 {
-	this := cabi.Slot{Name: "ru_api.slot_for_steamid", Offset: 104, Since: cabi.Version{Major: 1, Minor: 0}, Shape: cabi.Shape{Params: 2}}
+	this := cabi.Slot{
+		Name: "ru_api.slot_for_steamid", Offset: 104, Since: cabi.Version{Major: 1},
+		Shape: cabi.Shape{Params: 2},
+	}
 	scratch := cabi.Borrow()
 	defer scratch.Return()
 	word := c.table.CallOr(cabi.Signed(-1), this, scratch, cabi.Word(c.self), cabi.Word(steamid64))
@@ -604,7 +682,10 @@ func (c *API) SlotForSteamid(steamid64 uint64) int32 {
 // DataDir calls ru_api.data_dir. Returns the folder for this plugin's files, with
 // no slash at its end. Thread: any.
 func (c *API) DataDir() string {
-	this := cabi.Slot{Name: "ru_api.data_dir", Offset: 112, Since: cabi.Version{Major: 1, Minor: 0}, Shape: cabi.Shape{Params: 1}}
+	this := cabi.Slot{
+		Name: "ru_api.data_dir", Offset: 112, Since: cabi.Version{Major: 1},
+		Shape: cabi.Shape{Params: 1},
+	}
 	scratch := cabi.Borrow()
 	defer scratch.Return()
 	word := c.table.CallOr(0, this, scratch, cabi.Word(c.self))
@@ -614,537 +695,655 @@ func (c *API) DataDir() string {
 // CenterHTMLToSlot calls ru_api.center_html_to_slot. Shows one player a centre
 // panel at RU_HTML_PRIO_HUD, for a second or more. Thread: game. Since 1.1.
 func (c *API) CenterHTMLToSlot(slot int32, html string, seconds int32) (err error) {
-	this := cabi.Slot{Name: "ru_api.center_html_to_slot", Offset: 120, Since: cabi.Version{Major: 1, Minor: 1}, Shape: cabi.Shape{Params: 4}}
+	this := cabi.Slot{
+		Name: "ru_api.center_html_to_slot", Offset: 120,
+		Since: cabi.Version{Major: 1, Minor: 1}, Shape: cabi.Shape{Params: 4},
+	}
 	scratch := cabi.Borrow()
 	defer scratch.Return()
-	var word cabi.Word
-	if word, err = c.table.Call(this, scratch, cabi.Word(c.self), cabi.Word(slot), cabi.Word(scratch.String(html)), cabi.Word(seconds)); err != nil {
-		return
+	word, err := c.table.Call(
+		this, scratch, cabi.Word(c.self), cabi.Word(slot),
+		cabi.Word(scratch.String(html)), cabi.Word(seconds),
+	)
+	if err != nil {
+		return err
 	}
 	if int32(word) == 0 {
-		err = this.Refused()
-		return
+		return this.Refused()
 	}
-	return
+	return nil
 }
 
 // CenterHTMLAll calls ru_api.center_html_all. Shows every human a centre panel at
 // RU_HTML_PRIO_HUD, and returns how many got it. Thread: game. Since 1.1.
 func (c *API) CenterHTMLAll(html string, seconds int32) (result int32, err error) {
-	this := cabi.Slot{Name: "ru_api.center_html_all", Offset: 128, Since: cabi.Version{Major: 1, Minor: 1}, Shape: cabi.Shape{Params: 3}}
+	this := cabi.Slot{
+		Name: "ru_api.center_html_all", Offset: 128,
+		Since: cabi.Version{Major: 1, Minor: 1}, Shape: cabi.Shape{Params: 3},
+	}
 	scratch := cabi.Borrow()
 	defer scratch.Return()
-	var word cabi.Word
-	if word, err = c.table.Call(this, scratch, cabi.Word(c.self), cabi.Word(scratch.String(html)), cabi.Word(seconds)); err != nil {
-		return
+	word, err := c.table.Call(
+		this, scratch, cabi.Word(c.self), cabi.Word(scratch.String(html)),
+		cabi.Word(seconds),
+	)
+	if err != nil {
+		return result, err
 	}
-	result = int32(word)
-	return
+	return int32(word), nil
 }
 
 // GetPlayer calls ru_api.get_player. Describes the human in a slot. Fails for a bot
 // or an empty slot, leaving out as it was. Thread: game. Since 1.1.
 func (c *API) GetPlayer(slot int32) (out Player, err error) {
-	this := cabi.Slot{Name: "ru_api.get_player", Offset: 136, Since: cabi.Version{Major: 1, Minor: 1}, Shape: cabi.Shape{Params: 3}}
+	this := cabi.Slot{
+		Name: "ru_api.get_player", Offset: 136,
+		Since: cabi.Version{Major: 1, Minor: 1}, Shape: cabi.Shape{Params: 3},
+	}
 	scratch := cabi.Borrow()
 	defer scratch.Return()
-	var word cabi.Word
 	outAt := scratch.Alloc(160)
 	cabi.Store(outAt, uint32(160))
-	if word, err = c.table.Call(this, scratch, cabi.Word(c.self), cabi.Word(slot), cabi.Word(outAt)); err != nil {
-		return
+	word, err := c.table.Call(this, scratch, cabi.Word(c.self), cabi.Word(slot), cabi.Word(outAt))
+	if err != nil {
+		return out, err
 	}
 	if int32(word) == 0 {
-		err = this.Refused()
-		return
+		return out, this.Refused()
 	}
 	out, err = ReadPlayer(outAt)
-	return
+	return out, err
 }
 
 // GetPlayerBySteamid calls ru_api.get_player_by_steamid. Describes the human with
 // an id. Fails if there is none, leaving out as it was. Thread: game. Since 1.1.
 func (c *API) GetPlayerBySteamid(steamid64 uint64) (out Player, err error) {
-	this := cabi.Slot{Name: "ru_api.get_player_by_steamid", Offset: 144, Since: cabi.Version{Major: 1, Minor: 1}, Shape: cabi.Shape{Params: 3}}
+	this := cabi.Slot{
+		Name: "ru_api.get_player_by_steamid", Offset: 144,
+		Since: cabi.Version{Major: 1, Minor: 1}, Shape: cabi.Shape{Params: 3},
+	}
 	scratch := cabi.Borrow()
 	defer scratch.Return()
-	var word cabi.Word
 	outAt := scratch.Alloc(160)
 	cabi.Store(outAt, uint32(160))
-	if word, err = c.table.Call(this, scratch, cabi.Word(c.self), cabi.Word(steamid64), cabi.Word(outAt)); err != nil {
-		return
+	word, err := c.table.Call(this, scratch, cabi.Word(c.self), cabi.Word(steamid64), cabi.Word(outAt))
+	if err != nil {
+		return out, err
 	}
 	if int32(word) == 0 {
-		err = this.Refused()
-		return
+		return out, this.Refused()
 	}
 	out, err = ReadPlayer(outAt)
-	return
+	return out, err
 }
 
 // ForEachPlayer calls ru_api.for_each_player. Calls fn for each human, then each
 // bot, and returns the number of calls. Thread: game. Since 1.1.
 func (c *API) ForEachPlayer(fn PlayerFunc) (result int32, err error) {
-	this := cabi.Slot{Name: "ru_api.for_each_player", Offset: 152, Since: cabi.Version{Major: 1, Minor: 1}, Shape: cabi.Shape{Params: 3}}
+	this := cabi.Slot{
+		Name: "ru_api.for_each_player", Offset: 152,
+		Since: cabi.Version{Major: 1, Minor: 1}, Shape: cabi.Shape{Params: 3},
+	}
 	link := c.table.Link
 	scratch := cabi.Borrow()
 	defer scratch.Return()
 	var fnC PlayerFn
 	if fnC, err = NewPlayerFn(link, 0, fn); err != nil {
-		return
+		return result, err
 	}
 	defer link.Release(cabi.Callback(fnC))
-	var word cabi.Word
-	if word, err = c.table.Call(this, scratch, cabi.Word(c.self), cabi.Word(fnC.Func), cabi.Word(fnC.Context)); err != nil {
-		return
+	word, err := c.table.Call(this, scratch, cabi.Word(c.self), cabi.Word(fnC.Func), cabi.Word(fnC.Context))
+	if err != nil {
+		return result, err
 	}
-	result = int32(word)
-	return
+	return int32(word), nil
 }
 
 // SubscribeGameEvent calls ru_api.subscribe_game_event. Calls fn for each engine
 // event of a name: 1 to 64 of a-z, 0-9 and "_". A name that the engine never raises
 // is accepted all the same. Thread: game. Since 1.1.
 func (c *API) SubscribeGameEvent(name string, fn GameEventFunc) (result Handle, err error) {
-	this := cabi.Slot{Name: "ru_api.subscribe_game_event", Offset: 160, Since: cabi.Version{Major: 1, Minor: 1}, Shape: cabi.Shape{Params: 4}}
+	this := cabi.Slot{
+		Name: "ru_api.subscribe_game_event", Offset: 160,
+		Since: cabi.Version{Major: 1, Minor: 1}, Shape: cabi.Shape{Params: 4},
+	}
 	link := c.table.Link
 	scratch := cabi.Borrow()
 	defer scratch.Return()
 	var fnC GameEventFn
 	if fnC, err = NewGameEventFn(link, 0, fn); err != nil {
-		return
+		return result, err
 	}
 	defer link.ReleaseIf(&err, cabi.Callback(fnC))
-	var word cabi.Word
-	if word, err = c.table.Call(this, scratch, cabi.Word(c.self), cabi.Word(scratch.String(name)), cabi.Word(fnC.Func), cabi.Word(fnC.Context)); err != nil {
-		return
+	word, err := c.table.Call(
+		this, scratch, cabi.Word(c.self), cabi.Word(scratch.String(name)),
+		cabi.Word(fnC.Func), cabi.Word(fnC.Context),
+	)
+	if err != nil {
+		return result, err
 	}
 	result = Handle(word)
 	if result == 0 {
-		err = this.Refused()
-		return
+		return result, this.Refused()
 	}
 	link.Registered(cabi.Word(result), cabi.Callback(fnC))
-	return
+	return result, nil
 }
 
 // EvGetInt calls ru_api.ev_get_int. Returns an event's integer, or def if it has no
 // such key. Thread: game. Since 1.1.
 func (c *API) EvGetInt(ev GameEvent, key string, def int32) (result int32, err error) {
-	this := cabi.Slot{Name: "ru_api.ev_get_int", Offset: 168, Since: cabi.Version{Major: 1, Minor: 1}, Shape: cabi.Shape{Params: 4}}
+	this := cabi.Slot{
+		Name: "ru_api.ev_get_int", Offset: 168,
+		Since: cabi.Version{Major: 1, Minor: 1}, Shape: cabi.Shape{Params: 4},
+	}
 	scratch := cabi.Borrow()
 	defer scratch.Return()
-	var word cabi.Word
-	if word, err = c.table.Call(this, scratch, cabi.Word(c.self), cabi.Word(ev), cabi.Word(scratch.String(key)), cabi.Word(def)); err != nil {
-		return
+	word, err := c.table.Call(
+		this, scratch, cabi.Word(c.self), cabi.Word(ev),
+		cabi.Word(scratch.String(key)), cabi.Word(def),
+	)
+	if err != nil {
+		return result, err
 	}
-	result = int32(word)
-	return
+	return int32(word), nil
 }
 
 // EvGetFloat calls ru_api.ev_get_float. Returns an event's number, which has a
 // float's precision, or def if it has no such key. Thread: game. Since 1.1.
 func (c *API) EvGetFloat(ev GameEvent, key string, def float64) (result float64, err error) {
-	this := cabi.Slot{Name: "ru_api.ev_get_float", Offset: 176, Since: cabi.Version{Major: 1, Minor: 1}, Shape: cabi.Shape{Params: 4, Floats: 0b1000, FloatResult: true}}
+	this := cabi.Slot{
+		Name: "ru_api.ev_get_float", Offset: 176,
+		Since: cabi.Version{Major: 1, Minor: 1},
+		Shape: cabi.Shape{Params: 4, Floats: 0b1000, FloatResult: true},
+	}
 	scratch := cabi.Borrow()
 	defer scratch.Return()
-	var word cabi.Word
-	if word, err = c.table.Call(this, scratch, cabi.Word(c.self), cabi.Word(ev), cabi.Word(scratch.String(key)), cabi.Float64Word(def)); err != nil {
-		return
+	word, err := c.table.Call(
+		this, scratch, cabi.Word(c.self), cabi.Word(ev),
+		cabi.Word(scratch.String(key)), cabi.Float64Word(def),
+	)
+	if err != nil {
+		return result, err
 	}
-	result = word.Float64()
-	return
+	return word.Float64(), nil
 }
 
 // EvGetUint64 calls ru_api.ev_get_uint64. Returns an event's 64-bit integer, or def
 // if it has no such key. Thread: game. Since 1.1.
 func (c *API) EvGetUint64(ev GameEvent, key string, def uint64) (result uint64, err error) {
-	this := cabi.Slot{Name: "ru_api.ev_get_uint64", Offset: 184, Since: cabi.Version{Major: 1, Minor: 1}, Shape: cabi.Shape{Params: 4}}
+	this := cabi.Slot{
+		Name: "ru_api.ev_get_uint64", Offset: 184,
+		Since: cabi.Version{Major: 1, Minor: 1}, Shape: cabi.Shape{Params: 4},
+	}
 	scratch := cabi.Borrow()
 	defer scratch.Return()
-	var word cabi.Word
-	if word, err = c.table.Call(this, scratch, cabi.Word(c.self), cabi.Word(ev), cabi.Word(scratch.String(key)), cabi.Word(def)); err != nil {
-		return
+	word, err := c.table.Call(
+		this, scratch, cabi.Word(c.self), cabi.Word(ev),
+		cabi.Word(scratch.String(key)), cabi.Word(def),
+	)
+	if err != nil {
+		return result, err
 	}
-	result = uint64(word)
-	return
+	return uint64(word), nil
 }
 
 // EvGetString calls ru_api.ev_get_string. Returns an event's text, or def if it has
 // no such key. Thread: game. Since 1.1.
-func (c *API) EvGetString(ev GameEvent, key string, def string) (result string, err error) {
-	this := cabi.Slot{Name: "ru_api.ev_get_string", Offset: 192, Since: cabi.Version{Major: 1, Minor: 1}, Shape: cabi.Shape{Params: 4}}
+func (c *API) EvGetString(ev GameEvent, key, def string) (result string, err error) {
+	this := cabi.Slot{
+		Name: "ru_api.ev_get_string", Offset: 192,
+		Since: cabi.Version{Major: 1, Minor: 1}, Shape: cabi.Shape{Params: 4},
+	}
 	scratch := cabi.Borrow()
 	defer scratch.Return()
-	var word cabi.Word
-	if word, err = c.table.Call(this, scratch, cabi.Word(c.self), cabi.Word(ev), cabi.Word(scratch.String(key)), cabi.Word(scratch.String(def))); err != nil {
-		return
+	word, err := c.table.Call(
+		this, scratch, cabi.Word(c.self), cabi.Word(ev),
+		cabi.Word(scratch.String(key)), cabi.Word(scratch.String(def)),
+	)
+	if err != nil {
+		return result, err
 	}
-	result = cabi.String(cabi.Address(word))
-	return
+	return cabi.String(cabi.Address(word)), nil
 }
 
 // EvGetPlayerSlot calls ru_api.ev_get_player_slot. Returns the slot, 0 to 63, of
 // the player under an event's key, or -1. Thread: game. Since 1.1.
 func (c *API) EvGetPlayerSlot(ev GameEvent, key string) (result int32, err error) {
-	this := cabi.Slot{Name: "ru_api.ev_get_player_slot", Offset: 200, Since: cabi.Version{Major: 1, Minor: 1}, Shape: cabi.Shape{Params: 3}}
+	this := cabi.Slot{
+		Name: "ru_api.ev_get_player_slot", Offset: 200,
+		Since: cabi.Version{Major: 1, Minor: 1}, Shape: cabi.Shape{Params: 3},
+	}
 	scratch := cabi.Borrow()
 	defer scratch.Return()
-	var word cabi.Word
-	if word, err = c.table.Call(this, scratch, cabi.Word(c.self), cabi.Word(ev), cabi.Word(scratch.String(key))); err != nil {
-		return
+	word, err := c.table.Call(
+		this, scratch, cabi.Word(c.self), cabi.Word(ev),
+		cabi.Word(scratch.String(key)),
+	)
+	if err != nil {
+		return result, err
 	}
-	result = int32(word)
-	return
+	return int32(word), nil
 }
 
 // EvGetPlayerController calls ru_api.ev_get_player_controller. Returns the
 // controller entity of the player under an event's key. Thread: game. Since 1.1.
 func (c *API) EvGetPlayerController(ev GameEvent, key string) (result cabi.Address, err error) {
-	this := cabi.Slot{Name: "ru_api.ev_get_player_controller", Offset: 208, Since: cabi.Version{Major: 1, Minor: 1}, Shape: cabi.Shape{Params: 3}}
+	this := cabi.Slot{
+		Name: "ru_api.ev_get_player_controller", Offset: 208,
+		Since: cabi.Version{Major: 1, Minor: 1}, Shape: cabi.Shape{Params: 3},
+	}
 	scratch := cabi.Borrow()
 	defer scratch.Return()
-	var word cabi.Word
-	if word, err = c.table.Call(this, scratch, cabi.Word(c.self), cabi.Word(ev), cabi.Word(scratch.String(key))); err != nil {
-		return
+	word, err := c.table.Call(
+		this, scratch, cabi.Word(c.self), cabi.Word(ev),
+		cabi.Word(scratch.String(key)),
+	)
+	if err != nil {
+		return result, err
 	}
-	result = cabi.Address(word)
-	return
+	return cabi.Address(word), nil
 }
 
 // EvGetPlayerPawn calls ru_api.ev_get_player_pawn. Returns the pawn entity of the
 // player under an event's key. Thread: game. Since 1.1.
 func (c *API) EvGetPlayerPawn(ev GameEvent, key string) (result cabi.Address, err error) {
-	this := cabi.Slot{Name: "ru_api.ev_get_player_pawn", Offset: 216, Since: cabi.Version{Major: 1, Minor: 1}, Shape: cabi.Shape{Params: 3}}
+	this := cabi.Slot{
+		Name: "ru_api.ev_get_player_pawn", Offset: 216,
+		Since: cabi.Version{Major: 1, Minor: 1}, Shape: cabi.Shape{Params: 3},
+	}
 	scratch := cabi.Borrow()
 	defer scratch.Return()
-	var word cabi.Word
-	if word, err = c.table.Call(this, scratch, cabi.Word(c.self), cabi.Word(ev), cabi.Word(scratch.String(key))); err != nil {
-		return
+	word, err := c.table.Call(
+		this, scratch, cabi.Word(c.self), cabi.Word(ev),
+		cabi.Word(scratch.String(key)),
+	)
+	if err != nil {
+		return result, err
 	}
-	result = cabi.Address(word)
-	return
+	return cabi.Address(word), nil
 }
 
 // SubscribeLogLine calls ru_api.subscribe_log_line. Calls fn for each line of the
 // server's log. Thread: game. Since 1.1.
 func (c *API) SubscribeLogLine(fn LogLineFunc) (result Handle, err error) {
-	this := cabi.Slot{Name: "ru_api.subscribe_log_line", Offset: 224, Since: cabi.Version{Major: 1, Minor: 1}, Shape: cabi.Shape{Params: 3}}
+	this := cabi.Slot{
+		Name: "ru_api.subscribe_log_line", Offset: 224,
+		Since: cabi.Version{Major: 1, Minor: 1}, Shape: cabi.Shape{Params: 3},
+	}
 	link := c.table.Link
 	scratch := cabi.Borrow()
 	defer scratch.Return()
 	var fnC LogLineFn
 	if fnC, err = NewLogLineFn(link, 0, fn); err != nil {
-		return
+		return result, err
 	}
 	defer link.ReleaseIf(&err, cabi.Callback(fnC))
-	var word cabi.Word
-	if word, err = c.table.Call(this, scratch, cabi.Word(c.self), cabi.Word(fnC.Func), cabi.Word(fnC.Context)); err != nil {
-		return
+	word, err := c.table.Call(this, scratch, cabi.Word(c.self), cabi.Word(fnC.Func), cabi.Word(fnC.Context))
+	if err != nil {
+		return result, err
 	}
 	result = Handle(word)
 	if result == 0 {
-		err = this.Refused()
-		return
+		return result, this.Refused()
 	}
 	link.Registered(cabi.Word(result), cabi.Callback(fnC))
-	return
+	return result, nil
 }
 
 // SchemaOffset calls ru_api.schema_offset. Returns the byte offset of a field, own
 // or inherited, in an engine class, or -1 if it is not known. Thread: game. Since
 // 1.1.
-func (c *API) SchemaOffset(className string, fieldName string) (result int32, err error) {
-	this := cabi.Slot{Name: "ru_api.schema_offset", Offset: 232, Since: cabi.Version{Major: 1, Minor: 1}, Shape: cabi.Shape{Params: 3}}
+func (c *API) SchemaOffset(className, fieldName string) (result int32, err error) {
+	this := cabi.Slot{
+		Name: "ru_api.schema_offset", Offset: 232,
+		Since: cabi.Version{Major: 1, Minor: 1}, Shape: cabi.Shape{Params: 3},
+	}
 	scratch := cabi.Borrow()
 	defer scratch.Return()
-	var word cabi.Word
-	if word, err = c.table.Call(this, scratch, cabi.Word(c.self), cabi.Word(scratch.String(className)), cabi.Word(scratch.String(fieldName))); err != nil {
-		return
+	word, err := c.table.Call(
+		this, scratch, cabi.Word(c.self), cabi.Word(scratch.String(className)),
+		cabi.Word(scratch.String(fieldName)),
+	)
+	if err != nil {
+		return result, err
 	}
-	result = int32(word)
-	return
+	return int32(word), nil
 }
 
 // EntitySystemStatus calls ru_api.entity_system_status. Says whether entities can
 // be looked up. Until they can, every lookup gives NULL. Thread: game. Since 1.1.
 func (c *API) EntitySystemStatus() (result EntitySystemStatus, err error) {
-	this := cabi.Slot{Name: "ru_api.entity_system_status", Offset: 240, Since: cabi.Version{Major: 1, Minor: 1}, Shape: cabi.Shape{Params: 1}}
+	this := cabi.Slot{
+		Name: "ru_api.entity_system_status", Offset: 240,
+		Since: cabi.Version{Major: 1, Minor: 1}, Shape: cabi.Shape{Params: 1},
+	}
 	scratch := cabi.Borrow()
 	defer scratch.Return()
-	var word cabi.Word
-	if word, err = c.table.Call(this, scratch, cabi.Word(c.self)); err != nil {
-		return
+	word, err := c.table.Call(this, scratch, cabi.Word(c.self))
+	if err != nil {
+		return result, err
 	}
-	result = EntitySystemStatus(word)
-	return
+	return EntitySystemStatus(word), nil
 }
 
 // EntityByIndex calls ru_api.entity_by_index. Returns the entity at an index. 0 is
 // the world, and slot + 1 is a player's controller. Thread: game. Since 1.1.
 func (c *API) EntityByIndex(index int32) (result cabi.Address, err error) {
-	this := cabi.Slot{Name: "ru_api.entity_by_index", Offset: 248, Since: cabi.Version{Major: 1, Minor: 1}, Shape: cabi.Shape{Params: 2}}
+	this := cabi.Slot{
+		Name: "ru_api.entity_by_index", Offset: 248,
+		Since: cabi.Version{Major: 1, Minor: 1}, Shape: cabi.Shape{Params: 2},
+	}
 	scratch := cabi.Borrow()
 	defer scratch.Return()
-	var word cabi.Word
-	if word, err = c.table.Call(this, scratch, cabi.Word(c.self), cabi.Word(index)); err != nil {
-		return
+	word, err := c.table.Call(this, scratch, cabi.Word(c.self), cabi.Word(index))
+	if err != nil {
+		return result, err
 	}
-	result = cabi.Address(word)
-	return
+	return cabi.Address(word), nil
 }
 
 // EntityFromHandle calls ru_api.entity_from_handle. Returns the entity that an
 // engine handle names, if it still exists. Thread: game. Since 1.1.
 func (c *API) EntityFromHandle(handle uint32) (result cabi.Address, err error) {
-	this := cabi.Slot{Name: "ru_api.entity_from_handle", Offset: 256, Since: cabi.Version{Major: 1, Minor: 1}, Shape: cabi.Shape{Params: 2}}
+	this := cabi.Slot{
+		Name: "ru_api.entity_from_handle", Offset: 256,
+		Since: cabi.Version{Major: 1, Minor: 1}, Shape: cabi.Shape{Params: 2},
+	}
 	scratch := cabi.Borrow()
 	defer scratch.Return()
-	var word cabi.Word
-	if word, err = c.table.Call(this, scratch, cabi.Word(c.self), cabi.Word(handle)); err != nil {
-		return
+	word, err := c.table.Call(this, scratch, cabi.Word(c.self), cabi.Word(handle))
+	if err != nil {
+		return result, err
 	}
-	result = cabi.Address(word)
-	return
+	return cabi.Address(word), nil
 }
 
 // EntityHandleOf calls ru_api.entity_handle_of. Returns an entity's engine handle,
 // which can be kept from frame to frame, or 0xFFFFFFFF. Thread: game. Since 1.1.
 func (c *API) EntityHandleOf(entity cabi.Address) (result uint32, err error) {
-	this := cabi.Slot{Name: "ru_api.entity_handle_of", Offset: 264, Since: cabi.Version{Major: 1, Minor: 1}, Shape: cabi.Shape{Params: 2}}
+	this := cabi.Slot{
+		Name: "ru_api.entity_handle_of", Offset: 264,
+		Since: cabi.Version{Major: 1, Minor: 1}, Shape: cabi.Shape{Params: 2},
+	}
 	scratch := cabi.Borrow()
 	defer scratch.Return()
-	var word cabi.Word
-	if word, err = c.table.Call(this, scratch, cabi.Word(c.self), cabi.Word(entity)); err != nil {
-		return
+	word, err := c.table.Call(this, scratch, cabi.Word(c.self), cabi.Word(entity))
+	if err != nil {
+		return result, err
 	}
-	result = uint32(word)
-	return
+	return uint32(word), nil
 }
 
 // EntityClassname calls ru_api.entity_classname. Returns the name of an entity's
 // class, which the engine owns. Thread: game. Since 1.1.
 func (c *API) EntityClassname(entity cabi.Address) (result cabi.NullString, err error) {
-	this := cabi.Slot{Name: "ru_api.entity_classname", Offset: 272, Since: cabi.Version{Major: 1, Minor: 1}, Shape: cabi.Shape{Params: 2}}
+	this := cabi.Slot{
+		Name: "ru_api.entity_classname", Offset: 272,
+		Since: cabi.Version{Major: 1, Minor: 1}, Shape: cabi.Shape{Params: 2},
+	}
 	scratch := cabi.Borrow()
 	defer scratch.Return()
-	var word cabi.Word
-	if word, err = c.table.Call(this, scratch, cabi.Word(c.self), cabi.Word(entity)); err != nil {
-		return
+	word, err := c.table.Call(this, scratch, cabi.Word(c.self), cabi.Word(entity))
+	if err != nil {
+		return result, err
 	}
-	result = cabi.NullableString(cabi.Address(word))
-	return
+	return cabi.NullableString(cabi.Address(word)), nil
 }
 
 // EntityMarkChanged calls ru_api.entity_mark_changed. Makes the engine send the
 // whole entity to the clients again. Thread: game. Since 1.1.
 func (c *API) EntityMarkChanged(entity cabi.Address) (err error) {
-	this := cabi.Slot{Name: "ru_api.entity_mark_changed", Offset: 280, Since: cabi.Version{Major: 1, Minor: 1}, Shape: cabi.Shape{Params: 2}}
+	this := cabi.Slot{
+		Name: "ru_api.entity_mark_changed", Offset: 280,
+		Since: cabi.Version{Major: 1, Minor: 1}, Shape: cabi.Shape{Params: 2},
+	}
 	scratch := cabi.Borrow()
 	defer scratch.Return()
-	var word cabi.Word
-	if word, err = c.table.Call(this, scratch, cabi.Word(c.self), cabi.Word(entity)); err != nil {
-		return
+	word, err := c.table.Call(this, scratch, cabi.Word(c.self), cabi.Word(entity))
+	if err != nil {
+		return err
 	}
 	if int32(word) == 0 {
-		err = this.Refused()
-		return
+		return this.Refused()
 	}
-	return
+	return nil
 }
 
 // EconAttrSetByName calls ru_api.econ_attr_set_by_name. Sets an item's attribute,
 // adding it if need be. The value is kept as a float. Thread: game. Since 1.1.
 func (c *API) EconAttrSetByName(attributeList cabi.Address, name string, value float64) (err error) {
-	this := cabi.Slot{Name: "ru_api.econ_attr_set_by_name", Offset: 288, Since: cabi.Version{Major: 1, Minor: 1}, Shape: cabi.Shape{Params: 4, Floats: 0b1000}}
+	this := cabi.Slot{
+		Name: "ru_api.econ_attr_set_by_name", Offset: 288,
+		Since: cabi.Version{Major: 1, Minor: 1},
+		Shape: cabi.Shape{Params: 4, Floats: 0b1000},
+	}
 	scratch := cabi.Borrow()
 	defer scratch.Return()
-	var word cabi.Word
-	if word, err = c.table.Call(this, scratch, cabi.Word(c.self), cabi.Word(attributeList), cabi.Word(scratch.String(name)), cabi.Float64Word(value)); err != nil {
-		return
+	word, err := c.table.Call(
+		this, scratch, cabi.Word(c.self), cabi.Word(attributeList),
+		cabi.Word(scratch.String(name)), cabi.Float64Word(value),
+	)
+	if err != nil {
+		return err
 	}
 	if int32(word) == 0 {
-		err = this.Refused()
-		return
+		return this.Refused()
 	}
-	return
+	return nil
 }
 
 // EntityChangeSubclass calls ru_api.entity_change_subclass. Gives an entity another
 // subclass. Thread: game. Since 1.1.
 func (c *API) EntityChangeSubclass(entity cabi.Address, subclass string) (err error) {
-	this := cabi.Slot{Name: "ru_api.entity_change_subclass", Offset: 296, Since: cabi.Version{Major: 1, Minor: 1}, Shape: cabi.Shape{Params: 3}}
+	this := cabi.Slot{
+		Name: "ru_api.entity_change_subclass", Offset: 296,
+		Since: cabi.Version{Major: 1, Minor: 1}, Shape: cabi.Shape{Params: 3},
+	}
 	scratch := cabi.Borrow()
 	defer scratch.Return()
-	var word cabi.Word
-	if word, err = c.table.Call(this, scratch, cabi.Word(c.self), cabi.Word(entity), cabi.Word(scratch.String(subclass))); err != nil {
-		return
+	word, err := c.table.Call(
+		this, scratch, cabi.Word(c.self), cabi.Word(entity),
+		cabi.Word(scratch.String(subclass)),
+	)
+	if err != nil {
+		return err
 	}
 	if int32(word) == 0 {
-		err = this.Refused()
-		return
+		return this.Refused()
 	}
-	return
+	return nil
 }
 
 // EntitySetModel calls ru_api.entity_set_model. Gives an entity the model at a
 // path, which must not be empty. Thread: game. Since 1.1.
 func (c *API) EntitySetModel(entity cabi.Address, model string) (err error) {
-	this := cabi.Slot{Name: "ru_api.entity_set_model", Offset: 304, Since: cabi.Version{Major: 1, Minor: 1}, Shape: cabi.Shape{Params: 3}}
+	this := cabi.Slot{
+		Name: "ru_api.entity_set_model", Offset: 304,
+		Since: cabi.Version{Major: 1, Minor: 1}, Shape: cabi.Shape{Params: 3},
+	}
 	scratch := cabi.Borrow()
 	defer scratch.Return()
-	var word cabi.Word
-	if word, err = c.table.Call(this, scratch, cabi.Word(c.self), cabi.Word(entity), cabi.Word(scratch.String(model))); err != nil {
-		return
+	word, err := c.table.Call(
+		this, scratch, cabi.Word(c.self), cabi.Word(entity),
+		cabi.Word(scratch.String(model)),
+	)
+	if err != nil {
+		return err
 	}
 	if int32(word) == 0 {
-		err = this.Refused()
-		return
+		return this.Refused()
 	}
-	return
+	return nil
 }
 
 // EntitySetBodygroupByName calls ru_api.entity_set_bodygroup_by_name. Chooses the
 // variant of one part of an entity's model. Thread: game. Since 1.1.
-func (c *API) EntitySetBodygroupByName(entity cabi.Address, group string, value int32) (result BodygroupResult, err error) {
-	this := cabi.Slot{Name: "ru_api.entity_set_bodygroup_by_name", Offset: 312, Since: cabi.Version{Major: 1, Minor: 1}, Shape: cabi.Shape{Params: 4}}
+func (c *API) EntitySetBodygroupByName(
+	entity cabi.Address, group string, value int32,
+) (result BodygroupResult, err error) {
+	this := cabi.Slot{
+		Name: "ru_api.entity_set_bodygroup_by_name", Offset: 312,
+		Since: cabi.Version{Major: 1, Minor: 1}, Shape: cabi.Shape{Params: 4},
+	}
 	scratch := cabi.Borrow()
 	defer scratch.Return()
-	var word cabi.Word
-	if word, err = c.table.Call(this, scratch, cabi.Word(c.self), cabi.Word(entity), cabi.Word(scratch.String(group)), cabi.Word(value)); err != nil {
-		return
+	word, err := c.table.Call(
+		this, scratch, cabi.Word(c.self), cabi.Word(entity),
+		cabi.Word(scratch.String(group)), cabi.Word(value),
+	)
+	if err != nil {
+		return result, err
 	}
-	result = BodygroupResult(word)
-	return
+	return BodygroupResult(word), nil
 }
 
 // SetRoundTerminationSuppressed calls ru_api.set_round_termination_suppressed.
 // Stops rounds from ending, or lets them end again. This holds for the whole server
 // and outlasts the plugin. Thread: game. Since 1.1.
 func (c *API) SetRoundTerminationSuppressed(suppress bool) (err error) {
-	this := cabi.Slot{Name: "ru_api.set_round_termination_suppressed", Offset: 320, Since: cabi.Version{Major: 1, Minor: 1}, Shape: cabi.Shape{Params: 2}}
+	this := cabi.Slot{
+		Name: "ru_api.set_round_termination_suppressed", Offset: 320,
+		Since: cabi.Version{Major: 1, Minor: 1}, Shape: cabi.Shape{Params: 2},
+	}
 	scratch := cabi.Borrow()
 	defer scratch.Return()
-	var word cabi.Word
-	if word, err = c.table.Call(this, scratch, cabi.Word(c.self), cabi.Word(cabi.Bool[int32](suppress))); err != nil {
-		return
+	word, err := c.table.Call(this, scratch, cabi.Word(c.self), cabi.Bool[cabi.Word](suppress))
+	if err != nil {
+		return err
 	}
 	if int32(word) == 0 {
-		err = this.Refused()
-		return
+		return this.Refused()
 	}
-	return
+	return nil
 }
 
 // SetChatNamePrefix calls ru_api.set_chat_name_prefix. Puts a tag before a player's
 // chat lines until this plugin unloads or another sets one. An empty prefix removes
 // this plugin's tag. Fails for id 0. Thread: game. Since 1.1.
 func (c *API) SetChatNamePrefix(steamid64 uint64, prefix string) (err error) {
-	this := cabi.Slot{Name: "ru_api.set_chat_name_prefix", Offset: 328, Since: cabi.Version{Major: 1, Minor: 1}, Shape: cabi.Shape{Params: 3}}
+	this := cabi.Slot{
+		Name: "ru_api.set_chat_name_prefix", Offset: 328,
+		Since: cabi.Version{Major: 1, Minor: 1}, Shape: cabi.Shape{Params: 3},
+	}
 	scratch := cabi.Borrow()
 	defer scratch.Return()
-	var word cabi.Word
-	if word, err = c.table.Call(this, scratch, cabi.Word(c.self), cabi.Word(steamid64), cabi.Word(scratch.String(prefix))); err != nil {
-		return
+	word, err := c.table.Call(
+		this, scratch, cabi.Word(c.self), cabi.Word(steamid64),
+		cabi.Word(scratch.String(prefix)),
+	)
+	if err != nil {
+		return err
 	}
 	if int32(word) == 0 {
-		err = this.Refused()
-		return
+		return this.Refused()
 	}
-	return
+	return nil
 }
 
 // IsAdmin calls ru_api.is_admin. Says whether any admin provider vouches for a
 // player. It may block, and id 0 is never an admin. Thread: any. Since 1.1.
 func (c *API) IsAdmin(steamid64 uint64) (result bool, err error) {
-	this := cabi.Slot{Name: "ru_api.is_admin", Offset: 336, Since: cabi.Version{Major: 1, Minor: 1}, Shape: cabi.Shape{Params: 2}}
+	this := cabi.Slot{
+		Name: "ru_api.is_admin", Offset: 336, Since: cabi.Version{Major: 1, Minor: 1},
+		Shape: cabi.Shape{Params: 2},
+	}
 	scratch := cabi.Borrow()
 	defer scratch.Return()
-	var word cabi.Word
-	if word, err = c.table.Call(this, scratch, cabi.Word(c.self), cabi.Word(steamid64)); err != nil {
-		return
+	word, err := c.table.Call(this, scratch, cabi.Word(c.self), cabi.Word(steamid64))
+	if err != nil {
+		return result, err
 	}
-	result = int32(word) != 0
-	return
+	return int32(word) != 0, nil
 }
 
 // SetAdminProvider calls ru_api.set_admin_provider. Makes fn this plugin's one
 // admin provider. NULL leaves it with none. Thread: game. Since 1.1.
 func (c *API) SetAdminProvider(fn AdminProviderFunc) (err error) {
-	this := cabi.Slot{Name: "ru_api.set_admin_provider", Offset: 344, Since: cabi.Version{Major: 1, Minor: 1}, Shape: cabi.Shape{Params: 3}}
+	this := cabi.Slot{
+		Name: "ru_api.set_admin_provider", Offset: 344,
+		Since: cabi.Version{Major: 1, Minor: 1}, Shape: cabi.Shape{Params: 3},
+	}
 	link := c.table.Link
 	scratch := cabi.Borrow()
 	defer scratch.Return()
 	var fnC AdminProviderFn
 	if fnC, err = NewAdminProviderFn(link, 0, fn); err != nil {
-		return
+		return err
 	}
 	defer link.ReleaseIf(&err, cabi.Callback(fnC))
-	var word cabi.Word
-	if word, err = c.table.Call(this, scratch, cabi.Word(c.self), cabi.Word(fnC.Func), cabi.Word(fnC.Context)); err != nil {
-		return
+	word, err := c.table.Call(this, scratch, cabi.Word(c.self), cabi.Word(fnC.Func), cabi.Word(fnC.Context))
+	if err != nil {
+		return err
 	}
 	if int32(word) == 0 {
-		err = this.Refused()
-		return
+		return this.Refused()
 	}
-	return
+	return nil
 }
 
 // ConfigGet calls ru_api.config_get. Reads one of this plugin's settings from the
 // config files. If it is not set, returns -1 and leaves buf alone. Thread: game.
 // Since 1.1.
 func (c *API) ConfigGet(key string) (buf string, found bool, err error) {
-	this := cabi.Slot{Name: "ru_api.config_get", Offset: 352, Since: cabi.Version{Major: 1, Minor: 1}, Shape: cabi.Shape{Params: 4}}
+	this := cabi.Slot{
+		Name: "ru_api.config_get", Offset: 352,
+		Since: cabi.Version{Major: 1, Minor: 1}, Shape: cabi.Shape{Params: 4},
+	}
 	scratch := cabi.Borrow()
 	defer scratch.Return()
 	bufRoom := 256
-	var word cabi.Word
 	for {
 		bufAt := scratch.Alloc(bufRoom)
-		if word, err = c.table.Call(this, scratch, cabi.Word(c.self), cabi.Word(scratch.String(key)), cabi.Word(bufAt), cabi.Word(bufRoom)); err != nil {
-			return
+		word, err := c.table.Call(
+			this, scratch, cabi.Word(c.self), cabi.Word(scratch.String(key)),
+			cabi.Word(bufAt), cabi.Word(bufRoom),
+		)
+		if err != nil {
+			return buf, false, err
 		}
 		length := int(int32(word))
 		if length < 0 {
-			return
+			return buf, false, nil
 		}
 		if length+1 > bufRoom {
 			bufRoom = length + 1
 			continue
 		}
-		found = true
-		buf = cabi.InlineString(bufAt, bufRoom-1)
-		return
+		return cabi.InlineString(bufAt, bufRoom-1), true, nil
 	}
 }
 
 // DebugEnabled calls ru_api.debug_enabled. Says whether the core's debug setting is
 // on. Thread: any. Since 1.1.
 func (c *API) DebugEnabled() (result bool, err error) {
-	this := cabi.Slot{Name: "ru_api.debug_enabled", Offset: 360, Since: cabi.Version{Major: 1, Minor: 1}, Shape: cabi.Shape{Params: 1}}
+	this := cabi.Slot{
+		Name: "ru_api.debug_enabled", Offset: 360,
+		Since: cabi.Version{Major: 1, Minor: 1}, Shape: cabi.Shape{Params: 1},
+	}
 	scratch := cabi.Borrow()
 	defer scratch.Return()
-	var word cabi.Word
-	if word, err = c.table.Call(this, scratch, cabi.Word(c.self)); err != nil {
-		return
+	word, err := c.table.Call(this, scratch, cabi.Word(c.self))
+	if err != nil {
+		return result, err
 	}
-	result = int32(word) != 0
-	return
+	return int32(word) != 0, nil
 }
 
 // ConfigDir calls ru_api.config_dir. Returns the folder of readyup.cfg. Thread:
 // any. Since 1.1.
 func (c *API) ConfigDir() (result string, err error) {
-	this := cabi.Slot{Name: "ru_api.config_dir", Offset: 368, Since: cabi.Version{Major: 1, Minor: 1}, Shape: cabi.Shape{Params: 1}}
+	this := cabi.Slot{
+		Name: "ru_api.config_dir", Offset: 368,
+		Since: cabi.Version{Major: 1, Minor: 1}, Shape: cabi.Shape{Params: 1},
+	}
 	scratch := cabi.Borrow()
 	defer scratch.Return()
-	var word cabi.Word
-	if word, err = c.table.Call(this, scratch, cabi.Word(c.self)); err != nil {
-		return
+	word, err := c.table.Call(this, scratch, cabi.Word(c.self))
+	if err != nil {
+		return result, err
 	}
-	result = cabi.String(cabi.Address(word))
-	return
+	return cabi.String(cabi.Address(word)), nil
 }
 
 // ProvideInterface calls ru_api.provide_interface. Offers iface to other plugins
@@ -1152,411 +1351,505 @@ func (c *API) ConfigDir() (result string, err error) {
 // and never writes through it. Fails if the name is empty or another plugin has it.
 // Thread: game. Since 1.1.
 func (c *API) ProvideInterface(name string, version uint32, iface cabi.Address) (err error) {
-	this := cabi.Slot{Name: "ru_api.provide_interface", Offset: 376, Since: cabi.Version{Major: 1, Minor: 1}, Shape: cabi.Shape{Params: 4}}
+	this := cabi.Slot{
+		Name: "ru_api.provide_interface", Offset: 376,
+		Since: cabi.Version{Major: 1, Minor: 1}, Shape: cabi.Shape{Params: 4},
+	}
 	scratch := cabi.Borrow()
 	defer scratch.Return()
-	var word cabi.Word
-	if word, err = c.table.Call(this, scratch, cabi.Word(c.self), cabi.Word(scratch.String(name)), cabi.Word(version), cabi.Word(iface)); err != nil {
-		return
+	word, err := c.table.Call(
+		this, scratch, cabi.Word(c.self), cabi.Word(scratch.String(name)),
+		cabi.Word(version), cabi.Word(iface),
+	)
+	if err != nil {
+		return err
 	}
 	if int32(word) == 0 {
-		err = this.Refused()
-		return
+		return this.Refused()
 	}
-	return
+	return nil
 }
 
 // GetInterface calls ru_api.get_interface. Returns what is offered under a name at
 // min_version or later. Look it up in every callback, since its provider may be
 // reloaded in between. Thread: game. Since 1.1.
 func (c *API) GetInterface(name string, minVersion uint32) (result cabi.Address, err error) {
-	this := cabi.Slot{Name: "ru_api.get_interface", Offset: 384, Since: cabi.Version{Major: 1, Minor: 1}, Shape: cabi.Shape{Params: 3}}
+	this := cabi.Slot{
+		Name: "ru_api.get_interface", Offset: 384,
+		Since: cabi.Version{Major: 1, Minor: 1}, Shape: cabi.Shape{Params: 3},
+	}
 	scratch := cabi.Borrow()
 	defer scratch.Return()
-	var word cabi.Word
-	if word, err = c.table.Call(this, scratch, cabi.Word(c.self), cabi.Word(scratch.String(name)), cabi.Word(minVersion)); err != nil {
-		return
+	word, err := c.table.Call(
+		this, scratch, cabi.Word(c.self), cabi.Word(scratch.String(name)),
+		cabi.Word(minVersion),
+	)
+	if err != nil {
+		return result, err
 	}
-	result = cabi.Address(word)
-	return
+	return cabi.Address(word), nil
 }
 
 // StashPut calls ru_api.stash_put. Keeps a copy of data, private to this plugin's
 // name, across reloads but not restarts. A len of 0 erases the key. Thread: game.
 // Since 1.1.
 func (c *API) StashPut(key string, data []byte) (err error) {
-	this := cabi.Slot{Name: "ru_api.stash_put", Offset: 392, Since: cabi.Version{Major: 1, Minor: 1}, Shape: cabi.Shape{Params: 4}}
+	this := cabi.Slot{
+		Name: "ru_api.stash_put", Offset: 392, Since: cabi.Version{Major: 1, Minor: 1},
+		Shape: cabi.Shape{Params: 4},
+	}
 	scratch := cabi.Borrow()
 	defer scratch.Return()
-	var word cabi.Word
-	if word, err = c.table.Call(this, scratch, cabi.Word(c.self), cabi.Word(scratch.String(key)), cabi.Word(cabi.Lend(scratch, data)), cabi.Word(uint32(len(data)))); err != nil {
-		return
+	word, err := c.table.Call(
+		this, scratch, cabi.Word(c.self), cabi.Word(scratch.String(key)),
+		cabi.Word(cabi.Lend(scratch, data)), cabi.Word(len(data)),
+	)
+	if err != nil {
+		return err
 	}
 	if int32(word) == 0 {
-		err = this.Refused()
-		return
+		return this.Refused()
 	}
-	return
+	return nil
 }
 
 // StashGet calls ru_api.stash_get. Reads what stash_put kept, without removing it.
 // Returns -1 if there is no such key. Thread: game. Since 1.1.
 func (c *API) StashGet(key string) (buf []byte, found bool, err error) {
-	this := cabi.Slot{Name: "ru_api.stash_get", Offset: 400, Since: cabi.Version{Major: 1, Minor: 1}, Shape: cabi.Shape{Params: 4}}
+	this := cabi.Slot{
+		Name: "ru_api.stash_get", Offset: 400, Since: cabi.Version{Major: 1, Minor: 1},
+		Shape: cabi.Shape{Params: 4},
+	}
 	scratch := cabi.Borrow()
 	defer scratch.Return()
 	bufRoom := 256
-	var word cabi.Word
 	for {
 		bufAt := scratch.Alloc(bufRoom)
-		if word, err = c.table.Call(this, scratch, cabi.Word(c.self), cabi.Word(scratch.String(key)), cabi.Word(bufAt), cabi.Word(bufRoom)); err != nil {
-			return
+		word, err := c.table.Call(
+			this, scratch, cabi.Word(c.self), cabi.Word(scratch.String(key)),
+			cabi.Word(bufAt), cabi.Word(bufRoom),
+		)
+		if err != nil {
+			return buf, false, err
 		}
 		length := int(int32(word))
 		if length < 0 {
-			return
+			return buf, false, nil
 		}
 		if length > bufRoom {
 			bufRoom = length
 			continue
 		}
-		found = true
-		buf = slices.Clone(cabi.View[byte](bufAt, length))
-		return
+		return slices.Clone(cabi.View[byte](bufAt, length)), true, nil
 	}
 }
 
 // LogUntagged calls ru_api.log_untagged. Like log, without the plugin's name.
 // Thread: any. Since 1.2.
 func (c *API) LogUntagged(level LogLevel, msg string) (err error) {
-	this := cabi.Slot{Name: "ru_api.log_untagged", Offset: 408, Since: cabi.Version{Major: 1, Minor: 2}, Shape: cabi.Shape{Params: 3}}
+	this := cabi.Slot{
+		Name: "ru_api.log_untagged", Offset: 408,
+		Since: cabi.Version{Major: 1, Minor: 2}, Shape: cabi.Shape{Params: 3},
+	}
 	scratch := cabi.Borrow()
 	defer scratch.Return()
-	_, err = c.table.Call(this, scratch, cabi.Word(c.self), cabi.Word(level), cabi.Word(scratch.String(msg)))
-	return
+	_, err = c.table.Call(
+		this, scratch, cabi.Word(c.self), cabi.Word(level),
+		cabi.Word(scratch.String(msg)),
+	)
+	return err
 }
 
 // RegisterChatCommandEx calls ru_api.register_chat_command_ex. Like
 // register_chat_command, and honours RU_CMD_HIDE. Thread: game. Since 1.2.
-func (c *API) RegisterChatCommandEx(name string, flags CommandFlags, fn CommandFunc) (result Handle, err error) {
-	this := cabi.Slot{Name: "ru_api.register_chat_command_ex", Offset: 416, Since: cabi.Version{Major: 1, Minor: 2}, Shape: cabi.Shape{Params: 5}}
+func (c *API) RegisterChatCommandEx(
+	name string, flags CommandFlags, fn CommandFunc,
+) (result Handle, err error) {
+	this := cabi.Slot{
+		Name: "ru_api.register_chat_command_ex", Offset: 416,
+		Since: cabi.Version{Major: 1, Minor: 2}, Shape: cabi.Shape{Params: 5},
+	}
 	link := c.table.Link
 	scratch := cabi.Borrow()
 	defer scratch.Return()
 	var fnC CommandFn
 	if fnC, err = NewCommandFn(link, 0, fn); err != nil {
-		return
+		return result, err
 	}
 	defer link.ReleaseIf(&err, cabi.Callback(fnC))
-	var word cabi.Word
-	if word, err = c.table.Call(this, scratch, cabi.Word(c.self), cabi.Word(scratch.String(name)), cabi.Word(flags), cabi.Word(fnC.Func), cabi.Word(fnC.Context)); err != nil {
-		return
+	word, err := c.table.Call(
+		this, scratch, cabi.Word(c.self), cabi.Word(scratch.String(name)),
+		cabi.Word(flags), cabi.Word(fnC.Func), cabi.Word(fnC.Context),
+	)
+	if err != nil {
+		return result, err
 	}
 	result = Handle(word)
 	if result == 0 {
-		err = this.Refused()
-		return
+		return result, this.Refused()
 	}
 	link.Registered(cabi.Word(result), cabi.Callback(fnC))
-	return
+	return result, nil
 }
 
 // RegisterConsoleCommandEx calls ru_api.register_console_command_ex. Like
 // register_console_command, and honours RU_CMD_OBSERVE. Thread: game. Since 1.2.
-func (c *API) RegisterConsoleCommandEx(name string, flags CommandFlags, fn CommandFunc) (result Handle, err error) {
-	this := cabi.Slot{Name: "ru_api.register_console_command_ex", Offset: 424, Since: cabi.Version{Major: 1, Minor: 2}, Shape: cabi.Shape{Params: 5}}
+func (c *API) RegisterConsoleCommandEx(
+	name string, flags CommandFlags, fn CommandFunc,
+) (result Handle, err error) {
+	this := cabi.Slot{
+		Name: "ru_api.register_console_command_ex", Offset: 424,
+		Since: cabi.Version{Major: 1, Minor: 2}, Shape: cabi.Shape{Params: 5},
+	}
 	link := c.table.Link
 	scratch := cabi.Borrow()
 	defer scratch.Return()
 	var fnC CommandFn
 	if fnC, err = NewCommandFn(link, 0, fn); err != nil {
-		return
+		return result, err
 	}
 	defer link.ReleaseIf(&err, cabi.Callback(fnC))
-	var word cabi.Word
-	if word, err = c.table.Call(this, scratch, cabi.Word(c.self), cabi.Word(scratch.String(name)), cabi.Word(flags), cabi.Word(fnC.Func), cabi.Word(fnC.Context)); err != nil {
-		return
+	word, err := c.table.Call(
+		this, scratch, cabi.Word(c.self), cabi.Word(scratch.String(name)),
+		cabi.Word(flags), cabi.Word(fnC.Func), cabi.Word(fnC.Context),
+	)
+	if err != nil {
+		return result, err
 	}
 	result = Handle(word)
 	if result == 0 {
-		err = this.Refused()
-		return
+		return result, this.Refused()
 	}
 	link.Registered(cabi.Word(result), cabi.Callback(fnC))
-	return
+	return result, nil
 }
 
 // RegisterRuSubcommand calls ru_api.register_ru_subcommand. Claims "ru NAME" on the
 // console and ".ru NAME" in chat, for a name of 1 to 32 of a-z, 0-9, "_" and "-".
 // fn finds the name in argv[1] and its arguments after it. Thread: game. Since 1.2.
 func (c *API) RegisterRuSubcommand(name string, fn CommandFunc) (result Handle, err error) {
-	this := cabi.Slot{Name: "ru_api.register_ru_subcommand", Offset: 432, Since: cabi.Version{Major: 1, Minor: 2}, Shape: cabi.Shape{Params: 4}}
+	this := cabi.Slot{
+		Name: "ru_api.register_ru_subcommand", Offset: 432,
+		Since: cabi.Version{Major: 1, Minor: 2}, Shape: cabi.Shape{Params: 4},
+	}
 	link := c.table.Link
 	scratch := cabi.Borrow()
 	defer scratch.Return()
 	var fnC CommandFn
 	if fnC, err = NewCommandFn(link, 0, fn); err != nil {
-		return
+		return result, err
 	}
 	defer link.ReleaseIf(&err, cabi.Callback(fnC))
-	var word cabi.Word
-	if word, err = c.table.Call(this, scratch, cabi.Word(c.self), cabi.Word(scratch.String(name)), cabi.Word(fnC.Func), cabi.Word(fnC.Context)); err != nil {
-		return
+	word, err := c.table.Call(
+		this, scratch, cabi.Word(c.self), cabi.Word(scratch.String(name)),
+		cabi.Word(fnC.Func), cabi.Word(fnC.Context),
+	)
+	if err != nil {
+		return result, err
 	}
 	result = Handle(word)
 	if result == 0 {
-		err = this.Refused()
-		return
+		return result, this.Refused()
 	}
 	link.Registered(cabi.Word(result), cabi.Callback(fnC))
-	return
+	return result, nil
 }
 
 // OnFrame calls ru_api.on_frame. Calls fn in every frame, simulating or not, after
 // the on_tick callbacks. Thread: game. Since 1.2.
 func (c *API) OnFrame(fn TickFunc) (result Handle, err error) {
-	this := cabi.Slot{Name: "ru_api.on_frame", Offset: 440, Since: cabi.Version{Major: 1, Minor: 2}, Shape: cabi.Shape{Params: 3}}
+	this := cabi.Slot{
+		Name: "ru_api.on_frame", Offset: 440, Since: cabi.Version{Major: 1, Minor: 2},
+		Shape: cabi.Shape{Params: 3},
+	}
 	link := c.table.Link
 	scratch := cabi.Borrow()
 	defer scratch.Return()
 	var fnC TickFn
 	if fnC, err = NewTickFn(link, 0, fn); err != nil {
-		return
+		return result, err
 	}
 	defer link.ReleaseIf(&err, cabi.Callback(fnC))
-	var word cabi.Word
-	if word, err = c.table.Call(this, scratch, cabi.Word(c.self), cabi.Word(fnC.Func), cabi.Word(fnC.Context)); err != nil {
-		return
+	word, err := c.table.Call(this, scratch, cabi.Word(c.self), cabi.Word(fnC.Func), cabi.Word(fnC.Context))
+	if err != nil {
+		return result, err
 	}
 	result = Handle(word)
 	if result == 0 {
-		err = this.Refused()
-		return
+		return result, this.Refused()
 	}
 	link.Registered(cabi.Word(result), cabi.Callback(fnC))
-	return
+	return result, nil
 }
 
 // FeatureState calls ru_api.feature_state. Reports on a part of the core, such as
 // "cmdbuf", "loglistener" or "events_live": 1 if it works, 0 if it is too early to
 // tell, -1 if it is off or unknown. Thread: game. Since 1.2.
 func (c *API) FeatureState(name string) (result int32, err error) {
-	this := cabi.Slot{Name: "ru_api.feature_state", Offset: 448, Since: cabi.Version{Major: 1, Minor: 2}, Shape: cabi.Shape{Params: 2}}
+	this := cabi.Slot{
+		Name: "ru_api.feature_state", Offset: 448,
+		Since: cabi.Version{Major: 1, Minor: 2}, Shape: cabi.Shape{Params: 2},
+	}
 	scratch := cabi.Borrow()
 	defer scratch.Return()
-	var word cabi.Word
-	if word, err = c.table.Call(this, scratch, cabi.Word(c.self), cabi.Word(scratch.String(name))); err != nil {
-		return
+	word, err := c.table.Call(this, scratch, cabi.Word(c.self), cabi.Word(scratch.String(name)))
+	if err != nil {
+		return result, err
 	}
-	result = int32(word)
-	return
+	return int32(word), nil
 }
 
 // CurrentMap calls ru_api.current_map. Returns the map that started last, or "" if
 // none has. Thread: game. Since 1.2.
 func (c *API) CurrentMap() (result string, err error) {
-	this := cabi.Slot{Name: "ru_api.current_map", Offset: 456, Since: cabi.Version{Major: 1, Minor: 2}, Shape: cabi.Shape{Params: 1}}
+	this := cabi.Slot{
+		Name: "ru_api.current_map", Offset: 456,
+		Since: cabi.Version{Major: 1, Minor: 2}, Shape: cabi.Shape{Params: 1},
+	}
 	scratch := cabi.Borrow()
 	defer scratch.Return()
-	var word cabi.Word
-	if word, err = c.table.Call(this, scratch, cabi.Word(c.self)); err != nil {
-		return
+	word, err := c.table.Call(this, scratch, cabi.Word(c.self))
+	if err != nil {
+		return result, err
 	}
-	result = cabi.String(cabi.Address(word))
-	return
+	return cabi.String(cabi.Address(word)), nil
 }
 
 // EntitySetAbsOrigin calls ru_api.entity_set_abs_origin. Moves an entity to a point
 // on the map. Thread: game. Since 1.3.
 func (c *API) EntitySetAbsOrigin(entity cabi.Address, origin [3]float32) (err error) {
-	this := cabi.Slot{Name: "ru_api.entity_set_abs_origin", Offset: 464, Since: cabi.Version{Major: 1, Minor: 3}, Shape: cabi.Shape{Params: 3}}
+	this := cabi.Slot{
+		Name: "ru_api.entity_set_abs_origin", Offset: 464,
+		Since: cabi.Version{Major: 1, Minor: 3}, Shape: cabi.Shape{Params: 3},
+	}
 	scratch := cabi.Borrow()
 	defer scratch.Return()
-	var word cabi.Word
-	if word, err = c.table.Call(this, scratch, cabi.Word(c.self), cabi.Word(entity), cabi.Word(cabi.Copy(scratch, &origin))); err != nil {
-		return
+	word, err := c.table.Call(
+		this, scratch, cabi.Word(c.self), cabi.Word(entity),
+		cabi.Word(cabi.Copy(scratch, &origin)),
+	)
+	if err != nil {
+		return err
 	}
 	if int32(word) == 0 {
-		err = this.Refused()
-		return
+		return this.Refused()
 	}
-	return
+	return nil
 }
 
 // WorkshopDownloadProgress calls ru_api.workshop_download_progress. Reports the
 // bytes fetched of a workshop item, and its size, which is 0 until known. Fails if
 // there is nothing to report. Thread: any. Since 1.4.
-func (c *API) WorkshopDownloadProgress(workshopID uint64) (downloaded uint64, total uint64, err error) {
-	this := cabi.Slot{Name: "ru_api.workshop_download_progress", Offset: 472, Since: cabi.Version{Major: 1, Minor: 4}, Shape: cabi.Shape{Params: 4}}
+func (c *API) WorkshopDownloadProgress(workshopID uint64) (downloaded, total uint64, err error) {
+	this := cabi.Slot{
+		Name: "ru_api.workshop_download_progress", Offset: 472,
+		Since: cabi.Version{Major: 1, Minor: 4}, Shape: cabi.Shape{Params: 4},
+	}
 	scratch := cabi.Borrow()
 	defer scratch.Return()
-	var word cabi.Word
 	downloadedAt := scratch.Alloc(8)
 	totalAt := scratch.Alloc(8)
-	if word, err = c.table.Call(this, scratch, cabi.Word(c.self), cabi.Word(workshopID), cabi.Word(downloadedAt), cabi.Word(totalAt)); err != nil {
-		return
+	word, err := c.table.Call(
+		this, scratch, cabi.Word(c.self), cabi.Word(workshopID),
+		cabi.Word(downloadedAt), cabi.Word(totalAt),
+	)
+	if err != nil {
+		return downloaded, total, err
 	}
 	if int32(word) == 0 {
-		err = this.Refused()
-		return
+		return downloaded, total, this.Refused()
 	}
 	downloaded = cabi.Load[uint64](downloadedAt)
-	total = cabi.Load[uint64](totalAt)
-	return
+	return downloaded, cabi.Load[uint64](totalAt), nil
 }
 
 // EntityRemove calls ru_api.entity_remove. Deletes an entity at the end of the
 // frame. The world and the players' controllers are refused. Thread: game. Since
 // 1.5.
 func (c *API) EntityRemove(entity cabi.Address) (err error) {
-	this := cabi.Slot{Name: "ru_api.entity_remove", Offset: 480, Since: cabi.Version{Major: 1, Minor: 5}, Shape: cabi.Shape{Params: 2}}
+	this := cabi.Slot{
+		Name: "ru_api.entity_remove", Offset: 480,
+		Since: cabi.Version{Major: 1, Minor: 5}, Shape: cabi.Shape{Params: 2},
+	}
 	scratch := cabi.Borrow()
 	defer scratch.Return()
-	var word cabi.Word
-	if word, err = c.table.Call(this, scratch, cabi.Word(c.self), cabi.Word(entity)); err != nil {
-		return
+	word, err := c.table.Call(this, scratch, cabi.Word(c.self), cabi.Word(entity))
+	if err != nil {
+		return err
 	}
 	if int32(word) == 0 {
-		err = this.Refused()
-		return
+		return this.Refused()
 	}
-	return
+	return nil
 }
 
 // CenterHTMLToSlotPrio calls ru_api.center_html_to_slot_prio. Shows one player a
 // centre panel at a priority such as RU_HTML_PRIO_MENU. Returns 1 if shown, -1
 // while another plugin's panel outranks it, and 0 on failure. Thread: game. Since
 // 1.6.
-func (c *API) CenterHTMLToSlotPrio(slot int32, html string, seconds int32, priority int32) (result int32, err error) {
-	this := cabi.Slot{Name: "ru_api.center_html_to_slot_prio", Offset: 488, Since: cabi.Version{Major: 1, Minor: 6}, Shape: cabi.Shape{Params: 5}}
+func (c *API) CenterHTMLToSlotPrio(
+	slot int32, html string, seconds, priority int32,
+) (result int32, err error) {
+	this := cabi.Slot{
+		Name: "ru_api.center_html_to_slot_prio", Offset: 488,
+		Since: cabi.Version{Major: 1, Minor: 6}, Shape: cabi.Shape{Params: 5},
+	}
 	scratch := cabi.Borrow()
 	defer scratch.Return()
-	var word cabi.Word
-	if word, err = c.table.Call(this, scratch, cabi.Word(c.self), cabi.Word(slot), cabi.Word(scratch.String(html)), cabi.Word(seconds), cabi.Word(priority)); err != nil {
-		return
+	word, err := c.table.Call(
+		this, scratch, cabi.Word(c.self), cabi.Word(slot),
+		cabi.Word(scratch.String(html)), cabi.Word(seconds), cabi.Word(priority),
+	)
+	if err != nil {
+		return result, err
 	}
-	result = int32(word)
-	return
+	return int32(word), nil
 }
 
 // CenterHTMLAllPrio calls ru_api.center_html_all_prio. Shows every human a centre
 // panel at a priority, and returns how many got it. Thread: game. Since 1.6.
-func (c *API) CenterHTMLAllPrio(html string, seconds int32, priority int32) (result int32, err error) {
-	this := cabi.Slot{Name: "ru_api.center_html_all_prio", Offset: 496, Since: cabi.Version{Major: 1, Minor: 6}, Shape: cabi.Shape{Params: 4}}
+func (c *API) CenterHTMLAllPrio(html string, seconds, priority int32) (result int32, err error) {
+	this := cabi.Slot{
+		Name: "ru_api.center_html_all_prio", Offset: 496,
+		Since: cabi.Version{Major: 1, Minor: 6}, Shape: cabi.Shape{Params: 4},
+	}
 	scratch := cabi.Borrow()
 	defer scratch.Return()
-	var word cabi.Word
-	if word, err = c.table.Call(this, scratch, cabi.Word(c.self), cabi.Word(scratch.String(html)), cabi.Word(seconds), cabi.Word(priority)); err != nil {
-		return
+	word, err := c.table.Call(
+		this, scratch, cabi.Word(c.self), cabi.Word(scratch.String(html)),
+		cabi.Word(seconds), cabi.Word(priority),
+	)
+	if err != nil {
+		return result, err
 	}
-	result = int32(word)
-	return
+	return int32(word), nil
 }
 
 // CenterHTMLRelease calls ru_api.center_html_release. Gives up this plugin's claim
 // to a player's centre panel, or to everyone's for slot -1. Thread: game. Since
 // 1.6.
 func (c *API) CenterHTMLRelease(slot int32) (err error) {
-	this := cabi.Slot{Name: "ru_api.center_html_release", Offset: 504, Since: cabi.Version{Major: 1, Minor: 6}, Shape: cabi.Shape{Params: 2}}
+	this := cabi.Slot{
+		Name: "ru_api.center_html_release", Offset: 504,
+		Since: cabi.Version{Major: 1, Minor: 6}, Shape: cabi.Shape{Params: 2},
+	}
 	scratch := cabi.Borrow()
 	defer scratch.Return()
 	_, err = c.table.Call(this, scratch, cabi.Word(c.self), cabi.Word(slot))
-	return
+	return err
 }
 
 // PlayerGiveItem calls ru_api.player_give_item. Gives a living player a new item,
 // and returns its entity. Thread: game. Since 1.7.
 func (c *API) PlayerGiveItem(slot int32, classname string) (result cabi.Address, err error) {
-	this := cabi.Slot{Name: "ru_api.player_give_item", Offset: 512, Since: cabi.Version{Major: 1, Minor: 7}, Shape: cabi.Shape{Params: 3}}
+	this := cabi.Slot{
+		Name: "ru_api.player_give_item", Offset: 512,
+		Since: cabi.Version{Major: 1, Minor: 7}, Shape: cabi.Shape{Params: 3},
+	}
 	scratch := cabi.Borrow()
 	defer scratch.Return()
-	var word cabi.Word
-	if word, err = c.table.Call(this, scratch, cabi.Word(c.self), cabi.Word(slot), cabi.Word(scratch.String(classname))); err != nil {
-		return
+	word, err := c.table.Call(
+		this, scratch, cabi.Word(c.self), cabi.Word(slot),
+		cabi.Word(scratch.String(classname)),
+	)
+	if err != nil {
+		return result, err
 	}
-	result = cabi.Address(word)
-	return
+	return cabi.Address(word), nil
 }
 
 // SurfaceFunction calls ru_api.surface_function. Returns the engine function under
 // a key of the game data, if the core has verified it. Thread: game. Since 1.8.
 func (c *API) SurfaceFunction(key string) (result cabi.Address, err error) {
-	this := cabi.Slot{Name: "ru_api.surface_function", Offset: 520, Since: cabi.Version{Major: 1, Minor: 8}, Shape: cabi.Shape{Params: 2}}
+	this := cabi.Slot{
+		Name: "ru_api.surface_function", Offset: 520,
+		Since: cabi.Version{Major: 1, Minor: 8}, Shape: cabi.Shape{Params: 2},
+	}
 	scratch := cabi.Borrow()
 	defer scratch.Return()
-	var word cabi.Word
-	if word, err = c.table.Call(this, scratch, cabi.Word(c.self), cabi.Word(scratch.String(key))); err != nil {
-		return
+	word, err := c.table.Call(this, scratch, cabi.Word(c.self), cabi.Word(scratch.String(key)))
+	if err != nil {
+		return result, err
 	}
-	result = cabi.Address(word)
-	return
+	return cabi.Address(word), nil
 }
 
 // HookFunction calls ru_api.hook_function. Sends an engine function to detour until
 // unload; trampoline then calls the original. Fails unless the game data allows it
 // and the core has no hook there. Thread: game. Since 1.8.
 func (c *API) HookFunction(key string, detour cabi.Address) (trampoline cabi.Address, err error) {
-	this := cabi.Slot{Name: "ru_api.hook_function", Offset: 528, Since: cabi.Version{Major: 1, Minor: 8}, Shape: cabi.Shape{Params: 4}}
+	this := cabi.Slot{
+		Name: "ru_api.hook_function", Offset: 528,
+		Since: cabi.Version{Major: 1, Minor: 8}, Shape: cabi.Shape{Params: 4},
+	}
 	scratch := cabi.Borrow()
 	defer scratch.Return()
-	var word cabi.Word
 	trampolineAt := scratch.Alloc(8)
-	if word, err = c.table.Call(this, scratch, cabi.Word(c.self), cabi.Word(scratch.String(key)), cabi.Word(detour), cabi.Word(trampolineAt)); err != nil {
-		return
+	word, err := c.table.Call(
+		this, scratch, cabi.Word(c.self), cabi.Word(scratch.String(key)),
+		cabi.Word(detour), cabi.Word(trampolineAt),
+	)
+	if err != nil {
+		return trampoline, err
 	}
 	if int32(word) == 0 {
-		err = this.Refused()
-		return
+		return trampoline, this.Refused()
 	}
-	trampoline = cabi.Load[cabi.Address](trampolineAt)
-	return
+	return cabi.Load[cabi.Address](trampolineAt), nil
 }
 
 // HookVtable calls ru_api.hook_vtable. Replaces a virtual function from the game
 // data until unload, in every object of this object's class. original receives the
 // function that it replaces. Thread: game. Since 1.8.
-func (c *API) HookVtable(key string, object cabi.Address, replacement cabi.Address) (original cabi.Address, err error) {
-	this := cabi.Slot{Name: "ru_api.hook_vtable", Offset: 536, Since: cabi.Version{Major: 1, Minor: 8}, Shape: cabi.Shape{Params: 5}}
+func (c *API) HookVtable(
+	key string, object, replacement cabi.Address,
+) (original cabi.Address, err error) {
+	this := cabi.Slot{
+		Name: "ru_api.hook_vtable", Offset: 536,
+		Since: cabi.Version{Major: 1, Minor: 8}, Shape: cabi.Shape{Params: 5},
+	}
 	scratch := cabi.Borrow()
 	defer scratch.Return()
-	var word cabi.Word
 	originalAt := scratch.Alloc(8)
-	if word, err = c.table.Call(this, scratch, cabi.Word(c.self), cabi.Word(scratch.String(key)), cabi.Word(object), cabi.Word(replacement), cabi.Word(originalAt)); err != nil {
-		return
+	word, err := c.table.Call(
+		this, scratch, cabi.Word(c.self), cabi.Word(scratch.String(key)),
+		cabi.Word(object), cabi.Word(replacement), cabi.Word(originalAt),
+	)
+	if err != nil {
+		return original, err
 	}
 	if int32(word) == 0 {
-		err = this.Refused()
-		return
+		return original, this.Refused()
 	}
-	original = cabi.Load[cabi.Address](originalAt)
-	return
+	return cabi.Load[cabi.Address](originalAt), nil
 }
 
 // LicensePlayerLine calls ru_api.license_player_line. Reads the line that tells
 // players who holds the licence. Returns -1 if there is none. Thread: any. Since
 // 1.9.
 func (c *API) LicensePlayerLine() (buf string, found bool, err error) {
-	this := cabi.Slot{Name: "ru_api.license_player_line", Offset: 544, Since: cabi.Version{Major: 1, Minor: 9}, Shape: cabi.Shape{Params: 3}}
+	this := cabi.Slot{
+		Name: "ru_api.license_player_line", Offset: 544,
+		Since: cabi.Version{Major: 1, Minor: 9}, Shape: cabi.Shape{Params: 3},
+	}
 	scratch := cabi.Borrow()
 	defer scratch.Return()
 	bufRoom := 256
-	var word cabi.Word
 	for {
 		bufAt := scratch.Alloc(bufRoom)
-		if word, err = c.table.Call(this, scratch, cabi.Word(c.self), cabi.Word(bufAt), cabi.Word(bufRoom)); err != nil {
-			return
+		word, err := c.table.Call(this, scratch, cabi.Word(c.self), cabi.Word(bufAt), cabi.Word(bufRoom))
+		if err != nil {
+			return buf, false, err
 		}
 		length := int(int32(word))
 		if length < 0 {
-			return
+			return buf, false, nil
 		}
 		if length+1 > bufRoom {
 			bufRoom = length + 1
 			continue
 		}
-		found = true
-		buf = cabi.InlineString(bufAt, bufRoom-1)
-		return
+		return cabi.InlineString(bufAt, bufRoom-1), true, nil
 	}
 }
 
@@ -1564,293 +1857,338 @@ func (c *API) LicensePlayerLine() (buf string, found bool, err error) {
 // memory: "chat_prefix", of up to 64 bytes, or "status_http_token", of 16 to 200
 // printable characters without spaces or quotes. An empty value removes the
 // override. Thread: game. Since 1.10.
-func (c *API) SetCoreSetting(key string, value string) (err error) {
-	this := cabi.Slot{Name: "ru_api.set_core_setting", Offset: 552, Since: cabi.Version{Major: 1, Minor: 10}, Shape: cabi.Shape{Params: 3}}
+func (c *API) SetCoreSetting(key, value string) (err error) {
+	this := cabi.Slot{
+		Name: "ru_api.set_core_setting", Offset: 552,
+		Since: cabi.Version{Major: 1, Minor: 10}, Shape: cabi.Shape{Params: 3},
+	}
 	scratch := cabi.Borrow()
 	defer scratch.Return()
-	var word cabi.Word
-	if word, err = c.table.Call(this, scratch, cabi.Word(c.self), cabi.Word(scratch.String(key)), cabi.Word(scratch.String(value))); err != nil {
-		return
+	word, err := c.table.Call(
+		this, scratch, cabi.Word(c.self), cabi.Word(scratch.String(key)),
+		cabi.Word(scratch.String(value)),
+	)
+	if err != nil {
+		return err
 	}
 	if int32(word) == 0 {
-		err = this.Refused()
-		return
+		return this.Refused()
 	}
-	return
+	return nil
 }
 
 // CvarQuery calls ru_api.cvar_query. Asks for a console variable, whose name is 1
 // to 63 letters, digits, "_" and ".". fn hears the answer in a later frame, within
 // 3 seconds. Fails if 256 queries are waiting. Thread: game. Since 1.11.
 func (c *API) CvarQuery(name string, fn CvarFunc) (err error) {
-	this := cabi.Slot{Name: "ru_api.cvar_query", Offset: 560, Since: cabi.Version{Major: 1, Minor: 11}, Shape: cabi.Shape{Params: 4}}
+	this := cabi.Slot{
+		Name: "ru_api.cvar_query", Offset: 560,
+		Since: cabi.Version{Major: 1, Minor: 11}, Shape: cabi.Shape{Params: 4},
+	}
 	link := c.table.Link
 	scratch := cabi.Borrow()
 	defer scratch.Return()
 	var fnC CvarFn
 	if fnC, err = NewCvarFn(link, cabi.Once, fn); err != nil {
-		return
+		return err
 	}
 	defer link.ReleaseIf(&err, cabi.Callback(fnC))
-	var word cabi.Word
-	if word, err = c.table.Call(this, scratch, cabi.Word(c.self), cabi.Word(scratch.String(name)), cabi.Word(fnC.Func), cabi.Word(fnC.Context)); err != nil {
-		return
+	word, err := c.table.Call(
+		this, scratch, cabi.Word(c.self), cabi.Word(scratch.String(name)),
+		cabi.Word(fnC.Func), cabi.Word(fnC.Context),
+	)
+	if err != nil {
+		return err
 	}
 	if int32(word) == 0 {
-		err = this.Refused()
-		return
+		return this.Refused()
 	}
-	return
+	return nil
 }
 
 // SelftestSummary calls ru_api.selftest_summary. Reads the latest self-test as a
 // JSON object with pass, passed, total, failures, summary, ran_at and sometimes
 // pending. Returns -1 if none has run. Thread: any. Since 1.11.
 func (c *API) SelftestSummary() (buf string, found bool, err error) {
-	this := cabi.Slot{Name: "ru_api.selftest_summary", Offset: 568, Since: cabi.Version{Major: 1, Minor: 11}, Shape: cabi.Shape{Params: 3}}
+	this := cabi.Slot{
+		Name: "ru_api.selftest_summary", Offset: 568,
+		Since: cabi.Version{Major: 1, Minor: 11}, Shape: cabi.Shape{Params: 3},
+	}
 	scratch := cabi.Borrow()
 	defer scratch.Return()
 	bufRoom := 256
-	var word cabi.Word
 	for {
 		bufAt := scratch.Alloc(bufRoom)
-		if word, err = c.table.Call(this, scratch, cabi.Word(c.self), cabi.Word(bufAt), cabi.Word(bufRoom)); err != nil {
-			return
+		word, err := c.table.Call(this, scratch, cabi.Word(c.self), cabi.Word(bufAt), cabi.Word(bufRoom))
+		if err != nil {
+			return buf, false, err
 		}
 		length := int(int32(word))
 		if length < 0 {
-			return
+			return buf, false, nil
 		}
 		if length+1 > bufRoom {
 			bufRoom = length + 1
 			continue
 		}
-		found = true
-		buf = cabi.InlineString(bufAt, bufRoom-1)
-		return
+		return cabi.InlineString(bufAt, bufRoom-1), true, nil
 	}
 }
 
 // GrenadeSpawn calls ru_api.grenade_spawn. Launches a grenade and returns its
 // entity. On failure the log says why. Thread: game. Since 1.12.
 func (c *API) GrenadeSpawn(spec *GrenadeSpawn) (result cabi.Address, err error) {
-	this := cabi.Slot{Name: "ru_api.grenade_spawn", Offset: 576, Since: cabi.Version{Major: 1, Minor: 12}, Shape: cabi.Shape{Params: 2}}
+	this := cabi.Slot{
+		Name: "ru_api.grenade_spawn", Offset: 576,
+		Since: cabi.Version{Major: 1, Minor: 12}, Shape: cabi.Shape{Params: 2},
+	}
 	scratch := cabi.Borrow()
 	defer scratch.Return()
-	var word cabi.Word
-	if word, err = c.table.Call(this, scratch, cabi.Word(c.self), cabi.Word(spec.Encode(scratch))); err != nil {
-		return
+	word, err := c.table.Call(this, scratch, cabi.Word(c.self), cabi.Word(spec.Encode(scratch)))
+	if err != nil {
+		return result, err
 	}
-	result = cabi.Address(word)
-	return
+	return cabi.Address(word), nil
 }
 
 // GrenadeSpawnAvailable calls ru_api.grenade_spawn_available. Says whether
 // grenade_spawn can launch this type. Thread: game. Since 1.12.
 func (c *API) GrenadeSpawnAvailable(typ GrenadeType) (result bool, err error) {
-	this := cabi.Slot{Name: "ru_api.grenade_spawn_available", Offset: 584, Since: cabi.Version{Major: 1, Minor: 12}, Shape: cabi.Shape{Params: 2}}
+	this := cabi.Slot{
+		Name: "ru_api.grenade_spawn_available", Offset: 584,
+		Since: cabi.Version{Major: 1, Minor: 12}, Shape: cabi.Shape{Params: 2},
+	}
 	scratch := cabi.Borrow()
 	defer scratch.Return()
-	var word cabi.Word
-	if word, err = c.table.Call(this, scratch, cabi.Word(c.self), cabi.Word(typ)); err != nil {
-		return
+	word, err := c.table.Call(this, scratch, cabi.Word(c.self), cabi.Word(typ))
+	if err != nil {
+		return result, err
 	}
-	result = int32(word) != 0
-	return
+	return int32(word) != 0, nil
 }
 
 // EngineFeatureAvailable calls ru_api.engine_feature_available. Says whether this
 // engine build supports "change_team", "teleport" or "entity_create". Thread: game.
 // Since 1.13.
 func (c *API) EngineFeatureAvailable(feature string) (result bool, err error) {
-	this := cabi.Slot{Name: "ru_api.engine_feature_available", Offset: 592, Since: cabi.Version{Major: 1, Minor: 13}, Shape: cabi.Shape{Params: 2}}
+	this := cabi.Slot{
+		Name: "ru_api.engine_feature_available", Offset: 592,
+		Since: cabi.Version{Major: 1, Minor: 13}, Shape: cabi.Shape{Params: 2},
+	}
 	scratch := cabi.Borrow()
 	defer scratch.Return()
-	var word cabi.Word
-	if word, err = c.table.Call(this, scratch, cabi.Word(c.self), cabi.Word(scratch.String(feature))); err != nil {
-		return
+	word, err := c.table.Call(this, scratch, cabi.Word(c.self), cabi.Word(scratch.String(feature)))
+	if err != nil {
+		return result, err
 	}
-	result = int32(word) != 0
-	return
+	return int32(word) != 0, nil
 }
 
 // PlayerChangeTeam calls ru_api.player_change_team. Moves a human or a bot to a
 // side or to the spectators. A living player dies. Thread: game. Since 1.13.
 func (c *API) PlayerChangeTeam(slot int32, team Team) (err error) {
-	this := cabi.Slot{Name: "ru_api.player_change_team", Offset: 600, Since: cabi.Version{Major: 1, Minor: 13}, Shape: cabi.Shape{Params: 3}}
+	this := cabi.Slot{
+		Name: "ru_api.player_change_team", Offset: 600,
+		Since: cabi.Version{Major: 1, Minor: 13}, Shape: cabi.Shape{Params: 3},
+	}
 	scratch := cabi.Borrow()
 	defer scratch.Return()
-	var word cabi.Word
-	if word, err = c.table.Call(this, scratch, cabi.Word(c.self), cabi.Word(slot), cabi.Word(team)); err != nil {
-		return
+	word, err := c.table.Call(this, scratch, cabi.Word(c.self), cabi.Word(slot), cabi.Word(team))
+	if err != nil {
+		return err
 	}
 	if int32(word) == 0 {
-		err = this.Refused()
-		return
+		return this.Refused()
 	}
-	return
+	return nil
 }
 
 // PlayerTeleport calls ru_api.player_teleport. Sets a living player's position,
 // view and velocity. NULL leaves one as it is, but not all three. The pitch must
 // lie between -90 and 90. Thread: game. Since 1.13.
-func (c *API) PlayerTeleport(slot int32, origin *[3]float32, angles *[3]float32, velocity *[3]float32) (err error) {
-	this := cabi.Slot{Name: "ru_api.player_teleport", Offset: 608, Since: cabi.Version{Major: 1, Minor: 13}, Shape: cabi.Shape{Params: 5}}
+func (c *API) PlayerTeleport(
+	slot int32, origin, angles, velocity *[3]float32,
+) (err error) {
+	this := cabi.Slot{
+		Name: "ru_api.player_teleport", Offset: 608,
+		Since: cabi.Version{Major: 1, Minor: 13}, Shape: cabi.Shape{Params: 5},
+	}
 	scratch := cabi.Borrow()
 	defer scratch.Return()
-	var word cabi.Word
-	if word, err = c.table.Call(this, scratch, cabi.Word(c.self), cabi.Word(slot), cabi.Word(cabi.Copy(scratch, origin)), cabi.Word(cabi.Copy(scratch, angles)), cabi.Word(cabi.Copy(scratch, velocity))); err != nil {
-		return
+	word, err := c.table.Call(
+		this, scratch, cabi.Word(c.self), cabi.Word(slot),
+		cabi.Word(cabi.Copy(scratch, origin)), cabi.Word(cabi.Copy(scratch, angles)),
+		cabi.Word(cabi.Copy(scratch, velocity)),
+	)
+	if err != nil {
+		return err
 	}
 	if int32(word) == 0 {
-		err = this.Refused()
-		return
+		return this.Refused()
 	}
-	return
+	return nil
 }
 
 // EntityCreate calls ru_api.entity_create. Makes an entity, to be set up and then
 // passed to entity_spawn. Player and game-rules classes are refused. Thread: game.
 // Since 1.13.
 func (c *API) EntityCreate(classname string) (result cabi.Address, err error) {
-	this := cabi.Slot{Name: "ru_api.entity_create", Offset: 616, Since: cabi.Version{Major: 1, Minor: 13}, Shape: cabi.Shape{Params: 2}}
+	this := cabi.Slot{
+		Name: "ru_api.entity_create", Offset: 616,
+		Since: cabi.Version{Major: 1, Minor: 13}, Shape: cabi.Shape{Params: 2},
+	}
 	scratch := cabi.Borrow()
 	defer scratch.Return()
-	var word cabi.Word
-	if word, err = c.table.Call(this, scratch, cabi.Word(c.self), cabi.Word(scratch.String(classname))); err != nil {
-		return
+	word, err := c.table.Call(this, scratch, cabi.Word(c.self), cabi.Word(scratch.String(classname)))
+	if err != nil {
+		return result, err
 	}
-	result = cabi.Address(word)
-	return
+	return cabi.Address(word), nil
 }
 
 // EntitySpawn calls ru_api.entity_spawn. Brings an entity from entity_create into
 // the world. Thread: game. Since 1.13.
 func (c *API) EntitySpawn(entity cabi.Address) (err error) {
-	this := cabi.Slot{Name: "ru_api.entity_spawn", Offset: 624, Since: cabi.Version{Major: 1, Minor: 13}, Shape: cabi.Shape{Params: 2}}
+	this := cabi.Slot{
+		Name: "ru_api.entity_spawn", Offset: 624,
+		Since: cabi.Version{Major: 1, Minor: 13}, Shape: cabi.Shape{Params: 2},
+	}
 	scratch := cabi.Borrow()
 	defer scratch.Return()
-	var word cabi.Word
-	if word, err = c.table.Call(this, scratch, cabi.Word(c.self), cabi.Word(entity)); err != nil {
-		return
+	word, err := c.table.Call(this, scratch, cabi.Word(c.self), cabi.Word(entity))
+	if err != nil {
+		return err
 	}
 	if int32(word) == 0 {
-		err = this.Refused()
-		return
+		return this.Refused()
 	}
-	return
+	return nil
 }
 
 // FilterClientCommand calls ru_api.filter_client_command. Lets fn block a command
 // that players type in their console. A command has one filter. Refused if the name
 // is malformed, reserved or taken. Thread: game. Since 1.14.
 func (c *API) FilterClientCommand(cmd string, fn ClientCommandFilterFunc) (result Handle, err error) {
-	this := cabi.Slot{Name: "ru_api.filter_client_command", Offset: 632, Since: cabi.Version{Major: 1, Minor: 14}, Shape: cabi.Shape{Params: 4}}
+	this := cabi.Slot{
+		Name: "ru_api.filter_client_command", Offset: 632,
+		Since: cabi.Version{Major: 1, Minor: 14}, Shape: cabi.Shape{Params: 4},
+	}
 	link := c.table.Link
 	scratch := cabi.Borrow()
 	defer scratch.Return()
 	var fnC ClientCommandFilterFn
 	if fnC, err = NewClientCommandFilterFn(link, 0, fn); err != nil {
-		return
+		return result, err
 	}
 	defer link.ReleaseIf(&err, cabi.Callback(fnC))
-	var word cabi.Word
-	if word, err = c.table.Call(this, scratch, cabi.Word(c.self), cabi.Word(scratch.String(cmd)), cabi.Word(fnC.Func), cabi.Word(fnC.Context)); err != nil {
-		return
+	word, err := c.table.Call(
+		this, scratch, cabi.Word(c.self), cabi.Word(scratch.String(cmd)),
+		cabi.Word(fnC.Func), cabi.Word(fnC.Context),
+	)
+	if err != nil {
+		return result, err
 	}
 	result = Handle(word)
 	if result == 0 {
-		err = this.Refused()
-		return
+		return result, this.Refused()
 	}
 	link.Registered(cabi.Word(result), cabi.Callback(fnC))
-	return
+	return result, nil
 }
 
 // LicenseStopped calls ru_api.license_stopped. Reads why the licence forbids new
 // matches. Returns -1 if it allows them. Thread: any. Since 1.15.
 func (c *API) LicenseStopped() (buf string, found bool, err error) {
-	this := cabi.Slot{Name: "ru_api.license_stopped", Offset: 640, Since: cabi.Version{Major: 1, Minor: 15}, Shape: cabi.Shape{Params: 3}}
+	this := cabi.Slot{
+		Name: "ru_api.license_stopped", Offset: 640,
+		Since: cabi.Version{Major: 1, Minor: 15}, Shape: cabi.Shape{Params: 3},
+	}
 	scratch := cabi.Borrow()
 	defer scratch.Return()
 	bufRoom := 256
-	var word cabi.Word
 	for {
 		bufAt := scratch.Alloc(bufRoom)
-		if word, err = c.table.Call(this, scratch, cabi.Word(c.self), cabi.Word(bufAt), cabi.Word(bufRoom)); err != nil {
-			return
+		word, err := c.table.Call(this, scratch, cabi.Word(c.self), cabi.Word(bufAt), cabi.Word(bufRoom))
+		if err != nil {
+			return buf, false, err
 		}
 		length := int(int32(word))
 		if length < 0 {
-			return
+			return buf, false, nil
 		}
 		if length+1 > bufRoom {
 			bufRoom = length + 1
 			continue
 		}
-		found = true
-		buf = cabi.InlineString(bufAt, bufRoom-1)
-		return
+		return cabi.InlineString(bufAt, bufRoom-1), true, nil
 	}
 }
 
 // LicenseKey calls ru_api.license_key. Reads the key of a valid paid licence.
 // Returns -1 if there is none. Thread: any. Since 1.16.
 func (c *API) LicenseKey() (buf string, found bool, err error) {
-	this := cabi.Slot{Name: "ru_api.license_key", Offset: 648, Since: cabi.Version{Major: 1, Minor: 16}, Shape: cabi.Shape{Params: 3}}
+	this := cabi.Slot{
+		Name: "ru_api.license_key", Offset: 648,
+		Since: cabi.Version{Major: 1, Minor: 16}, Shape: cabi.Shape{Params: 3},
+	}
 	scratch := cabi.Borrow()
 	defer scratch.Return()
 	bufRoom := 256
-	var word cabi.Word
 	for {
 		bufAt := scratch.Alloc(bufRoom)
-		if word, err = c.table.Call(this, scratch, cabi.Word(c.self), cabi.Word(bufAt), cabi.Word(bufRoom)); err != nil {
-			return
+		word, err := c.table.Call(this, scratch, cabi.Word(c.self), cabi.Word(bufAt), cabi.Word(bufRoom))
+		if err != nil {
+			return buf, false, err
 		}
 		length := int(int32(word))
 		if length < 0 {
-			return
+			return buf, false, nil
 		}
 		if length+1 > bufRoom {
 			bufRoom = length + 1
 			continue
 		}
-		found = true
-		buf = cabi.InlineString(bufAt, bufRoom-1)
-		return
+		return cabi.InlineString(bufAt, bufRoom-1), true, nil
 	}
 }
 
 // SurfaceRTTIVtable calls ru_api.surface_rtti_vtable. Returns the vtable of the
 // class under a key of the game data. Thread: game. Since 1.17.
 func (c *API) SurfaceRTTIVtable(key string) (result cabi.Address, err error) {
-	this := cabi.Slot{Name: "ru_api.surface_rtti_vtable", Offset: 656, Since: cabi.Version{Major: 1, Minor: 17}, Shape: cabi.Shape{Params: 2}}
+	this := cabi.Slot{
+		Name: "ru_api.surface_rtti_vtable", Offset: 656,
+		Since: cabi.Version{Major: 1, Minor: 17}, Shape: cabi.Shape{Params: 2},
+	}
 	scratch := cabi.Borrow()
 	defer scratch.Return()
-	var word cabi.Word
-	if word, err = c.table.Call(this, scratch, cabi.Word(c.self), cabi.Word(scratch.String(key))); err != nil {
-		return
+	word, err := c.table.Call(this, scratch, cabi.Word(c.self), cabi.Word(scratch.String(key)))
+	if err != nil {
+		return result, err
 	}
-	result = cabi.Address(word)
-	return
+	return cabi.Address(word), nil
 }
 
 // RunChatCommand calls ru_api.run_chat_command. Routes text as if a human had said
 // it, without showing it. Succeeds whether or not a command answers; fails if text
 // is empty or the slot holds no human. Thread: game. Since 1.18.
 func (c *API) RunChatCommand(slot int32, text string) (err error) {
-	this := cabi.Slot{Name: "ru_api.run_chat_command", Offset: 664, Since: cabi.Version{Major: 1, Minor: 18}, Shape: cabi.Shape{Params: 3}}
+	this := cabi.Slot{
+		Name: "ru_api.run_chat_command", Offset: 664,
+		Since: cabi.Version{Major: 1, Minor: 18}, Shape: cabi.Shape{Params: 3},
+	}
 	scratch := cabi.Borrow()
 	defer scratch.Return()
-	var word cabi.Word
-	if word, err = c.table.Call(this, scratch, cabi.Word(c.self), cabi.Word(slot), cabi.Word(scratch.String(text))); err != nil {
-		return
+	word, err := c.table.Call(
+		this, scratch, cabi.Word(c.self), cabi.Word(slot),
+		cabi.Word(scratch.String(text)),
+	)
+	if err != nil {
+		return err
 	}
 	if int32(word) == 0 {
-		err = this.Refused()
-		return
+		return this.Refused()
 	}
-	return
+	return nil
 }
 
 // PlayerLanguage calls ru_api.player_language. Returns a language code such as "en"
@@ -1858,15 +2196,17 @@ func (c *API) RunChatCommand(slot int32, text string) (err error) {
 // server's. Slot -1, an empty slot and a refused call get the server's. Thread:
 // game. Since 1.19.
 func (c *API) PlayerLanguage(slot int32) (result string, err error) {
-	this := cabi.Slot{Name: "ru_api.player_language", Offset: 672, Since: cabi.Version{Major: 1, Minor: 19}, Shape: cabi.Shape{Params: 2}}
+	this := cabi.Slot{
+		Name: "ru_api.player_language", Offset: 672,
+		Since: cabi.Version{Major: 1, Minor: 19}, Shape: cabi.Shape{Params: 2},
+	}
 	scratch := cabi.Borrow()
 	defer scratch.Return()
-	var word cabi.Word
-	if word, err = c.table.Call(this, scratch, cabi.Word(c.self), cabi.Word(slot)); err != nil {
-		return
+	word, err := c.table.Call(this, scratch, cabi.Word(c.self), cabi.Word(slot))
+	if err != nil {
+		return result, err
 	}
-	result = cabi.String(cabi.Address(word))
-	return
+	return cabi.String(cabi.Address(word)), nil
 }
 
 // SetPlayerLanguage calls ru_api.set_player_language. Sets the language of a player
@@ -1874,80 +2214,102 @@ func (c *API) PlayerLanguage(slot int32) (result string, err error) {
 // An empty code clears it. Fails for id 0 or an unknown language. Thread: game.
 // Since 1.19.
 func (c *API) SetPlayerLanguage(steamid64 uint64, code string) (err error) {
-	this := cabi.Slot{Name: "ru_api.set_player_language", Offset: 680, Since: cabi.Version{Major: 1, Minor: 19}, Shape: cabi.Shape{Params: 3}}
+	this := cabi.Slot{
+		Name: "ru_api.set_player_language", Offset: 680,
+		Since: cabi.Version{Major: 1, Minor: 19}, Shape: cabi.Shape{Params: 3},
+	}
 	scratch := cabi.Borrow()
 	defer scratch.Return()
-	var word cabi.Word
-	if word, err = c.table.Call(this, scratch, cabi.Word(c.self), cabi.Word(steamid64), cabi.Word(scratch.String(code))); err != nil {
-		return
+	word, err := c.table.Call(
+		this, scratch, cabi.Word(c.self), cabi.Word(steamid64),
+		cabi.Word(scratch.String(code)),
+	)
+	if err != nil {
+		return err
 	}
 	if int32(word) == 0 {
-		err = this.Refused()
-		return
+		return this.Refused()
 	}
-	return
+	return nil
 }
 
 // ChatToSlotEx calls ru_api.chat_to_slot_ex. Says msg to one player. Unlike
 // chat_to_slot, it adds the core's prefix unless told not to. Thread: game. Since
 // 1.19.
 func (c *API) ChatToSlotEx(slot int32, msg string, flags ChatFlags) (err error) {
-	this := cabi.Slot{Name: "ru_api.chat_to_slot_ex", Offset: 688, Since: cabi.Version{Major: 1, Minor: 19}, Shape: cabi.Shape{Params: 4}}
+	this := cabi.Slot{
+		Name: "ru_api.chat_to_slot_ex", Offset: 688,
+		Since: cabi.Version{Major: 1, Minor: 19}, Shape: cabi.Shape{Params: 4},
+	}
 	scratch := cabi.Borrow()
 	defer scratch.Return()
-	var word cabi.Word
-	if word, err = c.table.Call(this, scratch, cabi.Word(c.self), cabi.Word(slot), cabi.Word(scratch.String(msg)), cabi.Word(flags)); err != nil {
-		return
+	word, err := c.table.Call(
+		this, scratch, cabi.Word(c.self), cabi.Word(slot),
+		cabi.Word(scratch.String(msg)), cabi.Word(flags),
+	)
+	if err != nil {
+		return err
 	}
 	if int32(word) == 0 {
-		err = this.Refused()
-		return
+		return this.Refused()
 	}
-	return
+	return nil
 }
 
 // DevMode calls ru_api.dev_mode. Says whether the core's dev setting is on. Thread:
 // any. Since 1.21.
 func (c *API) DevMode() (result bool, err error) {
-	this := cabi.Slot{Name: "ru_api.dev_mode", Offset: 696, Since: cabi.Version{Major: 1, Minor: 21}, Shape: cabi.Shape{Params: 1}}
+	this := cabi.Slot{
+		Name: "ru_api.dev_mode", Offset: 696, Since: cabi.Version{Major: 1, Minor: 21},
+		Shape: cabi.Shape{Params: 1},
+	}
 	scratch := cabi.Borrow()
 	defer scratch.Return()
-	var word cabi.Word
-	if word, err = c.table.Call(this, scratch, cabi.Word(c.self)); err != nil {
-		return
+	word, err := c.table.Call(this, scratch, cabi.Word(c.self))
+	if err != nil {
+		return result, err
 	}
-	result = int32(word) != 0
-	return
+	return int32(word) != 0, nil
 }
 
 // EngineInterface calls ru_api.engine_interface. Returns the engine's object of a
 // name, if its class is the one under rtti_key in the game data. Thread: game.
 // Since 1.22.
-func (c *API) EngineInterface(name string, rttiKey string) (result cabi.Address, err error) {
-	this := cabi.Slot{Name: "ru_api.engine_interface", Offset: 704, Since: cabi.Version{Major: 1, Minor: 22}, Shape: cabi.Shape{Params: 3}}
+func (c *API) EngineInterface(name, rttiKey string) (result cabi.Address, err error) {
+	this := cabi.Slot{
+		Name: "ru_api.engine_interface", Offset: 704,
+		Since: cabi.Version{Major: 1, Minor: 22}, Shape: cabi.Shape{Params: 3},
+	}
 	scratch := cabi.Borrow()
 	defer scratch.Return()
-	var word cabi.Word
-	if word, err = c.table.Call(this, scratch, cabi.Word(c.self), cabi.Word(scratch.String(name)), cabi.Word(scratch.String(rttiKey))); err != nil {
-		return
+	word, err := c.table.Call(
+		this, scratch, cabi.Word(c.self), cabi.Word(scratch.String(name)),
+		cabi.Word(scratch.String(rttiKey)),
+	)
+	if err != nil {
+		return result, err
 	}
-	result = cabi.Address(word)
-	return
+	return cabi.Address(word), nil
 }
 
 // SurfaceVtableFunction calls ru_api.surface_vtable_function. Returns the virtual
 // function of object under a key of the game data, if the core has verified it.
 // Thread: game. Since 1.22.
 func (c *API) SurfaceVtableFunction(key string, object cabi.Address) (result cabi.Address, err error) {
-	this := cabi.Slot{Name: "ru_api.surface_vtable_function", Offset: 712, Since: cabi.Version{Major: 1, Minor: 22}, Shape: cabi.Shape{Params: 3}}
+	this := cabi.Slot{
+		Name: "ru_api.surface_vtable_function", Offset: 712,
+		Since: cabi.Version{Major: 1, Minor: 22}, Shape: cabi.Shape{Params: 3},
+	}
 	scratch := cabi.Borrow()
 	defer scratch.Return()
-	var word cabi.Word
-	if word, err = c.table.Call(this, scratch, cabi.Word(c.self), cabi.Word(scratch.String(key)), cabi.Word(object)); err != nil {
-		return
+	word, err := c.table.Call(
+		this, scratch, cabi.Word(c.self), cabi.Word(scratch.String(key)),
+		cabi.Word(object),
+	)
+	if err != nil {
+		return result, err
 	}
-	result = cabi.Address(word)
-	return
+	return cabi.Address(word), nil
 }
 
 // EntryPoints are the functions that a plugin exports.
@@ -1982,29 +2344,33 @@ func (entries EntryPoints) Info(link *cabi.Link) (result *PluginInfo, err error)
 	defer cabi.CatchWildPointer(&err)()
 	scratch := cabi.Borrow()
 	defer scratch.Return()
-	var word cabi.Word
-	if word, err = link.Call(entries.InfoFunc, cabi.Shape{Params: 0}, scratch); err != nil {
-		return
+	word, err := link.Call(entries.InfoFunc, cabi.Shape{}, scratch)
+	if err != nil {
+		return result, err
 	}
 	result, err = cabi.ReadOptional(cabi.Address(word), ReadPluginInfo)
-	return
+	return result, err
 }
 
 // Load calls readyup_plugin_load. Starts the plugin, which gets the core's whole
 // table whatever version it asked for. After a failure the core drops its
 // registrations and does not call readyup_plugin_unload. Thread: game.
-func (entries EntryPoints) Load(link *cabi.Link, api cabi.Address, coreAPIVersion cabi.Version) (err error) {
+func (entries EntryPoints) Load(
+	link *cabi.Link, api cabi.Address, coreAPIVersion cabi.Version,
+) (err error) {
 	scratch := cabi.Borrow()
 	defer scratch.Return()
-	var word cabi.Word
-	if word, err = link.Call(entries.LoadFunc, cabi.Shape{Params: 2}, scratch, cabi.Word(api), cabi.Word(uint32(coreAPIVersion.Pack(16)))); err != nil {
-		return
+	word, err := link.Call(
+		entries.LoadFunc, cabi.Shape{Params: 2}, scratch, cabi.Word(api),
+		cabi.Word(uint32(coreAPIVersion.Pack(16))),
+	)
+	if err != nil {
+		return err
 	}
 	if int32(word) != 0 {
-		err = cabi.StatusError(int32(word))
-		return
+		return cabi.StatusError(int32(word))
 	}
-	return
+	return nil
 }
 
 // Unload calls readyup_plugin_unload. Stops the plugin. The table still works here.
@@ -2012,8 +2378,8 @@ func (entries EntryPoints) Load(link *cabi.Link, api cabi.Address, coreAPIVersio
 func (entries EntryPoints) Unload(link *cabi.Link) (err error) {
 	scratch := cabi.Borrow()
 	defer scratch.Return()
-	_, err = link.Call(entries.UnloadFunc, cabi.Shape{Params: 0}, scratch)
-	return
+	_, err = link.Call(entries.UnloadFunc, cabi.Shape{}, scratch)
+	return err
 }
 
 // Lifecycle is a plugin written in Go.
@@ -2035,9 +2401,8 @@ type Lifecycle interface {
 
 // ServeLifecycle returns the C entry points of a Go plugin.
 func ServeLifecycle(link *cabi.Link, impl Lifecycle) (entries EntryPoints, err error) {
-	entries.InfoFunc, err = link.Bridge.Export(cabi.Shape{Params: 0}, 0, func(frame *cabi.Args) cabi.Word {
-		result := impl.Info()
-		return cabi.Word(result.Encode(link.Forever()))
+	entries.InfoFunc, err = link.Bridge.Export(cabi.Shape{}, 0, func(frame *cabi.Args) cabi.Word {
+		return cabi.Word(impl.Info().Encode(link.Forever()))
 	})
 	if err != nil {
 		return entries, err
@@ -2046,13 +2411,14 @@ func ServeLifecycle(link *cabi.Link, impl Lifecycle) (entries EntryPoints, err e
 		if frame[0] == 0 {
 			return cabi.Signed(-1)
 		}
-		err := impl.Load(NewAPI(link, cabi.Address(frame[0])), cabi.Unpack(uint32(frame[1]), 16))
-		return cabi.Word(cabi.Status(err))
+		return cabi.Word(cabi.Status(impl.Load(
+			NewAPI(link, cabi.Address(frame[0])), cabi.Unpack(uint32(frame[1]), 16),
+		)))
 	})
 	if err != nil {
 		return entries, err
 	}
-	entries.UnloadFunc, err = link.Bridge.Export(cabi.Shape{Params: 0}, 0, func(frame *cabi.Args) cabi.Word {
+	entries.UnloadFunc, err = link.Bridge.Export(cabi.Shape{}, 0, func(frame *cabi.Args) cabi.Word {
 		impl.Unload()
 		return 0
 	})

@@ -17,7 +17,8 @@ func NewFleetMsgFn(link *cabi.Link, how cabi.Wrapping, impl FleetMsgFunc) (Fleet
 	if impl == nil {
 		return FleetMsgFn{}, nil
 	}
-	cb, err := link.Wrap(cabi.CallbackType{Shape: cabi.Shape{Params: 2}, Context: 0}, how, func(frame *cabi.Args) cabi.Word {
+	callback := cabi.CallbackType{Shape: cabi.Shape{Params: 2}, Context: 0}
+	cb, err := link.Wrap(callback, how, func(frame *cabi.Args) cabi.Word {
 		if frame[1] == 0 {
 			return 0
 		}
@@ -35,8 +36,11 @@ func NewFleetMsgFn(link *cabi.Link, how cabi.Wrapping, impl FleetMsgFunc) (Fleet
 func (f FleetMsgFn) Call(link *cabi.Link, msg *FleetMsg) (err error) {
 	scratch := cabi.Borrow()
 	defer scratch.Return()
-	_, err = link.Call(f.Func, cabi.Shape{Params: 2}, scratch, cabi.Word(f.Context), cabi.Word(msg.Encode(scratch)))
-	return
+	_, err = link.Call(
+		f.Func, cabi.Shape{Params: 2}, scratch, cabi.Word(f.Context),
+		cabi.Word(msg.Encode(scratch)),
+	)
+	return err
 }
 
 // FleetV1 calls a ru_fleet_v1. What the fleet plugin offers. No function blocks. A
@@ -61,246 +65,299 @@ func (c *FleetV1) Link() *cabi.Link { return c.table.Link }
 // GetStatus calls ru_fleet_v1.get_status. Describes the link. Fails on a standalone
 // server. A 1.0 provider allows it on the game thread only. Thread: any.
 func (c *FleetV1) GetStatus() (out FleetStatus, err error) {
-	this := cabi.Slot{Name: "ru_fleet_v1.get_status", Offset: 8, Since: cabi.Version{Major: 1, Minor: 0}, Shape: cabi.Shape{Params: 1}}
+	this := cabi.Slot{
+		Name: "ru_fleet_v1.get_status", Offset: 8, Since: cabi.Version{Major: 1},
+		Shape: cabi.Shape{Params: 1},
+	}
 	scratch := cabi.Borrow()
 	defer scratch.Return()
-	var word cabi.Word
 	outAt := scratch.Alloc(400)
 	cabi.Store(outAt, uint32(400))
-	if word, err = c.table.Call(this, scratch, cabi.Word(outAt)); err != nil {
-		return
+	word, err := c.table.Call(this, scratch, cabi.Word(outAt))
+	if err != nil {
+		return out, err
 	}
 	if int32(word) == 0 {
-		err = this.Refused()
-		return
+		return out, this.Refused()
 	}
 	out, err = ReadFleetStatus(outAt)
-	return
+	return out, err
 }
 
 // InstanceID calls ru_fleet_v1.instance_id. Returns a number that is new with each
 // load of the fleet plugin. When it changes, register your handlers again. Thread:
 // any. Since 1.1.
 func (c *FleetV1) InstanceID() (result uint64, err error) {
-	this := cabi.Slot{Name: "ru_fleet_v1.instance_id", Offset: 16, Since: cabi.Version{Major: 1, Minor: 1}, Shape: cabi.Shape{Params: 0}}
+	this := cabi.Slot{
+		Name: "ru_fleet_v1.instance_id", Offset: 16,
+		Since: cabi.Version{Major: 1, Minor: 1}, Shape: cabi.Shape{},
+	}
 	scratch := cabi.Borrow()
 	defer scratch.Return()
-	var word cabi.Word
-	if word, err = c.table.Call(this, scratch); err != nil {
-		return
+	word, err := c.table.Call(this, scratch)
+	if err != nil {
+		return result, err
 	}
-	result = uint64(word)
-	return
+	return uint64(word), nil
 }
 
 // ConnectionState calls ru_fleet_v1.connection_state. Returns the state of the
 // link. Thread: any. Since 1.1.
 func (c *FleetV1) ConnectionState() (result FleetLinkState, err error) {
-	this := cabi.Slot{Name: "ru_fleet_v1.connection_state", Offset: 24, Since: cabi.Version{Major: 1, Minor: 1}, Shape: cabi.Shape{Params: 0}}
+	this := cabi.Slot{
+		Name: "ru_fleet_v1.connection_state", Offset: 24,
+		Since: cabi.Version{Major: 1, Minor: 1}, Shape: cabi.Shape{},
+	}
 	scratch := cabi.Borrow()
 	defer scratch.Return()
-	var word cabi.Word
-	if word, err = c.table.Call(this, scratch); err != nil {
-		return
+	word, err := c.table.Call(this, scratch)
+	if err != nil {
+		return result, err
 	}
-	result = FleetLinkState(word)
-	return
+	return FleetLinkState(word), nil
 }
 
 // SendEvent calls ru_fleet_v1.send_event. Queues a message. A NULL payload stands
 // for {}, and an epoch of 0 for none. Fails on a standalone server, for a malformed
 // message, or when the queue is full. Thread: any. Since 1.1.
-func (c *FleetV1) SendEvent(typ string, payloadJSON cabi.NullString, epoch int64, flags FleetFlags) (err error) {
-	this := cabi.Slot{Name: "ru_fleet_v1.send_event", Offset: 32, Since: cabi.Version{Major: 1, Minor: 1}, Shape: cabi.Shape{Params: 4}}
+func (c *FleetV1) SendEvent(
+	typ string, payloadJSON cabi.NullString, epoch int64, flags FleetFlags,
+) (err error) {
+	this := cabi.Slot{
+		Name: "ru_fleet_v1.send_event", Offset: 32,
+		Since: cabi.Version{Major: 1, Minor: 1}, Shape: cabi.Shape{Params: 4},
+	}
 	scratch := cabi.Borrow()
 	defer scratch.Return()
-	var word cabi.Word
-	if word, err = c.table.Call(this, scratch, cabi.Word(scratch.String(typ)), cabi.Word(scratch.NullableString(payloadJSON)), cabi.Word(epoch), cabi.Word(flags)); err != nil {
-		return
+	word, err := c.table.Call(
+		this, scratch, cabi.Word(scratch.String(typ)),
+		cabi.Word(scratch.NullableString(payloadJSON)), cabi.Word(epoch),
+		cabi.Word(flags),
+	)
+	if err != nil {
+		return err
 	}
 	if int32(word) == 0 {
-		err = this.Refused()
-		return
+		return this.Refused()
 	}
-	return
+	return nil
 }
 
 // RegisterHandler calls ru_fleet_v1.register_handler. Calls fn for each message of
 // a type, or of any for "*", and returns the handler's id or 0. The fleet plugin
 // cannot see you unload, so unregister before you do. Thread: game. Since 1.1.
 func (c *FleetV1) RegisterHandler(typ string, fn FleetMsgFunc) (result uint64, err error) {
-	this := cabi.Slot{Name: "ru_fleet_v1.register_handler", Offset: 40, Since: cabi.Version{Major: 1, Minor: 1}, Shape: cabi.Shape{Params: 3}}
+	this := cabi.Slot{
+		Name: "ru_fleet_v1.register_handler", Offset: 40,
+		Since: cabi.Version{Major: 1, Minor: 1}, Shape: cabi.Shape{Params: 3},
+	}
 	link := c.table.Link
 	scratch := cabi.Borrow()
 	defer scratch.Return()
 	var fnC FleetMsgFn
 	if fnC, err = NewFleetMsgFn(link, 0, fn); err != nil {
-		return
+		return result, err
 	}
 	defer link.ReleaseIf(&err, cabi.Callback(fnC))
-	var word cabi.Word
-	if word, err = c.table.Call(this, scratch, cabi.Word(scratch.String(typ)), cabi.Word(fnC.Func), cabi.Word(fnC.Context)); err != nil {
-		return
+	word, err := c.table.Call(
+		this, scratch, cabi.Word(scratch.String(typ)), cabi.Word(fnC.Func),
+		cabi.Word(fnC.Context),
+	)
+	if err != nil {
+		return result, err
 	}
-	result = uint64(word)
-	return
+	return uint64(word), nil
 }
 
 // UnregisterHandler calls ru_fleet_v1.unregister_handler. Removes a handler. Fails
 // if no handler has that id. Thread: game. Since 1.1.
 func (c *FleetV1) UnregisterHandler(id uint64) (err error) {
-	this := cabi.Slot{Name: "ru_fleet_v1.unregister_handler", Offset: 48, Since: cabi.Version{Major: 1, Minor: 1}, Shape: cabi.Shape{Params: 1}}
+	this := cabi.Slot{
+		Name: "ru_fleet_v1.unregister_handler", Offset: 48,
+		Since: cabi.Version{Major: 1, Minor: 1}, Shape: cabi.Shape{Params: 1},
+	}
 	scratch := cabi.Borrow()
 	defer scratch.Return()
-	var word cabi.Word
-	if word, err = c.table.Call(this, scratch, cabi.Word(id)); err != nil {
-		return
+	word, err := c.table.Call(this, scratch, cabi.Word(id))
+	if err != nil {
+		return err
 	}
 	if int32(word) == 0 {
-		err = this.Refused()
-		return
+		return this.Refused()
 	}
-	return
+	return nil
 }
 
 // PublishState calls ru_fleet_v1.publish_state. Sets the match state, NULL for
 // idle, and the availability: "available", "busy", "draining", "error", or NULL to
 // keep it. Fails if either is malformed. Thread: any. Since 1.1.
-func (c *FleetV1) PublishState(stateJSON cabi.NullString, availability cabi.NullString) (err error) {
-	this := cabi.Slot{Name: "ru_fleet_v1.publish_state", Offset: 56, Since: cabi.Version{Major: 1, Minor: 1}, Shape: cabi.Shape{Params: 2}}
+func (c *FleetV1) PublishState(stateJSON, availability cabi.NullString) (err error) {
+	this := cabi.Slot{
+		Name: "ru_fleet_v1.publish_state", Offset: 56,
+		Since: cabi.Version{Major: 1, Minor: 1}, Shape: cabi.Shape{Params: 2},
+	}
 	scratch := cabi.Borrow()
 	defer scratch.Return()
-	var word cabi.Word
-	if word, err = c.table.Call(this, scratch, cabi.Word(scratch.NullableString(stateJSON)), cabi.Word(scratch.NullableString(availability))); err != nil {
-		return
+	word, err := c.table.Call(
+		this, scratch, cabi.Word(scratch.NullableString(stateJSON)),
+		cabi.Word(scratch.NullableString(availability)),
+	)
+	if err != nil {
+		return err
 	}
 	if int32(word) == 0 {
-		err = this.Refused()
-		return
+		return this.Refused()
 	}
-	return
+	return nil
 }
 
 // AddCapability calls ru_fleet_v1.add_capability. Adds to what the server says it
 // can do when it next connects. The result has no stated meaning. Thread: game.
 // Since 1.1.
 func (c *FleetV1) AddCapability(capability string) (result int32, err error) {
-	this := cabi.Slot{Name: "ru_fleet_v1.add_capability", Offset: 64, Since: cabi.Version{Major: 1, Minor: 1}, Shape: cabi.Shape{Params: 1}}
+	this := cabi.Slot{
+		Name: "ru_fleet_v1.add_capability", Offset: 64,
+		Since: cabi.Version{Major: 1, Minor: 1}, Shape: cabi.Shape{Params: 1},
+	}
 	scratch := cabi.Borrow()
 	defer scratch.Return()
-	var word cabi.Word
-	if word, err = c.table.Call(this, scratch, cabi.Word(scratch.String(capability))); err != nil {
-		return
+	word, err := c.table.Call(this, scratch, cabi.Word(scratch.String(capability)))
+	if err != nil {
+		return result, err
 	}
-	result = int32(word)
-	return
+	return int32(word), nil
 }
 
 // SendReply calls ru_fleet_v1.send_reply. Like send_event, in answer to the message
 // whose id is ref. Thread: any. Since 1.2.
-func (c *FleetV1) SendReply(typ string, payloadJSON cabi.NullString, epoch int64, flags FleetFlags, ref string) (err error) {
-	this := cabi.Slot{Name: "ru_fleet_v1.send_reply", Offset: 72, Since: cabi.Version{Major: 1, Minor: 2}, Shape: cabi.Shape{Params: 5}}
+func (c *FleetV1) SendReply(
+	typ string, payloadJSON cabi.NullString, epoch int64, flags FleetFlags,
+	ref string,
+) (err error) {
+	this := cabi.Slot{
+		Name: "ru_fleet_v1.send_reply", Offset: 72,
+		Since: cabi.Version{Major: 1, Minor: 2}, Shape: cabi.Shape{Params: 5},
+	}
 	scratch := cabi.Borrow()
 	defer scratch.Return()
-	var word cabi.Word
-	if word, err = c.table.Call(this, scratch, cabi.Word(scratch.String(typ)), cabi.Word(scratch.NullableString(payloadJSON)), cabi.Word(epoch), cabi.Word(flags), cabi.Word(scratch.String(ref))); err != nil {
-		return
+	word, err := c.table.Call(
+		this, scratch, cabi.Word(scratch.String(typ)),
+		cabi.Word(scratch.NullableString(payloadJSON)), cabi.Word(epoch),
+		cabi.Word(flags), cabi.Word(scratch.String(ref)),
+	)
+	if err != nil {
+		return err
 	}
 	if int32(word) == 0 {
-		err = this.Refused()
-		return
+		return this.Refused()
 	}
-	return
+	return nil
 }
 
 // SendSnapshot calls ru_fleet_v1.send_snapshot. Sends the published state now, with
 // extra_json merged in. It is not spooled, so it fails while offline. Thread: any.
 // Since 1.2.
 func (c *FleetV1) SendSnapshot(reason string, extraJSON cabi.NullString) (err error) {
-	this := cabi.Slot{Name: "ru_fleet_v1.send_snapshot", Offset: 80, Since: cabi.Version{Major: 1, Minor: 2}, Shape: cabi.Shape{Params: 2}}
+	this := cabi.Slot{
+		Name: "ru_fleet_v1.send_snapshot", Offset: 80,
+		Since: cabi.Version{Major: 1, Minor: 2}, Shape: cabi.Shape{Params: 2},
+	}
 	scratch := cabi.Borrow()
 	defer scratch.Return()
-	var word cabi.Word
-	if word, err = c.table.Call(this, scratch, cabi.Word(scratch.String(reason)), cabi.Word(scratch.NullableString(extraJSON))); err != nil {
-		return
+	word, err := c.table.Call(
+		this, scratch, cabi.Word(scratch.String(reason)),
+		cabi.Word(scratch.NullableString(extraJSON)),
+	)
+	if err != nil {
+		return err
 	}
 	if int32(word) == 0 {
-		err = this.Refused()
-		return
+		return this.Refused()
 	}
-	return
+	return nil
 }
 
 // SetAdminsRev calls ru_fleet_v1.set_admins_rev. Notes the revision of the admin
 // list that the server holds, or -1 for none. Fails if rev is out of range. Thread:
 // game. Since 1.3.
 func (c *FleetV1) SetAdminsRev(rev int64) (err error) {
-	this := cabi.Slot{Name: "ru_fleet_v1.set_admins_rev", Offset: 88, Since: cabi.Version{Major: 1, Minor: 3}, Shape: cabi.Shape{Params: 1}}
+	this := cabi.Slot{
+		Name: "ru_fleet_v1.set_admins_rev", Offset: 88,
+		Since: cabi.Version{Major: 1, Minor: 3}, Shape: cabi.Shape{Params: 1},
+	}
 	scratch := cabi.Borrow()
 	defer scratch.Return()
-	var word cabi.Word
-	if word, err = c.table.Call(this, scratch, cabi.Word(rev)); err != nil {
-		return
+	word, err := c.table.Call(this, scratch, cabi.Word(rev))
+	if err != nil {
+		return err
 	}
 	if int32(word) == 0 {
-		err = this.Refused()
-		return
+		return this.Refused()
 	}
-	return
+	return nil
 }
 
 // DemoStreamBegin calls ru_fleet_v1.demo_stream_begin. Uploads a demo while it is
 // recorded. spec_json has match_id, epoch, map_number, path and started_at. If it
 // fails, the upload is still the caller's job. Thread: game. Since 1.4.
 func (c *FleetV1) DemoStreamBegin(specJSON string) (err error) {
-	this := cabi.Slot{Name: "ru_fleet_v1.demo_stream_begin", Offset: 96, Since: cabi.Version{Major: 1, Minor: 4}, Shape: cabi.Shape{Params: 1}}
+	this := cabi.Slot{
+		Name: "ru_fleet_v1.demo_stream_begin", Offset: 96,
+		Since: cabi.Version{Major: 1, Minor: 4}, Shape: cabi.Shape{Params: 1},
+	}
 	scratch := cabi.Borrow()
 	defer scratch.Return()
-	var word cabi.Word
-	if word, err = c.table.Call(this, scratch, cabi.Word(scratch.String(specJSON))); err != nil {
-		return
+	word, err := c.table.Call(this, scratch, cabi.Word(scratch.String(specJSON)))
+	if err != nil {
+		return err
 	}
 	if int32(word) == 0 {
-		err = this.Refused()
-		return
+		return this.Refused()
 	}
-	return
+	return nil
 }
 
 // DemoStreamEnd calls ru_fleet_v1.demo_stream_end. Says that the demo at path is
 // complete. Fails if it is not being uploaded. Thread: game. Since 1.4.
 func (c *FleetV1) DemoStreamEnd(path string) (err error) {
-	this := cabi.Slot{Name: "ru_fleet_v1.demo_stream_end", Offset: 104, Since: cabi.Version{Major: 1, Minor: 4}, Shape: cabi.Shape{Params: 1}}
+	this := cabi.Slot{
+		Name: "ru_fleet_v1.demo_stream_end", Offset: 104,
+		Since: cabi.Version{Major: 1, Minor: 4}, Shape: cabi.Shape{Params: 1},
+	}
 	scratch := cabi.Borrow()
 	defer scratch.Return()
-	var word cabi.Word
-	if word, err = c.table.Call(this, scratch, cabi.Word(scratch.String(path))); err != nil {
-		return
+	word, err := c.table.Call(this, scratch, cabi.Word(scratch.String(path)))
+	if err != nil {
+		return err
 	}
 	if int32(word) == 0 {
-		err = this.Refused()
-		return
+		return this.Refused()
 	}
-	return
+	return nil
 }
 
 // PublishAvailability calls ru_fleet_v1.publish_availability. Sets the
 // availability, with a reason of up to 64 bytes and a detail of up to 128, which
 // last until the next publish_state. Fails if one is out of range. Thread: game.
 // Since 1.5.
-func (c *FleetV1) PublishAvailability(availability string, reason string, detail string) (err error) {
-	this := cabi.Slot{Name: "ru_fleet_v1.publish_availability", Offset: 112, Since: cabi.Version{Major: 1, Minor: 5}, Shape: cabi.Shape{Params: 3}}
+func (c *FleetV1) PublishAvailability(availability, reason, detail string) (err error) {
+	this := cabi.Slot{
+		Name: "ru_fleet_v1.publish_availability", Offset: 112,
+		Since: cabi.Version{Major: 1, Minor: 5}, Shape: cabi.Shape{Params: 3},
+	}
 	scratch := cabi.Borrow()
 	defer scratch.Return()
-	var word cabi.Word
-	if word, err = c.table.Call(this, scratch, cabi.Word(scratch.String(availability)), cabi.Word(scratch.String(reason)), cabi.Word(scratch.String(detail))); err != nil {
-		return
+	word, err := c.table.Call(
+		this, scratch, cabi.Word(scratch.String(availability)),
+		cabi.Word(scratch.String(reason)), cabi.Word(scratch.String(detail)),
+	)
+	if err != nil {
+		return err
 	}
 	if int32(word) == 0 {
-		err = this.Refused()
-		return
+		return this.Refused()
 	}
-	return
+	return nil
 }
 
 // FleetV1Provider implements a ru_fleet_v1 in Go.
@@ -338,7 +395,7 @@ type FleetV1Provider interface {
 	// PublishState serves ru_fleet_v1.publish_state. Sets the match state, NULL for
 	// idle, and the availability: "available", "busy", "draining", "error", or NULL to
 	// keep it. Fails if either is malformed. Thread: any. Since 1.1.
-	PublishState(stateJSON cabi.NullString, availability cabi.NullString) bool
+	PublishState(stateJSON, availability cabi.NullString) bool
 
 	// AddCapability serves ru_fleet_v1.add_capability. Adds to what the server says it
 	// can do when it next connects. The result has no stated meaning. Thread: game.
@@ -372,7 +429,7 @@ type FleetV1Provider interface {
 	// availability, with a reason of up to 64 bytes and a detail of up to 128, which
 	// last until the next publish_state. Fails if one is out of range. Thread: game.
 	// Since 1.5.
-	PublishAvailability(availability string, reason string, detail string) bool
+	PublishAvailability(availability, reason, detail string) bool
 }
 
 // ServeFleetV1 returns a ru_fleet_v1 whose functions run impl. It lasts as long as
@@ -381,131 +438,183 @@ func ServeFleetV1(link *cabi.Link, impl FleetV1Provider) (cabi.Address, error) {
 	const size = 120
 	p, err := link.NewTable(size, []cabi.Thunk{
 		{
-			Slot: cabi.Slot{Name: "ru_fleet_v1.get_status", Offset: 8, Since: cabi.Version{Major: 1, Minor: 0}, Shape: cabi.Shape{Params: 1}},
+			Slot: cabi.Slot{
+				Name: "ru_fleet_v1.get_status", Offset: 8, Since: cabi.Version{Major: 1},
+				Shape: cabi.Shape{Params: 1},
+			},
 			Run: func(frame *cabi.Args) cabi.Word {
 				if frame[0] == 0 || int(cabi.Load[uint32](cabi.Address(frame[0]))) < 96 {
 					return 0
 				}
 				out, ok := impl.GetStatus()
 				if ok {
-					cabi.Overwrite(cabi.Address(frame[0]), int(cabi.Load[uint32](cabi.Address(frame[0]))), 400, nil, out.Write)
+					cabi.Overwrite(
+						cabi.Address(frame[0]), int(cabi.Load[uint32](cabi.Address(frame[0]))), 400,
+						nil, out.Write,
+					)
 				}
 				return cabi.Bool[cabi.Word](ok)
 			},
 		},
 		{
-			Slot: cabi.Slot{Name: "ru_fleet_v1.instance_id", Offset: 16, Since: cabi.Version{Major: 1, Minor: 1}, Shape: cabi.Shape{Params: 0}},
+			Slot: cabi.Slot{
+				Name: "ru_fleet_v1.instance_id", Offset: 16,
+				Since: cabi.Version{Major: 1, Minor: 1}, Shape: cabi.Shape{},
+			},
 			Run: func(frame *cabi.Args) cabi.Word {
-				result := impl.InstanceID()
-				return cabi.Word(result)
+				return cabi.Word(impl.InstanceID())
 			},
 		},
 		{
-			Slot: cabi.Slot{Name: "ru_fleet_v1.connection_state", Offset: 24, Since: cabi.Version{Major: 1, Minor: 1}, Shape: cabi.Shape{Params: 0}},
+			Slot: cabi.Slot{
+				Name: "ru_fleet_v1.connection_state", Offset: 24,
+				Since: cabi.Version{Major: 1, Minor: 1}, Shape: cabi.Shape{},
+			},
 			Run: func(frame *cabi.Args) cabi.Word {
-				result := impl.ConnectionState()
-				return cabi.Word(result)
+				return cabi.Word(impl.ConnectionState())
 			},
 		},
 		{
-			Slot: cabi.Slot{Name: "ru_fleet_v1.send_event", Offset: 32, Since: cabi.Version{Major: 1, Minor: 1}, Shape: cabi.Shape{Params: 4}},
+			Slot: cabi.Slot{
+				Name: "ru_fleet_v1.send_event", Offset: 32,
+				Since: cabi.Version{Major: 1, Minor: 1}, Shape: cabi.Shape{Params: 4},
+			},
 			Run: func(frame *cabi.Args) cabi.Word {
 				if frame[0] == 0 {
 					return 0
 				}
-				ok := impl.SendEvent(cabi.String(cabi.Address(frame[0])), cabi.NullableString(cabi.Address(frame[1])), int64(frame[2]), FleetFlags(frame[3]))
-				return cabi.Bool[cabi.Word](ok)
+				return cabi.Bool[cabi.Word](impl.SendEvent(
+					cabi.String(cabi.Address(frame[0])),
+					cabi.NullableString(cabi.Address(frame[1])), int64(frame[2]),
+					FleetFlags(frame[3]),
+				))
 			},
 		},
 		{
-			Slot: cabi.Slot{Name: "ru_fleet_v1.register_handler", Offset: 40, Since: cabi.Version{Major: 1, Minor: 1}, Shape: cabi.Shape{Params: 3}},
+			Slot: cabi.Slot{
+				Name: "ru_fleet_v1.register_handler", Offset: 40,
+				Since: cabi.Version{Major: 1, Minor: 1}, Shape: cabi.Shape{Params: 3},
+			},
 			Run: func(frame *cabi.Args) cabi.Word {
 				if frame[0] == 0 || frame[1] == 0 {
 					return 0
 				}
-				result := impl.RegisterHandler(cabi.String(cabi.Address(frame[0])), FleetMsgFn{Func: cabi.Func(frame[1]), Context: cabi.Address(frame[2])})
-				return cabi.Word(result)
+				return cabi.Word(impl.RegisterHandler(
+					cabi.String(cabi.Address(frame[0])),
+					FleetMsgFn{Func: cabi.Func(frame[1]), Context: cabi.Address(frame[2])},
+				))
 			},
 		},
 		{
-			Slot: cabi.Slot{Name: "ru_fleet_v1.unregister_handler", Offset: 48, Since: cabi.Version{Major: 1, Minor: 1}, Shape: cabi.Shape{Params: 1}},
+			Slot: cabi.Slot{
+				Name: "ru_fleet_v1.unregister_handler", Offset: 48,
+				Since: cabi.Version{Major: 1, Minor: 1}, Shape: cabi.Shape{Params: 1},
+			},
 			Run: func(frame *cabi.Args) cabi.Word {
-				ok := impl.UnregisterHandler(uint64(frame[0]))
-				return cabi.Bool[cabi.Word](ok)
+				return cabi.Bool[cabi.Word](impl.UnregisterHandler(uint64(frame[0])))
 			},
 		},
 		{
-			Slot: cabi.Slot{Name: "ru_fleet_v1.publish_state", Offset: 56, Since: cabi.Version{Major: 1, Minor: 1}, Shape: cabi.Shape{Params: 2}},
+			Slot: cabi.Slot{
+				Name: "ru_fleet_v1.publish_state", Offset: 56,
+				Since: cabi.Version{Major: 1, Minor: 1}, Shape: cabi.Shape{Params: 2},
+			},
 			Run: func(frame *cabi.Args) cabi.Word {
-				ok := impl.PublishState(cabi.NullableString(cabi.Address(frame[0])), cabi.NullableString(cabi.Address(frame[1])))
-				return cabi.Bool[cabi.Word](ok)
+				return cabi.Bool[cabi.Word](impl.PublishState(
+					cabi.NullableString(cabi.Address(frame[0])),
+					cabi.NullableString(cabi.Address(frame[1])),
+				))
 			},
 		},
 		{
-			Slot: cabi.Slot{Name: "ru_fleet_v1.add_capability", Offset: 64, Since: cabi.Version{Major: 1, Minor: 1}, Shape: cabi.Shape{Params: 1}},
-			Run: func(frame *cabi.Args) cabi.Word {
-				if frame[0] == 0 {
-					return 0
-				}
-				result := impl.AddCapability(cabi.String(cabi.Address(frame[0])))
-				return cabi.Word(result)
+			Slot: cabi.Slot{
+				Name: "ru_fleet_v1.add_capability", Offset: 64,
+				Since: cabi.Version{Major: 1, Minor: 1}, Shape: cabi.Shape{Params: 1},
 			},
-		},
-		{
-			Slot: cabi.Slot{Name: "ru_fleet_v1.send_reply", Offset: 72, Since: cabi.Version{Major: 1, Minor: 2}, Shape: cabi.Shape{Params: 5}},
-			Run: func(frame *cabi.Args) cabi.Word {
-				if frame[0] == 0 {
-					return 0
-				}
-				ok := impl.SendReply(cabi.String(cabi.Address(frame[0])), cabi.NullableString(cabi.Address(frame[1])), int64(frame[2]), FleetFlags(frame[3]), cabi.String(cabi.Address(frame[4])))
-				return cabi.Bool[cabi.Word](ok)
-			},
-		},
-		{
-			Slot: cabi.Slot{Name: "ru_fleet_v1.send_snapshot", Offset: 80, Since: cabi.Version{Major: 1, Minor: 2}, Shape: cabi.Shape{Params: 2}},
 			Run: func(frame *cabi.Args) cabi.Word {
 				if frame[0] == 0 {
 					return 0
 				}
-				ok := impl.SendSnapshot(cabi.String(cabi.Address(frame[0])), cabi.NullableString(cabi.Address(frame[1])))
-				return cabi.Bool[cabi.Word](ok)
+				return cabi.Word(impl.AddCapability(cabi.String(cabi.Address(frame[0]))))
 			},
 		},
 		{
-			Slot: cabi.Slot{Name: "ru_fleet_v1.set_admins_rev", Offset: 88, Since: cabi.Version{Major: 1, Minor: 3}, Shape: cabi.Shape{Params: 1}},
-			Run: func(frame *cabi.Args) cabi.Word {
-				ok := impl.SetAdminsRev(int64(frame[0]))
-				return cabi.Bool[cabi.Word](ok)
+			Slot: cabi.Slot{
+				Name: "ru_fleet_v1.send_reply", Offset: 72,
+				Since: cabi.Version{Major: 1, Minor: 2}, Shape: cabi.Shape{Params: 5},
 			},
-		},
-		{
-			Slot: cabi.Slot{Name: "ru_fleet_v1.demo_stream_begin", Offset: 96, Since: cabi.Version{Major: 1, Minor: 4}, Shape: cabi.Shape{Params: 1}},
 			Run: func(frame *cabi.Args) cabi.Word {
 				if frame[0] == 0 {
 					return 0
 				}
-				ok := impl.DemoStreamBegin(cabi.String(cabi.Address(frame[0])))
-				return cabi.Bool[cabi.Word](ok)
+				return cabi.Bool[cabi.Word](impl.SendReply(
+					cabi.String(cabi.Address(frame[0])),
+					cabi.NullableString(cabi.Address(frame[1])), int64(frame[2]),
+					FleetFlags(frame[3]), cabi.String(cabi.Address(frame[4])),
+				))
 			},
 		},
 		{
-			Slot: cabi.Slot{Name: "ru_fleet_v1.demo_stream_end", Offset: 104, Since: cabi.Version{Major: 1, Minor: 4}, Shape: cabi.Shape{Params: 1}},
+			Slot: cabi.Slot{
+				Name: "ru_fleet_v1.send_snapshot", Offset: 80,
+				Since: cabi.Version{Major: 1, Minor: 2}, Shape: cabi.Shape{Params: 2},
+			},
 			Run: func(frame *cabi.Args) cabi.Word {
 				if frame[0] == 0 {
 					return 0
 				}
-				ok := impl.DemoStreamEnd(cabi.String(cabi.Address(frame[0])))
-				return cabi.Bool[cabi.Word](ok)
+				return cabi.Bool[cabi.Word](impl.SendSnapshot(
+					cabi.String(cabi.Address(frame[0])),
+					cabi.NullableString(cabi.Address(frame[1])),
+				))
 			},
 		},
 		{
-			Slot: cabi.Slot{Name: "ru_fleet_v1.publish_availability", Offset: 112, Since: cabi.Version{Major: 1, Minor: 5}, Shape: cabi.Shape{Params: 3}},
+			Slot: cabi.Slot{
+				Name: "ru_fleet_v1.set_admins_rev", Offset: 88,
+				Since: cabi.Version{Major: 1, Minor: 3}, Shape: cabi.Shape{Params: 1},
+			},
+			Run: func(frame *cabi.Args) cabi.Word {
+				return cabi.Bool[cabi.Word](impl.SetAdminsRev(int64(frame[0])))
+			},
+		},
+		{
+			Slot: cabi.Slot{
+				Name: "ru_fleet_v1.demo_stream_begin", Offset: 96,
+				Since: cabi.Version{Major: 1, Minor: 4}, Shape: cabi.Shape{Params: 1},
+			},
 			Run: func(frame *cabi.Args) cabi.Word {
 				if frame[0] == 0 {
 					return 0
 				}
-				ok := impl.PublishAvailability(cabi.String(cabi.Address(frame[0])), cabi.String(cabi.Address(frame[1])), cabi.String(cabi.Address(frame[2])))
-				return cabi.Bool[cabi.Word](ok)
+				return cabi.Bool[cabi.Word](impl.DemoStreamBegin(cabi.String(cabi.Address(frame[0]))))
+			},
+		},
+		{
+			Slot: cabi.Slot{
+				Name: "ru_fleet_v1.demo_stream_end", Offset: 104,
+				Since: cabi.Version{Major: 1, Minor: 4}, Shape: cabi.Shape{Params: 1},
+			},
+			Run: func(frame *cabi.Args) cabi.Word {
+				if frame[0] == 0 {
+					return 0
+				}
+				return cabi.Bool[cabi.Word](impl.DemoStreamEnd(cabi.String(cabi.Address(frame[0]))))
+			},
+		},
+		{
+			Slot: cabi.Slot{
+				Name: "ru_fleet_v1.publish_availability", Offset: 112,
+				Since: cabi.Version{Major: 1, Minor: 5}, Shape: cabi.Shape{Params: 3},
+			},
+			Run: func(frame *cabi.Args) cabi.Word {
+				if frame[0] == 0 {
+					return 0
+				}
+				return cabi.Bool[cabi.Word](impl.PublishAvailability(
+					cabi.String(cabi.Address(frame[0])), cabi.String(cabi.Address(frame[1])),
+					cabi.String(cabi.Address(frame[2])),
+				))
 			},
 		},
 	})

@@ -3,8 +3,9 @@
 package ruapi
 
 import (
-	"abikit/sdk/go/cabi"
 	"fmt"
+
+	"abikit/sdk/go/cabi"
 )
 
 // FleetVersion is the version of the ru.fleet API that these bindings describe.
@@ -237,7 +238,7 @@ func (v *FleetStatus) Encode(arena *cabi.Arena) cabi.Address {
 	if v == nil || arena == nil {
 		return 0
 	}
-	size := 400
+	const size = 400
 	p := arena.Alloc(size)
 	v.Write(p, size, arena)
 	return p
@@ -249,10 +250,8 @@ func FleetStatusSize(v cabi.Version) int {
 	switch {
 	case v.Minor >= 1:
 		return 400
-	case v.Minor >= 0:
-		return 96
 	}
-	return 0
+	return 96
 }
 
 // FleetFlags is ru_fleet_flags. Options for an outgoing message. Since 1.1.
@@ -339,7 +338,7 @@ func (v *FleetMsg) Encode(arena *cabi.Arena) cabi.Address {
 	if v == nil || arena == nil {
 		return 0
 	}
-	size := 64
+	const size = 64
 	p := arena.Alloc(size)
 	v.Write(p, size, arena)
 	return p
@@ -367,8 +366,6 @@ func FleetV1Size(v cabi.Version) int {
 		return 88
 	case v.Minor >= 1:
 		return 72
-	case v.Minor >= 0:
-		return 16
 	}
-	return 0
+	return 16
 }

@@ -14,11 +14,14 @@ type MatchPlayerStatsFn cabi.Callback
 
 // NewMatchPlayerStatsFn returns a callback that runs impl, or NULL for nil. It
 // lasts until link releases it.
-func NewMatchPlayerStatsFn(link *cabi.Link, how cabi.Wrapping, impl MatchPlayerStatsFunc) (MatchPlayerStatsFn, error) {
+func NewMatchPlayerStatsFn(
+	link *cabi.Link, how cabi.Wrapping, impl MatchPlayerStatsFunc,
+) (MatchPlayerStatsFn, error) {
 	if impl == nil {
 		return MatchPlayerStatsFn{}, nil
 	}
-	cb, err := link.Wrap(cabi.CallbackType{Shape: cabi.Shape{Params: 2}, Context: 0}, how, func(frame *cabi.Args) cabi.Word {
+	callback := cabi.CallbackType{Shape: cabi.Shape{Params: 2}, Context: 0}
+	cb, err := link.Wrap(callback, how, func(frame *cabi.Args) cabi.Word {
 		if frame[1] == 0 {
 			return 0
 		}
@@ -36,8 +39,11 @@ func NewMatchPlayerStatsFn(link *cabi.Link, how cabi.Wrapping, impl MatchPlayerS
 func (f MatchPlayerStatsFn) Call(link *cabi.Link, player *MatchPlayerStats) (err error) {
 	scratch := cabi.Borrow()
 	defer scratch.Return()
-	_, err = link.Call(f.Func, cabi.Shape{Params: 2}, scratch, cabi.Word(f.Context), cabi.Word(player.Encode(scratch)))
-	return
+	_, err = link.Call(
+		f.Func, cabi.Shape{Params: 2}, scratch, cabi.Word(f.Context),
+		cabi.Word(player.Encode(scratch)),
+	)
+	return err
 }
 
 // MatchV1 calls a ru_match_v1. What the match plugin offers. No function blocks. A
@@ -62,138 +68,154 @@ func (c *MatchV1) Link() *cabi.Link { return c.table.Link }
 // GetStatus calls ru_match_v1.get_status. Describes the match. The strings last
 // until the next call, or until the match plugin unloads. Thread: game.
 func (c *MatchV1) GetStatus() (out MatchStatus, err error) {
-	this := cabi.Slot{Name: "ru_match_v1.get_status", Offset: 8, Since: cabi.Version{Major: 1, Minor: 0}, Shape: cabi.Shape{Params: 1}}
+	this := cabi.Slot{
+		Name: "ru_match_v1.get_status", Offset: 8, Since: cabi.Version{Major: 1},
+		Shape: cabi.Shape{Params: 1},
+	}
 	scratch := cabi.Borrow()
 	defer scratch.Return()
-	var word cabi.Word
 	outAt := scratch.Alloc(32)
 	cabi.Store(outAt, uint32(32))
-	if word, err = c.table.Call(this, scratch, cabi.Word(outAt)); err != nil {
-		return
+	word, err := c.table.Call(this, scratch, cabi.Word(outAt))
+	if err != nil {
+		return out, err
 	}
 	if int32(word) == 0 {
-		err = this.Refused()
-		return
+		return out, this.Refused()
 	}
 	out, err = ReadMatchStatus(outAt)
-	return
+	return out, err
 }
 
 // InventoryLocked calls ru_match_v1.inventory_locked. Says whether players' items
 // must be left as they are. Thread: game. Since 1.1.
 func (c *MatchV1) InventoryLocked() (result bool, err error) {
-	this := cabi.Slot{Name: "ru_match_v1.inventory_locked", Offset: 16, Since: cabi.Version{Major: 1, Minor: 1}, Shape: cabi.Shape{Params: 0}}
+	this := cabi.Slot{
+		Name: "ru_match_v1.inventory_locked", Offset: 16,
+		Since: cabi.Version{Major: 1, Minor: 1}, Shape: cabi.Shape{},
+	}
 	scratch := cabi.Borrow()
 	defer scratch.Return()
-	var word cabi.Word
-	if word, err = c.table.Call(this, scratch); err != nil {
-		return
+	word, err := c.table.Call(this, scratch)
+	if err != nil {
+		return result, err
 	}
-	result = int32(word) != 0
-	return
+	return int32(word) != 0, nil
 }
 
 // Ruleset calls ru_match_v1.ruleset. Returns "default" or "valve". Thread: game.
 // Since 1.1.
 func (c *MatchV1) Ruleset() (result string, err error) {
-	this := cabi.Slot{Name: "ru_match_v1.ruleset", Offset: 24, Since: cabi.Version{Major: 1, Minor: 1}, Shape: cabi.Shape{Params: 0}}
+	this := cabi.Slot{
+		Name: "ru_match_v1.ruleset", Offset: 24,
+		Since: cabi.Version{Major: 1, Minor: 1}, Shape: cabi.Shape{},
+	}
 	scratch := cabi.Borrow()
 	defer scratch.Return()
-	var word cabi.Word
-	if word, err = c.table.Call(this, scratch); err != nil {
-		return
+	word, err := c.table.Call(this, scratch)
+	if err != nil {
+		return result, err
 	}
-	result = cabi.String(cabi.Address(word))
-	return
+	return cabi.String(cabi.Address(word)), nil
 }
 
 // SetPractice calls ru_match_v1.set_practice. Turns practice on or off. Fails while
 // a match is loaded. Thread: game. Since 1.2.
 func (c *MatchV1) SetPractice(on bool) (err error) {
-	this := cabi.Slot{Name: "ru_match_v1.set_practice", Offset: 32, Since: cabi.Version{Major: 1, Minor: 2}, Shape: cabi.Shape{Params: 1}}
+	this := cabi.Slot{
+		Name: "ru_match_v1.set_practice", Offset: 32,
+		Since: cabi.Version{Major: 1, Minor: 2}, Shape: cabi.Shape{Params: 1},
+	}
 	scratch := cabi.Borrow()
 	defer scratch.Return()
-	var word cabi.Word
-	if word, err = c.table.Call(this, scratch, cabi.Word(cabi.Bool[int32](on))); err != nil {
-		return
+	word, err := c.table.Call(this, scratch, cabi.Bool[cabi.Word](on))
+	if err != nil {
+		return err
 	}
 	if int32(word) == 0 {
-		err = this.Refused()
-		return
+		return this.Refused()
 	}
-	return
+	return nil
 }
 
 // Mode calls ru_match_v1.mode. Returns the mode, at less cost than get_status.
 // Thread: game. Since 1.3.
 func (c *MatchV1) Mode() (result string, err error) {
-	this := cabi.Slot{Name: "ru_match_v1.mode", Offset: 40, Since: cabi.Version{Major: 1, Minor: 3}, Shape: cabi.Shape{Params: 0}}
+	this := cabi.Slot{
+		Name: "ru_match_v1.mode", Offset: 40, Since: cabi.Version{Major: 1, Minor: 3},
+		Shape: cabi.Shape{},
+	}
 	scratch := cabi.Borrow()
 	defer scratch.Return()
-	var word cabi.Word
-	if word, err = c.table.Call(this, scratch); err != nil {
-		return
+	word, err := c.table.Call(this, scratch)
+	if err != nil {
+		return result, err
 	}
-	result = cabi.String(cabi.Address(word))
-	return
+	return cabi.String(cabi.Address(word)), nil
 }
 
 // MapStats calls ru_match_v1.map_stats. Describes the map and, if it is live, calls
 // fn for each human. Thread: game. Since 1.4.
 func (c *MatchV1) MapStats(fn MatchPlayerStatsFunc) (info MatchMapInfo, err error) {
-	this := cabi.Slot{Name: "ru_match_v1.map_stats", Offset: 48, Since: cabi.Version{Major: 1, Minor: 4}, Shape: cabi.Shape{Params: 3}}
+	this := cabi.Slot{
+		Name: "ru_match_v1.map_stats", Offset: 48,
+		Since: cabi.Version{Major: 1, Minor: 4}, Shape: cabi.Shape{Params: 3},
+	}
 	link := c.table.Link
 	scratch := cabi.Borrow()
 	defer scratch.Return()
 	var fnC MatchPlayerStatsFn
 	if fnC, err = NewMatchPlayerStatsFn(link, 0, fn); err != nil {
-		return
+		return info, err
 	}
 	defer link.Release(cabi.Callback(fnC))
-	var word cabi.Word
 	infoAt := scratch.Alloc(20)
 	cabi.Store(infoAt, uint32(20))
-	if word, err = c.table.Call(this, scratch, cabi.Word(infoAt), cabi.Word(fnC.Func), cabi.Word(fnC.Context)); err != nil {
-		return
+	word, err := c.table.Call(this, scratch, cabi.Word(infoAt), cabi.Word(fnC.Func), cabi.Word(fnC.Context))
+	if err != nil {
+		return info, err
 	}
 	if int32(word) == 0 {
-		err = this.Refused()
-		return
+		return info, this.Refused()
 	}
 	info, err = ReadMatchMapInfo(infoAt)
-	return
+	return info, err
 }
 
 // SetExternalMode calls ru_match_v1.set_external_mode. Hands the server to another
 // plugin's mode, named by 1 to 32 of a-z, 0-9 and "_". An empty name makes it idle
 // again. Fails during a match or practice. Thread: game. Since 1.5.
 func (c *MatchV1) SetExternalMode(name string) (err error) {
-	this := cabi.Slot{Name: "ru_match_v1.set_external_mode", Offset: 56, Since: cabi.Version{Major: 1, Minor: 5}, Shape: cabi.Shape{Params: 1}}
+	this := cabi.Slot{
+		Name: "ru_match_v1.set_external_mode", Offset: 56,
+		Since: cabi.Version{Major: 1, Minor: 5}, Shape: cabi.Shape{Params: 1},
+	}
 	scratch := cabi.Borrow()
 	defer scratch.Return()
-	var word cabi.Word
-	if word, err = c.table.Call(this, scratch, cabi.Word(scratch.String(name))); err != nil {
-		return
+	word, err := c.table.Call(this, scratch, cabi.Word(scratch.String(name)))
+	if err != nil {
+		return err
 	}
 	if int32(word) == 0 {
-		err = this.Refused()
-		return
+		return this.Refused()
 	}
-	return
+	return nil
 }
 
 // RosterTeam calls ru_match_v1.roster_team. Returns the roster that lists a player,
 // 1 or 2, or 0 if neither does. These are not sides. Thread: game. Since 1.6.
 func (c *MatchV1) RosterTeam(steamid64 uint64) (result int32, err error) {
-	this := cabi.Slot{Name: "ru_match_v1.roster_team", Offset: 64, Since: cabi.Version{Major: 1, Minor: 6}, Shape: cabi.Shape{Params: 1}}
+	this := cabi.Slot{
+		Name: "ru_match_v1.roster_team", Offset: 64,
+		Since: cabi.Version{Major: 1, Minor: 6}, Shape: cabi.Shape{Params: 1},
+	}
 	scratch := cabi.Borrow()
 	defer scratch.Return()
-	var word cabi.Word
-	if word, err = c.table.Call(this, scratch, cabi.Word(steamid64)); err != nil {
-		return
+	word, err := c.table.Call(this, scratch, cabi.Word(steamid64))
+	if err != nil {
+		return result, err
 	}
-	result = int32(word)
-	return
+	return int32(word), nil
 }
 
 // MatchV1Provider implements a ru_match_v1 in Go.
@@ -242,73 +264,99 @@ func ServeMatchV1(link *cabi.Link, impl MatchV1Provider) (cabi.Address, error) {
 	const size = 72
 	p, err := link.NewTable(size, []cabi.Thunk{
 		{
-			Slot: cabi.Slot{Name: "ru_match_v1.get_status", Offset: 8, Since: cabi.Version{Major: 1, Minor: 0}, Shape: cabi.Shape{Params: 1}},
+			Slot: cabi.Slot{
+				Name: "ru_match_v1.get_status", Offset: 8, Since: cabi.Version{Major: 1},
+				Shape: cabi.Shape{Params: 1},
+			},
 			Run: func(frame *cabi.Args) cabi.Word {
 				if frame[0] == 0 || int(cabi.Load[uint32](cabi.Address(frame[0]))) < 32 {
 					return 0
 				}
 				out, ok := impl.GetStatus()
 				if ok {
-					cabi.Overwrite(cabi.Address(frame[0]), int(cabi.Load[uint32](cabi.Address(frame[0]))), 32, link.UntilNextCall("ru_match_v1.get_status"), out.Write)
+					cabi.Overwrite(
+						cabi.Address(frame[0]), int(cabi.Load[uint32](cabi.Address(frame[0]))), 32,
+						link.UntilNextCall("ru_match_v1.get_status"), out.Write,
+					)
 				}
 				return cabi.Bool[cabi.Word](ok)
 			},
 		},
 		{
-			Slot: cabi.Slot{Name: "ru_match_v1.inventory_locked", Offset: 16, Since: cabi.Version{Major: 1, Minor: 1}, Shape: cabi.Shape{Params: 0}},
+			Slot: cabi.Slot{
+				Name: "ru_match_v1.inventory_locked", Offset: 16,
+				Since: cabi.Version{Major: 1, Minor: 1}, Shape: cabi.Shape{},
+			},
 			Run: func(frame *cabi.Args) cabi.Word {
-				result := impl.InventoryLocked()
-				return cabi.Word(cabi.Bool[int32](result))
+				return cabi.Bool[cabi.Word](impl.InventoryLocked())
 			},
 		},
 		{
-			Slot:    cabi.Slot{Name: "ru_match_v1.ruleset", Offset: 24, Since: cabi.Version{Major: 1, Minor: 1}, Shape: cabi.Shape{Params: 0}},
+			Slot: cabi.Slot{
+				Name: "ru_match_v1.ruleset", Offset: 24,
+				Since: cabi.Version{Major: 1, Minor: 1}, Shape: cabi.Shape{},
+			},
 			Refused: cabi.Word(link.Intern("")),
 			Run: func(frame *cabi.Args) cabi.Word {
-				result := impl.Ruleset()
-				return cabi.Word(link.Intern(result))
+				return cabi.Word(link.Intern(impl.Ruleset()))
 			},
 		},
 		{
-			Slot: cabi.Slot{Name: "ru_match_v1.set_practice", Offset: 32, Since: cabi.Version{Major: 1, Minor: 2}, Shape: cabi.Shape{Params: 1}},
+			Slot: cabi.Slot{
+				Name: "ru_match_v1.set_practice", Offset: 32,
+				Since: cabi.Version{Major: 1, Minor: 2}, Shape: cabi.Shape{Params: 1},
+			},
 			Run: func(frame *cabi.Args) cabi.Word {
-				ok := impl.SetPractice(int32(frame[0]) != 0)
-				return cabi.Bool[cabi.Word](ok)
+				return cabi.Bool[cabi.Word](impl.SetPractice(int32(frame[0]) != 0))
 			},
 		},
 		{
-			Slot:    cabi.Slot{Name: "ru_match_v1.mode", Offset: 40, Since: cabi.Version{Major: 1, Minor: 3}, Shape: cabi.Shape{Params: 0}},
+			Slot: cabi.Slot{
+				Name: "ru_match_v1.mode", Offset: 40, Since: cabi.Version{Major: 1, Minor: 3},
+				Shape: cabi.Shape{},
+			},
 			Refused: cabi.Word(link.Intern("")),
 			Run: func(frame *cabi.Args) cabi.Word {
-				result := impl.Mode()
-				return cabi.Word(link.Intern(result))
+				return cabi.Word(link.Intern(impl.Mode()))
 			},
 		},
 		{
-			Slot: cabi.Slot{Name: "ru_match_v1.map_stats", Offset: 48, Since: cabi.Version{Major: 1, Minor: 4}, Shape: cabi.Shape{Params: 3}},
+			Slot: cabi.Slot{
+				Name: "ru_match_v1.map_stats", Offset: 48,
+				Since: cabi.Version{Major: 1, Minor: 4}, Shape: cabi.Shape{Params: 3},
+			},
 			Run: func(frame *cabi.Args) cabi.Word {
 				if frame[0] == 0 || int(cabi.Load[uint32](cabi.Address(frame[0]))) < 20 {
 					return 0
 				}
-				info, ok := impl.MapStats(MatchPlayerStatsFn{Func: cabi.Func(frame[1]), Context: cabi.Address(frame[2])})
+				info, ok := impl.MapStats(MatchPlayerStatsFn{
+					Func: cabi.Func(frame[1]), Context: cabi.Address(frame[2]),
+				})
 				if ok {
-					cabi.Overwrite(cabi.Address(frame[0]), int(cabi.Load[uint32](cabi.Address(frame[0]))), 20, nil, info.Write)
+					cabi.Overwrite(
+						cabi.Address(frame[0]), int(cabi.Load[uint32](cabi.Address(frame[0]))), 20,
+						nil, info.Write,
+					)
 				}
 				return cabi.Bool[cabi.Word](ok)
 			},
 		},
 		{
-			Slot: cabi.Slot{Name: "ru_match_v1.set_external_mode", Offset: 56, Since: cabi.Version{Major: 1, Minor: 5}, Shape: cabi.Shape{Params: 1}},
+			Slot: cabi.Slot{
+				Name: "ru_match_v1.set_external_mode", Offset: 56,
+				Since: cabi.Version{Major: 1, Minor: 5}, Shape: cabi.Shape{Params: 1},
+			},
 			Run: func(frame *cabi.Args) cabi.Word {
-				ok := impl.SetExternalMode(cabi.String(cabi.Address(frame[0])))
-				return cabi.Bool[cabi.Word](ok)
+				return cabi.Bool[cabi.Word](impl.SetExternalMode(cabi.String(cabi.Address(frame[0]))))
 			},
 		},
 		{
-			Slot: cabi.Slot{Name: "ru_match_v1.roster_team", Offset: 64, Since: cabi.Version{Major: 1, Minor: 6}, Shape: cabi.Shape{Params: 1}},
+			Slot: cabi.Slot{
+				Name: "ru_match_v1.roster_team", Offset: 64,
+				Since: cabi.Version{Major: 1, Minor: 6}, Shape: cabi.Shape{Params: 1},
+			},
 			Run: func(frame *cabi.Args) cabi.Word {
-				result := impl.RosterTeam(uint64(frame[0]))
-				return cabi.Word(result)
+				return cabi.Word(impl.RosterTeam(uint64(frame[0])))
 			},
 		},
 	})

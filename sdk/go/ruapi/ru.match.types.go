@@ -61,7 +61,7 @@ func (v *MatchStatus) Encode(arena *cabi.Arena) cabi.Address {
 	if v == nil || arena == nil {
 		return 0
 	}
-	size := 32
+	const size = 32
 	p := arena.Alloc(size)
 	v.Write(p, size, arena)
 	return p
@@ -70,11 +70,7 @@ func (v *MatchStatus) Encode(arena *cabi.Arena) cabi.Address {
 // MatchStatusSize returns the size of ru_match_status at a version, or 0 if it has
 // none.
 func MatchStatusSize(v cabi.Version) int {
-	switch {
-	case v.Minor >= 0:
-		return 32
-	}
-	return 0
+	return 32
 }
 
 // MatchPlayerStats is ru_match_player_stats. How one human has done on this map.
@@ -130,7 +126,7 @@ func (v *MatchPlayerStats) Encode(arena *cabi.Arena) cabi.Address {
 	if v == nil || arena == nil {
 		return 0
 	}
-	size := 40
+	const size = 40
 	p := arena.Alloc(size)
 	v.Write(p, size, arena)
 	return p
@@ -187,7 +183,7 @@ func (v *MatchMapInfo) Encode(arena *cabi.Arena) cabi.Address {
 	if v == nil || arena == nil {
 		return 0
 	}
-	size := 20
+	const size = 20
 	p := arena.Alloc(size)
 	v.Write(p, size, arena)
 	return p
@@ -218,8 +214,6 @@ func MatchV1Size(v cabi.Version) int {
 		return 40
 	case v.Minor >= 1:
 		return 32
-	case v.Minor >= 0:
-		return 16
 	}
-	return 0
+	return 16
 }

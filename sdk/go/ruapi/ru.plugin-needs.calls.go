@@ -26,22 +26,24 @@ func (c *PluginNeedsIfaceV1) Link() *cabi.Link { return c.table.Link }
 // DisabledJSON calls ru_plugin_needs_iface_v1.disabled_json. Reads a JSON array
 // with the name and the reason of each plugin left out. Thread: any.
 func (c *PluginNeedsIfaceV1) DisabledJSON() (buf string, err error) {
-	this := cabi.Slot{Name: "ru_plugin_needs_iface_v1.disabled_json", Offset: 8, Since: cabi.Version{Major: 1, Minor: 0}, Shape: cabi.Shape{Params: 2}}
+	this := cabi.Slot{
+		Name: "ru_plugin_needs_iface_v1.disabled_json", Offset: 8,
+		Since: cabi.Version{Major: 1}, Shape: cabi.Shape{Params: 2},
+	}
 	scratch := cabi.Borrow()
 	defer scratch.Return()
 	bufRoom := 256
-	var word cabi.Word
 	for {
 		bufAt := scratch.Alloc(bufRoom)
-		if word, err = c.table.Call(this, scratch, cabi.Word(bufAt), cabi.Word(bufRoom)); err != nil {
-			return
+		word, err := c.table.Call(this, scratch, cabi.Word(bufAt), cabi.Word(bufRoom))
+		if err != nil {
+			return buf, err
 		}
 		length := int(uint32(word))
 		if length+1 > bufRoom {
 			bufRoom = length + 1
 			continue
 		}
-		buf = cabi.InlineString(bufAt, bufRoom-1)
-		return
+		return cabi.InlineString(bufAt, bufRoom-1), nil
 	}
 }

@@ -6,7 +6,7 @@ import "abikit/sdk/go/cabi"
 
 // PluginNeedsVersion is the version of the ru.plugin_needs API that these bindings
 // describe.
-var PluginNeedsVersion = cabi.Version{Major: 1, Minor: 0}
+var PluginNeedsVersion = cabi.Version{Major: 1}
 
 // PluginNeedsIfaceName is RU_PLUGIN_NEEDS_IFACE_NAME. The name to pass to
 // get_interface.
@@ -19,9 +19,5 @@ const PluginNeedsIfaceVersion = 1
 // PluginNeedsIfaceV1Size returns the size of ru_plugin_needs_iface_v1 at a version,
 // or 0 if it has none.
 func PluginNeedsIfaceV1Size(v cabi.Version) int {
-	switch {
-	case v.Minor >= 0:
-		return 16
-	}
-	return 0
+	return 16
 }

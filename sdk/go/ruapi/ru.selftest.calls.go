@@ -7,7 +7,7 @@ import "abikit/sdk/go/cabi"
 // SelftestAddFunc is a ru_selftest_add_fn written in Go. Records one check, copying
 // the strings. status is "OK", "FAIL", "PEND", "SKIP", "INFO" or "WARN". A NULL
 // status stands for "INFO", and a NULL name for "?". Thread: any.
-type SelftestAddFunc func(status cabi.NullString, name cabi.NullString, detail string)
+type SelftestAddFunc func(status, name cabi.NullString, detail string)
 
 // SelftestAddFn is a ru_selftest_add_fn as C holds it: a function and its context.
 type SelftestAddFn cabi.Callback
@@ -18,19 +18,30 @@ func NewSelftestAddFn(link *cabi.Link, how cabi.Wrapping, impl SelftestAddFunc) 
 	if impl == nil {
 		return SelftestAddFn{}, nil
 	}
-	cb, err := link.Wrap(cabi.CallbackType{Shape: cabi.Shape{Params: 4}, Context: 0}, how, func(frame *cabi.Args) cabi.Word {
-		impl(cabi.NullableString(cabi.Address(frame[1])), cabi.NullableString(cabi.Address(frame[2])), cabi.String(cabi.Address(frame[3])))
+	callback := cabi.CallbackType{Shape: cabi.Shape{Params: 4}, Context: 0}
+	cb, err := link.Wrap(callback, how, func(frame *cabi.Args) cabi.Word {
+		impl(
+			cabi.NullableString(cabi.Address(frame[1])),
+			cabi.NullableString(cabi.Address(frame[2])),
+			cabi.String(cabi.Address(frame[3])),
+		)
 		return 0
 	})
 	return SelftestAddFn(cb), err
 }
 
 // Call calls f. In a host, a fault comes back as the error.
-func (f SelftestAddFn) Call(link *cabi.Link, status cabi.NullString, name cabi.NullString, detail string) (err error) {
+func (f SelftestAddFn) Call(
+	link *cabi.Link, status, name cabi.NullString, detail string,
+) (err error) {
 	scratch := cabi.Borrow()
 	defer scratch.Return()
-	_, err = link.Call(f.Func, cabi.Shape{Params: 4}, scratch, cabi.Word(f.Context), cabi.Word(scratch.NullableString(status)), cabi.Word(scratch.NullableString(name)), cabi.Word(scratch.String(detail)))
-	return
+	_, err = link.Call(
+		f.Func, cabi.Shape{Params: 4}, scratch, cabi.Word(f.Context),
+		cabi.Word(scratch.NullableString(status)),
+		cabi.Word(scratch.NullableString(name)), cabi.Word(scratch.String(detail)),
+	)
+	return err
 }
 
 // SelftestIfaceV1 calls a ru_selftest_iface_v1. A plugin's part in the self-test. A
@@ -55,17 +66,20 @@ func (c *SelftestIfaceV1) Link() *cabi.Link { return c.table.Link }
 // Run calls ru_selftest_iface_v1.run. Calls add for each check. Keep it short and
 // call nothing in ru_api but log, for the plugin may be unloading. Thread: any.
 func (c *SelftestIfaceV1) Run(add SelftestAddFunc) (err error) {
-	this := cabi.Slot{Name: "ru_selftest_iface_v1.run", Offset: 8, Since: cabi.Version{Major: 1, Minor: 0}, Shape: cabi.Shape{Params: 2}}
+	this := cabi.Slot{
+		Name: "ru_selftest_iface_v1.run", Offset: 8, Since: cabi.Version{Major: 1},
+		Shape: cabi.Shape{Params: 2},
+	}
 	link := c.table.Link
 	scratch := cabi.Borrow()
 	defer scratch.Return()
 	var addC SelftestAddFn
 	if addC, err = NewSelftestAddFn(link, 0, add); err != nil {
-		return
+		return err
 	}
 	defer link.Release(cabi.Callback(addC))
 	_, err = c.table.Call(this, scratch, cabi.Word(addC.Func), cabi.Word(addC.Context))
-	return
+	return err
 }
 
 // SelftestIfaceV1Provider implements a ru_selftest_iface_v1 in Go.
@@ -84,7 +98,10 @@ func ServeSelftestIfaceV1(link *cabi.Link, impl SelftestIfaceV1Provider) (cabi.A
 	const size = 16
 	p, err := link.NewTable(size, []cabi.Thunk{
 		{
-			Slot: cabi.Slot{Name: "ru_selftest_iface_v1.run", Offset: 8, Since: cabi.Version{Major: 1, Minor: 0}, Shape: cabi.Shape{Params: 2}},
+			Slot: cabi.Slot{
+				Name: "ru_selftest_iface_v1.run", Offset: 8, Since: cabi.Version{Major: 1},
+				Shape: cabi.Shape{Params: 2},
+			},
 			Run: func(frame *cabi.Args) cabi.Word {
 				if frame[0] == 0 {
 					return 0

@@ -6,7 +6,7 @@ import "abikit/sdk/go/cabi"
 
 // SelftestVersion is the version of the ru.selftest API that these bindings
 // describe.
-var SelftestVersion = cabi.Version{Major: 1, Minor: 0}
+var SelftestVersion = cabi.Version{Major: 1}
 
 // SelftestIfacePrefix is RU_SELFTEST_IFACE_PREFIX. The core runs every interface
 // whose name starts with this.
@@ -19,9 +19,5 @@ const SelftestIfaceVersion = 1
 // SelftestIfaceV1Size returns the size of ru_selftest_iface_v1 at a version, or 0
 // if it has none.
 func SelftestIfaceV1Size(v cabi.Version) int {
-	switch {
-	case v.Minor >= 0:
-		return 16
-	}
-	return 0
+	return 16
 }

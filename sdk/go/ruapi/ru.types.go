@@ -4,8 +4,9 @@
 package ruapi
 
 import (
-	"abikit/sdk/go/cabi"
 	"fmt"
+
+	"abikit/sdk/go/cabi"
 )
 
 // Version is the version of the ru API that these bindings describe.
@@ -111,13 +112,14 @@ func ReadCommandCtx(p cabi.Address) (v CommandCtx, err error) {
 		return v, cabi.MalformedError("ru_command_ctx.text is NULL")
 	}
 	v.Text = cabi.String(cabi.Load[cabi.Address](p + 32))
-	if int(cabi.Load[int32](p+40)) < 0 {
+	lenArgv := int(cabi.Load[int32](p + 40))
+	if lenArgv < 0 {
 		return v, cabi.MalformedError("ru_command_ctx.argc is out of range")
 	}
-	if cabi.Load[cabi.Address](p+48) == 0 && int(cabi.Load[int32](p+40)) > 0 {
+	if cabi.Load[cabi.Address](p+48) == 0 && lenArgv > 0 {
 		return v, cabi.MalformedError("ru_command_ctx.argv is NULL")
 	}
-	v.Argv = cabi.Strings(cabi.Load[cabi.Address](p+48), int(cabi.Load[int32](p+40)))
+	v.Argv = cabi.Strings(cabi.Load[cabi.Address](p+48), lenArgv)
 	return v, nil
 }
 
@@ -139,7 +141,7 @@ func (v *CommandCtx) Encode(arena *cabi.Arena) cabi.Address {
 	if v == nil || arena == nil {
 		return 0
 	}
-	size := 56
+	const size = 56
 	p := arena.Alloc(size)
 	v.Write(p, size, arena)
 	return p
@@ -148,11 +150,7 @@ func (v *CommandCtx) Encode(arena *cabi.Arena) cabi.Address {
 // CommandCtxSize returns the size of ru_command_ctx at a version, or 0 if it has
 // none.
 func CommandCtxSize(v cabi.Version) int {
-	switch {
-	case v.Minor >= 0:
-		return 56
-	}
-	return 0
+	return 56
 }
 
 // CommandFlags is ru_command_flags. Options for registering a command. Since 1.2.
@@ -270,7 +268,7 @@ func (v *TickInfo) Encode(arena *cabi.Arena) cabi.Address {
 	if v == nil || arena == nil {
 		return 0
 	}
-	size := 40
+	const size = 40
 	p := arena.Alloc(size)
 	v.Write(p, size, arena)
 	return p
@@ -294,10 +292,8 @@ func TickInfoSize(v cabi.Version) int {
 		return 40
 	case v.Minor >= 2:
 		return 32
-	case v.Minor >= 0:
-		return 24
 	}
-	return 0
+	return 24
 }
 
 // EventType is ru_event_type. What happened, and so which fields of ru_event are
@@ -455,7 +451,7 @@ func (v *Event) Encode(arena *cabi.Arena) cabi.Address {
 	if v == nil || arena == nil {
 		return 0
 	}
-	size := 72
+	const size = 72
 	p := arena.Alloc(size)
 	v.Write(p, size, arena)
 	return p
@@ -463,11 +459,7 @@ func (v *Event) Encode(arena *cabi.Arena) cabi.Address {
 
 // EventSize returns the size of ru_event at a version, or 0 if it has none.
 func EventSize(v cabi.Version) int {
-	switch {
-	case v.Minor >= 0:
-		return 72
-	}
-	return 0
+	return 72
 }
 
 // GameEvent is a pointer to ru_game_event. An engine event, to be read with the
@@ -540,7 +532,7 @@ func (v *Player) Encode(arena *cabi.Arena) cabi.Address {
 	if v == nil || arena == nil {
 		return 0
 	}
-	size := 160
+	const size = 160
 	p := arena.Alloc(size)
 	v.Write(p, size, arena)
 	return p
@@ -715,7 +707,7 @@ func (v *GrenadeSpawn) Encode(arena *cabi.Arena) cabi.Address {
 	if v == nil || arena == nil {
 		return 0
 	}
-	size := 60
+	const size = 60
 	p := arena.Alloc(size)
 	v.Write(p, size, arena)
 	return p
@@ -776,10 +768,8 @@ func APISize(v cabi.Version) int {
 		return 464
 	case v.Minor >= 1:
 		return 408
-	case v.Minor >= 0:
-		return 120
 	}
-	return 0
+	return 120
 }
 
 // PluginInfo is ru_plugin_info. What a plugin says about itself. The core copies
@@ -830,7 +820,7 @@ func (v *PluginInfo) Encode(arena *cabi.Arena) cabi.Address {
 	if v == nil || arena == nil {
 		return 0
 	}
-	size := 40
+	const size = 40
 	p := arena.Alloc(size)
 	v.Write(p, size, arena)
 	return p
@@ -839,9 +829,5 @@ func (v *PluginInfo) Encode(arena *cabi.Arena) cabi.Address {
 // PluginInfoSize returns the size of ru_plugin_info at a version, or 0 if it has
 // none.
 func PluginInfoSize(v cabi.Version) int {
-	switch {
-	case v.Minor >= 0:
-		return 40
-	}
-	return 0
+	return 40
 }

@@ -26,66 +26,80 @@ func (c *WhitelistV1) Link() *cabi.Link { return c.table.Link }
 // Set calls ru_whitelist_v1.set. Turns the whitelist on or off and replaces its
 // ids. Succeeds once that is saved to disk. Thread: game.
 func (c *WhitelistV1) Set(enabled bool, steamids []uint64) (err error) {
-	this := cabi.Slot{Name: "ru_whitelist_v1.set", Offset: 8, Since: cabi.Version{Major: 1, Minor: 0}, Shape: cabi.Shape{Params: 3}}
+	this := cabi.Slot{
+		Name: "ru_whitelist_v1.set", Offset: 8, Since: cabi.Version{Major: 1},
+		Shape: cabi.Shape{Params: 3},
+	}
 	scratch := cabi.Borrow()
 	defer scratch.Return()
-	var word cabi.Word
-	if word, err = c.table.Call(this, scratch, cabi.Word(cabi.Bool[int32](enabled)), cabi.Word(cabi.Lend(scratch, steamids)), cabi.Word(uint32(len(steamids)))); err != nil {
-		return
+	word, err := c.table.Call(
+		this, scratch, cabi.Bool[cabi.Word](enabled),
+		cabi.Word(cabi.Lend(scratch, steamids)), cabi.Word(len(steamids)),
+	)
+	if err != nil {
+		return err
 	}
 	if int32(word) == 0 {
-		err = this.Refused()
-		return
+		return this.Refused()
 	}
-	return
+	return nil
 }
 
 // Get calls ru_whitelist_v1.get. Says whether the whitelist is on, and stores the
 // number of its ids in count. Thread: game.
 func (c *WhitelistV1) Get() (count uint32, result bool, err error) {
-	this := cabi.Slot{Name: "ru_whitelist_v1.get", Offset: 16, Since: cabi.Version{Major: 1, Minor: 0}, Shape: cabi.Shape{Params: 1}}
+	this := cabi.Slot{
+		Name: "ru_whitelist_v1.get", Offset: 16, Since: cabi.Version{Major: 1},
+		Shape: cabi.Shape{Params: 1},
+	}
 	scratch := cabi.Borrow()
 	defer scratch.Return()
-	var word cabi.Word
 	countAt := scratch.Alloc(4)
-	if word, err = c.table.Call(this, scratch, cabi.Word(countAt)); err != nil {
-		return
+	word, err := c.table.Call(this, scratch, cabi.Word(countAt))
+	if err != nil {
+		return count, result, err
 	}
 	result = int32(word) != 0
-	count = cabi.Load[uint32](countAt)
-	return
+	return cabi.Load[uint32](countAt), result, nil
 }
 
 // SetGuests calls ru_whitelist_v1.set_guests. Replaces the guests that owner lets
 // in, which are not saved. owner is 1 to 32 of a-z, 0-9, "_" and "-". Thread: game.
 // Since 1.1.
 func (c *WhitelistV1) SetGuests(owner string, steamids []uint64) (err error) {
-	this := cabi.Slot{Name: "ru_whitelist_v1.set_guests", Offset: 24, Since: cabi.Version{Major: 1, Minor: 1}, Shape: cabi.Shape{Params: 3}}
+	this := cabi.Slot{
+		Name: "ru_whitelist_v1.set_guests", Offset: 24,
+		Since: cabi.Version{Major: 1, Minor: 1}, Shape: cabi.Shape{Params: 3},
+	}
 	scratch := cabi.Borrow()
 	defer scratch.Return()
-	var word cabi.Word
-	if word, err = c.table.Call(this, scratch, cabi.Word(scratch.String(owner)), cabi.Word(cabi.Lend(scratch, steamids)), cabi.Word(uint32(len(steamids)))); err != nil {
-		return
+	word, err := c.table.Call(
+		this, scratch, cabi.Word(scratch.String(owner)),
+		cabi.Word(cabi.Lend(scratch, steamids)), cabi.Word(len(steamids)),
+	)
+	if err != nil {
+		return err
 	}
 	if int32(word) == 0 {
-		err = this.Refused()
-		return
+		return this.Refused()
 	}
-	return
+	return nil
 }
 
 // IsGuest calls ru_whitelist_v1.is_guest. Says whether a player is anyone's guest.
 // Thread: game. Since 1.1.
 func (c *WhitelistV1) IsGuest(steamid64 uint64) (result bool, err error) {
-	this := cabi.Slot{Name: "ru_whitelist_v1.is_guest", Offset: 32, Since: cabi.Version{Major: 1, Minor: 1}, Shape: cabi.Shape{Params: 1}}
+	this := cabi.Slot{
+		Name: "ru_whitelist_v1.is_guest", Offset: 32,
+		Since: cabi.Version{Major: 1, Minor: 1}, Shape: cabi.Shape{Params: 1},
+	}
 	scratch := cabi.Borrow()
 	defer scratch.Return()
-	var word cabi.Word
-	if word, err = c.table.Call(this, scratch, cabi.Word(steamid64)); err != nil {
-		return
+	word, err := c.table.Call(this, scratch, cabi.Word(steamid64))
+	if err != nil {
+		return result, err
 	}
-	result = int32(word) != 0
-	return
+	return int32(word) != 0, nil
 }
 
 // WhitelistV1Provider implements a ru_whitelist_v1 in Go.
@@ -117,37 +131,52 @@ func ServeWhitelistV1(link *cabi.Link, impl WhitelistV1Provider) (cabi.Address, 
 	const size = 40
 	p, err := link.NewTable(size, []cabi.Thunk{
 		{
-			Slot: cabi.Slot{Name: "ru_whitelist_v1.set", Offset: 8, Since: cabi.Version{Major: 1, Minor: 0}, Shape: cabi.Shape{Params: 3}},
+			Slot: cabi.Slot{
+				Name: "ru_whitelist_v1.set", Offset: 8, Since: cabi.Version{Major: 1},
+				Shape: cabi.Shape{Params: 3},
+			},
 			Run: func(frame *cabi.Args) cabi.Word {
-				ok := impl.Set(int32(frame[0]) != 0, cabi.View[uint64](cabi.Address(frame[1]), int(uint32(frame[2]))))
-				return cabi.Bool[cabi.Word](ok)
+				return cabi.Bool[cabi.Word](impl.Set(
+					int32(frame[0]) != 0,
+					cabi.View[uint64](cabi.Address(frame[1]), int(uint32(frame[2]))),
+				))
 			},
 		},
 		{
-			Slot: cabi.Slot{Name: "ru_whitelist_v1.get", Offset: 16, Since: cabi.Version{Major: 1, Minor: 0}, Shape: cabi.Shape{Params: 1}},
+			Slot: cabi.Slot{
+				Name: "ru_whitelist_v1.get", Offset: 16, Since: cabi.Version{Major: 1},
+				Shape: cabi.Shape{Params: 1},
+			},
 			Run: func(frame *cabi.Args) cabi.Word {
 				count, result := impl.Get()
 				if frame[0] != 0 {
 					cabi.Store(cabi.Address(frame[0]), count)
 				}
-				return cabi.Word(cabi.Bool[int32](result))
+				return cabi.Bool[cabi.Word](result)
 			},
 		},
 		{
-			Slot: cabi.Slot{Name: "ru_whitelist_v1.set_guests", Offset: 24, Since: cabi.Version{Major: 1, Minor: 1}, Shape: cabi.Shape{Params: 3}},
+			Slot: cabi.Slot{
+				Name: "ru_whitelist_v1.set_guests", Offset: 24,
+				Since: cabi.Version{Major: 1, Minor: 1}, Shape: cabi.Shape{Params: 3},
+			},
 			Run: func(frame *cabi.Args) cabi.Word {
 				if frame[0] == 0 || int(uint32(frame[2])) > 256 || frame[1] == 0 && int(uint32(frame[2])) > 0 {
 					return 0
 				}
-				ok := impl.SetGuests(cabi.String(cabi.Address(frame[0])), cabi.View[uint64](cabi.Address(frame[1]), int(uint32(frame[2]))))
-				return cabi.Bool[cabi.Word](ok)
+				return cabi.Bool[cabi.Word](impl.SetGuests(
+					cabi.String(cabi.Address(frame[0])),
+					cabi.View[uint64](cabi.Address(frame[1]), int(uint32(frame[2]))),
+				))
 			},
 		},
 		{
-			Slot: cabi.Slot{Name: "ru_whitelist_v1.is_guest", Offset: 32, Since: cabi.Version{Major: 1, Minor: 1}, Shape: cabi.Shape{Params: 1}},
+			Slot: cabi.Slot{
+				Name: "ru_whitelist_v1.is_guest", Offset: 32,
+				Since: cabi.Version{Major: 1, Minor: 1}, Shape: cabi.Shape{Params: 1},
+			},
 			Run: func(frame *cabi.Args) cabi.Word {
-				result := impl.IsGuest(uint64(frame[0]))
-				return cabi.Word(cabi.Bool[int32](result))
+				return cabi.Bool[cabi.Word](impl.IsGuest(uint64(frame[0])))
 			},
 		},
 	})

@@ -21,8 +21,6 @@ func WhitelistV1Size(v cabi.Version) int {
 	switch {
 	case v.Minor >= 1:
 		return 40
-	case v.Minor >= 0:
-		return 24
 	}
-	return 0
+	return 24
 }

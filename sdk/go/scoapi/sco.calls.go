@@ -17,7 +17,8 @@ func NewTaskFn(link *cabi.Link, how cabi.Wrapping, impl TaskFunc) (TaskFn, error
 	if impl == nil {
 		return TaskFn{}, nil
 	}
-	cb, err := link.Wrap(cabi.CallbackType{Shape: cabi.Shape{Params: 1}, Context: 0}, how, func(frame *cabi.Args) cabi.Word {
+	callback := cabi.CallbackType{Shape: cabi.Shape{Params: 1}, Context: 0}
+	cb, err := link.Wrap(callback, how, func(frame *cabi.Args) cabi.Word {
 		impl()
 		return 0
 	})
@@ -29,7 +30,7 @@ func (f TaskFn) Call(link *cabi.Link) (err error) {
 	scratch := cabi.Borrow()
 	defer scratch.Return()
 	_, err = link.Call(f.Func, cabi.Shape{Params: 1}, scratch, cabi.Word(f.Context))
-	return
+	return err
 }
 
 // EventFunc is a sco_event_fn written in Go. Hears an event. data is NULL for
@@ -46,7 +47,8 @@ func NewEventFn(link *cabi.Link, how cabi.Wrapping, impl EventFunc) (EventFn, er
 	if impl == nil {
 		return EventFn{}, nil
 	}
-	cb, err := link.Wrap(cabi.CallbackType{Shape: cabi.Shape{Params: 3}, Context: 2}, how, func(frame *cabi.Args) cabi.Word {
+	callback := cabi.CallbackType{Shape: cabi.Shape{Params: 3}, Context: 2}
+	cb, err := link.Wrap(callback, how, func(frame *cabi.Args) cabi.Word {
 		if frame[0] == 0 {
 			return 0
 		}
@@ -60,8 +62,11 @@ func NewEventFn(link *cabi.Link, how cabi.Wrapping, impl EventFunc) (EventFn, er
 func (f EventFn) Call(link *cabi.Link, event string, data cabi.Address) (err error) {
 	scratch := cabi.Borrow()
 	defer scratch.Return()
-	_, err = link.Call(f.Func, cabi.Shape{Params: 3}, scratch, cabi.Word(scratch.String(event)), cabi.Word(data), cabi.Word(f.Context))
-	return
+	_, err = link.Call(
+		f.Func, cabi.Shape{Params: 3}, scratch, cabi.Word(scratch.String(event)),
+		cabi.Word(data), cabi.Word(f.Context),
+	)
+	return err
 }
 
 // CommandFunc is a sco_command_fn written in Go. Runs a command, whose arguments
@@ -78,7 +83,8 @@ func NewCommandFn(link *cabi.Link, how cabi.Wrapping, impl CommandFunc) (Command
 	if impl == nil {
 		return CommandFn{}, nil
 	}
-	cb, err := link.Wrap(cabi.CallbackType{Shape: cabi.Shape{Params: 5}, Context: 2, Refused: cabi.Word(BadArg)}, how, func(frame *cabi.Args) cabi.Word {
+	callback := cabi.CallbackType{Shape: cabi.Shape{Params: 5}, Context: 2, Refused: cabi.Word(BadArg)}
+	cb, err := link.Wrap(callback, how, func(frame *cabi.Args) cabi.Word {
 		if frame[0] == 0 && int(uint32(frame[1])) > 0 || frame[3] == 0 && int(uint32(frame[4])) > 0 {
 			return cabi.Word(BadArg)
 		}
@@ -98,14 +104,18 @@ func (f CommandFn) Call(link *cabi.Link, args []Arg) (reply string, err error) {
 	scratch := cabi.Borrow()
 	defer scratch.Return()
 	replyRoom := 256
-	var word cabi.Word
 	replyAt := scratch.Alloc(replyRoom)
-	if word, err = link.Call(f.Func, cabi.Shape{Params: 5}, scratch, cabi.Word(cabi.WriteArray(scratch, args, 16, (*Arg).Write)), cabi.Word(uint32(len(args))), cabi.Word(f.Context), cabi.Word(replyAt), cabi.Word(replyRoom)); err != nil {
-		return
+	word, err := link.Call(
+		f.Func, cabi.Shape{Params: 5}, scratch,
+		cabi.Word(cabi.WriteArray(scratch, args, 16, (*Arg).Write)),
+		cabi.Word(len(args)), cabi.Word(f.Context), cabi.Word(replyAt),
+		cabi.Word(replyRoom),
+	)
+	if err != nil {
+		return reply, err
 	}
 	reply = cabi.InlineString(replyAt, replyRoom-1)
-	err = Result(word).Err()
-	return
+	return reply, Result(word).Err()
 }
 
 // InvokeDoneFunc is a sco_invoke_done written in Go. Hears what came of invoke.
@@ -121,7 +131,8 @@ func NewInvokeDone(link *cabi.Link, how cabi.Wrapping, impl InvokeDoneFunc) (Inv
 	if impl == nil {
 		return InvokeDone{}, nil
 	}
-	cb, err := link.Wrap(cabi.CallbackType{Shape: cabi.Shape{Params: 3}, Context: 2}, how, func(frame *cabi.Args) cabi.Word {
+	callback := cabi.CallbackType{Shape: cabi.Shape{Params: 3}, Context: 2}
+	cb, err := link.Wrap(callback, how, func(frame *cabi.Args) cabi.Word {
 		if frame[1] == 0 {
 			return 0
 		}
@@ -135,8 +146,11 @@ func NewInvokeDone(link *cabi.Link, how cabi.Wrapping, impl InvokeDoneFunc) (Inv
 func (f InvokeDone) Call(link *cabi.Link, r Result, reply string) (err error) {
 	scratch := cabi.Borrow()
 	defer scratch.Return()
-	_, err = link.Call(f.Func, cabi.Shape{Params: 3}, scratch, cabi.Word(r), cabi.Word(scratch.String(reply)), cabi.Word(f.Context))
-	return
+	_, err = link.Call(
+		f.Func, cabi.Shape{Params: 3}, scratch, cabi.Word(r),
+		cabi.Word(scratch.String(reply)), cabi.Word(f.Context),
+	)
+	return err
 }
 
 // RawFunc is a sco_raw_fn written in Go. Answers invoke_raw, from bytes to bytes.
@@ -152,12 +166,13 @@ func NewRawFn(link *cabi.Link, how cabi.Wrapping, impl RawFunc) (RawFn, error) {
 	if impl == nil {
 		return RawFn{}, nil
 	}
-	cb, err := link.Wrap(cabi.CallbackType{Shape: cabi.Shape{Params: 5}, Context: 4, Refused: cabi.Word(BadArg)}, how, func(frame *cabi.Args) cabi.Word {
-		if frame[0] == 0 && int(uint32(frame[1])) > 0 || frame[3] == 0 || frame[2] == 0 && (cabi.Buffer[uint32]{Data: cabi.Address(frame[2]), Size: cabi.Address(frame[3])}).Len() != 0 {
+	callback := cabi.CallbackType{Shape: cabi.Shape{Params: 5}, Context: 4, Refused: cabi.Word(BadArg)}
+	cb, err := link.Wrap(callback, how, func(frame *cabi.Args) cabi.Word {
+		out := cabi.Buffer[uint32]{Data: cabi.Address(frame[2]), Size: cabi.Address(frame[3])}
+		if frame[0] == 0 && int(uint32(frame[1])) > 0 || frame[3] == 0 || frame[2] == 0 && out.Len() != 0 {
 			return cabi.Word(BadArg)
 		}
-		err := impl(cabi.View[byte](cabi.Address(frame[0]), int(uint32(frame[1]))), cabi.Buffer[uint32]{Data: cabi.Address(frame[2]), Size: cabi.Address(frame[3])})
-		return cabi.Word(ResultOf(err))
+		return cabi.Word(ResultOf(impl(cabi.View[byte](cabi.Address(frame[0]), int(uint32(frame[1]))), out)))
 	})
 	return RawFn(cb), err
 }
@@ -166,12 +181,15 @@ func NewRawFn(link *cabi.Link, how cabi.Wrapping, impl RawFunc) (RawFn, error) {
 func (f RawFn) Call(link *cabi.Link, in []byte, out cabi.Buffer[uint32]) (err error) {
 	scratch := cabi.Borrow()
 	defer scratch.Return()
-	var word cabi.Word
-	if word, err = link.Call(f.Func, cabi.Shape{Params: 5}, scratch, cabi.Word(cabi.Lend(scratch, in)), cabi.Word(uint32(len(in))), cabi.Word(out.Data), cabi.Word(out.Size), cabi.Word(f.Context)); err != nil {
-		return
+	word, err := link.Call(
+		f.Func, cabi.Shape{Params: 5}, scratch, cabi.Word(cabi.Lend(scratch, in)),
+		cabi.Word(len(in)), cabi.Word(out.Data), cabi.Word(out.Size),
+		cabi.Word(f.Context),
+	)
+	if err != nil {
+		return err
 	}
-	err = Result(word).Err()
-	return
+	return Result(word).Err()
 }
 
 // API calls a sco_api. What the host offers a plugin. All plugins share one table.
@@ -199,21 +217,22 @@ func (c *API) Link() *cabi.Link { return c.table.Link }
 func (c *API) Self() Plugin { return c.self }
 
 // Major returns sco_api.major. The major of this API that the host implements.
-func (c *API) Major() (v uint16) {
-	p := c.table.Address
-	return cabi.Load[uint16](p + 4)
+func (c *API) Major() uint16 {
+	return cabi.Load[uint16](c.table.Address + 4)
 }
 
 // Minor returns sco_api.minor. The minor of this API that the host implements.
-func (c *API) Minor() (v uint16) {
-	p := c.table.Address
-	return cabi.Load[uint16](p + 6)
+func (c *API) Minor() uint16 {
+	return cabi.Load[uint16](c.table.Address + 6)
 }
 
 // HostVersion calls sco_api.host_version. Returns the product's name and version,
 // for display. Thread: any.
 func (c *API) HostVersion() string {
-	this := cabi.Slot{Name: "sco_api.host_version", Offset: 8, Since: cabi.Version{Major: 1, Minor: 0}, Shape: cabi.Shape{Params: 0}}
+	this := cabi.Slot{
+		Name: "sco_api.host_version", Offset: 8, Since: cabi.Version{Major: 1},
+		Shape: cabi.Shape{},
+	}
 	scratch := cabi.Borrow()
 	defer scratch.Return()
 	word := c.table.CallOr(0, this, scratch)
@@ -222,7 +241,10 @@ func (c *API) HostVersion() string {
 
 // Has calls sco_api.has. Says whether a capability is on. Thread: any.
 func (c *API) Has(capability string) bool {
-	this := cabi.Slot{Name: "sco_api.has", Offset: 16, Since: cabi.Version{Major: 1, Minor: 0}, Shape: cabi.Shape{Params: 1}}
+	this := cabi.Slot{
+		Name: "sco_api.has", Offset: 16, Since: cabi.Version{Major: 1},
+		Shape: cabi.Shape{Params: 1},
+	}
 	scratch := cabi.Borrow()
 	defer scratch.Return()
 	word := c.table.CallOr(0, this, scratch, cabi.Word(scratch.String(capability)))
@@ -233,66 +255,82 @@ func (c *API) Has(capability string) bool {
 // even from the game thread. Tasks run in order, and are dropped if their plugin
 // unloads. SCO_TOO_MANY if 65536 are waiting. Thread: any.
 func (c *API) RunOnGameThread(fn TaskFunc) (err error) {
-	this := cabi.Slot{Name: "sco_api.run_on_game_thread", Offset: 24, Since: cabi.Version{Major: 1, Minor: 0}, Shape: cabi.Shape{Params: 3}}
+	this := cabi.Slot{
+		Name: "sco_api.run_on_game_thread", Offset: 24, Since: cabi.Version{Major: 1},
+		Shape: cabi.Shape{Params: 3},
+	}
 	link := c.table.Link
 	scratch := cabi.Borrow()
 	defer scratch.Return()
 	var fnC TaskFn
 	if fnC, err = NewTaskFn(link, cabi.Once, fn); err != nil {
-		return
+		return err
 	}
 	defer link.ReleaseIf(&err, cabi.Callback(fnC))
-	var word cabi.Word
-	if word, err = c.table.Call(this, scratch, cabi.Word(c.self), cabi.Word(fnC.Func), cabi.Word(fnC.Context)); err != nil {
-		return
+	word, err := c.table.Call(this, scratch, cabi.Word(c.self), cabi.Word(fnC.Func), cabi.Word(fnC.Context))
+	if err != nil {
+		return err
 	}
-	err = Result(word).Err()
-	return
+	return Result(word).Err()
 }
 
 // Subscribe calls sco_api.subscribe. Calls fn for each event of a name, from the
 // next dispatch on. SCO_BAD_ARG if the name is empty or this plugin has subscribed
 // fn to it already. Thread: any.
 func (c *API) Subscribe(event string, fn EventFunc) (fnC EventFn, err error) {
-	this := cabi.Slot{Name: "sco_api.subscribe", Offset: 32, Since: cabi.Version{Major: 1, Minor: 0}, Shape: cabi.Shape{Params: 4}}
+	this := cabi.Slot{
+		Name: "sco_api.subscribe", Offset: 32, Since: cabi.Version{Major: 1},
+		Shape: cabi.Shape{Params: 4},
+	}
 	link := c.table.Link
 	scratch := cabi.Borrow()
 	defer scratch.Return()
 	if fnC, err = NewEventFn(link, cabi.Distinct, fn); err != nil {
-		return
+		return fnC, err
 	}
 	defer link.ReleaseIf(&err, cabi.Callback(fnC))
-	var word cabi.Word
-	if word, err = c.table.Call(this, scratch, cabi.Word(c.self), cabi.Word(scratch.String(event)), cabi.Word(fnC.Func), cabi.Word(fnC.Context)); err != nil {
-		return
+	word, err := c.table.Call(
+		this, scratch, cabi.Word(c.self), cabi.Word(scratch.String(event)),
+		cabi.Word(fnC.Func), cabi.Word(fnC.Context),
+	)
+	if err != nil {
+		return fnC, err
 	}
-	err = Result(word).Err()
-	return
+	return fnC, Result(word).Err()
 }
 
 // Unsubscribe calls sco_api.unsubscribe. Undoes subscribe at once, or gives
 // SCO_NOT_FOUND. It does not wait for a call in progress: off the game thread, free
 // ctx from a task. Thread: any.
 func (c *API) Unsubscribe(event string, fn EventFn) (err error) {
-	this := cabi.Slot{Name: "sco_api.unsubscribe", Offset: 40, Since: cabi.Version{Major: 1, Minor: 0}, Shape: cabi.Shape{Params: 3}}
+	this := cabi.Slot{
+		Name: "sco_api.unsubscribe", Offset: 40, Since: cabi.Version{Major: 1},
+		Shape: cabi.Shape{Params: 3},
+	}
 	link := c.table.Link
 	scratch := cabi.Borrow()
 	defer scratch.Return()
-	var word cabi.Word
-	if word, err = c.table.Call(this, scratch, cabi.Word(c.self), cabi.Word(scratch.String(event)), cabi.Word(fn.Func)); err != nil {
-		return
+	word, err := c.table.Call(
+		this, scratch, cabi.Word(c.self), cabi.Word(scratch.String(event)),
+		cabi.Word(fn.Func),
+	)
+	if err != nil {
+		return err
 	}
-	if err = Result(word).Err(); err != nil {
-		return
+	if err := Result(word).Err(); err != nil {
+		return err
 	}
 	link.Release(cabi.Callback(fn))
-	return
+	return nil
 }
 
 // Status calls sco_api.status. Puts a message on the status line and in the log, on
 // one line and cut to 255 bytes. Thread: any.
 func (c *API) Status(message string) {
-	this := cabi.Slot{Name: "sco_api.status", Offset: 48, Since: cabi.Version{Major: 1, Minor: 0}, Shape: cabi.Shape{Params: 2}}
+	this := cabi.Slot{
+		Name: "sco_api.status", Offset: 48, Since: cabi.Version{Major: 1},
+		Shape: cabi.Shape{Params: 2},
+	}
 	scratch := cabi.Borrow()
 	defer scratch.Return()
 	c.table.CallOr(0, this, scratch, cabi.Word(c.self), cabi.Word(scratch.String(message)))
@@ -301,60 +339,77 @@ func (c *API) Status(message string) {
 // Log calls sco_api.log. Writes a message to the log under the plugin's id, on one
 // line and cut to 511 bytes. Thread: any.
 func (c *API) Log(level LogLevel, message string) {
-	this := cabi.Slot{Name: "sco_api.log", Offset: 56, Since: cabi.Version{Major: 1, Minor: 0}, Shape: cabi.Shape{Params: 3}}
+	this := cabi.Slot{
+		Name: "sco_api.log", Offset: 56, Since: cabi.Version{Major: 1},
+		Shape: cabi.Shape{Params: 3},
+	}
 	scratch := cabi.Borrow()
 	defer scratch.Return()
-	c.table.CallOr(0, this, scratch, cabi.Word(c.self), cabi.Word(level), cabi.Word(scratch.String(message)))
+	c.table.CallOr(
+		0, this, scratch, cabi.Word(c.self), cabi.Word(level),
+		cabi.Word(scratch.String(message)),
+	)
 }
 
 // RegisterCommand calls sco_api.register_command. Adds a command until unload,
 // copying cmd and all that it points to. SCO_BAD_ARG if a field is malformed or the
 // name is taken; SCO_TOO_MANY if the host has 512. Thread: any.
 func (c *API) RegisterCommand(cmd *Command) (err error) {
-	this := cabi.Slot{Name: "sco_api.register_command", Offset: 64, Since: cabi.Version{Major: 1, Minor: 0}, Shape: cabi.Shape{Params: 2}}
+	this := cabi.Slot{
+		Name: "sco_api.register_command", Offset: 64, Since: cabi.Version{Major: 1},
+		Shape: cabi.Shape{Params: 2},
+	}
 	scratch := cabi.Borrow()
 	defer scratch.Return()
-	var word cabi.Word
-	if word, err = c.table.Call(this, scratch, cabi.Word(c.self), cabi.Word(cmd.Encode(scratch))); err != nil {
-		return
+	word, err := c.table.Call(this, scratch, cabi.Word(c.self), cabi.Word(cmd.Encode(scratch)))
+	if err != nil {
+		return err
 	}
-	err = Result(word).Err()
-	return
+	return Result(word).Err()
 }
 
 // Invoke calls sco_api.invoke. Runs any plugin's command. On the game thread it
 // calls done and returns the command's result. Elsewhere it copies the arguments,
 // and SCO_OK means that the call is queued. Thread: any.
 func (c *API) Invoke(name string, args []Arg, done InvokeDoneFunc) (err error) {
-	this := cabi.Slot{Name: "sco_api.invoke", Offset: 72, Since: cabi.Version{Major: 1, Minor: 0}, Shape: cabi.Shape{Params: 6}}
+	this := cabi.Slot{
+		Name: "sco_api.invoke", Offset: 72, Since: cabi.Version{Major: 1},
+		Shape: cabi.Shape{Params: 6},
+	}
 	link := c.table.Link
 	scratch := cabi.Borrow()
 	defer scratch.Return()
 	var doneC InvokeDone
 	if doneC, err = NewInvokeDone(link, cabi.Once, done); err != nil {
-		return
+		return err
 	}
 	defer link.ReleaseIf(&err, cabi.Callback(doneC))
-	var word cabi.Word
-	if word, err = c.table.Call(this, scratch, cabi.Word(c.self), cabi.Word(scratch.String(name)), cabi.Word(cabi.WriteArray(scratch, args, 16, (*Arg).Write)), cabi.Word(uint32(len(args))), cabi.Word(doneC.Func), cabi.Word(doneC.Context)); err != nil {
-		return
+	word, err := c.table.Call(
+		this, scratch, cabi.Word(c.self), cabi.Word(scratch.String(name)),
+		cabi.Word(cabi.WriteArray(scratch, args, 16, (*Arg).Write)),
+		cabi.Word(len(args)), cabi.Word(doneC.Func), cabi.Word(doneC.Context),
+	)
+	if err != nil {
+		return err
 	}
-	err = Result(word).Err()
-	return
+	return Result(word).Err()
 }
 
 // ListCommands calls sco_api.list_commands. Lists the commands, oldest first. Each
 // pointer is good until its command's plugin unloads. Thread: any.
 func (c *API) ListCommands() (out []Command, err error) {
-	this := cabi.Slot{Name: "sco_api.list_commands", Offset: 80, Since: cabi.Version{Major: 1, Minor: 0}, Shape: cabi.Shape{Params: 2}}
+	this := cabi.Slot{
+		Name: "sco_api.list_commands", Offset: 80, Since: cabi.Version{Major: 1},
+		Shape: cabi.Shape{Params: 2},
+	}
 	scratch := cabi.Borrow()
 	defer scratch.Return()
 	outRoom := 256
-	var word cabi.Word
 	for {
 		outAt := scratch.Alloc(outRoom * 8)
-		if word, err = c.table.Call(this, scratch, cabi.Word(outAt), cabi.Word(outRoom)); err != nil {
-			return
+		word, err := c.table.Call(this, scratch, cabi.Word(outAt), cabi.Word(outRoom))
+		if err != nil {
+			return out, err
 		}
 		length := int(uint32(word))
 		if length > outRoom {
@@ -362,7 +417,7 @@ func (c *API) ListCommands() (out []Command, err error) {
 			continue
 		}
 		out, err = cabi.ReadEach(cabi.View[cabi.Address](outAt, length), ReadCommand)
-		return
+		return out, err
 	}
 }
 
@@ -371,74 +426,92 @@ func (c *API) ListCommands() (out []Command, err error) {
 // it, and version is major << 16 | minor. SCO_BAD_ARG if the name is taken. Thread:
 // any. Since 1.1.
 func (c *API) ProvideService(name string, version uint32, vtable cabi.Address) (err error) {
-	this := cabi.Slot{Name: "sco_api.provide_service", Offset: 88, Since: cabi.Version{Major: 1, Minor: 1}, Shape: cabi.Shape{Params: 4}}
+	this := cabi.Slot{
+		Name: "sco_api.provide_service", Offset: 88,
+		Since: cabi.Version{Major: 1, Minor: 1}, Shape: cabi.Shape{Params: 4},
+	}
 	scratch := cabi.Borrow()
 	defer scratch.Return()
-	var word cabi.Word
-	if word, err = c.table.Call(this, scratch, cabi.Word(c.self), cabi.Word(scratch.String(name)), cabi.Word(version), cabi.Word(vtable)); err != nil {
-		return
+	word, err := c.table.Call(
+		this, scratch, cabi.Word(c.self), cabi.Word(scratch.String(name)),
+		cabi.Word(version), cabi.Word(vtable),
+	)
+	if err != nil {
+		return err
 	}
-	err = Result(word).Err()
-	return
+	return Result(word).Err()
 }
 
 // QueryService calls sco_api.query_service. Finds a service, or gives
 // SCO_NOT_FOUND. SCO_UNAVAILABLE if its major differs from min_version's or its
 // minor is older. Thread: any. Since 1.1.
 func (c *API) QueryService(name string, minVersion uint32) (outVtable cabi.Address, err error) {
-	this := cabi.Slot{Name: "sco_api.query_service", Offset: 96, Since: cabi.Version{Major: 1, Minor: 1}, Shape: cabi.Shape{Params: 3}}
+	this := cabi.Slot{
+		Name: "sco_api.query_service", Offset: 96,
+		Since: cabi.Version{Major: 1, Minor: 1}, Shape: cabi.Shape{Params: 3},
+	}
 	scratch := cabi.Borrow()
 	defer scratch.Return()
-	var word cabi.Word
 	outVtableAt := scratch.Alloc(8)
-	if word, err = c.table.Call(this, scratch, cabi.Word(scratch.String(name)), cabi.Word(minVersion), cabi.Word(outVtableAt)); err != nil {
-		return
+	word, err := c.table.Call(
+		this, scratch, cabi.Word(scratch.String(name)), cabi.Word(minVersion),
+		cabi.Word(outVtableAt),
+	)
+	if err != nil {
+		return outVtable, err
 	}
-	if err = Result(word).Err(); err != nil {
-		return
+	if err := Result(word).Err(); err != nil {
+		return outVtable, err
 	}
-	outVtable = cabi.Load[cabi.Address](outVtableAt)
-	return
+	return cabi.Load[cabi.Address](outVtableAt), nil
 }
 
 // ReleaseService calls sco_api.release_service. Withdraws a service that this
 // plugin provides, or gives SCO_NOT_FOUND. Whoever has its table keeps it. Thread:
 // any. Since 1.1.
 func (c *API) ReleaseService(name string) (err error) {
-	this := cabi.Slot{Name: "sco_api.release_service", Offset: 104, Since: cabi.Version{Major: 1, Minor: 1}, Shape: cabi.Shape{Params: 2}}
+	this := cabi.Slot{
+		Name: "sco_api.release_service", Offset: 104,
+		Since: cabi.Version{Major: 1, Minor: 1}, Shape: cabi.Shape{Params: 2},
+	}
 	scratch := cabi.Borrow()
 	defer scratch.Return()
-	var word cabi.Word
-	if word, err = c.table.Call(this, scratch, cabi.Word(c.self), cabi.Word(scratch.String(name))); err != nil {
-		return
+	word, err := c.table.Call(this, scratch, cabi.Word(c.self), cabi.Word(scratch.String(name)))
+	if err != nil {
+		return err
 	}
-	err = Result(word).Err()
-	return
+	return Result(word).Err()
 }
 
 // InvokeRaw calls sco_api.invoke_raw. Calls a raw handler and returns its result,
 // or SCO_NOT_FOUND, SCO_UNAVAILABLE or SCO_CRASHED. To take no output, pass NULL
 // for both out_bytes and its size. Thread: game. Since 1.1.
 func (c *API) InvokeRaw(name string, inBytes []byte) (outBytes []byte, err error) {
-	this := cabi.Slot{Name: "sco_api.invoke_raw", Offset: 112, Since: cabi.Version{Major: 1, Minor: 1}, Shape: cabi.Shape{Params: 6}}
+	this := cabi.Slot{
+		Name: "sco_api.invoke_raw", Offset: 112,
+		Since: cabi.Version{Major: 1, Minor: 1}, Shape: cabi.Shape{Params: 6},
+	}
 	scratch := cabi.Borrow()
 	defer scratch.Return()
 	outBytesRoom := 256
-	var word cabi.Word
 	for {
 		outBytesAt := cabi.NewBuffer[uint32](scratch, outBytesRoom)
-		if word, err = c.table.Call(this, scratch, cabi.Word(c.self), cabi.Word(scratch.String(name)), cabi.Word(cabi.Lend(scratch, inBytes)), cabi.Word(uint32(len(inBytes))), cabi.Word(outBytesAt.Data), cabi.Word(outBytesAt.Size)); err != nil {
-			return
+		word, err := c.table.Call(
+			this, scratch, cabi.Word(c.self), cabi.Word(scratch.String(name)),
+			cabi.Word(cabi.Lend(scratch, inBytes)), cabi.Word(len(inBytes)),
+			cabi.Word(outBytesAt.Data), cabi.Word(outBytesAt.Size),
+		)
+		if err != nil {
+			return outBytes, err
 		}
 		if outBytesAt.Len() > outBytesRoom {
 			outBytesRoom = max(outBytesRoom, outBytesAt.Len())
 			continue
 		}
-		if err = Result(word).Err(); err != nil {
-			return
+		if err := Result(word).Err(); err != nil {
+			return outBytes, err
 		}
-		outBytes = outBytesAt.Contents(outBytesRoom)
-		return
+		return outBytesAt.Contents(outBytesRoom), nil
 	}
 }
 
@@ -446,21 +519,27 @@ func (c *API) InvokeRaw(name string, inBytes []byte) (outBytes []byte, err error
 // dotted name below the plugin's id. It runs only while capability, if given, is
 // on. SCO_BAD_ARG if the name is taken. Thread: any. Since 1.1.
 func (c *API) RegisterRaw(name string, capability cabi.NullString, fn RawFunc) (err error) {
-	this := cabi.Slot{Name: "sco_api.register_raw", Offset: 120, Since: cabi.Version{Major: 1, Minor: 1}, Shape: cabi.Shape{Params: 5}}
+	this := cabi.Slot{
+		Name: "sco_api.register_raw", Offset: 120,
+		Since: cabi.Version{Major: 1, Minor: 1}, Shape: cabi.Shape{Params: 5},
+	}
 	link := c.table.Link
 	scratch := cabi.Borrow()
 	defer scratch.Return()
 	var fnC RawFn
 	if fnC, err = NewRawFn(link, 0, fn); err != nil {
-		return
+		return err
 	}
 	defer link.ReleaseIf(&err, cabi.Callback(fnC))
-	var word cabi.Word
-	if word, err = c.table.Call(this, scratch, cabi.Word(c.self), cabi.Word(scratch.String(name)), cabi.Word(scratch.NullableString(capability)), cabi.Word(fnC.Func), cabi.Word(fnC.Context)); err != nil {
-		return
+	word, err := c.table.Call(
+		this, scratch, cabi.Word(c.self), cabi.Word(scratch.String(name)),
+		cabi.Word(scratch.NullableString(capability)), cabi.Word(fnC.Func),
+		cabi.Word(fnC.Context),
+	)
+	if err != nil {
+		return err
 	}
-	err = Result(word).Err()
-	return
+	return Result(word).Err()
 }
 
 // EntryPoints are the functions that a plugin exports.
@@ -495,12 +574,12 @@ func (entries EntryPoints) Info(link *cabi.Link) (result *PluginInfo, err error)
 	defer cabi.CatchWildPointer(&err)()
 	scratch := cabi.Borrow()
 	defer scratch.Return()
-	var word cabi.Word
-	if word, err = link.Call(entries.InfoFunc, cabi.Shape{Params: 0}, scratch); err != nil {
-		return
+	word, err := link.Call(entries.InfoFunc, cabi.Shape{}, scratch)
+	if err != nil {
+		return result, err
 	}
 	result, err = cabi.ReadOptional(cabi.Address(word), ReadPluginInfo)
-	return
+	return result, err
 }
 
 // Load calls sco_plugin_load. Starts the plugin. After any result but SCO_OK the
@@ -508,12 +587,14 @@ func (entries EntryPoints) Info(link *cabi.Link) (result *PluginInfo, err error)
 func (entries EntryPoints) Load(link *cabi.Link, api cabi.Address, self Plugin) (err error) {
 	scratch := cabi.Borrow()
 	defer scratch.Return()
-	var word cabi.Word
-	if word, err = link.Call(entries.LoadFunc, cabi.Shape{Params: 2}, scratch, cabi.Word(api), cabi.Word(self)); err != nil {
-		return
+	word, err := link.Call(
+		entries.LoadFunc, cabi.Shape{Params: 2}, scratch, cabi.Word(api),
+		cabi.Word(self),
+	)
+	if err != nil {
+		return err
 	}
-	err = Result(word).Err()
-	return
+	return Result(word).Err()
 }
 
 // Unload calls sco_plugin_unload. Stops the plugin, whose handle still works here.
@@ -521,8 +602,8 @@ func (entries EntryPoints) Load(link *cabi.Link, api cabi.Address, self Plugin) 
 func (entries EntryPoints) Unload(link *cabi.Link) (err error) {
 	scratch := cabi.Borrow()
 	defer scratch.Return()
-	_, err = link.Call(entries.UnloadFunc, cabi.Shape{Params: 0}, scratch)
-	return
+	_, err = link.Call(entries.UnloadFunc, cabi.Shape{}, scratch)
+	return err
 }
 
 // Lifecycle is a plugin written in Go.
@@ -542,9 +623,8 @@ type Lifecycle interface {
 
 // ServeLifecycle returns the C entry points of a Go plugin.
 func ServeLifecycle(link *cabi.Link, impl Lifecycle) (entries EntryPoints, err error) {
-	entries.InfoFunc, err = link.Bridge.Export(cabi.Shape{Params: 0}, 0, func(frame *cabi.Args) cabi.Word {
-		result := impl.Info()
-		return cabi.Word(result.Encode(link.Forever()))
+	entries.InfoFunc, err = link.Bridge.Export(cabi.Shape{}, 0, func(frame *cabi.Args) cabi.Word {
+		return cabi.Word(impl.Info().Encode(link.Forever()))
 	})
 	if err != nil {
 		return entries, err
@@ -553,13 +633,12 @@ func ServeLifecycle(link *cabi.Link, impl Lifecycle) (entries EntryPoints, err e
 		if frame[0] == 0 {
 			return cabi.Word(BadArg)
 		}
-		err := impl.Load(NewAPI(link, cabi.Address(frame[0]), Plugin(frame[1])))
-		return cabi.Word(ResultOf(err))
+		return cabi.Word(ResultOf(impl.Load(NewAPI(link, cabi.Address(frame[0]), Plugin(frame[1])))))
 	})
 	if err != nil {
 		return entries, err
 	}
-	entries.UnloadFunc, err = link.Bridge.Export(cabi.Shape{Params: 0}, 0, func(frame *cabi.Args) cabi.Word {
+	entries.UnloadFunc, err = link.Bridge.Export(cabi.Shape{}, 0, func(frame *cabi.Args) cabi.Word {
 		impl.Unload()
 		return 0
 	})

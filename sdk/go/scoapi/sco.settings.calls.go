@@ -32,101 +32,125 @@ func (c *SettingsV1) Self() Plugin { return c.self }
 
 // GetBool calls sco_settings_v1.get_bool. Reads a bool setting. Thread: any.
 func (c *SettingsV1) GetBool(name string) (out bool, err error) {
-	this := cabi.Slot{Name: "sco_settings_v1.get_bool", Offset: 8, Since: cabi.Version{Major: 1, Minor: 0}, Shape: cabi.Shape{Params: 3}}
+	this := cabi.Slot{
+		Name: "sco_settings_v1.get_bool", Offset: 8, Since: cabi.Version{Major: 1},
+		Shape: cabi.Shape{Params: 3},
+	}
 	scratch := cabi.Borrow()
 	defer scratch.Return()
-	var word cabi.Word
 	outAt := scratch.Alloc(4)
-	if word, err = c.table.Call(this, scratch, cabi.Word(c.self), cabi.Word(scratch.String(name)), cabi.Word(outAt)); err != nil {
-		return
+	word, err := c.table.Call(
+		this, scratch, cabi.Word(c.self), cabi.Word(scratch.String(name)),
+		cabi.Word(outAt),
+	)
+	if err != nil {
+		return out, err
 	}
-	if err = Result(word).Err(); err != nil {
-		return
+	if err := Result(word).Err(); err != nil {
+		return out, err
 	}
-	out = cabi.Load[int32](outAt) != 0
-	return
+	return cabi.Load[int32](outAt) != 0, nil
 }
 
 // GetInt calls sco_settings_v1.get_int. Reads an int setting. Thread: any.
 func (c *SettingsV1) GetInt(name string) (out int64, err error) {
-	this := cabi.Slot{Name: "sco_settings_v1.get_int", Offset: 16, Since: cabi.Version{Major: 1, Minor: 0}, Shape: cabi.Shape{Params: 3}}
+	this := cabi.Slot{
+		Name: "sco_settings_v1.get_int", Offset: 16, Since: cabi.Version{Major: 1},
+		Shape: cabi.Shape{Params: 3},
+	}
 	scratch := cabi.Borrow()
 	defer scratch.Return()
-	var word cabi.Word
 	outAt := scratch.Alloc(8)
-	if word, err = c.table.Call(this, scratch, cabi.Word(c.self), cabi.Word(scratch.String(name)), cabi.Word(outAt)); err != nil {
-		return
+	word, err := c.table.Call(
+		this, scratch, cabi.Word(c.self), cabi.Word(scratch.String(name)),
+		cabi.Word(outAt),
+	)
+	if err != nil {
+		return out, err
 	}
-	if err = Result(word).Err(); err != nil {
-		return
+	if err := Result(word).Err(); err != nil {
+		return out, err
 	}
-	out = cabi.Load[int64](outAt)
-	return
+	return cabi.Load[int64](outAt), nil
 }
 
 // GetFloat calls sco_settings_v1.get_float. Reads a float setting. Thread: any.
 func (c *SettingsV1) GetFloat(name string) (out float64, err error) {
-	this := cabi.Slot{Name: "sco_settings_v1.get_float", Offset: 24, Since: cabi.Version{Major: 1, Minor: 0}, Shape: cabi.Shape{Params: 3}}
+	this := cabi.Slot{
+		Name: "sco_settings_v1.get_float", Offset: 24, Since: cabi.Version{Major: 1},
+		Shape: cabi.Shape{Params: 3},
+	}
 	scratch := cabi.Borrow()
 	defer scratch.Return()
-	var word cabi.Word
 	outAt := scratch.Alloc(8)
-	if word, err = c.table.Call(this, scratch, cabi.Word(c.self), cabi.Word(scratch.String(name)), cabi.Word(outAt)); err != nil {
-		return
+	word, err := c.table.Call(
+		this, scratch, cabi.Word(c.self), cabi.Word(scratch.String(name)),
+		cabi.Word(outAt),
+	)
+	if err != nil {
+		return out, err
 	}
-	if err = Result(word).Err(); err != nil {
-		return
+	if err := Result(word).Err(); err != nil {
+		return out, err
 	}
-	out = cabi.Load[float64](outAt)
-	return
+	return cabi.Load[float64](outAt), nil
 }
 
 // GetString calls sco_settings_v1.get_string. Reads a string setting, or the chosen
 // name of an enum setting. Thread: any.
 func (c *SettingsV1) GetString(name string) (out string, err error) {
-	this := cabi.Slot{Name: "sco_settings_v1.get_string", Offset: 32, Since: cabi.Version{Major: 1, Minor: 0}, Shape: cabi.Shape{Params: 4}}
+	this := cabi.Slot{
+		Name: "sco_settings_v1.get_string", Offset: 32, Since: cabi.Version{Major: 1},
+		Shape: cabi.Shape{Params: 4},
+	}
 	scratch := cabi.Borrow()
 	defer scratch.Return()
 	outRoom := 256
-	var word cabi.Word
 	for {
 		outAt := cabi.NewBuffer[uint32](scratch, outRoom)
-		if word, err = c.table.Call(this, scratch, cabi.Word(c.self), cabi.Word(scratch.String(name)), cabi.Word(outAt.Data), cabi.Word(outAt.Size)); err != nil {
-			return
+		word, err := c.table.Call(
+			this, scratch, cabi.Word(c.self), cabi.Word(scratch.String(name)),
+			cabi.Word(outAt.Data), cabi.Word(outAt.Size),
+		)
+		if err != nil {
+			return out, err
 		}
 		if outAt.Len() > outRoom {
 			outRoom = max(outRoom, outAt.Len())
 			continue
 		}
-		if err = Result(word).Err(); err != nil {
-			return
+		if err := Result(word).Err(); err != nil {
+			return out, err
 		}
-		out = cabi.InlineString(outAt.Data, outRoom)
-		return
+		return cabi.InlineString(outAt.Data, outRoom), nil
 	}
 }
 
 // LastError calls sco_settings_v1.last_error. Reads why this plugin's last failed
 // call failed, or "" if none has. Thread: any.
 func (c *SettingsV1) LastError() (out string, err error) {
-	this := cabi.Slot{Name: "sco_settings_v1.last_error", Offset: 40, Since: cabi.Version{Major: 1, Minor: 0}, Shape: cabi.Shape{Params: 3}}
+	this := cabi.Slot{
+		Name: "sco_settings_v1.last_error", Offset: 40, Since: cabi.Version{Major: 1},
+		Shape: cabi.Shape{Params: 3},
+	}
 	scratch := cabi.Borrow()
 	defer scratch.Return()
 	outRoom := 256
-	var word cabi.Word
 	for {
 		outAt := cabi.NewBuffer[uint32](scratch, outRoom)
-		if word, err = c.table.Call(this, scratch, cabi.Word(c.self), cabi.Word(outAt.Data), cabi.Word(outAt.Size)); err != nil {
-			return
+		word, err := c.table.Call(
+			this, scratch, cabi.Word(c.self), cabi.Word(outAt.Data), cabi.Word(outAt.Size),
+		)
+		if err != nil {
+			return out, err
 		}
 		if outAt.Len() > outRoom {
 			outRoom = max(outRoom, outAt.Len())
 			continue
 		}
-		if err = Result(word).Err(); err != nil {
-			return
+		if err := Result(word).Err(); err != nil {
+			return out, err
 		}
-		out = cabi.InlineString(outAt.Data, outRoom)
-		return
+		return cabi.InlineString(outAt.Data, outRoom), nil
 	}
 }

@@ -6,7 +6,7 @@ import "abikit/sdk/go/cabi"
 
 // SettingsVersion is the version of the sco.settings API that these bindings
 // describe.
-var SettingsVersion = cabi.Version{Major: 1, Minor: 0}
+var SettingsVersion = cabi.Version{Major: 1}
 
 // SettingsName is SCO_SETTINGS_NAME. The name to pass to query_service.
 const SettingsName = "sco.settings"
@@ -66,7 +66,7 @@ func (v *SettingsChanged) Encode(arena *cabi.Arena) cabi.Address {
 	if v == nil || arena == nil {
 		return 0
 	}
-	size := 24
+	const size = 24
 	p := arena.Alloc(size)
 	v.Write(p, size, arena)
 	return p
@@ -75,19 +75,11 @@ func (v *SettingsChanged) Encode(arena *cabi.Arena) cabi.Address {
 // SettingsChangedSize returns the size of sco_settings_changed at a version, or 0
 // if it has none.
 func SettingsChangedSize(v cabi.Version) int {
-	switch {
-	case v.Minor >= 0:
-		return 24
-	}
-	return 0
+	return 24
 }
 
 // SettingsV1Size returns the size of sco_settings_v1 at a version, or 0 if it has
 // none.
 func SettingsV1Size(v cabi.Version) int {
-	switch {
-	case v.Minor >= 0:
-		return 48
-	}
-	return 0
+	return 48
 }

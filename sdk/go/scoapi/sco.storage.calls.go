@@ -33,220 +33,265 @@ func (c *StorageV1) Self() Plugin { return c.self }
 // Put calls sco_storage_v1.put. Stores a value under a key of 1 to 255 bytes,
 // replacing any that was there. Thread: any.
 func (c *StorageV1) Put(key string, value []byte) (err error) {
-	this := cabi.Slot{Name: "sco_storage_v1.put", Offset: 8, Since: cabi.Version{Major: 1, Minor: 0}, Shape: cabi.Shape{Params: 4}}
+	this := cabi.Slot{
+		Name: "sco_storage_v1.put", Offset: 8, Since: cabi.Version{Major: 1},
+		Shape: cabi.Shape{Params: 4},
+	}
 	scratch := cabi.Borrow()
 	defer scratch.Return()
-	var word cabi.Word
-	if word, err = c.table.Call(this, scratch, cabi.Word(c.self), cabi.Word(scratch.String(key)), cabi.Word(cabi.Lend(scratch, value)), cabi.Word(uint32(len(value)))); err != nil {
-		return
+	word, err := c.table.Call(
+		this, scratch, cabi.Word(c.self), cabi.Word(scratch.String(key)),
+		cabi.Word(cabi.Lend(scratch, value)), cabi.Word(len(value)),
+	)
+	if err != nil {
+		return err
 	}
-	err = Result(word).Err()
-	return
+	return Result(word).Err()
 }
 
 // Get calls sco_storage_v1.get. Reads a key's value, or gives SCO_NOT_FOUND and a
 // size of 0. Thread: any.
 func (c *StorageV1) Get(key string) (out []byte, err error) {
-	this := cabi.Slot{Name: "sco_storage_v1.get", Offset: 16, Since: cabi.Version{Major: 1, Minor: 0}, Shape: cabi.Shape{Params: 4}}
+	this := cabi.Slot{
+		Name: "sco_storage_v1.get", Offset: 16, Since: cabi.Version{Major: 1},
+		Shape: cabi.Shape{Params: 4},
+	}
 	scratch := cabi.Borrow()
 	defer scratch.Return()
 	outRoom := 256
-	var word cabi.Word
 	for {
 		outAt := cabi.NewBuffer[uint32](scratch, outRoom)
-		if word, err = c.table.Call(this, scratch, cabi.Word(c.self), cabi.Word(scratch.String(key)), cabi.Word(outAt.Data), cabi.Word(outAt.Size)); err != nil {
-			return
+		word, err := c.table.Call(
+			this, scratch, cabi.Word(c.self), cabi.Word(scratch.String(key)),
+			cabi.Word(outAt.Data), cabi.Word(outAt.Size),
+		)
+		if err != nil {
+			return out, err
 		}
 		if outAt.Len() > outRoom {
 			outRoom = max(outRoom, outAt.Len())
 			continue
 		}
-		if err = Result(word).Err(); err != nil {
-			return
+		if err := Result(word).Err(); err != nil {
+			return out, err
 		}
-		out = outAt.Contents(outRoom)
-		return
+		return outAt.Contents(outRoom), nil
 	}
 }
 
 // Del calls sco_storage_v1.del. Removes a key, or gives SCO_NOT_FOUND. Thread: any.
 func (c *StorageV1) Del(key string) (err error) {
-	this := cabi.Slot{Name: "sco_storage_v1.del", Offset: 24, Since: cabi.Version{Major: 1, Minor: 0}, Shape: cabi.Shape{Params: 2}}
+	this := cabi.Slot{
+		Name: "sco_storage_v1.del", Offset: 24, Since: cabi.Version{Major: 1},
+		Shape: cabi.Shape{Params: 2},
+	}
 	scratch := cabi.Borrow()
 	defer scratch.Return()
-	var word cabi.Word
-	if word, err = c.table.Call(this, scratch, cabi.Word(c.self), cabi.Word(scratch.String(key))); err != nil {
-		return
+	word, err := c.table.Call(this, scratch, cabi.Word(c.self), cabi.Word(scratch.String(key)))
+	if err != nil {
+		return err
 	}
-	err = Result(word).Err()
-	return
+	return Result(word).Err()
 }
 
 // NextKey calls sco_storage_v1.next_key. Reads the first key, in byte order, that
 // has the prefix and sorts later than after, or gives SCO_NOT_FOUND. Start with
 // NULL for after; "" is refused. Thread: any.
 func (c *StorageV1) NextKey(prefix string, after cabi.NullString) (out string, err error) {
-	this := cabi.Slot{Name: "sco_storage_v1.next_key", Offset: 32, Since: cabi.Version{Major: 1, Minor: 0}, Shape: cabi.Shape{Params: 5}}
+	this := cabi.Slot{
+		Name: "sco_storage_v1.next_key", Offset: 32, Since: cabi.Version{Major: 1},
+		Shape: cabi.Shape{Params: 5},
+	}
 	scratch := cabi.Borrow()
 	defer scratch.Return()
 	outRoom := 256
-	var word cabi.Word
 	for {
 		outAt := cabi.NewBuffer[uint32](scratch, outRoom)
-		if word, err = c.table.Call(this, scratch, cabi.Word(c.self), cabi.Word(scratch.String(prefix)), cabi.Word(scratch.NullableString(after)), cabi.Word(outAt.Data), cabi.Word(outAt.Size)); err != nil {
-			return
+		word, err := c.table.Call(
+			this, scratch, cabi.Word(c.self), cabi.Word(scratch.String(prefix)),
+			cabi.Word(scratch.NullableString(after)), cabi.Word(outAt.Data),
+			cabi.Word(outAt.Size),
+		)
+		if err != nil {
+			return out, err
 		}
 		if outAt.Len() > outRoom {
 			outRoom = max(outRoom, outAt.Len())
 			continue
 		}
-		if err = Result(word).Err(); err != nil {
-			return
+		if err := Result(word).Err(); err != nil {
+			return out, err
 		}
-		out = cabi.InlineString(outAt.Data, outRoom)
-		return
+		return cabi.InlineString(outAt.Data, outRoom), nil
 	}
 }
 
 // Begin calls sco_storage_v1.begin. Opens a transaction over both keys and SQL.
 // SCO_BAD_ARG if one is open. Thread: any.
 func (c *StorageV1) Begin() (err error) {
-	this := cabi.Slot{Name: "sco_storage_v1.begin", Offset: 40, Since: cabi.Version{Major: 1, Minor: 0}, Shape: cabi.Shape{Params: 1}}
+	this := cabi.Slot{
+		Name: "sco_storage_v1.begin", Offset: 40, Since: cabi.Version{Major: 1},
+		Shape: cabi.Shape{Params: 1},
+	}
 	scratch := cabi.Borrow()
 	defer scratch.Return()
-	var word cabi.Word
-	if word, err = c.table.Call(this, scratch, cabi.Word(c.self)); err != nil {
-		return
+	word, err := c.table.Call(this, scratch, cabi.Word(c.self))
+	if err != nil {
+		return err
 	}
-	err = Result(word).Err()
-	return
+	return Result(word).Err()
 }
 
 // Commit calls sco_storage_v1.commit. Makes the transaction's writes durable.
 // SCO_BAD_ARG if none is open. Thread: any.
 func (c *StorageV1) Commit() (err error) {
-	this := cabi.Slot{Name: "sco_storage_v1.commit", Offset: 48, Since: cabi.Version{Major: 1, Minor: 0}, Shape: cabi.Shape{Params: 1}}
+	this := cabi.Slot{
+		Name: "sco_storage_v1.commit", Offset: 48, Since: cabi.Version{Major: 1},
+		Shape: cabi.Shape{Params: 1},
+	}
 	scratch := cabi.Borrow()
 	defer scratch.Return()
-	var word cabi.Word
-	if word, err = c.table.Call(this, scratch, cabi.Word(c.self)); err != nil {
-		return
+	word, err := c.table.Call(this, scratch, cabi.Word(c.self))
+	if err != nil {
+		return err
 	}
-	err = Result(word).Err()
-	return
+	return Result(word).Err()
 }
 
 // Rollback calls sco_storage_v1.rollback. Undoes the transaction's writes.
 // SCO_BAD_ARG if none is open. Thread: any.
 func (c *StorageV1) Rollback() (err error) {
-	this := cabi.Slot{Name: "sco_storage_v1.rollback", Offset: 56, Since: cabi.Version{Major: 1, Minor: 0}, Shape: cabi.Shape{Params: 1}}
+	this := cabi.Slot{
+		Name: "sco_storage_v1.rollback", Offset: 56, Since: cabi.Version{Major: 1},
+		Shape: cabi.Shape{Params: 1},
+	}
 	scratch := cabi.Borrow()
 	defer scratch.Return()
-	var word cabi.Word
-	if word, err = c.table.Call(this, scratch, cabi.Word(c.self)); err != nil {
-		return
+	word, err := c.table.Call(this, scratch, cabi.Word(c.self))
+	if err != nil {
+		return err
 	}
-	err = Result(word).Err()
-	return
+	return Result(word).Err()
 }
 
 // Exec calls sco_storage_v1.exec. Runs one statement, with a parameter for each
 // placeholder, and counts the rows that it changed. SCO_BAD_ARG if it is invalid or
 // forbidden; SCO_FAILED if it fails as it runs. Thread: any.
 func (c *StorageV1) Exec(sql string, params []SQLValue) (outChanges int64, err error) {
-	this := cabi.Slot{Name: "sco_storage_v1.exec", Offset: 64, Since: cabi.Version{Major: 1, Minor: 0}, Shape: cabi.Shape{Params: 5}}
+	this := cabi.Slot{
+		Name: "sco_storage_v1.exec", Offset: 64, Since: cabi.Version{Major: 1},
+		Shape: cabi.Shape{Params: 5},
+	}
 	scratch := cabi.Borrow()
 	defer scratch.Return()
-	var word cabi.Word
 	outChangesAt := scratch.Alloc(8)
-	if word, err = c.table.Call(this, scratch, cabi.Word(c.self), cabi.Word(scratch.String(sql)), cabi.Word(cabi.WriteArray(scratch, params, 16, (*SQLValue).Write)), cabi.Word(uint32(len(params))), cabi.Word(outChangesAt)); err != nil {
-		return
+	word, err := c.table.Call(
+		this, scratch, cabi.Word(c.self), cabi.Word(scratch.String(sql)),
+		cabi.Word(cabi.WriteArray(scratch, params, 16, (*SQLValue).Write)),
+		cabi.Word(len(params)), cabi.Word(outChangesAt),
+	)
+	if err != nil {
+		return outChanges, err
 	}
-	if err = Result(word).Err(); err != nil {
-		return
+	if err := Result(word).Err(); err != nil {
+		return outChanges, err
 	}
-	outChanges = cabi.Load[int64](outChangesAt)
-	return
+	return cabi.Load[int64](outChangesAt), nil
 }
 
 // Query calls sco_storage_v1.query. Prepares one statement as exec does, and opens
 // a cursor for step to run. SCO_TOO_MANY if SCO_STORAGE_MAX_CURSORS are open.
 // Thread: any.
 func (c *StorageV1) Query(sql string, params []SQLValue) (outCursor uint64, err error) {
-	this := cabi.Slot{Name: "sco_storage_v1.query", Offset: 72, Since: cabi.Version{Major: 1, Minor: 0}, Shape: cabi.Shape{Params: 5}}
+	this := cabi.Slot{
+		Name: "sco_storage_v1.query", Offset: 72, Since: cabi.Version{Major: 1},
+		Shape: cabi.Shape{Params: 5},
+	}
 	scratch := cabi.Borrow()
 	defer scratch.Return()
-	var word cabi.Word
 	outCursorAt := scratch.Alloc(8)
-	if word, err = c.table.Call(this, scratch, cabi.Word(c.self), cabi.Word(scratch.String(sql)), cabi.Word(cabi.WriteArray(scratch, params, 16, (*SQLValue).Write)), cabi.Word(uint32(len(params))), cabi.Word(outCursorAt)); err != nil {
-		return
+	word, err := c.table.Call(
+		this, scratch, cabi.Word(c.self), cabi.Word(scratch.String(sql)),
+		cabi.Word(cabi.WriteArray(scratch, params, 16, (*SQLValue).Write)),
+		cabi.Word(len(params)), cabi.Word(outCursorAt),
+	)
+	if err != nil {
+		return outCursor, err
 	}
-	if err = Result(word).Err(); err != nil {
-		return
+	if err := Result(word).Err(); err != nil {
+		return outCursor, err
 	}
-	outCursor = cabi.Load[uint64](outCursorAt)
-	return
+	return cabi.Load[uint64](outCursorAt), nil
 }
 
 // Step calls sco_storage_v1.step. Moves a cursor to its next row. SCO_NOT_FOUND
 // after the last row, or if the cursor is not this plugin's. Thread: any.
 func (c *StorageV1) Step(cursor uint64) (err error) {
-	this := cabi.Slot{Name: "sco_storage_v1.step", Offset: 80, Since: cabi.Version{Major: 1, Minor: 0}, Shape: cabi.Shape{Params: 2}}
+	this := cabi.Slot{
+		Name: "sco_storage_v1.step", Offset: 80, Since: cabi.Version{Major: 1},
+		Shape: cabi.Shape{Params: 2},
+	}
 	scratch := cabi.Borrow()
 	defer scratch.Return()
-	var word cabi.Word
-	if word, err = c.table.Call(this, scratch, cabi.Word(c.self), cabi.Word(cursor)); err != nil {
-		return
+	word, err := c.table.Call(this, scratch, cabi.Word(c.self), cabi.Word(cursor))
+	if err != nil {
+		return err
 	}
-	err = Result(word).Err()
-	return
+	return Result(word).Err()
 }
 
 // ColumnCount calls sco_storage_v1.column_count. Counts a cursor's columns, even
 // before the first step. Thread: any.
 func (c *StorageV1) ColumnCount(cursor uint64) (outCount uint32, err error) {
-	this := cabi.Slot{Name: "sco_storage_v1.column_count", Offset: 88, Since: cabi.Version{Major: 1, Minor: 0}, Shape: cabi.Shape{Params: 3}}
+	this := cabi.Slot{
+		Name: "sco_storage_v1.column_count", Offset: 88, Since: cabi.Version{Major: 1},
+		Shape: cabi.Shape{Params: 3},
+	}
 	scratch := cabi.Borrow()
 	defer scratch.Return()
-	var word cabi.Word
 	outCountAt := scratch.Alloc(4)
-	if word, err = c.table.Call(this, scratch, cabi.Word(c.self), cabi.Word(cursor), cabi.Word(outCountAt)); err != nil {
-		return
+	word, err := c.table.Call(this, scratch, cabi.Word(c.self), cabi.Word(cursor), cabi.Word(outCountAt))
+	if err != nil {
+		return outCount, err
 	}
-	if err = Result(word).Err(); err != nil {
-		return
+	if err := Result(word).Err(); err != nil {
+		return outCount, err
 	}
-	outCount = cabi.Load[uint32](outCountAt)
-	return
+	return cabi.Load[uint32](outCountAt), nil
 }
 
 // Column calls sco_storage_v1.column. Reads a column of the current row, counting
 // from 0. A blob, or a text and its NUL, goes to buf unless inout_size is NULL.
 // SCO_BAD_ARG if there is no such row or column. Thread: any.
 func (c *StorageV1) Column(cursor uint64, index uint32) (out SQLValue, buf []byte, err error) {
-	this := cabi.Slot{Name: "sco_storage_v1.column", Offset: 96, Since: cabi.Version{Major: 1, Minor: 0}, Shape: cabi.Shape{Params: 6}}
+	this := cabi.Slot{
+		Name: "sco_storage_v1.column", Offset: 96, Since: cabi.Version{Major: 1},
+		Shape: cabi.Shape{Params: 6},
+	}
 	scratch := cabi.Borrow()
 	defer scratch.Return()
 	bufRoom := 256
-	var word cabi.Word
 	for {
 		outAt := scratch.Alloc(16)
 		bufAt := cabi.NewBuffer[uint32](scratch, bufRoom)
-		if word, err = c.table.Call(this, scratch, cabi.Word(c.self), cabi.Word(cursor), cabi.Word(index), cabi.Word(outAt), cabi.Word(bufAt.Data), cabi.Word(bufAt.Size)); err != nil {
-			return
+		word, err := c.table.Call(
+			this, scratch, cabi.Word(c.self), cabi.Word(cursor), cabi.Word(index),
+			cabi.Word(outAt), cabi.Word(bufAt.Data), cabi.Word(bufAt.Size),
+		)
+		if err != nil {
+			return out, buf, err
 		}
 		if bufAt.Len() > bufRoom {
 			bufRoom = max(bufRoom, bufAt.Len())
 			continue
 		}
-		if err = Result(word).Err(); err != nil {
-			return
+		if err := Result(word).Err(); err != nil {
+			return out, buf, err
 		}
 		if out, err = ReadSQLValueOutput(outAt); err != nil {
-			return
+			return out, buf, err
 		}
-		buf = bufAt.Contents(bufRoom)
-		return
+		return out, bufAt.Contents(bufRoom), nil
 	}
 }
 
@@ -254,64 +299,75 @@ func (c *StorageV1) Column(cursor uint64, index uint32) (out SQLValue, buf []byt
 // from 0, even before the first step. SCO_BAD_ARG if there is no such column.
 // Thread: any.
 func (c *StorageV1) ColumnName(cursor uint64, index uint32) (out string, err error) {
-	this := cabi.Slot{Name: "sco_storage_v1.column_name", Offset: 104, Since: cabi.Version{Major: 1, Minor: 0}, Shape: cabi.Shape{Params: 5}}
+	this := cabi.Slot{
+		Name: "sco_storage_v1.column_name", Offset: 104, Since: cabi.Version{Major: 1},
+		Shape: cabi.Shape{Params: 5},
+	}
 	scratch := cabi.Borrow()
 	defer scratch.Return()
 	outRoom := 256
-	var word cabi.Word
 	for {
 		outAt := cabi.NewBuffer[uint32](scratch, outRoom)
-		if word, err = c.table.Call(this, scratch, cabi.Word(c.self), cabi.Word(cursor), cabi.Word(index), cabi.Word(outAt.Data), cabi.Word(outAt.Size)); err != nil {
-			return
+		word, err := c.table.Call(
+			this, scratch, cabi.Word(c.self), cabi.Word(cursor), cabi.Word(index),
+			cabi.Word(outAt.Data), cabi.Word(outAt.Size),
+		)
+		if err != nil {
+			return out, err
 		}
 		if outAt.Len() > outRoom {
 			outRoom = max(outRoom, outAt.Len())
 			continue
 		}
-		if err = Result(word).Err(); err != nil {
-			return
+		if err := Result(word).Err(); err != nil {
+			return out, err
 		}
-		out = cabi.InlineString(outAt.Data, outRoom)
-		return
+		return cabi.InlineString(outAt.Data, outRoom), nil
 	}
 }
 
 // Close calls sco_storage_v1.close. Frees a cursor. Every cursor needs this, even
 // one that has run out of rows. Thread: any.
 func (c *StorageV1) Close(cursor uint64) (err error) {
-	this := cabi.Slot{Name: "sco_storage_v1.close", Offset: 112, Since: cabi.Version{Major: 1, Minor: 0}, Shape: cabi.Shape{Params: 2}}
+	this := cabi.Slot{
+		Name: "sco_storage_v1.close", Offset: 112, Since: cabi.Version{Major: 1},
+		Shape: cabi.Shape{Params: 2},
+	}
 	scratch := cabi.Borrow()
 	defer scratch.Return()
-	var word cabi.Word
-	if word, err = c.table.Call(this, scratch, cabi.Word(c.self), cabi.Word(cursor)); err != nil {
-		return
+	word, err := c.table.Call(this, scratch, cabi.Word(c.self), cabi.Word(cursor))
+	if err != nil {
+		return err
 	}
-	err = Result(word).Err()
-	return
+	return Result(word).Err()
 }
 
 // LastError calls sco_storage_v1.last_error. Reads the text of this plugin's latest
 // storage error, or "" if it has had none. Thread: any.
 func (c *StorageV1) LastError() (out string, err error) {
-	this := cabi.Slot{Name: "sco_storage_v1.last_error", Offset: 120, Since: cabi.Version{Major: 1, Minor: 0}, Shape: cabi.Shape{Params: 3}}
+	this := cabi.Slot{
+		Name: "sco_storage_v1.last_error", Offset: 120, Since: cabi.Version{Major: 1},
+		Shape: cabi.Shape{Params: 3},
+	}
 	scratch := cabi.Borrow()
 	defer scratch.Return()
 	outRoom := 256
-	var word cabi.Word
 	for {
 		outAt := cabi.NewBuffer[uint32](scratch, outRoom)
-		if word, err = c.table.Call(this, scratch, cabi.Word(c.self), cabi.Word(outAt.Data), cabi.Word(outAt.Size)); err != nil {
-			return
+		word, err := c.table.Call(
+			this, scratch, cabi.Word(c.self), cabi.Word(outAt.Data), cabi.Word(outAt.Size),
+		)
+		if err != nil {
+			return out, err
 		}
 		if outAt.Len() > outRoom {
 			outRoom = max(outRoom, outAt.Len())
 			continue
 		}
-		if err = Result(word).Err(); err != nil {
-			return
+		if err := Result(word).Err(); err != nil {
+			return out, err
 		}
-		out = cabi.InlineString(outAt.Data, outRoom)
-		return
+		return cabi.InlineString(outAt.Data, outRoom), nil
 	}
 }
 
@@ -319,27 +375,32 @@ func (c *StorageV1) LastError() (out string, err error) {
 // plugin's first table or view, in byte order, that sorts later than after, or
 // gives SCO_NOT_FOUND. Start with NULL for after. Thread: any. Since 1.1.
 func (c *StorageV1) NextTable(after cabi.NullString) (out string, outKind uint32, err error) {
-	this := cabi.Slot{Name: "sco_storage_v1.next_table", Offset: 128, Since: cabi.Version{Major: 1, Minor: 1}, Shape: cabi.Shape{Params: 5}}
+	this := cabi.Slot{
+		Name: "sco_storage_v1.next_table", Offset: 128,
+		Since: cabi.Version{Major: 1, Minor: 1}, Shape: cabi.Shape{Params: 5},
+	}
 	scratch := cabi.Borrow()
 	defer scratch.Return()
 	outRoom := 256
-	var word cabi.Word
 	for {
 		outKindAt := scratch.Alloc(4)
 		outAt := cabi.NewBuffer[uint32](scratch, outRoom)
-		if word, err = c.table.Call(this, scratch, cabi.Word(c.self), cabi.Word(scratch.NullableString(after)), cabi.Word(outAt.Data), cabi.Word(outAt.Size), cabi.Word(outKindAt)); err != nil {
-			return
+		word, err := c.table.Call(
+			this, scratch, cabi.Word(c.self), cabi.Word(scratch.NullableString(after)),
+			cabi.Word(outAt.Data), cabi.Word(outAt.Size), cabi.Word(outKindAt),
+		)
+		if err != nil {
+			return out, outKind, err
 		}
 		if outAt.Len() > outRoom {
 			outRoom = max(outRoom, outAt.Len())
 			continue
 		}
-		if err = Result(word).Err(); err != nil {
-			return
+		if err := Result(word).Err(); err != nil {
+			return out, outKind, err
 		}
 		out = cabi.InlineString(outAt.Data, outRoom)
-		outKind = cabi.Load[uint32](outKindAt)
-		return
+		return out, cabi.Load[uint32](outKindAt), nil
 	}
 }
 
@@ -347,34 +408,40 @@ func (c *StorageV1) NextTable(after cabi.NullString) (out string, outKind uint32
 // flags of a table's column at inout_index, counting from 0, and advances the
 // index. With no such table or column it gives SCO_NOT_FOUND and changes nothing.
 // Thread: any. Since 1.1.
-func (c *StorageV1) NextColumn(table string, inoutIndex uint32) (inoutIndexAfter uint32, name string, typ string, outFlags uint32, err error) {
-	this := cabi.Slot{Name: "sco_storage_v1.next_column", Offset: 136, Since: cabi.Version{Major: 1, Minor: 1}, Shape: cabi.Shape{Params: 8}}
+func (c *StorageV1) NextColumn(table string, inoutIndex uint32) (inoutIndexAfter uint32, name, typ string, outFlags uint32, err error) {
+	this := cabi.Slot{
+		Name: "sco_storage_v1.next_column", Offset: 136,
+		Since: cabi.Version{Major: 1, Minor: 1}, Shape: cabi.Shape{Params: 8},
+	}
 	scratch := cabi.Borrow()
 	defer scratch.Return()
 	nameRoom := 256
 	typRoom := 256
-	var word cabi.Word
 	for {
 		inoutIndexAt := scratch.Alloc(4)
 		cabi.Store(inoutIndexAt, inoutIndex)
 		outFlagsAt := scratch.Alloc(4)
 		nameAt := cabi.NewBuffer[uint32](scratch, nameRoom)
 		typAt := cabi.NewBuffer[uint32](scratch, typRoom)
-		if word, err = c.table.Call(this, scratch, cabi.Word(c.self), cabi.Word(scratch.String(table)), cabi.Word(inoutIndexAt), cabi.Word(nameAt.Data), cabi.Word(nameAt.Size), cabi.Word(typAt.Data), cabi.Word(typAt.Size), cabi.Word(outFlagsAt)); err != nil {
-			return
+		word, err := c.table.Call(
+			this, scratch, cabi.Word(c.self), cabi.Word(scratch.String(table)),
+			cabi.Word(inoutIndexAt), cabi.Word(nameAt.Data), cabi.Word(nameAt.Size),
+			cabi.Word(typAt.Data), cabi.Word(typAt.Size), cabi.Word(outFlagsAt),
+		)
+		if err != nil {
+			return inoutIndexAfter, name, typ, outFlags, err
 		}
 		if nameAt.Len() > nameRoom || typAt.Len() > typRoom {
 			nameRoom = max(nameRoom, nameAt.Len())
 			typRoom = max(typRoom, typAt.Len())
 			continue
 		}
-		if err = Result(word).Err(); err != nil {
-			return
+		if err := Result(word).Err(); err != nil {
+			return inoutIndexAfter, name, typ, outFlags, err
 		}
 		inoutIndexAfter = cabi.Load[uint32](inoutIndexAt)
 		name = cabi.InlineString(nameAt.Data, nameRoom)
 		typ = cabi.InlineString(typAt.Data, typRoom)
-		outFlags = cabi.Load[uint32](outFlagsAt)
-		return
+		return inoutIndexAfter, name, typ, cabi.Load[uint32](outFlagsAt), nil
 	}
 }

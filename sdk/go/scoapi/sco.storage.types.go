@@ -3,8 +3,9 @@
 package scoapi
 
 import (
-	"abikit/sdk/go/cabi"
 	"fmt"
+
+	"abikit/sdk/go/cabi"
 )
 
 // StorageVersion is the version of the sco.storage API that these bindings
@@ -93,19 +94,20 @@ type SQLValue struct {
 // ReadSQLValue reads the sco_sql_value at p.
 func ReadSQLValue(p cabi.Address) (v SQLValue, err error) {
 	v.Type = cabi.Load[SQLType](p)
-	switch cabi.Load[SQLType](p) {
+	switch v.Type {
 	case SQLInt:
 		v.I = cabi.Load[int64](p + 8)
 	case SQLFloat:
 		v.F = cabi.Load[float64](p + 8)
 	case SQLText, SQLBlob:
-		if int(cabi.Load[uint32](p+4)) > 16777216 {
+		lenP := int(cabi.Load[uint32](p + 4))
+		if lenP > 16777216 {
 			return v, cabi.MalformedError("sco_sql_value.size is over 16777216")
 		}
-		if cabi.Load[cabi.Address](p+8) == 0 && int(cabi.Load[uint32](p+4)) > 0 {
+		if cabi.Load[cabi.Address](p+8) == 0 && lenP > 0 {
 			return v, cabi.MalformedError("sco_sql_value.p is NULL")
 		}
-		v.P = cabi.View[byte](cabi.Load[cabi.Address](p+8), int(cabi.Load[uint32](p+4)))
+		v.P = cabi.View[byte](cabi.Load[cabi.Address](p+8), lenP)
 	}
 	return v, nil
 }
@@ -129,7 +131,7 @@ func (v *SQLValue) Write(p cabi.Address, size int, arena *cabi.Arena) {
 // pointers that last only for a call.
 func ReadSQLValueOutput(p cabi.Address) (v SQLValue, err error) {
 	v.Type = cabi.Load[SQLType](p)
-	switch cabi.Load[SQLType](p) {
+	switch v.Type {
 	case SQLInt:
 		v.I = cabi.Load[int64](p + 8)
 	case SQLFloat:
@@ -144,7 +146,7 @@ func (v *SQLValue) Encode(arena *cabi.Arena) cabi.Address {
 	if v == nil || arena == nil {
 		return 0
 	}
-	size := 16
+	const size = 16
 	p := arena.Alloc(size)
 	v.Write(p, size, arena)
 	return p
@@ -156,8 +158,6 @@ func StorageV1Size(v cabi.Version) int {
 	switch {
 	case v.Minor >= 1:
 		return 144
-	case v.Minor >= 0:
-		return 128
 	}
-	return 0
+	return 128
 }

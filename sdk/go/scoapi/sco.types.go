@@ -4,8 +4,9 @@
 package scoapi
 
 import (
-	"abikit/sdk/go/cabi"
 	"fmt"
+
+	"abikit/sdk/go/cabi"
 )
 
 // Version is the version of the sco API that these bindings describe.
@@ -146,7 +147,7 @@ type Arg struct {
 // ReadArg reads the sco_arg at p.
 func ReadArg(p cabi.Address) (v Arg, err error) {
 	v.Type = cabi.Load[ArgType](p)
-	switch cabi.Load[ArgType](p) {
+	switch v.Type {
 	case ArgInt, ArgBool:
 		v.I = cabi.Load[int64](p + 8)
 	case ArgFloat:
@@ -176,7 +177,7 @@ func (v *Arg) Encode(arena *cabi.Arena) cabi.Address {
 	if v == nil || arena == nil {
 		return 0
 	}
-	size := 16
+	const size = 16
 	p := arena.Alloc(size)
 	v.Write(p, size, arena)
 	return p
@@ -217,7 +218,7 @@ func (v *ArgDef) Encode(arena *cabi.Arena) cabi.Address {
 	if v == nil || arena == nil {
 		return 0
 	}
-	size := 24
+	const size = 24
 	p := arena.Alloc(size)
 	v.Write(p, size, arena)
 	return p
@@ -253,16 +254,21 @@ func ReadCommand(p cabi.Address) (v Command, err error) {
 	v.Title = cabi.String(cabi.Load[cabi.Address](p + 16))
 	v.Help = cabi.String(cabi.Load[cabi.Address](p + 24))
 	v.Capability = cabi.NullableString(cabi.Load[cabi.Address](p + 32))
-	if int(cabi.Load[uint32](p+48)) > 16 {
+	lenArgs := int(cabi.Load[uint32](p + 48))
+	strideArgs := int(cabi.Load[uint32](p + 52))
+	if lenArgs > 16 {
 		return v, cabi.MalformedError("sco_command.nargs is over 16")
 	}
-	if cabi.Load[cabi.Address](p+40) == 0 && int(cabi.Load[uint32](p+48)) > 0 {
+	if cabi.Load[cabi.Address](p+40) == 0 && lenArgs > 0 {
 		return v, cabi.MalformedError("sco_command.args is NULL")
 	}
-	if int(cabi.Load[uint32](p+48)) > 0 && (int(cabi.Load[uint32](p+52)) < 24 || int(cabi.Load[uint32](p+52))%8 != 0) {
+	if lenArgs > 0 && (strideArgs < 24 || strideArgs%8 != 0) {
 		return v, cabi.MalformedError("sco_command.arg_def_size is under 24 or no multiple of 8")
 	}
-	if v.Args, err = cabi.ReadArray(cabi.Load[cabi.Address](p+40), int(cabi.Load[uint32](p+48)), int(cabi.Load[uint32](p+52)), func(at cabi.Address) (ArgDef, error) { return ReadArgDef(at, int(cabi.Load[uint32](p+52))) }); err != nil {
+	if v.Args, err = cabi.ReadArray(
+		cabi.Load[cabi.Address](p+40), lenArgs, strideArgs,
+		func(at cabi.Address) (ArgDef, error) { return ReadArgDef(at, strideArgs) },
+	); err != nil {
 		return v, err
 	}
 	v.Fn = CommandFn{Func: cabi.Load[cabi.Func](p + 56), Context: cabi.Load[cabi.Address](p + 64)}
@@ -289,7 +295,7 @@ func (v *Command) Encode(arena *cabi.Arena) cabi.Address {
 	if v == nil || arena == nil {
 		return 0
 	}
-	size := 72
+	const size = 72
 	p := arena.Alloc(size)
 	v.Write(p, size, arena)
 	return p
@@ -297,11 +303,7 @@ func (v *Command) Encode(arena *cabi.Arena) cabi.Address {
 
 // CommandSize returns the size of sco_command at a version, or 0 if it has none.
 func CommandSize(v cabi.Version) int {
-	switch {
-	case v.Minor >= 0:
-		return 72
-	}
-	return 0
+	return 72
 }
 
 // APISize returns the size of sco_api at a version, or 0 if it has none.
@@ -309,10 +311,8 @@ func APISize(v cabi.Version) int {
 	switch {
 	case v.Minor >= 1:
 		return 128
-	case v.Minor >= 0:
-		return 88
 	}
-	return 0
+	return 88
 }
 
 // PluginInfo is sco_plugin_info. What a native plugin says about itself.
@@ -362,7 +362,7 @@ func (v *PluginInfo) Encode(arena *cabi.Arena) cabi.Address {
 	if v == nil || arena == nil {
 		return 0
 	}
-	size := 32
+	const size = 32
 	p := arena.Alloc(size)
 	v.Write(p, size, arena)
 	return p
@@ -371,9 +371,5 @@ func (v *PluginInfo) Encode(arena *cabi.Arena) cabi.Address {
 // PluginInfoSize returns the size of sco_plugin_info at a version, or 0 if it has
 // none.
 func PluginInfoSize(v cabi.Version) int {
-	switch {
-	case v.Minor >= 0:
-		return 32
-	}
-	return 0
+	return 32
 }

@@ -4,8 +4,9 @@
 
 package export
 
+import "C"
+
 import (
-	"C"
 	"abikit/sdk/go/cabi"
 	"abikit/sdk/go/cabi/cshared"
 	"abikit/sdk/go/ruapi"
@@ -21,14 +22,17 @@ var library = cshared.NewLibrary(ruapi.Version, func(link *cabi.Link) (ruapi.Ent
 //export readyup_plugin_info
 func readyup_plugin_info() uintptr {
 	load := library.Current()
-	word := load.Call(load.Entries.InfoFunc, cabi.Shape{Params: 0}, 0)
+	word := load.Call(load.Entries.InfoFunc, cabi.Shape{}, 0)
 	return uintptr(word)
 }
 
 //export readyup_plugin_load
 func readyup_plugin_load(api uintptr, coreAPIVersion uint32) int32 {
 	load := library.Begin()
-	word := load.Call(load.Entries.LoadFunc, cabi.Shape{Params: 2}, cabi.Signed(-1), cabi.Word(api), cabi.Word(coreAPIVersion))
+	word := load.Call(
+		load.Entries.LoadFunc, cabi.Shape{Params: 2}, cabi.Signed(-1), cabi.Word(api),
+		cabi.Word(coreAPIVersion),
+	)
 	if int32(word) != 0 {
 		load.End()
 	}
@@ -39,5 +43,5 @@ func readyup_plugin_load(api uintptr, coreAPIVersion uint32) int32 {
 func readyup_plugin_unload() {
 	load := library.Current()
 	defer load.End()
-	load.Call(load.Entries.UnloadFunc, cabi.Shape{Params: 0}, 0)
+	load.Call(load.Entries.UnloadFunc, cabi.Shape{}, 0)
 }

@@ -4,8 +4,9 @@
 
 package export
 
+import "C"
+
 import (
-	"C"
 	"abikit/sdk/go/cabi"
 	"abikit/sdk/go/cabi/cshared"
 	"abikit/sdk/go/scoapi"
@@ -21,14 +22,17 @@ var library = cshared.NewLibrary(scoapi.Version, func(link *cabi.Link) (scoapi.E
 //export sco_plugin_query
 func sco_plugin_query() uintptr {
 	load := library.Current()
-	word := load.Call(load.Entries.InfoFunc, cabi.Shape{Params: 0}, 0)
+	word := load.Call(load.Entries.InfoFunc, cabi.Shape{}, 0)
 	return uintptr(word)
 }
 
 //export sco_plugin_load
-func sco_plugin_load(api uintptr, self uintptr) int32 {
+func sco_plugin_load(api, self uintptr) int32 {
 	load := library.Begin()
-	word := load.Call(load.Entries.LoadFunc, cabi.Shape{Params: 2}, cabi.Word(scoapi.BadArg), cabi.Word(api), cabi.Word(self))
+	word := load.Call(
+		load.Entries.LoadFunc, cabi.Shape{Params: 2}, cabi.Word(scoapi.BadArg),
+		cabi.Word(api), cabi.Word(self),
+	)
 	if scoapi.Result(word).Err() != nil {
 		load.End()
 	}
@@ -39,5 +43,5 @@ func sco_plugin_load(api uintptr, self uintptr) int32 {
 func sco_plugin_unload() {
 	load := library.Current()
 	defer load.End()
-	load.Call(load.Entries.UnloadFunc, cabi.Shape{Params: 0}, 0)
+	load.Call(load.Entries.UnloadFunc, cabi.Shape{}, 0)
 }
