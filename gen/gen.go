@@ -14,6 +14,7 @@ import (
 	"path"
 	"path/filepath"
 	"slices"
+	"strings"
 	"sync"
 
 	"abikit/gen/cgen"
@@ -54,25 +55,36 @@ func Files(s *spec.Spec) (map[string][]byte, error) {
 	return files, nil
 }
 
-// ImportPath returns the Go import path of dir, which need not exist, by the
-// nearest go.mod at or above it. It returns "" if there is none.
-func ImportPath(dir string) (string, error) {
+// ModuleDir returns the nearest folder at or above dir, which need not exist, that
+// holds a go.mod. It returns "" if there is none.
+func ModuleDir(dir string) (string, error) {
 	dir, err := filepath.Abs(dir)
-	if err != nil {
-		return "", err
-	}
-	for below := ""; ; dir, below = filepath.Dir(dir), path.Join(filepath.Base(dir), below) {
-		file := filepath.Join(dir, "go.mod")
-		data, err := os.ReadFile(file)
-		switch module := modfile.ModulePath(data); {
-		case module != "":
-			return path.Join(module, below), nil
-		case err == nil:
-			return "", fmt.Errorf("%s names no module", file)
+	for ; err == nil; dir = filepath.Dir(dir) {
+		switch _, err := os.Stat(filepath.Join(dir, "go.mod")); {
 		case !errors.Is(err, fs.ErrNotExist):
-			return "", err
+			return dir, err
 		case filepath.Dir(dir) == dir:
 			return "", nil
 		}
 	}
+	return "", err
+}
+
+// ImportPath returns the Go import path of dir, or "" if it is in no module.
+func ImportPath(dir string) (string, error) {
+	root, err := ModuleDir(dir)
+	if root == "" || err != nil {
+		return "", err
+	}
+	file := filepath.Join(root, "go.mod")
+	data, err := os.ReadFile(file)
+	if err != nil {
+		return "", err
+	}
+	module := modfile.ModulePath(data)
+	if module == "" {
+		return "", fmt.Errorf("%s names no module", file)
+	}
+	dir, err = filepath.Abs(dir)
+	return path.Join(module, filepath.ToSlash(strings.TrimPrefix(dir, root))), err
 }

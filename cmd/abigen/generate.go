@@ -5,10 +5,10 @@ import (
 	"errors"
 	"fmt"
 	"path/filepath"
-	"slices"
 
 	"abikit/gen"
 	"abikit/internal/cliapp"
+	"abikit/internal/modcopy"
 	"abikit/spec"
 	"github.com/urfave/cli/v2"
 )
@@ -36,7 +36,14 @@ func generate(c *cli.Context) error {
 		return err
 	}
 	if c.Bool("check") {
-		return reportStale(c, out, plan)
+		return reportStale(c, s, out, plan)
+	}
+	written, err := syncRuntime(s, out, modcopy.Provide)
+	if err != nil {
+		return err
+	}
+	for _, path := range written {
+		fmt.Fprintln(c.App.Writer, "wrote", path)
 	}
 	if err := plan.Apply(); err != nil {
 		return err
@@ -54,8 +61,7 @@ func generate(c *cli.Context) error {
 // findModule gives the Go bindings their import path. Outside any module nothing
 // could import them, so a project that is all C goes without.
 func findModule(c *cli.Context, s *spec.Spec, out string) (err error) {
-	wantsGo := slices.ContainsFunc(s.APIs, func(api *spec.API) bool { return api.Go.Plugin != "" })
-	if !wantsGo || s.Output.Module != "" {
+	if !wantsGo(s) || s.Output.Module != "" {
 		return nil
 	}
 	if s.Output.Module, err = gen.ImportPath(out); err != nil || s.Output.Module != "" {
@@ -68,11 +74,18 @@ func findModule(c *cli.Context, s *spec.Spec, out string) (err error) {
 	return nil
 }
 
-func reportStale(c *cli.Context, out string, plan *gen.Plan) error {
+func reportStale(c *cli.Context, s *spec.Spec, out string, plan *gen.Plan) error {
+	runtime, err := syncRuntime(s, out, modcopy.Stale)
+	if err != nil {
+		return err
+	}
+	for _, path := range runtime {
+		fmt.Fprintf(c.App.ErrWriter, "%s: %s\n", path, gen.Outdated)
+	}
 	for _, change := range plan.Changes {
 		fmt.Fprintf(c.App.ErrWriter, "%s: %s\n", filepath.Join(out, change.Path), change.State)
 	}
-	if len(plan.Changes) > 0 {
+	if len(plan.Changes)+len(runtime) > 0 {
 		return cliapp.Short(errors.New("the generated files are stale; run abigen without --check"))
 	}
 	return nil

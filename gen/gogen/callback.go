@@ -22,7 +22,12 @@ func (g *generator) callbackFunction(a *spec.Alias) *function {
 
 // closureName returns the name of the Go func type for a callback: TickFunc for TickFn.
 func (g *generator) closureName(a *spec.Alias) string {
-	name := strings.TrimSuffix(strings.TrimSuffix(g.derived(a.Info(), "%s"), "Fn"), "Proc") + "Func"
+	name := strings.TrimSuffix(strings.TrimSuffix(g.derived(a.Info(), "%s"), "Fn"), "Proc")
+	if strings.HasSuffix(name, "Func") || strings.HasSuffix(name, "Function") {
+		name += "Closure"
+	} else {
+		name += "Func"
+	}
 	return g.names.in(g.owners[a.Info()].Go.Plugin, name, a.Info())
 }
 

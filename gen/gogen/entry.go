@@ -68,9 +68,13 @@ func (g *generator) entryPoints() []jen.Code {
 		calls = append(calls, g.doc(e.goName+" calls "+e.cName+".", e.item, e.notes()...).
 			Add(src("func (entries $) $$", name, e.goName, c.declaration())))
 	}
+	list := src("nil")
+	if len(symbols) > 0 {
+		list = src("[]string{$}", symbols)
+	}
 	decls := []jen.Code{
 		comment(name + " are the functions that a plugin exports.").Type().Id(name).Struct(fields...),
-		comment(required + " returns the symbols that every plugin has.").Add(src("func $() []string { return []string{$} }", required, symbols)),
+		comment(required + " returns the symbols that every plugin has.").Add(src("func $() []string { return $ }", required, list)),
 		comment(find + " looks up a library's exports.").
 			Add(src("func $(lookup func(symbol string) (cabi.Func, bool)) (entries $, err error)", find, name)).
 			Block(append(finding, src("return entries, nil"))...),

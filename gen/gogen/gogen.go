@@ -155,7 +155,11 @@ func (g *generator) newFile(dir, packageDoc string) *jen.File {
 		f.ImportName(path, name)
 	}
 	for _, api := range g.spec.APIs {
-		f.ImportName(g.importPath(api.Go.Plugin), packageName(api.Go.Plugin))
+		if dir := api.Go.Plugin; qualifier(dir) == packageName(dir) {
+			f.ImportName(g.importPath(dir), packageName(dir))
+		} else {
+			f.ImportAlias(g.importPath(dir), qualifier(dir))
+		}
 	}
 	return f
 }

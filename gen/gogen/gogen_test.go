@@ -118,10 +118,11 @@ func TestRandomCallsRoundTrip(t *testing.T) {
 // Specs of any shape, with bitfields, unions and packing, give bindings that pass vet.
 func TestRandomSpecsCompile(t *testing.T) {
 	m := newModule(t)
+	packages := []string{"api", "plugin", "host", "link", "table", "demo"} // most are also names of variables
 	for i := range 12 {
 		s := []*rapid.Generator[*spec.Spec]{spectest.APIs(), spectest.Layouts()}[i%2].Example(int(*seed)*100 + i)
 		for _, api := range s.APIs {
-			api.Go = spec.GoOutput{Plugin: fmt.Sprintf("s%d/api", i), Host: fmt.Sprintf("s%d/hostapi", i)}
+			api.Go = spec.GoOutput{Plugin: fmt.Sprintf("s%d/%s", i, packages[i/2]), Host: fmt.Sprintf("s%d/hostapi", i)}
 		}
 		m.generate(s)
 	}
@@ -153,7 +154,7 @@ func TestAwkwardSpec(t *testing.T) {
 		"odd_bits has no Go form",
 		"Printf returns odd_api.printf.",
 		"Go cannot implement or call it: it is variadic",
-		"Range(typ int32, mapArg int32, lenArg int32, frame_ int32) int32",
+		"Range(typ, mapArg, lenArg, frame_ int32) int32",
 	} {
 		if !strings.Contains(all, want) {
 			t.Errorf("the bindings lack %q", want)

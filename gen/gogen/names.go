@@ -6,6 +6,7 @@ import (
 	"go/types"
 	"path"
 	"regexp"
+	"slices"
 	"strings"
 	"unicode"
 
@@ -162,8 +163,21 @@ func (g *generator) local(name string) string {
 	switch {
 	case name == "type":
 		return "typ"
-	case token.IsKeyword(name), types.Universe.Lookup(name) != nil, runtimePackages[name] != "", name == packageName(g.api.Go.Plugin):
+	case token.IsKeyword(name), types.Universe.Lookup(name) != nil, runtimePackages[name] != "",
+		slices.ContainsFunc(g.spec.APIs, func(api *spec.API) bool { return name == qualifier(api.Go.Plugin) }):
 		return name + "Arg"
+	}
+	return name
+}
+
+// otherVariables are those of generated functions that take no C parameters.
+var otherVariables = strings.Fields("api arena at callback cb config create how info l library load lookup opened p path plugin self size table v version")
+
+// qualifier returns the name under which a plugin package is imported, which no variable hides.
+func qualifier(dir string) string {
+	name := packageName(dir)
+	if slices.Contains(locals, name) || slices.Contains(otherVariables, name) || types.Universe.Lookup(name) != nil {
+		return name + "pkg"
 	}
 	return name
 }

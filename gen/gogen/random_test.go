@@ -259,7 +259,7 @@ func Run(test *testing.T, path string) {
 	p, err := entries.Run(h.Link, table.Shared())
 	same("run", err, nil)
 	same("calls from C", calls, COUNT)
-	peer := api.NewPeer(h.Link, p)
+	peer := p
 GO_CALLS
 	same("the line on which C saw a wrong value", all(entries.FailedLine(h.Link)), all(int32(0), nil))
 }

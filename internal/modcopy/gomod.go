@@ -74,8 +74,13 @@ func (m module) link(part Part, files map[string][]byte) error {
 	for _, r := range needs {
 		copied.AddNewRequire(r.Mod.Path, r.Mod.Version, false)
 	}
-	files[path.Join(Dir, "go.mod")] = modfile.Format(copied.Syntax)
+	name := path.Join(Dir, "go.mod")
+	files[name] = modfile.Format(copied.Syntax)
 
+	// While the needs stay the same, what go mod tidy has since removed stays out.
+	if old, _ := os.ReadFile(filepath.Join(m.dir, name)); m.required(modulePath) != nil && slices.Equal(toLF(old), files[name]) {
+		return err
+	}
 	before := modfile.Format(m.Syntax)
 	err = errors.Join(err, m.require(ours.Go.Version, needs))
 	if after := modfile.Format(m.Syntax); !slices.Equal(before, after) {

@@ -57,7 +57,8 @@ func Provide(dir string, part Part) (changed []string, err error) {
 	if err != nil {
 		return nil, err
 	}
-	// In order, but with the notice first: without it, the copy would be nobody's after an interruption.
+	// So that an interrupted run can be repeated, the notice that marks the copy as ours
+	// comes first, and the module's own go.mod and go.sum sort before the rest.
 	changed = slices.Sorted(maps.Keys(changes))
 	for _, name := range append([]string{path.Join(Dir, readme)}, changed...) {
 		data, pending := changes[name]
