@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"io"
 	"strconv"
+	"strings"
 	"sync"
 	"unicode"
 	"unicode/utf8"
@@ -42,6 +43,13 @@ func (l *Log) Print(parts ...string) {
 
 // Printf formats one line.
 func (l *Log) Printf(format string, args ...any) { l.Print(fmt.Sprintf(format, args...)) }
+
+// PrintLines writes each line of text, such as a fault's stack, after prefix.
+func (l *Log) PrintLines(prefix, text string) {
+	for line := range strings.Lines(text) {
+		l.Print(prefix, strings.TrimSpace(line))
+	}
+}
 
 // Text returns s as a [Log] would show it: control characters other than tab,
 // direction overrides and invalid UTF-8 become escapes such as \n and \x1b.

@@ -113,6 +113,13 @@ func (q *Queue[T]) Next() (item T, ok bool) {
 	return item, ok
 }
 
+// Drain passes each item of the batch to run, with no lock held.
+func (q *Queue[T]) Drain(run func(T)) {
+	for item, ok := q.Next(); ok; item, ok = q.Next() {
+		run(item)
+	}
+}
+
 // Purge removes the items that match, from the batch too. They do not count as
 // lost. match runs under the queue's lock.
 func (q *Queue[T]) Purge(match func(T) bool) {

@@ -3,6 +3,7 @@ package bind
 import (
 	"abikit/core/native"
 	"abikit/sdk/go/cabi"
+	"fmt"
 )
 
 // Layout is a table as generated code describes it.
@@ -113,4 +114,14 @@ func (h *Host[P]) MissingMember(address cabi.Address) (cabi.Slot, bool) {
 		}
 	}
 	return cabi.Slot{}, false
+}
+
+// ExplainOverread returns a clause to end a crash message with, if the fault was a
+// read of a missing member, and otherwise "". has is the macro that tests for one.
+func (h *Host[P]) ExplainOverread(fault *native.Fault, has string) string {
+	slot, missing := h.MissingMember(fault.Address)
+	if !missing {
+		return ""
+	}
+	return fmt.Sprintf("; it used %s (since %s) on a %s host without %s", slot.Name, slot.Since, h.Link.Version, has)
 }

@@ -2,7 +2,6 @@ package ru
 
 import (
 	"fmt"
-	"strings"
 
 	"abikit/core"
 	"abikit/core/native"
@@ -65,9 +64,7 @@ func (h *Host) panicked(fault *native.Fault) {
 
 func (h *Host) logFault(tag, message string, fault *native.Fault) {
 	h.log.Print(tag, "error: ", message)
-	for frame := range strings.Lines(fault.Stack) {
-		h.log.Print(tag, "  ", strings.TrimSpace(frame))
-	}
+	h.log.PrintLines(tag+"  ", fault.Stack)
 }
 
 // blame stops whoever is at fault for a call into callee that did not finish.
@@ -93,10 +90,7 @@ func (h *Host) crash(p *Plugin, where string, fault *native.Fault) {
 	}
 	p.life.BeginUnload()
 	h.failures.Add(1)
-	message := core.CrashMessage(p.name, where, fault)
-	if slot, missing := h.bindings.MissingMember(fault.Address); missing {
-		message += fmt.Sprintf("; it used %s (since %s) on a %s host without RU_API_HAS", slot.Name, slot.Since, h.link.Version)
-	}
+	message := core.CrashMessage(p.name, where, fault) + h.bindings.ExplainOverread(fault, "RU_API_HAS")
 	h.logFault("plugin["+p.name+"]: ", message, fault)
 	h.notify(p, Fault, message)
 

@@ -3,7 +3,6 @@ package ru
 import (
 	"math"
 
-	"abikit/core"
 	"abikit/core/native"
 	"abikit/core/ru/ruhost"
 	"abikit/sdk/go/cabi"
@@ -70,13 +69,13 @@ func (h *Host) firstFrame() bool {
 func (h *Host) runRequests() {
 	h.requests.Take()
 	h.runChores()
-	drain(h.requests, func(run func()) { run() })
+	h.requests.Drain(func(run func()) { run() })
 	h.lastFrameEnd = h.clock() // loading does not make the frame late
 }
 
 func (h *Host) runChores() {
 	h.chores.Take()
-	drain(h.chores, func(run func()) { run() })
+	h.chores.Drain(func(run func()) { run() })
 }
 
 // deliver takes every batch before it runs any, so what a callback queues waits a frame.
@@ -84,25 +83,19 @@ func (h *Host) deliver(now float64) {
 	tasks, commands, events, lines := h.tasks.Take(), h.invocations.Take(), h.events.Take(), h.logLines.Take()
 	answers := h.cvars.due(now)
 	if tasks {
-		drain(h.tasks, h.runTask)
+		h.tasks.Drain(h.runTask)
 	}
 	if commands {
-		drain(h.invocations, h.runCommand)
+		h.invocations.Drain(h.runCommand)
 	}
 	if events {
-		drain(h.events, h.deliverEvent)
+		h.events.Drain(h.deliverEvent)
 	}
 	if lines {
-		drain(h.logLines, h.deliverLogLine)
+		h.logLines.Drain(h.deliverLogLine)
 	}
 	for _, query := range answers {
 		h.answerCvar(query)
-	}
-}
-
-func drain[T any](q *core.Queue[T], run func(T)) {
-	for item, ok := q.Next(); ok; item, ok = q.Next() {
-		run(item)
 	}
 }
 

@@ -3,7 +3,6 @@ package sco
 import (
 	"fmt"
 	"os"
-	"strings"
 
 	"abikit/core"
 	"abikit/core/native"
@@ -63,14 +62,8 @@ func (h *Host) strayFault(p *Plugin, fault *native.Fault) {
 // contain stops p at once, from any thread. Its state follows on the game thread.
 func (h *Host) contain(p *Plugin, where string, fault *native.Fault) {
 	first := h.end(p, ending{catalog.Crashed, catalog.Because(catalog.Fault, "crashed in %s (%s)", where, fault.Cause())})
-	message := core.CrashMessage(p.id, where, fault)
-	if slot, missing := h.binding.MissingMember(fault.Address); missing {
-		message += fmt.Sprintf("; it used %s (since %v) on a %v host without SCO_API_HAS", slot.Name, slot.Since, h.link.Version)
-	}
-	h.log.Print("[plugin] ", message)
-	for frame := range strings.Lines(fault.Stack) {
-		h.log.Print("[plugin]   ", strings.TrimSpace(frame))
-	}
+	h.log.Print("[plugin] ", core.CrashMessage(p.id, where, fault), h.binding.ExplainOverread(fault, "SCO_API_HAS"))
+	h.log.PrintLines("[plugin]   ", fault.Stack)
 	if h.opts.OnFault != nil {
 		h.opts.OnFault(p.id, fault)
 	}

@@ -212,9 +212,7 @@ func (h *Host) checkIdle() error {
 
 func (h *Host) runChores() {
 	for h.chores.Take() {
-		for chore, ok := h.chores.Next(); ok; chore, ok = h.chores.Next() {
-			chore()
-		}
+		h.chores.Drain(func(run func()) { run() })
 	}
 }
 
