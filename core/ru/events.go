@@ -54,7 +54,7 @@ func (h *Host) Event(e ruapi.Event) {
 		m.started = now
 	}
 	if e.Map = m.get(); h.eventFeeds[e.Type].list.Len() > 0 {
-		h.events.Push(e)
+		h.events.Push(news[ruapi.Event]{e, h.loads.Load()})
 	}
 }
 
@@ -75,10 +75,14 @@ func (h api) Subscribe(self *Plugin, kind ruapi.EventType, fn ruapi.EventFn) rua
 	return h.listen(self, what, cabi.Callback(fn), feeds...)
 }
 
-func (h *Host) deliverEvent(e ruapi.Event) {
-	f := &h.eventFeeds[e.Type]
+func (h *Host) deliverEvent(e news[ruapi.Event]) {
+	f := &h.eventFeeds[e.item.Type]
+	if e.loads != h.loads.Load() {
+		h.deliverLate(f, e.loads, func(fn cabi.Callback) error { return ruapi.EventFn(fn).Call(h.link, new(e.item)) })
+		return
+	}
 	defer f.end(f.begin())
-	ruhost.DispatchEventFn(&f.list, h.link, &h.scratch, &e, h.listenerFaulted)
+	ruhost.DispatchEventFn(&f.list, h.link, &h.scratch, &e.item, h.listenerFaulted)
 }
 
 // LogLine queues a line of the game's log for the next frame. The host's own output is
@@ -86,7 +90,7 @@ func (h *Host) deliverEvent(e ruapi.Event) {
 func (h *Host) LogLine(line string) {
 	h.sawLogLine.Store(true)
 	if line = strings.TrimRight(line, "\r\n"); h.logFeed.list.Len() > 0 && !strings.HasPrefix(line, logPrefix) {
-		h.logLines.Push(line)
+		h.logLines.Push(news[string]{line, h.loads.Load()})
 	}
 }
 
@@ -94,8 +98,12 @@ func (h api) SubscribeLogLine(self *Plugin, fn ruapi.LogLineFn) ruapi.Handle {
 	return h.listen(self, Registration{Kind: LogLine}, cabi.Callback(fn), &h.logFeed)
 }
 
-func (h *Host) deliverLogLine(line string) {
+func (h *Host) deliverLogLine(line news[string]) {
 	f := &h.logFeed
+	if line.loads != h.loads.Load() {
+		h.deliverLate(f, line.loads, func(fn cabi.Callback) error { return ruapi.LogLineFn(fn).Call(h.link, line.item) })
+		return
+	}
 	defer f.end(f.begin())
-	ruhost.DispatchLogLineFn(&f.list, h.link, &h.scratch, line, h.listenerFaulted)
+	ruhost.DispatchLogLineFn(&f.list, h.link, &h.scratch, line.item, h.listenerFaulted)
 }

@@ -77,6 +77,23 @@ func (f *feed) end(sampling bool) {
 	}
 }
 
+// news is a queued event or log line. It is for the loads that had begun by then,
+// so what was queued for an old build never reaches the new one.
+type news[T any] struct {
+	item  T
+	loads uint64
+}
+
+// deliverLate stands in for a dispatch when a plugin has loaded since the news was queued.
+func (h *Host) deliverLate(f *feed, loads uint64, deliver func(cabi.Callback) error) {
+	for listener := range f.list.All() {
+		if r := listener.Value; r.owner.serial <= loads {
+			fn := cabi.Callback{Func: listener.Func(), Context: cabi.Address(listener.Context())}
+			h.call(r.owner, r.Registration, func() error { return deliver(fn) })
+		}
+	}
+}
+
 func (h *Host) listenerFaulted(r *holding, fault *native.Fault) {
 	h.blame(r.owner, r.String(), fault)
 }

@@ -54,14 +54,15 @@ type Host struct {
 	requests    *core.Queue[func()] // the host's own commands
 	tasks       *core.Queue[task]
 	invocations *core.Queue[invocation]
-	events      *core.Queue[ruapi.Event]
-	logLines    *core.Queue[string]
+	events      *core.Queue[news[ruapi.Event]]
+	logLines    *core.Queue[news[string]]
 	cvars       cvarQueries
 	chat        chatState
 	admins      admins
 	currentMap  currentMap
 	settings    atomic.Pointer[settings]
 	lastTest    atomic.Pointer[string] // as JSON
+	loads       atomic.Uint64          // how many have begun
 	failures    atomic.Int64
 	sawLogLine  atomic.Bool
 
@@ -110,8 +111,8 @@ func New(options Options) (*Host, error) {
 		requests:    core.NewQueue[func()](maxCommands, core.RefuseNewest),
 		tasks:       core.NewQueue[task](maxTasks, core.RefuseNewest),
 		invocations: core.NewQueue[invocation](maxCommands, core.RefuseNewest),
-		events:      core.NewQueue[ruapi.Event](maxEvents, core.DropOldest),
-		logLines:    core.NewQueue[string](maxLogLines, core.DropOldest),
+		events:      core.NewQueue[news[ruapi.Event]](maxEvents, core.DropOldest),
+		logLines:    core.NewQueue[news[string]](maxLogLines, core.DropOldest),
 		chat:        chatState{heard: map[utterance]float64{}, tags: map[uint64]tag{}},
 		admins:      admins{asking: map[native.Thread]bool{}},
 

@@ -207,6 +207,7 @@ func (h *Host) start(p *Plugin) (err error) {
 	if err != nil {
 		return err
 	}
+	p.serial = h.loads.Add(1)
 	if err := p.entries.Load(h.link, table, h.link.Version); err != nil {
 		return h.entryFailed(p, loadEntry, err)
 	}

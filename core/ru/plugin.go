@@ -23,6 +23,7 @@ func (p *Plugin) Name() string { return p.name }
 // session is what a plugin has from the opening of its image to the closing.
 type session struct {
 	self      cabi.Address // its handle, once it has one
+	serial    uint64       // its place among the host's loads
 	entries   ruapi.EntryPoints
 	info      ruapi.PluginInfo
 	path      string

@@ -28,11 +28,25 @@ func TestReloadIsDeferredAndRunsNewCodeWithFreshGlobals(t *testing.T) {
 	equal(t, "version", r.status("a").Version, "2.0")
 }
 
-func TestReloadDropsQueuedCommandsButNotEvents(t *testing.T) {
-	r := start(t, counter)
+func TestNothingQueuedForTheOldBuildReachesTheNew(t *testing.T) {
+	const listener = `
+		static void say_line(void *user, const char *line) { SAY("%s", line); }
+		static int load(void) {
+			CALL(register_console_command, NAME "_cmd", say_command, TEXT_OF("command"));
+			CALL(subscribe_log_line, say_line, NULL);
+			return !CALL(subscribe, RU_EVENT_ANY, say_event, TEXT_OF("event"));
+		}`
+	r := newRig(t)
+	r.install("a", listener)
+	r.install("b", listener)
+	r.run()
 	r.Event(NewEvent(ruapi.EventMatchStart))
-	r.run("count", "ru plugin reload a")
-	r.expect("a: 1.0 unload", "plugin: reloaded a", "a: 1.0 event")
+	r.LogLine("before")
+	r.run("a_cmd", "ru plugin reload a")
+	r.expect("plugin: reloaded a", "b: event", "b: before")
+	r.LogLine("after")
+	r.run()
+	r.expect("b: after", "a: after")
 }
 
 func TestPluginThatReloadsItselfFinishesItsCallbackAndLosesItsTasks(t *testing.T) {
