@@ -24,21 +24,28 @@ func watchExit() {
 //go:norace
 func onExitFrame(frame uintptr) uintptr {
 	pc := callHere(unwinder.ip, frame, 0, 0) - 1
-	if pid, _, _ := rawSyscall(syscall.SYS_GETPID, 0, 0, 0, 0, 0, 0); pid != processID || isGoCode(pc) {
+	if pid, _, _ := rawSyscall(syscall.SYS_GETPID, 0, 0, 0, 0, 0, 0); pid != processID {
 		return stopWalk // A child that a plugin forked may end as it likes.
 	}
-	if l := findLibrary(pc); l != nil {
-		sayLastFunc(exitWordsFunc(l, pc))
-		callHere(libc.exit, 1, 0, 0) // glibc goes on with the remaining handlers.
+	l, g := findLibrary(pc), topGuard()
+	switch {
+	case l != nil:
+		sayLastFunc(exitWordsFunc(l.plugin, l, pc))
+	case !isGoCode(pc):
+		return 0
+	case g.intact() && g.inGo == 0 && g.owner != 0: // such as a constructor, whose library is not known yet
+		sayLastFunc(exitWordsFunc(*(*string)(pointer(g.owner)), nil, 0))
+	default:
+		return stopWalk
 	}
-	return 0
+	return callHere(libc.exit, 1, 0, 0) // glibc goes on with the remaining handlers.
 }
 
 //go:nosplit
 //go:norace
-func exitWords(l *Library, pc uintptr) []byte {
+func exitWords(plugin string, l *Library, pc uintptr) []byte {
 	m := &finalMessage
-	m.begin(l.plugin)
+	m.begin(plugin)
 	m.add("exit")
 	return m.end(l, pc, CalledExit)
 }

@@ -89,6 +89,13 @@ func TestProviderIsBlamedAndNotItsCaller(t *testing.T) {
 	wantFault(t, err, native.Crash, provider.Library)
 }
 
+func TestRecursionIsBlamedAndNotWhatItCalls(t *testing.T) {
+	provider := open(t, "provider", testkit.C(t, "void f(void) { volatile char room[2048]; room[0] = 1; }"))
+	caller := faults(t)
+	_, err := caller.call("recurse_calling", cabi.Word(provider.fn("f")))
+	wantFault(t, err, native.StackOverflow, caller.Library)
+}
+
 func TestNestedFaultStaysWithItsOwnCall(t *testing.T) {
 	outer, inner := calls(t), faults(t)
 	var nested error

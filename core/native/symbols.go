@@ -106,13 +106,28 @@ func (t *trace) stack() (frames []stackFrame) {
 	return frames
 }
 
+// culprit returns the first plugin on the stack. A runaway recursion may end in any
+// function that it calls, so there it is the plugin with the most frames.
+func (t *trace) culprit(frames []stackFrame) (culprit *Library) {
+	recursing := t.kind == StackOverflow && t.depth > len(t.frames)
+	counts := map[*Library]int{}
+	for _, frame := range frames {
+		if l := frame.library; l != nil {
+			if counts[l] += 1 + frame.repeats; culprit == nil || recursing && counts[l] > counts[culprit] {
+				culprit = l
+			}
+		}
+	}
+	return culprit
+}
+
 // fault explains a contained crash.
 func (t *trace) fault() *Fault {
 	f := &Fault{Kind: t.kind, Code: t.code, Address: cabi.Address(t.address)}
-	var culprit *Library
-	for _, frame := range t.stack() {
+	frames := t.stack()
+	culprit := t.culprit(frames)
+	for _, frame := range frames {
 		f.Stack += frame.String() + "\n"
-		culprit = cmp.Or(culprit, frame.library)
 		switch {
 		// A C++ runtime linked into the plugin is not where its author should look.
 		case t.kind != StackOverflow && isThrow(frame.name):
