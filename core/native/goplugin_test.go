@@ -49,7 +49,7 @@ func goLibraryPassesArguments(t *testing.T, path string) {
 			t.Errorf("%s: got %x", name, got)
 		}
 	}
-	if pinned := g.Close(); !g.HasGoRuntime() || !strings.Contains(pinned, "Go runtime") {
+	if pinned := g.Close(); !strings.Contains(pinned, "Go runtime") {
 		t.Errorf("Close said %q", pinned)
 	}
 }

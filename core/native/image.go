@@ -4,8 +4,6 @@ import (
 	"sync"
 	"sync/atomic"
 	"unsafe"
-
-	"abikit/sdk/go/cabi"
 )
 
 // Image is what a plugin's code lives in, and the unit of blame: a [*Library] or a [*Module].
@@ -47,17 +45,6 @@ func reportStray(f *Fault) {
 		return
 	}
 	f.Image.stray(f)
-}
-
-// ImageOf returns the plugin image that holds fn, or nil.
-func ImageOf(fn cabi.Func) Image {
-	if b := bindingOf(fn); b != nil && !b.module.isHost() {
-		return b.module
-	}
-	if l := libraryAt(uintptr(fn)); l != nil {
-		return l
-	}
-	return nil
 }
 
 // extent is a range of addresses.

@@ -109,9 +109,6 @@ func (l *Library) Lookup(name string) (cabi.Func, bool) {
 	return cabi.Func(address), address != 0
 }
 
-// HasGoRuntime reports whether this is a Go c-shared library, which is never unmapped.
-func (l *Library) HasGoRuntime() bool { return l.file.Go }
-
 // Close unloads the library and removes its copy. If the library stays mapped,
 // Close returns the likely cause, and it can still be blamed.
 func (l *Library) Close() (pinned string) {

@@ -41,7 +41,7 @@ func TestOverwritingALoadedFileIsHarmless(t *testing.T) {
 		t.Errorf("the versions are %d and %d", a, b)
 	}
 	fn := old.fn("version")
-	if native.ImageOf(fn) != old.Library || old.HasGoRuntime() {
+	if native.ImageOf(fn) != old.Library {
 		t.Error("the old image is not recognised")
 	}
 	if pinned := old.Close() + fresh.Close() + old.Close(); pinned != "" || native.ImageOf(fn) != nil {

@@ -9,12 +9,6 @@ import (
 
 var calloc, realloc, free cabi.Func
 
-// Allocator returns the realloc and free of the C library that [Alloc] uses.
-func Allocator() (reallocFn, freeFn cabi.Func) {
-	mustStart()
-	return realloc, free
-}
-
 // Alloc returns zeroed C memory. Like make, it panics if there is not enough.
 func Alloc(size int) cabi.Address {
 	mustStart()
