@@ -10,6 +10,7 @@ import (
 	"path/filepath"
 	"regexp"
 	"strconv"
+	"strings"
 	"sync"
 	"syscall"
 )
@@ -87,12 +88,22 @@ func (c *Copy) moveToMirror(original *os.File) (err error) {
 	if c.mirror, err = os.MkdirTemp("", fmt.Sprintf(".reload-*-folder.%d", os.Getpid())); err != nil {
 		return err
 	}
-	standIn, err := mirror(filepath.Dir(c.path), c.mirror, searchPathClimb(original))
+	standIn, err := mirror(filepath.Dir(c.path), c.mirror, searchPathClimb(original.Name()))
 	if err != nil {
 		return err
 	}
 	c.path = filepath.Join(standIn, filepath.Base(c.path))
 	return writeNew(c.path, original)
+}
+
+// searchPathClimb returns how far above its own folder a library looks for its dependencies.
+func searchPathClimb(library string) (levels int) {
+	if file, err := ReadFile(library); err == nil { // Open reports a damaged file.
+		for _, dir := range file.RunPath {
+			levels = max(levels, strings.Count(dir, "/.."))
+		}
+	}
+	return levels
 }
 
 // mirror builds the stand-ins for dir and that many parents in root, and returns dir's.

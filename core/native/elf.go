@@ -80,21 +80,6 @@ func inspectELF(r *io.SectionReader) (*File, error) {
 	return f, nil
 }
 
-// searchPathClimb returns how far above its own folder a library looks for its dependencies.
-func searchPathClimb(r io.ReaderAt) (levels int) {
-	file, err := elf.NewFile(r)
-	if err != nil {
-		return 0
-	}
-	for _, tag := range []elf.DynTag{elf.DT_RUNPATH, elf.DT_RPATH} {
-		paths, _ := file.DynString(tag) // Inspect reports a damaged file.
-		for path := range strings.SplitSeq(strings.Join(paths, ":"), ":") {
-			levels = max(levels, strings.Count(path, "/.."))
-		}
-	}
-	return levels
-}
-
 func elfArch(file *elf.File) string {
 	name := strings.ToLower(strings.TrimPrefix(file.Machine.String(), "EM_"))
 	switch {

@@ -31,12 +31,12 @@ func (h *Host) post(w work) error {
 // runWork runs what is waiting now. What that queues waits for the next tick.
 func (h *Host) runWork() {
 	h.work.Take()
-	for w, ok := h.work.Next(); ok; w, ok = h.work.Next() {
+	h.work.Drain(func(w work) {
 		if w.invoke != nil {
 			h.complete(w.owner, w.invoke)
-			continue
+			return
 		}
 		h.enter(w.owner)
 		h.leave(w.owner, "task", w.task.Call(h.link))
-	}
+	})
 }
