@@ -1,6 +1,7 @@
 package ru
 
 import (
+	"errors"
 	"fmt"
 	"path/filepath"
 	"runtime"
@@ -56,6 +57,20 @@ func checkName(kind Kind, name string, dev bool) (problem string) {
 		return "the name is reserved"
 	}
 	return ""
+}
+
+// CheckPluginName says why no plugin can have that name, or returns nil.
+func CheckPluginName(name string) error {
+	if !pluginNames.valid(name) {
+		return errors.New("a name is " + pluginNames.form)
+	}
+	return nil
+}
+
+// CanRegister reports whether a plugin may claim a lower-case name of that kind, if it is free.
+func CanRegister(kind Kind, name string) bool {
+	_, named := nameRules[kind]
+	return named && checkName(kind, name, true) == ""
 }
 
 func isChatCommand(text string) bool { return text != "" && (text[0] == '.' || text[0] == '!') }

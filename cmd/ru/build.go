@@ -1,0 +1,61 @@
+package main
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"os"
+	"os/signal"
+	"path/filepath"
+
+	"github.com/urfave/cli/v2"
+
+	"abikit/internal/build"
+	"abikit/internal/cliapp"
+)
+
+func buildCommand() *cli.Command {
+	return &cli.Command{
+		Name:      "build",
+		Usage:     "build a plugin from its sources",
+		ArgsUsage: "[DIR]",
+		Description: cliapp.Describe(
+			"Compiles the C, C++ or Go in DIR, with the flags that keep a library unloadable, or copies a\n"+
+				"Lua script or a data pack. With a plugin.ini it is a sco plugin, and otherwise Ready Up's.\n\n"+
+				"CC, CXX, CPPFLAGS, CFLAGS, CXXFLAGS, LDFLAGS and LDLIBS are honoured, and so is\n"+
+				"DIR/compile_flags.txt, with one flag a line. A compile error exits 1.",
+			"ru build hello\tinto hello/build/plugins",
+			"ru build hello -o plugins --release",
+			"CC=x86_64-w64-mingw32-gcc ru build hello\ta DLL"),
+		Flags: []cli.Flag{
+			&cli.StringFlag{Name: "out", Aliases: []string{"o"}, Usage: "put the plugin in `PLUGINS_DIR`", DefaultText: "DIR/build/plugins", TakesFile: true},
+			&cli.BoolFlag{Name: "release", Usage: "link the C++ runtime in, so that the plugin needs only glibc"},
+			&cli.StringFlag{Name: "name", Usage: "call a Ready Up library `NAME`", DefaultText: "what it calls itself"},
+			&cli.BoolFlag{Name: "verbose", Aliases: []string{"v"}, Usage: "show each command"},
+		},
+		Action: buildPlugin,
+	}
+}
+
+func buildPlugin(c *cli.Context) error {
+	if err := cliapp.Args(c, 0, 1); err != nil {
+		return err
+	}
+	dir := cmp.Or(c.Args().First(), ".")
+	ctx, stop := signal.NotifyContext(c.Context, os.Interrupt)
+	defer stop()
+	result, err := build.Plugin(ctx, dir, build.Options{
+		Out:     cmp.Or(c.String("out"), filepath.Join(dir, "build", "plugins")),
+		Name:    c.String("name"),
+		Release: c.Bool("release"),
+		Verbose: c.Bool("verbose"),
+		Log:     c.App.ErrWriter,
+	})
+	if errors.Is(err, build.ErrFailed) {
+		return cliapp.Short(err)
+	} else if err != nil {
+		return err
+	}
+	fmt.Fprintln(c.App.Writer, "built", result.Path)
+	return nil
+}

@@ -1,0 +1,60 @@
+package main
+
+import (
+	"errors"
+	"fmt"
+	"path/filepath"
+	"strings"
+
+	"github.com/urfave/cli/v2"
+
+	"abikit/internal/cliapp"
+	"abikit/internal/sdk"
+	"abikit/spec"
+)
+
+func sdkCommand() *cli.Command {
+	return &cli.Command{
+		Name:      "sdk",
+		Usage:     "write the C and C++ headers, a CMake package and pkg-config files",
+		ArgsUsage: "DIR",
+		Description: cliapp.Describe(
+			"Headers land in DIR/include, and the rest in DIR/lib. The folder can be moved or committed.\n"+
+				"A second run replaces its own files, and never one that you wrote or edited.",
+			"ru sdk sdk\tthe newest of every API",
+			"ru sdk sdk --api ru@1.6\theaders that offer nothing newer than 1.6",
+			"cmake -B build -DCMAKE_PREFIX_PATH=$PWD/sdk\tfind_package(abikit), then readyup_add_plugin or sco_add_plugin",
+			"PKG_CONFIG_PATH=sdk/lib/pkgconfig pkg-config --cflags --libs readyup"),
+		Flags: []cli.Flag{
+			&cli.StringSliceFlag{Name: "api", Usage: "write an API as of an older `RELEASE`, such as ru@1.6"},
+		},
+		Action: writeSDK,
+	}
+}
+
+func writeSDK(c *cli.Context) error {
+	if err := cliapp.Args(c, 1, 1); err != nil {
+		return err
+	}
+	apis, err := sdk.At(".", c.StringSlice("api")...)
+	if _, inSpec := errors.AsType[spec.Diagnostics](err); inSpec {
+		return cliapp.Unprefixed(err)
+	} else if err != nil {
+		return err
+	}
+	files, err := sdk.Files(apis)
+	if err != nil {
+		return err
+	}
+	if err := sdk.Write(c.Args().First(), files); err != nil {
+		return err
+	}
+	var releases []string
+	for _, api := range apis.APIs {
+		if sdk.Exports(api) != nil || len(apis.APIs) == 1 {
+			releases = append(releases, fmt.Sprintf("%s@%s", api.Name, api.Version))
+		}
+	}
+	fmt.Fprintf(c.App.Writer, "%s has the headers of %s\n", filepath.Join(c.Args().First(), sdk.Include), strings.Join(releases, ", "))
+	return nil
+}

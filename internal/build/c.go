@@ -1,0 +1,167 @@
+package build
+
+import (
+	"bytes"
+	"cmp"
+	"context"
+	"debug/elf"
+	"fmt"
+	"path/filepath"
+	"regexp"
+	"runtime"
+	"slices"
+	"strconv"
+	"strings"
+
+	"golang.org/x/sync/errgroup"
+
+	"abikit/internal/sdk"
+	"abikit/spec"
+)
+
+// buildC compiles the units side by side, and links them into library.
+func (b *builder) buildC(ctx context.Context, library string) error {
+	own, err := readFlags(b.dir)
+	if err != nil {
+		return err
+	}
+	if b.tools.kind == sdk.MSVC {
+		own = own.forMSVC()
+	}
+	objects := make([]string, len(b.units))
+	var compiles errgroup.Group
+	compiles.SetLimit(runtime.GOMAXPROCS(0))
+	for i, unit := range b.units {
+		compiles.Go(func() (err error) {
+			objects[i], err = b.object(ctx, i, append(b.compileCommand(languageOf(unit), own), asOperand(unit)))
+			return err
+		})
+	}
+	if err := compiles.Wait(); err != nil {
+		return err
+	}
+	return b.output.run(ctx, command(ctx, b.linkCommand(objects, library, own)))
+}
+
+// asOperand keeps a file's name from being read as a flag or a response file.
+func asOperand(path string) string {
+	if path[0] == '-' || path[0] == '@' {
+		return "." + string(filepath.Separator) + path
+	}
+	return path
+}
+
+func (b *builder) flags(stage sdk.Stage, l sdk.Language) []string {
+	return sdk.Flags(stage, b.tools.kind, l, b.sdkDir, b.api)
+}
+
+// cmakeStandard finds a project's wish for a C++ newer than the default.
+var cmakeStandard = regexp.MustCompile(`(?:CXX_STANDARD\s+|cxx_std_)(2\d)\b`)
+
+// compileCommand puts the user's flags last, where they win, and the SDK's headers
+// after any copy that the project keeps.
+func (b *builder) compileCommand(l sdk.Language, own projectFlags) []string {
+	defaults, standard := []string{"-c", "-O2", "-g"}, "-std=gnu++"
+	if b.tools.kind == sdk.MSVC {
+		defaults, standard = []string{"/nologo", "/c", "/O2", "/Z7", "/MT"}, "/std:c++"
+	}
+	if l == sdk.CXX {
+		defaults = append(defaults, standard+cmp.Or(captured(cmakeStandard, b.cmake), "17"))
+	}
+	ours := b.flags(sdk.Compile, l)
+	if !b.marksExports() { // the export list still hides the rest
+		ours = slices.DeleteFunc(ours, func(flag string) bool { return flag == "-fvisibility=hidden" })
+	}
+	var includes []string
+	for _, dir := range []string{b.dir, filepath.Join(b.dir, "include"), filepath.Join(b.dir, "src"), filepath.Join(b.sdkDir, sdk.Include)} {
+		if exists(dir) {
+			includes = append(includes, "-I"+asOperand(dir))
+		}
+	}
+	return slices.Concat(b.tools.commands[l], defaults, ours, own.compile[l],
+		wordsIn("CPPFLAGS"), wordsIn(compilerVariables[l].flags), includes)
+}
+
+// marksExports reports whether the entry points will be visible when all else is hidden.
+func (b *builder) marksExports() bool {
+	return b.api.ExportMacro != "" && bytes.Contains(b.code, []byte(b.api.ExportMacro))
+}
+
+// object returns the result of the compile command, from the cache if it can.
+func (b *builder) object(ctx context.Context, index int, words []string) (string, error) {
+	object := filepath.Join(b.cache.work, strconv.Itoa(index)+".obj")
+	if b.tools.kind == sdk.MSVC { // it lists no headers, so nothing can be reused
+		return object, b.output.run(ctx, command(ctx, append(words, "/Fo"+object)))
+	}
+	// A new header may shadow one that the last build read.
+	entry, err := b.cache.entry(slices.Concat(words, b.headers, []string{string(b.tools.macros)}))
+	if err != nil || entry.fresh() {
+		return entry.object, err
+	}
+	rule := object + ".d"
+	if err := b.output.run(ctx, command(ctx, append(words, "-MD", "-MF", rule, "-MT", "object", "-o", object))); err != nil {
+		return "", err
+	}
+	return entry.store(object, rule), nil
+}
+
+func (b *builder) linkCommand(objects []string, library string, own projectFlags) []string {
+	l := linkLanguage(b.languages)
+	words := slices.Concat(b.tools.commands[l], wordsIn(compilerVariables[l].flags), objects)
+	if b.tools.kind == sdk.MSVC {
+		words = append(words, "/nologo", "/LD", "/Fe"+library, "/link", "/DEBUG", "/INCREMENTAL:NO")
+	} else {
+		words = append(words, "-shared", "-g", "-o", library)
+	}
+	words = append(words, b.flags(sdk.Link, l)...)
+	if b.options.Release {
+		words = append(words, b.flags(sdk.ReleaseLink, l)...)
+	}
+	return slices.Concat(words, wordsIn("LDFLAGS"), own.link, wordsIn("LDLIBS"), b.flags(sdk.Libraries, l))
+}
+
+// forMSVC keeps the flags that have a meaning there.
+func (f projectFlags) forMSVC() projectFlags {
+	out := projectFlags{compile: map[sdk.Language][]string{}}
+	for l, flags := range f.compile {
+		for _, flag := range flags {
+			if standard, ok := strings.CutPrefix(flag, "-std="); ok {
+				out.compile[l] = append(out.compile[l], "/std:"+strings.Replace(standard, "gnu", "c", 1))
+			} else if strings.HasPrefix(flag, "-I") || strings.HasPrefix(flag, "-D") || strings.HasPrefix(flag, "-U") {
+				out.compile[l] = append(out.compile[l], flag)
+			}
+		}
+	}
+	for _, flag := range f.link {
+		if name, ok := strings.CutPrefix(flag, "-l"); ok {
+			out.link = append(out.link, name+".lib")
+		} else if dir, ok := strings.CutPrefix(flag, "-L"); ok {
+			out.link = append(out.link, "/LIBPATH:"+dir)
+		}
+	}
+	return out
+}
+
+// debugDatabase is where Microsoft's linker leaves a library's debug information.
+func debugDatabase(library string) string {
+	return strings.TrimSuffix(library, filepath.Ext(library)) + ".pdb"
+}
+
+// checkExports does for an ELF library what the linkers of DLLs do themselves.
+func checkExports(library []byte, api *spec.API) error {
+	file, err := elf.NewFile(bytes.NewReader(library))
+	if err != nil {
+		return nil
+	}
+	symbols, err := file.DynamicSymbols()
+	if err != nil {
+		return err
+	}
+	for _, name := range sdk.Exports(api) {
+		if !slices.ContainsFunc(symbols, func(s elf.Symbol) bool { return s.Name == name && s.Section != elf.SHN_UNDEF }) {
+			return fmt.Errorf(`%w: the plugin does not export %s: define it with %s, and in C++ with extern "C"`,
+				ErrFailed, name, cmp.Or(api.ExportMacro, "default visibility"))
+		}
+	}
+	return nil
+}

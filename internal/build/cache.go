@@ -1,0 +1,178 @@
+package build
+
+import (
+	"crypto/sha256"
+	"encoding/json"
+	"fmt"
+	"maps"
+	"os"
+	"path/filepath"
+	"regexp"
+	"slices"
+	"strings"
+	"sync"
+	"time"
+
+	"abikit/internal/sdk"
+	"abikit/spec"
+)
+
+const (
+	// keepFor is how long the cache keeps what no build has used.
+	keepFor = 7 * 24 * time.Hour
+	// clockTick is the most that a file's time of change lags behind the clock.
+	clockTick = 20 * time.Millisecond
+)
+
+// cache holds SDKs and objects. Builds share it without locks: entries arrive by
+// rename, and are checked by content when they are used.
+type cache struct {
+	dir     string
+	work    string // this build's own folder
+	began   time.Time
+	digests sync.Map // of the files that this build has read, by path
+}
+
+func openCache() (c *cache, err error) {
+	c = &cache{}
+	if c.dir, err = os.UserCacheDir(); err == nil {
+		c.dir = filepath.Join(c.dir, "abikit", "build")
+		os.MkdirAll(c.dir, 0o700) // a failure shows in the next step
+		c.work, err = os.MkdirTemp(c.dir, "work-")
+	}
+	if err != nil { // nothing is kept, as for an account with no home
+		c.work, err = os.MkdirTemp("", "ru-build-")
+		c.dir = c.work
+	}
+	c.began = time.Now()
+	return c, err
+}
+
+// close tidies up, and once a day drops what has not been used.
+func (c *cache) close() {
+	defer os.RemoveAll(c.work)
+	stamp := filepath.Join(c.dir, "trimmed")
+	if info, err := os.Stat(stamp); err == nil && time.Since(info.ModTime()) < 24*time.Hour {
+		return
+	}
+	os.WriteFile(stamp, nil, 0o644)
+	entries, _ := os.ReadDir(c.dir)
+	for _, entry := range entries {
+		if info, err := entry.Info(); err == nil && time.Since(info.ModTime()) > keepFor {
+			os.RemoveAll(filepath.Join(c.dir, entry.Name()))
+		}
+	}
+}
+
+func (c *cache) markUsed(path string) { os.Chtimes(path, c.began, c.began) }
+
+// sdk returns the folder of the SDK for s.
+func (c *cache) sdk(s *spec.Spec) (string, error) {
+	files, err := sdk.Files(s)
+	if err != nil {
+		return "", err
+	}
+	var parts []string
+	for _, name := range slices.Sorted(maps.Keys(files)) {
+		parts = append(parts, name, string(files[name]))
+	}
+	dir := filepath.Join(c.dir, "sdk-"+key(parts))
+	c.markUsed(dir)
+	_, err = files.Write(dir)
+	return dir, err
+}
+
+func key(parts []string) string {
+	sum := sha256.Sum256([]byte(strings.Join(parts, "\x00")))
+	return fmt.Sprintf("%x", sum[:12])
+}
+
+// digest returns "" for a file that cannot be read.
+func (c *cache) digest(path string) string {
+	sum, _ := c.digests.LoadOrStore(path, sync.OnceValue(func() string { return digestNow(path) }))
+	return sum.(func() string)()
+}
+
+func digestNow(path string) string {
+	data, err := os.ReadFile(path)
+	if err != nil {
+		return ""
+	}
+	return key([]string{string(data)})
+}
+
+// entry is the place of one object, and of the record of what it was made from.
+type entry struct {
+	*cache
+	object, record string
+}
+
+type record struct {
+	Object string            // its digest
+	Inputs map[string]string // digests by path
+}
+
+// searchPaths are the variables through which a compiler finds other headers.
+var searchPaths = []string{"CPATH", "C_INCLUDE_PATH", "CPLUS_INCLUDE_PATH"}
+
+func (c *cache) entry(recipe []string) (entry, error) {
+	cwd, err := os.Getwd()
+	for _, variable := range searchPaths {
+		recipe = append(recipe, os.Getenv(variable))
+	}
+	name := filepath.Join(c.dir, key(append(recipe, cwd)))
+	return entry{c, name + ".o", name + ".json"}, err
+}
+
+// fresh reports whether the object was made from the files as they are now.
+func (e entry) fresh() bool {
+	var r record
+	text, err := os.ReadFile(e.record)
+	if err != nil || json.Unmarshal(text, &r) != nil || r.Object != digestNow(e.object) {
+		return false
+	}
+	for path, sum := range r.Inputs {
+		if e.digest(path) != sum {
+			return false
+		}
+	}
+	e.markUsed(e.object)
+	e.markUsed(e.record)
+	return true
+}
+
+// store keeps a new object, given the make rule that lists its inputs, and returns
+// where it now is. An input that changed during the build may have been read in
+// either state, so such an object serves this build alone.
+func (e entry) store(object, rule string) string {
+	text, _ := os.ReadFile(rule)
+	r := record{Object: digestNow(object), Inputs: map[string]string{}}
+	for _, path := range prerequisites(string(text)) {
+		r.Inputs[path] = e.digest(path)
+		if info, err := os.Stat(path); err != nil || info.ModTime().After(e.began.Add(-clockTick)) && !strings.HasPrefix(path, e.dir) {
+			return object
+		}
+	}
+	text, err := json.Marshal(r)
+	if err != nil || len(r.Inputs) == 0 || os.Rename(object, e.object) != nil {
+		return object
+	}
+	os.WriteFile(e.record, text, 0o644) // a torn record is only a miss
+	return e.object
+}
+
+var (
+	makeWord     = regexp.MustCompile(`(?:\\[ #]|\S)+`)
+	makeUnescape = strings.NewReplacer(`\ `, " ", `\#`, "#", "$$", "$")
+)
+
+// prerequisites reads the rule that a compiler's -MD writes.
+func prerequisites(rule string) (paths []string) {
+	_, list, _ := strings.Cut(rule, ":")
+	for _, word := range makeWord.FindAllString(list, -1) {
+		if word != `\` {
+			paths = append(paths, makeUnescape.Replace(word))
+		}
+	}
+	return paths
+}

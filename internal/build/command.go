@@ -1,0 +1,93 @@
+package build
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"os/exec"
+	"regexp"
+	"strings"
+	"sync"
+	"time"
+)
+
+// output runs commands, and keeps the messages of each together.
+type output struct {
+	mu      sync.Mutex
+	log     io.Writer
+	verbose bool
+}
+
+func command(ctx context.Context, words []string) *exec.Cmd {
+	cmd := exec.CommandContext(ctx, words[0], words[1:]...)
+	cmd.WaitDelay = time.Second // the children of a cancelled compiler hold its pipe
+	return cmd
+}
+
+// run returns [ErrFailed] if the command ran and failed.
+func (o *output) run(ctx context.Context, cmd *exec.Cmd) error {
+	messages, err := cmd.CombinedOutput()
+	if ctx.Err() != nil {
+		return ctx.Err()
+	}
+	o.mu.Lock()
+	defer o.mu.Unlock()
+	if o.log != nil {
+		if o.verbose {
+			fmt.Fprintln(o.log, shellLine(cmd.Args))
+		}
+		o.log.Write(messages)
+	}
+	if errors.Is(err, exec.ErrWaitDelay) {
+		return nil // it succeeded, and left a server behind as compiler caches do
+	}
+	if exit, ok := errors.AsType[*exec.ExitError](err); ok && len(messages) == 0 {
+		return fmt.Errorf("%w: %s: %v", ErrFailed, cmd.Args[0], exit)
+	} else if ok {
+		return ErrFailed
+	}
+	return err
+}
+
+// commandIn returns the words of a variable that names a program, whose path may
+// hold spaces.
+func commandIn(variable string) []string {
+	if value := os.Getenv(variable); strings.Contains(value, " ") {
+		if _, err := exec.LookPath(value); err == nil {
+			return []string{value}
+		}
+	}
+	return wordsIn(variable)
+}
+
+func wordsIn(variable string) []string { return splitWords(os.Getenv(variable)) }
+
+var (
+	shellWord  = regexp.MustCompile(`(?:"[^"]*"|'[^']*'|\S)+`)
+	quotedPart = regexp.MustCompile(`"([^"]*)"|'([^']*)'`)
+	plainWord  = regexp.MustCompile(`^[\w@%+=:,./-]+$`)
+)
+
+// splitWords splits at spaces outside quotes. A backslash is a character like any
+// other, as Windows paths need.
+func splitWords(text string) (words []string) {
+	for _, word := range shellWord.FindAllString(text, -1) {
+		if word = quotedPart.ReplaceAllString(word, "$1$2"); word != "" {
+			words = append(words, word)
+		}
+	}
+	return words
+}
+
+// shellLine spells a command so that it can be pasted into a POSIX shell.
+func shellLine(words []string) string {
+	quoted := make([]string, len(words))
+	for i, word := range words {
+		if quoted[i] = word; !plainWord.MatchString(word) {
+			quoted[i] = "'" + strings.ReplaceAll(word, "'", `'\''`) + "'"
+		}
+	}
+	return strings.Join(quoted, " ")
+}

@@ -1,0 +1,172 @@
+package build
+
+import (
+	"bytes"
+	"fmt"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"regexp"
+	"slices"
+	"strings"
+
+	"abikit/core/sco/manifest"
+	"abikit/internal/modcopy"
+	"abikit/internal/sdk"
+)
+
+// maxSources stops a build that was pointed at a home folder or a whole repository.
+const maxSources = 2000
+
+// sources are the files of a native plugin.
+type sources struct {
+	isGo      bool
+	units     []string     // the C and C++ files to compile
+	languages sdk.Language // of the units
+	headers   []string
+	code      []byte // the text of all units or Go files, without comments
+	cmake     []byte // the text of CMakeLists.txt, if there is one
+}
+
+func languageOf(path string) sdk.Language {
+	switch filepath.Ext(path) {
+	case ".c":
+		return sdk.C
+	case ".cpp", ".cc", ".cxx":
+		return sdk.CXX
+	}
+	return 0
+}
+
+func isHeader(path string) bool {
+	return slices.Contains([]string{".h", ".hpp", ".hh", ".hxx", ".inc", ".inl", ".ipp", ".tpp", ".def"}, filepath.Ext(path))
+}
+
+// Reads reports whether a change to the file at path may change a build.
+func Reads(path string) bool {
+	name := filepath.Base(path)
+	return !strings.HasPrefix(name, ".") && (languageOf(name) != 0 || isHeader(name) ||
+		slices.Contains([]string{".go", ".cfg"}, filepath.Ext(name)) || strings.HasSuffix(name, "needs.json") ||
+		slices.Contains([]string{manifest.FileName, flagsFile, cmakeFile, "go.mod", "go.sum"}, name))
+}
+
+// Skips reports whether a folder below a plugin's own holds none of its sources.
+func Skips(dir string) bool {
+	name := filepath.Base(dir)
+	return strings.HasPrefix(name, ".") ||
+		slices.Contains([]string{"build", "test", "tests", "testdata", "example", "examples", "node_modules"}, name) ||
+		strings.HasSuffix(filepath.ToSlash(dir), modcopy.Dir) ||
+		exists(filepath.Join(dir, "CMakeCache.txt")) || exists(filepath.Join(dir, manifest.FileName))
+}
+
+const cmakeFile = "CMakeLists.txt"
+
+var (
+	testName    = regexp.MustCompile(`^tests?[_.]|_tests?\.`)
+	mainDefined = regexp.MustCompile(`(?m)^\s*int\s+main\s*\(`)
+	includedC   = regexp.MustCompile(`(?m)^\s*#\s*include\s*"([^"]+\.(?:c|cpp|cc|cxx))"`)
+)
+
+// findSources takes every C and C++ file below dir that belongs in a library, or
+// the Go package in it.
+func findSources(dir string) (s sources, err error) {
+	var goFiles []string
+	// The separator makes the walk follow dir if it is a symbolic link.
+	root := dir + string(filepath.Separator)
+	err = filepath.WalkDir(root, func(path string, entry fs.DirEntry, err error) error {
+		switch {
+		case err != nil:
+			return err
+		case entry.IsDir():
+			if path != root && Skips(path) {
+				return filepath.SkipDir
+			}
+		case strings.HasPrefix(entry.Name(), "."):
+		case isHeader(path):
+			s.headers = append(s.headers, path)
+		case languageOf(path) != 0:
+			if s.units = append(s.units, path); len(s.units) > maxSources {
+				return fmt.Errorf("%s holds over %d sources: name the folder of one plugin", dir, maxSources)
+			}
+		case filepath.Ext(path) == ".go" && filepath.Dir(path) == filepath.Clean(dir):
+			goFiles = append(goFiles, path)
+		}
+		return nil
+	})
+	if err != nil {
+		return s, err
+	}
+	s.cmake, _ = os.ReadFile(filepath.Join(dir, cmakeFile)) // only hints come from it
+	if s.isGo = goFiles != nil; s.isGo {
+		s.units, s.languages = nil, sdk.C // cgo's
+		return s, s.readGo(goFiles)
+	}
+	if err = s.readUnits(); err == nil && s.units == nil {
+		err = fmt.Errorf("%s holds no C, C++ or Go source of a plugin; ru new starts one", dir)
+	}
+	return s, err
+}
+
+func (s *sources) readGo(paths []string) error {
+	for _, path := range paths {
+		code, err := readCode(path)
+		if err != nil {
+			return err
+		}
+		if !strings.HasSuffix(path, "_test.go") {
+			s.code = append(s.code, code...)
+		}
+	}
+	return nil
+}
+
+// readUnits drops tests, programs, and files that another unit includes.
+func (s *sources) readUnits() error {
+	var kept []string
+	included := map[string]bool{}
+	for _, path := range s.units {
+		code, err := readCode(path)
+		if err != nil {
+			return err
+		}
+		// A plugin may itself be named like a test, or carry a main for one.
+		isPlugin := entryDefined.Match(code)
+		if !isPlugin && (testName.MatchString(filepath.Base(path)) || mainDefined.Match(code)) {
+			continue
+		}
+		for _, match := range includedC.FindAllSubmatch(code, -1) {
+			included[filepath.Join(filepath.Dir(path), string(match[1]))] = true
+		}
+		kept, s.code = append(kept, path), append(s.code, code...)
+	}
+	s.units = slices.DeleteFunc(kept, func(path string) bool { return included[path] })
+	for _, path := range s.units {
+		s.languages |= languageOf(path)
+	}
+	return nil
+}
+
+var entryDefined = regexp.MustCompile(`_plugin_load\s*\([^;{}]*\{`)
+
+// commentOrLiteral matches literals too, so that a comment's marks in one are passed over.
+var commentOrLiteral = regexp.MustCompile(`(?s)//[^\n]*|/\*.*?\*/|"(?:\\.|[^"\\\n])*"|'(?:\\.|[^'\\\n])'`)
+
+// maxScanned bounds the search of one file: a longer one is generated data or a bundled library.
+const maxScanned = 1 << 20
+
+func readCode(path string) ([]byte, error) {
+	text, err := os.ReadFile(path)
+	if err != nil || len(text) > maxScanned {
+		return nil, err
+	}
+	return append(withoutComments(text), '\n'), nil
+}
+
+func withoutComments(text []byte) []byte {
+	return commentOrLiteral.ReplaceAllFunc(bytes.TrimPrefix(text, []byte("\ufeff")), func(match []byte) []byte {
+		if match[0] == '/' {
+			return []byte(" ")
+		}
+		return match
+	})
+}

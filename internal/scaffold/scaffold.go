@@ -1,0 +1,200 @@
+// Package scaffold starts a plugin: a small project that builds, and that passes
+// its own scenario.
+package scaffold
+
+import (
+	"bytes"
+	"embed"
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"path"
+	"path/filepath"
+	"slices"
+	"strings"
+	"text/template"
+
+	"abikit/core/ru"
+	"abikit/core/sco/manifest"
+	"abikit/internal/modcopy"
+	"abikit/internal/owned"
+	"abikit/internal/sdk"
+)
+
+// The choices of API and language.
+var (
+	APIs      = []string{"ru", "sco"}
+	Languages = []string{"c", "cpp", "go", "lua", "data"}
+)
+
+// sdkFolder holds a C or C++ project's own copy of the SDK, for editors and CMake.
+const sdkFolder = "sdk"
+
+// A project is the templates of its layers. NAME in a path is the plugin's name.
+//
+//go:embed all:templates
+var templates embed.FS
+
+// project is what the templates know.
+type project struct {
+	Name, API, Language string
+}
+
+// New makes a project in dir, which names the plugin and must be missing or empty.
+// An empty api stands for the first that the language suits.
+func New(dir, api, language string) error {
+	abs, err := filepath.Abs(dir)
+	if err != nil {
+		return err
+	}
+	p := project{Name: filepath.Base(abs), API: api, Language: language}
+	for _, candidate := range APIs {
+		if p.API == "" && hasLayer(candidate+"-"+language) {
+			p.API = candidate
+		}
+	}
+	if !hasLayer(p.API + "-" + language) {
+		return fmt.Errorf("--lang %s is only for --api sco", language)
+	}
+	if err := errors.Join(p.checkName(), checkEmpty(dir)); err != nil {
+		return err
+	}
+	existing, err := os.ReadDir(dir)
+	isNew := err != nil
+	if err = p.write(dir); err != nil {
+		undo(dir, existing, isNew)
+	}
+	return err
+}
+
+func hasLayer(name string) bool {
+	_, err := templates.ReadDir(path.Join("templates", name))
+	return err == nil
+}
+
+func (p project) checkName() (err error) {
+	switch {
+	case p.API == "ru":
+		err = ru.CheckPluginName(p.Name)
+	case !manifest.ValidID(p.Name):
+		err = fmt.Errorf("an id is 1-%d of a-z0-9_", manifest.MaxID)
+	case manifest.Reserved(p.Name):
+		err = errors.New("that id belongs to the host")
+	}
+	if err != nil {
+		return fmt.Errorf("%q cannot name a %s plugin: %w", p.Name, p.API, err)
+	}
+	return nil
+}
+
+// checkEmpty also accepts a new clone of an empty repository.
+func checkEmpty(dir string) error {
+	entries, err := os.ReadDir(dir)
+	if errors.Is(err, fs.ErrNotExist) {
+		return nil
+	}
+	if slices.ContainsFunc(entries, func(e fs.DirEntry) bool { return e.Name() != ".git" }) {
+		return fmt.Errorf("%s is not empty: choose another name, or move it away", dir)
+	}
+	return err
+}
+
+// undo removes half a project, which would stand in the way of the next try.
+func undo(dir string, existing []fs.DirEntry, isNew bool) {
+	entries, _ := os.ReadDir(dir)
+	for _, made := range entries {
+		if !slices.ContainsFunc(existing, func(e fs.DirEntry) bool { return e.Name() == made.Name() }) {
+			os.RemoveAll(filepath.Join(dir, made.Name()))
+		}
+	}
+	if isNew && len(entries) > 0 {
+		os.Remove(dir)
+	}
+}
+
+func (p project) write(dir string) error {
+	layers := []string{"all", p.API, p.API + "-" + p.Language}
+	if p.IsC() {
+		layers = append(layers, "c")
+	} else if p.IsGo() {
+		layers = append(layers, "go")
+	}
+	files := owned.Files{}
+	for _, layer := range layers {
+		if err := p.render(path.Join("templates", layer), files); err != nil {
+			return err
+		}
+	}
+	_, err := files.Write(dir)
+	switch {
+	case err != nil:
+	case p.IsC():
+		err = p.writeSDK(dir)
+	case p.IsGo():
+		_, err = modcopy.Provide(dir, modcopy.Plugins)
+	}
+	return err
+}
+
+func (p project) render(layer string, files owned.Files) error {
+	return fs.WalkDir(templates, layer, func(name string, entry fs.DirEntry, err error) error {
+		if err != nil || entry.IsDir() {
+			return err
+		}
+		source, err := templates.ReadFile(name)
+		if err != nil {
+			return err
+		}
+		// C and Lua are full of doubled braces.
+		t, err := template.New(name).Delims("«", "»").Parse(string(source))
+		if err != nil {
+			return err
+		}
+		var text bytes.Buffer
+		err = t.Execute(&text, p)
+		name = strings.TrimSuffix(strings.TrimPrefix(name, layer+"/"), ".tmpl")
+		files[strings.Replace(name, "NAME", p.Stem(), 1)] = text.Bytes()
+		return err
+	})
+}
+
+func (p project) writeSDK(dir string) error {
+	apis, err := sdk.Find(dir, p.API)
+	if err != nil {
+		return err
+	}
+	files, err := sdk.Files(sdk.Family(apis, p.API))
+	if err != nil {
+		return err
+	}
+	return sdk.Write(filepath.Join(dir, sdkFolder), files)
+}
+
+// IsC reports whether the project is in C or C++.
+func (p project) IsC() bool { return p.Language == "c" || p.Language == "cpp" }
+
+// IsGo reports whether the project is in Go.
+func (p project) IsGo() bool { return p.Language == "go" }
+
+// Stem is the name as it can start a file's name, or a word of a command line.
+func (p project) Stem() string {
+	if p.Name[0] == '-' {
+		return "plugin" + p.Name
+	}
+	return p.Name
+}
+
+// Command is the name, or the nearest thing to it that Ready Up takes both in chat
+// and on the console.
+func (p project) Command() string {
+	name := strings.ReplaceAll(p.Name, "-", "_")
+	for name = name[:min(len(name), maxCommand)]; !ru.CanRegister(ru.ConsoleCommand, name) || !ru.CanRegister(ru.ChatCommand, "."+name); {
+		name = "greet_" + name
+		name = name[:min(len(name), maxCommand)]
+	}
+	return name
+}
+
+// maxCommand is the length of the longest chat command, without its dot.
+const maxCommand = 31

@@ -1,0 +1,136 @@
+package sdk
+
+import (
+	"fmt"
+	"strings"
+
+	"abikit/spec"
+)
+
+// Toolchain is a family of compilers together with what they build for. Values
+// combine into sets.
+type Toolchain uint
+
+// The toolchains.
+const (
+	GCC       Toolchain = 1 << iota // for Linux
+	Clang                           // for Linux
+	Apple                           // either, for macOS
+	MinGW                           // either, for Windows
+	ClangMSVC                       // clang with Microsoft's runtime and linker
+	MSVC                            // cl and clang-cl
+
+	ELF     = GCC | Clang
+	Windows = MinGW | ClangMSVC | MSVC
+)
+
+// Language is C or C++. Values combine into sets.
+type Language uint
+
+// The languages.
+const (
+	C Language = 1 << iota
+	CXX
+)
+
+// Stage is the place of a flag in a build.
+type Stage int
+
+// The stages.
+const (
+	Compile     Stage = iota
+	Link              // before the objects
+	ReleaseLink       // the same, for a plugin that will run on other machines
+	Libraries         // after the objects
+)
+
+// exportsFile stands in a flag for the path of the export list.
+const exportsFile = "{exports}"
+
+type flag struct {
+	text       string
+	stage      Stage
+	toolchains Toolchain
+	languages  Language
+	why        string
+}
+
+// flags is the one definition behind CMake, pkg-config and ru build.
+var flags = []flag{
+	{"-fPIC", Compile, ELF | Apple, C | CXX, "A plugin is a shared library."},
+	{"-pthread", Compile, ELF, C | CXX, ""},
+	{"-fvisibility=hidden", Compile, ELF | Apple, C | CXX, "A symbol bound from outside would keep the library in memory."},
+	{"-fvisibility-inlines-hidden", Compile, ELF | Apple, CXX, ""},
+	{"-fno-gnu-unique", Compile, GCC, CXX, "One unique symbol, such as a static in a template, makes glibc keep it for good."},
+	{"-fno-optimize-sibling-calls", Compile, ^MSVC, C | CXX, "A tail call leaves no frame to blame for a crash."},
+	{"/utf-8", Compile, MSVC, C | CXX, "The hosts take UTF-8 text."},
+	{"/EHsc", Compile, MSVC, CXX, "An exception runs destructors."},
+
+	{"-Wl,--version-script=" + exportsFile, Link, ELF, C | CXX, "Only the entry points are exported."},
+	{"-Wl,--exclude-libs,ALL", Link, ELF, C | CXX, ""},
+	{exportsFile, Link, MinGW, C | CXX, ""},
+	{"-Wl,/DEF:" + exportsFile, Link, ClangMSVC, C | CXX, ""},
+	{"/DEF:" + exportsFile, Link, MSVC, C | CXX, ""},
+	{"-Wl,--no-undefined", Link, ELF, C | CXX, "Reaching for a symbol of the host fails now, and not on the server."},
+	{"-static", Link, MinGW, C | CXX, "A host does not look in PATH for the compiler's own DLLs."},
+
+	{"-static-libgcc", ReleaseLink, ELF, C | CXX, "A released plugin needs only glibc."},
+	{"-static-libstdc++", ReleaseLink, ELF, CXX, ""},
+
+	{"-pthread", Libraries, ELF, C | CXX, "These parts of glibc may be libraries of their own."},
+	{"-ldl", Libraries, ELF, C | CXX, ""},
+	{"-lm", Libraries, ELF, C | CXX, ""},
+}
+
+// Flags returns the flags of one stage that suit every toolchain in t and every
+// language in l, for a plugin of api and the SDK in dir.
+func Flags(stage Stage, t Toolchain, l Language, dir string, api *spec.API) (words []string) {
+	for _, f := range flags {
+		if f.stage == stage && f.toolchains&t == t && f.languages&l == l {
+			words = append(words, strings.ReplaceAll(f.text, exportsFile, dir+"/"+exportsPath(api, t)))
+		}
+	}
+	return words
+}
+
+// Exports returns the entry points of api, which a plugin exports and no more.
+func Exports(api *spec.API) (symbols []string) {
+	for _, d := range api.Decls {
+		if e, ok := d.(*spec.Export); ok && e.Role != spec.NoEntry {
+			symbols = append(symbols, e.Name)
+		}
+	}
+	return symbols
+}
+
+const exportsFolder = "lib/abikit"
+
+func exportsPath(api *spec.API, t Toolchain) string {
+	return exportsFolder + "/" + packageName(api) + exportsSuffix(t)
+}
+
+func exportsSuffix(t Toolchain) string {
+	if t&Windows != 0 {
+		return ".def"
+	}
+	return ".map"
+}
+
+func versionScript(api *spec.API) []byte {
+	return fmt.Appendf(nil, "{\n  global:\n    %s;\n  local: *;\n};\n", strings.Join(Exports(api), ";\n    "))
+}
+
+func moduleDefinition(api *spec.API) []byte {
+	return fmt.Appendf(nil, "EXPORTS\n  %s\n", strings.Join(Exports(api), "\n  "))
+}
+
+// packageName is what CMake and pkg-config call an API: the word that its entry
+// points start with, as "demo" in demo_plugin_load, or else its own name.
+func packageName(api *spec.API) string {
+	if load := api.Entry(spec.LoadEntry); load != nil {
+		if name, ok := strings.CutSuffix(load.Name, "_plugin_load"); ok {
+			return name
+		}
+	}
+	return strings.NewReplacer(".", "_", "-", "_").Replace(api.Name)
+}

@@ -1,0 +1,44 @@
+package sdk
+
+import (
+	"fmt"
+	"strings"
+
+	"abikit/internal/owned"
+	"abikit/spec"
+)
+
+// A pkg-config file cannot ask which compiler reads it, so there is one for each
+// set of flags. The plain one holds those that are safe for all on Linux.
+var pkgConfigVariants = []struct {
+	suffix, audience string
+	toolchains       Toolchain
+	languages        Language
+}{
+	{"", "gcc or clang", ELF, C | CXX},
+	{"-g++", "g++", GCC, CXX},
+	{"-clang++", "clang++", Clang, CXX},
+	{"-mingw", "MinGW", MinGW, C | CXX},
+}
+
+const pkgConfigFormat = `# Written by ru sdk, which will not replace it once it is edited.
+prefix=${pcfiledir}/../..
+includedir=${prefix}/%s
+
+Name: %s
+Description: Flags for a plugin of the %s API, built with %s
+Version: %s
+Cflags: -I${includedir} %s
+Libs: -shared %s
+`
+
+func addPkgConfig(files owned.Files, api *spec.API) {
+	for _, v := range pkgConfigVariants {
+		words := func(stage Stage) string {
+			return strings.Join(Flags(stage, v.toolchains, v.languages, "${prefix}", api), " ")
+		}
+		name := packageName(api) + v.suffix
+		files["lib/pkgconfig/"+name+".pc"] = fmt.Appendf(nil, pkgConfigFormat, Include, name, api.Name, v.audience, api.Version,
+			words(Compile), strings.TrimSpace(words(Link)+" "+words(Libraries)))
+	}
+}

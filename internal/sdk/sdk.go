@@ -1,0 +1,64 @@
+// Package sdk makes what a C or C++ plugin author takes away: headers, export
+// lists, a CMake package and pkg-config files. It also holds the one list of the
+// compiler flags that keep a plugin unloadable.
+//
+// No file names the folder that it is in, so an SDK can be moved or committed.
+package sdk
+
+import (
+	"fmt"
+	"path"
+	"slices"
+	"strings"
+
+	"abikit"
+	"abikit/gen/cgen"
+	"abikit/internal/owned"
+	"abikit/spec"
+)
+
+// Include is the SDK's folder of headers.
+const Include = "include"
+
+// helpers is where the C++ helpers are embedded. Each API's is named after its package.
+const helpers = "sdk/c/include/abikit"
+
+// Files returns the SDK for the APIs of s.
+func Files(s *spec.Spec) (owned.Files, error) {
+	relocated := *s
+	relocated.Output.Include = Include
+	files, err := cgen.Files(&relocated)
+	if err != nil {
+		return nil, err
+	}
+	apis := slices.DeleteFunc(slices.Clone(s.APIs), func(api *spec.API) bool { return Exports(api) == nil })
+	for _, api := range apis {
+		files[exportsPath(api, ELF)] = versionScript(api)
+		files[exportsPath(api, Windows)] = moduleDefinition(api)
+		addPkgConfig(files, api)
+		addHelpers(files, api)
+	}
+	files[cmakePath], err = cmakePackage(apis)
+	return files, err
+}
+
+func addHelpers(files owned.Files, api *spec.API) {
+	for _, name := range []string{packageName(api) + ".hpp", "boundary.hpp"} {
+		text, err := abikit.Kit.ReadFile(path.Join(helpers, name))
+		if err != nil {
+			return // this API has none
+		}
+		files[path.Join(Include, path.Base(helpers), name)] = text
+	}
+}
+
+// Write brings the SDK in dir up to date. It writes nothing if that would replace
+// a file that is the user's.
+func Write(dir string, files owned.Files) error {
+	if paths := files.Conflicts(dir); paths != nil {
+		return fmt.Errorf("nothing was written, since these files were edited or did not come from ru sdk:\n  %s\nmove them away, or choose another folder",
+			strings.Join(paths, "\n  "))
+	}
+	_, err := files.Sync(dir)
+	return err
+}
