@@ -19,17 +19,30 @@ type testKey struct{}
 
 func TestScripts(t *testing.T) {
 	testkit.Program(t, "abigen")
-	bin := filepath.Dir(testkit.Program(t, "ru"))
+	runScripts(t, filepath.Dir(testkit.Program(t, "ru")), "*")
+}
+
+// runScripts runs the scripts whose names match pattern, with the programs in bin.
+func runScripts(t *testing.T, bin, pattern string) {
+	files, err := filepath.Glob(filepath.Join("scripts", pattern+".txtar"))
+	if err != nil || files == nil {
+		t.Fatalf("no script matches %s (%v)", pattern, err)
+	}
+	cache, err := os.UserCacheDir()
+	if err != nil {
+		cache = os.TempDir()
+	}
 	goEnv, err := exec.Command("go", "env", "GOCACHE", "GOMODCACHE", "GOPROXY", "GOFLAGS").Output()
 	if err != nil {
 		t.Fatal(err)
 	}
 	testscript.Run(t, testscript.Params{
-		Dir: "scripts",
+		Files: files,
 		Setup: func(env *testscript.Env) error {
 			env.Values[testKey{}] = env.T()
 			env.Setenv("PATH", bin+string(os.PathListSeparator)+env.Getenv("PATH"))
 			env.Setenv("HOME", env.WorkDir)
+			env.Setenv("CACHE", cache) // outlives the run, unlike the one below HOME
 			env.Setenv("ROOT", testkit.Root())
 			env.Setenv("INCLUDE", testkit.Include())
 			for i, value := range strings.Split(string(goEnv), "\n")[:4] {

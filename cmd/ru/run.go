@@ -10,6 +10,7 @@ import (
 
 	"abikit/core/native"
 	"abikit/core/sim"
+	"abikit/internal/build"
 	"abikit/internal/cliapp"
 	"abikit/internal/devloop"
 	"abikit/sdk/go/cabi"
@@ -20,11 +21,13 @@ func runCommand() *cli.Command {
 	return &cli.Command{
 		Name:      "run",
 		Usage:     "run plugins in a simulated game",
-		ArgsUsage: "PLUGINS_DIR",
+		ArgsUsage: "PLUGINS_DIR|SOURCE_DIR",
 		Description: cliapp.Describe(
 			"Hosts Ready Up plugins (NAME.so) and sco plugins (ID/plugin.ini) from one folder, or a\n"+
-				"single plugin. Each line typed or scripted is a server console line, or one of:\n\n  "+strings.Join(sim.Help(), "\n  ")+
+				"single plugin. A folder of sources is built first.\n\n"+
+				"Each line typed or scripted is a server console line, or one of:\n\n  "+strings.Join(sim.Help(), "\n  ")+
 				"\n\nA script exits 1 if an /expect failed or a plugin was refused or crashed.",
+			"ru run hello --watch\trebuild and reload a plugin when its sources are saved",
 			"ru run plugins --watch\treload each plugin when its file changes",
 			"ru run plugins --script scenario.txt\trun a scenario, without sleeping",
 			"ru run plugins/hello.so --as ru@1.1\ttry one plugin on an older core"),
@@ -58,10 +61,16 @@ func run(c *cli.Context) error {
 		*presented = cabi.Version(version)
 	}
 	native.SetContainment(!c.Bool("no-guard"))
-	if !c.IsSet("script") {
-		return devloop.Live(options, c.Bool("watch"))
+	var err error
+	if c.IsSet("script") {
+		err = runScript(options, c.Bool("watch"), c.String("script"))
+	} else {
+		err = devloop.Live(options, c.Bool("watch"))
 	}
-	return runScript(options, c.Bool("watch"), c.String("script"))
+	if errors.Is(err, devloop.ErrFailures) || errors.Is(err, build.ErrFailed) {
+		return cliapp.Short(err)
+	}
+	return err
 }
 
 // openScript opens the value of --script, and returns what messages call it.
@@ -81,8 +90,5 @@ func runScript(options sim.Options, watching bool, path string) error {
 		return err
 	}
 	defer script.Close()
-	if err = devloop.Script(options, watching, name, script); errors.Is(err, devloop.ErrFailures) {
-		return cliapp.Short(err)
-	}
-	return err
+	return devloop.Script(options, watching, name, script)
 }

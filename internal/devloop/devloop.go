@@ -68,8 +68,17 @@ func (r refreshing) Read(p []byte) (int, error) {
 	return n, err
 }
 
-// Live runs the server in real time until it is told to stop.
-func Live(options sim.Options, watching bool) (err error) {
+// Live runs the server in real time until it is told to stop. While watching, it
+// starts the program again before the process runs out of room for Go libraries.
+func Live(options sim.Options, watching bool) error {
+	err := live(options, watching)
+	if errors.Is(err, errRestart) {
+		return restart()
+	}
+	return err
+}
+
+func live(options sim.Options, watching bool) (err error) {
 	native.GuardTerminal()
 	terminal, err := console.Open("> ")
 	if err != nil {
@@ -83,6 +92,7 @@ func Live(options sim.Options, watching bool) (err error) {
 		return err
 	}
 	defer func() { err = errors.Join(err, s.close()) }()
+	s.canRestart = true
 	l := &loop{session: s, terminal: terminal, input: terminal.Lines()}
 	if terminal.Interactive() {
 		fmt.Fprintln(terminal, "[sim] /help lists the verbs, Tab completes, and Ctrl-C stops")

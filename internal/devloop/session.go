@@ -2,31 +2,94 @@ package devloop
 
 import (
 	"errors"
+	"path/filepath"
+	"slices"
+	"strings"
+	"time"
 
 	"abikit/core"
 	"abikit/core/native"
 	"abikit/core/sim"
+	"abikit/internal/build"
 	"abikit/internal/watch"
 )
 
-// session is a server, with the watcher of its files if there is one.
-type session struct {
-	*sim.Server
-	log     *core.Log
-	watcher *watch.Watcher
-	flush   func()
+const prefix = "[sim] "
+
+// libraryQuiet is how long a built file must be left alone before it is loaded.
+const libraryQuiet = 200 * time.Millisecond
+
+// goReserve is the room kept for the Go libraries that one change may reload.
+const goReserve = 8
+
+var errRestart = errors.New("the process must start again")
+
+// watcher reports the files of plugins that have finished changing.
+type watcher interface {
+	Settled() (paths []string, err error)
+	Close() error
 }
 
-func start(options sim.Options, watching bool) (s *session, err error) {
-	s = &session{log: core.NewLog(options.Output, "[sim] "), flush: native.ShareStdout()}
-	if s.Server, err = sim.Start(options); err != nil || !watching {
-		return s, err
+// session is a server, with what builds and watches its files.
+type session struct {
+	*sim.Server
+	log        *core.Log
+	watcher    watcher // nil unless watching
+	canRestart bool
+	cleanups   []func() error
+}
+
+func start(options sim.Options, watching bool) (*session, error) {
+	s := &session{log: core.NewLog(options.Output, prefix)}
+	if err := s.start(options, watching); err != nil {
+		return nil, errors.Join(err, s.close())
 	}
-	if s.watcher, err = watch.New(s.Dir()); err != nil {
-		return nil, errors.Join(err, s.Close())
-	}
-	s.log.Print("watching ", s.Dir())
 	return s, nil
+}
+
+func (s *session) start(options sim.Options, watching bool) (err error) {
+	if err := native.Start(); err != nil {
+		return err // before a build that could never run
+	}
+	flush := native.ShareStdout()
+	s.cleanups = append(s.cleanups, func() error { flush(); return nil })
+	path := options.Path
+	if build.IsSource(path) {
+		source, err := openSource(path, watching, options.Output)
+		if err != nil {
+			return err
+		}
+		s.cleanups, options.Path = append(s.cleanups, source.Close), source.plugins
+		if watching {
+			s.watcher = source
+		}
+	} else if library := build.Outdated(path); library != "" {
+		s.log.Print(library, " is older than the sources beside it; remove it, and they will be built instead")
+	}
+	if s.Server, err = sim.Start(options); err != nil {
+		return err
+	}
+	s.cleanups = append(s.cleanups, s.Server.Close)
+	if !watching {
+		return nil
+	}
+	if path, err = filepath.Abs(path); err == nil && s.watcher == nil {
+		err = s.watchPlugins(path)
+	}
+	if err == nil {
+		s.log.Print("watching ", path)
+	}
+	return err
+}
+
+// watchPlugins leaves out the neighbours of a single plugin, which may be a whole home folder.
+func (s *session) watchPlugins(path string) error {
+	inside := strings.TrimSuffix(path, string(filepath.Separator)) + string(filepath.Separator)
+	w, err := watch.New(s.Dir(), libraryQuiet, func(dir string) bool { return dir != path && !strings.HasPrefix(dir, inside) })
+	if err == nil {
+		s.watcher, s.cleanups = w, append(s.cleanups, w.Close)
+	}
+	return err
 }
 
 // refresh reloads the plugins whose files have finished changing.
@@ -38,13 +101,20 @@ func (s *session) refresh() error {
 	if err != nil {
 		s.log.Print("cannot watch: ", err.Error())
 	}
+	if s.canRestart && native.GoLibrariesLeft() < goReserve && slices.ContainsFunc(changed, isLibrary) {
+		s.log.Print("restarting, since Go libraries cannot be unloaded and there is room for few more; the game and the stash start afresh")
+		return errRestart
+	}
 	return s.Refresh(changed)
 }
 
-func (s *session) close() error {
-	defer s.flush()
-	if s.watcher != nil {
-		s.watcher.Close()
+func isLibrary(path string) bool {
+	return !native.IsPrivateCopy(path) && (filepath.Ext(path) == ".so" || filepath.Ext(path) == ".dll")
+}
+
+func (s *session) close() (err error) {
+	for _, cleanup := range slices.Backward(s.cleanups) {
+		err = errors.Join(err, cleanup())
 	}
-	return s.Close()
+	return err
 }

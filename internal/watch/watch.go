@@ -14,13 +14,11 @@ import (
 	"github.com/fsnotify/fsnotify"
 )
 
-// quiet is how long a file must be left alone. Compilers and editors write theirs
-// in several steps.
-const quiet = 200 * time.Millisecond
-
 // Watcher follows a folder and the folders below it, hidden ones apart.
 type Watcher struct {
 	root   string
+	quiet  time.Duration
+	skip   func(dir string) bool
 	notify *fsnotify.Watcher
 
 	mu      sync.Mutex
@@ -28,13 +26,15 @@ type Watcher struct {
 	err     error
 }
 
-// New starts to watch root.
-func New(root string) (*Watcher, error) {
+// New starts to watch root, and the folders below it for which skip is false. A file
+// has finished changing once it is left alone for quiet: compilers and editors write
+// theirs in several steps.
+func New(root string, quiet time.Duration, skip func(dir string) bool) (*Watcher, error) {
 	notify, err := fsnotify.NewWatcher()
 	if err != nil {
 		return nil, err
 	}
-	w := &Watcher{root: root, notify: notify, touched: map[string]time.Time{}}
+	w := &Watcher{root: filepath.Clean(root), quiet: quiet, skip: skip, notify: notify, touched: map[string]time.Time{}}
 	if err := w.add(root, func(string) {}); err != nil {
 		notify.Close()
 		return nil, err
@@ -51,7 +51,7 @@ func (w *Watcher) add(dir string, found func(path string)) error {
 		case err != nil:
 		case !entry.IsDir():
 			found(path)
-		case path != w.root && strings.HasPrefix(entry.Name(), "."):
+		case path != w.root && (strings.HasPrefix(entry.Name(), ".") || w.skip(path)):
 			return filepath.SkipDir
 		default:
 			err = w.notify.Add(path)
@@ -100,7 +100,7 @@ func (w *Watcher) Settled() (paths []string, err error) {
 	w.mu.Lock()
 	defer w.mu.Unlock()
 	for path, last := range w.touched {
-		if time.Since(last) >= quiet {
+		if time.Since(last) >= w.quiet {
 			paths = append(paths, path)
 			delete(w.touched, path)
 		}

@@ -1,0 +1,19 @@
+//go:build !windows
+
+package devloop
+
+import (
+	"fmt"
+	"os"
+	"syscall"
+)
+
+// restart replaces the process with a new run of the same command. It returns only
+// if that fails.
+func restart() error {
+	program, err := os.Executable()
+	if err == nil {
+		err = syscall.Exec(program, os.Args, os.Environ())
+	}
+	return fmt.Errorf("cannot restart: %w", err)
+}
