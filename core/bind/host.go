@@ -39,7 +39,7 @@ type Config[P any] struct {
 // Options are for tools that examine a plugin. They cost nothing when unset.
 type Options struct {
 	// Fenced ends each table at a page that faults, so that a plugin which reads a
-	// newer member is caught. [Host.MissingMember] then names it.
+	// newer member is caught. [Host.ExplainOverread] then names it.
 	Fenced bool
 
 	// OnFence hears of each fenced table, for a tool that must name the member after

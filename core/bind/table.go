@@ -103,25 +103,15 @@ func (h *Host[P]) place(layout Layout) (cabi.Address, error) {
 	return p, nil
 }
 
-// MissingMember returns the member that a plugin was reading when it faulted at
-// address, past the end of a fenced table.
-func (h *Host[P]) MissingMember(address cabi.Address) (cabi.Slot, bool) {
+// ExplainOverread returns a clause to end a crash message with, if the fault was a read
+// past the end of a fenced table, and otherwise "". has is the macro that tests for a member.
+func (h *Host[P]) ExplainOverread(fault *native.Fault, has string) string {
 	h.mu.Lock()
 	defer h.mu.Unlock()
 	for _, f := range h.fences {
-		if slot, found := f.MemberAt(address); found {
-			return slot, true
+		if slot, found := f.MemberAt(fault.Address); found {
+			return fmt.Sprintf("; it used %s (since %s) on a %s host without %s", slot.Name, slot.Since, h.Link.Version, has)
 		}
 	}
-	return cabi.Slot{}, false
-}
-
-// ExplainOverread returns a clause to end a crash message with, if the fault was a
-// read of a missing member, and otherwise "". has is the macro that tests for one.
-func (h *Host[P]) ExplainOverread(fault *native.Fault, has string) string {
-	slot, missing := h.MissingMember(fault.Address)
-	if !missing {
-		return ""
-	}
-	return fmt.Sprintf("; it used %s (since %s) on a %s host without %s", slot.Name, slot.Since, h.Link.Version, has)
+	return ""
 }

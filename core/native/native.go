@@ -106,6 +106,22 @@ type Thread uintptr
 // inside a callback from C or under [runtime.LockOSThread].
 func CurrentThread() Thread { return Thread(threadPointer()) }
 
+// Callee returns the plugin whose library the thread is calling, or "". It is for a
+// thread that seems stuck: of a busy one, the answer may be out of date.
+//
+//go:norace
+func (t Thread) Callee() string {
+	if guardSlot == 0 {
+		return ""
+	}
+	if g := *(**guard)(pointer(uintptr(t) + guardSlot)); g.intact() {
+		if l := libraryAt(uintptr(g.fn)); l != nil {
+			return l.plugin
+		}
+	}
+	return ""
+}
+
 // Monotonic returns the system's monotonic clock in seconds: CLOCK_MONOTONIC on Linux.
 func Monotonic() float64 { return float64(nanotime()) / 1e9 }
 

@@ -6,6 +6,7 @@ import (
 	"io"
 	"os"
 	"os/signal"
+	"runtime"
 	"syscall"
 	"time"
 
@@ -29,8 +30,8 @@ type interruption struct {
 	cause   syscall.Signal // set before done is closed
 }
 
-// listenForInterruption lasts as long as the process. If the server has not stopped in
-// good time, or is asked again, it calls giveUp and ends the process.
+// listenForInterruption is called by the server's goroutine, and lasts as long as the process.
+// If the server has not stopped in good time, or is asked again, it calls giveUp and exits.
 func listenForInterruption(output io.Writer, giveUp func()) *interruption {
 	in := &interruption{Writer: output, signals: make(chan os.Signal, 1), done: make(chan struct{})}
 	signal.Notify(in.signals, os.Interrupt, syscall.SIGTERM)
@@ -39,13 +40,19 @@ func listenForInterruption(output io.Writer, giveUp func()) *interruption {
 	}
 	// SIGPIPE may be about a plugin's own socket, so Write goes by the error instead.
 	signal.Notify(make(chan os.Signal, 1), syscall.SIGPIPE)
+	runtime.LockOSThread() // which the hosts are about to do
+	game := native.CurrentThread()
 	go func() {
 		in.cause = (<-in.signals).(syscall.Signal)
 		close(in.done)
 		in.awaitImpatience()
 		giveUp()
 		native.RemoveCopies()
-		fmt.Fprintln(os.Stderr, "\nstopped without unloading the plugins")
+		message := "\nstopped without unloading the plugins"
+		if stuck := game.Callee(); stuck != "" {
+			message += fmt.Sprintf(": a call into plugin %q has not returned", stuck)
+		}
+		fmt.Fprintln(os.Stderr, message)
 		in.exit()
 	}()
 	return in
