@@ -52,7 +52,7 @@ func (g *generator) callback(a *spec.Alias) []jen.Code {
 	if f.Refused.Int != 0 {
 		kind = append(kind, src("Refused: $", s.fixedRefusal(f.Refused)))
 	}
-	return []jen.Code{
+	decls := []jen.Code{
 		g.doc(closure+" is a "+a.Name+" written in Go.", a.Info(), f.notes()...).Type().Id(closure).Func().Add(s.signature()),
 		comment(name + " is a " + a.Name + " as C holds it: a function and its context.").Type().Id(name).Add(src("cabi.Callback")),
 		comment(wrap+" returns a callback that runs impl, or NULL for nil. It lasts until link releases it.").
@@ -64,6 +64,10 @@ func (g *generator) callback(a *spec.Alias) []jen.Code {
 		comment("Call calls f. In a host, a fault comes back as the error.").
 			Add(src("func (f $) Call$", name, caller{generator: g, function: f, pointer: src("f.Func")}.declaration())),
 	}
+	if g.lent[a] && f.wrappable() {
+		decls = append(decls, g.closureMethod(a, f))
+	}
+	return decls
 }
 
 // dispatcher returns the function that calls a list of callbacks in one crossing,
@@ -87,4 +91,38 @@ func (g *generator) dispatcher(a *spec.Alias) jen.Code {
 		Add(src("func $[T any]($, onFault func(T, *native.Fault))", name, params)).Block(
 		src("frame := cabi.Args{$}", words),
 		src("list.Dispatch($, &frame, $, onFault)", f.callShape(), context))
+}
+
+// receiveClosures gives a plugin's function a Go func for each callback that lasts
+// only for the call and is simple enough to wrap: it answers with one value at most.
+func (g *generator) receiveClosures(f *function) {
+	for _, p := range f.with(input) {
+		alias, _ := p.Type.Decl.(*spec.Alias)
+		if p.Lifetime != spec.ForCall || alias == nil || alias.Callback() == nil || !g.bound(alias) {
+			continue
+		}
+		if callee := g.callbackFunction(alias); callee != nil && callee.wrappable() {
+			p.form.goType, p.form.read = g.closureRef(alias), src("$.Closure(link)", p.form.read)
+		}
+	}
+}
+
+func (f *function) wrappable() bool {
+	return len(f.with(output, filled, handshake)) == 0 && f.Refused.Param == nil && (f.result == nil || f.ending == endsWithValue)
+}
+
+// closureMethod returns the method that turns a C callback into a Go func.
+func (g *generator) closureMethod(a *spec.Alias, f *function) jen.Code {
+	args := []jen.Code{jen.Id("link")}
+	for _, p := range f.with(input) {
+		args = append(args, jen.Id(p.goName))
+	}
+	call := body{src("f.Call($)", args)}
+	if f.result != nil {
+		call = body{src("result, _ := f.Call($)", args), src("return result")}
+	}
+	return comment("Closure returns f as a Go func, or nil for NULL. It is for a plugin, whose host hears of a fault in f.").
+		Add(src("func (f $) Closure(link *cabi.Link) $", g.derived(a.Info(), "%s"), g.closureName(a))).Block(
+		jen.If(src("f.Func == 0")).Block(src("return nil")),
+		src("return func$", server{generator: g, function: f}.signature()).Block(call...))
 }

@@ -66,6 +66,8 @@ type generator struct {
 	released map[spec.Decl]bool
 	// kept holds the callback types that a host may keep after the call that passes them.
 	kept map[spec.Decl]bool
+	// lent holds those that a plugin's table is given for the length of a call.
+	lent map[spec.Decl]bool
 
 	files      map[string][]byte
 	documented map[string]bool // folders that have their package comment
@@ -80,6 +82,7 @@ func newGenerator(s *spec.Spec) *generator {
 		records:    map[*spec.Struct]*record{},
 		released:   map[spec.Decl]bool{},
 		kept:       map[spec.Decl]bool{},
+		lent:       map[spec.Decl]bool{},
 		files:      map[string][]byte{},
 		documented: map[string]bool{},
 	}
@@ -125,6 +128,9 @@ func (g *generator) noteUses(table *spec.Struct) {
 			for _, p := range sig.Params {
 				if p.Releases {
 					g.released[p.Type.Decl] = true
+				}
+				if table.Provider == spec.PluginSide && p.Lifetime == spec.ForCall {
+					g.lent[p.Type.Decl] = true
 				}
 				if table.Provider == spec.HostSide && p.Type.Callback() != nil && p.Lifetime != spec.ForCall {
 					g.kept[p.Type.Decl] = true

@@ -256,10 +256,9 @@ func Run(test *testing.T, path string) {
 	library, err := native.Open("NAME", path)
 	same("Open", err, nil)
 	entries, _ := api.FindEntryPoints(library.Lookup)
-	p, err := entries.Run(h.Link, table.Shared())
+	peer, err := entries.Run(h.Link, table.Shared())
 	same("run", err, nil)
 	same("calls from C", calls, COUNT)
-	peer := p
 GO_CALLS
 	same("the line on which C saw a wrong value", all(entries.FailedLine(h.Link)), all(int32(0), nil))
 }

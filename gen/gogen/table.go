@@ -208,6 +208,7 @@ func (g *generator) provider(t *table) []jen.Code {
 	var thunks []jen.Code
 	for _, f := range t.functions {
 		g.receiveClients(f)
+		g.receiveClosures(f)
 		thunks = append(thunks, server{generator: g, function: f, target: src("impl.$", f.goName)}.thunk())
 	}
 	params, fill := g.fill(t, g.apiRef("%sVersion"))

@@ -46,6 +46,17 @@ func (f MatchPlayerStatsFn) Call(link *cabi.Link, player *MatchPlayerStats) (err
 	return err
 }
 
+// Closure returns f as a Go func, or nil for NULL. It is for a plugin, whose host
+// hears of a fault in f.
+func (f MatchPlayerStatsFn) Closure(link *cabi.Link) MatchPlayerStatsFunc {
+	if f.Func == 0 {
+		return nil
+	}
+	return func(player *MatchPlayerStats) {
+		f.Call(link, player)
+	}
+}
+
 // MatchV1 calls a ru_match_v1. What the match plugin offers. No function blocks. A
 // method whose member the table lacks returns a *cabi.TooOldError.
 type MatchV1 struct {
@@ -245,7 +256,7 @@ type MatchV1Provider interface {
 
 	// MapStats serves ru_match_v1.map_stats. Describes the map and, if it is live,
 	// calls fn for each human. Thread: game. Since 1.4.
-	MapStats(fn MatchPlayerStatsFn) (info MatchMapInfo, ok bool)
+	MapStats(fn MatchPlayerStatsFunc) (info MatchMapInfo, ok bool)
 
 	// SetExternalMode serves ru_match_v1.set_external_mode. Hands the server to another
 	// plugin's mode, named by 1 to 32 of a-z, 0-9 and "_". An empty name makes it idle
@@ -331,7 +342,7 @@ func ServeMatchV1(link *cabi.Link, impl MatchV1Provider) (cabi.Address, error) {
 				}
 				info, ok := impl.MapStats(MatchPlayerStatsFn{
 					Func: cabi.Func(frame[1]), Context: cabi.Address(frame[2]),
-				})
+				}.Closure(link))
 				if ok {
 					cabi.Overwrite(
 						cabi.Address(frame[0]), int(cabi.Load[uint32](cabi.Address(frame[0]))), 20,

@@ -44,6 +44,17 @@ func (f SelftestAddFn) Call(
 	return err
 }
 
+// Closure returns f as a Go func, or nil for NULL. It is for a plugin, whose host
+// hears of a fault in f.
+func (f SelftestAddFn) Closure(link *cabi.Link) SelftestAddFunc {
+	if f.Func == 0 {
+		return nil
+	}
+	return func(status, name cabi.NullString, detail string) {
+		f.Call(link, status, name, detail)
+	}
+}
+
 // SelftestIfaceV1 calls a ru_selftest_iface_v1. A plugin's part in the self-test. A
 // method whose member the table lacks returns a *cabi.TooOldError.
 type SelftestIfaceV1 struct {
@@ -89,7 +100,7 @@ func (c *SelftestIfaceV1) Run(add SelftestAddFunc) (err error) {
 type SelftestIfaceV1Provider interface {
 	// Run serves ru_selftest_iface_v1.run. Calls add for each check. Keep it short and
 	// call nothing in ru_api but log, for the plugin may be unloading. Thread: any.
-	Run(add SelftestAddFn)
+	Run(add SelftestAddFunc)
 }
 
 // ServeSelftestIfaceV1 returns a ru_selftest_iface_v1 whose functions run impl. It
@@ -106,7 +117,7 @@ func ServeSelftestIfaceV1(link *cabi.Link, impl SelftestIfaceV1Provider) (cabi.A
 				if frame[0] == 0 {
 					return 0
 				}
-				impl.Run(SelftestAddFn{Func: cabi.Func(frame[0]), Context: cabi.Address(frame[1])})
+				impl.Run(SelftestAddFn{Func: cabi.Func(frame[0]), Context: cabi.Address(frame[1])}.Closure(link))
 				return 0
 			},
 		},

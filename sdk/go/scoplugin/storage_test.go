@@ -1,0 +1,21 @@
+//go:build !wine
+
+package scoplugin_test
+
+import (
+	"testing"
+
+	"abikit/sdk/go/scoplugin"
+)
+
+func TestStorageOutlastsAReload(t *testing.T) {
+	start(t, func(host *scoplugin.Host) error {
+		store, err := host.Storage()
+		if err != nil {
+			return err
+		}
+		marks, _ := store.Get("marks")
+		host.Logf("marks: %q", marks)
+		return store.Put("marks", append(marks, 'x'))
+	}).Run("sco.reload p", "sco.reload p", `/expect marks: "xx"`)
+}
