@@ -38,6 +38,10 @@ func (c *checker) runOnEveryCore(ctx context.Context, newest cabi.Version) error
 	}
 	members := map[string]cabi.Version{}
 	for request.Core = newest; request.Core.Minor >= 0 && c.NotRun == ""; request.Core.Minor-- {
+		if n := len(c.Cores); n > 0 && c.Cores[n-1].Outcome == Gated {
+			c.Cores = append(c.Cores, Core{request.Core.String(), Gated}) // The same gate stands in each.
+			continue
+		}
 		record, err := c.runOnce(ctx, request)
 		if err != nil {
 			return err

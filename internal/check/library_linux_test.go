@@ -56,9 +56,6 @@ func TestELFLibraries(t *testing.T) {
 		"a call of _exit": {
 			`static int load(void) { _exit(0); }`, nil,
 			Fail, []string{"exited: while loading, with status 0"}},
-		"a thread that runs on": {
-			`THREAD(work) { for (;;) nap(); } static int load(void) { start(work, 0); return 0; }`, nil,
-			Fail, []string{"thread-left: still running"}},
 	} {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()
@@ -115,4 +112,12 @@ func TestGlibcIsTheNewestVersionImported(t *testing.T) {
 		{Name: "secret", Version: "GLIBC_PRIVATE"}, {Name: "dlopen", Version: "GLIBC_2.34"}, {Name: "memcpy", Version: "GLIBC_2.14"},
 	}})
 	expectText(t, c.Report, "glibc 2.34 or newer, for dlopen, pthread_create [new-glibc]")
+}
+
+func TestGoRuntimeIsANote(t *testing.T) {
+	t.Parallel()
+	root := filepath.Join(testkit.Root(), "sdk", "examples", "sco", "dice")
+	dir := filepath.Dir(testkit.Install(t, filepath.Join(root, "plugin.ini"), filepath.Join(t.TempDir(), "dice", "plugin.ini")))
+	testkit.Install(t, testkit.GoLibrary(t, root), filepath.Join(dir, "dice.dll"))
+	expect(t, checkPath(t, dir, Options{}), Pass, "extra-export", "go-runtime")
 }

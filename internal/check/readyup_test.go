@@ -58,6 +58,9 @@ func TestDefects(t *testing.T) {
 			#endif
 			THREAD(work) { pause(); return 0; } static int load(void) { start(work, 0); return 0; }`,
 			"thread-left: still running"},
+		"leaves a thread running": {
+			`THREAD(work) { for (;;) nap(); } static int load(void) { start(work, 0); return 0; }`,
+			"thread-left: still running"},
 		"registers a malformed name": {
 			`static int load(void) { CALL(register_chat_command, "no dot", say_command, 0); return 0; }`,
 			`bad-registration: "no dot"`},

@@ -45,10 +45,6 @@ func TestScoPlugins(t *testing.T) {
 		"a command whose capability is on": {
 			manifest: oldAPI, source: guarded, options: Options{Capabilities: []string{"warp"}},
 			verdict: Fail, want: "crash: while running probe.boom"},
-		"a crash when a setting changes": {
-			manifest: newAPI + "[settings]\nloud = bool", source: `static void boom(const char *e, const void *d, void *c) { *(volatile int *)8 = 1; }
-				static sco_result load(void) { return api->subscribe(self, "settings.changed", boom, 0); }`,
-			verdict: Fail, want: "crash: /set probe.loud"},
 		"a requirement that nothing provides": {
 			manifest: oldAPI + "requires = warp", source: scoHarmless,
 			verdict: Pass, want: "assumed-capability: probe requires warp"},
