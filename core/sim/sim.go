@@ -42,8 +42,9 @@ type Options struct {
 	// Live makes plugins see the real clock. Otherwise each frame is 1/64 s, however
 	// long it takes, and the sco tick fires in every one.
 	Live bool
-	// Patience is how long /await waits, in real time. The default is 10 seconds.
-	Patience time.Duration
+	// Patience says how long an /await that is starting waits, in real time. Without
+	// it, or if it gives zero, that is 10 seconds.
+	Patience func() time.Duration
 	// OnFailure hears of each expectation that fails, with its place in the script.
 	OnFailure func(message string)
 

@@ -248,7 +248,11 @@ func (s *Server) expectNo(args []string) error {
 }
 
 func (s *Server) await(args []string) error {
-	deadline := time.Now().Add(cmp.Or(s.options.Patience, awaitPatience))
+	patience := awaitPatience
+	if s.options.Patience != nil {
+		patience = cmp.Or(s.options.Patience(), patience)
+	}
+	deadline := time.Now().Add(patience)
 	s.pending = func() bool {
 		if s.output.contains(args[0]) || time.Now().After(deadline) {
 			s.expect(args)

@@ -55,6 +55,7 @@ type checker struct {
 	library     *native.File // nil for a script or a pack
 	goRuntime   bool         // in the plugin or in one that it requires
 	workFiles   []copying    // what each run starts from, relative to its own folder
+	readsAtEdge int          // the runs that faulted on the first member past a table's end
 }
 
 // Run checks the plugin at path: a Ready Up library, a sco folder or a source

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"io/fs"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -61,6 +62,7 @@ func (c *checker) runOnEveryCore(ctx context.Context, newest cabi.Version) error
 		c.judge(run{record, request.Core, request.Core == newest})
 		request.CountThreads = request.CountThreads && !c.has(threadLeft)
 	}
+	c.mergeTableCopy()
 	for name, since := range members {
 		c.Members = append(c.Members, Member{name, since.String()})
 	}
@@ -85,7 +87,7 @@ func (c *checker) runOnce(ctx context.Context, request trial.Request) (*trial.Re
 	}
 	defer os.RemoveAll(request.Work)
 	for _, file := range c.workFiles {
-		if err := file.into(request.Work); err != nil {
+		if err := file.into(request.Work); err != nil && !errors.Is(err, fs.ErrPermission) { // The plugin could not read it either.
 			return nil, err
 		}
 	}

@@ -1,8 +1,6 @@
 package check
 
 import (
-	"cmp"
-	"errors"
 	"fmt"
 	"path/filepath"
 	"regexp"
@@ -10,7 +8,6 @@ import (
 	"strconv"
 	"strings"
 
-	"abikit/core/native"
 	"abikit/internal/check/trial"
 	"abikit/sdk/go/cabi"
 )
@@ -190,68 +187,4 @@ func (r run) refusal(reason string) Finding {
 		return Finding{Rule: missingDependency, Cause: reason}
 	}
 	return r.withOutput(Finding{Rule: refused, Cause: "it did not load: " + reason})
-}
-
-var faultAddress = regexp.MustCompile(` at address (0x[0-9A-Fa-f]+)`)
-
-// crashFinding names the member if the fault was on a table's guard page.
-func (c *checker) crashFinding(r run, message, step string) Finding {
-	if match := faultAddress.FindStringSubmatch(message); match != nil {
-		address, _ := strconv.ParseUint(match[1], 0, 64)
-		for _, e := range r.Events {
-			if e.Fence == nil {
-				continue
-			}
-			if member, found := e.Fence.MemberAt(cabi.Address(address)); found {
-				cause := fmt.Sprintf("declares %s but reads %s, added in %s", c.Plugin.Declares, member.Name, member.Since)
-				return Finding{Rule: unguardedMember, Member: member.Name, Cause: cause}
-			}
-		}
-	}
-	return r.withOutput(Finding{Rule: crash, Cause: fmt.Sprintf("while %s: %s", step, message)})
-}
-
-// lastWords matches the line with which the fault guard ends a process.
-var lastWords = regexp.MustCompile(`crashed (inside plugin|in a call between).*; the process must stop because (.*)`)
-
-// ending explains a run whose process ended before its time.
-func (c *checker) ending(r run, step string) Finding {
-	const firstWindowsException = 0xC0000000
-	f, status := Finding{Rule: crash}, r.State.ExitCode()
-	switch last := lastWords.FindStringSubmatch(r.Output); {
-	case errors.Is(r.Stopped, trial.ErrTimeLimit):
-		f = Finding{Rule: hang, Cause: fmt.Sprintf("it was still %s after %v", step, c.Timeout)}
-	case errors.Is(r.Stopped, trial.ErrFlood):
-		return Finding{Rule: outputFlood, Cause: fmt.Sprintf("it printed over %d MiB while %s", trial.MaxOutput>>20, step)}
-	case last != nil && strings.HasPrefix(last[2], native.UsedAfterUnload):
-		f = Finding{Rule: threadLeft, Cause: "a thread was still running the plugin's code after it was unloaded, which ended the process"}
-	case last != nil && strings.HasPrefix(last[2], native.CalledExit):
-		f = Finding{Rule: exited, Cause: "it ended the process while " + step + ", by calling exit"}
-	case last != nil:
-		return c.crashFinding(r, strings.TrimSpace(last[0]), step)
-	case status >= 0 && status < firstWindowsException && !strings.Contains(r.Output, "\ngoroutine "):
-		f = Finding{Rule: exited, Cause: fmt.Sprintf("it ended the process while %s, with status %d", step, status)}
-	default:
-		f.Cause = fmt.Sprintf("while %s: the process died (%s)", step, cmp.Or(goFailure.FindString(r.Output), r.State.String()))
-	}
-	return r.withOutput(f)
-}
-
-// goFailure matches the first line of a Go runtime's dump.
-var goFailure = regexp.MustCompile(`(?m)^(panic: |fatal error: |SIG[A-Z]+: |Exception 0x).*`)
-
-// hostChatter matches the lines that the host prints whatever the plugin does.
-var hostChatter = regexp.MustCompile(`^(> |\[plugin\] \d+ |\[ReadyUp\] plugin: (loaded|unloaded|reloaded) )`)
-
-// withOutput adds the last lines that the run printed, up to any dump of goroutines.
-func (r run) withOutput(f Finding) Finding {
-	const lines, width = 8, 200
-	output, _, _ := strings.Cut(r.Output, "\ngoroutine ")
-	for line := range strings.Lines(output) {
-		if line = strings.TrimSpace(line); line != "" && !hostChatter.MatchString(line) {
-			f.Output = append(f.Output, fmt.Sprintf("%.*s", width, line))
-		}
-	}
-	f.Output = slices.Clone(f.Output[max(0, len(f.Output)-lines):])
-	return f
 }

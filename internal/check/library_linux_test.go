@@ -43,6 +43,11 @@ func TestELFLibraries(t *testing.T) {
 			`#include <string>
 			static int load(void) { thread_local std::string last; last += "x"; return 0; }`, static,
 			Fail, []string{"still-mapped: thread_local", "may-pin"}},
+		"a std::thread that is never joined": {
+			`#include <thread>
+			static std::thread worker;
+			static int load(void) { worker = std::thread([] { pause(); }); return 0; }`, static,
+			Fail, []string{"thread-left: std::thread"}},
 		"an import from the host": {
 			`int engine_frame(void); static int load(void) { return engine_frame(); }`, nil,
 			Fail, []string{"host-import: supply engine_frame"}},

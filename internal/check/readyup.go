@@ -16,6 +16,11 @@ import (
 	"abikit/sdk/go/scoapi"
 )
 
+// largestConfig is the host's own limit on a config file, in bytes.
+const largestConfig = 4 << 20
+
+var configTypes = []string{".cfg", ".conf", ".ini", ".json", ".toml", ".yaml", ".yml"}
+
 // checkReadyUp checks the library at path.
 func (c *checker) checkReadyUp(ctx context.Context, path string) error {
 	file, err := native.ReadFile(path)
@@ -64,8 +69,10 @@ func (c *checker) stageReadyUp(path string) error {
 		configDirs = []string{filepath.Dir(home), filepath.Join(home, "..", "..", "cfg", "ReadyUp")}
 	}
 	for _, dir := range configDirs {
-		for _, config := range filesIn(dir, func(file string) bool { return isConfigOf(name, file) }) {
-			c.workFiles = append(c.workFiles, copying{config, filepath.Join(trial.ConfigDir, filepath.Base(config))})
+		for _, config := range filesIn(dir, func(file string) bool { return mayBeConfig(name, file) }) {
+			if info, err := os.Stat(config); err == nil && info.Size() <= largestConfig {
+				c.workFiles = append(c.workFiles, copying{config, filepath.Join(trial.ConfigDir, filepath.Base(config))})
+			}
 		}
 	}
 	data, err := listTree(filepath.Join(home, name), filepath.Join(trial.DataDir, name))
@@ -73,7 +80,7 @@ func (c *checker) stageReadyUp(path string) error {
 	return err
 }
 
-func isConfigOf(plugin, file string) bool {
-	return file == "readyup.cfg" || strings.HasPrefix(file, plugin+".") && !isLibraryName(file) &&
-		!slices.Contains([]string{".debug", ".pdb", ".o"}, filepath.Ext(file))
+// mayBeConfig takes in more than the host reads, since a plugin can open any file in config_dir.
+func mayBeConfig(plugin, file string) bool {
+	return slices.Contains(configTypes, filepath.Ext(file)) || strings.HasPrefix(file, plugin+".") && !isLibraryName(file)
 }

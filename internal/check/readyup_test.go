@@ -158,6 +158,16 @@ func TestOlderCores(t *testing.T) {
 	}
 }
 
+func TestCopyOfTheTableIsOneFinding(t *testing.T) {
+	t.Parallel()
+	r := checkPath(t, readyUp(t, `static int load(void) {
+		static volatile char copy[sizeof *api];
+		for (size_t i = 0; i < sizeof copy; i++) copy[i] = ((const char *)api)[i];
+		return 0;
+	}`, "-DNEEDS=0x1000e"), Options{})
+	expect(t, r, Fail, "unguarded-member: as a copy of the whole struct does: ru_api.license_stopped, ")
+}
+
 func TestCoreOlderThanDeclaredIsNoDefect(t *testing.T) {
 	t.Parallel()
 	r := checkPath(t, readyUp(t, `TICK(quiet) {} static int load(void) { return !CALL(on_frame, quiet, 0); }`, "-DNEEDS=0x10002"), Options{})
@@ -170,6 +180,8 @@ func TestScenario(t *testing.T) {
 	t.Parallel()
 	plugin := readyUp(t, harmless, recent)
 	expect(t, checkPath(t, plugin, Options{Scenario: scenario("/expect never")}), Fail, `scenario-failed: test.txt:1: expected "never"`)
+	crashing := readyUp(t, `COMMAND(boom) { SEGFAULT; } static int load(void) { return !CALL(register_console_command, "boom", boom, 0); }`)
+	expect(t, checkPath(t, crashing, Options{Scenario: scenario("\ufeff# first\r", "boom", "/expect never")}), Fail, "crash: while playing test.txt:2:")
 	if _, err := tryCheck(t, plugin, Options{Scenario: scenario("", "/nonsense")}); err == nil || !strings.Contains(err.Error(), "test.txt:2: unknown verb") {
 		t.Errorf("a wrong line gave %v", err)
 	}

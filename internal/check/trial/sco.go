@@ -81,7 +81,7 @@ func (s *scoSystem) running() bool {
 func (s *scoSystem) exercise() {
 	for _, c := range s.server.Sco().Commands() {
 		switch {
-		case manifest.Owner(c.Name) != s.Name:
+		case manifest.Owner(c.Name) != s.Name || s.has(Crashed):
 		case c.Capability != "" && !slices.Contains(s.Capabilities, c.Capability):
 			s.add(Event{Kind: Unexercised, Subject: c.Name, Detail: c.Capability})
 		default:

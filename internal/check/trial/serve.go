@@ -71,7 +71,7 @@ func (s *session) run(host system) (err error) {
 	options := sim.Options{
 		DataDir:   filepath.Join(s.Work, DataDir),
 		Output:    os.Stdout,
-		Patience:  s.Patience,
+		Patience:  s.patience,
 		OnFailure: func(message string) { s.note(Unmet, message) },
 	}
 	host.configure(&options)
@@ -96,11 +96,8 @@ func (s *session) run(host system) (err error) {
 func (s *session) play(host system) {
 	if s.Scenario == nil {
 		host.exercise()
-	} else {
-		s.note(Step, "playing "+s.Scenario.Name)
-		if err := s.server.RunScript(s.Scenario.Name, bytes.NewReader(s.Scenario.Text)); err != nil {
-			s.note(BadScenario, err.Error())
-		}
+	} else if err := s.server.RunScript(s.Scenario.Name, &playback{session: s, left: s.Scenario.Text}); err != nil {
+		s.note(BadScenario, err.Error())
 	}
 	if s.idle(); s.has(Crashed) {
 		return
@@ -118,12 +115,44 @@ func (s *session) play(host system) {
 	}
 }
 
+// patience is short once the scenario has gone astray, so that the failures that
+// follow do not add up to the time limit.
+func (s *session) patience() time.Duration {
+	if s.has(Unmet) {
+		return s.ThreadTime
+	}
+	return s.Patience
+}
+
+// playback hands out the scenario a line at a time, and so knows which is being played.
+type playback struct {
+	*session
+	left  []byte
+	ended int // lines
+}
+
+func (p *playback) Read(into []byte) (int, error) {
+	if len(p.left) == 0 || p.has(Crashed) {
+		return 0, io.EOF
+	}
+	p.note(Step, fmt.Sprintf("playing %s:%d", p.Scenario.Name, p.ended+1))
+	n := copy(into, p.left)
+	if end := bytes.IndexByte(into[:n], '\n'); end >= 0 {
+		n = end + 1
+		p.ended++
+	}
+	p.left = p.left[n:]
+	return n, nil
+}
+
 // do runs a line of the default exercise. The plugin may have made it impossible,
 // as by kicking the player, which is no failure.
 func (s *session) do(lines ...string) {
 	for _, line := range lines {
-		s.note(Step, "handling "+strconv.Quote(line))
-		s.server.Step(line)
+		if !s.has(Crashed) {
+			s.note(Step, "handling "+strconv.Quote(line))
+			s.server.Step(line)
+		}
 	}
 }
 

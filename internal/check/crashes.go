@@ -1,0 +1,107 @@
+package check
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"regexp"
+	"slices"
+	"strconv"
+	"strings"
+
+	"abikit/core/native"
+	"abikit/internal/check/trial"
+	"abikit/sdk/go/cabi"
+)
+
+var faultAddress = regexp.MustCompile(` at address (0x[0-9A-Fa-f]+)`)
+
+// crashFinding names the member if the fault was on a table's guard page.
+func (c *checker) crashFinding(r run, message, step string) Finding {
+	if match := faultAddress.FindStringSubmatch(message); match != nil {
+		address, _ := strconv.ParseUint(match[1], 0, 64)
+		for _, e := range r.Events {
+			if e.Fence == nil {
+				continue
+			}
+			if member, found := e.Fence.MemberAt(cabi.Address(address)); found {
+				if member == e.Fence.Missing[0] {
+					c.readsAtEdge++
+				}
+				cause := fmt.Sprintf("declares %s but reads %s, added in %s", c.Plugin.Declares, member.Name, member.Since)
+				return Finding{Rule: unguardedMember, Member: member.Name, Cause: cause}
+			}
+		}
+	}
+	return r.withOutput(Finding{Rule: crash, Cause: fmt.Sprintf("while %s: %s", step, message)})
+}
+
+// mergeTableCopy makes one finding of those that come from copying the whole table,
+// which on every core faults at the first member that is missing.
+func (c *checker) mergeTableCopy() {
+	const tooManyForChance = 4
+	whole := Finding{Rule: unguardedMember}
+	var members []string
+	others := slices.DeleteFunc(slices.Clone(c.Findings), func(f Finding) bool {
+		if f.Rule == unguardedMember {
+			members, whole.Cores = append(members, f.Member), append(whole.Cores, f.Cores...)
+		}
+		return f.Rule == unguardedMember
+	})
+	if len(members) >= tooManyForChance && c.readsAtEdge == len(whole.Cores) {
+		slices.Reverse(members)
+		whole.Cause = fmt.Sprintf("declares %s but reads just past the end of each older table, as a copy of the whole struct does: %s", c.Plugin.Declares, some(members))
+		whole.Fix = "keep the pointer to the table, or copy only as many bytes as its size field states"
+		c.Findings = append(others, whole)
+	}
+}
+
+// lastWords matches the line with which the fault guard ends a process.
+var lastWords = regexp.MustCompile(`crashed (inside plugin|in a call between).*; the process must stop because (.*)`)
+
+// unjoinedThread is what libstdc++ prints when std::terminate has no exception to show.
+const unjoinedThread = "terminate called without an active exception"
+
+// ending explains a run whose process ended before its time.
+func (c *checker) ending(r run, step string) Finding {
+	const firstWindowsException = 0xC0000000
+	f, status := Finding{Rule: crash}, r.State.ExitCode()
+	switch last := lastWords.FindStringSubmatch(r.Output); {
+	case errors.Is(r.Stopped, trial.ErrTimeLimit):
+		f = Finding{Rule: hang, Cause: fmt.Sprintf("it was still %s after %v", step, c.Timeout)}
+	case errors.Is(r.Stopped, trial.ErrFlood):
+		return Finding{Rule: outputFlood, Cause: fmt.Sprintf("it printed over %d MiB while %s", trial.MaxOutput>>20, step)}
+	case last != nil && strings.HasPrefix(last[2], native.UsedAfterUnload):
+		f = Finding{Rule: threadLeft, Cause: "a thread was still running the plugin's code after it was unloaded, which ended the process"}
+	case last != nil && strings.Contains(r.Output, unjoinedThread):
+		f = Finding{Rule: threadLeft, Cause: "std::terminate ended the process while " + step + ", as it does when a std::thread is destroyed without having been joined"}
+	case last != nil && strings.HasPrefix(last[2], native.CalledExit):
+		f = Finding{Rule: exited, Cause: "it ended the process while " + step + ", by calling exit"}
+	case last != nil:
+		return c.crashFinding(r, strings.TrimSpace(last[0]), step)
+	case status >= 0 && status < firstWindowsException && !strings.Contains(r.Output, "\ngoroutine "):
+		f = Finding{Rule: exited, Cause: fmt.Sprintf("it ended the process while %s, with status %d", step, status)}
+	default:
+		f.Cause = fmt.Sprintf("while %s: the process died (%s)", step, cmp.Or(goFailure.FindString(r.Output), r.State.String()))
+	}
+	return r.withOutput(f)
+}
+
+// goFailure matches the first line of a Go runtime's dump.
+var goFailure = regexp.MustCompile(`(?m)^(panic: |fatal error: |SIG[A-Z]+: |Exception 0x).*`)
+
+// hostChatter matches the lines that the host prints whatever the plugin does.
+var hostChatter = regexp.MustCompile(`^(> |\[plugin\] \d+ |\[ReadyUp\] plugin: (loaded|unloaded|reloaded) )`)
+
+// withOutput adds the last lines that the run printed, up to any dump of goroutines.
+func (r run) withOutput(f Finding) Finding {
+	const lines, width = 8, 200
+	output, _, _ := strings.Cut(r.Output, "\ngoroutine ")
+	for line := range strings.Lines(output) {
+		if line = strings.TrimSpace(line); line != "" && !hostChatter.MatchString(line) {
+			f.Output = append(f.Output, fmt.Sprintf("%.*s", width, line))
+		}
+	}
+	f.Output = slices.Clone(f.Output[max(0, len(f.Output)-lines):])
+	return f
+}
