@@ -19,7 +19,9 @@ import (
 	"time"
 
 	"abikit/core/native"
+	"abikit/core/ru"
 	"abikit/core/sco/manifest"
+	"abikit/internal/build"
 	"abikit/internal/check/trial"
 )
 
@@ -102,11 +104,41 @@ func (c *checker) checkFolder(ctx context.Context, dir string) error {
 	if err := c.findScenario(dir); err != nil {
 		return err
 	}
-	built := dir
-	if !isFile(filepath.Join(built, manifest.FileName)) {
-		return fmt.Errorf("%s holds neither a %s nor a plugin's sources: name one library or one plugin's folder", c.Plugin.Path, manifest.FileName)
+	plugin, err := c.built(ctx, dir)
+	switch libraries := filesIn(dir, isPluginLibrary); {
+	case errors.Is(err, build.ErrFailed):
+		c.add(buildFailed, "%v", err)
+		c.NotRun = "there is nothing to run"
+		return nil
+	case err != nil:
+		return err
+	case isFile(plugin):
+		return c.checkReadyUp(ctx, plugin)
+	case isFile(filepath.Join(plugin, manifest.FileName)):
+		return c.checkSco(ctx, plugin, filepath.Dir(dir))
+	case len(libraries) == 1 && isFile(filepath.Join(dir, scenarioFile)): // a project that was built in place
+		return c.checkReadyUp(ctx, libraries[0])
 	}
-	return c.checkSco(ctx, built, filepath.Dir(dir))
+	return fmt.Errorf("%s holds neither a %s nor a plugin's sources: name one library or one plugin's folder", c.Plugin.Path, manifest.FileName)
+}
+
+// built returns the plugin that a source folder builds into, and any other folder as it is.
+func (c *checker) built(ctx context.Context, dir string) (path string, err error) {
+	_, err = manifest.Read(dir)
+	if _, malformed := errors.AsType[*manifest.Error](err); malformed || !build.IsSource(dir) {
+		return dir, nil
+	}
+	out := filepath.Join(c.scratch, "built", filepath.Base(dir))
+	result, err := build.Plugin(ctx, dir, build.Options{Out: out, Scratch: true, Log: c.BuildLog})
+	if err != nil {
+		return "", err
+	}
+	return result.Path, nil
+}
+
+func isPluginLibrary(name string) bool {
+	_, ok := ru.PluginName(name)
+	return ok
 }
 
 func (c *checker) findScenario(dir string) error {

@@ -41,7 +41,7 @@ func (c *checker) checkReadyUp(ctx context.Context, path string) error {
 	if !c.canRun() {
 		return nil
 	}
-	if _, scanned := ru.PluginName(path); !scanned {
+	if !isPluginLibrary(path) {
 		c.add(refused, "the host loads only files named %s, so it would pass over %s", ru.FileName("NAME"), base)
 		return nil
 	}

@@ -38,7 +38,10 @@ func (c *checker) checkSco(ctx context.Context, dir, root string) error {
 	if !c.canRun() {
 		return nil
 	}
-	group := c.gatherProviders(entry, root)
+	group, err := c.gatherProviders(ctx, entry, root)
+	if err != nil {
+		return err
+	}
 	for _, e := range group {
 		if e.Kind() == manifest.Lua && lua.Available() != nil {
 			c.NotRun = lua.Available().Error()
@@ -88,7 +91,7 @@ func (c *checker) examineEntry(e *catalog.Entry) {
 // gatherProviders returns the plugin and all in root that it requires, directly or
 // not. A name that nothing there provides may be a capability of the real game, so
 // it is turned on.
-func (c *checker) gatherProviders(plugin *catalog.Entry, root string) []*catalog.Entry {
+func (c *checker) gatherProviders(ctx context.Context, plugin *catalog.Entry, root string) ([]*catalog.Entry, error) {
 	group := []*catalog.Entry{plugin}
 	for i := 0; i < len(group); i++ {
 		if group[i].Manifest == nil {
@@ -100,14 +103,20 @@ func (c *checker) gatherProviders(plugin *catalog.Entry, root string) []*catalog
 			case slices.Contains(c.Capabilities, name), slices.Contains(hostServices, name):
 			case slices.ContainsFunc(group, func(e *catalog.Entry) bool { return e.ID == owner }):
 			case !manifest.Reserved(owner) && isFile(filepath.Join(dir, manifest.FileName)):
-				group = append(group, inspect(dir))
+				provider, err := c.built(ctx, dir)
+				if err != nil {
+					return nil, fmt.Errorf("%s requires %s: %w", group[i].ID, owner, err)
+				}
+				if e := inspect(provider); e.ID == owner { // A build goes by the manifest's id.
+					group = append(group, e)
+				}
 			default:
 				c.Capabilities = append(slices.Clip(c.Capabilities), name)
 				c.add(assumedCapability, "%s requires %s, which no plugin beside it provides; the run took it for a capability that is on", group[i].ID, name)
 			}
 		}
 	}
-	return group
+	return group, nil
 }
 
 // stageSco copies a plugin's folder to where the runs load it from.
