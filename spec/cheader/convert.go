@@ -62,7 +62,7 @@ func (c *converter) convert() []spec.Decl {
 		}
 	}
 	for _, d := range c.decls {
-		c.line = line{d, lines[d].offsets}
+		c.line = line{decl: d, offsets: lines[d].offsets}
 		c.convertDeclaration(parsed[d])
 	}
 	declarations := len(c.entries)

@@ -35,8 +35,9 @@ type program struct {
 // unknownName is a type or macro that nothing defines, at its first use.
 type unknownName struct {
 	cpp.Token
-	index  int // in the unit
-	isType bool
+	index   int // in the unit
+	isType  bool
+	invalid bool // cc does not take it for an identifier
 }
 
 func newProgram(files *cpp.Files, unit *cpp.Unit, target *spec.Target) (*program, error) {
@@ -125,7 +126,7 @@ func (p *program) add(d *declaration, strays map[string]bool) {
 		name := d.tokens[s.first]
 		if !strays[name.Text] {
 			strays[name.Text] = true
-			p.unknown = append(p.unknown, unknownName{name, d.index, false})
+			p.unknown = append(p.unknown, unknownName{Token: name, index: d.index})
 		}
 		if s.mayBeMember || layoutMacro.MatchString(name.Text) {
 			d.reject("it uses " + name.Text + ", which is not defined")
@@ -172,7 +173,7 @@ func (p *program) declareType(name cpp.Token, index int) {
 	if scalar := spec.Scalar(name.Text); scalar.Known() {
 		p.scalars = append(p.scalars, scalar)
 	} else {
-		p.unknown = append(p.unknown, unknownName{name, index, true})
+		p.unknown = append(p.unknown, unknownName{Token: name, index: index, isType: true})
 	}
 }
 

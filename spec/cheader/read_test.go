@@ -108,6 +108,7 @@ func TestDeclarations(t *testing.T) {
 		{"asm label", "int f(void) __asm__(\"g\");", "?f@1"},
 		{"C++", "namespace n { int f(); }\nint g(void);", "?namespace n { int@1 | int g(void)"},
 		{"error", "#error don't\n#if GONE(1)\n#endif\nint f(void);", "?#error don't@1 | ?#if GONE(1)@2 | int f(void)"},
+		{"no identifier", "\U0001F468 x;\nint f(void);", "?\U0001F468@1 | ?x@1 | int f(void)"},
 		{"truncated", "int f(void);\nstruct s { int x;", "int f(void) | ?struct s@2"},
 	} {
 		t.Run(c.name, func(t *testing.T) {

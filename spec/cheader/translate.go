@@ -2,6 +2,7 @@ package cheader
 
 import (
 	"bytes"
+	"cmp"
 	"errors"
 	"fmt"
 	"maps"
@@ -33,6 +34,7 @@ type listing struct {
 type line struct {
 	decl    *declaration // nil for a line of our own
 	offsets []int32      // of each of decl.tokens
+	stub    *unknownName // the type that a line of our own stands in for
 }
 
 const listingName = "listing"
@@ -56,9 +58,9 @@ func (p *program) translate(earlier []*reading) error {
 		}
 		p.listing = p.list(p.decls)
 	}
-	first := p.decls[slices.IndexFunc(p.decls, func(d *declaration) bool { return d.rejected })]
+	first := p.decls[max(slices.IndexFunc(p.decls, func(d *declaration) bool { return d.rejected }), 0)]
 	return fmt.Errorf("%v: %s, and more than %d other declarations fail too; is this C, and are all its includes found (-I)?",
-		p.files.Pos(first.source[0].At), first.problem, maxRounds-1)
+		p.files.Pos(first.source[0].At), cmp.Or(first.problem, "it cannot be read as C"), maxRounds-1)
 }
 
 func (p *program) run(text []byte) (ast *cc.AST, err error) {
@@ -94,6 +96,9 @@ func (p *program) rejectNamed(err error) (found bool) {
 			p.lines[n-1].decl.reject("it cannot be read as C (" + message + ")")
 			found = true
 		}
+		if n <= len(p.lines) && p.lines[n-1].stub != nil {
+			p.lines[n-1].stub.invalid, found = true, true
+		}
 		if strings.Contains(message, "expected") {
 			break
 		}
@@ -122,9 +127,10 @@ func (p *program) list(decls []*declaration) listing {
 	for _, s := range p.scalars {
 		l.own(scalarTypedef(s, p.target))
 	}
-	for _, name := range p.unknown {
-		if name.isType {
+	for i, name := range p.unknown {
+		if name.isType && !name.invalid {
 			l.own("typedef int " + name.Text + ";")
+			l.lines[len(l.lines)-1].stub = &p.unknown[i]
 		}
 	}
 	pack := 0
@@ -178,7 +184,7 @@ func (l *listing) declare(d *declaration) {
 			l.text = append(l.text, forCC(t)...)
 		}
 	}
-	l.text, l.lines = append(l.text, '\n'), append(l.lines, line{d, offsets})
+	l.text, l.lines = append(l.text, '\n'), append(l.lines, line{decl: d, offsets: offsets})
 }
 
 // mayFuse reports whether two tokens need a space between them. Each space
