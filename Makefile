@@ -1,0 +1,43 @@
+# The commands need no cgo. Only the race detector and the cgo baselines turn it on.
+export CGO_ENABLED = 0
+
+# What shares memory with plugins' threads runs under the race detector too.
+RACED = ./core/... ./sdk/... ./tests/hostile ./tests/soak
+
+.PHONY: demo build install generate test lint bench clean
+
+demo: generate build
+	build/ru build sdk/examples/ru/hello -o build/plugins
+	build/ru build sdk/examples/sco/greeter -o build/plugins
+	build/ru run build/plugins --script sdk/examples/demo.txt
+
+build:
+	go build -o build/ ./cmd/...
+
+install:
+	go install ./cmd/...
+
+generate:
+	go run ./cmd/abigen
+
+# The test cache cannot see the sources of the commands and plugins that tests build.
+test:
+	go test -count=1 $(TESTFLAGS) ./...
+	CGO_ENABLED=1 go test -count=1 -race $(TESTFLAGS) $(RACED)
+
+lint:
+	@unformatted=$$(gofmt -l $$(git ls-files '*.go')); [ -z "$$unformatted" ] || { echo "run gofmt -w on: $$unformatted"; exit 1; }
+	go run ./cmd/abigen --check
+	CGO_ENABLED=1 go vet ./...
+	GOOS=windows go vet ./...
+	GOARCH=arm64 go vet ./...
+	GOOS=darwin GOARCH=arm64 go build ./...
+	CGO_ENABLED=1 go tool staticcheck ./...
+
+bench:
+	CGO_ENABLED=1 go test -run '^$$' -bench . ./tests/bench
+
+clean:
+	rm -rf build dist
+
+include mk/release.mk
