@@ -10,18 +10,13 @@ import (
 	"abikit/sdk/go/cabi"
 )
 
-var (
-	// ErrStopped is the error of a call into a plugin that has been unloaded or has faulted.
-	ErrStopped = errors.New("the plugin is not loaded")
-
-	// ErrBusy is the error of [Loaded.Unload] during a call into the plugin.
-	ErrBusy = errors.New("a call into the plugin is in progress")
-)
+// ErrBusy is the error of [Loaded.Unload] during a call into the plugin.
+var ErrBusy = errors.New("a call into the plugin is in progress")
 
 // Loaded is a library that a generated loader has opened. It is safe for concurrent use.
 type Loaded struct {
 	// Link is for calls into this plugin, its callbacks included. A fault in one stops
-	// the plugin as [Loaded.Abandon] does, and later calls give [ErrStopped].
+	// the plugin as [Loaded.Abandon] does, and later calls give [cabi.ErrStopped].
 	Link *cabi.Link
 
 	// Self is the plugin's handle.
@@ -45,10 +40,10 @@ func (h *Host[P]) Open(path string, plugin *P, exports []string) (*Loaded, error
 	}
 	self, err := h.Issue(plugin)
 	l := &Loaded{Self: self, Library: library, kill: func() { h.Kill(self, nil) }}
+	l.Link = cabi.NewLink(guard{h.Link.Bridge, l}, h.Link.Version)
 	if err != nil {
 		return nil, l.Refuse(err)
 	}
-	l.Link = cabi.NewLink(guard{h.Link.Bridge, l}, h.Link.Version)
 	library.OnStrayFault(func(f *native.Fault) {
 		l.Abandon()
 		h.config.OnStrayFault(plugin, f)
@@ -88,7 +83,7 @@ func (l *Loaded) takeUnload() (unload func() error, err error) {
 	defer l.mu.Unlock()
 	switch {
 	case l.stopped:
-		return nil, ErrStopped
+		return nil, cabi.ErrStopped
 	case l.calls > 0:
 		return nil, ErrBusy
 	}
@@ -106,6 +101,7 @@ func (l *Loaded) Abandon() {
 // stop refuses all further calls, and reports whether the code may be unmapped.
 func (l *Loaded) stop() (idle bool) {
 	l.kill()
+	l.Link.Stop()
 	l.mu.Lock()
 	defer l.mu.Unlock()
 	l.stopped = true
@@ -123,7 +119,7 @@ type guard struct {
 
 func (g guard) Call(fn cabi.Func, shape cabi.Shape, args *cabi.Args) (cabi.Word, error) {
 	if !g.enter() {
-		return 0, ErrStopped
+		return 0, cabi.ErrStopped
 	}
 	defer g.leave()
 	result, err := g.Bridge.Call(fn, shape, args)

@@ -62,7 +62,7 @@ func (g *generator) callback(a *spec.Alias) []jen.Code {
 			src("cb, err := link.Wrap(callback, $, $)", how, s.handler()),
 			src("return $(cb), err", name)),
 		comment("Call calls f. In a host, a fault comes back as the error.").
-			Add(src("func (f $) Call$", name, caller{generator: g, function: f, pointer: src("f.Func")}.declaration())),
+			Add(src("func (f $) Call$", name, caller{generator: g, function: f, pointer: src("f.Func"), wary: f.followsResult()}.declaration())),
 	}
 	if g.lent[a] && f.wrappable() {
 		decls = append(decls, g.closureMethod(a, f))

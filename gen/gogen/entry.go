@@ -64,7 +64,7 @@ func (g *generator) entryPoints() []jen.Code {
 			finding.when(src("entries.$, _ = lookup($); entries.$ == 0", e.field, jen.Lit(e.cName), e.field),
 				src("return entries, cabi.MissingExportError($)", jen.Lit(e.cName)))
 		}
-		c := caller{generator: g, function: e.function, pointer: src("entries.$", e.field), wary: e.result != nil && e.Result.Type.Pointee() != nil}
+		c := caller{generator: g, function: e.function, pointer: src("entries.$", e.field), wary: e.followsResult()}
 		calls = append(calls, g.doc(e.goName+" calls "+e.cName+".", e.item, e.notes()...).
 			Add(src("func (entries $) $$", name, e.goName, c.declaration())))
 	}

@@ -154,6 +154,11 @@ func (f *function) take(meaning spec.Meaning) *param {
 // mayLack reports whether a length result has a value that means "there is none".
 func (f *function) mayLack() bool { return f.ending == endsWithLength && f.Refused.Int != 0 }
 
+// followsResult reports whether Go reads what the result points to.
+func (f *function) followsResult() bool {
+	return f.result != nil && (f.Result.Meaning == spec.String || f.Result.Count > 0 || f.result.form.fallible || f.result.form.client)
+}
+
 // isFallback reports whether p is only there to be returned when there is no answer.
 func (f *function) isFallback(p *param) bool {
 	return f.Refused.Param != nil && p.Value == &f.Refused.Param.Value

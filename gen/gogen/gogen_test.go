@@ -85,7 +85,7 @@ func (m module) generate(s *spec.Spec) map[string][]byte {
 func (m module) goTool(args ...string) {
 	m.Helper()
 	cmd := exec.Command("go", args...)
-	cmd.Dir = m.dir
+	cmd.Dir, cmd.Env = m.dir, append(os.Environ(), "GOFLAGS=-trimpath") // so that Go's cache serves the next run
 	if out, err := cmd.CombinedOutput(); err != nil {
 		m.Fatalf("go %s (seed %d): %v\n%s", strings.Join(args, " "), *seed, err, out)
 	}

@@ -112,8 +112,13 @@ func (g *generator) client(t *table) []jen.Code {
 			decls = append(decls, g.getter(t, f))
 		}
 	}
+	trusted := g.trusted(t)
 	for _, f := range t.functions {
-		c := caller{generator: g, function: f, certain: g.trusted(t) && f.item.Since == t.Since && !f.optional}
+		c := caller{
+			generator: g, function: f,
+			certain: trusted && f.item.Since == t.Since && !f.optional,
+			wary:    !trusted && f.followsResult(),
+		}
 		decls = append(decls, g.doc(f.goName+" calls "+f.cName+".", f.item, f.notes()...).
 			Add(src("func (c *$) $$", t.name, f.goName, c.declaration())))
 	}
@@ -141,9 +146,9 @@ func (t *table) selfMethod() string {
 func (g *generator) getter(t *table, f *tableField) jen.Code {
 	var b body
 	result := f.form.goType
-	if f.item.Since != t.Since || t.SizeField() != nil && !g.trusted(t) {
+	if f.item.Since != t.Since || !g.trusted(t) {
 		result = src("(v $)", result)
-		b.when(src("c.table.Size < $", f.end), src("return v"))
+		b.when(src("!c.table.Holds($)", f.end), src("return v"))
 	}
 	inTable := &member{Value: f.Value, name: f.name, at: plus(src("c.table.Address"), f.offset)}
 	g.shape(group{inTable})

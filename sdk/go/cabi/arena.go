@@ -72,7 +72,8 @@ func (a *Arena) take(n int) []Word {
 // Args returns the arguments of a call.
 func (a *Arena) Args(words ...Word) *Args {
 	args := (*Args)(a.take(MaxArgs))
-	for i, w := range words { // cheaper than copy for so few
+	//lint:ignore S1001 a loop is cheaper than copy for so few
+	for i, w := range words {
 		args[i] = w
 	}
 	return args

@@ -11,6 +11,9 @@ var ErrRefused = errors.New("refused")
 // ErrNUL is the error of a call with a string that C would cut short.
 var ErrNUL = errors.New("a string contains a NUL byte")
 
+// ErrStopped is the error of a call into a plugin that has been unloaded or has faulted.
+var ErrStopped = errors.New("the plugin is not loaded")
+
 // TooOldError is the error of a call to a member that the other side's table
 // lacks. Nothing was called.
 type TooOldError struct {

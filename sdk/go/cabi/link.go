@@ -14,6 +14,7 @@ type Link struct {
 	Version Version
 
 	closures closures
+	stopped  atomic.Bool
 	onPanic  atomic.Pointer[func(value any, stack []byte)]
 
 	mu       sync.Mutex
@@ -38,6 +39,10 @@ type kept struct {
 func NewLink(bridge Bridge, version Version) *Link {
 	return &Link{Bridge: bridge, Version: version, interned: map[string]*kept{}, lastCall: map[string]*Arena{}}
 }
+
+// Stop says that the other side's tables may be unmapped. Their clients then give
+// [ErrStopped] and zero values.
+func (l *Link) Stop() { l.stopped.Store(true) }
 
 // OnPanic makes the link recover a panic in the closures and tables that it
 // serves from now on, and pass it to report. Otherwise it is the bridge's to handle.

@@ -20,11 +20,14 @@ type Table struct {
 	Size    int // as its size field states
 }
 
+// Holds reports whether the table's first n bytes are there to read.
+func (t *Table) Holds(n int) bool { return n <= t.Size && !t.Link.stopped.Load() }
+
 // Func returns the function in a slot, or NULL if the table has none there.
 // Size alone does not settle it: source built against a longer header leaves
 // its newer slots NULL.
 func (t *Table) Func(offset int) Func {
-	if offset+wordSize > t.Size {
+	if !t.Holds(offset + wordSize) {
 		return 0
 	}
 	return Load[Func](t.Address + Address(offset))
@@ -34,6 +37,8 @@ func (t *Table) Func(offset int) Func {
 func (t *Table) Call(slot Slot, a *Arena, args ...Word) (Word, error) {
 	fn := t.Func(slot.Offset)
 	switch {
+	case fn == 0 && t.Link.stopped.Load():
+		return 0, ErrStopped
 	case fn == 0:
 		return 0, &TooOldError{Member: slot.Name, Since: slot.Since}
 	case a.sawNUL:

@@ -121,6 +121,7 @@ func (c *MatchV1) Ruleset() (result string, err error) {
 		Name: "ru_match_v1.ruleset", Offset: 24,
 		Since: cabi.Version{Major: 1, Minor: 1}, Shape: cabi.Shape{},
 	}
+	defer cabi.CatchWildPointer(&err)()
 	scratch := cabi.Borrow()
 	defer scratch.Return()
 	word, err := c.table.Call(this, scratch)
@@ -156,6 +157,7 @@ func (c *MatchV1) Mode() (result string, err error) {
 		Name: "ru_match_v1.mode", Offset: 40, Since: cabi.Version{Major: 1, Minor: 3},
 		Shape: cabi.Shape{},
 	}
+	defer cabi.CatchWildPointer(&err)()
 	scratch := cabi.Borrow()
 	defer scratch.Return()
 	word, err := c.table.Call(this, scratch)
