@@ -22,7 +22,7 @@ type projectFlags struct {
 }
 
 // pathFlags take a path, which the file gives from its own folder.
-var pathFlags = []string{"-I", "-L", "-isystem", "-iquote", "-idirafter", "-include"}
+var pathFlags = []string{"-I", "-L", "-isystem", "-iquote", "-idirafter"}
 
 func readFlags(dir string) (projectFlags, error) {
 	text, err := os.ReadFile(filepath.Join(dir, flagsFile))

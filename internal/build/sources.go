@@ -123,6 +123,7 @@ func (s *sources) readGo(paths []string) error {
 // readUnits drops tests, programs, and files that another unit includes.
 func (s *sources) readUnits() error {
 	var kept []string
+	var home string // the file with the entry points
 	included := map[string]bool{}
 	for _, path := range s.units {
 		code, err := readCode(path)
@@ -133,6 +134,12 @@ func (s *sources) readUnits() error {
 		isPlugin := entryDefined.Match(code)
 		if !isPlugin && (testName.MatchString(filepath.Base(path)) || mainDefined.Match(code)) {
 			continue
+		}
+		if isPlugin {
+			if home != "" && filepath.Dir(home) != filepath.Dir(path) {
+				return fmt.Errorf("%s and %s are two plugins: name the folder of one", home, path)
+			}
+			home = path
 		}
 		for _, match := range includedC.FindAllSubmatch(code, -1) {
 			included[filepath.Join(filepath.Dir(path), string(match[1]))] = true

@@ -9,20 +9,36 @@ import (
 	"syscall"
 )
 
-// restart runs the same command again and ends as that does, since Windows cannot
-// replace a process. It returns only if the command cannot start.
+const (
+	// supervised marks a process whose parent will start another in its place.
+	supervised = "ABIKIT_SUPERVISED"
+	// restartStatus is the exit status by which it asks for that.
+	restartStatus = 75
+)
+
+// restart runs the same command again and ends as that does. Windows cannot replace a
+// process, so the first stays to start each of the others. It returns only if one
+// cannot start.
 func restart() error {
+	if os.Getenv(supervised) != "" {
+		os.Exit(restartStatus)
+	}
+	// Input and Ctrl-C are the new process's now.
+	syscall.CancelIoEx(syscall.Handle(os.Stdin.Fd()), nil)
+	signal.Reset()
+	signal.Notify(make(chan os.Signal, 1), os.Interrupt)
+
 	program, err := os.Executable()
-	if err == nil {
-		// Input and Ctrl-C are the new process's now.
-		syscall.CancelIoEx(syscall.Handle(os.Stdin.Fd()), nil)
-		signal.Reset()
-		signal.Notify(make(chan os.Signal, 1), os.Interrupt)
+	for err == nil {
 		next := exec.Command(program, os.Args[1:]...)
+		next.Env = append(os.Environ(), supervised+"=1")
 		next.Stdin, next.Stdout, next.Stderr = os.Stdin, os.Stdout, os.Stderr
 		err = next.Run()
-		if _, exited := errors.AsType[*exec.ExitError](err); exited || err == nil {
-			os.Exit(next.ProcessState.ExitCode())
+		if _, failed := errors.AsType[*exec.ExitError](err); failed || err == nil {
+			if status := next.ProcessState.ExitCode(); status != restartStatus {
+				os.Exit(status)
+			}
+			err = nil
 		}
 	}
 	return fmt.Errorf("cannot restart: %w", err)
