@@ -79,9 +79,10 @@ func TestHangIsStopped(t *testing.T) {
 	t.Parallel()
 	plugin := readyUp(t, `static int load(void) { for (;;) nap(); }`)
 	r, err := tryCheck(t, plugin, Options{Timeout: time.Second})
-	if err != nil { // An emulator on a busy machine starts slowly.
-		r = checkPath(t, plugin, Options{})
+	for limit := 2 * time.Second; err != nil && limit < time.Minute; limit *= 2 { // An emulator may start slowly.
+		r, err = tryCheck(t, plugin, Options{Timeout: limit})
 	}
+	must(t, err)
 	expect(t, r, Fail, "hang: still loading")
 	if len(r.Cores) != 1 {
 		t.Errorf("it went on to wait on %d cores", len(r.Cores))
@@ -127,7 +128,7 @@ func TestExampleOnEveryCore(t *testing.T) {
 }
 
 func TestOlderCores(t *testing.T) {
-	const greets = `COMMAND(hi) { if (RU_API_HAS(api, current_map)) SAY("on %s", CALL(current_map)); }
+	const greets = `COMMAND(hi) { if (RU_API_HAS(api, dev_mode)) SAY("dev %d", CALL(dev_mode)); }
 		static int load(void) { return !CALL(register_console_command, "hi", hi, 0); }`
 	for name, c := range map[string]struct {
 		source  string
@@ -137,23 +138,23 @@ func TestOlderCores(t *testing.T) {
 		cores   string
 	}{
 		"an unguarded member": {
-			source:  `static int load(void) { return !CALL(on_frame, quiet, 0); }`,
-			verdict: Fail, want: "unguarded-member: declares 1.0 but reads ru_api.on_frame, added in 1.2", cores: "1.0 to 1.1 failed"},
+			source:  `static int load(void) { return CALL(dev_mode); }`,
+			verdict: Fail, want: "unguarded-member: declares 1.19 but reads ru_api.dev_mode, added in 1.21", cores: "1.19 to 1.20 failed"},
 		"an unguarded member on the plugin's own thread": {
-			source:  `THREAD(work) { CALL(log_untagged, RU_LOG_INFO, "hi"); return 0; } static int load(void) { join(start(work, 0)); return 0; }`,
-			verdict: Fail, want: "unguarded-member: ru_api.log_untagged, added in 1.2", cores: "1.0 to 1.1 failed"},
+			source:  `THREAD(work) { CALL(dev_mode); return 0; } static int load(void) { join(start(work, 0)); return 0; }`,
+			verdict: Fail, want: "unguarded-member: ru_api.dev_mode, added in 1.21", cores: "1.19 to 1.20 failed"},
 		"a plugin that declines": {
-			source:  `static int load(void) { return !RU_API_HAS(api, on_frame); }`,
-			verdict: Pass, want: "declines-core: returned 1", cores: "1.0 to 1.1 the plugin declined"},
+			source:  `static int load(void) { return !RU_API_HAS(api, dev_mode); }`,
+			verdict: Pass, want: "declines-core: returned 1", cores: "1.19 to 1.20 the plugin declined"},
 		"a scenario that needs a guarded feature": {
-			source: greets, options: Options{Scenario: scenario("/map nuke", "hi", "/await on nuke")},
-			verdict: Pass, want: `scenario-differs: test.txt:3: expected "on nuke"`, cores: "1.0 to 1.1 ran, but not as"},
+			source: greets, options: Options{Scenario: scenario("hi", "/await dev 0")},
+			verdict: Pass, want: `scenario-differs: test.txt:2: expected "dev 0"`, cores: "1.19 to 1.20 ran, but not as"},
 	} {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()
-			r := checkPath(t, readyUp(t, "TICK(quiet) {}\n"+c.source), c.options)
+			r := checkPath(t, readyUp(t, c.source, "-DNEEDS=0x10013"), c.options)
 			expect(t, r, c.verdict, c.want)
-			expectText(t, r, c.cores, "passed on is 1.2.")
+			expectText(t, r, c.cores, "passed on is 1.21.")
 		})
 	}
 }
@@ -164,15 +165,15 @@ func TestCopyOfTheTableIsOneFinding(t *testing.T) {
 		static volatile char copy[sizeof *api];
 		for (size_t i = 0; i < sizeof copy; i++) copy[i] = ((const char *)api)[i];
 		return 0;
-	}`, "-DNEEDS=0x1000e"), Options{})
-	expect(t, r, Fail, "unguarded-member: as a copy of the whole struct does: ru_api.license_stopped, ")
+	}`, "-DNEEDS=0x10010"), Options{})
+	expect(t, r, Fail, "unguarded-member: as a copy of the whole struct does: ru_api.surface_rtti_vtable, ")
 }
 
 func TestCoreOlderThanDeclaredIsNoDefect(t *testing.T) {
 	t.Parallel()
-	r := checkPath(t, readyUp(t, `TICK(quiet) {} static int load(void) { return !CALL(on_frame, quiet, 0); }`, "-DNEEDS=0x10002"), Options{})
+	r := checkPath(t, readyUp(t, `static int load(void) { return CALL(dev_mode); }`, recent), Options{})
 	expect(t, r, Pass)
-	expectText(t, r, "1.0 to 1.1 too old", "passed on is 1.2.")
+	expectText(t, r, "1.0 to 1.20 too old", "passed on is 1.21.")
 	expect(t, checkPath(t, readyUp(t, harmless, "-DNEEDS=0x20000"), Options{}), Fail, "refused: even the newest core")
 }
 

@@ -20,6 +20,7 @@ func TestMain(m *testing.M) {
 		}
 		return
 	}
+	os.Setenv("GORACE", "atexit_sleep_ms=0") // Otherwise each child waits for a second.
 	m.Run()
 }
 
