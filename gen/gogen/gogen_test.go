@@ -10,6 +10,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"regexp"
 	"strings"
 	"testing"
 
@@ -166,5 +167,26 @@ func TestNoModule(t *testing.T) {
 	s := newModule(t).load("api: demo\ndecls: [{const: DEMO_ONE, value: 1}]\n")
 	if _, err := gogen.Files(s); err == nil || !strings.Contains(err.Error(), "go mod init") {
 		t.Errorf("got %v, want the way to name a module", err)
+	}
+}
+
+func TestOddEntryPoints(t *testing.T) {
+	m := newModule(t)
+	text, err := os.ReadFile("testdata/entries.yaml")
+	if err != nil {
+		t.Fatal(err)
+	}
+	files := m.generate(m.load(string(text)))
+	m.goTool("vet", "./...")
+	for api, want := range map[string]string{"fills": "Open", "points": "Open", "lists": "Open", "gives": "Gate Open", "names": "Gate Open", "plain": "Open Load"} {
+		var got []string
+		for _, name := range []string{"Gate", "Open", "Load"} {
+			if regexp.MustCompile(`\nfunc ` + name + `\b`).Match(files[api+"host/"+api+".host.go"]) {
+				got = append(got, name)
+			}
+		}
+		if strings.Join(got, " ") != want {
+			t.Errorf("%s has %v, want %s", api, got, want)
+		}
 	}
 }

@@ -108,6 +108,7 @@ func (m module) require(goVersion string, needs []*modfile.Require) (err error) 
 			err = errors.Join(err, m.AddRequire(need.Mod.Path, need.Mod.Version))
 		}
 	}
+	m.SetRequireSeparateIndirect(slices.Clone(m.Require)) // as go mod tidy lays them out
 	return err
 }
 

@@ -8,13 +8,15 @@ import (
 	"strings"
 	"testing"
 
+	"abikit/core/sim"
 	"abikit/core/sim/simtest"
 	"abikit/sdk/go/scoapi"
 	"abikit/sdk/go/scoplugin"
 )
 
+// start runs a plugin in a game that has no storage.
 func start(t *testing.T, start func(*scoplugin.Host) error) *simtest.Game {
-	return simtest.Sco(t, scoplugin.Plugin{Name: "p", Start: start})
+	return simtest.Sco(t, scoplugin.Plugin{Name: "p", Start: start}, func(o *sim.Options) { o.DataDir = "" })
 }
 
 func TestCommands(t *testing.T) {

@@ -5,11 +5,12 @@ package scoplugin_test
 import (
 	"testing"
 
+	"abikit/core/sim/simtest"
 	"abikit/sdk/go/scoplugin"
 )
 
 func TestStorageOutlastsAReload(t *testing.T) {
-	start(t, func(host *scoplugin.Host) error {
+	simtest.Sco(t, scoplugin.Plugin{Name: "p", Start: func(host *scoplugin.Host) error {
 		store, err := host.Storage()
 		if err != nil {
 			return err
@@ -17,5 +18,5 @@ func TestStorageOutlastsAReload(t *testing.T) {
 		marks, _ := store.Get("marks")
 		host.Logf("marks: %q", marks)
 		return store.Put("marks", append(marks, 'x'))
-	}).Run("sco.reload p", "sco.reload p", `/expect marks: "xx"`)
+	}}).Run("sco.reload p", "sco.reload p", `/expect marks: "xx"`)
 }
