@@ -1,0 +1,255 @@
+package diff
+
+import (
+	"fmt"
+	"slices"
+
+	"abikit/spec"
+)
+
+// growth is how the reader of a struct learns how much of it there is.
+type growth int
+
+const (
+	fixed growth = iota
+	bySize
+	byVersion
+)
+
+func growthOf(s *spec.Struct) growth {
+	switch {
+	case s.Union || len(s.Fields) == 0:
+		return fixed
+	case s.SizeField() != nil && !s.Grows:
+		return fixed // its spec says so
+	case s.SizeField() != nil || hasSizeField(s):
+		return bySize
+	case s.Grows || hasVersionField(s):
+		return byVersion
+	}
+	// A struct may begin with a header that is common to several.
+	if first := s.Fields[0].Type.Struct(); first != nil && len(s.Fields) > 1 && isHeaderName(s.Fields[0].Name) {
+		return growthOf(first)
+	}
+	return fixed
+}
+
+// obstacle is why a struct may not grow.
+type obstacle struct {
+	rule *Rule
+	why  string
+}
+
+// obstacleTo returns what keeps p from growing as it has, or nil. Only the old
+// side's uses matter: no old binary knows the others.
+func (c *comparison) obstacleTo(p *structPair) *obstacle {
+	if p.judged {
+		return p.obstacle
+	}
+	p.judged = true
+	uses, unsized := c.usesOf(p.before), growthOf(p.before) == fixed
+	noSize := &obstacle{grewUnsized, "it has no size field"}
+	if p.before.SizeField() != nil {
+		noSize.why = "its spec says that it does not grow"
+	}
+	if unsized && len(uses) == 0 { // it travels as a void*
+		p.obstacle = noSize
+	}
+	for _, u := range uses {
+		var found *obstacle
+		switch u.kind {
+		case passed:
+			found = &obstacle{grewByValue, u.where + " passes it by value"}
+		case element:
+			found = &obstacle{grewInArray, u.where + " is an array of it"}
+		case embedded:
+			found = c.obstacleInHolder(p, u)
+		case pointed:
+			if unsized {
+				p.obstacle = noSize
+			}
+		}
+		if found != nil {
+			p.obstacle = found
+			break
+		}
+	}
+	return p.obstacle
+}
+
+// obstacleInHolder decides whether the struct that embeds p has room for its growth.
+func (c *comparison) obstacleInHolder(p *structPair, u use) *obstacle {
+	holder := c.pair(u.holder)
+	if holder == nil || holder.after.Opaque {
+		return nil
+	}
+	m := u.member
+	extra := span{m.end, m.start + p.newSize}
+	// Nobody reads the new bytes unless a size or a new tag says that they are there.
+	guarded := p.before.Union || growthOf(p.before) != fixed
+	followers := slices.DeleteFunc(slices.Clone(holder.oldAll.from(m.end)), func(f *member) bool {
+		return f.reserved || m.union != nil && f.union == m.union
+	})
+	blocked := &obstacle{grewByValue, u.where + " holds it by value"}
+	switch {
+	case holder.spare.covers(extra):
+		return nil
+	case len(followers) > 0 && extra.end > followers[0].start:
+		blocked.why += ", which moves " + followers.names()
+	case len(followers) > 0 || extra.end <= holder.oldSize:
+		if guarded {
+			return nil
+		}
+	default:
+		outer := c.obstacleTo(holder)
+		if outer == nil {
+			return nil
+		}
+		blocked.why += fmt.Sprintf(", and that cannot grow: %s", outer.why)
+	}
+	return blocked
+}
+
+// use is one place where a struct appears.
+type use struct {
+	kind   useKind
+	where  string
+	holder *spec.Struct // if it, or an array of it, is a member
+	member *member
+}
+
+type useKind int
+
+const (
+	pointed  useKind = iota // one, behind a pointer or as a variable
+	measured                // behind a pointer that travels with a size or a stride
+	passed                  // an argument or a result
+	embedded                // a member
+	element                 // in an array, or behind a pointer that travels with a count
+)
+
+func (c *comparison) usesOf(s *spec.Struct) []use {
+	if c.uses == nil {
+		c.uses = map[*spec.Struct][]use{}
+		for _, d := range c.old.decls {
+			switch d := d.(type) {
+			case *spec.Struct:
+				c.indexMembers(d, d.Name)
+			case *spec.Export, *spec.Variable:
+				c.indexType(typeOf(d), use{kind: pointed, where: d.Info().Name})
+			case *spec.Alias:
+				if d.Type.Held() == nil && (d.Type.Pointee() == nil || d.Callback() != nil) {
+					c.indexType(d.Type, use{kind: pointed, where: d.Name})
+				}
+			}
+		}
+	}
+	return c.uses[s]
+}
+
+// valueUses counts the places that depend on the size of s.
+func (c *comparison) valueUses(s *spec.Struct) (n int) {
+	for _, u := range c.usesOf(s) {
+		if u.kind >= passed {
+			n++
+		}
+	}
+	return n
+}
+
+func (c *comparison) indexMembers(s *spec.Struct, name string) {
+	all := flatten(c.old.layout, s)
+	siblings := make([]sibling, len(all))
+	for i, m := range all {
+		siblings[i] = sibling{m.Name, &m.Value}
+	}
+	for i, m := range all {
+		u := use{kind: embedded, where: name + "." + m.Name, holder: s, member: m}
+		if m.Type.Pointee() != nil {
+			u = use{kind: pointerUse(siblings, i), where: u.where}
+		}
+		c.indexType(m.Type, u)
+	}
+}
+
+// indexType records the struct that t leads to. The use's kind is that of t
+// itself or, if t is a pointer, of what it points to.
+func (c *comparison) indexType(t *spec.Type, u use) {
+	if alias, ok := t.Decl.(*spec.Alias); ok && (alias.Callback() != nil || t.Underlying().Func != nil) {
+		return // indexed at its declaration
+	}
+	switch t = t.Underlying(); t.Kind {
+	case spec.Named:
+		if s := t.Struct(); s != nil {
+			c.uses[s] = append(c.uses[s], u)
+			if _, listed := c.old.api[s]; s.Naming == spec.Untagged && !listed && len(c.uses[s]) == 1 {
+				c.indexMembers(s, u.where)
+			}
+		}
+	case spec.Array:
+		if t.Elem.Pointee() != nil {
+			u = use{kind: pointed, where: u.where}
+		} else if t.Len != 1 || u.kind != embedded {
+			u.kind = element
+		}
+		c.indexType(t.Elem, u)
+	case spec.Pointer:
+		if t.Elem.Pointee() != nil {
+			u.kind = pointed // a count counts the pointers
+		}
+		c.indexType(t.Elem, u)
+	case spec.Function:
+		c.indexSignature(t.Func, u.where)
+	}
+}
+
+func (c *comparison) indexSignature(sig *spec.Signature, where string) {
+	var siblings []sibling
+	for _, p := range sig.Params {
+		siblings = append(siblings, sibling{p.Name, &p.Value})
+	}
+	siblings = append(siblings, sibling{"", &sig.Result})
+	for i, s := range siblings {
+		u := use{kind: passed, where: where}
+		if s.Type.Underlying().Elem != nil {
+			u.kind = pointerUse(siblings, i)
+		}
+		if u.kind == element && s.name != "" {
+			u.where = fmt.Sprintf("parameter %s of %s", s.name, where)
+		} else if u.kind == element {
+			u.where = "a pointer in " + where
+		}
+		c.indexType(s.Type, u)
+	}
+}
+
+// sibling is a parameter among parameters, or a field among fields. A
+// function's result comes last and has no name.
+type sibling struct {
+	name string
+	*spec.Value
+}
+
+// pointerUse tells from a pointer's contract, or else from the names around
+// it, whether it leads to one struct or to an array.
+func pointerUse(siblings []sibling, i int) useKind {
+	p := siblings[i]
+	switch {
+	case p.Stride != "":
+		return measured
+	case p.Len != "" || p.Count > 1:
+		return element
+	case p.Type.Underlying().Elem.Struct() == nil:
+		return pointed
+	}
+	kind := pointed
+	for j := max(i-2, 0); j <= min(i+2, len(siblings)-1); j++ {
+		switch relationOf(siblings, i, j) {
+		case givesSize:
+			return measured
+		case givesCount:
+			kind = element
+		}
+	}
+	return kind
+}

@@ -1,0 +1,230 @@
+package diff
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"sort"
+
+	"abikit/spec"
+)
+
+// span is a range of bits.
+type span struct{ start, end int }
+
+// member is a field that C source reaches directly, through any anonymous
+// structs and unions, with its place in the outermost struct.
+type member struct {
+	*spec.Field
+	span
+	reserved bool
+	union    *span // the outermost union of which it is a part, if any
+}
+
+// place words a member's position for a message.
+func (m *member) place() string {
+	if m.Bitfield {
+		return fmt.Sprintf("bit %d", m.start)
+	}
+	return fmt.Sprintf("offset %d", m.start/8)
+}
+
+// members is a list in order of position.
+type members []*member
+
+func flatten(l *spec.Layout, s *spec.Struct) members {
+	all := members{}.append(l, s, 0, nil)
+	slices.SortStableFunc(all, func(a, b *member) int { return cmp.Compare(a.start, b.start) })
+	return all
+}
+
+func (all members) append(l *spec.Layout, s *spec.Struct, base int, union *span) members {
+	layout := l.Struct(s)
+	if s.Union && union == nil {
+		union = &span{base, base + 8*layout.Size}
+	}
+	for i, f := range s.Fields {
+		start, bits := base+8*layout.Fields[i].Offset+layout.Fields[i].Bit, 8*layout.Fields[i].Size
+		if f.Bitfield {
+			bits = f.Bits
+		}
+		if inner := f.Type.Struct(); f.Name == "" && inner != nil {
+			all = all.append(l, inner, start, union)
+		} else if f.Name != "" || bits > 0 {
+			all = append(all, &member{f, span{start, start + bits}, isReserved(f), union})
+		}
+	}
+	return all
+}
+
+// from returns the members that begin at or after a position.
+func (all members) from(start int) members {
+	return all[sort.Search(len(all), func(i int) bool { return all[i].start >= start }):]
+}
+
+// in returns the members that begin within s.
+func (all members) in(s span) members {
+	rest := all.from(s.start)
+	return rest[:len(rest)-len(rest.from(s.end))]
+}
+
+func (all members) at(start int) members { return all.in(span{start, start + 1}) }
+
+func (all members) names() string {
+	return list(len(all), func(i int) string { return all[i].Name })
+}
+
+// spans is a set of bits, as disjoint ranges in order.
+type spans []span
+
+func (set spans) add(s span) spans {
+	if last := len(set) - 1; last >= 0 && s.start <= set[last].end {
+		set[last].end = max(set[last].end, s.end)
+		return set
+	}
+	return append(set, s)
+}
+
+func (set spans) covers(s span) bool {
+	i := sort.Search(len(set), func(i int) bool { return set[i].end >= s.end })
+	return i < len(set) && set[i].start <= s.start && s.start < s.end
+}
+
+// match is one member on both sides.
+type match struct{ old, new *member }
+
+func (m match) shift() int { return m.new.start - m.old.start }
+
+// structPair is one struct on both sides, with its members matched by name.
+// Reserved members have no identity: only the space that they cover counts.
+type structPair struct {
+	before, after    *spec.Struct
+	oldSize, newSize int // in bits
+	oldAll, newAll   members
+	kept             []match // in their old order
+	byName           map[string]match
+	gone, fresh      members
+	spare            spans // what old writers leave zero
+
+	compared bool
+	broken   bool // a finding says that its layout is not compatible
+	obstacle *obstacle
+	judged   bool // obstacle is known
+}
+
+// pair returns an old struct with its new self, or nil if it has none.
+func (c *comparison) pair(s *spec.Struct) *structPair {
+	if after, ok := c.partner[s].(*spec.Struct); ok && c.structs[s] == nil {
+		c.structs[s] = c.newStructPair(s, after)
+	}
+	return c.structs[s]
+}
+
+func (c *comparison) newStructPair(before, after *spec.Struct) *structPair {
+	p := &structPair{
+		before: before, oldSize: 8 * c.old.layout.Struct(before).Size, oldAll: flatten(c.old.layout, before),
+		after: after, newSize: 8 * c.new.layout.Struct(after).Size, newAll: flatten(c.new.layout, after),
+	}
+	p.byName = make(map[string]match, len(p.newAll))
+	for _, m := range p.newAll {
+		p.byName[m.Name] = match{new: m}
+	}
+	for _, m := range p.oldAll {
+		heir := p.byName[m.Name].new
+		if heir != nil && heir.reserved != m.reserved && !c.specs { // only one side states meanings
+			m.reserved, heir.reserved = true, true
+		}
+		switch {
+		case m.reserved:
+			p.spare = p.spare.add(m.span)
+		case heir == nil || heir.reserved:
+			p.gone = append(p.gone, m)
+		default:
+			p.byName[m.Name] = match{m, heir}
+			p.kept = append(p.kept, match{m, heir})
+		}
+	}
+	for _, m := range p.newAll {
+		if !m.reserved && p.byName[m.Name].old == nil {
+			p.fresh = append(p.fresh, m)
+		}
+	}
+	return p
+}
+
+func (c *comparison) compareMembers(m match) mismatch {
+	a, b := m.old, m.new
+	if a.Bitfield || b.Bitfield {
+		return c.compareBitfields(a, b)
+	}
+	return c.compareTypes(a.Type, b.Type)
+}
+
+// compareBitfields goes by the bits: the declared type only decides their sign.
+func (c *comparison) compareBitfields(a, b *member) mismatch {
+	m := c.compareTypes(a.Type, b.Type)
+	x, _ := c.target.Number(a.Type)
+	y, _ := c.target.Number(b.Type)
+	switch oldBits, newBits := a.end-a.start, b.end-b.start; {
+	case oldBits != newBits:
+		return mismatch{typeChanged, fmt.Sprintf("its width went from %d to %d bits", oldBits, newBits)}
+	case m.rule == typeChanged && x.Integer() && y.Integer() && x.Signed == y.Signed:
+		return became(typeRespelled, a.Type, b.Type)
+	case m.rule == nil && !a.Bitfield:
+		return mismatch{typeRespelled, "it is now a bitfield"}
+	}
+	return m
+}
+
+// inOrder splits matches, sorted by old position, into the longest run that
+// has kept its order and the rest.
+func inOrder(matches []match) (steady, moved []match) {
+	var tails []int // tails[n] ends the best run of n+1 matches
+	previous := make([]int, len(matches))
+	for i, m := range matches {
+		n := sort.Search(len(tails), func(n int) bool { return matches[tails[n]].new.start > m.new.start })
+		if previous[i] = -1; n > 0 {
+			previous[i] = tails[n-1]
+		}
+		if n == len(tails) {
+			tails = append(tails, i)
+		}
+		tails[n] = i
+	}
+	inRun := make([]bool, len(matches))
+	if len(tails) > 0 {
+		for i := tails[len(tails)-1]; i >= 0; i = previous[i] {
+			inRun[i] = true
+		}
+	}
+	for i, m := range matches {
+		if inRun[i] {
+			steady = append(steady, m)
+		} else {
+			moved = append(moved, m)
+		}
+	}
+	return steady, moved
+}
+
+// table lines up the two sides by position.
+func (p *structPair) table(name string, target *spec.Target, changed map[*member]bool) Table {
+	t := Table{Name: name, Target: target.Name}
+	label := func(m *member) string { return cmp.Or(m.Name, "(unnamed)") }
+	for before, after := p.oldAll, p.newAll; len(before)+len(after) > 0; {
+		var row Row
+		takeOld := len(after) == 0 || len(before) > 0 && before[0].start <= after[0].start
+		takeNew := len(before) == 0 || len(after) > 0 && after[0].start <= before[0].start
+		if takeOld {
+			row = Row{Offset: before[0].start / 8, Bit: before[0].start % 8, Old: label(before[0]), Changed: changed[before[0]]}
+			before = before[1:]
+		}
+		if takeNew {
+			row.Offset, row.Bit, row.New = after[0].start/8, after[0].start%8, label(after[0])
+			after = after[1:]
+		}
+		row.Changed = row.Changed || row.Old != row.New
+		t.Rows = append(t.Rows, row)
+	}
+	return t
+}
