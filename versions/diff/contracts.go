@@ -63,7 +63,7 @@ func (c *comparison) compareContracts(at site, a, b *spec.Signature, who impleme
 	}
 	if a.Thread != b.Thread && a.Thread != spec.ThreadUnstated && b.Thread != spec.ThreadUnstated {
 		harmless := who == hostImplements && b.Thread == spec.AnyThread || who == pluginImplements && b.Thread == spec.MainThread
-		c.reportContract(threadNarrowed, harmless, at, "the thread rule went from %s to %s", threadWords[a.Thread], threadWords[b.Thread])
+		c.reportContract(threadNarrowed, harmless, at, "the thread rule went from %s to %s", a.Thread, b.Thread)
 	}
 	if a.AfterUnload != b.AfterUnload {
 		c.reportContract(contractChanged, b.AfterUnload, at, "after_unload went from %t to %t", a.AfterUnload, b.AfterUnload)
@@ -79,7 +79,7 @@ func (c *comparison) compareContracts(at site, a, b *spec.Signature, who impleme
 	}
 	for i, p := range a.Params {
 		at := at
-		at.subject += "(" + cmp.Or(p.Name, strconv.Itoa(i+1)) + ")"
+		at.subject += "." + cmp.Or(p.Name, strconv.Itoa(i+1))
 		c.compareValueContracts(at, &p.Value, &b.Params[i].Value, arguments, sameParameter)
 		c.compareCalls(at, p.Type, b.Params[i].Type, [...]implementer{pluginImplements, hostImplements, pluginsOnBothSides}[who])
 	}
@@ -117,21 +117,6 @@ func refusalText(sig *spec.Signature, r spec.Refusal) string {
 	return strconv.FormatInt(r.Int, 10)
 }
 
-var (
-	threadWords   = map[spec.Thread]string{spec.MainThread: "game", spec.AnyThread: "any"}
-	nullWords     = map[spec.Null]string{spec.NotNull: "never NULL", spec.Nullable: "nullable", spec.NullIsEmpty: "NULL means empty"}
-	dirWords      = map[spec.Dir]string{spec.In: "in", spec.Out: "out", spec.InOut: "inout"}
-	lifetimeWords = map[spec.Lifetime]string{
-		spec.ForCall: "call", spec.UntilCalled: "once", spec.UntilNextCall: "next-call", spec.ForCallback: "callback",
-		spec.ForFrame: "frame", spec.ForPlugin: "plugin", spec.ForProcess: "process",
-	}
-	meaningWords = map[spec.Meaning]string{
-		spec.Bool: "bool", spec.OK: "ok", spec.Status: "status", spec.String: "string", spec.Strings: "strings",
-		spec.Bytes: "bytes", spec.Length: "length", spec.Self: "self", spec.Context: "context", spec.Size: "size",
-		spec.Packed: "version", spec.Major: "major", spec.Minor: "minor", spec.Reserved: "reserved",
-	}
-)
-
 // compareValueContracts compares what both sides state about one value.
 // sameSibling tells whether an old and a new name stand for one neighbour.
 func (c *comparison) compareValueContracts(at site, a, b *spec.Value, to flow, sameSibling func(before, after string) bool) {
@@ -140,23 +125,23 @@ func (c *comparison) compareValueContracts(at site, a, b *spec.Value, to flow, s
 	}
 	if a.Null != b.Null && a.Null != spec.NullUnstated && b.Null != spec.NullUnstated {
 		harmless := to == toHost && a.Null == spec.NotNull || to == toPlugin && b.Null == spec.NotNull
-		c.reportContract(nullChanged, harmless, at, "went from %s to %s", nullWords[a.Null], nullWords[b.Null])
+		c.reportContract(nullChanged, harmless, at, "went from %s to %s", a.Null, b.Null)
 	}
 	if before, after := max(a.Lifetime, spec.ForCall), max(b.Lifetime, spec.ForCall); before != after {
 		pluginHolds := to == toPlugin && a.Dir == spec.In || to == toHost && a.Dir == spec.Out
 		c.reportContract(lifetimeChanged, pluginHolds && after > before, at,
-			"the lifetime went from %s to %s", lifetimeWords[before], lifetimeWords[after])
+			"the lifetime went from %s to %s", before, after)
 	}
 	truth := []spec.Meaning{spec.Bool, spec.OK}
 	if a.Meaning != b.Meaning && a.Meaning != spec.Plain && b.Meaning != spec.Plain &&
 		!(slices.Contains(truth, a.Meaning) && slices.Contains(truth, b.Meaning)) {
-		changed(false, "its meaning went from %s to %s", meaningWords[a.Meaning], meaningWords[b.Meaning])
+		changed(false, "its meaning went from %s to %s", a.Meaning, b.Meaning)
 	}
 	if a.Enum != nil && b.Enum != nil && !c.isSameDecl(a.Enum, b.Enum) && a.Type.Enum() == nil {
 		changed(false, "it carried %s, and now carries %s", a.Enum.Name, b.Enum.Name)
 	}
 	if a.Dir != b.Dir {
-		changed(false, "its direction went from %s to %s", dirWords[a.Dir], dirWords[b.Dir])
+		changed(false, "its direction went from %s to %s", cmp.Or(a.Dir.String(), "in"), cmp.Or(b.Dir.String(), "in"))
 	}
 	for _, link := range [][3]string{{"len", a.Len, b.Len}, {"stride", a.Stride, b.Stride}, {"tag", a.Tag, b.Tag}} {
 		if key, before, after := link[0], link[1], link[2]; before != "" && (after == "" || !sameSibling(before, after)) {

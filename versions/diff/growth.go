@@ -22,7 +22,7 @@ func growthOf(s *spec.Struct) growth {
 		return fixed
 	case s.SizeField() != nil && !s.Grows:
 		return fixed // its spec says so
-	case s.SizeField() != nil || hasSizeField(s):
+	case s.SizeField() != nil:
 		return bySize
 	case s.Grows || hasVersionField(s):
 		return byVersion

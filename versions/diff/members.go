@@ -51,7 +51,7 @@ func (all members) append(l *spec.Layout, s *spec.Struct, base int, union *span)
 		if inner := f.Type.Struct(); f.Name == "" && inner != nil {
 			all = all.append(l, inner, start, union)
 		} else if f.Name != "" || bits > 0 {
-			all = append(all, &member{f, span{start, start + bits}, isReserved(f), union})
+			all = append(all, &member{f, span{start, start + bits}, f.Name == "" || f.Meaning == spec.Reserved, union})
 		}
 	}
 	return all
@@ -131,8 +131,8 @@ func (c *comparison) newStructPair(before, after *spec.Struct) *structPair {
 	}
 	for _, m := range p.oldAll {
 		heir := p.byName[m.Name].new
-		if heir != nil && heir.reserved != m.reserved && !c.specs { // only one side states meanings
-			m.reserved, heir.reserved = true, true
+		if heir != nil && heir.reserved != m.reserved && !c.specs && m.Name != "" { // a header's meanings are guesses
+			m.reserved, heir.reserved = false, false
 		}
 		switch {
 		case m.reserved:

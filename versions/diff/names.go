@@ -8,8 +8,9 @@ import (
 	"abikit/spec"
 )
 
-// A header states types alone. This file holds the naming habits of C from
-// which the rules guess the rest.
+// The model says which fields are sizes or reserved, and which enumerators are
+// counts. This file holds the naming habits of C from which the rules guess what
+// it may leave unsaid: version fields, array counts, and macros meant to move.
 
 // words splits a C name at underscores, humps and digits, in lower case.
 func words(name string) []string {
@@ -60,35 +61,6 @@ func (set wordSet) without(in []string) []string {
 	return slices.DeleteFunc(slices.Clone(in), func(w string) bool { return set[w] || unicode.IsDigit(rune(w[0])) })
 }
 
-var (
-	reservedWords = setOf("reserved reserve rsvd rsv resv rfu mbz unused spare future")
-	paddingWords  = setOf("pad padding filler")
-	reservedTails = setOf("for future use expansion extension ext bit bits byte bytes word words slot slots field fields space " +
-		"flag flags zero must be ptr ptrs pointer pointers fn fns func funcs cb callback callbacks " +
-		"int u i a b c d e f pad padding tail end align alignment")
-	notReservedHeads = setOf("is has num n total max min bytes memory mem size count")
-)
-
-// isReserved reports whether f is space that users neither name nor fill.
-func isReserved(f *spec.Field) bool {
-	if f.Meaning != spec.Plain || f.Name == "" {
-		return f.Meaning == spec.Reserved || f.Name == ""
-	}
-	lower := strings.ToLower(f.Name) // most names stop here, before they are split
-	if !slices.ContainsFunc([]string{"res", "rs", "pad", "fil", "rfu", "mbz", "unu", "spa", "fut"}, func(s string) bool {
-		return strings.Contains(lower, s)
-	}) {
-		return false
-	}
-	w := words(f.Name)
-	if i := slices.IndexFunc(w, reservedWords.has); i >= 0 {
-		return !notReservedHeads.hasAny(w[:i]) && len(reservedTails.without(w[i+1:])) == 0
-	}
-	info, _ := spec.LinuxAMD64.Number(f.Type)
-	return paddingWords.hasAny(w) && !info.Float && f.Type.Struct() == nil &&
-		len(reservedTails.without(paddingWords.without(w))) == 0
-}
-
 func isInteger(t *spec.Type) bool {
 	info, _ := spec.LinuxAMD64.Number(t)
 	return t.Enum() == nil && info.Integer()
@@ -97,28 +69,14 @@ func isInteger(t *spec.Type) bool {
 func squashed(name string) string { return strings.Join(words(name), "") }
 
 var (
-	leadingSizeNames = setOf("size cb dwsize nsize usize sz")
-	sizeNames        = setOf("structsize structuresize sizeofstruct structlen structlength cbsize cbstruct " +
-		"selfsize thissize apisize abisize vtablesize sizeof")
 	leadingVersionNames = setOf("version iversion nversion dwversion ver revision abi")
 	versionNames        = setOf("abiversion apiversion structversion interfaceversion ifaceversion vtableversion " +
 		"abiminor apiminor versionminor minorversion")
 	headerNames = setOf("header hdr head base common super parent")
 )
 
-// nearFront is how many fields may come before a size or a version that says what it is.
+// nearFront is how many fields may come before a version that says what it is.
 const nearFront = 4
-
-func hasSizeField(s *spec.Struct) bool {
-	for i, f := range s.Fields[:min(len(s.Fields), nearFront)] {
-		name := squashed(f.Name)
-		leads := i == 0 || i == 1 && lastWord(s.Fields[0].Name) == "version"
-		if isInteger(f.Type) && (sizeNames[name] || leads && (leadingSizeNames[name] || name == squashed(s.Name)+"size")) {
-			return true
-		}
-	}
-	return false
-}
 
 // hasVersionField reports whether s begins with its version or, as a table,
 // has a function that tells it.
@@ -214,7 +172,6 @@ func stem(word string) string {
 
 var (
 	tallyWords = setOf("count cnt num nb n max maximum last end total size sentinel limit number")
-	widthWords = setOf("force max dword bit bits int width size pad padding sentinel dummy ensure enum")
 	maskWords  = setOf("all mask any every known valid supported")
 )
 

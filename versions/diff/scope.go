@@ -125,9 +125,8 @@ func (s *scope) add(d spec.Decl, api string) {
 	case *spec.Const:
 		s.addValue(&value{Item: &d.Item, Literal: d.Value, api: api})
 	case *spec.Enum:
-		for _, v := range enumerators(d) {
-			v.api = api
-			s.addValue(v)
+		for _, v := range d.Values {
+			s.addValue(&value{Item: &v.Item, Literal: spec.Literal{Int: v.Value, Type: "int"}, api: api, enum: d, role: v.Role})
 		}
 	case *spec.Export:
 		s.symbols[name] = d

@@ -233,8 +233,8 @@ func hasEveryValue(e, other *spec.Enum) bool {
 	for _, v := range e.Values {
 		has[meaning{lastWord(v.Name), v.Value}] = true
 	}
-	return !slices.ContainsFunc(enumerators(other), func(v *value) bool {
-		return v.role == spec.UsableValue && !has[meaning{lastWord(v.Name), v.Int}]
+	return !slices.ContainsFunc(other.Values, func(v *spec.EnumValue) bool {
+		return v.Role == spec.UsableValue && !has[meaning{lastWord(v.Name), v.Value}]
 	})
 }
 

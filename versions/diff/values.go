@@ -2,7 +2,6 @@ package diff
 
 import (
 	"fmt"
-	"math"
 	"slices"
 	"strconv"
 	"strings"
@@ -36,7 +35,7 @@ func (v *value) kind() string {
 	if v.enum != nil {
 		return "enumerator"
 	}
-	return "constant"
+	return "macro"
 }
 
 func (v *value) isVersion() bool {
@@ -49,59 +48,13 @@ func (v *value) isVersion() bool {
 	return isVersionName(v.Name, stamp)
 }
 
-// enumerators returns e's values, with a role for those that are not values to pass.
-func enumerators(e *spec.Enum) []*value {
-	values := make([]*value, len(e.Values))
-	for i, v := range e.Values {
-		values[i] = &value{Item: &v.Item, Literal: spec.Literal{Int: v.Value, Type: "int"}, enum: e, role: v.Role}
-	}
-	// Both kinds gather at the end: widths, and before them counts.
-	const tallies = 4
-	rest := values
-	for len(rest) > 1 {
-		last := rest[len(rest)-1]
-		wide := last.Int == math.MaxInt32 || last.Int == math.MaxUint32 || last.Int == math.MaxInt16 || last.Int == math.MaxUint16
-		if last.role != spec.WidthValue && !(wide && widthWords.hasAny(words(last.Name))) {
-			break
-		}
-		last.role, rest = spec.WidthValue, rest[:len(rest)-1]
-	}
-	for i := max(len(rest)-tallies, 1); i < len(rest); i++ {
-		if v := rest[i]; v.role == spec.UsableValue && isTally(v, rest[:i], rest[i+1:]) {
-			v.role = spec.CountValue
-		}
-	}
-	return values
-}
-
-// isTally reports whether v, by its name and number, only sums up the values before it.
-func isTally(v *value, earlier, later []*value) bool {
-	shared, own := words(earlier[0].Name), words(v.Name)
-	for len(shared) > 1 && len(own) > 1 && shared[0] == own[0] {
-		shared, own = shared[1:], own[1:]
-	}
-	// The word must be the point of the name: MODE_COUNT and NUM_MODES, not OPT_MAX_DEPTH.
-	topic := tallyWords.without(own)
-	names := append(words(v.enum.Name), words(earlier[0].Name)...)
-	if !tallyWords.hasAny(own) || slices.ContainsFunc(topic, func(w string) bool {
-		return !slices.Contains([]string{"range", "enum", "of", "value", "values", "entry", "entries", "plus", "one", "khr", "ext"}, w) &&
-			!slices.ContainsFunc(names, func(n string) bool { return stem(n) == stem(w) }) &&
-			!(strings.HasSuffix(w, "s") && w == own[len(own)-1] && !slices.Contains(own, "max"))
-	}) {
-		return false
-	}
-	// A value that follows it shows that it is one of the list.
-	if slices.ContainsFunc(later, func(l *value) bool { return l.Int == v.Int+1 && !tallyWords.hasAny(words(l.Name)) }) {
-		return false
-	}
-	return v.Int == int64(len(earlier)) || slices.ContainsFunc(earlier, func(e *value) bool { return e.Int == v.Int || e.Int == v.Int-1 })
-}
-
 // valueReview is the comparison of all constants and enumerators.
 type valueReview struct {
 	*comparison
 	fresh    map[family][]*value    // the new names
 	byNumber map[familyValue]*value // every name on the new side, new names first
+
+	renumberedIn map[*spec.Enum]bool
 }
 
 // family is an enum on the new side, or the macros that begin with one word.
@@ -127,7 +80,7 @@ func (r *valueReview) familyOf(v *value, old bool) family {
 }
 
 func (c *comparison) compareValues() {
-	r := &valueReview{c, map[family][]*value{}, map[familyValue]*value{}}
+	r := &valueReview{c, map[family][]*value{}, map[familyValue]*value{}, map[*spec.Enum]bool{}}
 	for _, v := range c.new.ordered {
 		isFresh := c.old.values[v.Name] == nil
 		if !isFresh && v.enum == nil {
@@ -173,6 +126,7 @@ func (r *valueReview) compareNext(values []*value) int {
 	case r.isExpectedToMove(at, before, after):
 	case r.isSameNumber(before, after):
 		r.report(constantRespelled, at, "%s went from %s to %s, the same number in another type", at.subject, before, after)
+	case before.enum != nil && after.enum != nil && before.role != spec.UsableValue && r.renumberedIn[before.enum]:
 	case before.enum != nil && after.enum != nil:
 		n, cause := max(r.renumbered(values, before.enum), 1), ""
 		if intruder := r.byNumber[familyValue{r.familyOf(before, true), before.String()}]; intruder != nil && !r.old.declares(intruder.Name) {
@@ -207,6 +161,7 @@ func (r *valueReview) reportRenumbered(at site, cause string, run []*value) {
 	if cause == "" {
 		cause = "renumbered: "
 	}
+	r.renumberedIn[run[0].enum] = true
 	r.report(enumRenumbered, at, "%s%s", cause, moves)
 }
 
@@ -238,7 +193,7 @@ func (r *valueReview) compareForms(at site, before, after *value) {
 	oldType, newType := r.target.Scalar(before.Type).Canonical, r.target.Scalar(after.Type).Canonical
 	switch {
 	case (before.enum == nil) != (after.enum == nil):
-		r.report(constantRespelled, at, "%s %s is now declared as %s", before.kind(), at.subject, map[bool]string{true: "a macro", false: "an enumerator"}[after.enum == nil])
+		r.report(constantRespelled, at, "%s keeps its value, but went from %s to %s", at.subject, before.kind(), after.kind())
 	case oldType != newType && oldType != "" && newType != "" && before.Kind != spec.TextLiteral && !before.isVersion():
 		r.report(constantRespelled, at, "%s keeps its value, but its type went from %s to %s", at.subject, before.Type, after.Type)
 	}
@@ -268,19 +223,25 @@ func (r *valueReview) isExpectedToMove(at site, before, after *value) bool {
 	if maskWords.hasAny(name) || tallyWords.hasAny(name) {
 		for _, v := range fresh {
 			freshBits |= v.Int
-			counted = counted || v.Kind == spec.IntLiteral && (v.Int == after.Int || v.Int == after.Int-1) && sharesTopic(name, words(v.Name))
+			counted = counted || tallyWords.hasAny(name) && v.Kind == spec.IntLiteral && (v.Int == after.Int || v.Int == after.Int-1) && sharesTopic(name, words(v.Name))
 		}
 	}
 	gained := after.Int &^ before.Int
 	switch {
 	case before.role != spec.UsableValue && before.role == after.role && (len(fresh) > 0 || before.role == spec.WidthValue || after.Int < before.Int):
-	case before.enum == nil && tallyWords.hasAny(name) && after.Int > before.Int && after.Int-before.Int <= int64(len(fresh)) && counted:
+	case before.enum == nil && after.Int > before.Int && after.Int-before.Int <= int64(len(fresh)) && counted:
+	case before.enum != nil && tallyWords.hasAny(name) && len(fresh) > 0 && isSynonym(before) && isSynonym(after): // LAST = NEWEST
 	case maskWords.hasAny(name) && before.Int&^after.Int == 0 && gained&^freshBits == 0:
 	default:
 		return false
 	}
 	r.report(limitMoved, at, "%s went from %s to %s", at.subject, before, after)
 	return true
+}
+
+// isSynonym reports whether v repeats the number of an enumerator before it.
+func isSynonym(v *value) bool {
+	return v.enum != nil && v.enum.Values[slices.IndexFunc(v.enum.Values, func(e *spec.EnumValue) bool { return e.Value == v.Int })].Name != v.Name
 }
 
 // sharesTopic reports whether a tally's name is about the family of another name.

@@ -1,0 +1,91 @@
+package render
+
+import (
+	"bytes"
+	"encoding/json"
+
+	"abikit/spec"
+	"abikit/versions/diff"
+)
+
+type jsonReport struct {
+	Verdict  string        `json:"verdict"`
+	OK       bool          `json:"ok"`
+	Old      string        `json:"old"`
+	New      string        `json:"new"`
+	APIs     []jsonStep    `json:"apis"`
+	Findings []jsonFinding `json:"findings"`
+}
+
+type jsonStep struct {
+	Name   string `json:"name"`
+	Old    string `json:"old,omitempty"`
+	New    string `json:"new,omitempty"`
+	Needed string `json:"bump_needed"`
+	Made   string `json:"bump_made"`
+}
+
+type jsonFinding struct {
+	Rule    string   `json:"rule"`
+	Verdict string   `json:"verdict"`
+	API     string   `json:"api,omitempty"`
+	Subject string   `json:"subject"`
+	Message string   `json:"message"`
+	Doc     string   `json:"doc,omitempty"`
+	Effect  string   `json:"effect"`
+	Fix     string   `json:"fix,omitempty"`
+	Targets []string `json:"targets"`
+	Old     jsonPos  `json:"old,omitzero"`
+	New     jsonPos  `json:"new,omitzero"`
+	Waived  string   `json:"waived,omitempty"`
+}
+
+type jsonPos struct {
+	File   string `json:"file"`
+	Line   int    `json:"line,omitempty"`
+	Column int    `json:"column,omitempty"`
+}
+
+func (o *outcome) json() []byte {
+	report := jsonReport{
+		Verdict: o.Verdict().String(), OK: len(o.failures) == 0, Old: o.Old, New: o.New,
+		APIs: []jsonStep{}, Findings: jsonFindings(o.Findings),
+	}
+	number := func(v spec.Version) string {
+		if v == (spec.Version{}) {
+			return ""
+		}
+		return v.String()
+	}
+	for _, s := range o.Steps {
+		report.APIs = append(report.APIs, jsonStep{s.API, number(s.Old), number(s.New), s.Needed.String(), s.Made().String()})
+	}
+	return encode(report)
+}
+
+func jsonFindings(findings []diff.Finding) []jsonFinding {
+	var everyTarget []string
+	for _, t := range spec.Targets {
+		everyTarget = append(everyTarget, t.Name)
+	}
+	out := make([]jsonFinding, len(findings))
+	for i, f := range findings {
+		if f.Targets == nil {
+			f.Targets = everyTarget
+		}
+		out[i] = jsonFinding{
+			Rule: f.Rule.ID, Verdict: f.Rule.Verdict.String(), API: f.API, Subject: f.Subject, Message: f.Message, Doc: f.Doc,
+			Effect: f.Rule.Effect, Fix: f.Rule.Fix, Targets: f.Targets, Old: jsonPos(f.Old), New: jsonPos(f.New), Waived: f.Waived,
+		}
+	}
+	return out
+}
+
+func encode[T jsonReport | []jsonEntry](value T) []byte {
+	var b bytes.Buffer
+	encoder := json.NewEncoder(&b)
+	encoder.SetIndent("", "  ")
+	encoder.SetEscapeHTML(false)
+	encoder.Encode(value) // strings and numbers always encode
+	return b.Bytes()
+}
