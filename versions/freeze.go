@@ -9,7 +9,6 @@ import (
 
 	"abikit/internal/atomicfile"
 	"abikit/spec"
-	"abikit/versions/diff"
 )
 
 // Frozen is a snapshot that [Project.Freeze] wrote.
@@ -33,7 +32,7 @@ func (p *Project) Freeze(apis ...string) ([]Frozen, error) {
 			for _, v := range api.Minors() {
 				if len(released) == 0 || v == api.Version {
 					file := p.osPath(p.snapshotPath(api.Name, v))
-					snapshots[file] = snapshot(p.Spec, api, v, p.waiversAt(api, v))
+					snapshots[file] = snapshot(p.Spec, api, v, waiversAt(api, v))
 					frozen = append(frozen, Frozen{releaseName(api.Name, v), file})
 				}
 			}
@@ -102,14 +101,9 @@ func stamp(specs map[string][]byte, api *spec.API) (err error) {
 	return err
 }
 
-// waiversAt leaves out of an earlier minor's snapshot the waivers that only a later one needs.
-func (p *Project) waiversAt(api *spec.API, v spec.Version) []spec.Waiver {
-	if v == api.Version || len(api.Waivers) == 0 {
-		return api.Waivers
-	}
-	side := func(v spec.Version) diff.Side { return diff.Side{Spec: p.Spec.At(api, v), API: api.Name} }
-	findings := diff.Compare(side(api.First), side(v)).Findings
-	return slices.DeleteFunc(slices.Clone(api.Waivers), func(w spec.Waiver) bool {
-		return !slices.ContainsFunc(findings, func(f diff.Finding) bool { return f.Subject == w.Subject })
-	})
+// waiversAt leaves out of an earlier minor's snapshot the waivers of what came later.
+func waiversAt(api *spec.API, v spec.Version) []spec.Waiver {
+	later := map[string]bool{}
+	eachItem(api, func(path string, item *spec.Item) { later[path] = v.Before(item.Since) })
+	return slices.DeleteFunc(slices.Clone(api.Waivers), func(w spec.Waiver) bool { return later[w.Subject] })
 }

@@ -18,11 +18,8 @@ import (
 	"abikit/spec"
 )
 
-// A project keeps its spec in spec/abi.yaml, or in abi.yaml.
-const (
-	specFolder = "spec"
-	specName   = "abi.yaml"
-)
+// specName is what a project's own spec is called.
+const specName = "abi.yaml"
 
 // Project is a spec and its released minors.
 type Project struct {
@@ -35,26 +32,24 @@ type Project struct {
 	fallback fs.FS
 }
 
-// Open loads the project whose spec is file. Its folder is the one that holds
-// the spec, or the one above if that is named spec.
+// Open loads the project whose spec is file.
 func Open(file string) (*Project, error) {
 	model, err := spec.Load(file)
 	if err != nil {
 		return nil, err
 	}
-	root := filepath.Dir(file)
-	if abs, _ := filepath.Abs(root); filepath.Base(abs) == specFolder {
-		root = filepath.Join(root, "..")
-	}
+	root := spec.Root(file)
 	return &Project{Spec: model, File: file, root: root, files: os.DirFS(root)}, nil
 }
 
 // Find opens the project that dir is in. Outside any, it opens the one in
 // embedded, which also supplies the releases of APIs that a project lacks.
 func Find(dir string, embedded fs.FS) (*Project, error) {
-	file := Locate(dir)
-	if file == "" {
+	file, err := spec.Find(dir)
+	if errors.Is(err, fs.ErrNotExist) {
 		return openEmbedded(embedded)
+	} else if err != nil {
+		return nil, err
 	}
 	p, err := Open(file)
 	if err == nil {
@@ -63,23 +58,8 @@ func Find(dir string, embedded fs.FS) (*Project, error) {
 	return p, err
 }
 
-// Locate returns the spec in dir or the nearest folder above it, or "".
-func Locate(dir string) string {
-	for {
-		for _, file := range []string{filepath.Join(dir, specFolder, specName), filepath.Join(dir, specName)} {
-			if _, err := os.Stat(file); err == nil {
-				return file
-			}
-		}
-		if abs, err := filepath.Abs(dir); err != nil || abs == filepath.Dir(abs) {
-			return ""
-		}
-		dir = filepath.Join(dir, "..")
-	}
-}
-
 func openEmbedded(files fs.FS) (*Project, error) {
-	file := path.Join(specFolder, specName)
+	file := path.Join("spec", specName)
 	model, err := spec.LoadFS(files, file)
 	if err != nil {
 		return nil, err

@@ -14,10 +14,11 @@ import (
 )
 
 func generate(c *cli.Context) error {
-	s, file, err := loadSpec(c)
+	project, err := loadSound(c)
 	if err != nil {
 		return err
 	}
+	s, file := project.Spec, project.File
 	if c.Bool("release") {
 		if err := requireFrozen(s); err != nil {
 			return err

@@ -7,6 +7,7 @@ import (
 
 	"abikit/internal/cliapp"
 	"abikit/spec"
+	"abikit/versions"
 	"github.com/urfave/cli/v2"
 )
 
@@ -19,9 +20,9 @@ func newApp() *cli.App {
 		Description: cliapp.Describe(`
 With no command, abigen lints the spec and brings its output up to date. It writes
 only what has changed, removes what the spec no longer generates, and never replaces
-a file that it did not write.
+a file that it did not write. It refuses a spec that changes what was released.
 
-Exit status: 0 fine, 1 lint findings or stale output, 2 misuse or an unreadable spec.`,
+Exit status: 0 fine, 1 findings or stale output, 2 misuse or an unreadable spec.`,
 			"abigen\tfrom anywhere in the project, or under go generate",
 			"abigen --check\tin CI: is the committed output current?",
 			"abigen --check --release\tbefore a release: is everything frozen, too?",
@@ -35,6 +36,7 @@ Exit status: 0 fine, 1 lint findings or stale output, 2 misuse or an unreadable 
 		Action: generate,
 		Commands: []*cli.Command{
 			lintCommand(),
+			freezeCommand(),
 			importCommand(),
 		},
 	}
@@ -48,24 +50,34 @@ func outFlag() cli.Flag {
 	return &cli.StringFlag{Name: "out", Usage: "generate below `DIR`", DefaultText: "the spec's folder, or the one above spec/"}
 }
 
-// loadSpec reads the spec that the command line names or implies, and lints it.
-func loadSpec(c *cli.Context) (s *spec.Spec, file string, err error) {
-	if file = c.String("spec"); file == "" {
+// loadProject reads the spec that the command line names or implies, and lints it.
+func loadProject(c *cli.Context) (p *versions.Project, err error) {
+	file := c.String("spec")
+	if file == "" {
 		if file, err = spec.Find("."); errors.Is(err, fs.ErrNotExist) {
-			return nil, "", cliapp.Misuse("there is no abi.yaml or spec/abi.yaml here or above; name one with --spec, or make one with abigen import")
+			return nil, cliapp.Misuse("there is no abi.yaml or spec/abi.yaml here or above; name one with --spec, or make one with abigen import")
 		} else if err != nil {
-			return nil, "", err
+			return nil, err
 		}
 	}
-	if s, err = spec.Load(file); errors.As(err, new(spec.Diagnostics)) {
-		return nil, "", cliapp.Unprefixed(err)
+	if p, err = versions.Open(file); errors.As(err, new(spec.Diagnostics)) {
+		return nil, cliapp.Unprefixed(err)
 	} else if err != nil {
-		return nil, "", err
+		return nil, err
 	}
-	if findings := spec.Lint(s); len(findings) > 0 {
-		return nil, "", cliapp.Short(cliapp.Unprefixed(findings))
+	if findings := spec.Lint(p.Spec); len(findings) > 0 {
+		return nil, cliapp.Short(cliapp.Unprefixed(findings))
 	}
-	return s, file, nil
+	return p, nil
+}
+
+// loadSound is like loadProject, and also refuses a spec that changes what was released.
+func loadSound(c *cli.Context) (*versions.Project, error) {
+	p, err := loadProject(c)
+	if err != nil {
+		return nil, err
+	}
+	return p, asFindings(p.Check())
 }
 
 func lintCommand() *cli.Command {
@@ -79,7 +91,7 @@ func lintCommand() *cli.Command {
 			if err := cliapp.Args(c, 0, 0); err != nil {
 				return err
 			}
-			_, _, err := loadSpec(c)
+			_, err := loadSound(c)
 			return err
 		},
 	}

@@ -12,6 +12,6 @@ func newApp() *cli.App {
 	return &cli.App{
 		Name:     "ru",
 		Usage:    "run, build and check plugins, and review changes to their ABI",
-		Commands: []*cli.Command{newCommand(), buildCommand(), runCommand(), checkCommand(), sdkCommand()},
+		Commands: []*cli.Command{newCommand(), buildCommand(), runCommand(), checkCommand(), sdkCommand(), abiCommand()},
 	}
 }

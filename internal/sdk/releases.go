@@ -1,36 +1,35 @@
 package sdk
 
 import (
-	"errors"
 	"fmt"
-	"io/fs"
 	"slices"
 	"strings"
 
 	"abikit"
 	"abikit/spec"
+	"abikit/versions"
 )
 
 // Find returns the spec of the project that dir is in. Outside any project, or if
 // that one lacks the named API, it returns the one built in. The name may be empty.
 func Find(dir, api string) (*spec.Spec, error) {
-	file, err := spec.Find(dir)
-	if errors.Is(err, fs.ErrNotExist) {
-		return builtIn()
-	} else if err != nil {
+	p, err := project(dir, api)
+	if err != nil {
 		return nil, err
 	}
-	own, err := spec.Load(file)
-	if err != nil || api == "" || own.API(api) != nil {
-		return own, err
-	}
-	if s, err := builtIn(); err != nil || s.API(api) != nil {
-		return s, err
-	}
-	return own, nil
+	return p.Spec, nil
 }
 
-func builtIn() (*spec.Spec, error) { return spec.LoadFS(abikit.Kit, "spec/abi.yaml") }
+func project(dir, api string) (*versions.Project, error) {
+	p, err := versions.Find(dir, abikit.Files)
+	if err != nil || api == "" {
+		return p, err
+	}
+	if owner, err := p.For(api); err == nil {
+		return owner, nil
+	}
+	return p, nil // the caller says which APIs there are
+}
 
 // At is like [Find], with the APIs named by releases such as "demo@1.6" as they were
 // then. A bare name stands for the newest.
@@ -43,14 +42,18 @@ func At(dir string, releases ...string) (s *spec.Spec, err error) {
 		}
 		names = append(names, name)
 	}
-	s, err = Find(dir, append(names, "")[0])
+	p, err := project(dir, append(names, "")[0])
+	if err != nil {
+		return nil, err
+	}
+	s = p.Spec
 	for i := 0; err == nil && i < len(releases); i++ {
-		s, err = at(s, releases[i])
+		s, err = at(p, s, releases[i])
 	}
 	return s, err
 }
 
-func at(s *spec.Spec, release string) (*spec.Spec, error) {
+func at(p *versions.Project, s *spec.Spec, release string) (*spec.Spec, error) {
 	name, number, numbered := strings.Cut(release, "@")
 	api := s.API(name)
 	if api == nil {
@@ -65,6 +68,12 @@ func at(s *spec.Spec, release string) (*spec.Spec, error) {
 		return s, nil
 	case err != nil:
 		return nil, fmt.Errorf("%q is not a release such as %s@%s", release, name, api.First)
+	case v.Major < api.First.Major: // only its snapshot remembers an older major
+		frozen, err := p.Release(release)
+		if err != nil {
+			return nil, err
+		}
+		return frozen.Spec, nil
 	case api.Released.Before(api.First):
 		return nil, fmt.Errorf("%s %d has no release yet; abigen freeze makes the first", name, api.First.Major)
 	case v.Before(api.First) || api.Released.Before(v):

@@ -44,7 +44,7 @@ func Files(s *spec.Spec) (owned.Files, error) {
 
 func addHelpers(files owned.Files, api *spec.API) {
 	for _, name := range []string{packageName(api) + ".hpp", "boundary.hpp"} {
-		text, err := abikit.Kit.ReadFile(path.Join(helpers, name))
+		text, err := abikit.Files.ReadFile(path.Join(helpers, name))
 		if err != nil {
 			return // this API has none
 		}

@@ -95,7 +95,8 @@ func (r *Reviewer) impliedPath(rev *revision, other string) string {
 			return other
 		}
 	}
-	return versions.Locate(".")
+	file, _ := spec.Find(".")
+	return file
 }
 
 // openFile reads a spec, a snapshot or a header, from rev if there is one.
