@@ -1,9 +1,10 @@
 // Package cheader reads C headers into the model of package spec, with no C
 // compiler or system header installed.
 //
-// A header is preprocessed, split into declarations, and parsed and checked by
-// modernc.org/cc. Nothing is dropped: a declaration that cannot be parsed or
-// represented, or an include that cannot be found, becomes a
+// A header is preprocessed, split into declarations, and parsed straight into
+// the model. Its constant expressions go to modernc.org/cc, along with just the
+// declarations that they refer to. Nothing is dropped: a declaration that cannot
+// be parsed or represented, or an include that cannot be found, becomes a
 // [spec.Unsupported], and the rest is still read.
 package cheader
 
@@ -112,12 +113,16 @@ func (r *reader) read(target *spec.Target) (*reading, error) {
 		return nil, err
 	}
 	c, name := newConverter(p, r.verbatim), filepath.Base(r.paths[0])
+	decls, err := c.convert()
+	if err != nil {
+		return nil, err
+	}
 	api := &spec.API{
 		Name:     strings.TrimSuffix(name, filepath.Ext(name)),
 		Pos:      spec.Pos{File: unit.Files[0]},
 		Header:   name,
 		Includes: unit.System,
-		Decls:    c.convert(),
+		Decls:    decls,
 	}
 	recogniseConventions(api)
 	return &reading{c, &spec.Spec{APIs: []*spec.API{api}}}, nil

@@ -2,20 +2,19 @@ package cheader
 
 import (
 	"cmp"
+	"fmt"
 	"slices"
 	"strings"
 
 	"abikit/spec"
 	"abikit/spec/cheader/internal/cpp"
-
-	"modernc.org/cc/v4"
 )
 
-// converter builds the model from a translated program. It follows cc's syntax
-// tree and not cc's types, since the model keeps types as they were spelled.
+// converter parses the declarations of a translated program into the model,
+// which keeps types as they were spelled.
 type converter struct {
 	*program
-	line     // being converted
+	cursor
 	verbatim bool
 
 	entries     []entry
@@ -28,6 +27,10 @@ type converter struct {
 	origins     map[spec.Decl]origin
 	forward     map[*spec.Struct]bool // named before it was defined
 	depends     dependence
+	values      map[string]int64 // of enumerators
+	unfinished  []*spec.Struct   // those whose braces are open
+	malformed   []*declaration
+	inSystem    bool // the declaration is a stand-in's
 	inParameter bool // where the length of an array means nothing
 }
 
@@ -44,33 +47,38 @@ type entry struct {
 }
 
 func newConverter(p *program, verbatim bool) *converter {
+	n := len(p.decls) + len(p.unit.Macros)
 	return &converter{
-		program: p, verbatim: verbatim, forward: map[*spec.Struct]bool{}, depends: dependence{scalars: map[spec.Scalar]bool{}}, origins: map[spec.Decl]origin{},
-		slots: map[spec.Decl]int{}, replaced: map[spec.Decl]spec.Decl{},
-		tags: map[string]spec.Decl{}, types: map[string]*spec.Type{}, symbols: map[string]*spec.Type{},
+		program: p, verbatim: verbatim, forward: map[*spec.Struct]bool{}, depends: dependence{scalars: map[spec.Scalar]bool{}}, origins: make(map[spec.Decl]origin, n),
+		slots: make(map[spec.Decl]int, n), entries: make([]entry, 0, n), replaced: map[spec.Decl]spec.Decl{},
+		tags: map[string]spec.Decl{}, types: map[string]*spec.Type{}, symbols: map[string]*spec.Type{}, values: map[string]int64{},
 	}
 }
 
-func (c *converter) convert() []spec.Decl {
+// maxMalformed bounds the declarations with syntax errors, past which a file is
+// taken not to be C.
+const maxMalformed = 100
+
+func (c *converter) convert() ([]spec.Decl, error) {
 	c.convertUnknown()
-	parsed := map[*declaration]*cc.Declaration{}
-	lines := map[*declaration]line{}
-	for list := c.ast.TranslationUnit; list != nil; list = list.TranslationUnit {
-		if node := list.ExternalDeclaration.Declaration; node != nil && node.Case == cc.DeclarationDecl {
-			l := c.lines[node.Token.Position().Line-1]
-			parsed[l.decl], lines[l.decl] = node, l
-		}
-	}
 	for _, d := range c.decls {
-		c.line = line{decl: d, offsets: lines[d].offsets}
-		c.convertDeclaration(parsed[d])
+		c.cursor, c.inSystem = cursor{decl: d}, c.files.IsSystem(d.source[0].At)
+		if c.convertDeclaration(); len(c.malformed) > maxMalformed {
+			return nil, c.notC(c.malformed[0])
+		}
 	}
 	declarations := len(c.entries)
 	c.convertDirectives()
 	c.relink()
 	entries := slices.Concat(c.entries[declarations:], c.entries[:declarations])
 	slices.SortStableFunc(entries, func(a, b entry) int { return a.index - b.index })
-	return c.withoutUnusedSystem(entries)
+	return c.withoutUnusedSystem(entries), nil
+}
+
+// notC is the error for too many malformed declarations.
+func (p *program) notC(first *declaration) error {
+	return fmt.Errorf("%v: %s, and at least %d other declarations fail too; is this C, and are all its includes found (-I)?",
+		p.files.Pos(first.source[0].At), first.problem, maxMalformed)
 }
 
 // relink points the types that name a replaced Decl at its replacement.
@@ -86,10 +94,12 @@ func (c *converter) relink() {
 func (c *converter) withoutUnusedSystem(entries []entry) (decls []spec.Decl) {
 	used := map[spec.Decl]bool{}
 	for _, t := range c.named {
-		used[t.Decl] = true
+		if isSystem(t.Decl) {
+			used[t.Decl] = true
+		}
 	}
 	for _, e := range entries {
-		if e.decl != nil && (used[e.decl] || !isSystem(e.decl)) {
+		if e.decl != nil && (!isSystem(e.decl) || used[e.decl]) {
 			decls = append(decls, e.decl)
 		}
 	}
@@ -128,26 +138,26 @@ func (c *converter) wholeItem(name cpp.Token) spec.Item {
 	return spec.Item{Name: name.Text, Pos: c.files.Pos(name.At), Doc: c.files.Doc(source[0].At, source[len(source)-1].At)}
 }
 
-// indexOf returns the index in the current declaration of one of cc's tokens.
-func (c *converter) indexOf(t cc.Token) int {
-	i, _ := slices.BinarySearch(c.offsets, int32(t.Position().Offset))
-	return min(i, len(c.offsets)-1)
-}
-
-func (c *converter) convertDeclaration(node *cc.Declaration) {
+func (c *converter) convertDeclaration() {
 	d, start := c.decl, len(c.entries)
 	switch {
 	case d.rejected:
 	case len(d.names) > 0 && (d.form != ordinary || d.static):
 		c.convertDefinition()
 		return
-	case node == nil:
+	case d.form != ordinary:
 		d.cannot("it cannot be read as C")
 	default:
-		c.declare(node)
+		wellFormed := d.problem == ""
+		if c.declare(); c.unparsed && wellFormed {
+			c.malformed = append(c.malformed, d)
+		}
 		for _, expression := range d.expressions {
 			if name := c.examine(expression); name != "" {
 				d.cannot("one of its constants depends on " + name + ", which is unsupported")
+				for _, name := range d.enumerators {
+					delete(c.values, name)
+				}
 			}
 		}
 	}
@@ -156,10 +166,10 @@ func (c *converter) convertDeclaration(node *cc.Declaration) {
 	}
 }
 
-func (c *converter) declare(node *cc.Declaration) {
+func (c *converter) declare() {
 	d := c.decl
-	base := c.declarationType(node.DeclarationSpecifiers)
-	if node.InitDeclaratorList == nil || d.typedef {
+	base := c.baseType()
+	if c.peek() == ";" || d.typedef {
 		c.documentDefinition(base)
 	}
 	type declared struct {
@@ -167,9 +177,12 @@ func (c *converter) declare(node *cc.Declaration) {
 		typ  *spec.Type
 	}
 	var all []declared
-	for list := node.InitDeclaratorList; list != nil; list = list.InitDeclaratorList {
-		name, typ := c.declarator(list.InitDeclarator.Declarator, base)
-		all = append(all, declared{name, typ})
+	for more := c.peek() != ";"; more; more = c.accept(",") {
+		name, typ := c.declarator(base, needsName)
+		all = append(all, declared{c.nameAt(name, 0), typ})
+	}
+	if c.expect(";"); c.unparsed {
+		return
 	}
 	attrs := d.claim(0, len(d.tokens))
 	for _, one := range all {
@@ -219,7 +232,7 @@ func (c *converter) typedef(item spec.Item, t *spec.Type) {
 	case plain && *naming == spec.TagOnly && t.Decl.Info().Name == item.Name:
 		info := t.Decl.Info()
 		*naming, info.Doc, info.Deprecated = spec.TagAndTypedef, cmp.Or(info.Doc, item.Doc), cmp.Or(info.Deprecated, item.Deprecated)
-	case c.files.IsSystem(c.decl.tokens[0].At): // its name may clash with the real header's
+	case c.inSystem: // its name may clash with the real header's
 	case c.restatesScalar(spec.Scalar(item.Name), t):
 		t = &spec.Type{Kind: spec.Basic, Scalar: spec.Scalar(item.Name)}
 	default:

@@ -7,19 +7,19 @@ import (
 	"abikit/spec/cheader/internal/cpp"
 )
 
-// declaration is one top-level declaration. Taking them apart before cc sees
-// them lets one fail alone, and keeps the attributes that cc would discard.
+// declaration is one top-level declaration. Taking them apart before they are
+// parsed lets one fail alone.
 type declaration struct {
 	index  int         // of its first token in the unit
 	source []cpp.Token // as preprocessed
-	tokens []cpp.Token // as cc gets them
+	tokens []cpp.Token // in one dialect, without attributes
 	attrs  []attribute
 	pack   int
 	form   form
 
 	outline
 	problem  string // why the model cannot represent it
-	rejected bool   // cc cannot parse or check it either, and gets a stub
+	rejected bool   // it is not parsed, and cc gets a stub for it
 	stubless bool   // cc cannot take the stub
 }
 
@@ -119,7 +119,7 @@ var (
 		"scalar_storage_order alias symver randomize_layout")
 )
 
-// respelled maps the words of other dialects to cc's. Those that say nothing
+// respelled maps the words of other dialects to standard C's. Those that say nothing
 // about the ABI map to nothing.
 var respelled = func() map[string]string {
 	words := map[string]string{

@@ -16,7 +16,9 @@ type outline struct {
 	tags            []tag       // defined
 	needs           []cpp.Token // names used as types before any typedef
 	strays          []stray
+	enumerators     []string
 	expressions     [][]cpp.Token
+	idleMember      bool // a member declares nothing, as in struct { int; }
 }
 
 // stray is a name that can only be an undefined macro, with its arguments.
@@ -47,6 +49,7 @@ type outliner struct {
 	typedefs map[string]bool
 	open     []bracket
 	typed    bool
+	declares bool // the member has a name, a width or members of its own
 	named    bool // the declarator at file scope has its name
 }
 
@@ -76,19 +79,20 @@ func (d *declaration) sketch(typedefs map[string]bool) {
 			if d.form == function && len(o.open) == 0 && textAt(d.tokens, i-1) == ")" {
 				return
 			}
-			o.open, o.typed = append(o.open, members), false
+			o.open, o.typed, o.declares = append(o.open, members), false, false
 		case ")", "}":
-			o.open, o.typed = o.open[:max(len(o.open)-1, 0)], true
+			o.open, o.typed, o.declares = o.open[:max(len(o.open)-1, 0)], true, true
 		case ",":
 			o.named = o.named && len(o.open) > 0
 			o.typed = len(o.open) == 0 || o.open[len(o.open)-1] != parameters
 		case ";":
-			o.typed = false
+			o.idleMember = o.idleMember || len(o.open) > 0 && !o.declares && textAt(d.tokens, i-1) != ";"
+			o.typed, o.declares = false, false
 		case "[":
 			i = o.skipExpression(i)
 		case ":", "=":
 			end := i + 1 + expressionLength(d.tokens[i+1:])
-			o.expressions, i = append(o.expressions, d.tokens[i+1:end]), end-1
+			o.expressions, o.declares, i = append(o.expressions, d.tokens[i+1:end]), true, end-1
 		}
 	}
 }
@@ -149,7 +153,7 @@ func (o *outliner) word(i int) int {
 	}
 	switch {
 	case (t.Text == "typeof" || t.Text == "_Atomic" || t.Text == "_Static_assert") && textAt(o.tokens, i+1) == "(":
-		o.typed = true
+		o.typed, o.declares = true, t.Text == "_Static_assert"
 		return o.skipExpression(i + 1)
 	case statementKeywords[t.Text] || t.Text == "sizeof":
 		o.reject("it is not a declaration of C")
@@ -174,6 +178,8 @@ func (o *outliner) word(i int) int {
 		o.needs, o.typed = append(o.needs, t), true
 	case !slices.ContainsFunc(o.open, func(b bracket) bool { return b != grouping }):
 		o.names, o.named = append(o.names, t), true
+	default:
+		o.declares = true
 	}
 	return i
 }
@@ -217,7 +223,23 @@ func (o *outliner) tagged(i int) int {
 		o.tags = append(o.tags, tag{o.tokens[i], o.tokens[keyword].Text})
 	}
 	if o.tokens[keyword].Text == "enum" {
-		return o.skipExpression(body)
+		return o.enumBody(body)
+	}
+	return i
+}
+
+// enumBody takes the braces that open at i.
+func (o *outliner) enumBody(i int) int {
+	for more := true; more; more = textAt(o.tokens, i) == "," {
+		entry := o.tokens[i+1:]
+		entry = entry[:expressionLength(entry)]
+		if len(entry) > 0 {
+			o.enumerators = append(o.enumerators, entry[0].Text)
+		}
+		if textAt(entry, 1) == "=" {
+			o.expressions = append(o.expressions, entry[2:])
+		}
+		i += 1 + len(entry)
 	}
 	return i
 }

@@ -1,6 +1,7 @@
 package cheader
 
 import (
+	"slices"
 	"strconv"
 	"strings"
 
@@ -12,13 +13,66 @@ import (
 
 // addProbe has cc evaluate tokens, if they may be a constant expression.
 func (p *program) addProbe(tokens []cpp.Token) {
-	if _, simple := simpleLiteral(tokens); simple || !p.mayBeConstant(tokens) {
+	if p.mayBeConstant(tokens) {
+		p.probe(tokens)
+	}
+}
+
+// probe has cc evaluate tokens, unless they need no help.
+func (p *program) probe(tokens []cpp.Token) {
+	if _, simple := simpleLiteral(tokens); simple {
 		return
 	}
-	if text := probeText(tokens); p.probes[text] == 0 {
-		p.probes[text] = len(p.probes) + 1
-		p.noteNames(tokens)
+	text := probeText(tokens)
+	if p.probes[text] != 0 || strings.Contains(text, "__builtin_choose_expr") { // on which cc may write to standard error
+		return
 	}
+	p.probes[text] = len(p.probes) + 1
+	for _, t := range tokens {
+		if t.Kind != cpp.Ident {
+			continue
+		}
+		if p.probed = append(p.probed, t.Text); !typeKeywords[t.Text] && spec.Scalar(t.Text).Known() {
+			p.declareType(t, 0)
+		}
+	}
+}
+
+func isName(tokens []cpp.Token) bool { return len(tokens) == 1 && tokens[0].Kind == cpp.Ident }
+
+// needed returns the declarations that the probes refer to, however indirectly.
+func (p *program) needed() []*declaration {
+	declaring := map[string][]*declaration{}
+	for _, d := range p.decls {
+		for _, name := range d.names {
+			declaring[name.Text] = append(declaring[name.Text], d)
+		}
+		for _, tag := range d.tags {
+			declaring[tag.Text] = append(declaring[tag.Text], d)
+		}
+	}
+	var needed []*declaration
+	seen := map[*declaration]bool{}
+	need := func(name string) {
+		for _, d := range append(declaring[name], p.enumerators[name]) {
+			if d != nil && !seen[d] {
+				seen[d], needed = true, append(needed, d)
+			}
+		}
+		delete(declaring, name)
+	}
+	for _, name := range p.probed {
+		need(name)
+	}
+	for i := 0; i < len(needed); i++ {
+		for _, t := range needed[i].source {
+			if t.Kind == cpp.Ident {
+				need(t.Text)
+			}
+		}
+	}
+	slices.SortFunc(needed, func(a, b *declaration) int { return a.index - b.index })
+	return needed
 }
 
 var neverInConstants = set("; { = , # ## __FILE__ __LINE__ __DATE__ __TIME__ __COUNTER__ _Pragma")
@@ -27,21 +81,30 @@ var neverInConstants = set("; { = , # ## __FILE__ __LINE__ __DATE__ __TIME__ __C
 func (p *program) mayBeConstant(tokens []cpp.Token) bool {
 	depth := 0
 	for i, t := range tokens {
-		switch word, before := t.Text, textAt(tokens, i-1); {
-		case neverInConstants[word] || isMangled(t) || depth > cpp.MaxNesting:
+		switch {
+		case neverInConstants[t.Text] || isMangled(t) || depth > cpp.MaxNesting:
 			return false
-		case word == "(" && p.names[before] && !p.typedefs[before] && before != "sizeof" && before != "_Alignof":
-			return false // a call
-		case word == "(":
+		case t.Text == "(" && p.enumerators[textAt(tokens, i-1)] != nil: // a call
+			return false
+		case t.Text == "(":
 			depth++
-		case word == ")":
+		case t.Text == ")":
 			depth--
-		case t.Kind != cpp.Ident || tagKeywords[before] || before == "->" || before == ".":
-		case !p.names[word] && !p.typedefs[word] && !isTypeWord(word) && !qualifiers[word] && word != "sizeof" && word != "_Alignof":
-			return false
 		}
 	}
-	return len(tokens) > 0
+	return len(tokens) > 0 && p.undefinedIn(tokens) == ""
+}
+
+// undefinedIn returns a name in an expression that is no type, member or enumerator, or "".
+func (p *program) undefinedIn(tokens []cpp.Token) string {
+	for i, t := range tokens {
+		switch word, before := t.Text, textAt(tokens, i-1); {
+		case t.Kind != cpp.Ident || tagKeywords[before] || before == "->" || before == ".":
+		case p.enumerators[word] == nil && !p.typedefs[word] && !isTypeWord(word) && !qualifiers[word] && word != "sizeof" && word != "_Alignof":
+			return word
+		}
+	}
+	return ""
 }
 
 // simpleLiteral evaluates what most macros are: an int, or a string without escapes.
@@ -97,7 +160,11 @@ func (p *program) evaluate(tokens []cpp.Token) (spec.Literal, bool) {
 	if value, ok := simpleLiteral(tokens); ok {
 		return value, true
 	}
-	m := p.ast.Macros[probeName(p.probes[probeText(tokens)])]
+	probe := p.probes[probeText(tokens)]
+	if probe == 0 {
+		return spec.Literal{}, false
+	}
+	m := p.ast.Macros[probeName(probe)]
 	if m == nil {
 		return spec.Literal{}, false
 	}
@@ -107,17 +174,10 @@ func (p *program) evaluate(tokens []cpp.Token) (spec.Literal, bool) {
 		return spec.Literal{Kind: spec.TextLiteral, Text: strings.TrimSuffix(string(v), "\x00")}, true
 	case cc.Float64Value:
 		return spec.Literal{Kind: spec.FloatLiteral, Float: float64(v), Type: scalar}, isNumber
-	}
-	n, isInteger := integer(m.Value())
-	return spec.Literal{Int: n, Type: scalar}, isNumber && isInteger
-}
-
-func integer(v cc.Value) (int64, bool) {
-	switch v := v.(type) {
 	case cc.Int64Value:
-		return int64(v), true
+		return spec.Literal{Int: int64(v), Type: scalar}, isNumber
 	case cc.UInt64Value:
-		return int64(v), true
+		return spec.Literal{Int: int64(v), Type: scalar}, isNumber
 	}
-	return 0, false
+	return spec.Literal{}, false
 }

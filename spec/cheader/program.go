@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"regexp"
 	"slices"
+	"strings"
 
 	"abikit/spec"
 	"abikit/spec/cheader/internal/cpp"
@@ -11,7 +12,8 @@ import (
 	"modernc.org/cc/v4"
 )
 
-// program is a preprocessed unit, split into declarations and made fit for cc.
+// program is a preprocessed unit, split into declarations, with the constant
+// expressions that they and the macros hold.
 type program struct {
 	files  *cpp.Files
 	unit   *cpp.Unit
@@ -23,13 +25,14 @@ type program struct {
 	scalars   []spec.Scalar   // used, and left to the system to declare
 	unknown   []unknownName
 
-	names map[string]bool // seen in the declarations' constant expressions
+	enumerators map[string]*declaration
 
 	// A probe is an expression for cc to evaluate, numbered by its text.
 	probes map[string]int
+	probed []string // the names in them
 
 	listing
-	ast *cc.AST
+	ast *cc.AST // nil if there are no probes
 }
 
 // unknownName is a type or macro that nothing defines, at its first use.
@@ -41,7 +44,7 @@ type unknownName struct {
 }
 
 func newProgram(files *cpp.Files, unit *cpp.Unit, target *spec.Target) (*program, error) {
-	p := &program{files: files, unit: unit, target: target, typedefs: map[string]bool{}, functions: map[string]bool{}, names: map[string]bool{}, probes: map[string]int{}}
+	p := &program{files: files, unit: unit, target: target, typedefs: map[string]bool{}, functions: map[string]bool{}, enumerators: map[string]*declaration{}, probes: map[string]int{}}
 	packs, pack := unit.Packs, 0
 	strays := map[string]bool{}
 	for i := 0; i < len(unit.Tokens); {
@@ -139,8 +142,16 @@ func (p *program) add(d *declaration, strays map[string]bool) {
 			p.typedefs[name.Text] = true
 		}
 	}
+	if d.form == ordinary && slices.ContainsFunc(d.tokens, func(t cpp.Token) bool { return isMangled(t) || t.Text[0] == '#' }) {
+		d.reject("it holds characters that are not C")
+	}
+	for _, name := range d.enumerators {
+		p.enumerators[name] = d
+	}
 	for _, expression := range d.expressions {
-		p.noteNames(expression)
+		if d.form == ordinary && !d.rejected && len(expression) > 0 && !isName(expression) {
+			p.probe(expression)
+		}
 	}
 	for i, a := range d.attrs {
 		if a.name == "aligned" {
@@ -177,22 +188,9 @@ func (p *program) declareType(name cpp.Token, index int) {
 	}
 }
 
-// noteNames records the names in an expression, among which are the enumerators
-// that it declares, and declares the standard types among them.
-func (p *program) noteNames(expression []cpp.Token) {
-	for _, t := range expression {
-		if t.Kind != cpp.Ident {
-			continue
-		}
-		if p.names[t.Text] = true; !typeKeywords[t.Text] && spec.Scalar(t.Text).Known() {
-			p.declareType(t, 0)
-		}
-	}
-}
-
 // isMangled reports whether t is no token of C, such as a quote left open.
 func isMangled(t cpp.Token) bool {
-	return t.Kind == cpp.Punct && (len(t.Text) > 3 || t.Text[0] < ' ' || slices.Contains([]byte("\"'\\@`LuU\x7f"), t.Text[0]))
+	return t.Kind == cpp.Punct && (len(t.Text) > 3 || t.Text[0] < ' ' || strings.IndexByte("\"'\\@`LuU\x7f", t.Text[0]) >= 0)
 }
 
 // initialValue returns the value of `static const T name = value;` as an

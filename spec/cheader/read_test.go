@@ -83,6 +83,7 @@ func TestDeclarations(t *testing.T) {
 		{"naming", "typedef struct a_s {int x;} a; typedef struct b b; typedef struct {b *p;} c;", "struct a_s {int x} | typedef struct a_s a | struct b | struct c {b *p}"},
 		{"spellings", "long unsigned int a; signed b; long double c; unsigned __int64 d; _Bool e;", "unsigned long a | int b | long double c | unsigned long long d | bool e"},
 		{"parameters decay", "void f(int n, const char a[n], int g(void), char *restrict s);", "void f(int n, const char *a, int (*g)(void), char *s)"},
+		{"abstract parameters", "typedef int t; void f(int (t), int (*)[2], unsigned t, char [static 2], ...);", "typedef int t | void f(int (*)(t), int (*)[2], unsigned int t, char *, ...)"},
 		{"through a typedef", "typedef int fn(int); fn f; int f(int); __typeof__(f) *p;", "typedef int fn(int) | int f(int) | fn *p"},
 		{"attribute in a list", "struct s {int a __attribute__((aligned(8))), b;};\nchar c[sizeof(struct s)];", "struct s {int a __attribute__((aligned(8)))} {int b} | ?c@2"},
 		{"follows a struct", "struct s {int a;};\n#define N sizeof(struct s)", "struct s {int a} | #define N sizeof(struct s)"},
@@ -108,7 +109,12 @@ func TestDeclarations(t *testing.T) {
 		{"asm label", "int f(void) __asm__(\"g\");", "?f@1"},
 		{"C++", "namespace n { int f(); }\nint g(void);", "?namespace n { int@1 | int g(void)"},
 		{"error", "#error don't\n#if GONE(1)\n#endif\nint f(void);", "?#error don't@1 | ?#if GONE(1)@2 | int f(void)"},
-		{"no identifier", "\U0001F468 x;\nint f(void);", "?\U0001F468@1 | ?x@1 | int f(void)"},
+		{"no identifier to cc", "\U0001F468 x;\nchar c[1 + 1];", "?\U0001F468@1 | \U0001F468 x | char c[2]"},
+		{"holds itself", "struct s {struct s a[2];};\nstruct t {struct u u;};\nstruct v {struct v {int x;} v;};", "?struct s@1 | struct u | ?struct t@2 | ?struct v@3"},
+		{"defined twice", "struct s {int a;};\nstruct s {long a;};\nenum e {A};\nenum e {B};", "struct s {int a} | ?struct s@2 | ?enum e@4"},
+		{"no such type", "void a[2];\nint f(void)[2];\nstruct s {void v;};\nstruct t {float f : 2;};", "?a@1 | ?f@2 | ?struct s@3 | ?struct t@4"},
+		{"idle member", "struct s {int; char c;};\nstruct t {int; char c;};\nchar n[sizeof(struct t)];", "struct s {char c} | ?struct t@2 | ?n@3"},
+		{"constants through declarations", "typedef struct s s;\nenum {A = 2, B = A};\nstruct s {short v[B];};\nchar c[sizeof(s) + sizeof(struct {int i;})];", "enum /2 | struct s {short v[2]} | char c[8]"},
 		{"truncated", "int f(void);\nstruct s { int x;", "int f(void) | ?struct s@2"},
 	} {
 		t.Run(c.name, func(t *testing.T) {

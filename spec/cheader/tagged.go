@@ -5,16 +5,15 @@ import (
 
 	"abikit/spec"
 	"abikit/spec/cheader/internal/cpp"
-
-	"modernc.org/cc/v4"
 )
 
-// tagOf returns a struct's or enum's tag, or an empty token at its brace.
-func (c *converter) tagOf(tag, brace cc.Token) (cpp.Token, spec.Naming) {
-	if len(tag.Src()) == 0 {
-		return cpp.Token{At: c.decl.tokens[c.indexOf(brace)].At}, spec.Untagged
+// tag takes struct, union or enum with its tag, which is empty if there is none.
+func (c *converter) tag() (cpp.Token, spec.Naming) {
+	if c.at++; !c.atName() {
+		return c.nameless(c.at), spec.Untagged
 	}
-	return c.decl.tokens[c.indexOf(tag)], spec.TagOnly
+	c.at++
+	return c.decl.tokens[c.at-1], spec.TagOnly
 }
 
 // typeAttributes claims those that stand after the keyword or the closing brace.
@@ -22,19 +21,24 @@ func (c *converter) typeAttributes(keyword, open, closing int) []attribute {
 	return slices.Concat(c.decl.claim(keyword+1, open), c.decl.claim(closing+1, closing+1))
 }
 
-func (c *converter) structure(node *cc.StructOrUnionSpecifier) spec.Decl {
-	tag, naming := c.tagOf(node.Token, node.Token2)
-	defines := node.Case == cc.StructOrUnionSpecifierDef
+func (c *converter) structure() spec.Decl {
+	keyword := c.at
+	tag, naming := c.tag()
+	defines := c.peek() == "{" || naming == spec.Untagged
 	known := c.tags[tag.Text]
 	if known != nil && !defines {
 		return known
 	}
 	s, ok := known.(*spec.Struct)
-	if !ok || !s.Opaque && !isSystem(s) {
+	replacesStandIn := ok && isSystem(s) && !s.Opaque
+	if ok && !s.Opaque && !replacesStandIn {
+		c.decl.cannot("it is defined twice")
+	}
+	if !ok || !s.Opaque && !replacesStandIn {
 		s = &spec.Struct{Naming: naming}
 	}
 	s.Name, s.Pos = tag.Text, c.files.Pos(tag.At)
-	s.Union, s.Opaque, s.Fields = node.StructOrUnion.Case == cc.StructOrUnionUnion, !defines, nil
+	s.Union, s.Opaque, s.Fields = c.decl.tokens[keyword].Text == "union", !defines, nil
 	if naming == spec.TagOnly {
 		c.tags[s.Name] = s
 		c.place(s)
@@ -43,69 +47,98 @@ func (c *converter) structure(node *cc.StructOrUnionSpecifier) spec.Decl {
 		c.forward[s] = true
 		return s
 	}
-	keyword, open, closing := c.indexOf(node.StructOrUnion.Token), c.indexOf(node.Token2), c.indexOf(node.Token3)
-	attrs := c.typeAttributes(keyword, open, closing)
+
+	open := c.at
+	c.unfinished = append(c.unfinished, s)
+	s.Fields = c.members()
+	attrs := c.typeAttributes(keyword, open, c.at-1)
 	s.Pack, s.Align, s.Deprecated = c.decl.pack, c.alignment(attrs), deprecation(attrs)
-	first := open + 1
-	for list := node.StructDeclarationList; list != nil; list = list.StructDeclarationList {
-		member, last := list.StructDeclaration, closing
-		if len(member.Token.Src()) > 0 {
-			last = c.indexOf(member.Token)
-		}
-		if member.Case == cc.StructDeclarationDecl && member.SpecifierQualifierList != nil {
-			s.Fields = append(s.Fields, c.fields(member, min(first, last), last)...)
-		}
-		first = last + 1
-	}
 	for _, f := range s.Fields {
 		f.Packed = f.Packed || isPacked(attrs)
 		c.depends.oddSize = c.depends.oddSize || f.Bitfield && f.Name == ""
-		if u := c.unsupportedPart(f.Type); u != nil {
-			c.decl.cannot("the size of its member " + f.Name + " is unknown, since " + u.Name + " is unsupported")
+		c.checkSize(f)
+		if replacesStandIn && f.Type.Held() != nil { // which may hold the stand-in
+			c.decl.cannot("a system header defines it too")
 		}
 	}
+	c.unfinished = c.unfinished[:len(c.unfinished)-1]
 	if naming == spec.TagOnly {
 		c.place(s) // after the types defined within it
 	}
 	return s
 }
 
-// fields converts the declaration of members from token first to last.
-func (c *converter) fields(node *cc.StructDeclaration, first, last int) (fields []*spec.Field) {
-	base := c.memberType(node.SpecifierQualifierList)
-	unnamed := cpp.Token{At: c.decl.tokens[first].At}
-	if node.StructDeclaratorList == nil {
+// checkSize gives up on a member that cannot be laid out.
+func (c *converter) checkSize(f *spec.Field) {
+	kind, held := f.Type.Underlying().Kind, f.Type.Held()
+	if u := c.unsupportedPart(f.Type); u != nil {
+		c.decl.cannot("the size of its member " + f.Name + " is unknown, since " + u.Name + " is unsupported")
+	} else if kind == spec.Void || kind == spec.Function || held != nil && (held.Opaque || slices.Contains(c.unfinished, held)) {
+		c.decl.cannot("the type of its member " + f.Name + " is incomplete")
+	} else if f.Bitfield {
+		if number, ok := c.target.Number(f.Type); !ok || number.Float {
+			c.decl.cannot("its bitfield " + f.Name + " is not of an integer type")
+		}
+	}
+}
+
+// members takes the braces of a struct or union.
+func (c *converter) members() (fields []*spec.Field) {
+	for c.expect("{"); !c.atEnd() && c.peek() != "}"; {
+		switch {
+		case c.accept(";"):
+		case c.accept("_Static_assert"):
+			c.bracketed()
+		default:
+			fields = c.appendFields(fields)
+		}
+	}
+	c.expect("}")
+	return fields
+}
+
+// appendFields takes one declaration of members, up to its semicolon.
+func (c *converter) appendFields(all []*spec.Field) []*spec.Field {
+	first, earlier := c.at, len(all)
+	base := c.baseType()
+	names := make([]int, 0, 4) // or the colon of a bitfield without one
+	if c.peek() == ";" {
 		if base.InPlace() == nil {
 			if base.Struct() != nil || c.unsupportedPart(base) != nil {
 				c.decl.cannot("a member with a named type and no name is one only to Microsoft's compilers")
 			}
-			return nil
+			return all
 		}
-		fields = append(fields, &spec.Field{Item: c.item(unnamed, first, last), Value: spec.Value{Type: base}})
+		all, names = append(all, &spec.Field{Value: spec.Value{Type: base}}), append(names, c.at)
 	}
-	var starts []int // of each declarator, which its own attributes follow
-	for list := node.StructDeclaratorList; list != nil; list = list.StructDeclaratorList {
-		name, f := unnamed, &spec.Field{Value: spec.Value{Type: base}}
-		start := list.StructDeclarator.Token
-		if declarator := list.StructDeclarator.Declarator; declarator != nil {
-			name, f.Type = c.declarator(declarator, base)
-			start = declarator.NameTok()
+	for more := len(names) == 0; more; more = c.accept(",") {
+		name, f := c.at, &spec.Field{Value: spec.Value{Type: base}}
+		if c.peek() != ":" {
+			name, f.Type = c.declarator(base, needsName)
 		}
-		if width := list.StructDeclarator.ConstantExpression; width != nil {
-			bits, ok := integer(width.Value())
+		if c.accept(":") {
+			bits, ok := c.integer(c.expression())
 			if f.Bitfield, f.Bits = true, int(bits); !ok || bits < 0 || bits > 128 {
 				c.decl.cannot("a bitfield's width is not a valid constant")
 			}
 		}
-		f.Item = c.item(name, first, last)
-		if fields = append(fields, f); len(c.decl.attrs) > 0 {
-			starts = append(starts, c.indexOf(start))
+		all, names = append(all, f), append(names, name)
+	}
+	if c.peek() != ";" && c.peek() != "}" { // GNU C lets the last member go without
+		c.fail("';'")
+		return all[:earlier]
+	}
+	for i, f := range all[earlier:] {
+		name := c.decl.tokens[names[i]]
+		if name.Kind != cpp.Ident {
+			name = c.nameless(first)
 		}
+		f.Item = c.item(name, first, c.at)
 	}
 	if len(c.decl.attrs) > 0 {
-		c.applyAttributes(fields, starts, first, last)
+		c.applyAttributes(all[earlier:], names, first, c.at)
 	}
-	return fields
+	return all
 }
 
 // applyAttributes gives each field the attributes before the first name, which
@@ -120,10 +153,11 @@ func (c *converter) applyAttributes(fields []*spec.Field, names []int, first, la
 	}
 }
 
-func (c *converter) enumeration(node *cc.EnumSpecifier) spec.Decl {
-	tag, naming := c.tagOf(node.Token2, node.Token3)
+func (c *converter) enumeration() spec.Decl {
+	keyword := c.at
+	tag, naming := c.tag()
 	known := c.tags[tag.Text]
-	if node.EnumeratorList == nil {
+	if c.peek() != "{" && naming == spec.TagOnly {
 		if known == nil { // GNU C lets the values come later
 			known = &spec.Unsupported{Item: spec.Item{Name: "enum " + tag.Text, Pos: c.files.Pos(tag.At)}, Reason: "its values are never declared"}
 			c.tags[tag.Text] = known
@@ -131,24 +165,18 @@ func (c *converter) enumeration(node *cc.EnumSpecifier) spec.Decl {
 		}
 		return known
 	}
-	attrs := c.typeAttributes(c.indexOf(node.Token), c.indexOf(node.Token3), c.indexOf(node.Token5))
+	open := c.at
+	values := c.enumValues()
+	attrs := c.typeAttributes(keyword, open, c.at-1)
 	if isPacked(attrs) || c.alignment(attrs) > 0 {
 		c.decl.cannot("a packed or aligned enum is not modelled")
 	}
-	e := &spec.Enum{Item: spec.Item{Name: tag.Text, Pos: c.files.Pos(tag.At), Deprecated: deprecation(attrs)}, Naming: naming}
-	for list := node.EnumeratorList; list != nil; list = list.EnumeratorList {
-		value, ok := integer(list.Enumerator.Value())
-		first := c.indexOf(list.Enumerator.Token)
-		if !ok {
-			c.decl.cannot("the value of " + c.decl.tokens[first].Text + " is not a constant")
-		}
-		last := first + expressionLength(c.decl.tokens[first:])
-		v := &spec.EnumValue{Item: c.item(c.decl.tokens[first], first, last-1), Value: value}
-		v.Deprecated = deprecation(c.decl.claim(first, last))
-		e.Values = append(e.Values, v)
-	}
+	e := &spec.Enum{Item: spec.Item{Name: tag.Text, Pos: c.files.Pos(tag.At), Deprecated: deprecation(attrs)}, Naming: naming, Values: values}
 	if naming == spec.TagOnly {
 		c.tags[e.Name] = e
+	}
+	if _, again := known.(*spec.Enum); again {
+		c.decl.cannot("it is defined twice")
 	}
 	if known != nil {
 		c.unplace(known)
@@ -156,4 +184,45 @@ func (c *converter) enumeration(node *cc.EnumSpecifier) spec.Decl {
 	}
 	c.place(e)
 	return e
+}
+
+// enumValues takes the braces of an enum.
+func (c *converter) enumValues() (values []*spec.EnumValue) {
+	c.expect("{")
+	value, known := int64(0), true
+	for more := true; more; more = c.accept(",") && c.peek() != "}" {
+		if !c.atName() {
+			c.fail("a name")
+			break
+		}
+		first, name := c.at, c.decl.tokens[c.at]
+		if c.at++; c.accept("=") {
+			value, known = c.integer(c.expression())
+		}
+		if known {
+			c.values[name.Text] = value
+		} else {
+			c.decl.cannot("the value of " + name.Text + " is not a constant")
+		}
+		v := &spec.EnumValue{Item: c.item(name, first, c.at-1), Value: value}
+		v.Deprecated = deprecation(c.decl.claim(first, c.at))
+		values, value = append(values, v), value+1
+	}
+	c.expect("}")
+	return values
+}
+
+// integer evaluates an array's length, a bitfield's width or an enumerator's value.
+func (c *converter) integer(expression []cpp.Token) (int64, bool) {
+	if isName(expression) {
+		if n, ok := c.values[expression[0].Text]; ok {
+			return n, true
+		}
+	} else if value, ok := c.evaluate(expression); ok {
+		return value.Int, value.Kind == spec.IntLiteral
+	}
+	if name := c.undefinedIn(expression); name != "" && !c.inParameter {
+		c.decl.cannot("it uses " + name + ", which is not defined")
+	}
+	return 0, false
 }

@@ -2,7 +2,6 @@ package cheader
 
 import (
 	"bytes"
-	"cmp"
 	"errors"
 	"fmt"
 	"maps"
@@ -18,10 +17,6 @@ import (
 	"modernc.org/cc/v4"
 )
 
-// maxRounds bounds how often cc is run again without the declarations that it
-// rejected, which makes quick work of a file that is not C.
-const maxRounds = 100
-
 // listing is the text that cc reads: one declaration to a line, then a macro
 // for each probe.
 type listing struct {
@@ -32,35 +27,36 @@ type listing struct {
 
 // line is where a declaration stands in a listing.
 type line struct {
-	decl    *declaration // nil for a line of our own
-	offsets []int32      // of each of decl.tokens
-	stub    *unknownName // the type that a line of our own stands in for
+	decl *declaration // nil for a line of our own
+	stub *unknownName // the type that a line of our own stands in for
 }
 
 const listingName = "listing"
 
 // translate sets p.ast, taking it from one of earlier if that has the same text.
 func (p *program) translate(earlier []*reading) error {
-	p.listing = p.list(p.decls)
+	if len(p.probes) == 0 {
+		return nil
+	}
+	needed := p.needed()
+	p.listing = p.list(needed)
 	for _, other := range earlier {
 		if bytes.Equal(other.text, p.text) {
 			p.ast = other.ast
 			return nil
 		}
 	}
-	for range maxRounds {
+	for range maxMalformed + 1 { // each round leaves out what cc rejected in the last
 		var err error
 		if p.ast, err = p.run(p.text); err == nil {
 			return nil
 		}
-		if !p.rejectNamed(err) && !p.rejectFirstFailing() {
+		if !p.rejectNamed(err) && !p.rejectFirstFailing(needed) {
 			return fmt.Errorf("%s: cannot be read as C: %w", p.unit.Files[0], err)
 		}
-		p.listing = p.list(p.decls)
+		p.listing = p.list(needed)
 	}
-	first := p.decls[max(slices.IndexFunc(p.decls, func(d *declaration) bool { return d.rejected }), 0)]
-	return fmt.Errorf("%v: %s, and more than %d other declarations fail too; is this C, and are all its includes found (-I)?",
-		p.files.Pos(first.source[0].At), cmp.Or(first.problem, "it cannot be read as C"), maxRounds-1)
+	return p.notC(p.decls[max(slices.IndexFunc(p.decls, func(d *declaration) bool { return d.rejected }), 0)])
 }
 
 func (p *program) run(text []byte) (ast *cc.AST, err error) {
@@ -107,22 +103,22 @@ func (p *program) rejectNamed(err error) (found bool) {
 }
 
 // rejectFirstFailing bisects for a declaration that cc fails on without saying where.
-func (p *program) rejectFirstFailing() bool {
-	n := sort.Search(len(p.decls)+1, func(n int) bool {
-		_, err := p.run(p.list(p.decls[:n]).text)
+func (p *program) rejectFirstFailing(decls []*declaration) bool {
+	n := sort.Search(len(decls)+1, func(n int) bool {
+		_, err := p.run(p.list(decls[:n]).text)
 		return err != nil
 	})
-	if n == 0 || n > len(p.decls) || p.decls[n-1].stubless {
+	if n == 0 || n > len(decls) || decls[n-1].stubless {
 		return false
 	}
-	d := p.decls[n-1]
+	d := decls[n-1]
 	d.stubless = d.rejected
 	d.reject("it cannot be read as C")
 	return true
 }
 
 func (p *program) list(decls []*declaration) listing {
-	l := listing{text: make([]byte, 0, 10*len(p.unit.Tokens))}
+	var l listing
 	l.own("int __predefined_declarator;")
 	for _, s := range p.scalars {
 		l.own(scalarTypedef(s, p.target))
@@ -135,8 +131,8 @@ func (p *program) list(decls []*declaration) listing {
 	}
 	pack := 0
 	for _, d := range decls {
-		if d.form == ordinary && slices.ContainsFunc(d.tokens, func(t cpp.Token) bool { return isMangled(t) || t.Text[0] == '#' }) {
-			d.reject("it holds characters that are not C")
+		if d.idleMember { // cc would write to standard error
+			d.reject("a constant depends on it, and one of its members has no name")
 		}
 		switch {
 		case d.rejected && d.typedef && !d.stubless:
@@ -163,7 +159,7 @@ func (l *listing) own(text string) {
 
 // declare lists d with the attributes that sizeof depends on.
 func (l *listing) declare(d *declaration) {
-	offsets, attrs := make([]int32, len(d.tokens)), d.attrs
+	attrs := d.attrs
 	for i, t := range d.tokens {
 		for ; len(attrs) > 0 && attrs[0].before == i; attrs = attrs[1:] {
 			switch a := attrs[0]; {
@@ -179,12 +175,11 @@ func (l *listing) declare(d *declaration) {
 		if i > 0 && mayFuse(d.tokens[i-1], t) {
 			l.text = append(l.text, ' ')
 		}
-		offsets[i] = int32(len(l.text))
 		if t.Text != ";" || textAt(d.tokens, i-1) != ";" { // cc logs an empty member
 			l.text = append(l.text, forCC(t)...)
 		}
 	}
-	l.text, l.lines = append(l.text, '\n'), append(l.lines, line{decl: d, offsets: offsets})
+	l.text, l.lines = append(l.text, '\n'), append(l.lines, line{decl: d})
 }
 
 // mayFuse reports whether two tokens need a space between them. Each space

@@ -8,8 +8,6 @@ import (
 
 	"abikit/spec"
 	"abikit/spec/cheader/internal/cpp"
-
-	"modernc.org/cc/v4"
 )
 
 // specifiers gathers the words that a declaration starts with.
@@ -19,62 +17,97 @@ type specifiers struct {
 	constant, volatile bool
 }
 
-func (c *converter) declarationType(list *cc.DeclarationSpecifiers) *spec.Type {
+// baseType takes the specifiers that a declaration, member or parameter starts with.
+func (c *converter) baseType() *spec.Type {
 	var s specifiers
-	for ; list != nil; list = list.DeclarationSpecifiers {
-		if storage := list.StorageClassSpecifier; storage != nil && storage.Case == cc.StorageClassSpecifierThreadLocal {
-			c.decl.cannot("thread-local storage is not modelled")
-		}
-		c.specify(&s, list.TypeSpecifier, list.TypeQualifier)
+	for c.qualify(&s.constant, &s.volatile) || c.specify(&s) {
+	}
+	if s.typ == nil && s.words == nil {
+		c.fail("a type")
 	}
 	return c.specified(s)
 }
 
-func (c *converter) memberType(list *cc.SpecifierQualifierList) *spec.Type {
-	var s specifiers
-	for ; list != nil; list = list.SpecifierQualifierList {
-		c.specify(&s, list.TypeSpecifier, list.TypeQualifier)
-	}
-	return c.specified(s)
-}
-
-func (c *converter) specify(s *specifiers, node *cc.TypeSpecifier, qualifier *cc.TypeQualifier) {
-	if qualifier != nil {
-		c.qualify(&s.constant, &s.volatile, qualifier)
-	}
-	if node == nil {
-		return
-	}
-	switch node.Case {
-	case cc.TypeSpecifierStructOrUnion:
-		s.typ = &spec.Type{Kind: spec.Named, Decl: c.structure(node.StructOrUnionSpecifier)}
-	case cc.TypeSpecifierEnum:
-		s.typ = &spec.Type{Kind: spec.Named, Decl: c.enumeration(node.EnumSpecifier)}
-	case cc.TypeSpecifierTypeofType:
-		s.typ = c.abstractDeclarator(node.TypeName.AbstractDeclarator, c.memberType(node.TypeName.SpecifierQualifierList))
-	case cc.TypeSpecifierTypeofExpr:
-		if s.typ = c.symbols[cc.NodeSource(node.ExpressionList)]; s.typ == nil {
-			c.decl.cannot("typeof of an expression is not modelled")
-		}
-	case cc.TypeSpecifierAtomic:
-		c.decl.cannot("atomic types are not modelled")
+// specify takes a storage class or a part of a type's name, if one is next.
+func (c *converter) specify(s *specifiers) bool {
+	word := c.peek()
+	switch word {
+	case "typedef", "extern", "static", "auto":
+	case "_Thread_local":
+		c.decl.cannot("thread-local storage is not modelled")
 	default:
-		word := node.Token.SrcStr()
-		if s.typ = cmp.Or(s.typ, c.types[word]); s.typ == nil {
-			s.words = append(s.words, word)
+		if s.typ != nil {
+			return false
 		}
+		if s.words == nil {
+			if s.typ = c.namedType(); s.typ != nil {
+				return true
+			}
+		}
+		if !typeKeywords[word] && (s.words != nil || !spec.Scalar(word).Known()) {
+			return false
+		}
+		s.words = append(s.words, word)
+	}
+	c.at++
+	return true
+}
+
+// namedType takes a type that is not spelled in arithmetic words, or returns nil.
+func (c *converter) namedType() *spec.Type {
+	switch word := c.peek(); word {
+	case "struct", "union":
+		return &spec.Type{Kind: spec.Named, Decl: c.structure()}
+	case "enum":
+		return &spec.Type{Kind: spec.Named, Decl: c.enumeration()}
+	case "typeof", "_Atomic":
+		c.at++
+		return c.typeOf()
+	default:
+		t := c.types[word]
+		if t != nil {
+			c.at++
+		}
+		return t
 	}
 }
 
-func (c *converter) qualify(constant, volatile *bool, qualifier *cc.TypeQualifier) {
-	switch qualifier.Case {
-	case cc.TypeQualifierConst:
-		*constant = true
-	case cc.TypeQualifierVolatile:
-		*volatile = true
-	case cc.TypeQualifierAtomic:
-		c.decl.cannot("atomic types are not modelled")
+// typeOf takes the parentheses that follow typeof or _Atomic.
+func (c *converter) typeOf() *spec.Type {
+	if c.startsType(c.at + 1) {
+		c.expect("(")
+		_, t := c.declarator(c.baseType(), mayLackName)
+		c.expect(")")
+		return t
 	}
+	if t := c.symbols[formatLine(c.bracketed())]; t != nil {
+		return t
+	}
+	c.decl.cannot("typeof of an expression is not modelled")
+	return &spec.Type{}
+}
+
+func (c *converter) startsType(i int) bool {
+	word := textAt(c.decl.tokens, i)
+	return c.types[word] != nil || isTypeWord(word) || qualifiers[word] || word == "typeof"
+}
+
+// qualify takes a qualifier, if one is next.
+func (c *converter) qualify(constant, volatile *bool) bool {
+	switch c.peek() {
+	case "const":
+		*constant = true
+	case "volatile":
+		*volatile = true
+	case "_Atomic":
+		if c.decl.cannot("atomic types are not modelled"); textAt(c.decl.tokens, c.at+1) == "(" {
+			return false
+		}
+	default:
+		return false
+	}
+	c.at++
+	return true
 }
 
 // specified returns a new type for s.
@@ -90,7 +123,7 @@ func (c *converter) specified(s specifiers) *spec.Type {
 		}
 	}
 	t.Const, t.Volatile = t.Const || s.constant, t.Volatile || s.volatile
-	if !c.files.IsSystem(c.decl.tokens[0].At) {
+	if !c.inSystem {
 		for part := t; part != nil; part = part.Elem {
 			if part.Decl != nil {
 				c.named = append(c.named, part)
@@ -102,6 +135,9 @@ func (c *converter) specified(s specifiers) *spec.Type {
 
 // scalarOf returns the usual spelling of words such as "long unsigned int".
 func scalarOf(words []string) spec.Scalar {
+	if len(words) == 1 && spec.Scalar(words[0]).Known() {
+		return spec.Scalar(words[0])
+	}
 	sign := ""
 	words = slices.DeleteFunc(words, func(word string) bool {
 		if word == "unsigned" || word == "signed" {
@@ -120,54 +156,82 @@ func scalarOf(words []string) spec.Scalar {
 	return spec.Scalar(sign + name)
 }
 
-// declarator returns the name that node declares and its type, given the type
-// of the specifiers before it.
-func (c *converter) declarator(node *cc.Declarator, t *spec.Type) (name cpp.Token, _ *spec.Type) {
-	t = c.pointers(node.Pointer, t)
-	for direct := node.DirectDeclarator; ; direct = direct.DirectDeclarator {
-		switch direct.Case {
-		case cc.DirectDeclaratorIdent:
-			return c.decl.tokens[c.indexOf(direct.Token)], t
-		case cc.DirectDeclaratorDecl:
-			return c.declarator(direct.Declarator, t)
-		case cc.DirectDeclaratorFuncParam, cc.DirectDeclaratorFuncIdent:
-			if direct.IdentifierList != nil {
-				c.decl.cannot("its parameters have no types")
-			}
-			t = c.function(t, direct.ParameterTypeList, direct.Token, direct.Token2)
-		default:
-			t = c.array(t, direct.AssignmentExpression)
-		}
+// nameRule says whether a declarator must have a name.
+type nameRule bool
+
+const (
+	needsName   nameRule = true
+	mayLackName nameRule = false
+)
+
+// declarator takes a declarator, given the type of the specifiers before it. It
+// returns the index of the name, or -1, and the type that is declared.
+func (c *converter) declarator(t *spec.Type, rule nameRule) (name int, _ *spec.Type) {
+	t, name = c.pointers(t), -1
+	switch {
+	case c.atName():
+		name = c.at
+		c.at++
+	case c.peek() == "(" && (rule == needsName || !c.startsParameters(c.at+1)):
+		// What follows the parentheses applies first, so it is read first.
+		inside := c.at + 1
+		c.bracketed()
+		t = c.suffixes(t, 0)
+		end := c.at
+		c.seek(inside)
+		name, t = c.declarator(t, rule)
+		c.expect(")")
+		c.seek(end)
+		return name, t
+	case rule == needsName:
+		c.fail("a name")
 	}
+	return name, c.suffixes(t, 0)
 }
 
-func (c *converter) abstractDeclarator(node *cc.AbstractDeclarator, t *spec.Type) *spec.Type {
-	if node == nil {
-		return t
+func (c *converter) startsParameters(i int) bool {
+	return c.startsType(i) || textAt(c.decl.tokens, i) == ")" || textAt(c.decl.tokens, i) == "..."
+}
+
+// nameAt returns the name that declarator found, or an empty one at token first.
+func (c *converter) nameAt(name, first int) cpp.Token {
+	if name < 0 {
+		return c.nameless(first)
 	}
-	t = c.pointers(node.Pointer, t)
-	for direct := node.DirectAbstractDeclarator; direct != nil; direct = direct.DirectAbstractDeclarator {
-		switch direct.Case {
-		case cc.DirectAbstractDeclaratorDecl:
-			return c.abstractDeclarator(direct.AbstractDeclarator, t)
-		case cc.DirectAbstractDeclaratorFunc:
-			t = c.function(t, direct.ParameterTypeList, direct.Token, direct.Token2)
-		default:
-			t = c.array(t, direct.AssignmentExpression)
+	return c.decl.tokens[name]
+}
+
+func (c *converter) pointers(t *spec.Type) *spec.Type {
+	for depth := 0; c.peek() == "*" || c.peek() == "^"; depth++ {
+		if depth == cpp.MaxNesting {
+			c.fail("a name")
+			break
+		}
+		if c.peek() == "^" {
+			c.decl.cannot("block pointers are not modelled")
+		}
+		c.at++
+		t = &spec.Type{Kind: spec.Pointer, Elem: t}
+		for c.qualify(&t.Const, &t.Volatile) {
 		}
 	}
 	return t
 }
 
-func (c *converter) pointers(node *cc.Pointer, t *spec.Type) *spec.Type {
-	for ; node != nil; node = node.Pointer {
-		if node.Case == cc.PointerBlock {
-			c.decl.cannot("block pointers are not modelled")
+// suffixes takes array lengths and parameter lists, the last of which applies to t first.
+func (c *converter) suffixes(t *spec.Type, depth int) *spec.Type {
+	switch {
+	case depth == cpp.MaxNesting:
+	case c.peek() == "[":
+		length := c.bracketed()
+		return c.array(c.suffixes(t, depth+1), length)
+	case c.accept("("):
+		sig := c.parameters()
+		sig.Result.Type = c.suffixes(t, depth+1)
+		if kind := sig.Result.Type.Underlying().Kind; kind == spec.Array || kind == spec.Function {
+			c.decl.cannot("a function cannot return an array or a function")
 		}
-		t = &spec.Type{Kind: spec.Pointer, Elem: t}
-		for list := node.TypeQualifiers; list != nil; list = list.TypeQualifiers {
-			c.qualify(&t.Const, &t.Volatile, list.TypeQualifier)
-		}
+		return &spec.Type{Kind: spec.Function, Func: sig}
 	}
 	return t
 }
@@ -175,10 +239,13 @@ func (c *converter) pointers(node *cc.Pointer, t *spec.Type) *spec.Type {
 // maxLength keeps sizes far from overflow.
 const maxLength = 1 << 31
 
-func (c *converter) array(elem *spec.Type, length cc.ExpressionNode) *spec.Type {
+func (c *converter) array(elem *spec.Type, length []cpp.Token) *spec.Type {
 	t := &spec.Type{Kind: spec.Array, Elem: elem, Len: -1}
-	if length != nil {
-		n, ok := integer(length.Value())
+	if kind := elem.Underlying().Kind; kind == spec.Void || kind == spec.Function {
+		c.decl.cannot("an array cannot hold void or functions")
+	}
+	if len(length) > 0 {
+		n, ok := c.integer(length)
 		switch {
 		case ok && n >= 0 && n < maxLength:
 			t.Len = int(n)
@@ -189,39 +256,28 @@ func (c *converter) array(elem *spec.Type, length cc.ExpressionNode) *spec.Type 
 	return t
 }
 
-func (c *converter) function(result *spec.Type, params *cc.ParameterTypeList, open, closing cc.Token) *spec.Type {
-	sig := &spec.Signature{Result: spec.Value{Type: result}}
-	if params == nil {
-		return &spec.Type{Kind: spec.Function, Func: sig}
-	}
-	sig.Variadic = params.Case == cc.ParameterTypeListVar
-	first := c.indexOf(open) + 1
-	for list := params.ParameterList; list != nil; list = list.ParameterList {
-		end := closing
-		if list.ParameterList != nil {
-			end = list.ParameterList.Token
+// parameters takes a parameter list from after its opening parenthesis.
+func (c *converter) parameters() *spec.Signature {
+	sig := new(spec.Signature)
+	for more := c.peek() != ")"; more; more = c.accept(",") {
+		if sig.Variadic = c.accept("..."); sig.Variadic {
+			break
 		}
-		last := c.indexOf(end)
-		if p := c.parameter(list.ParameterDeclaration, first, last); p.Type.Underlying().Kind != spec.Void {
+		if p := c.parameter(); p.Type.Underlying().Kind != spec.Void {
 			sig.Params = append(sig.Params, p)
 		}
-		first = last + 1
 	}
-	return &spec.Type{Kind: spec.Function, Func: sig}
+	c.expect(")")
+	return sig
 }
 
-func (c *converter) parameter(node *cc.ParameterDeclaration, first, last int) *spec.Param {
+func (c *converter) parameter() *spec.Param {
 	defer func(was bool) { c.inParameter = was }(c.inParameter)
 	c.inParameter = true
 
-	t := c.declarationType(node.DeclarationSpecifiers)
-	name := cpp.Token{At: c.decl.tokens[min(first, last)].At}
-	if node.Declarator != nil {
-		name, t = c.declarator(node.Declarator, t)
-	} else {
-		t = c.abstractDeclarator(node.AbstractDeclarator, t)
-	}
-	switch t = c.withConvention(t, c.decl.claim(first, last)); t.Kind {
+	first := c.at
+	i, t := c.declarator(c.baseType(), mayLackName)
+	switch t = c.withConvention(t, c.decl.claim(first, c.at)); t.Kind {
 	case spec.Array:
 		if t.Elem.Kind == spec.Array && t.Elem.Len < 0 {
 			c.decl.cannot("variable-length arrays are not modelled")
@@ -230,6 +286,7 @@ func (c *converter) parameter(node *cc.ParameterDeclaration, first, last int) *s
 	case spec.Function:
 		t = &spec.Type{Kind: spec.Pointer, Elem: t}
 	}
+	name := c.nameAt(i, first)
 	return &spec.Param{Name: name.Text, Pos: c.files.Pos(name.At), Value: spec.Value{Type: t}}
 }
 
