@@ -3,6 +3,8 @@ package main
 import (
 	"errors"
 	"os"
+	"runtime"
+	"runtime/debug"
 	"strings"
 
 	"abikit"
@@ -58,6 +60,7 @@ func abiDiff(c *cli.Context) error {
 	if c.NArg() != 0 && c.NArg() != 2 {
 		return cliapp.Misuse("expected two sides or none, got %d", c.NArg())
 	}
+	postponeGC()
 	reviewer := newReviewer()
 	reviewer.IncludeDirs, reviewer.Defines = c.StringSlice("I"), c.StringSlice("D")
 	if file := c.String("waivers"); file != "" {
@@ -85,6 +88,17 @@ func abiDiff(c *cli.Context) error {
 		return cliapp.ErrShort
 	}
 	return nil
+}
+
+// postponeGC puts the first collection off until the heap holds 128 MiB, which
+// few reviews reach; one that does goes on with the usual setting. Nearly all
+// that a review allocates lives to its end, so earlier collections free little.
+func postponeGC() {
+	const firstHeap, firstHeapAtDefault = 128, 4 // MiB
+	if os.Getenv("GOGC") == "" {
+		usual := debug.SetGCPercent(100 * firstHeap / firstHeapAtDefault)
+		runtime.AddCleanup(new(*int), func(percent int) { debug.SetGCPercent(percent) }, usual)
+	}
 }
 
 func abiLogCommand() *cli.Command {

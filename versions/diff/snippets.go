@@ -21,7 +21,10 @@ func (c *comparison) compareText(at site, before spec.Decl) {
 		return // its namesake stands for it
 	}
 	at.new = after.Info()
-	a, b := definitionOf(before), definitionOf(after)
+	var a, b definition
+	if textOf(before) != textOf(after) { // most are unchanged, and need no tokens
+		a, b = definitionOf(before), definitionOf(after)
+	}
 	unsupported, _ := after.(*spec.Unsupported)
 	switch {
 	case a.equal(b) && unsupported != nil:
@@ -90,12 +93,19 @@ func tokenize(text string) []string {
 
 func isMacro(s *spec.Snippet) bool { return macroHead.MatchString(s.C) }
 
+func textOf(d spec.Decl) string {
+	if snippet, ok := d.(*spec.Snippet); ok {
+		return snippet.C
+	}
+	return d.(*spec.Unsupported).Tokens
+}
+
 func definitionOf(d spec.Decl) definition {
+	def := definition{params: -1, body: tokenize(textOf(d))}
 	snippet, ok := d.(*spec.Snippet)
 	if !ok {
-		return definition{params: -1, body: tokenize(d.(*spec.Unsupported).Tokens)}
+		return def
 	}
-	def := definition{params: -1, body: tokenize(snippet.C)}
 	var params []string
 	switch head := macroHead.FindStringSubmatch(snippet.C); {
 	case head == nil:
