@@ -130,6 +130,8 @@ func (c *comparison) compareShapes(a, b *spec.Type) mismatch {
 		return c.compareArrays(a, b)
 	case a.Kind == spec.Function && b.Kind == spec.Function:
 		return c.compareSignatures(a.Func, b.Func)
+	case a.InPlace() != nil && b.InPlace() != nil && a.String() == b.String() && c.areAlike(a.Struct(), b.Struct()):
+		return identical // one definition that several members shared is spelled for each
 	case a.Struct() != nil && b.Struct() != nil:
 		return respelledIf(c.areAlike(a.Struct(), b.Struct()))
 	case a.Struct() != nil || b.Struct() != nil:
