@@ -25,10 +25,13 @@ func formatLine(tokens []cpp.Token) string {
 // printable writes control characters and bytes that are not UTF-8 as octal
 // escapes. Valid C has them only in literals, which keep their value.
 func printable(text string) string {
+	if !strings.ContainsFunc(text, needsEscape) {
+		return text
+	}
 	var b strings.Builder
 	for len(text) > 0 {
 		r, n := utf8.DecodeRuneInString(text)
-		if unicode.IsControl(r) || r == utf8.RuneError {
+		if needsEscape(r) {
 			for _, c := range []byte(text[:n]) {
 				fmt.Fprintf(&b, `\%03o`, c)
 			}
@@ -39,6 +42,8 @@ func printable(text string) string {
 	}
 	return b.String()
 }
+
+func needsEscape(r rune) bool { return unicode.IsControl(r) || r == utf8.RuneError }
 
 // format is like formatLine, with a line for each statement or member.
 func format(tokens []cpp.Token) string {

@@ -107,20 +107,14 @@ func (p *program) undefinedIn(tokens []cpp.Token) string {
 	return ""
 }
 
-// simpleLiteral evaluates what most macros are: an int, or a string without escapes.
+// simpleLiteral evaluates what most macros are: arithmetic on ints, or a string
+// without escapes.
 func simpleLiteral(tokens []cpp.Token) (spec.Literal, bool) {
-	if len(tokens) != 1 {
-		return spec.Literal{}, false
-	}
-	text := tokens[0].Text
-	if tokens[0].Kind == cpp.String && text[0] == '"' && !strings.Contains(text, `\`) {
+	if text := textAt(tokens, 0); len(tokens) == 1 && tokens[0].Kind == cpp.String && text[0] == '"' && !strings.Contains(text, `\`) {
 		return spec.Literal{Kind: spec.TextLiteral, Text: text[1 : len(text)-1]}, true
 	}
-	if tokens[0].Kind != cpp.Number || strings.ContainsAny(text, "_oO") { // Go's syntax, not C's
-		return spec.Literal{}, false
-	}
-	n, err := strconv.ParseInt(text, 0, 32)
-	return spec.Literal{Int: n, Type: "int"}, err == nil
+	n, ok := cpp.Int(tokens)
+	return spec.Literal{Int: n, Type: "int"}, ok
 }
 
 // forCC spells a token for cc, which does not evaluate codes such as 'RIFF'.

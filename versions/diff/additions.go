@@ -137,7 +137,10 @@ func (r *structReview) comparePassing() {
 		if p == nil || p.oldSize != p.newSize || p.oldSize > 8*64 {
 			return false
 		}
-		before, after := passing(r.old.layout, typeOf(p.before)), passing(r.new.layout, typeOf(p.after))
+		var before, after string
+		if slices.ContainsFunc(r.usesOf(p.before), func(u use) bool { return u.kind == passed }) {
+			before, after = passing(r.old.layout, typeOf(p.before)), passing(r.new.layout, typeOf(p.after))
+		}
 		return slices.ContainsFunc(r.usesOf(p.before), func(u use) bool {
 			if u.kind == passed && before != after {
 				r.breaks(passingChanged, r.at, noCause, "%s changed, so %s now passes it in %s instead of %s", r.at.subject, u.where, after, before)

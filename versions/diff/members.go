@@ -33,7 +33,7 @@ func (m *member) place() string {
 type members []*member
 
 func flatten(l *spec.Layout, s *spec.Struct) members {
-	all := members{}.append(l, s, 0, nil)
+	all := make(members, 0, len(s.Fields)).append(l, s, 0, nil)
 	slices.SortStableFunc(all, func(a, b *member) int { return cmp.Compare(a.start, b.start) })
 	return all
 }
@@ -125,7 +125,7 @@ func (c *comparison) newStructPair(before, after *spec.Struct) *structPair {
 		before: before, oldSize: 8 * c.old.layout.Struct(before).Size, oldAll: flatten(c.old.layout, before),
 		after: after, newSize: 8 * c.new.layout.Struct(after).Size, newAll: flatten(c.new.layout, after),
 	}
-	p.byName = make(map[string]match, len(p.newAll))
+	p.byName, p.kept = make(map[string]match, len(p.newAll)), make([]match, 0, len(p.oldAll))
 	for _, m := range p.newAll {
 		p.byName[m.Name] = match{new: m}
 	}

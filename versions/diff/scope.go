@@ -84,14 +84,19 @@ func reviewed(side, other Side, target *spec.Target) []*spec.API {
 }
 
 func (c *comparison) newScope(apis []*spec.API, implied map[string]bool) *scope {
+	decls := 0
+	for _, api := range apis {
+		decls += len(api.Decls)
+	}
 	s := &scope{
+		decls:    make([]spec.Decl, 0, decls),
 		layout:   spec.NewLayout(c.target),
-		api:      map[spec.Decl]string{},
+		api:      make(map[spec.Decl]string, decls),
 		tags:     map[string]spec.Decl{},
 		typedefs: map[string]spec.Decl{},
 		symbols:  map[string]spec.Decl{},
 		texts:    map[string]spec.Decl{},
-		values:   map[string]*value{},
+		values:   make(map[string]*value, decls),
 
 		companion: map[spec.Decl]bool{},
 	}

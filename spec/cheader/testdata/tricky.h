@@ -37,6 +37,10 @@ ICED 12\
 #define ALL_ONES (~0u)
 #define ALL_LONG (~0UL)
 #define HIGH_BIT (1u << 31)
+#define ALL_INT (-7 / 2 + (3 | 1 << 8) % 5 - ~0 + (-8 >> 1) + (2 > 1 ? 010 : 0x10))
+#define SIGN_BIT (1 << 31)
+#define THROUGH_UNSIGNED (-1 < 0x80000000)
+#define THROUGH_WIDE (4294967296 >> 32)
 #define WIDE (UINT64_C(1) << 40)
 #define HEX_IS_UNSIGNED 0x80000000
 #define DECIMAL_IS_WIDE 2147483648

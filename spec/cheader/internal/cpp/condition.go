@@ -19,6 +19,19 @@ func (p *preprocessor) holds(at Location, args []Token) bool {
 	return result.n != 0
 }
 
+// Int evaluates an expression of numbers in which every step is an int, so that
+// it means to a compiler what it does to an #if. It reports false for any other.
+func Int(tokens []Token) (int64, bool) {
+	for _, t := range tokens {
+		if t.Kind != Punct && (t.Kind != Number || strings.ContainsAny(t.Text, "lL_oO")) { // _ and o are Go's syntax
+			return 0, false
+		}
+	}
+	c := calculator{tokens: tokens}
+	result := c.conditional(true)
+	return result.n, !c.failed && !c.wide && len(c.tokens) == 0
+}
+
 func (p *preprocessor) isDefined(name string) bool {
 	switch name {
 	case "__has_include", "__has_attribute", "__has_builtin", "__COUNTER__", "__FILE__", "__LINE__":
@@ -58,6 +71,11 @@ type calculator struct {
 	tokens []Token
 	depth  int
 	failed bool
+	wide   bool // some step was not an int
+}
+
+func (c *calculator) note(v number) {
+	c.wide = c.wide || v.unsigned || v.n != int64(int32(v.n))
 }
 
 func (c *calculator) accept(text string) bool {
@@ -98,6 +116,7 @@ func (c *calculator) binary(lowest int, live bool) number {
 		c.tokens = c.tokens[1:]
 		decided := op == "||" && left.n != 0 || op == "&&" && left.n == 0
 		right := c.binary(precedence[op]+1, live && !decided)
+		c.wide = c.wide || (op == "<<" || op == ">>") && uint64(right.n) >= 32
 		switch {
 		case (op == "/" || op == "%") && right.n == 0:
 			c.failed = c.failed || live
@@ -106,6 +125,7 @@ func (c *calculator) binary(lowest int, live bool) number {
 		default:
 			left = apply(op, left.n, right.n, false)
 		}
+		c.note(left)
 	}
 	return left
 }
@@ -182,5 +202,6 @@ func (c *calculator) unary(live bool) (v number) {
 	default:
 		c.failed = true
 	}
+	c.note(v)
 	return v
 }
