@@ -29,12 +29,12 @@ func (c *comparison) compareText(at site, before spec.Decl) {
 	switch {
 	case a.equal(b) && unsupported != nil:
 		c.report(notReviewed, at, "%s is unchanged, but not reviewed: %s", name, unsupported.Reason)
-	case a.equal(b):
+	case a.equal(b), !c.specs && (hasBranch(before, b) || hasBranch(after, a)):
 	case unsupported != nil:
 		c.report(cannotJudge, at, "%s has changed, and cannot be reviewed: %s", name, unsupported.Reason)
 	case a.isObjectMacro() && isVersionName(name, true):
 		c.report(versionMoved, at, "%s has another definition", name)
-	case a.isObjectMacro() && b.isObjectMacro() && a.isDecoration() && b.isDecoration():
+	case a.macro && b.macro && a.isDecoration() && b.isDecoration():
 		c.report(notReviewed, at, "%s has another definition; the declarations that use it are judged instead", name)
 	default:
 		c.compareArithmetic(at, before, a, b)
@@ -124,6 +124,17 @@ func definitionOf(d spec.Decl) definition {
 		}
 	}
 	return def
+}
+
+// defineLine matches one #define, with its continued lines.
+var defineLine = regexp.MustCompile(`(?m)^\s*#\s*define\b(?:.*\\\r?\n)*.*`)
+
+// hasBranch reports whether a spec's snippet, which may choose between definitions
+// with #if, offers the one that a header was read to have.
+func hasBranch(d spec.Decl, chosen definition) bool {
+	return slices.ContainsFunc(defineLine.FindAllString(textOf(d), -1), func(line string) bool {
+		return chosen.macro && definitionOf(&spec.Snippet{C: line}).equal(chosen)
+	})
 }
 
 // inlineParameters returns the names that end each parameter of a function's definition.
