@@ -33,6 +33,8 @@ func agreeWithCompiler(t *testing.T, header string, target *spec.Target, include
 		}
 	}
 	cmd := exec.Command(compilers[target], "-fsyntax-only", "-w", "-fmax-errors=10", "-xc", "-")
+	// GCC counts these in a type, and the model does not: no caller can tell them.
+	cmd.Args = append(cmd.Args, "-Drestrict=", "-D__restrict=", "-D__restrict__=", "-Dnoreturn=unused", "-D__noreturn__=unused")
 	for _, dir := range includeDirs {
 		cmd.Args = append(cmd.Args, "-idirafter", dir)
 	}

@@ -46,6 +46,8 @@ func Import(paths []string, grouping Grouping, opts Options) (text []byte, notes
 		return nil, nil, err
 	}
 	im.unifyTargets()
+	im.keepUnrepeatable()
+	im.declareUnsupportedAhead()
 	im.leaveToSystem()
 	im.adoptVersionMacros()
 	im.date(releases)

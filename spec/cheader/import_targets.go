@@ -56,19 +56,23 @@ func (im *importer) unifyTargets() {
 		}
 		return forms
 	}
-	text := func(k key) string {
-		return conditional(func(i int) string {
-			if d := indexes[i][k]; d != nil {
-				return im.readings[i].source(d)
-			}
-			return ""
-		})
+	text := func(keys ...key) string {
+		return conditional(func(i int) string { return im.readings[i].sources(indexes[i], keys) })
+	}
+	defined := map[*declaration][]key{} // a declaration's text stands for all that it defines
+	for _, d := range im.api().Decls {
+		if from := base.origins[d].declaration; from != nil && !isOpaque(d) {
+			defined[from] = append(defined[from], base.key(d))
+		}
 	}
 	reasons := map[spec.Decl]string{}
 	for _, d := range im.api().Decls {
 		all := forms(base.key(d))
 		if isSystem(d) || unifyScalar(all) {
 			continue
+		}
+		if s, ok := d.(*spec.Struct); ok && slices.Contains(all, nil) { // only C under the same test can name it
+			delete(base.forward, s)
 		}
 		for i, other := range all {
 			if other != d && fingerprint(other) != fingerprint(d) {
@@ -82,19 +86,48 @@ func (im *importer) unifyTargets() {
 		decls = append(append(decls, d), extras[base.key(d)]...)
 	}
 	im.api().Decls = decls
-	im.keepAsC(reasons, func(d spec.Decl) string { return text(base.key(d)) })
+	im.keepAsC(reasons, func(d spec.Decl) string {
+		if keys := defined[base.origins[d].declaration]; keys != nil {
+			return text(keys...)
+		}
+		return text(base.key(d))
+	})
+}
+
+// sources returns the C that declares those of keys that index has, each part once.
+func (r *reading) sources(index map[key]spec.Decl, keys []key) string {
+	var parts []string
+	for _, k := range keys {
+		if d := index[k]; d != nil {
+			if part := r.source(d); part != "" && !slices.Contains(parts, part) {
+				parts = append(parts, part)
+			}
+		}
+	}
+	return strings.Join(parts, "\n")
+}
+
+func isOpaque(d spec.Decl) bool {
+	s, ok := d.(*spec.Struct)
+	return ok && s.Opaque
 }
 
 // extras returns the declarations that the first target lacks, each under the
 // key of the last one before it that the first target has.
-func (im *importer) extras(indexes []map[key]spec.Decl, text func(key) string) map[key][]spec.Decl {
+func (im *importer) extras(indexes []map[key]spec.Decl, text func(...key) string) map[key][]spec.Decl {
 	extras, seen := map[key][]spec.Decl{}, map[key]bool{}
 	for i, r := range im.readings {
 		var after key
 		var previous *declaration
+		carried := map[*declaration]bool{} // by a name that the first target has too
+		for k, d := range indexes[i] {
+			if indexes[0][k] != nil && !isOpaque(d) {
+				carried[r.origins[d].declaration] = true
+			}
+		}
 		for _, d := range r.spec.APIs[0].Decls {
 			k, from := r.key(d), r.origins[d].declaration
-			repeats := from != nil && from == previous
+			repeats := from != nil && (from == previous || carried[from])
 			if previous = from; indexes[0][k] != nil {
 				after = k
 				continue

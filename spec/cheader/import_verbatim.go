@@ -3,6 +3,7 @@ package cheader
 import (
 	"cmp"
 	"slices"
+	"strings"
 
 	"abikit/spec"
 	"abikit/spec/cheader/internal/cpp"
@@ -23,7 +24,7 @@ func (im *importer) keepAsC(reasons map[spec.Decl]string, text func(spec.Decl) s
 	for i, d := range decls {
 		from := base.origins[d].declaration
 		reason := cmp.Or(reasons[d], shared[from])
-		if s, ok := d.(*spec.Struct); reason == "" || ok && s.Opaque && reasons[d] == "" {
+		if reason == "" || isOpaque(d) && reasons[d] == "" {
 			continue
 		}
 		if base.origins[d].macro != nil {
@@ -35,15 +36,66 @@ func (im *importer) keepAsC(reasons map[spec.Decl]string, text func(spec.Decl) s
 			written[from] = true
 			im.replace(i, reason, text(d))
 		}
-		// Pointers to it must not drag its text ahead of what that text needs.
 		if s, ok := d.(*spec.Struct); ok && base.forward[s] && !s.Opaque {
-			delete(base.replaced, s)
-			*s = spec.Struct{Item: spec.Item{Name: s.Name, Pos: s.Pos, Since: im.api().First}, Naming: s.Naming, Union: s.Union, Opaque: true}
-			ahead = append(ahead, s)
+			ahead = append(ahead, im.makeOpaque(s))
 		}
 	}
 	im.api().Decls = append(ahead, decls...)
 	base.relink()
+}
+
+// makeOpaque turns a struct whose definition is kept as C into its forward
+// declaration, so that pointers to it do not drag that C ahead of what it needs.
+func (im *importer) makeOpaque(s *spec.Struct) spec.Decl {
+	delete(im.readings[0].replaced, s)
+	*s = spec.Struct{Item: spec.Item{Name: s.Name, Pos: s.Pos, Since: im.api().First}, Naming: s.Naming, Union: s.Union, Opaque: true}
+	return s
+}
+
+// declareUnsupportedAhead restores the forward declarations of the structs that
+// the reader gave up on.
+func (im *importer) declareUnsupportedAhead() {
+	base := im.readings[0]
+	forwards := map[spec.Decl]*spec.Struct{}
+	for s := range base.forward {
+		if u := base.replaced[s]; u != nil && !isSystem(s) {
+			forwards[cmp.Or(base.replaced[u], u)] = s
+		}
+	}
+	var ahead []spec.Decl
+	for _, d := range im.api().Decls {
+		if s := forwards[d]; s != nil {
+			ahead, base.replaced[d] = append(ahead, im.makeOpaque(s)), s
+		}
+	}
+	im.api().Decls = append(ahead, im.api().Decls...)
+	base.relink()
+}
+
+// keepUnrepeatable keeps as C the structs with a member whose untagged type a
+// spec would spell as another type: an enum, or one that two members share.
+func (im *importer) keepUnrepeatable() {
+	reasons := map[spec.Decl]string{}
+	var check func(owner, s *spec.Struct)
+	check = func(owner, s *spec.Struct) {
+		for i, f := range s.Fields {
+			inner := f.Type.InPlace()
+			switch enum, _ := f.Type.Decl.(*spec.Enum); {
+			case enum != nil && enum.Naming == spec.Untagged:
+				reasons[owner] = "its member " + f.Name + " is of an enum with no name"
+			case inner != nil && i > 0 && s.Fields[i-1].Type.InPlace() == inner:
+				reasons[owner] = "its member " + f.Name + " shares a type with no name"
+			case inner != nil:
+				check(owner, inner)
+			}
+		}
+	}
+	for _, d := range im.api().Decls {
+		if s, ok := d.(*spec.Struct); ok {
+			check(s, s)
+		}
+	}
+	im.keepAsC(reasons, im.readings[0].source)
 }
 
 // source returns the C that d was read from, or "".
@@ -53,6 +105,9 @@ func (r *reading) source(d spec.Decl) string {
 	case *spec.Snippet:
 		return d.C
 	case *spec.Unsupported:
+		if strings.HasPrefix(d.Name, "#error") { // what was read for this target is not to be trusted
+			return d.Name
+		}
 		return d.Tokens
 	case *spec.Struct:
 		if d.Naming == spec.TagAndTypedef && !slices.ContainsFunc(from.declaration.names, func(t cpp.Token) bool { return t.Text == d.Name }) {

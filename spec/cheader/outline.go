@@ -2,6 +2,7 @@ package cheader
 
 import (
 	"slices"
+	"strings"
 
 	"abikit/spec"
 	"abikit/spec/cheader/internal/cpp"
@@ -165,9 +166,9 @@ func (o *outliner) word(i int) int {
 		return o.tagged(i)
 	case !o.typed && o.typedefs[t.Text]:
 		o.typed = true
-	case !o.typed && !isTypeWord(t.Text) && o.precedesType(next), o.typed && o.precedesDeclarator(i+1):
+	case !o.typed && !isTypeWord(t.Text) && o.precedesType(next), o.typed && !(len(o.open) == 0 && o.named) && (o.precedesDeclarator(i+1) || o.decoratesName(i)):
 		o.strays = append(o.strays, stray{i, i, len(o.open) > 0 && o.open[len(o.open)-1] == members})
-	case len(o.open) == 0 && (o.named && textAt(o.tokens, i-1) == ")" || !o.typed && o.isCallBeforeWord(i)):
+	case len(o.open) == 0 && (o.named && o.followsDeclarator(i) || !o.typed && o.isCallBeforeWord(i)):
 		last := i
 		if textAt(o.tokens, i+1) == "(" {
 			last = max(cpp.Closing(o.tokens, i+1), i)
@@ -182,6 +183,18 @@ func (o *outliner) word(i int) int {
 		o.declares = true
 	}
 	return i
+}
+
+// followsDeclarator matches both macros in int f(void) PURE NONNULL(1).
+func (o *outliner) followsDeclarator(i int) bool {
+	return textAt(o.tokens, i-1) == ")" || len(o.strays) > 0 && o.strays[len(o.strays)-1].last == i-1
+}
+
+// decoratesName matches the middle of int __bitwise id, by its being spelled as
+// macros are while the name is not.
+func (o *outliner) decoratesName(i int) bool {
+	isMacroLike := func(word string) bool { return strings.HasPrefix(word, "__") || word == strings.ToUpper(word) }
+	return o.isName(i+1) && !o.isType(o.tokens[i+1].Text) && isMacroLike(o.tokens[i].Text) && !isMacroLike(o.tokens[i+1].Text)
 }
 
 // isCallBeforeWord matches the start of DEPRECATED("why") int f(void).

@@ -95,6 +95,7 @@ func TestDeclarations(t *testing.T) {
 			"?#include \"gone.h\"@1 | ?gone_t@2 | ?CALL@2 | ?API@2 | gone_t *f(int) | ?struct s@3 | struct p {struct s *s}"},
 		{"undefined decorations", "OLD(\"a\") int f(void) PURE;\nstruct t {int (CALL *g)(void);};\nstruct o {HEAD int x;};\nPACKED struct p {int x;};",
 			"?PURE@1 | ?OLD@1 | int f(void) | ?CALL@2 | struct t {int (*g)(void)} | ?HEAD@3 | ?struct o@3 | ?PACKED@4 | ?struct p@4"},
+		{"undefined in a row", "int f(void) PURE NONNULL(1);\ntypedef int __bitwise id;", "?NONNULL@1 | ?PURE@1 | int f(void) | ?__bitwise@2 | typedef int id"},
 		{"undefined members", "struct s {FIELDS; int x;};\nstruct t {int x;; int y;};", "?FIELDS@1 | ?struct s@1 | struct t {int x} {int y}"},
 		{"enum ahead", "typedef enum a a_t;\nvoid f(enum b *);\nenum a {A};\nstruct s {a_t a;};", "typedef enum a a_t | ?enum b@2 | void f(enum b *) | enum a/1 | struct s {a_t a}"},
 		{"undefined macro call", "DECLARE(a, b)\nint f(void);", "?DECLARE(a,@1 | int f(void)"},
@@ -270,7 +271,13 @@ func TestRefusals(t *testing.T) {
 }
 
 func TestCompilersAgree(t *testing.T) {
-	header, err := filepath.Abs("testdata/tricky.h")
+	for _, name := range []string{"tricky.h", "system.h"} {
+		t.Run(name, func(t *testing.T) { compilersAgree(t, "testdata/"+name) })
+	}
+}
+
+func compilersAgree(t *testing.T, path string) {
+	header, err := filepath.Abs(path)
 	if err != nil {
 		t.Fatal(err)
 	}

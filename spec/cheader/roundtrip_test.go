@@ -63,6 +63,25 @@ func TestRoundTrip(t *testing.T) {
 	}
 }
 
+func TestRoundTripOfWhatIsKeptAsC(t *testing.T) {
+	for name, header := range map[string]string{
+		"shared untagged struct": "struct s {struct {int x;} a, b;};",
+		"untagged enum":          "typedef struct {enum {A, B} kind;} s;",
+		"declared ahead":         "typedef struct s t;\ntypedef int n;\nstruct s {n a; _Atomic int b;};",
+		"error on one target":    "#ifdef _WIN32\n#error no Windows\n#endif\nint f(void);",
+		"tag on one target":      "#ifdef _WIN32\ntypedef struct w {int x;} t;\n#else\ntypedef struct other t;\n#endif",
+		"member on one target":   "typedef struct s t;\nstruct s {\n#ifndef _WIN32\nstruct other *o;\n#endif\nint x;};",
+		"system types":           "#include <pthread.h>\nstruct s {pthread_cond_t c;};",
+	} {
+		t.Run(name, func(t *testing.T) {
+			opts := inMemory("a.h", header)
+			roundTrip(t, "a.h", opts)
+			s, _, _ := importSpec(t, cheader.Guess, opts, "a.h")
+			testkit.C(t, generate(t, s))
+		})
+	}
+}
+
 func TestRandomRoundTrip(t *testing.T) {
 	check := func(t *testing.T, s *spec.Spec) { roundTrip(t, "demo.h", inMemory("demo.h", generate(t, s))) }
 	t.Run("APIs", func(t *testing.T) { spectest.Each(t, spectest.APIs(), 25, check) })

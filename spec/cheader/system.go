@@ -25,17 +25,21 @@ var standIns = map[string]string{
 	"stdbool.h": "stdbool.h",
 	"limits.h":  "limits.h float.h sys/param.h",
 	"stdio.h":   "stdio.h",
-	"posix.h": "sys/types.h sys/stat.h sys/time.h sys/socket.h sys/select.h sys/uio.h sys/cdefs.h sys/mman.h " +
-		"time.h unistd.h fcntl.h pthread.h signal.h netinet/in.h arpa/inet.h netdb.h dirent.h poll.h endian.h features.h",
+	"posix.h": "sys/types.h sys/stat.h sys/time.h sys/select.h sys/uio.h sys/cdefs.h sys/mman.h " +
+		"time.h unistd.h fcntl.h signal.h dirent.h poll.h endian.h features.h",
+	"pthread.h":  "pthread.h semaphore.h",
+	"socket.h":   "abikit/socket.h", // what the next two share
+	"netinet.h":  "sys/socket.h netinet/in.h netinet/tcp.h arpa/inet.h netdb.h",
+	"winsock.h":  "winsock2.h ws2tcpip.h",
 	"linux.h":    "linux/types.h asm/types.h",
-	"windows.h":  "windows.h Windows.h windef.h winsock2.h ws2tcpip.h basetsd.h BaseTsd.h wtypes.h unknwn.h",
+	"windows.h":  "windows.h Windows.h windef.h basetsd.h BaseTsd.h wtypes.h unknwn.h",
 	"pshpack1.h": "pshpack1.h",
 	"pshpack2.h": "pshpack2.h",
 	"pshpack4.h": "pshpack4.h",
 	"pshpack8.h": "pshpack8.h",
 	"poppack.h":  "poppack.h",
 	"": "assert.h complex.h ctype.h errno.h fenv.h iso646.h locale.h math.h setjmp.h stdalign.h stdarg.h stdatomic.h " +
-		"stdnoreturn.h tgmath.h threads.h wctype.h alloca.h byteswap.h dlfcn.h malloc.h memory.h sched.h semaphore.h " +
+		"stdnoreturn.h tgmath.h threads.h wctype.h alloca.h byteswap.h dlfcn.h malloc.h memory.h sched.h pwd.h " +
 		"strings.h sys/ioctl.h sys/wait.h termios.h direct.h intrin.h io.h process.h tchar.h " +
 		"emmintrin.h immintrin.h xmmintrin.h x86intrin.h arm_neon.h",
 }

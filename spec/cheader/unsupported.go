@@ -12,7 +12,7 @@ import (
 func (c *converter) giveUp(start int) {
 	d := c.decl
 	for i := start; i < len(c.entries); i++ {
-		if s, ok := c.entries[i].decl.(*spec.Struct); !ok || !s.Opaque {
+		if !isOpaque(c.entries[i].decl) {
 			c.entries[i].decl = nil
 		}
 	}

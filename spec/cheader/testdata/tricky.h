@@ -120,6 +120,7 @@ _Static_assert(sizeof(struct by_operator) == 5, "packed");
 
 extern const char *const names[];
 void (*on_signal(int number, void (*handler)(int)))(int);
+typedef void (*fatal)(char *restrict *) __attribute__((__noreturn__));
 int(parenthesized)(node *);
 __attribute__((visibility("default"))) int printf_like(const char *, ...) __attribute__((format(printf, 1, 2)));
 

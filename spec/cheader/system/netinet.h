@@ -1,0 +1,2 @@
+#include <sys/types.h>
+#include <abikit/socket.h>

@@ -1,0 +1,2 @@
+#include <windows.h>
+#include <abikit/socket.h>
