@@ -87,16 +87,15 @@ func (c *comparison) obstacleInHolder(p *structPair, u use) *obstacle {
 	extra := span{m.end, m.start + p.newSize}
 	// Nobody reads the new bytes unless a size or a new tag says that they are there.
 	guarded := p.before.Union || growthOf(p.before) != fixed
-	followers := slices.DeleteFunc(slices.Clone(holder.oldAll.from(m.end)), func(f *member) bool {
-		return f.reserved || m.union != nil && f.union == m.union
-	})
+	rest := holder.oldAll.from(m.end)
+	next := slices.IndexFunc(rest, func(f *member) bool { return !f.reserved && (m.union == nil || f.union != m.union) })
 	blocked := &obstacle{grewByValue, u.where + " holds it by value"}
 	switch {
 	case holder.spare.covers(extra):
 		return nil
-	case len(followers) > 0 && extra.end > followers[0].start:
-		blocked.why += ", which moves " + followers.names()
-	case len(followers) > 0 || extra.end <= holder.oldSize:
+	case next >= 0 && extra.end > rest[next].start:
+		blocked.why += ", which moves " + rest[next:].names()
+	case next >= 0 || extra.end <= holder.oldSize:
 		if guarded {
 			return nil
 		}
