@@ -194,6 +194,9 @@ func (c *converter) declare() {
 			if c.alignment(attrs) > 0 {
 				d.cannot("alignment on a typedef is not modelled")
 			}
+			if aliasDepth(typ) > cpp.MaxNesting {
+				d.cannot("its typedefs are nested too deep")
+			}
 			c.typedef(item, typ)
 		case c.symbols[item.Name] != nil: // declared again
 		case typ.Underlying().Kind == spec.Function:
@@ -204,6 +207,14 @@ func (c *converter) declare() {
 			c.place(&spec.Variable{Item: item, Type: typ})
 		}
 	}
+}
+
+// aliasDepth counts the typedefs between t and its underlying type.
+func aliasDepth(t *spec.Type) (depth int) {
+	for alias, ok := t.Decl.(*spec.Alias); ok; alias, ok = alias.Type.Decl.(*spec.Alias) {
+		depth++
+	}
+	return depth
 }
 
 // documentDefinition gives the current declaration's comments to the type that it defines.

@@ -7,6 +7,7 @@ import "abikit/spec/cheader/internal/cpp"
 type cursor struct {
 	decl     *declaration
 	at       int
+	repeats  int  // of untagged structs that members share
 	unparsed bool // it met a syntax error
 }
 

@@ -18,9 +18,12 @@ func (p *program) addProbe(tokens []cpp.Token) {
 	}
 }
 
+// maxProbeTokens bounds the depth to which cc recurses.
+const maxProbeTokens = 10_000
+
 // probe has cc evaluate tokens, unless they need no help.
 func (p *program) probe(tokens []cpp.Token) {
-	if _, simple := simpleLiteral(tokens); simple {
+	if _, simple := simpleLiteral(tokens); simple || len(tokens) > maxProbeTokens {
 		return
 	}
 	text := probeText(tokens)

@@ -125,7 +125,7 @@ func (p *program) add(d *declaration, strays map[string]bool) {
 	for _, name := range d.needs {
 		p.declareType(name, d.index)
 	}
-	for _, s := range slices.Backward(d.strays) {
+	for _, s := range d.strays {
 		name := d.tokens[s.first]
 		if !strays[name.Text] {
 			strays[name.Text] = true
@@ -133,9 +133,10 @@ func (p *program) add(d *declaration, strays map[string]bool) {
 		}
 		if s.mayBeMember || layoutMacro.MatchString(name.Text) {
 			d.reject("it uses " + name.Text + ", which is not defined")
-			break
 		}
-		d.remove(s)
+	}
+	if len(d.strays) > 0 && !d.rejected {
+		d.removeStrays()
 	}
 	if d.typedef {
 		for _, name := range d.names {
@@ -167,13 +168,15 @@ func (p *program) add(d *declaration, strays map[string]bool) {
 	}
 }
 
-func (d *declaration) remove(s stray) {
-	d.tokens = slices.Concat(d.tokens[:s.first], d.tokens[s.last+1:])
-	for i, a := range d.attrs {
-		if a.before > s.first {
-			d.attrs[i].before = max(a.before-(s.last+1-s.first), s.first)
+func (d *declaration) removeStrays() {
+	kept, next, attrs := make([]cpp.Token, 0, len(d.tokens)), 0, d.attrs
+	for _, s := range append(d.strays, stray{first: len(d.tokens), last: len(d.tokens)}) {
+		for ; len(attrs) > 0 && attrs[0].before <= s.last; attrs = attrs[1:] {
+			attrs[0].before = len(kept) + min(attrs[0].before, s.first) - next
 		}
+		kept, next = append(kept, d.tokens[next:s.first]...), s.last+1
 	}
+	d.tokens = kept
 }
 
 func (p *program) declareType(name cpp.Token, index int) {

@@ -92,10 +92,11 @@ func TestDeclarations(t *testing.T) {
 		{"system types", "#include <stdio.h>\n#include <sys/types.h>\nu_int32_t f(FILE *);", "struct FILE | uint32_t f(FILE *)"},
 
 		{"missing include", "#include \"gone.h\"\nAPI gone_t *CALL f(int);\nstruct s {gone_t g;};\nstruct p {struct s *s;};",
-			"?#include \"gone.h\"@1 | ?gone_t@2 | ?CALL@2 | ?API@2 | gone_t *f(int) | ?struct s@3 | struct p {struct s *s}"},
+			"?#include \"gone.h\"@1 | ?gone_t@2 | ?API@2 | ?CALL@2 | gone_t *f(int) | ?struct s@3 | struct p {struct s *s}"},
 		{"undefined decorations", "OLD(\"a\") int f(void) PURE;\nstruct t {int (CALL *g)(void);};\nstruct o {HEAD int x;};\nPACKED struct p {int x;};",
-			"?PURE@1 | ?OLD@1 | int f(void) | ?CALL@2 | struct t {int (*g)(void)} | ?HEAD@3 | ?struct o@3 | ?PACKED@4 | ?struct p@4"},
-		{"undefined in a row", "int f(void) PURE NONNULL(1);\ntypedef int __bitwise id;", "?NONNULL@1 | ?PURE@1 | int f(void) | ?__bitwise@2 | typedef int id"},
+			"?OLD@1 | ?PURE@1 | int f(void) | ?CALL@2 | struct t {int (*g)(void)} | ?HEAD@3 | ?struct o@3 | ?PACKED@4 | ?struct p@4"},
+		{"undefined in a row", "int f(void) PURE NONNULL(1);\ntypedef int __bitwise id;", "?PURE@1 | ?NONNULL@1 | int f(void) | ?__bitwise@2 | typedef int id"},
+		{"attribute after undefined", "struct s {int (CALL *f)(void), (CALL *g)(void) __attribute__((aligned(16)));};", "?CALL@1 | struct s {int (*f)(void)} {int (*g)(void) __attribute__((aligned(16)))}"},
 		{"undefined members", "struct s {FIELDS; int x;};\nstruct t {int x;; int y;};", "?FIELDS@1 | ?struct s@1 | struct t {int x} {int y}"},
 		{"enum ahead", "typedef enum a a_t;\nvoid f(enum b *);\nenum a {A};\nstruct s {a_t a;};", "typedef enum a a_t | ?enum b@2 | void f(enum b *) | enum a/1 | struct s {a_t a}"},
 		{"undefined macro call", "DECLARE(a, b)\nint f(void);", "?DECLARE(a,@1 | int f(void)"},
@@ -259,6 +260,7 @@ func TestRefusals(t *testing.T) {
 		"\xff\xfei\x00n\x00t\x00":      "UTF-16",
 		bomb:                           "more than the limit of",
 		strings.Repeat("(", 100000):    "nested more than 200 deep",
+		strings.Repeat(";", 3<<20):     "more than the limit of",
 		strings.Repeat(" ", 17<<20):    "limit of 16 MiB",
 		strings.Repeat("int 5;", 1000): "is this C",
 		"#define F(x) x\n" + strings.Repeat("F(", 300) + strings.Repeat(")", 300): "nested more than 200 deep",
@@ -266,6 +268,24 @@ func TestRefusals(t *testing.T) {
 		_, err := cheader.Read([]string{"a.h"}, inMemory("a.h", header), spec.LinuxAMD64)
 		if err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("%.40q: got %v, want %q", header, err, want)
+		}
+	}
+}
+
+func TestTypesPastALimitAreUnsupported(t *testing.T) {
+	chain := "typedef int t0;"
+	for i := range 200 {
+		chain += fmt.Sprintf("typedef t%d t%d;", i, i+1)
+	}
+	for name, header := range map[string]string{
+		"typedefs": chain + "typedef t200 x;",
+		"pointers": "int " + strings.Repeat("*", 201) + "x;",
+		"arrays":   "int x" + strings.Repeat("[1]", 201) + ";",
+		"constant": "int x[" + strings.Repeat("1u+", 5000) + "1];",
+		"repeats":  strings.Repeat("struct {", 60) + "int i;" + strings.Repeat("} a, b;", 59) + "} x;",
+	} {
+		if _, ok := read(t, header).Decl("x").(*spec.Unsupported); !ok {
+			t.Errorf("%s: x was modelled", name)
 		}
 	}
 }

@@ -97,9 +97,13 @@ func (c *converter) members() (fields []*spec.Field) {
 	return fields
 }
 
+// maxRepeats bounds the work of walking a struct, which doubles with each level
+// of struct {...} a, b.
+const maxRepeats = 10_000
+
 // appendFields takes one declaration of members, up to its semicolon.
 func (c *converter) appendFields(all []*spec.Field) []*spec.Field {
-	first, earlier := c.at, len(all)
+	first, earlier, repeats := c.at, len(all), c.repeats
 	base := c.baseType()
 	names := make([]int, 0, 4) // or the colon of a bitfield without one
 	if c.peek() == ";" {
@@ -127,6 +131,12 @@ func (c *converter) appendFields(all []*spec.Field) []*spec.Field {
 	if c.peek() != ";" && c.peek() != "}" { // GNU C lets the last member go without
 		c.fail("';'")
 		return all[:earlier]
+	}
+	if base.InPlace() != nil && c.repeats <= maxRepeats {
+		c.repeats += (c.repeats - repeats + 1) * (len(names) - 1)
+	}
+	if c.repeats > maxRepeats {
+		c.decl.cannot("its members repeat untagged structs too often")
 	}
 	for i, f := range all[earlier:] {
 		name := c.decl.tokens[names[i]]

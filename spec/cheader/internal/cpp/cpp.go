@@ -18,7 +18,7 @@ const (
 	MaxBytes        = 16 << 20
 	MaxIncludeDepth = 200
 	MaxNesting      = 200     // of brackets, and of macro calls within arguments
-	MaxTokens       = 4 << 20 // read from files or produced by macros
+	MaxTokens       = 2 << 20 // read from files or produced by macros
 )
 
 // Env is what a compiler knows before it reads the first line.

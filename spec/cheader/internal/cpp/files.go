@@ -60,6 +60,9 @@ func (fs *Files) add(name, text string, system bool) (*file, error) {
 	if f.tokens, f.comments, unclosed = lex(text, f.base); unclosed >= 0 {
 		return nil, &Error{fs.Pos(f.base + Location(unclosed)), "this comment is never closed; end it with */"}
 	}
+	if len(f.tokens) > MaxTokens {
+		return nil, &Error{spec.Pos{File: name}, fmt.Sprintf("it holds more than the limit of %d tokens", MaxTokens)}
+	}
 	f.guard = guardOf(f.tokens)
 	fs.remember(name, f)
 	return f, nil

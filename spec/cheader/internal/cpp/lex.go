@@ -36,10 +36,11 @@ type span struct{ start, end int }
 
 // lex splits text, whose first byte is at base, into tokens and comments. If a
 // comment is never closed, it also returns that comment's offset, or else -1.
+// It stops once it has more than MaxTokens.
 func lex(text string, base Location) (tokens []Token, comments []span, unclosed int) {
 	tokens = make([]Token, 0, len(text)/16+4)
 	spaced, lineStart := false, true
-	for i := 0; i < len(text); {
+	for i := 0; i < len(text) && len(tokens) <= MaxTokens; {
 		switch c := text[i]; {
 		case c == ' ' || c == '\t' || c == '\f' || c == '\v':
 			i, spaced = i+1, true
