@@ -55,14 +55,20 @@ func (p onePlayer) Players() []ru.Player { return p }
 
 func ruName(i int) string { return fmt.Sprintf("bench%03d", i) }
 
-func startRU(t testing.TB, plugins int) *ruHost {
+// installRU fills dir with copies of the Ready Up plugin, each under its own name.
+func installRU(t testing.TB, dir string, plugins int) {
 	library, err := os.ReadFile(testkit.File(t, "testdata/ru.c", "-O2"))
 	must(t, err)
-	dir := t.TempDir()
 	for i := range plugins {
 		must(t, os.WriteFile(filepath.Join(dir, ruName(i)+".so"), bytes.ReplaceAll(library, []byte("bench___"), []byte(ruName(i))), 0o755))
 	}
+}
+
+func startRU(t testing.TB, plugins int) *ruHost {
+	dir := t.TempDir()
+	installRU(t, dir, plugins)
 	h := &ruHost{t: t}
+	var err error
 	h.Host, err = ru.New(ru.Options{PluginsDir: dir, Log: &h.log, Game: ru.Game{Players: onePlayer{{SteamID: 7, Name: "Ada"}}}})
 	must(t, err)
 	t.Cleanup(func() { h.Close() })
