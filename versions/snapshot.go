@@ -36,11 +36,13 @@ func IsSnapshot(data []byte) bool { return snapshotFrame.Match(canonical(data)) 
 
 // canonical undoes what a checkout or an editor does to any text file.
 func canonical(data []byte) []byte {
-	data = bytes.TrimPrefix(data, []byte("\ufeff"))
-	return append(bytes.TrimRight(lineEnd.ReplaceAllLiteral(data, []byte("\n")), " \t\r\n"), '\n')
+	const blanks = " \t\r\n"
+	clean := make([]byte, 0, len(data)+1)
+	for line := range bytes.Lines(bytes.TrimPrefix(data, []byte("\ufeff"))) {
+		clean = append(append(clean, bytes.TrimRight(line, blanks)...), '\n')
+	}
+	return append(bytes.TrimRight(clean, blanks), '\n')
 }
-
-var lineEnd = regexp.MustCompile(`[ \t\r]+\n`)
 
 func fingerprint(body []byte) string { return fmt.Sprintf("sha256:%x", sha256.Sum256(body)) }
 
