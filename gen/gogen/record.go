@@ -29,6 +29,15 @@ type field struct {
 	when []*spec.EnumValue
 }
 
+// emptyFlag names the unexported field by which an optional string that was read
+// as "" is written as "" again, and not as NULL. Other fields have none.
+func (f *field) emptyFlag() string {
+	if f.Null != spec.NullIsEmpty || f.Dir != spec.In || f.Len != "" {
+		return ""
+	}
+	return "empty" + f.goName
+}
+
 // layoutOf returns the layout of s, or nil if targets disagree about it.
 func (g *generator) layoutOf(s *spec.Struct) *spec.StructLayout {
 	first := g.layouts[0].Struct(s)
@@ -151,7 +160,7 @@ func (g *generator) structType(s *spec.Struct) []jen.Code {
 	}
 	var decls []jen.Code
 	if r := g.record(s); r != nil {
-		var fields []jen.Code
+		var fields, flags []jen.Code
 		for _, f := range r.fields {
 			if !f.hidden {
 				item := *f.item
@@ -160,6 +169,12 @@ func (g *generator) structType(s *spec.Struct) []jen.Code {
 				}
 				fields = append(fields, g.doc("", &item).Id(f.goName).Add(f.form.goType))
 			}
+			if f.emptyFlag() != "" {
+				flags = append(flags, jen.Id(f.emptyFlag()))
+			}
+		}
+		if len(flags) > 0 {
+			fields = append(fields, jen.Line().List(flags...).Bool().Comment(`C gave "", not NULL`))
 		}
 		decls = append(decls, g.intro(s.Info()).Type().Id(name).Struct(fields...), g.readRecord(r, false), g.writeRecord(r))
 		if g.readsOutputApart(r) {
@@ -263,9 +278,12 @@ func (g *generator) readRecord(r *record, output bool) jen.Code {
 		for _, c := range f.form.checks {
 			b.when(c.broken, malformed(c.why))
 		}
-		if f.form.fallible {
+		switch {
+		case f.form.fallible:
 			b.when(src("v.$, err = $; err != nil", f.goName, f.form.read), src("return v, err"))
-		} else {
+		case f.emptyFlag() != "":
+			b.add("v.$, v.$ = cabi.OptionalString($)", f.goName, f.emptyFlag(), f.address())
+		default:
 			b.add("v.$ = $", f.goName, f.form.read)
 		}
 		return b
@@ -290,6 +308,9 @@ func (g *generator) writeRecord(r *record) jen.Code {
 		b = statements([]store{r.sizeField.set(jen.Id("size"))})
 	}
 	g.eachField(r, &b, src("return"), func(tag *member) jen.Code { return src("v.$", tag.goName) }, func(f *field) body {
+		if f.emptyFlag() != "" {
+			return statements([]store{{f.member, src("arena.OptionalString(v.$, v.$)", f.goName, f.emptyFlag())}})
+		}
 		return statements(f.form.write(src("v.$", f.goName), jen.Id("arena")))
 	})
 	return comment("Write fills the size bytes at p with the fields that fit. What they point to is put in arena.").

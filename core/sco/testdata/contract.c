@@ -157,7 +157,7 @@ static void listing(void) {
     char title[] = "Title";
     const sco_command *list[4] = {0}, *c;
     const sco_arg_def *second;
-    REGISTER((c.args = &wide[0].def, c.nargs = 2, c.arg_def_size = sizeof *wide, c.title = title, c.ctx = title), SCO_OK);
+    REGISTER((c.args = &wide[0].def, c.nargs = 2, c.arg_def_size = sizeof *wide, c.title = title, c.help = "", c.ctx = title), SCO_OK);
     memset(wide, 0, sizeof wide);
     title[0] = '?';
 
@@ -172,6 +172,8 @@ static void listing(void) {
     IS(c->size, sizeof *c);
     SAME(c->title, "Title");
     SAME(c->help, "");
+    IS(list[0]->title, NULL);
+    IS(list[0]->help, NULL);
     IS(c->capability, NULL);
     IS(c->fn, NULL);
     IS(c->ctx, NULL);
@@ -179,6 +181,7 @@ static void listing(void) {
     SAME(c->args->help, "one");
     SAME(second->name, "second");
     IS(second->type, SCO_ARG_BOOL);
+    IS(second->help, NULL);
 }
 
 static int heard; /* the result that done got, or -1 */

@@ -93,6 +93,11 @@ func (a *Arena) String(s string) Address {
 // NullableString returns s as a C string, or NULL.
 func (a *Arena) NullableString(s NullString) Address { return s.Keep(a.String) }
 
+// OptionalString undoes [OptionalString]: "" becomes NULL unless empty is set.
+func (a *Arena) OptionalString(s string, empty bool) Address {
+	return a.NullableString(NullString{s, s != "" || empty})
+}
+
 // Strings returns an array of C strings with a NULL after the last, as argv has.
 func (a *Arena) Strings(all []string) Address {
 	if a == nil {

@@ -92,6 +92,13 @@ func (s NullString) Keep(keep func(string) Address) Address {
 // NullableString returns a copy of the C string at p, which may be NULL.
 func NullableString(p Address) NullString { return NullString{String(p), p != 0} }
 
+// OptionalString returns a copy of the C string at p, or "" for NULL, and whether
+// there was a string and it was empty.
+func OptionalString(p Address) (s string, empty bool) {
+	s = String(p)
+	return s, s == "" && p != 0
+}
+
 // InlineString returns the text in the char array at p, which need not end in NUL.
 func InlineString(p Address, size int) string {
 	text, _, _ := bytes.Cut(View[byte](p, size), []byte{0})

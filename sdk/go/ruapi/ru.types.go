@@ -785,6 +785,8 @@ type PluginInfo struct {
 	Author string
 	// A line for the list of plugins.
 	Description string
+
+	emptyVersion, emptyAuthor, emptyDescription bool // C gave "", not NULL
 }
 
 // ReadPluginInfo reads the ru_plugin_info at p.
@@ -798,9 +800,9 @@ func ReadPluginInfo(p cabi.Address) (v PluginInfo, err error) {
 		return v, cabi.MalformedError("ru_plugin_info.name is NULL")
 	}
 	v.Name = cabi.String(cabi.Load[cabi.Address](p + 8))
-	v.Version = cabi.String(cabi.Load[cabi.Address](p + 16))
-	v.Author = cabi.String(cabi.Load[cabi.Address](p + 24))
-	v.Description = cabi.String(cabi.Load[cabi.Address](p + 32))
+	v.Version, v.emptyVersion = cabi.OptionalString(cabi.Load[cabi.Address](p + 16))
+	v.Author, v.emptyAuthor = cabi.OptionalString(cabi.Load[cabi.Address](p + 24))
+	v.Description, v.emptyDescription = cabi.OptionalString(cabi.Load[cabi.Address](p + 32))
 	return v, nil
 }
 
@@ -810,9 +812,9 @@ func (v *PluginInfo) Write(p cabi.Address, size int, arena *cabi.Arena) {
 	cabi.Store(p, uint32(size))
 	cabi.Store(p+4, uint32(v.APIVersion.Pack(16)))
 	cabi.Store(p+8, arena.String(v.Name))
-	cabi.Store(p+16, arena.String(v.Version))
-	cabi.Store(p+24, arena.String(v.Author))
-	cabi.Store(p+32, arena.String(v.Description))
+	cabi.Store(p+16, arena.OptionalString(v.Version, v.emptyVersion))
+	cabi.Store(p+24, arena.OptionalString(v.Author, v.emptyAuthor))
+	cabi.Store(p+32, arena.OptionalString(v.Description, v.emptyDescription))
 }
 
 // Encode returns v as a ru_plugin_info in arena, or NULL for nil.

@@ -192,6 +192,8 @@ type ArgDef struct {
 	Type ArgType
 	// At most 127 bytes.
 	Help string
+
+	emptyHelp bool // C gave "", not NULL
 }
 
 // ReadArgDef reads the sco_arg_def at p.
@@ -201,7 +203,7 @@ func ReadArgDef(p cabi.Address, size int) (v ArgDef, err error) {
 	}
 	v.Name = cabi.String(cabi.Load[cabi.Address](p))
 	v.Type = cabi.Load[ArgType](p + 8)
-	v.Help = cabi.String(cabi.Load[cabi.Address](p + 16))
+	v.Help, v.emptyHelp = cabi.OptionalString(cabi.Load[cabi.Address](p + 16))
 	return v, nil
 }
 
@@ -210,7 +212,7 @@ func ReadArgDef(p cabi.Address, size int) (v ArgDef, err error) {
 func (v *ArgDef) Write(p cabi.Address, size int, arena *cabi.Arena) {
 	cabi.Store(p, arena.String(v.Name))
 	cabi.Store(p+8, v.Type)
-	cabi.Store(p+16, arena.String(v.Help))
+	cabi.Store(p+16, arena.OptionalString(v.Help, v.emptyHelp))
 }
 
 // Encode returns v as a sco_arg_def in arena, or NULL for nil.
@@ -239,6 +241,8 @@ type Command struct {
 	Args []ArgDef
 	// Runs it. register_command needs one; list_commands hides it.
 	Fn CommandFn
+
+	emptyTitle, emptyHelp bool // C gave "", not NULL
 }
 
 // ReadCommand reads the sco_command at p.
@@ -251,8 +255,8 @@ func ReadCommand(p cabi.Address) (v Command, err error) {
 		return v, cabi.MalformedError("sco_command.name is NULL")
 	}
 	v.Name = cabi.String(cabi.Load[cabi.Address](p + 8))
-	v.Title = cabi.String(cabi.Load[cabi.Address](p + 16))
-	v.Help = cabi.String(cabi.Load[cabi.Address](p + 24))
+	v.Title, v.emptyTitle = cabi.OptionalString(cabi.Load[cabi.Address](p + 16))
+	v.Help, v.emptyHelp = cabi.OptionalString(cabi.Load[cabi.Address](p + 24))
 	v.Capability = cabi.NullableString(cabi.Load[cabi.Address](p + 32))
 	lenArgs := int(cabi.Load[uint32](p + 48))
 	strideArgs := int(cabi.Load[uint32](p + 52))
@@ -280,8 +284,8 @@ func ReadCommand(p cabi.Address) (v Command, err error) {
 func (v *Command) Write(p cabi.Address, size int, arena *cabi.Arena) {
 	cabi.Store(p, uint32(size))
 	cabi.Store(p+8, arena.String(v.Name))
-	cabi.Store(p+16, arena.String(v.Title))
-	cabi.Store(p+24, arena.String(v.Help))
+	cabi.Store(p+16, arena.OptionalString(v.Title, v.emptyTitle))
+	cabi.Store(p+24, arena.OptionalString(v.Help, v.emptyHelp))
 	cabi.Store(p+32, arena.NullableString(v.Capability))
 	cabi.Store(p+40, cabi.WriteArray(arena, v.Args, 24, (*ArgDef).Write))
 	cabi.Store(p+52, uint32(24))
@@ -327,6 +331,8 @@ type PluginInfo struct {
 	Version string
 	// A built-in's author.
 	Author string
+
+	emptyVersion, emptyAuthor bool // C gave "", not NULL
 }
 
 // ReadPluginInfo reads the sco_plugin_info at p.
@@ -341,8 +347,8 @@ func ReadPluginInfo(p cabi.Address) (v PluginInfo, err error) {
 		return v, cabi.MalformedError("sco_plugin_info.name is NULL")
 	}
 	v.Name = cabi.String(cabi.Load[cabi.Address](p + 8))
-	v.Version = cabi.String(cabi.Load[cabi.Address](p + 16))
-	v.Author = cabi.String(cabi.Load[cabi.Address](p + 24))
+	v.Version, v.emptyVersion = cabi.OptionalString(cabi.Load[cabi.Address](p + 16))
+	v.Author, v.emptyAuthor = cabi.OptionalString(cabi.Load[cabi.Address](p + 24))
 	return v, nil
 }
 
@@ -353,8 +359,8 @@ func (v *PluginInfo) Write(p cabi.Address, size int, arena *cabi.Arena) {
 	cabi.Store(p+4, v.APIMajor)
 	cabi.Store(p+6, v.APIMinor)
 	cabi.Store(p+8, arena.String(v.Name))
-	cabi.Store(p+16, arena.String(v.Version))
-	cabi.Store(p+24, arena.String(v.Author))
+	cabi.Store(p+16, arena.OptionalString(v.Version, v.emptyVersion))
+	cabi.Store(p+24, arena.OptionalString(v.Author, v.emptyAuthor))
 }
 
 // Encode returns v as a sco_plugin_info in arena, or NULL for nil.

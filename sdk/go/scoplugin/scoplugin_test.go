@@ -48,8 +48,12 @@ func TestCommands(t *testing.T) {
 
 	all, _ := host.ListCommands()
 	echo := slices.IndexFunc(all, func(c scoapi.Command) bool { return c.Name == "p.echo" })
-	if got := fmt.Sprint(all[echo].Args); got != "[{who ARG_STRING a name} {loud ARG_BOOL } {times ARG_INT } {ratio ARG_FLOAT }]" {
-		t.Errorf("the arguments are %s", got)
+	want := []scoapi.ArgDef{
+		{Name: "who", Type: scoapi.ArgString, Help: "a name"}, {Name: "loud", Type: scoapi.ArgBool},
+		{Name: "times", Type: scoapi.ArgInt}, {Name: "ratio", Type: scoapi.ArgFloat},
+	}
+	if got := all[echo].Args; !slices.Equal(got, want) {
+		t.Errorf("the arguments are %v", got)
 	}
 	bad := scoplugin.Command{Name: "p.bad"}
 	for want, err := range map[string]error{
