@@ -47,6 +47,7 @@ func TestDocs(t *testing.T) {
 		t.Run(filepath.Base(file), func(t *testing.T) {
 			r := reader{t, t.TempDir(), env}
 			if inCheckout[filepath.Base(file)] {
+				testkit.Need(t, "git")
 				r.run("(cd '" + testkit.Root() + "' && tar -c --exclude=./.git --exclude=./build --exclude=./dist .) | tar -x && git init -q -b main && " +
 					"git add . && git -c user.name=t -c user.email=t@example.invalid commit -qm start")
 			}

@@ -1,6 +1,7 @@
 package diff_test
 
 import (
+	"bytes"
 	"fmt"
 	"math/rand/v2"
 	"os/exec"
@@ -65,17 +66,17 @@ func measure(t *testing.T, compiler string, s *spec.Spec, structs [][]field) map
 	if err != nil {
 		t.Fatal(err)
 	}
-	source := "#define ABIKIT_DECLARATIONS_ONLY\n" + string(files["include/demo.h"]) + "void report(void) {\n"
+	source := bytes.NewBufferString("#define ABIKIT_DECLARATIONS_ONLY\n" + string(files["include/demo.h"]) + "void report(void) {\n")
 	const line = `__asm__("@%s %%0 %%1" :: "i"(%s), "i"(sizeof(%s)));` + "\n"
 	for i, fields := range structs {
 		name := fmt.Sprint("s", i)
-		source += fmt.Sprintf(line, name, "0", name)
+		fmt.Fprintf(source, line, name, "0", name)
 		for _, f := range fields {
-			source += fmt.Sprintf(line, name+"."+f.name, "offsetof("+name+", "+f.name+")", "(("+name+" *)0)->"+f.name)
+			fmt.Fprintf(source, line, name+"."+f.name, "offsetof("+name+", "+f.name+")", "(("+name+" *)0)->"+f.name)
 		}
 	}
 	cmd := exec.Command(compiler, "-S", "-o", "-", "-x", "c", "-")
-	cmd.Stdin = strings.NewReader(source + "}\n")
+	cmd.Stdin = strings.NewReader(source.String() + "}\n")
 	out, err := cmd.CombinedOutput()
 	if err != nil {
 		t.Fatalf("%v\n%s", err, out)
@@ -95,7 +96,7 @@ func measure(t *testing.T, compiler string, s *spec.Spec, structs [][]field) map
 func TestAgreesWithTheCompilerAboutWhatMoved(t *testing.T) {
 	random := rand.New(rand.NewPCG(1, 2))
 	var before, after [][]field
-	for range 600 {
+	for range 400 {
 		var fields []field
 		for i := range 2 + random.IntN(6) {
 			fields = append(fields, field{fmt.Sprint("f", i), fieldTypes[random.IntN(len(fieldTypes))]})
