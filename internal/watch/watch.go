@@ -71,10 +71,12 @@ func (w *Watcher) follow() {
 			if !open {
 				return
 			}
-			if event.Op != fsnotify.Chmod {
+			info, statErr := os.Lstat(event.Name)
+			// Chmod stands for any attribute, and is all that the touch command causes.
+			if event.Op != fsnotify.Chmod || statErr == nil && !info.IsDir() && time.Since(info.ModTime()).Abs() < w.quiet {
 				w.touch(event.Name)
 			}
-			if info, statErr := os.Lstat(event.Name); statErr == nil && info.IsDir() && event.Has(fsnotify.Create) {
+			if statErr == nil && info.IsDir() && event.Has(fsnotify.Create) {
 				err = w.add(event.Name, w.touch)
 			}
 		case err = <-w.notify.Errors:
@@ -95,15 +97,23 @@ func (w *Watcher) touch(path string) {
 }
 
 // Settled returns, sorted and without waiting, the paths that were written, made or
-// removed and have been quiet since, and any trouble in watching.
+// removed and have been quiet since, and any trouble in watching. Files that changed
+// together come together, yet one that never rests holds the others up only briefly.
 func (w *Watcher) Settled() (paths []string, err error) {
 	w.mu.Lock()
 	defer w.mu.Unlock()
+	overdue := false
 	for path, last := range w.touched {
-		if time.Since(last) >= w.quiet {
+		if rested := time.Since(last); rested >= w.quiet {
 			paths = append(paths, path)
-			delete(w.touched, path)
+			overdue = overdue || rested >= 2*w.quiet
 		}
+	}
+	if len(paths) < len(w.touched) && !overdue {
+		paths = nil
+	}
+	for _, path := range paths {
+		delete(w.touched, path)
 	}
 	slices.Sort(paths)
 	err, w.err = w.err, nil
