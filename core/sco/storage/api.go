@@ -56,6 +56,7 @@ func (a api) Put(self *sco.Plugin, key string, data []byte) error {
 func (a api) Get(self *sco.Plugin, key string, out buffer) error {
 	db := a.service.of(self)
 	var fits bool
+	out.Probe()
 	if err := db.get(key, func(data []byte) { fits = out.Put(data) }); err != nil {
 		return db.report(err, out)
 	}
@@ -117,6 +118,7 @@ func (a api) ColumnCount(self *sco.Plugin, cursor uint64) (uint32, error) {
 func (a api) Column(self *sco.Plugin, cursor uint64, index uint32, out buffer) (v value, err error) {
 	db := a.service.of(self)
 	var fits bool
+	out.Probe()
 	err = db.column(cursor, index, func(lent value) {
 		v = lent // of whose bytes the caller gets only the length
 		if v.Type == scoapi.SQLText {

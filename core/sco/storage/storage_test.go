@@ -130,7 +130,7 @@ func TestUnloadAndCrashRollBack(t *testing.T) {
 	h.Replies("OK new", "c.show")
 	h.Replies("OK reloaded c", "sco.reload", "c")
 	h.Replies("OK old", "c.show")
-	for _, fault := range []string{"c.crash", "c.wild_value", "c.wild_buffer"} {
+	for _, fault := range []string{"c.crash", "c.wild_value", "c.wild_buffer", "c.low_value", "c.low_buffer", "c.low_size", "c.low_param", "c.low_column"} {
 		h.Replies("OK", "c.open_transaction")
 		h.Replies("CRASHED", fault)
 		h.OK(h.Refresh("c"))

@@ -27,6 +27,10 @@ func (b Buffer[N]) Len() int {
 	return int(Load[N](b.Size))
 }
 
+// Probe faults at once if the buffer or its size variable is only an offset from
+// NULL. It is for a host that fills the buffer where it recovers from panics.
+func (b Buffer[N]) Probe() { probe(b.Data, b.Len()) }
+
 // SetLen sets the size variable.
 func (b Buffer[N]) SetLen(n int) {
 	if b.Size != 0 {

@@ -27,12 +27,25 @@ func LoadOptional[T any](p Address) *T {
 	return new(Load[T](p))
 }
 
+// page is the least size of a page of memory. Nothing is mapped in the first.
+const page = 4096
+
 // View returns the n values at p without copying them, or nil if p is NULL.
 func View[T any](p Address, n int) []T {
 	if p == 0 {
 		return nil
 	}
+	probe(p, n)
 	return unsafe.Slice(pointer[T](p), n)
+}
+
+// probe faults if there are to be n values at p, and p is only an offset from NULL.
+// Go reports that as a nil dereference, which outside this package would pass for
+// a bug of the code that uses the values.
+func probe(p Address, n int) {
+	if p < page && n > 0 {
+		runtime.KeepAlive(*pointer[byte](p))
+	}
 }
 
 // String returns a copy of the C string at p, or "" if p is NULL.
@@ -64,7 +77,6 @@ const maxRemembered = 48
 //
 //go:nocheckptr
 func strlen(p Address) int {
-	const page = 4096
 	for at := p; ; at += page - at%page {
 		if i := strings.IndexByte(unsafe.String(pointer[byte](at), page-at%page), 0); i >= 0 {
 			return int(at-p) + i

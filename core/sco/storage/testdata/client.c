@@ -86,6 +86,20 @@ COMMAND(crash) { return **(sco_result *volatile *)&ctx; }
 COMMAND(wild_value) { return db->put(self, "k", (void *)4096, 100); }
 COMMAND(wild_buffer) { return db->get(self, "k", (void *)4096, &reply_size); }
 
+/* These pass the address of a field of a NULL struct. */
+#define NEAR_NULL ((void *)16)
+COMMAND(low_value) { return db->put(self, "k", NEAR_NULL, 100); }
+COMMAND(low_buffer) { return db->get(self, "k", NEAR_NULL, &reply_size); }
+COMMAND(low_size) { return db->get(self, "k", reply, NEAR_NULL); }
+COMMAND(low_param) { return db->exec(self, "SELECT ?", &(sco_sql_value){SCO_SQL_BLOB, 8, {.p = NEAR_NULL}}, 1, NULL); }
+COMMAND(low_column) {
+    uint64_t cursor;
+    sco_sql_value value;
+    db->query(self, "SELECT 'text'", NULL, 0, &cursor);
+    db->step(self, cursor);
+    return db->column(self, cursor, 0, &value, NEAR_NULL, &reply_size);
+}
+
 SCO_EXPORT const sco_plugin_info *sco_plugin_query(void) {
     static const sco_plugin_info info = {sizeof info, SCO_API_MAJOR, SCO_API_MINOR, "c", "1", NULL};
     return &info;
@@ -96,6 +110,7 @@ SCO_EXPORT const sco_plugin_info *sco_plugin_query(void) {
 SCO_EXPORT sco_result sco_plugin_load(const sco_api *api, sco_plugin *handle) {
     self = handle;
     ADD(keys), ADD(columns), ADD(schema), ADD(open_transaction), ADD(show), ADD(crash), ADD(wild_value), ADD(wild_buffer);
+    ADD(low_value), ADD(low_buffer), ADD(low_size), ADD(low_param), ADD(low_column);
     return api->query_service(SCO_STORAGE_NAME, SCO_STORAGE_VERSION_1_1, (const void **)&db);
 }
 
