@@ -15,7 +15,7 @@ type LintRule struct {
 
 // LintRules lists every rule of [Lint].
 var LintRules = []LintRule{
-	{"member-order", "A member stands before an older one, and so moved it.", memberOrder},
+	{"member-order", "A member stands before an older one, and so moved it, or an appended one lacks its since.", memberOrder},
 	{"tail-padding", "An appended member does not change the struct's size, so a size test cannot detect it.", tailPadding},
 	{"reserved-misfit", "A member that spends a reserved field changes the layout around it.", reservedMisfit},
 	{"fixed-grew", "A member was added to a struct that is not marked as growing.", fixedGrew},
@@ -45,6 +45,7 @@ type linter struct {
 	constants map[string]bool
 
 	// These belong to the API under check.
+	released  Version
 	histories []*History // parallel to Targets
 	waived    map[waiverKey]bool
 	rule      string
@@ -53,7 +54,7 @@ type linter struct {
 type waiverKey struct{ rule, subject string }
 
 func (l *linter) lint(a *API) {
-	l.histories, l.waived = nil, map[waiverKey]bool{}
+	l.released, l.histories, l.waived = a.Released, nil, map[waiverKey]bool{}
 	for _, t := range Targets {
 		l.histories = append(l.histories, a.History(t))
 	}
@@ -68,6 +69,9 @@ func (l *linter) lint(a *API) {
 		if _, ok := s.decl.(*Const); ok {
 			l.constants[s.Name] = true
 		}
+	}
+	if slices.ContainsFunc(l.found, func(d Diagnostic) bool { return d.Rule == "member-order" }) {
+		return // until the order is mended, a sound waiver may match nothing
 	}
 	for _, w := range a.Waivers {
 		ours := slices.ContainsFunc(LintRules, func(r LintRule) bool { return r.ID == w.Rule })

@@ -24,9 +24,36 @@ func (l *linter) spending(s *Struct) []bool {
 	return spends
 }
 
+// backdated returns the last fields of s if they claim an older minor than a
+// greater number of released fields before them. Their since is then the likely
+// mistake, and not the place of all those others.
+func (l *linter) backdated(s *Struct) []*Field {
+	start := len(s.Fields) - 1
+	if start < 0 || s.Union || l.spending(s)[start] {
+		return nil
+	}
+	claimed := s.Fields[start].Since
+	for start > 0 && s.Fields[start-1].Since == claimed {
+		start--
+	}
+	newer := 0
+	for i, spends := range l.spending(s)[:start] {
+		if since := s.Fields[i].Since; !spends && claimed.Before(since) && !l.released.Before(since) {
+			newer++
+		}
+	}
+	if last := s.Fields[start:]; len(last) < newer {
+		return last
+	}
+	return nil
+}
+
 // additions splits the fields that came after s into those that were appended
 // and those that were inserted. One that spends a reserved field is neither.
 func (l *linter) additions(s *Struct) (appended, inserted []int) {
+	if l.backdated(s) != nil { // then every older size is wrong too
+		return nil, nil
+	}
 	spends := l.spending(s)
 	var oldestAfter *Version
 	for i, f := range slices.Backward(s.Fields) {
@@ -55,9 +82,18 @@ func memberOrder(l *linter, s subject) {
 	_, inserted := l.additions(def)
 	for _, i := range inserted {
 		f := def.Fields[i]
-		l.flag(joinPath(s.path, f.Name), f.Pos, "(since %s) stands before an older member", f.Since).
-			because("plugins built for %s expect that member where %s is now", f.Since.predecessor(), f.label()).
-			fix(`move it to the end or, if it spends a reserved field, add "replaces:" with that field's entry`)
+		found := l.flag(joinPath(s.path, f.Name), f.Pos, "(since %s) stands before an older member", f.Since).
+			because("plugins built for %s expect that member where %s is now", f.Since.predecessor(), f.label())
+		if last := def.Fields[len(def.Fields)-1]; last.Since.Before(f.Since) && !l.released.Before(f.Since) {
+			found.fix(`if %s is the new one, give it "since: next"; otherwise move %s to the end`, last.label(), f.label())
+		} else {
+			found.fix(`move it to the end or, if it spends a reserved field, add "replaces:" with that field's entry`)
+		}
+	}
+	for _, f := range l.backdated(def) {
+		l.flag(joinPath(s.path, f.Name), f.Pos, "counts as part of %s, but stands after members of later minors", f.Since).
+			because("a member without a since is as old as the declaration that holds it").
+			fix(`if it is new, give it "since: next"`)
 	}
 }
 

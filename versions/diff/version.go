@@ -102,12 +102,14 @@ func (p apiPair) versionFindings(findings []Finding) []Finding {
 
 	before, after := p.versions()
 	var additions, backdated []string
+	var firstBackdated spec.Pos
 	stamped := false
 	for _, f := range findings {
 		stamped = stamped || f.Rule == versionMoved
 		if f.API == p.name && f.Rule.Verdict == Additive && f.Rule != deprecated && f.Rule != limitMoved {
 			additions = append(additions, f.Subject)
 			if p.newIsSpec && p.covers(f.since) && f.since.Major == before.Major {
+				firstBackdated = cmp.Or(firstBackdated, f.New)
 				backdated = append(backdated, fmt.Sprintf("%s (since %s)", f.Subject, f.since))
 			}
 		}
@@ -119,6 +121,7 @@ func (p apiPair) versionFindings(findings []Finding) []Finding {
 		report(versionLowered, "the version of %s went down from %s to %s", p.name, before, after)
 	case len(backdated) > 0:
 		report(versionReused, "%s %s was released without %s", p.name, p.old.Released, names(backdated))
+		found[len(found)-1].New = firstBackdated
 	case len(additions) == 0 || before != after:
 	case p.covers(before):
 		report(versionReused, "%s %s is released, but differs here in %s", p.name, before, names(additions))
