@@ -109,6 +109,7 @@ func (m module) require(goVersion string, needs []*modfile.Require) (err error) 
 		}
 	}
 	m.SetRequireSeparateIndirect(slices.Clone(m.Require)) // as go mod tidy lays them out
+	m.Cleanup()
 	return err
 }
 

@@ -61,6 +61,14 @@ func TestEachPartHasAllThatItImports(t *testing.T) {
 	}
 }
 
+func TestGoModIsLaidOutAsByTheGoCommand(t *testing.T) {
+	p := newProject(t, "module example\n")
+	p.provide(modcopy.Plugins)
+	if goMod := p.read("go.mod"); !strings.Contains(goMod, "\nrequire abikit v0.0.0\n") || strings.Count(goMod, "require (") != 1 {
+		t.Errorf("go.mod is:\n%s", goMod)
+	}
+}
+
 func TestRefresh(t *testing.T) {
 	p := newProject(t, "module example // mine\r\n\r\nrequire golang.org/x/sys v9.0.0+incompatible\r\n")
 	p.provide(modcopy.Plugins)
