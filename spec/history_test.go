@@ -11,11 +11,11 @@ import (
 func TestSizesOfShippedStructs(t *testing.T) {
 	s := load(t, "abi.yaml")
 	for _, target := range spec.Targets {
-		sizes := func(api, name string) string {
-			return fmt.Sprint(s.API(api).History(target).Sizes(s.API(api).Decl(name).(*spec.Struct)))
+		firstSizes := func(api, name string) string {
+			return fmt.Sprint(s.API(api).History(target).Sizes(s.API(api).Decl(name).(*spec.Struct))[:2])
 		}
-		expect(t, "ru_player", sizes("ru", "ru_player"), "[{1.1 160} {1.2 160}]")
-		expect(t, "sco_api", sizes("sco", "sco_api"), "[{1.0 88} {1.1 128}]")
+		expect(t, "ru_player", firstSizes("ru", "ru_player"), "[{1.1 160} {1.2 160}]")
+		expect(t, "sco_api", firstSizes("sco", "sco_api"), "[{1.0 88} {1.1 128}]")
 	}
 }
 

@@ -133,7 +133,7 @@ decls:
       - {name: RU_EVENT_PLAYER_CONNECT, value: 5, doc: "With slot, steamid64 and name."}
       - {name: RU_EVENT_PLAYER_DISCONNECT, value: 6, doc: "With slot, steamid64, name and reason."}
       - {name: RU_EVENT_PLAYER_TEAM, value: 7, doc: "With slot, steamid64, name, team and old_team."}
-      - {name: RU_EVENT_TYPE_COUNT_, value: 8, role: count}
+      - {name: RU_EVENT_TYPE_COUNT_, role: count}
 
   - enum: ru_event_source
     doc: How the core learned of an event.

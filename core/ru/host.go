@@ -145,10 +145,10 @@ func (h *Host) makeTables() (err error) {
 		return err
 	}
 	h.link = h.bindings.Link
-	if h.table, err = ruhost.NewAPITable(h.bindings, api{h}, h.game.Engine, h.options.Release); err != nil {
+	if h.table, err = ruhost.NewAPITable[Plugin](h.bindings, api{h}, h.game.Engine, h.options.Release); err != nil {
 		return err
 	}
-	needs, err := ruhost.NewPluginNeedsIfaceV1Table(h.bindings, needsTable{h})
+	needs, err := ruhost.NewPluginNeedsIfaceV1Table[Plugin](h.bindings, needsTable{h})
 	if err != nil {
 		return err
 	}

@@ -5,6 +5,9 @@
 #include <readyup/plugin_api.h>
 #include <sco_storage.h>
 
+/* A later minor may append to any struct that is filled in below. */
+#pragma GCC diagnostic ignored "-Wmissing-field-initializers"
+
 #define CHECK(condition) do { if (!(condition)) return __LINE__; } while (0)
 
 #ifdef __cplusplus

@@ -8,7 +8,12 @@ import (
 	"abikit/sdk/go/scoplugin"
 )
 
-var plugin = scoplugin.Plugin{Name: "dice", Version: "1.0.0", Start: start}
+var plugin = scoplugin.Plugin{
+	Name:    "dice",
+	Version: "1.0.0",
+	Needs:   scoplugin.Version{Major: 1, Minor: 1}, // as in plugin.ini
+	Start:   start,
+}
 
 type roll struct {
 	Player string `help:"Who rolls"`

@@ -49,7 +49,7 @@ static sco_result list(const sco_arg *args, uint32_t nargs, void *ctx, char *rep
 }
 
 SCO_EXPORT const sco_plugin_info *sco_plugin_query(void) {
-    static const sco_plugin_info info = {sizeof info, SCO_API_MAJOR, SCO_API_MINOR, "logbook", "1.0.0", NULL};
+    static const sco_plugin_info info = {sizeof info, 1, 1, "logbook", "1.0.0", NULL};
     return &info;
 }
 
