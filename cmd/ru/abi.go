@@ -31,8 +31,8 @@ func abiDiffCommand() *cli.Command {
 		Usage:     "say whether a change breaks plugins",
 		ArgsUsage: "[OLD NEW]",
 		Description: cliapp.Describe(
-			"A side is a spec, a C header, a release or a git revision. With no sides, the last release is compared "+
-				"with the working spec or, if nothing is pending, with the release before it. "+
+			"A side is a spec, a C header, a release or a git revision. With no sides, the last release is\n"+
+				"compared with the working spec or, if nothing is pending, with the release before it.\n"+
 				"The status is 1 for an unwaived break within one major, or a change that cannot be judged.",
 			"ru abi diff\twhat the next release changes",
 			"ru abi diff ru@1.6 ru@1.22",
@@ -48,11 +48,8 @@ func abiDiffCommand() *cli.Command {
 				Values:     []string{"breaking", "source"},
 			},
 		},
-		BashComplete: cliapp.Offer(func() []string {
-			_, releases := newReviewer().Names()
-			return releases
-		}),
-		Action: abiDiff,
+		BashComplete: cliapp.Offer(releaseNames),
+		Action:       abiDiff,
 	}
 }
 
@@ -150,6 +147,15 @@ func abiExplainCommand() *cli.Command {
 }
 
 func newReviewer() *review.Reviewer { return &review.Reviewer{Embedded: abikit.Files} }
+
+func releaseNames() []string {
+	_, releases := newReviewer().Names()
+	return releases
+}
+
+func releasesFlag(name, usage string) cli.Flag {
+	return &cliapp.List{StringSliceFlag: cli.StringSliceFlag{Name: name, Usage: usage}, Offer: releaseNames}
+}
 
 func formatFlag(formats ...string) cli.Flag {
 	usage := "print as `FORMAT`: " + strings.Join(formats, ", ")

@@ -36,7 +36,7 @@ func runCommand() *cli.Command {
 			&cli.BoolFlag{Name: "watch", Usage: "reload a plugin when its files have finished changing"},
 			&cli.StringFlag{Name: "data", Usage: "keep plugins' data in `DIR`; sco.storage needs it", TakesFile: true},
 			&cli.StringSliceFlag{Name: "cap", Usage: "turn on the sco capability `NAME`"},
-			&cli.StringSliceFlag{Name: "as", Usage: "be the core of an older `RELEASE`, such as ru@1.1 or sco@1.0"},
+			releasesFlag("as", "be the core of an older `RELEASE`, such as ru@1.1 or sco@1.0"),
 			&cli.BoolFlag{Name: "debug", Usage: "show Ready Up plugins' debug lines"},
 			&cli.BoolFlag{Name: "no-guard", Usage: "let a fault end the process, with a core dump"},
 		},

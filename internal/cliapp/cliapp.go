@@ -72,6 +72,12 @@ func (f *Choice) RunAction(c *cli.Context) error {
 	return f.StringFlag.RunAction(c)
 }
 
+// List is a repeatable flag whose usual values the shell completes.
+type List struct {
+	cli.StringSliceFlag
+	Offer func() []string
+}
+
 // version is set for a release with -ldflags "-X abikit/internal/cliapp.version=1.2.3".
 var version string
 

@@ -21,8 +21,9 @@ func run(words ...string) (status int, stdout, stderr string) {
 			&cliapp.Choice{StringFlag: cli.StringFlag{Name: "format", Value: "text"}, Values: []string{"text", "json"}},
 			&cli.StringSliceFlag{Name: "include", Aliases: []string{"I"}, Usage: "search `DIR`"},
 			&cli.BoolFlag{Name: "quiet"},
+			&cliapp.List{StringSliceFlag: cli.StringSliceFlag{Name: "as"}, Offer: func() []string { return []string{"old", "new"} }},
 		},
-		BashComplete: cliapp.Offer(func() []string { return []string{"v1", "v2", "head"} }),
+		BashComplete: cliapp.Offer(func() []string { return []string{"v1", "v2", "head", "ru@1.1", "ru@2.0"} }),
 		Action: func(c *cli.Context) error {
 			if err := cliapp.Args(c, 2, 2); err != nil {
 				return err
@@ -93,6 +94,10 @@ func TestComplete(t *testing.T) {
 		"abi diff --format = j": "json",
 		"abi diff -I ":          "",
 		"abi diff v":            "v1 v2",
+		"abi diff --as o":       "old",
+		"abi diff ru@1":         "ru@1.1",
+		"abi diff ru @ 1":       "@1.1",
+		"abi diff ru @":         "@1.1 @2.0",
 		"completion ":           "bash fish zsh",
 	} {
 		_, stdout, _ := run(append([]string{"__complete"}, strings.Split(line, " ")...)...)

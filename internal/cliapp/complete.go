@@ -85,20 +85,31 @@ func complete(app *cli.App, root *cli.Command, words []string) {
 	if last == "=" {
 		last = ""
 	}
+	// It splits api@1.0 too, and keeps what stands before the @.
+	kept := ""
+	if n := len(words); n > 0 && words[n-1] == "@" {
+		words, last = words[:n-1], "@"+last
+	}
+	if n := len(words); n > 0 && strings.HasPrefix(last, "@") {
+		words, kept, last = words[:n-1], words[n-1], words[n-1]+last
+	}
 	line, _ := parse(root, words) // an unfinished line is no error here
 	for _, candidate := range line.candidates(last) {
 		if strings.HasPrefix(candidate, last) {
-			fmt.Fprintln(app.Writer, candidate)
+			fmt.Fprintln(app.Writer, candidate[len(kept):])
 		}
 	}
 }
 
 func (l *commandLine) candidates(last string) []string {
 	cmd := l.command()
-	choice, _ := l.awaiting.(*Choice)
+	switch flag := l.awaiting.(type) {
+	case *Choice:
+		return flag.Values
+	case *List:
+		return flag.Offer()
+	}
 	switch {
-	case choice != nil:
-		return choice.Values
 	case l.awaiting != nil:
 		return nil
 	case strings.HasPrefix(last, "-"):

@@ -112,6 +112,9 @@ func (r *Reviewer) Pending() (*diff.Report, error) {
 		return nil, err
 	}
 	previous.Label, last.Label = "the release before last", "the last release (nothing is pending)"
+	if p.Embedded {
+		last.Label = "the last release built into ru (there is no spec here)"
+	}
 	return compare(previous, last, r.Waivers), nil
 }
 

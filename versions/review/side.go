@@ -73,7 +73,9 @@ func (r *Reviewer) openRevision(arg, other string) (side, error) {
 		return side{}, fmt.Errorf("there is no spec/abi.yaml here; name the file, as in git:%s:include/api.h", name)
 	}
 	origin := "git:" + name + ":"
-	if _, err := rev.ReadFile(file); err != nil {
+	if _, err := rev.ReadFile(file); hasPath && os.IsNotExist(err) {
+		return side{}, fmt.Errorf("%w; the path starts at the top of the repository, unless it begins with ./", err)
+	} else if err != nil {
 		return side{}, err
 	}
 	s, err := r.openFile(file, other, rev)
