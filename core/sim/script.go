@@ -71,6 +71,9 @@ func (s *Server) RunScript(name string, script io.Reader) error {
 		if !utf8.ValidString(line) || strings.ContainsRune(line, 0) {
 			return fmt.Errorf("%sthis is not UTF-8 text: save the script as UTF-8", s.place)
 		}
+		if strings.ContainsRune(strings.TrimSpace(line), '\r') { // else one comment could hide the whole script
+			return fmt.Errorf("%sa lone CR ends no line: save the script with LF or CRLF line ends", s.place)
+		}
 		if err := s.Step(line); err != nil {
 			return fmt.Errorf("%s%w", s.place, err)
 		}

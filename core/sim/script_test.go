@@ -32,6 +32,7 @@ func TestWrongLinesNameTheirPlaceAndFix(t *testing.T) {
 		"/event x a=\"b":                   "a quote is not closed",
 		"/event x weapon=desert eagle":     `"eagle" is not KEY=VALUE`,
 		"\xff\xfe/\x00q\x00":               "save the script as UTF-8",
+		"# a comment\r/expect never\r":     "s.txt:1: a lone CR",
 		"echo " + strings.Repeat("x", 2e6): "s.txt:1: the line is over",
 	} {
 		if _, err := run(t, script); err == nil || !strings.Contains(err.Error(), want) {

@@ -45,7 +45,7 @@ func TestOwnName(t *testing.T) {
 func TestFlagsFile(t *testing.T) {
 	const clean = "-x\nc++\n-std=c++20\n-std=c11\n-isystem\nmy inc\n-DA=b c\n-lz\n"
 	include := "-isystem" + filepath.Join("dir", "my inc")
-	for _, text := range []string{clean, "\ufeff" + strings.ReplaceAll(strings.TrimSpace(clean), "\n", " \r\n\r\n")} {
+	for _, text := range []string{clean, strings.ReplaceAll(clean, "\n", "\r"), "\ufeff" + strings.ReplaceAll(strings.TrimSpace(clean), "\n", " \r\n\r\n")} {
 		got := parseFlags("dir", text)
 		if !slices.Equal(got.compile[sdk.C], []string{"-std=c11", include, "-DA=b c"}) ||
 			!slices.Equal(got.compile[sdk.CXX], []string{"-std=c++20", include, "-DA=b c"}) ||
