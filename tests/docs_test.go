@@ -20,6 +20,9 @@ var block = regexp.MustCompile("(?s)(?:(in|append to|change to)\\s`([^`]+)`:\n\n
 // inCheckout lists the pages whose reader stands in a checkout. Any other starts in an empty folder.
 var inCheckout = map[string]bool{"README.md": true, "adding-a-minor.md": true}
 
+// unclaimed renames the member that a page adds, since the checkout's owner may have followed that page.
+var unclaimed = strings.NewReplacer("player_count", "manual_example", "PlayerCount", "ManualExample")
+
 func pages(t *testing.T) map[string]string {
 	files, _ := filepath.Glob(filepath.Join(testkit.Root(), "docs", "*.md"))
 	all := map[string]string{}
@@ -51,7 +54,7 @@ func TestDocs(t *testing.T) {
 				r.run("(cd '" + testkit.Root() + "' && tar -c --exclude=./.git --exclude=./build --exclude=./dist .) | tar -x && git init -q -b main && " +
 					"git add . && git -c user.name=t -c user.email=t@example.invalid commit -qm start")
 			}
-			for _, m := range block.FindAllStringSubmatch(page, -1) {
+			for _, m := range block.FindAllStringSubmatch(unclaimed.Replace(page), -1) {
 				if how, name, language, text := m[1], m[2], m[3], m[4]; language == "console" {
 					for _, step := range strings.Split("\n"+text, "\n$ ")[1:] {
 						r.run(step)
