@@ -28,7 +28,7 @@ func (h *Host) buildTable() (err error) {
 		return err
 	}
 	h.link = h.binding.Link
-	table, err := scohost.NewAPITable(h.binding, api{h})
+	table, err := scohost.NewAPITable[Plugin](h.binding, api{h})
 	if err == nil {
 		h.table = table.Shared()
 	}

@@ -325,7 +325,7 @@ func TestStatusAndCaptureHoldNothingPrivate(t *testing.T) {
 	r.invoke("svc.do", "segv", scoapi.Crashed, "")
 
 	got, _ := json.Marshal(before)
-	want := `{"product":"testhost 1.0","api":"1.1","phase":"running","restart_required":false,"capabilities":{"lamp":true},"plugins":[` +
+	want := `{"product":"testhost 1.0","api":"` + scoapi.Version.String() + `","phase":"running","restart_required":false,"capabilities":{"lamp":true},"plugins":[` +
 		`{"id":"unknown_2","kind":"data","manifest_valid":true,"state":"refused","reason":"id_mismatch","restart_required":false},` +
 		`{"id":"unknown_3","manifest_valid":false,"state":"refused","reason":"invalid_manifest","restart_required":false},` +
 		`{"id":"needy","version":"1.0.0","kind":"native","manifest_valid":true,"state":"refused","reason":"provider_refused","depends_on":["unknown_3"],"restart_required":false},` +

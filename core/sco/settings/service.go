@@ -53,7 +53,7 @@ func New(keeper Keeper) *Service {
 
 // Open implements [sco.Extension].
 func (s *Service) Open(h *sco.Host) (sco.Hooks, error) {
-	table, err := scohost.NewSettingsV1Table(h.Binding(), api{s})
+	table, err := scohost.NewSettingsV1Table[sco.Plugin](h.Binding(), api{s})
 	if err != nil {
 		return sco.Hooks{}, err
 	}

@@ -37,7 +37,7 @@ func (s *Service) Open(h *sco.Host) (sco.Hooks, error) {
 	if err != nil {
 		return sco.Hooks{}, err
 	}
-	table, err := scohost.NewStorageV1Table(h.Binding(), api{s})
+	table, err := scohost.NewStorageV1Table[sco.Plugin](h.Binding(), api{s})
 	if err != nil {
 		return sco.Hooks{}, err
 	}

@@ -46,9 +46,9 @@ static void task(void *ctx) {}
 static void listener(const char *event, const void *data, void *ctx) {}
 
 static void basics(void) {
-    IS(api->size, 128);
+    IS(api->size, sizeof *api);
     IS(api->major, 1);
-    IS(api->minor, 1);
+    IS(api->minor, SCO_API_MINOR);
     SAME(api->host_version(), "testhost 1.0");
     IS(api->has("lamp"), 1);
     IS(api->has("fog"), 0);
