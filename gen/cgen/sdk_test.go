@@ -96,6 +96,7 @@ func TestTargetKeepsTheLayoutAndReachesNewerMembersSafely(t *testing.T) {
 		#define SCO_API_TARGET_MINOR 0
 		#include <readyup/plugin_api.h>
 		#include <sco_storage.h>
+		#pragma GCC diagnostic ignored "-Wmissing-field-initializers"
 		static int dev_mode(ru_plugin *self) { return self ? 0 : 5; }
 		static ru_api api;
 		int main(void) {

@@ -72,6 +72,9 @@ func compare(before, after side, waivers []spec.Waiver) *diff.Report {
 
 const staleWaiver = "stale-waiver"
 
+// builtIn keeps a review outside any project from passing for one of the files at hand.
+const builtIn = " built into ru (there is no spec here)"
+
 // Pending reviews the working spec against the last releases or, if it has
 // nothing to release, each API's last release against the one before.
 func (r *Reviewer) Pending() (*diff.Report, error) {
@@ -90,7 +93,11 @@ func (r *Reviewer) Pending() (*diff.Report, error) {
 		return nil, fmt.Errorf("%s has no release to compare with; name two sides, or run abigen freeze", p.File)
 	}
 	last.Label = "the last release"
-	report := compare(last, side{diff.Side{Label: "the working spec", Spec: p.Spec}, originOf(p)}, r.Waivers)
+	working := side{diff.Side{Label: "the working spec", Spec: p.Spec}, originOf(p)}
+	if p.Embedded {
+		working.Label = "the spec" + builtIn
+	}
+	report := compare(last, working, r.Waivers)
 	for _, step := range report.Steps {
 		if step.Old != step.New || report.Verdict() != diff.Same {
 			return report, nil
@@ -113,7 +120,7 @@ func (r *Reviewer) Pending() (*diff.Report, error) {
 	}
 	previous.Label, last.Label = "the release before last", "the last release (nothing is pending)"
 	if p.Embedded {
-		last.Label = "the last release built into ru (there is no spec here)"
+		last.Label = "the last release" + builtIn
 	}
 	return compare(previous, last, r.Waivers), nil
 }
