@@ -85,7 +85,7 @@ func (p *program) mayBeConstant(tokens []cpp.Token) bool {
 	depth := 0
 	for i, t := range tokens {
 		switch {
-		case neverInConstants[t.Text] || isMangled(t) || depth > cpp.MaxNesting:
+		case neverInConstants[t.Text] || isMangled(t) || depth < 0 || depth > cpp.MaxNesting:
 			return false
 		case t.Text == "(" && p.enumerators[textAt(tokens, i-1)] != nil: // a call
 			return false

@@ -117,6 +117,7 @@ func TestDeclarations(t *testing.T) {
 		{"no such type", "void a[2];\nint f(void)[2];\nstruct s {void v;};\nstruct t {float f : 2;};", "?a@1 | ?f@2 | ?struct s@3 | ?struct t@4"},
 		{"idle member", "struct s {int; char c;};\nstruct t {int; char c;};\nchar n[sizeof(struct t)];", "struct s {char c} | ?struct t@2 | ?n@3"},
 		{"constants through declarations", "typedef struct s s;\nenum {A = 2, B = A};\nstruct s {short v[B];};\nchar c[sizeof(s) + sizeof(struct {int i;})];", "enum /2 | struct s {short v[2]} | char c[8]"},
+		{"open type name", "#define A sizeof(int *\n#define B 1) + (2u\ntypedef int *;\ntypedef int t, *;\nchar c[sizeof(t)];", "#define A sizeof(int * | #define B 1) + (2u | ?typedef int *;@3 | ?t@4 | ?c@5"},
 		{"truncated", "int f(void);\nstruct s { int x;", "int f(void) | ?struct s@2"},
 	} {
 		t.Run(c.name, func(t *testing.T) {

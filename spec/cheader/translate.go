@@ -147,8 +147,11 @@ func (p *program) list(decls []*declaration) listing {
 			l.declare(d)
 		}
 	}
+	// After a star and a syntax error, cc looks for a parenthesis even past the
+	// end of its input, so the declarations and each probe end in one.
+	l.own("int __last(void);")
 	for _, text := range slices.Sorted(maps.Keys(p.probes)) {
-		l.own("#define " + probeName(p.probes[text]) + " " + text)
+		l.own("#define " + probeName(p.probes[text]) + " (" + text + ")")
 	}
 	return l
 }
