@@ -46,11 +46,13 @@ type exceptionRecord struct {
 
 // threadContext is CONTEXT.
 type threadContext struct {
-	_  [0x98]byte
-	sp uintptr
-	_  [0x58]byte
-	pc uintptr
-	_  [0x3D0]byte
+	_     [0x30]byte
+	flags uint32
+	_     [0x64]byte
+	sp    uintptr
+	_     [0x58]byte
+	pc    uintptr
+	_     [0x3D0]byte
 }
 
 func codeName(code uint32) string {

@@ -21,6 +21,7 @@ const (
 	Exception                      // a C++ exception that nothing caught
 	Panic                          // a Go panic in a module's handler
 	BadPointer                     // the host could not use a pointer that it was given
+	Abandoned                      // by a [Watchdog], or through [Abandon]
 )
 
 // Fault is a call that did not finish.
@@ -44,6 +45,8 @@ func (f *Fault) Cause() string {
 		return "uncaught C++ exception"
 	case Panic:
 		return fmt.Sprint("panic: ", f.Value)
+	case Abandoned:
+		return "abandoned"
 	case BadPointer:
 		return "bad pointer passed to the host"
 	}

@@ -70,6 +70,7 @@ const (
 	finished   = iota
 	crashed    // see [crash]
 	overflowed // intResult is an address in the code that ran out of stack
+	abandoned  // see [Watchdog]
 )
 
 // guard is the gate's frame on the C stack, and the place where a faulting call resumes.
@@ -158,6 +159,8 @@ func (r *request) fault() *Fault {
 		own = takeCrash().fault()
 	case overflowed:
 		own = overflowFault(uintptr(r.intResult))
+	case abandoned:
+		own = &Fault{Kind: Abandoned}
 	}
 	return merge(r.pending.take(), own)
 }

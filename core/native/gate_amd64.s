@@ -291,6 +291,14 @@ overflow:
 	MOVL $const_overflowed, DX
 	JMP  ·leaveGate(SB)
 
+// abandon drops the C frames on top of the innermost guard.
+TEXT abandon<>(SB), NOSPLIT|NOFRAME, $0
+	GUARD_SLOT(AX)
+	MOVQ (AX), SP
+	EMMS // Empty the x87 stack.
+	MOVL $const_abandoned, DX
+	JMP  ·leaveGate(SB)
+
 TEXT ·threadPointer(SB), NOSPLIT, $0-8
 	MOVQ THREAD_POINTER, AX
 	MOVQ AX, ret+0(FP)
@@ -298,5 +306,6 @@ TEXT ·threadPointer(SB), NOSPLIT, $0-8
 
 ADDRESS(·gateAddress, gate<>)
 ADDRESS(·callbackAddress, enter<>)
+ADDRESS(·abandonAddress, abandon<>)
 ADDRESS(·goText, runtime·text)
 ADDRESS(·goTextEnd, runtime·etext)

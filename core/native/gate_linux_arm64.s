@@ -208,6 +208,14 @@ overflow:
 	MOVD $const_overflowed, R2
 	B    ·leaveGate(SB)
 
+// abandon drops the C frames on top of the innermost guard.
+TEXT abandon<>(SB), NOSPLIT|NOFRAME, $0
+	GUARD_SLOT(R9)
+	MOVD (R9), R9
+	MOVD R9, RSP
+	MOVD $const_abandoned, R2
+	B    ·leaveGate(SB)
+
 TEXT ·threadPointer(SB), NOSPLIT, $0-8
 	MRS  TPIDR_EL0, R0
 	MOVD R0, ret+0(FP)
@@ -215,5 +223,6 @@ TEXT ·threadPointer(SB), NOSPLIT, $0-8
 
 ADDRESS(·gateAddress, gate<>)
 ADDRESS(·callbackAddress, enter<>)
+ADDRESS(·abandonAddress, abandon<>)
 ADDRESS(·goText, runtime·text)
 ADDRESS(·goTextEnd, runtime·etext)

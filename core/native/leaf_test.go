@@ -44,7 +44,7 @@ func TestLeaf(t *testing.T) {
 
 func TestAllowanceAsksOnlyWhenItMust(t *testing.T) {
 	a, context, allocate := native.NewAllowance()
-	defer native.Free(context)
+	defer a.Close()
 	var asked []cabi.Word
 	a.Left, a.Large = 100, 80
 	a.Ask = must(module(t, "asked").Export(ints(4), 0, func(args *cabi.Args) cabi.Word {

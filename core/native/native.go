@@ -114,13 +114,16 @@ func (t Thread) Callee() string {
 	if guardSlot == 0 {
 		return ""
 	}
-	if g := *(**guard)(pointer(uintptr(t) + guardSlot)); g.intact() {
+	if g := t.guard(); g.intact() {
 		if l := libraryAt(uintptr(g.fn)); l != nil {
 			return l.plugin
 		}
 	}
 	return ""
 }
+
+//go:norace
+func (t Thread) guard() *guard { return *(**guard)(pointer(uintptr(t) + guardSlot)) }
 
 // Monotonic returns the system's monotonic clock in seconds: CLOCK_MONOTONIC on Linux.
 func Monotonic() float64 { return float64(nanotime()) / 1e9 }

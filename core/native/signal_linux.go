@@ -47,7 +47,8 @@ func claimCrash(thread uintptr) bool
 type signalInfo struct {
 	signal, errno, code int32
 	address             uintptr // or the sender's process ID, in the low half
-	_                   [13]uintptr
+	value               uintptr // of a queued signal
+	_                   [12]uintptr
 }
 
 // signalAction is glibc's struct sigaction.
@@ -137,6 +138,8 @@ func onSignal(_ uintptr, info *signalInfo, context *signalContext) uintptr {
 	switch {
 	case info.errno == offered:
 		info.errno = 0 // A Go plugin's runtime is passing it back.
+	case info.fromWatchdog():
+		onWatchdog(info, context)
 	case signal == syscall.SIGURG:
 		sharePreemption(info, context)
 	case walk.thread == threadPointer():

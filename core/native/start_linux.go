@@ -23,7 +23,7 @@ import (
 var libc struct {
 	dlopen, dlclose, dlerror, dlinfo, dladdr, dlIteratePhdr uintptr
 	sigaction, keyCreate, pthreadSelf, exit, tlsAddress     uintptr
-	opendir, readdir, closedir, atoi                        uintptr
+	opendir, readdir, closedir, atoi, pthreadSigqueue       uintptr
 }
 
 // unwinder holds libgcc's functions.
@@ -46,6 +46,7 @@ func startPlatform() error {
 	libc.dlinfo, libc.dladdr, libc.dlIteratePhdr = c("dlinfo"), c("dladdr"), c("dl_iterate_phdr")
 	libc.sigaction, libc.keyCreate, libc.pthreadSelf = c("sigaction"), c("pthread_key_create"), c("pthread_self")
 	libc.opendir, libc.readdir, libc.closedir, libc.atoi = c("opendir"), c("readdir64"), c("closedir"), c("atoi")
+	libc.pthreadSigqueue = c("pthread_sigqueue")
 	calloc, realloc, free = cabi.Func(c("calloc")), cabi.Func(c("realloc")), cabi.Func(c("free"))
 	libc.exit, libc.tlsAddress, setSpecific = c("exit"), c("__tls_get_addr"), c("pthread_setspecific")
 	unwinder.backtrace, unwinder.ip = find(gcc, "_Unwind_Backtrace"), find(gcc, "_Unwind_GetIP")
@@ -142,6 +143,25 @@ func bindForeignThreads() (err error) {
 
 // surveySystem finds the code that takes process-wide locks.
 func surveySystem() error {
+	// The loader, and each part of a glibc that is split in several files or has its allocator replaced.
+	for _, name := range []string{"_r_debug", "abort", "malloc", "dlopen", "pthread_create"} {
+		code, err := imageExtent(lookup(purego.RTLD_DEFAULT, name))
+		if err != nil {
+			return err
+		}
+		if code.size != 0 && !code.holds(goText) && !slices.Contains(system.code, code) {
+			system.code = append(system.code, code)
+		}
+	}
+
+	// This also runs the unwinder's lazy set-up, which a signal handler must not.
+	callC(lookup(purego.RTLD_DEFAULT, "backtrace"), uintptr(unsafe.Pointer(new(uintptr))), 1)
+	noteSystemFunctions(purego.RTLD_DEFAULT)
+	return nil
+}
+
+// imageExtent returns the loaded file that holds address, if any.
+func imageExtent(address uintptr) (image extent, err error) {
 	// dl_iterate_phdr describes each loaded library with one of these.
 	type library struct {
 		base    uintptr
@@ -149,30 +169,19 @@ func surveySystem() error {
 		headers *elf.Prog64
 		count   uint16
 	}
-	// The loader, and each part of a glibc that is split in several files or has its allocator replaced.
-	var marks []uintptr
-	for _, name := range []string{"_r_debug", "abort", "malloc", "dlopen", "pthread_create"} {
-		marks = append(marks, lookup(purego.RTLD_DEFAULT, name))
-	}
 	m := newModule("", printFault)
 	defer m.Close()
 	visit, err := m.Export(cabi.Shape{Params: 3}, 1, func(args *cabi.Args) cabi.Word {
 		l := (*library)(pointer(uintptr(args[0])))
-		code := loadedExtent(l.base, unsafe.Slice(l.headers, l.count))
-		if !code.holds(goText) && slices.ContainsFunc(marks, code.holds) {
-			system.code = append(system.code, code)
+		if code := loadedExtent(l.base, unsafe.Slice(l.headers, l.count)); code.holds(address) {
+			image = code
 		}
 		return 0
 	})
-	if err != nil {
-		return err
+	if err == nil {
+		callC(libc.dlIteratePhdr, uintptr(visit), 0)
 	}
-	callC(libc.dlIteratePhdr, uintptr(visit), 0)
-
-	// This also runs the unwinder's lazy set-up, which a signal handler must not.
-	callC(lookup(purego.RTLD_DEFAULT, "backtrace"), uintptr(unsafe.Pointer(new(uintptr))), 1)
-	noteSystemFunctions(purego.RTLD_DEFAULT)
-	return nil
+	return image, err
 }
 
 func loadedExtent(base uintptr, headers []elf.Prog64) extent {

@@ -4,7 +4,6 @@ import (
 	"errors"
 	"os"
 	"syscall"
-	"unsafe"
 
 	"golang.org/x/sys/windows"
 
@@ -37,15 +36,17 @@ func startPlatform() (err error) {
 	kernel.lookupFunctionEntry, kernel.virtualUnwind = lookup(ntdll, "RtlLookupFunctionEntry"), lookup(ntdll, "RtlVirtualUnwind")
 	raiseException, resetStackGuardPage = lookup(k, "RaiseException"), lookup(ucrt, "_resetstkoflw")
 	setStackGuarantee = lookup(k, "SetThreadStackGuarantee")
+	suspendThread, resumeThread = lookup(k, "SuspendThread"), lookup(k, "ResumeThread")
+	getThreadContext, setThreadContext = lookup(k, "GetThreadContext"), lookup(k, "SetThreadContext")
 	calloc, realloc, free = cabi.Func(lookup(ucrt, "calloc")), cabi.Func(lookup(ucrt, "realloc")), cabi.Func(lookup(ucrt, "free"))
 	cRuntimes = []uintptr{msvcrt, ucrt}
 
 	for _, handle := range []uintptr{ntdll, msvcrt, ucrt} {
-		var info windows.ModuleInfo
-		if err := windows.GetModuleInformation(windows.CurrentProcess(), windows.Handle(handle), &info, uint32(unsafe.Sizeof(info))); err != nil {
-			return os.NewSyscallError("GetModuleInformation", err)
+		code, err := imageExtent(handle)
+		if err != nil {
+			return err
 		}
-		system.code = append(system.code, extent{handle, uintptr(info.SizeOfImage)})
+		system.code = append(system.code, code)
 		noteSystemFunctions(handle)
 	}
 	for _, slot := range []*uintptr{&guardSlot, &mailboxSlot, &armedSlot} {

@@ -22,7 +22,9 @@ const (
 
 var gateAddress uintptr
 
-func allowanceAddress() uintptr                     { return 0 }
+func threadID() uintptr                             { return 0 }
+func imageExtent(uintptr) (extent, error)           { return extent{}, ErrUnsupported }
+func (*Watchdog) interrupt()                        {}
 func threadPointer() uintptr                        { return 1 }
 func thunkCode(uintptr) []byte                      { return nil }
 func jumpTarget(uintptr) uintptr                    { return 0 }

@@ -122,8 +122,10 @@ func (s *script) runCommand(name string, body sandbox.Ref, args []scoapi.Arg) (r
 	switch {
 	case err == errDisabled:
 		return err.Error(), scoapi.Unavailable
-	case err != nil:
+	case err == sandbox.ErrNested:
 		return err.Error(), scoapi.TooMany
+	case err != nil:
+		return err.Error(), scoapi.Crashed
 	}
 	return oneString(reply), result
 }

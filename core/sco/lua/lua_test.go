@@ -1,6 +1,7 @@
 package lua_test
 
 import (
+	"cmp"
 	"fmt"
 	"os"
 	"strings"
@@ -24,8 +25,8 @@ const helpers = `function is(want, ...) local got = table.pack(...) for i = 1, g
 
 func newHost(t *testing.T, opts lua.Options) *scotest.Host {
 	testkit.SkipWithout(t, "liblua5.4", lua.Available() == nil)
-	opts.Time = time.Minute // for emulators
-	store := storage.New(t.TempDir(), storage.Options{})
+	opts.Time = cmp.Or(opts.Time, time.Minute) // for emulators
+	store := storage.New(t.TempDir(), storage.Options{TimeLimit: min(opts.Time, time.Second)})
 	return scotest.New(t, sco.Options{
 		Product: "testhost 1.0", Capabilities: []string{"fly"},
 		Scripts: lua.New(opts), Extensions: []sco.Extension{store, settings.New(store)},
@@ -207,4 +208,24 @@ func TestArgumentsReachAScript(t *testing.T) {
 	if result != scoapi.OK || reply != `4611686018427387905 0x1p+0 "é" false` {
 		t.Errorf("got %v %s", result, reply)
 	}
+}
+
+func TestEndlessCollectionStopsOnlyItsScript(t *testing.T) {
+	const weakChain = `local function build()
+		local key, chain = {}, setmetatable({}, {__mode = 'k'})
+		first = key
+		for i = 1, 1e5 do local link = {} chain[key] = link key = link end
+	end `
+	h := newHost(t, lua.Options{Time: 200 * time.Millisecond}).
+		Script("early", weakChain+`build()`).
+		Script("late", helpers+weakChain+`command('late.build', function() pcall(build) end)`).
+		Script("other", helpers+`command('other.ping', function() return 'pong' end)`).Start()
+	h.Expect("refused early: ", "it took over 200ms")
+	if result, reply := h.Invoke("late.build"); result != scoapi.Crashed || !strings.HasSuffix(reply, "it took over 200ms") {
+		t.Errorf("got %v %q", result, reply)
+	}
+	h.Expect("[late] error: script disabled: ran past its step budget")
+	h.Replies("UNAVAILABLE script disabled", "late.build")
+	h.Replies("OK pong", "other.ping")
+	h.OK(h.Reload("late"))
 }

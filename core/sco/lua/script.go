@@ -45,6 +45,7 @@ func (s *script) Load(api *scoapi.API) (err error) {
 		if failure = s.lua.Compile(s.manifest.Entry, s.source); failure == nil {
 			failure = s.lua.Run(0, 0)
 		}
+		s.disabled = s.disabled || failure != nil // The refusal is the only report.
 	})
 	s.source = nil
 	if failure != nil {
@@ -77,6 +78,9 @@ func (s *script) enter(body func()) error {
 		return errDisabled
 	}
 	err := s.lua.Enter(body)
+	if abandoned, ok := err.(*sandbox.Error); ok && !s.disabled {
+		s.fail("collecting garbage", abandoned)
+	}
 	if s.disabled && !s.lua.Running() {
 		s.free()
 		if s.storage != nil {

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"time"
 
+	"abikit/core/native"
 	"abikit/sdk/go/cabi"
 )
 
@@ -24,9 +25,12 @@ type Pool struct {
 	states  []*State
 	running []*State // outermost first
 
+	watchdog *native.Watchdog // made with the first state
+
 	steps   int64 // left
 	spent   time.Duration
 	sampled time.Duration // when, since epoch
+	paused  bool          // the entry has had a long gap
 	overrun string        // the limit that the entry ran past
 }
 
@@ -58,30 +62,47 @@ var epoch = time.Now()
 var ErrNested = errors.New("scripts are nested too deeply")
 
 // Enter runs body, which may use the stack and [State.Run]. An outermost entry
-// gets a fresh budget; one inside it draws on the same.
+// gets a fresh budget; one inside it draws on the same. If the state has been
+// abandoned, before or meanwhile, body is cut short and the error is an [*Error].
 func (s *State) Enter(body func()) error {
 	p := s.pool
-	nested := len(p.running) > 0
-	if nested && (len(p.running) == p.limits.Depth || p.overrun != "" || !s.reserve(entrySlots)) {
-		return ErrNested
-	}
-	if !nested {
-		p.steps, p.spent, p.sampled, p.overrun = p.limits.Steps, 0, time.Since(epoch), ""
+	switch {
+	case s.abandoned:
+	case len(p.running) == 0:
+		p.steps, p.spent, p.sampled, p.paused, p.overrun = p.limits.Steps, 0, time.Since(epoch), false, ""
 		s.memory.weight = min(s.memory.weight, s.memory.used())
 		s.arena.Reset()
 		s.arm()
+		p.watchdog.Watch(func() { s.enter(body) })
+	case len(p.running) == p.limits.Depth || p.overrun != "" || !s.enter(body):
+		return ErrNested
 	}
+	if s.abandoned {
+		return s.overrun()
+	}
+	return nil
+}
+
+// enter reports whether the stack had room for body.
+func (s *State) enter(body func()) (fits bool) {
+	p := s.pool
+	nested := len(p.running) > 0
 	p.running = append(p.running, s)
 	s.memory.dirty = true
-	top := s.Top()
-	defer func() {
-		p.running = p.running[:len(p.running)-1]
-		if !s.broken {
+	defer func() { p.running = p.running[:len(p.running)-1] }()
+	fits = true
+	s.whileWhole(func() {
+		if fits = !nested || s.reserve(entrySlots); fits {
+			top := s.Top()
+			body()
 			s.SetTop(top)
 		}
-	}()
-	body()
-	return nil
+	})
+	if s.abandoned { // An overrun stops every script of the entry.
+		p.spent = p.limits.Time
+		p.exhausted()
+	}
+	return fits
 }
 
 // arm sets the hook for what the state is in for.
@@ -97,7 +118,7 @@ func (s *State) arm() {
 		count = 1
 	}
 	s.stride = count
-	s.cross(lib.sethook, s.l, cabi.Word(s.hook), word(mask), word(count))
+	s.try(lib.sethook, s.l, cabi.Word(s.hook), word(mask), word(count))
 }
 
 // onHook is the lua_Hook. It reads nothing of its lua_Debug but the event.
@@ -111,12 +132,16 @@ func (s *State) onHook(record cabi.Address) {
 }
 
 // sample adds the time since the last sample, of which up to waited may have gone
-// to a disk. One long gap is a suspended process as likely as a slow script, so it
-// cannot use up the limit alone.
+// to a disk. One long gap is a suspended process as likely as a slow script, so an
+// entry's first cannot use up the limit alone.
 func (p *Pool) sample(waited time.Duration) {
 	now := time.Since(epoch)
 	gap := now - p.sampled
-	p.spent += min(gap-min(gap, waited)*4/5, p.limits.Time/4)
+	gap -= min(gap, waited) * 4 / 5
+	if long := p.limits.Time / 4; gap > long && !p.paused {
+		gap, p.paused = long, true
+	}
+	p.spent += gap
 	p.sampled = now
 }
 
@@ -129,7 +154,7 @@ func (p *Pool) exhausted() bool {
 	case p.steps < 0:
 		p.overrun = Overrun
 	case p.spent >= p.limits.Time:
-		p.overrun = fmt.Sprintf("%s: it took over %v", Overrun, p.limits.Time)
+		p.overrun = p.tooSlow()
 	default:
 		return false
 	}
@@ -139,6 +164,8 @@ func (p *Pool) exhausted() bool {
 	}
 	return true
 }
+
+func (p *Pool) tooSlow() string { return fmt.Sprintf("%s: it took over %v", Overrun, p.limits.Time) }
 
 // check raises if the entry is past a limit. level is where the script's own line is.
 //

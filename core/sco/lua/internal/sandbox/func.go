@@ -3,6 +3,7 @@ package sandbox
 import (
 	"fmt"
 
+	"abikit/core/native"
 	"abikit/sdk/go/cabi"
 )
 
@@ -38,12 +39,16 @@ func (s *State) exportRaw(body func(*cabi.Args) int, replaced cabi.Func) cabi.Fu
 		returned := false
 		defer func() {
 			if !returned {
-				cause := recover()
-				r, ok := cause.(raising)
-				if !ok {
+				switch cause := recover().(type) {
+				case raising:
+					args[1], args[2], next = cause.a, cause.b, cause.next
+				case abandonment:
+				default:
 					panic(cause)
 				}
-				args[1], args[2], next = r.a, r.b, r.next
+			}
+			if s.abandoned {
+				next = native.Abandon()
 			}
 		}()
 		results := body(args)

@@ -24,7 +24,7 @@ var lib struct {
 	toboolean, tointegerx, tonumberx, tolstring, topointer, tocfunction, rawlen,
 	pushnil, pushboolean, pushinteger, pushnumber, rawget, rawgeti, getmetatable cabi.Func
 
-	version, newstate, close, load, pcallk, checkstack, gc, sethook, pushlstring, pushcclosure,
+	version, newstate, load, pcallk, checkstack, gc, sethook, pushlstring, pushcclosure,
 	createtable, rawset, rawseti, ref, unref, requiref, where cabi.Func
 
 	// These raise, so they are only ever jumped to.
@@ -75,7 +75,7 @@ func load(names []string, advice string) error {
 		"lua_pushnil": &lib.pushnil, "lua_pushboolean": &lib.pushboolean, "lua_pushinteger": &lib.pushinteger,
 		"lua_pushnumber": &lib.pushnumber, "lua_rawget": &lib.rawget, "lua_rawgeti": &lib.rawgeti,
 		"lua_getmetatable": &lib.getmetatable, "lua_version": &lib.version, "lua_newstate": &lib.newstate,
-		"lua_close": &lib.close, "lua_load": &lib.load, "lua_pcallk": &lib.pcallk,
+		"lua_load": &lib.load, "lua_pcallk": &lib.pcallk,
 		"lua_checkstack": &lib.checkstack, "lua_gc": &lib.gc, "lua_sethook": &lib.sethook,
 		"lua_pushlstring": &lib.pushlstring, "lua_pushcclosure": &lib.pushcclosure, "lua_createtable": &lib.createtable,
 		"lua_rawset": &lib.rawset, "lua_rawseti": &lib.rawseti, "luaL_ref": &lib.ref,

@@ -9,7 +9,6 @@ import (
 // and Go hears only when that runs out or a block is large.
 type memory struct {
 	*native.Allowance
-	context cabi.Address
 	granted int64 // in use, or left in the allowance
 
 	obliged   bool  // Go is the one asking, and cannot take no for an answer
@@ -53,7 +52,11 @@ func (s *State) onAsk(block cabi.Address, oldSize, newSize int64) cabi.Address {
 		}
 		m.overdrawn, stride = true, 0
 	}
-	block = cabi.Address(s.cross(m.Realloc, cabi.Word(block), word(newSize)))
+	block, err := m.Grant(block, newSize)
+	if err != nil {
+		s.broken = true
+		panic(err)
+	}
 	if block == 0 {
 		return 0
 	}
@@ -98,7 +101,7 @@ func (s *State) room(need int64) int64 {
 		if shared >= min(need, own) {
 			break
 		}
-		if other != s {
+		if s.watchClock(); other != s && s.halted == "" {
 			shared += other.reclaim()
 		}
 	}
@@ -110,8 +113,14 @@ func (s *State) room(need int64) int64 {
 func (s *State) reclaim() int64 {
 	m := &s.memory
 	if m.dirty && !s.broken {
-		s.collect()
+		// It has a watch of its own, to be abandoned for no one's slowness but its own.
+		s.pool.watchdog.Watch(func() { s.whileWhole(s.collect) })
 		m.dirty = s.Running()
+	}
+	if s.abandoned && !s.Running() {
+		held := m.granted
+		s.free()
+		return held
 	}
 	freed := m.Left
 	m.granted, m.Left = m.used(), 0

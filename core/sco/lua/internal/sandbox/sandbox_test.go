@@ -1,6 +1,7 @@
 package sandbox
 
 import (
+	"errors"
 	"strings"
 	"testing"
 	"time"
@@ -37,7 +38,7 @@ func run(t testing.TB, s *State, source string) (failure *Error) {
 		if failure = s.Compile("main.lua", []byte(source)); failure == nil {
 			failure = s.Run(0, 0)
 		}
-	}); err != nil {
+	}); err != nil && !errors.As(err, &failure) {
 		t.Fatal(err)
 	}
 	return failure
@@ -154,6 +155,12 @@ func TestSlowInstructionsAreStoppedByTheClock(t *testing.T) {
 		big + `while true do big:byte(1, 5e4) end`,
 		big + `getmetatable('').__close = utf8.len
 			local function down(n) local a <close> = big if n > 0 then down(n - 1) end error(nil) end down(5e4)`,
+		big + `local same = big:upper() while true do local _ = big == same end`,
+		`local digits = ('1'):rep(1000):rep(1000) while true do local _ = digits + 0 end`,
+		`local t = {} for i = 1, 1e5 do t[i * ((1 << 17) - 1)] = true end while true do local _ = t[(1 << 17) - 1] end`,
+		`local t = {} for i = 1, 1e5 do t[i] = i end for i = 1, 1e5 do t[i] = nil end while true do next(t) end`,
+		`local x return x` + strings.Repeat(` or x`, 200_000),
+		`while true do` + strings.Repeat(` if x then break end`, 30_000) + ` end`,
 		`local x if x then` + strings.Repeat(` elseif x then`, 70_000) + ` end`,
 	} {
 		if err := run(t, newState(t, NewPool(limits)), source); err == nil || err.Cause != RanOver || !strings.HasSuffix(err.Message, "it took over 20ms") {

@@ -25,6 +25,7 @@ type Ref int32
 func word[T ~int | ~int32 | ~int64](n T) cabi.Word { return cabi.Word(n) }
 
 func (s *State) leaf(fn cabi.Func, a, b cabi.Word) cabi.Word {
+	s.mustBeWhole()
 	result, _ := native.Leaf(fn, s.l, a, b)
 	return result
 }
@@ -32,10 +33,22 @@ func (s *State) leaf(fn cabi.Func, a, b cabi.Word) cabi.Word {
 // cross calls into the library. A fault there leaves the state unusable, and
 // goes on as a panic for the module to report.
 func (s *State) cross(fn cabi.Func, args ...cabi.Word) cabi.Word {
+	result := s.try(fn, args...)
+	s.mustBeWhole()
+	return result
+}
+
+// try is cross for callers that carry on if the state is abandoned.
+func (s *State) try(fn cabi.Func, args ...cabi.Word) cabi.Word {
+	if s.abandoned {
+		return 0
+	}
 	var all cabi.Args
 	copy(all[:], args)
 	result, err := native.Call(fn, cabi.Shape{Params: uint8(len(args))}, &all)
-	if err != nil {
+	if fault, ok := err.(*native.Fault); ok && fault.Kind == native.Abandoned {
+		s.abandon()
+	} else if err != nil {
 		s.broken = true
 		panic(err)
 	}
@@ -88,6 +101,7 @@ func (s *State) Int(index int) int64 { return int64(s.leaf(lib.tointegerx, word(
 
 // Float returns a value that is a Number.
 func (s *State) Float(index int) float64 {
+	s.mustBeWhole()
 	_, f := native.Leaf(lib.tonumberx, s.l, word(index), 0)
 	return f.Float64()
 }

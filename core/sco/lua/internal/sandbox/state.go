@@ -21,6 +21,8 @@ type State struct {
 	out    cabi.Address // where the library writes a length or a flag
 	broken bool         // the library faulted
 
+	abandoned bool // the watchdog ended one of its calls
+
 	hook     cabi.Func
 	stride   int64  // instructions from one hook to the next
 	halted   string // the limit that it ran past, which is for good
@@ -44,14 +46,18 @@ func (p *Pool) NewState(module *native.Module) (*State, error) {
 	if err := Load(); err != nil {
 		return nil, err
 	}
+	if p.watchdog == nil {
+		if err := p.makeWatchdog(); err != nil {
+			return nil, err
+		}
+	}
 	s := &State{pool: p, module: module, out: module.Alloc(8)}
 	m := &s.memory
-	var allocate cabi.Func
-	m.Allowance, m.context, allocate = native.NewAllowance()
-	m.Large = largeBlock
-	m.Ask = must(module.Export(cabi.Shape{Params: 4}, 0, func(args *cabi.Args) cabi.Word {
+	allowance, context, allocate := native.NewAllowance()
+	m.Allowance, allowance.Large = allowance, largeBlock
+	m.Ask = s.exportHelper(4, func(args *cabi.Args) cabi.Word {
 		return cabi.Word(s.onAsk(cabi.Address(args[1]), int64(args[2]), int64(args[3])))
-	}))
+	})
 	s.hook = s.exportRaw(func(args *cabi.Args) int {
 		s.onHook(cabi.Address(args[1]))
 		return 0
@@ -59,7 +65,7 @@ func (p *Pool) NewState(module *native.Module) (*State, error) {
 
 	err := errors.New(OutOfMemory)
 	if s.room(refill) >= refill {
-		s.l = s.cross(lib.newstate, cabi.Word(allocate), cabi.Word(m.context))
+		s.l = s.cross(lib.newstate, cabi.Word(allocate), cabi.Word(context))
 	}
 	if s.l != 0 {
 		p.states = append(p.states, s)
@@ -159,10 +165,13 @@ func (s *State) Running() bool { return slices.Contains(s.pool.running, s) }
 // Close frees a state that is not running. After a fault it leaves Lua's heap alone.
 func (s *State) Close() {
 	s.pool.states = slices.DeleteFunc(s.pool.states, func(other *State) bool { return other == s })
-	if s.l != 0 && !s.broken {
-		s.cross(lib.close, s.l)
+	s.free()
+}
+
+func (s *State) free() {
+	if s.memory.Allowance != nil && !s.broken {
+		s.memory.Close() // No script has finalizers, so that is all that lua_close would do.
 	}
-	native.Free(s.memory.context)
 	s.l, s.memory = 0, memory{}
 }
 
@@ -197,7 +206,7 @@ func (s *State) Compile(name string, source []byte) *Error {
 	// Some programs take quadratic time to compile, so the clock is watched between pieces.
 	const piece = 4096
 	var lent cabi.Arena
-	read := must(s.module.Export(cabi.Shape{Params: 3}, 0, func(args *cabi.Args) cabi.Word {
+	read := s.exportHelper(3, func(args *cabi.Args) cabi.Word {
 		n := min(len(source), piece)
 		if s.watchClock(); s.halted != "" {
 			n = 0
@@ -206,30 +215,38 @@ func (s *State) Compile(name string, source []byte) *Error {
 		start := cabi.Lend(&lent, source)
 		source = source[n:]
 		return cabi.Word(start)
-	}))
+	})
 	defer s.module.Retire(read)
-	return s.outcome(int32(s.cross(lib.load, s.l, cabi.Word(read), 0, cabi.Word(lent.String("="+name)), cabi.Word(lent.String("t")))))
+	return s.outcome(func() int32 {
+		return int32(s.cross(lib.load, s.l, cabi.Word(read), 0, cabi.Word(lent.String("="+name)), cabi.Word(lent.String("t"))))
+	})
 }
 
 // Run calls the function that lies below its arguments. If it fails, nothing of
 // it is left on the stack.
-func (s *State) Run(args, results int) *Error { return s.outcome(s.pcall(args, results)) }
+func (s *State) Run(args, results int) *Error {
+	return s.outcome(func() int32 { return s.pcall(args, results) })
+}
 
-func (s *State) outcome(status int32) *Error {
-	if status == statusOK && s.halted == "" {
-		return nil
-	}
-	err := &Error{Cause: RanOutOfMemory, Message: OutOfMemory}
-	if status != statusOK {
-		if status != statusMemory && s.halted == "" {
-			err = &Error{Message: s.describe()}
-		}
-		s.Pop(1)
-	}
+func (s *State) outcome(protected func() (status int32)) (err *Error) {
+	s.whileWhole(func() { err = s.failure(protected()) })
 	if s.halted != "" {
-		return &Error{RanOver, s.haltedAt + s.halted}
+		return s.overrun()
 	}
 	return err
+}
+
+func (s *State) overrun() *Error { return &Error{RanOver, s.haltedAt + s.halted} }
+
+func (s *State) failure(status int32) *Error {
+	if status == statusOK {
+		return nil
+	}
+	defer s.Pop(1)
+	if status == statusMemory || s.halted != "" {
+		return &Error{RanOutOfMemory, OutOfMemory}
+	}
+	return &Error{Message: s.describe()}
 }
 
 // describe turns the error value on top into a message.
