@@ -34,7 +34,7 @@ func (c *comparison) compareText(at site, before spec.Decl) {
 		c.report(cannotJudge, at, "%s has changed, and cannot be reviewed: %s", name, unsupported.Reason)
 	case a.isObjectMacro() && isVersionName(name, true):
 		c.report(versionMoved, at, "%s has another definition", name)
-	case a.macro && b.macro && a.isDecoration() && b.isDecoration():
+	case a.macro && b.macro && a.isDecoration(c.old) && b.isDecoration(c.new):
 		c.report(notReviewed, at, "%s has another definition; the declarations that use it are judged instead", name)
 	default:
 		c.compareArithmetic(at, before, a, b)
@@ -169,5 +169,15 @@ func (d definition) isObjectMacro() bool { return d.macro && d.params < 0 }
 
 var decorationWords = setOf("__attribute__ __declspec extern static inline __inline __inline__ __cdecl __stdcall _Noreturn noexcept")
 
-// isDecoration reports whether a macro only dresses declarations.
-func (d definition) isDecoration() bool { return len(d.body) == 0 || decorationWords[d.body[0]] }
+// isDecoration reports whether a macro only dresses declarations, itself or through
+// the macro that it names.
+func (d definition) isDecoration(in *scope) bool {
+	const maxAliases = 8 // macros may name each other in a ring
+	for range maxAliases {
+		if len(d.body) != 1 || in.texts[d.body[0]] == nil {
+			break
+		}
+		d = definitionOf(in.texts[d.body[0]])
+	}
+	return d.macro && (len(d.body) == 0 || decorationWords[d.body[0]])
+}

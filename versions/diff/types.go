@@ -105,8 +105,11 @@ func (c *comparison) compareUnqualified(before, after *spec.Type) (m mismatch, s
 // explain words a mismatch in the author's own type names.
 func (c *comparison) explain(rule *Rule, before, after *spec.Type) mismatch {
 	m := became(rule, before, after)
+	if spell(before) == spell(after) { // one of them has no name to tell it by
+		m.why = spell(before) + " is now another type to the compiler"
+	}
 	if a, b := c.old.layout.Of(before), c.new.layout.Of(after); a.Size != b.Size && !a.Unknown && !b.Unknown {
-		m.why += fmt.Sprintf(" (%d bytes, was %d)", b.Size, a.Size)
+		m.why += fmt.Sprintf(" (size %d, was %d)", b.Size, a.Size)
 	}
 	return m
 }

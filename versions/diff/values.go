@@ -177,7 +177,8 @@ func (r *valueReview) reportLost(at site, before *value) {
 	enumGone := before.enum != nil && r.partner[before.enum] == nil
 	heir := r.byNumber[familyValue{r.familyOf(before, true), before.String()}]
 	switch {
-	case heir != nil && !r.old.declares(heir.Name) && !r.settled[heir.Name] && before.role == spec.UsableValue:
+	case heir != nil && !r.old.declares(heir.Name) && !r.settled[heir.Name] && before.role == spec.UsableValue &&
+		(heir.enum != nil || sharesWord(before.Name, heir.Name)):
 		at.new, r.settled[heir.Name] = heir.Item, true
 		r.report(renamed, at, "%s %s is now named %s", before.kind(), at.subject, heir.Name)
 	case enumGone && before.enum.Naming != spec.Untagged: // the enum's own finding covers it
@@ -186,6 +187,13 @@ func (r *valueReview) reportLost(at site, before *value) {
 	default:
 		r.report(enumValueRemoved, at, "%s is gone, and nothing in %s has its value, %s", at.subject, before.enum.Name, before)
 	}
+}
+
+// sharesWord reports whether two names have more in common than their prefix.
+// Unrelated macros often share a value, above all 1.
+func sharesWord(a, b string) bool {
+	x, y := words(a), words(b)
+	return len(x) > 1 && len(y) > 1 && slices.ContainsFunc(x[1:], func(w string) bool { return slices.Contains(y[1:], w) })
 }
 
 // compareForms looks at how an unchanged value is declared.
