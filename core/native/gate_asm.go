@@ -14,6 +14,3 @@ func threadPointer() uintptr
 //go:nosplit
 //go:norace
 func isGoCode(pc uintptr) bool { return pc-goText < goTextEnd-goText }
-
-// allowanceAddress returns the allocator of an Allowance.
-func allowanceAddress() uintptr

@@ -212,9 +212,12 @@ func TestArgumentsReachAScript(t *testing.T) {
 
 func TestEndlessCollectionStopsOnlyItsScript(t *testing.T) {
 	const weakChain = `local function build()
-		local key, chain = {}, setmetatable({}, {__mode = 'k'})
-		first = key
-		for i = 1, 1e5 do local link = {} chain[key] = link key = link end
+		local chain, links, random = setmetatable({}, {__mode = 'k'}), {}, math.random
+		for i = 1, 3e4 do local j = random(i) links[i] = links[j] links[j] = {} end
+		for i = 2, #links do chain[links[i - 1]] = links[i] end
+		first, links = links[1], nil
+		local litter = ('x'):rep(1024):rep(1024)
+		while true do local _ = litter .. 'x' end
 	end `
 	h := newHost(t, lua.Options{Time: 200 * time.Millisecond}).
 		Script("early", weakChain+`build()`).

@@ -6,12 +6,14 @@ import (
 	"time"
 )
 
-// weakChain takes few steps, and leaves a table that takes minutes to collect
-// from the moment that weaken is called.
+// weakChain takes few steps, and leaves a table that takes many seconds to
+// collect once weaken is called. In the order of their addresses, its links would be quick.
 const weakChain = `
-	local meta, key = {__mode = ''}, {}
-	first, chain = key, setmetatable({}, meta)
-	for i = 1, 1e5 do local link = {} chain[key] = link key = link end
+	local meta, links, random = {__mode = ''}, {}, math.random
+	for i = 1, 4e4 do local j = random(i) links[i] = links[j] links[j] = {} end
+	first, chain = links[1], setmetatable({}, meta)
+	for i = 2, #links do chain[links[i - 1]] = links[i] end
+	links = nil
 	function weaken() meta.__mode = 'k' end
 	function litter() local mb = ('x'):rep(1024):rep(1024) for i = 1, 1e4 do local _ = mb .. i end end`
 
