@@ -119,14 +119,6 @@ func (r *Report) Failures(threshold Verdict) []Finding {
 	return failures
 }
 
-// Add merges a report on other APIs into r.
-func (r *Report) Add(other *Report) {
-	r.Steps = append(r.Steps, other.Steps...)
-	r.Findings = append(r.Findings, other.Findings...)
-	r.Tables = append(r.Tables, other.Tables...)
-	r.sort()
-}
-
 func (r *Report) sort() {
 	slices.SortStableFunc(r.Findings, func(a, b Finding) int {
 		p, q := a.Pos(), b.Pos()

@@ -1,5 +1,4 @@
 /* Work for benchmarks. load.run repeats one kind of call n times. */
-#include <pthread.h>
 #include <string.h>
 
 #include "sco_api.h"
@@ -17,37 +16,19 @@ static volatile unsigned calls;
 X512(DEFINE)
 static const sco_event_fn listeners[] = {X512(LIST)};
 
-static void task(void *ctx) { calls = 0; }
 static sco_result command(const sco_arg *args, uint32_t nargs, void *ctx, char *reply, uint32_t size) { return SCO_OK; }
 static sco_result raw(const void *in, uint32_t in_size, void *out, uint32_t *size, void *ctx) { return SCO_OK; }
 
-static void *repeat(void *arguments) {
-    const sco_arg *args = arguments;
-    const void *table;
+static sco_result run(const sco_arg *args, uint32_t nargs, void *ctx, char *reply, uint32_t reply_size) {
     char bytes[8] = "";
     uint32_t size = sizeof bytes;
     sco_result r = SCO_OK;
 #define EACH(name, call) \
     if (!strcmp(args[0].v.s, name)) for (int64_t i = 0; i < args[1].v.i && r == SCO_OK; i++) r = (call)
     EACH("subscribe", api->subscribe(self, "tick", listeners[i], NULL));
-    EACH("has", api->has("teleport") ? SCO_OK : SCO_FAILED);
-    EACH("post", api->run_on_game_thread(self, task, NULL));
-    EACH("query", api->query_service("load.svc", 0x10000, &table));
     EACH("invoke", api->invoke(self, "load.nop", NULL, 0, NULL, NULL));
     EACH("raw", api->invoke_raw(self, "load.nop", bytes, size, bytes, &size));
-    return r == SCO_OK ? NULL : arguments;
-}
-
-static sco_result run(const sco_arg *args, uint32_t nargs, void *ctx, char *reply, uint32_t size) {
-    void *failed;
-    pthread_t thread;
-    if (args[2].v.i) {
-        pthread_create(&thread, NULL, repeat, (void *)args);
-        pthread_join(thread, &failed);
-    } else {
-        failed = repeat((void *)args);
-    }
-    return failed ? SCO_FAILED : SCO_OK;
+    return r;
 }
 
 SCO_EXPORT const sco_plugin_info *sco_plugin_query(void) {
@@ -56,9 +37,9 @@ SCO_EXPORT const sco_plugin_info *sco_plugin_query(void) {
 }
 
 SCO_EXPORT sco_result sco_plugin_load(const sco_api *host, sco_plugin *handle) {
-    const sco_arg_def params[] = {{"call", SCO_ARG_STRING}, {"n", SCO_ARG_INT}, {"on_worker", SCO_ARG_BOOL}};
+    const sco_arg_def params[] = {{"call", SCO_ARG_STRING}, {"n", SCO_ARG_INT}};
     const sco_command commands[] = {
-        {sizeof(sco_command), 0, "load.run", NULL, NULL, NULL, params, 3, sizeof *params, run, NULL},
+        {sizeof(sco_command), 0, "load.run", NULL, NULL, NULL, params, 2, sizeof *params, run, NULL},
         {sizeof(sco_command), 0, "load.nop", NULL, NULL, NULL, NULL, 0, 0, command, NULL},
     };
     api = host;
