@@ -35,7 +35,8 @@ func liveHeap() int64 {
 }
 
 func TestTenThousandReloadsLeakOnlyTheHandleAndTable(t *testing.T) {
-	const reloads, bytesEach = 10_000, 256
+	const bytesEach = 256
+	reloads := testkit.Rounds(10_000)
 	r := start(t, `
 		TICK(tick) {}
 		static void raw(void *user, const char *name, const ru_game_event *e) {}
@@ -59,7 +60,7 @@ func TestTenThousandReloadsLeakOnlyTheHandleAndTable(t *testing.T) {
 	equal(t, "mappings", r.mappings(), mappings)
 	equal(t, "descriptors", entries(t, "/proc/self/fd"), descriptors)
 	equal(t, "files", entries(t, r.dir), files)
-	if grown := (liveHeap() - heap) / reloads; grown > bytesEach {
+	if grown := (liveHeap() - heap) / int64(reloads); grown > bytesEach {
 		t.Errorf("each reload kept %d bytes of Go heap", grown)
 	}
 	r.run("ru plugin unload a")

@@ -7,6 +7,7 @@ import (
 	"testing"
 	"time"
 
+	"abikit/internal/testkit"
 	"abikit/sdk/go/ruapi"
 )
 
@@ -79,7 +80,7 @@ func TestEightThreadsPostingDuringReloadsLoseNoAcceptedTask(t *testing.T) {
 			time.Sleep(time.Millisecond)
 		}
 	})
-	for range 100 {
+	for range testkit.Rounds(100) {
 		r.run("ru plugin reload b")
 	}
 	for r.take(); len(r.take()) == 0; {

@@ -8,7 +8,6 @@ import (
 	"maps"
 	"math/rand/v2"
 	"os"
-	"os/exec"
 	"path/filepath"
 	"regexp"
 	"strings"
@@ -41,9 +40,11 @@ func newModule(t *testing.T) module {
 		}
 		return string(data)
 	}
+	// Under Wine the go command runs outside, where there are no drives.
+	root := filepath.ToSlash(strings.TrimPrefix(testkit.Root(), "Z:"))
 	m.write("go.sum", read("go.sum"))
 	m.write("go.mod", strings.Replace(read("go.mod"), "module abikit", "module example", 1)+
-		fmt.Sprintf("\nrequire abikit v0.0.0\nreplace abikit => %q\n", testkit.Root()))
+		fmt.Sprintf("\nrequire abikit v0.0.0\nreplace abikit => %q\n", root))
 	return m
 }
 
@@ -83,13 +84,10 @@ func (m module) generate(s *spec.Spec) map[string][]byte {
 	return bindings
 }
 
-func (m module) goTool(args ...string) {
+func (m module) goTool(verb string, args ...string) {
 	m.Helper()
-	cmd := exec.Command("go", args...)
-	cmd.Dir, cmd.Env = m.dir, append(os.Environ(), "GOFLAGS=-trimpath") // so that Go's cache serves the next run
-	if out, err := cmd.CombinedOutput(); err != nil {
-		m.Fatalf("go %s (seed %d): %v\n%s", strings.Join(args, " "), *seed, err, out)
-	}
+	// Without the module's path in it, Go's cache serves the next run.
+	testkit.Go(m, m.dir, append([]string{verb, "-trimpath"}, args...)...)
 }
 
 // Random signatures carry random values from C to Go and from Go to C, and each
@@ -113,7 +111,11 @@ func TestRandomCallsRoundTrip(t *testing.T) {
 		runs += fmt.Sprintf("%s.Run(t, %q)\n", v.name, testkit.Install(t, plugin, filepath.Join(m.dir, v.name+testkit.Ext())))
 	}
 	m.write("all_test.go", "package all\nimport \"testing\"\n"+imports+"func TestAll(t *testing.T) {\n"+runs+"}\n")
-	m.goTool("test", ".")
+	program := filepath.Join(m.dir, "all.exe") // Windows needs the suffix, and the others do not mind it.
+	m.goTool("test", "-c", "-o", program)
+	if out, err := testkit.Command(program).CombinedOutput(); err != nil {
+		t.Fatalf("seed %d: %v\n%s", *seed, err, out)
+	}
 }
 
 // Specs of any shape, with bitfields, unions and packing, give bindings that pass vet.

@@ -20,7 +20,13 @@ func Program(t testing.TB, name string) string {
 	once, _ := programs.LoadOrStore(name, new(sync.Once))
 	once.(*sync.Once).Do(func() {
 		// The go command leaves an up-to-date program alone, and replaces any other by rename.
-		run(t, root, []string{"env", "CGO_ENABLED=0", "GOOS=" + runtime.GOOS, "GOARCH=" + runtime.GOARCH, "go", "build", "-o", path, "./cmd/" + name})
+		Go(t, root, "build", "-o", path, "./cmd/"+name)
 	})
 	return path
+}
+
+// Go runs the go command in dir, without cgo and for the platform under test.
+func Go(t testing.TB, dir string, args ...string) {
+	t.Helper()
+	run(t, dir, append([]string{"env", "CGO_ENABLED=0", "GOOS=" + runtime.GOOS, "GOARCH=" + runtime.GOARCH, "go"}, args...))
 }

@@ -10,6 +10,7 @@ import (
 	"os/exec"
 	"path/filepath"
 	"runtime"
+	"slices"
 	"strings"
 	"sync"
 	"testing"
@@ -75,11 +76,13 @@ func Install(t testing.TB, from, to string) string {
 	return to
 }
 
+var emulator = strings.Fields(os.Getenv("ABIKIT_TEST_EXEC"))
+
 // Command is [exec.Command] for a program built for the platform under test. It
 // goes through the emulator named by ABIKIT_TEST_EXEC, if there is one.
 func Command(program string, args ...string) *exec.Cmd {
-	argv := append(strings.Fields(os.Getenv("ABIKIT_TEST_EXEC")), program)
-	return exec.Command(argv[0], append(argv[1:], args...)...)
+	argv := slices.Concat(emulator, []string{program}, args)
+	return exec.Command(argv[0], argv[1:]...)
 }
 
 // InChild runs body in a new process of the current test, for what ends or
@@ -106,4 +109,13 @@ func check(t testing.TB, err error) {
 	if err != nil {
 		t.Fatal(err)
 	}
+}
+
+// Rounds returns how often a test repeats itself: n, or a twentieth of that
+// under the emulator, where loading a library is slow.
+func Rounds(n int) int {
+	if len(emulator) > 0 {
+		return max(1, n/20)
+	}
+	return n
 }

@@ -1,5 +1,3 @@
-//go:build !wine
-
 // Package services runs the sco examples in a host that has every optional part.
 package services
 

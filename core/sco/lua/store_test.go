@@ -1,5 +1,3 @@
-//go:build !wine
-
 package lua_test
 
 import (

@@ -1,5 +1,3 @@
-//go:build !wine
-
 package settings_test
 
 import (

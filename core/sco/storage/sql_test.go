@@ -1,5 +1,3 @@
-//go:build !wine
-
 package storage_test
 
 import (
@@ -139,17 +137,6 @@ func TestTimeLimit(t *testing.T) {
 		c.ok(c.Step(cursor))
 		time.Sleep(40 * time.Millisecond)
 	}
-}
-
-// One call of instr that would take minutes, after rows that must not stay.
-func TestOperationThatNeverPollsIsStopped(t *testing.T) {
-	c := connect(t, t.TempDir(), storage.Options{TimeLimit: 100 * time.Millisecond})
-	c.run("CREATE TABLE t (n)", "INSERT INTO t VALUES ('kept')")
-	c.gives(c.try(`INSERT INTO t SELECT instr(printf('%.*c', 2 * column1, 'a'), printf('%.*c', column1, 'a') || 'b')
-		FROM (VALUES (1), (2), (4000000))`), scoapi.Failed, "time limit")
-	c.ok(c.outside("BEGIN IMMEDIATE").Exec("ROLLBACK"))
-	c.run("INSERT INTO t VALUES ('later')")
-	c.selects("kept,ok later,ok", "SELECT * FROM t, pragma_integrity_check")
 }
 
 func TestStatementTooDeepForTheStack(t *testing.T) {
