@@ -48,6 +48,7 @@ type database struct {
 	path      string
 	opts      Options
 	lastError atomic.Pointer[string]
+	complain  func(error) // tells the host's log why the file would not open, and is nil afterwards
 
 	mu       sync.Mutex
 	conn     *sqlite3.Conn
@@ -61,8 +62,8 @@ type database struct {
 	closed   bool
 }
 
-func newDatabase(path string, opts Options) *database {
-	return &database{path: path, opts: opts.withDefaults(), cursors: map[uint64]*cursor{}}
+func newDatabase(path string, opts Options, complain func(error)) *database {
+	return &database{path: path, complain: complain, opts: opts.withDefaults(), cursors: map[uint64]*cursor{}}
 }
 
 // call runs body as one call of the plugin: alone, connected and timed.
@@ -72,6 +73,7 @@ func (db *database) call(body func() error) (err error) {
 	if db.closed {
 		return errClosed
 	}
+	opening := db.conn == nil
 	defer func() {
 		if cause := recover(); cause != nil || db.guard.on && db.watchdog.rest() {
 			err = db.survive(cause)
@@ -79,15 +81,20 @@ func (db *database) call(body func() error) (err error) {
 		if err != nil {
 			db.noteLostTransaction()
 			err = db.explain(err)
+			if opening && db.complain != nil {
+				db.complain(err)
+				db.complain = nil
+			}
 		}
 	}()
 	db.clock.start(db.opts.TimeLimit)
 	db.guard = guard{}
-	if db.conn == nil {
+	if opening {
 		if err := db.connect(); err != nil {
 			db.disconnect()
 			return fmt.Errorf("cannot open %s: %w", filepath.Base(db.path), err)
 		}
+		opening = false
 	}
 	return body()
 }

@@ -82,4 +82,5 @@ func TestDamagedFileIsLeftAlone(t *testing.T) {
 			t.Errorf("the file changed from %d to %d bytes: %v", len(damaged), len(after), err)
 		}
 	}
+	c.host.Expect("[storage] p: cannot open p.db")
 }

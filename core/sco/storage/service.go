@@ -43,7 +43,8 @@ func (s *Service) Open(h *sco.Host) (sco.Hooks, error) {
 	}
 	return sco.Hooks{
 		Prepare: func(p *sco.Plugin) error {
-			s.edit(func(all databases) { all[p] = newDatabase(filepath.Join(dir, p.ID()+".db"), s.opts) })
+			db := newDatabase(filepath.Join(dir, p.ID()+".db"), s.opts, func(err error) { h.Logf("[storage] %s: %v", p.ID(), err) })
+			s.edit(func(all databases) { all[p] = db })
 			return nil
 		},
 		Release: s.release,
