@@ -13,9 +13,10 @@ import (
 
 // trace is what the walk of a faulting stack has found.
 type trace struct {
-	kind     FaultKind
-	code     uint32
-	address  uintptr
+	kind    FaultKind
+	code    uint32
+	address uintptr
+	//lint:ignore U1000 only Linux records it
 	thread   uintptr // that aborted, whose C++ runtime may know why
 	sp       uintptr
 	depth    int

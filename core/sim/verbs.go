@@ -27,9 +27,9 @@ type verb struct {
 func verbs() []verb {
 	return []verb{
 		{"/wait", "FRAMES", "let frames go by; 64 make a second", (*Server).wait},
-		{"/pause", "", "stop simulating: on_tick stops, while queues and on_frame go on", set(func(s *Server) { s.paused = true })},
-		{"/resume", "", "simulate again", set(func(s *Server) { s.paused = false })},
-		{"/quit", "", "unload the plugins and stop", set((*Server).Quit)},
+		{"/pause", "", "stop simulating: on_tick stops, while queues and on_frame go on", bare(func(s *Server) { s.paused = true })},
+		{"/resume", "", "simulate again", bare(func(s *Server) { s.paused = false })},
+		{"/quit", "", "unload the plugins and stop", bare((*Server).Quit)},
 		{"/map", "NAME", "start a map", func(s *Server, args []string) error { s.game.startMap(args[0]); return nil }},
 		{"/connect", "SLOT STEAMID NAME...", "add a player; id 0 makes a bot", (*Server).connect},
 		{"/disconnect", "SLOT", "remove a player", withPlayer(func(g *game, p *ru.Player, _ []string) error { g.disconnect(*p); return nil })},
@@ -47,7 +47,7 @@ func verbs() []verb {
 		{"/expect", "TEXT...", "fail unless TEXT was printed since the previous match", (*Server).expect},
 		{"/expect-no", "TEXT...", "fail if it was", (*Server).expectNo},
 		{"/await", "TEXT...", "like /expect, but run frames for up to 10 real seconds, for a plugin's own threads", (*Server).await},
-		{"/help", "", "list these", set((*Server).help)},
+		{"/help", "", "list these", bare((*Server).help)},
 	}
 }
 
@@ -84,7 +84,8 @@ func (s *Server) help() {
 	}
 }
 
-func set(change func(*Server)) func(*Server, []string) error {
+// bare makes a verb that takes no argument and cannot fail.
+func bare(change func(*Server)) func(*Server, []string) error {
 	return func(s *Server, _ []string) error {
 		change(s)
 		return nil
