@@ -79,8 +79,9 @@ func TestAbandoningStopsTheWholeEntry(t *testing.T) {
 	link(b, a, `weaken() litter()`)
 	mustRun(t, a, weakChain)
 	hurry()
-	if err := run(t, a, `pcall(invoke) error('ran on')`); !tookTooLong(err) || b.abandoned {
-		t.Errorf("got %v", err)
+	// The whole entry is overdue, so b is stopped by its hook or, if that comes first, the watchdog.
+	if err := run(t, a, `pcall(invoke) error('ran on')`); !tookTooLong(err) || !a.abandoned || b.halted == "" {
+		t.Errorf("got %v, with a abandoned: %t, and b halted by %q", err, a.abandoned, b.halted)
 	}
 }
 
