@@ -24,11 +24,12 @@ func (s *Server) Do(line string) error {
 		return nil
 	}
 	name, rest := cutWord(line)
-	i := slices.IndexFunc(verbs(), func(v verb) bool { return v.name == name })
+	all := verbs()
+	i := slices.IndexFunc(all, func(v verb) bool { return v.name == name })
 	if i < 0 {
 		return fmt.Errorf("unknown verb %s: /help lists them", name)
 	}
-	v := verbs()[i]
+	v := all[i]
 	args, ok := v.split(rest)
 	if !ok {
 		return fmt.Errorf("usage: %s", strings.TrimSpace(v.name+" "+v.params))

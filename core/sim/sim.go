@@ -134,12 +134,12 @@ func (s *Server) locate() (err error) {
 	case !info.IsDir() && !isLibrary:
 		return fmt.Errorf("%s is neither a folder nor a plugin library", o.Path)
 	case !info.IsDir():
-		o.RU.PluginsDir, o.RU.NoScan, s.only = filepath.Dir(dir), true, name
-		o.Sco.Dir, o.Sco.Only = filepath.Dir(dir), []string{filepath.Base(dir)}
-	case noManifest == nil:
-		o.RU.NoScan = true
-		o.Sco.Dir, o.Sco.Only = filepath.Dir(dir), []string{filepath.Base(dir)}
+		o.RU.PluginsDir, s.only = filepath.Dir(dir), name
+	case noManifest != nil: // a folder of plugins
+		return nil
 	}
+	o.RU.NoScan = true
+	o.Sco.Dir, o.Sco.Only = filepath.Dir(dir), []string{filepath.Base(dir)}
 	return nil
 }
 
