@@ -212,7 +212,7 @@ func TestAFirstQueryRacesAReload(t *testing.T) {
 // scripts is a runtime whose scripts do what their one word says.
 type scripts struct{ *rig }
 
-func (s scripts) Open(p *sco.Plugin, source []byte, _ *native.Module) (sco.Script, error) {
+func (s scripts) Open(_ *sco.Host, p *sco.Plugin, source []byte, _ *native.Module) (sco.Script, error) {
 	script := newGoPlugin(p.ID(), nil)
 	script.onClose = func() { s.Write([]byte("close " + p.ID())) }
 	switch string(source) {

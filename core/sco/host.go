@@ -54,6 +54,8 @@ type Host struct {
 	running     []*Plugin
 	tick        topic        // always in topics, so that Tick need not look it up
 	now         cabi.Address // the data of the tick event
+	frame       uint64       // counts the calls of Tick
+	ticking     bool         // one of them is under way
 
 	mu            sync.RWMutex // never held while a plugin or a hook runs
 	phase         Phase
@@ -141,6 +143,7 @@ func (h *Host) Tick(nowMS uint32) error {
 	if !h.thread.IsCurrent() || h.depth > 0 || h.changing {
 		return h.checkIdle()
 	}
+	h.frame, h.ticking = h.frame+1, true
 	if !h.chores.Empty() {
 		h.runChores()
 	}
@@ -149,7 +152,17 @@ func (h *Host) Tick(nowMS uint32) error {
 	}
 	cabi.Store(h.now, nowMS)
 	h.dispatch(&h.tick, h.now)
+	h.ticking = false
 	return nil
+}
+
+// Frame returns the number of the [Host.Tick] that is under way, counting from
+// 1, or 0 between ticks. It belongs on the game thread.
+func (h *Host) Frame() uint64 {
+	if !h.ticking {
+		return 0
+	}
+	return h.frame
 }
 
 // Stop raises game.exit, discards queued work, and unloads the plugins, newest

@@ -209,7 +209,7 @@ func (h *Host) openScript(p *Plugin, module *native.Module) (Script, error) {
 	case len(source) > maxScript:
 		return nil, fmt.Errorf("entry '%s' is too big: the limit is 1 MiB", p.manifest.Entry)
 	}
-	return h.opts.Scripts.Open(p, source, module)
+	return h.opts.Scripts.Open(h, p, source, module)
 }
 
 type incompatibleError struct{ error }

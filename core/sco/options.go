@@ -83,7 +83,7 @@ type Hooks struct {
 type ScriptRuntime interface {
 	// Open prepares to run source, the plugin's entry file. The script's C
 	// functions belong in module, which the host closes. An error refuses the plugin.
-	Open(p *Plugin, source []byte, module *native.Module) (Script, error)
+	Open(h *Host, p *Plugin, source []byte, module *native.Module) (Script, error)
 }
 
 // Script is one load of a script. The text of its Load error is the reason

@@ -59,7 +59,7 @@ func New(opts Options) *Runtime {
 func Available() error { return sandbox.Load() }
 
 // Open implements [sco.ScriptRuntime].
-func (r *Runtime) Open(p *sco.Plugin, source []byte, module *native.Module) (sco.Script, error) {
+func (r *Runtime) Open(h *sco.Host, p *sco.Plugin, source []byte, module *native.Module) (sco.Script, error) {
 	if r.scripts == maxScripts {
 		return nil, fmt.Errorf("too many scripts: the limit is %d", maxScripts)
 	}
@@ -68,5 +68,5 @@ func (r *Runtime) Open(p *sco.Plugin, source []byte, module *native.Module) (sco
 		return nil, err
 	}
 	r.scripts++
-	return &script{runtime: r, manifest: p.Manifest(), source: source, lua: state, events: map[string]*event{}}, nil
+	return &script{runtime: r, host: h, manifest: p.Manifest(), source: source, lua: state, events: map[string]*event{}}, nil
 }

@@ -4,6 +4,7 @@ import (
 	"errors"
 	"fmt"
 
+	"abikit/core/sco"
 	"abikit/core/sco/lua/internal/sandbox"
 	"abikit/core/sco/manifest"
 	"abikit/sdk/go/scoapi"
@@ -12,6 +13,7 @@ import (
 // script is one load of a Lua plugin.
 type script struct {
 	runtime  *Runtime
+	host     *sco.Host
 	manifest *manifest.Manifest
 	source   []byte
 	lua      *sandbox.State // nil once it is freed
