@@ -8,6 +8,7 @@ import (
 	"abikit/internal/atomicfile"
 	"abikit/internal/cliapp"
 	"abikit/spec/cheader"
+	"abikit/spec/cimport"
 	"github.com/urfave/cli/v2"
 )
 
@@ -39,21 +40,21 @@ func importHeaders(c *cli.Context) error {
 	if err := cliapp.Args(c, 1, -1); err != nil {
 		return err
 	}
-	grouping := cheader.Guess
+	grouping := cimport.Guess
 	switch {
 	case c.Bool("releases") && c.Bool("together"):
 		return cliapp.Misuse("give --releases or --together, not both")
 	case c.Bool("releases"):
-		grouping = cheader.Releases
+		grouping = cimport.Releases
 	case c.Bool("together"):
-		grouping = cheader.Together
+		grouping = cimport.Together
 	}
 	output := c.String("output")
 	if info, err := os.Stat(output); err == nil && info.Size() > 0 && !c.Bool("force") {
 		return fmt.Errorf("%s exists; name another file, or replace it with --force", output)
 	}
-	text, notes, err := cheader.Import(c.Args().Slice(), grouping, cheader.Options{IncludeDirs: c.StringSlice("include"), Defines: c.StringSlice("define")})
-	if errors.Is(err, cheader.ErrAmbiguous) {
+	text, notes, err := cimport.Import(c.Args().Slice(), grouping, cheader.Options{IncludeDirs: c.StringSlice("include"), Defines: c.StringSlice("define")})
+	if errors.Is(err, cimport.ErrAmbiguous) {
 		return cliapp.Misuse("%v; say which with --releases or --together", err)
 	} else if err != nil {
 		return err

@@ -9,6 +9,7 @@ import (
 	"abikit/gen/cgen"
 	"abikit/spec"
 	"abikit/spec/cheader"
+	"abikit/spec/cimport"
 	"abikit/spec/spectest"
 )
 
@@ -34,7 +35,7 @@ func TestImportedHeaderComesBackTheSame(t *testing.T) {
 		check(t, err)
 		return string(spec.MarshalBare(read[0]))
 	}
-	text, _, err := cheader.Import([]string{"testdata/odd.h"}, cheader.Guess, cheader.Options{})
+	text, _, err := cimport.Import([]string{"testdata/odd.h"}, cimport.Guess, cheader.Options{})
 	check(t, err)
 	s := parse(t, string(text))
 	for _, language := range [][]string{c11, cxx17} {

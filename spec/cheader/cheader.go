@@ -27,6 +27,11 @@ type Options struct {
 	// revision. If it is nil, files come from the operating system.
 	ReadFile func(path string) ([]byte, error)
 
+	// Find, if set, takes the place of IncludeDirs. It is asked first about each
+	// #include in the project's file from, and returns the path of the project's
+	// file that is meant, or "" if the project has none. An error ends the reading.
+	Find func(name string, quoted bool, from string) (path string, err error)
+
 	IncludeDirs []string // as -I
 	Defines     []string // as -D: NAME or NAME=VALUE
 }
@@ -64,7 +69,7 @@ type reader struct {
 
 func newReader(paths []string, opts Options) *reader {
 	r := &reader{paths: paths, defines: opts.Defines}
-	r.files = &cpp.Files{Read: opts.ReadFile, System: standIn, IncludeDirs: opts.IncludeDirs}
+	r.files = &cpp.Files{Read: opts.ReadFile, Find: opts.Find, System: standIn, IncludeDirs: opts.IncludeDirs}
 	if opts.ReadFile == nil {
 		r.files.Read = readFile
 	}

@@ -11,6 +11,7 @@ import (
 	"testing/fstest"
 
 	"abikit/gen/cgen"
+	"abikit/internal/testkit"
 	"abikit/spec"
 	"abikit/spec/cheader"
 	"abikit/spec/spectest"
@@ -297,6 +298,18 @@ func TestCompilersAgree(t *testing.T) {
 	}
 }
 
+func TestCompilerAgreesOnDebianHeaders(t *testing.T) {
+	for pkg, header := range map[string]string{
+		"libsqlite3-dev": "sqlite3ext.h", "libvulkan-dev": "vulkan/vulkan_core.h", "libva-dev": "va/va.h", "lv2-dev": "lv2/core/lv2.h",
+	} {
+		t.Run(pkg, func(t *testing.T) {
+			_, err := os.Stat("/usr/include/" + header)
+			testkit.SkipWithout(t, pkg, err == nil)
+			agreeWithCompiler(t, "/usr/include/"+header, spec.LinuxAMD64)
+		})
+	}
+}
+
 func compilersAgree(t *testing.T, path string) {
 	header, err := filepath.Abs(path)
 	if err != nil {
@@ -349,11 +362,6 @@ func FuzzRead(f *testing.F) {
 		for _, d := range specs[0].APIs[0].Decls {
 			if d.Info().Pos.Line == 0 {
 				t.Errorf("%+v has no position", d)
-			}
-		}
-		if text, _, err := cheader.Import([]string{"a.h"}, cheader.Guess, opts); err == nil {
-			if _, err := spec.Parse("a.yaml", text); err != nil {
-				t.Errorf("the import does not load: %v\n%s", err, text)
 			}
 		}
 	})

@@ -102,3 +102,9 @@ func environment(target *spec.Target, defines []string) (cpp.Env, error) {
 	}
 	return env, nil
 }
+
+// IsSystemHeader reports whether name, as in <name>, is a header that a target's compiler comes with.
+func IsSystemHeader(name string) bool {
+	_, ok := standIn(name)
+	return ok
+}

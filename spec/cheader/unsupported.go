@@ -97,3 +97,8 @@ func (c *converter) unsupportedPart(t *spec.Type) *spec.Unsupported {
 		t = t.Elem
 	}
 }
+
+func isOpaque(d spec.Decl) bool {
+	s, ok := d.(*spec.Struct)
+	return ok && s.Opaque
+}

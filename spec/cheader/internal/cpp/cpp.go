@@ -287,8 +287,10 @@ func (p *preprocessor) resolve(from *file, at Location, args []Token) (*file, st
 		return nil, name
 	}
 	f, err := p.files.find(name[1:end], name[0] == '"', from)
-	if err != nil {
-		panic(err)
+	if fault, ok := err.(*Error); ok {
+		panic(fault)
+	} else if err != nil {
+		p.fail(at, "%v", err)
 	}
 	return f, name[:end+1]
 }

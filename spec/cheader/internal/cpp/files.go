@@ -17,7 +17,8 @@ type Location int32
 // preprocessed.
 type Files struct {
 	Read        func(path string) ([]byte, error)
-	System      func(name string) (text string, ok bool) // stand-ins for <name>
+	System      func(name string) (text string, ok bool)                             // stand-ins for <name>
+	Find        func(name string, quoted bool, from string) (path string, err error) // optional; "" for no file of the project
 	IncludeDirs []string
 
 	byPath map[string]*file // nil for a path that cannot be read
@@ -103,6 +104,19 @@ func (fs *Files) open(name string) (*file, error) {
 // <project/other.h> is found without any -I.
 func (fs *Files) find(name string, quoted bool, from *file) (*file, error) {
 	name = strings.ReplaceAll(name, `\`, "/")
+	if fs.Find != nil && !from.system {
+		found, err := fs.Find(name, quoted, from.path)
+		if err != nil {
+			return nil, err
+		}
+		if found != "" {
+			return fs.open(found)
+		}
+		if text, ok := fs.System(name); ok {
+			return fs.builtin("<"+name+">", text)
+		}
+		return nil, nil
+	}
 	if path.IsAbs(name) || filepath.IsAbs(name) {
 		return fs.search(name, nil, "")
 	}

@@ -1,4 +1,4 @@
-package cheader
+package cimport
 
 import (
 	"cmp"

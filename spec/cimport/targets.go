@@ -1,4 +1,4 @@
-package cheader
+package cimport
 
 import (
 	"slices"
@@ -21,11 +21,11 @@ type key struct {
 	macro bool
 }
 
-func (r *reading) key(d spec.Decl) key { return key{spelledName(d), r.origins[d].macro != nil} }
+func (r *reading) key(d spec.Decl) key { return key{spelledName(d), r.Origins[d].Macro} }
 
 func (r *reading) byKey() map[key]spec.Decl {
 	decls := map[key]spec.Decl{}
-	for _, d := range r.spec.APIs[0].Decls {
+	for _, d := range r.API.Decls {
 		decls[r.key(d)] = d
 	}
 	return decls
@@ -59,9 +59,9 @@ func (im *importer) unifyTargets() {
 	text := func(keys ...key) string {
 		return conditional(func(i int) string { return im.readings[i].sources(indexes[i], keys) })
 	}
-	defined := map[*declaration][]key{} // a declaration's text stands for all that it defines
+	defined := map[int][]key{} // a declaration's text stands for all that it defines
 	for _, d := range im.api().Decls {
-		if from := base.origins[d].declaration; from != nil && !isOpaque(d) {
+		if from := base.Origins[d].Declaration; from != 0 && !isOpaque(d) {
 			defined[from] = append(defined[from], base.key(d))
 		}
 	}
@@ -72,7 +72,9 @@ func (im *importer) unifyTargets() {
 			continue
 		}
 		if s, ok := d.(*spec.Struct); ok && slices.Contains(all, nil) { // only C under the same test can name it
-			delete(base.forward, s)
+			origin := base.Origins[s]
+			origin.Forward = nil
+			base.Origins[s] = origin
 		}
 		for i, other := range all {
 			if other != d && fingerprint(other) != fingerprint(d) {
@@ -87,7 +89,7 @@ func (im *importer) unifyTargets() {
 	}
 	im.api().Decls = decls
 	im.keepAsC(reasons, func(d spec.Decl) string {
-		if keys := defined[base.origins[d].declaration]; keys != nil {
+		if keys := defined[base.Origins[d].Declaration]; keys != nil {
 			return text(keys...)
 		}
 		return text(base.key(d))
@@ -118,16 +120,16 @@ func (im *importer) extras(indexes []map[key]spec.Decl, text func(...key) string
 	extras, seen := map[key][]spec.Decl{}, map[key]bool{}
 	for i, r := range im.readings {
 		var after key
-		var previous *declaration
-		carried := map[*declaration]bool{} // by a name that the first target has too
+		var previous int
+		carried := map[int]bool{} // by a name that the first target has too
 		for k, d := range indexes[i] {
 			if indexes[0][k] != nil && !isOpaque(d) {
-				carried[r.origins[d].declaration] = true
+				carried[r.Origins[d].Declaration] = true
 			}
 		}
-		for _, d := range r.spec.APIs[0].Decls {
-			k, from := r.key(d), r.origins[d].declaration
-			repeats := from != nil && (from == previous || carried[from])
+		for _, d := range r.API.Decls {
+			k, from := r.key(d), r.Origins[d].Declaration
+			repeats := from != 0 && (from == previous || carried[from])
 			if previous = from; indexes[0][k] != nil {
 				after = k
 				continue
@@ -152,17 +154,18 @@ func (im *importer) extras(indexes []map[key]spec.Decl, text func(...key) string
 // returns the rest as a snippet, if there are any.
 func (im *importer) unifyIncludes() []spec.Decl {
 	api := im.api()
-	api.Includes = slices.DeleteFunc(slices.Clone(api.Includes), func(name string) bool {
-		return slices.ContainsFunc(im.readings, func(r *reading) bool { return !slices.Contains(r.unit.System, name) })
+	common := slices.DeleteFunc(slices.Clone(api.Includes), func(name string) bool {
+		return slices.ContainsFunc(im.readings, func(r *reading) bool { return !slices.Contains(r.API.Includes, name) })
 	})
 	text := conditional(func(i int) (lines string) {
-		for _, name := range im.readings[i].unit.System {
-			if !slices.Contains(api.Includes, name) {
+		for _, name := range im.readings[i].API.Includes {
+			if !slices.Contains(common, name) {
 				lines += "#include <" + name + ">\n"
 			}
 		}
 		return strings.TrimSpace(lines)
 	})
+	api.Includes = common
 	if text == "" {
 		return nil
 	}

@@ -1,4 +1,4 @@
-package cheader
+package cimport
 
 import (
 	"fmt"
@@ -35,6 +35,8 @@ func (im *importer) date(releases []*release) {
 		}
 	}
 }
+
+var isVersionName = regexp.MustCompile(`(^|_)(VER|VERSION|MAJOR|MINOR)(_|$)`).MatchString
 
 var identifier = regexp.MustCompile(`\w+`)
 

@@ -1,19 +1,31 @@
-package cheader_test
+package cimport_test
 
 import (
 	"errors"
 	"fmt"
+	"io/fs"
 	"strings"
 	"testing"
+	"testing/fstest"
 
 	"abikit/spec"
 	"abikit/spec/cheader"
+	"abikit/spec/cimport"
 )
 
+// inMemory serves files given as name, text, name, text...
+func inMemory(files ...string) cheader.Options {
+	fsys := fstest.MapFS{}
+	for i := 0; i < len(files); i += 2 {
+		fsys[files[i]] = &fstest.MapFile{Data: []byte(files[i+1])}
+	}
+	return cheader.Options{ReadFile: func(path string) ([]byte, error) { return fs.ReadFile(fsys, path) }}
+}
+
 // importSpec imports headers and loads the result, which must pass lint.
-func importSpec(t *testing.T, grouping cheader.Grouping, opts cheader.Options, paths ...string) (s *spec.Spec, text, notes string) {
+func importSpec(t *testing.T, grouping cimport.Grouping, opts cheader.Options, paths ...string) (s *spec.Spec, text, notes string) {
 	t.Helper()
-	data, list, err := cheader.Import(paths, grouping, opts)
+	data, list, err := cimport.Import(paths, grouping, opts)
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -36,7 +48,7 @@ func contains(t *testing.T, text string, wants ...string) {
 }
 
 func TestImportKeepsNamesAndComments(t *testing.T) {
-	_, text, notes := importSpec(t, cheader.Guess, inMemory("audio.h", `/* The audio API. */
+	_, text, notes := importSpec(t, cimport.Guess, inMemory("audio.h", `/* The audio API. */
 #pragma once
 #include <stdio.h>
 #define AU_VERSION_MAJOR 2
@@ -74,7 +86,7 @@ func TestImportDatesReleases(t *testing.T) {
 			typedef int x_id;
 			struct x_api {uint32_t size; x_id ident; void (*f)(int); void (*g)(void); void *reserved[1]; void (*h)(void);};
 			#define X_NEW 1`))
-	s, _, notes := importSpec(t, cheader.Guess, opts, "c/x.h", "a/x.h", "b/x.h")
+	s, _, notes := importSpec(t, cimport.Guess, opts, "c/x.h", "a/x.h", "b/x.h")
 	api := s.APIs[0]
 	var got []string
 	since := func(item *spec.Item) { got = append(got, item.Name+"@"+item.Since.String()) }
@@ -102,7 +114,7 @@ func TestImportNumbersReleasesWithoutMacros(t *testing.T) {
 	const first, second = "int f(void);", "int f(void); int g(void);"
 	for paths, want := range map[string]string{"x-2.9.h x-2.11.h": "2.11", "v0.3/x.h v0.4/x.h": "0.4", "old.h new.h": "1.1"} {
 		names := strings.Fields(paths)
-		s, _, _ := importSpec(t, cheader.Guess, inMemory(names[0], first, names[1], second), names...)
+		s, _, _ := importSpec(t, cimport.Guess, inMemory(names[0], first, names[1], second), names...)
 		if got := s.APIs[0].Decl("g").Info().Since.String(); got != want {
 			t.Errorf("%s: g is since %s, want %s", paths, got, want)
 		}
@@ -114,22 +126,22 @@ func TestImportTellsReleasesFromCompanions(t *testing.T) {
 		"base.h", "#pragma once\nint a(void), b(void), c(void);",
 		"ext.h", "#include \"base.h\"\nint d(void);",
 		"odd.h", "int a(void), x(void), y(void);")
-	s, _, _ := importSpec(t, cheader.Guess, opts, "base.h", "ext.h")
+	s, _, _ := importSpec(t, cimport.Guess, opts, "base.h", "ext.h")
 	if api := s.APIs[0]; len(api.Decls) != 4 || api.Version != api.First {
-		t.Errorf("companions gave %s at %s", summary(api), api.Version)
+		t.Errorf("companions gave %d declarations at %s", len(api.Decls), api.Version)
 	}
-	if _, _, err := cheader.Import([]string{"base.h", "odd.h"}, cheader.Guess, opts); !errors.Is(err, cheader.ErrAmbiguous) {
+	if _, _, err := cimport.Import([]string{"base.h", "odd.h"}, cimport.Guess, opts); !errors.Is(err, cimport.ErrAmbiguous) {
 		t.Errorf("got %v, want ErrAmbiguous", err)
 	}
-	for grouping, want := range map[cheader.Grouping]int{cheader.Together: 5, cheader.Releases: 3} {
+	for grouping, want := range map[cimport.Grouping]int{cimport.Together: 5, cimport.Releases: 3} {
 		if s, _, _ := importSpec(t, grouping, opts, "base.h", "odd.h"); len(s.APIs[0].Decls) != want {
-			t.Errorf("grouping %d gave %s", grouping, summary(s.APIs[0]))
+			t.Errorf("grouping %d gave %d declarations", grouping, len(s.APIs[0].Decls))
 		}
 	}
 }
 
 func TestImportNamesWhatItCannotModel(t *testing.T) {
-	_, text, notes := importSpec(t, cheader.Guess, inMemory("a.h", `#ifdef _WIN32
+	_, text, notes := importSpec(t, cimport.Guess, inMemory("a.h", `#ifdef _WIN32
 typedef long long big;
 int only_windows(void);
 #else

@@ -1,42 +1,39 @@
-package cheader
+package cimport
 
 import (
 	"cmp"
-	"slices"
-	"strings"
 
 	"abikit/spec"
-	"abikit/spec/cheader/internal/cpp"
 )
 
 // keepAsC replaces the declarations that have a reason, and those that share a
 // C declaration with them, by their text.
 func (im *importer) keepAsC(reasons map[spec.Decl]string, text func(spec.Decl) string) {
 	base, decls := im.readings[0], im.api().Decls
-	shared := map[*declaration]string{}
+	shared := map[int]string{}
 	for _, d := range decls {
-		if from := base.origins[d].declaration; from != nil && reasons[d] != "" {
+		if from := base.Origins[d].Declaration; from != 0 && reasons[d] != "" {
 			shared[from] = reasons[d]
 		}
 	}
 	var ahead []spec.Decl
-	written := map[*declaration]bool{}
+	written := map[int]bool{}
 	for i, d := range decls {
-		from := base.origins[d].declaration
+		from := base.Origins[d].Declaration
 		reason := cmp.Or(reasons[d], shared[from])
 		if reason == "" || isOpaque(d) && reasons[d] == "" {
 			continue
 		}
-		if base.origins[d].macro != nil {
+		if base.Origins[d].Macro {
 			decls[i] = &spec.Snippet{Item: *d.Info(), C: text(d)}
 			im.notef(d.Info().Pos, "%s is kept as C: %s", d.Info().Name, reason)
-		} else if from != nil && written[from] {
+		} else if from != 0 && written[from] {
 			im.replace(i, reason, "")
 		} else {
 			written[from] = true
 			im.replace(i, reason, text(d))
 		}
-		if s, ok := d.(*spec.Struct); ok && base.forward[s] && !s.Opaque {
+		if s, ok := d.(*spec.Struct); ok && base.Origins[s].Forward != nil && !s.Opaque {
 			ahead = append(ahead, im.makeOpaque(s))
 		}
 	}
@@ -57,9 +54,9 @@ func (im *importer) makeOpaque(s *spec.Struct) spec.Decl {
 func (im *importer) declareUnsupportedAhead() {
 	base := im.readings[0]
 	forwards := map[spec.Decl]*spec.Struct{}
-	for s := range base.forward {
-		if u := base.replaced[s]; u != nil && !isSystem(s) {
-			forwards[cmp.Or(base.replaced[u], u)] = s
+	for d, origin := range base.Origins {
+		if u, ok := d.(*spec.Unsupported); ok && origin.Forward != nil {
+			forwards[cmp.Or(base.replaced[u], d)] = origin.Forward
 		}
 	}
 	var ahead []spec.Decl
@@ -96,28 +93,6 @@ func (im *importer) keepUnrepeatable() {
 		}
 	}
 	im.keepAsC(reasons, im.readings[0].source)
-}
-
-// source returns the C that d was read from, or "".
-func (r *reading) source(d spec.Decl) string {
-	from := r.origins[d]
-	switch d := d.(type) {
-	case *spec.Snippet:
-		return d.C
-	case *spec.Unsupported:
-		if strings.HasPrefix(d.Name, "#error") { // what was read for this target is not to be trusted
-			return d.Name
-		}
-		return d.Tokens
-	case *spec.Struct:
-		if d.Naming == spec.TagAndTypedef && !slices.ContainsFunc(from.declaration.names, func(t cpp.Token) bool { return t.Text == d.Name }) {
-			return forwardTypedef(d.Keyword(), d.Name) + from.declaration.text()
-		}
-	}
-	if from.macro != nil {
-		return definition(from.macro)
-	}
-	return from.declaration.text()
 }
 
 // replace puts an Unsupported in the place of a declaration.

@@ -1,4 +1,4 @@
-package cheader
+package cimport
 
 import (
 	"errors"
@@ -7,6 +7,7 @@ import (
 	"slices"
 
 	"abikit/spec"
+	"abikit/spec/cheader"
 )
 
 // Grouping says how several headers given to [Import] relate.
@@ -29,19 +30,25 @@ type release struct {
 	version  spec.Version // in the spec
 }
 
-func (r *release) api() *spec.API { return r.readings[0].spec.APIs[0] }
+func (r *release) api() *spec.API { return r.readings[0].API }
 
-func readRelease(paths []string, opts Options) (*release, error) {
-	reader := newReader(paths, opts)
-	reader.verbatim = true
-	readings, err := reader.readAll(spec.Targets)
+func readRelease(paths []string, opts cheader.Options) (*release, error) {
+	sources, err := cheader.ReadSource(paths, opts, spec.Targets...)
 	if err != nil {
 		return nil, err
 	}
-	return &release{readings: readings, stated: readings[0].spec.APIs[0].Version}, nil
+	r := &release{stated: sources[0].API.Version}
+	for i, source := range sources {
+		if first := slices.Index(sources, source); first < i {
+			r.readings = append(r.readings, r.readings[first])
+		} else {
+			r.readings = append(r.readings, &reading{source, map[spec.Decl]spec.Decl{}})
+		}
+	}
+	return r, nil
 }
 
-func readReleases(paths []string, grouping Grouping, opts Options) (releases []*release, err error) {
+func readReleases(paths []string, grouping Grouping, opts cheader.Options) (releases []*release, err error) {
 	if grouping != Together && len(paths) > 1 {
 		for _, path := range paths {
 			r, err := readRelease([]string{path}, opts)
@@ -96,7 +103,7 @@ func guess(candidates []*release) (Grouping, error) {
 // definitions returns what r defines outside the files that other reads too.
 func (r *release) definitions(other *release) map[key]bool {
 	shared := map[string]bool{}
-	for _, file := range other.readings[0].unit.Files {
+	for _, file := range other.readings[0].Files {
 		shared[file] = true
 	}
 	keys := map[key]bool{}

@@ -1,4 +1,9 @@
-package cheader
+// Package cimport makes a spec from C headers, with the history that their
+// releases show.
+//
+// The spec is known to load, and generates headers that a review calls the same
+// as the originals. What a spec cannot model is kept as C, with a note.
+package cimport
 
 import (
 	"cmp"
@@ -12,7 +17,7 @@ import (
 	"strings"
 
 	"abikit/spec"
-	"abikit/spec/cheader/internal/cpp"
+	"abikit/spec/cheader"
 
 	"gopkg.in/yaml.v3"
 )
@@ -31,7 +36,7 @@ const importBanner = `# Imported from C, which cannot say what its values mean. 
 
 // Import returns the text of a spec that declares what the headers do. The spec
 // is known to load. What it cannot model it keeps as C, with a note.
-func Import(paths []string, grouping Grouping, opts Options) (text []byte, notes []Note, err error) {
+func Import(paths []string, grouping Grouping, opts cheader.Options) (text []byte, notes []Note, err error) {
 	releases, err := readReleases(paths, grouping, opts)
 	if err != nil {
 		return nil, nil, err
@@ -69,7 +74,12 @@ func Import(paths []string, grouping Grouping, opts Options) (text []byte, notes
 // importer turns the first target's reading of the newest release into a spec.
 type importer struct {
 	*release
-	notes []Note
+	output spec.Output
+	notes  []Note
+}
+
+func (im *importer) spec() *spec.Spec {
+	return &spec.Spec{APIs: []*spec.API{im.api()}, Output: im.output}
 }
 
 func (im *importer) notef(pos spec.Pos, format string, args ...any) {
@@ -85,13 +95,13 @@ func (im *importer) describe(releases []*release) error {
 	if err != nil {
 		return err
 	}
-	im.readings[0].spec.Output = defaults.Output
+	im.output = defaults.Output
 	model := defaults.APIs[0]
 	if api.Header != filepath.Base(releases[0].api().Pos.File) || !headerName.MatchString(api.Header) {
 		api.Header = model.Header
 	}
 	api.Name, api.Go, api.Prefix, api.MinorBits = model.Name, model.Go, cmp.Or(prefix, model.Prefix), cmp.Or(api.MinorBits, model.MinorBits)
-	api.Doc = im.readings[0].files.Preamble(api.Pos.File)
+	api.Doc = im.readings[0].Preambles[api.Pos.File]
 	api.First, api.Released, api.Version = releases[0].version, spec.Version{}, im.version
 	return nil
 }
@@ -145,10 +155,10 @@ func spelledName(d spec.Decl) string {
 // adoptVersionMacros leaves the version macros to the generator, so that they
 // move with each freeze, and keeps what is built from them as C so that it does too.
 func (im *importer) adoptVersionMacros() {
-	api, origins := im.api(), im.readings[0].origins
+	api, origins := im.api(), im.readings[0].Origins
 	generated := map[string]bool{}
 	for _, name := range []*string{&api.MajorMacro, &api.MinorMacro, &api.VersionMacro} {
-		if c, ok := api.Decl(*name).(*spec.Const); ok && c.Value.Kind == spec.IntLiteral && origins[c].macro != nil && api.MinorBits < 32 && im.stated == im.version {
+		if c, ok := api.Decl(*name).(*spec.Const); ok && c.Value.Kind == spec.IntLiteral && origins[c].Macro && api.MinorBits < 32 && im.stated == im.version {
 			generated[*name] = true
 		} else {
 			*name = ""
@@ -157,16 +167,16 @@ func (im *importer) adoptVersionMacros() {
 	if api.VersionMacro == "" {
 		api.MinorBits = 16
 	}
-	api.Decls = slices.DeleteFunc(api.Decls, func(d spec.Decl) bool { return generated[d.Info().Name] && origins[d].macro != nil })
+	api.Decls = slices.DeleteFunc(api.Decls, func(d spec.Decl) bool { return generated[d.Info().Name] && origins[d].Macro })
 	for grew := true; grew; {
 		grew = false
 		for i, d := range api.Decls {
-			m := origins[d].macro
-			if m == nil || generated[m.Name.Text] || !mentions(m.Body, generated) {
+			from, name := origins[d], d.Info().Name
+			if generated[name] || !slices.ContainsFunc(from.Mentions, func(name string) bool { return generated[name] }) {
 				continue
 			}
-			generated[m.Name.Text], grew = true, true
-			api.Decls[i] = &spec.Snippet{Item: *d.Info(), C: definition(m)}
+			generated[name], grew = true, true
+			api.Decls[i] = &spec.Snippet{Item: *d.Info(), C: from.C}
 		}
 	}
 }
@@ -177,11 +187,11 @@ const scratchName = "the imported spec"
 // loader refuses is kept as C, and the loader's message becomes the reason.
 func (im *importer) marshal() ([]byte, error) {
 	for {
-		text := append([]byte(importBanner), spec.Marshal(im.readings[0].spec)...)
+		text := append([]byte(importBanner), spec.Marshal(im.spec())...)
 		loaded, err := spec.Parse(scratchName, text)
 		if err == nil {
 			im.waive(spec.Lint(loaded))
-			return append([]byte(importBanner), spec.Marshal(im.readings[0].spec)...), nil
+			return append([]byte(importBanner), spec.Marshal(im.spec())...), nil
 		}
 		var faults spec.Diagnostics
 		var entries struct{ Decls []yaml.Node }
@@ -228,8 +238,4 @@ func (im *importer) waive(findings spec.Diagnostics) {
 			im.notef(cmp.Or(positions[subject], positions[owner], api.Pos), "%s [%s, waived]", finding.Message, finding.Rule)
 		}
 	}
-}
-
-func mentions(tokens []cpp.Token, names map[string]bool) bool {
-	return slices.ContainsFunc(tokens, func(t cpp.Token) bool { return names[t.Text] })
 }

@@ -1,4 +1,4 @@
-package cheader_test
+package cimport_test
 
 import (
 	"fmt"
@@ -7,9 +7,11 @@ import (
 	"strings"
 	"testing"
 
+	"abikit/gen/cgen"
 	"abikit/internal/testkit"
 	"abikit/spec"
 	"abikit/spec/cheader"
+	"abikit/spec/cimport"
 	"abikit/spec/spectest"
 	"abikit/versions/diff"
 )
@@ -18,7 +20,11 @@ func compare(t *testing.T, before, after string, opts cheader.Options) *diff.Rep
 	t.Helper()
 	side := func(path string) diff.Side {
 		s := diff.Side{Label: path, Headers: map[*spec.Target]*spec.Spec{}}
-		for i, model := range readAll(t, path, opts) {
+		models, err := cheader.Read([]string{path}, opts, spec.Targets...)
+		if err != nil {
+			t.Fatal(err)
+		}
+		for i, model := range models {
 			s.Headers[spec.Targets[i]] = model
 		}
 		return s
@@ -49,7 +55,7 @@ var onDisk = cheader.Options{ReadFile: os.ReadFile}
 
 func roundTrip(t *testing.T, header string, opts cheader.Options) {
 	t.Helper()
-	s, _, _ := importSpec(t, cheader.Guess, opts, header)
+	s, _, _ := importSpec(t, cimport.Guess, opts, header)
 	wantSame(t, compare(t, header, "generated.h", overlay(opts, "generated.h", generate(t, s))))
 }
 
@@ -58,7 +64,7 @@ func TestRoundTrip(t *testing.T) {
 	if len(headers) == 0 {
 		t.Error("the ABI cases have moved")
 	}
-	for _, header := range append(headers, "testdata/tricky.h") {
+	for _, header := range append(headers, "../cheader/testdata/tricky.h") {
 		roundTrip(t, header, onDisk)
 	}
 }
@@ -76,7 +82,7 @@ func TestRoundTripOfWhatIsKeptAsC(t *testing.T) {
 		t.Run(name, func(t *testing.T) {
 			opts := inMemory("a.h", header)
 			roundTrip(t, "a.h", opts)
-			s, _, _ := importSpec(t, cheader.Guess, opts, "a.h")
+			s, _, _ := importSpec(t, cimport.Guess, opts, "a.h")
 			testkit.C(t, generate(t, s))
 		})
 	}
@@ -109,7 +115,34 @@ func TestDebianHeaders(t *testing.T) {
 				t.Errorf("the break in %s gave %s: %+v", c.subject, report.Verdict(), report.Findings)
 			}
 			roundTrip(t, header, onDisk)
-			agreeWithCompiler(t, header, spec.LinuxAMD64)
 		})
 	}
+}
+
+// generate returns the header of s's only API.
+func generate(t *testing.T, s *spec.Spec) string {
+	t.Helper()
+	files, err := cgen.Files(s)
+	if err != nil {
+		t.Fatal(err)
+	}
+	return string(files[s.Output.Include+"/"+s.APIs[0].Header])
+}
+
+func FuzzImport(f *testing.F) {
+	tricky, err := os.ReadFile("../cheader/testdata/tricky.h")
+	if err != nil {
+		f.Fatal(err)
+	}
+	f.Add(string(tricky))
+	f.Add("enum {} [[a]] _Alignas();")
+	f.Fuzz(func(t *testing.T, header string) {
+		text, _, err := cimport.Import([]string{"a.h"}, cimport.Guess, inMemory("a.h", header))
+		if err != nil {
+			return
+		}
+		if _, err := spec.Parse("a.yaml", text); err != nil {
+			t.Errorf("the import does not load: %v\n%s", err, text)
+		}
+	})
 }
