@@ -106,7 +106,18 @@ type Item struct {
 	Since      Version // "next" is resolved to the coming minor; zero in a header that has no version
 	Deprecated string  // what to use instead; empty if not deprecated
 	Pos        Pos
+	Hint       Hint
 }
+
+// Hint is what package guess takes an item for. No file stores it, and it
+// softens a finding only where the rest of a change agrees with it.
+type Hint int
+
+// The hints.
+const (
+	NoHint      Hint = iota
+	VersionHint      // a constant or macro that states the version of a header or a build
+)
 
 // Info returns the item itself, for the types that embed it.
 func (i *Item) Info() *Item { return i }

@@ -19,6 +19,7 @@ import (
 
 	"abikit/spec"
 	"abikit/spec/cheader/internal/cpp"
+	conventions "abikit/spec/guess"
 )
 
 // Options say where headers and their includes come from.
@@ -129,7 +130,7 @@ func (r *reader) read(target *spec.Target) (*reading, error) {
 		Includes: unit.System,
 		Decls:    decls,
 	}
-	recogniseConventions(api)
+	conventions.Apply(api)
 	return &reading{c, &spec.Spec{APIs: []*spec.API{api}}}, nil
 }
 

@@ -87,7 +87,7 @@ func (d dater) release(before, now *release) {
 				d.changed(&decl.Item)
 			}
 		case *spec.Const:
-			if was, ok := was.(*spec.Const); ok && !isVersionName(decl.Name) && (was.Value.Int != decl.Value.Int || was.Value.Text != decl.Value.Text) {
+			if was, ok := was.(*spec.Const); ok && decl.Hint != spec.VersionHint && (was.Value.Int != decl.Value.Int || was.Value.Text != decl.Value.Text) {
 				d.changed(&decl.Item)
 			}
 		}
@@ -97,7 +97,7 @@ func (d dater) release(before, now *release) {
 	}
 	current := dated(now.api())
 	for _, decl := range before.api().Decls {
-		if name := decl.Info().Name; name != "" && current[spelledName(decl)] == nil && !isVersionName(name) {
+		if name := decl.Info().Name; name != "" && current[spelledName(decl)] == nil && decl.Info().Hint != spec.VersionHint {
 			d.removed(decl.Info())
 		}
 	}

@@ -8,7 +8,6 @@ package diff
 
 import (
 	"fmt"
-	"slices"
 	"sync"
 
 	"abikit/spec"
@@ -21,7 +20,7 @@ type Side struct {
 	API   string // if set, the only API under review; the others just lend types
 
 	// Headers takes the place of Spec for C text, which may declare something
-	// else on each target.
+	// else on each target. It lacks the targets that the text refuses with #error.
 	Headers map[*spec.Target]*spec.Spec
 }
 
@@ -34,16 +33,45 @@ func (s Side) model(t *spec.Target) *spec.Spec {
 	return s.Spec
 }
 
-// Compare reports what changed from before to after. The waivers apply along
-// with those that after's spec states.
+// Options say what a comparison covers, and what it accepts.
+type Options struct {
+	Targets  []*spec.Target // nil for every target
+	Waivers  []spec.Waiver  // apply along with those that the new side's spec states
+	Branches []Branch
+
+	// Exclude reports whether a file promises nothing. What other files use of it
+	// is still judged.
+	Exclude func(file string) bool
+
+	// RequireBump makes an addition fail the review unless a version went up.
+	RequireBump bool
+}
+
+// Branch is both sides, read with a condition that no target meets turned round.
+type Branch struct {
+	Condition string
+	Define    string // set if the condition is the project's own opt-in macro: the -D that opts in
+	Target    *spec.Target
+	Old, New  *spec.Spec
+}
+
+// Compare reports what changed from before to after, on every target.
 func Compare(before, after Side, waivers ...spec.Waiver) *Report {
-	report := compareAsGiven(before, after, waivers)
+	return Options{Waivers: waivers}.Compare(before, after)
+}
+
+// Compare reports what changed from before to after.
+func (o Options) Compare(before, after Side) *Report {
+	if o.Targets == nil {
+		o.Targets = spec.Targets
+	}
+	report := o.compareAsGiven(before, after)
 	if report.Verdict() <= Additive {
 		return report
 	}
 	// What was never released may still change, so only a release can be broken.
 	if released, ok := withoutUnreleased(before); ok {
-		return compareAsGiven(released, after, waivers)
+		return o.compareAsGiven(released, after)
 	}
 	return report
 }
@@ -63,24 +91,37 @@ func withoutUnreleased(side Side) (released Side, changed bool) {
 	return released, changed
 }
 
-func compareAsGiven(before, after Side, waivers []spec.Waiver) *Report {
-	runs := make([]*comparison, len(spec.Targets))
+func (o Options) compareAsGiven(before, after Side) *Report {
+	report := &Report{Old: before.Label, New: after.Label, requireBump: o.RequireBump}
+	targets, refusals := sharedTargets(o.Targets, before, after)
+	if len(targets) == 0 {
+		report.Findings = refusals
+		report.waive(nil, o.Waivers)
+		return report
+	}
+	runs := make([]*comparison, len(targets))
 	var wg sync.WaitGroup
-	for i, target := range spec.Targets {
-		wg.Go(func() { runs[i] = compareOn(target, before, after) })
+	for i, target := range targets {
+		wg.Go(func() { runs[i] = o.compareOn(target, before, after) })
 	}
 	wg.Wait()
 
-	report := &Report{Old: before.Label, New: after.Label, Findings: mergeTargets(runs), Tables: mergeTables(runs)}
 	apis := runs[0].apis
+	report.Findings = mergeTargets(runs)
+	report.Findings = append(report.Findings, o.branchFindings(report.Findings)...)
 	for _, pair := range apis {
-		report.Findings = append(report.Findings, pair.versionFindings(report.Findings)...)
+		report.Findings = append(report.Findings, pair.versionFindings(report.Findings, o.RequireBump)...)
 	}
-	report.waive(apis, waivers)
+	for _, f := range refusals {
+		f.API = apis[len(apis)-1].name
+		report.Findings = append(report.Findings, f)
+	}
+	report.waive(apis, o.Waivers)
 	for _, pair := range apis {
 		report.Steps = append(report.Steps, pair.step(report.Findings))
 	}
 	report.sort()
+	report.Tables = tablesOf(report.Findings)
 	return report
 }
 
@@ -102,10 +143,9 @@ type comparison struct {
 	newAliases map[string][]*spec.Alias // by type; candidates for a rename
 
 	findings []Finding
-	tables   []Table
 }
 
-func compareOn(target *spec.Target, before, after Side) *comparison {
+func (o Options) compareOn(target *spec.Target, before, after Side) *comparison {
 	c := &comparison{
 		target:  target,
 		specs:   !before.isHeader() && !after.isHeader(),
@@ -120,6 +160,7 @@ func compareOn(target *spec.Target, before, after Side) *comparison {
 	c.pairTypes()
 	c.compareValues()
 	c.compareDecls()
+	c.exclude(o.Exclude)
 	return c
 }
 
@@ -146,53 +187,4 @@ func (c *comparison) report(rule *Rule, at site, format string, args ...any) {
 		f.Doc, f.since = at.new.Doc, at.new.Since
 	}
 	c.findings = append(c.findings, f)
-}
-
-// mergeTargets makes one finding of what several targets found. A subject that
-// fares differently from target to target keeps its worst fate.
-func mergeTargets(runs []*comparison) []Finding {
-	var merged []Finding
-	bySubject := map[string][]int{}
-	for _, run := range runs {
-		for _, f := range run.findings {
-			target := run.target.Name
-			others := bySubject[f.Subject]
-			i := slices.IndexFunc(others, func(i int) bool {
-				return merged[i].Rule == f.Rule && !slices.Contains(merged[i].Targets, target)
-			})
-			if i < 0 {
-				i, others = len(others), append(others, len(merged))
-				merged, bySubject[f.Subject] = append(merged, f), others
-			}
-			merged[others[i]].Targets = append(merged[others[i]].Targets, target)
-		}
-	}
-	var kept []Finding
-	for _, f := range merged {
-		outranked := slices.ContainsFunc(bySubject[f.Subject], func(i int) bool {
-			shared := slices.ContainsFunc(merged[i].Targets, func(t string) bool { return slices.Contains(f.Targets, t) })
-			return !shared && merged[i].Rule.Verdict > f.Rule.Verdict
-		})
-		if len(f.Targets) == len(runs) {
-			f.Targets = nil
-		}
-		if !outranked {
-			kept = append(kept, f)
-		}
-	}
-	return kept
-}
-
-// mergeTables shows each struct once, on the first target where it changed.
-func mergeTables(runs []*comparison) []Table {
-	var tables []Table
-	shown := map[string]bool{}
-	for _, run := range runs {
-		for _, t := range run.tables {
-			if !shown[t.Name] {
-				tables, shown[t.Name] = append(tables, t), true
-			}
-		}
-	}
-	return tables
 }

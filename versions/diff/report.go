@@ -41,6 +41,8 @@ type Report struct {
 	Steps    []Step    // one for each API compared
 	Findings []Finding // the worst first, then by position
 	Tables   []Table   // the structs whose members changed
+
+	requireBump bool
 }
 
 // Step is one API's move from a version to another. A side that states no
@@ -73,6 +75,18 @@ type Finding struct {
 	Targets  []string // where it applies; nil for every target
 	Waived   string   // the reason, if a waiver accepts it
 
+	// Cause is what it has in common with other findings, worded as a heading, such
+	// as "the members of struct job changed". It is empty if it stands alone.
+	Cause string
+
+	Layout           *Table // the struct in question, on a target where the finding applies
+	OldText, NewText string // a macro or inline function on both sides
+	Guess            string // what the verdict assumes, such as "q_spare is reserved space"
+
+	// Condition is set if no target takes the branch in which the change lies.
+	// If Define is set too, the finding is a note, and counts with that -D.
+	Condition, Define string
+
 	since spec.Version // of what was added
 }
 
@@ -103,7 +117,7 @@ func (r *Report) Verdict() Verdict {
 }
 
 // Failures returns the findings that stop a release: those that are unwaived
-// and at least as bad as threshold. A new major excuses all but the unknown.
+// and either unknown or at least as bad as threshold. A new major excuses them.
 func (r *Report) Failures(threshold Verdict) []Finding {
 	newMajor := map[string]bool{}
 	for _, s := range r.Steps {
@@ -111,8 +125,8 @@ func (r *Report) Failures(threshold Verdict) []Finding {
 	}
 	var failures []Finding
 	for _, f := range r.Findings {
-		verdict := f.Rule.Verdict
-		if f.Waived == "" && (verdict == Unknown || verdict >= threshold && !newMajor[f.API]) {
+		stops := f.Rule.Verdict >= min(threshold, Unknown) || r.requireBump && f.Rule == bumpMissing
+		if f.Waived == "" && stops && !newMajor[f.API] {
 			failures = append(failures, f)
 		}
 	}

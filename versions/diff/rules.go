@@ -152,6 +152,11 @@ var (
 		"Binaries work while the hidden layout stays. Source that uses its members or size does not compile.",
 		"Keep the definition, or hold the hidden layout fixed until the next major."})
 
+	targetDropped = rule(Rule{"target-dropped", Source,
+		"A header stops with #error on a target that it used to accept.",
+		"Source no longer compiles there, and nothing else is judged on that target.",
+		"Accept the target again, or tell plugin authors."})
+
 	added = rule(Rule{"added", Additive,
 		"A type, function, constant, enumerator, macro or API is new.",
 		"Old plugins never use it. A new plugin that does needs a host that has it.", ""})
@@ -238,6 +243,9 @@ var (
 	notReviewed = rule(Rule{"not-reviewed", Same,
 		"A declaration is beyond the model, but its text is unchanged.",
 		"Nothing.", ""})
+	optInChanged = rule(Rule{"opt-in-changed", Same,
+		"Something changed that only those see who define one of the project's macros.",
+		"Nothing for the rest. With that macro defined, the review judges it.", ""})
 	staleWaiver = rule(Rule{"stale-waiver", Same,
 		"A waiver matches no finding.",
 		"Nothing now, but it would hide a later break.",

@@ -128,10 +128,10 @@ func (s *scope) add(d spec.Decl, api string) {
 	}
 	switch d := d.(type) {
 	case *spec.Const:
-		s.addValue(&value{Item: &d.Item, Literal: d.Value, api: api})
+		s.addValue(&value{Item: &d.Item, Literal: d.Value, api: api, decl: d})
 	case *spec.Enum:
 		for _, v := range d.Values {
-			s.addValue(&value{Item: &v.Item, Literal: spec.Literal{Int: v.Value, Type: "int"}, api: api, enum: d, role: v.Role})
+			s.addValue(&value{Item: &v.Item, Literal: spec.Literal{Int: v.Value, Type: "int"}, api: api, decl: d, enum: d, role: v.Role})
 		}
 	case *spec.Export:
 		s.symbols[name] = d

@@ -21,6 +21,14 @@ func (c *comparison) compareText(at site, before spec.Decl) {
 		return // its namesake stands for it
 	}
 	at.new = after.Info()
+	first := len(c.findings)
+	defer func() {
+		for i := range c.findings[first:] {
+			if f := &c.findings[first+i]; f.Rule.Verdict > Same {
+				f.OldText, f.NewText = textOf(before), textOf(after)
+			}
+		}
+	}()
 	var a, b definition
 	if textOf(before) != textOf(after) { // most are unchanged, and need no tokens
 		a, b = definitionOf(before), definitionOf(after)

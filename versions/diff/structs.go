@@ -43,8 +43,11 @@ func (c *comparison) compareStruct(p *structPair, at site) {
 	r.compareHeld()
 	first := len(c.findings)
 	r.compareLayout()
-	if len(c.findings) > first && !p.before.Union {
-		c.tables = append(c.tables, p.table(at.subject, c.target, r.changed))
+	if found := c.findings[first:]; len(found) > 0 && !p.before.Union {
+		table := p.table(at.subject, c.target, r.changed)
+		for i := range found {
+			found[i].Layout, found[i].Cause = &table, "the members of "+at.subject+" changed"
+		}
 	}
 	r.compareStructContracts()
 }

@@ -15,6 +15,7 @@ type value struct {
 	*spec.Item
 	spec.Literal
 	api  string
+	decl spec.Decl
 	enum *spec.Enum // nil for a macro
 	role spec.ValueRole
 }

@@ -77,7 +77,7 @@ func (p apiPair) step(findings []Finding) Step {
 }
 
 // versionFindings holds the API's numbers against what else was found.
-func (p apiPair) versionFindings(findings []Finding) []Finding {
+func (p apiPair) versionFindings(findings []Finding, requireBump bool) []Finding {
 	var found []Finding
 	report := func(rule *Rule, format string, args ...any) {
 		f := Finding{Rule: rule, API: p.name, Subject: p.name, Message: fmt.Sprintf(format, args...)}
@@ -117,6 +117,9 @@ func (p apiPair) versionFindings(findings []Finding) []Finding {
 	names := func(all []string) string { return list(len(all), func(i int) string { return all[i] }) }
 	switch none := (spec.Version{}); {
 	case before == none || after == none:
+		if requireBump && len(additions) > 0 && !stamped {
+			report(bumpMissing, "%s states no version that could go up, with %s added", p.name, names(additions))
+		}
 	case after.Before(before) && (p.covers(before) || !p.oldIsSpec):
 		report(versionLowered, "the version of %s went down from %s to %s", p.name, before, after)
 	case len(backdated) > 0:
@@ -125,7 +128,7 @@ func (p apiPair) versionFindings(findings []Finding) []Finding {
 	case len(additions) == 0 || before != after:
 	case p.covers(before):
 		report(versionReused, "%s %s is released, but differs here in %s", p.name, before, names(additions))
-	case !stamped && !(p.oldIsSpec && frozen(p.old)):
+	case (!stamped || requireBump) && !(p.oldIsSpec && frozen(p.old)):
 		report(bumpMissing, "%s is still %s, with %s added", p.name, before, names(additions))
 	}
 	return found

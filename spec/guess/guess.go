@@ -1,17 +1,23 @@
-package cheader
+// Package guess fills in what a C header says only through its habits: which
+// member states a size, which space is reserved, which enumerator ends its list,
+// and which macros state the version.
+//
+// It runs once, after reading, and writes its results into the model. The diff
+// and the import take them from there, so both make the same of a header.
+package guess
 
 import (
 	"cmp"
 	"regexp"
 	"slices"
 	"strings"
-	"unicode"
 
 	"abikit/spec"
+	"abikit/spec/cname"
 )
 
-// recogniseConventions fills in what a header says only through its names and comments.
-func recogniseConventions(api *spec.API) {
+// Apply guesses the conventions of an API that was read from C.
+func Apply(api *spec.API) {
 	for s := range api.Structs() {
 		if f := sizeField(s); f != nil {
 			f.Meaning, s.Grows = spec.Size, true
@@ -30,20 +36,17 @@ func recogniseConventions(api *spec.API) {
 	recogniseVersion(api)
 }
 
-// nameWords splits snake_case and camelCase into lower-case words, without digits.
-func nameWords(name string) (words []string) {
-	var b strings.Builder
-	previous := ' '
-	for _, r := range name {
-		if !unicode.IsLetter(r) || unicode.IsUpper(r) && unicode.IsLower(previous) {
-			b.WriteByte(' ')
-		}
-		if unicode.IsLetter(r) {
-			b.WriteRune(unicode.ToLower(r))
-		}
-		previous = r
+// nameWords returns a name's words in lower case, without numbers.
+func nameWords(name string) []string {
+	return slices.DeleteFunc(cname.Lower(name), func(word string) bool { return strings.Trim(word, "0123456789") == "" })
+}
+
+func set(words string) map[string]bool {
+	all := map[string]bool{}
+	for word := range strings.FieldsSeq(words) {
+		all[word] = true
 	}
-	return strings.Fields(b.String())
+	return all
 }
 
 var (

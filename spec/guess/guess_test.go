@@ -1,11 +1,27 @@
-package cheader_test
+package guess_test
 
 import (
 	"fmt"
 	"testing"
+	"testing/fstest"
 
 	"abikit/spec"
+	"abikit/spec/cheader"
 )
+
+// read reads a header as x/x.h. Other files follow it as name and text.
+func read(t *testing.T, header string, others ...string) *spec.API {
+	t.Helper()
+	files := fstest.MapFS{"x/x.h": {Data: []byte("#include <stddef.h>\n#include <stdint.h>\n" + header + "\n")}}
+	for i := 0; i < len(others); i += 2 {
+		files[others[i]] = &fstest.MapFile{Data: []byte(others[i+1])}
+	}
+	models, err := cheader.Read([]string{"x/x.h"}, cheader.Options{ReadFile: files.ReadFile}, spec.LinuxAMD64)
+	if err != nil {
+		t.Fatal(err)
+	}
+	return models[0].APIs[0]
+}
 
 func TestSizeField(t *testing.T) {
 	for members, want := range map[string]string{
@@ -85,7 +101,7 @@ func TestVersion(t *testing.T) {
 		"#define GL_MAJOR_VERSION 0x821B\n#define GL_MINOR_VERSION 0x821C":             "0.0  /0",
 		"#include \"../dep/dep.h\"":                                                    "0.0  /0",
 	} {
-		api := readAll(t, "x/x.h", inMemory("x/x.h", header, "dep/dep.h", pair))[0].APIs[0]
+		api := read(t, header, "dep/dep.h", pair)
 		if got := fmt.Sprintf("%s %s %s/%d", api.Version, api.MinorMacro, api.VersionMacro, api.MinorBits); got != want {
 			t.Errorf("%q: got %q, want %q", header, got, want)
 		}

@@ -1,4 +1,4 @@
-package cheader
+package guess
 
 import (
 	"path"
@@ -18,6 +18,9 @@ func recogniseVersion(api *spec.API) {
 	numbers := map[string]int64{}
 	var candidates []*spec.Const
 	for _, d := range api.Decls {
+		if isVersionName(d.Info().Name) {
+			d.Info().Hint = spec.VersionHint
+		}
 		if c, ok := d.(*spec.Const); ok && isVersionName(c.Name) && isWithin(c.Pos.File, path.Dir(api.Pos.File)) {
 			if n, ok := versionNumber(c.Value); ok {
 				numbers[c.Name], candidates = n, append(candidates, c)
