@@ -21,6 +21,7 @@ import (
 	"abikit/core/ru"
 	"abikit/core/sco"
 	"abikit/core/sco/manifest"
+	"abikit/internal/scratch"
 )
 
 // FrameRate is the number of frames in a second.
@@ -66,8 +67,8 @@ type Server struct {
 	game *game
 	services
 
-	only    string // the one Ready Up plugin to run, if Path names a library
-	scratch string // stands in for an empty Path
+	only    string        // the one Ready Up plugin to run, if Path names a library
+	scratch *scratch.Temp // stands in for an empty Path
 
 	epoch   float64
 	frames  atomic.Int64
@@ -115,10 +116,10 @@ func Start(options Options) (*Server, error) {
 func (s *Server) locate() (err error) {
 	o := &s.options
 	if o.Path == "" {
-		if s.scratch, err = os.MkdirTemp("", "abikit-sim"); err != nil {
+		if s.scratch, err = scratch.Dir(""); err != nil {
 			return err
 		}
-		o.Path = s.scratch
+		o.Path = s.scratch.Path
 	}
 	info, err := os.Stat(o.Path)
 	if err != nil {
@@ -205,8 +206,8 @@ func (s *Server) Failures() int { return s.failures + s.ru.Failures() }
 // Close unloads every plugin.
 func (s *Server) Close() error {
 	err := errors.Join(s.sco.Stop(), s.ru.Close())
-	if s.scratch != "" {
-		err = errors.Join(err, os.RemoveAll(s.scratch))
+	if s.scratch != nil {
+		err = errors.Join(err, s.scratch.Remove())
 	}
 	return err
 }

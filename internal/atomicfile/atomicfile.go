@@ -7,6 +7,8 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+
+	"abikit/internal/scratch"
 )
 
 // Write replaces path with data, creating its folder if need be. An existing
@@ -22,16 +24,18 @@ func Write(path string, data []byte, perm fs.FileMode) error {
 	if err := os.MkdirAll(dir, 0o755); err != nil {
 		return err
 	}
-	tmp, err := os.CreateTemp(dir, "."+filepath.Base(path)+".*")
+	temp, err := scratch.File(dir)
 	if err != nil {
 		return err
 	}
-	_, err = tmp.Write(data)
-	if err = errors.Join(err, tmp.Chmod(perm), tmp.Sync(), tmp.Close()); err == nil {
-		err = os.Rename(tmp.Name(), path)
-	}
+	defer temp.Remove()
+	file, err := os.OpenFile(temp.Path, os.O_WRONLY, 0)
 	if err != nil {
-		os.Remove(tmp.Name())
+		return err
 	}
-	return err
+	_, err = file.Write(data)
+	if err := errors.Join(err, file.Chmod(perm), file.Sync(), file.Close()); err != nil {
+		return err
+	}
+	return os.Rename(temp.Path, path)
 }

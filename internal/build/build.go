@@ -103,7 +103,7 @@ func (b *builder) compile(ctx context.Context) (err error) {
 	if b.isGo {
 		link = b.buildGo
 	}
-	library := filepath.Join(b.cache.work, b.library)
+	library := filepath.Join(b.cache.work.Path, b.library)
 	if err := link(ctx, library); err != nil {
 		return err
 	}

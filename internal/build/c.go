@@ -89,7 +89,7 @@ func (b *builder) marksExports() bool {
 
 // object returns the result of the compile command, from the cache if it can.
 func (b *builder) object(ctx context.Context, index int, words []string) (string, error) {
-	object := filepath.Join(b.cache.work, strconv.Itoa(index)+".obj")
+	object := filepath.Join(b.cache.work.Path, strconv.Itoa(index)+".obj")
 	if b.tools.kind == sdk.MSVC { // it lists no headers, so nothing can be reused
 		return object, b.output.run(ctx, command(ctx, append(words, "/Fo"+object)))
 	}

@@ -13,6 +13,7 @@ import (
 	"sync"
 	"time"
 
+	"abikit/internal/scratch"
 	"abikit/internal/sdk"
 	"abikit/spec"
 )
@@ -28,7 +29,7 @@ const (
 // rename, and are checked by content when they are used.
 type cache struct {
 	dir     string
-	work    string // this build's own folder
+	work    *scratch.Temp // this build's own folder
 	began   time.Time
 	digests sync.Map // of the files that this build has read, by path
 }
@@ -38,19 +39,21 @@ func openCache() (c *cache, err error) {
 	if c.dir, err = os.UserCacheDir(); err == nil {
 		c.dir = filepath.Join(c.dir, "abikit", "build")
 		os.MkdirAll(c.dir, 0o700) // a failure shows in the next step
-		c.work, err = os.MkdirTemp(c.dir, "work-")
+		c.work, err = scratch.Dir(c.dir)
 	}
 	if err != nil { // nothing is kept, as for an account with no home
-		c.work, err = os.MkdirTemp("", "ru-build-")
-		c.dir = c.work
+		if c.work, err = scratch.Dir(""); err != nil {
+			return nil, err
+		}
+		c.dir = c.work.Path
 	}
 	c.began = time.Now()
-	return c, err
+	return c, nil
 }
 
 // close tidies up, and once a day drops what has not been used.
 func (c *cache) close() {
-	defer os.RemoveAll(c.work)
+	defer c.work.Remove()
 	stamp := filepath.Join(c.dir, "trimmed")
 	if info, err := os.Stat(stamp); err == nil && time.Since(info.ModTime()) < 24*time.Hour {
 		return

@@ -23,6 +23,7 @@ import (
 	"abikit/core/sco/manifest"
 	"abikit/internal/build"
 	"abikit/internal/check/trial"
+	"abikit/internal/scratch"
 )
 
 // DefaultTimeout leaves room for one /await that fails.
@@ -76,10 +77,12 @@ func Run(ctx context.Context, path string, options Options) (*Report, error) {
 		Plugin:   Plugin{Path: path, Name: filepath.Base(absolute)},
 		Findings: []Finding{}, Cores: []Core{}, Members: []Member{},
 	}}
-	if c.scratch, err = os.MkdirTemp("", "ru-check-"); err != nil {
+	temp, err := scratch.Dir("")
+	if err != nil {
 		return nil, err
 	}
-	defer os.RemoveAll(c.scratch)
+	defer temp.Remove()
+	c.scratch = temp.Path
 
 	if info.IsDir() {
 		err = c.checkFolder(ctx, absolute)

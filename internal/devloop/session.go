@@ -59,7 +59,7 @@ func (s *session) start(options sim.Options, watching bool) (err error) {
 		if err != nil {
 			return err
 		}
-		s.cleanups, options.Path = append(s.cleanups, source.Close), source.plugins
+		s.cleanups, options.Path = append(s.cleanups, source.Close), source.plugins.Path
 		if watching {
 			s.watcher = source
 		}

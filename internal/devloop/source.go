@@ -13,6 +13,7 @@ import (
 
 	"abikit/core"
 	"abikit/internal/build"
+	"abikit/internal/scratch"
 	"abikit/internal/watch"
 )
 
@@ -22,8 +23,9 @@ const sourceQuiet = 40 * time.Millisecond
 
 // source builds a folder of sources into a plugins folder of its own.
 type source struct {
-	dir, plugins string
-	log          *core.Log // for lines as they are, which editors and terminals can follow
+	dir     string
+	plugins *scratch.Temp
+	log     *core.Log // for lines as they are, which editors and terminals can follow
 
 	cancel   context.CancelFunc
 	watching sync.WaitGroup
@@ -36,7 +38,7 @@ type source struct {
 // save starts another, away from the game thread.
 func openSource(dir string, watching bool, output io.Writer) (s *source, err error) {
 	s = &source{dir: dir, log: core.NewLog(output, "")}
-	if s.plugins, err = os.MkdirTemp("", "ru-run-"); err != nil {
+	if s.plugins, err = scratch.Dir(""); err != nil {
 		return nil, err
 	}
 	var ctx context.Context
@@ -44,7 +46,7 @@ func openSource(dir string, watching bool, output io.Writer) (s *source, err err
 	if watching {
 		err = s.watch(ctx)
 	} else {
-		_, err = build.Plugin(ctx, dir, build.Options{Out: s.plugins, Scratch: true, Log: os.Stderr})
+		_, err = build.Plugin(ctx, dir, build.Options{Out: s.plugins.Path, Scratch: true, Log: os.Stderr})
 	}
 	if err != nil {
 		return nil, errors.Join(err, s.Close())
@@ -97,7 +99,7 @@ func (s *source) rebuild(ctx context.Context) {
 
 func (s *source) build(ctx context.Context) (*build.Result, error) {
 	var messages bytes.Buffer
-	result, err := build.Plugin(ctx, s.dir, build.Options{Out: s.plugins, Scratch: true, Log: &messages})
+	result, err := build.Plugin(ctx, s.dir, build.Options{Out: s.plugins.Path, Scratch: true, Log: &messages})
 	s.logLines(messages.String())
 	return result, err
 }
@@ -121,6 +123,6 @@ func (s *source) Settled() (paths []string, err error) {
 func (s *source) Close() error {
 	s.cancel()
 	s.watching.Wait()
-	os.RemoveAll(s.plugins) // Windows keeps the file of a library that stays mapped
+	s.plugins.Remove() // Windows keeps the file of a library that stays mapped
 	return nil
 }

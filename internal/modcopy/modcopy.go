@@ -36,13 +36,13 @@ type Part struct {
 var (
 	// Bindings is what generated code needs.
 	Bindings = Part{
-		folders: []string{"sdk/go/cabi", "sdk/go/scope", "core/native", "core/bind"},
+		folders: []string{"sdk/go/cabi", "sdk/go/scope", "core/native", "core/bind", "internal/scratch"},
 		modules: []string{"github.com/ebitengine/purego", "golang.org/x/sys"},
 	}
 
 	// Plugins adds the SDK of both APIs, and the hosts that test a plugin.
 	Plugins = Part{
-		folders: []string{"sdk/go", "core", "internal/atomicfile"},
+		folders: []string{"sdk/go", "core", "internal/atomicfile", "internal/scratch"},
 		modules: append([]string{
 			"github.com/ncruces/go-sqlite3", "github.com/ncruces/go-sqlite3-wasm/v6", "github.com/ncruces/julianday",
 		}, Bindings.modules...),
