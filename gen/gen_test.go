@@ -95,14 +95,3 @@ func BenchmarkFiles(b *testing.B) {
 		}
 	}
 }
-
-func FuzzRecordNamesOnlyLocalFiles(f *testing.F) {
-	f.Add("abi.yaml\tinclude/a.h\r\n<<<<<<< ours\nabi.yaml\t../outside.h\nabi.yaml\t/etc/a.h")
-	f.Fuzz(func(t *testing.T, text string) {
-		for name := range parseRecord(text) {
-			if path := filepath.Join("out", name); filepath.IsAbs(name) || !strings.HasPrefix(path, "out") {
-				t.Errorf("%q lies outside the output folder", name)
-			}
-		}
-	})
-}

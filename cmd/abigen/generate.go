@@ -4,11 +4,11 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
-	"path/filepath"
 
 	"abikit/gen"
 	"abikit/internal/cliapp"
 	"abikit/internal/modcopy"
+	"abikit/internal/owned"
 	"abikit/spec"
 	"github.com/urfave/cli/v2"
 )
@@ -51,10 +51,10 @@ func generate(c *cli.Context) error {
 	}
 	for _, change := range plan.Changes {
 		verb := "wrote"
-		if change.State == gen.Obsolete {
+		if change.State == owned.Obsolete {
 			verb = "removed"
 		}
-		fmt.Fprintln(c.App.Writer, verb, filepath.Join(out, change.Path))
+		fmt.Fprintln(c.App.Writer, verb, change.Path)
 	}
 	return nil
 }
@@ -81,10 +81,10 @@ func reportStale(c *cli.Context, s *spec.Spec, out string, plan *gen.Plan) error
 		return err
 	}
 	for _, path := range runtime {
-		fmt.Fprintf(c.App.ErrWriter, "%s: %s\n", path, gen.Outdated)
+		fmt.Fprintf(c.App.ErrWriter, "%s: %s\n", path, owned.Outdated)
 	}
 	for _, change := range plan.Changes {
-		fmt.Fprintf(c.App.ErrWriter, "%s: %s\n", filepath.Join(out, change.Path), change.State)
+		fmt.Fprintf(c.App.ErrWriter, "%s: %s\n", change.Path, change.State)
 	}
 	if len(plan.Changes)+len(runtime) > 0 {
 		return cliapp.Short(errors.New("the generated files are stale; run abigen without --check"))

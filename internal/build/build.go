@@ -120,7 +120,7 @@ func (b *builder) compile(ctx context.Context) (err error) {
 func (b *builder) installLibrary() (*Result, error) {
 	b.copyIfPresent("needs.json", b.name+".needs.json")
 	b.copyIfPresent(b.name+".needs.json", b.name+".needs.json")
-	install := b.files.Write
+	install := func(dir string) ([]string, error) { return b.files.Write(dir, owned.Claim{}) }
 	if b.options.Scratch {
 		b.copyIfPresent("readyup.cfg", "readyup.cfg")
 		install = b.files.Sync
@@ -147,7 +147,7 @@ func (b *builder) installFolder() (*Result, error) {
 		return nil, err
 	}
 	if owned.SameFile(result.Path, b.dir) { // built in place, where the rest are the sources
-		result.Changed, err = b.files.Write(result.Path)
+		result.Changed, err = b.files.Write(result.Path, owned.Claim{})
 		return result, err
 	}
 	for name, path := range copies {

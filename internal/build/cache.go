@@ -13,6 +13,7 @@ import (
 	"sync"
 	"time"
 
+	"abikit/internal/owned"
 	"abikit/internal/scratch"
 	"abikit/internal/sdk"
 	"abikit/spec"
@@ -81,7 +82,7 @@ func (c *cache) sdk(s *spec.Spec) (string, error) {
 	}
 	dir := filepath.Join(c.dir, "sdk-"+key(parts))
 	c.markUsed(dir)
-	_, err = files.Write(dir)
+	_, err = files.Write(dir, owned.Claim{})
 	return dir, err
 }
 

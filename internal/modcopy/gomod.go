@@ -14,6 +14,7 @@ import (
 	"golang.org/x/mod/semver"
 
 	"abikit"
+	"abikit/internal/owned"
 )
 
 // module is the go.mod and go.sum of the module that gets a copy.
@@ -58,7 +59,7 @@ func (m module) required(path string) *modfile.Require {
 
 // link adds the copy's go.mod to files, and the module's own go.mod and go.sum
 // with all that the go command would otherwise ask for.
-func (m module) link(part Part, files map[string][]byte) error {
+func (m module) link(part Part, files owned.Files) error {
 	text, err := abikit.Source.ReadFile("go.mod")
 	if err != nil {
 		return err
@@ -78,7 +79,7 @@ func (m module) link(part Part, files map[string][]byte) error {
 	files[name] = modfile.Format(copied.Syntax)
 
 	// While the needs stay the same, what go mod tidy has since removed stays out.
-	if old, _ := os.ReadFile(filepath.Join(m.dir, name)); m.required(modulePath) != nil && slices.Equal(toLF(old), files[name]) {
+	if old, _ := os.ReadFile(filepath.Join(m.dir, name)); m.required(modulePath) != nil && slices.Equal(owned.ToLF(old), files[name]) {
 		return err
 	}
 	before := modfile.Format(m.Syntax)
@@ -113,7 +114,7 @@ func (m module) require(goVersion string, needs []*modfile.Require) (err error) 
 	return err
 }
 
-func (m module) addSums(needs []*modfile.Require, files map[string][]byte) error {
+func (m module) addSums(needs []*modfile.Require, files owned.Files) error {
 	ours, err := abikit.Source.ReadFile("go.sum")
 	lines := strings.FieldsFunc(string(m.sum), isLineEnd)
 	had := len(lines)

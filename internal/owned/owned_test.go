@@ -21,15 +21,18 @@ func TestSyncRemovesOnlyItsOwn(t *testing.T) {
 	if _, err := (Files{"stale": text, "edited": text, "sub/crlf": text, "same": text}).Sync(dir); err != nil {
 		t.Fatal(err)
 	}
-	record, _ := os.ReadFile(filepath.Join(dir, RecordName))
-	put(RecordName, string(record)+digest(text)+" ../outside\n")
+	list, _ := os.ReadFile(filepath.Join(dir, digestFile))
+	put(digestFile, string(list)+digest(text)+" ../outside\n")
 	put("../outside", "text\n")
 	put("edited", "mine")
 	put("foreign", "mine")
 	put("sub/crlf", "text\r\n")
 
-	if got, want := (Files{"edited": nil, "foreign": nil, "sub/crlf": nil, "new": nil}).Conflicts(dir),
-		[]string{filepath.Join(dir, "edited"), filepath.Join(dir, "foreign")}; !slices.Equal(got, want) {
+	plan, err := Files{"edited": nil, "foreign": nil, "sub/crlf": nil, "new": nil}.Plan(dir, ByDigest(dir))
+	if err != nil {
+		t.Fatal(err)
+	}
+	if got, want := plan.Paths(Foreign), []string{filepath.Join(dir, "edited"), filepath.Join(dir, "foreign")}; !slices.Equal(got, want) {
 		t.Errorf("conflicts: got %q, want %q", got, want)
 	}
 	changed, err := Files{"same": text}.Sync(dir)

@@ -126,7 +126,7 @@ func (p project) write(dir string) error {
 			return err
 		}
 	}
-	_, err := files.Write(dir)
+	_, err := files.Write(dir, owned.Claim{})
 	switch {
 	case err != nil:
 	case p.IsC():

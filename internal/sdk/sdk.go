@@ -55,10 +55,14 @@ func addHelpers(files owned.Files, api *spec.API) {
 // Write brings the SDK in dir up to date. It writes nothing if that would replace
 // a file that is the user's.
 func Write(dir string, files owned.Files) error {
-	if paths := files.Conflicts(dir); paths != nil {
+	plan, err := files.Plan(dir, owned.ByDigest(dir))
+	if err != nil {
+		return err
+	}
+	if paths := plan.Paths(owned.Foreign); paths != nil {
 		return fmt.Errorf("nothing was written, since these files were edited or did not come from ru sdk:\n  %s\nmove them away, or choose another folder",
 			strings.Join(paths, "\n  "))
 	}
-	_, err := files.Sync(dir)
+	_, err = files.Sync(dir)
 	return err
 }

@@ -54,7 +54,7 @@ func build(t *testing.T, compiler, api, library string) string {
 	if api == "sco" {
 		files["lambdas/plugin.ini"] = []byte(manifest)
 	}
-	if _, err := files.Write(dir); err != nil {
+	if _, err := files.Write(dir, owned.Claim{}); err != nil {
 		t.Fatal(err)
 	}
 	tool := func(words ...string) string {
