@@ -5,8 +5,8 @@ import (
 	"errors"
 	"fmt"
 
-	"abikit/gen"
 	"abikit/internal/cliapp"
+	"abikit/internal/gen"
 	"abikit/internal/modcopy"
 	"abikit/internal/owned"
 	"abikit/spec"

@@ -5,7 +5,7 @@ import (
 	"slices"
 	"strings"
 
-	"abikit/gen"
+	"abikit/internal/gen"
 	"abikit/internal/modcopy"
 	"abikit/spec"
 )

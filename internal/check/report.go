@@ -10,6 +10,7 @@ import (
 
 	"abikit/core"
 	"abikit/internal/check/trial"
+	"abikit/internal/textwrap"
 )
 
 // Verdict sums up a report.
@@ -130,7 +131,7 @@ func (r *Report) WriteText(w io.Writer) error {
 	p := r.Plugin
 	out.Print(join(": ", join(" ", p.Name, p.Version), join(", ", p.description(), p.Platform, prefixed("declares ", p.Declares))))
 	field := func(label, value string) {
-		for _, line := range wrap(value) {
+		for _, line := range textwrap.Lines(strings.Join(strings.Fields(value), " "), 88) {
 			out.Printf("  %-9s %s", label, line)
 			label = ""
 		}
@@ -227,19 +228,6 @@ func (r *Report) memberList() string {
 		names = append(names, name)
 	}
 	return strings.Join(names, ", ")
-}
-
-// wrap breaks text at spaces into lines that fit beside a label.
-func wrap(text string) (lines []string) {
-	const width = 88
-	for _, word := range strings.Fields(text) {
-		if last := len(lines) - 1; last >= 0 && len(lines[last])+len(word) < width {
-			lines[last] += " " + word
-		} else {
-			lines = append(lines, word)
-		}
-	}
-	return lines
 }
 
 // join leaves out the parts that are empty.

@@ -12,7 +12,7 @@ import (
 	"strings"
 
 	"abikit"
-	"abikit/gen/cgen"
+	"abikit/internal/gen/cgen"
 	"abikit/internal/owned"
 	"abikit/spec"
 )

@@ -6,7 +6,7 @@ import (
 	"strings"
 	"testing"
 
-	"abikit/gen/cgen"
+	"abikit/internal/gen/cgen"
 	"abikit/internal/testkit"
 	"abikit/spec"
 	"abikit/spec/cheader"

@@ -10,7 +10,7 @@ import (
 	"testing"
 	"testing/fstest"
 
-	"abikit/gen/cgen"
+	"abikit/internal/gen/cgen"
 	"abikit/internal/testkit"
 	"abikit/spec"
 	"abikit/spec/cheader"

@@ -7,8 +7,8 @@ import (
 	"strings"
 	"testing"
 
-	"abikit/gen/cgen"
 	"abikit/internal/atomicfile"
+	"abikit/internal/gen/cgen"
 	"abikit/internal/testkit"
 	"abikit/spec"
 )

@@ -8,7 +8,7 @@ import (
 	"strings"
 	"testing"
 
-	"abikit/gen/cgen"
+	"abikit/internal/gen/cgen"
 	"abikit/internal/testkit"
 	"abikit/spec"
 )

@@ -9,8 +9,8 @@ import (
 	"slices"
 	"strings"
 
-	"abikit/gen/cgen"
-	"abikit/gen/prose"
+	"abikit/internal/gen/cgen"
+	"abikit/internal/gen/prose"
 	"abikit/spec"
 )
 

@@ -5,7 +5,7 @@ import (
 	"slices"
 	"strings"
 
-	"abikit/gen/prose"
+	"abikit/internal/gen/prose"
 	"abikit/spec"
 )
 

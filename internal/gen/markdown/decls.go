@@ -7,8 +7,8 @@ import (
 	"strconv"
 	"strings"
 
-	"abikit/gen/cgen"
-	"abikit/gen/prose"
+	"abikit/internal/gen/cgen"
+	"abikit/internal/gen/prose"
 	"abikit/spec"
 )
 

@@ -6,7 +6,8 @@ import (
 	"regexp"
 	"strings"
 
-	"abikit/gen/prose"
+	"abikit/internal/gen/prose"
+	"abikit/internal/textwrap"
 )
 
 const (
@@ -57,7 +58,10 @@ func (w *writer) comment(texts ...string) {
 			lines = append(lines, "")
 		}
 		for _, line := range prose.Lines(text) {
-			lines = append(lines, wrap(defuse(line), w.commentWidth())...)
+			if line == "" {
+				lines = append(lines, "")
+			}
+			lines = append(lines, textwrap.Lines(defuse(line), max(w.commentWidth(), width/2))...)
 		}
 	}
 	for i, line := range lines {
@@ -83,24 +87,6 @@ func defuse(line string) string {
 		line = active.ReplaceAllStringFunc(line, func(s string) string { return s[:1] + " " + s[1:] })
 	}
 	return line
-}
-
-// wrap breaks line at spaces, into lines no longer than limit where it can.
-func wrap(line string, limit int) []string {
-	limit = max(limit, width/2)
-	var lines []string
-	for len(line) > limit {
-		cut := strings.LastIndexByte(line[:limit+1], ' ')
-		if cut < 0 || strings.TrimSpace(line[:cut]) == "" {
-			if cut = strings.IndexByte(line[limit:], ' '); cut < 0 {
-				break
-			}
-			cut += limit
-		}
-		lines = append(lines, strings.TrimRight(line[:cut], " "))
-		line = strings.TrimLeft(line[cut:], " ")
-	}
-	return append(lines, line)
 }
 
 // quote spells text as a C string literal, in ASCII and with no trigraph.

@@ -16,7 +16,7 @@ import (
 	"slices"
 	"strings"
 
-	"abikit/gen/prose"
+	"abikit/internal/gen/prose"
 	"abikit/spec"
 )
 

@@ -9,7 +9,7 @@ import (
 	"strings"
 	"testing"
 
-	"abikit/gen/markdown"
+	"abikit/internal/gen/markdown"
 	"abikit/internal/testkit"
 	"abikit/spec"
 	"github.com/russross/blackfriday/v2"

@@ -5,7 +5,7 @@ import (
 	"strconv"
 	"strings"
 
-	"abikit/gen/prose"
+	"abikit/internal/gen/prose"
 	"abikit/spec"
 )
 

@@ -17,9 +17,9 @@ import (
 	"strings"
 	"sync"
 
-	"abikit/gen/cgen"
-	"abikit/gen/gogen"
-	"abikit/gen/markdown"
+	"abikit/internal/gen/cgen"
+	"abikit/internal/gen/gogen"
+	"abikit/internal/gen/markdown"
 	"abikit/spec"
 	"golang.org/x/mod/modfile"
 )

@@ -11,7 +11,7 @@ import (
 	"slices"
 	"strings"
 
-	"abikit/gen/prose"
+	"abikit/internal/gen/prose"
 	"abikit/internal/owned"
 )
 

@@ -15,9 +15,9 @@ import (
 
 	"pgregory.net/rapid"
 
-	"abikit/gen/cgen"
-	"abikit/gen/gogen"
 	"abikit/internal/atomicfile"
+	"abikit/internal/gen/cgen"
+	"abikit/internal/gen/gogen"
 	"abikit/internal/testkit"
 	"abikit/spec"
 	"abikit/spec/spectest"

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"strings"
 
+	"abikit/internal/textwrap"
 	"abikit/spec"
 )
 
@@ -72,7 +73,7 @@ func (h *header) wrappedFunctions(functions []*spec.Field) {
 		names = append(names, f.Name)
 	}
 	text := fmt.Sprintf("struct { void (*%s)(void); } %s;", needs(functions[0]), strings.Join(names, ", "))
-	for i, line := range wrap(text, width-2*len(indent)) {
+	for i, line := range textwrap.Lines(text, width-2*len(indent)) {
 		h.linef("%s%s", strings.Repeat(indent, min(i, 1)), line)
 	}
 }

@@ -4,7 +4,7 @@ import (
 	"regexp"
 	"strings"
 
-	"abikit/gen/prose"
+	"abikit/internal/gen/prose"
 )
 
 // token matches a word, with any member or arguments that follow it as in C, or

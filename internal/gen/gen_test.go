@@ -9,8 +9,8 @@ import (
 	"strings"
 	"testing"
 
-	"abikit/gen/cgen"
-	"abikit/gen/markdown"
+	"abikit/internal/gen/cgen"
+	"abikit/internal/gen/markdown"
 	"abikit/internal/testkit"
 	"abikit/spec"
 )
