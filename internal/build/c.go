@@ -72,14 +72,23 @@ func (b *builder) compileCommand(l sdk.Language, own projectFlags) []string {
 	if !b.marksExports() { // the export list still hides the rest
 		ours = slices.DeleteFunc(ours, func(flag string) bool { return flag == "-fvisibility=hidden" })
 	}
+	users := slices.Concat(own.compile[l], wordsIn("CPPFLAGS"), wordsIn(compilerVariables[l].flags))
+	if !slices.ContainsFunc(users, rulesOutFortify) {
+		ours = append(ours, b.flags(sdk.Optimised, l)...)
+	}
 	var includes []string
 	for _, dir := range []string{b.dir, filepath.Join(b.dir, "include"), filepath.Join(b.dir, "src"), filepath.Join(b.sdkDir, sdk.Include)} {
 		if exists(dir) {
 			includes = append(includes, "-I"+asOperand(dir))
 		}
 	}
-	return slices.Concat(b.tools.commands[l], defaults, ours, own.compile[l],
-		wordsIn("CPPFLAGS"), wordsIn(compilerVariables[l].flags), includes)
+	return slices.Concat(b.tools.commands[l], defaults, ours, users, includes)
+}
+
+// rulesOutFortify reports whether a user's flag would clash with _FORTIFY_SOURCE, or
+// have it hide calls from a sanitizer.
+func rulesOutFortify(flag string) bool {
+	return flag == "-O0" || strings.Contains(flag, "_FORTIFY_SOURCE") || strings.HasPrefix(flag, "-fsanitize=")
 }
 
 // marksExports reports whether the entry points will be visible when all else is hidden.

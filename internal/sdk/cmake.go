@@ -57,12 +57,13 @@ func (f flag) cmake() []string {
 	}
 	command, text, language := "target_link_options", strings.ReplaceAll(f.text, exportsFile, "${exports}"), "LINK_LANGUAGE"
 	switch f.stage {
-	case Compile:
+	case Compile, Optimised:
 		command, language = "target_compile_options", "COMPILE_LANGUAGE"
-	case ReleaseLink:
-		text = "$<${release}:" + text + ">"
 	case Libraries:
 		command = "target_link_libraries"
+	}
+	if f.stage == Optimised || f.stage == ReleaseLink {
+		text = "$<${release}:" + text + ">"
 	}
 	if f.languages == CXX {
 		text = fmt.Sprintf("$<$<%s:CXX>:%s>", language, text)

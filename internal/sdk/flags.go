@@ -39,6 +39,7 @@ type Stage int
 // The stages.
 const (
 	Compile     Stage = iota
+	Optimised         // the same, where the compiler optimises
 	Link              // before the objects
 	ReleaseLink       // the same, for a plugin that will run on other machines
 	Libraries         // after the objects
@@ -63,6 +64,11 @@ var flags = []flag{
 	{"-fvisibility-inlines-hidden", Compile, ELF | Apple, CXX, ""},
 	{"-fno-gnu-unique", Compile, GCC, CXX, "One unique symbol, such as a static in a template, makes glibc keep it for good."},
 	{"-fno-optimize-sibling-calls", Compile, ^MSVC, C | CXX, "A tail call leaves no frame to blame for a crash."},
+	{"-fstack-clash-protection", Compile, ELF, C | CXX, "A large frame or an overrun buffer is caught where it happens."},
+	{"-fstack-protector-strong", Compile, ELF, C | CXX, ""},
+	{"-U_FORTIFY_SOURCE", Optimised, ELF, C | CXX, ""},
+	{"-D_FORTIFY_SOURCE=2", Optimised, ELF, C | CXX, ""},
+	{"-Wno-unused-command-line-argument", Compile, Clang, C | CXX, "Before version 18, clang cannot probe the stack on arm64, and says so."},
 	{"/utf-8", Compile, MSVC, C | CXX, "The hosts take UTF-8 text."},
 	{"/EHsc", Compile, MSVC, CXX, "An exception runs destructors."},
 
