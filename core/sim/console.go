@@ -10,9 +10,16 @@ import (
 
 // console is the game's own command line.
 type console struct {
-	waiting []string // from server_command, for the next frame
-	cvars   map[string]string
+	waiting      []string // from server_command, for the next frame
+	waitingBytes int
+	cvars        map[string]string
 }
+
+// The limits on what plugins can make the console hold.
+const (
+	maxWaiting = 1 << 20 // bytes of commands in one frame
+	maxCvars   = 10_000
+)
 
 func defaultCvars() map[string]string {
 	return map[string]string{
@@ -26,13 +33,17 @@ var cvarPrefixes = []string{"sv_", "mp_", "tv_", "bot_"}
 
 // Execute takes a plugin's server_command.
 func (g *game) Execute(line string) bool {
+	if g.waitingBytes+len(line) >= maxWaiting {
+		return false
+	}
+	g.waitingBytes += len(line) + 1
 	g.waiting = append(g.waiting, line)
 	return true
 }
 
 func (g *game) runConsole() {
 	lines := g.waiting
-	g.waiting = nil
+	g.waiting, g.waitingBytes = nil, 0
 	for _, text := range lines {
 		for line := range strings.Lines(text) {
 			line = strings.TrimSpace(line)
@@ -69,7 +80,7 @@ func (g *game) command(line string) {
 		g.kick(rest)
 	case isCvar && rest == "":
 		g.print(name + " = " + current)
-	case rest != "" && (isCvar || slices.ContainsFunc(cvarPrefixes, func(p string) bool { return strings.HasPrefix(name, p) })):
+	case rest != "" && (isCvar || g.canCreate(name)):
 		g.cvars[name] = value
 	default:
 		g.print("Unknown command '" + name + "'")
@@ -77,6 +88,10 @@ func (g *game) command(line string) {
 	if more != "" {
 		g.command(more)
 	}
+}
+
+func (c *console) canCreate(cvar string) bool {
+	return len(c.cvars) < maxCvars && slices.ContainsFunc(cvarPrefixes, func(p string) bool { return strings.HasPrefix(cvar, p) })
 }
 
 // cutStatement splits a console line at its first semicolon outside quotes.

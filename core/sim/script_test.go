@@ -1,6 +1,8 @@
 package sim_test
 
 import (
+	"fmt"
+	"runtime"
 	"strings"
 	"testing"
 
@@ -38,6 +40,43 @@ func TestWrongLinesNameTheirPlaceAndFix(t *testing.T) {
 		if _, err := run(t, script); err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("%.40q: got %v, want %s", script, err, want)
 		}
+	}
+}
+
+func TestLongOutputIsBoundedAndNeverPassesUnseen(t *testing.T) {
+	var failures []string
+	s, err := sim.Start(sim.Options{OnFailure: func(message string) { failures = append(failures, message) }})
+	if err != nil {
+		t.Fatal(err)
+	}
+	defer s.Close()
+	s.Step("echo early")
+	line := "echo " + strings.Repeat("x", 1<<19)
+	for range 100 {
+		s.Step(line)
+	}
+	var memory runtime.MemStats
+	runtime.GC()
+	runtime.ReadMemStats(&memory)
+	if memory.HeapAlloc > 30<<20 {
+		t.Errorf("50 MiB of output left %d MiB in memory", memory.HeapAlloc>>20)
+	}
+	for _, line := range []string{"/expect-no early", "/expect early", "echo late", "/expect late", "/expect-no early"} {
+		s.Step(line)
+	}
+	if len(failures) != 2 || !strings.Contains(failures[0], "cannot rule out") || !strings.Contains(failures[1], "last 8 MiB") {
+		t.Errorf("the failures are %q", failures)
+	}
+}
+
+func TestTheConsoleHoldsOnlySoManyVariables(t *testing.T) {
+	var script strings.Builder
+	for i := range 10_000 {
+		fmt.Fprintf(&script, "sv_%d 1\n", i)
+	}
+	output, err := run(t, script.String())
+	if err != nil || strings.Contains(output, "Unknown command 'sv_9000'") || !strings.Contains(output, "Unknown command 'sv_9999'") {
+		t.Errorf("%v; the output ends in %s", err, output[len(output)-200:])
 	}
 }
 

@@ -6,8 +6,9 @@ import (
 	"sync"
 )
 
-// maxUnmatched bounds the output that /expect can look back over.
-const maxUnmatched = 32 << 20
+// lookBack is how much output /expect can count on seeing, in bytes. Up to twice
+// that is kept, so that dropping the oldest is rare.
+const lookBack = 8 << 20
 
 // transcript passes output on, from any thread, and keeps what /expect has not
 // matched past yet.
@@ -15,6 +16,7 @@ type transcript struct {
 	mu        sync.Mutex
 	out       io.Writer
 	unmatched []byte
+	dropped   bool // some output since the previous match
 }
 
 func (t *transcript) Write(line []byte) (int, error) {
@@ -32,10 +34,11 @@ func (t *transcript) remember(text string) {
 }
 
 func (t *transcript) keep(line []byte) {
-	if len(t.unmatched) > 2*maxUnmatched {
-		t.unmatched = bytes.Clone(t.unmatched[len(t.unmatched)-maxUnmatched:])
-	}
 	t.unmatched = append(t.unmatched, line...)
+	if len(t.unmatched) > 2*lookBack {
+		t.unmatched = t.unmatched[:copy(t.unmatched, t.unmatched[len(t.unmatched)-lookBack:])]
+		t.dropped = true
+	}
 }
 
 // aside returns a writer for output that must not satisfy an /expect.
@@ -55,7 +58,7 @@ func (t *transcript) match(text string) bool {
 	defer t.mu.Unlock()
 	_, after, found := bytes.Cut(t.unmatched, []byte(text))
 	if found {
-		t.unmatched = after
+		t.unmatched, t.dropped = after, false
 	}
 	return found
 }
@@ -65,4 +68,11 @@ func (t *transcript) contains(text string) bool {
 	t.mu.Lock()
 	defer t.mu.Unlock()
 	return bytes.Contains(t.unmatched, []byte(text))
+}
+
+// isWhole reports whether all output since the previous match is still there.
+func (t *transcript) isWhole() bool {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	return !t.dropped
 }

@@ -235,8 +235,12 @@ func (s *Server) fail(format string, args ...any) {
 }
 
 func (s *Server) expect(args []string) error {
-	if !s.output.match(args[0]) {
+	switch {
+	case s.output.match(args[0]):
+	case s.output.isWhole():
 		s.fail("expected %q in the output since the previous match", args[0])
+	default:
+		s.fail("expected %q in the last %d MiB of output, which is as far back as it can look", args[0], lookBack>>20)
 	}
 	return nil
 }
@@ -244,6 +248,8 @@ func (s *Server) expect(args []string) error {
 func (s *Server) expectNo(args []string) error {
 	if s.output.contains(args[0]) {
 		s.fail("expected no %q in the output since the previous match", args[0])
+	} else if !s.output.isWhole() {
+		s.fail("cannot rule out %q, with over %d MiB of output since the previous match: /expect something sooner", args[0], lookBack>>20)
 	}
 	return nil
 }
