@@ -9,6 +9,9 @@ func unportableType(l *linter, s subject) {
 	if def := s.defined(); def != nil {
 		unportableBitfields(l, s.path, def)
 	}
+	if enum, ok := s.decl.(*Enum); ok {
+		unportableEnumerators(l, enum)
+	}
 	t := s.spelled()
 	if t == nil {
 		return
@@ -28,7 +31,22 @@ func unportableType(l *linter, s subject) {
 	}
 }
 
+func unportableEnumerators(l *linter, enum *Enum) {
+	for _, v := range enum.Values {
+		if v.Value != int64(int32(v.Value)) {
+			l.flag(v.Name, v.Pos, "is %d, which does not fit in an int", v.Value).
+				because("MSVC cuts it down to %d, where gcc gives the enum another type", int32(v.Value)).fix("make it a const of a fixed width")
+		}
+	}
+}
+
 func unportableBitfields(l *linter, path string, s *Struct) {
+	for _, f := range s.Fields {
+		if f.Bitfield && f.Type.Enum() != nil {
+			l.flag(joinPath(path, f.Name), f.Pos, "is a bitfield of an enum").
+				because("MSVC reads its top bit as a sign, and gcc does not").fix("give it the type uint32_t")
+		}
+	}
 	i := slices.IndexFunc(s.Fields, func(f *Field) bool { return f.Bitfield })
 	if i < 0 {
 		return
@@ -56,6 +74,15 @@ var keywords = wordSet(`
 	operator or or_eq private protected public reinterpret_cast requires static_cast template this throw try typeid
 	typename using virtual wchar_t xor xor_eq`)
 
+// systemMacros maps the everyday words that a plugin's source may find defined as
+// macros to what defines them.
+var systemMacros = map[string]map[string]bool{
+	"gcc on Linux":  wordSet("linux unix"),
+	"the C library": wordSet("errno stdin stdout stderr EOF complex noreturn"),
+	"windows.h": wordSet(`near far pascal cdecl interface small hyper NEAR FAR PASCAL CALLBACK CONST VOID IN OUT OPTIONAL
+		ERROR DELETE IGNORE INFINITE ABSOLUTE RELATIVE OPAQUE TRANSPARENT WIN32`),
+}
+
 func wordSet(words string) map[string]bool {
 	set := map[string]bool{}
 	for word := range strings.FieldsSeq(words) {
@@ -68,6 +95,12 @@ func keyword(l *linter, s subject) {
 	switch s.decl.(type) {
 	case *Snippet, *Unsupported: // their names only label their text
 		return
+	}
+	for definer, macros := range systemMacros {
+		if macros[s.Name] {
+			l.flag(s.path, s.Pos, "has the name of a macro of %s", definer).
+				because("the preprocessor would put the macro's text in its place").fix("rename it, for instance to %s_", s.Name)
+		}
 	}
 	switch {
 	case keywords[s.Name]:
