@@ -19,11 +19,11 @@ type Diagnostic struct {
 }
 
 func (d Diagnostic) String() string {
-	lines := []string{fmt.Sprintf("%s: error: %s [%s]", d.Pos, d.Message, d.Rule)}
+	lines := []string{fmt.Sprintf("%s: error: %s [%s]", d.Pos, shortened(d.Message), d.Rule)}
 	if d.Why != "" {
-		lines = append(lines, "  "+d.Why)
+		lines = append(lines, "  "+shortened(d.Why))
 	}
-	lines = append(lines, "  fix: "+d.Fix)
+	lines = append(lines, "  fix: "+shortened(d.Fix))
 	for i, line := range lines { // messages quote the input, which must not steer a terminal
 		lines[i] = strings.Map(func(r rune) rune {
 			if unicode.IsControl(r) {
@@ -35,7 +35,16 @@ func (d Diagnostic) String() string {
 	return strings.Join(lines, "\n")
 }
 
-// Diagnostics is every fault found in one run, in order of position.
+// shortened cuts the middle out of a message that quotes a very long input.
+func shortened(text string) string {
+	runes := []rune(text)
+	if len(runes) <= maxLineLength {
+		return text
+	}
+	return string(runes[:maxLineLength/2]) + "..." + string(runes[len(runes)-maxLineLength/2:])
+}
+
+// Diagnostics is the faults found in one run, in order of position.
 type Diagnostics []Diagnostic
 
 func (ds Diagnostics) Error() string {
@@ -52,13 +61,6 @@ func (ds Diagnostics) Err() error {
 		return nil
 	}
 	return ds
-}
-
-func (ds Diagnostics) sorted() Diagnostics {
-	slices.SortStableFunc(ds, func(a, b Diagnostic) int {
-		return cmp.Or(cmp.Compare(a.Pos.File, b.Pos.File), cmp.Compare(a.Pos.Line, b.Pos.Line), cmp.Compare(a.Pos.Column, b.Pos.Column))
-	})
-	return slices.Compact(ds)
 }
 
 // The kinds of loading error.
@@ -78,13 +80,49 @@ const (
 	staleWaiver = "stale-waiver"
 )
 
-// report collects diagnostics.
-type report struct{ found Diagnostics }
+// The limits of a report. Past them, more says nothing new.
+const (
+	maxDiagnostics = 200
+	maxLineLength  = 1000 // in characters
+)
 
-// errorf records a fault. The caller completes it with fix or suggest.
+// report collects diagnostics.
+type report struct {
+	found   Diagnostics
+	omitted int
+}
+
+// errorf notes a fault. The caller completes it with fix or suggest.
 func (r *report) errorf(pos Pos, rule, format string, args ...any) *Diagnostic {
+	if r.isFull() {
+		r.omitted++
+		return new(Diagnostic)
+	}
 	r.found = append(r.found, Diagnostic{Pos: pos, Rule: rule, Message: fmt.Sprintf(format, args...)})
 	return &r.found[len(r.found)-1]
+}
+
+func (r *report) isFull() bool { return len(r.found) >= maxDiagnostics }
+
+func (r *report) merge(other *report) {
+	room := min(len(other.found), maxDiagnostics-len(r.found))
+	r.found = append(r.found, other.found[:room]...)
+	r.omitted += other.omitted + len(other.found) - room
+}
+
+// sorted returns the diagnostics in order of position, and last a count of those left out.
+func (r *report) sorted() Diagnostics {
+	slices.SortStableFunc(r.found, func(a, b Diagnostic) int {
+		return cmp.Or(cmp.Compare(a.Pos.File, b.Pos.File), cmp.Compare(a.Pos.Line, b.Pos.Line), cmp.Compare(a.Pos.Column, b.Pos.Column))
+	})
+	all := slices.Compact(r.found)
+	if r.omitted > 0 {
+		all = append(all, Diagnostic{
+			Pos: all[len(all)-1].Pos, Rule: pastLimit,
+			Message: fmt.Sprintf("%d more errors are not shown", r.omitted), Fix: "mend those above, and run it again",
+		})
+	}
+	return all
 }
 
 func (d *Diagnostic) because(format string, args ...any) *Diagnostic {
@@ -96,11 +134,11 @@ func (d *Diagnostic) fix(format string, args ...any) { d.Fix = fmt.Sprintf(forma
 
 // suggest words a fix: the known name that word may be a typo of, or otherwise.
 func (r *report) suggest(word string, known iter.Seq[string], otherwise string) string {
-	const maxSuggestions = 100 // each one reads every name
-	if len(r.found) <= maxSuggestions {
-		if name := Nearest(word, known); name != "" {
-			return "did you mean " + name + "?"
-		}
+	if r.isFull() { // each suggestion reads every name
+		return otherwise
+	}
+	if name := Nearest(word, known); name != "" {
+		return "did you mean " + name + "?"
 	}
 	return otherwise
 }

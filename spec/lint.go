@@ -22,7 +22,7 @@ var LintRules = []LintRule{
 	{"growable-by-value", "A struct that may grow is held or passed by value.", growableByValue},
 	{"array-stride", "An array of a struct that may grow has no stride.", arrayStride},
 	{"unportable-type", "A type or a layout is not the same on every target.", unportableType},
-	{"keyword", "A name is a keyword of C or C++, or a member or parameter has a constant's name.", keyword},
+	{"keyword", "A name is a keyword of C or C++ or a macro of the system, or a member or parameter has a constant's name.", keyword},
 }
 
 // Lint checks a loaded spec against every rule, and returns what is not waived.
@@ -36,7 +36,7 @@ func Lint(s *Spec) Diagnostics {
 	for _, a := range s.APIs {
 		l.lint(a)
 	}
-	return l.found.sorted()
+	return l.sorted()
 }
 
 type linter struct {

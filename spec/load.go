@@ -104,7 +104,7 @@ func (l *loader) run(name string, data []byte) (*Spec, error) {
 		}
 	}
 	if len(l.found) > 0 {
-		return nil, l.found.sorted()
+		return nil, l.sorted()
 	}
 	return copyOf(&l.spec), nil // a copy, so that the YAML can be collected
 }
@@ -174,7 +174,7 @@ func (l *loader) apiEntries(file source, list []*yaml.Node) []entry {
 
 	entries := make([]entry, len(list)) // zero for an API that cannot be read
 	for i, root := range roots {
-		l.found = append(l.found, files[i].found...)
+		l.merge(files[i].report)
 		if file := (source{&l.report, files[i].name}); root != nil && file.knownFormat(root) {
 			entries[i] = file.entry(root, apiShape)
 		}

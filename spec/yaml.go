@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"io"
 	"regexp"
+	"sort"
 	"strconv"
 	"strings"
 	"unicode"
@@ -17,7 +18,8 @@ const quoteAdvice = `put double quotes around any text that holds , : # ? [ ] { 
 // parseYAML returns the file's one document, or nil if it cannot be read as
 // plain data. Decoding to a yaml.Node expands no alias, but checks nothing either.
 func parseYAML(file source, data []byte) *yaml.Node {
-	decoder := yaml.NewDecoder(bytes.NewReader(data))
+	input := bytes.NewReader(data)
+	decoder := yaml.NewDecoder(input)
 	var root *yaml.Node
 	for {
 		var doc yaml.Node
@@ -32,7 +34,7 @@ func parseYAML(file source, data []byte) *yaml.Node {
 			}
 			return root
 		case err != nil:
-			file.syntaxError(err, data)
+			file.syntaxError(err, data, len(data)-input.Len())
 			return nil
 		case isBlank(doc.Content[0]):
 		case root != nil:
@@ -52,9 +54,13 @@ var (
 
 	// The library counts lines from 0 in its parser's errors, and from 1 in its scanner's.
 	parserError = regexp.MustCompile(`^did not find expected (key|node content|'-' indicator|',' or|<document start>)`)
+
+	// For these it gives the line where the enclosing list or mapping starts.
+	blockError = regexp.MustCompile(`^did not find expected (key|'-' indicator)`)
 )
 
-func (s source) syntaxError(err error, data []byte) {
+// syntaxError reports err, which the library gave after it had read that many bytes.
+func (s source) syntaxError(err error, data []byte, read int) {
 	pos, problem := Pos{s.name, 1, 1}, err.Error()
 	if m := yamlError.FindStringSubmatch(problem); m != nil {
 		problem = m[2]
@@ -64,6 +70,9 @@ func (s source) syntaxError(err error, data []byte) {
 				pos.Line++
 			}
 		}
+	}
+	if blockError.MatchString(problem) {
+		pos.Line = firstFailingLine(err, data, read)
 	}
 	fix := "check the indentation, close every bracket, and " + quoteAdvice
 	if lines := bytes.SplitN(data, []byte("\n"), pos.Line+2); pos.Line <= len(lines) {
@@ -86,6 +95,28 @@ func (s source) syntaxError(err error, data []byte) {
 		pos.Column += utf8.RuneCount(before[bytes.LastIndexByte(before, '\n')+1:])
 	}
 	s.errorf(pos, badSyntax, "not valid YAML: %s", problem).fix("%s", fix)
+}
+
+// firstFailingLine returns the length, in lines, of the shortest start of data that
+// gives the same error. That is close to where the library stopped reading, so the
+// search strides back from there.
+func firstFailingLine(failure error, data []byte, read int) int {
+	var ends []int
+	for end := 0; end < read; {
+		line, _, _ := bytes.Cut(data[end:], []byte("\n"))
+		end = min(end+len(line)+1, len(data))
+		ends = append(ends, end)
+	}
+	fails := func(i int) bool {
+		err := yaml.Unmarshal(data[:ends[i]], new(yaml.Node))
+		return err != nil && err.Error() == failure.Error()
+	}
+	last, stride := len(ends)-1, 16
+	for ; last-stride >= 0 && fails(last-stride); stride *= 2 {
+		last -= stride
+	}
+	first := max(0, last-stride)
+	return 1 + first + sort.Search(last-first, func(i int) bool { return fails(first + i) })
 }
 
 // checkTree reports the parts of YAML that a spec does without.
