@@ -4,7 +4,7 @@ export CGO_ENABLED = 0
 # What shares memory with plugins' threads runs under the race detector too.
 RACED = ./core/... ./sdk/... ./tests/hostile ./tests/soak
 
-.PHONY: demo build install generate test lint bench clean
+.PHONY: demo build install generate test lint bench release clean
 
 demo: generate build
 	build/ru build sdk/examples/ru/hello -o build/plugins
@@ -38,7 +38,11 @@ lint:
 bench:
 	CGO_ENABLED=1 go test -run '^$$' -bench . ./tests/bench
 
+# make release [VERSION=1.2.0] writes the archives and their checksums to dist/.
+VERSION ?= $(shell git describe --tags --always --dirty)
+
+release:
+	go run ./internal/release -version '$(VERSION)' -out dist
+
 clean:
 	rm -rf build dist
-
-include mk/release.mk
