@@ -123,6 +123,14 @@ func TestLogKeepsTextAsText(t *testing.T) {
 	}
 }
 
+func TestLogCutsAHugeMessageBetweenCharacters(t *testing.T) {
+	var out strings.Builder
+	NewLog(&out, "").Print("x" + strings.Repeat("é", maxPart))
+	if out.Len() != maxPart || !strings.HasSuffix(out.String(), "é\n") {
+		t.Errorf("%d bytes were logged", out.Len())
+	}
+}
+
 func TestIsName(t *testing.T) {
 	for name, want := range map[string]bool{"a": true, "a-_9": true, "": false, "abcde": false, "A": false, "a.b": false, "é": false} {
 		if got := IsName(name, 4, "-"); got != want {

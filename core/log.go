@@ -10,6 +10,9 @@ import (
 	"unicode/utf8"
 )
 
+// maxPart bounds, in bytes, each part of a line, and so the buffer that a [Log] keeps.
+const maxPart = 1 << 20
+
 // Log writes whole lines from any thread. Plugins choose much of the text, so
 // it never lets a message start a second line or drive the terminal.
 type Log struct {
@@ -35,7 +38,7 @@ func (l *Log) Print(parts ...string) {
 	defer l.mu.Unlock()
 	l.line = append(l.line[:0], l.prefix...)
 	for _, part := range parts {
-		l.line = appendText(l.line, part)
+		l.line = appendText(l.line, Clip(part, maxPart))
 	}
 	l.line = append(l.line, '\n')
 	l.out.Write(l.line) // a log has nowhere to report its own failure
@@ -54,6 +57,18 @@ func (l *Log) PrintLines(prefix, text string) {
 // Text returns s as a [Log] would show it: control characters other than tab,
 // direction overrides and invalid UTF-8 become escapes such as \n and \x1b.
 func Text(s string) string { return string(appendText(nil, s)) }
+
+// Clip cuts text to at most limit bytes, and not inside a character.
+func Clip(text string, limit int) string {
+	if len(text) <= limit {
+		return text
+	}
+	end := limit
+	for end > limit-utf8.UTFMax+1 && !utf8.RuneStart(text[end]) {
+		end--
+	}
+	return text[:end]
+}
 
 func appendText(dst []byte, s string) []byte {
 	plain := 0 // the start of the run that needs no escape

@@ -33,6 +33,9 @@ func (h api) SetAdminProvider(self *Plugin, fn ruapi.AdminProviderFn) bool {
 	if fn.Func == 0 {
 		return true
 	}
+	if !h.mayRegister(self) {
+		return false
+	}
 	provider := &adminProvider{holding{Registration: Registration{Kind: AdminProvider}, owner: self}, fn}
 	a.replace(append(slices.Clip(a.providers), provider))
 	h.hold(&provider.holding, func() {

@@ -103,22 +103,24 @@ func (c *chatState) dropTags(owner *Plugin) {
 }
 
 func (h api) SetChatNamePrefix(self *Plugin, steamID uint64, prefix string) bool {
+	old, tagged := h.chat.tags[steamID] // only the game thread writes
+	if steamID == 0 || !h.within(self, len(prefix), maxChatTag, "bytes in a chat tag") ||
+		prefix != "" && !tagged && !h.within(self, len(h.chat.tags)+1, maxPlayersKept, "players with a chat tag") {
+		return false
+	}
 	h.chat.mu.Lock()
 	defer h.chat.mu.Unlock()
-	switch {
-	case steamID == 0:
-		return false
-	case prefix != "":
+	if prefix != "" {
 		h.chat.tags[steamID] = tag{self, prefix}
-	case h.chat.tags[steamID].owner == self:
+	} else if old.owner == self {
 		delete(h.chat.tags, steamID)
 	}
 	return true
 }
 
-func (h api) RunChatCommand(_ *Plugin, slot int32, text string) bool {
+func (h api) RunChatCommand(self *Plugin, slot int32, text string) bool {
 	player, ok := h.humanInSlot(int(slot))
-	if !ok || text == "" {
+	if !ok || text == "" || !h.within(self, len(text), maxCommandLine, "bytes in a command") {
 		return false
 	}
 	if l := parseLine(firstLine(text)); player.SteamID != 0 {

@@ -62,6 +62,9 @@ func (h api) FilterClientCommand(self *Plugin, name string, fn ruapi.ClientComma
 
 // claim gives p a name in kind's namespace. Only observers share one.
 func (h *Host) claim(p *Plugin, kind Kind, name string, c *command) ruapi.Handle {
+	if !h.mayRegister(p) {
+		return 0
+	}
 	key := Registration{kind, lower(name)}
 	problem := checkName(kind, key.Name, h.settings.Load().dev)
 	if first := h.find(kind, key.Name); problem == "" && first != nil && kind != ConsoleObserver {
@@ -191,6 +194,6 @@ func (h *Host) ClientCommand(slot int, steamID uint64, text string) (blocked boo
 	return blocked
 }
 
-func (h api) ServerCommand(_ *Plugin, cmd string) bool {
-	return cmd != "" && h.game.Console != nil && h.game.Console.Execute(cmd)
+func (h api) ServerCommand(self *Plugin, cmd string) bool {
+	return cmd != "" && h.within(self, len(cmd), maxCommandLine, "bytes in a command") && h.game.Console != nil && h.game.Console.Execute(cmd)
 }

@@ -2,9 +2,12 @@ package ru
 
 import (
 	"bytes"
+	"cmp"
 	"encoding/json"
 	"errors"
 	"fmt"
+	"maps"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -17,39 +20,72 @@ const alwaysEnabled = "addons"
 // pluginsFile is plugins.json.
 type pluginsFile struct {
 	disabled []string                   // sorted
-	keys     map[string]json.RawMessage // the whole file, so that saving keeps what we do not know
+	others   map[string]json.RawMessage // the other keys, so that saving keeps them
+	lost     bool                       // the list cannot be made out, so any plugin may be on it
 }
 
+// readPluginsFile also returns what a damaged file still tells.
 func readPluginsFile(path string) (pluginsFile, error) {
 	data, err := readText(path)
 	if err != nil {
-		return pluginsFile{}, err
+		return pluginsFile{lost: true}, err
 	}
 	return parsePluginsFile(path, data)
 }
 
-func parsePluginsFile(path string, data []byte) (pluginsFile, error) {
-	var f pluginsFile
+var (
+	listKey   = regexp.MustCompile(`(?i)"disabled"\s*:`)
+	wholeList = regexp.MustCompile(`(?is)disabled.*\[[^\[]*\][^\[]*$|disabled[^\[]*\}\s*$`)
+	nameLike  = regexp.MustCompile(`[\w-]+`)
+)
+
+func parsePluginsFile(path string, data []byte) (f pluginsFile, err error) {
 	var known struct{ Disabled []string }
-	if err := decodeJSON(path, data, &known); err != nil {
-		return f, err
+	err = cmp.Or(decodeJSON(path, data, &known), decodeJSON(path, data, &f.others))
+	if err == nil && len(listKey.FindAll(data, 2)) > 1 { // the decoder keeps only the last
+		err = fmt.Errorf(`%s: "disabled" is given twice`, path)
 	}
-	if err := decodeJSON(path, data, &f.keys); err != nil {
-		return f, err
+	if err != nil {
+		known.Disabled, f.lost = nameLike.FindAllString(string(data), -1), !wholeList.Match(data)
 	}
+	maps.DeleteFunc(f.others, func(key string, _ json.RawMessage) bool { return strings.EqualFold(key, "disabled") })
 	for _, name := range known.Disabled {
-		if name = lower(strings.TrimSpace(name)); name != alwaysEnabled {
-			f.disabled = append(f.disabled, name)
-		}
+		f.disabled = append(f.disabled, lower(strings.TrimSpace(name)))
 	}
 	slices.Sort(f.disabled)
 	f.disabled = slices.Compact(f.disabled)
-	return f, nil
+	return f, err
 }
 
 func (f pluginsFile) disables(name string) bool {
 	_, found := slices.BinarySearch(f.disabled, name)
-	return found
+	return (found || f.lost) && name != alwaysEnabled
+}
+
+// readDisabled reads plugins.json for a scan that found names, and logs what is wrong with it.
+func (h *Host) readDisabled(names []string) pluginsFile {
+	f, err := readPluginsFile(h.pluginsFilePath())
+	switch {
+	case f.lost:
+		h.failures.Add(1)
+		h.log.Print("plugin: error: ", err.Error(), "; the list of disabled plugins cannot be made out, so all stay off")
+	case err != nil:
+		h.log.Print("plugin: warn: ", err.Error(), "; every plugin that the file names stays off")
+	default:
+		for _, key := range slices.Sorted(maps.Keys(f.others)) {
+			if key != "version" {
+				h.log.Printf(`plugin: warn: plugins.json: the key %q means nothing; the list's is "disabled"`, key)
+			}
+		}
+		for _, name := range f.disabled {
+			if name == alwaysEnabled {
+				h.log.Print("plugin: warn: plugins.json: ", name, " cannot be disabled")
+			} else if !slices.Contains(names, name) {
+				h.log.Printf("plugin: warn: plugins.json disables %q, but no plugin has that name", name)
+			}
+		}
+	}
+	return f
 }
 
 // saveDisabled records whether the scan skips a plugin. It leaves a file that
@@ -68,10 +104,8 @@ func saveDisabled(path, name string, disabled bool) error {
 		slices.Sort(names)
 	}
 	out := map[string]any{"version": 1, "disabled": names}
-	for key, value := range f.keys {
-		if !strings.EqualFold(key, "disabled") {
-			out[key] = value
-		}
+	for key, value := range f.others {
+		out[key] = value
 	}
 	data, err := json.MarshalIndent(out, "", "  ")
 	if err != nil {

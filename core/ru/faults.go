@@ -22,6 +22,7 @@ const (
 	OffThread                           // it called a game-thread member from another thread
 	LeftoverImage                       // its library stayed mapped after the unload
 	BadRegistration                     // it asked for a malformed, reserved or taken name
+	OverLimit                           // it asked the host to keep more than it may
 )
 
 func (h *Host) notify(p *Plugin, kind IncidentKind, detail string) {
@@ -42,17 +43,21 @@ func (h *Host) refuse(p *Plugin, r Registration, problem string) {
 	h.complain(p, BadRegistration, fmt.Sprintf("%s %q was refused: %s", r.Kind, r.Name, problem))
 }
 
-// calledOffThread reports a refused call, once for each member and load: a worker
-// that makes one in a loop would otherwise flood the log.
+// calledOffThread reports a refused call.
 func (h *Host) calledOffThread(p *Plugin, member string) {
+	h.complainOnce(p, OffThread, member+" was called off the game thread and refused; use post_to_game_thread")
+}
+
+// complainOnce is complain for what a loop would flood the log with.
+func (h *Host) complainOnce(p *Plugin, kind IncidentKind, detail string) {
 	h.mu.Lock()
-	first := !h.closed && !p.offThread[member]
+	first := !h.closed && !p.warned[detail]
 	if first {
-		p.offThread[member] = true
+		p.warned[detail] = true
 	}
 	h.mu.Unlock()
 	if first {
-		h.complain(p, OffThread, member+" was called off the game thread and refused; use post_to_game_thread (repeats are not logged)")
+		h.complain(p, kind, detail+" (repeats are not logged)")
 	}
 }
 

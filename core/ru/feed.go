@@ -30,6 +30,9 @@ type seat struct {
 
 // listen adds a callback to each of the feeds under one handle.
 func (h *Host) listen(p *Plugin, what Registration, fn cabi.Callback, feeds ...*feed) ruapi.Handle {
+	if !h.mayRegister(p) {
+		return 0
+	}
 	r := &holding{Registration: what, owner: p}
 	if p.life.Running() {
 		for _, f := range feeds {
@@ -37,7 +40,12 @@ func (h *Host) listen(p *Plugin, what Registration, fn cabi.Callback, feeds ...*
 			f.resample()
 		}
 	}
-	return h.hold(r, r.leaveFeeds)
+	return h.hold(r, func() {
+		r.leaveFeeds()
+		if what.Kind == RawEvent {
+			h.raw.dropIfUnheard(what.Name)
+		}
+	})
 }
 
 func (r *holding) leaveFeeds() {

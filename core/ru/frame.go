@@ -71,6 +71,7 @@ func (h *Host) runRequests() {
 	h.runChores()
 	h.requests.Drain(func(run func()) { run() })
 	h.lastFrameEnd = h.clock() // loading does not make the frame late
+	h.watchLosses(h.lastFrameEnd)
 }
 
 func (h *Host) runChores() {
@@ -82,6 +83,7 @@ func (h *Host) runChores() {
 func (h *Host) deliver(now float64) {
 	tasks, commands, events, lines := h.tasks.Take(), h.invocations.Take(), h.events.Take(), h.logLines.Take()
 	answers := h.cvars.due(now)
+	h.watchLosses(now)
 	if tasks {
 		h.tasks.Drain(h.runTask)
 	}

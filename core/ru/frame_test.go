@@ -113,7 +113,7 @@ func TestFullQueuesRefuseNewCommandsAndTasksAndDropOldEventsAndLines(t *testing.
 	}
 	r.run()
 	r.run("report")
-	r.expect("a: 4096: 1-4096", "a: 1024: 1-1024", "a: 1024: 7-1030", "a: 1024: 7-1030")
+	r.expect("plugin: warn: lost to full queues: *tasks=4", "a: 4096: 1-4096", "a: 1024: 1-1024", "a: 1024: 7-1030", "a: 1024: 7-1030")
 	equal(t, "Lost", r.Lost(), Losses{Commands: 6, Events: 6, LogLines: 6, Tasks: 4})
 }
 

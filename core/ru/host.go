@@ -27,14 +27,6 @@ import (
 
 const logPrefix = "[ReadyUp] "
 
-// How many items may wait for a frame.
-const (
-	maxCommands = 1024
-	maxEvents   = 1024
-	maxLogLines = 1024
-	maxTasks    = 4096
-)
-
 // Host runs Ready Up plugins.
 type Host struct {
 	// Set by New.
@@ -81,12 +73,14 @@ type Host struct {
 	framesAtReset     uint64
 	lastFrameEnd      float64
 	quietUntil        float64
+	lossesTold        Losses
+	nextLossWarning   float64
 	ticks, frameEnds  feed
 	logFeed           feed
 	eventFeeds        [ruapi.EventTypeCount]feed
 	raw               rawEvents
 	interfaces        map[string]*published
-	stash             map[stashKey][]byte
+	stashes           map[string]stash // by plugin name, so that each outlives its loads
 	panels            map[int32]panel
 	chosenLanguages   languages
 	assignedLanguages languages
@@ -120,7 +114,7 @@ func New(options Options) (*Host, error) {
 		commands:          map[Registration][]*command{},
 		raw:               rawEvents{feeds: map[string]*feed{}, open: map[ruapi.GameEvent]GameEvent{}},
 		interfaces:        map[string]*published{},
-		stash:             map[stashKey][]byte{},
+		stashes:           map[string]stash{},
 		panels:            map[int32]panel{},
 		chosenLanguages:   languages{},
 		assignedLanguages: languages{},

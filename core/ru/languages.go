@@ -60,7 +60,11 @@ func (h api) PlayerLanguage(_ *Plugin, slot int32) string {
 
 func (h api) PlayerLanguageRefusal() string { return h.settings.Load().language }
 
-func (h api) SetPlayerLanguage(_ *Plugin, steamID uint64, code string) bool {
+func (h api) SetPlayerLanguage(self *Plugin, steamID uint64, code string) bool {
+	adds := code != "" && h.assignedLanguages[steamID] == ""
+	if adds && !h.within(self, len(h.assignedLanguages)+1, maxPlayersKept, "players with a language") {
+		return false
+	}
 	return h.assignedLanguages.set(steamID, code)
 }
 

@@ -60,10 +60,7 @@ func (h *Host) scan() {
 		h.failures.Add(1)
 		h.log.Print("plugin: cannot scan the folder: ", err.Error())
 	}
-	list, err := readPluginsFile(h.pluginsFilePath())
-	if err != nil {
-		h.log.Print("plugin: warn: no plugin is disabled, because the list cannot be read: ", err.Error())
-	}
+	list := h.readDisabled(names)
 	for _, name := range names {
 		switch {
 		case h.options.NoScan && !h.isBuiltin(name):

@@ -201,19 +201,39 @@ func TestDisableIsSavedListedAndHonouredByTheScan(t *testing.T) {
 	next := newRig(t, func(o *Options) { o.PluginsDir = r.dir })
 	next.Frame(true)
 	next.run("ru plugin list", "ru plugin load a", "ru plugin unload a", "ru plugin enable a")
-	next.expect("plugin: skipped a: disabled in plugins.json", "plugin: 0 loaded *", "plugin:   a disabled *", "plugin:   z disabled *",
+	next.expect(`plugin: warn: plugins.json: the key "note" means nothing*`, `plugin: warn: plugins.json disables "z", but no plugin has that name`,
+		"plugin: skipped a: disabled in plugins.json", "plugin: 0 loaded *", "plugin:   a disabled *",
 		"a: load 1.0", "plugin: loaded a", "a: unload 1.0", "plugin: unloaded a", "a: load 1.0", "plugin: enabled a")
 	list, _ := readPluginsFile(r.pluginsFilePath())
 	equal(t, "still disabled", fmt.Sprint(list.disabled), "[z]")
 }
 
-func TestBrokenPluginsFileDisablesNothingAndIsNeverOverwritten(t *testing.T) {
-	r := newRig(t)
-	r.install("a", idle)
-	r.write("plugins.json", "{\n\"disabled\": [\"a\",]}")
-	r.run("ru plugin disable a")
-	r.expect("plugin: warn: no plugin is disabled, *plugins.json:2: *", "plugin: disable a failed: *plugins.json:2: *; correct or delete the file")
-	equal(t, "state", r.state("a"), Loaded)
+func TestDamagedPluginsFileLeavesItsPluginsOffAndIsNeverOverwritten(t *testing.T) {
+	a, b := build(t, "a", idle), build(t, "b", idle)
+	for text, other := range map[string]State{
+		"{\n\"disabled\": [\"a\",]}":            Loaded,
+		`{"disabled": ["A"],}`:                  Loaded,
+		`{'disabled': ['a']} // for now`:        Loaded,
+		`{"disabled": "a"}`:                     Loaded,
+		`{"disabled": ["a", 1]}`:                Loaded,
+		`{"disabled": ["a"], "Disabled": []}`:   Loaded,
+		`{"disabled": ["a"]`:                    Loaded,
+		`{"disabled": ["x"], "disabled": ["y",`: Disabled,
+		`{"note": [], "disabled": ["x", `:       Disabled,
+		`{"version": 1, "dis`:                   Disabled,
+		"\xff\xfe{\x00}\x00":                    Disabled,
+	} {
+		r := newRig(t)
+		testkit.Install(t, a, r.path("a"))
+		testkit.Install(t, b, r.path("b"))
+		r.write("plugins.json", text)
+		r.run("ru plugin disable b")
+		r.expectAmong("plugin: *plugins.json*; * off", "plugin: disable b failed: *plugins.json*; correct or delete the file")
+		equal(t, "states with "+text, [2]State{r.state("a"), r.state("b")}, [2]State{Disabled, other})
+		saved, _ := os.ReadFile(r.pluginsFilePath())
+		equal(t, "the file", string(saved), text)
+		r.Close()
+	}
 }
 
 // fewThings is a game that has only what is called "known".

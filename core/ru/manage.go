@@ -98,8 +98,11 @@ func (h *Host) listPlugins(from sender) {
 			p.Name, p.Version, p.API, commands, ticks, subscriptions, p.Description))
 	}
 	list, _ := readPluginsFile(h.pluginsFilePath()) // the scan has reported a broken one
-	for _, name := range list.disabled {
-		h.reply(from, "plugin:   "+name+" disabled in plugins.json")
+	names, _ := h.available()
+	for _, name := range names {
+		if list.disables(name) {
+			h.reply(from, "plugin:   "+name+" disabled in plugins.json")
+		}
 	}
 	for _, p := range all {
 		if p.Reason != "" {

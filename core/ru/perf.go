@@ -51,9 +51,7 @@ func (h *Host) showCosts(from sender) {
 				p.name, Kind(kind), c.calls, about, mean*time.Duration(c.calls), mean, c.worst))
 		}
 	}
-	lost := h.Lost()
-	h.reply(from, fmt.Sprintf("plugin: lost to full queues: commands=%d events=%d log_lines=%d tasks=%d",
-		lost.Commands, lost.Events, lost.LogLines, lost.Tasks))
+	h.reply(from, "plugin: "+h.Lost().String())
 }
 
 func (h *Host) resetCosts() {

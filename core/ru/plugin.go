@@ -22,14 +22,14 @@ func (p *Plugin) Name() string { return p.name }
 
 // session is what a plugin has from the opening of its image to the closing.
 type session struct {
-	self      cabi.Address // its handle, once it has one
-	serial    uint64       // its place among the host's loads
-	entries   ruapi.EntryPoints
-	info      ruapi.PluginInfo
-	path      string
-	held      map[ruapi.Handle]*holding // guarded by Host.mu
-	offThread map[string]bool           // the members it was warned about; guarded by Host.mu
-	costs     [kindCount]cost
+	self    cabi.Address // its handle, once it has one
+	serial  uint64       // its place among the host's loads
+	entries ruapi.EntryPoints
+	info    ruapi.PluginInfo
+	path    string
+	held    map[ruapi.Handle]*holding // guarded by Host.mu
+	warned  map[string]bool           // what it was warned about; guarded by Host.mu
+	costs   [kindCount]cost
 }
 
 // Kind is a kind of registration or of callback.
@@ -114,5 +114,5 @@ func (h api) Unregister(self *Plugin, handle ruapi.Handle) bool {
 }
 
 func newSession() *session {
-	return &session{held: map[ruapi.Handle]*holding{}, offThread: map[string]bool{}}
+	return &session{held: map[ruapi.Handle]*holding{}, warned: map[string]bool{}}
 }

@@ -25,10 +25,18 @@ func (h api) SubscribeGameEvent(self *Plugin, name string, fn ruapi.GameEventFn)
 		h.refuse(self, Registration{RawEvent, name}, problem)
 		return 0
 	}
+	defer h.raw.dropIfUnheard(what.Name)
 	if h.raw.feeds[what.Name] == nil {
 		h.raw.feeds[what.Name] = new(feed)
 	}
 	return h.listen(self, what, cabi.Callback(fn), h.raw.feeds[what.Name])
+}
+
+// dropIfUnheard keeps names from piling up.
+func (r *rawEvents) dropIfUnheard(name string) {
+	if f := r.feeds[name]; f != nil && f.list.Len() == 0 {
+		delete(r.feeds, name)
+	}
 }
 
 // GameEvent delivers a raw event at once. Off the game thread it is dropped.

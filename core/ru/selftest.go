@@ -11,6 +11,7 @@ import (
 	"sync"
 	"time"
 
+	"abikit/core"
 	"abikit/sdk/go/cabi"
 	"abikit/sdk/go/ruapi"
 )
@@ -72,10 +73,17 @@ func (h *Host) SelfTest() []Check {
 func (h *Host) runSelfTest(test *published) (checks []Check) {
 	p := test.owner
 	var mu sync.Mutex // the plugin may report from its own threads
+	clip := func(text string) string { return strings.Clone(core.Clip(text, maxCheckText)) }
 	add := func(status, name cabi.NullString, detail string) {
 		mu.Lock()
 		defer mu.Unlock()
-		checks = append(checks, Check{p.name, cmp.Or(status.String, "INFO"), cmp.Or(name.String, "?"), detail})
+		check := Check{p.name, clip(cmp.Or(status.String, "INFO")), clip(cmp.Or(name.String, "?")), clip(detail)}
+		switch {
+		case len(checks) < maxChecks:
+			checks = append(checks, check)
+		case len(checks) == maxChecks: // one that is left out may be a failure
+			checks = append(checks, Check{p.name, "FAIL", "its self-test is too long", fmt.Sprintf("the limit is %d checks", maxChecks)})
+		}
 	}
 	h.call(p, test.Registration, func() (err error) {
 		defer cabi.CatchWildPointer(&err)()

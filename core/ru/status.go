@@ -103,14 +103,6 @@ func (h *Host) loadedPlugins() (loaded []*Plugin) {
 // load put right. It is safe from any thread.
 func (h *Host) Failures() int { return int(h.failures.Load()) }
 
-// Losses counts what full queues refused or dropped.
-type Losses struct{ Commands, Events, LogLines, Tasks uint64 }
-
-// Lost returns the losses so far. It is safe from any thread.
-func (h *Host) Lost() Losses {
-	return Losses{h.invocations.Lost() + h.requests.Lost(), h.events.Lost(), h.logLines.Lost(), h.tasks.Lost()}
-}
-
 // names returns the registered names of one kind, sorted.
 func (h *Host) names(kind Kind) (names []string) {
 	h.mu.RLock()

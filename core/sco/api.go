@@ -2,7 +2,6 @@ package sco
 
 import (
 	"strings"
-	"unicode/utf8"
 
 	"abikit/core"
 	"abikit/core/bind"
@@ -65,19 +64,7 @@ func (a api) Status(self *Plugin, message string) {
 
 // oneLine cuts text to limit, and turns its line breaks into spaces.
 func oneLine(text string, limit int) string {
-	return strings.ReplaceAll(strings.ReplaceAll(clip(text, limit), "\r", " "), "\n", " ")
-}
-
-// clip cuts text to at most limit bytes, and not inside a character.
-func clip(text string, limit int) string {
-	if len(text) <= limit {
-		return text
-	}
-	end := limit
-	for end > limit-utf8.UTFMax+1 && !utf8.RuneStart(text[end]) {
-		end--
-	}
-	return text[:end]
+	return strings.ReplaceAll(strings.ReplaceAll(core.Clip(text, limit), "\r", " "), "\n", " ")
 }
 
 // mayRegister reports whether name is a dotted name below the plugin's id.

@@ -2,12 +2,15 @@ package sco_test
 
 import (
 	"errors"
+	"fmt"
 	"slices"
 	"strings"
+	"sync"
 	"testing"
 
 	"abikit/core/sco"
 	"abikit/internal/testkit"
+	"abikit/sdk/go/cabi"
 	"abikit/sdk/go/scoapi"
 )
 
@@ -93,5 +96,33 @@ func TestParseArgs(t *testing.T) {
 		if _, err := c.ParseArgs(strings.Fields(line)); err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("%s: %v, want %s", line, err, want)
 		}
+	}
+}
+
+func TestServicesEventNamesAndQueuedTextAreBounded(t *testing.T) {
+	r := newRig(t)
+	api := r.observer()
+	takes := func(what string, want int, call func(n int) error) {
+		t.Helper()
+		n := 0
+		for n <= want && call(n) == nil {
+			n++
+		}
+		if err := call(n); n != want || !errors.Is(err, scoapi.TooMany) {
+			t.Errorf("%s: the host took %d and then gave %v; want %d", what, n, err, want)
+		}
+	}
+	table := r.Binding().Link.Bridge.Alloc(8)
+	takes("services", 4096, func(n int) error { return api.ProvideService(fmt.Sprint("observer.s", n), 1<<16, table) })
+	takes("KiB in an event's name", 4, func(n int) error {
+		_, err := api.Subscribe(strings.Repeat("x", (n+1)<<10), func(string, cabi.Address) {})
+		return err
+	})
+	args := []scoapi.Arg{{Type: scoapi.ArgString, S: cabi.Some(strings.Repeat("x", 1<<20))}}
+	for range 2 { // a tick makes room again
+		var worker sync.WaitGroup
+		worker.Go(func() { takes("MiB of invokes", 63, func(int) error { return api.Invoke("observer.x", args, nil) }) })
+		worker.Wait()
+		r.tick()
 	}
 }

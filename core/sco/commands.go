@@ -6,6 +6,7 @@ import (
 	"strconv"
 	"strings"
 
+	"abikit/core"
 	"abikit/sdk/go/cabi"
 	"abikit/sdk/go/scoapi"
 )
@@ -150,7 +151,7 @@ func (h *Host) run(name string, args []scoapi.Arg) (scoapi.Result, string) {
 		return scoapi.Unavailable, ""
 	case c.hostFn != nil:
 		result, reply := c.hostFn(args)
-		return result, clip(reply, maxReply)
+		return result, core.Clip(reply, maxReply)
 	case h.depth >= maxDepth:
 		return scoapi.TooMany, ""
 	}

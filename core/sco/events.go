@@ -10,6 +10,7 @@ import (
 const (
 	tickEvent        = "tick"
 	maxSubscriptions = 512
+	maxEventName     = 4096 // bytes
 )
 
 // topic is an event that has listeners.
@@ -37,7 +38,7 @@ func (a api) Subscribe(self *Plugin, event string, fn scoapi.EventFn) error {
 		t = &topic{name: event}
 	}
 	var listener *native.Entry[*Plugin]
-	held, err := a.admit(self, a.subscriptions[key] != nil, len(a.subscriptions) >= maxSubscriptions, func() {
+	held, err := a.admit(self, a.subscriptions[key] != nil, len(a.subscriptions) >= maxSubscriptions || len(event) > maxEventName, func() {
 		delete(a.subscriptions, key)
 		t.listeners.Remove(listener)
 		if t.listeners.Len() == 0 && t != &a.tick {

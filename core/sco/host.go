@@ -41,6 +41,7 @@ type Host struct {
 	hooks   []Hooks
 
 	work         *core.Queue[work]
+	workBytes    atomic.Int64
 	chores       *core.Queue[func()] // the host's own, for when no plugin is on the stack
 	closed       atomic.Bool         // nothing new is admitted: the last plugins are unloading
 	capabilities atomic.Pointer[map[string]bool]

@@ -69,7 +69,7 @@ func (h *Host) end(p *Plugin, e ending) bool {
 func (h *Host) withdraw(p *Plugin) {
 	h.binding.Kill(p.self, nil)
 	p.life.Stop()
-	h.work.Purge(func(w work) bool { return w.owner == p })
+	h.dropWork(p)
 }
 
 // settle is the game thread's half of ending p: it releases what may be

@@ -10,8 +10,10 @@ import (
 	"abikit/sdk/go/scoapi"
 )
 
-// serviceMinorBits is how a service's version is packed.
-const serviceMinorBits = 16
+const (
+	maxServices      = 4096
+	serviceMinorBits = 16 // how a service's version is packed
+)
 
 // service is a published table, which the host never reads.
 type service struct {
@@ -52,7 +54,7 @@ func (a api) ProvideService(self *Plugin, name string, version uint32, table cab
 	}
 	a.mu.Lock()
 	defer a.mu.Unlock()
-	held, err := a.admit(self, a.services[name] != nil, false, func() { delete(a.services, name) })
+	held, err := a.admit(self, a.services[name] != nil, len(a.services) >= maxServices, func() { delete(a.services, name) })
 	if err == nil {
 		a.services[name] = &service{self, cabi.Unpack(version, serviceMinorBits), table, held}
 	}

@@ -2,8 +2,10 @@ package sco
 
 import "abikit/sdk/go/scoapi"
 
-// maxWaiting is the ABI's limit on tasks and queued invokes together.
-const maxWaiting = 65536
+const (
+	maxWaiting      = 65536    // the ABI's limit on tasks and queued invokes together
+	maxWaitingBytes = 64 << 20 // of the names and strings of those invokes
+)
 
 // work is a task, or an invoke made off the game thread.
 type work struct {
@@ -16,16 +18,40 @@ func (a api) RunOnGameThread(self *Plugin, fn scoapi.TaskFn) error {
 	return a.post(work{owner: self, task: fn})
 }
 
+// bytes counts the text that w holds.
+func (w work) bytes() (n int64) {
+	if w.invoke == nil {
+		return 0
+	}
+	for _, arg := range w.invoke.args {
+		n += int64(len(arg.S.String))
+	}
+	return n + int64(len(w.invoke.name))
+}
+
 func (h *Host) post(w work) error {
-	switch {
-	case h.closed.Load():
+	if h.closed.Load() {
 		return scoapi.Unavailable
-	case h.work.PushFor(&w.owner.life, w):
+	}
+	size := w.bytes()
+	if (size == 0 || h.workBytes.Add(size) <= maxWaitingBytes) && h.work.PushFor(&w.owner.life, w) {
 		return nil
-	case w.owner.life.Running():
+	}
+	h.workBytes.Add(-size)
+	if w.owner.life.Running() {
 		return scoapi.TooMany
 	}
 	return scoapi.BadArg
+}
+
+// dropWork discards what p has queued.
+func (h *Host) dropWork(p *Plugin) {
+	h.work.Purge(func(w work) bool {
+		if w.owner == p {
+			h.workBytes.Add(-w.bytes())
+		}
+		return w.owner == p
+	})
 }
 
 // runWork runs what is waiting now. What that queues waits for the next tick.
@@ -33,6 +59,7 @@ func (h *Host) runWork() {
 	h.work.Take()
 	h.work.Drain(func(w work) {
 		if w.invoke != nil {
+			h.workBytes.Add(-w.bytes())
 			h.complete(w.owner, w.invoke)
 			return
 		}

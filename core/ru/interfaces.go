@@ -1,33 +1,6 @@
 package ru
 
-import (
-	"bytes"
-
-	"abikit/sdk/go/cabi"
-)
-
-// maxStashValue bounds one value, in bytes.
-const maxStashValue = 1 << 20
-
-// stashKey goes by the plugin's name, so that a value outlives the load that put it.
-type stashKey struct{ plugin, key string }
-
-func (h api) StashPut(self *Plugin, key string, data []byte) bool {
-	switch {
-	case key == "" || len(data) > maxStashValue:
-		return false
-	case len(data) == 0:
-		delete(h.stash, stashKey{self.name, key})
-	default:
-		h.stash[stashKey{self.name, key}] = bytes.Clone(data)
-	}
-	return true
-}
-
-func (h api) StashGet(self *Plugin, key string) ([]byte, bool) {
-	data, ok := h.stash[stashKey{self.name, key}]
-	return data, ok
-}
+import "abikit/sdk/go/cabi"
 
 // published is a table that other plugins may look up. The host's own has no owner.
 type published struct {
@@ -42,6 +15,7 @@ func (h api) ProvideInterface(self *Plugin, name string, version uint32, table c
 	switch {
 	case name == "":
 		h.refuse(self, key, "the name is empty")
+	case !h.within(self, len(name), maxInterfaceName, "bytes in an interface's name"), old == nil && !h.mayRegister(self):
 	case old == nil:
 		fresh := &published{holding{Registration: key, owner: self}, version, table}
 		h.interfaces[name] = fresh
