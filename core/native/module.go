@@ -136,6 +136,9 @@ func (m *Module) Free(p cabi.Address) {
 	}
 }
 
+// Thread is [CurrentThread].
+func (*Module) Thread() uintptr { return uintptr(CurrentThread()) }
+
 // Close retires the module's functions and frees its memory.
 func (m *Module) Close() {
 	m.mu.Lock()

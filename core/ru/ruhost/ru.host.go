@@ -653,7 +653,7 @@ func NewAPITable[P any](
 			Fill: func(p cabi.Address) {
 				cabi.Store(p, uint32(size))
 				cabi.Store(p+4, uint32(link.Version.Pack(16)))
-				cabi.Store(p+8, link.Intern(coreVersion))
+				cabi.Store(p+8, cabi.ForProcess().String(coreVersion))
 			},
 			Thunks: []cabi.Thunk{
 				{
@@ -886,14 +886,14 @@ func NewAPITable[P any](
 						Name: "ru_api.data_dir", Offset: 112, Since: cabi.Version{Major: 1},
 						Shape: cabi.Shape{Params: 1},
 					},
-					Refused: cabi.Word(link.Intern("")),
+					Refused: cabi.Word(cabi.OrEmpty(0)),
 					Run: func(frame *cabi.Args) cabi.Word {
 						const member = "ru_api.data_dir"
 						self := host.Live(cabi.Address(frame[0]))
 						if self == nil {
-							return host.Refuse(member, bind.DeadHandle, cabi.Word(link.Intern("")))
+							return host.Refuse(member, bind.DeadHandle, cabi.Word(cabi.OrEmpty(0)))
 						}
-						return cabi.Word(link.Intern(impl.DataDir(self)))
+						return cabi.Word(cabi.ForProcess().String(impl.DataDir(self)))
 					},
 				},
 				{
@@ -1116,24 +1116,24 @@ func NewAPITable[P any](
 						Name: "ru_api.ev_get_string", Offset: 192,
 						Since: cabi.Version{Major: 1, Minor: 1}, Shape: cabi.Shape{Params: 4},
 					},
-					Refused: cabi.Word(link.Intern("")),
+					Refused: cabi.Word(cabi.OrEmpty(0)),
 					Run: func(frame *cabi.Args) cabi.Word {
 						const member = "ru_api.ev_get_string"
 						self := host.Live(cabi.Address(frame[0]))
 						if self == nil {
-							return host.Refuse(member, bind.DeadHandle, cabi.Word(link.OrEmpty(cabi.Address(frame[3]))))
+							return host.Refuse(member, bind.DeadHandle, cabi.Word(cabi.OrEmpty(cabi.Address(frame[3]))))
 						}
 						if !host.OnThread() {
-							return host.RefuseThread(member, self, cabi.Word(link.OrEmpty(cabi.Address(frame[3]))))
+							return host.RefuseThread(member, self, cabi.Word(cabi.OrEmpty(cabi.Address(frame[3]))))
 						}
 						if frame[1] == 0 || frame[2] == 0 {
-							return host.Refuse(member, bind.BadArgument, cabi.Word(link.OrEmpty(cabi.Address(frame[3]))))
+							return host.Refuse(member, bind.BadArgument, cabi.Word(cabi.OrEmpty(cabi.Address(frame[3]))))
 						}
 						result, found := impl.EvGetString(self, ruapi.GameEvent(frame[1]), cabi.String(cabi.Address(frame[2])))
 						if !found {
-							return cabi.Word(link.OrEmpty(cabi.Address(frame[3])))
+							return cabi.Word(cabi.OrEmpty(cabi.Address(frame[3])))
 						}
-						return cabi.Word(link.FrameString(result))
+						return cabi.Word(link.ForFrame().MainString(result))
 					},
 				},
 				{
@@ -1338,7 +1338,7 @@ func NewAPITable[P any](
 						if frame[1] == 0 {
 							return host.Refuse(member, bind.BadArgument, 0)
 						}
-						return cabi.Word(implEngine.EntityClassname(self, cabi.Address(frame[1])).Keep(link.FrameString))
+						return cabi.Word(implEngine.EntityClassname(self, cabi.Address(frame[1])).Keep(link.ForFrame().MainString))
 					},
 				},
 				{
@@ -1567,14 +1567,14 @@ func NewAPITable[P any](
 						Name: "ru_api.config_dir", Offset: 368,
 						Since: cabi.Version{Major: 1, Minor: 1}, Shape: cabi.Shape{Params: 1},
 					},
-					Refused: cabi.Word(link.Intern("")),
+					Refused: cabi.Word(cabi.OrEmpty(0)),
 					Run: func(frame *cabi.Args) cabi.Word {
 						const member = "ru_api.config_dir"
 						self := host.LiveOrRemains(cabi.Address(frame[0]))
 						if self == nil {
-							return host.Refuse(member, bind.DeadHandle, cabi.Word(link.Intern("")))
+							return host.Refuse(member, bind.DeadHandle, cabi.Word(cabi.OrEmpty(0)))
 						}
-						return cabi.Word(link.Intern(impl.ConfigDir(self)))
+						return cabi.Word(cabi.ForProcess().String(impl.ConfigDir(self)))
 					},
 				},
 				{
@@ -1803,17 +1803,17 @@ func NewAPITable[P any](
 						Name: "ru_api.current_map", Offset: 456,
 						Since: cabi.Version{Major: 1, Minor: 2}, Shape: cabi.Shape{Params: 1},
 					},
-					Refused: cabi.Word(link.Intern("")),
+					Refused: cabi.Word(cabi.OrEmpty(0)),
 					Run: func(frame *cabi.Args) cabi.Word {
 						const member = "ru_api.current_map"
 						self := host.Live(cabi.Address(frame[0]))
 						if self == nil {
-							return host.Refuse(member, bind.DeadHandle, cabi.Word(link.Intern("")))
+							return host.Refuse(member, bind.DeadHandle, cabi.Word(cabi.OrEmpty(0)))
 						}
 						if !host.OnThread() {
-							return host.RefuseThread(member, self, cabi.Word(link.Intern("")))
+							return host.RefuseThread(member, self, cabi.Word(cabi.OrEmpty(0)))
 						}
-						return cabi.Word(link.FrameString(impl.CurrentMap(self)))
+						return cabi.Word(link.ForFrame().MainString(impl.CurrentMap(self)))
 					},
 				},
 				{
@@ -2369,17 +2369,23 @@ func NewAPITable[P any](
 						Name: "ru_api.player_language", Offset: 672,
 						Since: cabi.Version{Major: 1, Minor: 19}, Shape: cabi.Shape{Params: 2},
 					},
-					Refused: cabi.Word(link.Intern("")),
+					Refused: cabi.Word(cabi.OrEmpty(0)),
 					Run: func(frame *cabi.Args) cabi.Word {
 						const member = "ru_api.player_language"
 						self := host.Live(cabi.Address(frame[0]))
 						if self == nil {
-							return host.Refuse(member, bind.DeadHandle, cabi.Word(link.Intern(impl.PlayerLanguageRefusal())))
+							return host.Refuse(
+								member, bind.DeadHandle,
+								cabi.Word(cabi.ForProcess().String(impl.PlayerLanguageRefusal())),
+							)
 						}
 						if !host.OnThread() {
-							return host.RefuseThread(member, self, cabi.Word(link.Intern(impl.PlayerLanguageRefusal())))
+							return host.RefuseThread(
+								member, self,
+								cabi.Word(cabi.ForProcess().String(impl.PlayerLanguageRefusal())),
+							)
 						}
-						return cabi.Word(link.Intern(impl.PlayerLanguage(self, int32(frame[1]))))
+						return cabi.Word(cabi.ForProcess().String(impl.PlayerLanguage(self, int32(frame[1]))))
 					},
 				},
 				{

@@ -177,9 +177,9 @@ func NewAPITable[P any](host *bind.Host[P], impl API[P]) (*bind.Table, error) {
 						Name: "sco_api.host_version", Offset: 8, Since: cabi.Version{Major: 1},
 						Shape: cabi.Shape{},
 					},
-					Refused: cabi.Word(link.Intern("")),
+					Refused: cabi.Word(cabi.OrEmpty(0)),
 					Run: func(frame *cabi.Args) cabi.Word {
-						return cabi.Word(link.Intern(impl.HostVersion()))
+						return cabi.Word(cabi.ForProcess().String(impl.HostVersion()))
 					},
 				},
 				{

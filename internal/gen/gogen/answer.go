@@ -87,9 +87,9 @@ func (s server) writeOutput(p *param) (b body) {
 
 func (s server) arenaFor(lifetime spec.Lifetime) jen.Code {
 	if lifetime == spec.UntilNextCall {
-		return src("link.UntilNextCall($)", jen.Lit(s.cName))
+		return src("link.UntilNextCall($).Arena()", jen.Lit(s.cName))
 	}
-	return src("link.Forever()")
+	return src("link.ForPlugin().Arena()")
 }
 
 // handOver writes a value that must outlive the call.
@@ -97,9 +97,9 @@ func (s server) handOver(m *member, value jen.Code) []store {
 	if m.Meaning != spec.String || m.Type.Pointee() == nil || m.Lifetime == spec.UntilNextCall {
 		return m.form.write(value, s.arenaFor(m.Lifetime))
 	}
-	keep := src("link.Intern")
+	keep := src("cabi.ForProcess().String")
 	if s.hosted && s.Thread == spec.MainThread && (m.Lifetime == spec.ForCallback || m.Lifetime == spec.ForFrame) {
-		keep = src("link.FrameString")
+		keep = src("link.ForFrame().MainString")
 	}
 	if m.Null == spec.Nullable {
 		return []store{{m, src("$.Keep($)", value, keep)}}
@@ -128,7 +128,7 @@ func (s server) refusal(r spec.Refusal) jen.Code {
 		switch {
 		case r.Param == nil || p.Value != &r.Param.Value:
 		case s.neverNull():
-			return src("cabi.Word(link.OrEmpty($))", p.address())
+			return src("cabi.Word(cabi.OrEmpty($))", p.address())
 		default:
 			return p.word
 		}
@@ -151,7 +151,7 @@ func (s server) fixedRefusal(r spec.Refusal) jen.Code {
 	}
 	switch {
 	case s.neverNull():
-		return src(`cabi.Word(link.Intern(""))`)
+		return src(`cabi.Word(cabi.OrEmpty(0))`)
 	case r.Int == 0:
 		return value
 	case floatBits(s.Result.Type) != "":

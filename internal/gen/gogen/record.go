@@ -324,7 +324,7 @@ func (g *generator) encodeRecord(r *record) []jen.Code {
 		b = append(b, size)
 		b.add("p := arena.Alloc(size)")
 		b.add("v.Write(p, size, arena)")
-		b.add("return p")
+		b.add("return arena.Seal(p, size)")
 		return b
 	}
 	decls := []jen.Code{comment("Encode returns v as a " + r.Name + " in arena, or NULL for nil.").

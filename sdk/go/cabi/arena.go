@@ -1,6 +1,8 @@
 package cabi
 
 import (
+	"cmp"
+	"runtime"
 	"strings"
 	"sync"
 	"unsafe"
@@ -13,7 +15,11 @@ type Arena struct {
 	chunk  []Word
 	used   int              // words of chunk
 	pinned []unsafe.Pointer // full chunks and lent slices; being listed moves them to the heap, where nothing moves
-	sawNUL bool
+
+	keeper *Keeper // if set, it gets the values, and the arena is only room to build them
+	call   *Arena  // the arena that this one came from by Keeping
+
+	sawNUL, badLength bool // reasons not to make the call
 }
 
 const (
@@ -40,7 +46,48 @@ func (a *Arena) Reset() {
 		clear(a.pinned)
 		a.pinned = a.pinned[:0]
 	}
-	a.used, a.sawNUL = 0, false
+	a.used, a.sawNUL, a.badLength = 0, false, false
+}
+
+// Keeping returns an arena for those arguments of a's call that k must keep.
+func (a *Arena) Keeping(k *Keeper) *Arena { return &Arena{keeper: k, call: a} }
+
+// Seal returns the lasting address of the size bytes at p, which came from
+// [Arena.Alloc] and are complete.
+func (a *Arena) Seal(p Address, size int) Address {
+	if a.keeper == nil {
+		return p
+	}
+	return a.keep(p, size)
+}
+
+func (a *Arena) keep(p Address, size int) Address {
+	defer runtime.KeepAlive(a)
+	return a.keeper.String(unsafe.String(pointer[byte](p), size))
+}
+
+// Length returns the count to pass for slices of these lengths, where -1 stands for
+// one that is left out. If they differ or pass limit, it is one that fits them all,
+// and a call with a's arguments fails with [ErrLength].
+func (a *Arena) Length(limit int, lengths ...int) int {
+	least, most := limit, -1
+	for _, n := range lengths {
+		if n >= 0 {
+			least, most = min(least, n), max(most, n)
+		}
+	}
+	if a != nil && most > least {
+		cmp.Or(a.call, a).badLength = true
+	}
+	return max(0, min(least, most))
+}
+
+// OptionalLen is len for [Arena.Length]: -1 for nil.
+func OptionalLen[T any](values []T) int {
+	if values == nil {
+		return -1
+	}
+	return len(values)
 }
 
 // Alloc returns size zeroed bytes, aligned to a word.
@@ -84,7 +131,12 @@ func (a *Arena) String(s string) Address {
 	if a == nil {
 		return 0
 	}
-	a.sawNUL = a.sawNUL || strings.IndexByte(s, 0) >= 0
+	if strings.IndexByte(s, 0) >= 0 {
+		cmp.Or(a.call, a).sawNUL = true
+	}
+	if a.keeper != nil {
+		return a.keeper.String(s)
+	}
 	p := a.Alloc(len(s) + 1)
 	copy(View[byte](p, len(s)), s)
 	return p
@@ -107,7 +159,7 @@ func (a *Arena) Strings(all []string) Address {
 	for i, s := range all {
 		Store(p+Address(i*wordSize), a.String(s))
 	}
-	return p
+	return a.Seal(p, (len(all)+1)*wordSize)
 }
 
 // Lend returns the address of values, which C then reads and writes in place, or
@@ -117,8 +169,22 @@ func Lend[T any](a *Arena, values []T) Address {
 		return 0
 	}
 	p := unsafe.Pointer(unsafe.SliceData(values))
-	a.pinned = append(a.pinned, p)
+	if a.keeper != nil {
+		a.keeper.pin(p)
+	} else {
+		a.pinned = append(a.pinned, p)
+	}
 	return Address(p)
+}
+
+// LendConst is [Lend] for values that C only reads. If C keeps them past the call it
+// gets a copy, so the caller may use the slice again.
+func LendConst[T any](a *Arena, values []T) Address {
+	if a == nil || a.keeper == nil || values == nil {
+		return Lend(a, values)
+	}
+	first := unsafe.SliceData(values)
+	return a.keeper.String(unsafe.String((*byte)(unsafe.Pointer(first)), len(values)*int(unsafe.Sizeof(*first))))
 }
 
 // Copy returns the address of a copy of *v, or NULL for nil.
@@ -128,7 +194,7 @@ func Copy[T any](a *Arena, v *T) Address {
 	}
 	p := a.Alloc(int(unsafe.Sizeof(*v)))
 	Store(p, *v)
-	return p
+	return a.Seal(p, int(unsafe.Sizeof(*v)))
 }
 
 // WriteArray returns values as a C array of structs of the given size, or NULL if
@@ -139,7 +205,7 @@ func WriteArray[T any](a *Arena, values []T, size int, write func(v *T, p Addres
 	}
 	p := a.Alloc(len(values) * size)
 	PutArray(a, p, len(values), values, size, write)
-	return p
+	return a.Seal(p, len(values)*size)
 }
 
 // PutArray writes as many values as fit into the array of n structs at p.

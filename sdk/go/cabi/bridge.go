@@ -1,7 +1,7 @@
 // Package cabi is the run-time support of generated Go bindings: the words that
 // cross a C call, the memory behind them, and the closures that C calls back.
 //
-// It makes no C call itself. A [Bridge] does: the native gate inside a host,
+// It makes no C call itself. A [Bridge] does: the native crossing inside a host,
 // cgo inside a shared library. Plugin authors meet only its errors and a few
 // value types.
 package cabi
@@ -12,6 +12,9 @@ type Word uint64
 
 // Address is a C data pointer. Zero is NULL.
 type Address uintptr
+
+// Add returns the address that lies n bytes past p.
+func (p Address) Add(n int) Address { return p + Address(n) }
 
 // Func is a C function pointer. Zero is NULL.
 type Func uintptr
@@ -51,4 +54,7 @@ type Bridge interface {
 
 	// Free releases memory from Alloc.
 	Free(p Address)
+
+	// Thread tells the calling thread from all others that are running.
+	Thread() uintptr
 }

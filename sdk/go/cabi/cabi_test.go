@@ -17,6 +17,7 @@ type goBridge struct {
 	cabi.Arena
 	handlers []cabi.Handler
 	retired  int
+	thread   uintptr
 }
 
 func (b *goBridge) Call(fn cabi.Func, _ cabi.Shape, args *cabi.Args) (cabi.Word, error) {
@@ -30,6 +31,7 @@ func (b *goBridge) Export(_ cabi.Shape, _ cabi.Word, h cabi.Handler) (cabi.Func,
 
 func (b *goBridge) Retire(cabi.Func)  { b.retired++ }
 func (b *goBridge) Free(cabi.Address) {}
+func (b *goBridge) Thread() uintptr   { return b.thread }
 
 func TestStringsSurviveGrowthAndCollection(t *testing.T) {
 	var arena cabi.Arena

@@ -16,7 +16,7 @@ type CallbackType struct {
 }
 
 // Wrapping says how a closure becomes a [Callback].
-type Wrapping uint8
+type Wrapping uint64
 
 const (
 	// Once releases the closure when it is first called.
@@ -26,12 +26,49 @@ const (
 	// no context or is told apart by its address. Other closures share one function
 	// per type, so there can be any number of them.
 	Distinct
+
+	placeShift   = 2  // a closure's place among those that share a context
+	contextShift = 16 // that context
 )
+
+// Together returns how to wrap each of n closures that C will call with one context.
+func (l *Link) Together(n int) []Wrapping {
+	c := &l.closures
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	c.last++
+	all := make([]Wrapping, n)
+	for i := range all {
+		all[i] = Wrapping(c.last)<<contextShift | Wrapping(i)<<placeShift
+	}
+	return all
+}
+
+// SharedContext returns the one context of callbacks that C will call with the same.
+// It panics if they need different ones, for all but one would never run.
+func SharedContext(callbacks ...Callback) (context Address) {
+	for _, cb := range callbacks {
+		switch {
+		case cb.Func == 0 || cb.Context == 0:
+		case context == 0:
+			context = cb.Context
+		case context != cb.Context:
+			panic("cabi: callbacks that share a context have different ones; wrap them with Link.Together")
+		}
+	}
+	return context
+}
+
+// sharedFunc names the C function that closures of one type and place share.
+type sharedFunc struct {
+	CallbackType
+	place uint16
+}
 
 type closures struct {
 	mu       sync.RWMutex
 	last     Address // contexts count up, so a stale one finds nothing
-	shared   map[CallbackType]Func
+	shared   map[sharedFunc]Func
 	live     map[Callback]Handler
 	byHandle map[Word]Callback
 }
@@ -42,7 +79,7 @@ func (l *Link) Wrap(t CallbackType, how Wrapping, h Handler) (Callback, error) {
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	if c.live == nil {
-		c.shared, c.live, c.byHandle = map[CallbackType]Func{}, map[Callback]Handler{}, map[Word]Callback{}
+		c.shared, c.live, c.byHandle = map[sharedFunc]Func{}, map[Callback]Handler{}, map[Word]Callback{}
 	}
 	fn, err := l.closureFunc(t, how)
 	if err != nil {
@@ -50,8 +87,11 @@ func (l *Link) Wrap(t CallbackType, how Wrapping, h Handler) (Callback, error) {
 	}
 	cb := Callback{Func: fn}
 	if how&Distinct == 0 {
-		c.last++
-		cb.Context = c.last
+		cb.Context = Address(how >> contextShift)
+		if cb.Context == 0 {
+			c.last++
+			cb.Context = c.last
+		}
 	}
 	c.live[cb] = h
 	if how&Once != 0 {
@@ -66,9 +106,9 @@ func (l *Link) Wrap(t CallbackType, how Wrapping, h Handler) (Callback, error) {
 // closureFunc returns the C function that finds and runs a closure.
 func (l *Link) closureFunc(t CallbackType, how Wrapping) (fn Func, err error) {
 	c := &l.closures
-	distinct := how&Distinct != 0
-	if !distinct && c.shared[t] != 0 {
-		return c.shared[t], nil
+	distinct, kind := how&Distinct != 0, sharedFunc{t, uint16(how) >> placeShift}
+	if !distinct && c.shared[kind] != 0 {
+		return c.shared[kind], nil
 	}
 	fn, err = l.export(t.Shape, t.Refused, func(args *Args) Word {
 		c.mu.RLock()
@@ -84,7 +124,7 @@ func (l *Link) closureFunc(t CallbackType, how Wrapping) (fn Func, err error) {
 		return h(args)
 	})
 	if err == nil && !distinct {
-		c.shared[t] = fn
+		c.shared[kind] = fn
 	}
 	return fn, err
 }

@@ -7,7 +7,8 @@ import (
 )
 
 // Link is one side's end of an ABI: its bridge, the version it speaks, and what
-// it has lent to the other side for longer than a call. It is safe for
+// it has lent to the other side for longer than a call. That memory is Go's, so
+// keep a link reachable while the other side's code is mapped. It is safe for
 // concurrent use.
 type Link struct {
 	Bridge  Bridge
@@ -17,32 +18,35 @@ type Link struct {
 	stopped  atomic.Bool
 	onPanic  atomic.Pointer[func(value any, stack []byte)]
 
-	mu       sync.Mutex
-	interned map[string]*kept
-	lastCall map[string]*Arena
-	forever  []*Arena
+	plugin Keeper
+	spans  *struct{ frame, callback Span } // shared by a host's links
 
-	recent [8]atomic.Pointer[kept] // interned strings by length, to spare the lock
-
-	// These belong to the host's main thread.
-	frame       Arena
-	lastInFrame kept
+	mu    sync.Mutex
+	calls map[lastCall]*Keeper
 }
 
-// kept is a string with its C copy.
-type kept struct {
-	text string
-	at   Address
+// lastCall names what a thread was given by its latest call of a member.
+type lastCall struct {
+	member string
+	thread uintptr
 }
 
 // NewLink returns a link over bridge.
 func NewLink(bridge Bridge, version Version) *Link {
-	return &Link{Bridge: bridge, Version: version, interned: map[string]*kept{}, lastCall: map[string]*Arena{}}
+	return &Link{Bridge: bridge, Version: version, spans: new(struct{ frame, callback Span })}
+}
+
+// For returns a host's link to one plugin. It has l's version and frames.
+func (l *Link) For(bridge Bridge) *Link {
+	return &Link{Bridge: bridge, Version: l.Version, spans: l.spans}
 }
 
 // Stop says that the other side's tables may be unmapped. Their clients then give
 // [ErrStopped] and zero values.
 func (l *Link) Stop() { l.stopped.Store(true) }
+
+// Stopped reports whether [Link.Stop] was called.
+func (l *Link) Stopped() bool { return l.stopped.Load() }
 
 // OnPanic makes the link recover a panic in the closures and tables that it
 // serves from now on, and pass it to report. Otherwise it is the bridge's to handle.
@@ -64,65 +68,39 @@ func (l *Link) export(shape Shape, refused Word, h Handler) (Func, error) {
 	})
 }
 
-// Intern returns s as a C string that lasts as long as the bridge. Equal strings
-// share one copy.
-func (l *Link) Intern(s string) Address {
-	recent := &l.recent[len(s)%len(l.recent)]
-	if k := recent.Load(); k != nil && k.text == s {
-		return k.at
-	}
+// ForPlugin returns the keeper of what lasts as long as the link.
+func (l *Link) ForPlugin() *Keeper { return &l.plugin }
+
+// ForFrame returns the keeper of what lasts until [Link.EndFrame].
+func (l *Link) ForFrame() *Span { return &l.spans.frame }
+
+// ForCallback returns the keeper of what lasts until [Link.EndCallback].
+func (l *Link) ForCallback() *Span { return &l.spans.callback }
+
+// UntilNextCall returns a keeper that lasts until this thread asks again for the
+// same member.
+func (l *Link) UntilNextCall(member string) *Keeper {
+	call := lastCall{member, l.Bridge.Thread()}
 	l.mu.Lock()
 	defer l.mu.Unlock()
-	k := l.interned[s]
+	if l.calls == nil {
+		l.calls = map[lastCall]*Keeper{}
+	}
+	k := l.calls[call]
 	if k == nil {
-		k = &kept{s, l.Bridge.Alloc(len(s) + 1)}
-		PutString(k.at, len(s)+1, s)
-		l.interned[s] = k
+		k = new(Keeper)
+		l.calls[call] = k
 	}
-	recent.Store(k)
-	return k.at
+	k.turn()
+	return k
 }
 
-// OrEmpty returns the C string s, or an empty one if s is NULL.
-func (l *Link) OrEmpty(s Address) Address {
-	if s == 0 {
-		return l.Intern("")
-	}
-	return s
-}
+// EndCallback frees what was handed over for the length of a callback. A host calls
+// it on its main thread, while no plugin code is running there.
+func (l *Link) EndCallback() { l.spans.callback.end() }
 
-// FrameString returns s as a C string that lasts until [Link.EndFrame]. Both
-// belong to the host's main thread.
-func (l *Link) FrameString(s string) Address {
-	if l.lastInFrame.at == 0 || l.lastInFrame.text != s {
-		l.lastInFrame = kept{s, l.frame.String(s)}
-	}
-	return l.lastInFrame.at
-}
-
-// EndFrame frees the strings that were returned for the length of a callback or
-// a frame. A host calls it once a frame, while no plugin code is running.
+// EndFrame is [Link.EndCallback], and also frees what was handed over for a frame.
 func (l *Link) EndFrame() {
-	if l.lastInFrame.at != 0 {
-		l.lastInFrame = kept{}
-		l.frame.Reset()
-	}
-}
-
-// UntilNextCall returns an arena that lasts until member asks for another.
-func (l *Link) UntilNextCall(member string) *Arena {
-	l.mu.Lock()
-	defer l.mu.Unlock()
-	a := new(Arena)
-	l.lastCall[member] = a
-	return a
-}
-
-// Forever returns an arena that lasts as long as the link.
-func (l *Link) Forever() *Arena {
-	l.mu.Lock()
-	defer l.mu.Unlock()
-	a := new(Arena)
-	l.forever = append(l.forever, a)
-	return a
+	l.spans.callback.end()
+	l.spans.frame.end()
 }

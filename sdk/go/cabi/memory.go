@@ -3,7 +3,6 @@ package cabi
 import (
 	"bytes"
 	"runtime"
-	"runtime/debug"
 	"strings"
 	"sync/atomic"
 	"unsafe"
@@ -44,9 +43,11 @@ func View[T any](p Address, n int) []T {
 // a bug of the code that uses the values.
 func probe(p Address, n int) {
 	if p < page && n > 0 {
-		runtime.KeepAlive(*pointer[byte](p))
+		touch(p)
 	}
 }
+
+func touch(p Address) { runtime.KeepAlive(*pointer[byte](p)) }
 
 // String returns a copy of the C string at p, or "" if p is NULL.
 func String(p Address) string {
@@ -99,6 +100,14 @@ func (s NullString) Keep(keep func(string) Address) Address {
 		return 0
 	}
 	return keep(s.String)
+}
+
+// OrEmpty returns the C string s, or an empty one if s is NULL.
+func OrEmpty(s Address) Address {
+	if s == 0 {
+		return process.String("")
+	}
+	return s
 }
 
 // NullableString returns a copy of the C string at p, which may be NULL.
@@ -191,22 +200,4 @@ func ReadEach[T any](pointers []Address, read func(Address) (T, error)) ([]T, er
 		}
 	}
 	return all, nil
-}
-
-// CatchWildPointer makes a read of unmapped memory an error of the function that
-// calls it as
-//
-//	defer cabi.CatchWildPointer(&err)()
-func CatchWildPointer(err *error) func() {
-	before := debug.SetPanicOnFault(true)
-	return func() {
-		debug.SetPanicOnFault(before)
-		switch cause := recover().(type) {
-		case nil:
-		case runtime.Error:
-			*err = MalformedError("returned a pointer to memory that cannot be read")
-		default:
-			panic(cause)
-		}
-	}
 }

@@ -85,6 +85,9 @@ func (l *Link) Call(fn Func, shape Shape, a *Arena, args ...Word) (Word, error) 
 	if fn == 0 {
 		return 0, MalformedError("call of a NULL function pointer")
 	}
+	if a.badLength {
+		return 0, ErrLength
+	}
 	result, err := l.Bridge.Call(fn, shape, a.Args(args...))
 	runtime.KeepAlive(a)
 	return result, err

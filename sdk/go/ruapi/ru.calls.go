@@ -2402,7 +2402,7 @@ type Lifecycle interface {
 // ServeLifecycle returns the C entry points of a Go plugin.
 func ServeLifecycle(link *cabi.Link, impl Lifecycle) (entries EntryPoints, err error) {
 	entries.InfoFunc, err = link.Bridge.Export(cabi.Shape{}, 0, func(frame *cabi.Args) cabi.Word {
-		return cabi.Word(impl.Info().Encode(link.Forever()))
+		return cabi.Word(impl.Info().Encode(link.ForPlugin().Arena()))
 	})
 	if err != nil {
 		return entries, err

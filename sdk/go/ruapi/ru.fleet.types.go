@@ -241,7 +241,7 @@ func (v *FleetStatus) Encode(arena *cabi.Arena) cabi.Address {
 	const size = 400
 	p := arena.Alloc(size)
 	v.Write(p, size, arena)
-	return p
+	return arena.Seal(p, size)
 }
 
 // FleetStatusSize returns the size of ru_fleet_status at a version, or 0 if it has
@@ -341,7 +341,7 @@ func (v *FleetMsg) Encode(arena *cabi.Arena) cabi.Address {
 	const size = 64
 	p := arena.Alloc(size)
 	v.Write(p, size, arena)
-	return p
+	return arena.Seal(p, size)
 }
 
 // FleetMsgSize returns the size of ru_fleet_msg at a version, or 0 if it has none.

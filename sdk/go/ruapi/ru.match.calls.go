@@ -289,7 +289,7 @@ func ServeMatchV1(link *cabi.Link, impl MatchV1Provider) (cabi.Address, error) {
 				if ok {
 					cabi.Overwrite(
 						cabi.Address(frame[0]), int(cabi.Load[uint32](cabi.Address(frame[0]))), 32,
-						link.UntilNextCall("ru_match_v1.get_status"), out.Write,
+						link.UntilNextCall("ru_match_v1.get_status").Arena(), out.Write,
 					)
 				}
 				return cabi.Bool[cabi.Word](ok)
@@ -309,9 +309,9 @@ func ServeMatchV1(link *cabi.Link, impl MatchV1Provider) (cabi.Address, error) {
 				Name: "ru_match_v1.ruleset", Offset: 24,
 				Since: cabi.Version{Major: 1, Minor: 1}, Shape: cabi.Shape{},
 			},
-			Refused: cabi.Word(link.Intern("")),
+			Refused: cabi.Word(cabi.OrEmpty(0)),
 			Run: func(frame *cabi.Args) cabi.Word {
-				return cabi.Word(link.Intern(impl.Ruleset()))
+				return cabi.Word(cabi.ForProcess().String(impl.Ruleset()))
 			},
 		},
 		{
@@ -328,9 +328,9 @@ func ServeMatchV1(link *cabi.Link, impl MatchV1Provider) (cabi.Address, error) {
 				Name: "ru_match_v1.mode", Offset: 40, Since: cabi.Version{Major: 1, Minor: 3},
 				Shape: cabi.Shape{},
 			},
-			Refused: cabi.Word(link.Intern("")),
+			Refused: cabi.Word(cabi.OrEmpty(0)),
 			Run: func(frame *cabi.Args) cabi.Word {
-				return cabi.Word(link.Intern(impl.Mode()))
+				return cabi.Word(cabi.ForProcess().String(impl.Mode()))
 			},
 		},
 		{

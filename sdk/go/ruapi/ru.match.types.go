@@ -64,7 +64,7 @@ func (v *MatchStatus) Encode(arena *cabi.Arena) cabi.Address {
 	const size = 32
 	p := arena.Alloc(size)
 	v.Write(p, size, arena)
-	return p
+	return arena.Seal(p, size)
 }
 
 // MatchStatusSize returns the size of ru_match_status at a version, or 0 if it has
@@ -129,7 +129,7 @@ func (v *MatchPlayerStats) Encode(arena *cabi.Arena) cabi.Address {
 	const size = 40
 	p := arena.Alloc(size)
 	v.Write(p, size, arena)
-	return p
+	return arena.Seal(p, size)
 }
 
 // MatchPlayerStatsSize returns the size of ru_match_player_stats at a version, or 0
@@ -186,7 +186,7 @@ func (v *MatchMapInfo) Encode(arena *cabi.Arena) cabi.Address {
 	const size = 20
 	p := arena.Alloc(size)
 	v.Write(p, size, arena)
-	return p
+	return arena.Seal(p, size)
 }
 
 // MatchMapInfoSize returns the size of ru_match_map_info at a version, or 0 if it

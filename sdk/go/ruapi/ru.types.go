@@ -144,7 +144,7 @@ func (v *CommandCtx) Encode(arena *cabi.Arena) cabi.Address {
 	const size = 56
 	p := arena.Alloc(size)
 	v.Write(p, size, arena)
-	return p
+	return arena.Seal(p, size)
 }
 
 // CommandCtxSize returns the size of ru_command_ctx at a version, or 0 if it has
@@ -271,7 +271,7 @@ func (v *TickInfo) Encode(arena *cabi.Arena) cabi.Address {
 	const size = 40
 	p := arena.Alloc(size)
 	v.Write(p, size, arena)
-	return p
+	return arena.Seal(p, size)
 }
 
 // EncodeAt is Encode with only the fields of an older version.
@@ -282,7 +282,7 @@ func (v *TickInfo) EncodeAt(arena *cabi.Arena, version cabi.Version) cabi.Addres
 	size := max(TickInfoSize(version), 24)
 	p := arena.Alloc(size)
 	v.Write(p, size, arena)
-	return p
+	return arena.Seal(p, size)
 }
 
 // TickInfoSize returns the size of ru_tick_info at a version, or 0 if it has none.
@@ -454,7 +454,7 @@ func (v *Event) Encode(arena *cabi.Arena) cabi.Address {
 	const size = 72
 	p := arena.Alloc(size)
 	v.Write(p, size, arena)
-	return p
+	return arena.Seal(p, size)
 }
 
 // EventSize returns the size of ru_event at a version, or 0 if it has none.
@@ -535,7 +535,7 @@ func (v *Player) Encode(arena *cabi.Arena) cabi.Address {
 	const size = 160
 	p := arena.Alloc(size)
 	v.Write(p, size, arena)
-	return p
+	return arena.Seal(p, size)
 }
 
 // EncodeAt is Encode with only the fields of an older version.
@@ -546,7 +546,7 @@ func (v *Player) EncodeAt(arena *cabi.Arena, version cabi.Version) cabi.Address 
 	size := max(PlayerSize(version), 28)
 	p := arena.Alloc(size)
 	v.Write(p, size, arena)
-	return p
+	return arena.Seal(p, size)
 }
 
 // PlayerSize returns the size of ru_player at a version, or 0 if it has none.
@@ -710,7 +710,7 @@ func (v *GrenadeSpawn) Encode(arena *cabi.Arena) cabi.Address {
 	const size = 60
 	p := arena.Alloc(size)
 	v.Write(p, size, arena)
-	return p
+	return arena.Seal(p, size)
 }
 
 // GrenadeSpawnSize returns the size of ru_grenade_spawn at a version, or 0 if it
@@ -825,7 +825,7 @@ func (v *PluginInfo) Encode(arena *cabi.Arena) cabi.Address {
 	const size = 40
 	p := arena.Alloc(size)
 	v.Write(p, size, arena)
-	return p
+	return arena.Seal(p, size)
 }
 
 // PluginInfoSize returns the size of ru_plugin_info at a version, or 0 if it has

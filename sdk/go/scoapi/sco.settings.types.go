@@ -69,7 +69,7 @@ func (v *SettingsChanged) Encode(arena *cabi.Arena) cabi.Address {
 	const size = 24
 	p := arena.Alloc(size)
 	v.Write(p, size, arena)
-	return p
+	return arena.Seal(p, size)
 }
 
 // SettingsChangedSize returns the size of sco_settings_changed at a version, or 0

@@ -149,7 +149,7 @@ func (v *SQLValue) Encode(arena *cabi.Arena) cabi.Address {
 	const size = 16
 	p := arena.Alloc(size)
 	v.Write(p, size, arena)
-	return p
+	return arena.Seal(p, size)
 }
 
 // StorageV1Size returns the size of sco_storage_v1 at a version, or 0 if it has

@@ -180,7 +180,7 @@ func (v *Arg) Encode(arena *cabi.Arena) cabi.Address {
 	const size = 16
 	p := arena.Alloc(size)
 	v.Write(p, size, arena)
-	return p
+	return arena.Seal(p, size)
 }
 
 // ArgDef is sco_arg_def. A parameter of a command. It has no size field, because
@@ -223,7 +223,7 @@ func (v *ArgDef) Encode(arena *cabi.Arena) cabi.Address {
 	const size = 24
 	p := arena.Alloc(size)
 	v.Write(p, size, arena)
-	return p
+	return arena.Seal(p, size)
 }
 
 // Command is sco_command. A command, as register_command takes it and list_commands
@@ -302,7 +302,7 @@ func (v *Command) Encode(arena *cabi.Arena) cabi.Address {
 	const size = 72
 	p := arena.Alloc(size)
 	v.Write(p, size, arena)
-	return p
+	return arena.Seal(p, size)
 }
 
 // CommandSize returns the size of sco_command at a version, or 0 if it has none.
@@ -371,7 +371,7 @@ func (v *PluginInfo) Encode(arena *cabi.Arena) cabi.Address {
 	const size = 32
 	p := arena.Alloc(size)
 	v.Write(p, size, arena)
-	return p
+	return arena.Seal(p, size)
 }
 
 // PluginInfoSize returns the size of sco_plugin_info at a version, or 0 if it has

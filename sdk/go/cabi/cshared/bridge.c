@@ -5,6 +5,7 @@
 
 #include "bridge.h"
 
+#include <errno.h>
 #include <stdarg.h>
 #include <string.h>
 
@@ -15,6 +16,8 @@ typedef uint64_t word;
 static inline word bits(double d) { word w; memcpy(&w, &d, sizeof w); return w; }
 static inline double real(word w) { double d; memcpy(&d, &w, sizeof d); return d; }
 static inline int is_float(abikit_shape shape, int param) { return shape.floats >> param & 1; }
+
+uintptr_t abikit_thread(void) { return (uintptr_t)&errno; }
 
 static abikit_shape shapes[ABIKIT_THUNKS];
 

@@ -56,6 +56,9 @@ func cShape(shape cabi.Shape) (c C.abikit_shape, err error) {
 	return c, nil
 }
 
+// Thread tells the calling thread from all others that are running.
+func (Bridge) Thread() uintptr { return uintptr(C.abikit_thread()) }
+
 // Call calls fn. It has no fault guard: that is the host's.
 func (Bridge) Call(fn cabi.Func, shape cabi.Shape, args *cabi.Args) (cabi.Word, error) {
 	if fn == 0 {

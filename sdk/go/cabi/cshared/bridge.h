@@ -34,6 +34,9 @@ int abikit_kind(abikit_shape shape);
 /* Gives a thunk its signature and returns its address. */
 uintptr_t abikit_arm(int thunk, abikit_shape shape);
 
+/* Returns a number that no other running thread has. */
+uintptr_t abikit_thread(void);
+
 uint64_t abikit_call(uintptr_t fn, abikit_shape shape, abikit_args args);
 
 #ifndef _WIN32
