@@ -61,6 +61,13 @@ func Stage(path string) (*Copy, error) {
 	return c, nil
 }
 
+// TempDir makes a temporary folder, which the caller removes. If the process ends
+// before that, as after a fatal fault, the next one to make such a folder does.
+func TempDir(purpose string) (string, error) {
+	removeOrphans(os.TempDir())
+	return os.MkdirTemp("", fmt.Sprintf(".reload-*-%s.%d", purpose, os.Getpid()))
+}
+
 func writeNew(path string, from io.Reader) error {
 	file, err := os.OpenFile(path, os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o700)
 	if err != nil {
@@ -84,8 +91,7 @@ func (c *Copy) Discard() {
 // a link to everything in the real one. So do as many of its parents as the
 // library's search path climbs to.
 func (c *Copy) moveToMirror(original *os.File) (err error) {
-	removeOrphans(os.TempDir())
-	if c.mirror, err = os.MkdirTemp("", fmt.Sprintf(".reload-*-folder.%d", os.Getpid())); err != nil {
+	if c.mirror, err = TempDir("folder"); err != nil {
 		return err
 	}
 	standIn, err := mirror(filepath.Dir(c.path), c.mirror, searchPathClimb(original.Name()))

@@ -22,6 +22,7 @@ const (
 	Panic                          // a Go panic in a module's handler
 	BadPointer                     // the host could not use a pointer that it was given
 	Abandoned                      // by a [Watchdog], or through [Abandon]
+	Hang                           // the call has not returned yet; see [Alarm]
 )
 
 // Fault is a call that did not finish.

@@ -17,12 +17,20 @@ type Image interface {
 	// to standard error.
 	OnStrayFault(report func(*Fault))
 
+	// OnAlarm sets who hears that a call into this image is taking very long, or that
+	// a fault in it is ending the process. report runs on a goroutine of its own while
+	// the thread concerned stands still, so it must not call a plugin or wait for a
+	// lock that is held across such calls. The default writes to standard error, which
+	// gets the first line of a fatal alarm in any case.
+	OnAlarm(report func(*Alarm))
+
 	stray(*Fault)
 }
 
 type identity struct {
 	plugin  string
 	onStray atomic.Pointer[func(*Fault)]
+	onAlarm atomic.Pointer[func(*Alarm)]
 }
 
 // Plugin returns the name used in crash messages.
@@ -30,6 +38,9 @@ func (id *identity) Plugin() string { return id.plugin }
 
 // OnStrayFault implements [Image].
 func (id *identity) OnStrayFault(report func(*Fault)) { id.onStray.Store(&report) }
+
+// OnAlarm implements [Image].
+func (id *identity) OnAlarm(report func(*Alarm)) { id.onAlarm.Store(&report) }
 
 func (id *identity) stray(f *Fault) {
 	if report := id.onStray.Load(); report != nil && *report != nil {
