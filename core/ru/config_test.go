@@ -74,3 +74,11 @@ func FuzzConfig(f *testing.F) {
 		}
 	})
 }
+
+func TestIsName(t *testing.T) {
+	for name, want := range map[string]bool{"a": true, "a-_9": true, "": false, "abcde": false, "A": false, "a.b": false, "é": false} {
+		if got := isName(name, 4, "-"); got != want {
+			t.Errorf("isName(%q) = %v", name, got)
+		}
+	}
+}

@@ -6,7 +6,6 @@ import (
 	"sync"
 	"sync/atomic"
 
-	"abikit/core"
 	"abikit/sdk/go/cabi"
 	"abikit/sdk/go/ruapi"
 )
@@ -35,7 +34,7 @@ type cvarQuery struct {
 }
 
 func (h api) CvarQuery(self *Plugin, name string, fn ruapi.CvarFn) bool {
-	if !core.IsName(lower(name), maxCvarName, ".") || h.game.Console == nil || h.cvars.count.Load() >= maxCvarQueries {
+	if !isName(lower(name), maxCvarName, ".") || h.game.Console == nil || h.cvars.count.Load() >= maxCvarQueries {
 		return false
 	}
 	query := &cvarQuery{owner: self, name: name, fn: fn, deadline: h.clock() + cvarTimeout}

@@ -19,6 +19,7 @@ import (
 
 	"abikit/core"
 	"abikit/core/bind"
+	"abikit/core/internal/queue"
 	"abikit/core/native"
 	"abikit/core/ru/ruhost"
 	"abikit/sdk/go/cabi"
@@ -42,12 +43,12 @@ type Host struct {
 
 	// Safe from any thread.
 	thread      core.GameThread
-	chores      *core.Queue[func()] // the host's own work, which is never refused
-	requests    *core.Queue[func()] // the host's own commands
-	tasks       *core.Queue[task]
-	invocations *core.Queue[invocation]
-	events      *core.Queue[news[ruapi.Event]]
-	logLines    *core.Queue[news[string]]
+	chores      *queue.Queue[func()] // the host's own work, which is never refused
+	requests    *queue.Queue[func()] // the host's own commands
+	tasks       *queue.Queue[task]
+	invocations *queue.Queue[invocation]
+	events      *queue.Queue[news[ruapi.Event]]
+	logLines    *queue.Queue[news[string]]
 	cvars       cvarQueries
 	chat        chatState
 	admins      admins
@@ -101,12 +102,12 @@ func New(options Options) (*Host, error) {
 		born:    time.Now(),
 		log:     core.NewLog(options.Log, logPrefix),
 
-		chores:      core.NewQueue[func()](math.MaxInt, core.RefuseNewest),
-		requests:    core.NewQueue[func()](maxCommands, core.RefuseNewest),
-		tasks:       core.NewQueue[task](maxTasks, core.RefuseNewest),
-		invocations: core.NewQueue[invocation](maxCommands, core.RefuseNewest),
-		events:      core.NewQueue[news[ruapi.Event]](maxEvents, core.DropOldest),
-		logLines:    core.NewQueue[news[string]](maxLogLines, core.DropOldest),
+		chores:      queue.New[func()](math.MaxInt, queue.RefuseNewest),
+		requests:    queue.New[func()](maxCommands, queue.RefuseNewest),
+		tasks:       queue.New[task](maxTasks, queue.RefuseNewest),
+		invocations: queue.New[invocation](maxCommands, queue.RefuseNewest),
+		events:      queue.New[news[ruapi.Event]](maxEvents, queue.DropOldest),
+		logLines:    queue.New[news[string]](maxLogLines, queue.DropOldest),
 		chat:        chatState{heard: map[utterance]float64{}, tags: map[uint64]tag{}},
 		admins:      admins{asking: map[native.Thread]bool{}},
 

@@ -7,8 +7,6 @@ import (
 	"runtime"
 	"slices"
 	"strings"
-
-	"abikit/core"
 )
 
 // nameRule is the form of the names in one namespace.
@@ -18,10 +16,25 @@ type nameRule struct {
 	reserved []string
 }
 
+// isName reports whether s is 1 to max bytes, each a lower-case ASCII letter,
+// a digit, an underscore or one of extra.
+func isName(s string, max int, extra string) bool {
+	if s == "" || len(s) > max {
+		return false
+	}
+	for i := range len(s) {
+		c := s[i]
+		if (c < 'a' || c > 'z') && (c < '0' || c > '9') && c != '_' && strings.IndexByte(extra, c) < 0 {
+			return false
+		}
+	}
+	return true
+}
+
 func plainNames(max int, extra string, reserved ...string) nameRule {
 	return nameRule{
 		form:     fmt.Sprintf("1-%d of a-z0-9_%s", max, extra),
-		valid:    func(s string) bool { return core.IsName(s, max, extra) },
+		valid:    func(s string) bool { return isName(s, max, extra) },
 		reserved: reserved,
 	}
 }
@@ -30,13 +43,13 @@ var (
 	pluginNames  = plainNames(32, "-")
 	consoleNames = nameRule{
 		form:     "2-48 of a-z0-9_, starting with a letter",
-		valid:    func(s string) bool { return len(s) >= 2 && core.IsName(s, 48, "") && s[0] >= 'a' },
+		valid:    func(s string) bool { return len(s) >= 2 && isName(s, 48, "") && s[0] >= 'a' },
 		reserved: []string{"ru"},
 	}
 	nameRules = map[Kind]nameRule{
 		ChatCommand: {
 			form:     ". or ! and then 1-31 of a-z0-9_-",
-			valid:    func(s string) bool { return isChatCommand(s) && core.IsName(s[1:], 31, "-") },
+			valid:    func(s string) bool { return isChatCommand(s) && isName(s[1:], 31, "-") },
 			reserved: []string{".ru", ".lang", ".version", ".ruversion", ".reload_config"},
 		},
 		ConsoleCommand:  consoleNames,

@@ -6,7 +6,7 @@ import (
 
 	"abikit/core"
 	"abikit/core/native"
-	"abikit/core/sco/catalog"
+	"abikit/internal/catalog"
 	"abikit/sdk/go/scoapi"
 )
 

@@ -18,7 +18,8 @@ import (
 
 	"abikit/core"
 	"abikit/core/bind"
-	"abikit/core/sco/catalog"
+	"abikit/core/internal/queue"
+	"abikit/internal/catalog"
 	"abikit/sdk/go/cabi"
 )
 
@@ -40,10 +41,10 @@ type Host struct {
 	images  *core.Images[*Plugin]
 	hooks   []Hooks
 
-	work         *core.Queue[work]
+	work         *queue.Queue[work]
 	workBytes    atomic.Int64
-	chores       *core.Queue[func()] // the host's own, for when no plugin is on the stack
-	closed       atomic.Bool         // nothing new is admitted: the last plugins are unloading
+	chores       *queue.Queue[func()] // the host's own, for when no plugin is on the stack
+	closed       atomic.Bool          // nothing new is admitted: the last plugins are unloading
 	capabilities atomic.Pointer[map[string]bool]
 	statusLine   atomic.Pointer[string]
 
@@ -85,8 +86,8 @@ func Start(opts Options) (*Host, error) {
 	h := &Host{
 		opts:          opts,
 		log:           core.NewLog(opts.Log, ""),
-		work:          core.NewQueue[work](maxWaiting, core.RefuseNewest),
-		chores:        core.NewQueue[func()](math.MaxInt, core.RefuseNewest),
+		work:          queue.New[work](maxWaiting, queue.RefuseNewest),
+		chores:        queue.New[func()](math.MaxInt, queue.RefuseNewest),
 		phase:         Starting,
 		topics:        map[string]*topic{},
 		subscriptions: map[subscription]*core.Registration{},

@@ -9,9 +9,9 @@ import (
 	"strings"
 
 	"abikit/core/native"
-	"abikit/core/sco/catalog"
 	"abikit/core/sco/manifest"
 	"abikit/core/sco/scohost"
+	"abikit/internal/catalog"
 	"abikit/sdk/go/cabi"
 	"abikit/sdk/go/scoapi"
 )

@@ -6,8 +6,8 @@ import (
 	"abikit/core/bind"
 	"abikit/core/native"
 	"abikit/core/sco/capture"
-	"abikit/core/sco/catalog"
 	"abikit/core/sco/manifest"
+	"abikit/internal/catalog"
 	"abikit/sdk/go/cabi"
 	"abikit/sdk/go/scoapi"
 )
@@ -48,6 +48,21 @@ type Options struct {
 // PluginInfo is a copy of what the host knows of a plugin. Its String method
 // describes the plugin in one line.
 type PluginInfo = catalog.Entry
+
+// State is where a plugin stands.
+type State = catalog.State
+
+// The states of a plugin.
+const (
+	Off      = catalog.Off      // Options.Enabled is false
+	Disabled = catalog.Disabled // its folder holds a file named "disabled"
+	Refused  = catalog.Refused
+	Ready    = catalog.Ready // it passed discovery and is not loaded yet
+	Loaded   = catalog.Loaded
+	Unloaded = catalog.Unloaded
+	Crashed  = catalog.Crashed
+	Faulted  = catalog.Faulted // it crashed after handing out a service table: restart required
+)
 
 // Builtin is a plugin compiled into the host. It passes the checks that a
 // library does, and a panic in it is a fault.

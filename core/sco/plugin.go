@@ -5,8 +5,8 @@ import (
 	"sync/atomic"
 
 	"abikit/core"
-	"abikit/core/sco/catalog"
 	"abikit/core/sco/manifest"
+	"abikit/internal/catalog"
 	"abikit/sdk/go/cabi"
 	"abikit/sdk/go/scoapi"
 )

@@ -4,8 +4,8 @@ import (
 	"fmt"
 	"slices"
 
-	"abikit/core/sco/catalog"
 	"abikit/core/sco/manifest"
+	"abikit/internal/catalog"
 )
 
 // record is a plugin as it outlasts its loads.

@@ -4,7 +4,7 @@ import (
 	"reflect"
 	"slices"
 
-	"abikit/core/sco/catalog"
+	"abikit/internal/catalog"
 )
 
 // Refresh brings the host into line with its folder, for a development loop.

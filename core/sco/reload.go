@@ -7,8 +7,8 @@ import (
 	"strings"
 
 	"abikit/core/native"
-	"abikit/core/sco/catalog"
 	"abikit/core/sco/manifest"
+	"abikit/internal/catalog"
 	"abikit/sdk/go/scoapi"
 )
 

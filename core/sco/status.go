@@ -6,8 +6,8 @@ import (
 	"regexp"
 	"slices"
 
-	"abikit/core/sco/catalog"
 	"abikit/core/sco/manifest"
+	"abikit/internal/catalog"
 )
 
 // Plugins lists the built-ins, and then the folders in byte order.

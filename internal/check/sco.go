@@ -7,11 +7,11 @@ import (
 	"slices"
 
 	"abikit/core/native"
-	"abikit/core/sco/catalog"
 	"abikit/core/sco/content"
 	"abikit/core/sco/lua"
 	"abikit/core/sco/manifest"
 	"abikit/core/sco/settings"
+	"abikit/internal/catalog"
 	"abikit/internal/check/trial"
 	"abikit/sdk/go/scoapi"
 )

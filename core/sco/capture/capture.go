@@ -10,8 +10,8 @@ import (
 	"sync"
 	"time"
 
-	"abikit/core/sco/catalog"
 	"abikit/core/sco/manifest"
+	"abikit/internal/catalog"
 )
 
 // Limits of a [Buffer].

@@ -7,7 +7,7 @@ import (
 	"testing"
 
 	"abikit/core/sco/capture"
-	"abikit/core/sco/catalog"
+	"abikit/internal/catalog"
 )
 
 func TestPluginTextNeedsConsentAndAnExactWord(t *testing.T) {

@@ -10,10 +10,10 @@ import (
 
 	"abikit/core/native"
 	"abikit/core/sco"
-	"abikit/core/sco/catalog"
 	"abikit/core/sco/manifest"
 	"abikit/core/sco/settings"
 	"abikit/core/sim"
+	"abikit/internal/catalog"
 	"abikit/sdk/go/cabi"
 	"abikit/sdk/go/scoapi"
 )

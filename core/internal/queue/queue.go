@@ -1,9 +1,12 @@
-package core
+// Package queue carries work from any thread to a host's next frame.
+package queue
 
 import (
 	"slices"
 	"sync"
 	"sync/atomic"
+
+	"abikit/core"
 )
 
 // Overflow is what a full [Queue] does with one more item.
@@ -32,8 +35,8 @@ type Queue[T any] struct {
 	next    int // the first item of batch not handed out
 }
 
-// NewQueue returns a queue in which at most limit items wait.
-func NewQueue[T any](limit int, overflow Overflow) *Queue[T] {
+// New returns a queue in which at most limit items wait.
+func New[T any](limit int, overflow Overflow) *Queue[T] {
 	return &Queue[T]{limit: limit, overflow: overflow}
 }
 
@@ -48,7 +51,7 @@ func (q *Queue[T]) Push(item T) bool {
 // PushFor is Push on behalf of a plugin, and refuses unless the plugin is
 // running. It tests that under the queue's lock, so no item slips in behind
 // the [Queue.Purge] that follows a change of state.
-func (q *Queue[T]) PushFor(owner *Plugin, item T) bool {
+func (q *Queue[T]) PushFor(owner *core.Plugin, item T) bool {
 	q.mu.Lock()
 	accepted := owner.Running() && q.push(item)
 	q.mu.Unlock()

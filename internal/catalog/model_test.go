@@ -9,8 +9,8 @@ import (
 
 	"pgregory.net/rapid"
 
-	"abikit/core/sco/catalog"
 	"abikit/core/sco/manifest"
+	"abikit/internal/catalog"
 )
 
 // model is a dependency graph, judged in the slowest and plainest way.

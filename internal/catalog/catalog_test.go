@@ -9,8 +9,8 @@ import (
 	"strings"
 	"testing"
 
-	"abikit/core/sco/catalog"
 	"abikit/core/sco/manifest"
+	"abikit/internal/catalog"
 	"abikit/sdk/go/cabi"
 )
 
