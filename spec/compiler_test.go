@@ -6,12 +6,12 @@ import (
 	"fmt"
 	"math/big"
 	"os"
-	"os/exec"
 	"path/filepath"
 	"slices"
 	"strings"
 	"testing"
 
+	"abikit/internal/compilers"
 	"abikit/internal/testkit"
 	"abikit/spec"
 	"abikit/spec/spectest"
@@ -19,31 +19,26 @@ import (
 
 var seeds = flag.Int("seeds", 60, "how many random specs each property test tries")
 
-var compilers = map[*spec.Target]string{
-	spec.LinuxAMD64:   "x86_64-linux-gnu-gcc",
-	spec.LinuxARM64:   "aarch64-linux-gnu-gcc",
-	spec.WindowsAMD64: "x86_64-w64-mingw32-gcc",
-}
-
 const prelude = `#include <stdarg.h>
 #include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
+#ifndef _MSC_VER
 #include <sys/types.h>
 #include <time.h>
 #include <uchar.h>
+#endif
 #define CHECK(...) _Static_assert(__VA_ARGS__, #__VA_ARGS__);
 `
 
-// compile returns the object file that the target's GCC makes of source.
+// compile returns the object file that the target's compiler makes of source.
 func compile(t *testing.T, target *spec.Target, source string) []byte {
 	t.Helper()
-	testkit.Need(t, compilers[target])
+	testkit.Need(t, compilers.Program(target))
 	object := filepath.Join(t.TempDir(), "probe.o")
-	cmd := exec.Command(compilers[target], "-std=gnu11", "-w", "-Wno-packed-bitfield-compat", "-fmax-errors=5", "-c", "-xc", "-", "-o", object)
-	cmd.Stdin = strings.NewReader(prelude + source)
+	cmd := compilers.Command(target, prelude+source, "-std=gnu11", "-Wno-packed-bitfield-compat", "-c", "-o", object)
 	if out, err := cmd.CombinedOutput(); err != nil {
-		t.Fatalf("%v\n%s", err, out)
+		t.Fatalf("%v\n%.3000s", err, out)
 	}
 	data, err := os.ReadFile(object)
 	if err != nil {
@@ -53,15 +48,21 @@ func compile(t *testing.T, target *spec.Target, source string) []byte {
 }
 
 func eachTarget(t *testing.T, test func(*testing.T, *spec.Target)) {
-	for _, target := range spec.Targets {
+	for _, target := range spec.AllTargets {
 		t.Run(target.Name, func(t *testing.T) { test(t, target) })
 	}
 }
 
-func TestScalarsAgreeWithGCC(t *testing.T) {
+// fromMicrosoftHeaders are the scalars that clang alone cannot speak for.
+var fromMicrosoftHeaders = []spec.Scalar{"ssize_t", "time_t", "off_t", "char16_t", "char32_t", "int_fast16_t", "uint_fast16_t"}
+
+func TestScalarsAgreeWithCompilers(t *testing.T) {
 	eachTarget(t, func(t *testing.T, target *spec.Target) {
 		var c strings.Builder
 		for _, s := range spec.AllScalars() {
+			if target == spec.WindowsMSVC && slices.Contains(fromMicrosoftHeaders, s) {
+				continue
+			}
 			info := target.Scalar(s)
 			fmt.Fprintf(&c, "CHECK(sizeof(%s) == %d && _Alignof(%[1]s) == %[3]d)\n", s, info.Size, info.Align)
 			fmt.Fprintf(&c, "CHECK(__builtin_types_compatible_p(%s, %s))\n", s, info.Canonical)
@@ -93,7 +94,8 @@ func (c *layoutProgram) decl(d spec.Decl, seed int) {
 	switch d := d.(type) {
 	case *spec.Enum:
 		fmt.Fprintf(c, "typedef enum { %s = %dll, %s = %dll } %s;\n", d.Values[0].Name, d.Values[0].Value, d.Values[1].Name, d.Values[1].Value, name)
-		fmt.Fprintf(c, "CHECK(((%s)-1 < 0) == %t)\n", name, c.layout.Target.Scalar(d.Scalar()).Signed)
+		number, _ := c.layout.Target.Number(&spec.Type{Kind: spec.Named, Decl: d})
+		fmt.Fprintf(c, "CHECK(((%s)-1 < 0) == %t)\n", name, number.Signed)
 	case *spec.Struct:
 		body := *d
 		body.Naming = spec.Untagged
@@ -121,7 +123,7 @@ func (c *layoutProgram) fields(outer, s *spec.Struct, path string, base, seed in
 	}
 }
 
-func TestLayoutAgreesWithGCC(t *testing.T) {
+func TestLayoutAgreesWithCompilers(t *testing.T) {
 	var specs []*spec.Spec
 	for seed := range *seeds {
 		specs = append(specs, spectest.Layouts().Example(seed))
@@ -144,13 +146,13 @@ func TestLayoutAgreesWithGCC(t *testing.T) {
 			slices.Reverse(value)
 			got := new(big.Int).SetBytes(value)
 			if first := int(got.TrailingZeroBits()); first != p.bit || got.BitLen() != p.bit+p.bits {
-				t.Errorf("%s starts at bit %d, and GCC puts it at %d", p.name, p.bit, first)
+				t.Errorf("%s starts at bit %d, and the compiler puts it at %d", p.name, p.bit, first)
 			}
 		}
 	})
 }
 
-func TestConstantsAgreeWithGCC(t *testing.T) {
+func TestConstantsAgreeWithCompilers(t *testing.T) {
 	var yaml, c strings.Builder
 	yaml.WriteString("api: demo\ndecls:\n  - {const: BASE, value: 8u}\n")
 	for i, text := range []string{
@@ -158,6 +160,7 @@ func TestConstantsAgreeWithGCC(t *testing.T) {
 		"(1u << 20)", "1 << 2 | 1", "1 + 2 * 3", "10 - 4 - 3", "7 / 2", "-7 % 3", "-8 >> 1", "~0u", "~0ull >> 1", "~0ull / 3", "-1u", "6 & 3 ^ 1",
 		"(uint8_t)300", "(short)-1", "(uint32_t)-1 + 1l", "(size_t)1 << 40", "(bool)2", "(int)2.9", "'a'", `'\n'`, `'\0'`, "'A' << 8",
 		"BASE * 2", "1 - BASE", "0.5", "1e3", ".25f", "0.1f", "1.5L", "0x1p4", "1 / 4.0", "-(2.5)", "(float)1",
+		"!BASE", "BASE > 4 ? 1 : 2u", "0 && 1 / 0", "sizeof(uint32_t) * 8", "'ab'", "1 /* one */", "1\u00a0+\u200b2", "1ul + 1ll",
 	} {
 		fmt.Fprintf(&yaml, "  - {const: C%d, value: %q}\n", i, text)
 	}

@@ -206,7 +206,12 @@ var (
 )
 
 func isIdentifier(s string) bool {
-	return s != "" && !isDigit(s[0]) && wordLength(s) == len(s)
+	for i, c := range []byte(s) {
+		if c != '_' && (c|0x20 < 'a' || c|0x20 > 'z') && (i == 0 || c < '0' || c > '9') {
+			return false
+		}
+	}
+	return s != ""
 }
 
 func (s source) conforming(n *yaml.Node, what string, f form) (text string, ok bool) {

@@ -36,6 +36,8 @@ var unknownExtent = Extent{Align: 1, Unknown: true}
 type StructLayout struct {
 	Extent
 	Fields []FieldLayout // parallel to Struct.Fields
+
+	required int // the alignment that MSVC keeps for it in a packed struct
 }
 
 // FieldLayout is where one field lies. A bitfield's Offset and Size cover the
@@ -65,7 +67,7 @@ func (l *Layout) Of(t *Type) Extent {
 			return l.Struct(decl).Extent
 		case *Enum:
 			if _, ok := l.enums[decl]; !ok {
-				l.enums[decl] = l.scalar(decl.Scalar())
+				l.enums[decl] = l.scalar(l.Target.enumScalar(decl))
 			}
 			return l.enums[decl]
 		}
@@ -96,7 +98,10 @@ func (l *Layout) Struct(s *Struct) *StructLayout {
 	for i, f := range fields {
 		layout.Fields[i] = p.place(f)
 	}
-	layout.Extent = p.extent()
+	layout.Extent, layout.required = p.extent(), p.required
+	if s.Align > 0 && !s.Outside {
+		layout.required = p.align
+	}
 	return layout
 }
 
@@ -112,6 +117,8 @@ type placer struct {
 
 	// Microsoft's rule gives a run of bitfields a whole unit of their type.
 	unitSize, unitFree int
+
+	required int // the largest alignment that a member has by an attribute
 }
 
 func (l *Layout) placer(s *Struct) *placer {
@@ -119,14 +126,21 @@ func (l *Layout) placer(s *Struct) *placer {
 }
 
 func (p *placer) extent() Extent {
-	return Extent{Size: roundUp(p.end, 8*p.align) / 8, Align: p.align, Unknown: p.unknown}
+	extent := Extent{Size: roundUp(p.end, 8*p.align) / 8, Align: p.align, Unknown: p.unknown}
+	if extent.Size == 0 && p.layout.Target.msvc && !p.unknown { // it has no empty struct
+		extent.Size = 4
+		if max(p.required, p.owner.Align) >= 4 {
+			extent.Size = p.align
+		}
+	}
+	return extent
 }
 
 func (p *placer) place(f *Field) FieldLayout {
 	typ := p.layout.Of(f.Type)
 	p.unknown = p.unknown || typ.Unknown
 	if p.owner.Union {
-		p.next, p.unitSize = 0, 0
+		p.next = 0
 	}
 	start, width := 0, f.Bits
 	switch {
@@ -134,8 +148,10 @@ func (p *placer) place(f *Field) FieldLayout {
 		align := p.alignment(f, typ)
 		start, width = roundUp(p.next, 8*align), 8*typ.Size
 		p.next, p.align, p.unitSize = start+width, max(p.align, align), 0
-	case p.layout.Target.microsoftBitfields:
-		start = p.microsoftBits(f, typ)
+	case p.layout.Target.msvc:
+		start = p.msvcBits(f, typ)
+	case p.layout.Target.windows:
+		start = p.mingwBits(f, typ)
 	default:
 		start = p.systemVBits(f, typ)
 	}
@@ -148,7 +164,21 @@ func (p *placer) alignment(f *Field, typ Extent) int {
 	if f.Packed {
 		typ.Align = 1
 	}
-	return p.capped(max(typ.Align, f.Align))
+	if !p.layout.Target.msvc {
+		return p.capped(max(typ.Align, f.Align))
+	}
+	// MSVC lets an attribute outrank the pragma, even from within the member's type.
+	required := f.Align
+	if held := f.Type.Held(); held != nil {
+		required = max(required, p.layout.Struct(held).required)
+	}
+	if !f.Bitfield {
+		p.required = max(p.required, required)
+	}
+	if p.owner.Pack > PointerSize { // which it takes for no packing
+		return max(typ.Align, required)
+	}
+	return max(p.capped(typ.Align), required)
 }
 
 func (p *placer) capped(align int) int {
@@ -180,7 +210,7 @@ func (p *placer) systemVBits(f *Field, typ Extent) int {
 	return p.next - f.Bits
 }
 
-func (p *placer) microsoftBits(f *Field, typ Extent) int {
+func (p *placer) mingwBits(f *Field, typ Extent) int {
 	align, inRun := p.alignment(f, typ), p.unitSize > 0
 	if f.Bits > 0 && !f.Packed || f.Bits == 0 && inRun {
 		p.align = max(p.align, p.capped(max(typ.Align, f.Align)))
@@ -198,6 +228,23 @@ func (p *placer) microsoftBits(f *Field, typ Extent) int {
 	case p.unitSize != typ.Size || p.unitFree < f.Bits:
 		p.next = roundUp(p.next, 8*align) + 8*typ.Size
 		p.unitSize, p.unitFree = typ.Size, 8*typ.Size
+	}
+	p.unitFree -= f.Bits
+	return p.next - p.unitFree - f.Bits
+}
+
+func (p *placer) msvcBits(f *Field, typ Extent) int {
+	switch {
+	case f.Bits == 0 && p.unitSize == 0: // it counts only after another bitfield
+		return p.next
+	case p.owner.Union:
+		p.next, p.unitSize = 8*typ.Size, min(f.Bits, 1)
+		return 0
+	case f.Bits == 0 || p.unitSize != typ.Size || p.unitFree < f.Bits:
+		align := p.alignment(f, typ)
+		p.unitSize = min(f.Bits, 1) * typ.Size
+		p.unitFree = 8 * p.unitSize
+		p.next, p.align = roundUp(p.next, 8*align)+p.unitFree, max(p.align, align)
 	}
 	p.unitFree -= f.Bits
 	return p.next - p.unitFree - f.Bits

@@ -56,8 +56,15 @@ func (a *apiLoader) defineConst(c *Const, e entry) {
 		text, _ := a.scalar(e.get("text"), "text")
 		c.Value = Literal{Kind: TextLiteral, Text: text}
 	case e.need("value", "a number, or text: a string"):
-		c.Value = a.calculator(a.scan(e.get("value"), "value"), &c.Item).whole()
+		calculator := a.calculator(a.scan(e.get("value"), "value"), &c.Item)
+		tokens := calculator.rest
+		c.Value = calculator.whole()
 		a.include(c.Value.Type)
+		if slices.ContainsFunc(tokens, measures) {
+			for _, t := range tokens {
+				a.include(Scalar(t.Text))
+			}
+		}
 		if math.IsInf(c.Value.Float, 0) || math.IsNaN(c.Value.Float) {
 			a.errorf(e.at("value"), badValue, "%s is too large for a %s", c.Name, c.Value.Type).fix("write a smaller number")
 		}
@@ -71,7 +78,7 @@ func (a *apiLoader) wholeNumber(n *yaml.Node, what string) (value Literal, ok bo
 		if value.Float != float64(int64(value.Float)) {
 			c.fail(token{}, badValue, "%s must be a whole number", what).fix("leave out the fraction")
 		}
-		value = value.convert("long")
+		value = LinuxAMD64.convert(value, "long")
 	}
 	return value, !c.failed
 }

@@ -157,7 +157,7 @@ func (a *apiLoader) numericRefusal(n *yaml.Node, key string, result *Value, numb
 
 // holds reports whether an integer type can represent n.
 func (i ScalarInfo) holds(n Literal) bool {
-	converted := n.convert(i.Canonical)
+	converted := LinuxAMD64.convert(n, i.Canonical)
 	return converted.Int == n.Int && converted.huge() == n.huge()
 }
 

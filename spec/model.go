@@ -132,7 +132,8 @@ type Decl interface {
 // Const is a preprocessor constant.
 type Const struct {
 	Item
-	Value Literal
+	Value   Literal
+	Written string // the body of its macro, if a header was read
 }
 
 // Literal is the value of a constant.
@@ -170,7 +171,8 @@ const (
 type Enum struct {
 	Item
 	Naming   Naming
-	Flags    bool // the values are bits to combine
+	Base     Scalar // the integer type that a header fixes for it, if any
+	Flags    bool   // the values are bits to combine
 	Values   []*EnumValue
 	Outcomes *Outcomes // set if functions report success and failure with it
 }
@@ -210,6 +212,7 @@ type Struct struct {
 	Naming   Naming
 	Union    bool
 	Opaque   bool // declared, never defined
+	Outside  bool // not the project's: only its name, size and alignment mean anything, and no API lists it
 	Grows    bool // later minors may append to it
 	MinSize  int  // smallest size field that a reader accepts; 0 means its size when it was added
 	Pack     int  // #pragma pack in force, which also caps a field's Align; 0 for natural alignment
@@ -289,6 +292,15 @@ type Variable struct {
 type Snippet struct {
 	Item
 	C string
+
+	// Expanded is C with the macros in its body replaced, if a header was read and that differs.
+	Expanded string
+
+	// Hidden holds the #define lines of the macros that it used and that were later undefined or redefined.
+	Hidden string
+
+	// Declares is set for a macro that was expanded within a declaration that the model holds.
+	Declares bool
 }
 
 // Unsupported stands for a declaration that the model cannot represent. Its

@@ -71,8 +71,6 @@ func (p *typeParser) specifiers() *Type {
 
 func isTagKeyword(word string) bool { return word == "struct" || word == "union" || word == "enum" }
 
-var scalarKeywords = []string{"signed", "unsigned", "short", "long", "char", "int", "double", "__int128"}
-
 // scalarType reads a scalar's name in any of C's spellings, if one comes next.
 func (s *scanner) scalarType() Scalar {
 	start := s.tok
@@ -89,22 +87,12 @@ func (s *scanner) scalarType() Scalar {
 	default:
 		return ""
 	}
-	slices.SortFunc(words, func(a, b string) int { return slices.Index(scalarKeywords, a) - slices.Index(scalarKeywords, b) })
-	name := strings.Join(words, " ")
-	if name == "signed" || name == "unsigned" {
-		name += " int"
-	}
-	if strings.HasSuffix(name, "short int") || strings.HasSuffix(name, "long int") {
-		name = strings.TrimSuffix(name, " int")
-	}
-	if rest, ok := strings.CutPrefix(name, "signed "); ok && rest != "char" && !strings.Contains(rest, "signed") && !strings.Contains(rest, "double") {
-		name = rest
-	}
-	if !Scalar(name).Known() {
+	name := ScalarNamed(words)
+	if !name.Known() {
 		s.fail(start, badType, "C has no type %q", strings.Join(words, " ")).fix("use a type of <stdint.h>, such as uint32_t")
 		return "int"
 	}
-	return Scalar(name)
+	return name
 }
 
 func (s *symbol) isType() bool {

@@ -1,7 +1,7 @@
 package spec
 
 import (
-	"strings"
+	"abikit/internal/clex"
 
 	"gopkg.in/yaml.v3"
 )
@@ -13,53 +13,12 @@ type token struct {
 	offset int
 }
 
-func isDigit(c byte) bool { return '0' <= c && c <= '9' }
-
-// wordLength measures the run of letters, digits and underscores that starts s.
-func wordLength(s string) int {
-	for i := range len(s) {
-		if c := s[i]; !isDigit(c) && c != '_' && (c|0x20 < 'a' || c|0x20 > 'z') {
-			return i
-		}
-	}
-	return len(s)
-}
-
-func tokenLength(s string) int {
-	switch {
-	case isDigit(s[0]) || s[0] == '.' && len(s) > 1 && isDigit(s[1]):
-		n := 1
-		for n < len(s) && (s[n] == '.' || wordLength(s[n:n+1]) == 1 || strings.Contains("+-", s[n:n+1]) && strings.Contains("eEpP", s[n-1:n])) {
-			n++
-		}
-		return n
-	case s[0] == '\'':
-		for n := 1; n < len(s); n++ {
-			if s[n] == '\\' {
-				n++
-			} else if s[n] == '\'' {
-				return n + 1
-			}
-		}
-		return len(s)
-	}
-	if n := wordLength(s); n > 0 {
-		return n
-	}
-	for _, op := range []string{"<<", ">>", "++", "--", "..."} {
-		if strings.HasPrefix(s, op) {
-			return len(op)
-		}
-	}
-	return len(s) - len(strings.TrimLeftFunc(s[1:], func(r rune) bool { return r > '~' }))
-}
-
 // scanner walks the tokens of one YAML value. It records the first fault and
 // then acts as if the input had ended, so parsers need no error paths.
 type scanner struct {
 	source
 	node   *yaml.Node
-	rest   string // what follows tok
+	rest   []clex.Token // from tok on
 	tok    token
 	depth  int
 	failed bool
@@ -67,31 +26,29 @@ type scanner struct {
 
 func (s source) scan(n *yaml.Node, what string) *scanner {
 	text, ok := s.scalar(n, what)
-	sc := &scanner{source: s, node: n, rest: text, failed: !ok}
-	sc.next()
+	sc := &scanner{source: s, node: n, rest: clex.Tokens(text), failed: !ok}
+	sc.skip(0)
 	return sc
+}
+
+// skip moves on by n tokens.
+func (s *scanner) skip(n int) {
+	s.rest = s.rest[min(n, len(s.rest)):]
+	s.tok = token{offset: len(s.node.Value)}
+	if len(s.rest) > 0 {
+		s.tok = token{s.rest[0].Text, int(s.rest[0].At)}
+	}
 }
 
 // next moves on and returns the token that it leaves.
 func (s *scanner) next() token {
 	left := s.tok
-	s.rest = strings.TrimLeft(s.rest, " \t\r\n")
-	s.tok = token{offset: len(s.node.Value) - len(s.rest)}
-	if s.rest != "" {
-		n := tokenLength(s.rest)
-		s.tok.text, s.rest = s.rest[:n], s.rest[n:]
-	}
+	s.skip(1)
 	return left
 }
 
 // peek returns the text of the nth token after the current one.
-func (s *scanner) peek(n int) string {
-	ahead := *s
-	for range n {
-		ahead.next()
-	}
-	return ahead.tok.text
-}
+func (s *scanner) peek(n int) string { return clex.TextAt(s.rest, n) }
 
 func (s *scanner) accept(text string) bool {
 	if s.tok.text != text {
@@ -136,7 +93,7 @@ func (s *scanner) fail(t token, rule, format string, args ...any) *Diagnostic {
 }
 
 // stop gives up after a fault that has been reported elsewhere.
-func (s *scanner) stop() { s.failed, s.rest, s.tok.text = true, "", "" }
+func (s *scanner) stop() { s.failed, s.rest, s.tok.text = true, nil, "" }
 
 // nest counts one more level of nesting.
 func (s *scanner) nest() {

@@ -9,36 +9,45 @@ import (
 // PointerSize is the size and alignment of a pointer on every [Target].
 const PointerSize = 8
 
-// Target is a platform's C ABI, as GCC implements it (MinGW on Windows).
+// Target is a platform's C ABI, as one family of compilers implements it.
 type Target struct {
-	Name string // as GOOS/GOARCH
+	Name string // as GOOS/GOARCH, with the compiler where that is not GCC
 
-	scalars            map[Scalar]ScalarInfo
-	microsoftBitfields bool
-	unnamedBitsAlign   bool // an unnamed bitfield raises its struct's alignment
+	scalars          map[Scalar]ScalarInfo
+	windows          bool
+	msvc             bool
+	unnamedBitsAlign bool // an unnamed bitfield raises its struct's alignment
 }
 
 func (t *Target) String() string { return t.Name }
+
+// Windows reports whether t is Windows, with either compiler.
+func (t *Target) Windows() bool { return t.windows }
 
 // The supported targets.
 var (
 	LinuxAMD64 = &Target{
 		Name:    "linux/amd64",
-		scalars: dataModel{signedChar: true, long: 8, int64: "long", wchar: "int", vaList: 24}.scalars(),
+		scalars: dataModel{signedChar: true, long: 8, longDouble: 16, int64: "long", wchar: "int", vaList: 24}.scalars(),
 	}
 	LinuxARM64 = &Target{
 		Name:             "linux/arm64",
-		scalars:          dataModel{long: 8, int64: "long", wchar: "unsigned int", vaList: 32}.scalars(),
+		scalars:          dataModel{long: 8, longDouble: 16, int64: "long", wchar: "unsigned int", vaList: 32}.scalars(),
 		unnamedBitsAlign: true,
 	}
-	WindowsAMD64 = &Target{
-		Name:               "windows/amd64",
-		scalars:            dataModel{signedChar: true, long: 4, int64: "long long", wchar: "unsigned short", vaList: 8}.scalars(),
-		microsoftBitfields: true,
-	}
+	WindowsAMD64 = &Target{Name: "windows/amd64", scalars: windowsModel(16, "short").scalars(), windows: true} // MinGW
+	WindowsMSVC  = &Target{Name: "windows/amd64-msvc", scalars: windowsModel(8, "int").scalars(), windows: true, msvc: true}
 
+	// Targets has one target for each platform. Generated code and snapshots know these.
 	Targets = []*Target{LinuxAMD64, LinuxARM64, WindowsAMD64}
+
+	// AllTargets are those that a review judges on.
+	AllTargets = []*Target{LinuxAMD64, LinuxARM64, WindowsAMD64, WindowsMSVC}
 )
+
+func windowsModel(longDouble int, fast16 Scalar) dataModel {
+	return dataModel{signedChar: true, long: 4, longDouble: longDouble, fast16: fast16, int64: "long long", wchar: "unsigned short", vaList: 8}
+}
 
 // VaList is the one [Scalar] that is not a number.
 const VaList Scalar = "va_list"
@@ -64,15 +73,26 @@ func (s Scalar) Known() bool { return LinuxAMD64.scalars[s].Size > 0 }
 func (t *Target) Number(typ *Type) (info ScalarInfo, ok bool) {
 	typ = typ.Underlying()
 	if enum := typ.Enum(); enum != nil {
-		info = t.scalars[enum.Scalar()]
+		info = t.scalars[t.enumScalar(enum)]
 	} else if typ.Kind == Basic && typ.Scalar != VaList {
 		info = t.scalars[typ.Scalar]
 	}
 	return info, info.Size > 0
 }
 
-// Scalar returns the integer type that holds the enum on every target.
+// enumScalar returns the integer type that holds e. MSVC cuts values down to fit an int.
+func (t *Target) enumScalar(e *Enum) Scalar {
+	if t.msvc && e.Base == "" {
+		return "int"
+	}
+	return e.Scalar()
+}
+
+// Scalar returns the integer type that holds the enum on each of [Targets].
 func (e *Enum) Scalar() Scalar {
+	if e.Base != "" {
+		return e.Base
+	}
 	var low, high int64
 	for _, v := range e.Values {
 		low, high = min(low, v.Value), max(high, v.Value)
@@ -90,9 +110,10 @@ func (e *Enum) Scalar() Scalar {
 
 // dataModel holds the few choices in which the targets' scalars differ.
 type dataModel struct {
-	signedChar   bool
-	long, vaList int    // sizes
-	int64, wchar Scalar // the built-in types behind them
+	signedChar               bool
+	long, longDouble, vaList int    // sizes
+	fast16                   Scalar // on Windows
+	int64, wchar             Scalar // the built-in types behind them
 }
 
 func (m dataModel) scalars() map[Scalar]ScalarInfo {
@@ -108,7 +129,7 @@ func (m dataModel) scalars() map[Scalar]ScalarInfo {
 		builtin(s, size, true, false)
 		builtin(unsigned(s), size, false, false)
 	}
-	for s, size := range map[Scalar]int{"float": 4, "double": 8, "long double": 16} {
+	for s, size := range map[Scalar]int{"float": 4, "double": 8, "long double": m.longDouble} {
 		builtin(s, size, true, true)
 	}
 
@@ -120,6 +141,8 @@ func (m dataModel) scalars() map[Scalar]ScalarInfo {
 		pair(fmt.Sprintf("int_least%d_t", bits), s)
 		if m.long == 8 && bits > 8 { // glibc's fast types are as wide as a register
 			s = "long"
+		} else if bits == 16 {
+			s = m.fast16
 		}
 		pair(fmt.Sprintf("int_fast%d_t", bits), s)
 	}

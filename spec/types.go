@@ -1,5 +1,10 @@
 package spec
 
+import (
+	"slices"
+	"strings"
+)
+
 // Type is a C type.
 type Type struct {
 	Kind            Kind
@@ -27,6 +32,28 @@ const (
 // Scalar is an arithmetic type of C or of its standard headers, in its usual
 // spelling: "int", "unsigned long", "uint32_t", "size_t", "bool", "double".
 type Scalar string
+
+var scalarKeywords = []string{"signed", "unsigned", "short", "long", "char", "int", "double", "__int128"}
+
+// ScalarNamed returns the usual spelling of words such as "long unsigned int".
+// If C has no such type, the result is not [Scalar.Known].
+func ScalarNamed(words []string) Scalar {
+	words = slices.Clone(words)
+	slices.SortStableFunc(words, func(a, b string) int { return slices.Index(scalarKeywords, a) - slices.Index(scalarKeywords, b) })
+	name := strings.Join(words, " ")
+	switch {
+	case name == "_Bool":
+		name = "bool"
+	case name == "signed" || name == "unsigned":
+		name += " int"
+	case strings.HasSuffix(name, "short int") || strings.HasSuffix(name, "long int"):
+		name = strings.TrimSuffix(name, " int")
+	}
+	if rest, ok := strings.CutPrefix(name, "signed "); ok && slices.Contains([]string{"short", "int", "long", "long long", "__int128"}, rest) {
+		name = rest
+	}
+	return Scalar(name)
+}
 
 // Underlying returns t with its outermost aliases resolved.
 func (t *Type) Underlying() *Type {
