@@ -13,6 +13,7 @@ import (
 	"abikit/internal/build"
 	"abikit/internal/cliapp"
 	"abikit/internal/devloop"
+	"abikit/internal/family"
 	"abikit/sdk/go/cabi"
 	"abikit/spec"
 )
@@ -54,11 +55,11 @@ func run(c *cli.Context) error {
 	for _, release := range c.StringSlice("as") {
 		api, number, _ := strings.Cut(release, "@")
 		version, err := spec.ParseVersion(number)
-		presented := map[string]*cabi.Version{"ru": &options.RU.Version, "sco": &options.Sco.API}[api]
-		if err != nil || presented == nil || version == (spec.Version{}) {
-			return cliapp.Misuse("--as %s: name a release of ru or sco, such as ru@1.1", release)
+		f := family.Named(api)
+		if err != nil || f == nil || version == (spec.Version{}) {
+			return cliapp.Misuse("--as %s: name a release of %s, such as ru@1.1", release, strings.Join(family.Names(), " or "))
 		}
-		*presented = cabi.Version(version)
+		f.Host.Present(&options, cabi.Version(version))
 	}
 	native.SetContainment(!c.Bool("no-guard"))
 	var err error

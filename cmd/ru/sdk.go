@@ -10,6 +10,7 @@ import (
 	"github.com/urfave/cli/v2"
 
 	"abikit/internal/cliapp"
+	"abikit/internal/family"
 	"abikit/internal/modcopy"
 	"abikit/internal/sdk"
 	"abikit/spec"
@@ -58,7 +59,7 @@ func writeSDK(c *cli.Context) error {
 	}
 	var releases []string
 	for _, api := range apis.APIs {
-		if sdk.Exports(api) != nil || len(apis.APIs) == 1 {
+		if family.Of(api) != nil || len(apis.APIs) == 1 {
 			releases = append(releases, fmt.Sprintf("%s@%s", api.Name, api.Version))
 		}
 	}

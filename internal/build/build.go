@@ -9,13 +9,11 @@ package build
 import (
 	"context"
 	"errors"
-	"fmt"
 	"io"
 	"os"
 	"path/filepath"
 
-	"abikit/core/sco/content"
-	"abikit/core/sco/manifest"
+	"abikit/internal/family"
 	"abikit/internal/owned"
 	"abikit/internal/sdk"
 )
@@ -43,7 +41,7 @@ type Options struct {
 
 // Result describes a finished build.
 type Result struct {
-	Path    string   // the plugin: a library, or the folder of a sco plugin
+	Path    string   // the plugin: a library, or a folder with a manifest
 	Changed []string // the files below Out that were replaced or removed
 }
 
@@ -54,7 +52,7 @@ func Plugin(ctx context.Context, dir string, options Options) (*Result, error) {
 		return nil, err
 	}
 	b := &builder{project: p, options: options, files: owned.Files{}}
-	if p.manifest == nil || p.manifest.Kind == manifest.Native {
+	if p.isNative() {
 		if err := b.compile(ctx); err != nil {
 			return nil, err
 		}
@@ -86,7 +84,7 @@ func (b *builder) compile(ctx context.Context) (err error) {
 	}
 	switch {
 	case b.manifest != nil:
-		b.library = b.manifest.Entry
+		b.library = b.manifest.Library
 	case b.tools.kind&sdk.Windows != 0:
 		b.library = b.name + ".dll"
 	default:
@@ -113,44 +111,35 @@ func (b *builder) compile(ctx context.Context) (err error) {
 	if symbols, err := os.ReadFile(debugDatabase(library)); err == nil {
 		b.files[debugDatabase(b.library)] = symbols
 	}
-	return checkExports(b.files[b.library], b.api)
+	return b.checkExports(b.files[b.library])
 }
 
 // installLibrary installs a bare library and the files that go beside it.
-func (b *builder) installLibrary() (*Result, error) {
-	b.copyIfPresent("needs.json", b.name+".needs.json")
-	b.copyIfPresent(b.name+".needs.json", b.name+".needs.json")
-	install := func(dir string) ([]string, error) { return b.files.Write(dir, owned.Claim{}) }
+func (b *builder) installLibrary() (_ *Result, err error) {
+	for _, c := range b.family.Companions {
+		from, to := c.For(b.name)
+		wanted := b.options.Scratch || c.Use == family.Always || c.Use == family.Default && !exists(filepath.Join(b.options.Out, to))
+		if data, err := os.ReadFile(filepath.Join(b.dir, from)); wanted && err == nil {
+			b.files[to] = data
+		}
+	}
+	result := &Result{Path: filepath.Join(b.options.Out, b.library)}
 	if b.options.Scratch {
-		b.copyIfPresent("readyup.cfg", "readyup.cfg")
-		install = b.files.Sync
+		result.Changed, err = b.files.Sync(b.options.Out)
+	} else {
+		result.Changed, err = b.files.Write(b.options.Out, owned.Claim{})
 	}
-	// Settings that are already in a real plugins folder are the operator's.
-	if config := b.name + ".cfg"; b.options.Scratch || !exists(filepath.Join(b.options.Out, config)) {
-		b.copyIfPresent(config, config)
-	}
-	changed, err := install(b.options.Out)
-	return &Result{Path: filepath.Join(b.options.Out, b.library), Changed: changed}, err
-}
-
-func (b *builder) copyIfPresent(source, name string) {
-	if data, err := os.ReadFile(filepath.Join(b.dir, source)); err == nil {
-		b.files[name] = data
-	}
+	return result, err
 }
 
 // installFolder installs a plugin that has a manifest.
-func (b *builder) installFolder() (*Result, error) {
+func (b *builder) installFolder() (_ *Result, err error) {
 	result := &Result{Path: filepath.Join(b.options.Out, b.name)}
-	copies, err := b.plainFiles()
-	if err != nil {
-		return nil, err
-	}
 	if owned.SameFile(result.Path, b.dir) { // built in place, where the rest are the sources
 		result.Changed, err = b.files.Write(result.Path, owned.Claim{})
 		return result, err
 	}
-	for name, path := range copies {
+	for name, path := range b.manifest.Files {
 		if b.files[name], err = os.ReadFile(path); err != nil {
 			return nil, err
 		}
@@ -165,24 +154,6 @@ func (b *builder) installFolder() (*Result, error) {
 	}
 	result.Changed, err = all.Sync(b.options.Out)
 	return result, err
-}
-
-// plainFiles maps the names of the files that are installed as they are to their paths.
-func (b *builder) plainFiles() (map[string]string, error) {
-	files := map[string]string{manifest.FileName: filepath.Join(b.dir, manifest.FileName)}
-	switch b.manifest.Kind {
-	case manifest.Lua:
-		files[b.manifest.Entry] = filepath.Join(b.dir, b.manifest.Entry)
-	case manifest.Data:
-		items, err := content.Scan(b.name, b.dir)
-		if err != nil {
-			return nil, fmt.Errorf("%w: %s: %v", ErrFailed, b.dir, err)
-		}
-		for _, item := range items {
-			files[item.Name] = item.Path
-		}
-	}
-	return files, nil
 }
 
 func exists(path string) bool {

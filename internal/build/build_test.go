@@ -8,7 +8,9 @@ import (
 	"testing"
 	"time"
 
+	"abikit/internal/clex"
 	"abikit/internal/sdk"
+	"abikit/spec"
 )
 
 func TestCounterpart(t *testing.T) {
@@ -28,16 +30,24 @@ func TestCounterpart(t *testing.T) {
 }
 
 func TestOwnName(t *testing.T) {
-	for code, want := range map[string]string{
+	builtin, err := sdk.Find(t.TempDir(), "ru")
+	if err != nil {
+		t.Fatal(err)
+	}
+	info := builtin.API("ru").Entry(spec.InfoEntry).Func.Result.Type.Pointee().Struct()
+	for text, want := range map[string]string{
 		`static const ru_plugin_info i = {sizeof(i), V, "a-b", "1"};`:                        "a-b",
 		`constexpr ru_plugin_info kInfo{ .struct_size = 1, .api_version = V, .name = "b" };`: "b",
 		`ru_plugin_info const i = { 1, (1u << 16) | 2, // name, then` + "\r\n" + `"c", };`:   "c",
-		`g_info.name = "d";`:                              "d",
-		`ru_plugin_info i = {1, V, NAME, "1.0"};`:         "",
-		`ru_plugin_info i = {1, V, "pre" SUFFIX, "1.0"};`: "",
+		`ru_plugin_info i = {.name = "e", .version = "1"};`:                                  "e",
+		`ru_plugin_info i = {1, PACK(1, 2), "f", "1"};`:                                      "f",
+		`var p = ruplugin.Plugin{Name: "g"}`:                                                 "g",
+		`g_info.name = "d";`:                                                                 "d",
+		`ru_plugin_info i = {1, V, NAME, "1.0"};`:                                            "",
+		`ru_plugin_info i = {1, V, "pre" SUFFIX, "1.0"};`:                                    "",
 	} {
-		if got := captured(ownName, withoutComments([]byte(code))); got != want {
-			t.Errorf("%s: got %q, want %q", code, got, want)
+		if got := code(clex.Tokens(text)).ownName(info); got != want {
+			t.Errorf("%s: got %q, want %q", text, got, want)
 		}
 	}
 }
@@ -89,8 +99,12 @@ func FuzzReaders(f *testing.F) {
 		if words := slices.Concat(splitWords(text), prerequisites(text), flags.compile[sdk.C], flags.link); slices.Contains(words, "") {
 			t.Errorf("an empty word in %q", words)
 		}
-		if code := withoutComments([]byte(text)); len(code) > len(text) {
-			t.Errorf("the code grew to %q", code)
+		c := code(clex.Tokens(text))
+		name := c.ownName(&spec.Struct{Item: spec.Item{Name: "o"}})
+		for _, hint := range append(c.includedUnits(), name) {
+			if len(hint) > len(text) {
+				t.Errorf("it found %q", hint)
+			}
 		}
 	})
 }

@@ -16,7 +16,6 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"abikit/internal/sdk"
-	"abikit/spec"
 )
 
 // buildC compiles the units side by side, and links them into library.
@@ -52,7 +51,7 @@ func asOperand(path string) string {
 }
 
 func (b *builder) flags(stage sdk.Stage, l sdk.Language) []string {
-	return sdk.Flags(stage, b.tools.kind, l, b.sdkDir, b.api)
+	return sdk.Flags(stage, b.tools.kind, l, b.sdkDir, b.family)
 }
 
 // cmakeStandard finds a project's wish for a C++ newer than the default.
@@ -93,7 +92,7 @@ func rulesOutFortify(flag string) bool {
 
 // marksExports reports whether the entry points will be visible when all else is hidden.
 func (b *builder) marksExports() bool {
-	return b.api.ExportMacro != "" && bytes.Contains(b.code, []byte(b.api.ExportMacro))
+	return b.code.mentions(b.api.ExportMacro)
 }
 
 // object returns the result of the compile command, from the cache if it can.
@@ -157,7 +156,7 @@ func debugDatabase(library string) string {
 }
 
 // checkExports does for an ELF library what the linkers of DLLs do themselves.
-func checkExports(library []byte, api *spec.API) error {
+func (b *builder) checkExports(library []byte) error {
 	file, err := elf.NewFile(bytes.NewReader(library))
 	if err != nil {
 		return nil
@@ -166,10 +165,10 @@ func checkExports(library []byte, api *spec.API) error {
 	if err != nil {
 		return err
 	}
-	for _, name := range sdk.Exports(api) {
+	for _, name := range b.family.Exports {
 		if !slices.ContainsFunc(symbols, func(s elf.Symbol) bool { return s.Name == name && s.Section != elf.SHN_UNDEF }) {
 			return fmt.Errorf(`%w: the plugin does not export %s: define it with %s, and in C++ with extern "C"`,
-				ErrFailed, name, cmp.Or(api.ExportMacro, "default visibility"))
+				ErrFailed, name, cmp.Or(b.api.ExportMacro, "default visibility"))
 		}
 	}
 	return nil

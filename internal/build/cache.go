@@ -105,13 +105,13 @@ func digestNow(path string) string {
 	return key([]string{string(data)})
 }
 
-// entry is the place of one object, and of the record of what it was made from.
+// entry is the place of one object, and of the file that says what it was made from.
 type entry struct {
 	*cache
-	object, record string
+	object, origin string
 }
 
-type record struct {
+type origin struct {
 	Object string            // its digest
 	Inputs map[string]string // digests by path
 }
@@ -130,8 +130,8 @@ func (c *cache) entry(recipe []string) (entry, error) {
 
 // fresh reports whether the object was made from the files as they are now.
 func (e entry) fresh() bool {
-	var r record
-	text, err := os.ReadFile(e.record)
+	var r origin
+	text, err := os.ReadFile(e.origin)
 	if err != nil || json.Unmarshal(text, &r) != nil || r.Object != digestNow(e.object) {
 		return false
 	}
@@ -141,7 +141,7 @@ func (e entry) fresh() bool {
 		}
 	}
 	e.markUsed(e.object)
-	e.markUsed(e.record)
+	e.markUsed(e.origin)
 	return true
 }
 
@@ -150,7 +150,7 @@ func (e entry) fresh() bool {
 // either state, so such an object serves this build alone.
 func (e entry) store(object, rule string) string {
 	text, _ := os.ReadFile(rule)
-	r := record{Object: digestNow(object), Inputs: map[string]string{}}
+	r := origin{Object: digestNow(object), Inputs: map[string]string{}}
 	for _, path := range prerequisites(string(text)) {
 		r.Inputs[path] = e.digest(path)
 		if info, err := os.Stat(path); err != nil || info.ModTime().After(e.began.Add(-clockTick)) && !strings.HasPrefix(path, e.dir) {
@@ -161,7 +161,7 @@ func (e entry) store(object, rule string) string {
 	if err != nil || len(r.Inputs) == 0 || os.Rename(object, e.object) != nil {
 		return object
 	}
-	os.WriteFile(e.record, text, 0o644) // a torn record is only a miss
+	os.WriteFile(e.origin, text, 0o644) // a torn file is only a miss
 	return e.object
 }
 

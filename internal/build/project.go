@@ -1,7 +1,6 @@
 package build
 
 import (
-	"bytes"
 	"cmp"
 	"errors"
 	"fmt"
@@ -11,21 +10,17 @@ import (
 	"regexp"
 	"slices"
 
-	"abikit/core/ru"
-	"abikit/core/sco/manifest"
-	"abikit/core/sco/settings"
+	"abikit/internal/family"
 	"abikit/internal/sdk"
 	"abikit/spec"
 )
-
-// libraryAPI is the API of a plugin that has no manifest and names no other.
-const libraryAPI = "ru"
 
 // project is what a source folder says about itself.
 type project struct {
 	dir      string
 	name     string
-	manifest *manifest.Manifest // nil for a bare library
+	family   *family.Family
+	manifest *family.Source // nil for a bare library
 	spec     *spec.Spec
 	api      *spec.API
 	sources
@@ -55,23 +50,27 @@ func Outdated(path string) string {
 // glance lists the sources at the top of a folder and in its src, and the plugins
 // in it that are ready to run. It leaves errors to whatever opens the folder next.
 func glance(dir string) (code, built []fs.FileInfo) {
-	m, _ := manifest.Read(dir)
-	if m != nil && m.Kind != manifest.Native {
-		return nil, nil
+	isPlugin := func(name string) bool {
+		return family.IsPluginLibrary(name) || family.OfFolder(filepath.Join(dir, name)) != nil
+	}
+	if f := family.OfFolder(dir); f != nil {
+		switch manifest, err := f.ReadSource(dir); {
+		case err != nil:
+		case manifest.Library == "":
+			return nil, nil
+		default:
+			isPlugin = func(name string) bool { return name == manifest.Library }
+		}
 	}
 	top, _ := os.ReadDir(dir)
 	below, _ := os.ReadDir(filepath.Join(dir, "src"))
 	for i, entry := range append(top, below...) {
 		name := entry.Name()
-		_, isPlugin := ru.PluginName(name)
-		if isPlugin = isPlugin || exists(filepath.Join(dir, name, manifest.FileName)); m != nil {
-			isPlugin = name == m.Entry
-		}
 		switch info, err := entry.Info(); {
 		case err != nil:
 		case languageOf(name) != 0, i < len(top) && filepath.Ext(name) == ".go":
 			code = append(code, info)
-		case i < len(top) && isPlugin:
+		case i < len(top) && isPlugin(name):
 			built = append(built, info)
 		}
 	}
@@ -84,22 +83,21 @@ func inspect(dir, name string) (p *project, err error) {
 	} else if !info.IsDir() {
 		return nil, fmt.Errorf("%s is a file: name the folder that holds the plugin's sources", dir)
 	}
-	p = &project{dir: dir}
-	if p.manifest, err = readManifest(dir); err != nil {
-		return nil, err
-	}
-	if p.manifest != nil {
-		if p.name = p.manifest.ID; name != "" && name != p.name {
-			return nil, fmt.Errorf("%s is named by the id in its %s, which is %s", dir, manifest.FileName, p.name)
-		}
-		if p.manifest.Kind != manifest.Native {
-			return p, nil
+	p = &project{dir: dir, family: family.OfFolder(dir)}
+	if p.family != nil {
+		if err := p.readManifest(name); err != nil || !p.isNative() {
+			return p, err
 		}
 	}
-	if p.sources, err = findSources(dir); err != nil {
+	// The APIs of a spec that the folder is under come before those built in.
+	if p.spec, err = sdk.Find(dir, ""); err != nil {
 		return nil, err
 	}
-	if err := p.findAPI(); err != nil {
+	known := slices.Concat(family.All(p.spec), family.Builtin)
+	if p.sources, err = findSources(dir, known); err != nil {
+		return nil, err
+	}
+	if err := p.findAPI(known); err != nil {
 		return nil, err
 	}
 	if p.manifest == nil {
@@ -108,81 +106,73 @@ func inspect(dir, name string) (p *project, err error) {
 	return p, err
 }
 
-// readManifest returns nil if dir has none.
-func readManifest(dir string) (*manifest.Manifest, error) {
-	m, err := manifest.Read(dir)
-	if errors.Is(err, fs.ErrNotExist) {
-		return nil, nil
-	}
-	if err == nil {
-		_, err = settings.Parse(m.Settings)
-	}
-	if broken, ok := errors.AsType[*manifest.Error](err); ok {
-		err = fmt.Errorf("%w: %s: %v", ErrFailed, filepath.Join(dir, manifest.FileName), broken)
-	}
-	return m, err
-}
+func (p *project) isNative() bool { return p.manifest == nil || p.manifest.Library != "" }
 
-// findAPI prefers the APIs of a spec that the folder is under to those built in.
-func (p *project) findAPI() (err error) {
-	if p.spec, err = sdk.Find(p.dir, ""); err != nil {
+func (p *project) readManifest(givenName string) (err error) {
+	p.manifest, err = p.family.ReadSource(p.dir)
+	if errors.As(err, new(family.SourceError)) {
+		return fmt.Errorf("%w: %v", ErrFailed, err)
+	} else if err != nil {
 		return err
 	}
-	name := sdk.ManifestAPI
-	if p.manifest == nil {
-		name = libraryAPI
-		for _, api := range p.spec.APIs {
-			if p.mentionsEntryOf(api) {
-				name = api.Name
-				break
-			}
-		}
-		if name == sdk.ManifestAPI {
-			return fmt.Errorf("%s holds a %s plugin, which needs a %s beside its sources", p.dir, name, manifest.FileName)
-		}
+	p.name = p.manifest.Name
+	if givenName != "" && givenName != p.name {
+		return fmt.Errorf("%s is named by the id in its %s, which is %s", p.dir, p.family.Manifest, p.name)
 	}
-	if p.spec.API(name) == nil {
-		if p.spec, err = sdk.Find(p.dir, name); err != nil {
-			return err
-		}
-	}
-	p.api = p.spec.API(name)
 	return nil
 }
 
-func (p *project) mentionsEntryOf(api *spec.API) bool {
-	load := api.Entry(spec.LoadEntry)
-	return load != nil && (bytes.Contains(p.code, []byte(load.Name)) || p.isGo && bytes.Contains(p.code, []byte("/"+api.Go.Plugin+"/export")))
+func (p *project) findAPI(known []*family.Family) (err error) {
+	if p.family == nil {
+		p.family = family.Builtin[0]
+		if i := slices.IndexFunc(known, p.mentionsEntryOf); i >= 0 {
+			p.family = known[i]
+		}
+		if p.family.Manifest != "" {
+			return fmt.Errorf("%s holds a %s plugin, which needs a %s beside its sources", p.dir, p.family.Title, p.family.Manifest)
+		}
+	}
+	if p.spec.API(p.family.Name) == nil {
+		if p.spec, err = sdk.Find(p.dir, p.family.Name); err != nil {
+			return err
+		}
+	}
+	p.api = p.spec.API(p.family.Name)
+	p.family = cmp.Or(family.Of(p.api), p.family)
+	return nil
 }
 
-// ownName finds what a plugin calls itself, where that is a plain string: in the
-// initialiser of its info struct, in an assignment to that, or in its Go value.
-var ownName = regexp.MustCompile(`_plugin_info\s+(?:const\s+)?\w+\s*=?\s*\{[^,{}]*,[^,{}]*,\s*(?:\.name\s*=\s*)?"([^"]*)"\s*[,}]` +
-	`|\b\w*[iI]nfo\.name\s*=\s*"([^"]*)"\s*;` +
-	`|plugin\.Plugin\{\s*Name:\s*"([^"]*)"\s*[,}]`)
+func (p *project) mentionsEntryOf(f *family.Family) bool {
+	if api := p.spec.API(f.Name); p.isGo && api != nil && p.code.imports(api.Go.Plugin+"/export") {
+		return true
+	}
+	return slices.ContainsFunc(f.Exports, p.code.mentions)
+}
 
 // cmakeName finds the name that a project gives its plugin for CMake.
 var cmakeName = regexp.MustCompile(`(?m)^\s*\w+_add_plugin\s*\(\s*([\w-]+)\s`)
 
-// findName names a bare library. A host refuses one whose file is not named as it
-// calls itself, and a folder is often named otherwise.
+// findName names a bare library. A folder is often named otherwise than its plugin.
 func (p *project) findName(given string) error {
 	dir, err := filepath.Abs(p.dir)
 	if err != nil {
 		return err
 	}
-	p.name = cmp.Or(given, captured(ownName, p.code), captured(cmakeName, p.cmake), filepath.Base(dir))
-	if err := ru.CheckPluginName(p.name); err != nil {
+	var own string
+	if entry := p.api.Entry(spec.InfoEntry); p.family.NamedByInfo && entry != nil {
+		own = p.code.ownName(entry.Func.Result.Type.Pointee().Struct())
+	}
+	p.name = cmp.Or(given, own, captured(cmakeName, p.cmake), filepath.Base(dir))
+	if err := p.family.CheckName(p.name); err != nil {
 		return fmt.Errorf("%s: cannot name the plugin %q: %v; ru build --name gives it another", p.dir, p.name, err)
 	}
 	return nil
 }
 
-// captured returns the text of the groups in the first match, or "".
+// captured returns the text of the group in the first match, or "".
 func captured(pattern *regexp.Regexp, text []byte) string {
-	match := pattern.FindSubmatch(text)
-	if match == nil {
-		return ""
+	if match := pattern.FindSubmatch(text); match != nil {
+		return string(match[1])
 	}
-	return string(bytes.Join(match[1:], nil))
+	return ""
 }

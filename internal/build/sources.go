@@ -1,7 +1,6 @@
 package build
 
 import (
-	"bytes"
 	"fmt"
 	"io/fs"
 	"os"
@@ -10,7 +9,7 @@ import (
 	"slices"
 	"strings"
 
-	"abikit/core/sco/manifest"
+	"abikit/internal/family"
 	"abikit/internal/modcopy"
 	"abikit/internal/sdk"
 )
@@ -24,7 +23,7 @@ type sources struct {
 	units     []string     // the C and C++ files to compile
 	languages sdk.Language // of the units
 	headers   []string
-	code      []byte // the text of all units or Go files, without comments
+	code      code   // of all units or Go files
 	cmake     []byte // the text of CMakeLists.txt, if there is one
 }
 
@@ -45,9 +44,8 @@ func isHeader(path string) bool {
 // Reads reports whether a change to the file at path may change a build.
 func Reads(path string) bool {
 	name := filepath.Base(path)
-	return !strings.HasPrefix(name, ".") && (languageOf(name) != 0 || isHeader(name) ||
-		slices.Contains([]string{".go", ".cfg"}, filepath.Ext(name)) || strings.HasSuffix(name, "needs.json") ||
-		slices.Contains([]string{manifest.FileName, flagsFile, cmakeFile, "go.mod", "go.sum"}, name))
+	return !strings.HasPrefix(name, ".") && (languageOf(name) != 0 || isHeader(name) || filepath.Ext(name) == ".go" ||
+		family.Installs(name) || slices.Contains([]string{flagsFile, cmakeFile, "go.mod", "go.sum"}, name))
 }
 
 // Skips reports whether a folder below a plugin's own holds none of its sources.
@@ -56,20 +54,16 @@ func Skips(dir string) bool {
 	return strings.HasPrefix(name, ".") ||
 		slices.Contains([]string{"build", "test", "tests", "testdata", "example", "examples", "node_modules"}, name) ||
 		strings.HasSuffix(filepath.ToSlash(dir), modcopy.Dir) ||
-		exists(filepath.Join(dir, "CMakeCache.txt")) || exists(filepath.Join(dir, manifest.FileName))
+		exists(filepath.Join(dir, "CMakeCache.txt")) || family.OfFolder(dir) != nil
 }
 
 const cmakeFile = "CMakeLists.txt"
 
-var (
-	testName    = regexp.MustCompile(`^tests?[_.]|_tests?\.`)
-	mainDefined = regexp.MustCompile(`(?m)^\s*int\s+main\s*\(`)
-	includedC   = regexp.MustCompile(`(?m)^\s*#\s*include\s*"([^"]+\.(?:c|cpp|cc|cxx))"`)
-)
+var testName = regexp.MustCompile(`^tests?[_.]|_tests?\.`)
 
 // findSources takes every C and C++ file below dir that belongs in a library, or
 // the Go package in it.
-func findSources(dir string) (s sources, err error) {
+func findSources(dir string, known []*family.Family) (s sources, err error) {
 	var goFiles []string
 	// The separator makes the walk follow dir if it is a symbolic link.
 	root := dir + string(filepath.Separator)
@@ -101,7 +95,7 @@ func findSources(dir string) (s sources, err error) {
 		s.units, s.languages = nil, sdk.C // cgo's
 		return s, s.readGo(goFiles)
 	}
-	if err = s.readUnits(); err == nil && s.units == nil {
+	if err = s.readUnits(known); err == nil && s.units == nil {
 		err = fmt.Errorf("%s holds no C, C++ or Go source of a plugin; ru new starts one", dir)
 	}
 	return s, err
@@ -121,9 +115,9 @@ func (s *sources) readGo(paths []string) error {
 }
 
 // readUnits drops tests, programs, and files that another unit includes.
-func (s *sources) readUnits() error {
+func (s *sources) readUnits(known []*family.Family) error {
 	var kept []string
-	var home string // the file with the entry points
+	homes := map[string]string{} // the file of each entry point
 	included := map[string]bool{}
 	for _, path := range s.units {
 		code, err := readCode(path)
@@ -131,18 +125,19 @@ func (s *sources) readUnits() error {
 			return err
 		}
 		// A plugin may itself be named like a test, or carry a main for one.
-		isPlugin := entryDefined.Match(code)
-		if !isPlugin && (testName.MatchString(filepath.Base(path)) || mainDefined.Match(code)) {
+		entries := code.entryPoints(known)
+		isPlugin := entries != nil
+		if !isPlugin && (testName.MatchString(filepath.Base(path)) || code.isProgram()) {
 			continue
 		}
-		if isPlugin {
-			if home != "" && filepath.Dir(home) != filepath.Dir(path) {
+		for _, entry := range entries {
+			if home := homes[entry]; home != "" && filepath.Dir(home) != filepath.Dir(path) {
 				return fmt.Errorf("%s and %s are two plugins: name the folder of one", home, path)
 			}
-			home = path
+			homes[entry] = path
 		}
-		for _, match := range includedC.FindAllSubmatch(code, -1) {
-			included[filepath.Join(filepath.Dir(path), string(match[1]))] = true
+		for _, name := range code.includedUnits() {
+			included[filepath.Join(filepath.Dir(path), name)] = true
 		}
 		kept, s.code = append(kept, path), append(s.code, code...)
 	}
@@ -151,29 +146,4 @@ func (s *sources) readUnits() error {
 		s.languages |= languageOf(path)
 	}
 	return nil
-}
-
-var entryDefined = regexp.MustCompile(`_plugin_load\s*\([^;{}]*\{`)
-
-// commentOrLiteral matches literals too, so that a comment's marks in one are passed over.
-var commentOrLiteral = regexp.MustCompile(`(?s)//[^\n]*|/\*.*?\*/|"(?:\\.|[^"\\\n])*"|'(?:\\.|[^'\\\n])'`)
-
-// maxScanned bounds the search of one file: a longer one is generated data or a bundled library.
-const maxScanned = 1 << 20
-
-func readCode(path string) ([]byte, error) {
-	text, err := os.ReadFile(path)
-	if err != nil || len(text) > maxScanned {
-		return nil, err
-	}
-	return append(withoutComments(text), '\n'), nil
-}
-
-func withoutComments(text []byte) []byte {
-	return commentOrLiteral.ReplaceAllFunc(bytes.TrimPrefix(text, []byte("\ufeff")), func(match []byte) []byte {
-		if match[0] == '/' {
-			return []byte(" ")
-		}
-		return match
-	})
 }

@@ -19,10 +19,9 @@ import (
 	"time"
 
 	"abikit/core/native"
-	"abikit/core/ru"
-	"abikit/core/sco/manifest"
 	"abikit/internal/build"
 	"abikit/internal/check/trial"
+	"abikit/internal/family"
 	"abikit/internal/scratch"
 )
 
@@ -53,22 +52,23 @@ type checker struct {
 	Options
 	*Report
 	scratch string // a temporary folder
+	family  *family.Family
 
-	libraryPath []string     // where the plugin's dependencies are, in the user's folders
-	library     *native.File // nil for a script or a pack
-	goRuntime   bool         // in the plugin or in one that it requires
-	workFiles   []copying    // what each run starts from, relative to its own folder
-	readsAtEdge int          // the runs that faulted on the first member past a table's end
+	libraryPath []string      // where the plugin's dependencies are, in the user's folders
+	library     *native.File  // nil for a script or a pack
+	goRuntime   bool          // in the plugin or in one that it requires
+	workFiles   []family.Copy // what each run starts from, relative to its own folder
+	readsAtEdge int           // the runs that faulted on the first member past a table's end
 }
 
-// Run checks the plugin at path: a Ready Up library, a sco folder or a source
-// folder. An error means that there is no verdict.
+// Run checks the plugin at path: a library, a folder with a manifest, or a folder
+// of sources. An error means that there is no verdict.
 func Run(ctx context.Context, path string, options Options) (*Report, error) {
 	absolute, err := filepath.Abs(path)
 	if err != nil {
 		return nil, err
 	}
-	info, err := os.Stat(path)
+	_, err = os.Stat(path)
 	if cause, ok := errors.AsType[*fs.PathError](err); ok {
 		return nil, fmt.Errorf("%s: %w", path, cause.Err)
 	}
@@ -84,68 +84,77 @@ func Run(ctx context.Context, path string, options Options) (*Report, error) {
 	defer temp.Remove()
 	c.scratch = temp.Path
 
-	if info.IsDir() {
-		err = c.checkFolder(ctx, absolute)
-	} else if dir := filepath.Dir(absolute); isEntryOf(dir, info.Name()) {
-		err = c.checkFolder(ctx, dir)
-	} else {
-		err = c.checkReadyUp(ctx, absolute)
-	}
-	if err != nil {
+	if err := c.check(ctx, pluginFolder(absolute)); err != nil {
 		return nil, err
 	}
 	return c.conclude(), nil
 }
 
-// isEntryOf reports whether a file stands for the sco plugin in dir.
-func isEntryOf(dir, name string) bool {
-	m, err := manifest.Read(dir)
-	return name == manifest.FileName || err == nil && m.Entry == name
-}
-
-func (c *checker) checkFolder(ctx context.Context, dir string) error {
-	if err := c.findScenario(dir); err != nil {
+func (c *checker) check(ctx context.Context, origin string) error {
+	if err := c.findScenario(origin); err != nil {
 		return err
 	}
-	plugin, err := c.built(ctx, dir)
-	switch libraries := filesIn(dir, isPluginLibrary); {
-	case errors.Is(err, build.ErrFailed):
+	path, err := c.built(ctx, origin)
+	if errors.Is(err, build.ErrFailed) {
 		c.add(buildFailed, "%v", err)
 		c.NotRun = "there is nothing to run"
 		return nil
-	case err != nil:
+	} else if err != nil {
 		return err
-	case isFile(plugin):
-		return c.checkReadyUp(ctx, plugin)
-	case isFile(filepath.Join(plugin, manifest.FileName)):
-		return c.checkSco(ctx, plugin, filepath.Dir(dir))
-	case len(libraries) == 1 && isFile(filepath.Join(dir, scenarioFile)): // a project that was built in place
-		return c.checkReadyUp(ctx, libraries[0])
 	}
-	return fmt.Errorf("%s holds neither a %s nor a plugin's sources: name one library or one plugin's folder", c.Plugin.Path, manifest.FileName)
-}
-
-// built returns the plugin that a source folder builds into, and any other folder as it is.
-func (c *checker) built(ctx context.Context, dir string) (path string, err error) {
-	_, err = manifest.Read(dir)
-	if _, malformed := errors.AsType[*manifest.Error](err); malformed || !build.IsSource(dir) {
-		return dir, nil
+	var plugin *family.Plugin
+	if c.family, plugin, err = c.recognise(path, origin); err != nil {
+		return err
 	}
-	out := filepath.Join(c.scratch, "built", filepath.Base(dir))
-	result, err := build.Plugin(ctx, dir, build.Options{Out: out, Scratch: true, Log: c.BuildLog})
+	c.examine(plugin)
+	if !c.canRun() {
+		return nil
+	}
+	if plugin.Overlooked != "" {
+		c.add(refused, "%s", plugin.Overlooked)
+		return nil
+	}
+	group, err := c.gatherProviders(ctx, plugin, filepath.Dir(origin))
 	if err != nil {
-		return "", err
+		return err
 	}
-	return result.Path, nil
+	for _, p := range group {
+		if p.NeedsHere != nil {
+			c.NotRun = p.NeedsHere.Error()
+			return nil
+		}
+		if err := c.stage(p); err != nil {
+			return fmt.Errorf("cannot make a scratch copy of %s: %w", p.Name, err)
+		}
+	}
+	return c.runOnEveryCore(ctx, c.family.Host.Newest)
 }
 
-func isPluginLibrary(name string) bool {
-	_, ok := ru.PluginName(name)
-	return ok
+// examine makes the checks that need only the plugin's files.
+func (c *checker) examine(p *family.Plugin) {
+	c.Plugin = Plugin{
+		Path: c.Plugin.Path, Name: p.Name, Version: p.Version, API: c.family.Name, title: c.family.Title,
+		Declares: p.Declares, Kind: p.Kind, Requires: p.Requires, Settings: p.Settings, Files: p.ContentFiles,
+	}
+	for _, problem := range p.BadManifest {
+		c.add(badManifest, "%s", problem)
+	}
+	if p.BadContent != "" {
+		c.add(badContent, "%s", p.BadContent)
+	}
+	if p.Library == "" {
+		return
+	}
+	file, err := native.ReadFile(p.Library)
+	if err != nil {
+		c.add(badLibrary, "%s: %v", filepath.Base(p.Library), err)
+		return
+	}
+	c.examineLibrary(p.Library, file)
 }
 
 func (c *checker) findScenario(dir string) error {
-	if path := filepath.Join(dir, scenarioFile); c.Scenario == nil && isFile(path) {
+	if path := filepath.Join(dir, scenarioFile); c.Scenario == nil && family.IsFile(path) {
 		text, err := os.ReadFile(path)
 		c.Scenario = &trial.Scenario{Name: scenarioFile, Text: text}
 		return err
@@ -161,15 +170,12 @@ func (c *checker) canRun() bool {
 		c.NotRun = "no host would load it"
 	case c.NoRun:
 		c.NotRun = "--no-run was given"
+	case c.family.Host == nil:
+		c.NotRun = "ru has no host for the API " + c.family.Name
 	case c.library != nil && c.library.Platform != here:
 		c.NotRun = fmt.Sprintf("it is built for %s and this is %s; check it there to have it run", c.library.Platform, here)
 	case !isHosted(here):
 		c.NotRun = "plugins run only on " + strings.Join(hostedPlatforms, ", ")
 	}
 	return c.NotRun == ""
-}
-
-func isFile(path string) bool {
-	info, err := os.Stat(path)
-	return err == nil && info.Mode().IsRegular()
 }

@@ -29,7 +29,7 @@ const (
 // The runs take turns, because a plugin may hold a port or a lock.
 func (c *checker) runOnEveryCore(ctx context.Context, newest cabi.Version) error {
 	request := trial.Request{
-		Family: c.Plugin.API, Name: c.Plugin.Name, Plugins: c.plugins(),
+		Family: trial.Family(c.family.Name), Name: c.Plugin.Name, Plugins: c.plugins(),
 		Capabilities: c.Capabilities, Scenario: c.Scenario,
 		ThreadTime: threadTime, CountThreads: !c.goRuntime,
 	}
@@ -87,7 +87,7 @@ func (c *checker) runOnce(ctx context.Context, request trial.Request) (*trial.Re
 	}
 	defer os.RemoveAll(request.Work)
 	for _, file := range c.workFiles {
-		if err := file.into(request.Work); err != nil && !errors.Is(err, fs.ErrPermission) { // The plugin could not read it either.
+		if err := file.Into(request.Work); err != nil && !errors.Is(err, fs.ErrPermission) { // The plugin could not read it either.
 			return nil, err
 		}
 	}

@@ -9,8 +9,7 @@ import (
 	"strings"
 
 	"abikit/core/native"
-	"abikit/sdk/go/ruapi"
-	"abikit/sdk/go/scoapi"
+	"abikit/internal/family"
 )
 
 // releaseGlibc is all that Ready Up's own releases need.
@@ -20,18 +19,18 @@ var hostedPlatforms = []string{"linux/amd64", "linux/arm64", "windows/amd64"}
 
 func isHosted(platform string) bool { return slices.Contains(hostedPlatforms, platform) }
 
-// allowedExports are either family's entry points, since one library may serve
-// both, and what linkers export of their own accord.
-var allowedExports = slices.Concat(ruapi.RequiredExports(), scoapi.RequiredExports(), strings.Fields(
-	"_init _fini _edata _end __bss_start __bss_start__ __bss_end__ _bss_end__ __end__ _cgo_dummy_export"))
+// linkerExports are what linkers export of their own accord.
+var linkerExports = strings.Fields("_init _fini _edata _end __bss_start __bss_start__ __bss_end__ _bss_end__ __end__ _cgo_dummy_export")
 
-func exportsAll(file *native.File, names []string) bool {
-	return !slices.ContainsFunc(names, func(name string) bool { return !slices.Contains(file.Exports, name) })
+// mayExport allows the entry points of other families too, since one library may serve several.
+func (c *checker) mayExport(name string) bool {
+	return slices.Contains(linkerExports, name) || slices.Contains(c.family.Exports, name) ||
+		slices.ContainsFunc(family.Builtin, func(f *family.Family) bool { return slices.Contains(f.Exports, name) })
 }
 
 // examineLibrary makes the checks that need only the library's file.
-func (c *checker) examineLibrary(path string, file *native.File, entryPoints []string) {
-	c.library, c.goRuntime, c.libraryPath = file, file.Go, ownSearchPath(path, file)
+func (c *checker) examineLibrary(path string, file *native.File) {
+	c.library = file
 	c.Plugin.Kind, c.Plugin.Platform, c.Plugin.Links = "native", file.Platform, file.Needs
 	switch {
 	case !isHosted(file.Platform):
@@ -41,7 +40,7 @@ func (c *checker) examineLibrary(path string, file *native.File, entryPoints []s
 		c.add(unreadableSymbols, "it has no section headers, so its exports and imports were not checked")
 		return
 	}
-	c.examineExports(file, entryPoints)
+	c.examineExports(file)
 	c.examinePinning(file)
 	if strings.HasPrefix(file.Platform, "windows/") {
 		c.examineDLLImports(path, file)
@@ -51,9 +50,9 @@ func (c *checker) examineLibrary(path string, file *native.File, entryPoints []s
 	}
 }
 
-func (c *checker) examineExports(file *native.File, entryPoints []string) {
-	extra := slices.DeleteFunc(slices.Clone(file.Exports), func(name string) bool { return slices.Contains(allowedExports, name) })
-	for _, name := range entryPoints {
+func (c *checker) examineExports(file *native.File) {
+	extra := slices.DeleteFunc(slices.Clone(file.Exports), c.mayExport)
+	for _, name := range c.family.Exports {
 		if slices.Contains(file.Exports, name) {
 			continue
 		}
@@ -97,7 +96,7 @@ func (c *checker) examineDLLImports(path string, file *native.File) {
 		switch {
 		case strings.EqualFold(filepath.Ext(need), ".exe"):
 			c.add(hostImport, "it imports from the program %s", need)
-		case compilerDLL.MatchString(need) && filesIn(filepath.Dir(path), func(name string) bool { return strings.EqualFold(name, need) }) == nil:
+		case compilerDLL.MatchString(need) && family.FilesIn(filepath.Dir(path), func(name string) bool { return strings.EqualFold(name, need) }) == nil:
 			c.add(missingDependency, "it needs %s, which is neither part of Windows nor in its folder", need)
 		}
 	}

@@ -9,7 +9,6 @@ import (
 	"strings"
 
 	"abikit/core"
-	"abikit/internal/check/trial"
 	"abikit/internal/textwrap"
 )
 
@@ -51,18 +50,20 @@ type Report struct {
 
 // Plugin describes what was checked, as far as that is known.
 type Plugin struct {
-	Path     string       `json:"path"`
-	Name     string       `json:"name"`
-	Version  string       `json:"version,omitempty"`
-	API      trial.Family `json:"api,omitempty"`
-	Declares string       `json:"declares,omitempty"` // the oldest core that it asks for
-	Kind     string       `json:"kind,omitempty"`     // native, go, lua or data
-	Platform string       `json:"platform,omitempty"`
-	Glibc    string       `json:"glibc,omitempty"`
-	Links    []string     `json:"links,omitempty"`
-	Requires []string     `json:"requires,omitempty"`
-	Settings []string     `json:"settings,omitempty"`
-	Files    int          `json:"content_files,omitempty"`
+	Path     string   `json:"path"`
+	Name     string   `json:"name"`
+	Version  string   `json:"version,omitempty"`
+	API      string   `json:"api,omitempty"`
+	Declares string   `json:"declares,omitempty"` // the oldest core that it asks for
+	Kind     string   `json:"kind,omitempty"`     // native, go, lua or data
+	Platform string   `json:"platform,omitempty"`
+	Glibc    string   `json:"glibc,omitempty"`
+	Links    []string `json:"links,omitempty"`
+	Requires []string `json:"requires,omitempty"`
+	Settings []string `json:"settings,omitempty"`
+	Files    int      `json:"content_files,omitempty"`
+
+	title string // of its family
 }
 
 // Finding is one cause for concern.
@@ -173,8 +174,7 @@ func (r *Report) WriteText(w io.Writer) error {
 }
 
 func (p Plugin) description() string {
-	family := map[trial.Family]string{trial.ReadyUp: "Ready Up", trial.Sco: "sco"}[p.API]
-	return join(" ", family, "plugin", map[string]string{"go": "in Go", "lua": "in Lua", "data": "of data"}[p.Kind])
+	return join(" ", p.title, "plugin", map[string]string{"go": "in Go", "lua": "in Lua", "data": "of data"}[p.Kind])
 }
 
 func (r *Report) summary() string {
@@ -221,7 +221,7 @@ func (r *Report) span(versions []string) string {
 func (r *Report) memberList() string {
 	var names []string
 	for _, m := range r.Members {
-		name := strings.TrimPrefix(m.Name, string(r.Plugin.API)+"_api.")
+		name := strings.TrimPrefix(m.Name, r.Plugin.API+"_api.")
 		if !strings.HasSuffix(m.Since, ".0") {
 			name += "@" + m.Since
 		}

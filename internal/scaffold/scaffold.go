@@ -16,17 +16,14 @@ import (
 	"text/template"
 
 	"abikit/core/ru"
-	"abikit/core/sco/manifest"
+	"abikit/internal/family"
 	"abikit/internal/modcopy"
 	"abikit/internal/owned"
 	"abikit/internal/sdk"
 )
 
-// The choices of API and language.
-var (
-	APIs      = []string{"ru", "sco"}
-	Languages = []string{"c", "cpp", "go", "lua", "data"}
-)
+// Languages lists the choices of language.
+var Languages = []string{"c", "cpp", "go", "lua", "data"}
 
 // sdkFolder holds a C or C++ project's own copy of the SDK, for editors and CMake.
 const sdkFolder = "sdk"
@@ -49,13 +46,12 @@ func New(dir, api, language string) error {
 		return err
 	}
 	p := project{Name: filepath.Base(abs), API: api, Language: language}
-	for _, candidate := range APIs {
-		if p.API == "" && hasLayer(candidate+"-"+language) {
-			p.API = candidate
-		}
+	suited := slices.DeleteFunc(family.Names(), func(api string) bool { return !hasLayer(api + "-" + language) })
+	if p.API == "" {
+		p.API = suited[0]
 	}
-	if !hasLayer(p.API + "-" + language) {
-		return fmt.Errorf("--lang %s is only for --api sco", language)
+	if !slices.Contains(suited, p.API) {
+		return fmt.Errorf("--lang %s is only for --api %s", language, strings.Join(suited, " or "))
 	}
 	if err := errors.Join(p.checkName(), checkEmpty(dir)); err != nil {
 		return err
@@ -73,16 +69,8 @@ func hasLayer(name string) bool {
 	return err == nil
 }
 
-func (p project) checkName() (err error) {
-	switch {
-	case p.API == "ru":
-		err = ru.CheckPluginName(p.Name)
-	case !manifest.ValidID(p.Name):
-		err = fmt.Errorf("an id is 1-%d of a-z0-9_", manifest.MaxID)
-	case manifest.Reserved(p.Name):
-		err = errors.New("that id belongs to the host")
-	}
-	if err != nil {
+func (p project) checkName() error {
+	if err := family.Named(p.API).CheckName(p.Name); err != nil {
 		return fmt.Errorf("%q cannot name a %s plugin: %w", p.Name, p.API, err)
 	}
 	return nil
@@ -164,7 +152,7 @@ func (p project) writeSDK(dir string) error {
 	if err != nil {
 		return err
 	}
-	files, err := sdk.Files(sdk.Family(apis, p.API))
+	files, err := sdk.Files(sdk.Narrow(apis, p.API))
 	if err != nil {
 		return err
 	}

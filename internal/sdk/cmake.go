@@ -7,14 +7,10 @@ import (
 	"strings"
 	"text/template"
 
-	"abikit/spec"
+	"abikit/internal/family"
 )
 
 const cmakePath = "lib/cmake/abikit/abikit-config.cmake"
-
-// ManifestAPI is the API whose plugins are folders with a plugin.ini. Those of any
-// other are bare libraries.
-const ManifestAPI = "sco"
 
 //go:embed abikit-config.cmake.tmpl
 var cmakeTemplate string
@@ -23,24 +19,17 @@ var cmakeTemplate string
 // order of their bits.
 var cmakeToolchains = []string{"gcc", "clang", "apple", "mingw", "clang-msvc", "msvc"}
 
-func cmakePackage(apis []*spec.API) ([]byte, error) {
-	type function struct {
-		Package  string
-		Manifest bool
-	}
+func cmakePackage(families []*family.Family) ([]byte, error) {
 	data := struct {
 		Include, Exports string
 		Flags            []string
-		Functions        []function
-	}{Include: Include, Exports: exportsFolder}
+		Families         []*family.Family
+	}{Include: Include, Exports: exportsFolder, Families: families}
 	for _, f := range flags {
 		if f.why != "" {
 			data.Flags = append(data.Flags, "# "+f.why)
 		}
 		data.Flags = append(data.Flags, f.cmake()...)
-	}
-	for _, api := range apis {
-		data.Functions = append(data.Functions, function{packageName(api), api.Name == ManifestAPI})
 	}
 	var text bytes.Buffer
 	err := template.Must(template.New(cmakePath).Parse(cmakeTemplate)).Execute(&text, data)

@@ -4,7 +4,7 @@ import (
 	"fmt"
 	"strings"
 
-	"abikit/spec"
+	"abikit/internal/family"
 )
 
 // Toolchain is a family of compilers together with what they build for. Values
@@ -89,30 +89,20 @@ var flags = []flag{
 }
 
 // Flags returns the flags of one stage that suit every toolchain in t and every
-// language in l, for a plugin of api and the SDK in dir.
-func Flags(stage Stage, t Toolchain, l Language, dir string, api *spec.API) (words []string) {
+// language in l, for a plugin of that family and the SDK in dir.
+func Flags(stage Stage, t Toolchain, l Language, dir string, plugins *family.Family) (words []string) {
 	for _, f := range flags {
 		if f.stage == stage && f.toolchains&t == t && f.languages&l == l {
-			words = append(words, strings.ReplaceAll(f.text, exportsFile, dir+"/"+exportsPath(api, t)))
+			words = append(words, strings.ReplaceAll(f.text, exportsFile, dir+"/"+exportsPath(plugins, t)))
 		}
 	}
 	return words
 }
 
-// Exports returns the entry points of api, which a plugin exports and no more.
-func Exports(api *spec.API) (symbols []string) {
-	for _, d := range api.Decls {
-		if e, ok := d.(*spec.Export); ok && e.Role != spec.NoEntry {
-			symbols = append(symbols, e.Name)
-		}
-	}
-	return symbols
-}
-
 const exportsFolder = "lib/abikit"
 
-func exportsPath(api *spec.API, t Toolchain) string {
-	return exportsFolder + "/" + packageName(api) + exportsSuffix(t)
+func exportsPath(f *family.Family, t Toolchain) string {
+	return exportsFolder + "/" + f.Package + exportsSuffix(t)
 }
 
 func exportsSuffix(t Toolchain) string {
@@ -122,21 +112,10 @@ func exportsSuffix(t Toolchain) string {
 	return ".map"
 }
 
-func versionScript(api *spec.API) []byte {
-	return fmt.Appendf(nil, "{\n  global:\n    %s;\n  local: *;\n};\n", strings.Join(Exports(api), ";\n    "))
+func versionScript(f *family.Family) []byte {
+	return fmt.Appendf(nil, "{\n  global:\n    %s;\n  local: *;\n};\n", strings.Join(f.Exports, ";\n    "))
 }
 
-func moduleDefinition(api *spec.API) []byte {
-	return fmt.Appendf(nil, "EXPORTS\n  %s\n", strings.Join(Exports(api), "\n  "))
-}
-
-// packageName is what CMake and pkg-config call an API: the word that its entry
-// points start with, as "demo" in demo_plugin_load, or else its own name.
-func packageName(api *spec.API) string {
-	if load := api.Entry(spec.LoadEntry); load != nil {
-		if name, ok := strings.CutSuffix(load.Name, "_plugin_load"); ok {
-			return name
-		}
-	}
-	return strings.NewReplacer(".", "_", "-", "_").Replace(api.Name)
+func moduleDefinition(f *family.Family) []byte {
+	return fmt.Appendf(nil, "EXPORTS\n  %s\n", strings.Join(f.Exports, "\n  "))
 }

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"strings"
 
+	"abikit/internal/family"
 	"abikit/internal/owned"
 	"abikit/spec"
 )
@@ -32,13 +33,13 @@ Cflags: -I${includedir} %s
 Libs: -shared %s
 `
 
-func addPkgConfig(files owned.Files, api *spec.API) {
+func addPkgConfig(files owned.Files, f *family.Family, version spec.Version) {
 	for _, v := range pkgConfigVariants {
 		words := func(stage Stage) string {
-			return strings.Join(Flags(stage, v.toolchains, v.languages, "${prefix}", api), " ")
+			return strings.Join(Flags(stage, v.toolchains, v.languages, "${prefix}", f), " ")
 		}
-		name := packageName(api) + v.suffix
-		files["lib/pkgconfig/"+name+".pc"] = fmt.Appendf(nil, pkgConfigFormat, Include, name, api.Name, v.audience, api.Version,
+		name := f.Package + v.suffix
+		files["lib/pkgconfig/"+name+".pc"] = fmt.Appendf(nil, pkgConfigFormat, Include, name, f.Name, v.audience, version,
 			words(Compile), strings.TrimSpace(words(Link)+" "+words(Libraries)))
 	}
 }

@@ -83,10 +83,10 @@ func at(p *versions.Project, s *spec.Spec, release string) (*spec.Spec, error) {
 	}
 }
 
-// Family returns the part of s that a plugin of one API needs: that API, those
+// Narrow returns the part of s that a plugin of one API needs: that API, those
 // named below it as "demo.audio" is below "demo", and any that they use.
-func Family(s *spec.Spec, name string) *spec.Spec {
-	family, used := *s, map[*spec.API]bool{}
+func Narrow(s *spec.Spec, name string) *spec.Spec {
+	part, used := *s, map[*spec.API]bool{}
 	for _, api := range slices.Backward(s.APIs) {
 		if used[api] = used[api] || strings.HasPrefix(api.Name+".", name+"."); used[api] {
 			for _, other := range api.Uses {
@@ -94,6 +94,6 @@ func Family(s *spec.Spec, name string) *spec.Spec {
 			}
 		}
 	}
-	family.APIs = slices.DeleteFunc(slices.Clone(s.APIs), func(api *spec.API) bool { return !used[api] })
-	return &family
+	part.APIs = slices.DeleteFunc(slices.Clone(s.APIs), func(api *spec.API) bool { return !used[api] })
+	return &part
 }

@@ -8,10 +8,10 @@ package sdk
 import (
 	"fmt"
 	"path"
-	"slices"
 	"strings"
 
 	"abikit"
+	"abikit/internal/family"
 	"abikit/internal/gen/cgen"
 	"abikit/internal/owned"
 	"abikit/spec"
@@ -20,7 +20,7 @@ import (
 // Include is the SDK's folder of headers.
 const Include = "include"
 
-// helpers is where the C++ helpers are embedded. Each API's is named after its package.
+// helpers is where the C++ helpers are embedded. Each family's is named after its package.
 const helpers = "sdk/c/include/abikit"
 
 // Files returns the SDK for the APIs of s.
@@ -31,22 +31,22 @@ func Files(s *spec.Spec) (owned.Files, error) {
 	if err != nil {
 		return nil, err
 	}
-	apis := slices.DeleteFunc(slices.Clone(s.APIs), func(api *spec.API) bool { return Exports(api) == nil })
-	for _, api := range apis {
-		files[exportsPath(api, ELF)] = versionScript(api)
-		files[exportsPath(api, Windows)] = moduleDefinition(api)
-		addPkgConfig(files, api)
-		addHelpers(files, api)
+	families := family.All(s)
+	for _, f := range families {
+		files[exportsPath(f, ELF)] = versionScript(f)
+		files[exportsPath(f, Windows)] = moduleDefinition(f)
+		addPkgConfig(files, f, s.API(f.Name).Version)
+		addHelpers(files, f)
 	}
-	files[cmakePath], err = cmakePackage(apis)
+	files[cmakePath], err = cmakePackage(families)
 	return files, err
 }
 
-func addHelpers(files owned.Files, api *spec.API) {
-	for _, name := range []string{packageName(api) + ".hpp", "boundary.hpp"} {
+func addHelpers(files owned.Files, f *family.Family) {
+	for _, name := range []string{f.Package + ".hpp", "boundary.hpp"} {
 		text, err := abikit.Files.ReadFile(path.Join(helpers, name))
 		if err != nil {
-			return // this API has none
+			return // this family has none
 		}
 		files[path.Join(Include, path.Base(helpers), name)] = text
 	}

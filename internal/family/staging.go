@@ -1,4 +1,4 @@
-package check
+package family
 
 import (
 	"errors"
@@ -14,20 +14,24 @@ import (
 // mostCopied bounds the size of one folder of the plugin's, in bytes.
 const mostCopied = 1 << 30
 
-// plugins returns the scratch folder that the runs load from.
-func (c *checker) plugins() string { return filepath.Join(c.scratch, "plugins") }
+// Staging is the files that a plugin runs with.
+type Staging struct {
+	Plugin    []Copy // for the plugins folder
+	Libraries []Copy // for the same, where a link will do
+	Work      []Copy // for the fresh folder of each run
+}
 
-// copying is a file of the user's, and its place below some scratch folder.
-type copying struct{ from, to string }
+// Copy is a file of the user's, and its place below some scratch folder.
+type Copy struct{ From, To string }
 
-// into copies the content and never a link, through which a plugin could write.
-func (f copying) into(dir string) error {
-	from, err := os.Open(f.from)
+// Into copies the content and never a link, through which a plugin could write.
+func (c Copy) Into(dir string) error {
+	from, err := os.Open(c.From)
 	if err != nil {
 		return err
 	}
 	defer from.Close()
-	path := filepath.Join(dir, f.to)
+	path := filepath.Join(dir, c.To)
 	if err := os.MkdirAll(filepath.Dir(path), 0o755); err != nil {
 		return err
 	}
@@ -39,9 +43,9 @@ func (f copying) into(dir string) error {
 	return errors.Join(err, to.Close())
 }
 
-// listTree lists the files under dir, if it is a folder, for copying to the place
+// listTree lists the files under dir, if it is a folder, for Copy to the place
 // to. It leaves out hidden folders, such as .git, and links to folders.
-func listTree(dir, to string) (files []copying, err error) {
+func listTree(dir, to string) (files []Copy, err error) {
 	if info, err := os.Stat(dir); err != nil || !info.IsDir() {
 		return nil, nil
 	}
@@ -55,7 +59,7 @@ func listTree(dir, to string) (files []copying, err error) {
 		}
 		path := filepath.Join(dir, name)
 		if info, err := os.Stat(path); err == nil && info.Mode().IsRegular() {
-			files, total = append(files, copying{path, filepath.Join(to, name)}), total+info.Size()
+			files, total = append(files, Copy{path, filepath.Join(to, name)}), total+info.Size()
 		}
 		if total > mostCopied {
 			return fmt.Errorf("%s holds over %d GiB, too much to copy for a run: check the plugin in a folder without that data", dir, mostCopied>>30)
@@ -65,11 +69,11 @@ func listTree(dir, to string) (files []copying, err error) {
 	return files, err
 }
 
-// filesIn returns the paths of the files in dir whose names are wanted.
-func filesIn(dir string, wanted func(name string) bool) (paths []string) {
+// FilesIn returns the paths of the files in dir whose names are wanted.
+func FilesIn(dir string, wanted func(name string) bool) (paths []string) {
 	entries, _ := os.ReadDir(dir) // The host, too, goes without what it cannot list.
 	for _, entry := range entries {
-		if path := filepath.Join(dir, entry.Name()); wanted(entry.Name()) && isFile(path) {
+		if path := filepath.Join(dir, entry.Name()); wanted(entry.Name()) && IsFile(path) {
 			paths = append(paths, path)
 		}
 	}
@@ -78,4 +82,11 @@ func filesIn(dir string, wanted func(name string) bool) (paths []string) {
 
 var libraryName = regexp.MustCompile(`(?i)\.(dll|so(\.\d+)*)$`)
 
-func isLibraryName(name string) bool { return libraryName.MatchString(name) }
+// IsLibraryName reports whether a file is named as a shared library is.
+func IsLibraryName(name string) bool { return libraryName.MatchString(name) }
+
+// IsFile reports whether path leads to a plain file.
+func IsFile(path string) bool {
+	info, err := os.Stat(path)
+	return err == nil && info.Mode().IsRegular()
+}
