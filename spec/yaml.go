@@ -59,6 +59,14 @@ var (
 	blockError = regexp.MustCompile(`^did not find expected (key|'-' indicator)`)
 )
 
+// SyntaxError gives the place, cause and fix of an error that the YAML library
+// returned for a file other than a spec.
+func SyntaxError(name string, data []byte, err error) Diagnostics {
+	file := source{new(report), name}
+	file.syntaxError(err, data, len(data))
+	return file.found
+}
+
 // syntaxError reports err, which the library gave after it had read that many bytes.
 func (s source) syntaxError(err error, data []byte, read int) {
 	pos, problem := Pos{s.name, 1, 1}, err.Error()
@@ -82,6 +90,8 @@ func (s source) syntaxError(err error, data []byte, read int) {
 			fix = "indent with spaces: YAML allows no tabs there"
 		case bytes.ContainsRune(near, '\u00a0'):
 			fix = "replace the no-break space (U+00A0) with a plain one"
+		case bytes.ContainsRune(near, '*') && strings.Contains(problem, "alphabetic"):
+			fix = "put double quotes around any text that starts with *"
 		case bytes.HasPrefix(near, []byte("```")):
 			fix = "remove the Markdown fence"
 		}
