@@ -77,6 +77,9 @@ type Extension interface {
 	Open(h *Host) (Hooks, error)
 }
 
+// Extensions returns the host's extensions, for one optional part to find another.
+func (h *Host) Extensions() []Extension { return h.opts.Extensions }
+
 // Hooks lets an [Extension] follow the plugins of one host. Any hook may be nil,
 // and all run on the game thread.
 type Hooks struct {
