@@ -46,6 +46,13 @@ func (h *History) SizeAt(s *Struct, v Version) int {
 	return 0
 }
 
+// CoveredBefore reports whether a field of s lies within the size that s had in the
+// minor before the field came. A size field then cannot tell whether it is there.
+func (h *History) CoveredBefore(s *Struct, field int) bool {
+	place := h.current.Struct(s).Fields[field]
+	return place.Size > 0 && place.End() <= h.SizeAt(s, s.Fields[field].Since.predecessor())
+}
+
 // MinSize returns the smallest size field that a reader of s accepts.
 func (h *History) MinSize(s *Struct) int {
 	if s.MinSize > 0 {

@@ -107,8 +107,8 @@ func tailPadding(l *linter, s subject) {
 		f := def.Fields[i]
 		before := f.Since.predecessor()
 		for t, layout := range l.layouts {
-			size, place := l.histories[t].SizeAt(def, before), layout.Struct(def).Fields[i]
-			if f.Meaning != Reserved && place.Size > 0 && place.End() <= size {
+			if f.Meaning != Reserved && l.histories[t].CoveredBefore(def, i) {
+				size, place := l.histories[t].SizeAt(def, before), layout.Struct(def).Fields[i]
 				l.flag(joinPath(s.path, f.Name), f.Pos, "(since %s) fits in the tail padding of %s", f.Since, before).
 					because("%s is %d in %s, which already covers it, so a reader cannot tell whether %s was filled in", def.SizeField().Name, size, before, f.label()).
 					fix("put %d reserved bytes before %s, so that it starts at offset %d", size-place.Offset, f.label(), size)

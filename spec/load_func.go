@@ -37,7 +37,7 @@ func (a *apiLoader) signature(e entry, user *Item, owner *table) *Signature {
 	}
 	a.checkSignature(sig, user, e.at("returns"))
 
-	sig.Refused = a.refusal(e, "refused", sig, sig.defaultRefused())
+	sig.Refused = a.refusal(e, "refused", sig, sig.DefaultRefused())
 	wrongThread, unavailable := sig.defaultRefusals()
 	sig.WrongThread = a.refusal(e, "wrong_thread", sig, wrongThread)
 	sig.Unavailable = a.refusal(e, "unavailable", sig, unavailable)
@@ -84,8 +84,9 @@ func refusalOr(v *EnumValue, otherwise Refusal) Refusal {
 	return Refusal{Int: v.Value, Name: v}
 }
 
-// defaultRefused never says "done": for a status, that would be 0.
-func (s *Signature) defaultRefused() Refusal {
+// DefaultRefused returns the refusal of a function that states none. It never says
+// "done": for a status, that would be 0.
+func (s *Signature) DefaultRefused() Refusal {
 	if s.Result.Meaning == Status {
 		if info, _ := LinuxAMD64.Number(s.Result.Type); info.Signed {
 			return Refusal{Int: -1}

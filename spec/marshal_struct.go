@@ -157,7 +157,7 @@ func (w *apiWriter) signature(m *mapping, sig *Signature, defaults *table) {
 	m.text("needs", sig.Needs, "")
 	m.flag("after_unload", sig.AfterUnload, false)
 	wrongThread, unavailable := sig.defaultRefusals()
-	m.text("refused", sig.refusalText(sig.Refused), sig.refusalText(sig.defaultRefused()))
+	m.text("refused", sig.refusalText(sig.Refused), sig.refusalText(sig.DefaultRefused()))
 	m.text("wrong_thread", sig.refusalText(sig.WrongThread), sig.refusalText(wrongThread))
 	m.text("unavailable", sig.refusalText(sig.Unavailable), sig.refusalText(unavailable))
 }
