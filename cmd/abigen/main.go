@@ -5,6 +5,7 @@ import (
 	"errors"
 	"io/fs"
 
+	"abikit/internal/abicmd"
 	"abikit/internal/cliapp"
 	"abikit/spec"
 	"abikit/versions"
@@ -38,6 +39,7 @@ Exit status: 0 fine, 1 findings or stale output, 2 misuse or an unreadable spec.
 			lintCommand(),
 			freezeCommand(),
 			importCommand(),
+			abicmd.Command("abigen"),
 		},
 	}
 }

@@ -2,6 +2,7 @@
 package main
 
 import (
+	"abikit/internal/abicmd"
 	"abikit/internal/cliapp"
 	"github.com/urfave/cli/v2"
 )
@@ -12,6 +13,6 @@ func newApp() *cli.App {
 	return &cli.App{
 		Name:     "ru",
 		Usage:    "run, build and check plugins, and review changes to their ABI",
-		Commands: []*cli.Command{newCommand(), buildCommand(), runCommand(), checkCommand(), sdkCommand(), abiCommand()},
+		Commands: []*cli.Command{newCommand(), buildCommand(), runCommand(), checkCommand(), sdkCommand(), abicmd.Command("ru")},
 	}
 }

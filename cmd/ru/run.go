@@ -10,6 +10,7 @@ import (
 
 	"abikit/core/native"
 	"abikit/core/sim"
+	"abikit/internal/abicmd"
 	"abikit/internal/build"
 	"abikit/internal/cliapp"
 	"abikit/internal/devloop"
@@ -37,7 +38,7 @@ func runCommand() *cli.Command {
 			&cli.BoolFlag{Name: "watch", Usage: "reload a plugin when its files have finished changing"},
 			&cli.StringFlag{Name: "data", Usage: "keep plugins' data in `DIR`; sco.storage needs it", TakesFile: true},
 			&cli.StringSliceFlag{Name: "cap", Usage: "turn on the sco capability `NAME`"},
-			releasesFlag("as", "be the core of an older `RELEASE`, such as ru@1.1 or sco@1.0"),
+			abicmd.ReleasesFlag("as", "be the core of an older `RELEASE`, such as ru@1.1 or sco@1.0"),
 			&cli.BoolFlag{Name: "debug", Usage: "show Ready Up plugins' debug lines"},
 			&cli.BoolFlag{Name: "no-guard", Usage: "let a fault end the process, with a core dump"},
 		},

@@ -9,6 +9,7 @@ import (
 
 	"github.com/urfave/cli/v2"
 
+	"abikit/internal/abicmd"
 	"abikit/internal/cliapp"
 	"abikit/internal/family"
 	"abikit/internal/modcopy"
@@ -30,7 +31,7 @@ func sdkCommand() *cli.Command {
 			"cmake -B build -DCMAKE_PREFIX_PATH=$PWD/sdk\tfind_package(abikit), then readyup_add_plugin or sco_add_plugin",
 			"PKG_CONFIG_PATH=sdk/lib/pkgconfig pkg-config --cflags --libs readyup"),
 		Flags: []cli.Flag{
-			releasesFlag("api", "write an API as of an older `RELEASE`, such as ru@1.6"),
+			abicmd.ReleasesFlag("api", "write an API as of an older `RELEASE`, such as ru@1.6"),
 			&cli.BoolFlag{Name: "go", Usage: "instead, let the Go module in DIR import abikit"},
 		},
 		Action: writeSDK,

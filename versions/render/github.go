@@ -4,8 +4,10 @@ import (
 	"bytes"
 	"fmt"
 	"path/filepath"
+	"slices"
 	"strings"
 
+	"abikit/spec"
 	"abikit/versions/diff"
 )
 
@@ -15,38 +17,71 @@ var (
 	commandProperty = strings.NewReplacer("%", "%25", ":", "%3A", ",", "%2C")
 )
 
+// github prints workflow commands. GitHub shows ten annotations of each level, so
+// the verdict comes first, and then one finding of each group before any second.
 func (o *outcome) github() []byte {
 	var b bytes.Buffer
-	for _, f := range o.Findings {
-		level := "notice"
-		if o.fails(f) {
-			level = "error"
-		} else if needsAdvice(f) {
-			level = "warning"
-		}
-		place := ""
-		// Only a file of the working tree can be annotated.
-		if pos := f.New; pos.Line > 0 && !strings.HasPrefix(pos.File, "git:") && !strings.HasPrefix(pos.File, "embedded:") {
-			place = fmt.Sprintf("file=%s,line=%d,col=%d,", commandProperty.Replace(plain(filepath.ToSlash(pos.File))), pos.Line, pos.Column)
-		}
-		title := commandProperty.Replace("ABI " + severity(f) + ": " + f.Rule.ID)
-		fmt.Fprintf(&b, "::%s %stitle=%s::%s\n", level, place, title, commandData.Replace(annotation(f)))
+	groups, level := o.groups(), "notice"
+	if len(o.failures) > 0 {
+		level = "error"
 	}
-	summary := fmt.Sprintf("Comparing %s with %s: %s (%s)", plain(o.Old), plain(o.New), o.Verdict(), o.tally())
-	fmt.Fprintf(&b, "::notice title=ABI review::%s\n", commandData.Replace(summary))
+	lines := append([]string{fmt.Sprintf("%s: %s (%s). %s", o.comparing(), o.Verdict(), o.tally(), o.decision())}, o.steps()...)
+	first, rest := summarise(groups)
+	for _, g := range first {
+		lines = append(lines, fmt.Sprintf("%d %s, %s", len(g.findings), g.severity, g.summaryLine()))
+	}
+	if rest != "" {
+		lines = append(lines, "and "+rest)
+	}
+	writeCommand(&b, level, "title=ABI review", lines)
+	for i := 0; len(groups) > 0; i++ {
+		groups = slices.DeleteFunc(groups, func(g *group) bool { return i == len(g.listed) })
+		for _, g := range groups {
+			o.annotate(&b, g.listed[i])
+		}
+	}
 	return b.Bytes()
 }
 
-func annotation(f diff.Finding) string {
-	text := plain(message(f))
+func (o *outcome) annotate(b *bytes.Buffer, f diff.Finding) {
+	level := "notice"
+	if o.fails(f) {
+		level = "error"
+	} else if needsAdvice(f) {
+		level = "warning"
+	}
+	properties, lines := "title="+commandProperty.Replace("ABI "+severity(f)+": "+f.Rule.ID), []string{message(f)}
+	if file := o.annotatable(f.New); file != "" {
+		properties = fmt.Sprintf("file=%s,line=%d,col=%d,%s", commandProperty.Replace(plain(file)), f.New.Line, f.New.Column, properties)
+	} else if f.New.File != "" {
+		lines = append(lines, "At: "+f.New.String())
+	}
 	if f.Old.File != "" {
-		text += "\nWas: " + plain(f.Old.String())
+		lines = append(lines, "Was: "+f.Old.String())
 	}
-	if f.Waived != "" {
-		text += "\nWaived: " + plain(f.Waived)
+	for _, remark := range remarks(f) {
+		lines = append(lines, capitalised(remark[0])+": "+remark[1])
 	}
-	if needsAdvice(f) {
-		text += "\n" + f.Rule.Effect + "\nFix: " + f.Rule.Fix
+	if lines = append(lines, changedText(f)...); needsAdvice(f) {
+		lines = append(lines, f.Rule.Effect, "Fix: "+f.Rule.Fix)
 	}
-	return text
+	writeCommand(b, level, properties, lines)
+}
+
+// annotatable returns the file of a position as GitHub knows it, or "" if it is not in the working tree.
+func (o *outcome) annotatable(pos spec.Pos) string {
+	switch {
+	case pos.Line == 0 || strings.HasPrefix(pos.File, "git:") || strings.HasPrefix(pos.File, "embedded:"):
+		return ""
+	case o.FromTop != nil:
+		return o.FromTop(pos.File)
+	}
+	return filepath.ToSlash(pos.File)
+}
+
+func writeCommand(b *bytes.Buffer, level, properties string, lines []string) {
+	for i, line := range lines {
+		lines[i] = plain(line)
+	}
+	fmt.Fprintf(b, "::%s %s::%s\n", level, properties, commandData.Replace(strings.Join(lines, "\n")))
 }

@@ -13,6 +13,7 @@ type jsonReport struct {
 	OK       bool          `json:"ok"`
 	Old      string        `json:"old"`
 	New      string        `json:"new"`
+	Targets  []string      `json:"targets"`
 	APIs     []jsonStep    `json:"apis"`
 	Findings []jsonFinding `json:"findings"`
 }
@@ -38,6 +39,29 @@ type jsonFinding struct {
 	Old     jsonPos  `json:"old,omitzero"`
 	New     jsonPos  `json:"new,omitzero"`
 	Waived  string   `json:"waived,omitempty"`
+
+	Fails     bool        `json:"fails,omitempty"`
+	Cause     string      `json:"cause,omitempty"`
+	Guess     string      `json:"guess,omitempty"`
+	Condition string      `json:"condition,omitempty"`
+	Define    string      `json:"define,omitempty"`
+	OldText   string      `json:"old_text,omitempty"`
+	NewText   string      `json:"new_text,omitempty"`
+	Layout    *jsonLayout `json:"layout,omitempty"`
+}
+
+type jsonLayout struct {
+	Name   string    `json:"name"`
+	Target string    `json:"target"`
+	Rows   []jsonRow `json:"rows"`
+}
+
+type jsonRow struct {
+	Offset  int    `json:"offset"`
+	Bit     int    `json:"bit,omitempty"`
+	Old     string `json:"old,omitempty"`
+	New     string `json:"new,omitempty"`
+	Changed bool   `json:"changed,omitempty"`
 }
 
 type jsonPos struct {
@@ -47,9 +71,20 @@ type jsonPos struct {
 }
 
 func (o *outcome) json() []byte {
+	o.All = true
 	report := jsonReport{
 		Verdict: o.Verdict().String(), OK: len(o.failures) == 0, Old: o.Old, New: o.New,
-		APIs: []jsonStep{}, Findings: jsonFindings(o.Findings),
+		APIs: []jsonStep{}, Findings: jsonFindings(o.Findings, o.Options), Targets: o.targetNames(),
+	}
+	for i, f := range o.Findings {
+		report.Findings[i].Fails = o.fails(f)
+		for _, t := range o.layouts(o.Findings[i : i+1]) {
+			layout := &jsonLayout{Name: t.Name, Target: t.Target}
+			for _, row := range t.Rows {
+				layout.Rows = append(layout.Rows, jsonRow{row.Offset, row.Bit, row.Old, row.New, row.Changed})
+			}
+			report.Findings[i].Layout = layout
+		}
 	}
 	number := func(v spec.Version) string {
 		if v == (spec.Version{}) {
@@ -63,11 +98,18 @@ func (o *outcome) json() []byte {
 	return encode(report)
 }
 
-func jsonFindings(findings []diff.Finding) []jsonFinding {
-	var everyTarget []string
-	for _, t := range spec.Targets {
-		everyTarget = append(everyTarget, t.Name)
+func (o Options) targetNames() (names []string) {
+	if o.Targets == nil {
+		o.Targets = spec.Targets
 	}
+	for _, t := range o.Targets {
+		names = append(names, t.Name)
+	}
+	return names
+}
+
+func jsonFindings(findings []diff.Finding, opts Options) []jsonFinding {
+	everyTarget := opts.targetNames()
 	out := make([]jsonFinding, len(findings))
 	for i, f := range findings {
 		if f.Targets == nil {
@@ -76,6 +118,7 @@ func jsonFindings(findings []diff.Finding) []jsonFinding {
 		out[i] = jsonFinding{
 			Rule: f.Rule.ID, Verdict: f.Rule.Verdict.String(), API: f.API, Subject: f.Subject, Message: f.Message, Doc: f.Doc,
 			Effect: f.Rule.Effect, Fix: f.Rule.Fix, Targets: f.Targets, Old: jsonPos(f.Old), New: jsonPos(f.New), Waived: f.Waived,
+			Cause: f.Cause, Guess: f.Guess, Condition: f.Condition, Define: f.Define, OldText: f.OldText, NewText: f.NewText,
 		}
 	}
 	return out

@@ -20,7 +20,7 @@ func Log(entries []review.Entry, opts Options) []byte {
 	if opts.Format == JSON {
 		out := make([]jsonEntry, len(entries))
 		for i, e := range entries {
-			out[i] = jsonEntry{e.API, e.Version.String(), e.Fingerprint, jsonFindings(e.Findings)}
+			out[i] = jsonEntry{e.API, e.Version.String(), e.Fingerprint, jsonFindings(e.Findings, opts)}
 		}
 		return encode(out)
 	}

@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"fmt"
 	"regexp"
+	"slices"
 	"strings"
 
 	"abikit/versions/diff"
@@ -23,37 +24,75 @@ func escape(text string) string {
 	}))
 }
 
+// headings is in the order of severities.
 var headings = []struct{ severity, title string }{
 	{"breaking", "Breaking"}, {"unknown", "To review by hand"}, {"source", "Source breaks"},
 	{"waived", "Waived"}, {"additive", "Additions"}, {"note", "Notes"},
 }
 
+// mostMarkdown leaves room within the 65,536 characters of a comment on GitHub.
+const mostMarkdown = 60_000
+
 func (o *outcome) markdown() []byte {
 	var b bytes.Buffer
-	fmt.Fprintf(&b, "## ABI review: %s\n\nComparing %s with %s: %s.\n", o.Verdict(), escape(o.Old), escape(o.New), o.tally())
+	fmt.Fprintf(&b, "## ABI review: %s\n\n%s: %s. %s\n", o.Verdict(), escape(o.comparing()), o.tally(), o.decision())
 	for i, step := range o.steps() {
 		if i == 0 {
 			b.WriteByte('\n')
 		}
 		fmt.Fprintf(&b, "- %s\n", escape(strings.Replace(step, "->", "→", 1)))
 	}
-	for _, h := range headings {
-		heading := "\n### " + h.title + "\n\n"
-		for _, f := range o.Findings {
-			if severity(f) == h.severity {
-				b.WriteString(heading)
-				heading = ""
-				writeItem(&b, f, true)
-			}
+	groups := o.groups()
+	if o.isLarge() {
+		b.WriteString("\n| Findings | Verdict | Cause or rule | For example |\n|--:|---|---|---|\n")
+		first, rest := summarise(groups)
+		for _, g := range first {
+			fmt.Fprintf(&b, "| %d | %s | %s | %s |\n", len(g.findings), g.severity, escape(shorten(g.label(), 100)), escape(subjects(g.findings, 50)))
+		}
+		if rest != "" {
+			fmt.Fprintf(&b, "\nThere are %s.\n", rest)
+		}
+		b.WriteString("\n<details><summary>The findings</summary>\n")
+	}
+	heading := ""
+	for i, g := range groups {
+		start := b.Len()
+		if title := headings[slices.Index(severities, g.severity)].title; title != heading {
+			heading = title
+			fmt.Fprintf(&b, "\n### %s\n", title)
+		}
+		if o.writeMarkdownGroup(&b, g); len(g.listed) == 0 || b.Len() > mostMarkdown && !o.All {
+			b.Truncate(start)
+			fmt.Fprintf(&b, "\nThere are %s; `--all` lists them.\n", count(groups[i:]))
+			break
 		}
 	}
-	for _, t := range o.Tables {
-		writeMarkdownTable(&b, t)
+	if o.isLarge() {
+		b.WriteString("\n</details>\n")
 	}
 	return b.Bytes()
 }
 
-// writeItem lists a finding, with or without where it is and what to do.
+func (o *outcome) writeMarkdownGroup(b *bytes.Buffer, g *group) {
+	b.WriteByte('\n')
+	if g.cause != "" {
+		fmt.Fprintf(b, "One cause, %d findings: %s.\n\n", len(g.findings), escape(g.cause))
+	}
+	for _, f := range g.listed {
+		writeItem(b, f, true)
+	}
+	if rest := g.unlisted(); rest != "" {
+		fmt.Fprintf(b, "- And %s.\n", escape(rest))
+	}
+	for _, f := range g.advised() {
+		fmt.Fprintf(b, "\n> %s Fix: %s\n", f.Rule.Effect, f.Rule.Fix)
+	}
+	for _, t := range o.layouts(g.listed) {
+		writeMarkdownTable(b, t)
+	}
+}
+
+// writeItem lists a finding, with or without where it is and how its text changed.
 func writeItem(b *bytes.Buffer, f diff.Finding, detailed bool) {
 	fmt.Fprintf(b, "- %s.", escape(message(f)))
 	if doc := summary(f.Doc); doc != "" && !needsAdvice(f) {
@@ -70,21 +109,29 @@ func writeItem(b *bytes.Buffer, f diff.Finding, detailed bool) {
 		}
 		b.WriteByte('\n')
 	}
-	if f.Waived != "" {
-		fmt.Fprintf(b, "  - Waived: %s\n", escape(f.Waived))
+	for _, remark := range remarks(f) {
+		fmt.Fprintf(b, "  - %s: %s\n", capitalised(remark[0]), escape(remark[1]))
 	}
-	if detailed && needsAdvice(f) {
-		fmt.Fprintf(b, "  - %s\n  - Fix: %s\n", f.Rule.Effect, f.Rule.Fix)
+	if lines := changedText(f); detailed && lines != nil {
+		text, fence := strings.Join(lines, "\n  "), "```"
+		for strings.Contains(text, fence) {
+			fence += "`"
+		}
+		fmt.Fprintf(b, "\n  %sdiff\n  %s\n  %[1]s\n", fence, text)
 	}
 }
 
-func writeMarkdownTable(b *bytes.Buffer, t diff.Table) {
-	rows := excerpt(t)
-	if rows == nil {
-		return
+// capitalised starts a sentence with a remark's label.
+func capitalised(label string) string {
+	if label == "reason" {
+		return "Waived"
 	}
+	return strings.ToUpper(label[:1]) + label[1:]
+}
+
+func writeMarkdownTable(b *bytes.Buffer, t *diff.Table) {
 	fmt.Fprintf(b, "\n#### %s on %s\n\n| | Offset | Old | New |\n|---|--:|---|---|\n", escape(t.Name), t.Target)
-	for _, row := range rows {
+	for _, row := range excerpt(t) {
 		if row == nil {
 			b.WriteString("| | … | | |\n")
 		} else {

@@ -4,6 +4,7 @@
 package render
 
 import (
+	"cmp"
 	"fmt"
 	"strings"
 	"unicode"
@@ -25,14 +26,21 @@ const (
 
 // Options say how to print.
 type Options struct {
-	Format Format
-	Colour bool         // for text on a terminal
-	FailOn diff.Verdict // the mildest verdict that fails a review
+	Format   Format
+	Colour   bool           // for text on a terminal
+	FailOn   diff.Verdict   // the mildest verdict that fails a review
+	All      bool           // list every finding of a large report; JSON always does
+	Targets  []*spec.Target // those in review; nil for the targets of a spec
+	Settings string         // the file that the review's settings came from, if any
+
+	// FromTop returns a file's path from the top of the repository, or "" if it lies
+	// outside. If it is nil, annotations carry the paths that the report has.
+	FromTop func(file string) string
 }
 
 // Report prints the outcome of a comparison.
 func Report(r *diff.Report, opts Options) []byte {
-	o := &outcome{Report: r, failures: map[failureKey]bool{}}
+	o := &outcome{Report: r, Options: opts, failures: map[failureKey]bool{}, drawn: map[string]bool{}}
 	for _, f := range r.Failures(opts.FailOn) {
 		o.failures[keyOf(f)] = true
 	}
@@ -50,7 +58,9 @@ func Report(r *diff.Report, opts Options) []byte {
 // outcome is a report with the decision on it.
 type outcome struct {
 	*diff.Report
+	Options
 	failures map[failureKey]bool
+	drawn    map[string]bool // the layouts printed so far; the worst finding has the target that matters
 }
 
 type failureKey struct {
@@ -61,6 +71,30 @@ type failureKey struct {
 func keyOf(f diff.Finding) failureKey { return failureKey{f.Rule, f.API, f.Subject} }
 
 func (o *outcome) fails(f diff.Finding) bool { return o.failures[keyOf(f)] }
+
+// comparing names the sides, and the settings that the command line does not show.
+func (o *outcome) comparing() string {
+	text := "Comparing " + o.Old + " with " + o.New
+	if o.Settings != "" {
+		text += ", as " + o.Settings + " says"
+	}
+	return text
+}
+
+// layouts returns the layouts behind findings that have not been printed yet.
+func (o *outcome) layouts(findings []diff.Finding) (tables []*diff.Table) {
+	for _, f := range findings {
+		t := f.Layout
+		if t == nil || o.drawn[t.Name] || !o.All && (len(tables) == mostLayouts || o.isLarge() && !needsAdvice(f)) {
+			continue
+		}
+		o.drawn[t.Name] = true
+		if excerpt(t) != nil {
+			tables = append(tables, t)
+		}
+	}
+	return tables
+}
 
 // severity is the word before a finding.
 func severity(f diff.Finding) string {
@@ -83,39 +117,100 @@ func message(f diff.Finding) string {
 	return f.Message + " (on " + strings.Join(f.Targets, " and ") + ")"
 }
 
-// tally counts the findings by severity, and says whether the review passes.
+// remarks returns what a finding's verdict rests on, each with its label.
+func remarks(f diff.Finding) (labelled [][2]string) {
+	add := func(label, text, unlessSaid string) {
+		if unlessSaid != "" && !strings.Contains(f.Message, unlessSaid) {
+			labelled = append(labelled, [2]string{label, text})
+		}
+	}
+	add("only if", f.Condition, f.Condition)
+	add("to make it count", "-D "+strings.TrimSpace(strings.TrimPrefix(f.Define, "-D")), f.Define)
+	add("guessed", f.Guess, f.Guess)
+	if f.Waived != "" {
+		labelled = append(labelled, [2]string{"reason", f.Waived})
+	}
+	return labelled
+}
+
+var severities = []string{"breaking", "unknown", "source", "waived", "additive", "note"}
+
+// tally counts the findings by severity, and explains an exit status that they do not.
 func (o *outcome) tally() string {
-	counts := map[string]int{}
+	counts, excused, bumpRequired := map[string]int{}, 0, false
 	for _, f := range o.Findings {
 		counts[severity(f)]++
+		if f.Waived == "" && f.Rule.Verdict >= diff.Unknown && !o.fails(f) {
+			excused++
+		}
+		bumpRequired = bumpRequired || f.Rule.Verdict == diff.Additive && o.fails(f)
 	}
 	var parts []string
-	for _, word := range []string{"breaking", "unknown", "source", "waived", "additive", "note"} {
+	for _, word := range severities {
 		if n := counts[word]; n > 1 && word == "note" {
 			parts = append(parts, fmt.Sprintf("%d notes", n))
 		} else if n > 0 {
 			parts = append(parts, fmt.Sprintf("%d %s", n, word))
 		}
 	}
-	if len(parts) == 0 {
-		return "no change"
+	text := cmp.Or(strings.Join(parts, ", "), "no change")
+	switch {
+	case excused > 0 && len(o.failures) == 0:
+		text += "; allowed in a new major"
+	case excused > 0:
+		text += fmt.Sprintf("; a new major allows %d of them", excused)
 	}
-	if text := strings.Join(parts, ", "); counts["breaking"] == 0 || len(o.failures) > 0 {
-		return text
+	if bumpRequired {
+		text += "; a new version is required"
 	}
-	return strings.Join(parts, ", ") + "; allowed in a new major"
+	return text
 }
 
-// steps words the bump needed against the bump made, for each API that moved or changed.
+// steps words the bump needed against the bump made, for each API that moved or
+// changed. The many headers of a folder that share one version share a line.
 func (o *outcome) steps() []string {
-	var lines []string
+	var moves []string
+	apis := map[string][]string{}
 	for _, s := range o.Steps {
 		if none := (spec.Version{}); s.Old == none || s.New == none || s.Old == s.New && s.Needed == diff.NoBump {
 			continue
 		}
-		lines = append(lines, fmt.Sprintf("%s %s -> %s: bump needed: %s, made: %s", s.API, s.Old, s.New, s.Needed, s.Made()))
+		move := fmt.Sprintf("%s -> %s: bump needed: %s, made: %s", s.Old, s.New, s.Needed, s.Made())
+		if apis[move] == nil {
+			moves = append(moves, move)
+		}
+		apis[move] = append(apis[move], s.API)
+	}
+	var lines []string
+	for _, move := range moves {
+		if names := apis[move]; len(names) > 3 {
+			lines = append(lines, someOf(names, 40)+", "+move)
+			continue
+		}
+		for _, name := range apis[move] {
+			lines = append(lines, name+" "+move)
+		}
 	}
 	return lines
+}
+
+// someOf lists as many names as fit in about width characters, and counts the rest.
+func someOf(names []string, width int) string {
+	text, n := shorten(names[0], width), 1
+	for ; n < len(names) && len(text)+len(", ")+len(names[n]) <= width; n++ {
+		text += ", " + names[n]
+	}
+	if n < len(names) {
+		text += fmt.Sprintf(" and %d more", len(names)-n)
+	}
+	return text
+}
+
+func shorten(text string, width int) string {
+	if runes := []rune(text); len(runes) > width {
+		return string(runes[:width]) + "..."
+	}
+	return text
 }
 
 // summary returns the first sentence of a doc.
@@ -138,50 +233,4 @@ func plain(text string) string {
 		}
 		return r
 	}, text)
-}
-
-// excerpt returns a table's changed rows with their neighbours. A nil row
-// stands for those left out.
-func excerpt(t diff.Table) []*diff.Row {
-	const context, longestRun = 2, 8
-	var rows []*diff.Row
-	run := 0 // of changed rows
-	for i := range t.Rows {
-		if run++; !t.Rows[i].Changed {
-			run = 0
-		}
-		near, runGoesOn := false, run > longestRun && i+context < len(t.Rows)
-		for _, row := range t.Rows[max(i-context, 0):min(i+context+1, len(t.Rows))] {
-			near, runGoesOn = near || row.Changed, runGoesOn && row.Changed
-		}
-		if near && !runGoesOn {
-			rows = append(rows, &t.Rows[i])
-		} else if len(rows) == 0 || rows[len(rows)-1] != nil {
-			rows = append(rows, nil)
-		}
-	}
-	if len(rows) == 1 && rows[0] == nil {
-		return nil
-	}
-	return rows
-}
-
-func offset(row *diff.Row) string {
-	if row.Bit != 0 {
-		return fmt.Sprintf("%d.%d", row.Offset, row.Bit)
-	}
-	return fmt.Sprint(row.Offset)
-}
-
-// mark sums up a row in one character.
-func mark(row *diff.Row) string {
-	switch {
-	case !row.Changed:
-		return " "
-	case row.Old == "":
-		return "+"
-	case row.New == "":
-		return "-"
-	}
-	return "!"
 }

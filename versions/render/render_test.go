@@ -34,10 +34,12 @@ func TestUsersTextStaysText(t *testing.T) {
 	report := &diff.Report{
 		Old: text, New: text,
 		Findings: []diff.Finding{
-			{Rule: diff.RuleByID("member-moved"), Subject: text, Message: text, Waived: text, Old: pos, New: pos},
+			{Rule: diff.RuleByID("member-moved"), Subject: text, Message: text, Waived: text, Old: pos, New: pos,
+				Layout: &diff.Table{Name: text, Rows: []diff.Row{{Old: text, New: text, Changed: true}}}},
+			{Rule: diff.RuleByID("renamed"), Subject: text, Message: "m", Cause: text, Guess: text, New: pos},
+			{Rule: diff.RuleByID("renamed"), Subject: text, Message: "m", Cause: text, Condition: text, Define: text, New: pos},
 			{Rule: diff.RuleByID("added"), Subject: text, Message: text, Doc: text, New: pos},
 		},
-		Tables: []diff.Table{{Name: text, Rows: []diff.Row{{Old: text, New: text, Changed: true}}}},
 	}
 	print := func(format render.Format) string {
 		return string(render.Report(report, render.Options{Format: format, FailOn: diff.Breaking}))

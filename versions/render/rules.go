@@ -6,6 +6,7 @@ import (
 
 	"abikit/spec"
 	"abikit/versions/diff"
+	"abikit/versions/review"
 )
 
 // Explain describes the rule of the diff, or of a spec's lint, that has this
@@ -18,7 +19,7 @@ func Explain(id string) []byte {
 			fmt.Fprintf(&b, "Fix: %s\n", r.Fix)
 		}
 		if r.Verdict > diff.Additive {
-			fmt.Fprintf(&b, "\nTo accept one finding, put this under the API's waivers, or in a --waivers file:\n"+
+			fmt.Fprintf(&b, "\nTo accept one finding, put this under waivers in the spec or in "+review.SettingsName+", or in a --waivers file:\n"+
 				"  - {rule: %s, subject: NAME, reason: WHY}\n", r.ID)
 		}
 		return b.Bytes()

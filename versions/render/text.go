@@ -25,22 +25,53 @@ func (p palette) paint(style, text string) string {
 
 func (o *outcome) text(p palette) []byte {
 	var b bytes.Buffer
-	fmt.Fprintf(&b, "Comparing %s with %s\n", plain(o.Old), plain(o.New))
+	fmt.Fprintln(&b, plain(o.comparing()))
 	for _, step := range o.steps() {
 		fmt.Fprintf(&b, "  %s\n", plain(step))
 	}
-	if len(o.Findings) > 0 {
-		b.WriteByte('\n')
+	groups := o.groups()
+	if o.isLarge() {
+		fmt.Fprintf(&b, "\n%s %s. %s\n", p.paint("heading", "Summary:"), o.tally(), o.decision())
+		first, rest := summarise(groups)
+		for _, g := range first {
+			fmt.Fprintf(&b, "%6d %s %s\n", len(g.findings), p.paint(g.severity, fmt.Sprintf("%-8s", g.severity)), plain(g.summaryLine()))
+		}
+		if rest != "" {
+			fmt.Fprintf(&b, "       and %s\n", rest)
+		}
 	}
-	for _, f := range o.Findings {
-		writeFinding(&b, p, f)
+	groups, rest := detailed(groups)
+	for _, g := range groups {
+		o.writeGroup(&b, p, g)
 	}
-	for _, t := range o.Tables {
-		writeTable(&b, p, t)
+	if rest != "" {
+		fmt.Fprintf(&b, "\nThere are %s.\n", rest)
 	}
 	verdict := o.Verdict().String()
 	fmt.Fprintf(&b, "\nverdict: %s (%s)\n", p.paint(verdict, verdict), o.tally())
 	return b.Bytes()
+}
+
+func (o *outcome) writeGroup(b *bytes.Buffer, p palette, g *group) {
+	b.WriteByte('\n')
+	if g.cause != "" {
+		fmt.Fprintln(b, p.paint("heading", fmt.Sprintf("One cause, %d findings: %s", len(g.findings), plain(g.cause))))
+	}
+	for _, f := range g.listed {
+		writeFinding(b, p, f)
+	}
+	if rest := g.unlisted(); rest != "" {
+		fmt.Fprintf(b, "  and %s\n", plain(rest))
+	}
+	for _, f := range g.advised() {
+		fmt.Fprintf(b, "  %s\n  fix: %s\n", f.Rule.Effect, f.Rule.Fix)
+		if f.Rule.Verdict > diff.Additive || g.fails {
+			fmt.Fprintf(b, "  %s\n", p.paint("note", fmt.Sprintf("to waive: {rule: %s, subject: %q, reason: ...}", f.Rule.ID, f.Subject)))
+		}
+	}
+	for _, t := range o.layouts(g.listed) {
+		writeTable(b, p, t)
+	}
 }
 
 func writeFinding(b *bytes.Buffer, p palette, f diff.Finding) {
@@ -49,22 +80,16 @@ func writeFinding(b *bytes.Buffer, p palette, f diff.Finding) {
 	if f.Rule.Verdict > diff.Additive && f.Old.File != "" && f.New.File != "" {
 		fmt.Fprintf(b, "  was: %s\n", plain(f.Old.String()))
 	}
-	if f.Waived != "" {
-		fmt.Fprintf(b, "  reason: %s\n", plain(f.Waived))
+	for _, remark := range remarks(f) {
+		fmt.Fprintf(b, "  %s: %s\n", remark[0], plain(remark[1]))
 	}
-	if needsAdvice(f) {
-		fmt.Fprintf(b, "  %s\n  fix: %s\n", f.Rule.Effect, f.Rule.Fix)
-	}
-	if needsAdvice(f) && f.Rule.Verdict > diff.Additive {
-		fmt.Fprintf(b, "  %s\n", p.paint("note", fmt.Sprintf("to waive: {rule: %s, subject: %q, reason: ...}", f.Rule.ID, f.Subject)))
+	for _, line := range changedText(f) {
+		fmt.Fprintf(b, "  | %s\n", p.paint(line[:1], line))
 	}
 }
 
-func writeTable(b *bytes.Buffer, p palette, t diff.Table) {
+func writeTable(b *bytes.Buffer, p palette, t *diff.Table) {
 	rows, width := excerpt(t), len("old")
-	if rows == nil {
-		return
-	}
 	for _, row := range rows {
 		if row != nil {
 			width = max(width, utf8.RuneCountInString(row.Old))

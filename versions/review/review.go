@@ -1,5 +1,6 @@
 // Package review turns what a user names on a command line into comparisons:
-// it finds specs, headers, releases and git revisions, and reads waivers.
+// it finds specs, headers, folders, releases and git revisions, and reads a
+// project's settings and waivers.
 package review
 
 import (
@@ -9,18 +10,16 @@ import (
 	"io/fs"
 	"sync"
 
+	"abikit/internal/sourcetree"
 	"abikit/spec"
 	"abikit/versions"
 	"abikit/versions/diff"
 )
 
-// Reviewer holds the options that apply to a whole review. Paths are relative
-// to the working folder.
+// Reviewer makes reviews under one set of settings.
 type Reviewer struct {
-	Embedded    fs.FS    // the project to use outside any other
-	IncludeDirs []string // as -I
-	Defines     []string // as -D
-	Waivers     []spec.Waiver
+	Settings
+	Embedded fs.FS // the project to use outside any other
 
 	find       sync.Once
 	project    *versions.Project
@@ -33,44 +32,49 @@ func (r *Reviewer) Project() (*versions.Project, error) {
 	return r.project, r.projectErr
 }
 
-// Compare reviews two sides, each a spec, a header, API@MAJOR.MINOR or git:REV[:PATH].
+// Compare reviews two sides, each a spec, a header, a folder of headers,
+// API@MAJOR.MINOR or git:REV[:PATH]. An empty after is the working tree.
 func (r *Reviewer) Compare(before, after string) (*diff.Report, error) {
-	var oldSide, newSide side
-	var oldErr, newErr error
-	var loading sync.WaitGroup
-	loading.Go(func() { oldSide, oldErr = r.open(before, after) })
-	newSide, newErr = r.open(after, before)
-	loading.Wait()
-	if oldErr != nil && newErr != nil && oldErr.Error() == newErr.Error() {
-		newErr = nil
-	}
-	if err := errors.Join(oldErr, newErr); err != nil {
+	oldPlace, newPlace, err := both(func() (*place, error) { return locate(before) }, func() (*place, error) {
+		if after == "" {
+			return &place{label: "the working tree", tree: sourcetree.OnDisk(".")}, nil
+		}
+		return locate(after)
+	})
+	defer oldPlace.close()
+	defer newPlace.close()
+	if err != nil {
 		return nil, err
 	}
-	for _, pair := range [][2]side{{oldSide, newSide}, {newSide, oldSide}} {
-		if api, other := pair[0].API, pair[1]; api != "" && other.Spec != nil && other.Spec.API(api) == nil && (other.API != "" || len(other.Spec.APIs) > 1) {
-			return nil, fmt.Errorf("%s is a release of %s, which %s does not hold", pair[0].Label, api, other.Label)
-		}
+	if err := cmp.Or(r.imply(oldPlace, newPlace), r.imply(newPlace, oldPlace)); err != nil {
+		return nil, err
 	}
-	return compare(oldSide, newSide, r.Waivers), nil
+	if !oldPlace.isSpec() && !newPlace.isSpec() {
+		sourcetree.Separate(oldPlace.tree, newPlace.tree)
+	}
+	c := &comparison{Reviewer: r, places: [2]*place{oldPlace, newPlace}}
+	return c.run()
 }
 
-// compare also marks the positions that are not in the working tree.
-func compare(before, after side, waivers []spec.Waiver) *diff.Report {
-	report := diff.Compare(before.Side, after.Side, waivers...)
+func (r *Reviewer) options() diff.Options {
+	return diff.Options{Targets: r.InReview(), Waivers: r.Waivers, RequireBump: r.RequireBump}
+}
+
+// compareSpecs compares two sides that hold no header.
+func (r *Reviewer) compareSpecs(before, after side) *diff.Report {
+	return placed(r.options().Compare(before.Side, after.Side), before.place, after.place)
+}
+
+// placed marks the positions that are not in the working tree.
+func placed(report *diff.Report, oldPlace, newPlace func(file string) string) *diff.Report {
 	for i := range report.Findings {
 		f := &report.Findings[i]
-		if f.Old.File != "" {
-			f.Old.File = before.origin + f.Old.File
-		}
-		if f.New.File != "" && f.Rule.ID != staleWaiver {
-			f.New.File = after.origin + f.New.File
+		if f.Old.File = oldPlace(f.Old.File); f.Rule.ID != "stale-waiver" {
+			f.New.File = newPlace(f.New.File)
 		}
 	}
 	return report
 }
-
-const staleWaiver = "stale-waiver"
 
 // builtIn keeps a review outside any project from passing for one of the files at hand.
 const builtIn = " built into ru (there is no spec here)"
@@ -81,6 +85,9 @@ func (r *Reviewer) Pending() (*diff.Report, error) {
 	p, err := r.Project()
 	if err != nil {
 		return nil, err
+	}
+	if p.Embedded && r.File != "" {
+		return nil, errors.New("headers have no frozen release; name the one to compare with, as in git:v1.2.0")
 	}
 	if err := p.CheckSnapshots(); err != nil {
 		return nil, err
@@ -93,11 +100,11 @@ func (r *Reviewer) Pending() (*diff.Report, error) {
 		return nil, fmt.Errorf("%s has no release to compare with; name two sides, or run abigen freeze", p.File)
 	}
 	last.Label = "the last release"
-	working := side{diff.Side{Label: "the working spec", Spec: p.Spec}, originOf(p)}
+	working := side{diff.Side{Label: "the working spec", Spec: p.Spec}, placeIn(p)}
 	if p.Embedded {
 		working.Label = "the spec" + builtIn
 	}
-	report := compare(last, working, r.Waivers)
+	report := r.compareSpecs(last, working)
 	for _, step := range report.Steps {
 		if step.Old != step.New || report.Verdict() != diff.Same {
 			return report, nil
@@ -122,7 +129,7 @@ func (r *Reviewer) Pending() (*diff.Report, error) {
 	if p.Embedded {
 		last.Label = "the last release" + builtIn
 	}
-	return compare(previous, last, r.Waivers), nil
+	return r.compareSpecs(previous, last), nil
 }
 
 // latest gathers into one side each named API's newest release but skip.
@@ -141,7 +148,7 @@ func latest(p *versions.Project, skip int, names []string) (side, error) {
 			all.APIs = append(all.APIs, release.API)
 		}
 	}
-	return side{diff.Side{Spec: all}, originOf(p)}, errors.Join(errs...)
+	return side{diff.Side{Spec: all}, placeIn(p)}, errors.Join(errs...)
 }
 
 func apiNames(s *spec.Spec) []string {
@@ -150,13 +157,6 @@ func apiNames(s *spec.Spec) []string {
 		names[i] = api.Name
 	}
 	return names
-}
-
-func originOf(p *versions.Project) string {
-	if p.Embedded {
-		return "embedded:"
-	}
-	return ""
 }
 
 // Names lists every API and every release, for a shell to complete.

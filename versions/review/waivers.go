@@ -1,10 +1,6 @@
 package review
 
 import (
-	"bytes"
-	"errors"
-	"fmt"
-	"io"
 	"slices"
 	"strings"
 
@@ -15,63 +11,60 @@ import (
 
 const waiverForm = "write each waiver as - {rule: RULE, subject: NAME, reason: WHY}"
 
-// ParseWaivers reads a YAML list of waivers as a spec writes them, with or
-// without the "waivers:" key above it. Positions carry file.
-func ParseWaivers(file string, data []byte) ([]spec.Waiver, error) {
-	var waivers []spec.Waiver
-	var faults spec.Diagnostics
-	for decoder := yaml.NewDecoder(bytes.NewReader(data)); ; {
-		var doc yaml.Node
-		if err := decoder.Decode(&doc); errors.Is(err, io.EOF) {
-			return waivers, faults.Err()
-		} else if err != nil {
-			return nil, fmt.Errorf("%s: %w\n  fix: %s", file, err, waiverForm)
-		}
-		list := doc.Content[0]
+// LoadWaivers reads a YAML list of waivers as a spec writes them, with or
+// without the "waivers:" key above it.
+func LoadWaivers(file string) (waivers []spec.Waiver, err error) {
+	f := &yamlFile{name: file, rule: "bad-waiver"}
+	documents, err := f.read()
+	if err != nil {
+		return nil, err
+	}
+	for _, list := range documents {
 		if list.Kind == yaml.MappingNode && len(list.Content) == 2 && list.Content[0].Value == "waivers" {
 			list = list.Content[1]
 		}
-		if list.Kind != yaml.SequenceNode && list.Tag != "!!null" {
-			faults = append(faults, waiverFault(file, list, waiverForm, "this is not a list of waivers"))
-			continue
-		}
-		for _, n := range list.Content {
-			if w, fault := parseWaiver(file, n); fault != nil {
-				faults = append(faults, *fault)
-			} else {
-				waivers = append(waivers, w)
-			}
-		}
+		waivers = append(waivers, f.waivers(list)...)
 	}
+	return waivers, f.faults.Err()
 }
 
-func parseWaiver(file string, n *yaml.Node) (spec.Waiver, *spec.Diagnostic) {
-	w := spec.Waiver{Pos: spec.Pos{File: file, Line: n.Line, Column: n.Column}}
-	fail := func(at *yaml.Node, fix, format string, args ...any) (spec.Waiver, *spec.Diagnostic) {
-		return w, new(waiverFault(file, at, fix, format, args...))
+func (f *yamlFile) waivers(list *yaml.Node) (waivers []spec.Waiver) {
+	if list.Kind != yaml.SequenceNode && list.Tag != "!!null" {
+		f.fault(list, waiverForm, "this is not a list of waivers")
+		return nil
 	}
-	fields := map[string]*string{"rule": &w.Rule, "subject": &w.Subject, "reason": &w.Reason}
-	for i := 0; n.Kind == yaml.MappingNode && i < len(n.Content); i += 2 {
-		key := n.Content[i]
-		if field := fields[key.Value]; field == nil || *field != "" {
-			return fail(key, waiverForm+", with quotes around a reason that has a comma", "%q is an unknown or repeated key", key.Value)
+	for _, n := range list.Content {
+		if w, ok := f.waiver(n); ok {
+			waivers = append(waivers, w)
 		}
-		*fields[key.Value] = strings.TrimSpace(n.Content[i+1].Value)
+	}
+	return waivers
+}
+
+func (f *yamlFile) waiver(n *yaml.Node) (w spec.Waiver, ok bool) {
+	w.Pos = f.pos(n)
+	fields := map[string]*string{"rule": &w.Rule, "subject": &w.Subject, "reason": &w.Reason}
+	if n.Kind == yaml.MappingNode {
+		for pair := range slices.Chunk(n.Content, 2) {
+			key, field := pair[0], fields[pair[0].Value]
+			if field == nil || *field != "" {
+				f.fault(key, waiverForm+", with quotes around a reason that has a comma", "%q is an unknown or repeated key", key.Value)
+				return w, false
+			}
+			*field = strings.TrimSpace(pair[1].Value)
+		}
 	}
 	for _, key := range []string{"rule", "subject", "reason"} {
 		if *fields[key] == "" {
-			return fail(n, waiverForm, "the waiver has no %s", key)
+			f.fault(n, waiverForm, "the waiver has no %s", key)
+			return w, false
 		}
 	}
 	if diff.RuleByID(w.Rule) == nil {
-		return fail(n, SuggestRule(w.Rule), "there is no rule %q", w.Rule)
+		f.fault(n, SuggestRule(w.Rule), "there is no rule %q", w.Rule)
+		return w, false
 	}
-	return w, nil
-}
-
-func waiverFault(file string, at *yaml.Node, fix, format string, args ...any) spec.Diagnostic {
-	pos := spec.Pos{File: file, Line: at.Line, Column: at.Column}
-	return spec.Diagnostic{Pos: pos, Rule: "bad-waiver", Message: fmt.Sprintf(format, args...), Fix: fix}
+	return w, true
 }
 
 // RuleIDs lists the ID of every rule of the diff.
@@ -84,9 +77,4 @@ func RuleIDs() []string {
 }
 
 // SuggestRule words the way out of a mistyped rule ID.
-func SuggestRule(id string) string {
-	if nearest := spec.Nearest(id, slices.Values(RuleIDs())); nearest != "" {
-		return "did you mean " + nearest + "?"
-	}
-	return "ru abi explain lists the rules"
-}
+func SuggestRule(id string) string { return suggest(id, RuleIDs(), "ru abi explain lists the rules") }

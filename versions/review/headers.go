@@ -1,0 +1,118 @@
+package review
+
+import (
+	"errors"
+	"fmt"
+	"slices"
+	"sync"
+
+	"abikit/internal/sourcetree"
+	"abikit/spec"
+	"abikit/spec/cheader"
+	"abikit/versions/diff"
+)
+
+// headerSide is a side made of headers.
+type headerSide struct {
+	*place
+	headerSet
+	settings *Settings
+
+	mu      sync.Mutex
+	finders []*sourcetree.Finder
+}
+
+func (r *Reviewer) openHeaders(p *place, older bool) (*headerSide, error) {
+	set, err := p.headers(older)
+	if err != nil {
+		return nil, err
+	}
+	s := &headerSide{place: p, headerSet: set, settings: &r.Settings}
+	for _, name := range set.names {
+		if !s.excluded(name) {
+			return s, nil
+		}
+	}
+	return nil, fmt.Errorf("every header of %s is excluded, so there is nothing to review", p.label)
+}
+
+func (s *headerSide) excluded(name string) bool {
+	return slices.ContainsFunc(s.settings.Exclude, func(glob string) bool { return excludes(glob, name, s.tree.Local(name)) })
+}
+
+// finder returns a finder whose doubts will count.
+func (s *headerSide) finder(names []string) *sourcetree.Finder {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	s.finders = append(s.finders, s.tree.Finder(names, s.settings.IncludeDirs, s.excluded))
+	return s.finders[len(s.finders)-1]
+}
+
+// reached reports whether the named file has been read as part of some header.
+func (s *headerSide) reached(name string) bool {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	return slices.ContainsFunc(s.finders, func(f *sourcetree.Finder) bool { return f.Reached(name) })
+}
+
+// filesRead returns the names of the files that have been read.
+func (s *headerSide) filesRead() (names []string) {
+	for _, f := range s.finders {
+		names = append(names, f.Files()...)
+	}
+	slices.Sort(names)
+	return slices.Compact(names)
+}
+
+var errNothing = errors.New("declares nothing that can be reviewed; is it a C header, and does it need a -D?")
+
+// read reads the named headers as one.
+func (s *headerSide) read(names []string) (diff.Side, error) {
+	targets := s.settings.InReview()
+	read := diff.Side{Label: s.label, Headers: map[*spec.Target]*spec.Spec{}}
+	if len(names) == 0 {
+		for _, target := range targets {
+			read.Headers[target] = &spec.Spec{APIs: []*spec.API{{}}}
+		}
+		return read, nil
+	}
+	models, err := cheader.Read(names, s.finder(names).Options(s.settings.Defines), targets...)
+	if err != nil {
+		return read, s.blame(err)
+	}
+	for i, target := range targets {
+		read.Headers[target] = models[i]
+	}
+	if !slices.ContainsFunc(models, declaresSomething) {
+		return read, fmt.Errorf("%s %w", s.tree.Place(names[0]), errNothing)
+	}
+	return read, nil
+}
+
+func declaresSomething(s *spec.Spec) bool {
+	return slices.ContainsFunc(s.APIs[0].Decls, func(d spec.Decl) bool {
+		_, unsupported := d.(*spec.Unsupported)
+		return !unsupported
+	})
+}
+
+// compareHeaders compares some headers of one side with some of the other, each lot read as one.
+func compareHeaders(opts diff.Options, before, after *headerSide, oldNames, newNames []string) (*diff.Report, error) {
+	oldSide, newSide, err := both(func() (diff.Side, error) { return before.read(oldNames) }, func() (diff.Side, error) { return after.read(newNames) })
+	if err != nil {
+		return nil, err
+	}
+	return opts.Compare(oldSide, newSide), nil
+}
+
+// both runs two loaders side by side. An error that they share is given once.
+func both[T any](loadOld, loadNew func() (T, error)) (before, after T, err error) {
+	var loading sync.WaitGroup
+	loading.Go(func() { before, err = loadOld() })
+	after, newErr := loadNew()
+	loading.Wait()
+	if err != nil && newErr != nil && err.Error() == newErr.Error() {
+		newErr = nil
+	}
+	return before, after, errors.Join(err, newErr)
+}
