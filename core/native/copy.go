@@ -20,6 +20,7 @@ import (
 // image with the file's present code, and dependencies in the plugin's folder are
 // still found. It stays on disk while it is loaded, for debuggers and profilers.
 type Copy struct {
+	source   string // the original's path
 	original string // its base name
 	path     string
 	mirror   string // a temporary folder that holds the stand-in for a read-only one
@@ -40,7 +41,16 @@ func Stage(path string) (*Copy, error) {
 	if err != nil {
 		return nil, err
 	}
-	original, _, err := openRegular(path)
+	return stage(path, path)
+}
+
+// Restage makes another copy of the build that l was loaded from, whatever has
+// become of the original since.
+func (l *Library) Restage() (*Copy, error) { return stage(l.copy.source, l.copy.path) }
+
+// stage copies the file at from to stand in for the one at path.
+func stage(path, from string) (*Copy, error) {
+	original, _, err := openRegular(from)
 	if err != nil {
 		return nil, err
 	}
@@ -49,7 +59,7 @@ func Stage(path string) (*Copy, error) {
 	dir := filepath.Dir(path)
 	removeOrphans(dir)
 	name := fmt.Sprintf(".reload-%d-%s.%d", rand.Uint64(), filepath.Base(path), os.Getpid())
-	c := &Copy{original: filepath.Base(path), path: filepath.Join(dir, name)}
+	c := &Copy{source: path, original: filepath.Base(path), path: filepath.Join(dir, name)}
 	err = writeNew(c.path, original)
 	if errors.Is(err, fs.ErrPermission) || errors.Is(err, syscall.EROFS) {
 		err = c.moveToMirror(original)

@@ -4,6 +4,8 @@ import (
 	"sync"
 	"sync/atomic"
 	"unsafe"
+
+	"abikit/sdk/go/cabi"
 )
 
 // Image is what a plugin's code lives in, and the unit of blame: a [*Library] or a [*Module].
@@ -119,6 +121,17 @@ func findUnloaded(address uintptr) *Library {
 		if l := mappings.unloaded[i]; l != nil && address-l.base < l.file.size {
 			return l
 		}
+	}
+	return nil
+}
+
+// ImageAt returns the plugin's image that holds fn, or nil.
+func ImageAt(fn cabi.Func) Image {
+	if b := bindingOf(fn); b != nil && !b.module.isHost() {
+		return b.module
+	}
+	if l := libraryAt(uintptr(fn)); l != nil {
+		return l
 	}
 	return nil
 }

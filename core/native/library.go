@@ -13,6 +13,21 @@ import (
 // ErrGoLimit means that the process holds as many Go libraries as it safely can.
 var ErrGoLimit = errors.New("a Go library can never be unloaded, and this process holds as many as it can; restart it")
 
+// LinkError is the error of a library that the system's loader would not load.
+type LinkError struct{ text string }
+
+func (e *LinkError) Error() string { return e.text }
+
+// MissingSymbol reports whether the library uses a symbol that nothing defines.
+func (e *LinkError) MissingSymbol() bool { return strings.Contains(e.text, "undefined symbol: ") }
+
+// MissingLibrary reports whether it needs another library that was not found.
+func (e *LinkError) MissingLibrary() bool {
+	return strings.Contains(e.text, "cannot open shared object file") || strings.HasSuffix(e.text, notInstalled)
+}
+
+const notInstalled = "neither in its folder nor in System32"
+
 var goLibraries atomic.Int64
 
 // GoLibrariesLeft returns how many more Go libraries [Open] will load before [ErrGoLimit].
@@ -75,7 +90,7 @@ func (l *Library) load(exports []string) (err error) {
 		if l.file.Go {
 			goLibraries.Add(-1)
 		}
-		return errors.New(strings.ReplaceAll(strings.TrimPrefix(err.Error(), l.copy.path+": "), l.copy.path, l.copy.original))
+		return &LinkError{strings.ReplaceAll(strings.TrimPrefix(err.Error(), l.copy.path+": "), l.copy.path, l.copy.original)}
 	}
 	l.mapping = addMapping(l)
 	return nil

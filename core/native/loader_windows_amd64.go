@@ -20,7 +20,7 @@ func loadPlugin(l *Library) (handle, base uintptr, err error) {
 	if errors.Is(err, windows.ERROR_MOD_NOT_FOUND) {
 		for _, name := range l.file.Needs {
 			if !isInstalled(name, filepath.Dir(l.copy.path)) {
-				return 0, 0, fmt.Errorf("it needs %s, which is neither in its folder nor in System32", name)
+				return 0, 0, fmt.Errorf("it needs %s, which is %s", name, notInstalled)
 			}
 		}
 	}

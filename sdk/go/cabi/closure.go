@@ -6,6 +6,10 @@ import "sync"
 type Callback struct {
 	Func    Func
 	Context Address
+
+	// Owner, if not nil, is the link to the plugin that gave the callback to a host.
+	// Calls go through it, and so end when that plugin does.
+	Owner *Link
 }
 
 // CallbackType describes a callback typedef.
