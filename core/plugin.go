@@ -1,105 +1,171 @@
-// Package core holds what the Ready Up and sco hosts share: the life of one
-// load of a plugin and of what it registers, the images its code lives in and
-// the blame for their faults, the queues that feed a frame, the game thread and
-// the log. It knows neither system's table.
 package core
 
 import (
 	"sync"
 	"sync/atomic"
+	"time"
+
+	"abikit/core/native"
+	"abikit/sdk/go/cabi"
 )
 
-// Plugin is one load of a plugin. It is running from its zero value, may then be
-// unloading, and ends stopped; a reload makes a new one. All its methods are
-// safe from any thread.
+// Plugin is one load of a plugin; a reload makes a new one. It runs, may then be
+// unloading, and ends stopped. The zero value is stopped.
 type Plugin struct {
-	state atomic.Int32
+	// Link is for calls into this load. A fault in one stops whoever is to blame, and
+	// once the load has ended they give [cabi.ErrStopped]. What is lent through it lasts
+	// while the plugin's code is mapped.
+	Link *cabi.Link
+
+	// Self is the plugin's handle, once [Handles.Issue] has given it one.
+	Self cabi.Address
+
+	runtime *Runtime
+	build   *Build
+	steps   Steps
+	lent    *native.Module // the host's functions that were made for this load
+	kill    func()         // makes Self a dead handle
+
+	state    atomic.Int32
+	calls    atomic.Int32          // in progress
+	ending   atomic.Pointer[Event] // whichever came first of a refusal, an unload and a fault
+	faulted  atomic.Bool           // even after it had ended
+	finished atomic.Bool
+	told     sync.Map
 
 	mu     sync.Mutex
+	image  native.Image // nil once closed or abandoned
 	newest *Registration
+	doing  activity
 }
 
 const (
-	running = iota
+	stopped = iota
+	running
 	unloading
-	stopped
 )
+
+// patience is how long an unload waits for calls on other threads.
+const patience = 5 * time.Second
 
 // Running reports whether the host may still send the plugin work.
 func (p *Plugin) Running() bool { return p.state.Load() == running }
 
-// Stopped reports whether [Plugin.Stop] has been called.
+// Stopped reports whether the plugin's handle is dead and its registrations are withdrawn.
 func (p *Plugin) Stopped() bool { return p.state.Load() == stopped }
 
-// BeginUnload ends Running and leaves the registrations in place for the unload
-// entry point. It reports whether the plugin was running.
-func (p *Plugin) BeginUnload() bool { return p.state.CompareAndSwap(running, unloading) }
+// Busy reports whether a call through [Plugin.Link] or [Plugin.Call] is in progress.
+func (p *Plugin) Busy() bool { return p.calls.Load() > 0 }
 
-// Stop withdraws every registration, newest first, and refuses new ones. It
-// reports whether this call was the one that stopped the plugin.
-func (p *Plugin) Stop() bool {
-	first := p.state.Swap(stopped) != stopped
-	for {
-		p.mu.Lock()
-		r := p.newest
-		p.mu.Unlock()
-		if r == nil {
-			return first
+// Restored reports whether this load brings a previous build back.
+func (p *Plugin) Restored() bool { return p.build.previous }
+
+// Library returns the plugin's library while it is open, and nil for Go code.
+func (p *Plugin) Library() *native.Library {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	library, _ := p.image.(*native.Library)
+	return library
+}
+
+// Unload calls the plugin's unload entry point, withdraws the plugin and closes its code,
+// none of which may be on the caller's stack. If it had ended, the error is [cabi.ErrStopped].
+func (p *Plugin) Unload() error {
+	if !p.state.CompareAndSwap(running, unloading) {
+		if p.ending.Load() != nil {
+			p.finish()
 		}
-		r.Withdraw()
+		return cabi.ErrStopped
 	}
+	err := p.run(p.steps.Unload)
+	p.end(Event{Kind: Unloaded, Text: "unloaded"})
+	return err
 }
 
-// Registration is something that a plugin holds in the host until it gives it
-// back or stops.
-type Registration struct {
-	owner        *Plugin
-	undo         func() // nil once withdrawn
-	older, newer *Registration
+// end finishes p with e, unless something else has ended it.
+func (p *Plugin) end(e Event) {
+	p.ending.CompareAndSwap(nil, &e)
+	p.finish()
 }
 
-// Own records that p holds something which undo takes back. undo runs once,
-// with no lock of this package held. If p has stopped, Own returns nil and never
-// calls undo.
-func (p *Plugin) Own(undo func()) *Registration {
-	p.mu.Lock()
-	defer p.mu.Unlock()
-	if p.Stopped() {
-		return nil
+// finish takes back all that an ended load has. Only its first call does anything.
+func (p *Plugin) finish() {
+	if p.finished.Swap(true) {
+		return
 	}
-	r := &Registration{owner: p, undo: undo, older: p.newest}
-	if r.older != nil {
-		r.older.newer = r
+	ending := *p.ending.Load()
+	p.withdraw()
+	inUse := !p.awaitCalls()
+	if p.steps.Release != nil && p.steps.Release(ending) {
+		inUse = true
 	}
-	p.newest = r
-	return r
-}
-
-// Withdraw undoes the registration and reports whether it was still held.
-func (r *Registration) Withdraw() bool {
-	undo := r.unlink()
-	if undo == nil {
-		return false
-	}
-	undo()
-	return true
-}
-
-func (r *Registration) unlink() (undo func()) {
-	p := r.owner
-	p.mu.Lock()
-	defer p.mu.Unlock()
-	if r.undo == nil {
-		return nil
-	}
-	if r.older != nil {
-		r.older.newer = r.newer
-	}
-	if r.newer != nil {
-		r.newer.older = r.older
+	if inUse {
+		p.abandon()
+	} else if cause := p.close(); cause != "" {
+		p.Report(Event{Kind: LeftMapped, Text: "the library is still mapped after the unload: " + cause})
 	} else {
-		p.newest = r.older
+		p.lent.Close()
 	}
-	undo, r.undo, r.older, r.newer = r.undo, nil, nil, nil
-	return undo
+	if p.steps.Changed != nil {
+		p.steps.Changed(ending)
+	}
+	if ending.Kind != Crashed { // that was told at once
+		p.Report(ending)
+	}
+}
+
+// awaitCalls reports whether p's code has come to rest. After a fault it never
+// counts as that: its threads may still run.
+func (p *Plugin) awaitCalls() bool {
+	for deadline := time.Now().Add(patience); p.Busy() && !p.faulted.Load(); time.Sleep(100 * time.Microsecond) {
+		if time.Now().After(deadline) {
+			p.Report(Event{Kind: LeftMapped, Text: "the library stays mapped, because a call on another thread has not returned"})
+			return false
+		}
+	}
+	return !p.faulted.Load()
+}
+
+// adopt makes image p's, so that p answers for its faults.
+func (p *Plugin) adopt(image native.Image) {
+	p.mu.Lock()
+	p.image = image
+	p.mu.Unlock()
+	p.runtime.mu.Lock()
+	p.runtime.owners[image] = p
+	p.runtime.mu.Unlock()
+	image.OnStrayFault(func(fault *native.Fault) { p.crash(Event{Where: OffThread, Fault: fault}, OffThread) })
+	image.OnAlarm(p.alarmed)
+}
+
+func (p *Plugin) takeImage() (image native.Image) {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	image, p.image = p.image, nil
+	return image
+}
+
+// close unmaps p's code. If a library stays mapped it returns the likely cause, and
+// p still answers for it.
+func (p *Plugin) close() (pinned string) {
+	image := p.takeImage()
+	switch image := image.(type) {
+	case *native.Library:
+		pinned = image.Close()
+	case *native.Module:
+		image.Close()
+	}
+	if pinned == "" {
+		p.runtime.mu.Lock()
+		defer p.runtime.mu.Unlock()
+		delete(p.runtime.owners, image)
+	}
+	return pinned
+}
+
+// abandon leaves p's code mapped for good, and p to answer for it.
+func (p *Plugin) abandon() {
+	if library, ok := p.takeImage().(*native.Library); ok {
+		library.Abandon()
+	}
 }

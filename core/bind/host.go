@@ -1,5 +1,5 @@
-// Package bind is the run-time support of generated host bindings: the handles
-// that plugins pass as self, the thread rule, and the tables of thunks.
+// Package bind is what generated host bindings stand on: it joins their tables of
+// functions and their loader to the runtime in package core.
 //
 // It knows no API. Generated code decides which checks a member needs and what
 // a refused call returns.
@@ -9,29 +9,23 @@ import (
 	"fmt"
 	"os"
 	"sync"
-	"sync/atomic"
 
+	"abikit/core"
 	"abikit/core/native"
 	"abikit/sdk/go/cabi"
 )
 
-// Config sets up a [Host]. P is the host's own record of one load of one plugin.
+// Config sets up a [Host]. P is what the host keeps about a plugin.
 type Config[P any] struct {
 	// Version is the minor to present. Zero means the newest.
 	Version cabi.Version
 
-	// OnWrongThread hears of each call that was refused for its thread, on that
-	// thread. member is written as table.member; plugin is nil if it takes no self.
-	OnWrongThread func(plugin *P, member string)
+	// OnEvent hears of all that happens to the plugins. The default writes to standard
+	// error what no call can return: hangs, faults on plugins' own threads, and the like.
+	OnEvent func(core.Event)
 
-	// OnBug hears of a panic in the host's own methods, after which the plugin's call
-	// is refused. The default writes to standard error.
-	OnBug func(*native.Fault)
-
-	// OnStrayFault hears, on the faulting thread, of a fault that no call can return,
-	// in a plugin from [Host.Open]. The plugin has been stopped. The default writes
-	// to standard error.
-	OnStrayFault func(plugin *P, fault *native.Fault)
+	// Policy is for a host that calls package core itself, and not the generated Open or Load.
+	Policy *core.Policy
 
 	Options
 }
@@ -39,81 +33,105 @@ type Config[P any] struct {
 // Options are for tools that examine a plugin. They cost nothing when unset.
 type Options struct {
 	// Fenced ends each table at a page that faults, so that a plugin which reads a
-	// newer member is caught. [Host.ExplainOverread] then names it.
+	// newer member is caught. The event of that fault names the member.
 	Fenced bool
 
-	// OnFence hears of each fenced table, for a tool that must name the member after
-	// the fault has ended the process.
+	// OnFence hears of each fenced table.
 	OnFence func(Fence)
 
 	// OnCall hears of every call to a table once it has its result, on the calling thread.
 	OnCall func(member cabi.Slot, result cabi.Word)
-
-	// OnRefusal hears of every call that a generated check refused.
-	OnRefusal func(member string, why Refusal)
 }
 
-// Refusal is the check that a call failed.
-type Refusal string
-
-// The checks.
+// The checks that a call can fail.
 const (
-	DeadHandle  Refusal = "a handle that is NULL, foreign or of an unloaded plugin"
-	WrongThread Refusal = "the wrong thread"
-	BadArgument Refusal = "a NULL, short or oversized argument"
+	DeadHandle  = core.DeadHandle
+	WrongThread = core.WrongThread
+	BadArgument = core.BadArgument
 )
 
 // Host is what the tables of one plugin system share. It is safe for concurrent
 // use and never freed, since a stray thread may call a table at any time.
 type Host[P any] struct {
-	Link *cabi.Link
-	Handles[P]
+	*core.Runtime
+	core.Handles[P]
 
 	config Config[P]
-	thread atomic.Uintptr
 
 	mu     sync.Mutex
 	fences []Fence
 }
 
-// NewHost returns a host whose main thread is the caller's. The caller must stay
-// locked to it with runtime.LockOSThread.
-func NewHost[P any](config Config[P]) (*Host[P], error) {
-	if config.OnBug == nil {
-		config.OnBug = printFault
+// NewHost returns a host whose game thread is the caller's, and locks the calling
+// goroutine to that thread. Under a policy, the host claims a thread for itself.
+func NewHost[P any](config Config[P]) (h *Host[P], err error) {
+	if config.OnEvent == nil {
+		config.OnEvent = printUnreturned
 	}
-	if config.OnStrayFault == nil {
-		config.OnStrayFault = func(_ *P, f *native.Fault) { fmt.Fprintf(os.Stderr, "plugin %s crashed: %v\n", f.Image.Plugin(), f) }
-	}
-	module, err := native.NewHostModule(config.OnBug)
+	h = &Host[P]{config: config}
+	h.Runtime, err = core.New(core.Config{Version: config.Version, OnEvent: config.OnEvent, Policy: config.Policy, MemberAt: h.memberAt})
 	if err != nil {
 		return nil, err
 	}
-	h := &Host[P]{Link: cabi.NewLink(module, config.Version), config: config}
-	h.SetThread(native.CurrentThread())
-	return h, h.Handles.reserve()
+	if config.Policy == nil {
+		h.ClaimThread()
+	}
+	return h, h.Reserve()
 }
 
-// SetThread names the main thread. With zero, no thread is.
-func (h *Host[P]) SetThread(t native.Thread) { h.thread.Store(uintptr(t)) }
+func printUnreturned(e core.Event) {
+	switch {
+	case e.Kind == core.Fatal: // its first line is there already
+		fmt.Fprint(os.Stderr, e.Fault.Stack)
+	case e.Kind == core.Hung, e.Kind == core.HostBug, e.Where == core.OffThread:
+		fmt.Fprintf(os.Stderr, "%s\n%s", core.Text(e.Text), e.Fault.Stack)
+	}
+}
 
-// OnThread reports whether the caller is on the main thread.
-func (h *Host[P]) OnThread() bool { return h.thread.Load() == uintptr(native.CurrentThread()) }
-
-// Refuse reports a refused call and returns its result.
-func (h *Host[P]) Refuse(member string, why Refusal, result cabi.Word) cabi.Word {
-	if h.config.OnRefusal != nil {
-		h.config.OnRefusal(member, why)
+// Refuse reports a refused call and returns its result. handle is 0 if member takes none.
+func (h *Host[P]) Refuse(member string, why core.Cause, handle cabi.Address, result cabi.Word) cabi.Word {
+	e := core.Event{Kind: core.BadCall, Where: member, Cause: why}
+	switch why {
+	case DeadHandle:
+		e.Text = member + " was refused a handle that is NULL, foreign or of an unloaded plugin"
+	case WrongThread:
+		e.Text = member + " was called off the game thread and refused"
+	default:
+		e.Text = member + " was refused a NULL, short or oversized argument"
+	}
+	if p := h.Plugin(handle); p != nil {
+		p.Report(e)
+	} else {
+		h.Report(e)
 	}
 	return result
 }
 
-// RefuseThread is [Host.Refuse] for a call off the main thread.
-func (h *Host[P]) RefuseThread(member string, plugin *P, result cabi.Word) cabi.Word {
-	if h.config.OnWrongThread != nil {
-		h.config.OnWrongThread(plugin, member)
+// LinkOf returns the link of the load that holds handle, or else the host's own.
+func (h *Host[P]) LinkOf(handle cabi.Address) *cabi.Link {
+	if p := h.Plugin(handle); p != nil {
+		return p.Link
 	}
-	return h.Refuse(member, WrongThread, result)
+	return h.Link
 }
 
-func printFault(f *native.Fault) { fmt.Fprintf(os.Stderr, "host bug: %v\n%s\n", f, f.Stack) }
+// Callback returns a callback that ends with the load that passed it: the one that holds
+// handle or, without one, that holds fn. Under a policy, the host sees to that itself.
+func (h *Host[P]) Callback(handle cabi.Address, fn cabi.Func, context cabi.Address) cabi.Callback {
+	callback := cabi.Callback{Func: fn, Context: context}
+	if h.config.Policy == nil && fn != 0 {
+		callback.Owner = h.ownerOf(handle, fn)
+	}
+	return callback
+}
+
+func (h *Host[P]) ownerOf(handle cabi.Address, fn cabi.Func) *cabi.Link {
+	p := h.Plugin(handle)
+	if p == nil {
+		p = h.Owner(native.ImageAt(fn))
+	}
+	if p == nil {
+		return nil
+	}
+	return p.Link
+}

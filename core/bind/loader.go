@@ -4,142 +4,90 @@ import (
 	"errors"
 	"path/filepath"
 	"strings"
-	"sync"
 
+	"abikit/core"
 	"abikit/core/native"
 	"abikit/sdk/go/cabi"
 )
 
-// ErrBusy is the error of [Loaded.Unload] during a call into the plugin.
+// ErrBusy is the error of an unload or a reload during a call into the plugin.
 var ErrBusy = errors.New("a call into the plugin is in progress")
 
-// Loaded is a library that a generated loader has opened. It is safe for concurrent use.
+// Loaded is a library that a generated loader has opened. Calls into it are safe from
+// any thread. [Loaded.Reload] rewrites its fields, so nothing may use them meanwhile.
 type Loaded struct {
-	// Link is for calls into this plugin, its callbacks included. A fault in one stops
-	// the plugin as [Loaded.Abandon] does, and later calls give [cabi.ErrStopped].
+	// Link is for calls into this plugin. A fault in one stops the plugin that is to
+	// blame, and calls into a stopped or unloaded plugin give [cabi.ErrStopped].
 	Link *cabi.Link
 
-	// Self is the plugin's handle.
-	Self cabi.Address
-
+	Self    cabi.Address // the plugin's handle
 	Library *native.Library
 
-	kill func()
-
-	mu      sync.Mutex
-	unload  func() error
-	calls   int // in progress
-	stopped bool
+	plugin *core.Plugin
+	reload func() error
 }
 
-// Open loads the library at path for plugin, unless it lacks one of the exports.
-func (h *Host[P]) Open(path string, plugin *P, exports []string) (*Loaded, error) {
-	library, err := native.Open(strings.TrimSuffix(filepath.Base(path), filepath.Ext(path)), path, exports...)
+// Running reports whether the plugin has been neither unloaded nor stopped by a fault.
+func (l *Loaded) Running() bool { return l.plugin.Running() }
+
+// Unload calls the plugin's unload entry point, withdraws its handle and callbacks,
+// and closes the library.
+func (l *Loaded) Unload() error {
+	if l.Running() && l.plugin.Busy() {
+		return ErrBusy
+	}
+	return l.plugin.Unload()
+}
+
+// Reload unloads the plugin, if it runs, and loads its file afresh. If the new build
+// fails, the previous one runs on or is loaded again, and the error says so.
+func (l *Loaded) Reload() error {
+	if l.Running() && l.plugin.Busy() {
+		return ErrBusy
+	}
+	return l.reload()
+}
+
+func (l *Loaded) loaded() *Loaded { return l }
+
+// Generated is the Loaded type of generated bindings, which embeds [Loaded].
+type Generated[L any] interface {
+	*L
+	loaded() *Loaded
+
+	// Steps returns the steps of the load p, which fill in the rest of the L.
+	Steps(p *core.Plugin, table *Table) core.Steps
+}
+
+// Load loads the library at path, whose handle stands for self and, once it is dead, for
+// remains. Without a table, it only opens and gates the library.
+func Load[L any, G Generated[L], P any](host *Host[P], table *Table, path string, self, remains *P) (*L, error) {
+	path, err := filepath.Abs(path) // a reload may come after a change of directory
 	if err != nil {
 		return nil, err
 	}
-	self, err := h.Issue(plugin)
-	l := &Loaded{Self: self, Library: library, kill: func() { h.Kill(self, nil) }}
-	l.Link = cabi.NewLink(guard{h.Link.Bridge, l}, h.Link.Version)
-	if err != nil {
-		return nil, l.Refuse(err)
+	var latest G
+	prepare := func(p *core.Plugin) (core.Steps, error) {
+		latest = new(L)
+		steps := latest.Steps(p, table)
+		if table == nil {
+			steps.Load, steps.Admit, steps.Unload = core.Step{}, nil, core.Step{}
+		}
+		return steps, host.Issue(p, self, remains)
 	}
-	library.OnStrayFault(func(f *native.Fault) {
-		l.Abandon()
-		h.config.OnStrayFault(plugin, f)
-	})
-	return l, nil
-}
-
-// Refuse closes a library that could not start, and returns why.
-func (l *Loaded) Refuse(why error) error {
-	if l.stop() {
-		l.Library.Close()
-	}
-	return why
-}
-
-// Started gives [Loaded.Unload] the plugin's unload entry point.
-func (l *Loaded) Started(unload func() error) {
-	l.mu.Lock()
-	defer l.mu.Unlock()
-	l.unload = unload
-}
-
-// Unload calls the plugin's unload entry point, kills its handle and closes the library.
-func (l *Loaded) Unload() error {
-	unload, err := l.takeUnload()
-	if err != nil {
+	result := new(L)
+	l := G(result).loaded()
+	l.reload = func() error {
+		name := strings.TrimSuffix(filepath.Base(path), filepath.Ext(path))
+		p, err := host.Reload(l.plugin, &core.Build{Name: name, Path: path, Prepare: prepare})
+		if p != nil && p != l.plugin {
+			*latest.loaded() = Loaded{Link: p.Link, Self: p.Self, Library: p.Library(), plugin: p, reload: l.reload}
+			*result = *latest
+		}
 		return err
 	}
-	if unload != nil {
-		err = unload()
+	if err := l.reload(); err != nil {
+		return nil, err
 	}
-	return l.Refuse(err)
-}
-
-func (l *Loaded) takeUnload() (unload func() error, err error) {
-	l.mu.Lock()
-	defer l.mu.Unlock()
-	switch {
-	case l.stopped:
-		return nil, cabi.ErrStopped
-	case l.calls > 0:
-		return nil, ErrBusy
-	}
-	unload, l.unload = l.unload, nil
-	return unload, nil
-}
-
-// Abandon stops a plugin that has faulted. It gets no unload call and stays
-// mapped, since its threads may still run.
-func (l *Loaded) Abandon() {
-	l.stop()
-	l.Library.Abandon()
-}
-
-// stop refuses all further calls, and reports whether the code may be unmapped.
-func (l *Loaded) stop() (idle bool) {
-	l.kill()
-	l.Link.Stop()
-	l.mu.Lock()
-	defer l.mu.Unlock()
-	l.stopped = true
-	if l.calls > 0 {
-		l.Library.Abandon()
-	}
-	return l.calls == 0
-}
-
-// guard is the bridge of a [Loaded]'s link.
-type guard struct {
-	cabi.Bridge
-	loaded *Loaded
-}
-
-func (g guard) Call(fn cabi.Func, shape cabi.Shape, args *cabi.Args) (cabi.Word, error) {
-	if !g.enter() {
-		return 0, cabi.ErrStopped
-	}
-	defer g.leave()
-	result, err := g.Bridge.Call(fn, shape, args)
-	if _, faulted := errors.AsType[*native.Fault](err); faulted {
-		g.loaded.Abandon()
-	}
-	return result, err
-}
-
-func (g guard) enter() bool {
-	g.loaded.mu.Lock()
-	defer g.loaded.mu.Unlock()
-	if !g.loaded.stopped {
-		g.loaded.calls++
-	}
-	return !g.loaded.stopped
-}
-
-func (g guard) leave() {
-	g.loaded.mu.Lock()
-	defer g.loaded.mu.Unlock()
-	g.loaded.calls--
+	return result, nil
 }

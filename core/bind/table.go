@@ -3,7 +3,6 @@ package bind
 import (
 	"abikit/core/native"
 	"abikit/sdk/go/cabi"
-	"fmt"
 )
 
 // Layout is a table as generated code describes it.
@@ -103,15 +102,14 @@ func (h *Host[P]) place(layout Layout) (cabi.Address, error) {
 	return p, nil
 }
 
-// ExplainOverread returns a clause to end a crash message with, if the fault was a read
-// past the end of a fenced table, and otherwise "". has is the macro that tests for a member.
-func (h *Host[P]) ExplainOverread(fault *native.Fault, has string) string {
+// memberAt returns the member that would be at address, past the end of a fenced table.
+func (h *Host[P]) memberAt(address cabi.Address) (cabi.Slot, bool) {
 	h.mu.Lock()
 	defer h.mu.Unlock()
 	for _, f := range h.fences {
-		if slot, found := f.MemberAt(fault.Address); found {
-			return fmt.Sprintf("; it used %s (since %s) on a %s host without %s", slot.Name, slot.Since, h.Link.Version, has)
+		if slot, found := f.MemberAt(address); found {
+			return slot, true
 		}
 	}
-	return ""
+	return cabi.Slot{}, false
 }

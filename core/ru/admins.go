@@ -4,14 +4,10 @@ import (
 	"runtime"
 	"slices"
 	"sync"
-	"time"
 
 	"abikit/core/native"
 	"abikit/sdk/go/ruapi"
 )
-
-// providerPatience is how long an unload waits for calls of the plugin's admin provider.
-const providerPatience = 5 * time.Second
 
 // admins is the plugins that say who is an admin. Any thread may ask them.
 type admins struct {
@@ -91,27 +87,15 @@ func (a *admins) leave(thread native.Thread) {
 	delete(a.asking, thread)
 }
 
-func (h *Host) grants(p *adminProvider, asker *Plugin, steamID uint64) bool {
-	// Counting the call before looking means that an unload either sees it or is seen.
-	p.owner.adminCalls.Add(1)
-	defer p.owner.adminCalls.Add(-1)
-	// A plugin that is unloading may be freeing its list, so only it may still ask.
-	if p.gone.Load() || p.owner.crashed.Load() || !p.owner.life.Running() && asker != p.owner {
-		return false
-	}
-	answer, err := p.fn.Call(h.link, steamID)
-	if err != nil {
-		h.blame(p.owner, AdminProvider.String(), err)
-	}
-	return err == nil && answer > 0
-}
-
-// awaitAdminCalls reports whether every call of p's provider returned in good time.
-func (p *Plugin) awaitAdminCalls() bool {
-	for deadline := time.Now().Add(providerPatience); p.adminCalls.Load() > 0; time.Sleep(100 * time.Microsecond) {
-		if time.Now().After(deadline) {
-			return false
+func (h *Host) grants(p *adminProvider, asker *Plugin, steamID uint64) (granted bool) {
+	p.owner.life.Call(AdminProvider.String(), func() error {
+		// A plugin that is unloading may be freeing its list, so only it may still ask.
+		if p.gone.Load() || !p.owner.life.Running() && asker != p.owner {
+			return nil
 		}
-	}
-	return true
+		answer, err := p.fn.Call(h.link, steamID)
+		granted = err == nil && answer > 0
+		return err
+	})
+	return granted
 }

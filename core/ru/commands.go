@@ -164,7 +164,7 @@ func (h *Host) runCommand(in invocation) {
 		Steamid64: in.from.steamID, Slot: int32(h.slotOf(in.from)), IsConsole: in.from == console,
 		Name: in.from.name, Text: in.line.text, Argv: in.line.words,
 	}
-	h.call(in.owner, in.Registration, func() error { return in.run.Call(h.link, &ctx) })
+	h.call(in.owner, in.Kind, in.where, func() error { return in.run.Call(h.link, &ctx) })
 }
 
 // permits reports whether from may use an admin's command, and tells a player who may not.
@@ -181,12 +181,12 @@ func (h *Host) permits(from sender) bool {
 func (h *Host) ClientCommand(slot int, steamID uint64, text string) (blocked bool) {
 	l := parseLine(firstLine(text))
 	c := h.find(ClientFilter, l.word(0))
-	if c == nil || !h.thread.IsCurrent() || !c.live() {
+	if c == nil || !h.runtime.OnThread() || !c.live() {
 		return false
 	}
 	h.depth++
 	defer func() { h.depth-- }()
-	h.call(c.owner, c.Registration, func() error {
+	h.call(c.owner, c.Kind, c.where, func() error {
 		verdict, err := c.filter.Call(h.link, int32(slot), steamID, c.Name, l.words)
 		blocked = err == nil && verdict == 1
 		return err

@@ -4,6 +4,8 @@ import (
 	"slices"
 	"strings"
 	"testing"
+
+	"abikit/core"
 )
 
 const showContext = `
@@ -113,7 +115,7 @@ func TestMalformedReservedAndTakenNamesAreRefusedAndLogged(t *testing.T) {
 	r.expectAmong(`a: warn: chat command ".X" was refused: the name is taken by a`,
 		`a: warn: chat command "x" was refused: the name must be . or ! and then 1-31 of a-z0-9_-`,
 		`a: warn: chat command ".RU" was refused: the name is reserved`)
-	equal(t, "incidents", r.incidents(BadRegistration), 21)
+	equal(t, "events", r.count(core.BadRegistration), 21)
 }
 
 func TestDevModeReservesMoreSubcommands(t *testing.T) {

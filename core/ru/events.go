@@ -54,7 +54,7 @@ func (h *Host) Event(e ruapi.Event) {
 		m.started = now
 	}
 	if e.Map = m.get(); h.eventFeeds[e.Type].list.Len() > 0 {
-		h.events.Push(news[ruapi.Event]{e, h.loads.Load()})
+		h.events.Push(queued[ruapi.Event]{e, h.loads.Load()})
 	}
 }
 
@@ -75,7 +75,7 @@ func (h api) Subscribe(self *Plugin, kind ruapi.EventType, fn ruapi.EventFn) rua
 	return h.listen(self, what, cabi.Callback(fn), feeds...)
 }
 
-func (h *Host) deliverEvent(e news[ruapi.Event]) {
+func (h *Host) deliverEvent(e queued[ruapi.Event]) {
 	f := &h.eventFeeds[e.item.Type]
 	if e.loads != h.loads.Load() {
 		h.deliverLate(f, e.loads, func(fn cabi.Callback) error { return ruapi.EventFn(fn).Call(h.link, new(e.item)) })
@@ -90,7 +90,7 @@ func (h *Host) deliverEvent(e news[ruapi.Event]) {
 func (h *Host) LogLine(line string) {
 	h.sawLogLine.Store(true)
 	if line = strings.TrimRight(line, "\r\n"); h.logFeed.list.Len() > 0 && !strings.HasPrefix(line, logPrefix) {
-		h.logLines.Push(news[string]{line, h.loads.Load()})
+		h.logLines.Push(queued[string]{line, h.loads.Load()})
 	}
 }
 
@@ -98,7 +98,7 @@ func (h api) SubscribeLogLine(self *Plugin, fn ruapi.LogLineFn) ruapi.Handle {
 	return h.listen(self, Registration{Kind: LogLine}, cabi.Callback(fn), &h.logFeed)
 }
 
-func (h *Host) deliverLogLine(line news[string]) {
+func (h *Host) deliverLogLine(line queued[string]) {
 	f := &h.logFeed
 	if line.loads != h.loads.Load() {
 		h.deliverLate(f, line.loads, func(fn cabi.Callback) error { return ruapi.LogLineFn(fn).Call(h.link, line.item) })

@@ -4,6 +4,7 @@ import (
 	"strings"
 	"testing"
 
+	"abikit/core"
 	"abikit/internal/testkit"
 	"abikit/sdk/go/cabi"
 	"abikit/sdk/go/ruapi"
@@ -32,7 +33,7 @@ func TestEachKindOfFaultStopsOnlyItsPluginAndAFixLoads(t *testing.T) {
 			r.expect(`a: error: crashed inside plugin "a" during on_tick: `+c.cause, "plugin: stopped a; *", "b: alive", "b: alive")
 			equal(t, "state", r.state("a"), Crashed)
 			equal(t, "failures", r.Failures(), 1)
-			equal(t, "incidents", r.incidents(Fault), 1)
+			equal(t, "events", r.count(core.Crashed), 1)
 			r.install("a", announces)
 			r.run("ru plugin reload a")
 			r.expect("a: load 1.0", "plugin: reloaded a", "b: alive")
@@ -105,7 +106,7 @@ func TestFaultBehindAnInterfaceIsItsProvidersAndThenThatOfWhoKeptThePointer(t *t
 		TICK(tick) { kept(); SAY("returned"); }
 		static int load(void) { kept = CALL(get_interface, "i", 1); return !CALL(on_tick, tick, NULL); }`)
 	r.run()
-	r.expect(`a: error: crashed inside plugin "a" during a call from b's on_tick: *`, "plugin: stopped a; *")
+	r.expect(`a: error: crashed inside plugin "a" during a call from b in on_tick: *`, "plugin: stopped a; *")
 	r.run()
 	r.expect(`b: error: crashed inside plugin "b" during on_tick, through a pointer that it kept into a: *`, "plugin: stopped b; *")
 }

@@ -21,8 +21,8 @@ type feed struct {
 	sampleGap  uint64
 }
 
-// seat is a holding's place in a feed.
-type seat struct {
+// membership is a holding's place in a feed.
+type membership struct {
 	feed    *feed
 	entry   *native.Entry[*holding]
 	counted uint64 // the feed's dispatches that are already in the owner's costs
@@ -36,7 +36,7 @@ func (h *Host) listen(p *Plugin, what Registration, fn cabi.Callback, feeds ...*
 	r := &holding{Registration: what, owner: p}
 	if p.life.Running() {
 		for _, f := range feeds {
-			r.seats = append(r.seats, seat{f, f.list.Add(fn.Func, cabi.Word(fn.Context), r), f.dispatches})
+			r.feeds = append(r.feeds, membership{f, f.list.Add(fn.Func, cabi.Word(fn.Context), r), f.dispatches})
 			f.resample()
 		}
 	}
@@ -50,16 +50,16 @@ func (h *Host) listen(p *Plugin, what Registration, fn cabi.Callback, feeds ...*
 
 func (r *holding) leaveFeeds() {
 	r.settleCalls()
-	for _, s := range r.seats {
+	for _, s := range r.feeds {
 		s.feed.list.Remove(s.entry)
 	}
-	r.seats = nil
+	r.feeds = nil
 }
 
 // settleCalls brings the owner's count of calls up to date.
 func (r *holding) settleCalls() {
-	for i := range r.seats {
-		s := &r.seats[i]
+	for i := range r.feeds {
+		s := &r.feeds[i]
 		r.owner.costs[r.Kind].calls += s.feed.dispatches - s.counted
 		s.counted = s.feed.dispatches
 	}
@@ -85,23 +85,23 @@ func (f *feed) end(sampling bool) {
 	}
 }
 
-// news is a queued event or log line. It is for the loads that had begun by then,
+// queued is an event or log line that waits for a frame. It is for the loads that had begun by then,
 // so what was queued for an old build never reaches the new one.
-type news[T any] struct {
+type queued[T any] struct {
 	item  T
 	loads uint64
 }
 
-// deliverLate stands in for a dispatch when a plugin has loaded since the news was queued.
+// deliverLate stands in for a dispatch when a plugin has loaded since the item was queued.
 func (h *Host) deliverLate(f *feed, loads uint64, deliver func(cabi.Callback) error) {
 	for listener := range f.list.All() {
 		if r := listener.Value; r.owner.serial <= loads {
 			fn := cabi.Callback{Func: listener.Func(), Context: cabi.Address(listener.Context())}
-			h.call(r.owner, r.Registration, func() error { return deliver(fn) })
+			h.call(r.owner, r.Kind, r.where, func() error { return deliver(fn) })
 		}
 	}
 }
 
 func (h *Host) listenerFaulted(r *holding, fault *native.Fault) {
-	h.blame(r.owner, r.String(), fault)
+	r.owner.life.Blame(r.where, fault)
 }

@@ -3,7 +3,6 @@ package ru
 import (
 	"math"
 
-	"abikit/core/native"
 	"abikit/core/ru/ruhost"
 	"abikit/sdk/go/cabi"
 	"abikit/sdk/go/ruapi"
@@ -17,14 +16,15 @@ import (
 // loads the plugins. Frame panics on any other thread or inside a callback, and does
 // nothing after Close.
 func (h *Host) Frame(simulating bool) {
-	if (!h.thread.IsCurrent() || h.depth > 0) && !h.firstFrame() {
+	first := !h.runtime.OnThread() || h.depth > 0
+	if first && !h.claimThread() {
 		return
 	}
 	h.depth++
 	h.frames++
-	h.link.EndFrame()
-	if !h.chores.Empty() || !h.requests.Empty() {
-		h.runRequests()
+	h.runtime.BeginFrame()
+	if first || !h.requests.Empty() {
+		h.runRequests(first)
 	}
 	start := h.clock()
 	tick := ruapi.TickInfo{Now: start, Simulating: simulating, GameTime: math.NaN()}
@@ -48,35 +48,30 @@ func (h *Host) Frame(simulating bool) {
 	h.depth--
 }
 
-// firstFrame claims the game thread, unless the host is closed.
-func (h *Host) firstFrame() bool {
+// claimThread claims the game thread, unless the host is closed.
+func (h *Host) claimThread() bool {
 	h.mu.Lock()
 	defer h.mu.Unlock()
 	switch {
-	case h.closed:
+	case h.closed.Load():
 		return false
-	case !h.thread.Claim():
+	case !h.runtime.ClaimThread():
 		panic("ru: Frame called off the game thread")
 	case h.depth > 0:
 		panic("ru: Frame called inside a callback")
 	}
-	h.bindings.SetThread(native.CurrentThread())
-	h.chores.Push(h.scan)
 	return true
 }
 
 // runRequests does what may load or unload code. No plugin is on the stack and no lock is held.
-func (h *Host) runRequests() {
+func (h *Host) runRequests(scan bool) {
 	h.requests.Take()
-	h.runChores()
+	if scan {
+		h.scan()
+	}
 	h.requests.Drain(func(run func()) { run() })
 	h.lastFrameEnd = h.clock() // loading does not make the frame late
 	h.watchLosses(h.lastFrameEnd)
-}
-
-func (h *Host) runChores() {
-	h.chores.Take()
-	h.chores.Drain(func(run func()) { run() })
 }
 
 // deliver takes every batch before it runs any, so what a callback queues waits a frame.
@@ -123,11 +118,11 @@ type task struct {
 }
 
 func (h api) PostToGameThread(self *Plugin, fn ruapi.TaskFn) bool {
-	return h.tasks.PushFor(&self.life, task{self, fn})
+	return h.tasks.PushFor(self.life, task{self, fn})
 }
 
 func (h *Host) runTask(t task) {
 	if t.owner.life.Running() {
-		h.call(t.owner, Registration{Kind: Task}, func() error { return t.fn.Call(h.link) })
+		h.call(t.owner, Task, Task.String(), func() error { return t.fn.Call(h.link) })
 	}
 }

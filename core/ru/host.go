@@ -9,7 +9,6 @@ package ru
 
 import (
 	"errors"
-	"math"
 	"runtime"
 	"slices"
 	"strings"
@@ -31,24 +30,21 @@ const logPrefix = "[ReadyUp] "
 // Host runs Ready Up plugins.
 type Host struct {
 	// Set by New.
-	options  Options
-	game     Game
-	clock    func() float64
-	born     time.Time
-	log      *core.Log
-	images   *core.Images[*Plugin]
-	bindings *bind.Host[Plugin]
-	table    *bind.Table
-	link     *cabi.Link
+	options Options
+	game    Game
+	clock   func() float64
+	born    time.Time
+	log     *core.Log
+	runtime *bind.Host[Plugin]
+	table   *bind.Table
+	link    *cabi.Link
 
 	// Safe from any thread.
-	thread      core.GameThread
-	chores      *queue.Queue[func()] // the host's own work, which is never refused
 	requests    *queue.Queue[func()] // the host's own commands
 	tasks       *queue.Queue[task]
 	invocations *queue.Queue[invocation]
-	events      *queue.Queue[news[ruapi.Event]]
-	logLines    *queue.Queue[news[string]]
+	events      *queue.Queue[queued[ruapi.Event]]
+	logLines    *queue.Queue[queued[string]]
 	cvars       cvarQueries
 	chat        chatState
 	admins      admins
@@ -58,6 +54,7 @@ type Host struct {
 	loads       atomic.Uint64          // how many have begun
 	failures    atomic.Int64
 	sawLogLine  atomic.Bool
+	closed      atomic.Bool // set with mu held
 
 	// Written on the game thread with mu held, so only other threads lock to read.
 	mu             sync.RWMutex
@@ -65,7 +62,6 @@ type Host struct {
 	commands       map[Registration][]*command
 	prefixOverride string
 	statusToken    string
-	closed         bool
 
 	// The game thread's own.
 	depth             int        // how many frames and immediate deliveries are under way
@@ -102,12 +98,11 @@ func New(options Options) (*Host, error) {
 		born:    time.Now(),
 		log:     core.NewLog(options.Log, logPrefix),
 
-		chores:      queue.New[func()](math.MaxInt, queue.RefuseNewest),
 		requests:    queue.New[func()](maxCommands, queue.RefuseNewest),
 		tasks:       queue.New[task](maxTasks, queue.RefuseNewest),
 		invocations: queue.New[invocation](maxCommands, queue.RefuseNewest),
-		events:      queue.New[news[ruapi.Event]](maxEvents, queue.DropOldest),
-		logLines:    queue.New[news[string]](maxLogLines, queue.DropOldest),
+		events:      queue.New[queued[ruapi.Event]](maxEvents, queue.DropOldest),
+		logLines:    queue.New[queued[string]](maxLogLines, queue.DropOldest),
 		chat:        chatState{heard: map[utterance]float64{}, tags: map[uint64]tag{}},
 		admins:      admins{asking: map[native.Thread]bool{}},
 
@@ -121,7 +116,6 @@ func New(options Options) (*Host, error) {
 		assignedLanguages: languages{},
 		unreadable:        map[string]bool{},
 	}
-	h.images = core.NewImages(func(p *Plugin, fault *native.Fault) { h.crash(p, "a thread of its own", fault) })
 	if err := h.makeTables(); err != nil {
 		return nil, err
 	}
@@ -130,20 +124,20 @@ func New(options Options) (*Host, error) {
 }
 
 func (h *Host) makeTables() (err error) {
-	h.bindings, err = ruhost.NewHost(bind.Config[Plugin]{
-		Version:       h.options.Version,
-		OnWrongThread: h.calledOffThread,
-		OnBug:         h.panicked,
-		Options:       h.options.Checks,
+	h.runtime, err = ruhost.NewHost(bind.Config[Plugin]{
+		Version: h.options.Version,
+		OnEvent: h.report,
+		Policy:  &core.Policy{GameThreadWithdraws: true},
+		Options: h.options.Checks,
 	})
 	if err != nil {
 		return err
 	}
-	h.link = h.bindings.Link
-	if h.table, err = ruhost.NewAPITable[Plugin](h.bindings, api{h}, h.game.Engine, h.options.Release); err != nil {
+	h.link = h.runtime.Link
+	if h.table, err = ruhost.NewAPITable[Plugin](h.runtime, api{h}, h.game.Engine, h.options.Release); err != nil {
 		return err
 	}
-	needs, err := ruhost.NewPluginNeedsIfaceV1Table[Plugin](h.bindings, needsTable{h})
+	needs, err := ruhost.NewPluginNeedsIfaceV1Table[Plugin](h.runtime, needsTable{h})
 	if err != nil {
 		return err
 	}
@@ -158,23 +152,21 @@ func (h *Host) Close() error {
 	runtime.LockOSThread() // the plugins stay on their thread after it has stopped being the game's
 	defer runtime.UnlockOSThread()
 	h.mu.Lock()
-	if h.closed {
+	if h.closed.Load() {
 		h.mu.Unlock()
 		return nil
 	}
-	if !h.thread.Claim() || h.depth > 0 {
+	if !h.runtime.ClaimThread() || h.depth > 0 {
 		h.mu.Unlock()
 		return errors.New("ru: Close must be called on the game thread, between frames")
 	}
-	h.closed = true
+	h.closed.Store(true)
 	h.mu.Unlock()
 
-	h.bindings.SetThread(0)
-	h.thread.Release()
+	h.runtime.ReleaseThread()
 	for _, p := range slices.Backward(h.loadedPlugins()) {
-		h.stop(p, Unloaded)
+		p.life.Unload()
 	}
-	h.runChores()
 	return nil
 }
 

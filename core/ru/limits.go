@@ -1,6 +1,10 @@
 package ru
 
-import "fmt"
+import (
+	"fmt"
+
+	"abikit/core"
+)
 
 // How many items may wait for a frame.
 const (
@@ -29,7 +33,7 @@ const (
 // refused, once for each load: a plugin that runs into a limit often does so in a loop.
 func (h *Host) within(p *Plugin, n, limit int, what string) bool {
 	if n > limit {
-		h.complainOnce(p, OverLimit, fmt.Sprintf("refused: the limit is %d %s", limit, what))
+		p.life.Report(core.Event{Kind: core.OverLimit, Where: what, Text: fmt.Sprintf("refused: the limit is %d %s", limit, what)})
 	}
 	return n <= limit
 }

@@ -9,19 +9,11 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
-	"strings"
 
+	"abikit/core"
 	"abikit/core/native"
-	"abikit/core/ru/ruhost"
 	"abikit/sdk/go/cabi"
 	"abikit/sdk/go/ruapi"
-)
-
-// The entry points, as messages name them.
-const (
-	infoEntry   = "readyup_plugin_info"
-	loadEntry   = "readyup_plugin_load"
-	unloadEntry = "readyup_plugin_unload"
 )
 
 var (
@@ -84,92 +76,50 @@ func (h *Host) load(name string) error {
 	return h.reload(name)
 }
 
-// reload opens and examines the new code while the old still runs, so that a bad
-// file costs nothing. Only a failure of the load entry point leaves the plugin out.
 func (h *Host) reload(name string) error {
-	p := &Plugin{name: name, session: newSession()}
-	old := h.listings[name].plugin
-	err := h.open(p)
-	if err == nil && old != nil {
-		h.stop(old, Unloaded)
-		old = nil
-		if hasOwnDependencies(p.path) {
-			// The two builds overlapped, so those libraries never left. Let them go too.
-			h.images.Close(p)
-			err = h.open(p)
-		}
+	var old *core.Plugin
+	if p := h.listings[name].plugin; p != nil {
+		old = p.life
 	}
-	if err == nil {
-		err = h.start(p)
-	}
-	if err == nil {
-		return nil
-	}
-
-	state := Refused
-	switch {
-	case p.crashed.Load():
-		state = Crashed
-	case errors.Is(err, errNeedsUnmet):
-		state = Blocked
-	default:
-		h.failures.Add(1)
-	}
-	switch {
-	case old != nil:
-		err = fmt.Errorf("%w; the running build was kept", err)
-	case errors.Is(err, errNoFile): // a mistyped name is no plugin to list
-		h.forget(name)
-	default:
-		h.setState(p, state, err.Error())
-	}
-	h.dispose(p)
+	_, err := h.runtime.Reload(old, h.build(name))
 	return err
 }
 
-// systemLibraries start the names of the C and C++ runtimes, which no reload replaces.
-var systemLibraries = []string{
-	"ld-linux", "libc.", "libdl.", "libgcc_s", "libm.", "libpthread.", "librt.", "libstdc++",
-	"api-ms-win", "kernel32.", "msvcrt.", "ucrtbase.",
+// ended stands for the load in what a dead handle keeps.
+var ended = new(core.Plugin)
+
+// build describes a plugin's file, or its built-in, to the runtime.
+func (h *Host) build(name string) *core.Build {
+	b := &core.Build{Name: name}
+	if !h.isBuiltin(name) {
+		b.Path = filepath.Join(h.options.PluginsDir, FileName(name))
+	}
+	var left stash // by this build's unload; a newer build that then fails may have spoilt it
+	b.Prepare = func(life *core.Plugin) (core.Steps, error) {
+		p := &Plugin{name, life, &session{path: b.Path, held: map[ruapi.Handle]*holding{}}}
+		steps := h.steps(p)
+		steps.Release = func(core.Event) bool {
+			left = stash{maps.Clone(h.stashes[name].values), h.stashes[name].size}
+			return false
+		}
+		if life.Restored() {
+			h.stashes[name] = left
+		} else if err := h.examine(p); err != nil {
+			return steps, err
+		}
+		return steps, h.runtime.Issue(life, p, &Plugin{name: name, life: ended})
+	}
+	return b
 }
 
-func hasOwnDependencies(path string) bool {
-	file, err := native.Inspect(path)
-	return err == nil && !file.Go && slices.ContainsFunc(file.Needs, func(need string) bool {
-		return !slices.ContainsFunc(systemLibraries, func(prefix string) bool { return strings.HasPrefix(lower(need), prefix) })
-	})
-}
-
-// open brings p's code into the process and checks what it says of itself.
-func (h *Host) open(p *Plugin) error {
+// examine makes the checks that need none of p's code.
+func (h *Host) examine(p *Plugin) error {
 	if !pluginNames.valid(p.name) {
 		return errors.New("the name must be " + pluginNames.form)
 	}
-	if err := h.openImage(p); err != nil {
-		return err
+	if h.isBuiltin(p.name) {
+		return nil
 	}
-	info, err := ruhost.Gate(h.link, p.entries)
-	if info != nil {
-		p.info = *info
-	}
-	if err != nil {
-		return h.entryFailed(p, infoEntry, err)
-	}
-	if p.info.Name != p.name {
-		return fmt.Errorf("it calls itself %q, which does not match the file name %s", p.info.Name, FileName(p.name))
-	}
-	return nil
-}
-
-func (h *Host) openImage(p *Plugin) error {
-	if newBuiltin, ok := h.options.Builtins[p.name]; ok {
-		module, err := h.images.NewModule(p, p.name)
-		if err == nil {
-			p.entries, err = ruapi.ServeLifecycle(cabi.NewLink(module, ruapi.Version), newBuiltin())
-		}
-		return err
-	}
-	p.path = filepath.Join(h.options.PluginsDir, FileName(p.name))
 	switch file, err := os.Stat(p.path); {
 	case errors.Is(err, fs.ErrNotExist):
 		return fmt.Errorf("%s %w", p.path, errNoFile)
@@ -178,93 +128,45 @@ func (h *Host) openImage(p *Plugin) error {
 	case !file.Mode().IsRegular():
 		return fmt.Errorf("%s is not a regular file", p.path)
 	}
-	if err := h.checkNeeds(p.name); err != nil {
-		return err
-	}
-	library, err := h.images.Open(p, p.name, p.path, ruapi.RequiredExports()...)
-	if err == nil {
-		p.entries, err = ruapi.FindEntryPoints(library.Lookup)
-	}
-	return err
+	return h.checkNeeds(p.name)
 }
 
-// start runs the load entry point.
-func (h *Host) start(p *Plugin) (err error) {
-	if !h.isBuiltin(p.name) && h.makeDataDir(p) {
-		defer func() {
-			if err != nil {
-				os.Remove(h.dataDir(p)) // unless the plugin wrote something there
-			}
-		}()
-	}
-	if p.self, err = h.bindings.Issue(p); err != nil {
+// steps adds Ready Up's rules to the generated steps.
+func (h *Host) steps(p *Plugin) core.Steps {
+	steps := p.loaded.Steps(p.life, h.table)
+	load, unload := steps.Load.Call, steps.Unload.Call
+	steps.Serve = func(module *native.Module) (err error) {
+		p.loaded.Entries, err = ruapi.ServeLifecycle(cabi.NewLink(module, ruapi.Version), h.options.Builtins[p.name]())
 		return err
 	}
-	table, err := h.table.For(p.self)
-	if err != nil {
+	steps.Vet = func() error {
+		if name := p.loaded.Info.Name; name != p.name {
+			return fmt.Errorf("it calls itself %q, which does not match the file name %s", name, FileName(p.name))
+		}
+		return nil
+	}
+	steps.Load.Call = func() error {
+		p.serial = h.loads.Add(1)
+		p.life.Own(func() { h.dropTraces(p) })
+		created := !h.isBuiltin(p.name) && h.makeDataDir(p)
+		err := load()
+		if err != nil && created {
+			os.Remove(h.dataDir(p)) // unless the plugin wrote something there
+		}
 		return err
 	}
-	p.serial = h.loads.Add(1)
-	if err := p.entries.Load(h.link, table, h.link.Version); err != nil {
-		return h.entryFailed(p, loadEntry, err)
-	}
-	if p.crashed.Load() { // in a callback of its own, which the entry point outlived
-		return errors.New("crashed during " + loadEntry)
-	}
-	h.setState(p, Loaded, "")
-	h.log.Printf("plugin: loaded %s %s (api %s) from %s", p.name, p.info.Version, p.info.APIVersion, cmp.Or(p.path, "the host"))
-	return nil
-}
-
-// entryFailed deals with an entry point's error, and words it as a reason.
-func (h *Host) entryFailed(p *Plugin, entry string, err error) error {
-	if _, gated := errors.AsType[*cabi.VersionError](err); gated {
-		return err
-	}
-	if status, refused := errors.AsType[cabi.StatusError](err); refused {
-		return fmt.Errorf("%s returned %d", entry, int(status))
-	}
-	if _, faulted := errors.AsType[*native.Fault](err); !faulted {
-		return fmt.Errorf("%s: %w", entry, err)
-	}
-	h.blame(p, entry, err)
-	h.images.Abandon(p) // even if the fault was another's, p never got to join its threads
-	return fmt.Errorf("crashed during %s: %w", entry, err)
-}
-
-func (h *Host) unload(name string) error {
-	p := h.listings[name].plugin
-	if p == nil {
-		return errNotLoaded
-	}
-	h.stop(p, Unloaded)
-	return nil
-}
-
-// stop takes a running plugin through the four steps of an unload.
-func (h *Host) stop(p *Plugin, state State) {
-	if p.life.BeginUnload() {
+	steps.Unload.Call = func() error {
 		for _, r := range p.held {
 			r.leaveFeeds() // the entry point may make the game raise an event
 		}
-		if err := p.entries.Unload(h.link); err != nil {
-			h.entryFailed(p, unloadEntry, err)
-		}
+		return unload()
 	}
-	if !p.crashed.Load() {
-		h.setState(p, state, "")
-	}
-	h.dispose(p)
+	steps.Changed = func(e core.Event) { h.list(p, e) }
+	return steps
 }
 
-// withdraw takes back everything that p has in the host, and kills its handle.
-func (h *Host) withdraw(p *Plugin) {
-	if !p.life.Stop() || p.self == 0 {
-		return
-	}
-	remains := &Plugin{name: p.name}
-	remains.life.Stop()
-	h.bindings.Kill(p.self, remains)
+// dropTraces takes back what p has in the host beside its registrations.
+func (h *Host) dropTraces(p *Plugin) {
 	if h.game.Engine != nil {
 		h.game.Engine.Release(p)
 	}
@@ -275,20 +177,36 @@ func (h *Host) withdraw(p *Plugin) {
 	h.cvars.remove(func(q *cvarQuery) bool { return q.owner == p })
 }
 
-// dispose ends a load that will not be called again. None of p's code is on this thread's stack.
-func (h *Host) dispose(p *Plugin) {
-	h.withdraw(p)
-	if !p.awaitAdminCalls() {
-		h.images.Abandon(p)
-		h.complain(p, LeftoverImage, "the library stays mapped, because a call of its admin provider has not returned")
+// list brings the listing of p's name up to date with what became of p.
+func (h *Host) list(p *Plugin, e core.Event) {
+	switch listed := h.listings[p.name].plugin; {
+	case e.Kind == core.Loaded:
+		h.setState(p, Loaded, "")
+		h.log.Printf("plugin: loaded %s %s (api %s) from %s", p.name, p.loaded.Info.Version, p.loaded.Info.APIVersion, cmp.Or(p.path, "the host"))
+	case listed != nil && listed != p: // the running build was kept
+	case e.Kind == core.Unloaded:
+		h.setState(p, Unloaded, "")
+	case e.Kind == core.Crashed:
+		h.setState(p, Crashed, e.Text)
+		if listed == p {
+			h.log.Printf("plugin: stopped %s; `ru plugin load %[1]s` starts it again", p.name)
+		}
+	case errors.Is(e.Err, errNoFile): // a mistyped name is no plugin to list
+		h.forget(p.name)
+	case errors.Is(e.Err, errNeedsUnmet):
+		h.setState(p, Blocked, e.Text)
+	default:
+		h.setState(p, Refused, e.Text)
 	}
-	if p.crashed.Load() {
-		h.images.Abandon(p)
-		return
+}
+
+func (h *Host) unload(name string) error {
+	p := h.listings[name].plugin
+	if p == nil {
+		return errNotLoaded
 	}
-	if cause := h.images.Close(p); cause != "" {
-		h.complain(p, LeftoverImage, "the library is still mapped after the unload: "+cause)
-	}
+	p.life.Unload() // a fault in it is reported, and the plugin is out all the same
+	return nil
 }
 
 func (h *Host) enable(name string) error {
@@ -302,10 +220,12 @@ func (h *Host) disable(name string) error {
 	if err := saveDisabled(h.pluginsFilePath(), name, true); err != nil {
 		return err
 	}
-	if p := h.listings[name].plugin; p != nil {
-		h.stop(p, Disabled)
+	p := h.listings[name].plugin
+	if p == nil {
+		p = &Plugin{name: name}
 	} else {
-		h.setState(&Plugin{name: name}, Disabled, "")
+		p.life.Unload()
 	}
+	h.setState(p, Disabled, "")
 	return nil
 }

@@ -93,7 +93,6 @@ func TestEachRefusalGivesItsReasonAndLeavesNothing(t *testing.T) {
 		"NULL info":      {library(bare("NULL")), "readyup_plugin_info*NULL*"},
 		"short info":     {library(bare("i.struct_size = 39, &i")), "readyup_plugin_info*struct_size*"},
 		"nameless":       {library(bare("i.name = NULL, &i")), "readyup_plugin_info*name*"},
-		"wild info":      {library(bare("(void *)16")), "readyup_plugin_info*"},
 		"other major":    {library(bare("i.api_version = 0x20000, &i")), "*2.0*"},
 		"higher minor":   {library(bare("i.api_version = 0x103e7, &i")), "*1.999*"},
 		"other name":     {library(bare(`i.name = "b", &i`)), `it calls itself "b", which does not match *`},

@@ -6,6 +6,7 @@ import (
 	"os"
 	"path/filepath"
 
+	"abikit/core"
 	"abikit/core/bind"
 	"abikit/core/native"
 	"abikit/sdk/go/cabi"
@@ -45,8 +46,8 @@ type Options struct {
 	Game    Game
 	Product Product
 
-	// OnIncident hears of each breach of the plugin rules, on the thread where it happened.
-	OnIncident func(Incident)
+	// OnEvent hears of all that happens to the plugins.
+	OnEvent func(core.Event)
 	// Checks adds a guard page and member tracing to the table, for examining a plugin.
 	Checks bind.Options
 }

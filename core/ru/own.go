@@ -58,7 +58,7 @@ func findOwnChatCommand(name string) (ownCommand, bool) {
 func (h *Host) runOwn(c ownCommand, from sender, l line) {
 	_, changesPlugins := findPluginVerb(l.word(2))
 	runsPluginCode := from != console || c.name == "selftest" || c.name == "plugin" && changesPlugins
-	if !runsPluginCode && h.thread.IsCurrent() {
+	if !runsPluginCode && h.runtime.OnThread() {
 		c.run(h, from, l)
 		return
 	}

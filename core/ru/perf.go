@@ -22,14 +22,11 @@ func (c *cost) sample(d time.Duration) {
 }
 
 // call runs and times one callback of p.
-func (h *Host) call(p *Plugin, r Registration, callback func() error) {
+func (h *Host) call(p *Plugin, kind Kind, where string, callback func() error) {
 	start := time.Since(h.born)
-	err := callback()
-	p.costs[r.Kind].calls++
-	p.costs[r.Kind].sample(time.Since(h.born) - start)
-	if err != nil {
-		h.blame(p, r.String(), err)
-	}
+	p.life.Call(where, callback)
+	p.costs[kind].calls++
+	p.costs[kind].sample(time.Since(h.born) - start)
 }
 
 // showCosts is `ru plugin perf`.
@@ -59,7 +56,7 @@ func (h *Host) resetCosts() {
 	for _, p := range h.loadedPlugins() {
 		for _, r := range p.held {
 			r.settleCalls()
-			for _, s := range r.seats {
+			for _, s := range r.feeds {
 				s.feed.resample()
 			}
 		}

@@ -16,7 +16,7 @@ func (h *Host) players() []Player {
 // nobody stands for a player who is not there. It is never changed.
 var nobody = &Player{Slot: -1}
 
-// humanInSlot returns the game's own record, which must not be kept or changed.
+// humanInSlot returns the game's own value, which must not be kept or changed.
 func (h *Host) humanInSlot(slot int) (*Player, bool) {
 	all := h.players()
 	for i := range all {
@@ -47,8 +47,8 @@ func (h *Host) slotOf(from sender) int {
 	return player.Slot
 }
 
-// record returns the player as plugins see it, where a bot has no slot or id.
-func (p *Player) record() ruapi.Player {
+// view returns the player as plugins see it, where a bot has no slot or id.
+func (p *Player) view() ruapi.Player {
 	slot, steamID := int32(p.Slot), p.SteamID
 	if p.Bot {
 		slot, steamID = -1, 0
@@ -66,12 +66,12 @@ func (h api) SlotForSteamid(_ *Plugin, steamID uint64) int32 {
 
 func (h api) GetPlayer(_ *Plugin, slot int32) (ruapi.Player, bool) {
 	player, ok := h.humanInSlot(int(slot))
-	return player.record(), ok
+	return player.view(), ok
 }
 
 func (h api) GetPlayerBySteamid(_ *Plugin, steamID uint64) (ruapi.Player, bool) {
 	player, ok := h.humanWithID(steamID)
-	return player.record(), ok
+	return player.view(), ok
 }
 
 func (h api) ForEachPlayer(self *Plugin, visit ruapi.PlayerFn) (calls int32) {
@@ -82,10 +82,11 @@ func (h api) ForEachPlayer(self *Plugin, visit ruapi.PlayerFn) (calls int32) {
 				continue
 			}
 			calls++
-			more, err := visit.Call(h.link, new(player.record()))
-			if err != nil {
-				h.blame(self, "for_each_player", err)
-			}
+			var more bool
+			err := self.life.Call("for_each_player", func() (err error) {
+				more, err = visit.Call(h.link, new(player.view()))
+				return err
+			})
 			if err != nil || !more || self.life.Stopped() {
 				return calls
 			}

@@ -4,16 +4,14 @@ import (
 	"sync/atomic"
 
 	"abikit/core"
-	"abikit/sdk/go/cabi"
+	"abikit/core/ru/ruhost"
 	"abikit/sdk/go/ruapi"
 )
 
 // Plugin is one load of one plugin. A dead handle keeps a copy without the session.
 type Plugin struct {
-	name       string
-	life       core.Plugin
-	crashed    atomic.Bool
-	adminCalls atomic.Int32 // calls of its admin provider that are in progress
+	name string
+	life *core.Plugin
 	*session
 }
 
@@ -22,14 +20,11 @@ func (p *Plugin) Name() string { return p.name }
 
 // session is what a plugin has from the opening of its image to the closing.
 type session struct {
-	self    cabi.Address // its handle, once it has one
-	serial  uint64       // its place among the host's loads
-	entries ruapi.EntryPoints
-	info    ruapi.PluginInfo
-	path    string
-	held    map[ruapi.Handle]*holding // guarded by Host.mu
-	warned  map[string]bool           // what it was warned about; guarded by Host.mu
-	costs   [kindCount]cost
+	serial uint64 // its place among the host's loads
+	loaded ruhost.Loaded
+	path   string
+	held   map[ruapi.Handle]*holding // guarded by Host.mu
+	costs  [kindCount]cost
 }
 
 // Kind is a kind of registration or of callback.
@@ -78,9 +73,10 @@ func (r Registration) String() string {
 // holding is a registration in force.
 type holding struct {
 	Registration
+	where string // the registration, as reports name its callback
 	owner *Plugin
 	claim *core.Registration
-	seats []seat
+	feeds []membership
 	gone  atomic.Bool
 }
 
@@ -94,6 +90,7 @@ var lastHandle atomic.Uint64
 // and then runs undo.
 func (h *Host) hold(r *holding, undo func()) ruapi.Handle {
 	handle, held := ruapi.Handle(lastHandle.Add(1)), r.owner.held
+	r.where = r.String()
 	h.mu.Lock()
 	held[handle] = r
 	h.mu.Unlock()
@@ -111,8 +108,4 @@ func (h api) Unregister(self *Plugin, handle ruapi.Handle) bool {
 	r := self.held[handle]
 	// These two are listed with the rest, but their handles are never handed out.
 	return r != nil && r.Kind != Interface && r.Kind != AdminProvider && r.claim.Withdraw()
-}
-
-func newSession() *session {
-	return &session{held: map[ruapi.Handle]*holding{}, warned: map[string]bool{}}
 }

@@ -41,7 +41,7 @@ func (r *rawEvents) dropIfUnheard(name string) {
 
 // GameEvent delivers a raw event at once. Off the game thread it is dropped.
 func (h *Host) GameEvent(name string, e GameEvent) {
-	if !h.thread.IsCurrent() {
+	if !h.runtime.OnThread() {
 		return
 	}
 	h.raw.seen = true

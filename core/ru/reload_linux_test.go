@@ -7,6 +7,7 @@ import (
 	"strings"
 	"testing"
 
+	"abikit/core"
 	"abikit/internal/testkit"
 )
 
@@ -75,7 +76,7 @@ func TestLibraryThatStaysMappedIsReportedWithItsCause(t *testing.T) {
 	r.run("ru plugin reload a")
 	r.run("count")
 	r.expect("a: 1.0 unload", "a: warn: the library is still mapped after the unload: *nodelete*", "plugin: reloaded a", "a: 2.0 run 1")
-	equal(t, "incidents", r.incidents(LeftoverImage), 1)
+	equal(t, "events", r.count(core.LeftMapped), 1)
 }
 
 func TestOriginDependencyIsFoundAndReloadedWithThePlugin(t *testing.T) {

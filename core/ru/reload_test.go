@@ -131,15 +131,21 @@ func TestUnloadableNewFileLeavesTheRunningBuild(t *testing.T) {
 	equal(t, "state", r.state("a"), Loaded)
 }
 
-func TestFailedLoadEntryLeavesThePluginOutUntilTheNextReload(t *testing.T) {
-	r := start(t, counter)
-	r.install("a", `static int load(void) { return 1; }`)
+func TestFailedLoadBringsThePreviousBuildBackWithItsStash(t *testing.T) {
+	r := start(t, `
+		static int load(void) {
+			char left[8] = "nothing";
+			CALL(stash_get, "k", left, sizeof left);
+			SAY("found %s and %d", left, CALL(stash_get, "new", NULL, 0));
+			return 0;
+		}
+		static void unload(void) { CALL(stash_put, "k", "score", 6); }`)
+	r.install("a", `static int load(void) { CALL(stash_put, "k", NULL, 0); return CALL(stash_put, "new", "v", 1); }`)
 	r.run("ru plugin reload a")
-	r.expect("a: 1.0 unload", "plugin: reload a failed: readyup_plugin_load returned 1")
-	r.install("a", counter)
-	r.Reload("a")
-	r.run()
-	r.expect("plugin: reloaded a")
+	r.expect("a: found nothing and -1", "a: found score and -1",
+		"plugin: reload a failed: readyup_plugin_load returned 1; the previous build runs again")
+	equal(t, "state", r.state("a"), Loaded)
+	equal(t, "failures", r.Failures(), 1)
 }
 
 func TestStashIsPrivateAndSurvivesReloadsAndFailedLoads(t *testing.T) {

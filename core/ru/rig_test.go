@@ -13,6 +13,7 @@ import (
 	"sync/atomic"
 	"testing"
 
+	"abikit/core"
 	"abikit/internal/testkit"
 	"abikit/sdk/go/ruapi"
 )
@@ -23,13 +24,13 @@ var fixtureHeader string
 // rig is a host with a small fake game, whose output joins the host's log.
 type rig struct {
 	*Host
-	t       testing.TB
-	dir     string
-	now     atomic.Uint64 // the bits of the simulated time
-	roster  []Player
-	mu      sync.Mutex
-	output  []string
-	watched []Incident
+	t      testing.TB
+	dir    string
+	now    atomic.Uint64 // the bits of the simulated time
+	roster []Player
+	mu     sync.Mutex
+	output []string
+	events map[core.Kind]int
 }
 
 const (
@@ -38,7 +39,7 @@ const (
 )
 
 func newRig(t testing.TB, adjust ...func(*Options)) *rig {
-	r := &rig{t: t, dir: t.TempDir(), roster: []Player{
+	r := &rig{t: t, dir: t.TempDir(), events: map[core.Kind]int{}, roster: []Player{
 		{Slot: 0, UserID: 10, Name: "Bot", Team: ruapi.TeamT, Bot: true},
 		{Slot: aliceSlot, SteamID: alice, UserID: 11, Name: "Alice", Team: ruapi.TeamCT},
 		{Slot: 5, SteamID: bob, UserID: 12, Name: "Bob"},
@@ -48,10 +49,10 @@ func newRig(t testing.TB, adjust ...func(*Options)) *rig {
 		Log:        r,
 		Clock:      func() float64 { return math.Float64frombits(r.now.Load()) },
 		Game:       Game{Console: r, Chat: r, Players: r, Panels: r},
-		OnIncident: func(i Incident) {
+		OnEvent: func(e core.Event) {
 			r.mu.Lock()
 			defer r.mu.Unlock()
-			r.watched = append(r.watched, i)
+			r.events[e.Kind]++
 		},
 	}
 	for _, f := range adjust {
@@ -139,15 +140,10 @@ func (r *rig) status(name string) PluginStatus {
 
 func (r *rig) state(name string) State { return r.status(name).State }
 
-func (r *rig) incidents(kind IncidentKind) (n int) {
+func (r *rig) count(kind core.Kind) int {
 	r.mu.Lock()
 	defer r.mu.Unlock()
-	for _, i := range r.watched {
-		if i.Kind == kind {
-			n++
-		}
-	}
-	return n
+	return r.events[kind]
 }
 
 func (r *rig) note(line string) {

@@ -12,6 +12,7 @@ import (
 	"time"
 
 	"abikit/core"
+	"abikit/core/native"
 	"abikit/sdk/go/cabi"
 	"abikit/sdk/go/ruapi"
 )
@@ -49,7 +50,7 @@ type testSummary struct {
 // SelfTest checks that each plugin loaded and runs the self-tests that they publish.
 // Off the game thread it returns nil.
 func (h *Host) SelfTest() []Check {
-	if !h.thread.IsCurrent() {
+	if !h.runtime.OnThread() {
 		return nil
 	}
 	h.depth++
@@ -85,14 +86,18 @@ func (h *Host) runSelfTest(test *published) (checks []Check) {
 			checks = append(checks, Check{p.name, "FAIL", "its self-test is too long", fmt.Sprintf("the limit is %d checks", maxChecks)})
 		}
 	}
-	h.call(p, test.Registration, func() (err error) {
+	run := func() (err error) {
 		defer cabi.CatchWildPointer(&err)()
-		err = ruapi.NewSelftestIfaceV1(h.link, test.table).Run(add)
-		if _, absent := errors.AsType[*cabi.TooOldError](err); absent {
+		return ruapi.NewSelftestIfaceV1(h.link, test.table).Run(add)
+	}
+	h.call(p, Interface, test.where, func() error {
+		err := run()
+		if _, absent := errors.AsType[*cabi.TooOldError](err); absent || err == nil {
 			return nil
 		}
-		if err != nil {
-			add(cabi.Some("FAIL"), cabi.Some("its self-test did not finish"), err.Error())
+		add(cabi.Some("FAIL"), cabi.Some("its self-test did not finish"), err.Error())
+		if _, wild := errors.AsType[cabi.MalformedError](err); wild {
+			return &native.Fault{Kind: native.BadPointer}
 		}
 		return err
 	})

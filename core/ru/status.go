@@ -35,7 +35,7 @@ type PluginStatus struct {
 	Registrations []Registration // oldest first
 }
 
-// listing is the host's record of one name.
+// listing is what the host knows of one name.
 type listing struct {
 	PluginStatus
 	plugin *Plugin // nil unless Loaded
@@ -44,9 +44,11 @@ type listing struct {
 // setState records what became of p, which may have got no further than its name.
 func (h *Host) setState(p *Plugin, state State, reason string) {
 	l := listing{PluginStatus: PluginStatus{Name: p.name, State: state, Reason: reason}}
-	if s := p.session; s != nil {
-		l.Version, l.Author, l.Description = s.info.Version, s.info.Author, s.info.Description
-		l.Path, l.API = s.path, s.info.APIVersion
+	if p.session != nil {
+		l.Path = p.path
+		if info := p.loaded.Info; info != nil {
+			l.Version, l.Author, l.Description, l.API = info.Version, info.Author, info.Description, info.APIVersion
+		}
 	}
 	if state == Loaded {
 		l.plugin = p

@@ -7,6 +7,7 @@ import (
 	"testing"
 	"time"
 
+	"abikit/core"
 	"abikit/internal/testkit"
 	"abikit/sdk/go/ruapi"
 )
@@ -21,7 +22,7 @@ func TestOffThreadCallsAreRefusedAndLoggedOnce(t *testing.T) {
 		}
 		static int load(void) { join(start(worker, NULL)); return 0; }`)
 	r.expectAmong("a: warn: *chat_all was called off the game thread and refused*", "a: warn: *config_get *")
-	equal(t, "incidents", r.incidents(OffThread), 6)
+	equal(t, "events", r.count(core.BadCall), 6)
 }
 
 func TestAnyThreadMembersWorkFromAWorker(t *testing.T) {

@@ -1,6 +1,7 @@
 package sco
 
 import (
+	"fmt"
 	"strings"
 
 	"abikit/core"
@@ -22,21 +23,23 @@ const (
 type api struct{ *Host }
 
 func (h *Host) buildTable() (err error) {
-	h.binding, err = scohost.NewHost(bind.Config[Plugin]{Version: h.opts.API, OnBug: controlledStop, Options: h.opts.Bind})
+	h.runtime, err = scohost.NewHost(bind.Config[Plugin]{
+		Version: h.opts.API,
+		OnEvent: h.report,
+		Policy:  &core.Policy{SpareCallers: true},
+		Options: h.opts.Bind,
+	})
 	if err != nil {
 		return err
 	}
-	h.link = h.binding.Link
-	table, err := scohost.NewAPITable[Plugin](h.binding, api{h})
-	if err == nil {
-		h.table = table.Shared()
-	}
+	h.link = h.runtime.Link
+	h.table, err = scohost.NewAPITable[Plugin](h.runtime, api{h})
 	return err
 }
 
 // Binding returns what the host's tables share, which an [Extension] needs to
 // build a table of its own with package scohost.
-func (h *Host) Binding() *bind.Host[Plugin] { return h.binding }
+func (h *Host) Binding() *bind.Host[Plugin] { return h.runtime }
 
 func (a api) HostVersion() string { return a.opts.Product }
 
@@ -77,6 +80,23 @@ func validCapability(name cabi.NullString) bool {
 	return !name.Valid || name.String != "" && len(name.String) <= manifest.MaxDottedName
 }
 
+// Why a registration gets SCO_BAD_ARG.
+var (
+	errMalformed = fmt.Errorf("%w: it is malformed, or its name is not below the plugin's id", scoapi.BadArg)
+	errTaken     = fmt.Errorf("%w: it is registered already", scoapi.BadArg)
+)
+
+// reportRefusal is deferred by a member that registers something, so that it runs with no lock held.
+func (p *Plugin) reportRefusal(member, name string, err *error) {
+	kind := core.BadRegistration
+	if *err == scoapi.TooMany {
+		kind = core.OverLimit
+	} else if *err != errMalformed && *err != errTaken {
+		return
+	}
+	p.Report(core.Event{Kind: kind, Where: member, Text: fmt.Sprintf("%s of %s answered %v", member, manifest.Quote(name), *err)})
+}
+
 // admit decides on a registration whose name may be taken, in a registry that
 // may be full. If it passes, undo runs under h.mu when it is withdrawn or self
 // ends. The caller holds h.mu until it has made its entry.
@@ -85,7 +105,7 @@ func (h *Host) admit(self *Plugin, taken, full bool, undo func()) (*core.Registr
 	case h.closed.Load():
 		return nil, scoapi.Unavailable
 	case taken:
-		return nil, scoapi.BadArg
+		return nil, errTaken
 	case full:
 		return nil, scoapi.TooMany
 	}

@@ -293,7 +293,7 @@ func TestExtensions(t *testing.T) {
 			}
 			return nil
 		}
-		table := h.Bridge().Alloc(8)
+		table := h.Binding().Link.Bridge.Alloc(8)
 		if h.Publish("user.svc", 0x10000, table) == nil {
 			t.Error("the host published under a plugin's id")
 		}

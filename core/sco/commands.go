@@ -53,14 +53,15 @@ func (h *Host) addCommand(c *command) {
 	h.commandOrder = append(h.commandOrder, c)
 }
 
-func (a api) RegisterCommand(self *Plugin, def *scoapi.Command) error {
+func (a api) RegisterCommand(self *Plugin, def *scoapi.Command) (err error) {
+	defer self.reportRefusal("sco_api.register_command", def.Name, &err)
 	if !self.mayRegister(def.Name) || !wellFormed(def) {
-		return scoapi.BadArg
+		return errMalformed
 	}
 	c := newCommand(self, *def)
 	a.mu.Lock()
 	defer a.mu.Unlock()
-	_, err := a.admit(self, a.commands[c.Name] != nil, len(a.commands) >= maxCommands, func() {
+	_, err = a.admit(self, a.commands[c.Name] != nil, len(a.commands) >= maxCommands, func() {
 		delete(a.commands, c.Name)
 		a.commandOrder = slices.DeleteFunc(a.commandOrder, func(other *command) bool { return other == c })
 	})
@@ -109,7 +110,7 @@ type invocation struct {
 
 func (a api) Invoke(self *Plugin, name string, args []scoapi.Arg, done scoapi.InvokeDone) error {
 	switch {
-	case !a.thread.IsCurrent():
+	case !a.runtime.OnThread():
 		return a.post(work{owner: self, invoke: &invocation{name, args, done}})
 	case a.closed.Load():
 		return scoapi.Unavailable
@@ -120,9 +121,8 @@ func (a api) Invoke(self *Plugin, name string, args []scoapi.Arg, done scoapi.In
 // complete runs a plugin's invocation and tells it the outcome, if it is still there to hear.
 func (h *Host) complete(caller *Plugin, call *invocation) scoapi.Result {
 	result, reply := h.run(call.name, call.args)
-	if call.done.Func != 0 && caller.life.Running() {
-		h.enter(caller)
-		h.leave(caller, "invoke done", call.done.Call(h.link, result, reply))
+	if call.done.Func != 0 && !caller.life.Stopped() {
+		h.call(caller, "invoke done", func() error { return call.done.Call(h.link, result, reply) })
 	}
 	return result
 }
@@ -155,9 +155,11 @@ func (h *Host) run(name string, args []scoapi.Arg) (scoapi.Result, string) {
 	case h.depth >= maxDepth:
 		return scoapi.TooMany, ""
 	}
-	h.enter(c.owner)
-	reply, err := c.fn.Call(h.link, args)
-	result, finished := h.leave(c.owner, name, err)
+	var reply string
+	result, finished := h.call(c.owner, name, func() (err error) {
+		reply, err = c.fn.Call(h.link, args)
+		return err
+	})
 	if !finished {
 		reply = ""
 	}

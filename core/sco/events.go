@@ -16,7 +16,7 @@ const (
 // topic is an event that has listeners.
 type topic struct {
 	name      string
-	listeners native.List[*Plugin]
+	listeners native.List[*subscription]
 }
 
 // subscription is a listener's identity, of which its context is no part.
@@ -26,9 +26,13 @@ type subscription struct {
 	fn    cabi.Func
 }
 
-func (a api) Subscribe(self *Plugin, event string, fn scoapi.EventFn) error {
+// String names the callback in the report of a hang.
+func (s *subscription) String() string { return s.event }
+
+func (a api) Subscribe(self *Plugin, event string, fn scoapi.EventFn) (err error) {
+	defer self.reportRefusal("sco_api.subscribe", event, &err)
 	if event == "" {
-		return scoapi.BadArg
+		return errMalformed
 	}
 	key := subscription{self, event, fn.Func}
 	a.mu.Lock()
@@ -37,7 +41,7 @@ func (a api) Subscribe(self *Plugin, event string, fn scoapi.EventFn) error {
 	if t == nil {
 		t = &topic{name: event}
 	}
-	var listener *native.Entry[*Plugin]
+	var listener *native.Entry[*subscription]
 	held, err := a.admit(self, a.subscriptions[key] != nil, len(a.subscriptions) >= maxSubscriptions || len(event) > maxEventName, func() {
 		delete(a.subscriptions, key)
 		t.listeners.Remove(listener)
@@ -46,7 +50,7 @@ func (a api) Subscribe(self *Plugin, event string, fn scoapi.EventFn) error {
 		}
 	})
 	if err == nil {
-		listener = t.listeners.Add(fn.Func, cabi.Word(fn.Context), self)
+		listener = t.listeners.Add(fn.Func, cabi.Word(fn.Context), &key)
 		a.topics[event], a.subscriptions[key] = t, held
 	}
 	return err
@@ -80,8 +84,8 @@ func (h *Host) Raise(event string, data cabi.Address) error {
 func (h *Host) dispatch(t *topic, data cabi.Address) {
 	h.depth++
 	h.dispatching = append(h.dispatching, t)
-	scohost.DispatchEventFn(&t.listeners, h.link, &h.scratch, t.name, data, func(owner *Plugin, fault *native.Fault) {
-		h.blame(owner, t.name, fault)
+	scohost.DispatchEventFn(&t.listeners, h.link, &h.scratch, t.name, data, func(s *subscription, fault *native.Fault) {
+		s.owner.life.Blame(s.event, fault)
 	})
 	h.dispatching = h.dispatching[:len(h.dispatching)-1]
 	if h.depth--; len(h.dispatching) == 0 {
@@ -93,10 +97,10 @@ func (h *Host) dispatch(t *topic, data cabi.Address) {
 func (h *Host) onStack(p *Plugin) bool {
 	for _, t := range h.dispatching {
 		for listener := range t.listeners.Running() {
-			if listener == p {
+			if listener.owner == p {
 				return true
 			}
 		}
 	}
-	return p.calls > 0
+	return p.life.Busy()
 }

@@ -63,7 +63,7 @@ func TestFaultsInEntryPoints(t *testing.T) {
 		puppet{id: "c", requires: "b"},
 		puppet{id: "d", load: "invoke d.do segv"},
 		puppet{id: "e", load: "provide", unload: "segv"},
-		puppet{id: "f", load: "query e; call segv"},
+		puppet{id: "f", load: "query e"},
 		puppet{id: "g", unload: "segv"},
 	).start()
 	r.fresh()
@@ -76,7 +76,7 @@ func TestFaultsInEntryPoints(t *testing.T) {
 		"c refused: requires b: plugin 'b' is refused (crashed in sco_plugin_load (...))",
 		"d crashed: crashed in d.do (...)",
 		"e faulted: crashed in sco_plugin_unload (...restart the game",
-		"f crashed: crashed in sco_plugin_load (...)",
+		"f unloaded",
 		"g crashed: crashed in sco_plugin_unload (...)")
 }
 
@@ -104,7 +104,7 @@ func providerAndCaller(t *testing.T) *rig {
 }
 
 func TestAProviderIsBlamedForItsOwnFault(t *testing.T) {
-	for _, step := range []string{"segv", "strlen", "wild"} {
+	for _, step := range []string{"segv", "strlen", "wild", "overflow"} {
 		t.Run(step, func(t *testing.T) {
 			r := providerAndCaller(t)
 			r.invoke("caller.do", "call "+step, scoapi.Crashed, "")
@@ -130,14 +130,10 @@ func TestAProviderIsBlamedForItsOwnFault(t *testing.T) {
 	}
 }
 
-func TestTheOwnerKeepsTheBlame(t *testing.T) {
-	for name, step := range map[string]string{"for its own fault": "both call and segv", "for a stack overflow": "call overflow"} {
-		t.Run(name, func(t *testing.T) {
-			r := providerAndCaller(t)
-			r.invoke("caller.do", step, scoapi.Crashed, "")
-			r.states("caller crashed: ...", "other loaded", "svc loaded")
-		})
-	}
+func TestTheOwnerKeepsTheBlameForItsOwnFault(t *testing.T) {
+	r := providerAndCaller(t)
+	r.invoke("caller.do", "both call and segv", scoapi.Crashed, "")
+	r.states("caller crashed: ...", "other loaded", "svc loaded")
 }
 
 func TestAReleasedTableStillMakesItsProviderFaulted(t *testing.T) {

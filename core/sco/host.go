@@ -10,7 +10,6 @@ package sco
 import (
 	"cmp"
 	"errors"
-	"math"
 	"path/filepath"
 	"slices"
 	"sync"
@@ -34,17 +33,14 @@ var (
 type Host struct {
 	opts    Options
 	log     *core.Log
-	thread  core.GameThread
 	link    *cabi.Link
-	binding *bind.Host[Plugin]
-	table   cabi.Address
-	images  *core.Images[*Plugin]
+	runtime *bind.Host[Plugin]
+	table   *bind.Table
 	hooks   []Hooks
 
 	work         *queue.Queue[work]
 	workBytes    atomic.Int64
-	chores       *queue.Queue[func()] // the host's own, for when no plugin is on the stack
-	closed       atomic.Bool          // nothing new is admitted: the last plugins are unloading
+	closed       atomic.Bool // nothing new is admitted: the last plugins are unloading
 	capabilities atomic.Pointer[map[string]bool]
 	statusLine   atomic.Pointer[string]
 
@@ -54,6 +50,7 @@ type Host struct {
 	scratch     cabi.Arena // their arguments
 	changing    bool       // plugins are being loaded or unloaded
 	running     []*Plugin
+	crashed     []Script     // to close when they are off the stack
 	tick        topic        // always in topics, so that Tick need not look it up
 	now         cabi.Address // the data of the tick event
 	frame       uint64       // counts the calls of Tick
@@ -61,8 +58,8 @@ type Host struct {
 
 	mu            sync.RWMutex // never held while a plugin or a hook runs
 	phase         Phase
-	records       []*record // built-ins, then folders in byte order; only the game thread writes
-	byID          map[string]*record
+	listings      []*listing // built-ins, then folders in byte order; only the game thread writes
+	byID          map[string]*listing
 	topics        map[string]*topic
 	subscriptions map[subscription]*core.Registration
 	commands      map[string]*command
@@ -87,7 +84,6 @@ func Start(opts Options) (*Host, error) {
 		opts:          opts,
 		log:           core.NewLog(opts.Log, ""),
 		work:          queue.New[work](maxWaiting, queue.RefuseNewest),
-		chores:        queue.New[func()](math.MaxInt, queue.RefuseNewest),
 		phase:         Starting,
 		topics:        map[string]*topic{},
 		subscriptions: map[subscription]*core.Registration{},
@@ -95,19 +91,21 @@ func Start(opts Options) (*Host, error) {
 		rawHandlers:   map[string]*rawHandler{},
 		services:      map[string]*service{},
 	}
-	h.images = core.NewImages(h.strayFault)
 	h.capabilities.Store(new(map[string]bool))
-	h.thread.Claim()
+	if err := h.buildTable(); err != nil {
+		return nil, err
+	}
+	h.runtime.ClaimThread()
 	found, err := h.open()
 	if err != nil {
-		h.thread.Release()
+		h.runtime.ReleaseThread()
 		return nil, errors.Join(err, h.closeExtensions())
 	}
 
 	removeForeignCopies(found)
 	h.changing = true
-	h.setRecords(slices.Concat(h.builtinRecords(), newRecords(found)))
-	h.loadAll(h.records)
+	h.setListings(slices.Concat(h.builtinListings(), newListings(found)))
+	h.loadAll(h.listings, nil)
 	h.changing = false
 	h.addReloadCommand()
 	for _, line := range h.Report() {
@@ -124,9 +122,6 @@ func (h *Host) open() ([]*catalog.Entry, error) {
 			return nil, err
 		}
 	}
-	if err := h.buildTable(); err != nil {
-		return nil, err
-	}
 	h.tick.name, h.topics[tickEvent] = tickEvent, &h.tick
 	h.now = h.link.Bridge.Alloc(4)
 	for _, extension := range h.opts.Extensions {
@@ -142,12 +137,13 @@ func (h *Host) open() ([]*catalog.Entry, error) {
 // Tick runs the tasks and invokes that are waiting, and then raises the tick
 // event with the time in milliseconds. It belongs on the game thread.
 func (h *Host) Tick(nowMS uint32) error {
-	if !h.thread.IsCurrent() || h.depth > 0 || h.changing {
+	if !h.runtime.OnThread() || h.depth > 0 || h.changing {
 		return h.checkIdle()
 	}
 	h.frame, h.ticking = h.frame+1, true
-	if !h.chores.Empty() {
-		h.runChores()
+	h.runtime.BeginFrame()
+	if h.crashed != nil {
+		h.settle()
 	}
 	if !h.work.Empty() {
 		h.runWork()
@@ -174,25 +170,24 @@ func (h *Host) Stop() error {
 	if err := h.checkIdle(); err != nil {
 		return err
 	}
-	h.runChores()
+	h.settle()
 	h.changing = true
 	h.setPhase(Stopping)
 	h.Raise("game.exit", 0)
 	h.closed.Store(true)
 	h.work.Purge(func(work) bool { return true })
 	for len(h.running) > 0 {
-		h.unload(h.running[len(h.running)-1].record)
+		h.unload(h.running[len(h.running)-1].listing)
 	}
-	for _, r := range h.records {
+	for _, r := range h.listings {
 		if r.State == catalog.Loaded { // a data pack
 			h.unload(r)
 		}
 	}
-	h.runChores()
+	h.settle()
 	err := h.closeExtensions()
 	h.setPhase(Stopped)
-	h.binding.SetThread(0)
-	h.thread.Release()
+	h.runtime.ReleaseThread()
 	return err
 }
 
@@ -210,7 +205,7 @@ func (h *Host) checkThread() error {
 	switch {
 	case h.closed.Load():
 		return ErrStopped
-	case !h.thread.IsCurrent():
+	case !h.runtime.OnThread():
 		return ErrWrongThread
 	}
 	return nil
@@ -225,10 +220,13 @@ func (h *Host) checkIdle() error {
 	return err
 }
 
-func (h *Host) runChores() {
-	for h.chores.Take() {
-		h.chores.Drain(func(run func()) { run() })
+// settle finishes cleaning up after faults. No plugin may be on the stack.
+func (h *Host) settle() {
+	h.runtime.Settle()
+	for _, script := range h.crashed {
+		script.Close()
 	}
+	h.crashed = nil
 }
 
 func (h *Host) setPhase(phase Phase) {
@@ -238,10 +236,7 @@ func (h *Host) setPhase(phase Phase) {
 }
 
 // OnGameThread reports whether the caller is on the game thread.
-func (h *Host) OnGameThread() bool { return h.thread.IsCurrent() }
-
-// Bridge returns the home of the host's own C functions and memory.
-func (h *Host) Bridge() cabi.Bridge { return h.link.Bridge }
+func (h *Host) OnGameThread() bool { return h.runtime.OnThread() }
 
 // Logf writes one line to the host's log.
 func (h *Host) Logf(format string, args ...any) { h.log.Printf(format, args...) }

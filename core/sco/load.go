@@ -7,10 +7,11 @@ import (
 	"os"
 	"path/filepath"
 	"strings"
+	"sync"
 
+	"abikit/core"
 	"abikit/core/native"
 	"abikit/core/sco/manifest"
-	"abikit/core/sco/scohost"
 	"abikit/internal/catalog"
 	"abikit/sdk/go/cabi"
 	"abikit/sdk/go/scoapi"
@@ -34,56 +35,45 @@ func removeForeignCopies(entries []*catalog.Entry) {
 	}
 }
 
-// loadAll announces what discovery decided about the records, and loads those that are ready.
-func (h *Host) loadAll(records []*record) {
-	for _, r := range records {
+// loadAll announces what discovery decided about the listings, and loads those that are
+// ready. previous holds builds to fall back on, by id. It returns why those were needed.
+func (h *Host) loadAll(listings []*listing, previous builds) map[string]error {
+	for _, r := range listings {
 		if r.State != catalog.Ready {
-			h.setState(r, r.State, r.Reason)
+			h.decide(r, r.State, r.Reason)
 		}
 	}
-	for _, r := range h.recordsOf(catalog.LoadOrder(entriesOf(records))) {
-		h.load(r, nil)
+	fallbacks := map[string]error{}
+	for _, r := range h.listingsOf(catalog.LoadOrder(entriesOf(listings))) {
+		fallbacks[r.ID] = h.load(r, h.build(r), previous[r.ID])
 	}
+	return fallbacks
 }
 
-// load starts a plugin and reports whether it runs. staged, if not nil, is a
-// copy of its library, which load takes over.
-func (h *Host) load(r *record, staged *native.Copy) bool {
-	if why := h.unmet(r); why.Code != "" {
-		if staged != nil {
-			staged.Discard()
+// load starts a build, or else previous, which may be nil. A failure shows in the listing's
+// state, unless previous runs again: only then is there an error.
+func (h *Host) load(r *listing, b, previous *core.Build) error {
+	switch why := h.unmet(r.After); {
+	case why.Code != "":
+		h.decide(r, catalog.Refused, why)
+	case r.Kind() == manifest.Data:
+		h.index(r)
+	default:
+		running, err := h.runtime.Load(b, previous)
+		if running != nil {
+			return err
 		}
-		h.setState(r, catalog.Refused, why)
-		return false
 	}
-	if r.Kind() == manifest.Data {
-		return h.index(r)
-	}
-	p := &Plugin{id: r.ID, dir: r.Dir, manifest: r.Manifest, record: r}
-	h.mu.Lock()
-	r.current = p
-	r.loads++
-	h.mu.Unlock()
-	if err := h.start(p, staged); err != nil {
-		code := catalog.LoadFailed
-		if _, ok := errors.AsType[incompatibleError](err); ok {
-			code = catalog.IncompatibleAPI
-		}
-		h.end(p, ending{catalog.Refused, catalog.Reason{Code: code, Text: err.Error()}})
-	}
-	if p.ending.Load() != nil { // also if it crashed on the way
-		h.settle(p)
-		return false
-	}
-	h.running = append(h.running, p)
-	h.setState(r, catalog.Loaded, catalog.Reason{})
-	return true
+	return nil
 }
 
 // unmet is the check of a plugin's providers just before it loads.
-func (h *Host) unmet(r *record) catalog.Reason {
-	for _, id := range r.After {
+func (h *Host) unmet(providers []string) catalog.Reason {
+	for _, id := range providers {
 		provider := h.byID[id]
+		if provider == nil {
+			return catalog.Because(catalog.ProviderRefused, "requires %s, which is gone", id)
+		}
 		unindexed := provider.State == catalog.Ready && provider.Kind() == manifest.Data
 		if provider.State != catalog.Loaded && !unindexed {
 			return catalog.Unmet(provider.Entry)
@@ -92,42 +82,55 @@ func (h *Host) unmet(r *record) catalog.Reason {
 	return catalog.Reason{}
 }
 
-// start takes p as far as its load entry point. Its error is the reason to refuse p.
-func (h *Host) start(p *Plugin, staged *native.Copy) (err error) {
-	if err = h.prepare(p); err != nil {
-		if staged != nil {
-			staged.Discard()
+// build describes a plugin, as its manifest and script are now, to the runtime.
+func (h *Host) build(r *listing) *core.Build {
+	entry, b := *r.Entry, &core.Build{Name: r.ID}
+	if r.Kind() == manifest.Native && h.opts.StandIns[r.ID] == nil {
+		b.Path = r.EntryPath()
+	}
+	script := sync.OnceValues(func() ([]byte, error) { return readScript(&entry) })
+	b.Prepare = func(life *core.Plugin) (core.Steps, error) {
+		p := &Plugin{life: life, id: entry.ID, dir: entry.Dir, manifest: entry.Manifest, listing: h.byID[entry.ID]}
+		// These can fail only for a previous build. The newer one's verdict then stands.
+		if p.listing.retained {
+			return core.Steps{}, p.listing.restartRequired()
+		} else if why := h.unmet(entry.After); why.Code != "" {
+			return core.Steps{}, errors.New(why.Text)
 		}
-		return err
+		h.mu.Lock()
+		p.listing.Manifest, p.listing.After, p.listing.current = entry.Manifest, entry.After, p
+		p.listing.loads++
+		h.mu.Unlock()
+		return h.steps(p, script), h.prepare(p)
 	}
-	if h.runsLibrary(p.record) {
-		err = h.openLibrary(p, staged)
-	} else {
-		err = h.openModule(p)
-	}
-	if err == nil {
-		err = h.gate(p)
-	}
-	if err != nil {
-		return err
-	}
-	if err := h.entered(p, "sco_plugin_load", p.entries.Load(h.link, h.table, scoapi.Plugin(p.self))); err != nil {
-		if p.goPlugin != nil && p.goPlugin.loadError != nil {
+	return b
+}
+
+// steps adds sco's rules to the generated steps.
+func (h *Host) steps(p *Plugin, script func() ([]byte, error)) core.Steps {
+	steps := p.loaded.Steps(p.life, h.table)
+	load := steps.Load.Call
+	steps.Serve = func(module *native.Module) error { return h.serve(p, module, script) }
+	steps.Vet = func() error { return h.vetInfo(p) }
+	steps.Load.Call = func() error {
+		err := load()
+		if p.goPlugin != nil && p.goPlugin.loadError != nil && p.life.Running() {
 			return p.goPlugin.loadError
+		} else if result, failed := err.(scoapi.Result); failed {
+			return fmt.Errorf("returned %w", result)
 		}
-		return fmt.Errorf("sco_plugin_load returned %w", err)
-	}
-	return nil
-}
-
-func (h *Host) runsLibrary(r *record) bool {
-	return r.Kind() == manifest.Native && h.opts.StandIns[r.ID] == nil
-}
-
-func (h *Host) prepare(p *Plugin) (err error) {
-	if p.self, err = h.binding.Issue(p); err != nil {
 		return err
 	}
+	steps.Release = func(ending core.Event) bool { return h.release(p, ending) }
+	steps.Changed = func(e core.Event) { h.changed(p, e) }
+	return steps
+}
+
+func (h *Host) prepare(p *Plugin) error {
+	if err := h.runtime.Issue(p.life, p, nil); err != nil {
+		return err
+	}
+	p.life.Own(func() { h.dropWork(p) })
 	for _, hooks := range h.hooks {
 		if hooks.Prepare != nil {
 			if err := hooks.Prepare(p); err != nil {
@@ -137,24 +140,6 @@ func (h *Host) prepare(p *Plugin) (err error) {
 		p.prepared++
 	}
 	return nil
-}
-
-func (h *Host) openLibrary(p *Plugin, staged *native.Copy) (err error) {
-	if staged == nil {
-		staged, err = native.Stage(p.record.EntryPath())
-	}
-	var library *native.Library
-	if err == nil {
-		library, err = staged.Open(p.id, scoapi.RequiredExports()...)
-	}
-	if _, missing := errors.AsType[*native.MissingExportError](err); missing {
-		return err
-	} else if err != nil {
-		return fmt.Errorf("cannot load '%s': %w", p.manifest.Entry, err)
-	}
-	h.images.Add(p, library)
-	p.entries, err = scoapi.FindEntryPoints(library.Lookup)
-	return err
 }
 
 // goPlugin is a built-in or a script. It keeps the words of a failed Load, of
@@ -172,68 +157,53 @@ func (g *goPlugin) Load(api *scoapi.API) error {
 	return err
 }
 
-// openModule gives a built-in or a script the same three C entry points that a library has.
-func (h *Host) openModule(p *Plugin) error {
-	module, err := h.images.NewModule(p, p.id)
-	if err != nil {
-		return err
-	}
-	if builtin := p.record.builtin; builtin != nil {
-		p.goPlugin = &goPlugin{Lifecycle: builtin.New()}
-	} else if standIn := h.opts.StandIns[p.id]; standIn != nil {
+// serve gives a built-in or a script the same three C entry points that a library has.
+func (h *Host) serve(p *Plugin, module *native.Module, script func() ([]byte, error)) (err error) {
+	switch standIn := h.opts.StandIns[p.id]; {
+	case p.listing.builtin != nil:
+		p.goPlugin = &goPlugin{Lifecycle: p.listing.builtin.New()}
+	case standIn != nil:
 		p.goPlugin = &goPlugin{Lifecycle: standIn()}
-	} else {
-		script, err := h.openScript(p, module)
+	case h.opts.Scripts == nil:
+		return errors.New("no script runtime")
+	default:
+		source, err := script()
 		if err != nil {
 			return err
 		}
-		p.script, p.goPlugin = script, &goPlugin{Lifecycle: script}
+		opened, err := h.opts.Scripts.Open(h, p, source, module)
+		if err != nil {
+			return err
+		}
+		p.script, p.goPlugin = opened, &goPlugin{Lifecycle: opened}
 	}
-	p.entries, err = scoapi.ServeLifecycle(cabi.NewLink(module, h.link.Version), p.goPlugin)
+	p.loaded.Entries, err = scoapi.ServeLifecycle(cabi.NewLink(module, h.link.Version), p.goPlugin)
 	return err
 }
 
-func (h *Host) openScript(p *Plugin, module *native.Module) (Script, error) {
-	if h.opts.Scripts == nil {
-		return nil, errors.New("no script runtime")
-	}
-	file, err := os.Open(p.record.EntryPath())
+func readScript(e *catalog.Entry) ([]byte, error) {
+	file, err := os.Open(e.EntryPath())
 	if err != nil {
 		return nil, err
 	}
 	defer file.Close()
 	source, err := io.ReadAll(io.LimitReader(file, maxScript+1))
-	switch {
-	case err != nil:
-		return nil, err
-	case len(source) > maxScript:
-		return nil, fmt.Errorf("entry '%s' is too big: the limit is 1 MiB", p.manifest.Entry)
+	if len(source) > maxScript {
+		return nil, fmt.Errorf("entry '%s' is too big: the limit is 1 MiB", e.Manifest.Entry)
 	}
-	return h.opts.Scripts.Open(h, p, source, module)
+	return source, err
 }
 
-type incompatibleError struct{ error }
-
-// gate asks p what it is, and checks the answer.
-func (h *Host) gate(p *Plugin) error {
-	info, err := scohost.Gate(h.link, p.entries)
-	subject := "DLL"
-	if p.record.builtin != nil {
-		subject = "built-in"
-	}
-	if tooNew, ok := errors.AsType[*cabi.VersionError](err); ok {
-		return incompatibleError{fmt.Errorf("%s built for api %v", subject, tooNew.Needs)}
-	}
-	if err := h.entered(p, "sco_plugin_query", err); err != nil {
-		return err
-	}
+// vetInfo checks what p says of itself, which is all the manifest that a built-in has.
+func (h *Host) vetInfo(p *Plugin) error {
+	info := p.loaded.Info
 	if info.Name != p.id {
-		return fmt.Errorf("%s name %s does not match id '%s'", subject, manifest.Quote(info.Name), p.id)
+		return fmt.Errorf("%s name %s does not match id '%s'", p.subject(), manifest.Quote(info.Name), p.id)
 	}
-	if p.record.builtin != nil {
+	if p.listing.builtin != nil {
 		h.mu.Lock()
 		defer h.mu.Unlock()
-		p.record.Manifest = &manifest.Manifest{
+		p.listing.Manifest = &manifest.Manifest{
 			ID: p.id, Name: info.Name, Version: info.Version, Author: info.Author,
 			API: cabi.Version{Major: int(info.APIMajor), Minor: int(info.APIMinor)}, Kind: manifest.Builtin,
 		}
@@ -242,33 +212,26 @@ func (h *Host) gate(p *Plugin) error {
 }
 
 // unload stops a loaded plugin, and reports whether it went without a fault.
-func (h *Host) unload(r *record) bool {
-	if r.Kind() == manifest.Data {
-		h.opts.Packs.Remove(r.ID)
-		h.setState(r, catalog.Unloaded, catalog.Reason{})
-		return true
+func (h *Host) unload(r *listing) bool {
+	if r.Kind() != manifest.Data {
+		return r.current.life.Unload() == nil
 	}
-	p := r.current
-	if p.ending.Load() == nil {
-		h.entered(p, "sco_plugin_unload", p.entries.Unload(h.link))
-	}
-	clean := h.end(p, ending{state: catalog.Unloaded})
-	h.settle(p)
-	return clean
+	h.opts.Packs.Remove(r.ID)
+	h.decide(r, catalog.Unloaded, catalog.Reason{})
+	return true
 }
 
 // index hands a data pack to the content index, if the host has one.
-func (h *Host) index(r *record) bool {
+func (h *Host) index(r *listing) {
 	if h.opts.Packs == nil {
-		return false
+		return
 	}
 	if err := h.opts.Packs.Add(r.ID, r.Dir); err != nil {
 		h.opts.Packs.Remove(r.ID)
-		h.setState(r, catalog.Refused, catalog.Reason{Code: catalog.LoadFailed, Text: err.Error()})
-		return false
+		h.decide(r, catalog.Refused, catalog.Reason{Code: catalog.LoadFailed, Text: err.Error()})
+		return
 	}
-	h.setState(r, catalog.Loaded, catalog.Reason{})
-	return true
+	h.decide(r, catalog.Loaded, catalog.Reason{})
 }
 
 // Reindex reads every loaded data pack again, and refuses one that no longer
@@ -277,12 +240,12 @@ func (h *Host) Reindex() error {
 	if err := h.checkThread(); err != nil {
 		return err
 	}
-	var packs []*record
-	for _, r := range h.records {
+	var packs []*listing
+	for _, r := range h.listings {
 		if r.Kind() == manifest.Data && r.State == catalog.Loaded {
 			packs = append(packs, r)
 			h.index(r)
 		}
 	}
-	return notLoaded(packs)
+	return failures(packs, nil)
 }

@@ -85,11 +85,11 @@ func TestRefusalsLeaveNothingBehind(t *testing.T) {
 	}
 	r.start().states(
 		"a_null refused: sco_plugin_query returned NULL",
-		"b_short refused: sco_plugin_info.size is under 32",
+		"b_short refused: sco_plugin_query: sco_plugin_info.size is under 32",
 		"c_major refused: DLL built for api 2.0",
 		"d_minor refused: DLL built for api 1.99",
 		"e_name refused: DLL name 'other' does not match id 'e_name'",
-		"f_nameless refused: sco_plugin_info.name is NULL",
+		"f_nameless refused: sco_plugin_query: sco_plugin_info.name is NULL",
 		"g_fails refused: sco_plugin_load returned FAILED",
 		"h_needs refused: requires g_fails: plugin 'g_fails' is refused (sco_plugin_load returned FAILED)",
 		"i_chain refused: requires h_needs: plugin 'h_needs' is refused (requires g_fails: ...)",

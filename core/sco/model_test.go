@@ -23,7 +23,7 @@ func TestRefreshAndReloadAgreeWithAFreshStart(t *testing.T) {
 	rapid.Check(t, func(random *rapid.T) {
 		r := newRig(t)
 		r.opts.Scripts = scripts{r}
-		edit := func(id string) {
+		edit := func(id string, script string) {
 			requires := rapid.SliceOfNDistinct(rapid.SampledFrom(ids), 0, 2, rapid.ID).Draw(random, "requires")
 			if rapid.IntRange(0, 5).Draw(random, "cycles") < 5 {
 				requires = slices.DeleteFunc(requires, func(provider string) bool { return provider <= id })
@@ -32,7 +32,7 @@ func TestRefreshAndReloadAgreeWithAFreshStart(t *testing.T) {
 			r.write(id+"/main.lua", "")
 			switch rapid.IntRange(0, 9).Draw(random, "mishap") {
 			case 7:
-				r.write(id+"/main.lua", "raises")
+				r.write(id+"/main.lua", script)
 			case 8:
 				r.write(id+"/plugin.ini", "oops")
 			case 9:
@@ -40,7 +40,7 @@ func TestRefreshAndReloadAgreeWithAFreshStart(t *testing.T) {
 			}
 		}
 		for _, id := range ids {
-			edit(id)
+			edit(id, "raises")
 		}
 
 		running, violation := map[string][]string{}, ""
@@ -59,7 +59,7 @@ func TestRefreshAndReloadAgreeWithAFreshStart(t *testing.T) {
 		r.start()
 		for range 4 {
 			id := rapid.SampledFrom(ids).Draw(random, "edited")
-			edit(id)
+			edit(id, "") // after a script that raises, the previous one would run again
 			r.Refresh(id)
 			r.Reload(rapid.SampledFrom(ids).Draw(random, "reloaded"))
 		}

@@ -3,6 +3,7 @@ package sco
 import (
 	"io"
 
+	"abikit/core"
 	"abikit/core/bind"
 	"abikit/core/native"
 	"abikit/core/sco/capture"
@@ -36,13 +37,10 @@ type Options struct {
 	Capture *capture.Buffer // receives state changes, and is offered plugins' log lines
 	Bind    bind.Options    // extra checks on the plugins' use of the table
 
-	// OnChange hears of each change of a plugin's state, and OnLeftover of a
-	// library that stayed mapped after it was closed. Both run on the game thread.
-	OnChange   func(PluginInfo)
-	OnLeftover func(id, cause string)
-
-	// OnFault hears of each contained fault, on the thread where it happened.
-	OnFault func(id string, fault *native.Fault)
+	// OnChange hears of each change of a plugin's state, on the game thread.
+	OnChange func(PluginInfo)
+	// OnEvent hears of all that happens to the plugins.
+	OnEvent func(core.Event)
 }
 
 // PluginInfo is a copy of what the host knows of a plugin. Its String method

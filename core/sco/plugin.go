@@ -1,27 +1,24 @@
 package sco
 
 import (
+	"errors"
 	"slices"
 	"sync/atomic"
 
 	"abikit/core"
 	"abikit/core/sco/manifest"
+	"abikit/core/sco/scohost"
 	"abikit/internal/catalog"
 	"abikit/sdk/go/cabi"
-	"abikit/sdk/go/scoapi"
 )
 
 // Plugin is one load of one plugin: what a self handle stands for. A reload
 // makes a new one.
 type Plugin struct {
-	life     core.Plugin
+	life     *core.Plugin
 	id       string
 	dir      string
 	manifest *manifest.Manifest
-	self     cabi.Address
-
-	// ending is set once, by whichever comes first of an unload, a refusal and a fault.
-	ending atomic.Pointer[ending]
 
 	// handedOut is set, under Host.mu's read lock, when a service table of the
 	// plugin is first queried. reserved, under the write lock, shuts that door.
@@ -33,13 +30,11 @@ type Plugin struct {
 	commands []*command
 
 	// The game thread's own.
-	record   *record
-	entries  scoapi.EntryPoints
+	listing  *listing
+	loaded   scohost.Loaded
 	goPlugin *goPlugin
 	script   Script
 	prepared int // how many of the host's hooks have prepared it
-	calls    int // its callbacks under way, apart from event listeners
-	settled  bool
 }
 
 // ID returns the plugin's id.
@@ -52,83 +47,73 @@ func (p *Plugin) Dir() string { return p.dir }
 // built-in's has only an id and a kind.
 func (p *Plugin) Manifest() *manifest.Manifest { return p.manifest }
 
-// ending is how a load ended.
-type ending struct {
-	state  catalog.State // Unloaded, Refused or Crashed
-	reason catalog.Reason
-}
+// Report adds an event about the plugin, such as a script's error, to the host's stream.
+func (p *Plugin) Report(e core.Event) { p.life.Report(e) }
 
-// end withdraws p from any thread: its handle dies, and its services, listeners,
-// commands and queued work go. It reports whether e is what ended p.
-func (h *Host) end(p *Plugin, e ending) bool {
-	first := p.ending.CompareAndSwap(nil, &e)
-	h.withdraw(p)
-	return first
-}
-
-func (h *Host) withdraw(p *Plugin) {
-	h.binding.Kill(p.self, nil)
-	p.life.Stop()
-	h.dropWork(p)
-}
-
-// settle is the game thread's half of ending p: it releases what may be
-// released and records the verdict. Only its first call does anything.
-func (h *Host) settle(p *Plugin) {
-	if p.settled {
-		return
-	}
-	p.settled = true
-	h.withdraw(p) // another thread may be only part of the way through
+// release frees what an ended load may give up, and reports whether its code must stay.
+func (h *Host) release(p *Plugin, ending core.Event) (inUse bool) {
 	h.running = slices.DeleteFunc(h.running, func(other *Plugin) bool { return other == p })
-	e := *p.ending.Load()
-
-	// The lock waits out a query that began before the withdrawal.
-	h.mu.Lock()
-	handedOut := p.handedOut.Load()
-	p.record.retained = handedOut && e.state != catalog.Unloaded
+	h.mu.Lock() // waits out a query that began before the withdrawal
+	inUse = p.handedOut.Load()
+	p.listing.retained = inUse && ending.Kind != core.Unloaded
 	h.mu.Unlock()
 
-	if !p.record.retained {
-		h.release(p)
-	}
-	switch {
-	case e.state == catalog.Crashed && handedOut:
-		e.state, e.reason.Text = catalog.Faulted, e.reason.Text+"; restart-required: its service table was handed out, so restart the game"
-		h.images.Abandon(p)
-		h.log.Printf("[plugin] %s faulted: %s", p.id, e.reason.Text)
-		h.statusLine.Store(new(p.id + " faulted: restart the game"))
-	case e.state == catalog.Crashed:
-		h.images.Abandon(p)
-		h.log.Printf("[plugin] %s %s and was disabled", p.id, e.reason.Text)
-		if p.script != nil {
-			h.chores.Push(p.script.Close) // it may be on the stack now
-		}
-	case handedOut:
-		h.images.Abandon(p)
-		h.log.Printf("[plugin] %s: kept mapped: its service table was handed out", p.id)
-	default:
-		h.closeImage(p)
-	}
-	h.setState(p.record, e.state, e.reason)
-}
-
-func (h *Host) release(p *Plugin) {
 	for _, hooks := range slices.Backward(h.hooks[:p.prepared]) {
-		if hooks.Release != nil {
+		if hooks.Release != nil && !p.listing.retained {
 			hooks.Release(p)
 		}
 	}
-}
-
-func (h *Host) closeImage(p *Plugin) {
-	if p.script != nil {
+	switch {
+	case p.script == nil || inUse:
+	case ending.Kind == core.Crashed:
+		h.crashed = append(h.crashed, p.script)
+	default:
 		p.script.Close()
 	}
-	if cause := h.images.Close(p); cause != "" {
-		h.log.Printf("[plugin] %s: still mapped after it was closed: %s", p.id, cause)
-		if h.opts.OnLeftover != nil {
-			h.opts.OnLeftover(p.id, cause)
-		}
+	return inUse
+}
+
+// changed gives p's listing the state that the runtime's event amounts to.
+func (h *Host) changed(p *Plugin, e core.Event) {
+	state, why := Unloaded, catalog.Reason{}
+	switch e.Kind {
+	case core.Loaded:
+		state, h.running = Loaded, append(h.running, p)
+	case core.Refused:
+		state, why = Refused, p.refusal(e)
+	case core.Crashed:
+		state, why = Crashed, catalog.Because(catalog.Fault, "crashed in %s (%s)", place(e), e.Fault.Cause())
 	}
+	switch handedOut := p.handedOut.Load(); {
+	case state == Crashed && handedOut:
+		state, why.Text = Faulted, why.Text+"; restart-required: its service table was handed out, so restart the game"
+		h.log.Printf("[plugin] %s faulted: %s", p.id, why.Text)
+		h.statusLine.Store(new(p.id + " faulted: restart the game"))
+	case state == Crashed:
+		h.log.Printf("[plugin] %s %s and was disabled", p.id, why.Text)
+	case state != Loaded && handedOut:
+		h.log.Printf("[plugin] %s: kept mapped: its service table was handed out", p.id)
+	}
+	h.setState(p.listing, state, why)
+}
+
+// refusal words a refusal as sco does.
+func (p *Plugin) refusal(e core.Event) catalog.Reason {
+	if tooNew, ok := errors.AsType[*cabi.VersionError](e.Err); ok {
+		return catalog.Because(catalog.IncompatibleAPI, "%s built for api %v", p.subject(), tooNew.Needs)
+	}
+	switch {
+	case e.Cause == core.BadFile, e.Cause == core.MissingSymbol, e.Cause == core.MissingLibrary:
+		return catalog.Because(catalog.LoadFailed, "cannot load '%s': %s", p.manifest.Entry, e.Text)
+	case p.goPlugin != nil && p.goPlugin.loadError != nil:
+		return catalog.Because(catalog.LoadFailed, "%v", p.goPlugin.loadError)
+	}
+	return catalog.Because(catalog.LoadFailed, "%s", e.Text)
+}
+
+func (p *Plugin) subject() string {
+	if p.listing.builtin != nil {
+		return "built-in"
+	}
+	return "DLL"
 }

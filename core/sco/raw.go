@@ -13,13 +13,14 @@ type rawHandler struct {
 	fn         scoapi.RawFn
 }
 
-func (a api) RegisterRaw(self *Plugin, name string, capability cabi.NullString, fn scoapi.RawFn) error {
+func (a api) RegisterRaw(self *Plugin, name string, capability cabi.NullString, fn scoapi.RawFn) (err error) {
+	defer self.reportRefusal("sco_api.register_raw", name, &err)
 	if !self.mayRegister(name) || !validCapability(capability) {
-		return scoapi.BadArg
+		return errMalformed
 	}
 	a.mu.Lock()
 	defer a.mu.Unlock()
-	_, err := a.admit(self, a.rawHandlers[name] != nil, len(a.rawHandlers) >= maxRawHandlers, func() { delete(a.rawHandlers, name) })
+	_, err = a.admit(self, a.rawHandlers[name] != nil, len(a.rawHandlers) >= maxRawHandlers, func() { delete(a.rawHandlers, name) })
 	if err == nil {
 		a.rawHandlers[name] = &rawHandler{self, capability.String, fn}
 	}
@@ -62,6 +63,5 @@ func (h *Host) runRaw(name string, in []byte, out cabi.Buffer[uint32]) (scoapi.R
 	case h.depth >= maxDepth:
 		return scoapi.TooMany, false
 	}
-	h.enter(handler.owner)
-	return h.leave(handler.owner, name, handler.fn.Call(h.link, in, out))
+	return h.call(handler.owner, name, func() error { return handler.fn.Call(h.link, in, out) })
 }

@@ -19,14 +19,13 @@ func (h *Host) Refresh(changed ...string) error {
 	if err := h.checkIdle(); err != nil {
 		return err
 	}
-	h.settleFaults()
-	h.runChores()
+	h.settle()
 	found, err := h.discover()
 	if err != nil {
 		h.log.Printf("[plugin] refresh: %v", err)
 		return err
 	}
-	builtins, folders := h.records[:len(h.opts.Builtins)], h.records[len(h.opts.Builtins):]
+	builtins, folders := h.listings[:len(h.opts.Builtins)], h.listings[len(h.opts.Builtins):]
 	kept, outgoing := splitStale(folders, found, changed)
 	if err := h.beginRefresh(outgoing); err != nil {
 		h.log.Printf("[plugin] refresh: %v", err)
@@ -34,9 +33,11 @@ func (h *Host) Refresh(changed ...string) error {
 	}
 	defer h.endChange(nil)
 
+	previous := keep(currentLoads(outgoing))
+	defer previous.discard()
 	wasLoaded := h.unloadAll(outgoing)
-	next := newRecords(found)
-	var incoming []*record
+	next := newListings(found)
+	var incoming []*listing
 	for i, r := range next {
 		if old := kept[r.ID]; old != nil {
 			next[i] = old
@@ -47,26 +48,28 @@ func (h *Host) Refresh(changed ...string) error {
 		}
 		incoming = append(incoming, r)
 	}
-	h.setRecords(slices.Concat(builtins, next))
+	h.setListings(slices.Concat(builtins, next))
 	for _, r := range outgoing {
 		if h.byID[r.ID] == nil {
 			h.log.Printf("[plugin] %s is gone from the folder", r.ID)
 		}
 	}
-	h.loadAll(incoming)
+	fallbacks := h.loadAll(incoming, previous)
 	for _, r := range incoming {
-		if r.State == catalog.Loaded && wasLoaded[r.ID] {
+		switch {
+		case r.State.Failed() || fallbacks[r.ID] != nil: // which has been logged
+		case r.State == catalog.Loaded && wasLoaded[r.ID]:
 			h.log.Printf("[plugin] reloaded %s", r.ID)
-		} else if !r.State.Failed() {
+		default:
 			h.log.Printf("[plugin] %v", r.Entry)
 		}
 	}
-	return notLoaded(incoming)
+	return failures(incoming, fallbacks)
 }
 
-// splitStale sorts the records into those that stand, by id, and those that
+// splitStale sorts the listings into those that stand, by id, and those that
 // changed, are gone, are judged differently now, or depend on such a one.
-func splitStale(records []*record, found []*catalog.Entry, changed []string) (kept map[string]*record, stale []*record) {
+func splitStale(listings []*listing, found []*catalog.Entry, changed []string) (kept map[string]*listing, stale []*listing) {
 	same := make(map[string]*catalog.Entry, len(found))
 	for _, e := range found {
 		same[e.ID] = e
@@ -75,16 +78,16 @@ func splitStale(records []*record, found []*catalog.Entry, changed []string) (ke
 		delete(same, id)
 	}
 	isStale := map[string]bool{}
-	for _, r := range records {
+	for _, r := range listings {
 		isStale[r.ID] = !reflect.DeepEqual(&r.found, same[r.ID])
 	}
-	for _, e := range catalog.Cascade(entriesOf(records),
+	for _, e := range catalog.Cascade(entriesOf(listings),
 		func(e *catalog.Entry) bool { return isStale[e.ID] },
 		func(*catalog.Entry) bool { return true }) {
 		isStale[e.ID] = true
 	}
-	kept = map[string]*record{}
-	for _, r := range records {
+	kept = map[string]*listing{}
+	for _, r := range listings {
 		if isStale[r.ID] {
 			stale = append(stale, r)
 		} else {
@@ -94,7 +97,7 @@ func splitStale(records []*record, found []*catalog.Entry, changed []string) (ke
 	return kept, stale
 }
 
-func (h *Host) beginRefresh(outgoing []*record) error {
+func (h *Host) beginRefresh(outgoing []*listing) error {
 	for _, r := range outgoing {
 		if r.retained {
 			return r.restartRequired()
@@ -103,12 +106,12 @@ func (h *Host) beginRefresh(outgoing []*record) error {
 	return h.beginChange(currentLoads(outgoing))
 }
 
-// unloadAll unloads those of the records that are loaded, dependents first, and
+// unloadAll unloads those of the listings that are loaded, dependents first, and
 // returns their ids.
-func (h *Host) unloadAll(records []*record) map[string]bool {
+func (h *Host) unloadAll(listings []*listing) map[string]bool {
 	loaded := map[string]bool{}
 	isLoaded := func(e *catalog.Entry) bool { return e.State == catalog.Loaded }
-	for _, r := range slices.Backward(h.recordsOf(catalog.Cascade(entriesOf(records), isLoaded, isLoaded))) {
+	for _, r := range slices.Backward(h.listingsOf(catalog.Cascade(entriesOf(listings), isLoaded, isLoaded))) {
 		loaded[r.ID] = true
 		h.unload(r)
 	}

@@ -3,10 +3,9 @@ package sco
 import (
 	"errors"
 	"fmt"
-	"slices"
 	"strings"
 
-	"abikit/core/native"
+	"abikit/core"
 	"abikit/core/sco/manifest"
 	"abikit/internal/catalog"
 	"abikit/sdk/go/scoapi"
@@ -19,21 +18,21 @@ var (
 	ErrRestartRequired = errors.New("restart the game to reload it")
 )
 
-// Reload replaces the code of a loaded plugin and of all that depend on it, as
-// the command sco.reload does. It does not read plugin.ini again. It belongs on
-// the game thread, and may be called from a callback of a plugin outside that group.
-func (h *Host) Reload(id string) error {
+// Reload replaces the code of a loaded plugin and of all that depend on it. If one's
+// new build fails to load, its previous build is loaded again, and the error says so.
+// Reload does not read plugin.ini again. It belongs on the game thread, and may be
+// called from a callback of a plugin outside that group.
+func (h *Host) Reload(id string) error { return h.reload(id, true) }
+
+func (h *Host) reload(id string, fallBack bool) (err error) {
 	if err := h.checkThread(); err != nil {
 		return err
 	}
-	err := h.reload(id)
-	if err != nil {
-		h.log.Printf("[plugin] reload %s: %v", id, err)
-	}
-	return err
-}
-
-func (h *Host) reload(id string) error {
+	defer func() {
+		if err != nil {
+			h.log.Printf("[plugin] reload %s: %v", id, err)
+		}
+	}()
 	group, err := h.reloadGroup(id)
 	if err != nil {
 		return err
@@ -44,21 +43,18 @@ func (h *Host) reload(id string) error {
 	}
 	defer h.endChange(plugins)
 
-	copies := map[*record]*native.Copy{}
-	defer func() {
-		for _, unused := range copies {
-			unused.Discard()
-		}
-	}()
+	var previous builds
+	next := builds{}
+	defer next.discard()
 	for _, r := range group {
-		if !h.runsLibrary(r) {
-			continue
-		}
-		staged, err := native.Stage(r.EntryPath())
-		if err != nil {
+		next[r.ID] = h.build(r)
+		if err := next[r.ID].Stage(); err != nil {
 			return fmt.Errorf("cannot copy the entry of '%s': %w", r.ID, err)
 		}
-		copies[r] = staged
+	}
+	if fallBack {
+		previous = keep(plugins)
+		defer previous.discard()
 	}
 
 	// A failed unload keeps its providers up: the plugin may still be using them.
@@ -66,19 +62,38 @@ func (h *Host) reload(id string) error {
 	for down > 0 && h.unload(group[down-1]) {
 		down--
 	}
+	fallbacks := map[string]error{}
 	for _, r := range group[down:] {
-		staged := copies[r]
-		delete(copies, r)
-		if h.load(r, staged) {
+		fallbacks[r.ID] = h.load(r, next[r.ID], previous[r.ID])
+		if r.State == catalog.Loaded && fallbacks[r.ID] == nil {
 			h.log.Printf("[plugin] reloaded %s", r.ID)
 		}
 	}
-	return notLoaded(group)
+	return failures(group, fallbacks)
+}
+
+// builds are by plugin id.
+type builds map[string]*core.Build
+
+// keep returns the builds that plugins are running, to fall back on.
+func keep(plugins []*Plugin) builds {
+	kept := builds{}
+	for _, p := range plugins {
+		kept[p.id] = p.life.Keep()
+	}
+	return kept
+}
+
+// discard drops those that were not loaded.
+func (all builds) discard() {
+	for _, b := range all {
+		b.Discard()
+	}
 }
 
 // reloadGroup returns the plugin and its loaded dependents in load order, if
 // all of them can be reloaded now.
-func (h *Host) reloadGroup(id string) ([]*record, error) {
+func (h *Host) reloadGroup(id string) ([]*listing, error) {
 	target := h.byID[id]
 	switch {
 	case target == nil:
@@ -88,18 +103,18 @@ func (h *Host) reloadGroup(id string) ([]*record, error) {
 	case h.changing:
 		return nil, errors.New("another reload is running, or the host is starting or stopping")
 	}
-	h.settleFaults()
+	h.runtime.Settle()
 	switch {
 	case target.retained:
 		return nil, target.restartRequired()
 	case target.State != catalog.Loaded:
 		return nil, fmt.Errorf("'%s' is not loaded: it is %s", id, target.Verdict())
 	}
-	group := h.recordsOf(catalog.Cascade(entriesOf(h.records),
+	group := h.listingsOf(catalog.Cascade(entriesOf(h.listings),
 		func(e *catalog.Entry) bool { return e == target.Entry },
 		func(e *catalog.Entry) bool { return e.State == catalog.Loaded }))
 	for _, r := range group {
-		switch why := h.unmet(r); {
+		switch why := h.unmet(r.After); {
 		case !r.hasOwnCode():
 			return nil, fmt.Errorf("the dependent '%s' is a %s plugin, which cannot be reloaded", r.ID, r.Kind())
 		case h.onStack(r.current):
@@ -111,24 +126,15 @@ func (h *Host) reloadGroup(id string) ([]*record, error) {
 	return group, nil
 }
 
-// settleFaults brings the states up to date with faults on other threads.
-func (h *Host) settleFaults() {
-	for _, p := range slices.Clone(h.running) {
-		if p.ending.Load() != nil {
-			h.settle(p)
-		}
-	}
-}
+func (r *listing) hasOwnCode() bool { return r.Kind() == manifest.Native || r.Kind() == manifest.Lua }
 
-func (r *record) hasOwnCode() bool { return r.Kind() == manifest.Native || r.Kind() == manifest.Lua }
-
-func (r *record) restartRequired() error {
+func (r *listing) restartRequired() error {
 	return fmt.Errorf("'%s' is %s with its service table handed out; %w", r.ID, r.State, ErrRestartRequired)
 }
 
-func currentLoads(records []*record) []*Plugin {
+func currentLoads(listings []*listing) []*Plugin {
 	var plugins []*Plugin
-	for _, r := range records {
+	for _, r := range listings {
 		if r.State == catalog.Loaded && r.hasOwnCode() {
 			plugins = append(plugins, r.current)
 		}
@@ -150,18 +156,21 @@ func (h *Host) endChange(plugins []*Plugin) {
 	h.changing = false
 }
 
-// notLoaded names the records that should be running and are not.
-func notLoaded(records []*record) error {
-	var failures []string
-	for _, r := range records {
+// failures names the listings that should be running and are not, and those that
+// fell back on their previous builds.
+func failures(listings []*listing, fallbacks map[string]error) error {
+	var all []string
+	for _, r := range listings {
 		if r.State.Failed() {
-			failures = append(failures, fmt.Sprintf("'%s' %s", r.ID, r.Verdict()))
+			all = append(all, fmt.Sprintf("'%s' %s", r.ID, r.Verdict()))
+		} else if err := fallbacks[r.ID]; err != nil {
+			all = append(all, fmt.Sprintf("'%s': %v", r.ID, err))
 		}
 	}
-	if failures == nil {
+	if all == nil {
 		return nil
 	}
-	return errors.New(strings.Join(failures, "; "))
+	return errors.New(strings.Join(all, "; "))
 }
 
 func (h *Host) addReloadCommand() {
@@ -173,7 +182,7 @@ func (h *Host) addReloadCommand() {
 	})
 	c.hostFn = func(args []scoapi.Arg) (scoapi.Result, string) {
 		id := args[0].S.String
-		switch err := h.Reload(id); {
+		switch err := h.reload(id, false); { // the ABI promises no rollback
 		case err == nil:
 			return scoapi.OK, "reloaded " + id
 		case errors.Is(err, ErrUnknownPlugin):

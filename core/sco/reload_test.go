@@ -177,12 +177,9 @@ func TestRefreshSurvivesEveryTypo(t *testing.T) {
 	r.logged()
 
 	for verdict, typo := range map[string]func(){
-		"refused: sco_plugin_load...": func() { r.install(puppet{id: "mid", requires: "base", load: "fail"}) },
-		"crashed...":                  func() { r.install(puppet{id: "mid", requires: "base", load: "segv"}) },
-		"refused: cannot load...":     func() { r.write("mid/mid.dll", "half written") },
-		"refused: plugin.ini...":      func() { r.write("mid/plugin.ini", "oops") },
-		"refused: requires cycle...":  func() { r.manifest("mid", manifest.Native, "mid.dll", "top") },
-		"refused: entry...":           func() { r.ok(os.Remove(r.path("mid/mid.dll"))) },
+		"refused: plugin.ini...":     func() { r.write("mid/plugin.ini", "oops") },
+		"refused: requires cycle...": func() { r.manifest("mid", manifest.Native, "mid.dll", "top") },
+		"refused: entry...":          func() { r.ok(os.Remove(r.path("mid/mid.dll"))) },
 	} {
 		typo()
 		refresh(true, "mid")
@@ -194,6 +191,47 @@ func TestRefreshSurvivesEveryTypo(t *testing.T) {
 	if n := r.Status().Plugins[0].Generation; n != 1 {
 		t.Errorf("base was loaded %d times", n)
 	}
+}
+
+func TestRefreshBringsBackThePreviousBuildWithItsManifest(t *testing.T) {
+	r := chain(t)
+	r.install(puppet{id: "mid", requires: "lone", load: "fail"})
+	r.install(puppet{id: "top", requires: "mid", load: "say new code"})
+	if err := r.Refresh("mid", "top"); err == nil || err.Error() != "'mid': sco_plugin_load returned FAILED; the previous build runs again" {
+		r.fatalf("Refresh: %v", err)
+	}
+	r.loggedAmong("[plugin] refused mid: sco_plugin_load returned FAILED", "[mid] load", "[plugin] mid: ...runs again", "[top] new code", "[plugin] reloaded top")
+	r.states("base loaded", "lone loaded", "mid loaded", "side loaded", "top loaded")
+	if mid := r.Plugins()[2]; mid.After[0] != "base" || mid.Manifest.Requires[0] != "base.svc" {
+		t.Errorf("mid runs with the new manifest: %+v", mid.Manifest)
+	}
+	r.ok(r.Stop())
+	r.noCopies()
+}
+
+func TestAScriptThatFailsToLoadGivesWayToItsPreviousSource(t *testing.T) {
+	r := newRig(t)
+	r.opts.Scripts = scripts{r}
+	r.manifest("a", manifest.Lua, "main.lua", "")
+	r.write("a/main.lua", "")
+	r.start().write("a/main.lua", "raises")
+	for _, reload := range []func() error{func() error { return r.Reload("a") }, func() error { return r.Refresh("a") }} {
+		if err := reload(); err == nil {
+			t.Error("the failure was not returned")
+		}
+		r.states("a loaded")
+	}
+	r.invoke("sco.reload", "a", scoapi.Failed, "'a' refused...")
+	r.states("a refused...")
+}
+
+func TestNoBuildFollowsOneThatCrashedWithItsTableOut(t *testing.T) {
+	r := newRig(t, puppet{id: "a"}, puppet{id: "b"}).start()
+	r.install(puppet{id: "a", load: "provide; invoke b.do query a; segv"})
+	if r.Reload("a") == nil {
+		t.Error("the failure was not returned")
+	}
+	r.states("a faulted...", "b loaded")
 }
 
 func TestRefreshFollowsTheFolder(t *testing.T) {

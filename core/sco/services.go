@@ -48,9 +48,10 @@ func (h *Host) isHostService(name string) bool {
 	return s != nil && s.owner == nil
 }
 
-func (a api) ProvideService(self *Plugin, name string, version uint32, table cabi.Address) error {
+func (a api) ProvideService(self *Plugin, name string, version uint32, table cabi.Address) (err error) {
+	defer self.reportRefusal("sco_api.provide_service", name, &err)
 	if name != self.id && !self.mayRegister(name) {
-		return scoapi.BadArg
+		return errMalformed
 	}
 	a.mu.Lock()
 	defer a.mu.Unlock()
@@ -93,7 +94,7 @@ func (s *service) blocked() bool {
 	return s.owner != nil && (s.owner.reserved || !s.owner.life.Running())
 }
 
-// reserve is the gate between a reload and query_service. Either it returns a
+// reserve is what settles a race between a reload and query_service. Either it returns a
 // plugin whose table is out and changes nothing, or no table of theirs can get out.
 func (h *Host) reserve(plugins []*Plugin) (inUse *Plugin) {
 	h.mu.Lock()

@@ -14,8 +14,8 @@ import (
 func (h *Host) Plugins() []PluginInfo {
 	h.mu.RLock()
 	defer h.mu.RUnlock()
-	plugins := make([]PluginInfo, len(h.records))
-	for i, r := range h.records {
+	plugins := make([]PluginInfo, len(h.listings))
+	for i, r := range h.listings {
 		plugins[i] = r.Clone()
 	}
 	return plugins
@@ -110,7 +110,7 @@ func (h *Host) Status() Status {
 		Services:     []ServiceStatus{},
 	}
 	maps.Copy(s.Capabilities, *h.capabilities.Load())
-	for _, r := range h.records {
+	for _, r := range h.listings {
 		s.Plugins = append(s.Plugins, h.pluginStatus(r))
 		s.RestartRequired = s.RestartRequired || r.retained
 	}
@@ -127,7 +127,7 @@ func (h *Host) Status() Status {
 	return s
 }
 
-func (h *Host) pluginStatus(r *record) PluginStatus {
+func (h *Host) pluginStatus(r *listing) PluginStatus {
 	p := PluginStatus{
 		ID:              r.publicID,
 		Kind:            r.Kind(),

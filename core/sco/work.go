@@ -1,6 +1,9 @@
 package sco
 
-import "abikit/sdk/go/scoapi"
+import (
+	"abikit/core"
+	"abikit/sdk/go/scoapi"
+)
 
 const (
 	maxWaiting      = 65536    // the ABI's limit on tasks and queued invokes together
@@ -34,14 +37,18 @@ func (h *Host) post(w work) error {
 		return scoapi.Unavailable
 	}
 	size := w.bytes()
-	if (size == 0 || h.workBytes.Add(size) <= maxWaitingBytes) && h.work.PushFor(&w.owner.life, w) {
+	if (size == 0 || h.workBytes.Add(size) <= maxWaitingBytes) && h.work.PushFor(w.owner.life, w) {
 		return nil
 	}
 	h.workBytes.Add(-size)
-	if w.owner.life.Running() {
+	switch {
+	case w.owner.life.Running():
+		w.owner.Report(core.Event{Kind: core.OverLimit, Where: "waiting work", Text: "a task or an invoke was refused: too many are waiting"})
 		return scoapi.TooMany
+	case w.owner.life.Stopped():
+		return scoapi.BadArg
 	}
-	return scoapi.BadArg
+	return scoapi.Unavailable
 }
 
 // dropWork discards what p has queued.
@@ -63,7 +70,6 @@ func (h *Host) runWork() {
 			h.complete(w.owner, w.invoke)
 			return
 		}
-		h.enter(w.owner)
-		h.leave(w.owner, "task", w.task.Call(h.link))
+		h.call(w.owner, "task", func() error { return w.task.Call(h.link) })
 	})
 }

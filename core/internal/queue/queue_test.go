@@ -77,14 +77,9 @@ func TestSteadyQueueDoesNotAllocate(t *testing.T) {
 	}
 }
 
-func TestQueueRefusesAnUnloadingPlugin(t *testing.T) {
-	q, p := New[int](8, RefuseNewest), new(core.Plugin)
-	if !q.PushFor(p, 1) {
-		t.Error("a running plugin was refused")
-	}
-	p.BeginUnload()
-	if q.PushFor(p, 2) || q.Lost() != 0 {
-		t.Errorf("an unloading plugin was accepted, or counted as a loss (%d)", q.Lost())
+func TestQueueRefusesAPluginThatIsNotRunning(t *testing.T) {
+	if q := New[int](8, RefuseNewest); q.PushFor(new(core.Plugin), 1) || q.Lost() != 0 {
+		t.Errorf("a stopped plugin was accepted, or counted as a loss (%d)", q.Lost())
 	}
 }
 

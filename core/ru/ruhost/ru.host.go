@@ -7,6 +7,7 @@ package ruhost
 import (
 	"fmt"
 
+	"abikit/core"
 	"abikit/core/bind"
 	"abikit/core/native"
 	"abikit/sdk/go/cabi"
@@ -25,23 +26,9 @@ func NewHost[P any](config bind.Config[P]) (*bind.Host[P], error) {
 	return bind.NewHost(config)
 }
 
-// Gate asks a plugin what it needs, and whether it may load on a core of link's
-// version. The error is a fault, a cabi.MalformedError, or a *cabi.VersionError
-// that comes with the info.
-func Gate(link *cabi.Link, entries ruapi.EntryPoints) (*ruapi.PluginInfo, error) {
-	info, err := entries.Info(link)
-	if err != nil {
-		return info, err
-	}
-	if info == nil {
-		return nil, cabi.MalformedError("readyup_plugin_info returned NULL")
-	}
-	return info, link.Version.Admit(info.APIVersion)
-}
-
 // Loaded is an open library. Calls through its Link are under the fault guard.
 type Loaded struct {
-	*bind.Loaded
+	bind.Loaded
 	Entries ruapi.EntryPoints
 	Info    *ruapi.PluginInfo // from readyup_plugin_info
 }
@@ -49,36 +36,44 @@ type Loaded struct {
 // Open opens the library at path and finds its exports. Calls from it reach the
 // host with plugin as self. It refuses a plugin that needs another version.
 func Open[P any](host *bind.Host[P], path string, plugin *P) (*Loaded, error) {
-	opened, err := host.Open(path, plugin, ruapi.RequiredExports())
-	if err != nil {
-		return nil, err
-	}
-	l := &Loaded{Loaded: opened}
-	if l.Entries, err = ruapi.FindEntryPoints(l.Library.Lookup); err != nil {
-		return nil, l.Refuse(err)
-	}
-	if l.Info, err = Gate(l.Link, l.Entries); err != nil {
-		return nil, l.Refuse(err)
-	}
-	return l, nil
+	return bind.Load[Loaded](host, nil, path, plugin, plugin)
 }
 
 // Load is Open, and then calls readyup_plugin_load with table. A failure leaves
 // nothing behind but, after a fault, the mapped code.
 func Load[P any](host *bind.Host[P], table *bind.Table, path string, plugin *P) (*Loaded, error) {
-	l, err := Open(host, path, plugin)
-	if err != nil {
-		return nil, err
+	return bind.Load[Loaded](host, table, path, plugin, plugin)
+}
+
+// Steps tells the runtime how to run the load p, and keeps the results in l.
+func (l *Loaded) Steps(p *core.Plugin, table *bind.Table) core.Steps {
+	return core.Steps{
+		Exports: ruapi.RequiredExports(),
+		Find: func(lookup func(string) (cabi.Func, bool)) (err error) {
+			l.Entries, err = ruapi.FindEntryPoints(lookup)
+			return err
+		},
+		Gate: core.Step{Export: "readyup_plugin_info", Call: func() (err error) {
+			l.Info, err = l.Entries.Info(p.Link)
+			if err != nil {
+				return err
+			}
+			if l.Info == nil {
+				return core.ErrNull
+			}
+			return p.Link.Version.Admit(l.Info.APIVersion)
+		}},
+		Load: core.Step{Export: "readyup_plugin_load", Call: func() (err error) {
+			api, err := table.For(p.Self)
+			if err != nil {
+				return err
+			}
+			return l.Entries.Load(p.Link, api, p.Link.Version)
+		}},
+		Unload: core.Step{Export: "readyup_plugin_unload", Call: func() (err error) {
+			return l.Entries.Unload(p.Link)
+		}},
 	}
-	api, err := table.For(l.Self)
-	if err != nil {
-		return nil, l.Refuse(err)
-	}
-	if err := l.Entries.Load(l.Link, api, l.Link.Version); err != nil {
-		return nil, l.Refuse(err)
-	}
-	l.Started(func() error { return l.Entries.Unload(l.Link) })
-	return l, nil
 }
 
 // API is what a host implements of ru_api. Calls reach it only once they have
@@ -665,10 +660,10 @@ func NewAPITable[P any](
 						const member = "ru_api.log"
 						self := host.LiveOrRemains(cabi.Address(frame[0]))
 						if self == nil {
-							return host.Refuse(member, bind.DeadHandle, 0)
+							return host.Refuse(member, bind.DeadHandle, cabi.Address(frame[0]), 0)
 						}
 						if frame[2] == 0 {
-							return host.Refuse(member, bind.BadArgument, 0)
+							return host.Refuse(member, bind.BadArgument, cabi.Address(frame[0]), 0)
 						}
 						impl.Log(self, ruapi.LogLevel(frame[1]), cabi.String(cabi.Address(frame[2])))
 						return 0
@@ -683,13 +678,13 @@ func NewAPITable[P any](
 						const member = "ru_api.server_command"
 						self := host.Live(cabi.Address(frame[0]))
 						if self == nil {
-							return host.Refuse(member, bind.DeadHandle, 0)
+							return host.Refuse(member, bind.DeadHandle, cabi.Address(frame[0]), 0)
 						}
 						if !host.OnThread() {
-							return host.RefuseThread(member, self, 0)
+							return host.Refuse(member, bind.WrongThread, cabi.Address(frame[0]), 0)
 						}
 						if frame[1] == 0 {
-							return host.Refuse(member, bind.BadArgument, 0)
+							return host.Refuse(member, bind.BadArgument, cabi.Address(frame[0]), 0)
 						}
 						return cabi.Bool[cabi.Word](impl.ServerCommand(self, cabi.String(cabi.Address(frame[1]))))
 					},
@@ -703,13 +698,13 @@ func NewAPITable[P any](
 						const member = "ru_api.chat_all"
 						self := host.Live(cabi.Address(frame[0]))
 						if self == nil {
-							return host.Refuse(member, bind.DeadHandle, 0)
+							return host.Refuse(member, bind.DeadHandle, cabi.Address(frame[0]), 0)
 						}
 						if !host.OnThread() {
-							return host.RefuseThread(member, self, 0)
+							return host.Refuse(member, bind.WrongThread, cabi.Address(frame[0]), 0)
 						}
 						if frame[1] == 0 {
-							return host.Refuse(member, bind.BadArgument, 0)
+							return host.Refuse(member, bind.BadArgument, cabi.Address(frame[0]), 0)
 						}
 						return cabi.Bool[cabi.Word](impl.ChatAll(
 							self, cabi.String(cabi.Address(frame[1])), ruapi.ChatFlags(frame[2]),
@@ -725,13 +720,13 @@ func NewAPITable[P any](
 						const member = "ru_api.chat_to_slot"
 						self := host.Live(cabi.Address(frame[0]))
 						if self == nil {
-							return host.Refuse(member, bind.DeadHandle, 0)
+							return host.Refuse(member, bind.DeadHandle, cabi.Address(frame[0]), 0)
 						}
 						if !host.OnThread() {
-							return host.RefuseThread(member, self, 0)
+							return host.Refuse(member, bind.WrongThread, cabi.Address(frame[0]), 0)
 						}
 						if frame[2] == 0 {
-							return host.Refuse(member, bind.BadArgument, 0)
+							return host.Refuse(member, bind.BadArgument, cabi.Address(frame[0]), 0)
 						}
 						return cabi.Bool[cabi.Word](impl.ChatToSlot(self, int32(frame[1]), cabi.String(cabi.Address(frame[2]))))
 					},
@@ -745,13 +740,13 @@ func NewAPITable[P any](
 						const member = "ru_api.register_chat_command"
 						self := host.Live(cabi.Address(frame[0]))
 						if self == nil {
-							return host.Refuse(member, bind.DeadHandle, 0)
+							return host.Refuse(member, bind.DeadHandle, cabi.Address(frame[0]), 0)
 						}
 						if !host.OnThread() {
-							return host.RefuseThread(member, self, 0)
+							return host.Refuse(member, bind.WrongThread, cabi.Address(frame[0]), 0)
 						}
 						if frame[1] == 0 || frame[2] == 0 {
-							return host.Refuse(member, bind.BadArgument, 0)
+							return host.Refuse(member, bind.BadArgument, cabi.Address(frame[0]), 0)
 						}
 						return cabi.Word(impl.RegisterChatCommand(
 							self, cabi.String(cabi.Address(frame[1])),
@@ -768,13 +763,13 @@ func NewAPITable[P any](
 						const member = "ru_api.register_console_command"
 						self := host.Live(cabi.Address(frame[0]))
 						if self == nil {
-							return host.Refuse(member, bind.DeadHandle, 0)
+							return host.Refuse(member, bind.DeadHandle, cabi.Address(frame[0]), 0)
 						}
 						if !host.OnThread() {
-							return host.RefuseThread(member, self, 0)
+							return host.Refuse(member, bind.WrongThread, cabi.Address(frame[0]), 0)
 						}
 						if frame[1] == 0 || frame[2] == 0 {
-							return host.Refuse(member, bind.BadArgument, 0)
+							return host.Refuse(member, bind.BadArgument, cabi.Address(frame[0]), 0)
 						}
 						return cabi.Word(impl.RegisterConsoleCommand(
 							self, cabi.String(cabi.Address(frame[1])),
@@ -791,13 +786,13 @@ func NewAPITable[P any](
 						const member = "ru_api.on_tick"
 						self := host.Live(cabi.Address(frame[0]))
 						if self == nil {
-							return host.Refuse(member, bind.DeadHandle, 0)
+							return host.Refuse(member, bind.DeadHandle, cabi.Address(frame[0]), 0)
 						}
 						if !host.OnThread() {
-							return host.RefuseThread(member, self, 0)
+							return host.Refuse(member, bind.WrongThread, cabi.Address(frame[0]), 0)
 						}
 						if frame[1] == 0 {
-							return host.Refuse(member, bind.BadArgument, 0)
+							return host.Refuse(member, bind.BadArgument, cabi.Address(frame[0]), 0)
 						}
 						return cabi.Word(impl.OnTick(
 							self, ruapi.TickFn{Func: cabi.Func(frame[1]), Context: cabi.Address(frame[2])},
@@ -813,13 +808,13 @@ func NewAPITable[P any](
 						const member = "ru_api.subscribe"
 						self := host.Live(cabi.Address(frame[0]))
 						if self == nil {
-							return host.Refuse(member, bind.DeadHandle, 0)
+							return host.Refuse(member, bind.DeadHandle, cabi.Address(frame[0]), 0)
 						}
 						if !host.OnThread() {
-							return host.RefuseThread(member, self, 0)
+							return host.Refuse(member, bind.WrongThread, cabi.Address(frame[0]), 0)
 						}
 						if frame[2] == 0 {
-							return host.Refuse(member, bind.BadArgument, 0)
+							return host.Refuse(member, bind.BadArgument, cabi.Address(frame[0]), 0)
 						}
 						return cabi.Word(impl.Subscribe(
 							self, ruapi.EventType(frame[1]),
@@ -836,10 +831,10 @@ func NewAPITable[P any](
 						const member = "ru_api.unregister"
 						self := host.Live(cabi.Address(frame[0]))
 						if self == nil {
-							return host.Refuse(member, bind.DeadHandle, 0)
+							return host.Refuse(member, bind.DeadHandle, cabi.Address(frame[0]), 0)
 						}
 						if !host.OnThread() {
-							return host.RefuseThread(member, self, 0)
+							return host.Refuse(member, bind.WrongThread, cabi.Address(frame[0]), 0)
 						}
 						return cabi.Bool[cabi.Word](impl.Unregister(self, ruapi.Handle(frame[1])))
 					},
@@ -853,10 +848,10 @@ func NewAPITable[P any](
 						const member = "ru_api.post_to_game_thread"
 						self := host.Live(cabi.Address(frame[0]))
 						if self == nil {
-							return host.Refuse(member, bind.DeadHandle, 0)
+							return host.Refuse(member, bind.DeadHandle, cabi.Address(frame[0]), 0)
 						}
 						if frame[1] == 0 {
-							return host.Refuse(member, bind.BadArgument, 0)
+							return host.Refuse(member, bind.BadArgument, cabi.Address(frame[0]), 0)
 						}
 						return cabi.Bool[cabi.Word](impl.PostToGameThread(
 							self, ruapi.TaskFn{Func: cabi.Func(frame[1]), Context: cabi.Address(frame[2])},
@@ -873,10 +868,10 @@ func NewAPITable[P any](
 						const member = "ru_api.slot_for_steamid"
 						self := host.Live(cabi.Address(frame[0]))
 						if self == nil {
-							return host.Refuse(member, bind.DeadHandle, cabi.Signed(-1))
+							return host.Refuse(member, bind.DeadHandle, cabi.Address(frame[0]), cabi.Signed(-1))
 						}
 						if !host.OnThread() {
-							return host.RefuseThread(member, self, cabi.Signed(-1))
+							return host.Refuse(member, bind.WrongThread, cabi.Address(frame[0]), cabi.Signed(-1))
 						}
 						return cabi.Word(impl.SlotForSteamid(self, uint64(frame[1])))
 					},
@@ -891,7 +886,7 @@ func NewAPITable[P any](
 						const member = "ru_api.data_dir"
 						self := host.Live(cabi.Address(frame[0]))
 						if self == nil {
-							return host.Refuse(member, bind.DeadHandle, cabi.Word(cabi.OrEmpty(0)))
+							return host.Refuse(member, bind.DeadHandle, cabi.Address(frame[0]), cabi.Word(cabi.OrEmpty(0)))
 						}
 						return cabi.Word(cabi.ForProcess().String(impl.DataDir(self)))
 					},
@@ -905,13 +900,13 @@ func NewAPITable[P any](
 						const member = "ru_api.center_html_to_slot"
 						self := host.Live(cabi.Address(frame[0]))
 						if self == nil {
-							return host.Refuse(member, bind.DeadHandle, 0)
+							return host.Refuse(member, bind.DeadHandle, cabi.Address(frame[0]), 0)
 						}
 						if !host.OnThread() {
-							return host.RefuseThread(member, self, 0)
+							return host.Refuse(member, bind.WrongThread, cabi.Address(frame[0]), 0)
 						}
 						if frame[2] == 0 {
-							return host.Refuse(member, bind.BadArgument, 0)
+							return host.Refuse(member, bind.BadArgument, cabi.Address(frame[0]), 0)
 						}
 						return cabi.Bool[cabi.Word](impl.CenterHTMLToSlot(
 							self, int32(frame[1]), cabi.String(cabi.Address(frame[2])), int32(frame[3]),
@@ -927,13 +922,13 @@ func NewAPITable[P any](
 						const member = "ru_api.center_html_all"
 						self := host.Live(cabi.Address(frame[0]))
 						if self == nil {
-							return host.Refuse(member, bind.DeadHandle, 0)
+							return host.Refuse(member, bind.DeadHandle, cabi.Address(frame[0]), 0)
 						}
 						if !host.OnThread() {
-							return host.RefuseThread(member, self, 0)
+							return host.Refuse(member, bind.WrongThread, cabi.Address(frame[0]), 0)
 						}
 						if frame[1] == 0 {
-							return host.Refuse(member, bind.BadArgument, 0)
+							return host.Refuse(member, bind.BadArgument, cabi.Address(frame[0]), 0)
 						}
 						return cabi.Word(impl.CenterHTMLAll(self, cabi.String(cabi.Address(frame[1])), int32(frame[2])))
 					},
@@ -947,13 +942,13 @@ func NewAPITable[P any](
 						const member = "ru_api.get_player"
 						self := host.Live(cabi.Address(frame[0]))
 						if self == nil {
-							return host.Refuse(member, bind.DeadHandle, 0)
+							return host.Refuse(member, bind.DeadHandle, cabi.Address(frame[0]), 0)
 						}
 						if !host.OnThread() {
-							return host.RefuseThread(member, self, 0)
+							return host.Refuse(member, bind.WrongThread, cabi.Address(frame[0]), 0)
 						}
 						if frame[2] == 0 || int(cabi.Load[uint32](cabi.Address(frame[2]))) < 28 {
-							return host.Refuse(member, bind.BadArgument, 0)
+							return host.Refuse(member, bind.BadArgument, cabi.Address(frame[0]), 0)
 						}
 						out, ok := impl.GetPlayer(self, int32(frame[1]))
 						if ok {
@@ -974,13 +969,13 @@ func NewAPITable[P any](
 						const member = "ru_api.get_player_by_steamid"
 						self := host.Live(cabi.Address(frame[0]))
 						if self == nil {
-							return host.Refuse(member, bind.DeadHandle, 0)
+							return host.Refuse(member, bind.DeadHandle, cabi.Address(frame[0]), 0)
 						}
 						if !host.OnThread() {
-							return host.RefuseThread(member, self, 0)
+							return host.Refuse(member, bind.WrongThread, cabi.Address(frame[0]), 0)
 						}
 						if frame[2] == 0 || int(cabi.Load[uint32](cabi.Address(frame[2]))) < 28 {
-							return host.Refuse(member, bind.BadArgument, 0)
+							return host.Refuse(member, bind.BadArgument, cabi.Address(frame[0]), 0)
 						}
 						out, ok := impl.GetPlayerBySteamid(self, uint64(frame[1]))
 						if ok {
@@ -1001,13 +996,13 @@ func NewAPITable[P any](
 						const member = "ru_api.for_each_player"
 						self := host.Live(cabi.Address(frame[0]))
 						if self == nil {
-							return host.Refuse(member, bind.DeadHandle, 0)
+							return host.Refuse(member, bind.DeadHandle, cabi.Address(frame[0]), 0)
 						}
 						if !host.OnThread() {
-							return host.RefuseThread(member, self, 0)
+							return host.Refuse(member, bind.WrongThread, cabi.Address(frame[0]), 0)
 						}
 						if frame[1] == 0 {
-							return host.Refuse(member, bind.BadArgument, 0)
+							return host.Refuse(member, bind.BadArgument, cabi.Address(frame[0]), 0)
 						}
 						return cabi.Word(impl.ForEachPlayer(
 							self,
@@ -1024,13 +1019,13 @@ func NewAPITable[P any](
 						const member = "ru_api.subscribe_game_event"
 						self := host.Live(cabi.Address(frame[0]))
 						if self == nil {
-							return host.Refuse(member, bind.DeadHandle, 0)
+							return host.Refuse(member, bind.DeadHandle, cabi.Address(frame[0]), 0)
 						}
 						if !host.OnThread() {
-							return host.RefuseThread(member, self, 0)
+							return host.Refuse(member, bind.WrongThread, cabi.Address(frame[0]), 0)
 						}
 						if frame[1] == 0 || frame[2] == 0 {
-							return host.Refuse(member, bind.BadArgument, 0)
+							return host.Refuse(member, bind.BadArgument, cabi.Address(frame[0]), 0)
 						}
 						return cabi.Word(impl.SubscribeGameEvent(
 							self, cabi.String(cabi.Address(frame[1])),
@@ -1047,13 +1042,13 @@ func NewAPITable[P any](
 						const member = "ru_api.ev_get_int"
 						self := host.Live(cabi.Address(frame[0]))
 						if self == nil {
-							return host.Refuse(member, bind.DeadHandle, frame[3])
+							return host.Refuse(member, bind.DeadHandle, cabi.Address(frame[0]), frame[3])
 						}
 						if !host.OnThread() {
-							return host.RefuseThread(member, self, frame[3])
+							return host.Refuse(member, bind.WrongThread, cabi.Address(frame[0]), frame[3])
 						}
 						if frame[1] == 0 || frame[2] == 0 {
-							return host.Refuse(member, bind.BadArgument, frame[3])
+							return host.Refuse(member, bind.BadArgument, cabi.Address(frame[0]), frame[3])
 						}
 						result, found := impl.EvGetInt(self, ruapi.GameEvent(frame[1]), cabi.String(cabi.Address(frame[2])))
 						if !found {
@@ -1072,13 +1067,13 @@ func NewAPITable[P any](
 						const member = "ru_api.ev_get_float"
 						self := host.Live(cabi.Address(frame[0]))
 						if self == nil {
-							return host.Refuse(member, bind.DeadHandle, frame[3])
+							return host.Refuse(member, bind.DeadHandle, cabi.Address(frame[0]), frame[3])
 						}
 						if !host.OnThread() {
-							return host.RefuseThread(member, self, frame[3])
+							return host.Refuse(member, bind.WrongThread, cabi.Address(frame[0]), frame[3])
 						}
 						if frame[1] == 0 || frame[2] == 0 {
-							return host.Refuse(member, bind.BadArgument, frame[3])
+							return host.Refuse(member, bind.BadArgument, cabi.Address(frame[0]), frame[3])
 						}
 						result, found := impl.EvGetFloat(self, ruapi.GameEvent(frame[1]), cabi.String(cabi.Address(frame[2])))
 						if !found {
@@ -1096,13 +1091,13 @@ func NewAPITable[P any](
 						const member = "ru_api.ev_get_uint64"
 						self := host.Live(cabi.Address(frame[0]))
 						if self == nil {
-							return host.Refuse(member, bind.DeadHandle, frame[3])
+							return host.Refuse(member, bind.DeadHandle, cabi.Address(frame[0]), frame[3])
 						}
 						if !host.OnThread() {
-							return host.RefuseThread(member, self, frame[3])
+							return host.Refuse(member, bind.WrongThread, cabi.Address(frame[0]), frame[3])
 						}
 						if frame[1] == 0 || frame[2] == 0 {
-							return host.Refuse(member, bind.BadArgument, frame[3])
+							return host.Refuse(member, bind.BadArgument, cabi.Address(frame[0]), frame[3])
 						}
 						result, found := impl.EvGetUint64(self, ruapi.GameEvent(frame[1]), cabi.String(cabi.Address(frame[2])))
 						if !found {
@@ -1121,13 +1116,22 @@ func NewAPITable[P any](
 						const member = "ru_api.ev_get_string"
 						self := host.Live(cabi.Address(frame[0]))
 						if self == nil {
-							return host.Refuse(member, bind.DeadHandle, cabi.Word(cabi.OrEmpty(cabi.Address(frame[3]))))
+							return host.Refuse(
+								member, bind.DeadHandle, cabi.Address(frame[0]),
+								cabi.Word(cabi.OrEmpty(cabi.Address(frame[3]))),
+							)
 						}
 						if !host.OnThread() {
-							return host.RefuseThread(member, self, cabi.Word(cabi.OrEmpty(cabi.Address(frame[3]))))
+							return host.Refuse(
+								member, bind.WrongThread, cabi.Address(frame[0]),
+								cabi.Word(cabi.OrEmpty(cabi.Address(frame[3]))),
+							)
 						}
 						if frame[1] == 0 || frame[2] == 0 {
-							return host.Refuse(member, bind.BadArgument, cabi.Word(cabi.OrEmpty(cabi.Address(frame[3]))))
+							return host.Refuse(
+								member, bind.BadArgument, cabi.Address(frame[0]),
+								cabi.Word(cabi.OrEmpty(cabi.Address(frame[3]))),
+							)
 						}
 						result, found := impl.EvGetString(self, ruapi.GameEvent(frame[1]), cabi.String(cabi.Address(frame[2])))
 						if !found {
@@ -1146,13 +1150,13 @@ func NewAPITable[P any](
 						const member = "ru_api.ev_get_player_slot"
 						self := host.Live(cabi.Address(frame[0]))
 						if self == nil {
-							return host.Refuse(member, bind.DeadHandle, cabi.Signed(-1))
+							return host.Refuse(member, bind.DeadHandle, cabi.Address(frame[0]), cabi.Signed(-1))
 						}
 						if !host.OnThread() {
-							return host.RefuseThread(member, self, cabi.Signed(-1))
+							return host.Refuse(member, bind.WrongThread, cabi.Address(frame[0]), cabi.Signed(-1))
 						}
 						if frame[1] == 0 || frame[2] == 0 {
-							return host.Refuse(member, bind.BadArgument, cabi.Signed(-1))
+							return host.Refuse(member, bind.BadArgument, cabi.Address(frame[0]), cabi.Signed(-1))
 						}
 						return cabi.Word(impl.EvGetPlayerSlot(
 							self, ruapi.GameEvent(frame[1]), cabi.String(cabi.Address(frame[2])),
@@ -1168,13 +1172,13 @@ func NewAPITable[P any](
 						const member = "ru_api.ev_get_player_controller"
 						self := host.Live(cabi.Address(frame[0]))
 						if self == nil {
-							return host.Refuse(member, bind.DeadHandle, 0)
+							return host.Refuse(member, bind.DeadHandle, cabi.Address(frame[0]), 0)
 						}
 						if !host.OnThread() {
-							return host.RefuseThread(member, self, 0)
+							return host.Refuse(member, bind.WrongThread, cabi.Address(frame[0]), 0)
 						}
 						if frame[1] == 0 || frame[2] == 0 {
-							return host.Refuse(member, bind.BadArgument, 0)
+							return host.Refuse(member, bind.BadArgument, cabi.Address(frame[0]), 0)
 						}
 						return cabi.Word(implEngine.EvGetPlayerController(
 							self, ruapi.GameEvent(frame[1]), cabi.String(cabi.Address(frame[2])),
@@ -1190,13 +1194,13 @@ func NewAPITable[P any](
 						const member = "ru_api.ev_get_player_pawn"
 						self := host.Live(cabi.Address(frame[0]))
 						if self == nil {
-							return host.Refuse(member, bind.DeadHandle, 0)
+							return host.Refuse(member, bind.DeadHandle, cabi.Address(frame[0]), 0)
 						}
 						if !host.OnThread() {
-							return host.RefuseThread(member, self, 0)
+							return host.Refuse(member, bind.WrongThread, cabi.Address(frame[0]), 0)
 						}
 						if frame[1] == 0 || frame[2] == 0 {
-							return host.Refuse(member, bind.BadArgument, 0)
+							return host.Refuse(member, bind.BadArgument, cabi.Address(frame[0]), 0)
 						}
 						return cabi.Word(implEngine.EvGetPlayerPawn(
 							self, ruapi.GameEvent(frame[1]), cabi.String(cabi.Address(frame[2])),
@@ -1212,13 +1216,13 @@ func NewAPITable[P any](
 						const member = "ru_api.subscribe_log_line"
 						self := host.Live(cabi.Address(frame[0]))
 						if self == nil {
-							return host.Refuse(member, bind.DeadHandle, 0)
+							return host.Refuse(member, bind.DeadHandle, cabi.Address(frame[0]), 0)
 						}
 						if !host.OnThread() {
-							return host.RefuseThread(member, self, 0)
+							return host.Refuse(member, bind.WrongThread, cabi.Address(frame[0]), 0)
 						}
 						if frame[1] == 0 {
-							return host.Refuse(member, bind.BadArgument, 0)
+							return host.Refuse(member, bind.BadArgument, cabi.Address(frame[0]), 0)
 						}
 						return cabi.Word(impl.SubscribeLogLine(
 							self,
@@ -1236,13 +1240,13 @@ func NewAPITable[P any](
 						const member = "ru_api.schema_offset"
 						self := host.Live(cabi.Address(frame[0]))
 						if self == nil {
-							return host.Refuse(member, bind.DeadHandle, cabi.Signed(-1))
+							return host.Refuse(member, bind.DeadHandle, cabi.Address(frame[0]), cabi.Signed(-1))
 						}
 						if !host.OnThread() {
-							return host.RefuseThread(member, self, cabi.Signed(-1))
+							return host.Refuse(member, bind.WrongThread, cabi.Address(frame[0]), cabi.Signed(-1))
 						}
 						if frame[1] == 0 || frame[2] == 0 {
-							return host.Refuse(member, bind.BadArgument, cabi.Signed(-1))
+							return host.Refuse(member, bind.BadArgument, cabi.Address(frame[0]), cabi.Signed(-1))
 						}
 						return cabi.Word(implEngine.SchemaOffset(
 							self, cabi.String(cabi.Address(frame[1])), cabi.String(cabi.Address(frame[2])),
@@ -1258,10 +1262,10 @@ func NewAPITable[P any](
 						const member = "ru_api.entity_system_status"
 						self := host.Live(cabi.Address(frame[0]))
 						if self == nil {
-							return host.Refuse(member, bind.DeadHandle, 0)
+							return host.Refuse(member, bind.DeadHandle, cabi.Address(frame[0]), 0)
 						}
 						if !host.OnThread() {
-							return host.RefuseThread(member, self, 0)
+							return host.Refuse(member, bind.WrongThread, cabi.Address(frame[0]), 0)
 						}
 						return cabi.Word(implEngine.EntitySystemStatus(self))
 					},
@@ -1275,10 +1279,10 @@ func NewAPITable[P any](
 						const member = "ru_api.entity_by_index"
 						self := host.Live(cabi.Address(frame[0]))
 						if self == nil {
-							return host.Refuse(member, bind.DeadHandle, 0)
+							return host.Refuse(member, bind.DeadHandle, cabi.Address(frame[0]), 0)
 						}
 						if !host.OnThread() {
-							return host.RefuseThread(member, self, 0)
+							return host.Refuse(member, bind.WrongThread, cabi.Address(frame[0]), 0)
 						}
 						return cabi.Word(implEngine.EntityByIndex(self, int32(frame[1])))
 					},
@@ -1292,10 +1296,10 @@ func NewAPITable[P any](
 						const member = "ru_api.entity_from_handle"
 						self := host.Live(cabi.Address(frame[0]))
 						if self == nil {
-							return host.Refuse(member, bind.DeadHandle, 0)
+							return host.Refuse(member, bind.DeadHandle, cabi.Address(frame[0]), 0)
 						}
 						if !host.OnThread() {
-							return host.RefuseThread(member, self, 0)
+							return host.Refuse(member, bind.WrongThread, cabi.Address(frame[0]), 0)
 						}
 						return cabi.Word(implEngine.EntityFromHandle(self, uint32(frame[1])))
 					},
@@ -1310,13 +1314,13 @@ func NewAPITable[P any](
 						const member = "ru_api.entity_handle_of"
 						self := host.Live(cabi.Address(frame[0]))
 						if self == nil {
-							return host.Refuse(member, bind.DeadHandle, 4294967295)
+							return host.Refuse(member, bind.DeadHandle, cabi.Address(frame[0]), 4294967295)
 						}
 						if !host.OnThread() {
-							return host.RefuseThread(member, self, 4294967295)
+							return host.Refuse(member, bind.WrongThread, cabi.Address(frame[0]), 4294967295)
 						}
 						if frame[1] == 0 {
-							return host.Refuse(member, bind.BadArgument, 4294967295)
+							return host.Refuse(member, bind.BadArgument, cabi.Address(frame[0]), 4294967295)
 						}
 						return cabi.Word(implEngine.EntityHandleOf(self, cabi.Address(frame[1])))
 					},
@@ -1330,13 +1334,13 @@ func NewAPITable[P any](
 						const member = "ru_api.entity_classname"
 						self := host.Live(cabi.Address(frame[0]))
 						if self == nil {
-							return host.Refuse(member, bind.DeadHandle, 0)
+							return host.Refuse(member, bind.DeadHandle, cabi.Address(frame[0]), 0)
 						}
 						if !host.OnThread() {
-							return host.RefuseThread(member, self, 0)
+							return host.Refuse(member, bind.WrongThread, cabi.Address(frame[0]), 0)
 						}
 						if frame[1] == 0 {
-							return host.Refuse(member, bind.BadArgument, 0)
+							return host.Refuse(member, bind.BadArgument, cabi.Address(frame[0]), 0)
 						}
 						return cabi.Word(implEngine.EntityClassname(self, cabi.Address(frame[1])).Keep(link.ForFrame().MainString))
 					},
@@ -1350,13 +1354,13 @@ func NewAPITable[P any](
 						const member = "ru_api.entity_mark_changed"
 						self := host.Live(cabi.Address(frame[0]))
 						if self == nil {
-							return host.Refuse(member, bind.DeadHandle, 0)
+							return host.Refuse(member, bind.DeadHandle, cabi.Address(frame[0]), 0)
 						}
 						if !host.OnThread() {
-							return host.RefuseThread(member, self, 0)
+							return host.Refuse(member, bind.WrongThread, cabi.Address(frame[0]), 0)
 						}
 						if frame[1] == 0 {
-							return host.Refuse(member, bind.BadArgument, 0)
+							return host.Refuse(member, bind.BadArgument, cabi.Address(frame[0]), 0)
 						}
 						return cabi.Bool[cabi.Word](implEngine.EntityMarkChanged(self, cabi.Address(frame[1])))
 					},
@@ -1371,13 +1375,13 @@ func NewAPITable[P any](
 						const member = "ru_api.econ_attr_set_by_name"
 						self := host.Live(cabi.Address(frame[0]))
 						if self == nil {
-							return host.Refuse(member, bind.DeadHandle, 0)
+							return host.Refuse(member, bind.DeadHandle, cabi.Address(frame[0]), 0)
 						}
 						if !host.OnThread() {
-							return host.RefuseThread(member, self, 0)
+							return host.Refuse(member, bind.WrongThread, cabi.Address(frame[0]), 0)
 						}
 						if frame[1] == 0 || frame[2] == 0 {
-							return host.Refuse(member, bind.BadArgument, 0)
+							return host.Refuse(member, bind.BadArgument, cabi.Address(frame[0]), 0)
 						}
 						return cabi.Bool[cabi.Word](implEngine.EconAttrSetByName(
 							self, cabi.Address(frame[1]), cabi.String(cabi.Address(frame[2])),
@@ -1394,13 +1398,13 @@ func NewAPITable[P any](
 						const member = "ru_api.entity_change_subclass"
 						self := host.Live(cabi.Address(frame[0]))
 						if self == nil {
-							return host.Refuse(member, bind.DeadHandle, 0)
+							return host.Refuse(member, bind.DeadHandle, cabi.Address(frame[0]), 0)
 						}
 						if !host.OnThread() {
-							return host.RefuseThread(member, self, 0)
+							return host.Refuse(member, bind.WrongThread, cabi.Address(frame[0]), 0)
 						}
 						if frame[1] == 0 || frame[2] == 0 {
-							return host.Refuse(member, bind.BadArgument, 0)
+							return host.Refuse(member, bind.BadArgument, cabi.Address(frame[0]), 0)
 						}
 						return cabi.Bool[cabi.Word](implEngine.EntityChangeSubclass(
 							self, cabi.Address(frame[1]), cabi.String(cabi.Address(frame[2])),
@@ -1416,13 +1420,13 @@ func NewAPITable[P any](
 						const member = "ru_api.entity_set_model"
 						self := host.Live(cabi.Address(frame[0]))
 						if self == nil {
-							return host.Refuse(member, bind.DeadHandle, 0)
+							return host.Refuse(member, bind.DeadHandle, cabi.Address(frame[0]), 0)
 						}
 						if !host.OnThread() {
-							return host.RefuseThread(member, self, 0)
+							return host.Refuse(member, bind.WrongThread, cabi.Address(frame[0]), 0)
 						}
 						if frame[1] == 0 || frame[2] == 0 {
-							return host.Refuse(member, bind.BadArgument, 0)
+							return host.Refuse(member, bind.BadArgument, cabi.Address(frame[0]), 0)
 						}
 						return cabi.Bool[cabi.Word](implEngine.EntitySetModel(
 							self, cabi.Address(frame[1]), cabi.String(cabi.Address(frame[2])),
@@ -1439,13 +1443,22 @@ func NewAPITable[P any](
 						const member = "ru_api.entity_set_bodygroup_by_name"
 						self := host.Live(cabi.Address(frame[0]))
 						if self == nil {
-							return host.Refuse(member, bind.DeadHandle, cabi.Word(ruapi.BodygroupUnavailable))
+							return host.Refuse(
+								member, bind.DeadHandle, cabi.Address(frame[0]),
+								cabi.Word(ruapi.BodygroupUnavailable),
+							)
 						}
 						if !host.OnThread() {
-							return host.RefuseThread(member, self, cabi.Word(ruapi.BodygroupUnavailable))
+							return host.Refuse(
+								member, bind.WrongThread, cabi.Address(frame[0]),
+								cabi.Word(ruapi.BodygroupUnavailable),
+							)
 						}
 						if frame[1] == 0 || frame[2] == 0 {
-							return host.Refuse(member, bind.BadArgument, cabi.Word(ruapi.BodygroupUnavailable))
+							return host.Refuse(
+								member, bind.BadArgument, cabi.Address(frame[0]),
+								cabi.Word(ruapi.BodygroupUnavailable),
+							)
 						}
 						return cabi.Word(implEngine.EntitySetBodygroupByName(
 							self, cabi.Address(frame[1]), cabi.String(cabi.Address(frame[2])),
@@ -1462,10 +1475,10 @@ func NewAPITable[P any](
 						const member = "ru_api.set_round_termination_suppressed"
 						self := host.Live(cabi.Address(frame[0]))
 						if self == nil {
-							return host.Refuse(member, bind.DeadHandle, 0)
+							return host.Refuse(member, bind.DeadHandle, cabi.Address(frame[0]), 0)
 						}
 						if !host.OnThread() {
-							return host.RefuseThread(member, self, 0)
+							return host.Refuse(member, bind.WrongThread, cabi.Address(frame[0]), 0)
 						}
 						return cabi.Bool[cabi.Word](implEngine.SetRoundTerminationSuppressed(self, int32(frame[1]) != 0))
 					},
@@ -1479,10 +1492,10 @@ func NewAPITable[P any](
 						const member = "ru_api.set_chat_name_prefix"
 						self := host.Live(cabi.Address(frame[0]))
 						if self == nil {
-							return host.Refuse(member, bind.DeadHandle, 0)
+							return host.Refuse(member, bind.DeadHandle, cabi.Address(frame[0]), 0)
 						}
 						if !host.OnThread() {
-							return host.RefuseThread(member, self, 0)
+							return host.Refuse(member, bind.WrongThread, cabi.Address(frame[0]), 0)
 						}
 						return cabi.Bool[cabi.Word](impl.SetChatNamePrefix(
 							self, uint64(frame[1]), cabi.String(cabi.Address(frame[2])),
@@ -1498,7 +1511,7 @@ func NewAPITable[P any](
 						const member = "ru_api.is_admin"
 						self := host.LiveOrRemains(cabi.Address(frame[0]))
 						if self == nil {
-							return host.Refuse(member, bind.DeadHandle, 0)
+							return host.Refuse(member, bind.DeadHandle, cabi.Address(frame[0]), 0)
 						}
 						return cabi.Bool[cabi.Word](impl.IsAdmin(self, uint64(frame[1])))
 					},
@@ -1512,10 +1525,10 @@ func NewAPITable[P any](
 						const member = "ru_api.set_admin_provider"
 						self := host.Live(cabi.Address(frame[0]))
 						if self == nil {
-							return host.Refuse(member, bind.DeadHandle, 0)
+							return host.Refuse(member, bind.DeadHandle, cabi.Address(frame[0]), 0)
 						}
 						if !host.OnThread() {
-							return host.RefuseThread(member, self, 0)
+							return host.Refuse(member, bind.WrongThread, cabi.Address(frame[0]), 0)
 						}
 						return cabi.Bool[cabi.Word](impl.SetAdminProvider(
 							self,
@@ -1533,13 +1546,13 @@ func NewAPITable[P any](
 						const member = "ru_api.config_get"
 						self := host.Live(cabi.Address(frame[0]))
 						if self == nil {
-							return host.Refuse(member, bind.DeadHandle, cabi.Signed(-1))
+							return host.Refuse(member, bind.DeadHandle, cabi.Address(frame[0]), cabi.Signed(-1))
 						}
 						if !host.OnThread() {
-							return host.RefuseThread(member, self, cabi.Signed(-1))
+							return host.Refuse(member, bind.WrongThread, cabi.Address(frame[0]), cabi.Signed(-1))
 						}
 						if frame[1] == 0 {
-							return host.Refuse(member, bind.BadArgument, cabi.Signed(-1))
+							return host.Refuse(member, bind.BadArgument, cabi.Address(frame[0]), cabi.Signed(-1))
 						}
 						buf, found := impl.ConfigGet(self, cabi.String(cabi.Address(frame[1])))
 						if !found {
@@ -1557,7 +1570,7 @@ func NewAPITable[P any](
 						const member = "ru_api.debug_enabled"
 						self := host.LiveOrRemains(cabi.Address(frame[0]))
 						if self == nil {
-							return host.Refuse(member, bind.DeadHandle, 0)
+							return host.Refuse(member, bind.DeadHandle, cabi.Address(frame[0]), 0)
 						}
 						return cabi.Bool[cabi.Word](impl.DebugEnabled(self))
 					},
@@ -1572,7 +1585,7 @@ func NewAPITable[P any](
 						const member = "ru_api.config_dir"
 						self := host.LiveOrRemains(cabi.Address(frame[0]))
 						if self == nil {
-							return host.Refuse(member, bind.DeadHandle, cabi.Word(cabi.OrEmpty(0)))
+							return host.Refuse(member, bind.DeadHandle, cabi.Address(frame[0]), cabi.Word(cabi.OrEmpty(0)))
 						}
 						return cabi.Word(cabi.ForProcess().String(impl.ConfigDir(self)))
 					},
@@ -1586,13 +1599,13 @@ func NewAPITable[P any](
 						const member = "ru_api.provide_interface"
 						self := host.Live(cabi.Address(frame[0]))
 						if self == nil {
-							return host.Refuse(member, bind.DeadHandle, 0)
+							return host.Refuse(member, bind.DeadHandle, cabi.Address(frame[0]), 0)
 						}
 						if !host.OnThread() {
-							return host.RefuseThread(member, self, 0)
+							return host.Refuse(member, bind.WrongThread, cabi.Address(frame[0]), 0)
 						}
 						if frame[1] == 0 || frame[3] == 0 {
-							return host.Refuse(member, bind.BadArgument, 0)
+							return host.Refuse(member, bind.BadArgument, cabi.Address(frame[0]), 0)
 						}
 						return cabi.Bool[cabi.Word](impl.ProvideInterface(
 							self, cabi.String(cabi.Address(frame[1])), uint32(frame[2]),
@@ -1609,13 +1622,13 @@ func NewAPITable[P any](
 						const member = "ru_api.get_interface"
 						self := host.Live(cabi.Address(frame[0]))
 						if self == nil {
-							return host.Refuse(member, bind.DeadHandle, 0)
+							return host.Refuse(member, bind.DeadHandle, cabi.Address(frame[0]), 0)
 						}
 						if !host.OnThread() {
-							return host.RefuseThread(member, self, 0)
+							return host.Refuse(member, bind.WrongThread, cabi.Address(frame[0]), 0)
 						}
 						if frame[1] == 0 {
-							return host.Refuse(member, bind.BadArgument, 0)
+							return host.Refuse(member, bind.BadArgument, cabi.Address(frame[0]), 0)
 						}
 						return cabi.Word(impl.GetInterface(self, cabi.String(cabi.Address(frame[1])), uint32(frame[2])))
 					},
@@ -1629,13 +1642,13 @@ func NewAPITable[P any](
 						const member = "ru_api.stash_put"
 						self := host.Live(cabi.Address(frame[0]))
 						if self == nil {
-							return host.Refuse(member, bind.DeadHandle, 0)
+							return host.Refuse(member, bind.DeadHandle, cabi.Address(frame[0]), 0)
 						}
 						if !host.OnThread() {
-							return host.RefuseThread(member, self, 0)
+							return host.Refuse(member, bind.WrongThread, cabi.Address(frame[0]), 0)
 						}
 						if frame[1] == 0 || int(uint32(frame[3])) > 1048576 || frame[2] == 0 && int(uint32(frame[3])) > 0 {
-							return host.Refuse(member, bind.BadArgument, 0)
+							return host.Refuse(member, bind.BadArgument, cabi.Address(frame[0]), 0)
 						}
 						return cabi.Bool[cabi.Word](impl.StashPut(
 							self, cabi.String(cabi.Address(frame[1])),
@@ -1653,13 +1666,13 @@ func NewAPITable[P any](
 						const member = "ru_api.stash_get"
 						self := host.Live(cabi.Address(frame[0]))
 						if self == nil {
-							return host.Refuse(member, bind.DeadHandle, cabi.Signed(-1))
+							return host.Refuse(member, bind.DeadHandle, cabi.Address(frame[0]), cabi.Signed(-1))
 						}
 						if !host.OnThread() {
-							return host.RefuseThread(member, self, cabi.Signed(-1))
+							return host.Refuse(member, bind.WrongThread, cabi.Address(frame[0]), cabi.Signed(-1))
 						}
 						if frame[1] == 0 {
-							return host.Refuse(member, bind.BadArgument, cabi.Signed(-1))
+							return host.Refuse(member, bind.BadArgument, cabi.Address(frame[0]), cabi.Signed(-1))
 						}
 						buf, found := impl.StashGet(self, cabi.String(cabi.Address(frame[1])))
 						if !found {
@@ -1677,10 +1690,10 @@ func NewAPITable[P any](
 						const member = "ru_api.log_untagged"
 						self := host.LiveOrRemains(cabi.Address(frame[0]))
 						if self == nil {
-							return host.Refuse(member, bind.DeadHandle, 0)
+							return host.Refuse(member, bind.DeadHandle, cabi.Address(frame[0]), 0)
 						}
 						if frame[2] == 0 {
-							return host.Refuse(member, bind.BadArgument, 0)
+							return host.Refuse(member, bind.BadArgument, cabi.Address(frame[0]), 0)
 						}
 						impl.LogUntagged(self, ruapi.LogLevel(frame[1]), cabi.String(cabi.Address(frame[2])))
 						return 0
@@ -1695,13 +1708,13 @@ func NewAPITable[P any](
 						const member = "ru_api.register_chat_command_ex"
 						self := host.Live(cabi.Address(frame[0]))
 						if self == nil {
-							return host.Refuse(member, bind.DeadHandle, 0)
+							return host.Refuse(member, bind.DeadHandle, cabi.Address(frame[0]), 0)
 						}
 						if !host.OnThread() {
-							return host.RefuseThread(member, self, 0)
+							return host.Refuse(member, bind.WrongThread, cabi.Address(frame[0]), 0)
 						}
 						if frame[1] == 0 || frame[3] == 0 {
-							return host.Refuse(member, bind.BadArgument, 0)
+							return host.Refuse(member, bind.BadArgument, cabi.Address(frame[0]), 0)
 						}
 						return cabi.Word(impl.RegisterChatCommandEx(
 							self, cabi.String(cabi.Address(frame[1])), ruapi.CommandFlags(frame[2]),
@@ -1718,13 +1731,13 @@ func NewAPITable[P any](
 						const member = "ru_api.register_console_command_ex"
 						self := host.Live(cabi.Address(frame[0]))
 						if self == nil {
-							return host.Refuse(member, bind.DeadHandle, 0)
+							return host.Refuse(member, bind.DeadHandle, cabi.Address(frame[0]), 0)
 						}
 						if !host.OnThread() {
-							return host.RefuseThread(member, self, 0)
+							return host.Refuse(member, bind.WrongThread, cabi.Address(frame[0]), 0)
 						}
 						if frame[1] == 0 || frame[3] == 0 {
-							return host.Refuse(member, bind.BadArgument, 0)
+							return host.Refuse(member, bind.BadArgument, cabi.Address(frame[0]), 0)
 						}
 						return cabi.Word(impl.RegisterConsoleCommandEx(
 							self, cabi.String(cabi.Address(frame[1])), ruapi.CommandFlags(frame[2]),
@@ -1741,13 +1754,13 @@ func NewAPITable[P any](
 						const member = "ru_api.register_ru_subcommand"
 						self := host.Live(cabi.Address(frame[0]))
 						if self == nil {
-							return host.Refuse(member, bind.DeadHandle, 0)
+							return host.Refuse(member, bind.DeadHandle, cabi.Address(frame[0]), 0)
 						}
 						if !host.OnThread() {
-							return host.RefuseThread(member, self, 0)
+							return host.Refuse(member, bind.WrongThread, cabi.Address(frame[0]), 0)
 						}
 						if frame[1] == 0 || frame[2] == 0 {
-							return host.Refuse(member, bind.BadArgument, 0)
+							return host.Refuse(member, bind.BadArgument, cabi.Address(frame[0]), 0)
 						}
 						return cabi.Word(impl.RegisterRuSubcommand(
 							self, cabi.String(cabi.Address(frame[1])),
@@ -1764,13 +1777,13 @@ func NewAPITable[P any](
 						const member = "ru_api.on_frame"
 						self := host.Live(cabi.Address(frame[0]))
 						if self == nil {
-							return host.Refuse(member, bind.DeadHandle, 0)
+							return host.Refuse(member, bind.DeadHandle, cabi.Address(frame[0]), 0)
 						}
 						if !host.OnThread() {
-							return host.RefuseThread(member, self, 0)
+							return host.Refuse(member, bind.WrongThread, cabi.Address(frame[0]), 0)
 						}
 						if frame[1] == 0 {
-							return host.Refuse(member, bind.BadArgument, 0)
+							return host.Refuse(member, bind.BadArgument, cabi.Address(frame[0]), 0)
 						}
 						return cabi.Word(impl.OnFrame(
 							self, ruapi.TickFn{Func: cabi.Func(frame[1]), Context: cabi.Address(frame[2])},
@@ -1787,13 +1800,13 @@ func NewAPITable[P any](
 						const member = "ru_api.feature_state"
 						self := host.Live(cabi.Address(frame[0]))
 						if self == nil {
-							return host.Refuse(member, bind.DeadHandle, cabi.Signed(-1))
+							return host.Refuse(member, bind.DeadHandle, cabi.Address(frame[0]), cabi.Signed(-1))
 						}
 						if !host.OnThread() {
-							return host.RefuseThread(member, self, cabi.Signed(-1))
+							return host.Refuse(member, bind.WrongThread, cabi.Address(frame[0]), cabi.Signed(-1))
 						}
 						if frame[1] == 0 {
-							return host.Refuse(member, bind.BadArgument, cabi.Signed(-1))
+							return host.Refuse(member, bind.BadArgument, cabi.Address(frame[0]), cabi.Signed(-1))
 						}
 						return cabi.Word(impl.FeatureState(self, cabi.String(cabi.Address(frame[1]))))
 					},
@@ -1808,10 +1821,10 @@ func NewAPITable[P any](
 						const member = "ru_api.current_map"
 						self := host.Live(cabi.Address(frame[0]))
 						if self == nil {
-							return host.Refuse(member, bind.DeadHandle, cabi.Word(cabi.OrEmpty(0)))
+							return host.Refuse(member, bind.DeadHandle, cabi.Address(frame[0]), cabi.Word(cabi.OrEmpty(0)))
 						}
 						if !host.OnThread() {
-							return host.RefuseThread(member, self, cabi.Word(cabi.OrEmpty(0)))
+							return host.Refuse(member, bind.WrongThread, cabi.Address(frame[0]), cabi.Word(cabi.OrEmpty(0)))
 						}
 						return cabi.Word(link.ForFrame().MainString(impl.CurrentMap(self)))
 					},
@@ -1825,13 +1838,13 @@ func NewAPITable[P any](
 						const member = "ru_api.entity_set_abs_origin"
 						self := host.Live(cabi.Address(frame[0]))
 						if self == nil {
-							return host.Refuse(member, bind.DeadHandle, 0)
+							return host.Refuse(member, bind.DeadHandle, cabi.Address(frame[0]), 0)
 						}
 						if !host.OnThread() {
-							return host.RefuseThread(member, self, 0)
+							return host.Refuse(member, bind.WrongThread, cabi.Address(frame[0]), 0)
 						}
 						if frame[1] == 0 || frame[2] == 0 {
-							return host.Refuse(member, bind.BadArgument, 0)
+							return host.Refuse(member, bind.BadArgument, cabi.Address(frame[0]), 0)
 						}
 						return cabi.Bool[cabi.Word](implEngine.EntitySetAbsOrigin(
 							self, cabi.Address(frame[1]), cabi.Load[[3]float32](cabi.Address(frame[2])),
@@ -1847,7 +1860,7 @@ func NewAPITable[P any](
 						const member = "ru_api.workshop_download_progress"
 						self := host.LiveOrRemains(cabi.Address(frame[0]))
 						if self == nil {
-							return host.Refuse(member, bind.DeadHandle, 0)
+							return host.Refuse(member, bind.DeadHandle, cabi.Address(frame[0]), 0)
 						}
 						downloaded, total, ok := implEngine.WorkshopDownloadProgress(self, uint64(frame[1]))
 						if ok {
@@ -1870,13 +1883,13 @@ func NewAPITable[P any](
 						const member = "ru_api.entity_remove"
 						self := host.Live(cabi.Address(frame[0]))
 						if self == nil {
-							return host.Refuse(member, bind.DeadHandle, 0)
+							return host.Refuse(member, bind.DeadHandle, cabi.Address(frame[0]), 0)
 						}
 						if !host.OnThread() {
-							return host.RefuseThread(member, self, 0)
+							return host.Refuse(member, bind.WrongThread, cabi.Address(frame[0]), 0)
 						}
 						if frame[1] == 0 {
-							return host.Refuse(member, bind.BadArgument, 0)
+							return host.Refuse(member, bind.BadArgument, cabi.Address(frame[0]), 0)
 						}
 						return cabi.Bool[cabi.Word](implEngine.EntityRemove(self, cabi.Address(frame[1])))
 					},
@@ -1890,13 +1903,13 @@ func NewAPITable[P any](
 						const member = "ru_api.center_html_to_slot_prio"
 						self := host.Live(cabi.Address(frame[0]))
 						if self == nil {
-							return host.Refuse(member, bind.DeadHandle, 0)
+							return host.Refuse(member, bind.DeadHandle, cabi.Address(frame[0]), 0)
 						}
 						if !host.OnThread() {
-							return host.RefuseThread(member, self, 0)
+							return host.Refuse(member, bind.WrongThread, cabi.Address(frame[0]), 0)
 						}
 						if frame[2] == 0 {
-							return host.Refuse(member, bind.BadArgument, 0)
+							return host.Refuse(member, bind.BadArgument, cabi.Address(frame[0]), 0)
 						}
 						return cabi.Word(impl.CenterHTMLToSlotPrio(
 							self, int32(frame[1]), cabi.String(cabi.Address(frame[2])), int32(frame[3]),
@@ -1913,13 +1926,13 @@ func NewAPITable[P any](
 						const member = "ru_api.center_html_all_prio"
 						self := host.Live(cabi.Address(frame[0]))
 						if self == nil {
-							return host.Refuse(member, bind.DeadHandle, 0)
+							return host.Refuse(member, bind.DeadHandle, cabi.Address(frame[0]), 0)
 						}
 						if !host.OnThread() {
-							return host.RefuseThread(member, self, 0)
+							return host.Refuse(member, bind.WrongThread, cabi.Address(frame[0]), 0)
 						}
 						if frame[1] == 0 {
-							return host.Refuse(member, bind.BadArgument, 0)
+							return host.Refuse(member, bind.BadArgument, cabi.Address(frame[0]), 0)
 						}
 						return cabi.Word(impl.CenterHTMLAllPrio(
 							self, cabi.String(cabi.Address(frame[1])), int32(frame[2]), int32(frame[3]),
@@ -1935,10 +1948,10 @@ func NewAPITable[P any](
 						const member = "ru_api.center_html_release"
 						self := host.Live(cabi.Address(frame[0]))
 						if self == nil {
-							return host.Refuse(member, bind.DeadHandle, 0)
+							return host.Refuse(member, bind.DeadHandle, cabi.Address(frame[0]), 0)
 						}
 						if !host.OnThread() {
-							return host.RefuseThread(member, self, 0)
+							return host.Refuse(member, bind.WrongThread, cabi.Address(frame[0]), 0)
 						}
 						impl.CenterHTMLRelease(self, int32(frame[1]))
 						return 0
@@ -1953,13 +1966,13 @@ func NewAPITable[P any](
 						const member = "ru_api.player_give_item"
 						self := host.Live(cabi.Address(frame[0]))
 						if self == nil {
-							return host.Refuse(member, bind.DeadHandle, 0)
+							return host.Refuse(member, bind.DeadHandle, cabi.Address(frame[0]), 0)
 						}
 						if !host.OnThread() {
-							return host.RefuseThread(member, self, 0)
+							return host.Refuse(member, bind.WrongThread, cabi.Address(frame[0]), 0)
 						}
 						if frame[2] == 0 {
-							return host.Refuse(member, bind.BadArgument, 0)
+							return host.Refuse(member, bind.BadArgument, cabi.Address(frame[0]), 0)
 						}
 						return cabi.Word(implEngine.PlayerGiveItem(self, int32(frame[1]), cabi.String(cabi.Address(frame[2]))))
 					},
@@ -1973,13 +1986,13 @@ func NewAPITable[P any](
 						const member = "ru_api.surface_function"
 						self := host.Live(cabi.Address(frame[0]))
 						if self == nil {
-							return host.Refuse(member, bind.DeadHandle, 0)
+							return host.Refuse(member, bind.DeadHandle, cabi.Address(frame[0]), 0)
 						}
 						if !host.OnThread() {
-							return host.RefuseThread(member, self, 0)
+							return host.Refuse(member, bind.WrongThread, cabi.Address(frame[0]), 0)
 						}
 						if frame[1] == 0 {
-							return host.Refuse(member, bind.BadArgument, 0)
+							return host.Refuse(member, bind.BadArgument, cabi.Address(frame[0]), 0)
 						}
 						return cabi.Word(implEngine.SurfaceFunction(self, cabi.String(cabi.Address(frame[1]))))
 					},
@@ -1993,13 +2006,13 @@ func NewAPITable[P any](
 						const member = "ru_api.hook_function"
 						self := host.Live(cabi.Address(frame[0]))
 						if self == nil {
-							return host.Refuse(member, bind.DeadHandle, 0)
+							return host.Refuse(member, bind.DeadHandle, cabi.Address(frame[0]), 0)
 						}
 						if !host.OnThread() {
-							return host.RefuseThread(member, self, 0)
+							return host.Refuse(member, bind.WrongThread, cabi.Address(frame[0]), 0)
 						}
 						if frame[1] == 0 || frame[2] == 0 || frame[3] == 0 {
-							return host.Refuse(member, bind.BadArgument, 0)
+							return host.Refuse(member, bind.BadArgument, cabi.Address(frame[0]), 0)
 						}
 						trampoline, ok := implEngine.HookFunction(
 							self, cabi.String(cabi.Address(frame[1])), cabi.Address(frame[2]),
@@ -2019,13 +2032,13 @@ func NewAPITable[P any](
 						const member = "ru_api.hook_vtable"
 						self := host.Live(cabi.Address(frame[0]))
 						if self == nil {
-							return host.Refuse(member, bind.DeadHandle, 0)
+							return host.Refuse(member, bind.DeadHandle, cabi.Address(frame[0]), 0)
 						}
 						if !host.OnThread() {
-							return host.RefuseThread(member, self, 0)
+							return host.Refuse(member, bind.WrongThread, cabi.Address(frame[0]), 0)
 						}
 						if frame[1] == 0 || frame[2] == 0 || frame[3] == 0 || frame[4] == 0 {
-							return host.Refuse(member, bind.BadArgument, 0)
+							return host.Refuse(member, bind.BadArgument, cabi.Address(frame[0]), 0)
 						}
 						original, ok := implEngine.HookVtable(
 							self, cabi.String(cabi.Address(frame[1])), cabi.Address(frame[2]),
@@ -2047,7 +2060,7 @@ func NewAPITable[P any](
 						const member = "ru_api.license_player_line"
 						self := host.LiveOrRemains(cabi.Address(frame[0]))
 						if self == nil {
-							return host.Refuse(member, bind.DeadHandle, cabi.Signed(-1))
+							return host.Refuse(member, bind.DeadHandle, cabi.Address(frame[0]), cabi.Signed(-1))
 						}
 						buf, found := impl.LicensePlayerLine(self)
 						if !found {
@@ -2065,13 +2078,13 @@ func NewAPITable[P any](
 						const member = "ru_api.set_core_setting"
 						self := host.Live(cabi.Address(frame[0]))
 						if self == nil {
-							return host.Refuse(member, bind.DeadHandle, 0)
+							return host.Refuse(member, bind.DeadHandle, cabi.Address(frame[0]), 0)
 						}
 						if !host.OnThread() {
-							return host.RefuseThread(member, self, 0)
+							return host.Refuse(member, bind.WrongThread, cabi.Address(frame[0]), 0)
 						}
 						if frame[1] == 0 {
-							return host.Refuse(member, bind.BadArgument, 0)
+							return host.Refuse(member, bind.BadArgument, cabi.Address(frame[0]), 0)
 						}
 						return cabi.Bool[cabi.Word](impl.SetCoreSetting(
 							self, cabi.String(cabi.Address(frame[1])), cabi.String(cabi.Address(frame[2])),
@@ -2087,13 +2100,13 @@ func NewAPITable[P any](
 						const member = "ru_api.cvar_query"
 						self := host.Live(cabi.Address(frame[0]))
 						if self == nil {
-							return host.Refuse(member, bind.DeadHandle, 0)
+							return host.Refuse(member, bind.DeadHandle, cabi.Address(frame[0]), 0)
 						}
 						if !host.OnThread() {
-							return host.RefuseThread(member, self, 0)
+							return host.Refuse(member, bind.WrongThread, cabi.Address(frame[0]), 0)
 						}
 						if frame[1] == 0 || frame[2] == 0 {
-							return host.Refuse(member, bind.BadArgument, 0)
+							return host.Refuse(member, bind.BadArgument, cabi.Address(frame[0]), 0)
 						}
 						return cabi.Bool[cabi.Word](impl.CvarQuery(
 							self, cabi.String(cabi.Address(frame[1])),
@@ -2111,7 +2124,7 @@ func NewAPITable[P any](
 						const member = "ru_api.selftest_summary"
 						self := host.LiveOrRemains(cabi.Address(frame[0]))
 						if self == nil {
-							return host.Refuse(member, bind.DeadHandle, cabi.Signed(-1))
+							return host.Refuse(member, bind.DeadHandle, cabi.Address(frame[0]), cabi.Signed(-1))
 						}
 						buf, found := impl.SelftestSummary(self)
 						if !found {
@@ -2129,17 +2142,17 @@ func NewAPITable[P any](
 						const member = "ru_api.grenade_spawn"
 						self := host.Live(cabi.Address(frame[0]))
 						if self == nil {
-							return host.Refuse(member, bind.DeadHandle, 0)
+							return host.Refuse(member, bind.DeadHandle, cabi.Address(frame[0]), 0)
 						}
 						if !host.OnThread() {
-							return host.RefuseThread(member, self, 0)
+							return host.Refuse(member, bind.WrongThread, cabi.Address(frame[0]), 0)
 						}
 						if frame[1] == 0 {
-							return host.Refuse(member, bind.BadArgument, 0)
+							return host.Refuse(member, bind.BadArgument, cabi.Address(frame[0]), 0)
 						}
 						spec, err := cabi.ReadOptional(cabi.Address(frame[1]), ruapi.ReadGrenadeSpawn)
 						if err != nil {
-							return host.Refuse(member, bind.BadArgument, 0)
+							return host.Refuse(member, bind.BadArgument, cabi.Address(frame[0]), 0)
 						}
 						return cabi.Word(implEngine.GrenadeSpawn(self, spec))
 					},
@@ -2153,10 +2166,10 @@ func NewAPITable[P any](
 						const member = "ru_api.grenade_spawn_available"
 						self := host.Live(cabi.Address(frame[0]))
 						if self == nil {
-							return host.Refuse(member, bind.DeadHandle, 0)
+							return host.Refuse(member, bind.DeadHandle, cabi.Address(frame[0]), 0)
 						}
 						if !host.OnThread() {
-							return host.RefuseThread(member, self, 0)
+							return host.Refuse(member, bind.WrongThread, cabi.Address(frame[0]), 0)
 						}
 						return cabi.Bool[cabi.Word](implEngine.GrenadeSpawnAvailable(self, ruapi.GrenadeType(frame[1])))
 					},
@@ -2170,13 +2183,13 @@ func NewAPITable[P any](
 						const member = "ru_api.engine_feature_available"
 						self := host.Live(cabi.Address(frame[0]))
 						if self == nil {
-							return host.Refuse(member, bind.DeadHandle, 0)
+							return host.Refuse(member, bind.DeadHandle, cabi.Address(frame[0]), 0)
 						}
 						if !host.OnThread() {
-							return host.RefuseThread(member, self, 0)
+							return host.Refuse(member, bind.WrongThread, cabi.Address(frame[0]), 0)
 						}
 						if frame[1] == 0 {
-							return host.Refuse(member, bind.BadArgument, 0)
+							return host.Refuse(member, bind.BadArgument, cabi.Address(frame[0]), 0)
 						}
 						return cabi.Bool[cabi.Word](implEngine.EngineFeatureAvailable(
 							self, cabi.String(cabi.Address(frame[1])),
@@ -2192,10 +2205,10 @@ func NewAPITable[P any](
 						const member = "ru_api.player_change_team"
 						self := host.Live(cabi.Address(frame[0]))
 						if self == nil {
-							return host.Refuse(member, bind.DeadHandle, 0)
+							return host.Refuse(member, bind.DeadHandle, cabi.Address(frame[0]), 0)
 						}
 						if !host.OnThread() {
-							return host.RefuseThread(member, self, 0)
+							return host.Refuse(member, bind.WrongThread, cabi.Address(frame[0]), 0)
 						}
 						return cabi.Bool[cabi.Word](implEngine.PlayerChangeTeam(self, int32(frame[1]), ruapi.Team(frame[2])))
 					},
@@ -2209,10 +2222,10 @@ func NewAPITable[P any](
 						const member = "ru_api.player_teleport"
 						self := host.Live(cabi.Address(frame[0]))
 						if self == nil {
-							return host.Refuse(member, bind.DeadHandle, 0)
+							return host.Refuse(member, bind.DeadHandle, cabi.Address(frame[0]), 0)
 						}
 						if !host.OnThread() {
-							return host.RefuseThread(member, self, 0)
+							return host.Refuse(member, bind.WrongThread, cabi.Address(frame[0]), 0)
 						}
 						return cabi.Bool[cabi.Word](implEngine.PlayerTeleport(
 							self, int32(frame[1]), cabi.LoadOptional[[3]float32](cabi.Address(frame[2])),
@@ -2230,13 +2243,13 @@ func NewAPITable[P any](
 						const member = "ru_api.entity_create"
 						self := host.Live(cabi.Address(frame[0]))
 						if self == nil {
-							return host.Refuse(member, bind.DeadHandle, 0)
+							return host.Refuse(member, bind.DeadHandle, cabi.Address(frame[0]), 0)
 						}
 						if !host.OnThread() {
-							return host.RefuseThread(member, self, 0)
+							return host.Refuse(member, bind.WrongThread, cabi.Address(frame[0]), 0)
 						}
 						if frame[1] == 0 {
-							return host.Refuse(member, bind.BadArgument, 0)
+							return host.Refuse(member, bind.BadArgument, cabi.Address(frame[0]), 0)
 						}
 						return cabi.Word(implEngine.EntityCreate(self, cabi.String(cabi.Address(frame[1]))))
 					},
@@ -2250,13 +2263,13 @@ func NewAPITable[P any](
 						const member = "ru_api.entity_spawn"
 						self := host.Live(cabi.Address(frame[0]))
 						if self == nil {
-							return host.Refuse(member, bind.DeadHandle, 0)
+							return host.Refuse(member, bind.DeadHandle, cabi.Address(frame[0]), 0)
 						}
 						if !host.OnThread() {
-							return host.RefuseThread(member, self, 0)
+							return host.Refuse(member, bind.WrongThread, cabi.Address(frame[0]), 0)
 						}
 						if frame[1] == 0 {
-							return host.Refuse(member, bind.BadArgument, 0)
+							return host.Refuse(member, bind.BadArgument, cabi.Address(frame[0]), 0)
 						}
 						return cabi.Bool[cabi.Word](implEngine.EntitySpawn(self, cabi.Address(frame[1])))
 					},
@@ -2270,13 +2283,13 @@ func NewAPITable[P any](
 						const member = "ru_api.filter_client_command"
 						self := host.Live(cabi.Address(frame[0]))
 						if self == nil {
-							return host.Refuse(member, bind.DeadHandle, 0)
+							return host.Refuse(member, bind.DeadHandle, cabi.Address(frame[0]), 0)
 						}
 						if !host.OnThread() {
-							return host.RefuseThread(member, self, 0)
+							return host.Refuse(member, bind.WrongThread, cabi.Address(frame[0]), 0)
 						}
 						if frame[1] == 0 || frame[2] == 0 {
-							return host.Refuse(member, bind.BadArgument, 0)
+							return host.Refuse(member, bind.BadArgument, cabi.Address(frame[0]), 0)
 						}
 						return cabi.Word(impl.FilterClientCommand(
 							self, cabi.String(cabi.Address(frame[1])),
@@ -2294,7 +2307,7 @@ func NewAPITable[P any](
 						const member = "ru_api.license_stopped"
 						self := host.LiveOrRemains(cabi.Address(frame[0]))
 						if self == nil {
-							return host.Refuse(member, bind.DeadHandle, cabi.Signed(-1))
+							return host.Refuse(member, bind.DeadHandle, cabi.Address(frame[0]), cabi.Signed(-1))
 						}
 						buf, found := impl.LicenseStopped(self)
 						if !found {
@@ -2313,7 +2326,7 @@ func NewAPITable[P any](
 						const member = "ru_api.license_key"
 						self := host.LiveOrRemains(cabi.Address(frame[0]))
 						if self == nil {
-							return host.Refuse(member, bind.DeadHandle, cabi.Signed(-1))
+							return host.Refuse(member, bind.DeadHandle, cabi.Address(frame[0]), cabi.Signed(-1))
 						}
 						buf, found := impl.LicenseKey(self)
 						if !found {
@@ -2331,13 +2344,13 @@ func NewAPITable[P any](
 						const member = "ru_api.surface_rtti_vtable"
 						self := host.Live(cabi.Address(frame[0]))
 						if self == nil {
-							return host.Refuse(member, bind.DeadHandle, 0)
+							return host.Refuse(member, bind.DeadHandle, cabi.Address(frame[0]), 0)
 						}
 						if !host.OnThread() {
-							return host.RefuseThread(member, self, 0)
+							return host.Refuse(member, bind.WrongThread, cabi.Address(frame[0]), 0)
 						}
 						if frame[1] == 0 {
-							return host.Refuse(member, bind.BadArgument, 0)
+							return host.Refuse(member, bind.BadArgument, cabi.Address(frame[0]), 0)
 						}
 						return cabi.Word(implEngine.SurfaceRTTIVtable(self, cabi.String(cabi.Address(frame[1]))))
 					},
@@ -2351,13 +2364,13 @@ func NewAPITable[P any](
 						const member = "ru_api.run_chat_command"
 						self := host.Live(cabi.Address(frame[0]))
 						if self == nil {
-							return host.Refuse(member, bind.DeadHandle, 0)
+							return host.Refuse(member, bind.DeadHandle, cabi.Address(frame[0]), 0)
 						}
 						if !host.OnThread() {
-							return host.RefuseThread(member, self, 0)
+							return host.Refuse(member, bind.WrongThread, cabi.Address(frame[0]), 0)
 						}
 						if frame[2] == 0 {
-							return host.Refuse(member, bind.BadArgument, 0)
+							return host.Refuse(member, bind.BadArgument, cabi.Address(frame[0]), 0)
 						}
 						return cabi.Bool[cabi.Word](impl.RunChatCommand(
 							self, int32(frame[1]), cabi.String(cabi.Address(frame[2])),
@@ -2375,13 +2388,13 @@ func NewAPITable[P any](
 						self := host.Live(cabi.Address(frame[0]))
 						if self == nil {
 							return host.Refuse(
-								member, bind.DeadHandle,
+								member, bind.DeadHandle, cabi.Address(frame[0]),
 								cabi.Word(cabi.ForProcess().String(impl.PlayerLanguageRefusal())),
 							)
 						}
 						if !host.OnThread() {
-							return host.RefuseThread(
-								member, self,
+							return host.Refuse(
+								member, bind.WrongThread, cabi.Address(frame[0]),
 								cabi.Word(cabi.ForProcess().String(impl.PlayerLanguageRefusal())),
 							)
 						}
@@ -2397,10 +2410,10 @@ func NewAPITable[P any](
 						const member = "ru_api.set_player_language"
 						self := host.Live(cabi.Address(frame[0]))
 						if self == nil {
-							return host.Refuse(member, bind.DeadHandle, 0)
+							return host.Refuse(member, bind.DeadHandle, cabi.Address(frame[0]), 0)
 						}
 						if !host.OnThread() {
-							return host.RefuseThread(member, self, 0)
+							return host.Refuse(member, bind.WrongThread, cabi.Address(frame[0]), 0)
 						}
 						return cabi.Bool[cabi.Word](impl.SetPlayerLanguage(
 							self, uint64(frame[1]), cabi.String(cabi.Address(frame[2])),
@@ -2416,13 +2429,13 @@ func NewAPITable[P any](
 						const member = "ru_api.chat_to_slot_ex"
 						self := host.Live(cabi.Address(frame[0]))
 						if self == nil {
-							return host.Refuse(member, bind.DeadHandle, 0)
+							return host.Refuse(member, bind.DeadHandle, cabi.Address(frame[0]), 0)
 						}
 						if !host.OnThread() {
-							return host.RefuseThread(member, self, 0)
+							return host.Refuse(member, bind.WrongThread, cabi.Address(frame[0]), 0)
 						}
 						if frame[2] == 0 {
-							return host.Refuse(member, bind.BadArgument, 0)
+							return host.Refuse(member, bind.BadArgument, cabi.Address(frame[0]), 0)
 						}
 						return cabi.Bool[cabi.Word](impl.ChatToSlotEx(
 							self, int32(frame[1]), cabi.String(cabi.Address(frame[2])),
@@ -2439,7 +2452,7 @@ func NewAPITable[P any](
 						const member = "ru_api.dev_mode"
 						self := host.LiveOrRemains(cabi.Address(frame[0]))
 						if self == nil {
-							return host.Refuse(member, bind.DeadHandle, 0)
+							return host.Refuse(member, bind.DeadHandle, cabi.Address(frame[0]), 0)
 						}
 						return cabi.Bool[cabi.Word](impl.DevMode(self))
 					},
@@ -2453,13 +2466,13 @@ func NewAPITable[P any](
 						const member = "ru_api.engine_interface"
 						self := host.Live(cabi.Address(frame[0]))
 						if self == nil {
-							return host.Refuse(member, bind.DeadHandle, 0)
+							return host.Refuse(member, bind.DeadHandle, cabi.Address(frame[0]), 0)
 						}
 						if !host.OnThread() {
-							return host.RefuseThread(member, self, 0)
+							return host.Refuse(member, bind.WrongThread, cabi.Address(frame[0]), 0)
 						}
 						if frame[1] == 0 || frame[2] == 0 {
-							return host.Refuse(member, bind.BadArgument, 0)
+							return host.Refuse(member, bind.BadArgument, cabi.Address(frame[0]), 0)
 						}
 						return cabi.Word(implEngine.EngineInterface(
 							self, cabi.String(cabi.Address(frame[1])), cabi.String(cabi.Address(frame[2])),
@@ -2475,13 +2488,13 @@ func NewAPITable[P any](
 						const member = "ru_api.surface_vtable_function"
 						self := host.Live(cabi.Address(frame[0]))
 						if self == nil {
-							return host.Refuse(member, bind.DeadHandle, 0)
+							return host.Refuse(member, bind.DeadHandle, cabi.Address(frame[0]), 0)
 						}
 						if !host.OnThread() {
-							return host.RefuseThread(member, self, 0)
+							return host.Refuse(member, bind.WrongThread, cabi.Address(frame[0]), 0)
 						}
 						if frame[1] == 0 || frame[2] == 0 {
-							return host.Refuse(member, bind.BadArgument, 0)
+							return host.Refuse(member, bind.BadArgument, cabi.Address(frame[0]), 0)
 						}
 						return cabi.Word(implEngine.SurfaceVtableFunction(
 							self, cabi.String(cabi.Address(frame[1])), cabi.Address(frame[2]),

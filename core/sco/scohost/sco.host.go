@@ -7,6 +7,7 @@ package scohost
 import (
 	"fmt"
 
+	"abikit/core"
 	"abikit/core/bind"
 	"abikit/core/native"
 	"abikit/sdk/go/cabi"
@@ -25,23 +26,9 @@ func NewHost[P any](config bind.Config[P]) (*bind.Host[P], error) {
 	return bind.NewHost(config)
 }
 
-// Gate asks a plugin what it needs, and whether it may load on a core of link's
-// version. The error is a fault, a cabi.MalformedError, or a *cabi.VersionError
-// that comes with the info.
-func Gate(link *cabi.Link, entries scoapi.EntryPoints) (*scoapi.PluginInfo, error) {
-	info, err := entries.Info(link)
-	if err != nil {
-		return info, err
-	}
-	if info == nil {
-		return nil, cabi.MalformedError("sco_plugin_query returned NULL")
-	}
-	return info, link.Version.Admit(cabi.Version{Major: int(info.APIMajor), Minor: int(info.APIMinor)})
-}
-
 // Loaded is an open library. Calls through its Link are under the fault guard.
 type Loaded struct {
-	*bind.Loaded
+	bind.Loaded
 	Entries scoapi.EntryPoints
 	Info    *scoapi.PluginInfo // from sco_plugin_query
 }
@@ -49,36 +36,44 @@ type Loaded struct {
 // Open opens the library at path and finds its exports. Calls from it reach the
 // host with plugin as self. It refuses a plugin that needs another version.
 func Open[P any](host *bind.Host[P], path string, plugin *P) (*Loaded, error) {
-	opened, err := host.Open(path, plugin, scoapi.RequiredExports())
-	if err != nil {
-		return nil, err
-	}
-	l := &Loaded{Loaded: opened}
-	if l.Entries, err = scoapi.FindEntryPoints(l.Library.Lookup); err != nil {
-		return nil, l.Refuse(err)
-	}
-	if l.Info, err = Gate(l.Link, l.Entries); err != nil {
-		return nil, l.Refuse(err)
-	}
-	return l, nil
+	return bind.Load[Loaded](host, nil, path, plugin, nil)
 }
 
 // Load is Open, and then calls sco_plugin_load with table. A failure leaves nothing
 // behind but, after a fault, the mapped code.
 func Load[P any](host *bind.Host[P], table *bind.Table, path string, plugin *P) (*Loaded, error) {
-	l, err := Open(host, path, plugin)
-	if err != nil {
-		return nil, err
+	return bind.Load[Loaded](host, table, path, plugin, nil)
+}
+
+// Steps tells the runtime how to run the load p, and keeps the results in l.
+func (l *Loaded) Steps(p *core.Plugin, table *bind.Table) core.Steps {
+	return core.Steps{
+		Exports: scoapi.RequiredExports(),
+		Find: func(lookup func(string) (cabi.Func, bool)) (err error) {
+			l.Entries, err = scoapi.FindEntryPoints(lookup)
+			return err
+		},
+		Gate: core.Step{Export: "sco_plugin_query", Call: func() (err error) {
+			l.Info, err = l.Entries.Info(p.Link)
+			if err != nil {
+				return err
+			}
+			if l.Info == nil {
+				return core.ErrNull
+			}
+			return p.Link.Version.Admit(cabi.Version{Major: int(l.Info.APIMajor), Minor: int(l.Info.APIMinor)})
+		}},
+		Load: core.Step{Export: "sco_plugin_load", Call: func() (err error) {
+			api, err := table.For(p.Self)
+			if err != nil {
+				return err
+			}
+			return l.Entries.Load(p.Link, api, scoapi.Plugin(p.Self))
+		}},
+		Unload: core.Step{Export: "sco_plugin_unload", Call: func() (err error) {
+			return l.Entries.Unload(p.Link)
+		}},
 	}
-	api, err := table.For(l.Self)
-	if err != nil {
-		return nil, l.Refuse(err)
-	}
-	if err := l.Entries.Load(l.Link, api, scoapi.Plugin(l.Self)); err != nil {
-		return nil, l.Refuse(err)
-	}
-	l.Started(func() error { return l.Entries.Unload(l.Link) })
-	return l, nil
 }
 
 // API is what a host implements of sco_api. Calls reach it only once they have
@@ -190,7 +185,7 @@ func NewAPITable[P any](host *bind.Host[P], impl API[P]) (*bind.Table, error) {
 					Run: func(frame *cabi.Args) cabi.Word {
 						const member = "sco_api.has"
 						if frame[0] == 0 {
-							return host.Refuse(member, bind.BadArgument, 0)
+							return host.Refuse(member, bind.BadArgument, 0, 0)
 						}
 						return cabi.Bool[cabi.Word](impl.Has(cabi.String(cabi.Address(frame[0]))))
 					},
@@ -205,10 +200,10 @@ func NewAPITable[P any](host *bind.Host[P], impl API[P]) (*bind.Table, error) {
 						const member = "sco_api.run_on_game_thread"
 						self := host.Live(cabi.Address(frame[0]))
 						if self == nil {
-							return host.Refuse(member, bind.DeadHandle, cabi.Word(scoapi.BadArg))
+							return host.Refuse(member, bind.DeadHandle, cabi.Address(frame[0]), cabi.Word(scoapi.BadArg))
 						}
 						if frame[1] == 0 {
-							return host.Refuse(member, bind.BadArgument, cabi.Word(scoapi.BadArg))
+							return host.Refuse(member, bind.BadArgument, cabi.Address(frame[0]), cabi.Word(scoapi.BadArg))
 						}
 						return cabi.Word(scoapi.ResultOf(impl.RunOnGameThread(
 							self,
@@ -226,10 +221,10 @@ func NewAPITable[P any](host *bind.Host[P], impl API[P]) (*bind.Table, error) {
 						const member = "sco_api.subscribe"
 						self := host.Live(cabi.Address(frame[0]))
 						if self == nil {
-							return host.Refuse(member, bind.DeadHandle, cabi.Word(scoapi.BadArg))
+							return host.Refuse(member, bind.DeadHandle, cabi.Address(frame[0]), cabi.Word(scoapi.BadArg))
 						}
 						if frame[1] == 0 || frame[2] == 0 {
-							return host.Refuse(member, bind.BadArgument, cabi.Word(scoapi.BadArg))
+							return host.Refuse(member, bind.BadArgument, cabi.Address(frame[0]), cabi.Word(scoapi.BadArg))
 						}
 						return cabi.Word(scoapi.ResultOf(impl.Subscribe(
 							self, cabi.String(cabi.Address(frame[1])),
@@ -247,10 +242,10 @@ func NewAPITable[P any](host *bind.Host[P], impl API[P]) (*bind.Table, error) {
 						const member = "sco_api.unsubscribe"
 						self := host.Live(cabi.Address(frame[0]))
 						if self == nil {
-							return host.Refuse(member, bind.DeadHandle, cabi.Word(scoapi.BadArg))
+							return host.Refuse(member, bind.DeadHandle, cabi.Address(frame[0]), cabi.Word(scoapi.BadArg))
 						}
 						if frame[1] == 0 || frame[2] == 0 {
-							return host.Refuse(member, bind.BadArgument, cabi.Word(scoapi.BadArg))
+							return host.Refuse(member, bind.BadArgument, cabi.Address(frame[0]), cabi.Word(scoapi.BadArg))
 						}
 						return cabi.Word(scoapi.ResultOf(impl.Unsubscribe(
 							self, cabi.String(cabi.Address(frame[1])),
@@ -267,10 +262,10 @@ func NewAPITable[P any](host *bind.Host[P], impl API[P]) (*bind.Table, error) {
 						const member = "sco_api.status"
 						self := host.Live(cabi.Address(frame[0]))
 						if self == nil {
-							return host.Refuse(member, bind.DeadHandle, 0)
+							return host.Refuse(member, bind.DeadHandle, cabi.Address(frame[0]), 0)
 						}
 						if frame[1] == 0 {
-							return host.Refuse(member, bind.BadArgument, 0)
+							return host.Refuse(member, bind.BadArgument, cabi.Address(frame[0]), 0)
 						}
 						impl.Status(self, cabi.String(cabi.Address(frame[1])))
 						return 0
@@ -285,10 +280,10 @@ func NewAPITable[P any](host *bind.Host[P], impl API[P]) (*bind.Table, error) {
 						const member = "sco_api.log"
 						self := host.Live(cabi.Address(frame[0]))
 						if self == nil {
-							return host.Refuse(member, bind.DeadHandle, 0)
+							return host.Refuse(member, bind.DeadHandle, cabi.Address(frame[0]), 0)
 						}
 						if frame[2] == 0 {
-							return host.Refuse(member, bind.BadArgument, 0)
+							return host.Refuse(member, bind.BadArgument, cabi.Address(frame[0]), 0)
 						}
 						impl.Log(self, scoapi.LogLevel(frame[1]), cabi.String(cabi.Address(frame[2])))
 						return 0
@@ -304,14 +299,14 @@ func NewAPITable[P any](host *bind.Host[P], impl API[P]) (*bind.Table, error) {
 						const member = "sco_api.register_command"
 						self := host.Live(cabi.Address(frame[0]))
 						if self == nil {
-							return host.Refuse(member, bind.DeadHandle, cabi.Word(scoapi.BadArg))
+							return host.Refuse(member, bind.DeadHandle, cabi.Address(frame[0]), cabi.Word(scoapi.BadArg))
 						}
 						if frame[1] == 0 {
-							return host.Refuse(member, bind.BadArgument, cabi.Word(scoapi.BadArg))
+							return host.Refuse(member, bind.BadArgument, cabi.Address(frame[0]), cabi.Word(scoapi.BadArg))
 						}
 						cmd, err := cabi.ReadOptional(cabi.Address(frame[1]), scoapi.ReadCommand)
 						if err != nil {
-							return host.Refuse(member, bind.BadArgument, cabi.Word(scoapi.BadArg))
+							return host.Refuse(member, bind.BadArgument, cabi.Address(frame[0]), cabi.Word(scoapi.BadArg))
 						}
 						return cabi.Word(scoapi.ResultOf(impl.RegisterCommand(self, cmd)))
 					},
@@ -326,14 +321,14 @@ func NewAPITable[P any](host *bind.Host[P], impl API[P]) (*bind.Table, error) {
 						const member = "sco_api.invoke"
 						self := host.Live(cabi.Address(frame[0]))
 						if self == nil {
-							return host.Refuse(member, bind.DeadHandle, cabi.Word(scoapi.BadArg))
+							return host.Refuse(member, bind.DeadHandle, cabi.Address(frame[0]), cabi.Word(scoapi.BadArg))
 						}
 						if frame[1] == 0 || int(uint32(frame[3])) > 16 || frame[2] == 0 && int(uint32(frame[3])) > 0 {
-							return host.Refuse(member, bind.BadArgument, cabi.Word(scoapi.BadArg))
+							return host.Refuse(member, bind.BadArgument, cabi.Address(frame[0]), cabi.Word(scoapi.BadArg))
 						}
 						args, err := cabi.ReadArray(cabi.Address(frame[2]), int(uint32(frame[3])), 16, scoapi.ReadArg)
 						if err != nil {
-							return host.Refuse(member, bind.BadArgument, cabi.Word(scoapi.BadArg))
+							return host.Refuse(member, bind.BadArgument, cabi.Address(frame[0]), cabi.Word(scoapi.BadArg))
 						}
 						return cabi.Word(scoapi.ResultOf(impl.Invoke(
 							self, cabi.String(cabi.Address(frame[1])), args,
@@ -361,10 +356,10 @@ func NewAPITable[P any](host *bind.Host[P], impl API[P]) (*bind.Table, error) {
 						const member = "sco_api.provide_service"
 						self := host.Live(cabi.Address(frame[0]))
 						if self == nil {
-							return host.Refuse(member, bind.DeadHandle, cabi.Word(scoapi.BadArg))
+							return host.Refuse(member, bind.DeadHandle, cabi.Address(frame[0]), cabi.Word(scoapi.BadArg))
 						}
 						if frame[1] == 0 || frame[3] == 0 {
-							return host.Refuse(member, bind.BadArgument, cabi.Word(scoapi.BadArg))
+							return host.Refuse(member, bind.BadArgument, cabi.Address(frame[0]), cabi.Word(scoapi.BadArg))
 						}
 						return cabi.Word(scoapi.ResultOf(impl.ProvideService(
 							self, cabi.String(cabi.Address(frame[1])), uint32(frame[2]),
@@ -384,7 +379,7 @@ func NewAPITable[P any](host *bind.Host[P], impl API[P]) (*bind.Table, error) {
 							cabi.Store(cabi.Address(frame[2]), cabi.Address(0))
 						}
 						if frame[0] == 0 || frame[2] == 0 {
-							return host.Refuse(member, bind.BadArgument, cabi.Word(scoapi.BadArg))
+							return host.Refuse(member, bind.BadArgument, 0, cabi.Word(scoapi.BadArg))
 						}
 						outVtable, err := impl.QueryService(cabi.String(cabi.Address(frame[0])), uint32(frame[1]))
 						result := scoapi.ResultOf(err)
@@ -404,10 +399,10 @@ func NewAPITable[P any](host *bind.Host[P], impl API[P]) (*bind.Table, error) {
 						const member = "sco_api.release_service"
 						self := host.Live(cabi.Address(frame[0]))
 						if self == nil {
-							return host.Refuse(member, bind.DeadHandle, cabi.Word(scoapi.BadArg))
+							return host.Refuse(member, bind.DeadHandle, cabi.Address(frame[0]), cabi.Word(scoapi.BadArg))
 						}
 						if frame[1] == 0 {
-							return host.Refuse(member, bind.BadArgument, cabi.Word(scoapi.BadArg))
+							return host.Refuse(member, bind.BadArgument, cabi.Address(frame[0]), cabi.Word(scoapi.BadArg))
 						}
 						return cabi.Word(scoapi.ResultOf(impl.ReleaseService(self, cabi.String(cabi.Address(frame[1])))))
 					},
@@ -423,14 +418,14 @@ func NewAPITable[P any](host *bind.Host[P], impl API[P]) (*bind.Table, error) {
 						outBytes := cabi.Buffer[uint32]{Data: cabi.Address(frame[4]), Size: cabi.Address(frame[5])}
 						self := host.Live(cabi.Address(frame[0]))
 						if self == nil {
-							return host.Refuse(member, bind.DeadHandle, cabi.Word(scoapi.BadArg))
+							return host.Refuse(member, bind.DeadHandle, cabi.Address(frame[0]), cabi.Word(scoapi.BadArg))
 						}
 						if frame[1] == 0 || frame[2] == 0 && int(uint32(frame[3])) > 0 || frame[4] == 0 && outBytes.Len() != 0 {
-							return host.Refuse(member, bind.BadArgument, cabi.Word(scoapi.BadArg))
+							return host.Refuse(member, bind.BadArgument, cabi.Address(frame[0]), cabi.Word(scoapi.BadArg))
 						}
 						if !host.OnThread() {
 							outBytes.SetLen(0)
-							return host.RefuseThread(member, self, cabi.Word(scoapi.WrongThread))
+							return host.Refuse(member, bind.WrongThread, cabi.Address(frame[0]), cabi.Word(scoapi.WrongThread))
 						}
 						return cabi.Word(scoapi.ResultOf(impl.InvokeRaw(
 							self, cabi.String(cabi.Address(frame[1])),
@@ -448,10 +443,10 @@ func NewAPITable[P any](host *bind.Host[P], impl API[P]) (*bind.Table, error) {
 						const member = "sco_api.register_raw"
 						self := host.Live(cabi.Address(frame[0]))
 						if self == nil {
-							return host.Refuse(member, bind.DeadHandle, cabi.Word(scoapi.BadArg))
+							return host.Refuse(member, bind.DeadHandle, cabi.Address(frame[0]), cabi.Word(scoapi.BadArg))
 						}
 						if frame[1] == 0 || frame[3] == 0 {
-							return host.Refuse(member, bind.BadArgument, cabi.Word(scoapi.BadArg))
+							return host.Refuse(member, bind.BadArgument, cabi.Address(frame[0]), cabi.Word(scoapi.BadArg))
 						}
 						return cabi.Word(scoapi.ResultOf(impl.RegisterRaw(
 							self, cabi.String(cabi.Address(frame[1])),

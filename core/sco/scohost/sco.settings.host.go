@@ -54,10 +54,10 @@ func NewSettingsV1Table[P any](host *bind.Host[P], impl SettingsV1[P]) (*bind.Ta
 						const member = "sco_settings_v1.get_bool"
 						self := host.Live(cabi.Address(frame[0]))
 						if self == nil {
-							return host.Refuse(member, bind.DeadHandle, cabi.Word(scoapi.BadArg))
+							return host.Refuse(member, bind.DeadHandle, cabi.Address(frame[0]), cabi.Word(scoapi.BadArg))
 						}
 						if frame[1] == 0 || frame[2] == 0 {
-							return host.Refuse(member, bind.BadArgument, cabi.Word(scoapi.BadArg))
+							return host.Refuse(member, bind.BadArgument, cabi.Address(frame[0]), cabi.Word(scoapi.BadArg))
 						}
 						out, err := impl.GetBool(self, cabi.String(cabi.Address(frame[1])))
 						result := scoapi.ResultOf(err)
@@ -77,10 +77,10 @@ func NewSettingsV1Table[P any](host *bind.Host[P], impl SettingsV1[P]) (*bind.Ta
 						const member = "sco_settings_v1.get_int"
 						self := host.Live(cabi.Address(frame[0]))
 						if self == nil {
-							return host.Refuse(member, bind.DeadHandle, cabi.Word(scoapi.BadArg))
+							return host.Refuse(member, bind.DeadHandle, cabi.Address(frame[0]), cabi.Word(scoapi.BadArg))
 						}
 						if frame[1] == 0 || frame[2] == 0 {
-							return host.Refuse(member, bind.BadArgument, cabi.Word(scoapi.BadArg))
+							return host.Refuse(member, bind.BadArgument, cabi.Address(frame[0]), cabi.Word(scoapi.BadArg))
 						}
 						out, err := impl.GetInt(self, cabi.String(cabi.Address(frame[1])))
 						result := scoapi.ResultOf(err)
@@ -100,10 +100,10 @@ func NewSettingsV1Table[P any](host *bind.Host[P], impl SettingsV1[P]) (*bind.Ta
 						const member = "sco_settings_v1.get_float"
 						self := host.Live(cabi.Address(frame[0]))
 						if self == nil {
-							return host.Refuse(member, bind.DeadHandle, cabi.Word(scoapi.BadArg))
+							return host.Refuse(member, bind.DeadHandle, cabi.Address(frame[0]), cabi.Word(scoapi.BadArg))
 						}
 						if frame[1] == 0 || frame[2] == 0 {
-							return host.Refuse(member, bind.BadArgument, cabi.Word(scoapi.BadArg))
+							return host.Refuse(member, bind.BadArgument, cabi.Address(frame[0]), cabi.Word(scoapi.BadArg))
 						}
 						out, err := impl.GetFloat(self, cabi.String(cabi.Address(frame[1])))
 						result := scoapi.ResultOf(err)
@@ -124,10 +124,10 @@ func NewSettingsV1Table[P any](host *bind.Host[P], impl SettingsV1[P]) (*bind.Ta
 						out := cabi.Buffer[uint32]{Data: cabi.Address(frame[2]), Size: cabi.Address(frame[3])}
 						self := host.Live(cabi.Address(frame[0]))
 						if self == nil {
-							return host.Refuse(member, bind.DeadHandle, cabi.Word(scoapi.BadArg))
+							return host.Refuse(member, bind.DeadHandle, cabi.Address(frame[0]), cabi.Word(scoapi.BadArg))
 						}
 						if frame[1] == 0 || frame[3] == 0 || frame[2] == 0 && out.Len() != 0 {
-							return host.Refuse(member, bind.BadArgument, cabi.Word(scoapi.BadArg))
+							return host.Refuse(member, bind.BadArgument, cabi.Address(frame[0]), cabi.Word(scoapi.BadArg))
 						}
 						return cabi.Word(scoapi.ResultOf(impl.GetString(self, cabi.String(cabi.Address(frame[1])), out)))
 					},
@@ -143,10 +143,10 @@ func NewSettingsV1Table[P any](host *bind.Host[P], impl SettingsV1[P]) (*bind.Ta
 						out := cabi.Buffer[uint32]{Data: cabi.Address(frame[1]), Size: cabi.Address(frame[2])}
 						self := host.Live(cabi.Address(frame[0]))
 						if self == nil {
-							return host.Refuse(member, bind.DeadHandle, cabi.Word(scoapi.BadArg))
+							return host.Refuse(member, bind.DeadHandle, cabi.Address(frame[0]), cabi.Word(scoapi.BadArg))
 						}
 						if frame[2] == 0 || frame[1] == 0 && out.Len() != 0 {
-							return host.Refuse(member, bind.BadArgument, cabi.Word(scoapi.BadArg))
+							return host.Refuse(member, bind.BadArgument, cabi.Address(frame[0]), cabi.Word(scoapi.BadArg))
 						}
 						return cabi.Word(scoapi.ResultOf(impl.LastError(self, out)))
 					},

@@ -116,10 +116,10 @@ func NewStorageV1Table[P any](host *bind.Host[P], impl StorageV1[P]) (*bind.Tabl
 						const member = "sco_storage_v1.put"
 						self := host.Live(cabi.Address(frame[0]))
 						if self == nil {
-							return host.Refuse(member, bind.DeadHandle, cabi.Word(scoapi.BadArg))
+							return host.Refuse(member, bind.DeadHandle, cabi.Address(frame[0]), cabi.Word(scoapi.BadArg))
 						}
 						if frame[1] == 0 || int(uint32(frame[3])) > 1048576 || frame[2] == 0 && int(uint32(frame[3])) > 0 {
-							return host.Refuse(member, bind.BadArgument, cabi.Word(scoapi.BadArg))
+							return host.Refuse(member, bind.BadArgument, cabi.Address(frame[0]), cabi.Word(scoapi.BadArg))
 						}
 						return cabi.Word(scoapi.ResultOf(impl.Put(
 							self, cabi.String(cabi.Address(frame[1])),
@@ -138,10 +138,10 @@ func NewStorageV1Table[P any](host *bind.Host[P], impl StorageV1[P]) (*bind.Tabl
 						out := cabi.Buffer[uint32]{Data: cabi.Address(frame[2]), Size: cabi.Address(frame[3])}
 						self := host.Live(cabi.Address(frame[0]))
 						if self == nil {
-							return host.Refuse(member, bind.DeadHandle, cabi.Word(scoapi.BadArg))
+							return host.Refuse(member, bind.DeadHandle, cabi.Address(frame[0]), cabi.Word(scoapi.BadArg))
 						}
 						if frame[1] == 0 || frame[3] == 0 || frame[2] == 0 && out.Len() != 0 {
-							return host.Refuse(member, bind.BadArgument, cabi.Word(scoapi.BadArg))
+							return host.Refuse(member, bind.BadArgument, cabi.Address(frame[0]), cabi.Word(scoapi.BadArg))
 						}
 						return cabi.Word(scoapi.ResultOf(impl.Get(self, cabi.String(cabi.Address(frame[1])), out)))
 					},
@@ -156,10 +156,10 @@ func NewStorageV1Table[P any](host *bind.Host[P], impl StorageV1[P]) (*bind.Tabl
 						const member = "sco_storage_v1.del"
 						self := host.Live(cabi.Address(frame[0]))
 						if self == nil {
-							return host.Refuse(member, bind.DeadHandle, cabi.Word(scoapi.BadArg))
+							return host.Refuse(member, bind.DeadHandle, cabi.Address(frame[0]), cabi.Word(scoapi.BadArg))
 						}
 						if frame[1] == 0 {
-							return host.Refuse(member, bind.BadArgument, cabi.Word(scoapi.BadArg))
+							return host.Refuse(member, bind.BadArgument, cabi.Address(frame[0]), cabi.Word(scoapi.BadArg))
 						}
 						return cabi.Word(scoapi.ResultOf(impl.Del(self, cabi.String(cabi.Address(frame[1])))))
 					},
@@ -175,10 +175,10 @@ func NewStorageV1Table[P any](host *bind.Host[P], impl StorageV1[P]) (*bind.Tabl
 						out := cabi.Buffer[uint32]{Data: cabi.Address(frame[3]), Size: cabi.Address(frame[4])}
 						self := host.Live(cabi.Address(frame[0]))
 						if self == nil {
-							return host.Refuse(member, bind.DeadHandle, cabi.Word(scoapi.BadArg))
+							return host.Refuse(member, bind.DeadHandle, cabi.Address(frame[0]), cabi.Word(scoapi.BadArg))
 						}
 						if frame[4] == 0 || frame[3] == 0 && out.Len() != 0 {
-							return host.Refuse(member, bind.BadArgument, cabi.Word(scoapi.BadArg))
+							return host.Refuse(member, bind.BadArgument, cabi.Address(frame[0]), cabi.Word(scoapi.BadArg))
 						}
 						return cabi.Word(scoapi.ResultOf(impl.NextKey(
 							self, cabi.String(cabi.Address(frame[1])),
@@ -196,7 +196,7 @@ func NewStorageV1Table[P any](host *bind.Host[P], impl StorageV1[P]) (*bind.Tabl
 						const member = "sco_storage_v1.begin"
 						self := host.Live(cabi.Address(frame[0]))
 						if self == nil {
-							return host.Refuse(member, bind.DeadHandle, cabi.Word(scoapi.BadArg))
+							return host.Refuse(member, bind.DeadHandle, cabi.Address(frame[0]), cabi.Word(scoapi.BadArg))
 						}
 						return cabi.Word(scoapi.ResultOf(impl.Begin(self)))
 					},
@@ -211,7 +211,7 @@ func NewStorageV1Table[P any](host *bind.Host[P], impl StorageV1[P]) (*bind.Tabl
 						const member = "sco_storage_v1.commit"
 						self := host.Live(cabi.Address(frame[0]))
 						if self == nil {
-							return host.Refuse(member, bind.DeadHandle, cabi.Word(scoapi.BadArg))
+							return host.Refuse(member, bind.DeadHandle, cabi.Address(frame[0]), cabi.Word(scoapi.BadArg))
 						}
 						return cabi.Word(scoapi.ResultOf(impl.Commit(self)))
 					},
@@ -226,7 +226,7 @@ func NewStorageV1Table[P any](host *bind.Host[P], impl StorageV1[P]) (*bind.Tabl
 						const member = "sco_storage_v1.rollback"
 						self := host.Live(cabi.Address(frame[0]))
 						if self == nil {
-							return host.Refuse(member, bind.DeadHandle, cabi.Word(scoapi.BadArg))
+							return host.Refuse(member, bind.DeadHandle, cabi.Address(frame[0]), cabi.Word(scoapi.BadArg))
 						}
 						return cabi.Word(scoapi.ResultOf(impl.Rollback(self)))
 					},
@@ -241,14 +241,14 @@ func NewStorageV1Table[P any](host *bind.Host[P], impl StorageV1[P]) (*bind.Tabl
 						const member = "sco_storage_v1.exec"
 						self := host.Live(cabi.Address(frame[0]))
 						if self == nil {
-							return host.Refuse(member, bind.DeadHandle, cabi.Word(scoapi.BadArg))
+							return host.Refuse(member, bind.DeadHandle, cabi.Address(frame[0]), cabi.Word(scoapi.BadArg))
 						}
 						if frame[1] == 0 || frame[2] == 0 && int(uint32(frame[3])) > 0 {
-							return host.Refuse(member, bind.BadArgument, cabi.Word(scoapi.BadArg))
+							return host.Refuse(member, bind.BadArgument, cabi.Address(frame[0]), cabi.Word(scoapi.BadArg))
 						}
 						params, err := cabi.ReadArray(cabi.Address(frame[2]), int(uint32(frame[3])), 16, scoapi.ReadSQLValue)
 						if err != nil {
-							return host.Refuse(member, bind.BadArgument, cabi.Word(scoapi.BadArg))
+							return host.Refuse(member, bind.BadArgument, cabi.Address(frame[0]), cabi.Word(scoapi.BadArg))
 						}
 						outChanges, err := impl.Exec(self, cabi.String(cabi.Address(frame[1])), params)
 						result := scoapi.ResultOf(err)
@@ -273,14 +273,14 @@ func NewStorageV1Table[P any](host *bind.Host[P], impl StorageV1[P]) (*bind.Tabl
 						}
 						self := host.Live(cabi.Address(frame[0]))
 						if self == nil {
-							return host.Refuse(member, bind.DeadHandle, cabi.Word(scoapi.BadArg))
+							return host.Refuse(member, bind.DeadHandle, cabi.Address(frame[0]), cabi.Word(scoapi.BadArg))
 						}
 						if frame[1] == 0 || frame[2] == 0 && int(uint32(frame[3])) > 0 || frame[4] == 0 {
-							return host.Refuse(member, bind.BadArgument, cabi.Word(scoapi.BadArg))
+							return host.Refuse(member, bind.BadArgument, cabi.Address(frame[0]), cabi.Word(scoapi.BadArg))
 						}
 						params, err := cabi.ReadArray(cabi.Address(frame[2]), int(uint32(frame[3])), 16, scoapi.ReadSQLValue)
 						if err != nil {
-							return host.Refuse(member, bind.BadArgument, cabi.Word(scoapi.BadArg))
+							return host.Refuse(member, bind.BadArgument, cabi.Address(frame[0]), cabi.Word(scoapi.BadArg))
 						}
 						outCursor, err := impl.Query(self, cabi.String(cabi.Address(frame[1])), params)
 						result := scoapi.ResultOf(err)
@@ -300,7 +300,7 @@ func NewStorageV1Table[P any](host *bind.Host[P], impl StorageV1[P]) (*bind.Tabl
 						const member = "sco_storage_v1.step"
 						self := host.Live(cabi.Address(frame[0]))
 						if self == nil {
-							return host.Refuse(member, bind.DeadHandle, cabi.Word(scoapi.BadArg))
+							return host.Refuse(member, bind.DeadHandle, cabi.Address(frame[0]), cabi.Word(scoapi.BadArg))
 						}
 						return cabi.Word(scoapi.ResultOf(impl.Step(self, uint64(frame[1]))))
 					},
@@ -315,10 +315,10 @@ func NewStorageV1Table[P any](host *bind.Host[P], impl StorageV1[P]) (*bind.Tabl
 						const member = "sco_storage_v1.column_count"
 						self := host.Live(cabi.Address(frame[0]))
 						if self == nil {
-							return host.Refuse(member, bind.DeadHandle, cabi.Word(scoapi.BadArg))
+							return host.Refuse(member, bind.DeadHandle, cabi.Address(frame[0]), cabi.Word(scoapi.BadArg))
 						}
 						if frame[2] == 0 {
-							return host.Refuse(member, bind.BadArgument, cabi.Word(scoapi.BadArg))
+							return host.Refuse(member, bind.BadArgument, cabi.Address(frame[0]), cabi.Word(scoapi.BadArg))
 						}
 						outCount, err := impl.ColumnCount(self, uint64(frame[1]))
 						result := scoapi.ResultOf(err)
@@ -339,10 +339,10 @@ func NewStorageV1Table[P any](host *bind.Host[P], impl StorageV1[P]) (*bind.Tabl
 						buf := cabi.Buffer[uint32]{Data: cabi.Address(frame[4]), Size: cabi.Address(frame[5])}
 						self := host.Live(cabi.Address(frame[0]))
 						if self == nil {
-							return host.Refuse(member, bind.DeadHandle, cabi.Word(scoapi.BadArg))
+							return host.Refuse(member, bind.DeadHandle, cabi.Address(frame[0]), cabi.Word(scoapi.BadArg))
 						}
 						if frame[3] == 0 || frame[4] == 0 && buf.Len() != 0 {
-							return host.Refuse(member, bind.BadArgument, cabi.Word(scoapi.BadArg))
+							return host.Refuse(member, bind.BadArgument, cabi.Address(frame[0]), cabi.Word(scoapi.BadArg))
 						}
 						out, err := impl.Column(self, uint64(frame[1]), uint32(frame[2]), buf)
 						result := scoapi.ResultOf(err)
@@ -363,10 +363,10 @@ func NewStorageV1Table[P any](host *bind.Host[P], impl StorageV1[P]) (*bind.Tabl
 						out := cabi.Buffer[uint32]{Data: cabi.Address(frame[3]), Size: cabi.Address(frame[4])}
 						self := host.Live(cabi.Address(frame[0]))
 						if self == nil {
-							return host.Refuse(member, bind.DeadHandle, cabi.Word(scoapi.BadArg))
+							return host.Refuse(member, bind.DeadHandle, cabi.Address(frame[0]), cabi.Word(scoapi.BadArg))
 						}
 						if frame[4] == 0 || frame[3] == 0 && out.Len() != 0 {
-							return host.Refuse(member, bind.BadArgument, cabi.Word(scoapi.BadArg))
+							return host.Refuse(member, bind.BadArgument, cabi.Address(frame[0]), cabi.Word(scoapi.BadArg))
 						}
 						return cabi.Word(scoapi.ResultOf(impl.ColumnName(self, uint64(frame[1]), uint32(frame[2]), out)))
 					},
@@ -381,7 +381,7 @@ func NewStorageV1Table[P any](host *bind.Host[P], impl StorageV1[P]) (*bind.Tabl
 						const member = "sco_storage_v1.close"
 						self := host.Live(cabi.Address(frame[0]))
 						if self == nil {
-							return host.Refuse(member, bind.DeadHandle, cabi.Word(scoapi.BadArg))
+							return host.Refuse(member, bind.DeadHandle, cabi.Address(frame[0]), cabi.Word(scoapi.BadArg))
 						}
 						return cabi.Word(scoapi.ResultOf(impl.Close(self, uint64(frame[1]))))
 					},
@@ -397,10 +397,10 @@ func NewStorageV1Table[P any](host *bind.Host[P], impl StorageV1[P]) (*bind.Tabl
 						out := cabi.Buffer[uint32]{Data: cabi.Address(frame[1]), Size: cabi.Address(frame[2])}
 						self := host.Live(cabi.Address(frame[0]))
 						if self == nil {
-							return host.Refuse(member, bind.DeadHandle, cabi.Word(scoapi.BadArg))
+							return host.Refuse(member, bind.DeadHandle, cabi.Address(frame[0]), cabi.Word(scoapi.BadArg))
 						}
 						if frame[2] == 0 || frame[1] == 0 && out.Len() != 0 {
-							return host.Refuse(member, bind.BadArgument, cabi.Word(scoapi.BadArg))
+							return host.Refuse(member, bind.BadArgument, cabi.Address(frame[0]), cabi.Word(scoapi.BadArg))
 						}
 						return cabi.Word(scoapi.ResultOf(impl.LastError(self, out)))
 					},
@@ -416,10 +416,10 @@ func NewStorageV1Table[P any](host *bind.Host[P], impl StorageV1[P]) (*bind.Tabl
 						out := cabi.Buffer[uint32]{Data: cabi.Address(frame[2]), Size: cabi.Address(frame[3])}
 						self := host.Live(cabi.Address(frame[0]))
 						if self == nil {
-							return host.Refuse(member, bind.DeadHandle, cabi.Word(scoapi.BadArg))
+							return host.Refuse(member, bind.DeadHandle, cabi.Address(frame[0]), cabi.Word(scoapi.BadArg))
 						}
 						if frame[3] == 0 || frame[2] == 0 && out.Len() != 0 || frame[4] == 0 {
-							return host.Refuse(member, bind.BadArgument, cabi.Word(scoapi.BadArg))
+							return host.Refuse(member, bind.BadArgument, cabi.Address(frame[0]), cabi.Word(scoapi.BadArg))
 						}
 						outKind, err := impl.NextTable(self, cabi.NullableString(cabi.Address(frame[1])), out)
 						result := scoapi.ResultOf(err)
@@ -441,11 +441,11 @@ func NewStorageV1Table[P any](host *bind.Host[P], impl StorageV1[P]) (*bind.Tabl
 						typ := cabi.Buffer[uint32]{Data: cabi.Address(frame[5]), Size: cabi.Address(frame[6])}
 						self := host.Live(cabi.Address(frame[0]))
 						if self == nil {
-							return host.Refuse(member, bind.DeadHandle, cabi.Word(scoapi.BadArg))
+							return host.Refuse(member, bind.DeadHandle, cabi.Address(frame[0]), cabi.Word(scoapi.BadArg))
 						}
 						if frame[1] == 0 || frame[2] == 0 || frame[4] == 0 || frame[3] == 0 && name.Len() != 0 ||
 							frame[6] == 0 || frame[5] == 0 && typ.Len() != 0 || frame[7] == 0 {
-							return host.Refuse(member, bind.BadArgument, cabi.Word(scoapi.BadArg))
+							return host.Refuse(member, bind.BadArgument, cabi.Address(frame[0]), cabi.Word(scoapi.BadArg))
 						}
 						inoutIndexAfter, outFlags, err := impl.NextColumn(
 							self, cabi.String(cabi.Address(frame[1])),

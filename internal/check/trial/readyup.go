@@ -21,21 +21,10 @@ type readyUp struct{ *session }
 func (r readyUp) configure(o *sim.Options) {
 	o.Path = filepath.Join(r.Plugins, ru.FileName(r.Name))
 	o.RU = ru.Options{
-		ConfigDir:  filepath.Join(r.Work, ConfigDir),
-		Version:    r.Core,
-		Checks:     r.checks(),
-		OnIncident: r.incident,
-	}
-}
-
-func (r readyUp) incident(i ru.Incident) {
-	switch i.Kind {
-	case ru.Fault:
-		r.note(Crashed, i.Detail)
-	case ru.LeftoverImage:
-		r.note(StillMapped, i.Detail)
-	case ru.BadRegistration:
-		r.note(BadRegistration, i.Detail)
+		ConfigDir: filepath.Join(r.Work, ConfigDir),
+		Version:   r.Core,
+		Checks:    r.checks(),
+		OnEvent:   r.heard,
 	}
 }
 

@@ -8,18 +8,13 @@ import (
 	"slices"
 	"strings"
 
-	"abikit/core/native"
 	"abikit/core/sco"
 	"abikit/core/sco/manifest"
 	"abikit/core/sco/settings"
 	"abikit/core/sim"
 	"abikit/internal/catalog"
-	"abikit/sdk/go/cabi"
 	"abikit/sdk/go/scoapi"
 )
-
-// registrars are the members whose SCO_BAD_ARG means that a feature is missing.
-var registrars = []string{"sco_api.subscribe", "sco_api.register_command", "sco_api.provide_service", "sco_api.register_raw"}
 
 var sampleArgs = map[scoapi.ArgType]string{scoapi.ArgInt: "1", scoapi.ArgFloat: "1.5", scoapi.ArgString: "text", scoapi.ArgBool: "true"}
 
@@ -35,23 +30,7 @@ func (s *scoSystem) configure(o *sim.Options) {
 		Capabilities: s.Capabilities,
 		Bind:         s.checks(),
 		OnChange:     s.changed,
-		OnLeftover: func(id, cause string) {
-			if id == s.Name {
-				s.note(StillMapped, "the library is still mapped after the unload: "+cause)
-			}
-		},
-		OnFault: func(id string, fault *native.Fault) {
-			if id == s.Name {
-				s.note(Crashed, "crashed: "+fault.Error())
-			}
-		},
-	}
-	record := o.Sco.Bind.OnCall
-	o.Sco.Bind.OnCall = func(member cabi.Slot, result cabi.Word) {
-		record(member, result)
-		if scoapi.Result(result) == scoapi.BadArg && slices.Contains(registrars, member.Name) {
-			s.note(BadRegistration, fmt.Sprintf("%s answered %v", member.Name, scoapi.BadArg))
-		}
+		OnEvent:      s.heard,
 	}
 }
 

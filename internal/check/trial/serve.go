@@ -11,6 +11,7 @@ import (
 	"sync/atomic"
 	"time"
 
+	"abikit/core"
 	"abikit/core/bind"
 	"abikit/core/native"
 	"abikit/core/sim"
@@ -197,12 +198,27 @@ func (s *session) checks() bind.Options {
 		OnCall: func(member cabi.Slot, _ cabi.Word) {
 			s.add(Event{Kind: Called, Subject: member.Name, Version: member.Since})
 		},
-		OnRefusal: func(member string, why bind.Refusal) {
-			if why != bind.WrongThread {
-				s.add(Event{Kind: BadCall, Subject: member, Detail: string(why)})
-			} else if !s.shuttingDown.Load() {
-				s.note(OffThread, member)
-			}
-		},
 	}
+}
+
+// heard records the runtime's events about the plugin.
+func (s *session) heard(e core.Event) {
+	switch {
+	case e.Kind == core.BadCall && e.Cause != core.WrongThread:
+		s.add(Event{Kind: BadCall, Subject: e.Where, Detail: badCalls[e.Cause]})
+	case e.Kind == core.BadCall && !s.shuttingDown.Load():
+		s.note(OffThread, e.Where)
+	case e.Plugin != s.Name:
+	case e.Kind == core.Crashed:
+		s.note(Crashed, e.Text)
+	case e.Kind == core.LeftMapped:
+		s.note(StillMapped, e.Text)
+	case e.Kind == core.BadRegistration:
+		s.note(BadRegistration, e.Text)
+	}
+}
+
+var badCalls = map[core.Cause]string{
+	core.DeadHandle:  "a handle that is NULL, foreign or of an unloaded plugin",
+	core.BadArgument: "a NULL, short or oversized argument",
 }

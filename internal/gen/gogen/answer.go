@@ -113,9 +113,17 @@ func (s server) resultWord(value jen.Code) jen.Code {
 
 func (s server) refuse(why jen.Code) jen.Code {
 	if s.hosted {
-		return src("return host.Refuse(member, $, $)", why, s.refusal(s.Refused))
+		return src("return host.Refuse(member, $, $, $)", why, s.handle(), s.refusal(s.Refused))
 	}
 	return src("return $", s.refusal(s.Refused))
+}
+
+// handle returns the call's handle, or 0 if it has none.
+func (s server) handle() jen.Code {
+	if s.self == nil {
+		return jen.Lit(0)
+	}
+	return s.self.address()
 }
 
 func (s server) neverNull() bool {

@@ -16,6 +16,7 @@ import (
 var runtimePackages = map[string]string{
 	"bind":    "abikit/core/bind",
 	"cabi":    "abikit/sdk/go/cabi",
+	"core":    "abikit/core",
 	"cshared": "abikit/sdk/go/cabi/cshared",
 	"native":  "abikit/core/native",
 	"errors":  "errors",
@@ -23,7 +24,7 @@ var runtimePackages = map[string]string{
 	"slices":  "slices",
 }
 
-var holeOrQualifier = regexp.MustCompile(`\$|\b(bind|cabi|cshared|native|errors|fmt|slices)\.([A-Z]\w*)`)
+var holeOrQualifier = regexp.MustCompile(`\$|\b(bind|cabi|core|cshared|native|errors|fmt|slices)\.([A-Z]\w*)`)
 
 // src returns Go source with each $ replaced by the next argument: code, a list
 // of code, an int, or an identifier. It is for expressions and short statements,

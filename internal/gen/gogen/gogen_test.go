@@ -180,10 +180,10 @@ func TestOddEntryPoints(t *testing.T) {
 	}
 	files := m.generate(m.load(string(text)))
 	m.goTool("vet", "./...")
-	for api, want := range map[string]string{"fills": "Open", "points": "Open", "lists": "Open", "gives": "Gate Open", "names": "Gate Open", "plain": "Open Load"} {
+	for api, want := range map[string]string{"fills": "Open", "points": "Open", "lists": "Open", "gives": "Admit Open", "names": "Admit Open", "plain": "Open Load"} {
 		var got []string
-		for _, name := range []string{"Gate", "Open", "Load"} {
-			if regexp.MustCompile(`\nfunc ` + name + `\b`).Match(files[api+"host/"+api+".host.go"]) {
+		for _, name := range []string{"Admit", "Open", "Load"} {
+			if regexp.MustCompile(`(\nfunc |p\.Link\.Version\.)` + name + `\b`).Match(files[api+"host/"+api+".host.go"]) {
 				got = append(got, name)
 			}
 		}

@@ -1,18 +1,18 @@
 package gogen
 
 import (
+	"slices"
+
 	"github.com/dave/jennifer/jen"
 
 	"abikit/spec"
 )
 
-// loader emits what a host opens an API's plugins with. It does as much as the
-// spec's roles and meanings let it.
+// loader emits the steps in which the runtime takes an API's plugins through their
+// lives. It does as much as the spec's roles and meanings let it.
 type loader struct {
 	*generator
-	info, load, unload *function // nil if there is none
-
-	loaded, gate string // the names of the type, and of the gate if there is one
+	info, load, unload *function // nil if there is none, or a host cannot call it unasked
 }
 
 func (g *generator) loader() (decls []jen.Code) {
@@ -25,16 +25,42 @@ func (g *generator) loader() (decls []jen.Code) {
 		byRole[e.role] = e.function
 	}
 	l := &loader{generator: g, info: byRole[spec.InfoEntry], load: byRole[spec.LoadEntry], unload: byRole[spec.UnloadEntry]}
-	l.loaded = g.apiName(g.api.Go.Host, "%sLoaded")
-	if gate := l.gateFunc(); gate != nil {
-		decls = append(decls, gate)
+	if l.info != nil && (len(l.info.params) > 0 || l.info.ending != endsWithValue) {
+		l.info = nil
 	}
-	load := l.loadFunc()
-	decls = append(decls, l.loadedType(load != nil), l.openFunc(load != nil))
-	if load != nil {
-		decls = append(decls, load)
+	if !l.canLoad() {
+		l.load, l.unload = nil, nil
 	}
-	return decls
+	loaded, open := g.apiName(g.api.Go.Host, "%sLoaded"), g.apiName(g.api.Go.Host, "Open%s")
+	remains := "nil"
+	if l.servesDeadHandles() {
+		remains = "plugin"
+	}
+	about := open + " opens the library at path and finds its exports. Calls from it reach the host with plugin as self."
+	if l.info != nil && l.statedVersion(l.info, jen.Null()) != nil {
+		about += " It refuses a plugin that needs another version."
+	}
+	if l.load == nil {
+		about += " Starting it is left to the caller: the spec has no load entry point whose arguments and result all have a meaning."
+	}
+	decls = append(decls, l.loadedType(loaded), comment(about).
+		Add(src("func $[P any](host *bind.Host[P], path string, plugin *P) (*$, error)", open, loaded)).
+		Block(src("return bind.Load[$](host, nil, path, plugin, $)", loaded, remains)))
+	if l.load != nil {
+		name := g.apiName(g.api.Go.Host, "Load%s")
+		decls = append(decls, comment(name+" is "+open+", and then calls "+l.load.cName+" with table. A failure leaves nothing behind but, after a fault, the mapped code.").
+			Add(src("func $[P any](host *bind.Host[P], table *bind.Table, path string, plugin *P) (*$, error)", name, loaded)).
+			Block(src("return bind.Load[$](host, table, path, plugin, $)", loaded, remains)))
+	}
+	return append(decls, l.stepsMethod(loaded))
+}
+
+// servesDeadHandles reports whether any member still works after an unload.
+func (l *loader) servesDeadHandles() bool {
+	return slices.ContainsFunc(l.api.Decls, func(d spec.Decl) bool {
+		s, ok := d.(*spec.Struct)
+		return ok && slices.ContainsFunc(s.Fields, func(f *spec.Field) bool { return f.Func() != nil && f.Func().AfterUnload })
+	})
 }
 
 // statedVersion returns the version that v, the result of f, says a plugin needs, or nil.
@@ -61,73 +87,87 @@ func (g *generator) statedVersion(f *function, v jen.Code) jen.Code {
 	return stated[spec.Packed]
 }
 
-// gateFunc returns nil unless the info entry point states a version.
-func (l *loader) gateFunc() jen.Code {
-	if l.info == nil || len(l.info.params) > 0 {
-		return nil
-	}
-	needs := l.statedVersion(l.info, jen.Id("info"))
-	if needs == nil {
-		return nil
-	}
-	l.gate = l.apiName(l.api.Go.Host, "%sGate")
-	var b body
-	b.add("info, err := entries.Info(link)")
-	b.when(src("err != nil"), src("return info, err"))
-	if l.info.Result.Type.Pointee() != nil && l.info.Result.Null != spec.NotNull {
-		b.when(src("info == nil"), src("return nil, cabi.MalformedError($)", jen.Lit(l.info.cName+" returned NULL")))
-	}
-	b.add("return info, link.Version.Admit($)", needs)
-	return comment(l.gate + " asks a plugin what it needs, and whether it may load on a core of link's version. The error is a fault, a cabi.MalformedError, or a *cabi.VersionError that comes with the info.").
-		Add(src("func $(link *cabi.Link, entries $) ($, error)", l.gate, l.apiRef("%sEntryPoints"), l.info.result.form.goType)).Block(b...)
-}
-
-// asksInfo reports whether opening a plugin calls its info entry point.
-func (l *loader) asksInfo() bool {
-	return l.info != nil && len(l.info.params) == 0 && l.info.ending == endsWithValue
-}
-
-func (l *loader) loadedType(loads bool) jen.Code {
-	fields := []jen.Code{src("*bind.Loaded"), src("Entries $", l.apiRef("%sEntryPoints"))}
-	if l.asksInfo() {
+func (l *loader) loadedType(name string) jen.Code {
+	fields := []jen.Code{src("bind.Loaded"), src("Entries $", l.apiRef("%sEntryPoints"))}
+	if l.info != nil {
 		fields = append(fields, src("Info $", l.info.result.form.goType).Comment("from "+l.info.cName))
 	}
-	if loads && l.load.ending == endsWithValue {
+	if l.load != nil && l.load.ending == endsWithValue {
 		fields = append(fields, src("Plugin $", l.load.result.form.goType).Comment("from "+l.load.cName))
 	}
-	return comment(l.loaded + " is an open library. Calls through its Link are under the fault guard.").Type().Id(l.loaded).Struct(fields...)
+	return comment(name + " is an open library. Calls through its Link are under the fault guard.").Type().Id(name).Struct(fields...)
 }
 
-func (b *body) orRefuse(assignment jen.Code) {
-	b.when(src("$; err != nil", assignment), src("return nil, l.Refuse(err)"))
+func (l *loader) stepsMethod(loaded string) jen.Code {
+	steps := []jen.Code{
+		src("Exports: $(),", l.apiRef("%sRequiredExports")),
+		src("Find: func(lookup func(string) (cabi.Func, bool)) (err error) $,",
+			jen.Block(src("l.Entries, err = $(lookup)", l.apiRef("Find%sEntryPoints")), src("return err"))),
+	}
+	step := func(name string, f *function, b body) {
+		steps = append(steps, src("$: core.Step{Export: $, Call: func() (err error) $},", name, jen.Lit(f.cName), jen.Block(b...)))
+	}
+	if l.info != nil {
+		step("Gate", l.info, l.gate())
+	}
+	if l.load != nil {
+		step("Load", l.load, l.start())
+		if needs := l.statedVersion(l.load, src("l.Plugin")); needs != nil {
+			steps = append(steps, src("Admit: func() error { return p.Link.Version.Admit($) },", needs))
+		}
+	}
+	if l.unload != nil && l.unload.ending == endsWithValue {
+		step("Unload", l.unload, body{src("_, err = $", l.call(l.unload)), src("return err")})
+	} else if l.unload != nil {
+		step("Unload", l.unload, body{src("return $", l.call(l.unload))})
+	}
+	return comment("Steps tells the runtime how to run the load p, and keeps the results in l.").
+		Add(src("func (l *$) Steps(p *core.Plugin, table *bind.Table) core.Steps", loaded)).
+		Block(src("return core.Steps").Block(steps...))
 }
 
-func (l *loader) openFunc(loads bool) jen.Code {
-	name := l.apiName(l.api.Go.Host, "Open%s")
-	about := name + " opens the library at path and finds its exports. Calls from it reach the host with plugin as self."
-	var b body
-	b.add("opened, err := host.Open(path, plugin, $())", l.apiRef("%sRequiredExports"))
-	b.when(src("err != nil"), src("return nil, err"))
-	b.add("l := &${Loaded: opened}", l.loaded)
-	b.orRefuse(src("l.Entries, err = $(l.Library.Lookup)", l.apiRef("Find%sEntryPoints")))
-	if l.gate != "" {
-		about += " It refuses a plugin that needs another version."
-		b.orRefuse(src("l.Info, err = $(l.Link, l.Entries)", l.gate))
-	} else if l.asksInfo() {
-		b.orRefuse(src("l.Info, err = l.Entries.Info(l.Link)"))
+func (l *loader) gate() (b body) {
+	b.add("l.Info, err = l.Entries.Info(p.Link)")
+	needs := l.statedVersion(l.info, src("l.Info"))
+	if needs == nil {
+		return append(b, src("return err"))
 	}
-	b.add("return l, nil")
-	if !loads {
-		about += " Starting it is left to the caller: the spec has no load entry point whose arguments and result all have a meaning."
+	b.when(src("err != nil"), src("return err"))
+	if l.info.Result.Type.Pointee() != nil && l.info.Result.Null != spec.NotNull {
+		b.when(src("l.Info == nil"), src("return core.ErrNull"))
 	}
-	return comment(about).
-		Add(src("func $[P any](host *bind.Host[P], path string, plugin *P) (*$, error)", name, l.loaded)).Block(b...)
+	return append(b, src("return p.Link.Version.Admit($)", needs))
+}
+
+func (l *loader) start() (b body) {
+	b.add("api, err := table.For(p.Self)")
+	b.when(src("err != nil"), src("return err"))
+	if l.load.ending != endsWithValue {
+		return append(b, src("return $", l.call(l.load)))
+	}
+	b.add("l.Plugin, err = $", l.call(l.load))
+	null := "nil"
+	if l.returnsAddress() {
+		null = "0"
+	}
+	if l.load.Result.Null != spec.NotNull {
+		b.when(src("err == nil && l.Plugin == $", null), src("return core.ErrNull"))
+	}
+	return append(b, src("return err"))
+}
+
+// canLoad reports whether the entry points can be called, and say whether they worked.
+func (l *loader) canLoad() bool {
+	if l.load == nil || l.call(l.load) == nil || l.unload != nil && l.call(l.unload) == nil {
+		return false
+	}
+	return l.load.ending != endsWithValue || l.returnsAddress() || l.load.result.form.fallible || l.load.result.form.client
 }
 
 // call returns nil unless every argument of f is one that a host can supply unasked:
 // its table, the plugin's handle, its version, or what the load entry point returned.
 func (l *loader) call(f *function) jen.Code {
-	args, tables := []jen.Code{src("l.Link")}, 0
+	args, tables := []jen.Code{src("p.Link")}, 0
 	for _, p := range f.params {
 		switch {
 		case p.role != input || p.hidden:
@@ -136,13 +176,13 @@ func (l *loader) call(f *function) jen.Code {
 			tables++
 			args = append(args, jen.Id("api"))
 		case p.Meaning == spec.Self && p.Type.Pointee() != nil:
-			args = append(args, src("$(l.Self)", p.form.goType))
+			args = append(args, src("$(p.Self)", p.form.goType))
 		case p.Meaning == spec.Packed:
-			args = append(args, src("l.Link.Version"))
+			args = append(args, src("p.Link.Version"))
 		case p.Meaning == spec.Major:
-			args = append(args, src("$(l.Link.Version.Major)", p.form.goType))
+			args = append(args, src("$(p.Link.Version.Major)", p.form.goType))
 		case p.Meaning == spec.Minor:
-			args = append(args, src("$(l.Link.Version.Minor)", p.form.goType))
+			args = append(args, src("$(p.Link.Version.Minor)", p.form.goType))
 		case f == l.unload && l.returnsAddress() && p.Type.String() == l.load.Result.Type.String():
 			args = append(args, src("l.Plugin"))
 		default:
@@ -159,59 +199,4 @@ func (l *loader) call(f *function) jen.Code {
 func (l *loader) returnsAddress() bool {
 	r := l.load.result
 	return r != nil && r.Type.Pointee() != nil && r.Meaning != spec.String && !r.form.fallible && !r.form.client
-}
-
-// loadFunc returns nil unless the entry points can be called, and say whether they worked.
-func (l *loader) loadFunc() jen.Code {
-	if l.load == nil {
-		return nil
-	}
-	start := l.call(l.load)
-	if start == nil {
-		return nil
-	}
-	open := l.apiName(l.api.Go.Host, "Open%s")
-	var b body
-	b.add("l, err := $(host, path, plugin)", open)
-	b.when(src("err != nil"), src("return nil, err"))
-	b.add("api, err := table.For(l.Self)")
-	b.when(src("err != nil"), src("return nil, l.Refuse(err)"))
-	if l.load.ending != endsWithValue {
-		b.orRefuse(src("err := $", start))
-	} else if !l.keepResult(&b, start) {
-		return nil
-	}
-	if l.unload != nil {
-		stop := l.call(l.unload)
-		switch {
-		case stop == nil:
-			return nil
-		case l.unload.ending == endsWithValue:
-			b.add("l.Started(func() error $)", jen.Block(src("_, err := $", stop), src("return err")))
-		default:
-			b.add("l.Started(func() error { return $ })", stop)
-		}
-	}
-	if needs := l.statedVersion(l.load, src("l.Plugin")); needs != nil {
-		b.when(src("err := l.Link.Version.Admit($); err != nil", needs), src("return nil, errors.Join(err, l.Unload())"))
-	}
-	b.add("return l, nil")
-	name := l.apiName(l.api.Go.Host, "Load%s")
-	return comment(name + " is " + open + ", and then calls " + l.load.cName + " with table. A failure leaves nothing behind but, after a fault, the mapped code.").
-		Add(src("func $[P any](host *bind.Host[P], table *bind.Table, path string, plugin *P) (*$, error)", name, l.loaded)).Block(b...)
-}
-
-// keepResult adds the call of a load entry point that returns a pointer, NULL for failure.
-func (l *loader) keepResult(b *body, start jen.Code) bool {
-	null := "nil"
-	if form := l.load.result.form; l.returnsAddress() {
-		null = "0"
-	} else if !form.fallible && !form.client {
-		return false
-	}
-	b.orRefuse(src("l.Plugin, err = $", start))
-	if l.load.Result.Null != spec.NotNull {
-		b.when(src("l.Plugin == $", null), src("return nil, l.Refuse(cabi.MalformedError($))", jen.Lit(l.load.cName+" returned NULL")))
-	}
-	return true
 }

@@ -159,11 +159,7 @@ func (s server) checkThread(b *body) {
 	for _, p := range s.with(handshake) {
 		refusal.add("$.SetLen(0)", jen.Id(p.goName))
 	}
-	plugin := "nil"
-	if s.self != nil {
-		plugin = s.self.goName
-	}
-	refusal.add("return host.RefuseThread(member, $, $)", plugin, s.refusal(s.WrongThread))
+	refusal.add("return host.Refuse(member, bind.WrongThread, $, $)", s.handle(), s.refusal(s.WrongThread))
 	b.when(src("!host.OnThread()"), refusal...)
 }
 

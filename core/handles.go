@@ -1,4 +1,4 @@
-package bind
+package core
 
 import (
 	"errors"
@@ -19,7 +19,8 @@ const (
 
 // Handles issues the pointers that plugins pass as self. They are addresses in a
 // range of zeros, so a handle stays readable, is never issued twice, and can be
-// told from any other pointer without following it.
+// told from any other pointer without following it. P is what the host keeps about
+// a load.
 type Handles[P any] struct {
 	base  cabi.Address
 	pages [pageCount]atomic.Pointer[[pageLen]owner[P]]
@@ -28,41 +29,51 @@ type Handles[P any] struct {
 	issued int
 }
 
-type owner[P any] struct{ live, last atomic.Pointer[P] }
+type owner[P any] struct {
+	live, last atomic.Pointer[P]
+	plugin     atomic.Pointer[Plugin]
+}
 
-func (h *Handles[P]) reserve() (err error) {
+// Reserve comes before any other use.
+func (h *Handles[P]) Reserve() (err error) {
 	h.base, err = native.ReserveZeros(maxHandles << handleShift)
 	return err
 }
 
-// Issue returns a new handle for plugin.
-func (h *Handles[P]) Issue(plugin *P) (cabi.Address, error) {
+// Issue gives p its handle, which stands for self until p is withdrawn. The members
+// that work after that get remains, which is kept for good; nil refuses them too.
+func (h *Handles[P]) Issue(p *Plugin, self, remains *P) error {
 	h.mu.Lock()
 	defer h.mu.Unlock()
 	if h.issued == maxHandles {
-		return 0, errors.New("every plugin handle has been used: restart the host")
+		return errors.New("every plugin handle has been used: restart the host")
 	}
 	if h.issued%pageLen == 0 {
 		h.pages[h.issued/pageLen].Store(new([pageLen]owner[P]))
 	}
-	handle := h.base + cabi.Address(h.issued<<handleShift)
+	p.Self = h.base + cabi.Address(h.issued<<handleShift)
 	h.issued++
-	o := h.owner(handle)
-	o.last.Store(plugin)
-	o.live.Store(plugin)
-	return handle, nil
-}
-
-// Kill makes calls with handle refused. The members that still work after unload
-// get remains, which is kept for good and should be small; nil refuses them too.
-func (h *Handles[P]) Kill(handle cabi.Address, remains *P) {
-	if o := h.owner(handle); o != nil {
+	o := h.owner(p.Self)
+	o.plugin.Store(p)
+	o.last.Store(self)
+	o.live.Store(self)
+	p.kill = func() {
 		o.live.Store(nil)
 		o.last.Store(remains)
+		o.plugin.Store(nil)
 	}
+	return nil
 }
 
-// Live returns the plugin that holds handle, or nil if it is dead or no handle.
+// Plugin returns the load that holds handle, or nil if it is dead or no handle.
+func (h *Handles[P]) Plugin(handle cabi.Address) *Plugin {
+	if o := h.owner(handle); o != nil {
+		return o.plugin.Load()
+	}
+	return nil
+}
+
+// Live returns what handle stands for, or nil if it is dead or no handle.
 func (h *Handles[P]) Live(handle cabi.Address) *P {
 	if o := h.owner(handle); o != nil {
 		return o.live.Load()

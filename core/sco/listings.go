@@ -1,15 +1,18 @@
 package sco
 
 import (
+	"cmp"
+	"errors"
 	"fmt"
 	"slices"
 
+	"abikit/core"
 	"abikit/core/sco/manifest"
 	"abikit/internal/catalog"
 )
 
-// record is a plugin as it outlasts its loads.
-type record struct {
+// listing is a plugin as it outlasts its loads.
+type listing struct {
 	*catalog.Entry               // its state now
 	found          catalog.Entry // as discovery left it
 	builtin        *Builtin
@@ -19,48 +22,48 @@ type record struct {
 	retained       bool // it ended with a service table handed out, so it cannot be loaded again
 }
 
-func newRecords(entries []*catalog.Entry) []*record {
-	records := make([]*record, len(entries))
+func newListings(entries []*catalog.Entry) []*listing {
+	listings := make([]*listing, len(entries))
 	for i, e := range entries {
-		records[i] = &record{Entry: e, found: *e}
+		listings[i] = &listing{Entry: e, found: *e}
 	}
-	return records
+	return listings
 }
 
-func entriesOf(records []*record) []*catalog.Entry {
-	entries := make([]*catalog.Entry, len(records))
-	for i, r := range records {
+func entriesOf(listings []*listing) []*catalog.Entry {
+	entries := make([]*catalog.Entry, len(listings))
+	for i, r := range listings {
 		entries[i] = r.Entry
 	}
 	return entries
 }
 
-// recordsOf is the reverse of entriesOf, for entries that passed discovery.
-func (h *Host) recordsOf(entries []*catalog.Entry) []*record {
-	records := make([]*record, len(entries))
+// listingsOf is the reverse of entriesOf, for entries that passed discovery.
+func (h *Host) listingsOf(entries []*catalog.Entry) []*listing {
+	listings := make([]*listing, len(entries))
 	for i, e := range entries {
-		records[i] = h.byID[e.ID]
+		listings[i] = h.byID[e.ID]
 	}
-	return records
+	return listings
 }
 
-func (h *Host) builtinRecords() []*record {
-	var records []*record
+func (h *Host) builtinListings() []*listing {
+	var listings []*listing
 	for _, b := range h.opts.Builtins {
 		e := &catalog.Entry{ID: b.ID, State: catalog.Refused}
 		switch {
 		case !manifest.ValidID(b.ID) || manifest.Reserved(b.ID):
 			e.Reason = catalog.Because(catalog.ReservedID, "built-in id '%s' must be 1-%d characters of [a-z0-9_], and not reserved", b.ID, manifest.MaxID)
-		case slices.ContainsFunc(records, func(r *record) bool { return r.ID == b.ID }):
+		case slices.ContainsFunc(listings, func(r *listing) bool { return r.ID == b.ID }):
 			e.Reason = catalog.Taken(b.ID)
 		case b.New == nil:
 			e.Reason = catalog.Because(catalog.MissingEntry, "built-in '%s' has no code", b.ID)
 		default:
 			e.State, e.Manifest = catalog.Ready, &manifest.Manifest{ID: b.ID, Kind: manifest.Builtin}
 		}
-		records = append(records, &record{Entry: e, found: *e, builtin: &b})
+		listings = append(listings, &listing{Entry: e, found: *e, builtin: &b})
 	}
-	return records
+	return listings
 }
 
 func (h *Host) discover() ([]*catalog.Entry, error) {
@@ -93,16 +96,16 @@ func (h *Host) vet(m *manifest.Manifest) error {
 	return nil
 }
 
-// setRecords replaces the list of plugins.
-func (h *Host) setRecords(records []*record) {
+// setListings replaces the list of plugins.
+func (h *Host) setListings(listings []*listing) {
 	h.mu.Lock()
 	defer h.mu.Unlock()
-	h.records, h.byID = records, make(map[string]*record, len(records))
-	for _, r := range slices.Backward(records) { // a built-in keeps its id
+	h.listings, h.byID = listings, make(map[string]*listing, len(listings))
+	for _, r := range slices.Backward(listings) { // a built-in keeps its id
 		h.byID[r.ID] = r
 	}
 	aliases := 0
-	for _, r := range records {
+	for _, r := range listings {
 		id := r.ID
 		if r.Manifest == nil || r.Manifest.ID != id {
 			for taken := true; taken; taken = h.byID[id] != nil {
@@ -115,7 +118,7 @@ func (h *Host) setRecords(records []*record) {
 }
 
 // setState moves a plugin on, and tells those who follow.
-func (h *Host) setState(r *record, state catalog.State, why catalog.Reason) {
+func (h *Host) setState(r *listing, state catalog.State, why catalog.Reason) {
 	h.mu.Lock()
 	r.State, r.Reason = state, why
 	h.mu.Unlock()
@@ -127,5 +130,26 @@ func (h *Host) setState(r *record, state catalog.State, why catalog.Reason) {
 	}
 	if h.opts.OnChange != nil {
 		h.opts.OnChange(r.Clone())
+	}
+}
+
+// refusalCauses are the causes of the refusals that are not for a rule of sco's own.
+var refusalCauses = map[catalog.Code]core.Cause{
+	catalog.IncompatibleAPI: core.WrongVersion,
+	catalog.MissingEntry:    core.BadFile,
+	catalog.ProviderRefused: core.ProviderFailed,
+}
+
+// decide is setState where no code is loaded, so that the runtime has no event to tell.
+func (h *Host) decide(r *listing, state catalog.State, why catalog.Reason) {
+	h.setState(r, state, why)
+	switch state {
+	case Loaded:
+		h.report(core.Event{Kind: core.Loaded, Plugin: r.ID, Text: string(state)})
+	case Unloaded:
+		h.report(core.Event{Kind: core.Unloaded, Plugin: r.ID, Text: string(state)})
+	case Refused:
+		cause := cmp.Or(refusalCauses[why.Code], core.HostRule)
+		h.report(core.Event{Kind: core.Refused, Plugin: r.ID, Cause: cause, Text: why.Text, Err: errors.New(why.Text)})
 	}
 }
