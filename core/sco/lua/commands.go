@@ -97,7 +97,8 @@ func (s *script) registerCommand() int {
 }
 
 var failureResults = map[sandbox.Cause]scoapi.Result{
-	sandbox.Raised: scoapi.BadArg, sandbox.RanOver: scoapi.Crashed, sandbox.RanOutOfMemory: scoapi.TooMany,
+	sandbox.Raised: scoapi.BadArg, sandbox.RanOutOfMemory: scoapi.TooMany,
+	sandbox.RanOver: scoapi.Crashed, sandbox.CutShort: scoapi.Crashed,
 }
 
 func (s *script) runCommand(name string, body sandbox.Ref, args []scoapi.Arg) (reply string, result error) {
@@ -106,17 +107,19 @@ func (s *script) runCommand(name string, body sandbox.Ref, args []scoapi.Arg) (r
 		for _, arg := range args {
 			s.pushArg(arg)
 		}
-		failure := s.lua.Run(len(args), 1)
-		switch {
-		case failure != nil:
-		case s.lua.Type(-1) == sandbox.String:
-			reply = clip(s.lua.Bytes(-1))
-		case !s.lua.Absent(-1):
-			failure = &sandbox.Error{Message: "a command must return a string or nil"}
-		}
+		failure := s.attempt(name, func() *sandbox.Error {
+			switch err := s.lua.Run(len(args), 1); {
+			case err != nil:
+				return err
+			case s.lua.Type(-1) == sandbox.String:
+				reply = clip(s.lua.Bytes(-1))
+			case !s.lua.Absent(-1):
+				return &sandbox.Error{Message: "a command must return a string or nil"}
+			}
+			return nil
+		})
 		if failure != nil {
 			reply, result = failure.Message, failureResults[failure.Cause]
-			s.fail(name, failure)
 		}
 	})
 	switch {

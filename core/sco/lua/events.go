@@ -12,6 +12,7 @@ import (
 // event is one subscription with the host, shared by a script's listeners for that name.
 type event struct {
 	name      string
+	label     string // for the log
 	nameRef   sandbox.Ref
 	fn        scoapi.EventFn
 	listeners []*listener // replaced and not edited, since a dispatch may be walking it
@@ -40,7 +41,7 @@ func (s *script) subscribe() int {
 	case e == nil && len(s.events) == maxEvents || e != nil && len(e.listeners) == maxListeners:
 		return s.outcome(scoapi.TooMany)
 	case e == nil:
-		e = &event{name: name}
+		e = &event{name: name, label: "event " + name}
 		var err error
 		if e.fn, err = s.api.Subscribe(name, func(_ string, data cabi.Address) { s.dispatch(e, data) }); err != nil {
 			return s.outcome(err)
@@ -77,9 +78,9 @@ func (s *script) forget(e *event) {
 	delete(s.events, e.name)
 }
 
-// dispatch calls the listeners in one entry. An event that is nested too deeply is skipped.
+// dispatch calls the listeners in one entry.
 func (s *script) dispatch(e *event, data cabi.Address) {
-	_ = s.enter(func() {
+	err := s.enter(func() {
 		for _, l := range e.listeners {
 			if l.removed || s.disabled {
 				continue
@@ -91,11 +92,12 @@ func (s *script) dispatch(e *event, data cabi.Address) {
 			} else {
 				s.lua.PushNil()
 			}
-			if err := s.lua.Run(2, 0); err != nil {
-				s.fail("event "+e.name, err)
-			}
+			s.attempt(e.label, func() *sandbox.Error { return s.lua.Run(2, 0) })
 		}
 	})
+	if err == sandbox.ErrNested {
+		s.api.Log(scoapi.LogWarn, e.label+" was skipped: "+err.Error())
+	}
 }
 
 func (s *script) runOnGameThread() int {
@@ -121,8 +123,6 @@ func (s *script) runTask(task sandbox.Ref) {
 	_ = s.enter(func() {
 		s.lua.PushRef(task)
 		s.lua.Drop(task)
-		if err := s.lua.Run(0, 0); err != nil {
-			s.fail("task", err)
-		}
+		s.attempt("task", func() *sandbox.Error { return s.lua.Run(0, 0) })
 	})
 }

@@ -19,7 +19,7 @@ import (
 // Options holds the budgets. A zero field takes its default.
 type Options struct {
 	Steps       int64         // for a load, an event, a command or a task; 1,000,000
-	Time        time.Duration // for the same; 2 s
+	Time        time.Duration // for the same, and for all that scripts do in one frame; 2 s
 	Memory      int64         // live bytes of one script; 64 MiB
 	TotalMemory int64         // live bytes of all scripts; 256 MiB
 }
@@ -39,19 +39,24 @@ const (
 // Runtime is the [sco.ScriptRuntime] of one host.
 type Runtime struct {
 	pool       *sandbox.Pool
-	scripts    int
+	scripts    []*script
 	signatures map[string][]scoapi.ArgDef // of the host's commands, when they were last listed
+
+	timeLimit time.Duration
+	frame     uint64        // the last in which a script ran
+	frameTime time.Duration // that the scripts used in it
 }
 
 // New returns a runtime. It opens the Lua library when it meets its first script.
 func New(opts Options) *Runtime {
-	return &Runtime{pool: sandbox.NewPool(sandbox.Limits{
+	limits := sandbox.Limits{
 		Steps:       cmp.Or(opts.Steps, 1_000_000),
 		Time:        cmp.Or(opts.Time, 2*time.Second),
 		Depth:       maxNesting,
 		Memory:      cmp.Or(opts.Memory, 64<<20),
 		TotalMemory: cmp.Or(opts.TotalMemory, 256<<20),
-	})}
+	}
+	return &Runtime{pool: sandbox.NewPool(limits), timeLimit: limits.Time}
 }
 
 // Available returns nil if the Lua library can be loaded, and otherwise the
@@ -60,13 +65,14 @@ func Available() error { return sandbox.Load() }
 
 // Open implements [sco.ScriptRuntime].
 func (r *Runtime) Open(h *sco.Host, p *sco.Plugin, source []byte, module *native.Module) (sco.Script, error) {
-	if r.scripts == maxScripts {
+	if len(r.scripts) == maxScripts {
 		return nil, fmt.Errorf("too many scripts: the limit is %d", maxScripts)
 	}
 	state, err := r.pool.NewState(module)
 	if err != nil {
 		return nil, err
 	}
-	r.scripts++
-	return &script{runtime: r, host: h, manifest: p.Manifest(), source: source, lua: state, events: map[string]*event{}}, nil
+	s := &script{runtime: r, host: h, plugin: p, source: source, lua: state, events: map[string]*event{}}
+	r.scripts = append(r.scripts, s)
+	return s, nil
 }

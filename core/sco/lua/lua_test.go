@@ -161,6 +161,30 @@ func TestOverrunStopsEveryScriptOnTheStack(t *testing.T) {
 	h.Replies("OK pong", "other.ping")
 }
 
+func TestOverrunSparesAScriptThatOnlyHappenedToBeCalled(t *testing.T) {
+	h := newHost(t, lua.Options{}).
+		Script("inner", helpers+`command('inner.work', function() for i = 1, 1e5 do end return 'done' end)`).
+		Script("outer", helpers+`command('outer.go', function() while true do sco.invoke('inner.work') end end)`).Start()
+	h.Replies("CRASHED main.lua:1: ran past its step budget", "outer.go")
+	h.Expect("[inner] error: inner.work: main.lua:1: cut short, because its caller ran past", "[outer] error: script disabled")
+	h.Replies("OK done", "inner.work")
+}
+
+func TestScriptDisabledWhileLoadingIsRefused(t *testing.T) {
+	newHost(t, lua.Options{}).Script("s", helpers+`command('s.fail', error) for i = 1, 3 do sco.invoke('s.fail') end`).
+		Start().Expect("refused s: script disabled while loading")
+}
+
+func TestSkippedEventIsLogged(t *testing.T) {
+	h := newHost(t, lua.Options{})
+	h.Builtin("b", func(api *scoapi.API) error {
+		raise, err := scoapi.NewCommandFn(api.Link(), 0, func([]scoapi.Arg) (string, error) { return "", h.Raise("game.again", 0) })
+		return cmp.Or(err, api.RegisterCommand(&scoapi.Command{Name: "b.raise", Fn: raise}))
+	}).Script("s", `sco.subscribe('game.again', function() sco.invoke('b.raise') end)`).Start()
+	h.Replies("OK", "b.raise")
+	h.Expect("[s] warning: event game.again was skipped: scripts are nested too deeply")
+}
+
 func TestNativeFaultUnderAScript(t *testing.T) {
 	h := newHost(t, lua.Options{}).Library("c", testkit.C(t, `
 		#include <sco_api.h>

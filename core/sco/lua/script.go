@@ -3,20 +3,21 @@ package lua
 import (
 	"errors"
 	"fmt"
+	"slices"
 
+	"abikit/core"
 	"abikit/core/sco"
 	"abikit/core/sco/lua/internal/sandbox"
-	"abikit/core/sco/manifest"
 	"abikit/sdk/go/scoapi"
 )
 
 // script is one load of a Lua plugin.
 type script struct {
-	runtime  *Runtime
-	host     *sco.Host
-	manifest *manifest.Manifest
-	source   []byte
-	lua      *sandbox.State // nil once it is freed
+	runtime *Runtime
+	host    *sco.Host
+	plugin  *sco.Plugin
+	source  []byte         // nil once it has loaded
+	lua     *sandbox.State // nil once it is freed
 
 	api      *scoapi.API
 	settings *scoapi.SettingsV1 // nil without the service
@@ -26,11 +27,15 @@ type script struct {
 	commands int
 	tasks    int
 	errors   int
+	begun    int // transactions, so far
 	disabled bool
+
+	usage      sandbox.Usage // in the runtime's frame
+	warnedSlow bool
 }
 
 func (s *script) Info() *scoapi.PluginInfo {
-	m := s.manifest
+	m := s.plugin.Manifest()
 	return &scoapi.PluginInfo{APIMajor: uint16(m.API.Major), APIMinor: uint16(m.API.Minor), Name: m.ID, Version: m.Version, Author: m.Author}
 }
 
@@ -44,7 +49,7 @@ func (s *script) Load(api *scoapi.API) (err error) {
 	var failure *sandbox.Error
 	err = s.enter(func() {
 		s.openModule()
-		if failure = s.lua.Compile(s.manifest.Entry, s.source); failure == nil {
+		if failure = s.lua.Compile(s.plugin.Manifest().Entry, s.source); failure == nil {
 			failure = s.lua.Run(0, 0)
 		}
 		s.disabled = s.disabled || failure != nil // The refusal is the only report.
@@ -52,6 +57,9 @@ func (s *script) Load(api *scoapi.API) (err error) {
 	s.source = nil
 	if failure != nil {
 		return failure
+	}
+	if err == nil && s.disabled {
+		return errors.New("script disabled while loading")
 	}
 	return err
 }
@@ -61,7 +69,8 @@ func (s *script) Unload() {}
 
 func (s *script) Close() {
 	s.free()
-	s.runtime.scripts--
+	s.runtime.frameTime -= s.usage.Counted
+	s.runtime.scripts = slices.DeleteFunc(s.runtime.scripts, func(other *script) bool { return other == s })
 }
 
 func (s *script) free() {
@@ -73,28 +82,57 @@ func (s *script) free() {
 
 var errDisabled = errors.New("script disabled")
 
-// enter runs body as one entry into the script. A script that is disabled by
-// then will never run again, so it gives up its memory and its write lock.
+// enter runs body as one entry into the script.
 func (s *script) enter(body func()) error {
 	if s.disabled {
 		return errDisabled
 	}
-	err := s.lua.Enter(body)
-	if abandoned, ok := err.(*sandbox.Error); ok && !s.disabled {
+	err := s.timed(body)
+	abandoned, ok := err.(*sandbox.Error)
+	if ok && !s.disabled {
 		s.fail("collecting garbage", abandoned)
 	}
-	if s.disabled && !s.lua.Running() {
+	s.retireIfDisabled()
+	return err
+}
+
+// retireIfDisabled takes the memory and the write lock from a script that will never run again.
+func (s *script) retireIfDisabled() {
+	if s.disabled && s.lua != nil && !s.lua.Running() {
 		s.free()
-		if s.storage != nil {
-			_ = s.storage.Rollback() // if there is a transaction
+		s.rollBack()
+	}
+}
+
+// attempt runs a callback of the script and reports its failure. A
+// transaction that it began is then rolled back: left open, that would take in
+// every later write and lose them all.
+func (s *script) attempt(where string, callback func() *sandbox.Error) *sandbox.Error {
+	begun := s.begun
+	err := callback()
+	if err != nil {
+		s.fail(where, err)
+		if s.begun != begun {
+			s.rollBack()
 		}
 	}
 	return err
 }
 
+func (s *script) rollBack() {
+	if s.storage != nil && s.storage.Rollback() == nil {
+		s.api.Log(scoapi.LogWarn, "its open transaction was rolled back")
+	}
+}
+
 // fail reports an error that the script did not catch, and applies the rules that disable it.
 func (s *script) fail(where string, err *sandbox.Error) {
-	s.api.Log(scoapi.LogError, where+": "+oneString(err.Message))
+	text := where + ": " + oneString(err.Message)
+	s.api.Log(scoapi.LogError, text)
+	if err.Cause == sandbox.CutShort {
+		return
+	}
+	s.plugin.Report(core.Event{Kind: core.ScriptError, Where: where, Text: text})
 	s.errors++
 	switch {
 	case err.Cause == sandbox.RanOver:
@@ -111,7 +149,9 @@ func (s *script) disable(why string) {
 		return
 	}
 	s.disabled = true
-	s.api.Log(scoapi.LogError, fmt.Sprintf("%v: %s", errDisabled, why))
+	text := fmt.Sprintf("%v: %s", errDisabled, why)
+	s.api.Log(scoapi.LogError, text)
+	s.plugin.Report(core.Event{Kind: core.ScriptDisabled, Text: text})
 	for _, e := range s.events {
 		s.forget(e)
 	}

@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"fmt"
 
+	"abikit/core/sco"
 	"abikit/core/sco/lua/internal/sandbox"
 	"abikit/sdk/go/cabi"
 	"abikit/sdk/go/scoapi"
@@ -96,7 +97,28 @@ func (s store) sql() (int, error) {
 	if visits {
 		return s.done(c.visit())
 	}
-	return 1, c.pushAll()
+	end := s.tentatively()
+	defer end(false) // likewise
+	err := c.pushAll()
+	if err == nil {
+		s.lua.Settle()
+		s.lua.Wait(func() { err = end(true) })
+	}
+	return 1, err
+}
+
+// tentatively makes what the next query writes wait until its rows have reached the
+// script. A storage other than ours has no way to.
+func (s store) tentatively() (end func(keep bool) error) {
+	for _, extension := range s.host.Extensions() {
+		service, ok := extension.(interface {
+			Tentatively(*sco.Plugin) func(keep bool) error
+		})
+		if ok {
+			return service.Tentatively(s.plugin)
+		}
+	}
+	return func(bool) error { return nil }
 }
 
 // cursor reads the rows of a query.

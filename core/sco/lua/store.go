@@ -109,7 +109,14 @@ func (s store) delete() (int, error) {
 	return 1, err
 }
 
-func (s store) begin() (int, error)    { return s.done(s.call(s.storage.Begin)) }
+func (s store) begin() (int, error) {
+	err := s.call(s.storage.Begin)
+	if err == nil {
+		s.begun++
+	}
+	return s.done(err)
+}
+
 func (s store) commit() (int, error)   { return s.done(s.call(s.storage.Commit)) }
 func (s store) rollback() (int, error) { return s.done(s.call(s.storage.Rollback)) }
 

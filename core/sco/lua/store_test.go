@@ -37,7 +37,7 @@ func TestRefusedAndDisabledScriptsAreRolledBack(t *testing.T) {
 	values := h.Options.Extensions[1].(*settings.Service)
 	for range 3 {
 		if values.Set("s", "on", "true") == nil {
-			t.Fatal("an error ended the transaction")
+			t.Fatal("an error ended a transaction that its entry did not begin")
 		}
 		h.OK(h.Tick(0))
 	}
@@ -45,11 +45,43 @@ func TestRefusedAndDisabledScriptsAreRolledBack(t *testing.T) {
 	h.OK(h.Reload("s"))
 }
 
+func TestErrorRollsBackOnlyWhatItsCallbackBegan(t *testing.T) {
+	h := start(t, `
+		command('s.fail', function() assert(sco.store.begin() and sco.store.put('half', '')) error('no') end)
+		command('s.put', function() assert(sco.store.put('later', '')) end)
+		command('s.keys', function() return table.concat(sco.store.keys(), ' ') end)
+		sco.subscribe('tick', function() assert(sco.store.begin() and sco.store.put('whole', '')) end)
+		sco.subscribe('tick', error)
+		sco.subscribe('tick', function() assert(sco.store.commit()) end)`)
+	h.Replies("BAD_ARG main.lua:2: no", "s.fail")
+	h.Expect("[s] error: s.fail: main.lua:2: no\n[s] warning: its open transaction was rolled back\n")
+	h.Replies("OK", "s.put")
+	h.OK(h.Tick(0))
+	h.Start().Replies("OK later whole", "s.keys")
+}
+
+func TestQueryWhoseRowsDoNotArriveChangesNothing(t *testing.T) {
+	start(t, `
+		local function count() return sco.store.sql('SELECT count(*) AS n FROM t')[1].n end
+		assert(sco.store.exec('CREATE TABLE t AS SELECT value FROM generate_series(1, 1001)'))
+		local function tryToDelete()
+			is('nil too_many ', sco.store.sql('DELETE FROM t RETURNING value'))
+			is('false not enough memory', pcall(sco.store.sql, 'DELETE FROM t WHERE value < 20 RETURNING randomblob(1000000)'))
+			is('1001', count())
+		end
+		tryToDelete()
+		assert(sco.store.begin() and sco.store.put('k', 'v'))
+		tryToDelete()
+		is('true v', sco.store.commit(), sco.store.get('k'))
+		is('1000 1', #sco.store.sql('DELETE FROM t WHERE value > 1 RETURNING value'), count())`)
+}
+
 // Each statement runs into the service's own limit, which here is the script's too.
 func TestSlowSQLIsStoppedByTheClock(t *testing.T) {
 	const endless = `WITH RECURSIVE n(i) AS (SELECT 1 UNION ALL SELECT i + 1 FROM n) `
 	wantStoppedSQL(t, endless+`SELECT count(*) FROM n`)
 	wantStoppedSQL(t, endless+`SELECT i FROM n WHERE i < 0`)
+	wantStoppedSQL(t, `SELECT instr(printf('%.*c', 8000000, 'a'), printf('%.*c', 4000000, 'a') || 'b')`)
 }
 
 func wantStoppedSQL(t *testing.T, sql string) {

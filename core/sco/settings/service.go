@@ -18,7 +18,19 @@ import (
 type Keeper interface {
 	Get(p *sco.Plugin, key string) (data []byte, found bool, err error)
 	Put(p *sco.Plugin, key string, data []byte) error
-	Delete(p *sco.Plugin, key string) error
+}
+
+// memory is the Keeper of a host without storage. It carries values over a reload.
+type memory map[[2]string][]byte
+
+func (m memory) Get(p *sco.Plugin, key string) (data []byte, found bool, err error) {
+	data, found = m[[2]string{p.ID(), key}]
+	return data, found, nil
+}
+
+func (m memory) Put(p *sco.Plugin, key string, data []byte) error {
+	m[[2]string{p.ID(), key}] = data
+	return nil
 }
 
 const keyPrefix = "sco.settings."
@@ -46,8 +58,11 @@ type Entry struct {
 }
 
 // New returns a service whose values are kept by keeper, which must come before
-// it among the host's extensions. With nil, every load starts at the defaults.
+// it among the host's extensions. With nil, values last until the host stops.
 func New(keeper Keeper) *Service {
+	if keeper == nil {
+		keeper = memory{}
+	}
 	return &Service{keeper: keeper, pages: map[*sco.Plugin]*page{}}
 }
 
@@ -67,6 +82,9 @@ func (s *Service) Open(h *sco.Host) (sco.Hooks, error) {
 		Release: func(p *sco.Plugin) { s.change(func() { delete(s.pages, p) }) },
 		Close: func() error {
 			s.change(func() { clear(s.pages) })
+			if values, ok := s.keeper.(memory); ok {
+				clear(values)
+			}
 			return nil
 		},
 	}, h.Publish(scoapi.SettingsName, scoapi.SettingsVersion1_0, table.Shared())
@@ -87,7 +105,7 @@ func (s *Service) declare(p *sco.Plugin) error {
 	for _, setting := range declared {
 		pg.Entries = append(pg.Entries, Entry{setting, setting.Default})
 	}
-	for i := 0; s.keeper != nil && i < len(pg.Entries); i++ {
+	for i := range pg.Entries {
 		if err := s.restore(p, &pg.Entries[i]); err != nil {
 			s.host.Logf("[settings] %s: kept values cannot be read (%v); the defaults apply", p.ID(), err)
 			break
@@ -97,7 +115,8 @@ func (s *Service) declare(p *sco.Plugin) error {
 	return nil
 }
 
-// restore gives e its kept value, and drops one that no longer fits.
+// restore gives e its kept value, if that fits. One that does not stays kept,
+// since the declaration may be the one at fault.
 func (s *Service) restore(p *sco.Plugin, e *Entry) error {
 	kept, found, err := s.keeper.Get(p, keyPrefix+e.Name)
 	if !found {
@@ -108,10 +127,7 @@ func (s *Service) restore(p *sco.Plugin, e *Entry) error {
 		e.Value = v
 		return nil
 	}
-	s.host.Logf("[settings] %s.%s: kept value dropped (%v); the default applies", p.ID(), e.Name, err)
-	if err := s.keeper.Delete(p, keyPrefix+e.Name); err != nil {
-		s.host.Logf("[settings] %s.%s: the stale value cannot be deleted: %v", p.ID(), e.Name, err)
-	}
+	s.host.Logf("[settings] %s.%s: the kept value does not fit (%v); the default applies", p.ID(), e.Name, err)
 	return nil
 }
 
@@ -159,15 +175,15 @@ func (s *Service) Set(plugin, name, text string) error {
 		return &misread{page: pg, name: name}
 	}
 	v, err := e.Parse(text)
-	switch {
-	case err != nil:
+	if err != nil {
 		return fmt.Errorf("%s.%s: %w", plugin, name, err)
-	case v == e.Value:
+	}
+	// Even the value in force is saved: it may be a default, with another value kept or none.
+	if err := s.keeper.Put(pg.owner, keyPrefix+name, v.encode()); err != nil {
+		return fmt.Errorf("%s.%s cannot be saved: %w", plugin, name, err)
+	}
+	if v == e.Value {
 		return nil
-	case s.keeper != nil:
-		if err := s.keeper.Put(pg.owner, keyPrefix+name, v.encode()); err != nil {
-			return fmt.Errorf("%s.%s cannot be saved: %w", plugin, name, err)
-		}
 	}
 	s.change(func() { e.Value = v })
 	event := cabi.Borrow()

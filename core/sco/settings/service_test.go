@@ -67,22 +67,35 @@ func TestValuesAreKept(t *testing.T) {
 	h.Start().Replies(changed, "pilot.show")
 }
 
-func TestWithoutStorageValuesLastOneLoad(t *testing.T) {
+func TestWithoutStorageValuesLastOneRun(t *testing.T) {
 	h, s := pilot(t, "")
 	setAll(h, s)
+	h.OK(h.Reload("pilot"))
 	h.Replies(changed, "pilot.show")
 	h.Start().Replies(defaults, "pilot.show")
 }
 
-func TestStaleValuesAreDropped(t *testing.T) {
+func TestValuesOutlastAMistakenDeclaration(t *testing.T) {
 	h, s := pilot(t, t.TempDir())
 	setAll(h, s)
-	redeclare(t, h, "[settings]\ngod = string\nspeed = int max 6\nmode = enum(easy)")
+	redeclare(t, h, "[settings]\ngod = string\nspeed = int default 2 max 6\nmode = enum(easy)")
 	h.Expect(
-		"[settings] pilot.god: kept value dropped (it was saved as bool, the setting is string now); the default applies",
-		"[settings] pilot.speed: kept value dropped (7 is above max 6); the default applies",
-		"[settings] pilot.mode: kept value dropped ('hard' is not one of easy); the default applies")
-	redeclare(t, h, declared).Replies("OK 0 5 0.1 a: b easy", "pilot.show")
+		"[settings] pilot.god: the kept value does not fit (it was saved as bool, the setting is string now); the default applies",
+		"[settings] pilot.speed: the kept value does not fit (7 is above max 6); the default applies",
+		"[settings] pilot.mode: the kept value does not fit ('hard' is not one of easy); the default applies")
+	if speed := s.Pages()[0].Entries[1].Value; speed.Int != 2 {
+		t.Errorf("speed is %v", speed)
+	}
+	redeclare(t, h, declared).Replies(changed, "pilot.show")
+}
+
+func TestChoosingTheDefaultIsSaved(t *testing.T) {
+	h, s := pilot(t, t.TempDir())
+	h.OK(s.Set("pilot", "speed", "7"))
+	redeclare(t, h, "[settings]\nspeed = int default 2 max 6\nfov = float default 60")
+	h.OK(s.Set("pilot", "speed", "2"))
+	h.OK(s.Set("pilot", "fov", "60"))
+	redeclare(t, h, declared).Replies("OK 0 2 60 Pilot easy", "pilot.show")
 }
 
 func TestOnlyRealChangesAreAnnounced(t *testing.T) {

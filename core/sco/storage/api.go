@@ -1,6 +1,8 @@
 package storage
 
 import (
+	"fmt"
+
 	"abikit/core/sco"
 	"abikit/sdk/go/cabi"
 	"abikit/sdk/go/scoapi"
@@ -17,7 +19,7 @@ func (db *database) report(err error, buffers ...buffer) error {
 		return nil
 	}
 	if err != errNotFound && err != errBadKey && err != errClosed {
-		db.lastError.Store(new(err.Error()))
+		db.lastError.Store(new(fmt.Sprintf("%.*s", maxErrorText, err.Error())))
 	}
 	for _, b := range buffers {
 		b.SetLen(0)

@@ -5,27 +5,29 @@ import (
 	"time"
 )
 
-// clock is the time limit of the current call. SQLite polls its Err method, so
-// unlike a real context it needs no timer and no allocation per call.
+// clock is the time limit of the current call. SQLite polls its Err method every
+// thousand operations, so unlike a real context it needs no timer and no
+// allocation per call.
 type clock struct {
-	limit    time.Duration
-	deadline time.Time // zero until SQLite first polls
-	pass     bool
+	limit    time.Duration // zero while it is stopped
+	deadline time.Time     // zero until the time is first read
+	work     int           // see spend
+	skip     bool          // the library polls before each step too, and most steps are shorter than reading the time
+	overdue  bool
 }
 
-func (c *clock) start(limit time.Duration) { *c = clock{limit: limit, pass: true} }
-
-// resume lets the next step reach SQLite. The library polls once before it
-// does, and stopping there would leave a half-run write for reset to commit.
-func (c *clock) resume() { c.pass = true }
+func (c *clock) start(limit time.Duration) { *c = clock{limit: limit, skip: true} }
+func (c *clock) stop()                     { *c = clock{} }
 
 func (c *clock) Err() error {
 	switch {
-	case c.pass:
-		c.pass = false
+	case c.limit == 0:
+	case c.skip:
+		c.skip = false
 	case c.deadline.IsZero():
 		c.deadline = time.Now().Add(c.limit)
 	case time.Until(c.deadline) < 0:
+		c.overdue = true
 		return context.DeadlineExceeded
 	}
 	return nil
@@ -35,6 +37,20 @@ func (*clock) Deadline() (time.Time, bool) { return time.Time{}, false }
 func (*clock) Done() <-chan struct{}       { return nil }
 func (*clock) Value(any) any               { return nil }
 
+// workPerPoll is under a millisecond's work.
+const workPerPoll = 1 << 16
+
+// spend counts work done inside one operation, in bytes compared, and reports
+// whether there is time for more.
+func (c *clock) spend(work int) bool {
+	c.work += work
+	if c.work >= workPerPoll {
+		c.work = 0
+		_ = c.Err() // sets overdue
+	}
+	return !c.overdue
+}
+
 // waitForLock returns a busy handler whose waiting does not count as run time.
 func (db *database) waitForLock() func(context.Context, int) bool {
 	var since time.Time
@@ -42,9 +58,11 @@ func (db *database) waitForLock() func(context.Context, int) bool {
 		if tries == 0 {
 			since = time.Now()
 		}
+		if db.impatient {
+			return false
+		}
 		time.Sleep(time.Millisecond)
-		db.clock.start(db.opts.TimeLimit)
-		db.watchdog.forgive()
+		db.clock.start(db.clock.limit)
 		return time.Since(since) < db.opts.LockWait
 	}
 }

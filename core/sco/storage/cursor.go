@@ -1,8 +1,10 @@
 package storage
 
 import (
+	"cmp"
 	"slices"
 	"sync/atomic"
+	"time"
 
 	"abikit/sdk/go/scoapi"
 
@@ -16,23 +18,18 @@ var lastCursor atomic.Uint64
 // that writes runs to its end at the first step and its rows are held here:
 // while it was open, SQLite would put off committing every other write.
 type cursor struct {
-	stmt  *sqlite3.Stmt // nil once it has finished
-	names []string
-	onRow bool
-	rows  [][]value // the current row and those after it, for a statement that writes
-	held  int64     // their size
-	end   error     // what step returns after the last row
+	program // without its stmt once that has finished
+	id      uint64
+	names   []string
+	started bool
+	onRow   bool
+	rows    [][]value // the current row and those after it, if they are held
+	end     error     // what step returns after the last row
 }
-
-// heldOverhead is what a held value costs besides its bytes.
-const heldOverhead = 64
 
 func (c *cursor) finish(end error) {
 	finalize(c.stmt)
-	if end == nil {
-		end = errNotFound
-	}
-	c.stmt, c.end, c.onRow = nil, end, false
+	c.stmt, c.end, c.onRow = nil, cmp.Or[error](end, errNotFound), c.onRow && len(c.rows) > 0
 }
 
 func (db *database) query(sql string, params []value) (id uint64, err error) {
@@ -40,12 +37,12 @@ func (db *database) query(sql string, params []value) (id uint64, err error) {
 		if len(db.cursors) == scoapi.StorageMaxCursors {
 			return tooMany("%d cursors are open; close one first", len(db.cursors))
 		}
-		stmt, err := db.prepare(sql, params)
+		p, err := db.prepare(sql, params)
 		if err != nil {
 			return err
 		}
-		id = lastCursor.Add(1)
-		db.cursors[id] = &cursor{stmt: stmt, names: columnNames(stmt)}
+		c := &cursor{program: p, id: lastCursor.Add(1), names: columnNames(p.stmt)}
+		id, db.cursors = c.id, append(db.cursors, c)
 		return nil
 	})
 	return id, err
@@ -59,76 +56,134 @@ func columnNames(stmt *sqlite3.Stmt) []string {
 	return names
 }
 
-func (db *database) withCursor(id uint64, body func(*cursor) error) error {
-	return db.call(func() error {
-		c := db.cursors[id]
-		if c == nil {
-			return errNotFound
+// activate returns the cursor with an id, or nil. A panic in the rest of the call ends it.
+func (db *database) activate(id uint64) *cursor {
+	for _, c := range db.cursors {
+		if c.id == id {
+			db.active = c
+			return c
 		}
-		return body(c)
-	})
+	}
+	return nil
 }
 
 // step moves to the next row, or returns errNotFound after the last.
 func (db *database) step(id uint64) error {
-	return db.withCursor(id, func(c *cursor) error {
-		db.admit()
+	return db.call(func() error {
+		c := db.activate(id)
 		switch {
-		case c.stmt == nil:
-			if c.onRow {
-				c.rows = c.rows[1:]
-			}
-		case !c.stmt.ReadOnly():
-			c.finish(db.drain(c))
+		case c == nil:
+			return errNotFound
+		case db.txn == aborted:
+			return errAborted
+		case c.onRow && len(c.rows) > 0:
+			db.held -= heldSize(c.rows[0])
+			c.rows[0], c.rows = nil, c.rows[1:]
+		}
+		switch {
+		case c.stmt == nil || len(c.rows) > 0:
+		case c.writes:
+			db.drain(c)
 		case db.advance(c):
 			c.onRow = true
 			return nil
-		default:
-			c.finish(c.stmt.Err())
 		}
-		if c.onRow = len(c.rows) > 0; c.onRow {
+		c.onRow = len(c.rows) > 0
+		if c.onRow {
 			return nil
 		}
 		return c.end
 	})
 }
 
-// advance steps the statement. Its first step compiles it again if the schema
-// has changed since the query, which can change its columns.
+// advance steps the statement, and finishes it if there is no row.
 func (db *database) advance(c *cursor) bool {
-	db.clock.resume()
+	db.admit(c.program)
+	db.clock.skip = c.started
 	more := c.stmt.Step()
-	if more && !c.onRow && len(c.rows) == 0 && c.stmt.Status(sqlite3.STMTSTATUS_REPREPARE, true) > 0 {
-		c.names = columnNames(c.stmt)
+	switch {
+	case db.clock.overdue:
+		c.finish(sqlite3.INTERRUPT)
+		return false
+	case !more:
+		c.finish(c.stmt.Err())
+	case !c.started && c.stmt.Status(sqlite3.STMTSTATUS_REPREPARE, true) > 0:
+		c.names = columnNames(c.stmt) // The schema has changed since the query.
 	}
+	c.started = true
 	return more
 }
 
 // drain runs a statement that writes to its end and holds its rows.
-func (db *database) drain(c *cursor) (end error) {
-	if db.txn == aborted {
-		return errAborted
+func (db *database) drain(c *cursor) {
+	err := db.atomically(func() error {
+		for db.advance(c) {
+			db.holdRow(c)
+			if db.held > db.opts.Quota {
+				c.finish(tooMany("the statement returns more than %d bytes of rows", db.opts.Quota))
+				break
+			}
+		}
+		if c.end == errNotFound {
+			return nil
+		}
+		return c.end
+	})
+	if err != nil {
+		db.discardRows(c)
+		c.finish(err)
 	}
-	for db.advance(c) {
-		if db.held > db.opts.Quota {
-			end = tooMany("the statement ran, but it returned more than %d bytes of rows", db.opts.Quota)
+}
+
+// readAhead takes the rest of each running query's rows into memory, as far as
+// time and room allow, and reports whether that ended any. Until a query ends,
+// SQLite keeps the whole log for it.
+func (db *database) readAhead() (ended bool) {
+	active, start := db.active, time.Now()
+	for _, c := range db.cursors {
+		if c.stmt == nil || !c.onRow {
 			continue
 		}
-		row := make([]value, len(c.names))
-		for i := range row {
-			row[i] = columnValue(c.stmt, i)
-			row[i].P = slices.Concat(row[i].P, []byte{0})[:len(row[i].P)]
-			size := int64(heldOverhead + len(row[i].P))
-			c.held += size
-			db.held += size
+		db.active = c
+		if len(c.rows) == 0 {
+			db.holdRow(c)
 		}
-		c.rows = append(c.rows, row)
+		for c.stmt != nil && db.held < db.opts.Quota/2 && time.Since(start) < db.opts.TimeLimit/2 {
+			db.clock.start(db.opts.TimeLimit)
+			if db.advance(c) {
+				db.holdRow(c)
+			}
+		}
+		ended = ended || c.stmt == nil
 	}
-	if err := c.stmt.Err(); err != nil {
-		c.rows = nil
-		return err
+	db.active, db.authorizer.on = active, false
+	db.clock.start(db.opts.TimeLimit)
+	return ended
+}
+
+func (db *database) holdRow(c *cursor) {
+	row := make([]value, len(c.names))
+	for i := range row {
+		row[i] = columnValue(c.stmt, i)
+		row[i].P = slices.Concat(row[i].P, []byte{0})[:len(row[i].P)]
 	}
-	return end
+	db.held += heldSize(row)
+	c.rows = append(c.rows, row)
+}
+
+func (db *database) discardRows(c *cursor) {
+	for _, row := range c.rows {
+		db.held -= heldSize(row)
+	}
+	c.rows, c.onRow = nil, false
+}
+
+func heldSize(row []value) (size int64) {
+	const overhead = 64 // of each value
+	for _, v := range row {
+		size += int64(overhead + len(v.P))
+	}
+	return size
 }
 
 func (c *cursor) checkIndex(index uint32) error {
@@ -136,6 +191,16 @@ func (c *cursor) checkIndex(index uint32) error {
 		return badArg("there is no column %d: the result has %d", index, len(c.names))
 	}
 	return nil
+}
+
+func (db *database) withCursor(id uint64, body func(*cursor) error) error {
+	return db.call(func() error {
+		c := db.activate(id)
+		if c == nil {
+			return errNotFound
+		}
+		return body(c)
+	})
 }
 
 func (db *database) columnCount(id uint64) (count uint32, err error) {
@@ -160,15 +225,16 @@ func (db *database) columnName(id uint64, index uint32) (name string, err error)
 // column lends a value of the current row to read, as columnValue returns it.
 func (db *database) column(id uint64, index uint32, read func(value)) error {
 	return db.withCursor(id, func(c *cursor) error {
-		switch err := c.checkIndex(index); {
-		case !c.onRow:
+		if !c.onRow {
 			return badArg("the cursor is on no row; step it first")
-		case err != nil:
+		}
+		if err := c.checkIndex(index); err != nil {
 			return err
-		case c.stmt != nil:
-			read(columnValue(c.stmt, int(index)))
-		default:
+		}
+		if len(c.rows) > 0 {
 			read(c.rows[0][index])
+		} else {
+			read(columnValue(c.stmt, int(index)))
 		}
 		return nil
 	})
@@ -176,9 +242,9 @@ func (db *database) column(id uint64, index uint32, read func(value)) error {
 
 func (db *database) closeCursor(id uint64) error {
 	return db.withCursor(id, func(c *cursor) error {
+		db.discardRows(c)
 		c.finish(nil)
-		db.held -= c.held
-		delete(db.cursors, id)
+		db.cursors = slices.DeleteFunc(db.cursors, func(other *cursor) bool { return other == c })
 		return nil
 	})
 }

@@ -39,12 +39,12 @@ func (db *database) explain(err error) error {
 		return err
 	}
 	switch {
-	case db.guard.denied != "":
-		return badArg("%s", db.guard.denied)
+	case errors.Is(err, sqlite3.READONLY):
+		return tooMany("the database can only be read: the disk is full, or the folder is read-only")
 	case errors.Is(err, sqlite3.FULL):
 		return tooMany("the database is at its quota of %d bytes, or the disk is full", db.opts.Quota)
 	case errors.Is(err, sqlite3.TOOBIG):
-		return tooMany("a value or row would be over %d bytes", maxDatum)
+		return tooMany("a value or row would be over %d bytes", db.lengthLimit)
 	case errors.Is(err, sqlite3.INTERRUPT):
 		return fmt.Errorf("the statement was interrupted at its time limit of %v", db.opts.TimeLimit)
 	}

@@ -19,6 +19,12 @@ const (
 	selectNextTable
 	selectColumn
 	selectPageSize
+	beginTxn
+	commitTxn
+	rollBackTxn
+	setSavepoint
+	releaseSavepoint
+	returnToSavepoint
 )
 
 var ownSQL = [...]string{
@@ -34,19 +40,36 @@ var ownSQL = [...]string{
 			pragma_table_info(t.name, 'main') AS c
 		WHERE c.cid = ?`,
 	selectPageSize: `PRAGMA page_size`,
+
+	beginTxn:          `BEGIN IMMEDIATE`,
+	commitTxn:         `COMMIT`,
+	rollBackTxn:       `ROLLBACK`,
+	setSavepoint:      `SAVEPOINT statement`,
+	releaseSavepoint:  `RELEASE statement`,
+	returnToSavepoint: `ROLLBACK TO statement`,
 }
 
 // visible tells the plugin's tables from those of the host and of SQLite.
 const visible = `name <> 'sco_kv' AND lower(substr(name, 1, 7)) <> 'sqlite_'`
 
-// bound returns one of the host's statements with params bound.
-func (db *database) bound(which ownStatement, params []value) (stmt *sqlite3.Stmt, err error) {
+func (db *database) compiled(which ownStatement) (stmt *sqlite3.Stmt, err error) {
 	if db.own[which] == nil {
-		if db.own[which], _, err = db.conn.PrepareFlags(ownSQL[which], sqlite3.PREPARE_PERSISTENT); err != nil {
-			return nil, err
-		}
+		db.own[which], _, err = db.conn.PrepareFlags(ownSQL[which], sqlite3.PREPARE_PERSISTENT)
 	}
-	return db.own[which], bind(db.own[which], params)
+	return db.own[which], err
+}
+
+// bound returns one of the host's statements with params bound.
+func (db *database) bound(which ownStatement, params []value) (*sqlite3.Stmt, error) {
+	if db.txn == aborted {
+		return nil, errAborted
+	}
+	db.limitLength(maxDatum)
+	stmt, err := db.compiled(which)
+	if err != nil {
+		return nil, err
+	}
+	return stmt, bind(stmt, params)
 }
 
 // row passes the first row of a query to read, or returns errNotFound.
@@ -64,15 +87,25 @@ func (db *database) row(which ownStatement, read func(*sqlite3.Stmt), params ...
 	return err
 }
 
-func (db *database) write(which ownStatement, params ...value) error {
-	if db.txn == aborted {
-		return errAborted
-	}
-	stmt, err := db.bound(which, params)
-	if err != nil {
+// write changes a key, and reports whether a row was affected.
+func (db *database) write(which ownStatement, params ...value) (changed bool, err error) {
+	run := func() error {
+		stmt, err := db.bound(which, params)
+		if err != nil {
+			return err
+		}
+		err = stmt.Exec()
+		changed = db.conn.Changes() > 0
 		return err
 	}
-	return stmt.Exec()
+	// Only through a foreign key can it reach the plugin's tables and their triggers.
+	if db.foreignKeys {
+		err = db.atomically(run)
+	} else if err = db.admitWrite(); err == nil {
+		db.clock.stop() // as in control
+		err = run()
+	}
+	return changed, err
 }
 
 func validKey(key string) bool { return key != "" && len(key) <= scoapi.StorageMaxKey }
@@ -91,7 +124,10 @@ func (db *database) put(key string, data []byte) error {
 	if !validKey(key) {
 		return errBadKey
 	}
-	return db.call(func() error { return db.write(upsertValue, text(key), blob(data)) })
+	return db.call(func() error {
+		_, err := db.write(upsertValue, text(key), blob(data))
+		return err
+	})
 }
 
 func (db *database) delete(key string) error {
@@ -99,8 +135,8 @@ func (db *database) delete(key string) error {
 		return errBadKey
 	}
 	return db.call(func() error {
-		err := db.write(deleteValue, text(key))
-		if err == nil && db.conn.Changes() == 0 {
+		found, err := db.write(deleteValue, text(key))
+		if err == nil && !found {
 			return errNotFound
 		}
 		return err

@@ -4,7 +4,10 @@ import (
 	"bytes"
 	"cmp"
 	"errors"
+	"fmt"
+	"io/fs"
 	"maps"
+	"os"
 	"path/filepath"
 	"sync/atomic"
 
@@ -25,7 +28,7 @@ type databases map[*sco.Plugin]*database
 // New returns a service that keeps each plugin's data in dataDir/storage/<id>.db.
 // Nothing is created until a plugin uses it.
 func New(dataDir string, opts Options) *Service {
-	s := &Service{dir: filepath.Join(dataDir, "storage"), opts: opts}
+	s := &Service{dir: filepath.Join(dataDir, "storage"), opts: opts.withDefaults()}
 	s.open.Store(&databases{})
 	return s
 }
@@ -43,7 +46,9 @@ func (s *Service) Open(h *sco.Host) (sco.Hooks, error) {
 	}
 	return sco.Hooks{
 		Prepare: func(p *sco.Plugin) error {
-			db := newDatabase(filepath.Join(dir, p.ID()+".db"), s.opts, func(err error) { h.Logf("[storage] %s: %v", p.ID(), err) })
+			db := &database{path: filepath.Join(dir, p.ID()+".db"), opts: s.opts, logf: func(format string, args ...any) {
+				h.Logf("[storage] %s: %s", p.ID(), fmt.Sprintf(format, args...))
+			}}
 			s.edit(func(all databases) { all[p] = db })
 			return nil
 		},
@@ -78,10 +83,11 @@ func (s *Service) of(p *sco.Plugin) *database {
 // Get reads one of a plugin's keys on the host's behalf. It creates no file.
 func (s *Service) Get(p *sco.Plugin, key string) (data []byte, found bool, err error) {
 	db := s.of(p)
-	if !db.exists() {
+	if _, err := os.Lstat(db.path); errors.Is(err, fs.ErrNotExist) {
 		return nil, false, nil
 	}
-	if err = db.get(key, func(lent []byte) { data = bytes.Clone(lent) }); err == errNotFound {
+	err = db.get(key, func(lent []byte) { data = bytes.Clone(lent) })
+	if err == errNotFound {
 		return nil, false, nil
 	}
 	return data, err == nil, err
@@ -90,20 +96,18 @@ func (s *Service) Get(p *sco.Plugin, key string) (data []byte, found bool, err e
 // Put writes one of a plugin's keys on the host's behalf, and returns once it is
 // on disk. So it fails while the plugin has a transaction open.
 func (s *Service) Put(p *sco.Plugin, key string, data []byte) error {
-	return s.writeThrough(p, upsertValue, text(key), blob(data))
-}
-
-// Delete is like [Service.Put], and removes the key if it is there.
-func (s *Service) Delete(p *sco.Plugin, key string) error {
-	return s.writeThrough(p, deleteValue, text(key))
-}
-
-func (s *Service) writeThrough(p *sco.Plugin, which ownStatement, params ...value) error {
 	db := s.of(p)
 	return db.call(func() error {
 		if db.txn != autocommit {
 			return errors.New("the plugin has a transaction open; try again when it has ended")
 		}
-		return db.write(which, params...)
+		_, err := db.write(upsertValue, text(key), blob(data))
+		return err
 	})
 }
+
+// Tentatively is for a script runtime, whose one call of a script is several of
+// the table and can fail after the first. What the plugin's next query writes is
+// kept only if end is then called with true and succeeds. Until end, the plugin
+// may do nothing but read that query's rows. Later calls of end do nothing.
+func (s *Service) Tentatively(p *sco.Plugin) (end func(keep bool) error) { return s.of(p).holdWrite() }

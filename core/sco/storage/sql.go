@@ -6,23 +6,41 @@ import (
 	"github.com/ncruces/go-sqlite3"
 )
 
+// program is a plugin's statement, compiled and bound.
+type program struct {
+	stmt        *sqlite3.Stmt
+	writes      bool
+	lengthLimit int // of its texts, blobs and rows
+}
+
+// longProgram is the compiled size of a few thousand operations. SQLite looks at
+// the clock only in loops, so past it the values get smaller as the program gets
+// longer, and the work between two looks stays bounded.
+const longProgram = 256 << 10
+
 // prepare compiles a plugin's statement and binds its parameters.
-func (db *database) prepare(sql string, params []value) (*sqlite3.Stmt, error) {
+func (db *database) prepare(sql string, params []value) (program, error) {
+	if db.txn == aborted {
+		return program{}, errAborted
+	}
 	if len(sql) > maxSQL {
-		return nil, badArg("the SQL has %d bytes; the limit is %d", len(sql), maxSQL)
+		return program{}, badArg("the SQL has %d bytes; the limit is %d", len(sql), maxSQL)
 	}
 	if err := vetText(sql); err != nil {
-		return nil, err
+		return program{}, err
 	}
-	db.admit()
+	db.admit(program{lengthLimit: maxDatum})
 	stmt, tail, err := db.conn.Prepare(sql)
 	switch {
-	case db.guard.denied == "" && (errors.Is(err, sqlite3.ERROR) || errors.Is(err, sqlite3.TOOBIG)):
-		return nil, badArg("%v", err)
+	case errors.Is(err, sqlite3.ERROR) || errors.Is(err, sqlite3.TOOBIG):
+		return program{}, badArg("%v", err)
 	case err != nil:
-		return nil, err
+		return program{}, err
 	case stmt == nil:
-		return nil, badArg("the SQL holds no statement")
+		return program{}, badArg("the SQL holds no statement")
+	}
+	size := max(stmt.Status(sqlite3.STMTSTATUS_MEMUSED, false), longProgram)
+	switch {
 	case firstToken(tail) != "":
 		err = badArg("only one statement can run in a call")
 	case stmt.BindCount() != len(params):
@@ -32,28 +50,44 @@ func (db *database) prepare(sql string, params []value) (*sqlite3.Stmt, error) {
 	}
 	if err != nil {
 		finalize(stmt)
-		return nil, err
+		return program{}, err
 	}
-	return stmt, nil
+	return program{stmt: stmt, writes: !stmt.ReadOnly(), lengthLimit: maxDatum * longProgram / size}, nil
+}
+
+// admit marks the rest of the call as running the plugin's own SQL.
+func (db *database) admit(p program) {
+	db.authorizer.on = true
+	db.limitLength(p.lengthLimit)
 }
 
 // exec runs a statement to its end and returns how many rows it changed.
 func (db *database) exec(sql string, params []value) (changes int64, err error) {
 	err = db.call(func() error {
-		stmt, err := db.prepare(sql, params)
+		p, err := db.prepare(sql, params)
 		if err != nil {
 			return err
 		}
-		before := db.conn.TotalChanges()
-		if err = errAborted; db.txn != aborted || stmt.ReadOnly() {
-			err = stmt.Exec()
+		run := func() error {
+			db.admit(p)
+			before := db.conn.TotalChanges()
+			err := p.stmt.Exec()
+			// Changes keeps the count of the last statement that had one.
+			if db.conn.TotalChanges() != before {
+				changes = db.conn.Changes()
+			}
+			return err
 		}
-		finalize(stmt) // not deferred: see disconnect
-		// Changes keeps the count of the last statement that had one.
-		if err == nil && db.conn.TotalChanges() != before {
-			changes = db.conn.Changes()
+		if p.writes {
+			err = db.atomically(run)
+		} else {
+			err = run()
 		}
+		finalize(p.stmt) // not deferred: see closeConn
 		return err
 	})
-	return changes, err
+	if err != nil {
+		return 0, err
+	}
+	return changes, nil
 }

@@ -145,20 +145,34 @@ func TestStatementTooDeepForTheStack(t *testing.T) {
 	for i := range 5000 {
 		sql += fmt.Sprintf(", v%d AS (SELECT * FROM v%d)", i+1, i)
 	}
-	if err := c.try(sql + " SELECT * FROM v5000"); err != scoapi.TooMany && err != scoapi.BadArg {
-		t.Errorf("got %v", err)
-	}
-	c.selects("1", "SELECT 1")
+	c.run("PRAGMA foreign_keys = ON", "CREATE TABLE t (n)", "INSERT INTO t (rowid) VALUES (7)", "CREATE TEMP TABLE scratch (n)")
+	cursor := c.open("SELECT 1")
+	c.gives(c.try(sql+" SELECT * FROM v5000"), scoapi.TooMany, "the temporary tables, views and triggers are lost")
+	c.host.Expect("[storage] p: ", "are lost")
+	c.gives(c.Step(cursor), scoapi.Failed, "lost")
+	c.selects("1,7", "SELECT *, last_insert_rowid() FROM pragma_foreign_keys")
 }
 
-func TestRunningOutOfMemory(t *testing.T) {
+func TestRunningOutOfMemoryKeepsTheConnection(t *testing.T) {
 	c := connect(t, t.TempDir(), storage.Options{TimeLimit: time.Minute})
+	c.run("CREATE TEMP TABLE scratch AS SELECT 5")
 	c.ok(c.Put("kept", nil))
-	cursor := c.open("SELECT 1")
+	waiting, greedy := c.open("SELECT 1"), c.open(endless+"SELECT replace(i || 'a', 'a', hex(zeroblob(500000))) FROM n ORDER BY 1")
+	c.gives(c.Step(greedy), scoapi.TooMany, "memory")
+	c.gives(c.Step(greedy), scoapi.TooMany, "memory")
 	c.ok(c.Begin())
-	c.ok(c.Put("lost", nil))
+	c.ok(c.Put("too", nil))
 	c.gives(c.try("CREATE TEMP TABLE big AS "+endless+"SELECT zeroblob(1000000) FROM n"), scoapi.TooMany, "memory")
-	c.gives(c.Step(cursor), scoapi.Failed, "lost")
-	c.gives(c.Commit(), scoapi.Failed, "rolled back")
-	c.selects("kept", "SELECT key FROM sco_kv")
+	c.ok(c.Commit())
+	c.ok(c.Step(waiting))
+	c.selects("kept,5 too,5", "SELECT key, scratch.* FROM sco_kv, scratch")
+}
+
+func TestTooManyReturnedRowsChangeNothing(t *testing.T) {
+	c := connect(t, t.TempDir(), storage.Options{Quota: 1 << 20})
+	c.run("CREATE TABLE t AS SELECT value FROM generate_series(1, 100)")
+	cursor := c.open("DELETE FROM t RETURNING zeroblob(20000)")
+	c.gives(c.Step(cursor), scoapi.TooMany, "bytes of rows")
+	c.selects("100", "SELECT count(*) FROM t")
+	c.selects("1", "DELETE FROM t WHERE value = 1 RETURNING value")
 }

@@ -1,6 +1,10 @@
 package storage
 
-import "errors"
+import (
+	"errors"
+
+	"github.com/ncruces/go-sqlite3"
+)
 
 // txnState is the transaction as the plugin sees it.
 type txnState uint8
@@ -9,8 +13,8 @@ const (
 	autocommit txnState = iota
 	open
 	// SQLite rolls the whole transaction back after some failures, a full disk
-	// among them. If the writes that follow then went through one by one, the
-	// file would hold half of what was meant to be atomic.
+	// among them. If the calls that follow then went through, reads would miss what
+	// was written, and the file would hold half of what was meant to be atomic.
 	aborted
 )
 
@@ -19,18 +23,15 @@ var (
 	errNoTxn   = badArg("no transaction is open")
 )
 
-func (db *database) noteLostTransaction() {
-	if db.txn == open && (db.conn == nil || db.conn.GetAutocommit()) {
-		db.txn = aborted
-	}
-}
-
 func (db *database) begin() error {
 	return db.call(func() error {
 		if db.txn == open {
 			return badArg("a transaction is already open")
 		}
-		return db.enter(open, "BEGIN IMMEDIATE")
+		if err := db.admitWrite(); err != nil {
+			return err
+		}
+		return db.enter(open, beginTxn)
 	})
 }
 
@@ -43,7 +44,7 @@ func (db *database) commit() error {
 			db.txn = autocommit
 			return errors.New("nothing was committed: the transaction was rolled back by an earlier failure")
 		}
-		return db.enter(autocommit, "COMMIT")
+		return db.enter(autocommit, commitTxn)
 	})
 }
 
@@ -56,16 +57,101 @@ func (db *database) rollback() error {
 			db.txn = autocommit
 			return nil
 		}
-		return db.enter(autocommit, "ROLLBACK")
+		return db.enter(autocommit, rollBackTxn)
 	})
 }
 
 // enter runs the statement that leads to state. A failed commit that SQLite
 // rolled back has ended the transaction, as the plugin asked.
-func (db *database) enter(state txnState, sql string) error {
-	err := db.conn.Exec(sql)
+func (db *database) enter(state txnState, how ownStatement) error {
+	err := db.control(how)
 	if db.conn.GetAutocommit() == (state == autocommit) {
 		db.txn = state
 	}
 	return err
+}
+
+// control runs a statement that begins or ends a transaction or a savepoint. The
+// clock stands still, since SQLite would report an interrupt even after committing.
+func (db *database) control(which ownStatement) error {
+	clock, checking := db.clock, db.authorizer.on
+	db.clock.stop()
+	db.authorizer.on = false
+	stmt, err := db.compiled(which)
+	if err == nil {
+		err = stmt.Exec()
+	}
+	db.clock, db.authorizer.on = clock, checking
+	return err
+}
+
+// atomically keeps all that write does, or nothing if it fails. SQLite alone keeps
+// the rows before an OR FAIL or a RAISE(FAIL), and knows nothing of our limits.
+func (db *database) atomically(write func() error) error {
+	if err := db.admitWrite(); err != nil {
+		return err
+	}
+	if err := db.control(setSavepoint); err != nil {
+		return err
+	}
+	db.unsettled = true
+	err := write()
+	if err == nil && db.clock.overdue {
+		err = sqlite3.INTERRUPT
+	}
+	switch {
+	case err != nil:
+		db.undo()
+	case !db.tentative:
+		err = db.keep()
+	}
+	return err
+}
+
+// keep ends the statement's savepoint, which outside a transaction is a commit.
+func (db *database) keep() error {
+	if err := db.control(releaseSavepoint); err != nil {
+		db.undo()
+		return err
+	}
+	db.unsettled, db.lastRowID = false, db.conn.LastInsertRowID()
+	return nil
+}
+
+// undo takes back the statement whose savepoint is open, if any, by the mildest means that works.
+func (db *database) undo() {
+	if !db.unsettled {
+		return
+	}
+	db.unsettled = false
+	db.conn.SetLastInsertRowID(db.lastRowID)
+	switch {
+	case db.conn.GetAutocommit():
+	case db.txn == open && db.control(returnToSavepoint) == nil && db.control(releaseSavepoint) == nil:
+	case db.control(rollBackTxn) != nil:
+		db.disconnect()
+	}
+}
+
+// holdWrite makes the next write wait for the function that it returns.
+func (db *database) holdWrite() (end func(keep bool) error) {
+	setTentative := func(on bool) (unsettled bool) {
+		db.mu.Lock()
+		defer db.mu.Unlock()
+		db.tentative = on
+		return db.unsettled
+	}
+	setTentative(true)
+	return func(keep bool) error {
+		if !setTentative(false) {
+			return nil
+		}
+		return db.call(func() error {
+			if keep {
+				return db.keep()
+			}
+			db.undo()
+			return nil
+		})
+	}
 }

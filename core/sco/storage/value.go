@@ -58,3 +58,31 @@ func columnValue(row *sqlite3.Stmt, index int) value {
 	}
 	return value{Type: scoapi.SQLNull}
 }
+
+// argumentValue returns an argument of a function. Its bytes are SQLite's own.
+func argumentValue(arg sqlite3.Value) value {
+	switch arg.Type() {
+	case sqlite3.INTEGER:
+		return integer(arg.Int64())
+	case sqlite3.FLOAT:
+		return value{Type: scoapi.SQLFloat, F: arg.Float()}
+	case sqlite3.TEXT:
+		return value{Type: scoapi.SQLText, P: arg.RawText()}
+	case sqlite3.BLOB:
+		return blob(arg.RawBlob())
+	}
+	return value{Type: scoapi.SQLNull}
+}
+
+func setResult(ctx sqlite3.Context, v value) {
+	switch v.Type {
+	case scoapi.SQLInt:
+		ctx.ResultInt64(v.I)
+	case scoapi.SQLFloat:
+		ctx.ResultFloat(v.F)
+	case scoapi.SQLText:
+		ctx.ResultText(string(v.P))
+	case scoapi.SQLBlob:
+		ctx.ResultBlob(append([]byte{}, v.P...)) // the library takes nil for NULL
+	}
+}

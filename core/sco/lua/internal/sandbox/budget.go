@@ -3,6 +3,7 @@ package sandbox
 import (
 	"errors"
 	"fmt"
+	"slices"
 	"time"
 
 	"abikit/core/native"
@@ -12,7 +13,7 @@ import (
 // Limits are the budgets of a pool.
 type Limits struct {
 	Steps int64         // for each entry
-	Time  time.Duration // for each entry
+	Time  time.Duration // for the entries that share a Usage
 	Depth int           // of entries inside one another
 
 	Memory, TotalMemory int64 // live bytes of one state, and of all
@@ -23,15 +24,21 @@ type Limits struct {
 type Pool struct {
 	limits  Limits
 	states  []*State
-	running []*State // outermost first
+	running []entry // outermost first
 
 	watchdog *native.Watchdog // made with the first state
 
-	steps   int64 // left
-	spent   time.Duration
+	steps   int64         // left
+	usage   Usage         // of the outermost entry, and those that it carries on from
 	sampled time.Duration // when, since epoch
-	paused  bool          // the entry has had a long gap
 	overrun string        // the limit that the entry ran past
+}
+
+// Usage is the time that entries have taken out of one limit.
+type Usage struct {
+	Counted time.Duration // what the limit applies to
+	Elapsed time.Duration // with all pauses and waits
+	paused  bool          // there has been a long gap
 }
 
 // NewPool returns a pool with no states.
@@ -62,18 +69,20 @@ var epoch = time.Now()
 var ErrNested = errors.New("scripts are nested too deeply")
 
 // Enter runs body, which may use the stack and [State.Run]. An outermost entry
-// gets a fresh budget; one inside it draws on the same. If the state has been
-// abandoned, before or meanwhile, body is cut short and the error is an [*Error].
-func (s *State) Enter(body func()) error {
+// gets fresh steps, and the time that usage has left, to which it adds its own.
+// One inside it draws on the same budget. If the state has been abandoned, before
+// or meanwhile, body is cut short and the error is an [*Error].
+func (s *State) Enter(usage *Usage, body func()) error {
 	p := s.pool
 	switch {
 	case s.abandoned:
 	case len(p.running) == 0:
-		p.steps, p.spent, p.sampled, p.paused, p.overrun = p.limits.Steps, 0, time.Since(epoch), false, ""
+		p.steps, p.usage, p.sampled, p.overrun = p.limits.Steps, *usage, time.Since(epoch), ""
 		s.memory.weight = min(s.memory.weight, s.memory.used())
-		s.arena.Reset()
 		s.arm()
 		p.watchdog.Watch(func() { s.enter(body) })
+		p.sample(0)
+		*usage = p.usage
 	case len(p.running) == p.limits.Depth || p.overrun != "" || !s.enter(body):
 		return ErrNested
 	}
@@ -83,13 +92,29 @@ func (s *State) Enter(body func()) error {
 	return nil
 }
 
+// entry is a state on the stack, and where the budget stood when it got there.
+type entry struct {
+	state   *State
+	steps   int64
+	counted time.Duration
+}
+
 // enter reports whether the stack had room for body.
 func (s *State) enter(body func()) (fits bool) {
 	p := s.pool
 	nested := len(p.running) > 0
-	p.running = append(p.running, s)
+	if !s.Running() {
+		s.arena.Reset()
+	}
+	p.running = append(p.running, entry{s, p.steps, p.usage.Counted})
 	s.memory.dirty = true
-	defer func() { p.running = p.running[:len(p.running)-1] }()
+	defer func() {
+		p.running = p.running[:len(p.running)-1]
+		if s.spared && !s.abandoned && !s.Running() {
+			s.halted, s.haltedAt, s.spared = "", "", false
+			s.arm()
+		}
+	}()
 	fits = true
 	s.whileWhole(func() {
 		if fits = !nested || s.reserve(entrySlots); fits {
@@ -99,7 +124,7 @@ func (s *State) enter(body func()) (fits bool) {
 		}
 	})
 	if s.abandoned { // An overrun stops every script of the entry.
-		p.spent = p.limits.Time
+		p.usage.Counted = p.limits.Time
 		p.exhausted()
 	}
 	return fits
@@ -132,35 +157,41 @@ func (s *State) onHook(record cabi.Address) {
 }
 
 // sample adds the time since the last sample, of which up to waited may have gone
-// to a disk. One long gap is a suspended process as likely as a slow script, so an
-// entry's first cannot use up the limit alone.
+// to a disk. One long gap is a suspended process as likely as a slow script, so the
+// first cannot use up the limit alone.
 func (p *Pool) sample(waited time.Duration) {
 	now := time.Since(epoch)
 	gap := now - p.sampled
+	p.usage.Elapsed += gap
 	gap -= min(gap, waited) * 4 / 5
-	if long := p.limits.Time / 4; gap > long && !p.paused {
-		gap, p.paused = long, true
+	if long := p.limits.Time / 4; gap > long && !p.usage.paused {
+		gap, p.usage.paused = long, true
 	}
-	p.spent += gap
+	p.usage.Counted += gap
 	p.sampled = now
 }
 
 // exhausted reports whether the entry is past a limit. The first time, it halts
-// every state on the stack.
+// every state on the stack. One that was entered with over half of the budget
+// gone only happened to be there, and may run again.
 func (p *Pool) exhausted() bool {
 	switch {
 	case p.overrun != "":
 		return true
 	case p.steps < 0:
 		p.overrun = Overrun
-	case p.spent >= p.limits.Time:
+	case p.usage.Counted >= p.limits.Time:
 		p.overrun = p.tooSlow()
 	default:
 		return false
 	}
-	for _, s := range p.running {
-		s.halted = p.overrun
-		s.arm()
+	for i, e := range slices.Backward(p.running) { // A state's outermost entry decides.
+		late := e.counted > p.limits.Time/2
+		if p.steps < 0 {
+			late = e.steps < p.limits.Steps/2
+		}
+		e.state.halted, e.state.spared = p.overrun, i > 0 && late
+		e.state.arm()
 	}
 	return true
 }

@@ -47,7 +47,7 @@ func withOriginals(t testing.TB) *State {
 
 func comparePatterns(t rapid.TB, s *State, subject, pattern, replacement string, start int) {
 	var failure *Error
-	_ = s.Enter(func() {
+	_ = s.Enter(new(Usage), func() {
 		s.Compile("compare", []byte(`
 			local s, p, r, start = ...
 			for _, name in ipairs{'find', 'match', 'gmatch'} do same('string', name, function() return s, p, start end) end

@@ -34,7 +34,7 @@ func newState(t testing.TB, p *Pool) *State {
 // run is one entry.
 func run(t testing.TB, s *State, source string) (failure *Error) {
 	t.Helper()
-	if err := s.Enter(func() {
+	if err := s.Enter(new(Usage), func() {
 		if failure = s.Compile("main.lua", []byte(source)); failure == nil {
 			failure = s.Run(0, 0)
 		}
@@ -182,10 +182,11 @@ func TestBudgetIsFreshForEachEntryAndSharedInside(t *testing.T) {
 	})
 	outer.SetGlobal("invoke")
 	outerErr := run(t, outer, work+` pcall(invoke)`)
-	if innerErr == nil || innerErr.Cause != RanOver || outerErr == nil || outerErr.Cause != RanOver {
+	if innerErr == nil || innerErr.Cause != CutShort || outerErr == nil || outerErr.Cause != RanOver {
 		t.Errorf("inner: %v; outer: %v", innerErr, outerErr)
 	}
 	mustRun(t, idle, work)
+	mustRun(t, inner, work)
 }
 
 func TestDeepRecursionIsAnOrdinaryError(t *testing.T) {

@@ -25,8 +25,9 @@ type State struct {
 
 	hook     cabi.Func
 	stride   int64  // instructions from one hook to the next
-	halted   string // the limit that it ran past, which is for good
+	halted   string // the limit that it ran past, which is for good unless it is spared
 	haltedAt string
+	spared   bool // the overrun was its caller's
 
 	refs struct {
 		outOfMemory, gc, len, newindex        Ref // strings
@@ -160,7 +161,9 @@ func (s *State) SetGlobal(name string) {
 }
 
 // Running reports whether an entry of this state is under way.
-func (s *State) Running() bool { return slices.Contains(s.pool.running, s) }
+func (s *State) Running() bool {
+	return slices.ContainsFunc(s.pool.running, func(e entry) bool { return e.state == s })
+}
 
 // Close frees a state that is not running. After a fault it leaves Lua's heap alone.
 func (s *State) Close() {
@@ -183,6 +186,7 @@ const (
 	Raised Cause = iota
 	RanOver
 	RanOutOfMemory
+	CutShort // by an overrun of the script that called it
 )
 
 // Error is an error that a script did not catch.
@@ -236,7 +240,12 @@ func (s *State) outcome(protected func() (status int32)) (err *Error) {
 	return err
 }
 
-func (s *State) overrun() *Error { return &Error{RanOver, s.haltedAt + s.halted} }
+func (s *State) overrun() *Error {
+	if s.spared && !s.abandoned {
+		return &Error{CutShort, s.haltedAt + "cut short, because its caller " + s.halted}
+	}
+	return &Error{RanOver, s.haltedAt + s.halted}
+}
 
 func (s *State) failure(status int32) *Error {
 	if status == statusOK {

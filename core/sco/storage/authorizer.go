@@ -9,10 +9,11 @@ import (
 	"github.com/ncruces/go-sqlite3"
 )
 
-// guard is the authorizer that keeps a plugin's SQL to its own tables.
-type guard struct {
-	on     bool   // the statement at hand is the plugin's, not the host's
-	denied string // why it was refused
+// authorizer keeps a plugin's SQL to its own tables, for one call.
+type authorizer struct {
+	on             bool   // the statement at hand is the plugin's, not the host's
+	denied         string // why it was refused
+	sawForeignKeys bool   // it is that pragma
 }
 
 var allowedPragmas = []string{
@@ -21,12 +22,24 @@ var allowedPragmas = []string{
 	"page_size", "quick_check", "table_info", "table_list", "table_xinfo", "user_version",
 }
 
-func (g *guard) authorize(action sqlite3.AuthorizerActionCode, first, second, _, _ string) sqlite3.AuthorizerReturnCode {
-	if g.on {
-		if why := forbidden(action, first, second); why != "" {
-			g.denied = why
-			return sqlite3.AUTH_DENY
+func (db *database) authorize(action sqlite3.AuthorizerActionCode, first, second, schema, _ string) sqlite3.AuthorizerReturnCode {
+	a := &db.authorizer
+	if !a.on {
+		return sqlite3.AUTH_OK
+	}
+	why := forbidden(action, first, second)
+	switch {
+	case action == sqlite3.AUTH_INSERT && schema == "temp":
+		db.hasTemp = true
+	case action == sqlite3.AUTH_PRAGMA && strings.EqualFold(first, "foreign_keys"):
+		a.sawForeignKeys = true
+		if second != "" && db.txn == open {
+			why = "setting PRAGMA foreign_keys is not allowed inside a transaction, where it has no effect"
 		}
+	}
+	if why != "" {
+		a.denied = why
+		return sqlite3.AUTH_DENY
 	}
 	return sqlite3.AUTH_OK
 }

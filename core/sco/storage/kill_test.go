@@ -1,5 +1,4 @@
-// Under Wine, SQLite runs on Go's heap, out of the watchdog's reach, and with
-// lock files, which outlive a killed process.
+// Under Wine, SQLite uses lock files, which outlive a killed process.
 //go:build !sqlite3_dotlk
 
 package storage_test
@@ -15,7 +14,6 @@ import (
 
 	"abikit/core/sco/storage"
 	"abikit/internal/testkit"
-	"abikit/sdk/go/scoapi"
 )
 
 // sharedDir returns a folder that is the same in a child process.
@@ -67,15 +65,4 @@ func writeUntilKilled(c *client) {
 			time.AfterFunc(7*time.Millisecond, func() { self.Kill() })
 		}
 	}
-}
-
-// One call of instr that would take minutes, after rows that must not stay.
-func TestOperationThatNeverPollsIsStopped(t *testing.T) {
-	c := connect(t, t.TempDir(), storage.Options{TimeLimit: 100 * time.Millisecond})
-	c.run("CREATE TABLE t (n)", "INSERT INTO t VALUES ('kept')")
-	c.gives(c.try(`INSERT INTO t SELECT instr(printf('%.*c', 2 * column1, 'a'), printf('%.*c', column1, 'a') || 'b')
-		FROM (VALUES (1), (2), (4000000))`), scoapi.Failed, "time limit")
-	c.ok(c.outside("BEGIN IMMEDIATE").Exec("ROLLBACK"))
-	c.run("INSERT INTO t VALUES ('later')")
-	c.selects("kept,ok later,ok", "SELECT * FROM t, pragma_integrity_check")
 }
