@@ -1,0 +1,66 @@
+package lifecycle
+
+import (
+	"os"
+	"path/filepath"
+	"slices"
+	"testing"
+
+	"abikit/core/bind"
+	"abikit/internal/testkit"
+	"abikit/tests/lifecycle/deckapi"
+	"abikit/tests/lifecycle/deckhost"
+)
+
+// deck is a third party's host. It has no code for blame, withdrawal or rollback.
+type deck struct {
+	*rig
+	host   *bind.Host[string]
+	table  *bind.Table
+	loaded map[string]*deckhost.Loaded
+	order  []string
+	beats  map[string]deckapi.BeatFn
+}
+
+func (d *deck) Say(_ *string, text string) { d.Write([]byte(text)) }
+
+func (d *deck) OnBeat(name *string, fn deckapi.BeatFn) {
+	d.beats[*name] = fn
+	d.order = append(slices.DeleteFunc(d.order, func(other string) bool { return other == *name }), *name)
+}
+
+func (d *deck) path(name string) string { return filepath.Join(d.dir, name+testkit.Ext()) }
+func (d *deck) unload(name string)      { d.loaded[name].Unload() }
+
+func (d *deck) load(name string) {
+	if l := d.loaded[name]; l != nil {
+		l.Reload()
+	} else if l, err := deckhost.Load(d.host, d.table, d.path(name), &name); err == nil {
+		d.loaded[name] = l
+	}
+}
+
+func (d *deck) tick() {
+	for _, name := range d.order {
+		if l := d.loaded[name]; l != nil {
+			d.beats[name].Call(l.Link)
+		}
+	}
+}
+
+func TestDeck(t *testing.T) {
+	suite(t, system{flag: "-I" + os.Getenv("DECK_INCLUDE"), start: func(r *rig) host {
+		d := &deck{rig: r, loaded: map[string]*deckhost.Loaded{}, beats: map[string]deckapi.BeatFn{}}
+		var err error
+		d.host, err = deckhost.NewHost(bind.Config[string]{OnEvent: r.heard})
+		r.ok(err)
+		d.table, err = deckhost.NewAPITable(d.host, d)
+		r.ok(err)
+		r.t.Cleanup(func() {
+			for _, l := range d.loaded {
+				l.Unload()
+			}
+		})
+		return d
+	}})
+}
