@@ -62,6 +62,10 @@ type API struct {
 	Released Version // the newest frozen minor; zero before the first freeze
 	Version  Version // what the header shows: Released, or the coming minor while a "next" remains
 
+	// Imported lists the releases that an import was given, oldest first. Nothing is
+	// known of the minors before and between them.
+	Imported []Version
+
 	Header   string   // path below Output.Include
 	Includes []string // standard headers that it brings in
 	Uses     []*API   // APIs whose headers it includes
@@ -70,6 +74,7 @@ type API struct {
 
 	Decls   []Decl // in source order
 	Waivers []Waiver
+	Hinted  bool // package guess has written its hints
 }
 
 // Conventions are the names and encodings that an API's users already rely on.
@@ -117,6 +122,13 @@ type Hint int
 const (
 	NoHint      Hint = iota
 	VersionHint      // a constant or macro that states the version of a header or a build
+	SettingHint      // a macro that selects what the system's headers declare
+	KeyHint          // a string that the other side looks something up by
+	TallyHint        // a constant or enumerator that counts or ends a list of others
+	MaskHint         // a constant or enumerator that holds every flag of a family
+	SpareHint        // a member or enumerator that may only keep its place free
+	StampHint        // a member that states its struct's version
+	HeaderHint       // a first member that several structs begin with
 )
 
 // Info returns the item itself, for the types that embed it.
@@ -219,6 +231,10 @@ type Struct struct {
 	Align    int  // alignment raised by an attribute; 0 for none
 	Provider Side // who fills in a table
 	Fields   []*Field
+
+	// Revision is a hint: the highest number that the header offers for this
+	// struct's own version member, or 0 if it has none just for that.
+	Revision int64
 }
 
 // Side is one party to the ABI.

@@ -129,7 +129,19 @@ type Value struct {
 
 	Zeroed   bool // a failed call sets this Out value to zero instead of leaving it alone
 	Releases bool // a successful call ends the registration that this handle or callback names
+
+	Reach Reach // a hint, for a pointer to a struct that has no Len, Stride or Count
 }
+
+// Reach is what package guess takes a pointer to lead to.
+type Reach int
+
+// The reaches.
+const (
+	ReachOne      Reach = iota
+	ReachMany           // an array
+	ReachMeasured       // one or more, whose size travels beside the pointer
+)
 
 // Meaning is what a value stands for, beyond its C type.
 type Meaning int

@@ -46,3 +46,19 @@ func Spell(tokens []Token) string {
 	}
 	return b.String()
 }
+
+// Split cuts tokens at each separator that is outside all brackets.
+func Split(tokens []Token, separator string) (parts [][]Token) {
+	start := 0
+	for i := 0; i < len(tokens); i++ {
+		switch tokens[i].Text {
+		case "(", "[", "{":
+			if i = Closing(tokens, i); i < 0 {
+				return append(parts, tokens[start:])
+			}
+		case separator:
+			parts, start = append(parts, tokens[start:i]), i+1
+		}
+	}
+	return append(parts, tokens[start:])
+}

@@ -2,6 +2,7 @@ package guess_test
 
 import (
 	"fmt"
+	"strings"
 	"testing"
 	"testing/fstest"
 
@@ -99,9 +100,9 @@ func TestVersion(t *testing.T) {
 		"#define MAKE(a, b) ((a) << 16 | (b) | 0UL)\n#define X_API_VERSION MAKE(2, 1)": "2.1  X_API_VERSION/16",
 		"#define X_VERSION_MAJOR \"5\"\n#define X_VERSION_MINOR \"4\"":                 "5.4 X_VERSION_MINOR /0",
 		"#define GL_MAJOR_VERSION 0x821B\n#define GL_MINOR_VERSION 0x821C":             "0.0  /0",
-		"#include \"../dep/dep.h\"":                                                    "0.0  /0",
+		"#include \"../dep/dep.h\"\nint mine(void);":                                   "0.0  /0",
 	} {
-		api := read(t, header, "dep/dep.h", pair)
+		api := read(t, header, "dep/dep.h", strings.ReplaceAll(pair, "X_", "DEP_")+"int dep_open(void);\n")
 		if got := fmt.Sprintf("%s %s %s/%d", api.Version, api.MinorMacro, api.VersionMacro, api.MinorBits); got != want {
 			t.Errorf("%q: got %q, want %q", header, got, want)
 		}

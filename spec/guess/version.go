@@ -1,104 +1,152 @@
 package guess
 
 import (
-	"path"
-	"path/filepath"
-	"regexp"
 	"slices"
-	"strconv"
 	"strings"
 
+	"abikit/internal/clex"
 	"abikit/spec"
+	"abikit/spec/cname"
 )
 
-// recogniseVersion looks for a major and a minor macro, and a macro that packs
-// them. Of several pairs it takes the first that names the API or ABI. A new
-// major excuses a break, so a dependency's version must never pass for the header's.
-func recogniseVersion(api *spec.API) {
-	numbers := map[string]int64{}
-	var candidates []*spec.Const
-	for _, d := range api.Decls {
-		if isVersionName(d.Info().Name) {
-			d.Info().Hint = spec.VersionHint
-		}
-		if c, ok := d.(*spec.Const); ok && isVersionName(c.Name) && isWithin(c.Pos.File, path.Dir(api.Pos.File)) {
-			if n, ok := versionNumber(c.Value); ok {
-				numbers[c.Name], candidates = n, append(candidates, c)
-			}
-		}
-	}
-	rank := func(c *spec.Const) int {
-		if words := nameWords(c.Name); slices.Contains(words, "api") || slices.Contains(words, "abi") {
-			return 0
-		}
-		return 1
-	}
-	slices.SortStableFunc(candidates, func(a, b *spec.Const) int { return rank(a) - rank(b) })
-	for _, c := range candidates {
-		minorName := strings.Replace(c.Name, "MAJOR", "MINOR", 1)
-		if minor, ok := numbers[minorName]; ok && minorName != c.Name && plausible(numbers[c.Name], minor) {
-			api.MajorMacro, api.MinorMacro = c.Name, minorName
-			setVersion(api, spec.Version{Major: int(numbers[c.Name]), Minor: int(minor)})
-			stem, _, _ := strings.Cut(c.Name, "_")
-			for _, packed := range candidates {
-				if strings.HasPrefix(packed.Name, stem) && recognisePacked(api, packed, api.Version) {
-					break
-				}
-			}
-			return
-		}
-	}
-	for _, c := range candidates { // such as MAKE_VERSION(2, 1) or ((2 << 16) | 1)
-		if m := packedSpelling.FindStringSubmatch(c.Value.C); m != nil && packedName.MatchString(c.Name) {
-			major, _ := strconv.Atoi(m[1] + m[3])
-			minor, _ := strconv.Atoi(m[2] + m[4])
-			if recognisePacked(api, c, spec.Version{Major: major, Minor: minor}) {
-				return
-			}
-		}
-	}
-}
+// This file finds the constants that are meant to change from release to release.
 
 var (
-	packedName     = regexp.MustCompile(`_VERSION$`)
-	packedSpelling = regexp.MustCompile(`^\(?\w+\((\d+)[uU]?, (\d+)[uU]?\)+$|^\(*(\d+)[uU]? << \d+\)? [|+] (\d+)[uU]?\)*$`)
+	versionWords = wordsOf("version vernum revision patchlevel")
+	// These also have other senses, as in KEY_RELEASE.
+	weakVersionWords = wordsOf("major minor patch micro nano tweak ver rev build")
+	componentWords   = wordsOf("major minor patch micro nano tweak patchlevel")
+	stampWords       = wordsOf("release date datetime timestamp time year commit sha hash git scm copyright authors source sourceid")
+	versionTails     = wordsOf("major minor subminor patch patchlevel micro nano tweak build release revision rev ver version string str s text " +
+		"number num n hex int id code full complete level date tag tags branch suffix extra status stamp current latest now " +
+		"prerelease pre rc beta alpha dev is packed encoded name short long")
+	versionKinds = wordsOf("api abi spec header headers sdk lib library")
+	otherSenses  = wordsOf("err error e flag flags cap key event field attr attrib prop property opt option type kind mask shift bit " +
+		"bad unsupported mismatch invalid wrong cmd op param info query get result action button min max oldest tag msg level")
+	newestWords = wordsOf("current latest now")
 )
 
-func isVersionName(name string) bool {
-	return strings.Contains(name, "VER") || strings.HasSuffix(name, "_MAJOR") || strings.HasSuffix(name, "_MINOR")
-}
-
-func isWithin(file, dir string) bool {
-	rest, err := filepath.Rel(dir, file)
-	return err == nil && filepath.IsLocal(rest)
-}
-
-// plausible tells a version from two keys to query one by, such as
-// GL_MAJOR_VERSION and GL_MINOR_VERSION. A major may be a year.
-func plausible(major, minor int64) bool {
-	return major < 3000 && minor < 1<<16 && (major < 32 || minor != major+1)
-}
-
-func versionNumber(value spec.Literal) (int64, bool) {
-	if value.Kind == spec.TextLiteral { // Lua's are strings
-		n, err := strconv.ParseUint(value.Text, 10, 16)
-		return int64(n), err == nil
+// isVersionName reports whether a constant's name says that it is a version. A
+// stamp is a text or a number that looks like a date.
+func isVersionName(name string, stamp bool) bool {
+	w := cname.Lower(name)
+	isVersion := func(word string) bool {
+		return versionWords[word] || strings.HasSuffix(word, "version") && word != "conversion"
 	}
-	return value.Int, value.Kind == spec.IntLiteral && value.Int >= 0
-}
-
-func recognisePacked(api *spec.API, c *spec.Const, v spec.Version) bool {
-	if c.Name == api.MajorMacro || c.Name == api.MinorMacro || !packedName.MatchString(c.Name) {
-		return false
+	if n := len(w); n > 1 && newestWords[w[n-1]] && slices.ContainsFunc(w, isVersion) {
+		return true
 	}
-	for _, bits := range []int{16, 8, 12, 10, 20, 24, 32} {
-		if c.Value.Kind == spec.IntLiteral && c.Value.Int == int64(v.Major)<<bits|int64(v.Minor) {
-			api.VersionMacro, api.MinorBits = c.Name, bits
-			setVersion(api, v)
+	for i, word := range w {
+		ofKind := i > 0 && versionKinds[w[i-1]]
+		switch {
+		case !versionTails.hasAll(w[i+1:]):
+		case isVersion(word) && ofKind && !slices.Contains(w, "min") && !slices.Contains(w, "err") && !slices.Contains(w, "error"):
+			return true
+		case i > 1 && otherSenses.hasAny(w[1:i]):
+		case isVersion(word), stampWords[word] && (stamp || ofKind), weakVersionWords[word] && (i <= 1 || stamp || ofKind || componentWords[word]):
 			return true
 		}
 	}
 	return false
 }
 
-func setVersion(api *spec.API, v spec.Version) { api.First, api.Released, api.Version = v, v, v }
+// isVersion holds constant i's name against its value and its neighbours.
+func (h *header) isVersion(i int) bool {
+	const earliestDate = 19700101
+	c := h.constants[i]
+	if !versionWords.isIn(c.Name) && !weakVersionWords.isIn(c.Name) && !stampWords.isIn(c.Name) && !strings.Contains(c.Name, "VERSION") {
+		return false
+	}
+	if !isVersionName(c.Name, c.Kind == spec.TextLiteral || c.Int >= earliestDate) {
+		return c.Kind == spec.IntLiteral && versionWords.isIn(c.Name) && h.buildsOnVersion(i)
+	}
+	w := nameWords(c.Name)
+	switch {
+	case c.Kind == spec.TextLiteral: // but not a key such as "plugin.version"
+		return !strings.Contains(c.Text, "://") && (strings.ContainsAny(c.Text, "0123456789") || !versionWords.isIn(c.Text))
+	case c.Kind != spec.IntLiteral:
+		return true
+	case c.enum != nil && c.enum.Naming != spec.Untagged && len(c.enum.Values) > 1:
+		return newestWords.hasAny(w) || versionKinds.hasAny(w) && !h.isListed(i)
+	case isBareComponent(w):
+		return h.isBareVersion(c)
+	}
+	return !h.isListed(i)
+}
+
+func (h *header) buildsOnVersion(i int) bool {
+	const near = 16
+	return slices.ContainsFunc(clex.Tokens(h.constants[i].written), func(t clex.Token) bool {
+		return slices.ContainsFunc(h.constants[max(i-near, 0):i], func(c constant) bool { return c.Name == t.Text && c.Hint == spec.VersionHint })
+	})
+}
+
+// isBareComponent is true of X_MAJOR, which may as well be a device's number.
+func isBareComponent(words []string) bool {
+	last := words[len(words)-1]
+	return (last == "major" || last == "minor") && !revisionWords.hasAny(words) && !versionKinds.hasAny(words)
+}
+
+var saysDevice = pattern(`(?i)device|/dev`)
+
+// isBareVersion accepts an X_MAJOR or X_MINOR that has its other half, and the
+// prefix of the header's own names.
+func (h *header) isBareVersion(c constant) bool {
+	prefix := c.Name[:len(c.Name)-len("major")]
+	halves := 0
+	for _, other := range h.constants {
+		if rest, ok := strings.CutPrefix(other.Name, prefix); ok && (strings.EqualFold(rest, "major") || strings.EqualFold(rest, "minor")) {
+			if halves++; saysDevice(other.Doc) {
+				return false
+			}
+		}
+	}
+	return halves == 2 && h.owns(stemOf(c.Name), false)
+}
+
+// stemOf returns the words that say whose version a name states.
+func stemOf(name string) []string {
+	words := slices.DeleteFunc(cname.Lower(name), func(w string) bool {
+		return versionWords[w] || weakVersionWords[w] || versionKinds[w] || newestWords[w]
+	})
+	if len(words) > 1 && words[0] == "k" {
+		return words[1:]
+	}
+	return words
+}
+
+// isListed reports whether a constant is one of a list of numbers, as
+// OPT_HTTP_VERSION is between two other options.
+func (h *header) isListed(i int) bool {
+	c := h.constants[i]
+	family, words := firstWord(c.Name), nameWords(c.Name)
+	if componentWords.hasAny(words) {
+		const largest = 3000 // a major may be a year
+		return c.Int >= largest && !slices.Contains(words, "patch")
+	}
+	neighbour := func(j int) (int64, bool) {
+		if j < 0 || j >= len(h.constants) {
+			return 0, false
+		}
+		n := h.constants[j]
+		return n.Int, j == i || n.Kind == spec.IntLiteral && n.enum == c.enum && n.Pos.File == c.Pos.File &&
+			firstWord(n.Name) == family && !isVersionName(n.Name, true)
+	}
+	// A version that names a topic of its own is easier to doubt.
+	stem := versionTails.without(stemOf(c.Name))
+	plain := versionKinds.hasAny(words)
+	doubtful := !plain && len(stem) > 1 && !h.declaresPrefix(strings.Join(stem, ""))
+	for first := i - 2; first <= i; first++ {
+		x, xOK := neighbour(first)
+		y, yOK := neighbour(first + 1)
+		z, zOK := neighbour(first + 2)
+		even := x != y && (y-x == z-y || y == 2*x && z == 2*y)
+		if xOK && yOK && zOK && (even && (!plain || first == i-1) || doubtful && x < y && y < z) {
+			return true
+		}
+		if doubtful && first > i-2 && xOK && yOK && y == x+1 {
+			return true
+		}
+	}
+	return false
+}

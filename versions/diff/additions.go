@@ -34,6 +34,7 @@ func (r *structReview) placeFresh(fresh members) (appended members) {
 			at, was := r.site(match{new: m}), span{m.start - shiftBefore, m.end - shiftBefore}
 			switch {
 			case r.spare.covers(was):
+				at.guess, r.changes.Members[m.Name] = r.reservedAt(was.start)+" is reserved space", true
 				r.report(reservedSpent, at, "%s takes reserved space at %s", at.subject, m.place())
 			case i == len(r.steady) && (was.end > r.oldSize || r.cause <= was.start && len(r.gone) > 0 || m.start == m.end):
 				appended = append(appended, m)
@@ -43,7 +44,7 @@ func (r *structReview) placeFresh(fresh members) (appended members) {
 				r.report(reservedSpent, at, "%s takes spare bits at %s", at.subject, m.place())
 			case i < len(r.steady):
 				r.breaks(paddingUsed, at, noCause, "%s lies at %s, in what was padding before %s", at.subject, m.place(), r.steady[i].old.Name)
-			case growthOf(r.before) == byVersion || growthOf(r.before) == fixed && r.newSize > r.oldSize && r.obstacleTo(r.structPair) != nil:
+			case r.growthOf(r.before) == byVersion || r.growthOf(r.before) == fixed && r.newSize > r.oldSize && r.obstacleTo(r.structPair) != nil:
 				appended = append(appended, m)
 			default:
 				r.breaks(tailPadding, at, noCause, "%s lies at %s, in the tail padding of the old %d bytes", at.subject, m.place(), r.oldSize/8)
@@ -51,6 +52,17 @@ func (r *structReview) placeFresh(fresh members) (appended members) {
 		}
 	}
 	return appended
+}
+
+// reservedAt names the old member that held a position free.
+func (r *structReview) reservedAt(position int) string {
+	i := slices.IndexFunc(r.oldAll, func(m *member) bool { return m.start <= position && position < m.end && (m.reserved || m.union == nil) })
+	if i < 0 || r.oldAll[i].Name == "" {
+		return "an unnamed member"
+	} else if m := r.oldAll[i]; !m.reserved {
+		return "the end of " + m.Name
+	}
+	return r.oldAll[i].Name
 }
 
 func (r *structReview) reportInserted(gap members, next match) {
@@ -88,6 +100,8 @@ func (r *structReview) compareSize(appended members) {
 	grew := r.newSize > r.oldSize && (len(appended) > 0 || !explained)
 
 	switch {
+	case r.newSize < r.oldSize && !explained && r.lostOnlySpare():
+		r.yields = true
 	case oldExtent.Align != newExtent.Align && !explained && !r.swollen && len(r.fresh)+len(spare) == 0:
 		r.breaks(alignmentChanged, r.at, 0, "%s is aligned to %d bytes, was %d", name, newExtent.Align, oldExtent.Align)
 	case r.newSize < r.oldSize && !explained:
@@ -108,14 +122,29 @@ func (r *structReview) compareSize(appended members) {
 		at, rule := r.site(match{new: m}), memberAppended
 		if m.union != nil && m.union.start < r.oldSize {
 			rule = armAdded
-		} else if growthOf(r.before) == byVersion {
+		} else if r.growthOf(r.before) == byVersion {
 			rule = appendedByVersion
 		}
+		if rule != armAdded {
+			at.guess, r.changes.Members[m.Name] = r.whyItMayGrow(r.before), true
+		}
 		r.report(rule, at, "%s is new, at %s", at.subject, m.place())
+	}
+	if len(appended) > 0 {
+		r.changes.Appended[[2]int{len(r.before.Fields), len(r.after.Fields)}] = true
 	}
 	if !r.broken && (len(r.fresh)+len(r.gone)+len(r.spare) > 0 || r.swollen) {
 		r.comparePassing()
 	}
+}
+
+// lostOnlySpare reports whether a struct that is defined in place has shrunk by
+// reserved space alone. Its holder is then judged by what it does with the room.
+func (r *structReview) lostOnlySpare() bool {
+	uses := r.usesOf(r.before)
+	return r.before.Naming == spec.Untagged && len(r.spare) > 0 && r.spare[len(r.spare)-1].end > r.newSize &&
+		!slices.ContainsFunc(r.oldAll, func(m *member) bool { return !m.reserved && m.end > r.newSize }) &&
+		len(uses) > 0 && !slices.ContainsFunc(uses, func(u use) bool { return u.kind != embedded })
 }
 
 // newlyReserved returns the reserved members that cover what was not reserved.

@@ -4,6 +4,7 @@ import (
 	"cmp"
 
 	"abikit/spec"
+	"abikit/versions/diff/internal/code"
 )
 
 // compareDecls covers everything but constants and enumerators.
@@ -21,8 +22,11 @@ func (c *comparison) compareDecls() {
 		case *spec.Export, *spec.Variable:
 			c.compareSymbol(at, d)
 		case *spec.Snippet, *spec.Unsupported:
-			c.compareText(at, d)
+			c.texts = append(c.texts, func() { c.compareText(at, d) })
 		}
+	}
+	for _, compare := range c.texts {
+		compare()
 	}
 	for _, d := range c.new.decls {
 		c.reportIfAdded(d)
@@ -117,7 +121,7 @@ func (c *comparison) reportLostName(at site, before, after spec.Decl) {
 // macroStandsIn reports whether a new macro keeps an old name working.
 func (c *comparison) macroStandsIn(name string) bool {
 	macro, ok := c.new.texts[name].(*spec.Snippet)
-	return ok && c.old.texts[name] == nil && isMacro(macro)
+	return ok && c.old.texts[name] == nil && code.IsMacro(macro.C)
 }
 
 func (c *comparison) compareAlias(at site, before *spec.Alias) {

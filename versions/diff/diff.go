@@ -11,6 +11,7 @@ import (
 	"sync"
 
 	"abikit/spec"
+	"abikit/versions/diff/internal/code"
 )
 
 // Side is one of the two things compared.
@@ -116,6 +117,7 @@ func (o Options) compareAsGiven(before, after Side) *Report {
 		f.API = apis[len(apis)-1].name
 		report.Findings = append(report.Findings, f)
 	}
+	report.Findings = fold(report.Findings)
 	report.waive(apis, o.Waivers)
 	for _, pair := range apis {
 		report.Steps = append(report.Steps, pair.step(report.Findings))
@@ -142,6 +144,18 @@ type comparison struct {
 
 	newAliases map[string][]*spec.Alias // by type; candidates for a rename
 
+	depth int // of the types being compared, which may lead back to themselves
+
+	// What has been found so far, for the sake of all that depends on it.
+	changes     code.Changes
+	failing     map[string]bool     // names for which a finding stops the release
+	stepped     map[string]upstream // versions, counts and masks that have moved
+	versionRose bool
+	fates       map[string]upstream
+	texts       []func()    // comparisons of C text, which wait for the types and values
+	followers   [][2]*value // constants that have another value with the same definition
+	unchanged   []textPair  // definitions that mean the same by themselves
+
 	findings []Finding
 }
 
@@ -155,11 +169,17 @@ func (o Options) compareOn(target *spec.Target, before, after Side) *comparison 
 		structs: map[*spec.Struct]*structPair{},
 		alike:   map[[2]*spec.Struct]bool{},
 		settled: map[string]bool{},
+		changes: code.Changes{Renamed: map[string]string{}, Values: map[string]bool{}, Members: map[string]bool{}, Appended: map[[2]int]bool{}},
+		failing: map[string]bool{},
+		stepped: map[string]upstream{},
+		fates:   map[string]upstream{},
 	}
 	c.openScopes(before, after)
 	c.pairTypes()
 	c.compareValues()
 	c.compareDecls()
+	c.compareDependents()
+	c.blameFiles()
 	c.exclude(o.Exclude)
 	return c
 }
@@ -168,15 +188,27 @@ func (o Options) compareOn(target *spec.Target, before, after Side) *comparison 
 type site struct {
 	api, subject string
 	old, new     *spec.Item
+
+	cause, guess string    // as a [Finding] has them
+	texts        [2]string // old and new
 }
 
 // within returns the site of a member of s.
 func (s site) within(name string, before, after *spec.Item) site {
-	return site{s.api, s.subject + "." + name, before, after}
+	return site{api: s.api, subject: s.subject + "." + name, old: before, new: after}
 }
 
 func (c *comparison) report(rule *Rule, at site, format string, args ...any) {
 	f := Finding{Rule: rule, API: at.api, Subject: at.subject, Message: fmt.Sprintf(format, args...)}
+	f.Cause, f.OldText, f.NewText, f.alike = at.cause, at.texts[0], at.texts[1], at.cause != ""
+	if !c.specs {
+		f.Guess = at.guess
+	}
+	if rule.Verdict > Source {
+		c.failing[at.subject] = true
+	} else if rule == renamed && at.old != nil && at.new != nil {
+		c.changes.Renamed[at.old.Name] = at.new.Name
+	}
 	if at.old != nil {
 		f.Old = at.old.Pos
 	}

@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"abikit/internal/clex"
 	"abikit/spec"
 )
 
@@ -50,9 +51,7 @@ func (s *scope) eachPart(d spec.Decl, visit func(spec.Decl)) {
 		}
 	case *spec.Alias, *spec.Export, *spec.Variable:
 		eachNamed(typeOf(d), visit)
-	case *spec.Const:
-		s.eachMentioned(d.Value.C, visit)
-	case *spec.Snippet, *spec.Unsupported:
+	case *spec.Const, *spec.Snippet, *spec.Unsupported:
 		s.eachMentioned(textOf(d), visit)
 	}
 }
@@ -72,7 +71,8 @@ func eachNamed(t *spec.Type, visit func(spec.Decl)) {
 }
 
 func (s *scope) eachMentioned(text string, visit func(spec.Decl)) {
-	for _, name := range tokenize(text) {
+	for _, t := range clex.Tokens(text) {
+		name := t.Text
 		for _, names := range []map[string]spec.Decl{s.tags, s.typedefs, s.symbols, s.texts} {
 			if d := names[name]; d != nil {
 				visit(d)

@@ -16,22 +16,66 @@ const (
 	byVersion
 )
 
-func growthOf(s *spec.Struct) growth {
-	switch {
-	case s.Union || len(s.Fields) == 0:
+// guardOf returns the struct that tells the size or the version of s: itself, or
+// a header that it begins with, which is common to several.
+func guardOf(s *spec.Struct) *spec.Struct {
+	for len(s.Fields) > 0 && s.Fields[0].Hint == spec.HeaderHint && !s.Grows && s.SizeField() == nil && stampOf(s) == nil {
+		s = s.Fields[0].Type.Struct()
+	}
+	return s
+}
+
+func stampOf(s *spec.Struct) *spec.Field {
+	if i := slices.IndexFunc(s.Fields, func(f *spec.Field) bool { return f.Hint == spec.StampHint }); i >= 0 {
+		return s.Fields[i]
+	}
+	return nil
+}
+
+// statedGrowth is what a struct offers, whatever the release makes of it.
+func statedGrowth(s *spec.Struct) growth {
+	switch s = guardOf(s); {
+	case s.Union || len(s.Fields) == 0 || s.Outside:
 		return fixed
 	case s.SizeField() != nil && !s.Grows:
 		return fixed // its spec says so
 	case s.SizeField() != nil:
 		return bySize
-	case s.Grows || hasVersionField(s):
+	case s.Grows || stampOf(s) != nil:
 		return byVersion
 	}
-	// A struct may begin with a header that is common to several.
-	if first := s.Fields[0].Type.Struct(); first != nil && len(s.Fields) > 1 && isHeaderName(s.Fields[0].Name) {
-		return growthOf(first)
+	return fixed
+}
+
+// growthOf is fixed also for a struct whose old and new writers state the same version.
+func (c *comparison) growthOf(s *spec.Struct) growth {
+	stated := statedGrowth(s)
+	if stated != byVersion || !c.headers || stampOf(guardOf(s)).Type.Callback() != nil {
+		return stated
+	}
+	before := guardOf(s)
+	after, _ := c.partner[before].(*spec.Struct)
+	if after != nil && after.Revision > before.Revision || before.Revision == 0 && c.anyVersionRose() {
+		return byVersion
 	}
 	return fixed
+}
+
+func (c *comparison) anyVersionRose() bool {
+	return c.versionRose || slices.ContainsFunc(c.apis, func(p apiPair) bool { return p.old.Version.Before(p.new.Version) })
+}
+
+// whyItMayGrow words the guess on which a struct's growth passes.
+func (c *comparison) whyItMayGrow(s *spec.Struct) string {
+	switch guard := guardOf(s); {
+	case guard.SizeField() != nil:
+		return "readers check " + guard.SizeField().Name + ", which holds the writer's sizeof"
+	case c.growthOf(s) == byVersion && stampOf(guard) != nil:
+		return "readers check " + stampOf(guard).Name + ", which tells the writer's version"
+	case slices.ContainsFunc(c.usesOf(s), func(u use) bool { return u.kind == measured }):
+		return "the size that travels beside the pointer is the writer's sizeof"
+	}
+	return ""
 }
 
 // obstacle is why a struct may not grow.
@@ -47,10 +91,12 @@ func (c *comparison) obstacleTo(p *structPair) *obstacle {
 		return p.obstacle
 	}
 	p.judged = true
-	uses, unsized := c.usesOf(p.before), growthOf(p.before) == fixed
+	uses, unsized := c.usesOf(p.before), c.growthOf(p.before) == fixed
 	noSize := &obstacle{grewUnsized, "it has no size field"}
 	if p.before.SizeField() != nil {
 		noSize.why = "its spec says that it does not grow"
+	} else if statedGrowth(p.before) == byVersion {
+		noSize.why = "it has no size field, and no number for its version member has gone up"
 	}
 	if unsized && len(uses) == 0 { // it travels as a void*
 		p.obstacle = noSize
@@ -86,7 +132,7 @@ func (c *comparison) obstacleInHolder(p *structPair, u use) *obstacle {
 	m := u.member
 	extra := span{m.end, m.start + p.newSize}
 	// Nobody reads the new bytes unless a size or a new tag says that they are there.
-	guarded := p.before.Union || growthOf(p.before) != fixed
+	guarded := p.before.Union || c.growthOf(p.before) != fixed
 	rest := holder.oldAll.from(m.end)
 	next := slices.IndexFunc(rest, func(f *member) bool { return !f.reserved && (m.union == nil || f.union != m.union) })
 	blocked := &obstacle{grewByValue, u.where + " holds it by value"}
@@ -115,6 +161,8 @@ type use struct {
 	where  string
 	holder *spec.Struct // if it, or an array of it, is a member
 	member *member
+
+	returnsArray bool // a pointer to a pointer, through which an array comes back
 }
 
 type useKind int
@@ -157,15 +205,10 @@ func (c *comparison) valueUses(s *spec.Struct) (n int) {
 }
 
 func (c *comparison) indexMembers(s *spec.Struct, name string) {
-	all := flatten(c.old.layout, s)
-	siblings := make([]sibling, len(all))
-	for i, m := range all {
-		siblings[i] = sibling{m.Name, &m.Value}
-	}
-	for i, m := range all {
+	for _, m := range flatten(c.old.layout, s) {
 		u := use{kind: embedded, where: name + "." + m.Name, holder: s, member: m}
 		if m.Type.Pointee() != nil {
-			u = use{kind: pointerUse(siblings, i), where: u.where}
+			u = pointerUse(&m.Value, u.where)
 		}
 		c.indexType(m.Type, u)
 	}
@@ -193,7 +236,7 @@ func (c *comparison) indexType(t *spec.Type, u use) {
 		}
 		c.indexType(t.Elem, u)
 	case spec.Pointer:
-		if t.Elem.Pointee() != nil {
+		if t.Elem.Pointee() != nil && !u.returnsArray {
 			u.kind = pointed // a count counts the pointers
 		}
 		c.indexType(t.Elem, u)
@@ -203,52 +246,33 @@ func (c *comparison) indexType(t *spec.Type, u use) {
 }
 
 func (c *comparison) indexSignature(sig *spec.Signature, where string) {
-	var siblings []sibling
-	for _, p := range sig.Params {
-		siblings = append(siblings, sibling{p.Name, &p.Value})
-	}
-	siblings = append(siblings, sibling{"", &sig.Result})
-	for i, s := range siblings {
+	for _, p := range append(slices.Clip(sig.Params), &spec.Param{Value: sig.Result}) {
 		u := use{kind: passed, where: where}
-		if s.Type.Underlying().Elem != nil {
-			u.kind = pointerUse(siblings, i)
+		if p.Type.Underlying().Elem != nil {
+			u = pointerUse(&p.Value, where)
 		}
-		if u.kind == element && s.name != "" {
-			u.where = fmt.Sprintf("parameter %s of %s", s.name, where)
+		if u.kind == element && p.Name != "" {
+			u.where = fmt.Sprintf("parameter %s of %s", p.Name, where)
 		} else if u.kind == element {
 			u.where = "a pointer in " + where
 		}
-		c.indexType(s.Type, u)
+		c.indexType(p.Type, u)
 	}
 }
 
-// sibling is a parameter among parameters, or a field among fields. A
-// function's result comes last and has no name.
-type sibling struct {
-	name string
-	*spec.Value
-}
-
-// pointerUse tells from a pointer's contract, or else from the names around
-// it, whether it leads to one struct or to an array.
-func pointerUse(siblings []sibling, i int) useKind {
-	p := siblings[i]
+// pointerUse tells from a pointer's contract, or else from its hint, whether it
+// leads to one struct or to an array.
+func pointerUse(p *spec.Value, where string) use {
+	u := use{kind: pointed, where: where}
 	switch {
 	case p.Stride != "":
-		return measured
+		u.kind = measured
 	case p.Len != "" || p.Count > 1:
-		return element
-	case p.Type.Underlying().Elem.Struct() == nil:
-		return pointed
+		u.kind = element
+	case p.Reach == spec.ReachMeasured:
+		u.kind = measured
+	case p.Reach == spec.ReachMany:
+		u.kind, u.returnsArray = element, true
 	}
-	kind := pointed
-	for j := max(i-2, 0); j <= min(i+2, len(siblings)-1); j++ {
-		switch relationOf(siblings, i, j) {
-		case givesSize:
-			return measured
-		case givesCount:
-			kind = element
-		}
-	}
-	return kind
+	return u
 }

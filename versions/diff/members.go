@@ -85,6 +85,14 @@ func (set spans) add(s span) spans {
 	return append(set, s)
 }
 
+// with returns the set with a span added anywhere.
+func (set spans) with(s span) (all spans) {
+	for _, s := range slices.SortedFunc(slices.Values(append(set, s)), func(a, b span) int { return a.start - b.start }) {
+		all = all.add(s)
+	}
+	return all
+}
+
 func (set spans) covers(s span) bool {
 	i := sort.Search(len(set), func(i int) bool { return set[i].end >= s.end })
 	return i < len(set) && set[i].start <= s.start && s.start < s.end
@@ -108,6 +116,7 @@ type structPair struct {
 
 	compared bool
 	broken   bool // a finding says that its layout is not compatible
+	yields   bool // it is defined in place, and has given up reserved space to its holder
 	obstacle *obstacle
 	judged   bool // obstacle is known
 }
@@ -131,8 +140,14 @@ func (c *comparison) newStructPair(before, after *spec.Struct) *structPair {
 	}
 	for _, m := range p.oldAll {
 		heir := p.byName[m.Name].new
+		mayBeSpare := m.Hint == spec.SpareHint
 		if heir != nil && heir.reserved != m.reserved && !c.specs && m.Name != "" { // a header's meanings are guesses
-			m.reserved, heir.reserved = false, false
+			mayBeSpare, m.reserved, heir.reserved = mayBeSpare || m.reserved, false, false
+		}
+		if mayBeSpare && p.givesUpRoom(m, heir) {
+			if m.reserved = true; heir != nil {
+				heir.reserved = true
+			}
 		}
 		switch {
 		case m.reserved:
@@ -152,6 +167,13 @@ func (c *comparison) newStructPair(before, after *spec.Struct) *structPair {
 	return p
 }
 
+// givesUpRoom reports whether a member that may be spare behaves as such: it has
+// shrunk or gone, others have moved in, and the struct keeps its size.
+func (p *structPair) givesUpRoom(m, heir *member) bool {
+	shrank := heir == nil || m.start <= heir.start && heir.end <= m.end && heir.span != m.span
+	return p.oldSize == p.newSize && shrank && slices.ContainsFunc(p.newAll.in(m.span), func(other *member) bool { return other != heir })
+}
+
 func (c *comparison) compareMembers(m match) mismatch {
 	a, b := m.old, m.new
 	if a.Bitfield || b.Bitfield {
@@ -168,12 +190,22 @@ func (c *comparison) compareBitfields(a, b *member) mismatch {
 	switch oldBits, newBits := a.end-a.start, b.end-b.start; {
 	case oldBits != newBits:
 		return mismatch{typeChanged, fmt.Sprintf("its width went from %d to %d bits", oldBits, newBits)}
+	case a.Type.Enum() != nil && !x.Signed && y.Signed && usesBit(a.Type.Enum(), oldBits-1):
+		why := fmt.Sprintf("its enum is now signed, so a value with the top one of its %d bits set reads as negative", oldBits)
+		if b.Type.Enum() != nil {
+			why += "; the cause is " + slices.MinFunc(b.Type.Enum().Values, func(v, w *spec.EnumValue) int { return cmp.Compare(v.Value, w.Value) }).Name
+		}
+		return mismatch{typeChanged, why}
 	case m.rule == typeChanged && x.Integer() && y.Integer() && x.Signed == y.Signed:
 		return became(typeRespelled, a.Type, b.Type)
 	case m.rule == nil && !a.Bitfield:
 		return mismatch{typeRespelled, "it is now a bitfield"}
 	}
 	return m
+}
+
+func usesBit(e *spec.Enum, bit int) bool {
+	return slices.ContainsFunc(e.Values, func(v *spec.EnumValue) bool { return v.Role == spec.UsableValue && v.Value>>max(bit, 0) != 0 })
 }
 
 // inOrder splits matches, sorted by old position, into the longest run that

@@ -47,7 +47,7 @@ func (c *comparison) pairTypes() {
 			for i := range min(len(before.Func.Params), len(after.Func.Params)) {
 				follow(before.Func.Params[i].Type, after.Func.Params[i].Type)
 			}
-		case !c.claimed[after.Decl] && !c.old.borrows(before.Decl):
+		case !c.claimed[after.Decl] && !c.old.borrows(before.Decl) && !c.new.borrows(after.Decl) && c.mayBeOne(before, after):
 			bind(before.Decl, after.Decl)
 		}
 	}
@@ -87,6 +87,22 @@ func (c *comparison) pairTypes() {
 		}
 	}
 	c.pairEnumsByValue(bind)
+}
+
+// mayBeOne reports whether two types that stand in one place can be one type
+// under two names: structs with definitions must share members or their bytes.
+func (c *comparison) mayBeOne(before, after *spec.Type) bool {
+	a, b := before.Struct(), after.Struct()
+	if a == nil || b == nil || a.Opaque || b.Opaque || a.Naming == spec.Untagged && b.Naming == spec.Untagged && a.Union == b.Union {
+		return true
+	}
+	shared := 0
+	for _, f := range a.Fields {
+		if b.Field(f.Name) != nil {
+			shared++
+		}
+	}
+	return a.Union == b.Union && (2*shared > len(a.Fields) || len(a.Fields) == len(b.Fields) && c.old.layout.Of(before) == c.new.layout.Of(after))
 }
 
 // pairEnumsByValue pairs the enums that are left by an enumerator they share.

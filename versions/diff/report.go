@@ -88,6 +88,8 @@ type Finding struct {
 	Condition, Define string
 
 	since spec.Version // of what was added
+	alike bool         // its Cause says all that its message does
+	also  []string     // the subjects of the findings that it stands for
 }
 
 // Pos returns the subject's place on the new side, or else on the old.

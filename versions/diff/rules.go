@@ -92,7 +92,7 @@ var (
 		"A member is appended to a struct whose size the reader is told.",
 		"Old plugins never see it. New ones check the size before they use it.", ""})
 	appendedByVersion = rule(Rule{"member-appended-by-version", Additive,
-		"A member is appended to a struct that states its version, but not its size.",
+		"A member is appended to a struct that states its version, but not its size, and that version has gone up.",
 		"Old plugins never see it. New ones must check the version before they use it.", ""})
 	reservedSpent = rule(Rule{"reserved-spent", Additive,
 		"A new member takes space that was reserved.",
@@ -160,6 +160,9 @@ var (
 	added = rule(Rule{"added", Additive,
 		"A type, function, constant, enumerator, macro or API is new.",
 		"Old plugins never use it. A new plugin that does needs a host that has it.", ""})
+	extended = rule(Rule{"definition-extended", Additive,
+		"A list macro, an initializer or an inline function now also covers what was added.",
+		"Nothing: for all that was released, it does what it did.", ""})
 	deprecated = rule(Rule{"deprecated", Additive,
 		"Something is newly marked as deprecated.",
 		"It works as before. The compiler may warn.", ""})
@@ -188,8 +191,8 @@ var (
 		"Binaries work. #if, format strings and C++ conversions may treat it differently.",
 		"Restore its form, or tell plugin authors."})
 	limitMoved = rule(Rule{"count-moved", Additive,
-		"A count or an all-flags mask has followed the values that it sums up.",
-		"Nothing, unless it sizes an array, which is a finding of its own.", ""})
+		"A count, an end marker or an all-flags mask has followed the values that it sums up.",
+		"Nothing, unless it sizes an array or code computes with it, which is a finding of its own.", ""})
 )
 
 // Contracts.
@@ -240,8 +243,14 @@ var (
 	versionMoved = rule(Rule{"version-moved", Same,
 		"A version, revision or date macro has another value.",
 		"Nothing: such macros are meant to move.", ""})
+	settingChanged = rule(Rule{"setting-changed", Same,
+		"A macro that selects what the system's headers declare, such as _POSIX_C_SOURCE, has another value.",
+		"Nothing: plugin and host never exchange it.", ""})
+	rewritten = rule(Rule{"rewritten", Same,
+		"A macro or inline function does its arithmetic another way, with the same results on every sample.",
+		"Nothing.", ""})
 	notReviewed = rule(Rule{"not-reviewed", Same,
-		"A declaration is beyond the model, but its text is unchanged.",
+		"A declaration is beyond the model but unchanged, or a macro is judged by the declarations that use it.",
 		"Nothing.", ""})
 	optInChanged = rule(Rule{"opt-in-changed", Same,
 		"Something changed that only those see who define one of the project's macros.",

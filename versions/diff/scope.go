@@ -3,8 +3,11 @@ package diff
 import (
 	"cmp"
 	"slices"
+	"sync"
 
 	"abikit/spec"
+	"abikit/spec/guess"
+	"abikit/versions/diff/internal/code"
 )
 
 // scope is one side's C namespace on one target.
@@ -56,8 +59,9 @@ func conventionMacros(a *spec.API) []string {
 func reviewed(side, other Side, target *spec.Target) []*spec.API {
 	model := side.model(target)
 	if side.isHeader() {
-		return model.APIs
+		return headersOf(model, other)
 	}
+	hint(model)
 	api := model.API(cmp.Or(side.API, other.API))
 	if !other.isHeader() {
 		if api != nil {
@@ -67,7 +71,7 @@ func reviewed(side, other Side, target *spec.Target) []*spec.API {
 	}
 	// A header shows its own API and those that it includes.
 	declared := map[string]bool{}
-	for _, a := range other.model(target).APIs {
+	for _, a := range headersOf(other.model(target), side) {
 		for _, d := range a.Decls {
 			if s, ok := d.(*spec.Struct); !ok || !s.Opaque {
 				declared[d.Info().Name] = true
@@ -81,6 +85,40 @@ func reviewed(side, other Side, target *spec.Target) []*spec.API {
 		return model.APIs
 	}
 	return shown
+}
+
+var hinting sync.Mutex
+
+// hint gives a spec the hints that a header gets when it is read.
+func hint(model *spec.Spec) {
+	hinting.Lock()
+	defer hinting.Unlock()
+	for _, api := range model.APIs {
+		guess.Hints(api)
+	}
+}
+
+// headersOf returns the APIs that were read from C. Against one API of a spec, it
+// leaves out the included files that have nothing of that API: they only lend types.
+func headersOf(model *spec.Spec, other Side) []*spec.API {
+	if other.API == "" || other.isHeader() || other.Spec.API(other.API) == nil || len(other.Spec.API(other.API).Uses) == 0 {
+		return model.APIs
+	}
+	wanted := map[string]bool{}
+	for _, d := range other.Spec.API(other.API).Decls {
+		wanted[d.Info().Name] = true
+	}
+	own := *model.APIs[len(model.APIs)-1]
+	files := map[string]bool{own.Pos.File: true}
+	own.Decls = nil
+	for _, api := range model.APIs {
+		own.Decls = append(own.Decls, api.Decls...)
+	}
+	for _, d := range own.Decls {
+		files[d.Info().Pos.File] = files[d.Info().Pos.File] || wanted[d.Info().Name]
+	}
+	own.Decls = slices.DeleteFunc(own.Decls, func(d spec.Decl) bool { return !files[d.Info().Pos.File] })
+	return []*spec.API{&own}
 }
 
 func (c *comparison) newScope(apis []*spec.API, implied map[string]bool) *scope {
@@ -101,7 +139,7 @@ func (c *comparison) newScope(apis []*spec.API, implied map[string]bool) *scope 
 		companion: map[spec.Decl]bool{},
 	}
 	for _, api := range apis {
-		pair := c.apis[0]
+		pair := c.apis[len(c.apis)-1] // for a header that only one side has
 		if i := slices.IndexFunc(c.apis, func(p apiPair) bool { return p.old == api || p.new == api }); i >= 0 {
 			pair = c.apis[i]
 		}
@@ -223,8 +261,10 @@ func kindOf(d spec.Decl) string {
 		return "function"
 	case *spec.Variable:
 		return "variable"
+	case *spec.Const:
+		return "macro"
 	case *spec.Snippet:
-		if isMacro(d) {
+		if code.IsMacro(d.C) {
 			return "macro"
 		}
 		return "inline function"

@@ -1,191 +1,311 @@
 package diff
 
 import (
-	"regexp"
+	"cmp"
+	"fmt"
 	"slices"
-	"strconv"
 	"strings"
 
+	"abikit/internal/clex"
 	"abikit/spec"
+	"abikit/versions/diff/internal/code"
 )
+
+// textOf returns the C that defines a macro, an inline function or something unsupported.
+func textOf(d spec.Decl) string {
+	switch d := d.(type) {
+	case *spec.Snippet:
+		return d.C
+	case *spec.Unsupported:
+		return d.Tokens
+	case *spec.Const:
+		return "#define " + d.Name + " " + cmp.Or(d.Written, d.Value.C)
+	}
+	return ""
+}
+
+func expansionOf(d spec.Decl) string {
+	if s, ok := d.(*spec.Snippet); ok && s.Expanded != "" {
+		return s.Expanded
+	}
+	return textOf(d)
+}
+
+func sameTokens(a, b string) bool {
+	return a == b || slices.EqualFunc(clex.Tokens(a), clex.Tokens(b), func(x, y clex.Token) bool { return x.Text == y.Text })
+}
+
+// textPair is a macro or an inline function on both sides.
+type textPair struct {
+	at            site
+	before, after spec.Decl
+}
+
+func newTextPair(at site, before, after spec.Decl) textPair {
+	at.new, at.texts = after.Info(), [2]string{textOf(before), textOf(after)}
+	return textPair{at, before, after}
+}
+
+// read parses both sides, in the form that text gives.
+func (c *comparison) read(p textPair, text func(spec.Decl) string) (before, after *code.Definition) {
+	return code.Read(p.at.subject, text(p.before), codeScope{c.old, c.new}), code.Read(p.at.subject, text(p.after), codeScope{c.new, c.new})
+}
 
 // compareText covers what the model keeps as C text.
 func (c *comparison) compareText(at site, before spec.Decl) {
-	name := at.subject
-	after := c.new.texts[name]
-	if after == nil {
+	after := c.new.texts[at.subject]
+	switch constant := c.new.values[at.subject]; {
+	case after == nil && constant != nil && constant.enum == nil && isSnippet(before):
+		after = constant.decl
+	case after == nil:
 		c.reportLostText(at, before)
 		return
-	}
-	if c.old.texts[name] != before {
+	case c.old.texts[at.subject] != before:
 		return // its namesake stands for it
 	}
-	at.new = after.Info()
-	first := len(c.findings)
-	defer func() {
-		for i := range c.findings[first:] {
-			if f := &c.findings[first+i]; f.Rule.Verdict > Same {
-				f.OldText, f.NewText = textOf(before), textOf(after)
-			}
-		}
-	}()
-	var a, b definition
-	if textOf(before) != textOf(after) { // most are unchanged, and need no tokens
-		a, b = definitionOf(before), definitionOf(after)
-	}
-	unsupported, _ := after.(*spec.Unsupported)
+	c.compareDefinitions(newTextPair(at, before, after))
+}
+
+func isSnippet(d spec.Decl) bool {
+	_, ok := d.(*spec.Snippet)
+	return ok
+}
+
+func (c *comparison) compareDefinitions(p textPair) {
+	at := p.at
+	c.compareItems(site{api: at.api, subject: at.subject, old: at.old, new: at.new})
+	unsupported, _ := p.after.(*spec.Unsupported)
 	switch {
-	case a.equal(b) && unsupported != nil:
-		c.report(notReviewed, at, "%s is unchanged, but not reviewed: %s", name, unsupported.Reason)
-	case a.equal(b), !c.specs && (hasBranch(before, b) || hasBranch(after, a)):
+	case sameTokens(textOf(p.before), textOf(p.after)):
+		c.unchanged = append(c.unchanged, p)
+	case !c.specs && (offers(p.before, p.after) || offers(p.after, p.before)):
 	case unsupported != nil:
-		c.report(cannotJudge, at, "%s has changed, and cannot be reviewed: %s", name, unsupported.Reason)
-	case a.isObjectMacro() && isVersionName(name, true):
-		c.report(versionMoved, at, "%s has another definition", name)
-	case a.macro && b.macro && a.isDecoration(c.old) && b.isDecoration(c.new):
-		c.report(notReviewed, at, "%s has another definition; the declarations that use it are judged instead", name)
+		c.report(cannotJudge, at, "%s has changed, and cannot be reviewed: %s", at.subject, unsupported.Reason)
+	case at.old.Hint == spec.VersionHint:
+		c.reportVersionMoved(at, "has another definition")
 	default:
-		c.compareArithmetic(at, before, a, b)
+		c.compareMeanings(p)
 	}
 }
 
-func (c *comparison) compareArithmetic(at site, before spec.Decl, a, b definition) {
-	switch example, known := differingCall(at.subject, a, c.old, b, c.new); {
-	case !known:
-		c.report(cannotJudge, at, "%s %s has another definition", kindOf(before), at.subject)
-	case example != "":
-		c.report(constantChanged, at, "%s", example)
-	default:
-		c.report(constantRespelled, at, "%s is written differently, and gives the same numbers", at.subject)
+// offers reports whether a spec's snippet, which may choose between definitions
+// with #if, has the one that a header was read to have.
+func offers(d, chosen spec.Decl) bool {
+	var lines [][]clex.Token
+	for _, t := range clex.Tokens(textOf(d)) {
+		if t.LineStart {
+			lines = append(lines, nil)
+		}
+		lines[len(lines)-1] = append(lines[len(lines)-1], t)
 	}
+	return len(lines) > 1 && code.IsMacro(textOf(chosen)) &&
+		slices.ContainsFunc(lines, func(line []clex.Token) bool { return sameTokens(clex.Spell(line), textOf(chosen)) })
+}
+
+// compareMeanings judges a definition that is written differently.
+func (c *comparison) compareMeanings(p textPair) {
+	at := p.at
+	a, b := c.read(p, textOf)
+	relation, exposed := code.Compare(a, b, c.changes), b.Exposed > a.Exposed
+	x, y := a, b
+	if relation == code.Different && expansionOf(p.before)+expansionOf(p.after) != textOf(p.before)+textOf(p.after) {
+		x, y = c.read(p, expansionOf)
+		relation, exposed = code.Compare(x, y, c.changes), y.Exposed > x.Exposed
+	}
+	switch {
+	case relation != code.Different && exposed:
+		c.report(cannotJudge, at, "macro %s has lost parentheses or braces, so some uses of it now mean something else", at.subject)
+	case relation != code.Different:
+		if relation == code.Extended {
+			c.report(extended, at, "%s %s now also covers what is new", kindOf(p.before), at.subject)
+		}
+		if before, after := x.Signature(), y.Signature(); before != nil && after != nil {
+			if m := c.compareSignatures(before, after); m.rule == qualifierChanged {
+				c.reportMismatch(at, m)
+			}
+		}
+		c.unchanged = append(c.unchanged, p)
+	case a.IsDecoration() && b.IsDecoration():
+		c.reportJudgedByUse(at)
+	case c.compareLists(p, a, b):
+	case declares(p.before) && declares(p.after) && a.IsPartOfDeclaration() && b.IsPartOfDeclaration():
+		c.reportJudgedByUse(at)
+	case c.compareResults(p, a, b) || x != a && c.compareResults(p, x, y):
+	default:
+		c.report(cannotJudge, at, "%s %s has another definition", kindOf(p.before), at.subject)
+	}
+}
+
+func declares(d spec.Decl) bool {
+	s, ok := d.(*spec.Snippet)
+	return ok && s.Declares
+}
+
+func (c *comparison) reportJudgedByUse(at site) {
+	at.texts = [2]string{}
+	c.report(notReviewed, at, "%s has another definition; the declarations that use it are judged instead", at.subject)
+}
+
+// compareLists judges a list macro, and returns false for any other. An entry's
+// position may be its number, unless each states a number or the header itself
+// makes the declarations that would show it.
+func (c *comparison) compareLists(p textPair, a, b *code.Definition) bool {
+	before, wasList := a.Entries()
+	after, isList := b.Entries()
+	if !wasList || !isList || a.Params != b.Params {
+		return false
+	}
+	byName := map[string][]string{}
+	for _, entry := range after {
+		byName[entry[1]] = entry
+	}
+	judgedByUse := declares(p.before) && declares(p.after)
+	anyOrder := len(byName) == len(after) && (judgedByUse || !slices.ContainsFunc(before, lacksNumber))
+	for i, entry := range before {
+		heir := byName[entry[1]]
+		if !anyOrder && i < len(after) {
+			heir = after[i]
+		}
+		if !slices.EqualFunc(entry, heir, sameButForProse) && !(judgedByUse && c.failsLike(entry[1])) {
+			c.report(cannotJudge, p.at, "the list %s no longer has %s as it was, and where it was", p.at.subject, entry[1])
+			return true
+		}
+	}
+	if judgedByUse || len(after) == len(before) {
+		c.reportJudgedByUse(p.at)
+	} else {
+		c.report(extended, p.at, "the list %s has new entries", p.at.subject)
+	}
+	return true
+}
+
+func lacksNumber(entry []string) bool {
+	return !slices.ContainsFunc(entry[1:], func(arg string) bool {
+		_, err := spec.Evaluator{Layout: spec.NewLayout(spec.LinuxAMD64)}.Evaluate(clex.Tokens(arg))
+		return err == nil && arg[0] != '"'
+	})
+}
+
+// sameButForProse takes two descriptions for the same: a string of several words names nothing.
+func sameButForProse(a, b string) bool {
+	isProse := func(arg string) bool { return strings.HasPrefix(arg, `"`) && strings.Contains(arg, " ") }
+	return a == b || isProse(a) && isProse(b)
+}
+
+// failsLike reports whether a finding stops the release for a name made from this one.
+func (c *comparison) failsLike(part string) bool {
+	for name := range c.failing {
+		if strings.HasSuffix(name, part) || strings.HasPrefix(name, part) {
+			return true
+		}
+	}
+	return false
+}
+
+// compareResults judges two definitions that do integer arithmetic, such as those
+// that pack a version, by their results. It returns false if either is anything else.
+func (c *comparison) compareResults(p textPair, a, b *code.Definition) bool {
+	if a.Macro != b.Macro || a.Params != b.Params || a.Params < 1 || b.Exposed > a.Exposed {
+		return false
+	}
+	if !a.Macro && (a.Signature() == nil || b.Signature() == nil || c.compareSignatures(a.Signature(), b.Signature()).rule != nil) {
+		return false
+	}
+	fresh := map[int64]bool{}
+	for _, t := range clex.Tokens(textOf(p.after)) {
+		if c.changes.Values[t.Text] {
+			fresh[c.new.values[t.Text].Int] = true
+		}
+	}
+	for _, t := range clex.Tokens(textOf(p.before)) {
+		if v := c.old.values[t.Text]; v != nil {
+			delete(fresh, v.Int)
+		}
+	}
+	at, compared, retyped, wider := p.at, 0, false, false
+	usual, rest := code.Samples(a, b)
+	for i, args := range slices.Concat(usual, rest) {
+		before, oldOK := a.Call(args)
+		after, newOK := b.Call(args)
+		x, y := c.target.Scalar(before.Type), c.target.Scalar(after.Type)
+		switch {
+		case !oldOK && !newOK:
+			continue
+		case oldOK != newOK:
+			return false
+		case before.Int == after.Int, x.Size == 4 && y.Size == 4 && uint32(before.Int) == uint32(after.Int):
+		case len(args) == 1 && fresh[args[0]] && before.Int == 0:
+			wider = true
+		default:
+			rule := cannotJudge // such arguments may never occur
+			if a.Macro && i < len(usual) && uint32(before.Int) != uint32(after.Int) {
+				rule = constantChanged
+			}
+			call := strings.ReplaceAll(strings.Trim(fmt.Sprint(args), "[]"), " ", ", ")
+			c.report(rule, at, "%s(%s) went from %d to %d", at.subject, call, before.Int, after.Int)
+			return true
+		}
+		compared, retyped = compared+1, retyped || x.Canonical != y.Canonical
+	}
+	at.guess = fmt.Sprintf("it agrees on all arguments, as it does on %d samples", compared)
+	switch {
+	case compared == 0:
+		return false
+	case retyped:
+		c.report(constantRespelled, at, "%s gives the same numbers, in another type", at.subject)
+	case wider:
+		c.report(extended, at, "%s %s now also covers what is new", kindOf(p.before), at.subject)
+	default:
+		c.report(rewritten, at, "%s is written differently, and gives the same numbers", at.subject)
+	}
+	return true
 }
 
 func (c *comparison) reportLostText(at site, before spec.Decl) {
-	_, isSnippet := before.(*spec.Snippet)
-	heir := c.new.symbols[at.subject]
+	name := at.subject
+	symbol, typedef := c.new.symbols[name], c.new.typedefs[name]
+	unsupported, _ := before.(*spec.Unsupported)
 	switch {
-	case isSnippet && heir != nil && c.old.symbols[at.subject] == nil:
-		at.new = heir.Info()
-		c.report(added, at, "%s %s now has a symbol of its own", kindOf(before), at.subject)
-	case isSnippet && isVersionName(at.subject, true) && c.new.values[at.subject] != nil:
-		c.report(versionMoved, at, "%s has another definition", at.subject)
-	case isSnippet && (!c.new.declares(at.subject) || c.old.values[at.subject] != nil || c.old.symbols[at.subject] != nil):
-		c.report(nameRemoved, at, "%s %s is gone", kindOf(before), at.subject)
-	case c.new.declares(at.subject) || c.new.tags[at.subject] != nil:
-		c.settled[at.subject] = true
-		c.report(cannotJudge, at, "%s is now another kind of declaration, and its old form cannot be reviewed", at.subject)
+	case unsupported == nil && symbol != nil && c.old.symbols[name] == nil:
+		at.new = symbol.Info()
+		c.report(added, at, "%s %s now has a symbol of its own", kindOf(before), name)
+	case declares(before) && typedef != nil && c.old.typedefs[name] == nil:
+		at.new = typedef.Info()
+		c.report(typeRespelled, at, "macro %s is now a typedef; the declarations that use it are judged instead", name)
+	case unsupported == nil && (!c.new.declares(name) || c.old.values[name] != nil || c.old.symbols[name] != nil || c.old.typedefs[name] != nil):
+		c.report(nameRemoved, at, "%s %s is gone", kindOf(before), name)
+	case c.new.declares(name) || c.new.tags[name] != nil:
+		c.settled[name] = true
+		c.report(cannotJudge, at, "%s is now another kind of declaration, and its old form cannot be reviewed", name)
 	default:
-		c.report(cannotJudge, at, "%s is gone, and cannot be reviewed: %s", at.subject, before.(*spec.Unsupported).Reason)
+		c.report(cannotJudge, at, "%s is gone, and cannot be reviewed: %s", name, unsupported.Reason)
 	}
 }
 
-// definition is C text as tokens. A macro's parameters are numbered, so that
-// their names do not count.
-type definition struct {
-	macro  bool
-	params int // -1 unless it is a function-like macro
-	body   []string
-}
+// codeScope answers for one side. Version macros have their newest values on
+// both, so that their move does not pass for a change to what is built on them.
+type codeScope struct{ side, newest *scope }
 
-var (
-	cToken = regexp.MustCompile(`(?s)/\*.*?\*/|//[^\n]*|\\\r?\n|"(?:\\.|[^"\\])*"|'(?:\\.|[^'\\])*'|[\w$]+|` +
-		`\.\.\.|<<=?|>>=?|->|\+\+|--|&&|\|\||##|[-+*/%&|^<>=!]=|\S`)
-	macroHead = regexp.MustCompile(`^\s*#\s*define\s+[\w$]+(\(?)`)
-)
+func (s codeScope) Layout() *spec.Layout           { return s.side.layout }
+func (s codeScope) Typedef(name string) *spec.Type { return typeIn(s.side.typedefs, name) }
+func (s codeScope) Tag(name string) *spec.Type     { return typeIn(s.side.tags, name) }
+func (s codeScope) Symbol(name string) *spec.Type  { return typeIn(s.side.symbols, name) }
+func (s codeScope) Text(name string) string        { return textOf(s.side.texts[name]) }
 
-func tokenize(text string) []string {
-	return slices.DeleteFunc(cToken.FindAllString(text, -1), func(t string) bool {
-		return strings.HasPrefix(t, "/*") || strings.HasPrefix(t, "//") || t[0] == '\\'
-	})
-}
-
-func isMacro(s *spec.Snippet) bool { return macroHead.MatchString(s.C) }
-
-func textOf(d spec.Decl) string {
-	if snippet, ok := d.(*spec.Snippet); ok {
-		return snippet.C
+func (s codeScope) Constant(name string) (spec.Literal, bool) {
+	v := s.side.values[name]
+	if v == nil {
+		return spec.Literal{}, false
 	}
-	return d.(*spec.Unsupported).Tokens
-}
-
-func definitionOf(d spec.Decl) definition {
-	def := definition{params: -1, body: tokenize(textOf(d))}
-	snippet, ok := d.(*spec.Snippet)
-	if !ok {
-		return def
+	if v.Hint == spec.VersionHint {
+		v = cmp.Or(s.newest.values[name], v)
 	}
-	var params []string
-	switch head := macroHead.FindStringSubmatch(snippet.C); {
-	case head == nil:
-		params = inlineParameters(def.body, snippet.Name)
-	case head[1] == "":
-		def.macro, def.body = true, def.body[3:]
-	default:
-		end := max(slices.Index(def.body, ")"), 4)
-		params = slices.DeleteFunc(slices.Clone(def.body[4:end]), func(t string) bool { return t == "," })
-		def.macro, def.params, def.body = true, len(params), def.body[min(end+1, len(def.body)):]
+	return v.Literal, true
+}
+
+func typeIn(decls map[string]spec.Decl, name string) *spec.Type {
+	if d := decls[name]; d != nil {
+		return typeOf(d)
 	}
-	for i, token := range def.body {
-		isMember := !def.macro && i > 0 && (def.body[i-1] == "." || def.body[i-1] == "->")
-		if n := slices.Index(params, token); n >= 0 && !isMember {
-			def.body[i] = "@" + strconv.Itoa(n)
-		}
-	}
-	return def
-}
-
-// defineLine matches one #define, with its continued lines.
-var defineLine = regexp.MustCompile(`(?m)^\s*#\s*define\b(?:.*\\\r?\n)*.*`)
-
-// hasBranch reports whether a spec's snippet, which may choose between definitions
-// with #if, offers the one that a header was read to have.
-func hasBranch(d spec.Decl, chosen definition) bool {
-	return slices.ContainsFunc(defineLine.FindAllString(textOf(d), -1), func(line string) bool {
-		return chosen.macro && definitionOf(&spec.Snippet{C: line}).equal(chosen)
-	})
-}
-
-// inlineParameters returns the names that end each parameter of a function's definition.
-func inlineParameters(tokens []string, function string) (names []string) {
-	depth := 0
-	for i := slices.Index(tokens, function) + 1; i > 0 && i < len(tokens); i++ {
-		if (tokens[i] == "," || tokens[i] == ")") && depth == 1 && tokens[i-2] != "(" && isIdentifier(tokens[i-1]) {
-			names = append(names, tokens[i-1])
-		}
-		if tokens[i] == "(" {
-			depth++
-		} else if tokens[i] == ")" {
-			depth--
-		}
-		if depth == 0 {
-			break
-		}
-	}
-	return names
-}
-
-func isIdentifier(token string) bool {
-	c := token[0]
-	return c == '_' || 'a' <= c && c <= 'z' || 'A' <= c && c <= 'Z'
-}
-
-func (d definition) equal(other definition) bool {
-	return d.params == other.params && slices.Equal(d.body, other.body)
-}
-
-func (d definition) isObjectMacro() bool { return d.macro && d.params < 0 }
-
-var decorationWords = setOf("__attribute__ __declspec extern static inline __inline __inline__ __cdecl __stdcall _Noreturn noexcept")
-
-// isDecoration reports whether a macro only dresses declarations, itself or through
-// the macro that it names.
-func (d definition) isDecoration(in *scope) bool {
-	const maxAliases = 8 // macros may name each other in a ring
-	for range maxAliases {
-		if len(d.body) != 1 || in.texts[d.body[0]] == nil {
-			break
-		}
-		d = definitionOf(in.texts[d.body[0]])
-	}
-	return d.macro && (len(d.body) == 0 || decorationWords[d.body[0]])
+	return nil
 }

@@ -46,7 +46,7 @@ func (c *comparison) compareStruct(p *structPair, at site) {
 	if found := c.findings[first:]; len(found) > 0 && !p.before.Union {
 		table := p.table(at.subject, c.target, r.changed)
 		for i := range found {
-			found[i].Layout, found[i].Cause = &table, "the members of "+at.subject+" changed"
+			found[i].Layout, found[i].Cause = &table, cmp.Or(found[i].Cause, membersChanged(at.subject))
 		}
 	}
 	r.compareStructContracts()
@@ -106,11 +106,14 @@ func (r *structReview) compareHeld() {
 		}
 		held := cmp.Or(t.InPlace(), m.Type.Held())
 		if p := r.pair(held); p != nil {
-			at := site{cmp.Or(r.old.api[held], r.at.api), held.Name, &held.Item, &p.after.Item}
+			at := site{api: cmp.Or(r.old.api[held], r.at.api), subject: held.Name, old: &held.Item, new: &p.after.Item}
 			if held.Naming == spec.Untagged {
 				at.subject = r.at.subject + "." + m.Name
 			}
 			r.compareStruct(p, at)
+			if p.yields && m.Type.InPlace() != nil {
+				r.spare = r.spare.with(span{m.start + p.newSize, m.end})
+			}
 		}
 	}
 }
@@ -123,6 +126,7 @@ func (r *structReview) compareKept(m match) {
 		r.old.layout.Of(m.old.Type).Align != r.new.layout.Of(m.new.Type).Align
 	if r.changed[m.old] = difference.rule != nil; difference.verdict() > Source {
 		if resized {
+			at.cause = difference.why
 			r.breaks(difference.rule, at, m.old.start, "%s: %s%s", at.subject, difference.why, r.displaced(m.old.start+1))
 		} else {
 			r.reportMismatch(at, difference)
@@ -134,10 +138,16 @@ func (r *structReview) compareKept(m match) {
 	if !resized || m.old.Bitfield {
 		return
 	}
-	if held := r.pair(m.old.Type.Held()); held == nil || held.broken { // its own finding covers this
+	held, enum := r.pair(m.old.Type.Held()), m.old.Type.Enum()
+	switch oldBits, newBits := m.old.end-m.old.start, m.new.end-m.new.start; {
+	case difference.rule == typeRespelled:
+	case enum != nil && enum.Naming == spec.Untagged:
+		r.breaks(enumResized, at, m.old.start, "the enum of %s went from %d to %d bytes", at.subject, oldBits/8, newBits/8)
+	case held != nil && held.broken, held == nil && oldBits != newBits: // its type's own finding covers this
 		r.broken, r.cause = true, min(r.cause, m.old.start)
+	default:
+		r.swollen = r.swollen || held != nil
 	}
-	r.swollen = true
 }
 
 // displaced words which members from an old position on lie elsewhere now.
@@ -202,31 +212,30 @@ func (r *structReview) successor(before *member, taken map[*member]bool) (best m
 // or spread out of one, with every byte left in place.
 func (r *structReview) reportRegrouped() (taken map[*member]bool) {
 	taken = map[*member]bool{}
-	regrouped := func(whole *member, wholeLayout *spec.Layout, others members, layout *spec.Layout) members {
-		parts := others.in(whole.span)
-		if len(parts) < 2 || whole.union != nil || taken[whole] {
-			return nil
+	leavesOf := func(layout *spec.Layout, all members) (leaves []leaf) {
+		for _, m := range all {
+			leaves = appendLeaves(leaves, layout, m.Type, m.start, m.Name)
 		}
-		var leaves []leaf
-		for _, part := range parts {
-			leaves = appendLeaves(leaves, layout, part.Type, part.start)
+		return leaves
+	}
+	regrouped := func(whole *member, before, after members) bool {
+		all := slices.Concat(before, after)
+		if len(all) < 3 || whole.union != nil || slices.ContainsFunc(all, func(m *member) bool { return taken[m] || m.Bitfield }) ||
+			!r.sameLeaves(leavesOf(r.old.layout, before), leavesOf(r.new.layout, after)) {
+			return false
 		}
-		if len(leaves) > maxLeaves || !slices.Equal(leaves, appendLeaves(nil, wholeLayout, whole.Type, whole.start)) {
-			return nil
-		}
-		for _, m := range append(members{whole}, parts...) {
+		for _, m := range all {
 			taken[m] = true
 		}
-		return parts
+		return true
 	}
-	oldLayout, newLayout := r.old.layout, r.new.layout
 	for _, whole := range r.fresh {
-		if parts := regrouped(whole, newLayout, r.gone, oldLayout); parts != nil {
+		if parts := r.gone.in(whole.span); regrouped(whole, parts, members{whole}) {
 			r.report(renamed, r.site(match{parts[0], whole}), "%s: %s are now parts of %s", r.at.subject, parts.names(), whole.Name)
 		}
 	}
 	for _, whole := range r.gone {
-		if parts := regrouped(whole, oldLayout, r.fresh, newLayout); parts != nil {
+		if parts := r.fresh.in(whole.span); regrouped(whole, members{whole}, parts) {
 			r.report(renamed, r.site(match{whole, parts[0]}), "%s.%s is now spread over %s", r.at.subject, whole.Name, parts.names())
 		}
 	}

@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"abikit/spec"
+	"abikit/spec/cname"
 )
 
 // mismatch is the worst way in which two types differ. The zero value means
@@ -43,6 +44,9 @@ func spell(t *spec.Type) string {
 // reportMismatch reports m, if there is one, and returns whether it breaks.
 func (c *comparison) reportMismatch(at site, m mismatch) bool {
 	if m.rule != nil {
+		if m.rule == typeRespelled || m.rule == typeChanged { // the same edit may be in many places
+			at.cause = m.why
+		}
 		c.report(m.rule, at, "%s: %s", at.subject, m.why)
 	}
 	return m.verdict() == Breaking
@@ -122,10 +126,13 @@ var (
 
 // compareShapes compares types whose aliases are resolved.
 func (c *comparison) compareShapes(a, b *spec.Type) mismatch {
+	const maxDepth = 1000
+	c.depth++
+	defer func() { c.depth-- }()
 	switch {
 	case a.Decl != nil && b.Decl != nil && c.isSameDecl(a.Decl, b.Decl), a.Kind == spec.Void && b.Kind == spec.Void:
 		return identical
-	case isUnsupported(a) || isUnsupported(b):
+	case isUnsupported(a) || isUnsupported(b) || c.depth > maxDepth:
 		return became(cannotJudge, a, b)
 	case a.Kind == spec.Pointer && b.Kind == spec.Pointer:
 		return c.comparePointees(a.Elem, b.Elem)
@@ -136,7 +143,9 @@ func (c *comparison) compareShapes(a, b *spec.Type) mismatch {
 	case a.InPlace() != nil && b.InPlace() != nil && a.String() == b.String() && c.areAlike(a.Struct(), b.Struct()):
 		return identical // one definition that several members shared is spelled for each
 	case a.Struct() != nil && b.Struct() != nil:
-		return respelledIf(c.areAlike(a.Struct(), b.Struct()))
+		return respelledIf(c.areAlike(a.Struct(), b.Struct()) || c.wraps(a, b))
+	case a.Kind == spec.Array || b.Kind == spec.Array:
+		return respelledIf(c.wraps(a, b) || c.haveSameLeaves(a, b))
 	case a.Struct() != nil || b.Struct() != nil:
 		return respelledIf(c.wraps(a, b))
 	case a.Kind == spec.Pointer || b.Kind == spec.Pointer:
@@ -194,11 +203,12 @@ func (c *comparison) isByte(t *spec.Type) bool {
 }
 
 func (c *comparison) compareArrays(a, b *spec.Type) mismatch {
-	m := c.compareElements(a.Elem, b.Elem)
-	if max(a.Len, 0) != max(b.Len, 0) {
-		return incompatible
+	if max(a.Len, 0) == max(b.Len, 0) {
+		return c.compareElements(a.Elem, b.Elem)
 	}
-	return m
+	// One side may group what the other lists, but rows of another length hold other values.
+	flat := func(t *spec.Type) bool { return t.Elem.Underlying().Kind != spec.Array && t.Elem.Struct() == nil }
+	return respelledIf(flat(a) != flat(b) && c.haveSameLeaves(a, b))
 }
 
 func (c *comparison) compareNumbers(a, b *spec.Type) mismatch {
@@ -236,16 +246,24 @@ func hasEveryValue(e, other *spec.Enum) bool {
 	}
 	has := map[meaning]bool{}
 	for _, v := range e.Values {
-		has[meaning{lastWord(v.Name), v.Value}] = true
+		has[meaning{lastWord(v), v.Value}] = true
 	}
 	return !slices.ContainsFunc(other.Values, func(v *spec.EnumValue) bool {
-		return v.Role == spec.UsableValue && !has[meaning{lastWord(v.Name), v.Value}]
+		return v.Role == spec.UsableValue && !has[meaning{lastWord(v), v.Value}]
 	})
+}
+
+func lastWord(v *spec.EnumValue) string {
+	words := append([]string{""}, cname.Lower(v.Name)...)
+	return words[len(words)-1]
 }
 
 // areAlike reports whether one struct can stand in for another, unrelated one:
 // it has the same members in the same places, and more only behind a size field.
 func (c *comparison) areAlike(a, b *spec.Struct) bool {
+	if a.Outside || b.Outside {
+		return false
+	}
 	key := [2]*spec.Struct{a, b}
 	if alike, seen := c.alike[key]; seen {
 		return alike
@@ -253,22 +271,22 @@ func (c *comparison) areAlike(a, b *spec.Struct) bool {
 	c.alike[key] = true // while it is being decided, for types that refer to themselves
 	p := c.newStructPair(a, b)
 	c.alike[key] = !a.Opaque && !b.Opaque && len(p.gone) == 0 &&
-		(p.oldSize == p.newSize && len(p.fresh) == 0 || p.oldSize < p.newSize && growthOf(a) == bySize && c.valueUses(a) == 0) &&
+		(p.oldSize == p.newSize && len(p.fresh) == 0 || p.oldSize < p.newSize && statedGrowth(a) == bySize && c.valueUses(a) == 0) &&
 		!slices.ContainsFunc(p.kept, func(m match) bool { return m.shift() != 0 || c.compareMembers(m).verdict() > Source })
 	return c.alike[key]
 }
 
 // wraps reports whether one type is a struct or union that the other one fills.
 func (c *comparison) wraps(a, b *spec.Type) bool {
-	if x, y := c.old.layout.Of(a), c.new.layout.Of(b); x != y || x.Unknown {
+	if x, y := c.old.layout.Of(a), c.new.layout.Of(b); x.Size != y.Size || x.Unknown || y.Unknown {
 		return false
 	}
-	if s := a.Struct(); s != nil {
-		return slices.ContainsFunc(s.Fields, func(f *spec.Field) bool {
-			return !f.Bitfield && c.compareTypes(f.Type, b).verdict() <= Source
+	fills := func(whole *spec.Type, compare func(part *spec.Type) mismatch) bool {
+		s := whole.Struct()
+		return s != nil && !s.Outside && slices.ContainsFunc(s.Fields, func(f *spec.Field) bool {
+			return !f.Bitfield && (s.Union || len(s.Fields) == 1) && compare(f.Type).verdict() <= Source
 		})
 	}
-	return slices.ContainsFunc(b.Struct().Fields, func(f *spec.Field) bool {
-		return !f.Bitfield && c.compareTypes(a, f.Type).verdict() <= Source
-	})
+	return fills(b, func(part *spec.Type) mismatch { return c.compareTypes(a, part) }) ||
+		fills(a, func(part *spec.Type) mismatch { return c.compareTypes(part, b) })
 }

@@ -1,12 +1,14 @@
 package diff
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 	"strconv"
 	"strings"
 
 	"abikit/spec"
+	"abikit/spec/cname"
 )
 
 // value is a constant or an enumerator: they share one namespace, and one may
@@ -39,15 +41,11 @@ func (v *value) kind() string {
 	return "macro"
 }
 
-func (v *value) isVersion() bool {
-	const earliestDate = 19700101
-	stamp := v.Kind == spec.TextLiteral || v.Int >= earliestDate
-	if v.enum != nil && v.enum.Naming != spec.Untagged && len(v.enum.Values) > 1 {
-		w := words(v.Name) // one of a list of values, unless its name leaves no doubt
-		return isVersionName(v.Name, false) && (versionKinds.hasAny(w) || slices.Contains(w, "current") || slices.Contains(w, "latest"))
-	}
-	return isVersionName(v.Name, stamp)
-}
+// isTally reports whether v counts or ends a list of values, and is none itself.
+func (v *value) isTally() bool { return v.role == spec.CountValue || v.Hint == spec.TallyHint }
+
+// isUsable reports whether plugins and hosts may exchange v.
+func (v *value) isUsable() bool { return v.role == spec.UsableValue && v.Hint != spec.TallyHint }
 
 // valueReview is the comparison of all constants and enumerators.
 type valueReview struct {
@@ -56,6 +54,7 @@ type valueReview struct {
 	byNumber map[familyValue]*value // every name on the new side, new names first
 
 	renumberedIn map[*spec.Enum]bool
+	versions     *strings.Replacer // rewrites the old side's version, where a text spells it out
 }
 
 // family is an enum on the new side, or the macros that begin with one word.
@@ -66,14 +65,25 @@ type family struct {
 
 type familyValue struct {
 	family
-	value string
+	number spec.Literal
+}
+
+// number returns v's value without its type and spelling.
+func (v *value) number() spec.Literal {
+	return spec.Literal{Kind: v.Kind, Int: v.Int, Float: v.Float, Text: v.Text}
+}
+
+func prefixFamily(name string) family {
+	for word := range cname.All(name) {
+		return family{prefix: word}
+	}
+	return family{}
 }
 
 func (r *valueReview) familyOf(v *value, old bool) family {
 	switch {
 	case v.enum == nil || old && r.partner[v.enum] == nil:
-		prefix, _, _ := strings.Cut(v.Name, "_")
-		return family{prefix: prefix}
+		return prefixFamily(v.Name)
 	case old:
 		return family{enum: r.partner[v.enum]}
 	}
@@ -81,7 +91,7 @@ func (r *valueReview) familyOf(v *value, old bool) family {
 }
 
 func (c *comparison) compareValues() {
-	r := &valueReview{c, map[family][]*value{}, map[familyValue]*value{}, map[*spec.Enum]bool{}}
+	r := &valueReview{comparison: c, fresh: map[family][]*value{}, byNumber: map[familyValue]*value{}, renumberedIn: map[*spec.Enum]bool{}}
 	for _, v := range c.new.ordered {
 		isFresh := c.old.values[v.Name] == nil
 		if !isFresh && v.enum == nil {
@@ -89,9 +99,12 @@ func (c *comparison) compareValues() {
 		}
 		f := r.familyOf(v, false)
 		if isFresh {
-			r.fresh[f] = append(r.fresh[f], v)
+			r.fresh[f], c.changes.Values[v.Name] = append(r.fresh[f], v), true
+			if macros := prefixFamily(v.Name); macros != f { // a macro may count enumerators
+				r.fresh[macros] = append(r.fresh[macros], v)
+			}
 		}
-		if key := (familyValue{f, v.String()}); v.role == spec.UsableValue && (isFresh || r.byNumber[key] == nil) {
+		if key := (familyValue{f, v.number()}); v.isUsable() && (isFresh || r.byNumber[key] == nil) {
 			r.byNumber[key] = v
 		}
 	}
@@ -100,7 +113,7 @@ func (c *comparison) compareValues() {
 	}
 	for _, v := range c.new.ordered {
 		partOfNewEnum := v.enum != nil && !c.claimed[v.enum] && v.enum.Naming != spec.Untagged
-		if !c.old.declares(v.Name) && !c.settled[v.Name] && !partOfNewEnum {
+		if !c.old.declares(v.Name) && !c.settled[v.Name] && !partOfNewEnum && v.Hint != spec.SettingHint {
 			c.report(added, site{api: v.api, subject: v.Name, new: v.Item}, "%s %s is new, with value %s", v.kind(), v.Name, v)
 		}
 	}
@@ -122,21 +135,25 @@ func (r *valueReview) compareNext(values []*value) int {
 	at.new = after.Item
 	r.compareItems(at)
 	switch {
-	case before.Kind == after.Kind && before.String() == after.String():
+	case before.Literal == after.Literal, before.Kind == after.Kind && before.String() == after.String():
 		r.compareForms(at, before, after)
 	case r.isExpectedToMove(at, before, after):
 	case r.isSameNumber(before, after):
 		r.report(constantRespelled, at, "%s went from %s to %s, the same number in another type", at.subject, before, after)
-	case before.enum != nil && after.enum != nil && before.role != spec.UsableValue && r.renumberedIn[before.enum]:
+	case before.enum != nil && after.enum != nil && !before.isUsable() && r.renumberedIn[before.enum]:
 	case before.enum != nil && after.enum != nil:
 		n, cause := max(r.renumbered(values, before.enum), 1), ""
-		if intruder := r.byNumber[familyValue{r.familyOf(before, true), before.String()}]; intruder != nil && !r.old.declares(intruder.Name) {
+		if intruder := r.byNumber[familyValue{r.familyOf(before, true), before.number()}]; intruder != nil && !r.old.declares(intruder.Name) {
 			r.settled[intruder.Name] = true
 			at.subject, at.new, cause = intruder.Name, intruder.Item, intruder.Name+" is inserted, which renumbers "
 		}
 		r.reportRenumbered(at, cause, values[:n])
 		return n
-	case !r.followsAnother(before, after):
+	case before.enum == nil && after.enum == nil && before.spelling() != "" && sameTokens(before.spelling(), after.spelling()):
+		r.followers = append(r.followers, [2]*value{before, after})
+	case before.Kind == spec.TextLiteral && before.Hint != spec.KeyHint && r.withNewVersion(before.Text) == after.Text:
+		r.reportVersionMoved(at, "went from %s to %s", before, after)
+	default:
 		r.report(constantChanged, at, "%s went from %s to %s", at.subject, before, after)
 	}
 	return 1
@@ -145,7 +162,7 @@ func (r *valueReview) compareNext(values []*value) int {
 // renumbered counts the enumerators of e, from the first on, that all moved by one amount.
 func (r *valueReview) renumbered(values []*value, e *spec.Enum) (n int) {
 	var step int64
-	for ; n < len(values) && e != nil && values[n].enum == e && values[n].role == spec.UsableValue; n++ {
+	for ; n < len(values) && e != nil && values[n].enum == e && values[n].isUsable(); n++ {
 		after := r.new.values[values[n].Name]
 		if after == nil || after.Int == values[n].Int || n > 0 && after.Int-values[n].Int != step {
 			break
@@ -163,27 +180,36 @@ func (r *valueReview) reportRenumbered(at site, cause string, run []*value) {
 		cause = "renumbered: "
 	}
 	r.renumberedIn[run[0].enum] = true
+	for _, v := range run {
+		r.failing[v.Name] = true
+	}
 	r.report(enumRenumbered, at, "%s%s", cause, moves)
 }
 
 func (r *valueReview) reportLost(at site, before *value) {
 	if text := r.new.texts[before.Name]; text != nil {
-		if at.new = text.Info(); before.isVersion() {
-			r.report(versionMoved, at, "%s has another definition", at.subject)
+		if before.enum == nil && isSnippet(text) {
+			r.texts = append(r.texts, func() { r.compareDefinitions(newTextPair(at, before.decl, text)) })
 		} else {
+			at.new = text.Info()
 			r.report(cannotJudge, at, "%s was %s, and is no longer a constant that can be worked out", at.subject, before)
 		}
 		return
 	}
 	enumGone := before.enum != nil && r.partner[before.enum] == nil
-	heir := r.byNumber[familyValue{r.familyOf(before, true), before.String()}]
+	heir := r.byNumber[familyValue{r.familyOf(before, true), before.number()}]
 	switch {
-	case heir != nil && !r.old.declares(heir.Name) && !r.settled[heir.Name] && before.role == spec.UsableValue &&
+	case heir != nil && !r.old.declares(heir.Name) && !r.settled[heir.Name] && before.isUsable() &&
 		(heir.enum != nil || sharesWord(before.Name, heir.Name)):
 		at.new, r.settled[heir.Name] = heir.Item, true
 		r.report(renamed, at, "%s %s is now named %s", before.kind(), at.subject, heir.Name)
 	case enumGone && before.enum.Naming != spec.Untagged: // the enum's own finding covers it
-	case before.enum == nil || heir != nil || before.role != spec.UsableValue || before.enum.Naming == spec.Untagged && !r.specs:
+	case before.Hint == spec.SettingHint:
+		r.report(settingChanged, at, "%s is no longer defined", at.subject)
+	case before.Hint == spec.SpareHint, before.enum != nil && before.isTally():
+		at.guess = at.subject + " is no value to pass"
+		r.report(nameRemoved, at, "%s %s is gone", before.kind(), at.subject)
+	case before.enum == nil || heir != nil || !before.isUsable() || before.enum.Naming == spec.Untagged && !r.specs:
 		r.report(nameRemoved, at, "%s %s is gone", before.kind(), at.subject)
 	default:
 		r.report(enumValueRemoved, at, "%s is gone, and nothing in %s has its value, %s", at.subject, before.enum.Name, before)
@@ -193,17 +219,20 @@ func (r *valueReview) reportLost(at site, before *value) {
 // sharesWord reports whether two names have more in common than their prefix.
 // Unrelated macros often share a value, above all 1.
 func sharesWord(a, b string) bool {
-	x, y := words(a), words(b)
+	x, y := cname.Lower(a), cname.Lower(b)
 	return len(x) > 1 && len(y) > 1 && slices.ContainsFunc(x[1:], func(w string) bool { return slices.Contains(y[1:], w) })
 }
 
 // compareForms looks at how an unchanged value is declared.
 func (r *valueReview) compareForms(at site, before, after *value) {
+	if before.Type == after.Type && (before.enum == nil) == (after.enum == nil) {
+		return
+	}
 	oldType, newType := r.target.Scalar(before.Type).Canonical, r.target.Scalar(after.Type).Canonical
 	switch {
 	case (before.enum == nil) != (after.enum == nil):
 		r.report(constantRespelled, at, "%s keeps its value, but went from %s to %s", at.subject, before.kind(), after.kind())
-	case oldType != newType && oldType != "" && newType != "" && before.Kind != spec.TextLiteral && !before.isVersion():
+	case oldType != newType && oldType != "" && newType != "" && before.Kind != spec.TextLiteral && before.Hint != spec.VersionHint && before.Hint != spec.SettingHint:
 		r.report(constantRespelled, at, "%s keeps its value, but its type went from %s to %s", at.subject, before.Type, after.Type)
 	}
 }
@@ -217,60 +246,73 @@ func (r *valueReview) isSameNumber(a, b *value) bool {
 	return a.Kind != spec.TextLiteral && b.Kind != spec.TextLiteral && a.String() == b.String()
 }
 
-// isExpectedToMove reports a changed version, count, width or mask, which is no break.
+// isExpectedToMove reports a changed version, setting, count, width or mask, which is no break.
 func (r *valueReview) isExpectedToMove(at site, before, after *value) bool {
-	if before.isVersion() && after.isVersion() {
-		r.report(versionMoved, at, "%s went from %s to %s", at.subject, before, after)
-		return true
-	}
-	if before.Kind != spec.IntLiteral || after.Kind != spec.IntLiteral {
-		return false
-	}
-	fresh, name := r.fresh[r.familyOf(before, true)], words(before.Name)
-	var freshBits int64
-	counted := false
-	if maskWords.hasAny(name) || tallyWords.hasAny(name) {
-		for _, v := range fresh {
-			freshBits |= v.Int
-			counted = counted || tallyWords.hasAny(name) && v.Kind == spec.IntLiteral && (v.Int == after.Int || v.Int == after.Int-1) && sharesTopic(name, words(v.Name))
-		}
-	}
-	gained := after.Int &^ before.Int
+	integers := before.Kind == spec.IntLiteral && after.Kind == spec.IntLiteral
 	switch {
-	case before.role != spec.UsableValue && before.role == after.role && (len(fresh) > 0 || before.role == spec.WidthValue || after.Int < before.Int):
-	case before.enum == nil && after.Int > before.Int && after.Int-before.Int <= int64(len(fresh)) && counted:
-	case before.enum != nil && tallyWords.hasAny(name) && len(fresh) > 0 && isSynonym(before) && isSynonym(after): // LAST = NEWEST
-	case maskWords.hasAny(name) && before.Int&^after.Int == 0 && gained&^freshBits == 0:
+	case before.Hint == spec.VersionHint:
+		r.versionRose = r.versionRose || !integers || after.Int > before.Int
+		r.reportVersionMoved(at, "went from %s to %s", before, after)
+	case before.Hint == spec.SettingHint:
+		r.report(settingChanged, at, "%s went from %s to %s", at.subject, before, after)
+	case integers && before.Hint == spec.SpareHint && after.Hint == spec.SpareHint:
+		at.guess = at.subject + " is no value to pass"
+		r.report(reservedSpent, at, "%s went from %s to %s", at.subject, before, after)
+	case integers && r.followsItsFamily(before, after):
+		r.reportTallyMoved(at, before, after)
 	default:
 		return false
 	}
-	r.report(limitMoved, at, "%s went from %s to %s", at.subject, before, after)
 	return true
 }
 
-// isSynonym reports whether v repeats the number of an enumerator before it.
-func isSynonym(v *value) bool {
-	return v.enum != nil && v.enum.Values[slices.IndexFunc(v.enum.Values, func(e *spec.EnumValue) bool { return e.Value == v.Int })].Name != v.Name
-}
-
-// sharesTopic reports whether a tally's name is about the family of another name.
-func sharesTopic(tally, other []string) bool {
-	return !slices.ContainsFunc(tallyWords.without(tally), func(w string) bool {
-		return !slices.ContainsFunc(other, func(o string) bool { return stem(o) == stem(w) })
-	})
-}
-
-// followsAnother reports whether a macro changed only because something that
-// it is made of did, which has a finding of its own.
-func (r *valueReview) followsAnother(before, after *value) bool {
-	spelling := tokenize(before.C)
-	return slices.Equal(spelling, tokenize(after.C)) && slices.ContainsFunc(spelling, func(token string) bool {
-		a, b := r.old.values[token], r.new.values[token]
-		if a == nil || b == nil || token == before.Name {
-			return token == "sizeof" || token == "offsetof"
+// followsItsFamily reports whether the values that were added account for the move of a count or a mask.
+func (r *valueReview) followsItsFamily(before, after *value) bool {
+	fresh := r.fresh[r.familyOf(before, true)]
+	switch {
+	case before.role == spec.WidthValue:
+		return after.role == spec.WidthValue
+	case before.Hint == spec.MaskHint:
+		gained := after.Int &^ before.Int
+		for _, v := range fresh {
+			gained &^= v.Int
 		}
-		return a.String() != b.String() && (a.role == spec.UsableValue || tallyWords.hasAny(words(before.Name)))
+		return before.Int&^after.Int == 0 && gained == 0
+	case !before.isTally() || !after.isTally():
+		return false
+	case before.enum != nil:
+		return len(fresh) > 0 || after.Int < before.Int && before.role == spec.CountValue
+	}
+	return after.Int > before.Int && slices.ContainsFunc(fresh, func(v *value) bool {
+		return v.Kind == spec.IntLiteral && (v.Int == after.Int || v.Int == after.Int-1)
 	})
+}
+
+func (c *comparison) reportVersionMoved(at site, format string, args ...any) {
+	c.stepped[at.subject], at.texts, at.guess = versionStepped, [2]string{}, at.subject+" states a version"
+	c.report(versionMoved, at, "%s %s", at.subject, fmt.Sprintf(format, args...))
+}
+
+func (c *comparison) reportTallyMoved(at site, before, after *value) {
+	c.stepped[at.subject], at.guess = tallyStepped, at.subject+" only sums up other values"
+	c.report(limitMoved, at, "%s went from %s to %s", at.subject, before, after)
+}
+
+// spelling returns how a macro's value is written, if that is known.
+func (v *value) spelling() string { return cmp.Or(v.decl.(*spec.Const).Written, v.C) }
+
+// withNewVersion returns text with the new side's version where it has the old side's.
+func (r *valueReview) withNewVersion(text string) string {
+	if r.versions == nil {
+		var pairs []string
+		for _, v := range r.old.ordered {
+			if heir := r.new.values[v.Name]; v.Hint == spec.VersionHint && strings.Contains(v.Text, ".") && heir != nil {
+				pairs = append(pairs, v.Text, heir.Text)
+			}
+		}
+		r.versions = strings.NewReplacer(pairs...)
+	}
+	return r.versions.Replace(text)
 }
 
 func (c *comparison) compareEnum(at site, before, after *spec.Enum) {

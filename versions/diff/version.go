@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"fmt"
 	"slices"
+	"strings"
 
 	"abikit/spec"
 )
@@ -26,7 +27,14 @@ func pairAPIs(before, after []*spec.API, oldIsHeader, newIsHeader bool) []apiPai
 	}
 	if oldIsHeader || newIsHeader || len(before) == 1 && len(after) == 1 {
 		// An API comes after those that it includes.
-		return []apiPair{pair(before[len(before)-1], after[len(after)-1])}
+		var pairs []apiPair
+		included := &spec.Spec{APIs: before[:len(before)-1]}
+		for _, b := range after[:len(after)-1] {
+			if a := included.API(b.Name); a != nil && oldIsHeader && newIsHeader {
+				pairs = append(pairs, pair(a, b))
+			}
+		}
+		return append(pairs, pair(before[len(before)-1], after[len(after)-1]))
 	}
 	var pairs []apiPair
 	for _, b := range after {
@@ -105,8 +113,8 @@ func (p apiPair) versionFindings(findings []Finding, requireBump bool) []Finding
 	var firstBackdated spec.Pos
 	stamped := false
 	for _, f := range findings {
-		stamped = stamped || f.Rule == versionMoved
-		if f.API == p.name && f.Rule.Verdict == Additive && f.Rule != deprecated && f.Rule != limitMoved {
+		stamped = stamped || f.Rule == versionMoved && f.API == p.name
+		if f.API == p.name && f.Rule.Verdict == Additive && f.Rule != deprecated && f.Rule != limitMoved && f.Rule != extended {
 			additions = append(additions, f.Subject)
 			if p.newIsSpec && p.covers(f.since) && f.since.Major == before.Major {
 				firstBackdated = cmp.Or(firstBackdated, f.New)
@@ -168,8 +176,20 @@ func (r *Report) waive(apis []apiPair, extra []spec.Waiver) {
 		reasons[key{w.Rule, w.Subject}] = w.Reason
 	}
 	for i, f := range r.Findings {
+		// Whoever accepts a change that could not be judged has accepted it whole, should
+		// a later release of the review be able to say more.
+		whole, _, _ := strings.Cut(f.Subject, ".")
 		k := key{f.Rule.ID, f.Subject}
+		if reasons[k] == "" && f.Rule.Verdict > Source {
+			k = key{cannotJudge.ID, f.Subject}
+			if reasons[k] == "" {
+				k.subject = whole
+			}
+		}
 		r.Findings[i].Waived, used[k] = reasons[k], true
+		for _, subject := range f.also {
+			used[key{f.Rule.ID, subject}] = true
+		}
 	}
 	for i, w := range waivers {
 		k, inSpec := key{w.Rule, w.Subject}, i >= len(extra)
