@@ -42,6 +42,16 @@ func TestFailedCallChangesNothing(t *testing.T) {
 	})
 }
 
+func TestFailedCallChangesNothingUnderRulesMadeInItsTransaction(t *testing.T) {
+	inCAndLua(t, func(t *testing.T, isScript bool) {
+		p := startPuppet(t, isScript, t.TempDir(), storage.Options{})
+		for _, verb := range []string{"exec", "rows"} {
+			p.play("begin", verb+" CREATE TABLE t (n UNIQUE ON CONFLICT Fail)", "exec INSERT INTO t VALUES (1), (1) => failed",
+				"rows SELECT n FROM t => ok 0", "rollback")
+		}
+	})
+}
+
 func TestForeignKeysStayOn(t *testing.T) {
 	inCAndLua(t, func(t *testing.T, isScript bool) {
 		p := startPuppet(t, isScript, t.TempDir(), storage.Options{TimeLimit: time.Minute})

@@ -121,12 +121,12 @@ func (a api) Column(self *sco.Plugin, cursor uint64, index uint32, out buffer) (
 	db := a.service.of(self)
 	var fits bool
 	out.Probe()
-	err = db.column(cursor, index, func(lent value) {
-		v = lent // of whose bytes the caller gets only the length
+	err = db.column(cursor, index, &v, func() {
+		data := v.P // of which the caller gets only the length in v
 		if v.Type == scoapi.SQLText {
-			lent.P = lent.P[:len(lent.P)+1]
+			data = data[:len(data)+1]
 		}
-		fits = out.Size == 0 || out.Put(lent.P)
+		fits = out.Size == 0 || out.Put(data)
 	})
 	if err != nil {
 		return v, db.report(err, out)

@@ -21,9 +21,12 @@ type connection struct {
 	lengthLimit int
 	hasTemp     bool // the plugin may have made temporary tables, views or triggers
 	unsettled   bool // a statement's savepoint is open
-	wrote       bool // since the log was last measured
-	logFits     bool // it was then within the quota
 	impatient   bool // no lock is waited for
+
+	pageSize int64
+	wrote    bool  // in the transaction that is under way or has just ended
+	logFits  bool  // the log was within the quota when it was last measured
+	headroom int64 // the least that the quota has left since then
 }
 
 // Suffixes of the files that SQLite keeps beside a database.

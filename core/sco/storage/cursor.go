@@ -116,6 +116,7 @@ func (db *database) advance(c *cursor) bool {
 
 // drain runs a statement that writes to its end and holds its rows.
 func (db *database) drain(c *cursor) {
+	db.mayHalfFail = true // It may have been compiled before the transaction began.
 	err := db.atomically(func() error {
 		for db.advance(c) {
 			db.holdRow(c)
@@ -164,7 +165,7 @@ func (db *database) readAhead() (ended bool) {
 func (db *database) holdRow(c *cursor) {
 	row := make([]value, len(c.names))
 	for i := range row {
-		row[i] = columnValue(c.stmt, i)
+		readColumn(&row[i], c.stmt, i)
 		row[i].P = slices.Concat(row[i].P, []byte{0})[:len(row[i].P)]
 	}
 	db.held += heldSize(row)
@@ -222,8 +223,8 @@ func (db *database) columnName(id uint64, index uint32) (name string, err error)
 	return name, err
 }
 
-// column lends a value of the current row to read, as columnValue returns it.
-func (db *database) column(id uint64, index uint32, read func(value)) error {
+// column sets v to a value of the current row, and calls read while its bytes are on loan.
+func (db *database) column(id uint64, index uint32, v *value, read func()) error {
 	return db.withCursor(id, func(c *cursor) error {
 		if !c.onRow {
 			return badArg("the cursor is on no row; step it first")
@@ -232,10 +233,11 @@ func (db *database) column(id uint64, index uint32, read func(value)) error {
 			return err
 		}
 		if len(c.rows) > 0 {
-			read(c.rows[0][index])
+			*v = c.rows[0][index]
 		} else {
-			read(columnValue(c.stmt, int(index)))
+			readColumn(v, c.stmt, int(index))
 		}
+		read()
 		return nil
 	})
 }

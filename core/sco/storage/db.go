@@ -56,6 +56,7 @@ type database struct {
 
 	// What the plugin has been told, which outlasts a connection.
 	txn         txnState
+	mayHalfFail bool // in this transaction: the word FAIL may be in the schema or a statement
 	tentative   bool // see [Service.Tentatively]
 	cursors     []*cursor
 	held        int64 // bytes of rows that the cursors hold in Go
@@ -79,7 +80,7 @@ func (db *database) call(body func() error) error {
 	if db.wrote && db.conn.GetAutocommit() {
 		db.wrote = false
 		// The call's outcome stands, whatever becomes of this.
-		_ = db.attempt(func() error { return db.trimLog(diskFailed(err)) })
+		_ = db.attempt(func() error { return db.afterWrite(err) })
 	}
 	if err == nil || err == errNotFound {
 		return err

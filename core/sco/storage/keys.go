@@ -19,6 +19,7 @@ const (
 	selectNextTable
 	selectColumn
 	selectPageSize
+	selectHalfFail
 	beginTxn
 	commitTxn
 	rollBackTxn
@@ -40,6 +41,8 @@ var ownSQL = [...]string{
 			pragma_table_info(t.name, 'main') AS c
 		WHERE c.cid = ?`,
 	selectPageSize: `PRAGMA page_size`,
+	selectHalfFail: `SELECT EXISTS (SELECT 1 FROM main.sqlite_schema WHERE sql LIKE '%fail%'
+		UNION ALL SELECT 1 FROM temp.sqlite_schema WHERE sql LIKE '%fail%')`,
 
 	beginTxn:          `BEGIN IMMEDIATE`,
 	commitTxn:         `COMMIT`,
@@ -100,7 +103,7 @@ func (db *database) write(which ownStatement, params ...value) (changed bool, er
 	}
 	// Only through a foreign key can it reach the plugin's tables and their triggers.
 	if db.foreignKeys {
-		err = db.atomically(run)
+		err = db.runWrite(run)
 	} else if err = db.admitWrite(); err == nil {
 		db.clock.stop() // as in control
 		err = run()

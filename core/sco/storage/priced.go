@@ -66,7 +66,9 @@ func (db *database) passOn(f pricedFunction, sql string, ctx sqlite3.Context, ar
 	if row.ColumnBool(1) {
 		return fmt.Errorf("%s could take longer than the time limit of %v with arguments this large", f.name, db.opts.TimeLimit)
 	}
-	setResult(ctx, columnValue(row, 0))
+	var result value
+	readColumn(&result, row, 0)
+	setResult(ctx, result)
 	if f.subtype != 0 {
 		ctx.ResultSubtype(f.subtype)
 	}

@@ -20,7 +20,8 @@ func (db *database) limitPages() error {
 	if !stmt.Step() {
 		return stmt.Err()
 	}
-	pages := max(db.opts.Quota/stmt.ColumnInt64(0), 1)
+	db.pageSize = stmt.ColumnInt64(0)
+	pages := max(db.opts.Quota/db.pageSize, 1)
 	return errors.Join(stmt.Reset(), db.conn.Exec(fmt.Sprintf("PRAGMA max_page_count = %d", pages)))
 }
 
@@ -33,12 +34,25 @@ func (db *database) fileSize(suffix string) int64 {
 	return info.Size()
 }
 
+// afterWrite ends a call that has ended a transaction. It looks at the files only
+// once enough has been written to matter, since that makes the next sync slower.
+func (db *database) afterWrite(failure error) error {
+	const frameHeader = 24
+	pages, _, _ := db.conn.Status(sqlite3.DBSTATUS_CACHE_WRITE, true) // fails only for an unknown counter
+	db.headroom -= 2 * pages * (db.pageSize + frameHeader)
+	if db.headroom > 0 && !diskFailed(failure) {
+		return nil
+	}
+	return db.trimLog(diskFailed(failure))
+}
+
 // trimLog empties the log if it has outgrown its share, or if the disk failed
 // under it: a commit that was reported as failed may then be in it whole.
 func (db *database) trimLog(suspect bool) error {
 	log := db.fileSize(logSuffix)
 	// Copying the log may grow the database by as much again.
-	db.logFits = log == 0 || db.fileSize("")+2*log <= db.opts.Quota
+	db.headroom = db.opts.Quota - db.fileSize("") - 2*log
+	db.logFits = log == 0 || db.headroom >= 0
 	if db.logFits && !suspect {
 		return nil
 	}

@@ -2,6 +2,7 @@ package storage
 
 import (
 	"errors"
+	"strings"
 
 	"github.com/ncruces/go-sqlite3"
 )
@@ -29,6 +30,7 @@ func (db *database) prepare(sql string, params []value) (program, error) {
 	if err := vetText(sql); err != nil {
 		return program{}, err
 	}
+	db.mayHalfFail = db.mayHalfFail || db.txn == open && mentionsFail(sql)
 	db.admit(program{lengthLimit: maxDatum})
 	stmt, tail, err := db.conn.Prepare(sql)
 	switch {
@@ -55,6 +57,15 @@ func (db *database) prepare(sql string, params []value) (program, error) {
 	return program{stmt: stmt, writes: !stmt.ReadOnly(), lengthLimit: maxDatum * longProgram / size}, nil
 }
 
+func mentionsFail(sql string) bool {
+	for i := range len(sql) - 3 {
+		if sql[i]|0x20 == 'f' && strings.EqualFold(sql[i:i+4], "fail") {
+			return true
+		}
+	}
+	return false
+}
+
 // admit marks the rest of the call as running the plugin's own SQL.
 func (db *database) admit(p program) {
 	db.authorizer.on = true
@@ -79,7 +90,7 @@ func (db *database) exec(sql string, params []value) (changes int64, err error) 
 			return err
 		}
 		if p.writes {
-			err = db.atomically(run)
+			err = db.runWrite(run)
 		} else {
 			err = run()
 		}

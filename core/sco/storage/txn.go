@@ -31,7 +31,16 @@ func (db *database) begin() error {
 		if err := db.admitWrite(); err != nil {
 			return err
 		}
-		return db.enter(open, beginTxn)
+		before := db.txn
+		if err := db.enter(open, beginTxn); err != nil {
+			return err
+		}
+		err := db.row(selectHalfFail, func(row *sqlite3.Stmt) { db.mayHalfFail = row.ColumnBool(0) })
+		if err != nil {
+			db.abandonTxn()
+			db.txn = before
+		}
+		return err
 	})
 }
 
@@ -108,6 +117,24 @@ func (db *database) atomically(write func() error) error {
 	return err
 }
 
+// runWrite is atomically for a write that nothing else can fail. Inside a transaction
+// it does without the savepoint where it can, since that costs a small write a third more.
+func (db *database) runWrite(write func() error) error {
+	if db.txn != open || db.mayHalfFail {
+		return db.atomically(write)
+	}
+	err := write()
+	if db.clock.overdue { // SQLite may have finished the statement first.
+		db.abandonTxn()
+		return sqlite3.INTERRUPT
+	}
+	if err != nil {
+		db.conn.SetLastInsertRowID(db.lastRowID)
+	}
+	db.lastRowID = db.conn.LastInsertRowID()
+	return err
+}
+
 // keep ends the statement's savepoint, which outside a transaction is a commit.
 func (db *database) keep() error {
 	if err := db.control(releaseSavepoint); err != nil {
@@ -125,10 +152,13 @@ func (db *database) undo() {
 	}
 	db.unsettled = false
 	db.conn.SetLastInsertRowID(db.lastRowID)
-	switch {
-	case db.conn.GetAutocommit():
-	case db.txn == open && db.control(returnToSavepoint) == nil && db.control(releaseSavepoint) == nil:
-	case db.control(rollBackTxn) != nil:
+	if db.txn != open || db.conn.GetAutocommit() || db.control(returnToSavepoint) != nil || db.control(releaseSavepoint) != nil {
+		db.abandonTxn()
+	}
+}
+
+func (db *database) abandonTxn() {
+	if !db.conn.GetAutocommit() && db.control(rollBackTxn) != nil {
 		db.disconnect()
 	}
 }

@@ -43,20 +43,19 @@ func bindOne(stmt *sqlite3.Stmt, position int, v value) error {
 	return badArg("parameter %d has the unknown type %d", position, v.Type)
 }
 
-// columnValue returns one column of the current row. Its bytes are SQLite's own,
-// and a text has its NUL within their capacity.
-func columnValue(row *sqlite3.Stmt, index int) value {
+// readColumn fills v, which is zero, from the current row. Its bytes are SQLite's
+// own, and a text has its NUL within their capacity.
+func readColumn(v *value, row *sqlite3.Stmt, index int) {
 	switch row.ColumnType(index) {
 	case sqlite3.INTEGER:
-		return integer(row.ColumnInt64(index))
+		v.Type, v.I = scoapi.SQLInt, row.ColumnInt64(index)
 	case sqlite3.FLOAT:
-		return value{Type: scoapi.SQLFloat, F: row.ColumnFloat(index)}
+		v.Type, v.F = scoapi.SQLFloat, row.ColumnFloat(index)
 	case sqlite3.TEXT:
-		return value{Type: scoapi.SQLText, P: row.ColumnRawText(index)}
+		v.Type, v.P = scoapi.SQLText, row.ColumnRawText(index)
 	case sqlite3.BLOB:
-		return blob(row.ColumnRawBlob(index))
+		v.Type, v.P = scoapi.SQLBlob, row.ColumnRawBlob(index)
 	}
-	return value{Type: scoapi.SQLNull}
 }
 
 // argumentValue returns an argument of a function. Its bytes are SQLite's own.

@@ -58,7 +58,7 @@ func nextChar(text []byte) (rune, []byte) {
 
 // match lets the latest run take one more character whenever what follows it fails.
 // Earlier runs never need to.
-func (w wildcards) match(pattern, text []byte, clock *clock) bool {
+func (w *wildcards) match(pattern, text []byte, clock *clock) bool {
 	var afterRun, untaken []byte
 	inRun := false
 	for {
@@ -74,7 +74,9 @@ func (w wildcards) match(pattern, text []byte, clock *clock) bool {
 			want, restOfPattern = nextChar(restOfPattern)
 			fits = w.same(want, got)
 		case w.anyRun:
-			afterRun, untaken, inRun, pattern = restOfPattern, text, true, restOfPattern
+			afterRun, inRun = restOfPattern, true
+			untaken = w.skip(text, afterRun, clock)
+			pattern, text = afterRun, untaken
 			continue
 		case w.anyOne:
 			fits = true
@@ -90,6 +92,7 @@ func (w wildcards) match(pattern, text []byte, clock *clock) bool {
 			pattern, text = restOfPattern, restOfText
 		case inRun:
 			_, untaken = nextChar(untaken)
+			untaken = w.skip(untaken, afterRun, clock)
 			pattern, text = afterRun, untaken
 		default:
 			return false
@@ -97,7 +100,24 @@ func (w wildcards) match(pattern, text []byte, clock *clock) bool {
 	}
 }
 
-func (w wildcards) same(a, b rune) bool {
+// skip drops the start of text where pattern cannot begin, if that is plain to see.
+func (w *wildcards) skip(text, pattern []byte, clock *clock) []byte {
+	if len(pattern) == 0 {
+		return text
+	}
+	first := rune(pattern[0])
+	if first >= utf8.RuneSelf || first == w.anyRun || first == w.anyOne || first == w.openSet || first == w.escape {
+		return text
+	}
+	n := 0
+	for n < len(text) && text[n] != 0 && !w.same(first, rune(text[n])) {
+		n++
+	}
+	clock.spend(n)
+	return text[n:]
+}
+
+func (w *wildcards) same(a, b rune) bool {
 	const lowerCase = 'a' - 'A'
 	return a == b || w.foldsCase && a|lowerCase == b|lowerCase && 'a' <= a|lowerCase && a|lowerCase <= 'z'
 }
