@@ -2,10 +2,12 @@
 // compiler or system header installed.
 //
 // A header is preprocessed, split into declarations, and parsed straight into
-// the model. Its constant expressions go to modernc.org/cc, along with just the
-// declarations that they refer to. Nothing is dropped: a declaration that cannot
-// be parsed or represented, or an include that cannot be found, becomes a
-// [spec.Unsupported], and the rest is still read.
+// the model. Nothing is dropped: a declaration that cannot be parsed or
+// represented becomes a [spec.Unsupported], and the rest is still read.
+//
+// [Read] takes what it cannot know for unsupported. [Open] gives a review more:
+// it assumes what it cannot know, says what it assumed, and can read again
+// under other assumptions.
 package cheader
 
 import (
@@ -14,12 +16,15 @@ import (
 	"io"
 	"os"
 	"path/filepath"
+	"regexp"
 	"slices"
 	"strings"
 
+	"abikit/internal/clex"
+	"abikit/internal/cpp"
+	"abikit/internal/csystem"
 	"abikit/spec"
-	"abikit/spec/cheader/internal/cpp"
-	conventions "abikit/spec/guess"
+	"abikit/spec/guess"
 )
 
 // Options say where headers and their includes come from.
@@ -41,84 +46,121 @@ type Options struct {
 // target. Each result holds one API. Targets for which the headers cannot
 // differ share one *spec.Spec.
 func Read(paths []string, opts Options, targets ...*spec.Target) ([]*spec.Spec, error) {
-	readings, err := newReader(paths, opts).readAll(targets)
+	_, parses, err := newHeaders(paths, opts, plain).read(Assumed{}, targets)
 	if err != nil {
 		return nil, err
 	}
-	specs := make([]*spec.Spec, len(readings))
-	for i, r := range readings {
-		specs[i] = r.spec
+	specs := make([]*spec.Spec, len(parses))
+	for i, p := range parses {
+		specs[i] = p.spec
 	}
 	return specs, nil
 }
 
-// reading is what headers declare for one target, with the converter that knows
-// where each declaration came from.
-type reading struct {
+// IsSystemHeader reports whether name, as in <name>, is a header that a target's compiler comes with.
+func IsSystemHeader(name string) bool { return csystem.IsHeader(name) }
+
+// Headers is one translation unit, whose files are read and split into tokens
+// only once. It is not safe for concurrent use.
+type Headers struct {
+	files   *cpp.Files
+	paths   []string
+	defines []string
+	mode    mode
+	earlier []*parse
+}
+
+// mode is what the headers are read for.
+type mode int
+
+const (
+	plain    mode = iota
+	verbatim      // also keep what is no part of the API, but that C kept as text may need
+	assuming      // go on where plain gives up, by assuming sizes and values
+)
+
+// parse is the model of one unit, with the converter that knows where each declaration came from.
+type parse struct {
 	*converter
 	spec *spec.Spec
 }
 
-// reader reads one set of headers for one target after another.
-type reader struct {
-	files    *cpp.Files
-	paths    []string
-	defines  []string
-	verbatim bool // keep what is no part of the API, but that C kept as text may need
-	earlier  []*reading
-}
-
-func newReader(paths []string, opts Options) *reader {
-	r := &reader{paths: paths, defines: opts.Defines}
-	r.files = &cpp.Files{Read: opts.ReadFile, Find: opts.Find, System: standIn, IncludeDirs: opts.IncludeDirs}
+func newHeaders(paths []string, opts Options, mode mode) *Headers {
+	files := &cpp.Files{Read: opts.ReadFile, Find: opts.Find, IncludeDirs: opts.IncludeDirs}
 	if opts.ReadFile == nil {
-		r.files.Read = readFile
+		files.Read = readFile
 	}
-	return r
+	return &Headers{files: files, paths: paths, defines: opts.Defines, mode: mode}
 }
 
-func (r *reader) readAll(targets []*spec.Target) ([]*reading, error) {
-	if len(r.paths) == 0 {
+// read repeats only the steps whose input differs from what has been done.
+func (h *Headers) read(assumed Assumed, targets []*spec.Target) ([]*cpp.Unit, []*parse, error) {
+	units, err := h.preprocess(assumed.Macros, targets)
+	if err != nil {
+		return nil, nil, err
+	}
+	parses := make([]*parse, len(targets))
+	for i, target := range targets {
+		known := slices.IndexFunc(h.earlier, func(p *parse) bool {
+			return slices.Contains(p.targets, target) && (p.sizes == assumed.Sizes || p.assumed == nil) && h.sameUnit(p.unit, units[i])
+		})
+		if known < 0 {
+			var alike []*spec.Target
+			for j := i; j < len(targets); j++ {
+				if h.sameUnit(units[i], units[j]) {
+					alike = append(alike, targets[j])
+				}
+			}
+			p, err := h.parse(units[i], alike, assumed.Sizes)
+			if err != nil {
+				return nil, nil, err
+			}
+			known, h.earlier = len(h.earlier), append(h.earlier, p)
+		}
+		parses[i] = h.earlier[known]
+	}
+	return units, parses, nil
+}
+
+var definePattern = regexp.MustCompile(`^[A-Za-z_]\w*(\([\w\s,.]*\))?(=.*)?$`)
+
+func (h *Headers) preprocess(assume cpp.Assumptions, targets []*spec.Target) ([]*cpp.Unit, error) {
+	if len(h.paths) == 0 {
 		return nil, errors.New("no header to read")
 	}
-	for _, target := range targets {
-		next, err := r.read(target)
+	env := cpp.Env{Assume: assume, Defines: "#define ABIKIT_DECLARATIONS_ONLY 1\n"}
+	for _, define := range h.defines {
+		if !definePattern.MatchString(define) {
+			return nil, fmt.Errorf("-D %q: want NAME or NAME=VALUE", define)
+		}
+		name, value, hasValue := strings.Cut(define, "=")
+		if !hasValue {
+			value = "1"
+		}
+		env.Defines += "#define " + name + " " + value + "\n"
+	}
+	var units []*cpp.Unit
+	for _, env.Target = range targets {
+		if i := slices.IndexFunc(units, func(u *cpp.Unit) bool { return u.Serves(env.Target) }); i >= 0 {
+			units = append(units, units[i])
+			continue
+		}
+		unit, err := cpp.Run(h.files, env, h.paths)
 		if err != nil {
 			return nil, err
 		}
-		r.earlier = append(r.earlier, next)
+		units = append(units, unit)
 	}
-	return r.earlier, nil
+	return units, nil
 }
 
-// read repeats only the steps whose input differs from an earlier target's.
-func (r *reader) read(target *spec.Target) (*reading, error) {
-	alike := slices.DeleteFunc(slices.Clone(r.earlier), func(e *reading) bool { return !e.depends.agree(e.target, target) })
-	if len(alike) > 0 && !alike[0].unit.Varies {
-		return alike[0], nil
-	}
-	env, err := environment(target, r.defines)
+// parse models a unit for the first of targets, and for those of the rest that would get the same.
+func (h *Headers) parse(unit *cpp.Unit, targets []*spec.Target, sizes int) (*parse, error) {
+	p, err := newProgram(h.files, unit, h.mode)
 	if err != nil {
 		return nil, err
 	}
-	unit, err := cpp.Run(r.files, env, r.paths)
-	if err != nil {
-		return nil, err
-	}
-	if !r.verbatim { // they are switches, or hooks for attributes, and show in the declarations
-		unit.Macros = slices.DeleteFunc(unit.Macros, func(m *cpp.Macro) bool { return !m.Function && len(m.Expansion) == 0 })
-	}
-	if i := slices.IndexFunc(alike, func(e *reading) bool { return sameUnit(e.unit, unit) }); i >= 0 {
-		return alike[i], nil
-	}
-	p, err := newProgram(r.files, unit, target)
-	if err != nil {
-		return nil, err
-	}
-	if err := p.translate(alike); err != nil {
-		return nil, err
-	}
-	c, name := newConverter(p, r.verbatim), filepath.Base(r.paths[0])
+	c, name := newConverter(p, targets, sizes), filepath.Base(h.paths[0])
 	decls, err := c.convert()
 	if err != nil {
 		return nil, err
@@ -130,16 +172,36 @@ func (r *reader) read(target *spec.Target) (*reading, error) {
 		Includes: unit.System,
 		Decls:    decls,
 	}
-	conventions.Apply(api)
-	return &reading{c, &spec.Spec{APIs: []*spec.API{api}}}, nil
+	guess.Apply(api)
+	return &parse{c, &spec.Spec{APIs: []*spec.API{api}}}, nil
 }
 
-func sameUnit(a, b *cpp.Unit) bool {
-	return slices.Equal(a.Tokens, b.Tokens) && slices.Equal(a.Packs, b.Packs) && slices.Equal(a.Gaps, b.Gaps) &&
-		slices.EqualFunc(a.Macros, b.Macros, func(m, n *cpp.Macro) bool {
-			return m.Start == n.Start && slices.Equal(m.Expansion, n.Expansion)
+func (h *Headers) sameUnit(a, b *cpp.Unit) bool {
+	sameToken := func(s, t clex.Token) bool { return s.At == t.At && s.Text == t.Text }
+	return a == b || slices.EqualFunc(a.Tokens, b.Tokens, sameToken) && slices.Equal(a.Packs, b.Packs) &&
+		slices.Equal(h.mode.gaps(a), h.mode.gaps(b)) && (h.mode != verbatim || slices.Equal(a.System, b.System)) &&
+		slices.EqualFunc(h.mode.macros(a), h.mode.macros(b), func(m, n *cpp.Macro) bool {
+			return m.Start == n.Start && slices.EqualFunc(m.Expansion, n.Expansion, sameToken)
 		})
 }
+
+// gaps returns those that the model holds.
+func (m mode) gaps(unit *cpp.Unit) []cpp.Gap {
+	return slices.DeleteFunc(slices.Clone(unit.Gaps), func(g cpp.Gap) bool {
+		return g.Kind == cpp.Harmless || m == assuming && g.Kind != cpp.Unmodelled
+	})
+}
+
+// macros returns those that the model holds.
+func (m mode) macros(unit *cpp.Unit) []*cpp.Macro {
+	if m == verbatim {
+		return unit.Macros
+	}
+	return slices.DeleteFunc(slices.Clone(unit.Macros), isEmpty)
+}
+
+// isEmpty matches switches and hooks for attributes, which show in the declarations.
+func isEmpty(m *cpp.Macro) bool { return !m.Function && len(m.Expansion) == 0 }
 
 // readFile is os.ReadFile with a bound, since an include may name a device.
 func readFile(path string) ([]byte, error) {

@@ -4,34 +4,45 @@ import (
 	"cmp"
 	"fmt"
 	"slices"
-	"strings"
 
+	"abikit/internal/clex"
+	"abikit/internal/cpp"
 	"abikit/spec"
-	"abikit/spec/cheader/internal/cpp"
 )
 
-// converter parses the declarations of a translated program into the model,
-// which keeps types as they were spelled.
+// converter parses the declarations of a program into the model, which keeps
+// types as they were spelled.
 type converter struct {
 	*program
 	cursor
-	verbatim bool
+	targets []*spec.Target // its own, then those for which nothing has differed yet
+	layouts map[*spec.Target]*spec.Layout
 
-	entries     []entry
-	slots       map[spec.Decl]int // index in entries
-	tags        map[string]spec.Decl
-	types       map[string]*spec.Type // by typedef name
-	symbols     map[string]*spec.Type // of functions and variables
-	named       []*spec.Type          // every type that names a Decl
-	replaced    map[spec.Decl]spec.Decl
-	origins     map[spec.Decl]origin
-	forward     map[*spec.Struct]bool // named before it was defined
-	depends     dependence
-	values      map[string]int64 // of enumerators
-	unfinished  []*spec.Struct   // those whose braces are open
-	malformed   []*declaration
-	inSystem    bool // the declaration is a stand-in's
-	inParameter bool // where the length of an array means nothing
+	entries       []entry
+	slots         map[spec.Decl]int // index in entries
+	tags          map[string]spec.Decl
+	types         map[string]*spec.Type // by typedef name
+	symbols       map[string]*spec.Type // of functions and variables
+	numbers       map[string]number
+	named         []*spec.Type // every type that names a Decl
+	replaced      map[spec.Decl]spec.Decl
+	origins       map[spec.Decl]origin
+	forward       map[*spec.Struct]bool // named before it was defined
+	unfinished    []*spec.Struct        // those whose braces are open
+	malformed     []*declaration
+	abstractDepth int  // of types within expressions
+	inParameter   bool // where the length of an array means nothing
+
+	system     map[string]*spec.Type // nil for a name that the system does not declare
+	undeclared map[string]*spec.Type // the names used as types that nothing declares
+	outsiders  []spec.Decl           // the system's structs, if the model lists them
+
+	sizes          int // as in Assumed
+	assumed        []string
+	isAssumed      map[string]bool
+	assumptions    int // counts each use of one
+	standIns       map[string]*spec.Type
+	restsOnAssumed map[*spec.Struct]bool
 }
 
 // origin is the declaration or the macro that a Decl was read from.
@@ -46,13 +57,20 @@ type entry struct {
 	index int
 }
 
-func newConverter(p *program, verbatim bool) *converter {
+func newConverter(p *program, targets []*spec.Target, sizes int) *converter {
 	n := len(p.decls) + len(p.unit.Macros)
-	return &converter{
-		program: p, verbatim: verbatim, forward: map[*spec.Struct]bool{}, depends: dependence{scalars: map[spec.Scalar]bool{}}, origins: make(map[spec.Decl]origin, n),
-		slots: make(map[spec.Decl]int, n), entries: make([]entry, 0, n), replaced: map[spec.Decl]spec.Decl{},
-		tags: map[string]spec.Decl{}, types: map[string]*spec.Type{}, symbols: map[string]*spec.Type{}, values: map[string]int64{},
+	c := &converter{
+		program: p, targets: targets, layouts: map[*spec.Target]*spec.Layout{},
+		slots: make(map[spec.Decl]int, n), entries: make([]entry, 0, n), origins: map[spec.Decl]origin{},
+		replaced: map[spec.Decl]spec.Decl{}, forward: map[*spec.Struct]bool{}, numbers: map[string]number{},
+		tags: map[string]spec.Decl{}, types: map[string]*spec.Type{}, symbols: map[string]*spec.Type{},
+		system: map[string]*spec.Type{}, undeclared: map[string]*spec.Type{},
+		sizes: sizes, isAssumed: map[string]bool{}, standIns: map[string]*spec.Type{}, restsOnAssumed: map[*spec.Struct]bool{},
 	}
+	for _, target := range targets {
+		c.layouts[target] = spec.NewLayout(target)
+	}
+	return c
 }
 
 // maxMalformed bounds the declarations with syntax errors, past which a file is
@@ -62,7 +80,7 @@ const maxMalformed = 100
 func (c *converter) convert() ([]spec.Decl, error) {
 	c.convertUnknown()
 	for _, d := range c.decls {
-		c.cursor, c.inSystem = cursor{decl: d}, c.files.IsSystem(d.source[0].At)
+		c.cursor = cursor{decl: d}
 		if c.convertDeclaration(); len(c.malformed) > maxMalformed {
 			return nil, c.notC(c.malformed[0])
 		}
@@ -72,7 +90,13 @@ func (c *converter) convert() ([]spec.Decl, error) {
 	c.relink()
 	entries := slices.Concat(c.entries[declarations:], c.entries[:declarations])
 	slices.SortStableFunc(entries, func(a, b entry) int { return a.index - b.index })
-	return c.withoutUnusedSystem(entries), nil
+	decls := c.usedOutsiders()
+	for _, e := range entries {
+		if e.decl != nil {
+			decls = append(decls, e.decl)
+		}
+	}
+	return decls, nil
 }
 
 // notC is the error for too many malformed declarations.
@@ -90,29 +114,19 @@ func (c *converter) relink() {
 	}
 }
 
-// withoutUnusedSystem keeps only those of the stand-ins' structs that the headers use.
-func (c *converter) withoutUnusedSystem(entries []entry) (decls []spec.Decl) {
-	used := map[spec.Decl]bool{}
-	for _, t := range c.named {
-		if isSystem(t.Decl) {
-			used[t.Decl] = true
-		}
-	}
-	for _, e := range entries {
-		if e.decl != nil && (!isSystem(e.decl) || used[e.decl]) {
-			decls = append(decls, e.decl)
-		}
-	}
-	return decls
+// usedOutsiders leaves out the system's structs that only a constant measured.
+func (c *converter) usedOutsiders() []spec.Decl {
+	return slices.DeleteFunc(c.outsiders, func(d spec.Decl) bool {
+		return !slices.ContainsFunc(c.named, func(t *spec.Type) bool { return t.Decl == d })
+	})
 }
-
-// isSystem reports whether d comes from a stand-in header.
-func isSystem(d spec.Decl) bool { return strings.HasPrefix(d.Info().Pos.File, "<") }
 
 // place puts d where the current declaration stands, moving it if it has a place.
 func (c *converter) place(d spec.Decl) {
 	c.placeAt(d, c.decl.index)
-	c.origins[d] = origin{declaration: c.decl}
+	if c.mode == verbatim {
+		c.origins[d] = origin{declaration: c.decl}
+	}
 }
 
 func (c *converter) placeAt(d spec.Decl, index int) {
@@ -127,13 +141,13 @@ func (c *converter) unplace(d spec.Decl) {
 }
 
 // item describes a part of the current declaration, from token first to last.
-func (c *converter) item(name cpp.Token, first, last int) spec.Item {
+func (c *converter) item(name clex.Token, first, last int) spec.Item {
 	tokens := c.decl.tokens
 	return spec.Item{Name: name.Text, Pos: c.files.Pos(name.At), Doc: c.files.Doc(tokens[first].At, tokens[last].At)}
 }
 
 // wholeItem describes the current declaration.
-func (c *converter) wholeItem(name cpp.Token) spec.Item {
+func (c *converter) wholeItem(name clex.Token) spec.Item {
 	source := c.decl.source
 	return spec.Item{Name: name.Text, Pos: c.files.Pos(name.At), Doc: c.files.Doc(source[0].At, source[len(source)-1].At)}
 }
@@ -152,14 +166,6 @@ func (c *converter) convertDeclaration() {
 		if c.declare(); c.unparsed && wellFormed {
 			c.malformed = append(c.malformed, d)
 		}
-		for _, expression := range d.expressions {
-			if name := c.examine(expression); name != "" {
-				d.cannot("one of its constants depends on " + name + ", which is unsupported")
-				for _, name := range d.enumerators {
-					delete(c.values, name)
-				}
-			}
-		}
 	}
 	if d.problem != "" {
 		c.giveUp(start)
@@ -173,7 +179,7 @@ func (c *converter) declare() {
 		c.documentDefinition(base)
 	}
 	type declared struct {
-		name cpp.Token
+		name clex.Token
 		typ  *spec.Type
 	}
 	var all []declared
@@ -243,7 +249,6 @@ func (c *converter) typedef(item spec.Item, t *spec.Type) {
 	case plain && *naming == spec.TagOnly && t.Decl.Info().Name == item.Name:
 		info := t.Decl.Info()
 		*naming, info.Doc, info.Deprecated = spec.TagAndTypedef, cmp.Or(info.Doc, item.Doc), cmp.Or(info.Deprecated, item.Deprecated)
-	case c.inSystem: // its name may clash with the real header's
 	case c.restatesScalar(spec.Scalar(item.Name), t):
 		t = &spec.Type{Kind: spec.Basic, Scalar: spec.Scalar(item.Name)}
 	default:
@@ -263,7 +268,8 @@ func (c *converter) restatesScalar(name spec.Scalar, t *spec.Type) bool {
 	if !name.Known() || t.Underlying().Kind != spec.Basic {
 		return false
 	}
-	c.depends.scalars[name], c.depends.scalars[t.Underlying().Scalar] = true, true
-	standard, own := c.target.Scalar(name), c.target.Scalar(t.Underlying().Scalar)
-	return standard.Size == own.Size && standard.Signed == own.Signed && standard.Float == own.Float
+	return agreed(c, func(target *spec.Target) bool {
+		standard, own := target.Scalar(name), target.Scalar(t.Underlying().Scalar)
+		return standard.Size == own.Size && standard.Signed == own.Signed && standard.Float == own.Float
+	})
 }

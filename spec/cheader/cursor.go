@@ -1,6 +1,6 @@
 package cheader
 
-import "abikit/spec/cheader/internal/cpp"
+import "abikit/internal/clex"
 
 // cursor is a place in the tokens of a declaration. After a syntax error it
 // stays at their end, so that every loop over them stops.
@@ -11,14 +11,14 @@ type cursor struct {
 	unparsed bool // it met a syntax error
 }
 
-func (c *cursor) peek() string { return textAt(c.decl.tokens, c.at) }
+func (c *cursor) peek() string { return clex.TextAt(c.decl.tokens, c.at) }
 
 func (c *cursor) atEnd() bool { return c.at >= len(c.decl.tokens) }
 
 // atName reports whether an identifier that is no keyword comes next.
 func (c *cursor) atName() bool {
 	word := c.peek()
-	return !c.atEnd() && c.decl.tokens[c.at].Kind == cpp.Ident && !typeKeywords[word] && !tagKeywords[word] && !qualifiers[word]
+	return !c.atEnd() && c.decl.tokens[c.at].Kind == clex.Ident && !typeKeywords[word] && !tagKeywords[word] && !qualifiers[word]
 }
 
 func (c *cursor) accept(text string) bool {
@@ -53,8 +53,8 @@ func (c *cursor) seek(i int) {
 }
 
 // bracketed takes the brackets that open here, and returns what is between them.
-func (c *cursor) bracketed() []cpp.Token {
-	open, end := c.at, cpp.Closing(c.decl.tokens, c.at)
+func (c *cursor) bracketed() []clex.Token {
+	open, end := c.at, clex.Closing(c.decl.tokens, c.at)
 	if end < 0 || c.peek() != "(" && c.peek() != "[" {
 		c.fail("brackets")
 		return nil
@@ -64,13 +64,13 @@ func (c *cursor) bracketed() []cpp.Token {
 }
 
 // expression takes the tokens before the next comma, semicolon or closing brace.
-func (c *cursor) expression() []cpp.Token {
+func (c *cursor) expression() []clex.Token {
 	start := c.at
 	c.at += expressionLength(c.decl.tokens[start:])
 	return c.decl.tokens[start:c.at]
 }
 
 // nameless returns an empty name that stands where token i does.
-func (c *cursor) nameless(i int) cpp.Token {
-	return cpp.Token{At: c.decl.tokens[min(i, len(c.decl.tokens)-1)].At}
+func (c *cursor) nameless(i int) clex.Token {
+	return clex.Token{At: c.decl.tokens[min(i, len(c.decl.tokens)-1)].At}
 }

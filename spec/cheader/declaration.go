@@ -4,23 +4,22 @@ import (
 	"slices"
 	"strings"
 
-	"abikit/spec/cheader/internal/cpp"
+	"abikit/internal/clex"
 )
 
 // declaration is one top-level declaration. Taking them apart before they are
 // parsed lets one fail alone.
 type declaration struct {
-	index  int         // of its first token in the unit
-	source []cpp.Token // as preprocessed
-	tokens []cpp.Token // in one dialect, without attributes
+	index  int          // of its first token in the unit
+	source []clex.Token // as preprocessed
+	tokens []clex.Token // in one dialect, without attributes
 	attrs  []attribute
 	pack   int
 	form   form
 
 	outline
 	problem  string // why the model cannot represent it
-	rejected bool   // it is not parsed, and cc gets a stub for it
-	stubless bool   // cc cannot take the stub
+	rejected bool   // it is not parsed
 }
 
 type form int
@@ -35,7 +34,7 @@ const (
 type attribute struct {
 	before  int // index in declaration.tokens of the run of attributes that it is in
 	name    string
-	args    []cpp.Token
+	args    []clex.Token
 	claimed bool
 }
 
@@ -51,26 +50,18 @@ func (d *declaration) reject(reason string) {
 }
 
 func (d *declaration) hasBraces() bool {
-	return slices.ContainsFunc(d.tokens, func(t cpp.Token) bool { return t.Text == "{" })
-}
-
-// textAt returns the text of tokens[i], or "" if there is no such token.
-func textAt(tokens []cpp.Token, i int) string {
-	if i < 0 || i >= len(tokens) {
-		return ""
-	}
-	return tokens[i].Text
+	return slices.ContainsFunc(d.tokens, func(t clex.Token) bool { return t.Text == "{" })
 }
 
 // extent returns the length and form of the declaration that tokens start with,
 // and how deep its brackets go.
-func extent(tokens []cpp.Token) (n int, f form, deepest int) {
+func extent(tokens []clex.Token) (n int, f form, deepest int) {
 	depth, afterCall := 0, false
 	for i := 0; i < len(tokens); i++ {
 		t := tokens[i]
-		if t.Kind != cpp.Punct {
-			if depth == 0 && attributeKeywords[t.Text] && textAt(tokens, i+1) == "(" {
-				if i = cpp.Closing(tokens, i+1); i < 0 {
+		if t.Kind != clex.Punct {
+			if depth == 0 && attributeKeywords[t.Text] && clex.TextAt(tokens, i+1) == "(" {
+				if i = clex.Closing(tokens, i+1); i < 0 {
 					break
 				}
 			} else {
@@ -115,8 +106,14 @@ var (
 	attributeKeywords = set("__attribute__ __attribute __declspec _Alignas alignas __asm__ __asm asm")
 	callingAttributes = set("ms_abi sysv_abi vectorcall regcall regparm preserve_most preserve_all preserve_none " +
 		"swiftcall aarch64_vector_pcs no_caller_saved_registers")
-	unmodelledAttributes = set("vector_size ext_vector_type neon_vector_type mode transparent_union ms_struct gcc_struct " +
-		"scalar_storage_order alias symver randomize_layout")
+	// These only advise the compiler or the linker. Any other attribute may change the ABI.
+	adviceAttributes = set("access alloc_align alloc_size allocator always_inline analyzer_noreturn annotate artificial assume_aligned " +
+		"availability cf_returns_not_retained cf_returns_retained clang cold const constructor counted_by designated_init destructor " +
+		"diagnose_if dllexport dllimport enum_extensibility error externally_visible fallthrough fd_arg flag_enum flatten format format_arg " +
+		"gnu gnu_inline hot leaf malloc may_alias maybe_unused no_instrument_function no_sanitize no_sanitize_address no_sanitize_memory " +
+		"no_sanitize_thread noalias noclone nodebug nodiscard noescape noinline nonnull nonstring noplt noreturn nothrow novtable optimize " +
+		"pure restrict returns_nonnull returns_twice section selectany sentinel swift_name target unavailable unused used uuid visibility " +
+		"warn_unused_result warning weak cdecl stdcall fastcall thiscall force_align_arg_pointer")
 )
 
 // respelled maps the words of other dialects to standard C's. Those that say nothing
@@ -142,8 +139,8 @@ func (d *declaration) normalise() {
 	source := d.source
 	special := func(i int) bool {
 		t := source[i]
-		if t.Kind != cpp.Ident {
-			return t.Text == "[" && textAt(source, i+1) == "["
+		if t.Kind != clex.Ident {
+			return t.Text == "[" && clex.TextAt(source, i+1) == "["
 		}
 		_, other := respelled[t.Text]
 		return other || attributeKeywords[t.Text] || t.Text == "__vectorcall"
@@ -159,13 +156,13 @@ func (d *declaration) normalise() {
 		switch words, other := respelled[t.Text]; {
 		case other:
 			for word := range strings.FieldsSeq(words) {
-				d.tokens = append(d.tokens, cpp.NewToken(word, t.At))
+				d.tokens = append(d.tokens, wordsAt(t, word)[0])
 				run = len(d.tokens)
 			}
 		case t.Text == "__vectorcall":
 			d.attrs = append(d.attrs, attribute{before: run, name: "vectorcall"})
-		case special(i) && (t.Text == "[" || textAt(source, i+1) == "(") && cpp.Closing(source, i) > 0:
-			end := cpp.Closing(source, i)
+		case special(i) && (t.Text == "[" || clex.TextAt(source, i+1) == "(") && clex.Closing(source, i) > 0:
+			end := clex.Closing(source, i)
 			d.takeAttributes(source[i:end+1], run)
 			i = end
 		default:
@@ -176,7 +173,7 @@ func (d *declaration) normalise() {
 }
 
 // takeAttributes records what one attribute specifier says.
-func (d *declaration) takeAttributes(specifier []cpp.Token, run int) {
+func (d *declaration) takeAttributes(specifier []clex.Token, run int) {
 	list := specifier[2:max(len(specifier)-1, 2)]
 	switch strings.Trim(specifier[0].Text, "_") {
 	case "asm":
@@ -189,36 +186,39 @@ func (d *declaration) takeAttributes(specifier []cpp.Token, run int) {
 		list = list[min(1, len(list)):]
 	}
 	for i := 0; i < len(list); i++ {
+		if list[i].Kind != clex.Ident {
+			continue
+		}
 		a := attribute{before: run, name: strings.Trim(list[i].Text, "_")}
-		if end := cpp.Closing(list, i+1); textAt(list, i+1) == "(" && end > 0 {
+		if end := clex.Closing(list, i+1); clex.TextAt(list, i+1) == "(" && end > 0 {
 			a.args, i = list[i+2:end], end
 		}
 		d.takeAttribute(a, specifier[0])
 	}
 }
 
-func (d *declaration) takeAttribute(a attribute, at cpp.Token) {
+func (d *declaration) takeAttribute(a attribute, at clex.Token) {
 	switch {
 	case a.name == "align" || a.name == "aligned":
 		a.name = "aligned"
 		if len(a.args) == 0 {
 			a.args = wordsAt(at, "16")
-		} else if isTypeWord(a.args[0].Text) {
-			a.args = slices.Concat(wordsAt(at, "_Alignof", "("), a.args, wordsAt(at, ")"))
 		}
 		fallthrough
 	case a.name == "packed", a.name == "deprecated", callingAttributes[a.name]:
 		d.attrs = append(d.attrs, a)
-	case unmodelledAttributes[a.name]:
+	case a.name == "visibility" && (clex.TextAt(a.args, 0) == `"hidden"` || clex.TextAt(a.args, 0) == `"internal"`) && d.form == ordinary:
+		d.cannot("it is hidden from other libraries")
+	case !adviceAttributes[a.name]:
 		d.cannot("the attribute " + a.name + " is not modelled")
 	}
 }
 
 // wordsAt makes tokens that stand where at does.
-func wordsAt(at cpp.Token, texts ...string) []cpp.Token {
-	tokens := make([]cpp.Token, len(texts))
+func wordsAt(at clex.Token, texts ...string) []clex.Token {
+	tokens := make([]clex.Token, len(texts))
 	for i, text := range texts {
-		tokens[i] = cpp.NewToken(text, at.At)
+		tokens[i], _ = clex.New(text, at.At)
 	}
 	return tokens
 }

@@ -6,12 +6,12 @@ import (
 	"unicode"
 	"unicode/utf8"
 
-	"abikit/spec/cheader/internal/cpp"
+	"abikit/internal/clex"
 )
 
 // formatLine writes tokens on one line. The spacing follows from the tokens
 // alone, so reformatting a header changes nothing.
-func formatLine(tokens []cpp.Token) string {
+func formatLine(tokens []clex.Token) string {
 	var b strings.Builder
 	for i, t := range tokens {
 		if i > 0 && spaceBefore(tokens, i) {
@@ -46,7 +46,7 @@ func printable(text string) string {
 func needsEscape(r rune) bool { return unicode.IsControl(r) || r == utf8.RuneError }
 
 // format is like formatLine, with a line for each statement or member.
-func format(tokens []cpp.Token) string {
+func format(tokens []clex.Token) string {
 	var lines []string
 	start, indent, parens := 0, 0, 0
 	for i, t := range tokens {
@@ -56,8 +56,8 @@ func format(tokens []cpp.Token) string {
 		case ")":
 			parens--
 		}
-		next := textAt(tokens, i+1)
-		blockEnds := t.Text == "}" && next != ";" && next != "," && next != "else" && textAt(tokens, i+2) != ";"
+		next := clex.TextAt(tokens, i+1)
+		blockEnds := t.Text == "}" && next != ";" && next != "," && next != "else" && clex.TextAt(tokens, i+2) != ";"
 		if next != "" && (parens > 0 || t.Text != ";" && t.Text != "{" && next != "}" && !blockEnds) {
 			continue
 		}
@@ -74,38 +74,38 @@ func format(tokens []cpp.Token) string {
 
 var statementKeywords = set("if for while switch return case default else do goto break continue")
 
-func spaceBefore(tokens []cpp.Token, i int) bool {
+func spaceBefore(tokens []clex.Token, i int) bool {
 	left, right := tokens[i-1], tokens[i]
 	switch right.Text {
 	case ",", ";", ")", "]":
 		return false
 	case "(", "[", ".", "->", "++", "--":
 		if endsOperand(left) {
-			return left.Kind == cpp.Number || right.Text == "(" && isTypeWord(left.Text)
+			return left.Kind == clex.Number || right.Text == "(" && isTypeWord(left.Text)
 		}
 	}
 	switch left.Text {
 	case "(", "[":
 		return false
 	case ")":
-		return right.Kind == cpp.Punct
+		return right.Kind == clex.Punct || statementKeywords[right.Text]
 	case ".", "->", "#":
-		return right.Kind != cpp.Ident
+		return right.Kind != clex.Ident
 	case "!", "~", "-", "+", "*", "&", "++", "--":
 		binary := i > 1 && endsOperand(tokens[i-2]) && (left.Text != "*" || !namesType(tokens, i-2))
-		return binary || right.Kind == cpp.Punct && right.Text != "(" && right.Text != "*"
+		return binary || right.Kind == clex.Punct && right.Text != "(" && right.Text != "*"
 	}
 	return true
 }
 
 // namesType guesses whether the token before a star is a type and not a factor.
 // A wrong guess costs only a space.
-func namesType(tokens []cpp.Token, i int) bool {
-	word, before := tokens[i].Text, textAt(tokens, i-1)
+func namesType(tokens []clex.Token, i int) bool {
+	word, before := tokens[i].Text, clex.TextAt(tokens, i-1)
 	return isTypeWord(word) || qualifiers[word] || qualifiers[before] || tagKeywords[before] ||
-		tokens[i].Kind == cpp.Ident && len(word) > 4 && word != strings.ToUpper(word) && strings.Contains("(,;{", before)
+		tokens[i].Kind == clex.Ident && len(word) > 4 && word != strings.ToUpper(word) && strings.Contains("(,;{", before)
 }
 
-func endsOperand(t cpp.Token) bool {
-	return t.Kind != cpp.Punct && !statementKeywords[t.Text] || t.Text == ")" || t.Text == "]"
+func endsOperand(t clex.Token) bool {
+	return t.Kind != clex.Punct && !statementKeywords[t.Text] || t.Text == ")" || t.Text == "]"
 }

@@ -1,15 +1,19 @@
 package cheader
 
 import (
+	"slices"
+	"sort"
 	"strings"
+	"unicode/utf8"
 
+	"abikit/internal/clex"
+	"abikit/internal/cpp"
 	"abikit/spec"
-	"abikit/spec/cheader/internal/cpp"
 )
 
 func (c *converter) convertDirectives() {
 	seen := map[string]bool{}
-	for _, gap := range c.unit.Gaps {
+	for _, gap := range c.mode.gaps(c.unit) {
 		name := printable(gap.Directive)
 		if !seen[name] {
 			seen[name] = true
@@ -21,21 +25,62 @@ func (c *converter) convertDirectives() {
 			c.placeAt(u, gap.Index)
 		}
 	}
-	for _, m := range c.unit.Macros {
-		last := m.Name
-		if len(m.Body) > 0 {
-			last = m.Body[len(m.Body)-1]
+	declaring := c.declaringMacros()
+	for _, m := range c.mode.macros(c.unit) {
+		c.cursor = cursor{decl: &declaration{index: m.Index}}
+		decl := c.convertMacro(m, declaring[m])
+		c.placeAt(decl, m.Index)
+		if c.mode == verbatim {
+			c.origins[decl] = origin{macro: m}
 		}
-		item := spec.Item{Name: m.Name.Text, Pos: c.files.Pos(m.Name.At), Doc: c.files.Doc(m.Start, last.At)}
-		var decl spec.Decl = &spec.Snippet{Item: item, C: definition(m)}
-		if !c.followsAnother(m) {
-			if value, ok := c.constant(m.Expansion, m.Body); ok {
-				decl = &spec.Const{Item: item, Value: value}
+	}
+}
+
+func (c *converter) convertMacro(m *cpp.Macro, declares bool) spec.Decl {
+	last := m.Name
+	if len(m.Body) > 0 {
+		last = m.Body[len(m.Body)-1]
+	}
+	item := spec.Item{Name: m.Name.Text, Pos: c.files.Pos(m.Name.At), Doc: c.files.Doc(m.Start, last.At)}
+	if !m.Function && !c.followsAnother(m) {
+		if constant := c.convertConstant(item, m.Expansion, m.Body); constant != nil {
+			return constant
+		}
+	}
+	for _, t := range m.Body {
+		if t.Kind == clex.Stray && t.Text[0] >= utf8.RuneSelf && c.mode == assuming {
+			item.Pos = c.files.Pos(t.At)
+			return &spec.Unsupported{Item: item, Reason: cpp.Pasted(t), Tokens: definition(m, m.Expansion)}
+		}
+	}
+	s := &spec.Snippet{Item: item, C: definition(m, m.Body), Declares: declares}
+	if !sameText(m.Body, m.Expansion) {
+		s.Expanded = definition(m, m.Expansion)
+	}
+	return s
+}
+
+func sameText(a, b []clex.Token) bool {
+	return slices.EqualFunc(a, b, func(s, t clex.Token) bool { return s.Text == t.Text })
+}
+
+// declaringMacros returns those that were expanded in a declaration that the model holds.
+func (c *converter) declaringMacros() map[*cpp.Macro]bool {
+	declaring := map[*cpp.Macro]bool{}
+	for _, d := range c.decls {
+		if d.form == ordinary && !d.static && d.problem == "" {
+			for _, e := range c.expansionsIn(d) {
+				declaring[e.Macro] = true
 			}
 		}
-		c.placeAt(decl, m.Index)
-		c.origins[decl] = origin{macro: m}
 	}
+	return declaring
+}
+
+func (c *converter) expansionsIn(d *declaration) []cpp.Expansion {
+	all := c.unit.Expansions
+	from := func(index int) int { return sort.Search(len(all), func(i int) bool { return all[i].Index >= index }) }
+	return all[from(d.index):from(d.index+len(d.source))]
 }
 
 // followsAnother reports whether m is meant to change with another declaration,
@@ -43,9 +88,6 @@ func (c *converter) convertDirectives() {
 // defined as itself for #ifdef to find.
 func (c *converter) followsAnother(m *cpp.Macro) bool {
 	for i, t := range m.Expansion {
-		if t.Kind != cpp.Ident {
-			continue
-		}
 		if typ := c.typeAt(m.Expansion, i); t.Text == m.Name.Text || typ != nil && typ.Held() != nil {
 			return true
 		}
@@ -53,42 +95,77 @@ func (c *converter) followsAnother(m *cpp.Macro) bool {
 	return false
 }
 
-func definition(m *cpp.Macro) string {
-	return strings.TrimSpace("#define " + m.Name.Text + formatLine(m.Params) + " " + formatLine(m.Body))
+func definition(m *cpp.Macro, body []clex.Token) string {
+	return strings.TrimSpace("#define " + m.Name.Text + formatLine(m.Params) + " " + formatLine(body))
 }
 
-// constant evaluates an expression that the author wrote as spelled.
-func (c *converter) constant(expression, spelled []cpp.Token) (spec.Literal, bool) {
-	value, ok := c.evaluate(expression)
-	if len(expression) == 0 || c.examine(expression) != "" || !ok {
-		return spec.Literal{}, false
+// convertConstant evaluates an expression that the author wrote as spelled, or returns nil.
+func (c *converter) convertConstant(item spec.Item, expression, spelled []clex.Token) *spec.Const {
+	if len(expression) == 0 {
+		return nil
 	}
+	value, ok := c.constant(expression)
+	if !ok {
+		return nil
+	}
+	written := formatLine(spelled)
 	if value.Kind != spec.TextLiteral {
-		value.C = formatLine(spelled)
+		value.C = written
 	}
-	return value, true
+	return &spec.Const{Item: item, Value: value, Written: written}
 }
 
 // convertDefinition takes an inline function or an object with a value.
 func (c *converter) convertDefinition() {
 	d := c.decl
 	item := c.wholeItem(d.names[0])
-	if value, ok := c.constant(d.initialValue()); ok {
-		c.place(&spec.Const{Item: item, Value: value})
+	head := slices.IndexFunc(d.tokens, func(t clex.Token) bool { return t.Text == "{" || t.Text == "=" || t.Text == ";" })
+	item.Deprecated = deprecation(d.claim(0, head))
+	typed, value := d.initialValue()
+	if constant := c.convertConstant(item, typed, value); constant != nil {
+		if constant.Value.Kind != spec.TextLiteral {
+			c.numbers[item.Name] = number{Literal: constant.Value}
+		}
+		c.place(constant)
 		return
 	}
 	if d.form == ordinary && c.functions[item.Name] {
-		if !c.verbatim {
+		if c.mode != verbatim {
 			return
 		}
 		item.Name += "_prototype"
 	}
 	// What the author wrote does not change with the target or with a macro that
 	// is compared in its own right, so it is preferred to its expansion.
-	first, last := d.source[0], d.source[len(d.source)-1]
-	tokens := c.files.Written(first.At, last.At)
-	if n, _, _ := extent(tokens); n == 0 || n < len(tokens) || tokens[n-1].Text != last.Text {
-		tokens = d.source
+	last := d.source[len(d.source)-1]
+	written := c.files.Written(c.start(d), last.At)
+	if n, _, _ := extent(written); n == 0 || n < len(written) || written[n-1].Text != last.Text || sameText(written, d.source) {
+		c.place(&spec.Snippet{Item: item, C: format(d.source)})
+	} else {
+		c.place(&spec.Snippet{Item: item, C: format(written), Expanded: format(d.source), Hidden: c.hiddenMacros(d)})
 	}
-	c.place(&spec.Snippet{Item: item, C: format(tokens)})
+}
+
+// start returns where d begins in its file. That may be at a macro that is empty on
+// this target, if it stands right above.
+func (c *converter) start(d *declaration) clex.Offset {
+	start := d.source[0].At
+	for _, e := range slices.Backward(c.expansionsIn(d)) {
+		if e.Index == d.index && e.At < start && c.files.Written(e.At, start) != nil && c.files.Pos(start).Line-c.files.Pos(e.At).Line <= 1 {
+			start = e.At
+		}
+	}
+	return start
+}
+
+// hiddenMacros returns the definitions of the macros that d uses and that do not last.
+func (c *converter) hiddenMacros(d *declaration) string {
+	var lines []string
+	seen := map[*cpp.Macro]bool{}
+	for _, e := range c.expansionsIn(d) {
+		if m := e.Macro; !m.Final && !seen[m] {
+			seen[m], lines = true, append(lines, definition(m, m.Body))
+		}
+	}
+	return strings.Join(lines, "\n")
 }

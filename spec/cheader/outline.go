@@ -4,8 +4,8 @@ import (
 	"slices"
 	"strings"
 
+	"abikit/internal/clex"
 	"abikit/spec"
-	"abikit/spec/cheader/internal/cpp"
 )
 
 // outline is what a declaration's tokens show without parsing them. It names a
@@ -13,23 +13,21 @@ import (
 // would have declared.
 type outline struct {
 	typedef, static bool
-	names           []cpp.Token // declared at file scope
-	tags            []tag       // defined
-	needs           []cpp.Token // names used as types before any typedef
+	names           []clex.Token // declared at file scope
+	tags            []tag        // defined
+	needs           []clex.Token // names used as types before any typedef
 	strays          []stray
-	enumerators     []string
-	expressions     [][]cpp.Token
-	idleMember      bool // a member declares nothing, as in struct { int; }
+	fixedEnum       bool // an enum names its integer type
 }
 
 // stray is a name that can only be an undefined macro, with its arguments.
 type stray struct {
 	first, last int
-	mayBeMember bool
+	mayDeclare  bool // it could be a member or a type, and not only a decoration
 }
 
 type tag struct {
-	cpp.Token
+	clex.Token
 	keyword string
 }
 
@@ -50,7 +48,6 @@ type outliner struct {
 	typedefs map[string]bool
 	open     []bracket
 	typed    bool
-	declares bool // the member has a name, a width or members of its own
 	named    bool // the declarator at file scope has its name
 }
 
@@ -65,7 +62,7 @@ const (
 func (d *declaration) sketch(typedefs map[string]bool) {
 	o := outliner{declaration: d, typedefs: typedefs}
 	for i := 0; i < len(d.tokens); i++ {
-		if d.tokens[i].Kind == cpp.Ident {
+		if d.tokens[i].Kind == clex.Ident {
 			i = o.word(i)
 			continue
 		}
@@ -77,35 +74,33 @@ func (d *declaration) sketch(typedefs map[string]bool) {
 			}
 			o.open, o.typed = append(o.open, kind), kind == grouping
 		case "{":
-			if d.form == function && len(o.open) == 0 && textAt(d.tokens, i-1) == ")" {
+			if d.form == function && len(o.open) == 0 && clex.TextAt(d.tokens, i-1) == ")" {
 				return
 			}
-			o.open, o.typed, o.declares = append(o.open, members), false, false
+			o.open, o.typed = append(o.open, members), false
 		case ")", "}":
-			o.open, o.typed, o.declares = o.open[:max(len(o.open)-1, 0)], true, true
+			o.open, o.typed = o.open[:max(len(o.open)-1, 0)], true
 		case ",":
 			o.named = o.named && len(o.open) > 0
 			o.typed = len(o.open) == 0 || o.open[len(o.open)-1] != parameters
 		case ";":
-			o.idleMember = o.idleMember || len(o.open) > 0 && !o.declares && textAt(d.tokens, i-1) != ";"
-			o.typed, o.declares = false, false
+			o.typed = false
 		case "[":
 			i = o.skipExpression(i)
 		case ":", "=":
-			end := i + 1 + expressionLength(d.tokens[i+1:])
-			o.expressions, o.declares, i = append(o.expressions, d.tokens[i+1:end]), true, end-1
+			i += expressionLength(d.tokens[i+1:])
 		}
 	}
 }
 
 // expressionLength counts the tokens before a comma or semicolon outside brackets.
-func expressionLength(tokens []cpp.Token) int {
+func expressionLength(tokens []clex.Token) int {
 	for i := 0; i < len(tokens); i++ {
 		switch tokens[i].Text {
 		case ",", ";", "}":
 			return i
 		case "(", "[", "{":
-			if i = cpp.Closing(tokens, i); i < 0 {
+			if i = clex.Closing(tokens, i); i < 0 {
 				return len(tokens)
 			}
 		}
@@ -115,46 +110,45 @@ func expressionLength(tokens []cpp.Token) int {
 
 // skipExpression passes over the brackets that open at i.
 func (o *outliner) skipExpression(i int) int {
-	end := cpp.Closing(o.tokens, i)
+	end := clex.Closing(o.tokens, i)
 	if end < 0 {
 		return len(o.tokens)
 	}
-	o.expressions = append(o.expressions, o.tokens[i+1:end])
 	return end
 }
 
 func (o *outliner) isType(word string) bool { return o.typedefs[word] || isTypeWord(word) }
 
 func (o *outliner) isName(i int) bool {
-	return i < len(o.tokens) && o.tokens[i].Kind == cpp.Ident && !qualifiers[o.tokens[i].Text]
+	return i < len(o.tokens) && o.tokens[i].Kind == clex.Ident && !qualifiers[o.tokens[i].Text]
 }
 
 // groups reports whether the parenthesis at i is part of a declarator.
 func (o *outliner) groups(i int) bool {
-	next := textAt(o.tokens, i+1)
+	next := clex.TextAt(o.tokens, i+1)
 	if next == "*" || next == "(" {
 		return true
 	}
-	if !o.isName(i+1) || o.isType(next) || textAt(o.tokens, i-1) == ")" {
+	if !o.isName(i+1) || o.isType(next) || clex.TextAt(o.tokens, i-1) == ")" {
 		return false
 	}
 	end := i + 2 // (name)( and (MACRO *name)(
-	for end < i+5 && (o.isName(end) || textAt(o.tokens, end) == "*") {
+	for end < i+5 && (o.isName(end) || clex.TextAt(o.tokens, end) == "*") {
 		end++
 	}
-	return textAt(o.tokens, end) == ")" && textAt(o.tokens, end+1) == "("
+	return clex.TextAt(o.tokens, end) == ")" && clex.TextAt(o.tokens, end+1) == "("
 }
 
 // word takes the identifier at i, and returns the index of the last token taken.
 func (o *outliner) word(i int) int {
 	t := o.tokens[i]
 	next := i + 1
-	for qualifiers[textAt(o.tokens, next)] {
+	for qualifiers[clex.TextAt(o.tokens, next)] {
 		next++
 	}
 	switch {
-	case (t.Text == "typeof" || t.Text == "_Atomic" || t.Text == "_Static_assert") && textAt(o.tokens, i+1) == "(":
-		o.typed, o.declares = true, t.Text == "_Static_assert"
+	case (t.Text == "typeof" || t.Text == "_Atomic" || t.Text == "_Static_assert") && clex.TextAt(o.tokens, i+1) == "(":
+		o.typed = true
 		return o.skipExpression(i + 1)
 	case statementKeywords[t.Text] || t.Text == "sizeof":
 		o.reject("it is not a declaration of C")
@@ -166,12 +160,15 @@ func (o *outliner) word(i int) int {
 		return o.tagged(i)
 	case !o.typed && o.typedefs[t.Text]:
 		o.typed = true
-	case !o.typed && !isTypeWord(t.Text) && o.precedesType(next), o.typed && !(len(o.open) == 0 && o.named) && (o.precedesDeclarator(i+1) || o.decoratesName(i)):
-		o.strays = append(o.strays, stray{i, i, len(o.open) > 0 && o.open[len(o.open)-1] == members})
+	case !o.typed && !isTypeWord(t.Text) && o.precedesType(next) && !o.isTypeBeforeMacro(i, next),
+		o.typed && !(len(o.open) == 0 && o.named) && (o.precedesDeclarator(i+1) || o.decoratesName(i)):
+		inMembers := len(o.open) > 0 && o.open[len(o.open)-1] == members
+		mayBeType := !o.typed && o.isName(next) && o.isUnknownMacro(next)
+		o.strays = append(o.strays, stray{i, i, inMembers || mayBeType})
 	case len(o.open) == 0 && (o.named && o.followsDeclarator(i) || !o.typed && o.isCallBeforeWord(i)):
 		last := i
-		if textAt(o.tokens, i+1) == "(" {
-			last = max(cpp.Closing(o.tokens, i+1), i)
+		if clex.TextAt(o.tokens, i+1) == "(" {
+			last = max(clex.Closing(o.tokens, i+1), i)
 		}
 		o.strays = append(o.strays, stray{first: i, last: last})
 		return last
@@ -179,40 +176,51 @@ func (o *outliner) word(i int) int {
 		o.needs, o.typed = append(o.needs, t), true
 	case !slices.ContainsFunc(o.open, func(b bracket) bool { return b != grouping }):
 		o.names, o.named = append(o.names, t), true
-	default:
-		o.declares = true
 	}
 	return i
 }
 
 // followsDeclarator matches both macros in int f(void) PURE NONNULL(1).
 func (o *outliner) followsDeclarator(i int) bool {
-	return textAt(o.tokens, i-1) == ")" || len(o.strays) > 0 && o.strays[len(o.strays)-1].last == i-1
+	return clex.TextAt(o.tokens, i-1) == ")" || len(o.strays) > 0 && o.strays[len(o.strays)-1].last == i-1
 }
 
 // decoratesName matches the middle of int __bitwise id, by its being spelled as
 // macros are while the name is not.
 func (o *outliner) decoratesName(i int) bool {
-	isMacroLike := func(word string) bool { return strings.HasPrefix(word, "__") || word == strings.ToUpper(word) }
 	return o.isName(i+1) && !o.isType(o.tokens[i+1].Text) && isMacroLike(o.tokens[i].Text) && !isMacroLike(o.tokens[i+1].Text)
+}
+
+func isMacroLike(word string) bool {
+	return strings.HasPrefix(word, "__") || word == strings.ToUpper(word)
+}
+
+func (o *outliner) isUnknownMacro(i int) bool {
+	word := o.tokens[i].Text
+	return isMacroLike(word) && !o.isType(word) && !isSystemType(word)
+}
+
+// isTypeBeforeMacro matches the start of other_t CALL f(void).
+func (o *outliner) isTypeBeforeMacro(i, next int) bool {
+	return o.isName(next) && o.isUnknownMacro(next) && !o.isUnknownMacro(i)
 }
 
 // isCallBeforeWord matches the start of DEPRECATED("why") int f(void).
 func (o *outliner) isCallBeforeWord(i int) bool {
-	if textAt(o.tokens, i+1) != "(" {
+	if clex.TextAt(o.tokens, i+1) != "(" {
 		return false
 	}
-	end := cpp.Closing(o.tokens, i+1) + 1
-	return end > 0 && end < len(o.tokens) && o.tokens[end].Kind == cpp.Ident
+	end := clex.Closing(o.tokens, i+1) + 1
+	return end > 0 && end < len(o.tokens) && o.tokens[end].Kind == clex.Ident
 }
 
 // precedesType also matches a lone name among members, as in struct { FIELDS; }.
 func (o *outliner) precedesType(next int) bool {
-	return textAt(o.tokens, next) == ";" && len(o.open) > 0 || o.isName(next) && (o.isType(o.tokens[next].Text) || o.isName(next+1) || textAt(o.tokens, next+1) == "*")
+	return clex.TextAt(o.tokens, next) == ";" && len(o.open) > 0 || o.isName(next) && (o.isType(o.tokens[next].Text) || o.isName(next+1) || clex.TextAt(o.tokens, next+1) == "*")
 }
 
 func (o *outliner) precedesDeclarator(next int) bool {
-	return textAt(o.tokens, next) == "*" || o.isName(next) && textAt(o.tokens, next+1) == "("
+	return clex.TextAt(o.tokens, next) == "*" || o.isName(next) && clex.TextAt(o.tokens, next+1) == "("
 }
 
 // tagged takes struct, union or enum with its tag, and an enum's values.
@@ -222,37 +230,21 @@ func (o *outliner) tagged(i int) int {
 	if o.isName(i + 1) {
 		i++
 	}
-	if o.tokens[keyword].Text == "enum" && textAt(o.tokens, i+1) == ":" && o.isName(i+2) {
-		o.cannot("an enum with a fixed underlying type is not modelled")
-	}
 	body := i + 1
-	for o.problem != "" && (textAt(o.tokens, body) == ":" || o.isName(body)) {
-		body++
+	if o.tokens[keyword].Text == "enum" && clex.TextAt(o.tokens, body) == ":" && o.isName(body+1) {
+		for body++; o.isName(body); {
+			body++
+		}
+		o.fixedEnum = true
 	}
-	if textAt(o.tokens, body) != "{" {
+	if clex.TextAt(o.tokens, body) != "{" {
 		return i
 	}
 	if i > keyword {
 		o.tags = append(o.tags, tag{o.tokens[i], o.tokens[keyword].Text})
 	}
 	if o.tokens[keyword].Text == "enum" {
-		return o.enumBody(body)
-	}
-	return i
-}
-
-// enumBody takes the braces that open at i.
-func (o *outliner) enumBody(i int) int {
-	for more := true; more; more = textAt(o.tokens, i) == "," {
-		entry := o.tokens[i+1:]
-		entry = entry[:expressionLength(entry)]
-		if len(entry) > 0 {
-			o.enumerators = append(o.enumerators, entry[0].Text)
-		}
-		if textAt(entry, 1) == "=" {
-			o.expressions = append(o.expressions, entry[2:])
-		}
-		i += 1 + len(entry)
+		return o.skipExpression(body)
 	}
 	return i
 }

@@ -4,47 +4,34 @@ import (
 	"fmt"
 	"regexp"
 	"slices"
-	"strings"
 
+	"abikit/internal/clex"
+	"abikit/internal/cpp"
 	"abikit/spec"
-	"abikit/spec/cheader/internal/cpp"
-
-	"modernc.org/cc/v4"
 )
 
-// program is a preprocessed unit, split into declarations, with the constant
-// expressions that they and the macros hold.
+// program is a preprocessed unit, split into declarations.
 type program struct {
-	files  *cpp.Files
-	unit   *cpp.Unit
-	target *spec.Target
+	files *cpp.Files
+	unit  *cpp.Unit
+	mode  mode
 
 	decls     []*declaration
 	typedefs  map[string]bool
 	functions map[string]bool // those with a body
-	scalars   []spec.Scalar   // used, and left to the system to declare
 	unknown   []unknownName
-
-	enumerators map[string]*declaration
-
-	// A probe is an expression for cc to evaluate, numbered by its text.
-	probes map[string]int
-	probed []string // the names in them
-
-	listing
-	ast *cc.AST // nil if there are no probes
+	ignored   []Remark
 }
 
-// unknownName is a type or macro that nothing defines, at its first use.
+// unknownName is a type or macro that the project does not define, at its first use.
 type unknownName struct {
-	cpp.Token
-	index   int // in the unit
-	isType  bool
-	invalid bool // cc does not take it for an identifier
+	clex.Token
+	index  int // in the unit
+	isType bool
 }
 
-func newProgram(files *cpp.Files, unit *cpp.Unit, target *spec.Target) (*program, error) {
-	p := &program{files: files, unit: unit, target: target, typedefs: map[string]bool{}, functions: map[string]bool{}, enumerators: map[string]*declaration{}, probes: map[string]int{}}
+func newProgram(files *cpp.Files, unit *cpp.Unit, mode mode) (*program, error) {
+	p := &program{files: files, unit: unit, mode: mode, typedefs: map[string]bool{}, functions: map[string]bool{}}
 	packs, pack := unit.Packs, 0
 	strays := map[string]bool{}
 	for i := 0; i < len(unit.Tokens); {
@@ -63,21 +50,18 @@ func newProgram(files *cpp.Files, unit *cpp.Unit, target *spec.Target) (*program
 		p.add(&declaration{index: i, source: rest[:n], form: form, pack: pack}, strays)
 		i += n
 	}
-	for _, m := range unit.Macros {
-		p.addProbe(m.Expansion)
-	}
 	return p, nil
 }
 
 // linkageLength counts the tokens of a stray semicolon, or of either end of an
 // extern "C" that no #ifdef __cplusplus hides.
-func linkageLength(tokens []cpp.Token) int {
+func linkageLength(tokens []clex.Token) int {
 	switch {
 	case tokens[0].Text == ";" || tokens[0].Text == "}":
 		return 1
-	case tokens[0].Text != "extern" || textAt(tokens, 1) != `"C"`:
+	case tokens[0].Text != "extern" || clex.TextAt(tokens, 1) != `"C"`:
 		return 0
-	case textAt(tokens, 2) == "{":
+	case clex.TextAt(tokens, 2) == "{":
 		return 3
 	}
 	return 2
@@ -85,13 +69,13 @@ func linkageLength(tokens []cpp.Token) int {
 
 // callLength ends a declaration after a call of an undefined macro that has its
 // line to itself, so that it does not swallow the next.
-func (p *program) callLength(tokens []cpp.Token) int {
+func (p *program) callLength(tokens []clex.Token) int {
 	name := tokens[0].Text
-	if _, known := respelled[name]; known || tokens[0].Kind != cpp.Ident || textAt(tokens, 1) != "(" || textAt(tokens, 2) == "*" ||
+	if _, known := respelled[name]; known || tokens[0].Kind != clex.Ident || clex.TextAt(tokens, 1) != "(" || clex.TextAt(tokens, 2) == "*" ||
 		p.typedefs[name] || isTypeWord(name) || attributeKeywords[name] || name == "_Static_assert" || name == "typeof" || name == "_Atomic" {
 		return len(tokens)
 	}
-	end := cpp.Closing(tokens, 1) + 1
+	end := clex.Closing(tokens, 1) + 1
 	if end == 0 || end == len(tokens) || p.files.Pos(tokens[end].At).Line == p.files.Pos(tokens[end-1].At).Line || tokens[end].Text == "{" {
 		return len(tokens)
 	}
@@ -105,21 +89,24 @@ var (
 
 func (p *program) add(d *declaration, strays map[string]bool) {
 	d.normalise()
-	if first := textAt(d.tokens, 0); first == "_Static_assert" || first == ";" && d.problem == "" {
+	if first := clex.TextAt(d.tokens, 0); first == "_Static_assert" || first == ";" && d.problem == "" {
+		p.ignored = append(p.ignored, Remark{formatLine(d.source), d.source[0].At})
 		return
 	}
 	p.decls = append(p.decls, d)
-	if first := textAt(d.tokens, 0); cppKeywords[first] && !p.typedefs[first] {
+	if first := clex.TextAt(d.tokens, 0); cppKeywords[first] && !p.typedefs[first] {
 		d.reject("it is C++")
 		return
 	}
-	d.sketch(p.typedefs)
-	if d.form == ordinary && textAt(d.tokens, len(d.tokens)-1) != ";" || textAt(d.tokens, 1) == "(" && len(d.needs) > 0 && len(d.strays) == 0 && textAt(d.tokens, 2) != "*" {
+	if d.sketch(p.typedefs); d.fixedEnum && p.mode != assuming {
+		d.reject("an enum with a fixed underlying type is not modelled")
+	}
+	if d.form == ordinary && clex.TextAt(d.tokens, len(d.tokens)-1) != ";" || clex.TextAt(d.tokens, 1) == "(" && len(d.needs) > 0 && len(d.strays) == 0 && clex.TextAt(d.tokens, 2) != "*" {
 		d.reject("it is not a declaration; is a macro undefined, or a semicolon missing?")
 		d.needs, d.strays = nil, nil
 	}
 	if d.form == function {
-		p.functions[textAt(d.names, 0)] = true
+		p.functions[clex.TextAt(d.names, 0)] = true
 		return
 	}
 	for _, name := range d.needs {
@@ -131,7 +118,8 @@ func (p *program) add(d *declaration, strays map[string]bool) {
 			strays[name.Text] = true
 			p.unknown = append(p.unknown, unknownName{Token: name, index: d.index})
 		}
-		if s.mayBeMember || layoutMacro.MatchString(name.Text) {
+		shapesType := p.mode == assuming && (d.typedef || d.tags != nil) && !slices.ContainsFunc(d.tokens, func(t clex.Token) bool { return t.Text == "(" })
+		if s.mayDeclare || shapesType || layoutMacro.MatchString(name.Text) {
 			d.reject("it uses " + name.Text + ", which is not defined")
 		}
 	}
@@ -143,33 +131,13 @@ func (p *program) add(d *declaration, strays map[string]bool) {
 			p.typedefs[name.Text] = true
 		}
 	}
-	if d.form == ordinary && slices.ContainsFunc(d.tokens, func(t cpp.Token) bool { return isMangled(t) || t.Text[0] == '#' }) {
+	if d.form == ordinary && slices.ContainsFunc(d.tokens, func(t clex.Token) bool { return t.Kind == clex.Stray || t.Text[0] == '#' }) {
 		d.reject("it holds characters that are not C")
-	}
-	for _, name := range d.enumerators {
-		p.enumerators[name] = d
-	}
-	for _, expression := range d.expressions {
-		if d.form == ordinary && !d.rejected && len(expression) > 0 && !isName(expression) {
-			p.probe(expression)
-		}
-	}
-	for i, a := range d.attrs {
-		if a.name == "aligned" {
-			if p.typedefs[a.args[0].Text] {
-				d.attrs[i].args = slices.Concat(wordsAt(a.args[0], "_Alignof", "("), a.args, wordsAt(a.args[0], ")"))
-			}
-			p.addProbe(d.attrs[i].args)
-		}
-	}
-	if d.form == initialized {
-		value, _ := d.initialValue()
-		p.addProbe(value)
 	}
 }
 
 func (d *declaration) removeStrays() {
-	kept, next, attrs := make([]cpp.Token, 0, len(d.tokens)), 0, d.attrs
+	kept, next, attrs := make([]clex.Token, 0, len(d.tokens)), 0, d.attrs
 	for _, s := range append(d.strays, stray{first: len(d.tokens), last: len(d.tokens)}) {
 		for ; len(attrs) > 0 && attrs[0].before <= s.last; attrs = attrs[1:] {
 			attrs[0].before = len(kept) + min(attrs[0].before, s.first) - next
@@ -179,31 +147,24 @@ func (d *declaration) removeStrays() {
 	d.tokens = kept
 }
 
-func (p *program) declareType(name cpp.Token, index int) {
+func (p *program) declareType(name clex.Token, index int) {
 	if p.typedefs[name.Text] {
 		return
 	}
 	p.typedefs[name.Text] = true
-	if scalar := spec.Scalar(name.Text); scalar.Known() {
-		p.scalars = append(p.scalars, scalar)
-	} else {
+	if !spec.Scalar(name.Text).Known() {
 		p.unknown = append(p.unknown, unknownName{Token: name, index: index, isType: true})
 	}
 }
 
-// isMangled reports whether t is no token of C, such as a quote left open.
-func isMangled(t cpp.Token) bool {
-	return t.Kind == cpp.Punct && (len(t.Text) > 3 || t.Text[0] < ' ' || strings.IndexByte("\"'\\@`LuU\x7f", t.Text[0]) >= 0)
-}
-
 // initialValue returns the value of `static const T name = value;` as an
 // expression of type T and as it stands, or nil for any other declaration.
-func (d *declaration) initialValue() (typed, value []cpp.Token) {
-	equals := slices.IndexFunc(d.tokens, func(t cpp.Token) bool { return t.Text == "=" })
+func (d *declaration) initialValue() (typed, value []clex.Token) {
+	equals := slices.IndexFunc(d.tokens, func(t clex.Token) bool { return t.Text == "=" })
 	if !d.static || len(d.names) != 1 || equals < 0 {
 		return nil, nil
 	}
-	var typ []cpp.Token
+	var typ []clex.Token
 	constant, value := false, d.tokens[equals+1:len(d.tokens)-1]
 	for _, t := range d.tokens[:equals] {
 		constant = constant || t.Text == "const"
@@ -214,7 +175,7 @@ func (d *declaration) initialValue() (typed, value []cpp.Token) {
 	switch {
 	case !constant || len(value) == 0:
 		return nil, nil
-	case value[0].Kind == cpp.String:
+	case value[0].Kind == clex.String:
 		return value, value
 	}
 	at := d.names[0]

@@ -4,8 +4,8 @@ import (
 	"slices"
 	"strings"
 
+	"abikit/internal/clex"
 	"abikit/spec"
-	"abikit/spec/cheader/internal/cpp"
 )
 
 // Source is what headers declare for one target, with the C behind each
@@ -29,9 +29,7 @@ type Origin struct {
 
 // ReadSource is like [Read]. Targets for which the headers cannot differ share one *Source.
 func ReadSource(paths []string, opts Options, targets ...*spec.Target) ([]*Source, error) {
-	reader := newReader(paths, opts)
-	reader.verbatim = true
-	readings, err := reader.readAll(targets)
+	_, readings, err := newHeaders(paths, opts, verbatim).read(Assumed{}, targets)
 	if err != nil {
 		return nil, err
 	}
@@ -46,14 +44,14 @@ func ReadSource(paths []string, opts Options, targets ...*spec.Target) ([]*Sourc
 	return sources, nil
 }
 
-func (r *reading) source() *Source {
+func (r *parse) source() *Source {
 	s := &Source{API: r.spec.APIs[0], Files: r.unit.Files, Preambles: map[string]string{}, Origins: map[spec.Decl]Origin{}}
 	for _, file := range s.Files {
 		s.Preambles[file] = r.files.Preamble(file)
 	}
 	forwards := map[spec.Decl]*spec.Struct{}
 	for forward := range r.forward {
-		if forwards[forward] = forward; r.replaced[forward] != nil && !isSystem(forward) {
+		if forwards[forward] = forward; r.replaced[forward] != nil {
 			forwards[r.replaced[forward]] = forward
 		}
 	}
@@ -65,7 +63,7 @@ func (r *reading) source() *Source {
 		if from.macro != nil {
 			o.Macro = true
 			for _, t := range from.macro.Body {
-				if t.Kind == cpp.Ident {
+				if t.Kind == clex.Ident {
 					o.Mentions = append(o.Mentions, t.Text)
 				}
 			}
@@ -76,7 +74,7 @@ func (r *reading) source() *Source {
 }
 
 // written returns the C that d was read from, or "".
-func (r *reading) written(d spec.Decl) string {
+func (r *parse) written(d spec.Decl) string {
 	from := r.origins[d]
 	switch d := d.(type) {
 	case *spec.Snippet:
@@ -87,12 +85,15 @@ func (r *reading) written(d spec.Decl) string {
 		}
 		return d.Tokens
 	case *spec.Struct:
-		if d.Naming == spec.TagAndTypedef && !slices.ContainsFunc(from.declaration.names, func(t cpp.Token) bool { return t.Text == d.Name }) {
+		if d.Outside {
+			return ""
+		}
+		if d.Naming == spec.TagAndTypedef && !slices.ContainsFunc(from.declaration.names, func(t clex.Token) bool { return t.Text == d.Name }) {
 			return forwardTypedef(d.Keyword(), d.Name) + from.declaration.text()
 		}
 	}
 	if from.macro != nil {
-		return definition(from.macro)
+		return definition(from.macro, from.macro.Body)
 	}
 	return from.declaration.text()
 }

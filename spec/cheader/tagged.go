@@ -1,14 +1,15 @@
 package cheader
 
 import (
+	"math"
 	"slices"
 
+	"abikit/internal/clex"
 	"abikit/spec"
-	"abikit/spec/cheader/internal/cpp"
 )
 
 // tag takes struct, union or enum with its tag, which is empty if there is none.
-func (c *converter) tag() (cpp.Token, spec.Naming) {
+func (c *converter) tag() (clex.Token, spec.Naming) {
 	if c.at++; !c.atName() {
 		return c.nameless(c.at), spec.Untagged
 	}
@@ -30,11 +31,10 @@ func (c *converter) structure() spec.Decl {
 		return known
 	}
 	s, ok := known.(*spec.Struct)
-	replacesStandIn := ok && isSystem(s) && !s.Opaque
-	if ok && !s.Opaque && !replacesStandIn {
+	if ok && !s.Opaque {
 		c.decl.cannot("it is defined twice")
 	}
-	if !ok || !s.Opaque && !replacesStandIn {
+	if !ok || !s.Opaque {
 		s = &spec.Struct{Naming: naming}
 	}
 	s.Name, s.Pos = tag.Text, c.files.Pos(tag.At)
@@ -48,17 +48,20 @@ func (c *converter) structure() spec.Decl {
 		return s
 	}
 
-	open := c.at
+	open, assumptions := c.at, c.assumptions
 	c.unfinished = append(c.unfinished, s)
 	s.Fields = c.members()
 	attrs := c.typeAttributes(keyword, open, c.at-1)
 	s.Pack, s.Align, s.Deprecated = c.decl.pack, c.alignment(attrs), deprecation(attrs)
 	for _, f := range s.Fields {
 		f.Packed = f.Packed || isPacked(attrs)
-		c.depends.oddSize = c.depends.oddSize || f.Bitfield && f.Name == ""
+		if sized := c.sized(f.Type); sized != f.Type {
+			f.Type = sized
+			c.track(sized)
+		}
 		c.checkSize(f)
-		if replacesStandIn && f.Type.Held() != nil { // which may hold the stand-in
-			c.decl.cannot("a system header defines it too")
+		if c.assumptions > assumptions || c.restsOnAssumed[f.Type.Held()] {
+			c.restsOnAssumed[s] = true
 		}
 	}
 	c.unfinished = c.unfinished[:len(c.unfinished)-1]
@@ -76,7 +79,7 @@ func (c *converter) checkSize(f *spec.Field) {
 	} else if kind == spec.Void || kind == spec.Function || held != nil && (held.Opaque || slices.Contains(c.unfinished, held)) {
 		c.decl.cannot("the type of its member " + f.Name + " is incomplete")
 	} else if f.Bitfield {
-		if number, ok := c.target.Number(f.Type); !ok || number.Float {
+		if number, ok := c.targets[0].Number(f.Type); !ok || number.Float {
 			c.decl.cannot("its bitfield " + f.Name + " is not of an integer type")
 		}
 	}
@@ -121,8 +124,8 @@ func (c *converter) appendFields(all []*spec.Field) []*spec.Field {
 			name, f.Type = c.declarator(base, needsName)
 		}
 		if c.accept(":") {
-			bits, ok := c.integer(c.expression())
-			if f.Bitfield, f.Bits = true, int(bits); !ok || bits < 0 || bits > 128 {
+			bits, assumed, ok := c.integer(c.expression())
+			if f.Bitfield, f.Bits = true, int(bits); !ok || assumed || bits < 0 || bits > 128 {
 				c.decl.cannot("a bitfield's width is not a valid constant")
 			}
 		}
@@ -140,7 +143,7 @@ func (c *converter) appendFields(all []*spec.Field) []*spec.Field {
 	}
 	for i, f := range all[earlier:] {
 		name := c.decl.tokens[names[i]]
-		if name.Kind != cpp.Ident {
+		if name.Kind != clex.Ident {
 			name = c.nameless(first)
 		}
 		f.Item = c.item(name, first, c.at)
@@ -166,7 +169,7 @@ func (c *converter) applyAttributes(fields []*spec.Field, names []int, first, la
 func (c *converter) enumeration() spec.Decl {
 	keyword := c.at
 	tag, naming := c.tag()
-	known := c.tags[tag.Text]
+	known, base := c.tags[tag.Text], c.enumBase()
 	if c.peek() != "{" && naming == spec.TagOnly {
 		if known == nil { // GNU C lets the values come later
 			known = &spec.Unsupported{Item: spec.Item{Name: "enum " + tag.Text, Pos: c.files.Pos(tag.At)}, Reason: "its values are never declared"}
@@ -178,10 +181,13 @@ func (c *converter) enumeration() spec.Decl {
 	open := c.at
 	values := c.enumValues()
 	attrs := c.typeAttributes(keyword, open, c.at-1)
-	if isPacked(attrs) || c.alignment(attrs) > 0 {
+	if isPacked(attrs) && c.mode != assuming || c.alignment(attrs) > 0 {
 		c.decl.cannot("a packed or aligned enum is not modelled")
 	}
-	e := &spec.Enum{Item: spec.Item{Name: tag.Text, Pos: c.files.Pos(tag.At), Deprecated: deprecation(attrs)}, Naming: naming, Values: values}
+	if isPacked(attrs) && base == "" && agreed(c, func(target *spec.Target) bool { return target != spec.WindowsMSVC }) {
+		base = narrowest(values)
+	}
+	e := &spec.Enum{Item: spec.Item{Name: tag.Text, Pos: c.files.Pos(tag.At), Deprecated: deprecation(attrs)}, Naming: naming, Base: base, Values: values}
 	if naming == spec.TagOnly {
 		c.tags[e.Name] = e
 	}
@@ -196,10 +202,35 @@ func (c *converter) enumeration() spec.Decl {
 	return e
 }
 
+// enumBase takes the integer type that follows an enum's tag, if one does.
+func (c *converter) enumBase() spec.Scalar {
+	if !c.decl.fixedEnum || !c.accept(":") {
+		return ""
+	}
+	base := c.baseType().Underlying().Scalar
+	if !c.targets[0].Scalar(base).Integer() {
+		c.decl.cannot("the type of its enum is not a known integer")
+	}
+	return base
+}
+
+// narrowest returns the type of a packed enum, or "" if that is the usual one.
+func narrowest(values []*spec.EnumValue) spec.Scalar {
+	for _, s := range []struct {
+		name      spec.Scalar
+		low, high int64
+	}{{"uint8_t", 0, math.MaxUint8}, {"int8_t", math.MinInt8, math.MaxInt8}, {"uint16_t", 0, math.MaxUint16}, {"int16_t", math.MinInt16, math.MaxInt16}} {
+		if !slices.ContainsFunc(values, func(v *spec.EnumValue) bool { return v.Value < s.low || v.Value > s.high }) {
+			return s.name
+		}
+	}
+	return ""
+}
+
 // enumValues takes the braces of an enum.
 func (c *converter) enumValues() (values []*spec.EnumValue) {
 	c.expect("{")
-	value, known := int64(0), true
+	value, assumed, known := int64(0), false, true
 	for more := true; more; more = c.accept(",") && c.peek() != "}" {
 		if !c.atName() {
 			c.fail("a name")
@@ -207,10 +238,10 @@ func (c *converter) enumValues() (values []*spec.EnumValue) {
 		}
 		first, name := c.at, c.decl.tokens[c.at]
 		if c.at++; c.accept("=") {
-			value, known = c.integer(c.expression())
+			value, assumed, known = c.integer(c.expression())
 		}
 		if known {
-			c.values[name.Text] = value
+			c.numbers[name.Text] = enumerator(value, assumed)
 		} else {
 			c.decl.cannot("the value of " + name.Text + " is not a constant")
 		}
@@ -220,19 +251,4 @@ func (c *converter) enumValues() (values []*spec.EnumValue) {
 	}
 	c.expect("}")
 	return values
-}
-
-// integer evaluates an array's length, a bitfield's width or an enumerator's value.
-func (c *converter) integer(expression []cpp.Token) (int64, bool) {
-	if isName(expression) {
-		if n, ok := c.values[expression[0].Text]; ok {
-			return n, true
-		}
-	} else if value, ok := c.evaluate(expression); ok {
-		return value.Int, value.Kind == spec.IntLiteral
-	}
-	if name := c.undefinedIn(expression); name != "" && !c.inParameter {
-		c.decl.cannot("it uses " + name + ", which is not defined")
-	}
-	return 0, false
 }

@@ -3,11 +3,11 @@ package cheader
 import (
 	"cmp"
 	"slices"
-	"strconv"
 	"strings"
 
+	"abikit/internal/clex"
+	"abikit/internal/cpp"
 	"abikit/spec"
-	"abikit/spec/cheader/internal/cpp"
 )
 
 // specifiers gathers the words that a declaration starts with.
@@ -64,7 +64,7 @@ func (c *converter) namedType() *spec.Type {
 		c.at++
 		return c.typeOf()
 	default:
-		t := c.types[word]
+		t := c.typeNamed(word)
 		if t != nil {
 			c.at++
 		}
@@ -88,8 +88,11 @@ func (c *converter) typeOf() *spec.Type {
 }
 
 func (c *converter) startsType(i int) bool {
-	word := textAt(c.decl.tokens, i)
-	return c.types[word] != nil || isTypeWord(word) || qualifiers[word] || word == "typeof"
+	word := clex.TextAt(c.decl.tokens, i)
+	if isTypeWord(word) || qualifiers[word] || word == "typeof" || c.types[word] != nil {
+		return true
+	}
+	return c.typedefs[word] && c.typeNamed(word) != nil // not a parameter that shares a name with some type of the system
 }
 
 // qualify takes a qualifier, if one is next.
@@ -100,7 +103,7 @@ func (c *converter) qualify(constant, volatile *bool) bool {
 	case "volatile":
 		*volatile = true
 	case "_Atomic":
-		if c.decl.cannot("atomic types are not modelled"); textAt(c.decl.tokens, c.at+1) == "(" {
+		if c.decl.cannot("atomic types are not modelled"); clex.TextAt(c.decl.tokens, c.at+1) == "(" {
 			return false
 		}
 	default:
@@ -115,45 +118,24 @@ func (c *converter) specified(s specifiers) *spec.Type {
 	t := &spec.Type{}
 	if s.typ != nil {
 		*t = *s.typ
-	} else if scalar := scalarOf(s.words); scalar != "void" {
+	} else if scalar := spec.ScalarNamed(s.words); scalar != "void" {
 		t.Kind, t.Scalar = spec.Basic, scalar
-		c.depends.oddSize = c.depends.oddSize || scalar == spec.VaList && !c.inParameter
 		if !scalar.Known() {
 			c.decl.cannot("the type " + string(scalar) + " is not modelled")
 		}
 	}
 	t.Const, t.Volatile = t.Const || s.constant, t.Volatile || s.volatile
-	if !c.inSystem {
-		for part := t; part != nil; part = part.Elem {
-			if part.Decl != nil {
-				c.named = append(c.named, part)
-			}
-		}
-	}
+	c.track(t)
 	return t
 }
 
-// scalarOf returns the usual spelling of words such as "long unsigned int".
-func scalarOf(words []string) spec.Scalar {
-	if len(words) == 1 && spec.Scalar(words[0]).Known() {
-		return spec.Scalar(words[0])
-	}
-	sign := ""
-	words = slices.DeleteFunc(words, func(word string) bool {
-		if word == "unsigned" || word == "signed" {
-			sign = word + " "
+// track notes the parts of t that name a Decl.
+func (c *converter) track(t *spec.Type) {
+	for part := t; part != nil; part = part.Elem {
+		if part.Decl != nil {
+			c.named = append(c.named, part)
 		}
-		return word == "unsigned" || word == "signed" || word == "int"
-	})
-	slices.SortFunc(words, func(a, b string) int { return strings.Compare(b, a) }) // "long" before "double"
-	name := cmp.Or(strings.Join(words, " "), "int")
-	switch {
-	case name == "_Bool":
-		return "bool"
-	case sign == "signed " && name != "char":
-		sign = ""
 	}
-	return spec.Scalar(sign + name)
 }
 
 // nameRule says whether a declarator must have a name.
@@ -190,11 +172,11 @@ func (c *converter) declarator(t *spec.Type, rule nameRule) (name int, _ *spec.T
 }
 
 func (c *converter) startsParameters(i int) bool {
-	return c.startsType(i) || textAt(c.decl.tokens, i) == ")" || textAt(c.decl.tokens, i) == "..."
+	return c.startsType(i) || clex.TextAt(c.decl.tokens, i) == ")" || clex.TextAt(c.decl.tokens, i) == "..."
 }
 
 // nameAt returns the name that declarator found, or an empty one at token first.
-func (c *converter) nameAt(name, first int) cpp.Token {
+func (c *converter) nameAt(name, first int) clex.Token {
 	if name < 0 {
 		return c.nameless(first)
 	}
@@ -239,13 +221,13 @@ func (c *converter) suffixes(t *spec.Type, depth int) *spec.Type {
 // maxLength keeps sizes far from overflow.
 const maxLength = 1 << 31
 
-func (c *converter) array(elem *spec.Type, length []cpp.Token) *spec.Type {
+func (c *converter) array(elem *spec.Type, length []clex.Token) *spec.Type {
 	t := &spec.Type{Kind: spec.Array, Elem: elem, Len: -1}
 	if kind := elem.Underlying().Kind; kind == spec.Void || kind == spec.Function {
 		c.decl.cannot("an array cannot hold void or functions")
 	}
 	if len(length) > 0 {
-		n, ok := c.integer(length)
+		n, _, ok := c.integer(length)
 		switch {
 		case ok && n >= 0 && n < maxLength:
 			t.Len = int(n)
@@ -317,7 +299,10 @@ func (c *converter) alignment(attrs []attribute) (align int) {
 		if a.name != "aligned" {
 			continue
 		}
-		value, ok := c.constant(a.args, nil)
+		value, ok := c.constant(a.args)
+		if !ok { // it may be a type
+			value, ok = c.constant(slices.Concat(wordsAt(a.args[0], "_Alignof", "("), a.args, wordsAt(a.args[0], ")")))
+		}
 		if !ok || value.Kind != spec.IntLiteral || value.Int < 0 || value.Int >= maxLength || value.Int&(value.Int-1) != 0 {
 			c.decl.cannot("its alignment is not a constant power of two")
 		}
@@ -333,12 +318,8 @@ func isPacked(attrs []attribute) bool {
 func deprecation(attrs []attribute) string {
 	for _, a := range attrs {
 		if a.name == "deprecated" {
-			var message string
-			for _, t := range a.args {
-				part, _ := strconv.Unquote(t.Text)
-				message += part
-			}
-			return cmp.Or(strings.ToValidUTF8(message, "\uFFFD"), "no replacement is named")
+			message, _ := spec.Evaluator{Layout: spec.NewLayout(spec.LinuxAMD64)}.Evaluate(a.args[:expressionLength(a.args)])
+			return cmp.Or(strings.ToValidUTF8(message.Text, "\uFFFD"), "no replacement is named")
 		}
 	}
 	return ""

@@ -73,12 +73,31 @@ func (c *converter) convertUnknown() {
 			Item:   spec.Item{Name: name.Text, Pos: c.files.Pos(name.At)},
 			Reason: "no header that was found defines this macro, so it was taken to be empty; define it with -D",
 		}
-		if name.isType {
+		switch {
+		case name.isType && c.systemType(name.Text) != nil:
+		case name.isType && c.mode == assuming:
+			c.undeclared[name.Text] = outsideType(name.Text, 0, 0)
+		case name.isType:
 			u.Reason = "no header that was found declares this type"
-			c.types[name.Text] = &spec.Type{Kind: spec.Named, Decl: u}
+			c.undeclared[name.Text] = &spec.Type{Kind: spec.Named, Decl: u}
+			c.placeAt(u, name.index)
+		case c.mode == assuming:
+			c.ignored = append(c.ignored, Remark{name.Text + ", which no header that was read defines", name.At})
+		default:
+			c.placeAt(u, name.index)
 		}
-		c.placeAt(u, name.index)
 	}
+}
+
+// typeNamed returns the type that a word stands for, or nil if it is none or a standard scalar.
+func (c *converter) typeNamed(word string) *spec.Type {
+	if t := c.types[word]; t != nil || isTypeWord(word) {
+		return t
+	}
+	if t := c.undeclared[word]; t != nil || word == "" {
+		return t
+	}
+	return c.systemType(word)
 }
 
 // unsupportedPart returns the Unsupported that a value of type t consists of, or nil.

@@ -8,7 +8,6 @@ package diff
 
 import (
 	"fmt"
-	"sync"
 
 	"abikit/spec"
 	"abikit/versions/diff/internal/code"
@@ -21,7 +20,7 @@ type Side struct {
 	API   string // if set, the only API under review; the others just lend types
 
 	// Headers takes the place of Spec for C text, which may declare something
-	// else on each target. It lacks the targets that the text refuses with #error.
+	// else on each target. Targets that it lacks are left out.
 	Headers map[*spec.Target]*spec.Spec
 }
 
@@ -36,9 +35,11 @@ func (s Side) model(t *spec.Target) *spec.Spec {
 
 // Options say what a comparison covers, and what it accepts.
 type Options struct {
-	Targets  []*spec.Target // nil for every target
-	Waivers  []spec.Waiver  // apply along with those that the new side's spec states
-	Branches []Branch
+	Targets []*spec.Target // nil for every target
+	Waivers []spec.Waiver  // apply along with those that the new side's spec states
+
+	// Amend, if set, may add to the changes before versions and waivers are judged.
+	Amend func(changes []Finding) []Finding
 
 	// Exclude reports whether a file promises nothing. What other files use of it
 	// is still judged.
@@ -46,14 +47,6 @@ type Options struct {
 
 	// RequireBump makes an addition fail the review unless a version went up.
 	RequireBump bool
-}
-
-// Branch is both sides, read with a condition that no target meets turned round.
-type Branch struct {
-	Condition string
-	Define    string // set if the condition is the project's own opt-in macro: the -D that opts in
-	Target    *spec.Target
-	Old, New  *spec.Spec
 }
 
 // Compare reports what changed from before to after, on every target.
@@ -64,7 +57,7 @@ func Compare(before, after Side, waivers ...spec.Waiver) *Report {
 // Compare reports what changed from before to after.
 func (o Options) Compare(before, after Side) *Report {
 	if o.Targets == nil {
-		o.Targets = spec.Targets
+		o.Targets = spec.AllTargets
 	}
 	report := o.compareAsGiven(before, after)
 	if report.Verdict() <= Additive {
@@ -94,28 +87,14 @@ func withoutUnreleased(side Side) (released Side, changed bool) {
 
 func (o Options) compareAsGiven(before, after Side) *Report {
 	report := &Report{Old: before.Label, New: after.Label, requireBump: o.RequireBump}
-	targets, refusals := sharedTargets(o.Targets, before, after)
-	if len(targets) == 0 {
-		report.Findings = refusals
-		report.waive(nil, o.Waivers)
-		return report
-	}
-	runs := make([]*comparison, len(targets))
-	var wg sync.WaitGroup
-	for i, target := range targets {
-		wg.Go(func() { runs[i] = o.compareOn(target, before, after) })
-	}
-	wg.Wait()
-
+	runs := o.compareOnEach(before, after)
 	apis := runs[0].apis
 	report.Findings = mergeTargets(runs)
-	report.Findings = append(report.Findings, o.branchFindings(report.Findings)...)
+	if o.Amend != nil {
+		report.Findings = o.Amend(report.Findings)
+	}
 	for _, pair := range apis {
 		report.Findings = append(report.Findings, pair.versionFindings(report.Findings, o.RequireBump)...)
-	}
-	for _, f := range refusals {
-		f.API = apis[len(apis)-1].name
-		report.Findings = append(report.Findings, f)
 	}
 	report.Findings = fold(report.Findings)
 	report.waive(apis, o.Waivers)

@@ -99,7 +99,7 @@ func passing(l *spec.Layout, t *spec.Type) string {
 		return x.kind != floatLeaf || x.end-x.start != leaves[0].end-leaves[0].start
 	})
 	switch l.Target {
-	case spec.WindowsAMD64:
+	case spec.WindowsAMD64, spec.WindowsMSVC:
 		if size > 8 || size&(size-1) != 0 {
 			return memory
 		} else if allFloat && t.Struct() == nil {

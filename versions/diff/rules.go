@@ -152,7 +152,7 @@ var (
 		"Binaries work while the hidden layout stays. Source that uses its members or size does not compile.",
 		"Keep the definition, or hold the hidden layout fixed until the next major."})
 
-	targetDropped = rule(Rule{"target-dropped", Source,
+	_ = rule(Rule{"target-dropped", Source,
 		"A header stops with #error on a target that it used to accept.",
 		"Source no longer compiles there, and nothing else is judged on that target.",
 		"Accept the target again, or tell plugin authors."})
@@ -252,7 +252,7 @@ var (
 	notReviewed = rule(Rule{"not-reviewed", Same,
 		"A declaration is beyond the model but unchanged, or a macro is judged by the declarations that use it.",
 		"Nothing.", ""})
-	optInChanged = rule(Rule{"opt-in-changed", Same,
+	_ = rule(Rule{"opt-in-changed", Same,
 		"Something changed that only those see who define one of the project's macros.",
 		"Nothing for the rest. With that macro defined, the review judges it.", ""})
 	staleWaiver = rule(Rule{"stale-waiver", Same,

@@ -44,7 +44,7 @@ func (c *comparison) comparePassed(what string, a, b *spec.Type) mismatch {
 // convention returns "" for a convention that is the target's own, or that it ignores.
 func (c *comparison) convention(sig *spec.Signature) string {
 	own := "sysv_abi"
-	if c.target == spec.WindowsAMD64 {
+	if c.target.Windows() {
 		own = "ms_abi"
 	}
 	switch sig.Convention {

@@ -1,35 +1,39 @@
 package diff
 
 import (
-	"fmt"
 	"slices"
+	"sync"
 
 	"abikit/spec"
 )
 
-// sharedTargets returns the targets that neither side refuses, and a finding for
-// each that only the new side does.
-func sharedTargets(all []*spec.Target, before, after Side) (shared []*spec.Target, refusals []Finding) {
-	var dropped []*spec.Target
-	for _, target := range all {
-		switch {
-		case before.model(target) == nil:
-		case after.model(target) == nil:
-			dropped = append(dropped, target)
-		default:
-			shared = append(shared, target)
-		}
+// The rules for what no target's reading shows.
+var (
+	_ = rule(Rule{"target-skipped", Same,
+		"A header refuses a target, with #error or by including a header that the target lacks.",
+		"Nothing is built for that target, so nothing is judged on it.", ""})
+	_ = rule(Rule{"branch-changed", Same,
+		"Something changed under a condition that no build in review meets, such as another system's.",
+		"Nothing on the targets in review.", ""})
+	_ = rule(Rule{"inert-changed", Same,
+		"Text with no bearing on the ABI came or went, such as an empty macro, a static assertion or a pragma.",
+		"Nothing for binaries.", ""})
+)
+
+// Changes returns what changed on the options' targets, with no regard to versions or waivers.
+func (o Options) Changes(before, after Side) []Finding {
+	return mergeTargets(o.compareOnEach(before, after))
+}
+
+func (o Options) compareOnEach(before, after Side) []*comparison {
+	targets := slices.DeleteFunc(slices.Clone(o.Targets), func(t *spec.Target) bool { return before.model(t) == nil || after.model(t) == nil })
+	runs := make([]*comparison, len(targets))
+	var wg sync.WaitGroup
+	for i, target := range targets {
+		wg.Go(func() { runs[i] = o.compareOn(target, before, after) })
 	}
-	if len(shared) == 0 {
-		message := "nothing can be compared: on each target, one of the headers stops with #error"
-		return nil, []Finding{{Rule: cannotJudge, Subject: "#error", Message: message, New: spec.Pos{File: after.Label}}}
-	}
-	for _, target := range dropped {
-		apis := after.model(shared[0]).APIs
-		message := fmt.Sprintf("the header now stops with #error on %s", target)
-		refusals = append(refusals, Finding{Rule: targetDropped, Subject: target.Name, Message: message, New: apis[len(apis)-1].Pos})
-	}
-	return shared, refusals
+	wg.Wait()
+	return runs
 }
 
 // mergeTargets makes one finding of what several targets found. A subject that
@@ -65,39 +69,6 @@ func mergeTargets(runs []*comparison) []Finding {
 		}
 	}
 	return kept
-}
-
-// branchFindings returns what the branches show beyond the known findings.
-func (o Options) branchFindings(known []Finding) (found []Finding) {
-	type key struct {
-		rule    *Rule
-		subject string
-	}
-	seen := map[key]bool{}
-	for _, f := range known {
-		seen[key{f.Rule, f.Subject}] = true
-	}
-	// A branch that counts comes before one that could report the same as a note.
-	for _, optIn := range []bool{false, true} {
-		for _, b := range o.Branches {
-			if optIn != (b.Define != "") {
-				continue
-			}
-			side := func(model *spec.Spec) Side { return Side{Headers: map[*spec.Target]*spec.Spec{b.Target: model}} }
-			for _, f := range o.compareOn(b.Target, side(b.Old), side(b.New)).findings {
-				if seen[key{f.Rule, f.Subject}] || f.Rule.Verdict == Same {
-					continue
-				}
-				seen[key{f.Rule, f.Subject}] = true
-				f.Condition, f.Define = b.Condition, b.Define
-				if optIn {
-					f.Rule, f.Layout = optInChanged, nil
-				}
-				found = append(found, f)
-			}
-		}
-	}
-	return found
 }
 
 // tablesOf shows each struct once, as its worst finding has it.

@@ -10,6 +10,7 @@ import (
 	"abikit/spec"
 	"abikit/spec/cheader"
 	"abikit/versions/diff"
+	"abikit/versions/headers"
 )
 
 // headerSide is a side made of headers.
@@ -64,18 +65,10 @@ func (s *headerSide) filesRead() (names []string) {
 	return slices.Compact(names)
 }
 
-var errNothing = errors.New("declares nothing that can be reviewed; is it a C header, and does it need a -D?")
-
-// read reads the named headers as one.
+// read reads the named headers as one, to be compared with a spec.
 func (s *headerSide) read(names []string) (diff.Side, error) {
 	targets := s.settings.InReview()
 	read := diff.Side{Label: s.label, Headers: map[*spec.Target]*spec.Spec{}}
-	if len(names) == 0 {
-		for _, target := range targets {
-			read.Headers[target] = &spec.Spec{APIs: []*spec.API{{}}}
-		}
-		return read, nil
-	}
 	models, err := cheader.Read(names, s.finder(names).Options(s.settings.Defines), targets...)
 	if err != nil {
 		return read, s.blame(err)
@@ -83,26 +76,34 @@ func (s *headerSide) read(names []string) (diff.Side, error) {
 	for i, target := range targets {
 		read.Headers[target] = models[i]
 	}
-	if !slices.ContainsFunc(models, declaresSomething) {
-		return read, fmt.Errorf("%s %w", s.tree.Place(names[0]), errNothing)
+	if !slices.ContainsFunc(models, headers.DeclaresSomething) {
+		return read, fmt.Errorf("%s %w", s.tree.Place(names[0]), headers.ErrNothing)
 	}
 	return read, nil
 }
 
-func declaresSomething(s *spec.Spec) bool {
-	return slices.ContainsFunc(s.APIs[0].Decls, func(d spec.Decl) bool {
-		_, unsupported := d.(*spec.Unsupported)
-		return !unsupported
-	})
-}
-
 // compareHeaders compares some headers of one side with some of the other, each lot read as one.
 func compareHeaders(opts diff.Options, before, after *headerSide, oldNames, newNames []string) (*diff.Report, error) {
-	oldSide, newSide, err := both(func() (diff.Side, error) { return before.read(oldNames) }, func() (diff.Side, error) { return after.read(newNames) })
+	oldSide, newSide, err := both(func() (*headers.Side, error) { return before.open(oldNames) }, func() (*headers.Side, error) { return after.open(newNames) })
 	if err != nil {
 		return nil, err
 	}
-	return opts.Compare(oldSide, newSide), nil
+	return headers.Compare(opts, oldSide, newSide), nil
+}
+
+// open reads the named headers as one, to be compared with other headers.
+func (s *headerSide) open(names []string) (*headers.Side, error) {
+	source := headers.Source{Label: s.label, Paths: names}
+	if len(names) > 0 {
+		source.Options = s.finder(names).Options(s.settings.Defines)
+	}
+	side, err := headers.Read(source, s.settings.InReview())
+	if errors.Is(err, headers.ErrNothing) {
+		return nil, fmt.Errorf("%s %w", s.tree.Place(names[0]), err)
+	} else if err != nil {
+		return nil, s.blame(err)
+	}
+	return side, nil
 }
 
 // both runs two loaders side by side. An error that they share is given once.

@@ -207,7 +207,7 @@ func (r *settingsReader) failOn(n *yaml.Node) {
 // it, so that "linux" is two of them.
 func (s *Settings) AddTarget(name string) error {
 	known := false
-	for _, t := range allTargets {
+	for _, t := range spec.AllTargets {
 		if t.Name == name || strings.HasPrefix(t.Name, name+"/") || strings.HasPrefix(t.Name, name+"-") {
 			known = true
 			s.Targets = append(s.Targets, t)
@@ -216,23 +216,21 @@ func (s *Settings) AddTarget(name string) error {
 	if !known {
 		return fmt.Errorf("there is no target %q", name)
 	}
-	s.Targets = slices.DeleteFunc(slices.Clone(allTargets), func(t *spec.Target) bool { return !slices.Contains(s.Targets, t) })
+	s.Targets = slices.DeleteFunc(slices.Clone(spec.AllTargets), func(t *spec.Target) bool { return !slices.Contains(s.Targets, t) })
 	return nil
 }
-
-var allTargets = spec.Targets
 
 // InReview returns the targets that a review under s judges.
 func (s *Settings) InReview() []*spec.Target {
 	if s.Targets == nil {
-		return allTargets
+		return spec.AllTargets
 	}
 	return s.Targets
 }
 
 // TargetNames lists every target.
 func TargetNames() (names []string) {
-	for _, t := range allTargets {
+	for _, t := range spec.AllTargets {
 		names = append(names, t.Name)
 	}
 	return names

@@ -7,32 +7,32 @@ import (
 	"sort"
 	"strings"
 
+	"abikit/internal/clex"
+	"abikit/internal/csystem"
 	"abikit/spec"
 )
-
-// Location is a byte in one of a set of [Files].
-type Location int32
 
 // Files finds, reads and tokenizes each file once, however many times it is
 // preprocessed.
 type Files struct {
 	Read        func(path string) ([]byte, error)
-	System      func(name string) (text string, ok bool)                             // stand-ins for <name>
 	Find        func(name string, quoted bool, from string) (path string, err error) // optional; "" for no file of the project
 	IncludeDirs []string
 
 	byPath map[string]*file // nil for a path that cannot be read
 	all    []*file          // by base
 	size   int
+	sums   map[clex.Offset]uint64 // of the tokens of each skipped branch
+	found  map[inclusion]*file
 }
 
 type file struct {
 	path     string
 	text     string
-	base     Location
-	system   bool
-	tokens   []Token
-	comments []span
+	base     clex.Offset
+	system   bool // it is text of our own
+	tokens   []clex.Token
+	comments []clex.Span
 	lines    []int  // where each line starts
 	guard    string // the macro whose #ifndef encloses the whole file
 }
@@ -53,13 +53,15 @@ func (fs *Files) add(name, text string, system bool) (*file, error) {
 		return nil, &Error{spec.Pos{File: name}, "holds NUL bytes, so it is binary or UTF-16; save the header as UTF-8"}
 	}
 	text = strings.TrimPrefix(text, "\uFEFF")
-	text = strings.ReplaceAll(strings.ReplaceAll(text, "\r\n", "\n"), "\r", "\n")
-	f := &file{path: name, text: text, base: Location(fs.size), system: system}
+	if strings.Contains(text, "\r") {
+		text = strings.ReplaceAll(strings.ReplaceAll(text, "\r\n", "\n"), "\r", "\n")
+	}
+	f := &file{path: name, text: text, base: clex.Offset(fs.size), system: system}
 	fs.all, fs.size = append(fs.all, f), fs.size+len(text)+1
 
-	var unclosed int
-	if f.tokens, f.comments, unclosed = lex(text, f.base); unclosed >= 0 {
-		return nil, &Error{fs.Pos(f.base + Location(unclosed)), "this comment is never closed; end it with */"}
+	lexed := clex.Lex(text, f.base, MaxTokens)
+	if f.tokens, f.comments = lexed.Tokens, lexed.Comments; lexed.Unclosed {
+		return nil, &Error{fs.Pos(f.base + clex.Offset(f.comments[len(f.comments)-1].Start)), "this comment is never closed; end it with */"}
 	}
 	if len(f.tokens) > MaxTokens {
 		return nil, &Error{spec.Pos{File: name}, fmt.Sprintf("it holds more than the limit of %d tokens", MaxTokens)}
@@ -71,7 +73,7 @@ func (fs *Files) add(name, text string, system bool) (*file, error) {
 
 func (fs *Files) remember(name string, f *file) {
 	if fs.byPath == nil {
-		fs.byPath = map[string]*file{}
+		fs.byPath, fs.sums, fs.found = map[string]*file{}, map[clex.Offset]uint64{}, map[inclusion]*file{}
 	}
 	fs.byPath[name] = f
 }
@@ -97,25 +99,35 @@ func (fs *Files) open(name string) (*file, error) {
 	return fs.add(name, string(data), false)
 }
 
-// find resolves an #include in from. It returns nil if there is no such file.
-//
-// Stand-ins come before IncludeDirs, so that -I /usr/include does not pull in
-// one platform's C library. Last come the folders above from, where a project's
-// <project/other.h> is found without any -I.
-func (fs *Files) find(name string, quoted bool, from *file) (*file, error) {
-	name = strings.ReplaceAll(name, `\`, "/")
-	if fs.Find != nil && !from.system {
+// inclusion is an #include in a file.
+type inclusion struct {
+	name string // with its quotes or brackets
+	from *file
+}
+
+func (i inclusion) bare() string { return strings.ReplaceAll(i.name[1:len(i.name)-1], `\`, "/") }
+
+// find returns the project's file that is meant, or nil if it has none.
+func (fs *Files) find(i inclusion) (f *file, err error) {
+	f, seen := fs.found[i]
+	if !seen {
+		if f, err = fs.lookFor(i.bare(), i.name[0] == '"', i.from); err == nil {
+			fs.found[i] = f
+		}
+	}
+	return f, err
+}
+
+// lookFor asks Find, if there is one. Else system headers come before IncludeDirs, so
+// that -I /usr/include does not pull in one platform's C library. Last come the
+// folders above from, where a project's <project/other.h> is found without any -I.
+func (fs *Files) lookFor(name string, quoted bool, from *file) (*file, error) {
+	if fs.Find != nil {
 		found, err := fs.Find(name, quoted, from.path)
-		if err != nil {
+		if found == "" || err != nil {
 			return nil, err
 		}
-		if found != "" {
-			return fs.open(found)
-		}
-		if text, ok := fs.System(name); ok {
-			return fs.builtin("<"+name+">", text)
-		}
-		return nil, nil
+		return fs.open(found)
 	}
 	if path.IsAbs(name) || filepath.IsAbs(name) {
 		return fs.search(name, nil, "")
@@ -126,8 +138,8 @@ func (fs *Files) find(name string, quoted bool, from *file) (*file, error) {
 			return f, err
 		}
 	}
-	if text, ok := fs.System(name); ok {
-		return fs.builtin("<"+name+">", text)
+	if csystem.IsHeader(name) {
+		return nil, nil
 	}
 	dirs := append(fs.IncludeDirs[:len(fs.IncludeDirs):len(fs.IncludeDirs)], here)
 	if strings.Contains(name, "/") && !strings.HasPrefix(name, ".") {
@@ -157,7 +169,7 @@ func (fs *Files) search(name string, except *file, dirs ...string) (*file, error
 }
 
 // guardOf returns the macro tested by an #ifndef that encloses all of tokens.
-func guardOf(tokens []Token) string {
+func guardOf(tokens []clex.Token) string {
 	if len(tokens) < 3 || tokens[0].Text != "#" || tokens[1].Text != "ifndef" {
 		return ""
 	}
@@ -168,13 +180,13 @@ func guardOf(tokens []Token) string {
 	return tokens[2].Text
 }
 
-func (fs *Files) locate(at Location) (f *file, offset int) {
+func (fs *Files) locate(at clex.Offset) (f *file, offset int) {
 	f = fs.all[sort.Search(len(fs.all), func(i int) bool { return fs.all[i].base > at })-1]
 	return f, int(at - f.base)
 }
 
 // Pos returns the file, line and column of a location.
-func (fs *Files) Pos(at Location) spec.Pos {
+func (fs *Files) Pos(at clex.Offset) spec.Pos {
 	f, offset := fs.locate(at)
 	if f.lines == nil {
 		start := 0
@@ -187,17 +199,11 @@ func (fs *Files) Pos(at Location) spec.Pos {
 	return spec.Pos{File: f.path, Line: line, Column: offset - f.lines[line-1] + 1}
 }
 
-// IsSystem reports whether at is in a stand-in header, a predefined macro or a -D.
-func (fs *Files) IsSystem(at Location) bool {
-	f, _ := fs.locate(at)
-	return f.system
-}
-
 // Written returns the tokens from first to last as the author wrote them, or
 // nil unless they lie in one file with no directive among them.
-func (fs *Files) Written(first, last Location) []Token {
+func (fs *Files) Written(first, last clex.Offset) []clex.Token {
 	f, _ := fs.locate(first)
-	index := func(at Location) int {
+	index := func(at clex.Offset) int {
 		return sort.Search(len(f.tokens), func(i int) bool { return f.tokens[i].At >= at })
 	}
 	from, to := index(first), index(last)
@@ -205,7 +211,7 @@ func (fs *Files) Written(first, last Location) []Token {
 		return nil
 	}
 	for _, t := range f.tokens[from:to] {
-		if t.isDirective() {
+		if isDirective(t) {
 			return nil
 		}
 	}

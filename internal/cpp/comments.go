@@ -4,11 +4,13 @@ import (
 	"sort"
 	"strings"
 	"unicode/utf8"
+
+	"abikit/internal/clex"
 )
 
 // Doc returns the text of the comments that describe the code from first to
 // last: those right above it, and the one that follows it on its line.
-func (fs *Files) Doc(first, last Location) string {
+func (fs *Files) Doc(first, last clex.Offset) string {
 	f, offset := fs.locate(first)
 	above := f.prose(f.above(offset))
 	f, offset = fs.locate(last)
@@ -28,7 +30,7 @@ func (fs *Files) Preamble(path string) string {
 	}
 	first := int(f.tokens[0].At - f.base)
 	end := f.firstCommentAfter(first)
-	if !f.tokens[0].isDirective() {
+	if !isDirective(f.tokens[0]) {
 		end -= len(f.above(first))
 	}
 	return f.prose(f.comments[:end])
@@ -36,34 +38,34 @@ func (fs *Files) Preamble(path string) string {
 
 // firstCommentAfter returns the index of the first comment at or after offset.
 func (f *file) firstCommentAfter(offset int) int {
-	return sort.Search(len(f.comments), func(i int) bool { return f.comments[i].start >= offset })
+	return sort.Search(len(f.comments), func(i int) bool { return f.comments[i].Start >= offset })
 }
 
 // maxGap is the most text, such as export macros, that may part a comment from
 // the code it describes.
 const maxGap = 200
 
-func (f *file) above(offset int) []span {
+func (f *file) above(offset int) []clex.Span {
 	end := f.firstCommentAfter(offset)
 	start := end
 	for ; start > 0; start-- {
 		c := f.comments[start-1]
-		gap := f.text[c.end:offset]
+		gap := f.text[c.End:offset]
 		if len(gap) > maxGap || strings.ContainsAny(gap, ";,{}#") || hasBlankLine(gap) || !f.startsLine(c) || f.pointsBack(c) {
 			break
 		}
-		offset = c.start
+		offset = c.Start
 	}
 	return f.comments[start:end]
 }
 
-func (f *file) beside(offset int) []span {
+func (f *file) beside(offset int) []clex.Span {
 	start := f.firstCommentAfter(offset)
-	if start == len(f.comments) || f.comments[start].start-offset > maxGap {
+	if start == len(f.comments) || f.comments[start].Start-offset > maxGap {
 		return nil
 	}
 	c := f.comments[start]
-	gap := f.text[offset:c.start]
+	gap := f.text[offset:c.Start]
 	code := strings.TrimRight(gap, " \t\n")
 	if strings.ContainsAny(code[:max(len(code)-1, 0)], ";,{}\n") || strings.Contains(gap, "\n") && !f.pointsBack(c) {
 		return nil
@@ -72,10 +74,10 @@ func (f *file) beside(offset int) []span {
 }
 
 // pointsBack reports whether c is a Doxygen comment on what precedes it.
-func (f *file) pointsBack(c span) bool { return c.end-c.start > 3 && f.text[c.start+3] == '<' }
+func (f *file) pointsBack(c clex.Span) bool { return c.End-c.Start > 3 && f.text[c.Start+3] == '<' }
 
-func (f *file) startsLine(c span) bool {
-	before := strings.TrimRight(f.text[:c.start], " \t")
+func (f *file) startsLine(c clex.Span) bool {
+	before := strings.TrimRight(f.text[:c.Start], " \t")
 	return before == "" || before[len(before)-1] == '\n'
 }
 
@@ -90,12 +92,12 @@ func hasBlankLine(s string) bool {
 }
 
 // prose strips comments of their markers, margins and rulers.
-func (f *file) prose(comments []span) string {
+func (f *file) prose(comments []clex.Span) string {
 	var b strings.Builder
 	separator := ""
 	for _, c := range comments {
-		text := f.text[c.start+2 : c.end]
-		if f.text[c.start+1] == '*' {
+		text := f.text[c.Start+2 : c.End]
+		if f.text[c.Start+1] == '*' {
 			text = strings.TrimRight(text[:len(text)-2], "*")
 		}
 		text = strings.TrimPrefix(strings.TrimLeft(text, "/*!"), "<")

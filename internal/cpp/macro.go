@@ -4,71 +4,80 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+
+	"abikit/internal/clex"
+	"abikit/internal/csystem"
 )
 
 // Macro is a #define.
 type Macro struct {
-	Name      Token
-	Start     Location // of the #
-	Index     int      // where it stands in Unit.Tokens
+	Name      clex.Token
+	Start     clex.Offset // of the #
+	Index     int         // where it stands in Unit.Tokens
 	Function  bool
-	Params    []Token // with their parentheses and commas
-	Body      []Token
-	Expansion []Token // of an object-like macro, as the end of the headers sees it
+	Params    []clex.Token // with their parentheses and commas
+	Body      []clex.Token
+	Expansion []clex.Token // Body with the macros in it replaced, as the end of the headers sees them
+	Final     bool         // it is in Unit.Macros
 
 	names    []string // of the parameters
 	variadic bool
 	active   bool // being expanded
-	varying  bool
-	absent   bool // varying, and not defined in this environment
+	system   bool // it is one of systemMacros
+	own      bool // a file of the project defines it
 }
 
+// lookup returns the macro that a name in the text stands for, or nil.
 func (p *preprocessor) lookup(name string) *Macro {
 	m := p.macros[name]
-	if m != nil && m.varying {
-		p.unit.Varies = true
-		if m.absent {
-			return nil
-		}
+	if m != nil && m.system && !strings.HasPrefix(name, "__") && !p.askMacro(name).Defined {
+		return nil // a header may use the name for something else
 	}
 	return m
 }
 
-func (p *preprocessor) macroName(at Location, args []Token) string {
-	if len(args) == 0 || args[0].Kind != Ident {
+func (p *preprocessor) macroName(at clex.Offset, args []clex.Token) string {
+	if len(args) == 0 || args[0].Kind != clex.Ident {
 		p.fail(at, "this directive needs the name of a macro")
 	}
 	return args[0].Text
 }
 
-func (p *preprocessor) define(in *file, at Location, args []Token) {
+func (p *preprocessor) define(in *file, at clex.Offset, args []clex.Token) {
 	name := p.macroName(at, args)
 	m := &Macro{Name: args[0], Start: at, Index: len(p.unit.Tokens), Body: args[1:]}
-	if len(m.Body) > 0 && m.Body[0].Text == "(" && !m.Body[0].spaced {
-		end := Closing(m.Body, 0)
+	if len(m.Body) > 0 && m.Body[0].Text == "(" && !m.Body[0].Spaced {
+		end := clex.Closing(m.Body, 0)
 		if end < 0 {
 			p.fail(at, "the parameters of %s lack a )", name)
 		}
 		m.Function, m.Params, m.Body = true, m.Body[:end+1], m.Body[end+1:]
 		for i, t := range m.Params {
 			m.variadic = m.variadic || t.Text == "..."
-			if t.Kind == Ident {
+			if t.Kind == clex.Ident {
 				m.names = append(m.names, t.Text)
-			} else if t.Text == "..." && m.Params[i-1].Kind != Ident {
+			} else if t.Text == "..." && m.Params[i-1].Kind != clex.Ident {
 				m.names = append(m.names, "__VA_ARGS__")
 			}
 		}
 	}
+	m.system, m.own = in.path == systemName, !in.system
 	p.macros[name] = m
-	if !in.system && !in.isGuard(m) {
-		p.defined = append(p.defined, m)
+	if csystem.Narrows(name) {
+		p.ask(question{kind: narrowing})
+	}
+	if m.own {
+		p.prefixes[prefixOf(name)] = true
+		if !in.isGuard(m) {
+			p.defined = append(p.defined, m)
+		}
 	}
 }
 
 // isGuard tells an include guard from a default value that has a file to itself.
 func (f *file) isGuard(m *Macro) bool {
 	const tokensOfDefault = 9 // #ifndef X  #define X 1  #endif
-	return m.Name.Text == f.guard && (len(m.Body) == 0 || spell(m.Body) == "1" && len(f.tokens) > tokensOfDefault)
+	return m.Name.Text == f.guard && (len(m.Body) == 0 || clex.Spell(m.Body) == "1" && len(f.tokens) > tokensOfDefault)
 }
 
 func (p *preprocessor) listMacros() {
@@ -76,12 +85,26 @@ func (p *preprocessor) listMacros() {
 		if p.macros[m.Name.Text] != m {
 			continue
 		}
-		if !m.Function {
-			e := expander{p: p, lenient: true, frames: []frame{{tokens: []Token{m.Name}}}}
-			m.Expansion = e.rest()
+		m.Expansion, m.Final = m.Body, true
+		if slices.ContainsFunc(m.Body, func(t clex.Token) bool { return t.Text == "##" || t.Kind == clex.Ident && p.macros[t.Text] != nil }) {
+			m.Expansion = p.expandDefinition(m)
 		}
 		p.unit.Macros = append(p.unit.Macros, m)
 	}
+}
+
+// expandDefinition expands a macro, with its parameters standing for themselves.
+func (p *preprocessor) expandDefinition(m *Macro) []clex.Token {
+	start := frame{tokens: []clex.Token{m.Name}}
+	if m.Function {
+		start, m.active = frame{slices.Clone(m.Body), m}, true
+		for i, t := range m.Body {
+			pasted := clex.TextAt(m.Body, i-1) == "##" || clex.TextAt(m.Body, i+1) == "##"
+			start.tokens[i].Painted = pasted || slices.Contains(m.names, t.Text)
+		}
+	}
+	e := expander{p: p, lenient: true, frames: []frame{start}}
+	return e.rest()
 }
 
 // expander replaces macros in the tokens of its frames and, once those run out,
@@ -90,17 +113,17 @@ type expander struct {
 	p         *preprocessor
 	frames    []frame
 	fromFiles bool
-	inIf      bool // the operands of defined and __has_include stay as they are
-	lenient   bool // a call may be left open, as the body of a macro may leave it
+	test      *test // set in an #if, where names that are no macros become its variables
+	lenient   bool  // a call may be left open, as the body of a macro may leave it
 }
 
 // frame is what remains of a macro's replacement, or of tokens put back.
 type frame struct {
-	tokens []Token
+	tokens []clex.Token
 	macro  *Macro
 }
 
-func (e *expander) raw() (Token, bool) {
+func (e *expander) raw() (clex.Token, bool) {
 	for len(e.frames) > 0 {
 		top := &e.frames[len(e.frames)-1]
 		if len(top.tokens) > 0 {
@@ -116,15 +139,15 @@ func (e *expander) raw() (Token, bool) {
 	if e.fromFiles {
 		return e.p.nextInFiles()
 	}
-	return Token{}, false
+	return clex.Token{}, false
 }
 
-func (e *expander) putBack(tokens ...Token) { e.frames = append(e.frames, frame{tokens: tokens}) }
+func (e *expander) putBack(tokens ...clex.Token) { e.frames = append(e.frames, frame{tokens: tokens}) }
 
-func (e *expander) expanded() (Token, bool) {
+func (e *expander) expanded() (clex.Token, bool) {
 	for {
 		t, ok := e.raw()
-		if !ok || t.Kind != Ident || t.painted {
+		if !ok || t.Kind != clex.Ident || t.Painted {
 			return t, ok
 		}
 		m := e.p.lookup(t.Text)
@@ -132,16 +155,19 @@ func (e *expander) expanded() (Token, bool) {
 			return e.builtin(t), true
 		}
 		if m.active {
-			t.painted = true
+			t.Painted = true
 			return t, true
 		}
-		var args [][]Token
+		var args [][]clex.Token
 		if m.Function {
 			inner, called := e.parenthesized(t)
 			if !called {
 				return t, true
 			}
 			args = m.splitArguments(inner)
+		}
+		if e.p.inText && m.own {
+			e.p.unit.Expansions = append(e.p.unit.Expansions, Expansion{len(e.p.unit.Tokens), t.At, m})
 		}
 		tokens := e.p.substitute(m, m.Body, args, t)
 		m.active = true
@@ -151,31 +177,26 @@ func (e *expander) expanded() (Token, bool) {
 
 // builtin replaces the names that the preprocessor itself defines. __FILE__,
 // __LINE__ and the clock are left alone: no ABI may depend on them.
-func (e *expander) builtin(t Token) Token {
+func (e *expander) builtin(t clex.Token) clex.Token {
 	switch {
 	case t.Text == "__COUNTER__" && e.fromFiles:
-		t.Text, t.Kind = strconv.Itoa(e.p.counter), Number
+		t.Text, t.Kind = strconv.Itoa(e.p.counter), clex.Number
 		e.p.counter++
-	case e.inIf && (t.Text == "defined" || strings.HasPrefix(t.Text, "__has_")):
-		operand, called := e.parenthesized(t)
-		if !called {
-			name, _ := e.raw()
-			operand = []Token{name}
-		}
-		t.Text, t.Kind = strconv.Itoa(int(truth(e.p.query(t, operand)).n)), Number
+	case e.test != nil:
+		t.Text = e.variable(t)
 	}
 	return t
 }
 
-func (e *expander) rest() []Token {
-	var tokens []Token
+func (e *expander) rest() []clex.Token {
+	var tokens []clex.Token
 	for t, ok := e.expanded(); ok; t, ok = e.expanded() {
 		tokens = append(tokens, t)
 	}
 	return tokens
 }
 
-func (p *preprocessor) expandAll(tokens []Token, at Location) []Token {
+func (p *preprocessor) expandAll(tokens []clex.Token, at clex.Offset) []clex.Token {
 	if p.nesting++; p.nesting > MaxNesting {
 		p.fail(at, "macro calls are nested more than %d deep", MaxNesting)
 	}
@@ -187,7 +208,7 @@ func (p *preprocessor) expandAll(tokens []Token, at Location) []Token {
 
 // parenthesized takes the parentheses that follow name, if any do, and returns
 // what is between them.
-func (e *expander) parenthesized(name Token) (inner []Token, found bool) {
+func (e *expander) parenthesized(name clex.Token) (inner []clex.Token, found bool) {
 	open, ok := e.raw()
 	if !ok {
 		return nil, false
@@ -201,7 +222,7 @@ func (e *expander) parenthesized(name Token) (inner []Token, found bool) {
 		switch {
 		case !ok && e.lenient:
 			e.p.spend(len(inner), name.At)
-			e.putBack(append([]Token{open}, inner...)...)
+			e.putBack(append([]clex.Token{open}, inner...)...)
 			return nil, false
 		case !ok:
 			e.p.fail(name.At, "the arguments of %s lack a )", name.Text)
@@ -211,17 +232,17 @@ func (e *expander) parenthesized(name Token) (inner []Token, found bool) {
 			if depth--; depth == 0 {
 				return inner, true
 			}
-		case t.Kind == Ident:
+		case t.Kind == clex.Ident:
 			m := e.p.macros[t.Text]
-			t.painted = t.painted || m != nil && m.active
+			t.Painted = t.Painted || m != nil && m.active
 		}
 		inner = append(inner, t)
 	}
 }
 
 // splitArguments returns one argument for each parameter; the last takes any surplus.
-func (m *Macro) splitArguments(inner []Token) [][]Token {
-	args := make([][]Token, max(len(m.names), 1))
+func (m *Macro) splitArguments(inner []clex.Token) [][]clex.Token {
+	args := make([][]clex.Token, max(len(m.names), 1))
 	n, start, depth := 0, 0, 0
 	for i, t := range inner {
 		switch {
@@ -238,11 +259,11 @@ func (m *Macro) splitArguments(inner []Token) [][]Token {
 }
 
 // substitute returns body with the arguments of a call put in.
-func (p *preprocessor) substitute(m *Macro, body []Token, args [][]Token, call Token) []Token {
-	out := make([]Token, 0, len(body))
-	expanded := make([][]Token, len(args))
+func (p *preprocessor) substitute(m *Macro, body []clex.Token, args [][]clex.Token, call clex.Token) []clex.Token {
+	out := make([]clex.Token, 0, len(body))
+	expanded := make([][]clex.Token, len(args))
 	param := func(i int) int {
-		if i >= len(body) || body[i].Kind != Ident {
+		if i >= len(body) || body[i].Kind != clex.Ident {
 			return -1
 		}
 		return slices.Index(m.names, body[i].Text)
@@ -250,18 +271,23 @@ func (p *preprocessor) substitute(m *Macro, body []Token, args [][]Token, call T
 	pasting, leftEmpty := false, true
 	for i := 0; i < len(body); i++ {
 		t := body[i]
-		t.At, t.lineStart = call.At, false
-		piece := []Token{t}
+		t.At, t.LineStart = call.At, false
+		if !pasting && t.Text[0] != '#' && len(m.names) == 0 { // as most are
+			out, leftEmpty = append(out, t), false
+			p.spend(1, call.At)
+			continue
+		}
+		piece := []clex.Token{t}
 		switch n := param(i); {
 		case t.Text == "##":
 			pasting = true
 			continue
 		case t.Text == "#" && param(i+1) >= 0:
 			i++
-			piece[0].Text, piece[0].Kind = `"`+escaper.Replace(spell(args[param(i)]))+`"`, String
+			piece[0].Text, piece[0].Kind = `"`+escaper.Replace(clex.Spell(args[param(i)]))+`"`, clex.String
 			p.spend(len(piece[0].Text), call.At)
-		case t.Text == "__VA_OPT__" && m.variadic && Closing(body, i+1) > i+1:
-			end := Closing(body, i+1)
+		case t.Text == "__VA_OPT__" && m.variadic && clex.Closing(body, i+1) > i+1:
+			end := clex.Closing(body, i+1)
 			if piece = nil; len(args[len(args)-1]) > 0 {
 				piece = p.substitute(m, body[i+2:end], args, call)
 			}
@@ -282,7 +308,7 @@ func (p *preprocessor) substitute(m *Macro, body []Token, args [][]Token, call T
 		p.spend(len(piece)+1, call.At)
 		start := len(out)
 		if out = append(out, piece...); len(piece) > 0 {
-			out[start].spaced = t.spaced
+			out[start].Spaced = t.Spaced
 			if pasting && !leftEmpty {
 				out = slices.Replace(out, start-1, start+1, p.paste(out[start-1], out[start])...)
 			}
@@ -290,7 +316,7 @@ func (p *preprocessor) substitute(m *Macro, body []Token, args [][]Token, call T
 		pasting, leftEmpty = false, len(piece) == 0 && (leftEmpty || !pasting)
 	}
 	if len(out) > 0 {
-		out[0].spaced = call.spaced
+		out[0].Spaced = call.Spaced
 	}
 	return out
 }
@@ -298,21 +324,22 @@ func (p *preprocessor) substitute(m *Macro, body []Token, args [][]Token, call T
 var escaper = strings.NewReplacer(`\`, `\\`, `"`, `\"`)
 
 // paste joins two tokens, or leaves them apart if they do not make one.
-func (p *preprocessor) paste(left, right Token) []Token {
+func (p *preprocessor) paste(left, right clex.Token) []clex.Token {
 	text := left.Text + right.Text
 	p.spend(len(text), left.At)
-	if kind, n := scan(text); n == len(text) {
-		return []Token{{Text: text, At: left.At, Kind: kind, spaced: left.spaced}}
+	if t, whole := clex.New(text, left.At); whole {
+		t.Spaced = left.Spaced
+		return []clex.Token{t}
 	}
-	return []Token{left, right}
+	return []clex.Token{left, right}
 }
 
 // pragmaOperator obeys _Pragma("...") and Microsoft's __pragma(...).
-func (e *expander) pragmaOperator(name Token) {
+func (e *expander) pragmaOperator(name clex.Token) {
 	args, _ := e.parenthesized(name)
 	if name.Text == "_Pragma" {
-		text, _ := strconv.Unquote(spell(e.p.expandAll(args, name.At)))
-		args, _, _ = lex(text, name.At)
+		text, _ := strconv.Unquote(clex.Spell(e.p.expandAll(args, name.At)))
+		args = clex.Tokens(text)
 	}
 	in, _ := e.p.files.locate(name.At)
 	e.p.pragma(in, name.At, args)

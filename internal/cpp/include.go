@@ -1,0 +1,89 @@
+package cpp
+
+import (
+	"regexp"
+	"slices"
+	"strings"
+
+	"abikit/internal/clex"
+	"abikit/internal/csystem"
+)
+
+// packingHeader matches the headers of Windows that only push or pop a #pragma pack.
+var packingHeader = regexp.MustCompile(`(?i)^(?:pshpack(\d+)|poppack)\.h$`)
+
+func (p *preprocessor) include(from *file, at clex.Offset, args []clex.Token) {
+	i, ok := p.inclusionOf(from, at, args)
+	if !ok {
+		p.leaveUnread(Unread, at, `"`+clex.Spell(args)+`"`, "the name of the file is not known; define the macro with -D")
+		return
+	}
+	f, err := p.files.find(i)
+	if fault, ok := err.(*Error); ok {
+		panic(fault)
+	} else if err != nil {
+		p.fail(at, "%v", err)
+	}
+	if f != nil {
+		p.enter(f, at)
+		return
+	}
+	switch name := i.bare(); p.ask(question{kind: including, name: name}).presence {
+	case csystem.Present:
+		if !slices.Contains(p.unit.System, name) {
+			p.unit.System = append(p.unit.System, name)
+		}
+	case csystem.Missing:
+		p.leaveUnread(Refusal, at, i.name, "the target has no such header")
+	default:
+		switch match := packingHeader.FindStringSubmatch(name); {
+		case match == nil:
+			p.leaveUnread(Unread, at, i.name, "the file cannot be found; name its folder with -I")
+		case match[1] == "":
+			p.pragmaPack([]string{"pop"})
+		default:
+			p.pragmaPack([]string{"push", match[1]})
+		}
+	}
+}
+
+func (p *preprocessor) leaveUnread(kind GapKind, at clex.Offset, name, reason string) {
+	p.gap(kind, at, "#include "+name, reason)
+	if !slices.Contains(p.unread, name) && len(p.unread) < MaxIncludeDepth {
+		p.unread = append(p.unread, name)
+	}
+	clear(p.undefined)
+}
+
+// inclusionOf reads the operand of #include or __has_include.
+func (p *preprocessor) inclusionOf(from *file, at clex.Offset, args []clex.Token) (_ inclusion, ok bool) {
+	if len(args) > 0 && args[0].Kind == clex.Ident {
+		args = p.expandAll(args, at)
+	}
+	return literalInclusion(from, args)
+}
+
+func literalInclusion(from *file, args []clex.Token) (_ inclusion, ok bool) {
+	name := clex.Spell(args)
+	end := strings.IndexAny(name[min(1, len(name)):], `">`) + 1
+	if end == 0 || name[0] != '"' && name[0] != '<' {
+		return inclusion{}, false
+	}
+	return inclusion{name[:end+1], from}, true
+}
+
+// unreadMayDefine reports whether a header that was not found may have defined a
+// macro. Another project's header defines none of those with this project's prefix.
+func (p *preprocessor) unreadMayDefine(name string) bool {
+	prefix := prefixOf(name)
+	isOwn := p.prefixes[prefix] && !slices.Contains([]string{"have", "has", "use", "enable", "with", "config"}, prefix)
+	return slices.ContainsFunc(p.unread, func(header string) bool {
+		header = strings.ToLower(header)
+		return !isOwn || header[0] == '"' || strings.Contains(header, prefix) || strings.Contains(header, "conf")
+	})
+}
+
+func prefixOf(macro string) string {
+	prefix, _, _ := strings.Cut(strings.TrimLeft(macro, "_"), "_")
+	return strings.ToLower(prefix)
+}

@@ -1,0 +1,77 @@
+package cpp
+
+import (
+	"slices"
+	"strconv"
+	"strings"
+
+	"abikit/internal/clex"
+)
+
+func (p *preprocessor) pragma(in *file, at clex.Offset, args []clex.Token) {
+	if len(args) == 0 {
+		return
+	}
+	var words []string // between the parentheses
+	for _, t := range args[1:] {
+		if t.Kind != clex.Punct {
+			words = append(words, strings.Trim(t.Text, `"`))
+		}
+	}
+	switch verb := args[0].Text; {
+	case verb == "once":
+		p.once[in] = true
+	case verb == "pack":
+		if !p.pragmaPack(words) {
+			p.gap(Unmodelled, at, "#pragma "+clex.Spell(args), "compilers disagree on what this packs to; write the alignment as a number")
+		}
+	case verb == "push_macro" && len(words) == 1:
+		p.saved[words[0]] = append(p.saved[words[0]], p.macros[words[0]])
+	case verb == "pop_macro" && len(words) == 1:
+		if saved := p.saved[words[0]]; len(saved) > 0 {
+			p.macros[words[0]], p.saved[words[0]] = saved[len(saved)-1], saved[:len(saved)-1]
+		}
+	case verb == "ms_struct", verb == "scalar_storage_order", verb == "options", verb == "align", verb == "redefine_extname":
+		p.gap(Unmodelled, at, "#pragma "+clex.Spell(args), "its effect on the ABI is not modelled")
+	default:
+		p.gap(Harmless, at, "#pragma "+clex.Spell(args), "")
+	}
+}
+
+type savedPack struct {
+	label string
+	pack  int
+}
+
+// pragmaPack obeys pack(), pack(N), pack(push[, label][, N]) and pack(pop[, label]).
+// It reports false for an N that is a macro, which GCC takes for a label.
+func (p *preprocessor) pragmaPack(words []string) (understood bool) {
+	verb, label, pack := "", "", -1
+	for _, word := range words {
+		if n, err := strconv.Atoi(word); err == nil {
+			pack = n
+		} else if word == "push" || word == "pop" || word == "show" {
+			verb = word
+		} else {
+			label = word
+		}
+	}
+	switch {
+	case verb == "push":
+		p.packs = append(p.packs, savedPack{label, p.pack})
+	case verb == "pop":
+		for i, saved := range slices.Backward(p.packs) {
+			if label == "" || saved.label == label {
+				p.pack, p.packs = saved.pack, p.packs[:i]
+				break
+			}
+		}
+	case len(words) == 0:
+		p.pack = 0
+	}
+	if pack >= 0 && pack <= 16 && pack&(pack-1) == 0 {
+		p.pack = pack
+	}
+	p.unit.Packs = append(p.unit.Packs, PackChange{len(p.unit.Tokens), p.pack})
+	return label == "" || p.lookup(label) == nil
+}

@@ -1,2 +1,0 @@
-#include <sys/types.h>
-#include <abikit/socket.h>

@@ -1,1 +1,0 @@
-#pragma pack(push, 1)

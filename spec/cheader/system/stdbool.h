@@ -1,7 +1,0 @@
-#ifndef __ABIKIT_STDBOOL_H
-#define __ABIKIT_STDBOOL_H
-#define bool bool
-#define true 1
-#define false 0
-#define __bool_true_false_are_defined 1
-#endif

@@ -1,0 +1,266 @@
+package headers
+
+import (
+	"cmp"
+	"fmt"
+	"maps"
+	"slices"
+
+	"abikit/internal/clex"
+	"abikit/internal/cpp"
+	"abikit/spec"
+	"abikit/spec/cheader"
+	"abikit/versions/diff"
+)
+
+// The limits on how often both sides are read again.
+const (
+	maxReadings     = 256
+	maxNoteReadings = 32 // of those that can only give notes
+)
+
+// search visits the branches that were skipped. It enters each that changed, and
+// each that may be live, since a change elsewhere can reach it.
+type search struct {
+	*review
+	pending []*lead
+	leads   []*lead // all that were ever pending
+	known   map[leadKey]bool
+	entered map[place]cpp.Standing // the nearest under which it was
+	tried   map[string]error       // by assumptions and targets
+	notes   int                    // readings that could only give notes
+
+	// What showed when many conditions were turned at once, which those that can be
+	// told apart have the first claim to.
+	joint []func()
+}
+
+// place is a branch on one side and one target or, if target is nil, on any.
+type place struct {
+	side   int
+	at     clex.Offset
+	target *spec.Target
+}
+
+// lead is a way into a skipped branch.
+type lead struct {
+	place
+	cpp.Way
+	edited bool // its own tokens or its condition changed
+	alone  bool // its condition is not to be turned along with others
+	always bool // it is followed even if another way has entered the branch
+	err    error
+}
+
+type leadKey struct {
+	place
+	standing cpp.Standing
+}
+
+func newSearch(r *review) *search {
+	return &search{review: r, known: map[leadKey]bool{}, entered: map[place]cpp.Standing{}, tried: map[string]error{}}
+}
+
+// mayCount reports whether a branch holds something that may be live.
+func mayCount(b cheader.Branch) bool { return !b.Empty() && b.Ways(nil)[0].Standing == cpp.Open }
+
+func (s *search) run(usual pair[readings]) {
+	s.record(cpp.Way{}, usual, s.judged)
+	s.discover(cpp.Way{}, usual, s.sides[newer].targets)
+	for len(s.tried) < maxReadings {
+		if s.pending = slices.DeleteFunc(s.pending, func(l *lead) bool { return !l.always && s.reached(l) }); len(s.pending) == 0 {
+			break
+		}
+		first := slices.MinFunc(s.pending, func(a, b *lead) int { return cmp.Compare(a.Standing, b.Standing) })
+		if first.alone {
+			s.followAlone(first)
+		} else {
+			s.followTogether(first)
+		}
+	}
+	for _, add := range s.joint {
+		add()
+	}
+	s.reportUnreached()
+}
+
+// reached reports whether the lead's branch has been judged. One that may be live must be so on each target.
+func (s *search) reached(l *lead) bool {
+	where := l.place
+	if l.Standing != cpp.Open {
+		where.target = nil
+	}
+	standing, ok := s.entered[where]
+	return ok && standing <= l.Standing
+}
+
+func (s *search) record(way cpp.Way, both pair[readings], targets []*spec.Target) {
+	for side, readings := range both {
+		for _, target := range targets {
+			for _, at := range readings[target].Entered {
+				for _, where := range []place{{side, at, target}, {side, at, nil}} {
+					if standing, ok := s.entered[where]; !ok || way.Standing < standing {
+						s.entered[where] = way.Standing
+					}
+				}
+			}
+		}
+	}
+}
+
+// discover makes leads of the branches that were skipped under a way's assumptions.
+func (s *search) discover(from cpp.Way, both pair[readings], targets []*spec.Target) {
+	edited := differing(both, targets, func(b cheader.Branch) cpp.Signature { return b.Own })
+	moved := differing(both, targets, func(b cheader.Branch) cpp.Signature { return b.Placed })
+	for side, readings := range both {
+		for _, target := range targets {
+			var wanted []string // the macros that stand before what changed
+			skipped := readings[target].Skipped
+			for _, b := range slices.Backward(skipped) {
+				changed := edited[b.Own] || moved[b.Placed] || slices.ContainsFunc(wanted, b.Defines)
+				if !changed && (from.Standing != cpp.Open || !b.MayBeOpen()) {
+					continue
+				}
+				ways := b.Ways(from.Assume)
+				standing := max(from.Standing, ways[0].Standing)
+				key := leadKey{place{side, b.At, target}, standing}
+				if s.known[key] || standing != cpp.Open && (!changed || !slices.Contains(s.judged, target)) || standing == cpp.Dead && b.Empty() {
+					continue
+				}
+				s.known[key] = true
+				if standing == cpp.OptIn {
+					wanted = slices.AppendSeq(wanted, maps.Keys(ways[0].Assume))
+				}
+				// An edited condition may differ from the old one in just one of its ways.
+				always := standing == cpp.Open && edited[b.Own]
+				if !always {
+					ways = ways[:1]
+				}
+				for _, way := range ways {
+					way.Standing = standing
+					l := &lead{place: key.place, Way: way, edited: edited[b.Own] && !b.Empty(), alone: always || standing != cpp.Open, always: always}
+					s.pending, s.leads = append(s.pending, l), append(s.leads, l)
+				}
+			}
+		}
+	}
+}
+
+// differing returns the signatures that the two sides do not have equally often.
+func differing(both pair[readings], targets []*spec.Target, of func(cheader.Branch) cpp.Signature) map[cpp.Signature]bool {
+	type occurrence struct {
+		at        clex.Offset
+		signature cpp.Signature
+	}
+	balance := map[cpp.Signature]int{}
+	for side, weight := range []int{-1, 1} {
+		counted := map[occurrence]bool{}
+		for _, target := range targets {
+			for _, b := range both[side][target].Skipped {
+				if o := (occurrence{b.At, of(b)}); !counted[o] {
+					counted[o] = true
+					balance[o.signature] += weight
+				}
+			}
+		}
+	}
+	differs := map[cpp.Signature]bool{}
+	for signature, n := range balance {
+		differs[signature] = n != 0
+	}
+	return differs
+}
+
+func (s *search) followAlone(l *lead) {
+	s.pending = slices.DeleteFunc(s.pending, func(other *lead) bool { return other == l })
+	targets := s.sides[newer].targets
+	if l.Standing > cpp.Dialect {
+		targets = []*spec.Target{l.target}
+	}
+	key := fmt.Sprint(l.Assume, l.Standing, targets)
+	if err, tried := s.tried[key]; tried || l.Standing > cpp.Dialect && s.notes == maxNoteReadings {
+		l.err = err
+		return
+	}
+	if l.Standing > cpp.Dialect {
+		s.notes++
+	}
+	var found []diff.Finding
+	found, _, l.err = s.visit(l.Way, targets, true)
+	s.tried[key] = l.err
+	s.addUnder(l.Way, found)
+}
+
+// followTogether turns, in one reading, all the unchanged conditions that agree with first.
+// Mostly that shows nothing new. If it does, each is then turned alone, to learn which it was.
+func (s *search) followTogether(first *lead) {
+	way := cpp.Way{Assume: cpp.Assumptions{}}
+	maps.Copy(way.Assume, first.Assume)
+	var together []*lead
+	for _, l := range s.pending {
+		if !l.alone && l.Assume.AgreesWith(way.Assume) {
+			together = append(together, l)
+			maps.Copy(way.Assume, l.Assume)
+		}
+	}
+	found, refused, err := s.visit(way, s.sides[newer].targets, false)
+	s.tried[fmt.Sprint(len(s.tried))] = err
+	found = slices.DeleteFunc(s.unseen(found), func(f diff.Finding) bool { return f.Rule.Verdict == diff.Same })
+	s.joint = append(s.joint, func() { s.addUnder(way, found) })
+	stuck := !slices.ContainsFunc(together, s.reached)
+	for _, l := range together {
+		l.always = len(found) > 0
+		l.alone = l.always || stuck || refused
+	}
+}
+
+// visit compares the sides under a way's assumptions. Where they make a compiler stop, no build
+// has them; that settles the branches on the way only if they were turned alone.
+func (s *search) visit(way cpp.Way, targets []*spec.Target, alone bool) (found []diff.Finding, refused bool, err error) {
+	both, err := s.read(cheader.Assumed{Macros: way.Assume}, targets)
+	if err != nil {
+		return nil, false, err
+	}
+	accepted := targets
+	if way.Standing <= cpp.Dialect && len(s.accepting(pair[readings]{s.sides[older].usual, s.sides[newer].usual}, targets)) > 0 {
+		accepted = s.accepting(both, targets)
+		found = slices.DeleteFunc(s.refusals(both), func(f diff.Finding) bool { return f.Rule != targetDropped })
+	}
+	changes := s.changes(both, accepted)
+	if way.Standing <= cpp.Dialect {
+		changes = s.withOtherSizes(changes, way.Assume, both, accepted)
+	}
+	if alone {
+		s.record(way, both, targets)
+	} else {
+		s.record(way, both, accepted)
+	}
+	s.discover(way, both, accepted)
+	return append(changes, found...), len(accepted) < len(s.judged), nil
+}
+
+// reportUnreached names the branches that should have been judged and were not.
+func (s *search) reportUnreached() {
+	reported := map[place]bool{}
+	for _, l := range s.leads {
+		unfinished := l.Standing == cpp.Open && slices.Contains(s.pending, l)
+		if !unfinished && (!l.edited || s.reached(l)) || reported[place{side: l.side, at: l.at}] {
+			continue
+		}
+		reported[place{side: l.side, at: l.at}] = true
+		condition := l.Assume.String()
+		f := s.about(cannotJudge, l.side, l.at, "#if", "this branch changed, and no assumption that was tried enters it")
+		switch {
+		case l.err != nil:
+			f.Message = fmt.Sprintf("this branch changed, and cannot be read: %v", l.err)
+		case unfinished:
+			f.Message = fmt.Sprintf("more than %d conditions hang on headers that were not read; make those available with -I, or settle macros with -D", maxReadings)
+			s.addUnder(l.Way, []diff.Finding{f})
+			continue
+		case l.Standing > cpp.Dialect && s.notes == maxNoteReadings:
+			f.Message = "this branch changed, and was not read"
+		}
+		f.Subject = condition
+		s.addUnder(l.Way, []diff.Finding{f})
+	}
+}
