@@ -162,10 +162,10 @@ func (s *script) listCommands() int {
 	commands := s.list()
 	s.lua.PushTable(len(commands), 0)
 	for i, c := range commands {
-		s.pushRecord("name", c.Name, "title", c.Title, "help", c.Help, "capability", c.Capability.String)
+		s.pushTextFields("name", c.Name, "title", c.Title, "help", c.Help, "capability", c.Capability.String)
 		s.lua.PushTable(len(c.Args), 0)
 		for j, arg := range c.Args {
-			s.pushRecord("name", arg.Name, "type", argTypes[arg.Type], "help", arg.Help)
+			s.pushTextFields("name", arg.Name, "type", argTypes[arg.Type], "help", arg.Help)
 			s.lua.SetItem(j + 1)
 		}
 		s.lua.SetField("args")
@@ -174,8 +174,8 @@ func (s *script) listCommands() int {
 	return 1
 }
 
-// pushRecord pushes a table from pairs of name and text, leaving out empty texts.
-func (s *script) pushRecord(pairs ...string) {
+// pushTextFields pushes a table from pairs of name and text, leaving out empty texts.
+func (s *script) pushTextFields(pairs ...string) {
 	s.lua.PushTable(0, len(pairs)/2)
 	for pair := range slices.Chunk(pairs, 2) {
 		if pair[1] != "" {

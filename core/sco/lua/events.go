@@ -43,7 +43,8 @@ func (s *script) subscribe() int {
 	case e == nil:
 		e = &event{name: name, label: "event " + name}
 		var err error
-		if e.fn, err = s.api.Subscribe(name, func(_ string, data cabi.Address) { s.dispatch(e, data) }); err != nil {
+		e.fn, err = s.api.Subscribe(name, func(_ string, data cabi.Address) { s.dispatch(e, data) })
+		if err != nil {
 			return s.outcome(err)
 		}
 		s.lua.PushValue(1)
@@ -66,7 +67,8 @@ func (s *script) unsubscribe() int {
 	}
 	e.listeners[i].removed = true
 	s.lua.Drop(e.listeners[i].ref)
-	if e.listeners = slices.Concat(e.listeners[:i], e.listeners[i+1:]); len(e.listeners) == 0 {
+	e.listeners = slices.Concat(e.listeners[:i], e.listeners[i+1:])
+	if len(e.listeners) == 0 {
 		s.lua.Drop(e.nameRef)
 		s.forget(e)
 	}

@@ -21,7 +21,8 @@ func (s *script) invoke() int {
 	reply, err := s.send(name, params, known)
 	if err == scoapi.NotFound || err == scoapi.BadArg {
 		s.list()
-		if current, exists := s.runtime.signatures[name]; exists != known || !slices.EqualFunc(current, params, sameType) {
+		current, exists := s.runtime.signatures[name]
+		if exists != known || !slices.EqualFunc(current, params, sameType) {
 			reply, err = s.send(name, current, exists)
 		}
 	}
@@ -47,7 +48,8 @@ func (s *script) send(name string, params []scoapi.ArgDef, exists bool) (reply c
 	args := make([]scoapi.Arg, len(params))
 	for i, param := range params {
 		var ok bool
-		if args[i], ok = s.readArg(first+i, param.Type); !ok {
+		args[i], ok = s.readArg(first+i, param.Type)
+		if !ok {
 			return reply, scoapi.BadArg
 		}
 	}

@@ -106,7 +106,8 @@ func (s *script) log() int {
 func (s *script) print() int {
 	var line []byte
 	for i := range s.lua.Top() {
-		if text := s.lua.ToString(i + 1); len(line) < maxText {
+		text := s.lua.ToString(i + 1)
+		if len(line) < maxText {
 			line = append(append(line, '\t'), clip(text)...)
 		}
 	}

@@ -49,7 +49,8 @@ func (s *script) Load(api *scoapi.API) (err error) {
 	var failure *sandbox.Error
 	err = s.enter(func() {
 		s.openModule()
-		if failure = s.lua.Compile(s.plugin.Manifest().Entry, s.source); failure == nil {
+		failure = s.lua.Compile(s.plugin.Manifest().Entry, s.source)
+		if failure == nil {
 			failure = s.lua.Run(0, 0)
 		}
 		s.disabled = s.disabled || failure != nil // The refusal is the only report.

@@ -42,7 +42,8 @@ func (s store) readParams() ([]scoapi.SQLValue, error) {
 	defer l.SetTop(l.Top())
 	count := l.Len(sqlParams)
 	if l.PushField(sqlParams, "n") != sandbox.Nil {
-		if count = -1; l.IsInteger(-1) {
+		count = -1
+		if l.IsInteger(-1) {
 			count = l.Int(-1)
 		}
 	}
@@ -131,7 +132,8 @@ type cursor struct {
 func (c *cursor) pushAll() error {
 	c.lua.PushTable(0, 0)
 	for n := 1; ; n++ {
-		if more, err := c.pushRow(); !more {
+		more, err := c.pushRow()
+		if !more {
 			return err
 		}
 		if n > maxListed {
@@ -144,7 +146,8 @@ func (c *cursor) pushAll() error {
 func (c *cursor) visit() error {
 	for {
 		c.lua.PushValue(sqlVisitor)
-		if more, err := c.pushRow(); !more {
+		more, err := c.pushRow()
+		if !more {
 			return err
 		}
 		c.lua.Call(1, 1)

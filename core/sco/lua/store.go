@@ -103,7 +103,8 @@ func (s store) put() (int, error) {
 
 func (s store) delete() (int, error) {
 	err := s.withKey(s.storage.Del)
-	if s.lua.PushBool(err == nil); err == scoapi.NotFound {
+	s.lua.PushBool(err == nil)
+	if err == scoapi.NotFound {
 		return 1, nil
 	}
 	return 1, err

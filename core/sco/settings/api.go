@@ -68,7 +68,8 @@ func (a api) get(self *sco.Plugin, name string, want Type) (Value, error) {
 	}
 	var declared Type
 	if e := pg.find(name); e != nil {
-		if declared = e.Type; declared == want || declared == Enum && want == String {
+		declared = e.Type
+		if declared == want || declared == Enum && want == String {
 			return e.Value, nil
 		}
 	}

@@ -51,10 +51,12 @@ func (s *Setting) declare(text string) error {
 	if err != nil {
 		return err
 	}
-	if s.Min, err = s.bound("min", fields); err != nil {
+	s.Min, err = s.bound("min", fields)
+	if err != nil {
 		return err
 	}
-	if s.Max, err = s.bound("max", fields); err != nil {
+	s.Max, err = s.bound("max", fields)
+	if err != nil {
 		return err
 	}
 	if s.Min != nil && s.Max != nil && s.Max.below(*s.Min) {
@@ -62,11 +64,13 @@ func (s *Setting) declare(text string) error {
 	}
 	s.Default = s.implicitDefault()
 	if text, given := fields["default"]; given {
-		if s.Default, err = s.Parse(text); err != nil {
+		s.Default, err = s.Parse(text)
+		if err != nil {
 			return fmt.Errorf("default %w", err)
 		}
 	}
-	if s.Label, err = prose("label", fields, maxLabelChars, s.Name); err != nil {
+	s.Label, err = prose("label", fields, maxLabelChars, s.Name)
+	if err != nil {
 		return err
 	}
 	s.Help, err = prose("help", fields, maxHelpChars, "")
@@ -82,7 +86,8 @@ func (s *Setting) readType(text string) (rest string, err error) {
 		}
 	}
 	word, rest := cutWord(text)
-	if s.Type = Type(word); !slices.Contains([]Type{Bool, Int, Float, String}, s.Type) {
+	s.Type = Type(word)
+	if !slices.Contains([]Type{Bool, Int, Float, String}, s.Type) {
 		return "", fmt.Errorf("the type %s is not bool, int, float, string or enum(a,b,c)", manifest.Quote(word))
 	}
 	return rest, nil
@@ -122,7 +127,8 @@ func readFields(text string) (map[string]string, error) {
 			return nil, fmt.Errorf("%s is given twice", name)
 		}
 		var err error
-		if fields[name], text, err = readValue(name, trimLeft(rest)); err != nil {
+		fields[name], text, err = readValue(name, trimLeft(rest))
+		if err != nil {
 			return nil, err
 		}
 	}
@@ -175,7 +181,8 @@ func prose(field string, fields map[string]string, limit int, otherwise string) 
 }
 
 func needSpace(rest, after string) error {
-	if word, _ := cutWord(rest); word != "" {
+	word, _ := cutWord(rest)
+	if word != "" {
 		return fmt.Errorf("expected a space after %s, found %s", after, manifest.Quote(word))
 	}
 	return nil

@@ -100,23 +100,28 @@ func (s *Setting) parseType(text string) (v Value, err error) {
 	want := ""
 	switch s.Type {
 	case Bool:
-		if v.Bool = text == "true"; !v.Bool && text != "false" {
+		v.Bool = text == "true"
+		if !v.Bool && text != "false" {
 			want = "true or false"
 		}
 	case Int:
-		if v.Int, err = strconv.ParseInt(text, 10, 64); err != nil || !integerForm.MatchString(text) {
+		v.Int, err = strconv.ParseInt(text, 10, 64)
+		if err != nil || !integerForm.MatchString(text) {
 			want = "an integer of 64 bits, such as -12"
 		}
 	case Float:
-		if v.Float, err = strconv.ParseFloat(text, 64); err != nil || !floatForm.MatchString(text) {
+		v.Float, err = strconv.ParseFloat(text, 64)
+		if err != nil || !floatForm.MatchString(text) {
 			want = "a plain decimal number, such as 1.5 or -2e-3"
 		}
 	case String:
-		if v.Text = text; len(text) > scoapi.SettingsMaxString || !printable(text) {
+		v.Text = text
+		if len(text) > scoapi.SettingsMaxString || !printable(text) {
 			want = fmt.Sprintf("printable UTF-8 text of at most %d bytes", scoapi.SettingsMaxString)
 		}
 	case Enum:
-		if v.Text = text; !slices.Contains(s.Choices, text) {
+		v.Text = text
+		if !slices.Contains(s.Choices, text) {
 			want = "one of " + strings.Join(s.Choices, ", ")
 		}
 	}

@@ -98,7 +98,8 @@ func vetText(sql string) error {
 		last = [3]string{last[1], last[2], token}
 	}
 	renames := strings.EqualFold(last[0], "RENAME") && strings.EqualFold(last[1], "TO")
-	if why := reserved(strings.Trim(last[2], "\"'`[]")); why != "" && (renames || verb == "REINDEX") {
+	why := reserved(strings.Trim(last[2], "\"'`[]"))
+	if why != "" && (renames || verb == "REINDEX") {
 		return badArg("%s", why)
 	}
 	return nil

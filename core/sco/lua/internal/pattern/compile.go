@@ -52,7 +52,8 @@ func Compile(text []byte, anchors bool) *Pattern {
 		p.anchored, text = true, text[1:]
 	}
 	for len(text) > 0 {
-		if text, p.problem = p.read(text); p.problem != nil {
+		text, p.problem = p.read(text)
+		if p.problem != nil {
 			p.add(item{op: invalid})
 			break
 		}

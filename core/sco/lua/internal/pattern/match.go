@@ -88,7 +88,8 @@ func (m *Matcher) run(items []item, at, depth int) int {
 		return failed
 	}
 	for i := range items {
-		if m.Work--; m.Work < 0 {
+		m.Work--
+		if m.Work < 0 {
 			m.err = ErrSpent
 			return failed
 		}
@@ -103,7 +104,8 @@ func (m *Matcher) run(items []item, at, depth int) int {
 				return m.choose(it, items[i+1:], at, depth+1)
 			}
 		default:
-			if at = m.special(it, at); at == failed {
+			at = m.special(it, at)
+			if at == failed {
 				return failed
 			}
 		}
@@ -177,7 +179,8 @@ func (m *Matcher) repeat(capture Span, at int) int {
 		return failed
 	}
 	text := m.Subject[capture.Start:capture.End]
-	if m.Work -= len(text) / bytesPerWork; !bytes.HasPrefix(m.Subject[at:], text) {
+	m.Work -= len(text) / bytesPerWork
+	if !bytes.HasPrefix(m.Subject[at:], text) {
 		return failed
 	}
 	return at + len(text)
@@ -191,7 +194,8 @@ func (m *Matcher) balance(opener, closer byte, at int) int {
 		m.Work--
 		switch m.Subject[i] {
 		case closer:
-			if depth--; depth == 0 {
+			depth--
+			if depth == 0 {
 				return i + 1
 			}
 		case opener:
