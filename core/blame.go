@@ -63,7 +63,7 @@ func (p *Plugin) Blame(where string, fault *native.Fault) error {
 	switch culprit := p.runtime.Owner(fault.Image); {
 	case culprit == nil || culprit == p:
 		p.crash(e, where)
-	case culprit.ending.Load() == nil || p.runtime.policy().SpareCallers:
+	case culprit.ending.Load() == nil || p.runtime.config.Policy.SpareCallers:
 		e.Caller = p.build.Name
 		culprit.crash(e, "a call from "+e.Caller+" in "+where)
 		return fmt.Errorf("plugin %q crashed: %w", culprit.build.Name, fault)
@@ -85,11 +85,11 @@ func (p *Plugin) crash(e Event, during string) {
 		return
 	}
 	p.state.CompareAndSwap(running, unloading)
-	if !r.policy().GameThreadWithdraws {
-		p.withdraw()
+	if !r.config.Policy.GameThreadWithdraws {
+		p.stop()
 	}
 	p.Report(e)
-	if r.config.Policy == nil || r.OnThread() {
+	if !r.config.Policy.Frames || r.OnThread() {
 		p.finish()
 		return
 	}
@@ -129,7 +129,7 @@ type bridge struct {
 }
 
 func (b bridge) Call(fn cabi.Func, shape cabi.Shape, args *cabi.Args) (result cabi.Word, err error) {
-	if r := b.plugin.runtime; r.config.Policy == nil && r.OnThread() {
+	if r := b.plugin.runtime; !r.config.Policy.Frames && r.OnThread() {
 		if r.depth == 0 { // not when the last call returned: its result may point there
 			r.Link.EndCallback()
 		}

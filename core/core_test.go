@@ -62,11 +62,11 @@ func TestHandles(t *testing.T) {
 func TestUnloadWithdrawsEachRegistrationOnceNewestFirst(t *testing.T) {
 	p := load(t, newRuntime(t), Steps{})
 	var undone []int
-	var held []*Registration
+	var held []Registration
 	for i := range 4 {
 		held = append(held, p.Own(func() { undone = append(undone, i) }))
 	}
-	if !held[1].Withdraw() || held[1].Withdraw() {
+	if !p.Withdraw(held[1]) || p.Withdraw(held[1]) {
 		t.Error("Withdraw must succeed exactly once")
 	}
 	if p.Unload() != nil || p.Unload() != cabi.ErrStopped {
@@ -75,7 +75,7 @@ func TestUnloadWithdrawsEachRegistrationOnceNewestFirst(t *testing.T) {
 	if want := []int{1, 3, 2, 0}; !slices.Equal(undone, want) {
 		t.Errorf("undone %v, want %v", undone, want)
 	}
-	if p.Own(func() {}) != nil {
+	if p.Own(func() {}) != 0 {
 		t.Error("a stopped plugin registered something")
 	}
 }

@@ -46,8 +46,8 @@ type Steps struct {
 	// It reports whether the code must stay mapped.
 	Release func(ending Event) (inUse bool)
 
-	// Changed runs once the plugin has loaded, and once all is done after its end. Under a
-	// [Policy], it and Release run on the game thread, or on that which loads or unloads.
+	// Changed runs once the plugin has loaded, and once all is done after its end. With
+	// [Policy.Frames], it and Release run on the game thread, or on that which loads or unloads.
 	Changed func(Event)
 }
 
@@ -117,7 +117,7 @@ func (r *Runtime) open(b *Build) (*Plugin, error) {
 	if err != nil {
 		return nil, err
 	}
-	p := &Plugin{runtime: r, build: b, lent: lent}
+	p := &Plugin{runtime: r, build: b, lent: lent, held: map[Registration]func(){}}
 	p.Link = r.Link.For(bridge{lent, p})
 	p.state.Store(running)
 	if p.steps, err = b.Prepare(p); err != nil {
@@ -228,12 +228,13 @@ func (p *Plugin) run(step Step) error {
 		// The fault was another's, but p is left half done, perhaps with threads running.
 		p.crash(Event{Where: step.Export, Fault: fault}, step.Export+", in a call into another plugin")
 	}
+	_, status := err.(cabi.StatusError)
 	switch ending := p.ending.Load(); {
 	case ending != nil:
 		return fmt.Errorf("crashed during %s: %w", ending.Where, ending.Fault)
 	case err == nil || causeOf(err, "") == WrongVersion:
 		return err
-	case strings.HasPrefix(err.Error(), "returned "):
+	case status || err == ErrNull:
 		return fmt.Errorf("%s %w", step.Export, err)
 	}
 	return fmt.Errorf("%s: %w", step.Export, err)

@@ -23,6 +23,7 @@ type Plugin struct {
 	runtime *Runtime
 	build   *Build
 	steps   Steps
+	image   native.Image
 	lent    *native.Module // the host's functions that were made for this load
 	kill    func()         // makes Self a dead handle
 
@@ -33,10 +34,9 @@ type Plugin struct {
 	finished atomic.Bool
 	told     sync.Map
 
-	mu     sync.Mutex
-	image  native.Image // nil once closed or abandoned
-	newest *Registration
-	doing  activity
+	mu    sync.Mutex
+	held  map[Registration]func()
+	doing activity
 }
 
 const (
@@ -60,10 +60,8 @@ func (p *Plugin) Busy() bool { return p.calls.Load() > 0 }
 // Restored reports whether this load brings a previous build back.
 func (p *Plugin) Restored() bool { return p.build.previous }
 
-// Library returns the plugin's library while it is open, and nil for Go code.
+// Library returns the plugin's library, or nil for Go code.
 func (p *Plugin) Library() *native.Library {
-	p.mu.Lock()
-	defer p.mu.Unlock()
 	library, _ := p.image.(*native.Library)
 	return library
 }
@@ -94,17 +92,15 @@ func (p *Plugin) finish() {
 		return
 	}
 	ending := *p.ending.Load()
-	p.withdraw()
+	p.stop()
 	inUse := !p.awaitCalls()
 	if p.steps.Release != nil && p.steps.Release(ending) {
 		inUse = true
 	}
-	if inUse {
-		p.abandon()
-	} else if cause := p.close(); cause != "" {
-		p.Report(Event{Kind: LeftMapped, Text: "the library is still mapped after the unload: " + cause})
-	} else {
-		p.lent.Close()
+	if library := p.Library(); inUse && library != nil {
+		library.Abandon() // it stays mapped for good, and p answers for it
+	} else if !inUse {
+		p.unmap()
 	}
 	if p.steps.Changed != nil {
 		p.steps.Changed(ending)
@@ -128,44 +124,31 @@ func (p *Plugin) awaitCalls() bool {
 
 // adopt makes image p's, so that p answers for its faults.
 func (p *Plugin) adopt(image native.Image) {
-	p.mu.Lock()
 	p.image = image
-	p.mu.Unlock()
-	p.runtime.mu.Lock()
-	p.runtime.owners[image] = p
-	p.runtime.mu.Unlock()
+	p.runtime.owners.Store(image, p)
 	image.OnStrayFault(func(fault *native.Fault) { p.crash(Event{Where: OffThread, Fault: fault}, OffThread) })
 	image.OnAlarm(p.alarmed)
 }
 
-func (p *Plugin) takeImage() (image native.Image) {
-	p.mu.Lock()
-	defer p.mu.Unlock()
-	image, p.image = p.image, nil
-	return image
+func (p *Plugin) unmap() {
+	if cause := p.close(); cause != "" {
+		p.Report(Event{Kind: LeftMapped, Text: "the library is still mapped after the unload: " + cause})
+		return
+	}
+	p.lent.Close()
 }
 
-// close unmaps p's code. If a library stays mapped it returns the likely cause, and
+// close closes p's code. If a library stays mapped it returns the likely cause, and
 // p still answers for it.
 func (p *Plugin) close() (pinned string) {
-	image := p.takeImage()
-	switch image := image.(type) {
+	switch image := p.image.(type) {
 	case *native.Library:
 		pinned = image.Close()
 	case *native.Module:
 		image.Close()
 	}
 	if pinned == "" {
-		p.runtime.mu.Lock()
-		defer p.runtime.mu.Unlock()
-		delete(p.runtime.owners, image)
+		p.runtime.owners.Delete(p.image)
 	}
 	return pinned
-}
-
-// abandon leaves p's code mapped for good, and p to answer for it.
-func (p *Plugin) abandon() {
-	if library, ok := p.takeImage().(*native.Library); ok {
-		library.Abandon()
-	}
 }

@@ -1,73 +1,53 @@
 package core
 
-// withdraw kills p's handle, undoes its registrations, newest first, and refuses new ones.
-func (p *Plugin) withdraw() {
+import (
+	"maps"
+	"slices"
+	"sync/atomic"
+)
+
+// Registration numbers something that a plugin holds in the host until it gives it
+// back or stops. Later ones are greater, none is zero, and none is reused in a process.
+type Registration uint64
+
+var lastRegistration atomic.Uint64
+
+// Own records that p holds something which undo takes back. undo runs once, with no
+// lock of this package held. If p has stopped, Own returns zero and never calls undo.
+func (p *Plugin) Own(undo func()) Registration {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	if p.Stopped() {
+		return 0
+	}
+	r := Registration(lastRegistration.Add(1))
+	p.held[r] = undo
+	return r
+}
+
+// Withdraw undoes a registration and reports whether p still held it.
+func (p *Plugin) Withdraw(r Registration) bool {
+	p.mu.Lock()
+	undo, held := p.held[r]
+	delete(p.held, r)
+	p.mu.Unlock()
+	if held {
+		undo()
+	}
+	return held
+}
+
+// stop kills p's handle, undoes its registrations, newest first, and refuses new ones.
+func (p *Plugin) stop() {
 	p.state.Store(stopped)
 	p.Link.Stop()
 	if p.kill != nil {
 		p.kill()
 	}
-	for {
-		p.mu.Lock()
-		r := p.newest
-		p.mu.Unlock()
-		if r == nil {
-			return
-		}
-		r.Withdraw()
-	}
-}
-
-// Registration is something that a plugin holds in the host until it gives it
-// back or stops.
-type Registration struct {
-	owner        *Plugin
-	undo         func() // nil once withdrawn
-	older, newer *Registration
-}
-
-// Own records that p holds something which undo takes back. undo runs once,
-// with no lock of this package held. If p has stopped, Own returns nil and never
-// calls undo.
-func (p *Plugin) Own(undo func()) *Registration {
 	p.mu.Lock()
-	defer p.mu.Unlock()
-	if p.Stopped() {
-		return nil
+	all := slices.Sorted(maps.Keys(p.held))
+	p.mu.Unlock()
+	for _, r := range slices.Backward(all) {
+		p.Withdraw(r)
 	}
-	r := &Registration{owner: p, undo: undo, older: p.newest}
-	if r.older != nil {
-		r.older.newer = r
-	}
-	p.newest = r
-	return r
-}
-
-// Withdraw undoes the registration and reports whether it was still held.
-func (r *Registration) Withdraw() bool {
-	undo := r.unlink()
-	if undo == nil {
-		return false
-	}
-	undo()
-	return true
-}
-
-func (r *Registration) unlink() (undo func()) {
-	p := r.owner
-	p.mu.Lock()
-	defer p.mu.Unlock()
-	if r.undo == nil {
-		return nil
-	}
-	if r.older != nil {
-		r.older.newer = r.newer
-	}
-	if r.newer != nil {
-		r.newer.older = r.older
-	} else {
-		p.newest = r.older
-	}
-	undo, r.undo, r.older, r.newer = r.undo, nil, nil, nil
-	return undo
 }

@@ -20,16 +20,19 @@ import (
 type Config struct {
 	Version cabi.Version // that the host presents
 	OnEvent func(Event)
-	Policy  *Policy
+	Policy  Policy
 
 	// MemberAt names the table member that a newer host would have at an address.
 	MemberAt func(cabi.Address) (cabi.Slot, bool)
 }
 
-// Policy is for a host that runs frames. Such a host calls [Runtime.BeginFrame] and
-// makes its calls through [Plugin.Call], and a fault on another thread waits for the
-// next frame to be cleaned up after. A host with no policy only uses [Plugin.Link].
+// Policy is the little in which hosts differ. The zero value suits one that only makes
+// calls through [Plugin.Link].
 type Policy struct {
+	// Frames says that the host calls [Runtime.BeginFrame], and makes its calls through
+	// [Plugin.Call]. The cleaning up after a fault on another thread waits for a frame.
+	Frames bool
+
 	// GameThreadWithdraws leaves even the withdrawal of registrations to that frame.
 	GameThreadWithdraws bool
 
@@ -49,16 +52,16 @@ type Runtime struct {
 	thread  atomic.Uintptr
 	depth   int         // of the game thread's calls through plugins' links
 	pending atomic.Bool // crashed is not empty
+	owners  sync.Map    // the *Plugin of each native.Image that is mapped
 	told    sync.Map    // the events told once, of no plugin
 
 	mu      sync.Mutex
-	owners  map[native.Image]*Plugin // of all the code that is mapped
-	crashed []*Plugin                // on other threads, and not yet cleaned up after
+	crashed []*Plugin // on other threads, and not yet cleaned up after
 }
 
 // New returns a runtime that has no game thread yet.
 func New(config Config) (*Runtime, error) {
-	r := &Runtime{config: config, owners: map[native.Image]*Plugin{}}
+	r := &Runtime{config: config}
 	module, err := native.NewHostModule(r.panicked)
 	if err != nil {
 		return nil, err
@@ -114,14 +117,7 @@ func (r *Runtime) Settle() {
 
 // Owner returns the load that an image belongs to, or nil.
 func (r *Runtime) Owner(image native.Image) *Plugin {
-	r.mu.Lock()
-	defer r.mu.Unlock()
-	return r.owners[image]
-}
-
-func (r *Runtime) policy() Policy {
-	if r.config.Policy == nil {
-		return Policy{}
-	}
-	return *r.config.Policy
+	owner, _ := r.owners.Load(image)
+	p, _ := owner.(*Plugin)
+	return p
 }

@@ -25,7 +25,7 @@ type Config[P any] struct {
 	OnEvent func(core.Event)
 
 	// Policy is for a host that calls package core itself, and not the generated Open or Load.
-	Policy *core.Policy
+	Policy core.Policy
 
 	Options
 }
@@ -63,7 +63,7 @@ type Host[P any] struct {
 }
 
 // NewHost returns a host whose game thread is the caller's, and locks the calling
-// goroutine to that thread. Under a policy, the host claims a thread for itself.
+// goroutine to that thread. A host that runs frames claims a thread for itself.
 func NewHost[P any](config Config[P]) (h *Host[P], err error) {
 	if config.OnEvent == nil {
 		config.OnEvent = printUnreturned
@@ -73,7 +73,7 @@ func NewHost[P any](config Config[P]) (h *Host[P], err error) {
 	if err != nil {
 		return nil, err
 	}
-	if config.Policy == nil {
+	if !config.Policy.Frames {
 		h.ClaimThread()
 	}
 	return h, h.Reserve()
@@ -116,22 +116,16 @@ func (h *Host[P]) LinkOf(handle cabi.Address) *cabi.Link {
 }
 
 // Callback returns a callback that ends with the load that passed it: the one that holds
-// handle or, without one, that holds fn. Under a policy, the host sees to that itself.
+// handle or, without one, that holds fn. A host that runs frames sees to that itself.
 func (h *Host[P]) Callback(handle cabi.Address, fn cabi.Func, context cabi.Address) cabi.Callback {
 	callback := cabi.Callback{Func: fn, Context: context}
-	if h.config.Policy == nil && fn != 0 {
-		callback.Owner = h.ownerOf(handle, fn)
+	if h.config.Policy.Frames || fn == 0 {
+		return callback
+	}
+	if p := h.Plugin(handle); p != nil {
+		callback.Owner = p.Link
+	} else if p := h.Owner(native.ImageAt(fn)); p != nil {
+		callback.Owner = p.Link
 	}
 	return callback
-}
-
-func (h *Host[P]) ownerOf(handle cabi.Address, fn cabi.Func) *cabi.Link {
-	p := h.Plugin(handle)
-	if p == nil {
-		p = h.Owner(native.ImageAt(fn))
-	}
-	if p == nil {
-		return nil
-	}
-	return p.Link
 }

@@ -24,7 +24,7 @@ type adminProvider struct {
 func (h api) SetAdminProvider(self *Plugin, fn ruapi.AdminProviderFn) bool {
 	a := &h.admins
 	if i := slices.IndexFunc(a.providers, func(p *adminProvider) bool { return p.owner == self }); i >= 0 {
-		a.providers[i].claim.Withdraw()
+		a.providers[i].withdraw()
 	}
 	if fn.Func == 0 {
 		return true

@@ -51,7 +51,7 @@ func BenchmarkScan(b *testing.B) {
 			for b.Loop() {
 				r := newRig(b, realClock, func(o *Options) { o.PluginsDir = folder.dir })
 				r.Frame(true)
-				equal(b, "plugins loaded", len(r.loadedPlugins()), n)
+				equal(b, "plugins loaded", len(r.listed(Loaded)), n)
 				r.Close()
 			}
 		})

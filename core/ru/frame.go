@@ -76,21 +76,16 @@ func (h *Host) runRequests(scan bool) {
 
 // deliver takes every batch before it runs any, so what a callback queues waits a frame.
 func (h *Host) deliver(now float64) {
-	tasks, commands, events, lines := h.tasks.Take(), h.invocations.Take(), h.events.Take(), h.logLines.Take()
+	h.tasks.Take()
+	h.invocations.Take()
+	h.events.Take()
+	h.logLines.Take()
 	answers := h.cvars.due(now)
 	h.watchLosses(now)
-	if tasks {
-		h.tasks.Drain(h.runTask)
-	}
-	if commands {
-		h.invocations.Drain(h.runCommand)
-	}
-	if events {
-		h.events.Drain(h.deliverEvent)
-	}
-	if lines {
-		h.logLines.Drain(h.deliverLogLine)
-	}
+	h.tasks.Drain(h.runTask)
+	h.invocations.Drain(h.runCommand)
+	h.events.Drain(h.deliverEvent)
+	h.logLines.Drain(h.deliverLogLine)
 	for _, query := range answers {
 		h.answerCvar(query)
 	}

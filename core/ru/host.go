@@ -127,7 +127,7 @@ func (h *Host) makeTables() (err error) {
 	h.runtime, err = ruhost.NewHost(bind.Config[Plugin]{
 		Version: h.options.Version,
 		OnEvent: h.report,
-		Policy:  &core.Policy{GameThreadWithdraws: true},
+		Policy:  core.Policy{Frames: true, GameThreadWithdraws: true},
 		Options: h.options.Checks,
 	})
 	if err != nil {
@@ -164,8 +164,8 @@ func (h *Host) Close() error {
 	h.mu.Unlock()
 
 	h.runtime.ReleaseThread()
-	for _, p := range slices.Backward(h.loadedPlugins()) {
-		p.life.Unload()
+	for _, l := range slices.Backward(h.listed(Loaded)) {
+		l.plugin.life.Unload()
 	}
 	return nil
 }

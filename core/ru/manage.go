@@ -2,33 +2,22 @@ package ru
 
 import (
 	"fmt"
-	"slices"
 )
 
 const pluginUsage = "list | perf [reset] | load|unload|reload|enable|disable NAME"
 
 // pluginVerb is a `ru plugin` command that changes what is loaded.
 type pluginVerb struct {
-	name, done string
-	run        func(h *Host, plugin string) error
+	done string
+	run  func(h *Host, plugin string) error
 }
 
-func pluginVerbs() []pluginVerb {
-	return []pluginVerb{
-		{"load", "loaded", (*Host).load},
-		{"unload", "unloaded", (*Host).unload},
-		{"reload", "reloaded", (*Host).reload},
-		{"enable", "enabled", (*Host).enable},
-		{"disable", "disabled", (*Host).disable},
-	}
-}
-
-func findPluginVerb(name string) (pluginVerb, bool) {
-	all := pluginVerbs()
-	if i := slices.IndexFunc(all, func(v pluginVerb) bool { return v.name == name }); i >= 0 {
-		return all[i], true
-	}
-	return pluginVerb{}, false
+var pluginVerbs = map[string]pluginVerb{
+	"load":    {"loaded", (*Host).load},
+	"unload":  {"unloaded", (*Host).unload},
+	"reload":  {"reloaded", (*Host).reload},
+	"enable":  {"enabled", (*Host).enable},
+	"disable": {"disabled", (*Host).disable},
 }
 
 // Load asks the next frame to load a plugin, even one that plugins.json disables.
@@ -42,14 +31,13 @@ func (h *Host) Unload(name string) { h.requestVerb("unload", name) }
 func (h *Host) Reload(name string) { h.requestVerb("reload", name) }
 
 func (h *Host) requestVerb(verb, plugin string) {
-	v, _ := findPluginVerb(verb)
-	h.requests.Push(func() { h.applyVerb(console, v, plugin) })
+	h.requests.Push(func() { h.applyVerb(console, verb, plugin) })
 }
 
-func (h *Host) applyVerb(from sender, verb pluginVerb, plugin string) {
-	outcome := fmt.Sprintf("plugin: %s %s", verb.done, plugin)
-	if err := verb.run(h, plugin); err != nil {
-		outcome = fmt.Sprintf("plugin: %s %s failed: %v", verb.name, plugin, err)
+func (h *Host) applyVerb(from sender, verb, plugin string) {
+	outcome := fmt.Sprintf("plugin: %s %s", pluginVerbs[verb].done, plugin)
+	if err := pluginVerbs[verb].run(h, plugin); err != nil {
+		outcome = fmt.Sprintf("plugin: %s %s failed: %v", verb, plugin, err)
 	}
 	h.log.Print(outcome)
 	if from != console {
@@ -60,7 +48,7 @@ func (h *Host) applyVerb(from sender, verb pluginVerb, plugin string) {
 // managePlugins is `ru plugin ...`.
 func (h *Host) managePlugins(from sender, l line) {
 	word, argument, words := l.word(2), l.word(3), len(l.words)
-	verb, isVerb := findPluginVerb(word)
+	_, isVerb := pluginVerbs[word]
 	switch {
 	case word == "", word == "list" && words == 3:
 		h.listPlugins(from)
@@ -70,7 +58,7 @@ func (h *Host) managePlugins(from sender, l line) {
 		h.resetCosts()
 		h.reply(from, "plugin: perf counters reset")
 	case isVerb && words == 4 && pluginNames.valid(argument):
-		h.applyVerb(from, verb, argument)
+		h.applyVerb(from, word, argument)
 	default:
 		h.reply(from, "usage: ru plugin "+pluginUsage)
 	}
@@ -78,7 +66,7 @@ func (h *Host) managePlugins(from sender, l line) {
 
 func (h *Host) listPlugins(from sender) {
 	all := h.Plugins()
-	h.reply(from, fmt.Sprintf("plugin: %d loaded (host api %s) from %s", len(h.loadedPlugins()), h.link.Version, h.options.PluginsDir))
+	h.reply(from, fmt.Sprintf("plugin: %d loaded (host api %s) from %s", len(h.listed(Loaded)), h.link.Version, h.options.PluginsDir))
 	for _, p := range all {
 		if p.State != Loaded {
 			continue

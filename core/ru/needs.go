@@ -61,7 +61,7 @@ type blockedPlugin struct {
 
 func (h *Host) blockedPlugins() []blockedPlugin {
 	blocked := []blockedPlugin{}
-	for _, status := range h.statusesIn(Blocked) {
+	for _, status := range h.listed(Blocked) {
 		blocked = append(blocked, blockedPlugin{status.Name, status.Reason})
 	}
 	return blocked

@@ -3,7 +3,6 @@ package ru
 import (
 	"cmp"
 	"fmt"
-	"slices"
 	"strings"
 )
 
@@ -34,9 +33,10 @@ func findOwnSubcommand(name string) (ownCommand, bool) {
 	case "plugins":
 		name = "plugin"
 	}
-	all := ownSubcommands()
-	if i := slices.IndexFunc(all, func(c ownCommand) bool { return c.name == name }); i >= 0 {
-		return all[i], true
+	for _, c := range ownSubcommands() {
+		if c.name == name {
+			return c, true
+		}
 	}
 	return ownCommand{}, false
 }
@@ -56,7 +56,7 @@ func findOwnChatCommand(name string) (ownCommand, bool) {
 // runOwn answers at once where that runs no plugin code and the thread is right,
 // and otherwise at the start of the next frame.
 func (h *Host) runOwn(c ownCommand, from sender, l line) {
-	_, changesPlugins := findPluginVerb(l.word(2))
+	_, changesPlugins := pluginVerbs[l.word(2)]
 	runsPluginCode := from != console || c.name == "selftest" || c.name == "plugin" && changesPlugins
 	if !runsPluginCode && h.runtime.OnThread() {
 		c.run(h, from, l)

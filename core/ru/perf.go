@@ -32,11 +32,11 @@ func (h *Host) call(p *Plugin, kind Kind, where string, callback func() error) {
 // showCosts is `ru plugin perf`.
 func (h *Host) showCosts(from sender) {
 	h.reply(from, fmt.Sprintf("plugin: perf over %d frames (times marked ~ are estimated from samples)", h.frames-h.framesAtReset))
-	for _, p := range h.loadedPlugins() {
-		for _, r := range p.held {
+	for _, l := range h.listed(Loaded) {
+		for _, r := range l.plugin.held {
 			r.settleCalls()
 		}
-		for kind, c := range p.costs {
+		for kind, c := range l.plugin.costs {
 			if c.calls == 0 {
 				continue
 			}
@@ -45,7 +45,7 @@ func (h *Host) showCosts(from sender) {
 				about = ""
 			}
 			h.reply(from, fmt.Sprintf("plugin:   %s %s: calls=%d total=%s%v mean=%v max=%v",
-				p.name, Kind(kind), c.calls, about, mean*time.Duration(c.calls), mean, c.worst))
+				l.Name, Kind(kind), c.calls, about, mean*time.Duration(c.calls), mean, c.worst))
 		}
 	}
 	h.reply(from, "plugin: "+h.Lost().String())
@@ -53,14 +53,14 @@ func (h *Host) showCosts(from sender) {
 
 func (h *Host) resetCosts() {
 	h.framesAtReset = h.frames
-	for _, p := range h.loadedPlugins() {
-		for _, r := range p.held {
+	for _, l := range h.listed(Loaded) {
+		for _, r := range l.plugin.held {
 			r.settleCalls()
 			for _, s := range r.feeds {
 				s.feed.resample()
 			}
 		}
-		p.costs = [kindCount]cost{}
+		l.plugin.costs = [kindCount]cost{}
 	}
 }
 

@@ -73,39 +73,37 @@ func (r Registration) String() string {
 // holding is a registration in force.
 type holding struct {
 	Registration
-	where string // the registration, as reports name its callback
-	owner *Plugin
-	claim *core.Registration
-	feeds []membership
-	gone  atomic.Bool
+	where  string // the registration, as reports name its callback
+	owner  *Plugin
+	handle ruapi.Handle
+	feeds  []membership
+	gone   atomic.Bool
 }
 
 // live reports whether the holding's callback may be called.
 func (r *holding) live() bool { return !r.gone.Load() && r.owner.life.Running() }
 
-// lastHandle is shared by all hosts, because a handle is never reused in a process.
-var lastHandle atomic.Uint64
-
 // hold gives r to its owner until the handle is unregistered or the owner stops,
 // and then runs undo.
 func (h *Host) hold(r *holding, undo func()) ruapi.Handle {
-	handle, held := ruapi.Handle(lastHandle.Add(1)), r.owner.held
-	r.where = r.String()
 	h.mu.Lock()
-	held[handle] = r
-	h.mu.Unlock()
-	r.claim = r.owner.life.Own(func() {
+	defer h.mu.Unlock()
+	r.where = r.String()
+	r.handle = ruapi.Handle(r.owner.life.Own(func() {
 		r.gone.Store(true)
 		h.mu.Lock()
-		delete(held, handle)
+		delete(r.owner.held, r.handle)
 		h.mu.Unlock()
 		undo()
-	})
-	return handle
+	}))
+	r.owner.held[r.handle] = r
+	return r.handle
 }
+
+func (r *holding) withdraw() bool { return r.owner.life.Withdraw(core.Registration(r.handle)) }
 
 func (h api) Unregister(self *Plugin, handle ruapi.Handle) bool {
 	r := self.held[handle]
 	// These two are listed with the rest, but their handles are never handed out.
-	return r != nil && r.Kind != Interface && r.Kind != AdminProvider && r.claim.Withdraw()
+	return r != nil && r.Kind != Interface && r.Kind != AdminProvider && r.withdraw()
 }

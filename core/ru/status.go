@@ -9,20 +9,19 @@ import (
 )
 
 // State is where a plugin stands.
-type State uint8
+type State string
 
+// The states.
 const (
-	Loaded   State = iota
-	Unloaded       // by a command, or by Close
-	Disabled       // by plugins.json
-	Blocked        // by its needs.json
-	Refused
-	Crashed
+	Loaded   State = "loaded"
+	Unloaded State = "unloaded" // by a command, or by Close
+	Disabled State = "disabled" // by plugins.json
+	Blocked  State = "blocked"  // by its needs.json
+	Refused  State = "refused"
+	Crashed  State = "crashed"
 )
 
-func (s State) String() string {
-	return [...]string{"loaded", "unloaded", "disabled", "blocked", "refused", "crashed"}[s]
-}
+func (s State) String() string { return string(s) }
 
 // PluginStatus describes a plugin that the host has met.
 type PluginStatus struct {
@@ -81,24 +80,12 @@ func (h *Host) Plugins() []PluginStatus {
 	return all
 }
 
-func (h *Host) statusesIn(state State) (found []PluginStatus) {
+// listed returns the plugins that are in a state, in name order.
+func (h *Host) listed(state State) []listing {
 	h.mu.RLock()
 	defer h.mu.RUnlock()
-	for _, l := range h.listings {
-		if l.State == state {
-			found = append(found, l.PluginStatus)
-		}
-	}
-	slices.SortFunc(found, func(a, b PluginStatus) int { return strings.Compare(a.Name, b.Name) })
-	return found
-}
-
-// loadedPlugins returns the running plugins in name order.
-func (h *Host) loadedPlugins() (loaded []*Plugin) {
-	for _, status := range h.statusesIn(Loaded) {
-		loaded = append(loaded, h.listings[status.Name].plugin)
-	}
-	return loaded
+	all := slices.SortedFunc(maps.Values(h.listings), func(a, b listing) int { return strings.Compare(a.Name, b.Name) })
+	return slices.DeleteFunc(all, func(l listing) bool { return l.State != state })
 }
 
 // Failures counts the refusals and crashes so far, including those that a later
@@ -135,8 +122,8 @@ func (h *Host) Completions() []string {
 	}
 	plugins, _ := h.available() // an unreadable folder only means fewer suggestions
 	for _, plugin := range plugins {
-		for _, verb := range pluginVerbs() {
-			lines = append(lines, "ru plugin "+verb.name+" "+plugin)
+		for verb := range pluginVerbs {
+			lines = append(lines, "ru plugin "+verb+" "+plugin)
 		}
 	}
 	slices.Sort(lines)

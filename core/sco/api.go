@@ -26,7 +26,7 @@ func (h *Host) buildTable() (err error) {
 	h.runtime, err = scohost.NewHost(bind.Config[Plugin]{
 		Version: h.opts.API,
 		OnEvent: h.report,
-		Policy:  &core.Policy{SpareCallers: true},
+		Policy:  core.Policy{Frames: true, SpareCallers: true},
 		Options: h.opts.Bind,
 	})
 	if err != nil {
@@ -100,22 +100,22 @@ func (p *Plugin) reportRefusal(member, name string, err *error) {
 // admit decides on a registration whose name may be taken, in a registry that
 // may be full. If it passes, undo runs under h.mu when it is withdrawn or self
 // ends. The caller holds h.mu until it has made its entry.
-func (h *Host) admit(self *Plugin, taken, full bool, undo func()) (*core.Registration, error) {
+func (h *Host) admit(self *Plugin, taken, full bool, undo func()) (core.Registration, error) {
 	switch {
 	case h.closed.Load():
-		return nil, scoapi.Unavailable
+		return 0, scoapi.Unavailable
 	case taken:
-		return nil, errTaken
+		return 0, errTaken
 	case full:
-		return nil, scoapi.TooMany
+		return 0, scoapi.TooMany
 	}
 	held := self.life.Own(func() {
 		h.mu.Lock()
 		defer h.mu.Unlock()
 		undo()
 	})
-	if held == nil {
-		return nil, scoapi.BadArg
+	if held == 0 {
+		return 0, scoapi.BadArg
 	}
 	return held, nil
 }

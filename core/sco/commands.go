@@ -103,19 +103,20 @@ func (h *Host) Commands() []Command {
 
 // invocation is a plugin's call of invoke.
 type invocation struct {
-	name string
-	args []scoapi.Arg
-	done scoapi.InvokeDone
+	name    string
+	args    []scoapi.Arg
+	done    scoapi.InvokeDone
+	release func() // ends a wait in the queue
 }
 
 func (a api) Invoke(self *Plugin, name string, args []scoapi.Arg, done scoapi.InvokeDone) error {
 	switch {
 	case !a.runtime.OnThread():
-		return a.post(work{owner: self, invoke: &invocation{name, args, done}})
+		return a.postInvoke(self, &invocation{name: name, args: args, done: done})
 	case a.closed.Load():
 		return scoapi.Unavailable
 	}
-	return a.complete(self, &invocation{name, args, done}).Err()
+	return a.complete(self, &invocation{name: name, args: args, done: done}).Err()
 }
 
 // complete runs a plugin's invocation and tells it the outcome, if it is still there to hear.

@@ -42,7 +42,7 @@ func (a api) Subscribe(self *Plugin, event string, fn scoapi.EventFn) (err error
 		t = &topic{name: event}
 	}
 	var listener *native.Entry[*subscription]
-	held, err := a.admit(self, a.subscriptions[key] != nil, len(a.subscriptions) >= maxSubscriptions || len(event) > maxEventName, func() {
+	held, err := a.admit(self, a.subscriptions[key] != 0, len(a.subscriptions) >= maxSubscriptions || len(event) > maxEventName, func() {
 		delete(a.subscriptions, key)
 		t.listeners.Remove(listener)
 		if t.listeners.Len() == 0 && t != &a.tick {
@@ -60,7 +60,7 @@ func (a api) Unsubscribe(self *Plugin, event string, fn scoapi.EventFn) error {
 	a.mu.RLock()
 	held := a.subscriptions[subscription{self, event, fn.Func}]
 	a.mu.RUnlock()
-	if held == nil || !held.Withdraw() {
+	if !self.life.Withdraw(held) {
 		return scoapi.NotFound
 	}
 	return nil

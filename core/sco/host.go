@@ -59,9 +59,10 @@ type Host struct {
 	mu            sync.RWMutex // never held while a plugin or a hook runs
 	phase         Phase
 	listings      []*listing // built-ins, then folders in byte order; only the game thread writes
+	leaving       []*Plugin  // claimed for a reload, so that no table of theirs may get out
 	byID          map[string]*listing
 	topics        map[string]*topic
-	subscriptions map[subscription]*core.Registration
+	subscriptions map[subscription]core.Registration
 	commands      map[string]*command
 	commandOrder  []*command
 	rawHandlers   map[string]*rawHandler
@@ -86,7 +87,7 @@ func Start(opts Options) (*Host, error) {
 		work:          queue.New[work](maxWaiting, queue.RefuseNewest),
 		phase:         Starting,
 		topics:        map[string]*topic{},
-		subscriptions: map[subscription]*core.Registration{},
+		subscriptions: map[subscription]core.Registration{},
 		commands:      map[string]*command{},
 		rawHandlers:   map[string]*rawHandler{},
 		services:      map[string]*service{},
@@ -104,8 +105,10 @@ func Start(opts Options) (*Host, error) {
 
 	removeForeignCopies(found)
 	h.changing = true
-	h.setListings(slices.Concat(h.builtinListings(), newListings(found)))
-	h.loadAll(h.listings, nil)
+	h.setListings(h.builtinListings(), found, nil)
+	for _, r := range h.announce(h.listings) {
+		h.load(r, h.build(r), nil)
+	}
 	h.changing = false
 	h.addReloadCommand()
 	for _, line := range h.Report() {
@@ -180,7 +183,7 @@ func (h *Host) Stop() error {
 		h.unload(h.running[len(h.running)-1].listing)
 	}
 	for _, r := range h.listings {
-		if r.State == catalog.Loaded { // a data pack
+		if r.State == Loaded { // a data pack
 			h.unload(r)
 		}
 	}

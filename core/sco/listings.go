@@ -22,35 +22,35 @@ type listing struct {
 	retained       bool // it ended with a service table handed out, so it cannot be loaded again
 }
 
-func newListings(entries []*catalog.Entry) []*listing {
-	listings := make([]*listing, len(entries))
-	for i, e := range entries {
-		listings[i] = &listing{Entry: e, found: *e}
-	}
-	return listings
+func (r *listing) hasOwnCode() bool { return r.Kind() == manifest.Native || r.Kind() == manifest.Lua }
+
+func (r *listing) restartRequired() error {
+	return fmt.Errorf("'%s' is %s with its service table handed out; %w", r.ID, r.State, ErrRestartRequired)
 }
 
-func entriesOf(listings []*listing) []*catalog.Entry {
-	entries := make([]*catalog.Entry, len(listings))
-	for i, r := range listings {
-		entries[i] = r.Entry
+// failure says why the plugin does not run, if it should.
+func (r *listing) failure() error {
+	if !r.State.Failed() {
+		return nil
 	}
-	return entries
+	return fmt.Errorf("'%s' %s", r.ID, r.Verdict())
 }
 
-// listingsOf is the reverse of entriesOf, for entries that passed discovery.
-func (h *Host) listingsOf(entries []*catalog.Entry) []*listing {
-	listings := make([]*listing, len(entries))
-	for i, e := range entries {
-		listings[i] = h.byID[e.ID]
+// announce tells what discovery decided about the listings, and returns those that
+// are ready, in load order.
+func (h *Host) announce(listings []*listing) []*listing {
+	for _, r := range listings {
+		if r.State != Ready {
+			h.decide(r, r.State, r.Reason)
+		}
 	}
-	return listings
+	return catalog.LoadOrder(listings)
 }
 
 func (h *Host) builtinListings() []*listing {
 	var listings []*listing
 	for _, b := range h.opts.Builtins {
-		e := &catalog.Entry{ID: b.ID, State: catalog.Refused}
+		e := &catalog.Entry{ID: b.ID, State: Refused}
 		switch {
 		case !manifest.ValidID(b.ID) || manifest.Reserved(b.ID):
 			e.Reason = catalog.Because(catalog.ReservedID, "built-in id '%s' must be 1-%d characters of [a-z0-9_], and not reserved", b.ID, manifest.MaxID)
@@ -59,7 +59,7 @@ func (h *Host) builtinListings() []*listing {
 		case b.New == nil:
 			e.Reason = catalog.Because(catalog.MissingEntry, "built-in '%s' has no code", b.ID)
 		default:
-			e.State, e.Manifest = catalog.Ready, &manifest.Manifest{ID: b.ID, Kind: manifest.Builtin}
+			e.State, e.Manifest = Ready, &manifest.Manifest{ID: b.ID, Kind: manifest.Builtin}
 		}
 		listings = append(listings, &listing{Entry: e, found: *e, builtin: &b})
 	}
@@ -96,8 +96,21 @@ func (h *Host) vet(m *manifest.Manifest) error {
 	return nil
 }
 
-// setListings replaces the list of plugins.
-func (h *Host) setListings(listings []*listing) {
+// setListings replaces the list of plugins with the built-ins and the folders that were
+// found. Those in kept stay as they are; it returns the other folders.
+func (h *Host) setListings(builtins []*listing, found []*catalog.Entry, kept map[string]*listing) (fresh []*listing) {
+	listings := slices.Clone(builtins)
+	for _, e := range found {
+		r := kept[e.ID]
+		if r == nil {
+			r = &listing{Entry: e, found: *e}
+			if old := h.byID[e.ID]; old != nil && old.builtin == nil {
+				r.loads = old.loads
+			}
+			fresh = append(fresh, r)
+		}
+		listings = append(listings, r)
+	}
 	h.mu.Lock()
 	defer h.mu.Unlock()
 	h.listings, h.byID = listings, make(map[string]*listing, len(listings))
@@ -115,14 +128,15 @@ func (h *Host) setListings(listings []*listing) {
 		}
 		r.publicID = id
 	}
+	return fresh
 }
 
 // setState moves a plugin on, and tells those who follow.
-func (h *Host) setState(r *listing, state catalog.State, why catalog.Reason) {
+func (h *Host) setState(r *listing, state State, why catalog.Reason) {
 	h.mu.Lock()
 	r.State, r.Reason = state, why
 	h.mu.Unlock()
-	if state == catalog.Refused {
+	if state == Refused {
 		h.log.Printf("[plugin] refused %s: %s", r.ID, why.Text)
 	}
 	if h.opts.Capture != nil {
@@ -141,7 +155,7 @@ var refusalCauses = map[catalog.Code]core.Cause{
 }
 
 // decide is setState where no code is loaded, so that the runtime has no event to tell.
-func (h *Host) decide(r *listing, state catalog.State, why catalog.Reason) {
+func (h *Host) decide(r *listing, state State, why catalog.Reason) {
 	h.setState(r, state, why)
 	switch state {
 	case Loaded:

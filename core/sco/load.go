@@ -23,7 +23,7 @@ const maxScript = 1 << 20
 // behind. Package native looks after its own, which a second process may be using.
 func removeForeignCopies(entries []*catalog.Entry) {
 	for _, e := range entries {
-		if e.State != catalog.Ready || e.Kind() != manifest.Native {
+		if e.State != Ready || e.Kind() != manifest.Native {
 			continue
 		}
 		files, _ := os.ReadDir(e.Dir) // tidying is no reason to refuse a plugin
@@ -35,36 +35,20 @@ func removeForeignCopies(entries []*catalog.Entry) {
 	}
 }
 
-// loadAll announces what discovery decided about the listings, and loads those that are
-// ready. previous holds builds to fall back on, by id. It returns why those were needed.
-func (h *Host) loadAll(listings []*listing, previous builds) map[string]error {
-	for _, r := range listings {
-		if r.State != catalog.Ready {
-			h.decide(r, r.State, r.Reason)
-		}
-	}
-	fallbacks := map[string]error{}
-	for _, r := range h.listingsOf(catalog.LoadOrder(entriesOf(listings))) {
-		fallbacks[r.ID] = h.load(r, h.build(r), previous[r.ID])
-	}
-	return fallbacks
-}
-
-// load starts a build, or else previous, which may be nil. A failure shows in the listing's
-// state, unless previous runs again: only then is there an error.
+// load starts a build, or else previous, which may be nil. It returns why the build does not run.
 func (h *Host) load(r *listing, b, previous *core.Build) error {
 	switch why := h.unmet(r.After); {
 	case why.Code != "":
-		h.decide(r, catalog.Refused, why)
+		h.decide(r, Refused, why)
 	case r.Kind() == manifest.Data:
 		h.index(r)
 	default:
 		running, err := h.runtime.Load(b, previous)
-		if running != nil {
-			return err
+		if running != nil && err != nil {
+			return fmt.Errorf("'%s': %w", r.ID, err)
 		}
 	}
-	return nil
+	return r.failure()
 }
 
 // unmet is the check of a plugin's providers just before it loads.
@@ -74,8 +58,8 @@ func (h *Host) unmet(providers []string) catalog.Reason {
 		if provider == nil {
 			return catalog.Because(catalog.ProviderRefused, "requires %s, which is gone", id)
 		}
-		unindexed := provider.State == catalog.Ready && provider.Kind() == manifest.Data
-		if provider.State != catalog.Loaded && !unindexed {
+		unindexed := provider.State == Ready && provider.Kind() == manifest.Data
+		if provider.State != Loaded && !unindexed {
 			return catalog.Unmet(provider.Entry)
 		}
 	}
@@ -94,7 +78,8 @@ func (h *Host) build(r *listing) *core.Build {
 		// These can fail only for a previous build. The newer one's verdict then stands.
 		if p.listing.retained {
 			return core.Steps{}, p.listing.restartRequired()
-		} else if why := h.unmet(entry.After); why.Code != "" {
+		}
+		if why := h.unmet(entry.After); why.Code != "" {
 			return core.Steps{}, errors.New(why.Text)
 		}
 		h.mu.Lock()
@@ -116,8 +101,6 @@ func (h *Host) steps(p *Plugin, script func() ([]byte, error)) core.Steps {
 		err := load()
 		if p.goPlugin != nil && p.goPlugin.loadError != nil && p.life.Running() {
 			return p.goPlugin.loadError
-		} else if result, failed := err.(scoapi.Result); failed {
-			return fmt.Errorf("returned %w", result)
 		}
 		return err
 	}
@@ -217,7 +200,7 @@ func (h *Host) unload(r *listing) bool {
 		return r.current.life.Unload() == nil
 	}
 	h.opts.Packs.Remove(r.ID)
-	h.decide(r, catalog.Unloaded, catalog.Reason{})
+	h.decide(r, Unloaded, catalog.Reason{})
 	return true
 }
 
@@ -228,10 +211,10 @@ func (h *Host) index(r *listing) {
 	}
 	if err := h.opts.Packs.Add(r.ID, r.Dir); err != nil {
 		h.opts.Packs.Remove(r.ID)
-		h.decide(r, catalog.Refused, catalog.Reason{Code: catalog.LoadFailed, Text: err.Error()})
+		h.decide(r, Refused, catalog.Reason{Code: catalog.LoadFailed, Text: err.Error()})
 		return
 	}
-	h.decide(r, catalog.Loaded, catalog.Reason{})
+	h.decide(r, Loaded, catalog.Reason{})
 }
 
 // Reindex reads every loaded data pack again, and refuses one that no longer
@@ -240,12 +223,12 @@ func (h *Host) Reindex() error {
 	if err := h.checkThread(); err != nil {
 		return err
 	}
-	var packs []*listing
+	var all failures
 	for _, r := range h.listings {
-		if r.Kind() == manifest.Data && r.State == catalog.Loaded {
-			packs = append(packs, r)
+		if r.Kind() == manifest.Data && r.State == Loaded {
 			h.index(r)
+			all = append(all, r.failure())
 		}
 	}
-	return failures(packs, nil)
+	return all.err()
 }

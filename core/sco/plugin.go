@@ -10,6 +10,7 @@ import (
 	"abikit/core/sco/scohost"
 	"abikit/internal/catalog"
 	"abikit/sdk/go/cabi"
+	"abikit/sdk/go/scoapi"
 )
 
 // Plugin is one load of one plugin: what a self handle stands for. A reload
@@ -21,9 +22,8 @@ type Plugin struct {
 	manifest *manifest.Manifest
 
 	// handedOut is set, under Host.mu's read lock, when a service table of the
-	// plugin is first queried. reserved, under the write lock, shuts that door.
+	// plugin is first queried.
 	handedOut atomic.Bool
-	reserved  bool
 
 	// commands keeps what list_commands showed alive for as long as the plugin's
 	// code is mapped, since a fault withdraws them at any moment. Under Host.mu.
@@ -102,11 +102,14 @@ func (p *Plugin) refusal(e core.Event) catalog.Reason {
 	if tooNew, ok := errors.AsType[*cabi.VersionError](e.Err); ok {
 		return catalog.Because(catalog.IncompatibleAPI, "%s built for api %v", p.subject(), tooNew.Needs)
 	}
+	result, returned := errors.AsType[scoapi.Result](e.Err)
 	switch {
 	case e.Cause == core.BadFile, e.Cause == core.MissingSymbol, e.Cause == core.MissingLibrary:
 		return catalog.Because(catalog.LoadFailed, "cannot load '%s': %s", p.manifest.Entry, e.Text)
 	case p.goPlugin != nil && p.goPlugin.loadError != nil:
 		return catalog.Because(catalog.LoadFailed, "%v", p.goPlugin.loadError)
+	case returned && e.Cause == core.Declined:
+		return catalog.Because(catalog.LoadFailed, "sco_plugin_load returned %v", result)
 	}
 	return catalog.Because(catalog.LoadFailed, "%s", e.Text)
 }

@@ -21,50 +21,37 @@ func (h *Host) Refresh(changed ...string) error {
 	}
 	h.settle()
 	found, err := h.discover()
+	builtins, folders := h.listings[:len(h.opts.Builtins)], h.listings[len(h.opts.Builtins):]
+	kept, outgoing := splitStale(folders, found, changed)
+	var c *change
+	if err == nil {
+		c, err = h.beginChange(outgoing, true)
+	}
 	if err != nil {
 		h.log.Printf("[plugin] refresh: %v", err)
 		return err
 	}
-	builtins, folders := h.listings[:len(h.opts.Builtins)], h.listings[len(h.opts.Builtins):]
-	kept, outgoing := splitStale(folders, found, changed)
-	if err := h.beginRefresh(outgoing); err != nil {
-		h.log.Printf("[plugin] refresh: %v", err)
-		return err
-	}
-	defer h.endChange(nil)
+	defer c.end()
 
-	previous := keep(currentLoads(outgoing))
-	defer previous.discard()
-	wasLoaded := h.unloadAll(outgoing)
-	next := newListings(found)
-	var incoming []*listing
-	for i, r := range next {
-		if old := kept[r.ID]; old != nil {
-			next[i] = old
-			continue
-		}
-		if old := h.byID[r.ID]; old != nil && old.builtin == nil {
-			r.loads = old.loads
-		}
-		incoming = append(incoming, r)
+	for _, r := range slices.Backward(catalog.Cascade(outgoing, isLoaded, isLoaded)) {
+		h.unload(r)
 	}
-	h.setListings(slices.Concat(builtins, next))
+	incoming := h.setListings(builtins, found, kept)
 	for _, r := range outgoing {
 		if h.byID[r.ID] == nil {
 			h.log.Printf("[plugin] %s is gone from the folder", r.ID)
 		}
 	}
-	fallbacks := h.loadAll(incoming, previous)
 	for _, r := range incoming {
-		switch {
-		case r.State.Failed() || fallbacks[r.ID] != nil: // which has been logged
-		case r.State == catalog.Loaded && wasLoaded[r.ID]:
-			h.log.Printf("[plugin] reloaded %s", r.ID)
-		default:
+		c.failures = append(c.failures, r.failure())
+		if r.State == Off || r.State == Disabled {
 			h.log.Printf("[plugin] %v", r.Entry)
 		}
 	}
-	return failures(incoming, fallbacks)
+	for _, r := range h.announce(incoming) {
+		c.load(r, h.build(r))
+	}
+	return c.failures.err()
 }
 
 // splitStale sorts the listings into those that stand, by id, and those that
@@ -77,43 +64,14 @@ func splitStale(listings []*listing, found []*catalog.Entry, changed []string) (
 	for _, id := range changed {
 		delete(same, id)
 	}
-	isStale := map[string]bool{}
-	for _, r := range listings {
-		isStale[r.ID] = !reflect.DeepEqual(&r.found, same[r.ID])
-	}
-	for _, e := range catalog.Cascade(entriesOf(listings),
-		func(e *catalog.Entry) bool { return isStale[e.ID] },
-		func(*catalog.Entry) bool { return true }) {
-		isStale[e.ID] = true
-	}
+	differs := func(r *listing) bool { return !reflect.DeepEqual(&r.found, same[r.ID]) }
+	stale = catalog.Dependents(listings, differs, func(*listing) bool { return true })
 	kept = map[string]*listing{}
 	for _, r := range listings {
-		if isStale[r.ID] {
-			stale = append(stale, r)
-		} else {
-			kept[r.ID] = r
-		}
+		kept[r.ID] = r
+	}
+	for _, r := range stale {
+		delete(kept, r.ID)
 	}
 	return kept, stale
-}
-
-func (h *Host) beginRefresh(outgoing []*listing) error {
-	for _, r := range outgoing {
-		if r.retained {
-			return r.restartRequired()
-		}
-	}
-	return h.beginChange(currentLoads(outgoing))
-}
-
-// unloadAll unloads those of the listings that are loaded, dependents first, and
-// returns their ids.
-func (h *Host) unloadAll(listings []*listing) map[string]bool {
-	loaded := map[string]bool{}
-	isLoaded := func(e *catalog.Entry) bool { return e.State == catalog.Loaded }
-	for _, r := range slices.Backward(h.listingsOf(catalog.Cascade(entriesOf(listings), isLoaded, isLoaded))) {
-		loaded[r.ID] = true
-		h.unload(r)
-	}
-	return loaded
 }

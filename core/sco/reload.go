@@ -6,7 +6,6 @@ import (
 	"strings"
 
 	"abikit/core"
-	"abikit/core/sco/manifest"
 	"abikit/internal/catalog"
 	"abikit/sdk/go/scoapi"
 )
@@ -37,24 +36,18 @@ func (h *Host) reload(id string, fallBack bool) (err error) {
 	if err != nil {
 		return err
 	}
-	plugins := currentLoads(group)
-	if err := h.beginChange(plugins); err != nil {
+	c, err := h.beginChange(group, fallBack)
+	if err != nil {
 		return err
 	}
-	defer h.endChange(plugins)
-
-	var previous builds
-	next := builds{}
-	defer next.discard()
-	for _, r := range group {
-		next[r.ID] = h.build(r)
-		if err := next[r.ID].Stage(); err != nil {
+	defer c.end()
+	next := make([]*core.Build, len(group))
+	for i, r := range group {
+		next[i] = h.build(r)
+		defer next[i].Discard()
+		if err := next[i].Stage(); err != nil {
 			return fmt.Errorf("cannot copy the entry of '%s': %w", r.ID, err)
 		}
-	}
-	if fallBack {
-		previous = keep(plugins)
-		defer previous.discard()
 	}
 
 	// A failed unload keeps its providers up: the plugin may still be using them.
@@ -62,33 +55,14 @@ func (h *Host) reload(id string, fallBack bool) (err error) {
 	for down > 0 && h.unload(group[down-1]) {
 		down--
 	}
-	fallbacks := map[string]error{}
-	for _, r := range group[down:] {
-		fallbacks[r.ID] = h.load(r, next[r.ID], previous[r.ID])
-		if r.State == catalog.Loaded && fallbacks[r.ID] == nil {
-			h.log.Printf("[plugin] reloaded %s", r.ID)
+	for i, r := range group {
+		if i < down {
+			c.failures = append(c.failures, r.failure())
+		} else {
+			c.load(r, next[i])
 		}
 	}
-	return failures(group, fallbacks)
-}
-
-// builds are by plugin id.
-type builds map[string]*core.Build
-
-// keep returns the builds that plugins are running, to fall back on.
-func keep(plugins []*Plugin) builds {
-	kept := builds{}
-	for _, p := range plugins {
-		kept[p.id] = p.life.Keep()
-	}
-	return kept
-}
-
-// discard drops those that were not loaded.
-func (all builds) discard() {
-	for _, b := range all {
-		b.Discard()
-	}
+	return c.failures.err()
 }
 
 // reloadGroup returns the plugin and its loaded dependents in load order, if
@@ -107,12 +81,10 @@ func (h *Host) reloadGroup(id string) ([]*listing, error) {
 	switch {
 	case target.retained:
 		return nil, target.restartRequired()
-	case target.State != catalog.Loaded:
+	case target.State != Loaded:
 		return nil, fmt.Errorf("'%s' is not loaded: it is %s", id, target.Verdict())
 	}
-	group := h.listingsOf(catalog.Cascade(entriesOf(h.listings),
-		func(e *catalog.Entry) bool { return e == target.Entry },
-		func(e *catalog.Entry) bool { return e.State == catalog.Loaded }))
+	group := catalog.Cascade(h.listings, func(r *listing) bool { return r == target }, isLoaded)
 	for _, r := range group {
 		switch why := h.unmet(r.After); {
 		case !r.hasOwnCode():
@@ -126,51 +98,79 @@ func (h *Host) reloadGroup(id string) ([]*listing, error) {
 	return group, nil
 }
 
-func (r *listing) hasOwnCode() bool { return r.Kind() == manifest.Native || r.Kind() == manifest.Lua }
+func isLoaded(r *listing) bool { return r.State == Loaded }
 
-func (r *listing) restartRequired() error {
-	return fmt.Errorf("'%s' is %s with its service table handed out; %w", r.ID, r.State, ErrRestartRequired)
+// change is the replacement of some plugins, while it is under way.
+type change struct {
+	*Host
+	previous map[string]*core.Build // for each that was running; nil if there is no falling back
+	failures failures
 }
 
-func currentLoads(listings []*listing) []*Plugin {
-	var plugins []*Plugin
-	for _, r := range listings {
-		if r.State == catalog.Loaded && r.hasOwnCode() {
-			plugins = append(plugins, r.current)
+// beginChange claims the running ones among outgoing, all of them or none. Either a query
+// for a service came first and it fails, or no table of theirs can get out any more.
+func (h *Host) beginChange(outgoing []*listing, fallBack bool) (*change, error) {
+	c := &change{Host: h, previous: map[string]*core.Build{}}
+	if err := h.claim(outgoing); err != nil {
+		return nil, err
+	}
+	for _, p := range h.leaving {
+		c.previous[p.id] = nil
+		if fallBack {
+			c.previous[p.id] = p.life.Keep()
 		}
 	}
-	return plugins
+	return c, nil
 }
 
-// beginChange claims the plugins for unloading, all of them or none.
-func (h *Host) beginChange(plugins []*Plugin) error {
-	if p := h.reserve(plugins); p != nil {
-		return fmt.Errorf("'%s' provides a service in use; %w", p.id, ErrRestartRequired)
+func (h *Host) claim(outgoing []*listing) error {
+	h.mu.Lock()
+	defer h.mu.Unlock()
+	var leaving []*Plugin
+	for _, r := range outgoing {
+		switch {
+		case r.retained:
+			return r.restartRequired()
+		case r.State != Loaded || !r.hasOwnCode():
+		case r.current.handedOut.Load():
+			return fmt.Errorf("'%s' provides a service in use; %w", r.ID, ErrRestartRequired)
+		default:
+			leaving = append(leaving, r.current)
+		}
 	}
-	h.changing = true
+	h.leaving, h.changing = leaving, true
 	return nil
 }
 
-func (h *Host) endChange(plugins []*Plugin) {
-	h.unreserve(plugins)
-	h.changing = false
+func (c *change) load(r *listing, b *core.Build) {
+	previous, ran := c.previous[r.ID]
+	err := c.Host.load(r, b, previous)
+	c.failures = append(c.failures, err)
+	if err == nil && ran && r.State == Loaded {
+		c.log.Printf("[plugin] reloaded %s", r.ID)
+	} else if err == nil {
+		c.log.Printf("[plugin] %v", r.Entry)
+	}
 }
 
-// failures names the listings that should be running and are not, and those that
-// fell back on their previous builds.
-func failures(listings []*listing, fallbacks map[string]error) error {
-	var all []string
-	for _, r := range listings {
-		if r.State.Failed() {
-			all = append(all, fmt.Sprintf("'%s' %s", r.ID, r.Verdict()))
-		} else if err := fallbacks[r.ID]; err != nil {
-			all = append(all, fmt.Sprintf("'%s': %v", r.ID, err))
-		}
+func (c *change) end() {
+	for _, unused := range c.previous {
+		unused.Discard()
 	}
-	if all == nil {
-		return nil
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	c.leaving, c.changing = nil, false
+}
+
+// failures are why plugins do not run their new builds. Some may be nil.
+type failures []error
+
+// err joins them in one line, as a command's reply must be.
+func (all failures) err() error {
+	if err := errors.Join(all...); err != nil {
+		return errors.New(strings.ReplaceAll(err.Error(), "\n", "; "))
 	}
-	return errors.New(strings.Join(all, "; "))
+	return nil
 }
 
 func (h *Host) addReloadCommand() {

@@ -197,7 +197,7 @@ func TestRefreshBringsBackThePreviousBuildWithItsManifest(t *testing.T) {
 	r := chain(t)
 	r.install(puppet{id: "mid", requires: "lone", load: "fail"})
 	r.install(puppet{id: "top", requires: "mid", load: "say new code"})
-	if err := r.Refresh("mid", "top"); err == nil || err.Error() != "'mid': sco_plugin_load returned FAILED; the previous build runs again" {
+	if err := r.Refresh("mid", "top"); err == nil || err.Error() != "'mid': sco_plugin_load: FAILED; the previous build runs again" {
 		r.fatalf("Refresh: %v", err)
 	}
 	r.loggedAmong("[plugin] refused mid: sco_plugin_load returned FAILED", "[mid] load", "[plugin] mid: ...runs again", "[top] new code", "[plugin] reloaded top")

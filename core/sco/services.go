@@ -3,6 +3,7 @@ package sco
 import (
 	"fmt"
 	"maps"
+	"slices"
 
 	"abikit/core"
 	"abikit/core/sco/manifest"
@@ -20,7 +21,7 @@ type service struct {
 	owner   *Plugin // nil for the host
 	version cabi.Version
 	table   cabi.Address
-	held    *core.Registration
+	held    core.Registration
 }
 
 // Publish offers a table of the host's own, for as long as the host runs. name
@@ -66,7 +67,7 @@ func (a api) ReleaseService(self *Plugin, name string) error {
 	a.mu.RLock()
 	s := a.services[name]
 	a.mu.RUnlock()
-	if s == nil || s.owner != self || !s.held.Withdraw() {
+	if s == nil || !self.life.Withdraw(s.held) {
 		return scoapi.NotFound
 	}
 	return nil
@@ -81,7 +82,7 @@ func (a api) QueryService(name string, minVersion uint32) (cabi.Address, error) 
 		return 0, scoapi.Unavailable
 	case s == nil:
 		return 0, scoapi.NotFound
-	case s.blocked(), s.version.Admit(cabi.Unpack(minVersion, serviceMinorBits)) != nil:
+	case a.blocked(s), s.version.Admit(cabi.Unpack(minVersion, serviceMinorBits)) != nil:
 		return 0, scoapi.Unavailable
 	case s.owner != nil && !s.owner.handedOut.Load():
 		s.owner.handedOut.Store(true)
@@ -90,32 +91,8 @@ func (a api) QueryService(name string, minVersion uint32) (cabi.Address, error) 
 }
 
 // blocked reports whether the provider is on its way out. It needs h.mu.
-func (s *service) blocked() bool {
-	return s.owner != nil && (s.owner.reserved || !s.owner.life.Running())
-}
-
-// reserve is what settles a race between a reload and query_service. Either it returns a
-// plugin whose table is out and changes nothing, or no table of theirs can get out.
-func (h *Host) reserve(plugins []*Plugin) (inUse *Plugin) {
-	h.mu.Lock()
-	defer h.mu.Unlock()
-	for _, p := range plugins {
-		if p.handedOut.Load() {
-			return p
-		}
-	}
-	for _, p := range plugins {
-		p.reserved = true
-	}
-	return nil
-}
-
-func (h *Host) unreserve(plugins []*Plugin) {
-	h.mu.Lock()
-	defer h.mu.Unlock()
-	for _, p := range plugins {
-		p.reserved = false
-	}
+func (h *Host) blocked(s *service) bool {
+	return s.owner != nil && (slices.Contains(h.leaving, s.owner) || !s.owner.life.Running())
 }
 
 // SetCapability turns a capability on or off. Plugins that required it stay

@@ -27,7 +27,7 @@ func (h *Host) Report() []string {
 	lines, loaded := []string{""}, 0
 	for _, p := range plugins {
 		lines = append(lines, "[plugin] "+p.String())
-		if p.State == catalog.Loaded {
+		if p.State == Loaded {
 			loaded++
 		}
 	}
@@ -78,7 +78,7 @@ type PluginStatus struct {
 	Version         string        `json:"version,omitempty"`
 	Kind            manifest.Kind `json:"kind,omitempty"`
 	ManifestValid   bool          `json:"manifest_valid"`
-	State           catalog.State `json:"state"`
+	State           State         `json:"state"`
 	Reason          catalog.Code  `json:"reason,omitempty"`
 	DependsOn       []string      `json:"depends_on,omitempty"`
 	Generation      int           `json:"generation,omitempty"` // 1 for its first load
@@ -120,7 +120,7 @@ func (h *Host) Status() Status {
 			Name:      name,
 			Version:   service.version.String(),
 			Owner:     manifest.Owner(name),
-			Blocked:   h.closed.Load() || service.blocked(),
+			Blocked:   h.closed.Load() || h.blocked(service),
 			PinsOwner: service.owner != nil && service.owner.handedOut.Load(),
 		})
 	}

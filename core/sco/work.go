@@ -18,34 +18,33 @@ type work struct {
 }
 
 func (a api) RunOnGameThread(self *Plugin, fn scoapi.TaskFn) error {
-	return a.post(work{owner: self, task: fn})
+	return a.post(work{owner: self, task: fn}, true)
 }
 
-// bytes counts the text that w holds.
-func (w work) bytes() (n int64) {
-	if w.invoke == nil {
-		return 0
+// postInvoke queues an invoke, whose text counts against its own limit while it waits.
+func (h *Host) postInvoke(caller *Plugin, call *invocation) error {
+	size := int64(len(call.name))
+	for _, arg := range call.args {
+		size += int64(len(arg.S.String))
 	}
-	for _, arg := range w.invoke.args {
-		n += int64(len(arg.S.String))
+	fits := h.workBytes.Add(size) <= maxWaitingBytes
+	call.release = func() { h.workBytes.Add(-size) }
+	err := h.post(work{owner: caller, invoke: call}, fits)
+	if err != nil {
+		call.release()
 	}
-	return n + int64(len(w.invoke.name))
+	return err
 }
 
-func (h *Host) post(w work) error {
-	if h.closed.Load() {
-		return scoapi.Unavailable
-	}
-	size := w.bytes()
-	if (size == 0 || h.workBytes.Add(size) <= maxWaitingBytes) && h.work.PushFor(w.owner.life, w) {
+func (h *Host) post(w work, fits bool) error {
+	switch life := w.owner.life; {
+	case h.closed.Load():
+	case fits && h.work.PushFor(life, w):
 		return nil
-	}
-	h.workBytes.Add(-size)
-	switch {
-	case w.owner.life.Running():
-		w.owner.Report(core.Event{Kind: core.OverLimit, Where: "waiting work", Text: "a task or an invoke was refused: too many are waiting"})
+	case life.Running():
+		life.Report(core.Event{Kind: core.OverLimit, Where: "waiting work", Text: "a task or an invoke was refused: too many are waiting"})
 		return scoapi.TooMany
-	case w.owner.life.Stopped():
+	case life.Stopped():
 		return scoapi.BadArg
 	}
 	return scoapi.Unavailable
@@ -54,8 +53,8 @@ func (h *Host) post(w work) error {
 // dropWork discards what p has queued.
 func (h *Host) dropWork(p *Plugin) {
 	h.work.Purge(func(w work) bool {
-		if w.owner == p {
-			h.workBytes.Add(-w.bytes())
+		if w.owner == p && w.invoke != nil {
+			w.invoke.release()
 		}
 		return w.owner == p
 	})
@@ -66,7 +65,7 @@ func (h *Host) runWork() {
 	h.work.Take()
 	h.work.Drain(func(w work) {
 		if w.invoke != nil {
-			h.workBytes.Add(-w.bytes())
+			w.invoke.release()
 			h.complete(w.owner, w.invoke)
 			return
 		}

@@ -65,24 +65,28 @@ func resolveNames(e *Entry, byID map[string]*Entry, opts Options) {
 
 // refuseCycles refuses every ready entry that can reach itself through ready entries.
 func refuseCycles(entries []*Entry) {
-	g := newGraph(ready(entries))
-	component := g.components()
-	for i, e := range g.entries {
+	ordered := map[*Entry]bool{}
+	for _, e := range LoadOrder(entries) {
+		ordered[e] = true
+	}
+	stuck := slices.DeleteFunc(ready(entries), func(e *Entry) bool { return ordered[e] })
+	g := newGraph(stuck)
+	for i, e := range stuck {
 		if e.State != Ready {
 			continue
 		}
-		cycle := g.shortestCycle(i, component)
+		cycle := g.shortestCycle(i)
 		if cycle == nil {
 			continue
 		}
 		ids := make([]string, len(cycle))
 		for n, member := range cycle {
-			ids[n] = g.entries[member].ID
+			ids[n] = stuck[member].ID
 		}
 		why := cycleReason(ids)
 		for _, member := range cycle {
-			if g.entries[member].State == Ready {
-				g.entries[member].refuse(why)
+			if stuck[member].State == Ready {
+				stuck[member].refuse(why)
 			}
 		}
 	}
@@ -92,39 +96,4 @@ func refuseCycles(entries []*Entry) {
 func cycleReason(ids []string) Reason {
 	lead := slices.Index(ids, slices.Min(ids))
 	return Because(RequiresCycle, "requires cycle: %s", strings.Join(slices.Concat(ids[lead:], ids[:lead+1]), " -> "))
-}
-
-func ready(entries []*Entry) []*Entry {
-	return slices.DeleteFunc(slices.Clone(entries), func(e *Entry) bool { return e.State != Ready })
-}
-
-// LoadOrder returns the ready entries with providers before their dependents.
-// Of those free to go next, the earliest in entries does.
-func LoadOrder(entries []*Entry) []*Entry { return newGraph(ready(entries)).sorted() }
-
-// Cascade returns the entries that start reports, and all that depend on them
-// directly or through others, in load order. It passes through the entries for
-// which follow is true and no others.
-func Cascade(entries []*Entry, start, follow func(*Entry) bool) []*Entry {
-	g := newGraph(entries)
-	reached := make([]bool, len(entries))
-	var queue []int
-	for i, e := range entries {
-		if start(e) {
-			reached[i], queue = true, append(queue, i)
-		}
-	}
-	for next := 0; next < len(queue); next++ {
-		for _, dependent := range g.dependents[queue[next]] {
-			if !reached[dependent] && follow(entries[dependent]) {
-				reached[dependent], queue = true, append(queue, dependent)
-			}
-		}
-	}
-	slices.Sort(queue)
-	group := make([]*Entry, len(queue))
-	for n, i := range queue {
-		group[n] = entries[i]
-	}
-	return newGraph(group).sorted()
 }

@@ -18,7 +18,8 @@ func TestQueueAgreesWithTwoSlices(t *testing.T) {
 		var waiting, batch []int
 		var lost uint64
 		serial := 0
-		t.Repeat(map[string]func(*rapid.T){
+		var steps map[string]func(*rapid.T)
+		steps = map[string]func(*rapid.T){
 			"push": func(t *rapid.T) {
 				serial++
 				want := len(waiting) < limit || overflow == DropOldest
@@ -33,19 +34,21 @@ func TestQueueAgreesWithTwoSlices(t *testing.T) {
 					t.Fatalf("Push = %v, want %v", got, want)
 				}
 			},
-			"take": func(t *rapid.T) {
-				want := len(waiting) > 0
-				batch, waiting = append(batch, waiting...), nil
-				if got := q.Take(); got != want {
-					t.Fatalf("Take = %v, want %v", got, want)
+			"frame": func(t *rapid.T) {
+				batch, waiting = waiting, nil
+				q.Take()
+				q.Drain(func(got int) {
+					if len(batch) == 0 || got != batch[0] {
+						t.Fatalf("got %d with batch %v", got, batch)
+					}
+					batch = batch[1:]
+					if step := rapid.SampledFrom([]string{"push", "purge", ""}).Draw(t, "callback"); step != "" {
+						steps[step](t)
+					}
+				})
+				if len(batch) > 0 {
+					t.Fatalf("%v were not drained", batch)
 				}
-			},
-			"next": func(t *rapid.T) {
-				got, ok := q.Next()
-				if ok != (len(batch) > 0) || ok && got != batch[0] {
-					t.Fatalf("Next = %d, %v with batch %v", got, ok, batch)
-				}
-				batch = batch[min(1, len(batch)):]
 			},
 			"purge": func(*rapid.T) {
 				odd := func(n int) bool { return n%2 == 1 }
@@ -53,11 +56,12 @@ func TestQueueAgreesWithTwoSlices(t *testing.T) {
 				waiting, batch = slices.DeleteFunc(waiting, odd), slices.DeleteFunc(batch, odd)
 			},
 			"": func(t *rapid.T) {
-				if q.Len() != len(waiting) || q.Empty() != (len(waiting) == 0) || q.Lost() != lost {
-					t.Fatalf("Len %d, Empty %v, Lost %d; want %v waiting, %d lost", q.Len(), q.Empty(), q.Lost(), waiting, lost)
+				if q.Empty() != (len(waiting) == 0) || q.Lost() != lost {
+					t.Fatalf("Empty %v, Lost %d; want %v waiting, %d lost", q.Empty(), q.Lost(), waiting, lost)
 				}
 			},
-		})
+		}
+		t.Repeat(steps)
 	})
 }
 
@@ -67,10 +71,10 @@ func TestSteadyQueueDoesNotAllocate(t *testing.T) {
 		for i := range 11 {
 			q.Push(i)
 		}
-		for more := q.Take(); more; {
-			_, more = q.Next()
-		}
+		q.Take()
+		q.Drain(func(int) {})
 	}
+	frame()
 	frame()
 	if n := testing.AllocsPerRun(10, frame); n != 0 {
 		t.Errorf("%v allocations a frame", n)
