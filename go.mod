@@ -3,7 +3,6 @@ module abikit
 go 1.26.0
 
 require (
-	github.com/dave/jennifer v1.7.1
 	github.com/ebitengine/purego v0.11.3
 	github.com/fsnotify/fsnotify v1.10.1
 	github.com/ncruces/go-sqlite3 v0.38.0

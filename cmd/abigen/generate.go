@@ -28,7 +28,7 @@ func generate(c *cli.Context) error {
 	if err := findModule(c, s, out); err != nil {
 		return err
 	}
-	files, err := gen.Files(s)
+	files, gaps, err := gen.Files(s)
 	if err != nil {
 		return err
 	}
@@ -55,6 +55,9 @@ func generate(c *cli.Context) error {
 			verb = "removed"
 		}
 		fmt.Fprintln(c.App.Writer, verb, change.Path)
+	}
+	for _, gap := range gaps {
+		fmt.Fprintln(c.App.ErrWriter, gap)
 	}
 	return nil
 }

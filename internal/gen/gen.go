@@ -6,6 +6,7 @@
 package gen
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"io/fs"
@@ -17,6 +18,7 @@ import (
 	"strings"
 	"sync"
 
+	"abikit/internal/contract"
 	"abikit/internal/gen/cgen"
 	"abikit/internal/gen/gogen"
 	"abikit/internal/gen/markdown"
@@ -24,35 +26,42 @@ import (
 	"golang.org/x/mod/modfile"
 )
 
-var emitters = []func(*spec.Spec) (map[string][]byte, error){
-	cgen.Files,
-	gogen.Files,
-	markdown.Files,
+// emitters lists the languages. Each prints the contracts that it is given.
+var emitters = []func(*contract.Set) (contract.Emitted, error){
+	cgen.Emit,
+	gogen.Emit,
+	markdown.Emit,
 }
 
 // Files returns all that s generates, keyed by slash-separated path below the
-// output folder.
-func Files(s *spec.Spec) (map[string][]byte, error) {
+// output folder, and what could not be bound, in the spec's order.
+func Files(s *spec.Spec) (map[string][]byte, []contract.Gap, error) {
 	var running sync.WaitGroup
-	outputs, errs := make([]map[string][]byte, len(emitters)), make([]error, len(emitters))
+	set := contract.Of(s)
+	outputs, errs := make([]contract.Emitted, len(emitters)), make([]error, len(emitters))
 	for i, emit := range emitters {
-		running.Go(func() { outputs[i], errs[i] = emit(s) })
+		running.Go(func() { outputs[i], errs[i] = emit(set) })
 	}
 	running.Wait()
 
 	files := map[string][]byte{}
+	var gaps []contract.Gap
 	for _, output := range outputs {
-		for _, name := range slices.Sorted(maps.Keys(output)) {
+		for _, name := range slices.Sorted(maps.Keys(output.Files)) {
 			if files[name] != nil {
 				errs = append(errs, fmt.Errorf("two outputs are both named %s\n  fix: give the header another name", name))
 			}
-			files[name] = output[name]
+			files[name] = output.Files[name]
 		}
+		gaps = append(gaps, output.Gaps...)
 	}
 	if err := errors.Join(errs...); err != nil {
-		return nil, err
+		return nil, nil, err
 	}
-	return files, nil
+	slices.SortStableFunc(gaps, func(a, b contract.Gap) int {
+		return cmp.Or(cmp.Compare(a.Pos.File, b.Pos.File), a.Pos.Line-b.Pos.Line)
+	})
+	return files, gaps, nil
 }
 
 // ModuleDir returns the nearest folder at or above dir, which need not exist, that

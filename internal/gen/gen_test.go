@@ -9,8 +9,6 @@ import (
 	"strings"
 	"testing"
 
-	"abikit/internal/gen/cgen"
-	"abikit/internal/gen/markdown"
 	"abikit/internal/testkit"
 	"abikit/spec"
 )
@@ -21,7 +19,7 @@ func TestCommittedOutputIsCurrent(t *testing.T) {
 	for i := range runs {
 		s, err := spec.Load(file)
 		if err == nil {
-			runs[i], err = Files(s)
+			runs[i], _, err = Files(s)
 		}
 		if err != nil {
 			t.Fatal(err)
@@ -63,11 +61,10 @@ func TestMemoryGrowsWithTheSpec(t *testing.T) {
 		s := large(t, n)
 		var before, after runtime.MemStats
 		runtime.ReadMemStats(&before)
-		_, headerErr := cgen.Files(s)
-		_, pageErr := markdown.Files(s)
+		_, _, err := Files(s)
 		runtime.ReadMemStats(&after)
-		if headerErr != nil || pageErr != nil {
-			t.Fatal(headerErr, pageErr)
+		if err != nil {
+			t.Fatal(err)
 		}
 		return float64(after.TotalAlloc - before.TotalAlloc)
 	}
@@ -78,20 +75,15 @@ func TestMemoryGrowsWithTheSpec(t *testing.T) {
 
 // The time for each function should not rise with their number.
 func BenchmarkFiles(b *testing.B) {
-	for _, emitter := range []struct {
-		name  string
-		files func(*spec.Spec) (map[string][]byte, error)
-	}{{"c", cgen.Files}, {"markdown", markdown.Files}, {"all", Files}} {
-		for _, n := range []int{1000, 10000} {
-			b.Run(fmt.Sprintf("%s/%d", emitter.name, n), func(b *testing.B) {
-				s := large(b, n)
-				for b.Loop() {
-					if _, err := emitter.files(s); err != nil {
-						b.Fatal(err)
-					}
+	for _, n := range []int{1000, 10000} {
+		b.Run(fmt.Sprint(n), func(b *testing.B) {
+			s := large(b, n)
+			for b.Loop() {
+				if _, _, err := Files(s); err != nil {
+					b.Fatal(err)
 				}
-				b.ReportMetric(float64(b.Elapsed().Nanoseconds())/float64(b.N*n), "ns/function")
-			})
-		}
+			}
+			b.ReportMetric(float64(b.Elapsed().Nanoseconds())/float64(b.N*n), "ns/function")
+		})
 	}
 }

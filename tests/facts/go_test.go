@@ -124,6 +124,7 @@ func (r *recorder) Call(fn cabi.Func, shape cabi.Shape, _ *cabi.Args) (cabi.Word
 	return 0, nil
 }
 func (*recorder) Export(cabi.Shape, cabi.Word, cabi.Handler) (cabi.Func, error) { return 1, nil }
+func (*recorder) Thread() uintptr                                               { return 0 }
 func (*recorder) Retire(cabi.Func)                                              {}
 func (*recorder) Free(cabi.Address)                                             {}
 

@@ -72,7 +72,7 @@ func TestThirdParty(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	files, err := gen.Files(s)
+	files, _, err := gen.Files(s)
 	if err != nil {
 		t.Fatal(err)
 	}

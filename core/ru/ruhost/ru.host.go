@@ -30,7 +30,8 @@ func NewHost[P any](config bind.Config[P]) (*bind.Host[P], error) {
 type Loaded struct {
 	bind.Loaded
 	Entries ruapi.EntryPoints
-	Info    *ruapi.PluginInfo // from readyup_plugin_info
+	// Info is from readyup_plugin_info.
+	Info *ruapi.PluginInfo
 }
 
 // Open opens the library at path and finds its exports. Calls from it reach the
@@ -77,8 +78,8 @@ func (l *Loaded) Steps(p *core.Plugin, table *bind.Table) core.Steps {
 }
 
 // API is what a host implements of ru_api. Calls reach it only once they have
-// passed the spec's checks of handle, thread, NULL and size. P is the host's record
-// of a plugin.
+// passed the spec's checks of handle, thread, NULL and size. P is what the host
+// keeps about a plugin.
 //
 // Strings and structs are copies, but a slice of bytes or numbers is C's own
 // memory, and lasts only for the call.
@@ -239,9 +240,7 @@ type API[P any] interface {
 
 	// RegisterConsoleCommandEx serves ru_api.register_console_command_ex. Like
 	// register_console_command, and honours RU_CMD_OBSERVE. Thread: game. Since 1.2.
-	RegisterConsoleCommandEx(
-		self *P, name string, flags ruapi.CommandFlags, fn ruapi.CommandFn,
-	) ruapi.Handle
+	RegisterConsoleCommandEx(self *P, name string, flags ruapi.CommandFlags, fn ruapi.CommandFn) ruapi.Handle
 
 	// RegisterRuSubcommand serves ru_api.register_ru_subcommand. Claims "ru NAME" on
 	// the console and ".ru NAME" in chat, for a name of 1 to 32 of a-z, 0-9, "_" and
@@ -322,6 +321,10 @@ type API[P any] interface {
 	// game. Since 1.19.
 	PlayerLanguage(self *P, slot int32) string
 
+	// PlayerLanguageRefusal returns what a refused ru_api.player_language gives.
+	// Thread: any.
+	PlayerLanguageRefusal() string
+
 	// SetPlayerLanguage serves ru_api.set_player_language. Sets the language of a
 	// player who has chosen none, by its code or by the game's name for it, such as
 	// "german". An empty code clears it. Fails for id 0 or an unknown language. Thread:
@@ -336,10 +339,6 @@ type API[P any] interface {
 	// DevMode serves ru_api.dev_mode. Says whether the core's dev setting is on.
 	// Thread: any. Since 1.21.
 	DevMode(self *P) bool
-
-	// PlayerLanguageRefusal returns what a refused ru_api.player_language gives.
-	// Thread: any.
-	PlayerLanguageRefusal() string
 }
 
 // Engine is the optional part of ru_api that needs: engine.
@@ -435,9 +434,7 @@ type Engine[P any] interface {
 	// HookVtable serves ru_api.hook_vtable. Replaces a virtual function from the game
 	// data until unload, in every object of this object's class. original receives the
 	// function that it replaces. Thread: game. Since 1.8.
-	HookVtable(
-		self *P, key string, object, replacement cabi.Address,
-	) (original cabi.Address, ok bool)
+	HookVtable(self *P, key string, object, replacement cabi.Address) (original cabi.Address, ok bool)
 
 	// GrenadeSpawn serves ru_api.grenade_spawn. Launches a grenade and returns its
 	// entity. On failure the log says why. Thread: game. Since 1.12.
@@ -489,9 +486,7 @@ type Engine[P any] interface {
 // unavailable. Embed it to implement only some.
 type NoEngine[P any] struct{}
 
-func (NoEngine[P]) EvGetPlayerController(
-	self *P, ev ruapi.GameEvent, key string,
-) (result cabi.Address) {
+func (NoEngine[P]) EvGetPlayerController(self *P, ev ruapi.GameEvent, key string) (result cabi.Address) {
 	return
 }
 
@@ -575,15 +570,11 @@ func (NoEngine[P]) SurfaceFunction(self *P, key string) (result cabi.Address) {
 	return
 }
 
-func (NoEngine[P]) HookFunction(
-	self *P, key string, detour cabi.Address,
-) (trampoline cabi.Address, ok bool) {
+func (NoEngine[P]) HookFunction(self *P, key string, detour cabi.Address) (trampoline cabi.Address, ok bool) {
 	return
 }
 
-func (NoEngine[P]) HookVtable(
-	self *P, key string, object, replacement cabi.Address,
-) (original cabi.Address, ok bool) {
+func (NoEngine[P]) HookVtable(self *P, key string, object, replacement cabi.Address) (original cabi.Address, ok bool) {
 	return
 }
 
@@ -603,10 +594,7 @@ func (NoEngine[P]) PlayerChangeTeam(self *P, slot int32, team ruapi.Team) (ok bo
 	return
 }
 
-func (NoEngine[P]) PlayerTeleport(
-	self *P, slot int32, origin, angles,
-	velocity *[3]float32,
-) (ok bool) {
+func (NoEngine[P]) PlayerTeleport(self *P, slot int32, origin, angles, velocity *[3]float32) (ok bool) {
 	return
 }
 
@@ -626,9 +614,7 @@ func (NoEngine[P]) EngineInterface(self *P, name, rttiKey string) (result cabi.A
 	return
 }
 
-func (NoEngine[P]) SurfaceVtableFunction(
-	self *P, key string, object cabi.Address,
-) (result cabi.Address) {
+func (NoEngine[P]) SurfaceVtableFunction(self *P, key string, object cabi.Address) (result cabi.Address) {
 	return
 }
 
@@ -640,6 +626,7 @@ func NewAPITable[P any](
 	if implEngine == nil {
 		implEngine = NoEngine[P]{}
 	}
+	_, implEngineAbsent := implEngine.(NoEngine[P])
 	return host.NewTable(func(link *cabi.Link) bind.Layout {
 		size := ruapi.APISize(link.Version)
 		return bind.Layout{
@@ -647,15 +634,12 @@ func NewAPITable[P any](
 			Self: new(16),
 			Fill: func(p cabi.Address) {
 				cabi.Store(p, uint32(size))
-				cabi.Store(p+4, uint32(link.Version.Pack(16)))
-				cabi.Store(p+8, cabi.ForProcess().String(coreVersion))
+				cabi.Store(p.Add(4), uint32(link.Version.Pack(16)))
+				cabi.Store(p.Add(8), cabi.ForProcess().String(coreVersion))
 			},
 			Thunks: []cabi.Thunk{
 				{
-					Slot: cabi.Slot{
-						Name: "ru_api.log", Offset: 24, Since: cabi.Version{Major: 1},
-						Shape: cabi.Shape{Params: 3},
-					},
+					Slot: cabi.Slot{Name: "ru_api.log", Offset: 24, Since: cabi.Version{Major: 1}, Shape: cabi.Shape{Params: 3}},
 					Run: func(frame *cabi.Args) cabi.Word {
 						const member = "ru_api.log"
 						self := host.LiveOrRemains(cabi.Address(frame[0]))
@@ -670,10 +654,7 @@ func NewAPITable[P any](
 					},
 				},
 				{
-					Slot: cabi.Slot{
-						Name: "ru_api.server_command", Offset: 32, Since: cabi.Version{Major: 1},
-						Shape: cabi.Shape{Params: 2},
-					},
+					Slot: cabi.Slot{Name: "ru_api.server_command", Offset: 32, Since: cabi.Version{Major: 1}, Shape: cabi.Shape{Params: 2}},
 					Run: func(frame *cabi.Args) cabi.Word {
 						const member = "ru_api.server_command"
 						self := host.Live(cabi.Address(frame[0]))
@@ -690,10 +671,7 @@ func NewAPITable[P any](
 					},
 				},
 				{
-					Slot: cabi.Slot{
-						Name: "ru_api.chat_all", Offset: 40, Since: cabi.Version{Major: 1},
-						Shape: cabi.Shape{Params: 3},
-					},
+					Slot: cabi.Slot{Name: "ru_api.chat_all", Offset: 40, Since: cabi.Version{Major: 1}, Shape: cabi.Shape{Params: 3}},
 					Run: func(frame *cabi.Args) cabi.Word {
 						const member = "ru_api.chat_all"
 						self := host.Live(cabi.Address(frame[0]))
@@ -706,16 +684,11 @@ func NewAPITable[P any](
 						if frame[1] == 0 {
 							return host.Refuse(member, bind.BadArgument, cabi.Address(frame[0]), 0)
 						}
-						return cabi.Bool[cabi.Word](impl.ChatAll(
-							self, cabi.String(cabi.Address(frame[1])), ruapi.ChatFlags(frame[2]),
-						))
+						return cabi.Bool[cabi.Word](impl.ChatAll(self, cabi.String(cabi.Address(frame[1])), ruapi.ChatFlags(frame[2])))
 					},
 				},
 				{
-					Slot: cabi.Slot{
-						Name: "ru_api.chat_to_slot", Offset: 48, Since: cabi.Version{Major: 1},
-						Shape: cabi.Shape{Params: 3},
-					},
+					Slot: cabi.Slot{Name: "ru_api.chat_to_slot", Offset: 48, Since: cabi.Version{Major: 1}, Shape: cabi.Shape{Params: 3}},
 					Run: func(frame *cabi.Args) cabi.Word {
 						const member = "ru_api.chat_to_slot"
 						self := host.Live(cabi.Address(frame[0]))
@@ -732,10 +705,7 @@ func NewAPITable[P any](
 					},
 				},
 				{
-					Slot: cabi.Slot{
-						Name: "ru_api.register_chat_command", Offset: 56,
-						Since: cabi.Version{Major: 1}, Shape: cabi.Shape{Params: 4},
-					},
+					Slot: cabi.Slot{Name: "ru_api.register_chat_command", Offset: 56, Since: cabi.Version{Major: 1}, Shape: cabi.Shape{Params: 4}},
 					Run: func(frame *cabi.Args) cabi.Word {
 						const member = "ru_api.register_chat_command"
 						self := host.Live(cabi.Address(frame[0]))
@@ -750,15 +720,12 @@ func NewAPITable[P any](
 						}
 						return cabi.Word(impl.RegisterChatCommand(
 							self, cabi.String(cabi.Address(frame[1])),
-							ruapi.CommandFn{Func: cabi.Func(frame[2]), Context: cabi.Address(frame[3])},
+							ruapi.CommandFn(host.Callback(cabi.Address(frame[0]), cabi.Func(frame[2]), cabi.Address(frame[3]))),
 						))
 					},
 				},
 				{
-					Slot: cabi.Slot{
-						Name: "ru_api.register_console_command", Offset: 64,
-						Since: cabi.Version{Major: 1}, Shape: cabi.Shape{Params: 4},
-					},
+					Slot: cabi.Slot{Name: "ru_api.register_console_command", Offset: 64, Since: cabi.Version{Major: 1}, Shape: cabi.Shape{Params: 4}},
 					Run: func(frame *cabi.Args) cabi.Word {
 						const member = "ru_api.register_console_command"
 						self := host.Live(cabi.Address(frame[0]))
@@ -773,15 +740,12 @@ func NewAPITable[P any](
 						}
 						return cabi.Word(impl.RegisterConsoleCommand(
 							self, cabi.String(cabi.Address(frame[1])),
-							ruapi.CommandFn{Func: cabi.Func(frame[2]), Context: cabi.Address(frame[3])},
+							ruapi.CommandFn(host.Callback(cabi.Address(frame[0]), cabi.Func(frame[2]), cabi.Address(frame[3]))),
 						))
 					},
 				},
 				{
-					Slot: cabi.Slot{
-						Name: "ru_api.on_tick", Offset: 72, Since: cabi.Version{Major: 1},
-						Shape: cabi.Shape{Params: 3},
-					},
+					Slot: cabi.Slot{Name: "ru_api.on_tick", Offset: 72, Since: cabi.Version{Major: 1}, Shape: cabi.Shape{Params: 3}},
 					Run: func(frame *cabi.Args) cabi.Word {
 						const member = "ru_api.on_tick"
 						self := host.Live(cabi.Address(frame[0]))
@@ -795,15 +759,13 @@ func NewAPITable[P any](
 							return host.Refuse(member, bind.BadArgument, cabi.Address(frame[0]), 0)
 						}
 						return cabi.Word(impl.OnTick(
-							self, ruapi.TickFn{Func: cabi.Func(frame[1]), Context: cabi.Address(frame[2])},
+							self,
+							ruapi.TickFn(host.Callback(cabi.Address(frame[0]), cabi.Func(frame[1]), cabi.Address(frame[2]))),
 						))
 					},
 				},
 				{
-					Slot: cabi.Slot{
-						Name: "ru_api.subscribe", Offset: 80, Since: cabi.Version{Major: 1},
-						Shape: cabi.Shape{Params: 4},
-					},
+					Slot: cabi.Slot{Name: "ru_api.subscribe", Offset: 80, Since: cabi.Version{Major: 1}, Shape: cabi.Shape{Params: 4}},
 					Run: func(frame *cabi.Args) cabi.Word {
 						const member = "ru_api.subscribe"
 						self := host.Live(cabi.Address(frame[0]))
@@ -818,15 +780,12 @@ func NewAPITable[P any](
 						}
 						return cabi.Word(impl.Subscribe(
 							self, ruapi.EventType(frame[1]),
-							ruapi.EventFn{Func: cabi.Func(frame[2]), Context: cabi.Address(frame[3])},
+							ruapi.EventFn(host.Callback(cabi.Address(frame[0]), cabi.Func(frame[2]), cabi.Address(frame[3]))),
 						))
 					},
 				},
 				{
-					Slot: cabi.Slot{
-						Name: "ru_api.unregister", Offset: 88, Since: cabi.Version{Major: 1},
-						Shape: cabi.Shape{Params: 2},
-					},
+					Slot: cabi.Slot{Name: "ru_api.unregister", Offset: 88, Since: cabi.Version{Major: 1}, Shape: cabi.Shape{Params: 2}},
 					Run: func(frame *cabi.Args) cabi.Word {
 						const member = "ru_api.unregister"
 						self := host.Live(cabi.Address(frame[0]))
@@ -840,10 +799,7 @@ func NewAPITable[P any](
 					},
 				},
 				{
-					Slot: cabi.Slot{
-						Name: "ru_api.post_to_game_thread", Offset: 96, Since: cabi.Version{Major: 1},
-						Shape: cabi.Shape{Params: 3},
-					},
+					Slot: cabi.Slot{Name: "ru_api.post_to_game_thread", Offset: 96, Since: cabi.Version{Major: 1}, Shape: cabi.Shape{Params: 3}},
 					Run: func(frame *cabi.Args) cabi.Word {
 						const member = "ru_api.post_to_game_thread"
 						self := host.Live(cabi.Address(frame[0]))
@@ -854,15 +810,13 @@ func NewAPITable[P any](
 							return host.Refuse(member, bind.BadArgument, cabi.Address(frame[0]), 0)
 						}
 						return cabi.Bool[cabi.Word](impl.PostToGameThread(
-							self, ruapi.TaskFn{Func: cabi.Func(frame[1]), Context: cabi.Address(frame[2])},
+							self,
+							ruapi.TaskFn(host.Callback(cabi.Address(frame[0]), cabi.Func(frame[1]), cabi.Address(frame[2]))),
 						))
 					},
 				},
 				{
-					Slot: cabi.Slot{
-						Name: "ru_api.slot_for_steamid", Offset: 104, Since: cabi.Version{Major: 1},
-						Shape: cabi.Shape{Params: 2},
-					},
+					Slot:    cabi.Slot{Name: "ru_api.slot_for_steamid", Offset: 104, Since: cabi.Version{Major: 1}, Shape: cabi.Shape{Params: 2}},
 					Refused: cabi.Signed(-1),
 					Run: func(frame *cabi.Args) cabi.Word {
 						const member = "ru_api.slot_for_steamid"
@@ -877,10 +831,7 @@ func NewAPITable[P any](
 					},
 				},
 				{
-					Slot: cabi.Slot{
-						Name: "ru_api.data_dir", Offset: 112, Since: cabi.Version{Major: 1},
-						Shape: cabi.Shape{Params: 1},
-					},
+					Slot:    cabi.Slot{Name: "ru_api.data_dir", Offset: 112, Since: cabi.Version{Major: 1}, Shape: cabi.Shape{Params: 1}},
 					Refused: cabi.Word(cabi.OrEmpty(0)),
 					Run: func(frame *cabi.Args) cabi.Word {
 						const member = "ru_api.data_dir"
@@ -888,14 +839,12 @@ func NewAPITable[P any](
 						if self == nil {
 							return host.Refuse(member, bind.DeadHandle, cabi.Address(frame[0]), cabi.Word(cabi.OrEmpty(0)))
 						}
-						return cabi.Word(cabi.ForProcess().String(impl.DataDir(self)))
+						result := impl.DataDir(self)
+						return cabi.Word(host.LinkOf(cabi.Address(frame[0])).ForPlugin().String(result))
 					},
 				},
 				{
-					Slot: cabi.Slot{
-						Name: "ru_api.center_html_to_slot", Offset: 120,
-						Since: cabi.Version{Major: 1, Minor: 1}, Shape: cabi.Shape{Params: 4},
-					},
+					Slot: cabi.Slot{Name: "ru_api.center_html_to_slot", Offset: 120, Since: cabi.Version{Major: 1, Minor: 1}, Shape: cabi.Shape{Params: 4}},
 					Run: func(frame *cabi.Args) cabi.Word {
 						const member = "ru_api.center_html_to_slot"
 						self := host.Live(cabi.Address(frame[0]))
@@ -914,10 +863,7 @@ func NewAPITable[P any](
 					},
 				},
 				{
-					Slot: cabi.Slot{
-						Name: "ru_api.center_html_all", Offset: 128,
-						Since: cabi.Version{Major: 1, Minor: 1}, Shape: cabi.Shape{Params: 3},
-					},
+					Slot: cabi.Slot{Name: "ru_api.center_html_all", Offset: 128, Since: cabi.Version{Major: 1, Minor: 1}, Shape: cabi.Shape{Params: 3}},
 					Run: func(frame *cabi.Args) cabi.Word {
 						const member = "ru_api.center_html_all"
 						self := host.Live(cabi.Address(frame[0]))
@@ -934,10 +880,7 @@ func NewAPITable[P any](
 					},
 				},
 				{
-					Slot: cabi.Slot{
-						Name: "ru_api.get_player", Offset: 136,
-						Since: cabi.Version{Major: 1, Minor: 1}, Shape: cabi.Shape{Params: 3},
-					},
+					Slot: cabi.Slot{Name: "ru_api.get_player", Offset: 136, Since: cabi.Version{Major: 1, Minor: 1}, Shape: cabi.Shape{Params: 3}},
 					Run: func(frame *cabi.Args) cabi.Word {
 						const member = "ru_api.get_player"
 						self := host.Live(cabi.Address(frame[0]))
@@ -953,18 +896,14 @@ func NewAPITable[P any](
 						out, ok := impl.GetPlayer(self, int32(frame[1]))
 						if ok {
 							cabi.Overwrite(
-								cabi.Address(frame[2]), int(cabi.Load[uint32](cabi.Address(frame[2]))), 160,
-								nil, out.Write,
+								cabi.Address(frame[2]), int(cabi.Load[uint32](cabi.Address(frame[2]))), 160, nil, out.Write,
 							)
 						}
 						return cabi.Bool[cabi.Word](ok)
 					},
 				},
 				{
-					Slot: cabi.Slot{
-						Name: "ru_api.get_player_by_steamid", Offset: 144,
-						Since: cabi.Version{Major: 1, Minor: 1}, Shape: cabi.Shape{Params: 3},
-					},
+					Slot: cabi.Slot{Name: "ru_api.get_player_by_steamid", Offset: 144, Since: cabi.Version{Major: 1, Minor: 1}, Shape: cabi.Shape{Params: 3}},
 					Run: func(frame *cabi.Args) cabi.Word {
 						const member = "ru_api.get_player_by_steamid"
 						self := host.Live(cabi.Address(frame[0]))
@@ -980,18 +919,14 @@ func NewAPITable[P any](
 						out, ok := impl.GetPlayerBySteamid(self, uint64(frame[1]))
 						if ok {
 							cabi.Overwrite(
-								cabi.Address(frame[2]), int(cabi.Load[uint32](cabi.Address(frame[2]))), 160,
-								nil, out.Write,
+								cabi.Address(frame[2]), int(cabi.Load[uint32](cabi.Address(frame[2]))), 160, nil, out.Write,
 							)
 						}
 						return cabi.Bool[cabi.Word](ok)
 					},
 				},
 				{
-					Slot: cabi.Slot{
-						Name: "ru_api.for_each_player", Offset: 152,
-						Since: cabi.Version{Major: 1, Minor: 1}, Shape: cabi.Shape{Params: 3},
-					},
+					Slot: cabi.Slot{Name: "ru_api.for_each_player", Offset: 152, Since: cabi.Version{Major: 1, Minor: 1}, Shape: cabi.Shape{Params: 3}},
 					Run: func(frame *cabi.Args) cabi.Word {
 						const member = "ru_api.for_each_player"
 						self := host.Live(cabi.Address(frame[0]))
@@ -1006,15 +941,12 @@ func NewAPITable[P any](
 						}
 						return cabi.Word(impl.ForEachPlayer(
 							self,
-							ruapi.PlayerFn{Func: cabi.Func(frame[1]), Context: cabi.Address(frame[2])},
+							ruapi.PlayerFn(host.Callback(cabi.Address(frame[0]), cabi.Func(frame[1]), cabi.Address(frame[2]))),
 						))
 					},
 				},
 				{
-					Slot: cabi.Slot{
-						Name: "ru_api.subscribe_game_event", Offset: 160,
-						Since: cabi.Version{Major: 1, Minor: 1}, Shape: cabi.Shape{Params: 4},
-					},
+					Slot: cabi.Slot{Name: "ru_api.subscribe_game_event", Offset: 160, Since: cabi.Version{Major: 1, Minor: 1}, Shape: cabi.Shape{Params: 4}},
 					Run: func(frame *cabi.Args) cabi.Word {
 						const member = "ru_api.subscribe_game_event"
 						self := host.Live(cabi.Address(frame[0]))
@@ -1029,15 +961,12 @@ func NewAPITable[P any](
 						}
 						return cabi.Word(impl.SubscribeGameEvent(
 							self, cabi.String(cabi.Address(frame[1])),
-							ruapi.GameEventFn{Func: cabi.Func(frame[2]), Context: cabi.Address(frame[3])},
+							ruapi.GameEventFn(host.Callback(cabi.Address(frame[0]), cabi.Func(frame[2]), cabi.Address(frame[3]))),
 						))
 					},
 				},
 				{
-					Slot: cabi.Slot{
-						Name: "ru_api.ev_get_int", Offset: 168,
-						Since: cabi.Version{Major: 1, Minor: 1}, Shape: cabi.Shape{Params: 4},
-					},
+					Slot: cabi.Slot{Name: "ru_api.ev_get_int", Offset: 168, Since: cabi.Version{Major: 1, Minor: 1}, Shape: cabi.Shape{Params: 4}},
 					Run: func(frame *cabi.Args) cabi.Word {
 						const member = "ru_api.ev_get_int"
 						self := host.Live(cabi.Address(frame[0]))
@@ -1058,11 +987,7 @@ func NewAPITable[P any](
 					},
 				},
 				{
-					Slot: cabi.Slot{
-						Name: "ru_api.ev_get_float", Offset: 176,
-						Since: cabi.Version{Major: 1, Minor: 1},
-						Shape: cabi.Shape{Params: 4, Floats: 0b1000, FloatResult: true},
-					},
+					Slot: cabi.Slot{Name: "ru_api.ev_get_float", Offset: 176, Since: cabi.Version{Major: 1, Minor: 1}, Shape: cabi.Shape{Params: 4, Floats: 0b1000, FloatResult: true}},
 					Run: func(frame *cabi.Args) cabi.Word {
 						const member = "ru_api.ev_get_float"
 						self := host.Live(cabi.Address(frame[0]))
@@ -1083,10 +1008,7 @@ func NewAPITable[P any](
 					},
 				},
 				{
-					Slot: cabi.Slot{
-						Name: "ru_api.ev_get_uint64", Offset: 184,
-						Since: cabi.Version{Major: 1, Minor: 1}, Shape: cabi.Shape{Params: 4},
-					},
+					Slot: cabi.Slot{Name: "ru_api.ev_get_uint64", Offset: 184, Since: cabi.Version{Major: 1, Minor: 1}, Shape: cabi.Shape{Params: 4}},
 					Run: func(frame *cabi.Args) cabi.Word {
 						const member = "ru_api.ev_get_uint64"
 						self := host.Live(cabi.Address(frame[0]))
@@ -1107,44 +1029,29 @@ func NewAPITable[P any](
 					},
 				},
 				{
-					Slot: cabi.Slot{
-						Name: "ru_api.ev_get_string", Offset: 192,
-						Since: cabi.Version{Major: 1, Minor: 1}, Shape: cabi.Shape{Params: 4},
-					},
+					Slot:    cabi.Slot{Name: "ru_api.ev_get_string", Offset: 192, Since: cabi.Version{Major: 1, Minor: 1}, Shape: cabi.Shape{Params: 4}},
 					Refused: cabi.Word(cabi.OrEmpty(0)),
 					Run: func(frame *cabi.Args) cabi.Word {
 						const member = "ru_api.ev_get_string"
 						self := host.Live(cabi.Address(frame[0]))
 						if self == nil {
-							return host.Refuse(
-								member, bind.DeadHandle, cabi.Address(frame[0]),
-								cabi.Word(cabi.OrEmpty(cabi.Address(frame[3]))),
-							)
+							return host.Refuse(member, bind.DeadHandle, cabi.Address(frame[0]), cabi.Word(cabi.OrEmpty(cabi.Address(frame[3]))))
 						}
 						if !host.OnThread() {
-							return host.Refuse(
-								member, bind.WrongThread, cabi.Address(frame[0]),
-								cabi.Word(cabi.OrEmpty(cabi.Address(frame[3]))),
-							)
+							return host.Refuse(member, bind.WrongThread, cabi.Address(frame[0]), cabi.Word(cabi.OrEmpty(cabi.Address(frame[3]))))
 						}
 						if frame[1] == 0 || frame[2] == 0 {
-							return host.Refuse(
-								member, bind.BadArgument, cabi.Address(frame[0]),
-								cabi.Word(cabi.OrEmpty(cabi.Address(frame[3]))),
-							)
+							return host.Refuse(member, bind.BadArgument, cabi.Address(frame[0]), cabi.Word(cabi.OrEmpty(cabi.Address(frame[3]))))
 						}
 						result, found := impl.EvGetString(self, ruapi.GameEvent(frame[1]), cabi.String(cabi.Address(frame[2])))
 						if !found {
 							return cabi.Word(cabi.OrEmpty(cabi.Address(frame[3])))
 						}
-						return cabi.Word(link.ForFrame().MainString(result))
+						return cabi.Word(link.ForCallback().MainString(result))
 					},
 				},
 				{
-					Slot: cabi.Slot{
-						Name: "ru_api.ev_get_player_slot", Offset: 200,
-						Since: cabi.Version{Major: 1, Minor: 1}, Shape: cabi.Shape{Params: 3},
-					},
+					Slot:    cabi.Slot{Name: "ru_api.ev_get_player_slot", Offset: 200, Since: cabi.Version{Major: 1, Minor: 1}, Shape: cabi.Shape{Params: 3}},
 					Refused: cabi.Signed(-1),
 					Run: func(frame *cabi.Args) cabi.Word {
 						const member = "ru_api.ev_get_player_slot"
@@ -1158,16 +1065,11 @@ func NewAPITable[P any](
 						if frame[1] == 0 || frame[2] == 0 {
 							return host.Refuse(member, bind.BadArgument, cabi.Address(frame[0]), cabi.Signed(-1))
 						}
-						return cabi.Word(impl.EvGetPlayerSlot(
-							self, ruapi.GameEvent(frame[1]), cabi.String(cabi.Address(frame[2])),
-						))
+						return cabi.Word(impl.EvGetPlayerSlot(self, ruapi.GameEvent(frame[1]), cabi.String(cabi.Address(frame[2]))))
 					},
 				},
 				{
-					Slot: cabi.Slot{
-						Name: "ru_api.ev_get_player_controller", Offset: 208,
-						Since: cabi.Version{Major: 1, Minor: 1}, Shape: cabi.Shape{Params: 3},
-					},
+					Slot: cabi.Slot{Name: "ru_api.ev_get_player_controller", Offset: 208, Since: cabi.Version{Major: 1, Minor: 1}, Shape: cabi.Shape{Params: 3}},
 					Run: func(frame *cabi.Args) cabi.Word {
 						const member = "ru_api.ev_get_player_controller"
 						self := host.Live(cabi.Address(frame[0]))
@@ -1180,16 +1082,16 @@ func NewAPITable[P any](
 						if frame[1] == 0 || frame[2] == 0 {
 							return host.Refuse(member, bind.BadArgument, cabi.Address(frame[0]), 0)
 						}
+						if implEngineAbsent {
+							return 0
+						}
 						return cabi.Word(implEngine.EvGetPlayerController(
 							self, ruapi.GameEvent(frame[1]), cabi.String(cabi.Address(frame[2])),
 						))
 					},
 				},
 				{
-					Slot: cabi.Slot{
-						Name: "ru_api.ev_get_player_pawn", Offset: 216,
-						Since: cabi.Version{Major: 1, Minor: 1}, Shape: cabi.Shape{Params: 3},
-					},
+					Slot: cabi.Slot{Name: "ru_api.ev_get_player_pawn", Offset: 216, Since: cabi.Version{Major: 1, Minor: 1}, Shape: cabi.Shape{Params: 3}},
 					Run: func(frame *cabi.Args) cabi.Word {
 						const member = "ru_api.ev_get_player_pawn"
 						self := host.Live(cabi.Address(frame[0]))
@@ -1202,16 +1104,14 @@ func NewAPITable[P any](
 						if frame[1] == 0 || frame[2] == 0 {
 							return host.Refuse(member, bind.BadArgument, cabi.Address(frame[0]), 0)
 						}
-						return cabi.Word(implEngine.EvGetPlayerPawn(
-							self, ruapi.GameEvent(frame[1]), cabi.String(cabi.Address(frame[2])),
-						))
+						if implEngineAbsent {
+							return 0
+						}
+						return cabi.Word(implEngine.EvGetPlayerPawn(self, ruapi.GameEvent(frame[1]), cabi.String(cabi.Address(frame[2]))))
 					},
 				},
 				{
-					Slot: cabi.Slot{
-						Name: "ru_api.subscribe_log_line", Offset: 224,
-						Since: cabi.Version{Major: 1, Minor: 1}, Shape: cabi.Shape{Params: 3},
-					},
+					Slot: cabi.Slot{Name: "ru_api.subscribe_log_line", Offset: 224, Since: cabi.Version{Major: 1, Minor: 1}, Shape: cabi.Shape{Params: 3}},
 					Run: func(frame *cabi.Args) cabi.Word {
 						const member = "ru_api.subscribe_log_line"
 						self := host.Live(cabi.Address(frame[0]))
@@ -1226,15 +1126,12 @@ func NewAPITable[P any](
 						}
 						return cabi.Word(impl.SubscribeLogLine(
 							self,
-							ruapi.LogLineFn{Func: cabi.Func(frame[1]), Context: cabi.Address(frame[2])},
+							ruapi.LogLineFn(host.Callback(cabi.Address(frame[0]), cabi.Func(frame[1]), cabi.Address(frame[2]))),
 						))
 					},
 				},
 				{
-					Slot: cabi.Slot{
-						Name: "ru_api.schema_offset", Offset: 232,
-						Since: cabi.Version{Major: 1, Minor: 1}, Shape: cabi.Shape{Params: 3},
-					},
+					Slot:    cabi.Slot{Name: "ru_api.schema_offset", Offset: 232, Since: cabi.Version{Major: 1, Minor: 1}, Shape: cabi.Shape{Params: 3}},
 					Refused: cabi.Signed(-1),
 					Run: func(frame *cabi.Args) cabi.Word {
 						const member = "ru_api.schema_offset"
@@ -1248,16 +1145,16 @@ func NewAPITable[P any](
 						if frame[1] == 0 || frame[2] == 0 {
 							return host.Refuse(member, bind.BadArgument, cabi.Address(frame[0]), cabi.Signed(-1))
 						}
+						if implEngineAbsent {
+							return cabi.Signed(-1)
+						}
 						return cabi.Word(implEngine.SchemaOffset(
 							self, cabi.String(cabi.Address(frame[1])), cabi.String(cabi.Address(frame[2])),
 						))
 					},
 				},
 				{
-					Slot: cabi.Slot{
-						Name: "ru_api.entity_system_status", Offset: 240,
-						Since: cabi.Version{Major: 1, Minor: 1}, Shape: cabi.Shape{Params: 1},
-					},
+					Slot: cabi.Slot{Name: "ru_api.entity_system_status", Offset: 240, Since: cabi.Version{Major: 1, Minor: 1}, Shape: cabi.Shape{Params: 1}},
 					Run: func(frame *cabi.Args) cabi.Word {
 						const member = "ru_api.entity_system_status"
 						self := host.Live(cabi.Address(frame[0]))
@@ -1267,14 +1164,14 @@ func NewAPITable[P any](
 						if !host.OnThread() {
 							return host.Refuse(member, bind.WrongThread, cabi.Address(frame[0]), 0)
 						}
+						if implEngineAbsent {
+							return cabi.Word(ruapi.EntsysFailed)
+						}
 						return cabi.Word(implEngine.EntitySystemStatus(self))
 					},
 				},
 				{
-					Slot: cabi.Slot{
-						Name: "ru_api.entity_by_index", Offset: 248,
-						Since: cabi.Version{Major: 1, Minor: 1}, Shape: cabi.Shape{Params: 2},
-					},
+					Slot: cabi.Slot{Name: "ru_api.entity_by_index", Offset: 248, Since: cabi.Version{Major: 1, Minor: 1}, Shape: cabi.Shape{Params: 2}},
 					Run: func(frame *cabi.Args) cabi.Word {
 						const member = "ru_api.entity_by_index"
 						self := host.Live(cabi.Address(frame[0]))
@@ -1284,14 +1181,14 @@ func NewAPITable[P any](
 						if !host.OnThread() {
 							return host.Refuse(member, bind.WrongThread, cabi.Address(frame[0]), 0)
 						}
+						if implEngineAbsent {
+							return 0
+						}
 						return cabi.Word(implEngine.EntityByIndex(self, int32(frame[1])))
 					},
 				},
 				{
-					Slot: cabi.Slot{
-						Name: "ru_api.entity_from_handle", Offset: 256,
-						Since: cabi.Version{Major: 1, Minor: 1}, Shape: cabi.Shape{Params: 2},
-					},
+					Slot: cabi.Slot{Name: "ru_api.entity_from_handle", Offset: 256, Since: cabi.Version{Major: 1, Minor: 1}, Shape: cabi.Shape{Params: 2}},
 					Run: func(frame *cabi.Args) cabi.Word {
 						const member = "ru_api.entity_from_handle"
 						self := host.Live(cabi.Address(frame[0]))
@@ -1301,14 +1198,14 @@ func NewAPITable[P any](
 						if !host.OnThread() {
 							return host.Refuse(member, bind.WrongThread, cabi.Address(frame[0]), 0)
 						}
+						if implEngineAbsent {
+							return 0
+						}
 						return cabi.Word(implEngine.EntityFromHandle(self, uint32(frame[1])))
 					},
 				},
 				{
-					Slot: cabi.Slot{
-						Name: "ru_api.entity_handle_of", Offset: 264,
-						Since: cabi.Version{Major: 1, Minor: 1}, Shape: cabi.Shape{Params: 2},
-					},
+					Slot:    cabi.Slot{Name: "ru_api.entity_handle_of", Offset: 264, Since: cabi.Version{Major: 1, Minor: 1}, Shape: cabi.Shape{Params: 2}},
 					Refused: 4294967295,
 					Run: func(frame *cabi.Args) cabi.Word {
 						const member = "ru_api.entity_handle_of"
@@ -1322,14 +1219,14 @@ func NewAPITable[P any](
 						if frame[1] == 0 {
 							return host.Refuse(member, bind.BadArgument, cabi.Address(frame[0]), 4294967295)
 						}
+						if implEngineAbsent {
+							return 4294967295
+						}
 						return cabi.Word(implEngine.EntityHandleOf(self, cabi.Address(frame[1])))
 					},
 				},
 				{
-					Slot: cabi.Slot{
-						Name: "ru_api.entity_classname", Offset: 272,
-						Since: cabi.Version{Major: 1, Minor: 1}, Shape: cabi.Shape{Params: 2},
-					},
+					Slot: cabi.Slot{Name: "ru_api.entity_classname", Offset: 272, Since: cabi.Version{Major: 1, Minor: 1}, Shape: cabi.Shape{Params: 2}},
 					Run: func(frame *cabi.Args) cabi.Word {
 						const member = "ru_api.entity_classname"
 						self := host.Live(cabi.Address(frame[0]))
@@ -1342,14 +1239,15 @@ func NewAPITable[P any](
 						if frame[1] == 0 {
 							return host.Refuse(member, bind.BadArgument, cabi.Address(frame[0]), 0)
 						}
-						return cabi.Word(implEngine.EntityClassname(self, cabi.Address(frame[1])).Keep(link.ForFrame().MainString))
+						if implEngineAbsent {
+							return 0
+						}
+						result := implEngine.EntityClassname(self, cabi.Address(frame[1]))
+						return cabi.Word(result.Keep(link.ForFrame().MainString))
 					},
 				},
 				{
-					Slot: cabi.Slot{
-						Name: "ru_api.entity_mark_changed", Offset: 280,
-						Since: cabi.Version{Major: 1, Minor: 1}, Shape: cabi.Shape{Params: 2},
-					},
+					Slot: cabi.Slot{Name: "ru_api.entity_mark_changed", Offset: 280, Since: cabi.Version{Major: 1, Minor: 1}, Shape: cabi.Shape{Params: 2}},
 					Run: func(frame *cabi.Args) cabi.Word {
 						const member = "ru_api.entity_mark_changed"
 						self := host.Live(cabi.Address(frame[0]))
@@ -1362,15 +1260,14 @@ func NewAPITable[P any](
 						if frame[1] == 0 {
 							return host.Refuse(member, bind.BadArgument, cabi.Address(frame[0]), 0)
 						}
+						if implEngineAbsent {
+							return 0
+						}
 						return cabi.Bool[cabi.Word](implEngine.EntityMarkChanged(self, cabi.Address(frame[1])))
 					},
 				},
 				{
-					Slot: cabi.Slot{
-						Name: "ru_api.econ_attr_set_by_name", Offset: 288,
-						Since: cabi.Version{Major: 1, Minor: 1},
-						Shape: cabi.Shape{Params: 4, Floats: 0b1000},
-					},
+					Slot: cabi.Slot{Name: "ru_api.econ_attr_set_by_name", Offset: 288, Since: cabi.Version{Major: 1, Minor: 1}, Shape: cabi.Shape{Params: 4, Floats: 0b1000}},
 					Run: func(frame *cabi.Args) cabi.Word {
 						const member = "ru_api.econ_attr_set_by_name"
 						self := host.Live(cabi.Address(frame[0]))
@@ -1383,17 +1280,16 @@ func NewAPITable[P any](
 						if frame[1] == 0 || frame[2] == 0 {
 							return host.Refuse(member, bind.BadArgument, cabi.Address(frame[0]), 0)
 						}
+						if implEngineAbsent {
+							return 0
+						}
 						return cabi.Bool[cabi.Word](implEngine.EconAttrSetByName(
-							self, cabi.Address(frame[1]), cabi.String(cabi.Address(frame[2])),
-							frame[3].Float64(),
+							self, cabi.Address(frame[1]), cabi.String(cabi.Address(frame[2])), frame[3].Float64(),
 						))
 					},
 				},
 				{
-					Slot: cabi.Slot{
-						Name: "ru_api.entity_change_subclass", Offset: 296,
-						Since: cabi.Version{Major: 1, Minor: 1}, Shape: cabi.Shape{Params: 3},
-					},
+					Slot: cabi.Slot{Name: "ru_api.entity_change_subclass", Offset: 296, Since: cabi.Version{Major: 1, Minor: 1}, Shape: cabi.Shape{Params: 3}},
 					Run: func(frame *cabi.Args) cabi.Word {
 						const member = "ru_api.entity_change_subclass"
 						self := host.Live(cabi.Address(frame[0]))
@@ -1406,16 +1302,16 @@ func NewAPITable[P any](
 						if frame[1] == 0 || frame[2] == 0 {
 							return host.Refuse(member, bind.BadArgument, cabi.Address(frame[0]), 0)
 						}
+						if implEngineAbsent {
+							return 0
+						}
 						return cabi.Bool[cabi.Word](implEngine.EntityChangeSubclass(
 							self, cabi.Address(frame[1]), cabi.String(cabi.Address(frame[2])),
 						))
 					},
 				},
 				{
-					Slot: cabi.Slot{
-						Name: "ru_api.entity_set_model", Offset: 304,
-						Since: cabi.Version{Major: 1, Minor: 1}, Shape: cabi.Shape{Params: 3},
-					},
+					Slot: cabi.Slot{Name: "ru_api.entity_set_model", Offset: 304, Since: cabi.Version{Major: 1, Minor: 1}, Shape: cabi.Shape{Params: 3}},
 					Run: func(frame *cabi.Args) cabi.Word {
 						const member = "ru_api.entity_set_model"
 						self := host.Live(cabi.Address(frame[0]))
@@ -1428,49 +1324,37 @@ func NewAPITable[P any](
 						if frame[1] == 0 || frame[2] == 0 {
 							return host.Refuse(member, bind.BadArgument, cabi.Address(frame[0]), 0)
 						}
-						return cabi.Bool[cabi.Word](implEngine.EntitySetModel(
-							self, cabi.Address(frame[1]), cabi.String(cabi.Address(frame[2])),
-						))
+						if implEngineAbsent {
+							return 0
+						}
+						return cabi.Bool[cabi.Word](implEngine.EntitySetModel(self, cabi.Address(frame[1]), cabi.String(cabi.Address(frame[2]))))
 					},
 				},
 				{
-					Slot: cabi.Slot{
-						Name: "ru_api.entity_set_bodygroup_by_name", Offset: 312,
-						Since: cabi.Version{Major: 1, Minor: 1}, Shape: cabi.Shape{Params: 4},
-					},
+					Slot:    cabi.Slot{Name: "ru_api.entity_set_bodygroup_by_name", Offset: 312, Since: cabi.Version{Major: 1, Minor: 1}, Shape: cabi.Shape{Params: 4}},
 					Refused: cabi.Word(ruapi.BodygroupUnavailable),
 					Run: func(frame *cabi.Args) cabi.Word {
 						const member = "ru_api.entity_set_bodygroup_by_name"
 						self := host.Live(cabi.Address(frame[0]))
 						if self == nil {
-							return host.Refuse(
-								member, bind.DeadHandle, cabi.Address(frame[0]),
-								cabi.Word(ruapi.BodygroupUnavailable),
-							)
+							return host.Refuse(member, bind.DeadHandle, cabi.Address(frame[0]), cabi.Word(ruapi.BodygroupUnavailable))
 						}
 						if !host.OnThread() {
-							return host.Refuse(
-								member, bind.WrongThread, cabi.Address(frame[0]),
-								cabi.Word(ruapi.BodygroupUnavailable),
-							)
+							return host.Refuse(member, bind.WrongThread, cabi.Address(frame[0]), cabi.Word(ruapi.BodygroupUnavailable))
 						}
 						if frame[1] == 0 || frame[2] == 0 {
-							return host.Refuse(
-								member, bind.BadArgument, cabi.Address(frame[0]),
-								cabi.Word(ruapi.BodygroupUnavailable),
-							)
+							return host.Refuse(member, bind.BadArgument, cabi.Address(frame[0]), cabi.Word(ruapi.BodygroupUnavailable))
+						}
+						if implEngineAbsent {
+							return cabi.Word(ruapi.BodygroupUnavailable)
 						}
 						return cabi.Word(implEngine.EntitySetBodygroupByName(
-							self, cabi.Address(frame[1]), cabi.String(cabi.Address(frame[2])),
-							int32(frame[3]),
+							self, cabi.Address(frame[1]), cabi.String(cabi.Address(frame[2])), int32(frame[3]),
 						))
 					},
 				},
 				{
-					Slot: cabi.Slot{
-						Name: "ru_api.set_round_termination_suppressed", Offset: 320,
-						Since: cabi.Version{Major: 1, Minor: 1}, Shape: cabi.Shape{Params: 2},
-					},
+					Slot: cabi.Slot{Name: "ru_api.set_round_termination_suppressed", Offset: 320, Since: cabi.Version{Major: 1, Minor: 1}, Shape: cabi.Shape{Params: 2}},
 					Run: func(frame *cabi.Args) cabi.Word {
 						const member = "ru_api.set_round_termination_suppressed"
 						self := host.Live(cabi.Address(frame[0]))
@@ -1480,14 +1364,14 @@ func NewAPITable[P any](
 						if !host.OnThread() {
 							return host.Refuse(member, bind.WrongThread, cabi.Address(frame[0]), 0)
 						}
+						if implEngineAbsent {
+							return 0
+						}
 						return cabi.Bool[cabi.Word](implEngine.SetRoundTerminationSuppressed(self, int32(frame[1]) != 0))
 					},
 				},
 				{
-					Slot: cabi.Slot{
-						Name: "ru_api.set_chat_name_prefix", Offset: 328,
-						Since: cabi.Version{Major: 1, Minor: 1}, Shape: cabi.Shape{Params: 3},
-					},
+					Slot: cabi.Slot{Name: "ru_api.set_chat_name_prefix", Offset: 328, Since: cabi.Version{Major: 1, Minor: 1}, Shape: cabi.Shape{Params: 3}},
 					Run: func(frame *cabi.Args) cabi.Word {
 						const member = "ru_api.set_chat_name_prefix"
 						self := host.Live(cabi.Address(frame[0]))
@@ -1497,16 +1381,11 @@ func NewAPITable[P any](
 						if !host.OnThread() {
 							return host.Refuse(member, bind.WrongThread, cabi.Address(frame[0]), 0)
 						}
-						return cabi.Bool[cabi.Word](impl.SetChatNamePrefix(
-							self, uint64(frame[1]), cabi.String(cabi.Address(frame[2])),
-						))
+						return cabi.Bool[cabi.Word](impl.SetChatNamePrefix(self, uint64(frame[1]), cabi.String(cabi.Address(frame[2]))))
 					},
 				},
 				{
-					Slot: cabi.Slot{
-						Name: "ru_api.is_admin", Offset: 336, Since: cabi.Version{Major: 1, Minor: 1},
-						Shape: cabi.Shape{Params: 2},
-					},
+					Slot: cabi.Slot{Name: "ru_api.is_admin", Offset: 336, Since: cabi.Version{Major: 1, Minor: 1}, Shape: cabi.Shape{Params: 2}},
 					Run: func(frame *cabi.Args) cabi.Word {
 						const member = "ru_api.is_admin"
 						self := host.LiveOrRemains(cabi.Address(frame[0]))
@@ -1517,10 +1396,7 @@ func NewAPITable[P any](
 					},
 				},
 				{
-					Slot: cabi.Slot{
-						Name: "ru_api.set_admin_provider", Offset: 344,
-						Since: cabi.Version{Major: 1, Minor: 1}, Shape: cabi.Shape{Params: 3},
-					},
+					Slot: cabi.Slot{Name: "ru_api.set_admin_provider", Offset: 344, Since: cabi.Version{Major: 1, Minor: 1}, Shape: cabi.Shape{Params: 3}},
 					Run: func(frame *cabi.Args) cabi.Word {
 						const member = "ru_api.set_admin_provider"
 						self := host.Live(cabi.Address(frame[0]))
@@ -1532,15 +1408,12 @@ func NewAPITable[P any](
 						}
 						return cabi.Bool[cabi.Word](impl.SetAdminProvider(
 							self,
-							ruapi.AdminProviderFn{Func: cabi.Func(frame[1]), Context: cabi.Address(frame[2])},
+							ruapi.AdminProviderFn(host.Callback(cabi.Address(frame[0]), cabi.Func(frame[1]), cabi.Address(frame[2]))),
 						))
 					},
 				},
 				{
-					Slot: cabi.Slot{
-						Name: "ru_api.config_get", Offset: 352,
-						Since: cabi.Version{Major: 1, Minor: 1}, Shape: cabi.Shape{Params: 4},
-					},
+					Slot:    cabi.Slot{Name: "ru_api.config_get", Offset: 352, Since: cabi.Version{Major: 1, Minor: 1}, Shape: cabi.Shape{Params: 4}},
 					Refused: cabi.Signed(-1),
 					Run: func(frame *cabi.Args) cabi.Word {
 						const member = "ru_api.config_get"
@@ -1562,10 +1435,7 @@ func NewAPITable[P any](
 					},
 				},
 				{
-					Slot: cabi.Slot{
-						Name: "ru_api.debug_enabled", Offset: 360,
-						Since: cabi.Version{Major: 1, Minor: 1}, Shape: cabi.Shape{Params: 1},
-					},
+					Slot: cabi.Slot{Name: "ru_api.debug_enabled", Offset: 360, Since: cabi.Version{Major: 1, Minor: 1}, Shape: cabi.Shape{Params: 1}},
 					Run: func(frame *cabi.Args) cabi.Word {
 						const member = "ru_api.debug_enabled"
 						self := host.LiveOrRemains(cabi.Address(frame[0]))
@@ -1576,10 +1446,7 @@ func NewAPITable[P any](
 					},
 				},
 				{
-					Slot: cabi.Slot{
-						Name: "ru_api.config_dir", Offset: 368,
-						Since: cabi.Version{Major: 1, Minor: 1}, Shape: cabi.Shape{Params: 1},
-					},
+					Slot:    cabi.Slot{Name: "ru_api.config_dir", Offset: 368, Since: cabi.Version{Major: 1, Minor: 1}, Shape: cabi.Shape{Params: 1}},
 					Refused: cabi.Word(cabi.OrEmpty(0)),
 					Run: func(frame *cabi.Args) cabi.Word {
 						const member = "ru_api.config_dir"
@@ -1587,14 +1454,12 @@ func NewAPITable[P any](
 						if self == nil {
 							return host.Refuse(member, bind.DeadHandle, cabi.Address(frame[0]), cabi.Word(cabi.OrEmpty(0)))
 						}
-						return cabi.Word(cabi.ForProcess().String(impl.ConfigDir(self)))
+						result := impl.ConfigDir(self)
+						return cabi.Word(cabi.ForProcess().String(result))
 					},
 				},
 				{
-					Slot: cabi.Slot{
-						Name: "ru_api.provide_interface", Offset: 376,
-						Since: cabi.Version{Major: 1, Minor: 1}, Shape: cabi.Shape{Params: 4},
-					},
+					Slot: cabi.Slot{Name: "ru_api.provide_interface", Offset: 376, Since: cabi.Version{Major: 1, Minor: 1}, Shape: cabi.Shape{Params: 4}},
 					Run: func(frame *cabi.Args) cabi.Word {
 						const member = "ru_api.provide_interface"
 						self := host.Live(cabi.Address(frame[0]))
@@ -1608,16 +1473,12 @@ func NewAPITable[P any](
 							return host.Refuse(member, bind.BadArgument, cabi.Address(frame[0]), 0)
 						}
 						return cabi.Bool[cabi.Word](impl.ProvideInterface(
-							self, cabi.String(cabi.Address(frame[1])), uint32(frame[2]),
-							cabi.Address(frame[3]),
+							self, cabi.String(cabi.Address(frame[1])), uint32(frame[2]), cabi.Address(frame[3]),
 						))
 					},
 				},
 				{
-					Slot: cabi.Slot{
-						Name: "ru_api.get_interface", Offset: 384,
-						Since: cabi.Version{Major: 1, Minor: 1}, Shape: cabi.Shape{Params: 3},
-					},
+					Slot: cabi.Slot{Name: "ru_api.get_interface", Offset: 384, Since: cabi.Version{Major: 1, Minor: 1}, Shape: cabi.Shape{Params: 3}},
 					Run: func(frame *cabi.Args) cabi.Word {
 						const member = "ru_api.get_interface"
 						self := host.Live(cabi.Address(frame[0]))
@@ -1634,10 +1495,7 @@ func NewAPITable[P any](
 					},
 				},
 				{
-					Slot: cabi.Slot{
-						Name: "ru_api.stash_put", Offset: 392, Since: cabi.Version{Major: 1, Minor: 1},
-						Shape: cabi.Shape{Params: 4},
-					},
+					Slot: cabi.Slot{Name: "ru_api.stash_put", Offset: 392, Since: cabi.Version{Major: 1, Minor: 1}, Shape: cabi.Shape{Params: 4}},
 					Run: func(frame *cabi.Args) cabi.Word {
 						const member = "ru_api.stash_put"
 						self := host.Live(cabi.Address(frame[0]))
@@ -1657,10 +1515,7 @@ func NewAPITable[P any](
 					},
 				},
 				{
-					Slot: cabi.Slot{
-						Name: "ru_api.stash_get", Offset: 400, Since: cabi.Version{Major: 1, Minor: 1},
-						Shape: cabi.Shape{Params: 4},
-					},
+					Slot:    cabi.Slot{Name: "ru_api.stash_get", Offset: 400, Since: cabi.Version{Major: 1, Minor: 1}, Shape: cabi.Shape{Params: 4}},
 					Refused: cabi.Signed(-1),
 					Run: func(frame *cabi.Args) cabi.Word {
 						const member = "ru_api.stash_get"
@@ -1682,10 +1537,7 @@ func NewAPITable[P any](
 					},
 				},
 				{
-					Slot: cabi.Slot{
-						Name: "ru_api.log_untagged", Offset: 408,
-						Since: cabi.Version{Major: 1, Minor: 2}, Shape: cabi.Shape{Params: 3},
-					},
+					Slot: cabi.Slot{Name: "ru_api.log_untagged", Offset: 408, Since: cabi.Version{Major: 1, Minor: 2}, Shape: cabi.Shape{Params: 3}},
 					Run: func(frame *cabi.Args) cabi.Word {
 						const member = "ru_api.log_untagged"
 						self := host.LiveOrRemains(cabi.Address(frame[0]))
@@ -1700,10 +1552,7 @@ func NewAPITable[P any](
 					},
 				},
 				{
-					Slot: cabi.Slot{
-						Name: "ru_api.register_chat_command_ex", Offset: 416,
-						Since: cabi.Version{Major: 1, Minor: 2}, Shape: cabi.Shape{Params: 5},
-					},
+					Slot: cabi.Slot{Name: "ru_api.register_chat_command_ex", Offset: 416, Since: cabi.Version{Major: 1, Minor: 2}, Shape: cabi.Shape{Params: 5}},
 					Run: func(frame *cabi.Args) cabi.Word {
 						const member = "ru_api.register_chat_command_ex"
 						self := host.Live(cabi.Address(frame[0]))
@@ -1718,15 +1567,12 @@ func NewAPITable[P any](
 						}
 						return cabi.Word(impl.RegisterChatCommandEx(
 							self, cabi.String(cabi.Address(frame[1])), ruapi.CommandFlags(frame[2]),
-							ruapi.CommandFn{Func: cabi.Func(frame[3]), Context: cabi.Address(frame[4])},
+							ruapi.CommandFn(host.Callback(cabi.Address(frame[0]), cabi.Func(frame[3]), cabi.Address(frame[4]))),
 						))
 					},
 				},
 				{
-					Slot: cabi.Slot{
-						Name: "ru_api.register_console_command_ex", Offset: 424,
-						Since: cabi.Version{Major: 1, Minor: 2}, Shape: cabi.Shape{Params: 5},
-					},
+					Slot: cabi.Slot{Name: "ru_api.register_console_command_ex", Offset: 424, Since: cabi.Version{Major: 1, Minor: 2}, Shape: cabi.Shape{Params: 5}},
 					Run: func(frame *cabi.Args) cabi.Word {
 						const member = "ru_api.register_console_command_ex"
 						self := host.Live(cabi.Address(frame[0]))
@@ -1741,15 +1587,12 @@ func NewAPITable[P any](
 						}
 						return cabi.Word(impl.RegisterConsoleCommandEx(
 							self, cabi.String(cabi.Address(frame[1])), ruapi.CommandFlags(frame[2]),
-							ruapi.CommandFn{Func: cabi.Func(frame[3]), Context: cabi.Address(frame[4])},
+							ruapi.CommandFn(host.Callback(cabi.Address(frame[0]), cabi.Func(frame[3]), cabi.Address(frame[4]))),
 						))
 					},
 				},
 				{
-					Slot: cabi.Slot{
-						Name: "ru_api.register_ru_subcommand", Offset: 432,
-						Since: cabi.Version{Major: 1, Minor: 2}, Shape: cabi.Shape{Params: 4},
-					},
+					Slot: cabi.Slot{Name: "ru_api.register_ru_subcommand", Offset: 432, Since: cabi.Version{Major: 1, Minor: 2}, Shape: cabi.Shape{Params: 4}},
 					Run: func(frame *cabi.Args) cabi.Word {
 						const member = "ru_api.register_ru_subcommand"
 						self := host.Live(cabi.Address(frame[0]))
@@ -1764,15 +1607,12 @@ func NewAPITable[P any](
 						}
 						return cabi.Word(impl.RegisterRuSubcommand(
 							self, cabi.String(cabi.Address(frame[1])),
-							ruapi.CommandFn{Func: cabi.Func(frame[2]), Context: cabi.Address(frame[3])},
+							ruapi.CommandFn(host.Callback(cabi.Address(frame[0]), cabi.Func(frame[2]), cabi.Address(frame[3]))),
 						))
 					},
 				},
 				{
-					Slot: cabi.Slot{
-						Name: "ru_api.on_frame", Offset: 440, Since: cabi.Version{Major: 1, Minor: 2},
-						Shape: cabi.Shape{Params: 3},
-					},
+					Slot: cabi.Slot{Name: "ru_api.on_frame", Offset: 440, Since: cabi.Version{Major: 1, Minor: 2}, Shape: cabi.Shape{Params: 3}},
 					Run: func(frame *cabi.Args) cabi.Word {
 						const member = "ru_api.on_frame"
 						self := host.Live(cabi.Address(frame[0]))
@@ -1786,15 +1626,13 @@ func NewAPITable[P any](
 							return host.Refuse(member, bind.BadArgument, cabi.Address(frame[0]), 0)
 						}
 						return cabi.Word(impl.OnFrame(
-							self, ruapi.TickFn{Func: cabi.Func(frame[1]), Context: cabi.Address(frame[2])},
+							self,
+							ruapi.TickFn(host.Callback(cabi.Address(frame[0]), cabi.Func(frame[1]), cabi.Address(frame[2]))),
 						))
 					},
 				},
 				{
-					Slot: cabi.Slot{
-						Name: "ru_api.feature_state", Offset: 448,
-						Since: cabi.Version{Major: 1, Minor: 2}, Shape: cabi.Shape{Params: 2},
-					},
+					Slot:    cabi.Slot{Name: "ru_api.feature_state", Offset: 448, Since: cabi.Version{Major: 1, Minor: 2}, Shape: cabi.Shape{Params: 2}},
 					Refused: cabi.Signed(-1),
 					Run: func(frame *cabi.Args) cabi.Word {
 						const member = "ru_api.feature_state"
@@ -1812,10 +1650,7 @@ func NewAPITable[P any](
 					},
 				},
 				{
-					Slot: cabi.Slot{
-						Name: "ru_api.current_map", Offset: 456,
-						Since: cabi.Version{Major: 1, Minor: 2}, Shape: cabi.Shape{Params: 1},
-					},
+					Slot:    cabi.Slot{Name: "ru_api.current_map", Offset: 456, Since: cabi.Version{Major: 1, Minor: 2}, Shape: cabi.Shape{Params: 1}},
 					Refused: cabi.Word(cabi.OrEmpty(0)),
 					Run: func(frame *cabi.Args) cabi.Word {
 						const member = "ru_api.current_map"
@@ -1826,14 +1661,12 @@ func NewAPITable[P any](
 						if !host.OnThread() {
 							return host.Refuse(member, bind.WrongThread, cabi.Address(frame[0]), cabi.Word(cabi.OrEmpty(0)))
 						}
-						return cabi.Word(link.ForFrame().MainString(impl.CurrentMap(self)))
+						result := impl.CurrentMap(self)
+						return cabi.Word(link.ForCallback().MainString(result))
 					},
 				},
 				{
-					Slot: cabi.Slot{
-						Name: "ru_api.entity_set_abs_origin", Offset: 464,
-						Since: cabi.Version{Major: 1, Minor: 3}, Shape: cabi.Shape{Params: 3},
-					},
+					Slot: cabi.Slot{Name: "ru_api.entity_set_abs_origin", Offset: 464, Since: cabi.Version{Major: 1, Minor: 3}, Shape: cabi.Shape{Params: 3}},
 					Run: func(frame *cabi.Args) cabi.Word {
 						const member = "ru_api.entity_set_abs_origin"
 						self := host.Live(cabi.Address(frame[0]))
@@ -1846,21 +1679,24 @@ func NewAPITable[P any](
 						if frame[1] == 0 || frame[2] == 0 {
 							return host.Refuse(member, bind.BadArgument, cabi.Address(frame[0]), 0)
 						}
+						if implEngineAbsent {
+							return 0
+						}
 						return cabi.Bool[cabi.Word](implEngine.EntitySetAbsOrigin(
 							self, cabi.Address(frame[1]), cabi.Load[[3]float32](cabi.Address(frame[2])),
 						))
 					},
 				},
 				{
-					Slot: cabi.Slot{
-						Name: "ru_api.workshop_download_progress", Offset: 472,
-						Since: cabi.Version{Major: 1, Minor: 4}, Shape: cabi.Shape{Params: 4},
-					},
+					Slot: cabi.Slot{Name: "ru_api.workshop_download_progress", Offset: 472, Since: cabi.Version{Major: 1, Minor: 4}, Shape: cabi.Shape{Params: 4}},
 					Run: func(frame *cabi.Args) cabi.Word {
 						const member = "ru_api.workshop_download_progress"
 						self := host.LiveOrRemains(cabi.Address(frame[0]))
 						if self == nil {
 							return host.Refuse(member, bind.DeadHandle, cabi.Address(frame[0]), 0)
+						}
+						if implEngineAbsent {
+							return 0
 						}
 						downloaded, total, ok := implEngine.WorkshopDownloadProgress(self, uint64(frame[1]))
 						if ok {
@@ -1875,10 +1711,7 @@ func NewAPITable[P any](
 					},
 				},
 				{
-					Slot: cabi.Slot{
-						Name: "ru_api.entity_remove", Offset: 480,
-						Since: cabi.Version{Major: 1, Minor: 5}, Shape: cabi.Shape{Params: 2},
-					},
+					Slot: cabi.Slot{Name: "ru_api.entity_remove", Offset: 480, Since: cabi.Version{Major: 1, Minor: 5}, Shape: cabi.Shape{Params: 2}},
 					Run: func(frame *cabi.Args) cabi.Word {
 						const member = "ru_api.entity_remove"
 						self := host.Live(cabi.Address(frame[0]))
@@ -1891,14 +1724,14 @@ func NewAPITable[P any](
 						if frame[1] == 0 {
 							return host.Refuse(member, bind.BadArgument, cabi.Address(frame[0]), 0)
 						}
+						if implEngineAbsent {
+							return 0
+						}
 						return cabi.Bool[cabi.Word](implEngine.EntityRemove(self, cabi.Address(frame[1])))
 					},
 				},
 				{
-					Slot: cabi.Slot{
-						Name: "ru_api.center_html_to_slot_prio", Offset: 488,
-						Since: cabi.Version{Major: 1, Minor: 6}, Shape: cabi.Shape{Params: 5},
-					},
+					Slot: cabi.Slot{Name: "ru_api.center_html_to_slot_prio", Offset: 488, Since: cabi.Version{Major: 1, Minor: 6}, Shape: cabi.Shape{Params: 5}},
 					Run: func(frame *cabi.Args) cabi.Word {
 						const member = "ru_api.center_html_to_slot_prio"
 						self := host.Live(cabi.Address(frame[0]))
@@ -1912,16 +1745,12 @@ func NewAPITable[P any](
 							return host.Refuse(member, bind.BadArgument, cabi.Address(frame[0]), 0)
 						}
 						return cabi.Word(impl.CenterHTMLToSlotPrio(
-							self, int32(frame[1]), cabi.String(cabi.Address(frame[2])), int32(frame[3]),
-							int32(frame[4]),
+							self, int32(frame[1]), cabi.String(cabi.Address(frame[2])), int32(frame[3]), int32(frame[4]),
 						))
 					},
 				},
 				{
-					Slot: cabi.Slot{
-						Name: "ru_api.center_html_all_prio", Offset: 496,
-						Since: cabi.Version{Major: 1, Minor: 6}, Shape: cabi.Shape{Params: 4},
-					},
+					Slot: cabi.Slot{Name: "ru_api.center_html_all_prio", Offset: 496, Since: cabi.Version{Major: 1, Minor: 6}, Shape: cabi.Shape{Params: 4}},
 					Run: func(frame *cabi.Args) cabi.Word {
 						const member = "ru_api.center_html_all_prio"
 						self := host.Live(cabi.Address(frame[0]))
@@ -1940,10 +1769,7 @@ func NewAPITable[P any](
 					},
 				},
 				{
-					Slot: cabi.Slot{
-						Name: "ru_api.center_html_release", Offset: 504,
-						Since: cabi.Version{Major: 1, Minor: 6}, Shape: cabi.Shape{Params: 2},
-					},
+					Slot: cabi.Slot{Name: "ru_api.center_html_release", Offset: 504, Since: cabi.Version{Major: 1, Minor: 6}, Shape: cabi.Shape{Params: 2}},
 					Run: func(frame *cabi.Args) cabi.Word {
 						const member = "ru_api.center_html_release"
 						self := host.Live(cabi.Address(frame[0]))
@@ -1958,10 +1784,7 @@ func NewAPITable[P any](
 					},
 				},
 				{
-					Slot: cabi.Slot{
-						Name: "ru_api.player_give_item", Offset: 512,
-						Since: cabi.Version{Major: 1, Minor: 7}, Shape: cabi.Shape{Params: 3},
-					},
+					Slot: cabi.Slot{Name: "ru_api.player_give_item", Offset: 512, Since: cabi.Version{Major: 1, Minor: 7}, Shape: cabi.Shape{Params: 3}},
 					Run: func(frame *cabi.Args) cabi.Word {
 						const member = "ru_api.player_give_item"
 						self := host.Live(cabi.Address(frame[0]))
@@ -1974,14 +1797,14 @@ func NewAPITable[P any](
 						if frame[2] == 0 {
 							return host.Refuse(member, bind.BadArgument, cabi.Address(frame[0]), 0)
 						}
+						if implEngineAbsent {
+							return 0
+						}
 						return cabi.Word(implEngine.PlayerGiveItem(self, int32(frame[1]), cabi.String(cabi.Address(frame[2]))))
 					},
 				},
 				{
-					Slot: cabi.Slot{
-						Name: "ru_api.surface_function", Offset: 520,
-						Since: cabi.Version{Major: 1, Minor: 8}, Shape: cabi.Shape{Params: 2},
-					},
+					Slot: cabi.Slot{Name: "ru_api.surface_function", Offset: 520, Since: cabi.Version{Major: 1, Minor: 8}, Shape: cabi.Shape{Params: 2}},
 					Run: func(frame *cabi.Args) cabi.Word {
 						const member = "ru_api.surface_function"
 						self := host.Live(cabi.Address(frame[0]))
@@ -1994,14 +1817,14 @@ func NewAPITable[P any](
 						if frame[1] == 0 {
 							return host.Refuse(member, bind.BadArgument, cabi.Address(frame[0]), 0)
 						}
+						if implEngineAbsent {
+							return 0
+						}
 						return cabi.Word(implEngine.SurfaceFunction(self, cabi.String(cabi.Address(frame[1]))))
 					},
 				},
 				{
-					Slot: cabi.Slot{
-						Name: "ru_api.hook_function", Offset: 528,
-						Since: cabi.Version{Major: 1, Minor: 8}, Shape: cabi.Shape{Params: 4},
-					},
+					Slot: cabi.Slot{Name: "ru_api.hook_function", Offset: 528, Since: cabi.Version{Major: 1, Minor: 8}, Shape: cabi.Shape{Params: 4}},
 					Run: func(frame *cabi.Args) cabi.Word {
 						const member = "ru_api.hook_function"
 						self := host.Live(cabi.Address(frame[0]))
@@ -2014,9 +1837,10 @@ func NewAPITable[P any](
 						if frame[1] == 0 || frame[2] == 0 || frame[3] == 0 {
 							return host.Refuse(member, bind.BadArgument, cabi.Address(frame[0]), 0)
 						}
-						trampoline, ok := implEngine.HookFunction(
-							self, cabi.String(cabi.Address(frame[1])), cabi.Address(frame[2]),
-						)
+						if implEngineAbsent {
+							return 0
+						}
+						trampoline, ok := implEngine.HookFunction(self, cabi.String(cabi.Address(frame[1])), cabi.Address(frame[2]))
 						if ok {
 							cabi.Store(cabi.Address(frame[3]), trampoline)
 						}
@@ -2024,10 +1848,7 @@ func NewAPITable[P any](
 					},
 				},
 				{
-					Slot: cabi.Slot{
-						Name: "ru_api.hook_vtable", Offset: 536,
-						Since: cabi.Version{Major: 1, Minor: 8}, Shape: cabi.Shape{Params: 5},
-					},
+					Slot: cabi.Slot{Name: "ru_api.hook_vtable", Offset: 536, Since: cabi.Version{Major: 1, Minor: 8}, Shape: cabi.Shape{Params: 5}},
 					Run: func(frame *cabi.Args) cabi.Word {
 						const member = "ru_api.hook_vtable"
 						self := host.Live(cabi.Address(frame[0]))
@@ -2040,9 +1861,11 @@ func NewAPITable[P any](
 						if frame[1] == 0 || frame[2] == 0 || frame[3] == 0 || frame[4] == 0 {
 							return host.Refuse(member, bind.BadArgument, cabi.Address(frame[0]), 0)
 						}
+						if implEngineAbsent {
+							return 0
+						}
 						original, ok := implEngine.HookVtable(
-							self, cabi.String(cabi.Address(frame[1])), cabi.Address(frame[2]),
-							cabi.Address(frame[3]),
+							self, cabi.String(cabi.Address(frame[1])), cabi.Address(frame[2]), cabi.Address(frame[3]),
 						)
 						if ok {
 							cabi.Store(cabi.Address(frame[4]), original)
@@ -2051,10 +1874,7 @@ func NewAPITable[P any](
 					},
 				},
 				{
-					Slot: cabi.Slot{
-						Name: "ru_api.license_player_line", Offset: 544,
-						Since: cabi.Version{Major: 1, Minor: 9}, Shape: cabi.Shape{Params: 3},
-					},
+					Slot:    cabi.Slot{Name: "ru_api.license_player_line", Offset: 544, Since: cabi.Version{Major: 1, Minor: 9}, Shape: cabi.Shape{Params: 3}},
 					Refused: cabi.Signed(-1),
 					Run: func(frame *cabi.Args) cabi.Word {
 						const member = "ru_api.license_player_line"
@@ -2070,10 +1890,7 @@ func NewAPITable[P any](
 					},
 				},
 				{
-					Slot: cabi.Slot{
-						Name: "ru_api.set_core_setting", Offset: 552,
-						Since: cabi.Version{Major: 1, Minor: 10}, Shape: cabi.Shape{Params: 3},
-					},
+					Slot: cabi.Slot{Name: "ru_api.set_core_setting", Offset: 552, Since: cabi.Version{Major: 1, Minor: 10}, Shape: cabi.Shape{Params: 3}},
 					Run: func(frame *cabi.Args) cabi.Word {
 						const member = "ru_api.set_core_setting"
 						self := host.Live(cabi.Address(frame[0]))
@@ -2092,10 +1909,7 @@ func NewAPITable[P any](
 					},
 				},
 				{
-					Slot: cabi.Slot{
-						Name: "ru_api.cvar_query", Offset: 560,
-						Since: cabi.Version{Major: 1, Minor: 11}, Shape: cabi.Shape{Params: 4},
-					},
+					Slot: cabi.Slot{Name: "ru_api.cvar_query", Offset: 560, Since: cabi.Version{Major: 1, Minor: 11}, Shape: cabi.Shape{Params: 4}},
 					Run: func(frame *cabi.Args) cabi.Word {
 						const member = "ru_api.cvar_query"
 						self := host.Live(cabi.Address(frame[0]))
@@ -2110,15 +1924,12 @@ func NewAPITable[P any](
 						}
 						return cabi.Bool[cabi.Word](impl.CvarQuery(
 							self, cabi.String(cabi.Address(frame[1])),
-							ruapi.CvarFn{Func: cabi.Func(frame[2]), Context: cabi.Address(frame[3])},
+							ruapi.CvarFn(host.Callback(cabi.Address(frame[0]), cabi.Func(frame[2]), cabi.Address(frame[3]))),
 						))
 					},
 				},
 				{
-					Slot: cabi.Slot{
-						Name: "ru_api.selftest_summary", Offset: 568,
-						Since: cabi.Version{Major: 1, Minor: 11}, Shape: cabi.Shape{Params: 3},
-					},
+					Slot:    cabi.Slot{Name: "ru_api.selftest_summary", Offset: 568, Since: cabi.Version{Major: 1, Minor: 11}, Shape: cabi.Shape{Params: 3}},
 					Refused: cabi.Signed(-1),
 					Run: func(frame *cabi.Args) cabi.Word {
 						const member = "ru_api.selftest_summary"
@@ -2134,10 +1945,7 @@ func NewAPITable[P any](
 					},
 				},
 				{
-					Slot: cabi.Slot{
-						Name: "ru_api.grenade_spawn", Offset: 576,
-						Since: cabi.Version{Major: 1, Minor: 12}, Shape: cabi.Shape{Params: 2},
-					},
+					Slot: cabi.Slot{Name: "ru_api.grenade_spawn", Offset: 576, Since: cabi.Version{Major: 1, Minor: 12}, Shape: cabi.Shape{Params: 2}},
 					Run: func(frame *cabi.Args) cabi.Word {
 						const member = "ru_api.grenade_spawn"
 						self := host.Live(cabi.Address(frame[0]))
@@ -2150,18 +1958,18 @@ func NewAPITable[P any](
 						if frame[1] == 0 {
 							return host.Refuse(member, bind.BadArgument, cabi.Address(frame[0]), 0)
 						}
-						spec, err := cabi.ReadOptional(cabi.Address(frame[1]), ruapi.ReadGrenadeSpawn)
-						if err != nil {
+						spec, malformed := cabi.ReadOptional(cabi.Address(frame[1]), ruapi.ReadGrenadeSpawn)
+						if malformed != nil {
 							return host.Refuse(member, bind.BadArgument, cabi.Address(frame[0]), 0)
+						}
+						if implEngineAbsent {
+							return 0
 						}
 						return cabi.Word(implEngine.GrenadeSpawn(self, spec))
 					},
 				},
 				{
-					Slot: cabi.Slot{
-						Name: "ru_api.grenade_spawn_available", Offset: 584,
-						Since: cabi.Version{Major: 1, Minor: 12}, Shape: cabi.Shape{Params: 2},
-					},
+					Slot: cabi.Slot{Name: "ru_api.grenade_spawn_available", Offset: 584, Since: cabi.Version{Major: 1, Minor: 12}, Shape: cabi.Shape{Params: 2}},
 					Run: func(frame *cabi.Args) cabi.Word {
 						const member = "ru_api.grenade_spawn_available"
 						self := host.Live(cabi.Address(frame[0]))
@@ -2171,14 +1979,14 @@ func NewAPITable[P any](
 						if !host.OnThread() {
 							return host.Refuse(member, bind.WrongThread, cabi.Address(frame[0]), 0)
 						}
+						if implEngineAbsent {
+							return 0
+						}
 						return cabi.Bool[cabi.Word](implEngine.GrenadeSpawnAvailable(self, ruapi.GrenadeType(frame[1])))
 					},
 				},
 				{
-					Slot: cabi.Slot{
-						Name: "ru_api.engine_feature_available", Offset: 592,
-						Since: cabi.Version{Major: 1, Minor: 13}, Shape: cabi.Shape{Params: 2},
-					},
+					Slot: cabi.Slot{Name: "ru_api.engine_feature_available", Offset: 592, Since: cabi.Version{Major: 1, Minor: 13}, Shape: cabi.Shape{Params: 2}},
 					Run: func(frame *cabi.Args) cabi.Word {
 						const member = "ru_api.engine_feature_available"
 						self := host.Live(cabi.Address(frame[0]))
@@ -2191,16 +1999,14 @@ func NewAPITable[P any](
 						if frame[1] == 0 {
 							return host.Refuse(member, bind.BadArgument, cabi.Address(frame[0]), 0)
 						}
-						return cabi.Bool[cabi.Word](implEngine.EngineFeatureAvailable(
-							self, cabi.String(cabi.Address(frame[1])),
-						))
+						if implEngineAbsent {
+							return 0
+						}
+						return cabi.Bool[cabi.Word](implEngine.EngineFeatureAvailable(self, cabi.String(cabi.Address(frame[1]))))
 					},
 				},
 				{
-					Slot: cabi.Slot{
-						Name: "ru_api.player_change_team", Offset: 600,
-						Since: cabi.Version{Major: 1, Minor: 13}, Shape: cabi.Shape{Params: 3},
-					},
+					Slot: cabi.Slot{Name: "ru_api.player_change_team", Offset: 600, Since: cabi.Version{Major: 1, Minor: 13}, Shape: cabi.Shape{Params: 3}},
 					Run: func(frame *cabi.Args) cabi.Word {
 						const member = "ru_api.player_change_team"
 						self := host.Live(cabi.Address(frame[0]))
@@ -2210,14 +2016,14 @@ func NewAPITable[P any](
 						if !host.OnThread() {
 							return host.Refuse(member, bind.WrongThread, cabi.Address(frame[0]), 0)
 						}
+						if implEngineAbsent {
+							return 0
+						}
 						return cabi.Bool[cabi.Word](implEngine.PlayerChangeTeam(self, int32(frame[1]), ruapi.Team(frame[2])))
 					},
 				},
 				{
-					Slot: cabi.Slot{
-						Name: "ru_api.player_teleport", Offset: 608,
-						Since: cabi.Version{Major: 1, Minor: 13}, Shape: cabi.Shape{Params: 5},
-					},
+					Slot: cabi.Slot{Name: "ru_api.player_teleport", Offset: 608, Since: cabi.Version{Major: 1, Minor: 13}, Shape: cabi.Shape{Params: 5}},
 					Run: func(frame *cabi.Args) cabi.Word {
 						const member = "ru_api.player_teleport"
 						self := host.Live(cabi.Address(frame[0]))
@@ -2227,6 +2033,9 @@ func NewAPITable[P any](
 						if !host.OnThread() {
 							return host.Refuse(member, bind.WrongThread, cabi.Address(frame[0]), 0)
 						}
+						if implEngineAbsent {
+							return 0
+						}
 						return cabi.Bool[cabi.Word](implEngine.PlayerTeleport(
 							self, int32(frame[1]), cabi.LoadOptional[[3]float32](cabi.Address(frame[2])),
 							cabi.LoadOptional[[3]float32](cabi.Address(frame[3])),
@@ -2235,10 +2044,7 @@ func NewAPITable[P any](
 					},
 				},
 				{
-					Slot: cabi.Slot{
-						Name: "ru_api.entity_create", Offset: 616,
-						Since: cabi.Version{Major: 1, Minor: 13}, Shape: cabi.Shape{Params: 2},
-					},
+					Slot: cabi.Slot{Name: "ru_api.entity_create", Offset: 616, Since: cabi.Version{Major: 1, Minor: 13}, Shape: cabi.Shape{Params: 2}},
 					Run: func(frame *cabi.Args) cabi.Word {
 						const member = "ru_api.entity_create"
 						self := host.Live(cabi.Address(frame[0]))
@@ -2251,14 +2057,14 @@ func NewAPITable[P any](
 						if frame[1] == 0 {
 							return host.Refuse(member, bind.BadArgument, cabi.Address(frame[0]), 0)
 						}
+						if implEngineAbsent {
+							return 0
+						}
 						return cabi.Word(implEngine.EntityCreate(self, cabi.String(cabi.Address(frame[1]))))
 					},
 				},
 				{
-					Slot: cabi.Slot{
-						Name: "ru_api.entity_spawn", Offset: 624,
-						Since: cabi.Version{Major: 1, Minor: 13}, Shape: cabi.Shape{Params: 2},
-					},
+					Slot: cabi.Slot{Name: "ru_api.entity_spawn", Offset: 624, Since: cabi.Version{Major: 1, Minor: 13}, Shape: cabi.Shape{Params: 2}},
 					Run: func(frame *cabi.Args) cabi.Word {
 						const member = "ru_api.entity_spawn"
 						self := host.Live(cabi.Address(frame[0]))
@@ -2271,14 +2077,14 @@ func NewAPITable[P any](
 						if frame[1] == 0 {
 							return host.Refuse(member, bind.BadArgument, cabi.Address(frame[0]), 0)
 						}
+						if implEngineAbsent {
+							return 0
+						}
 						return cabi.Bool[cabi.Word](implEngine.EntitySpawn(self, cabi.Address(frame[1])))
 					},
 				},
 				{
-					Slot: cabi.Slot{
-						Name: "ru_api.filter_client_command", Offset: 632,
-						Since: cabi.Version{Major: 1, Minor: 14}, Shape: cabi.Shape{Params: 4},
-					},
+					Slot: cabi.Slot{Name: "ru_api.filter_client_command", Offset: 632, Since: cabi.Version{Major: 1, Minor: 14}, Shape: cabi.Shape{Params: 4}},
 					Run: func(frame *cabi.Args) cabi.Word {
 						const member = "ru_api.filter_client_command"
 						self := host.Live(cabi.Address(frame[0]))
@@ -2293,15 +2099,12 @@ func NewAPITable[P any](
 						}
 						return cabi.Word(impl.FilterClientCommand(
 							self, cabi.String(cabi.Address(frame[1])),
-							ruapi.ClientCommandFilterFn{Func: cabi.Func(frame[2]), Context: cabi.Address(frame[3])},
+							ruapi.ClientCommandFilterFn(host.Callback(cabi.Address(frame[0]), cabi.Func(frame[2]), cabi.Address(frame[3]))),
 						))
 					},
 				},
 				{
-					Slot: cabi.Slot{
-						Name: "ru_api.license_stopped", Offset: 640,
-						Since: cabi.Version{Major: 1, Minor: 15}, Shape: cabi.Shape{Params: 3},
-					},
+					Slot:    cabi.Slot{Name: "ru_api.license_stopped", Offset: 640, Since: cabi.Version{Major: 1, Minor: 15}, Shape: cabi.Shape{Params: 3}},
 					Refused: cabi.Signed(-1),
 					Run: func(frame *cabi.Args) cabi.Word {
 						const member = "ru_api.license_stopped"
@@ -2317,10 +2120,7 @@ func NewAPITable[P any](
 					},
 				},
 				{
-					Slot: cabi.Slot{
-						Name: "ru_api.license_key", Offset: 648,
-						Since: cabi.Version{Major: 1, Minor: 16}, Shape: cabi.Shape{Params: 3},
-					},
+					Slot:    cabi.Slot{Name: "ru_api.license_key", Offset: 648, Since: cabi.Version{Major: 1, Minor: 16}, Shape: cabi.Shape{Params: 3}},
 					Refused: cabi.Signed(-1),
 					Run: func(frame *cabi.Args) cabi.Word {
 						const member = "ru_api.license_key"
@@ -2336,10 +2136,7 @@ func NewAPITable[P any](
 					},
 				},
 				{
-					Slot: cabi.Slot{
-						Name: "ru_api.surface_rtti_vtable", Offset: 656,
-						Since: cabi.Version{Major: 1, Minor: 17}, Shape: cabi.Shape{Params: 2},
-					},
+					Slot: cabi.Slot{Name: "ru_api.surface_rtti_vtable", Offset: 656, Since: cabi.Version{Major: 1, Minor: 17}, Shape: cabi.Shape{Params: 2}},
 					Run: func(frame *cabi.Args) cabi.Word {
 						const member = "ru_api.surface_rtti_vtable"
 						self := host.Live(cabi.Address(frame[0]))
@@ -2352,14 +2149,14 @@ func NewAPITable[P any](
 						if frame[1] == 0 {
 							return host.Refuse(member, bind.BadArgument, cabi.Address(frame[0]), 0)
 						}
+						if implEngineAbsent {
+							return 0
+						}
 						return cabi.Word(implEngine.SurfaceRTTIVtable(self, cabi.String(cabi.Address(frame[1]))))
 					},
 				},
 				{
-					Slot: cabi.Slot{
-						Name: "ru_api.run_chat_command", Offset: 664,
-						Since: cabi.Version{Major: 1, Minor: 18}, Shape: cabi.Shape{Params: 3},
-					},
+					Slot: cabi.Slot{Name: "ru_api.run_chat_command", Offset: 664, Since: cabi.Version{Major: 1, Minor: 18}, Shape: cabi.Shape{Params: 3}},
 					Run: func(frame *cabi.Args) cabi.Word {
 						const member = "ru_api.run_chat_command"
 						self := host.Live(cabi.Address(frame[0]))
@@ -2372,40 +2169,27 @@ func NewAPITable[P any](
 						if frame[2] == 0 {
 							return host.Refuse(member, bind.BadArgument, cabi.Address(frame[0]), 0)
 						}
-						return cabi.Bool[cabi.Word](impl.RunChatCommand(
-							self, int32(frame[1]), cabi.String(cabi.Address(frame[2])),
-						))
+						return cabi.Bool[cabi.Word](impl.RunChatCommand(self, int32(frame[1]), cabi.String(cabi.Address(frame[2]))))
 					},
 				},
 				{
-					Slot: cabi.Slot{
-						Name: "ru_api.player_language", Offset: 672,
-						Since: cabi.Version{Major: 1, Minor: 19}, Shape: cabi.Shape{Params: 2},
-					},
+					Slot:    cabi.Slot{Name: "ru_api.player_language", Offset: 672, Since: cabi.Version{Major: 1, Minor: 19}, Shape: cabi.Shape{Params: 2}},
 					Refused: cabi.Word(cabi.OrEmpty(0)),
 					Run: func(frame *cabi.Args) cabi.Word {
 						const member = "ru_api.player_language"
 						self := host.Live(cabi.Address(frame[0]))
 						if self == nil {
-							return host.Refuse(
-								member, bind.DeadHandle, cabi.Address(frame[0]),
-								cabi.Word(cabi.ForProcess().String(impl.PlayerLanguageRefusal())),
-							)
+							return host.Refuse(member, bind.DeadHandle, cabi.Address(frame[0]), cabi.Word(cabi.ForProcess().String(impl.PlayerLanguageRefusal())))
 						}
 						if !host.OnThread() {
-							return host.Refuse(
-								member, bind.WrongThread, cabi.Address(frame[0]),
-								cabi.Word(cabi.ForProcess().String(impl.PlayerLanguageRefusal())),
-							)
+							return host.Refuse(member, bind.WrongThread, cabi.Address(frame[0]), cabi.Word(cabi.ForProcess().String(impl.PlayerLanguageRefusal())))
 						}
-						return cabi.Word(cabi.ForProcess().String(impl.PlayerLanguage(self, int32(frame[1]))))
+						result := impl.PlayerLanguage(self, int32(frame[1]))
+						return cabi.Word(cabi.ForProcess().String(result))
 					},
 				},
 				{
-					Slot: cabi.Slot{
-						Name: "ru_api.set_player_language", Offset: 680,
-						Since: cabi.Version{Major: 1, Minor: 19}, Shape: cabi.Shape{Params: 3},
-					},
+					Slot: cabi.Slot{Name: "ru_api.set_player_language", Offset: 680, Since: cabi.Version{Major: 1, Minor: 19}, Shape: cabi.Shape{Params: 3}},
 					Run: func(frame *cabi.Args) cabi.Word {
 						const member = "ru_api.set_player_language"
 						self := host.Live(cabi.Address(frame[0]))
@@ -2415,16 +2199,11 @@ func NewAPITable[P any](
 						if !host.OnThread() {
 							return host.Refuse(member, bind.WrongThread, cabi.Address(frame[0]), 0)
 						}
-						return cabi.Bool[cabi.Word](impl.SetPlayerLanguage(
-							self, uint64(frame[1]), cabi.String(cabi.Address(frame[2])),
-						))
+						return cabi.Bool[cabi.Word](impl.SetPlayerLanguage(self, uint64(frame[1]), cabi.String(cabi.Address(frame[2]))))
 					},
 				},
 				{
-					Slot: cabi.Slot{
-						Name: "ru_api.chat_to_slot_ex", Offset: 688,
-						Since: cabi.Version{Major: 1, Minor: 19}, Shape: cabi.Shape{Params: 4},
-					},
+					Slot: cabi.Slot{Name: "ru_api.chat_to_slot_ex", Offset: 688, Since: cabi.Version{Major: 1, Minor: 19}, Shape: cabi.Shape{Params: 4}},
 					Run: func(frame *cabi.Args) cabi.Word {
 						const member = "ru_api.chat_to_slot_ex"
 						self := host.Live(cabi.Address(frame[0]))
@@ -2438,16 +2217,12 @@ func NewAPITable[P any](
 							return host.Refuse(member, bind.BadArgument, cabi.Address(frame[0]), 0)
 						}
 						return cabi.Bool[cabi.Word](impl.ChatToSlotEx(
-							self, int32(frame[1]), cabi.String(cabi.Address(frame[2])),
-							ruapi.ChatFlags(frame[3]),
+							self, int32(frame[1]), cabi.String(cabi.Address(frame[2])), ruapi.ChatFlags(frame[3]),
 						))
 					},
 				},
 				{
-					Slot: cabi.Slot{
-						Name: "ru_api.dev_mode", Offset: 696, Since: cabi.Version{Major: 1, Minor: 21},
-						Shape: cabi.Shape{Params: 1},
-					},
+					Slot: cabi.Slot{Name: "ru_api.dev_mode", Offset: 696, Since: cabi.Version{Major: 1, Minor: 21}, Shape: cabi.Shape{Params: 1}},
 					Run: func(frame *cabi.Args) cabi.Word {
 						const member = "ru_api.dev_mode"
 						self := host.LiveOrRemains(cabi.Address(frame[0]))
@@ -2458,10 +2233,7 @@ func NewAPITable[P any](
 					},
 				},
 				{
-					Slot: cabi.Slot{
-						Name: "ru_api.engine_interface", Offset: 704,
-						Since: cabi.Version{Major: 1, Minor: 22}, Shape: cabi.Shape{Params: 3},
-					},
+					Slot: cabi.Slot{Name: "ru_api.engine_interface", Offset: 704, Since: cabi.Version{Major: 1, Minor: 22}, Shape: cabi.Shape{Params: 3}},
 					Run: func(frame *cabi.Args) cabi.Word {
 						const member = "ru_api.engine_interface"
 						self := host.Live(cabi.Address(frame[0]))
@@ -2474,16 +2246,16 @@ func NewAPITable[P any](
 						if frame[1] == 0 || frame[2] == 0 {
 							return host.Refuse(member, bind.BadArgument, cabi.Address(frame[0]), 0)
 						}
+						if implEngineAbsent {
+							return 0
+						}
 						return cabi.Word(implEngine.EngineInterface(
 							self, cabi.String(cabi.Address(frame[1])), cabi.String(cabi.Address(frame[2])),
 						))
 					},
 				},
 				{
-					Slot: cabi.Slot{
-						Name: "ru_api.surface_vtable_function", Offset: 712,
-						Since: cabi.Version{Major: 1, Minor: 22}, Shape: cabi.Shape{Params: 3},
-					},
+					Slot: cabi.Slot{Name: "ru_api.surface_vtable_function", Offset: 712, Since: cabi.Version{Major: 1, Minor: 22}, Shape: cabi.Shape{Params: 3}},
 					Run: func(frame *cabi.Args) cabi.Word {
 						const member = "ru_api.surface_vtable_function"
 						self := host.Live(cabi.Address(frame[0]))
@@ -2495,6 +2267,9 @@ func NewAPITable[P any](
 						}
 						if frame[1] == 0 || frame[2] == 0 {
 							return host.Refuse(member, bind.BadArgument, cabi.Address(frame[0]), 0)
+						}
+						if implEngineAbsent {
+							return 0
 						}
 						return cabi.Word(implEngine.SurfaceVtableFunction(
 							self, cabi.String(cabi.Address(frame[1])), cabi.Address(frame[2]),
@@ -2510,8 +2285,8 @@ func NewAPITable[P any](
 // onFault of each that faults. The arguments are put in scratch, which the caller
 // resets.
 func DispatchCommandFn[T any](
-	list *native.List[T], link *cabi.Link, scratch *cabi.Arena,
-	ctx *ruapi.CommandCtx, onFault func(T, *native.Fault),
+	list *native.List[T], link *cabi.Link, scratch *cabi.Arena, ctx *ruapi.CommandCtx,
+	onFault func(T, *native.Fault),
 ) {
 	frame := cabi.Args{0, cabi.Word(ctx.Encode(scratch))}
 	list.Dispatch(cabi.Shape{Params: 2}, &frame, 0, onFault)
@@ -2520,8 +2295,8 @@ func DispatchCommandFn[T any](
 // DispatchTickFn calls every ru_tick_fn in list, in one crossing, and tells onFault
 // of each that faults. The arguments are put in scratch, which the caller resets.
 func DispatchTickFn[T any](
-	list *native.List[T], link *cabi.Link, scratch *cabi.Arena,
-	tick *ruapi.TickInfo, onFault func(T, *native.Fault),
+	list *native.List[T], link *cabi.Link, scratch *cabi.Arena, tick *ruapi.TickInfo,
+	onFault func(T, *native.Fault),
 ) {
 	frame := cabi.Args{0, cabi.Word(tick.EncodeAt(scratch, link.Version))}
 	list.Dispatch(cabi.Shape{Params: 2}, &frame, 0, onFault)
@@ -2530,8 +2305,7 @@ func DispatchTickFn[T any](
 // DispatchTaskFn calls every ru_task_fn in list, in one crossing, and tells onFault
 // of each that faults. The arguments are put in scratch, which the caller resets.
 func DispatchTaskFn[T any](
-	list *native.List[T], link *cabi.Link, scratch *cabi.Arena,
-	onFault func(T, *native.Fault),
+	list *native.List[T], link *cabi.Link, scratch *cabi.Arena, onFault func(T, *native.Fault),
 ) {
 	frame := cabi.Args{0}
 	list.Dispatch(cabi.Shape{Params: 1}, &frame, 0, onFault)
@@ -2552,8 +2326,8 @@ func DispatchEventFn[T any](
 // tells onFault of each that faults. The arguments are put in scratch, which the
 // caller resets.
 func DispatchGameEventFn[T any](
-	list *native.List[T], link *cabi.Link, scratch *cabi.Arena, name string,
-	ev ruapi.GameEvent, onFault func(T, *native.Fault),
+	list *native.List[T], link *cabi.Link, scratch *cabi.Arena, name string, ev ruapi.GameEvent,
+	onFault func(T, *native.Fault),
 ) {
 	frame := cabi.Args{0, cabi.Word(scratch.String(name)), cabi.Word(ev)}
 	list.Dispatch(cabi.Shape{Params: 3}, &frame, 0, onFault)
@@ -2573,8 +2347,8 @@ func DispatchLogLineFn[T any](
 // DispatchCvarFn calls every ru_cvar_fn in list, in one crossing, and tells onFault
 // of each that faults. The arguments are put in scratch, which the caller resets.
 func DispatchCvarFn[T any](
-	list *native.List[T], link *cabi.Link, scratch *cabi.Arena, name string,
-	value cabi.NullString, onFault func(T, *native.Fault),
+	list *native.List[T], link *cabi.Link, scratch *cabi.Arena, name string, value cabi.NullString,
+	onFault func(T, *native.Fault),
 ) {
 	frame := cabi.Args{0, cabi.Word(scratch.String(name)), cabi.Word(scratch.NullableString(value))}
 	list.Dispatch(cabi.Shape{Params: 3}, &frame, 0, onFault)

@@ -10,7 +10,7 @@ import (
 
 // PluginNeedsIfaceV1 is what a host implements of ru_plugin_needs_iface_v1. Calls
 // reach it only once they have passed the spec's checks of handle, thread, NULL and
-// size. P is the host's record of a plugin.
+// size. P is what the host keeps about a plugin.
 //
 // Strings and structs are copies, but a slice of bytes or numbers is C's own
 // memory, and lasts only for the call.
@@ -22,9 +22,7 @@ type PluginNeedsIfaceV1[P any] interface {
 
 // NewPluginNeedsIfaceV1Table returns a ru_plugin_needs_iface_v1 of the host's
 // version, whose functions check each call and pass it on.
-func NewPluginNeedsIfaceV1Table[P any](
-	host *bind.Host[P], impl PluginNeedsIfaceV1[P],
-) (*bind.Table, error) {
+func NewPluginNeedsIfaceV1Table[P any](host *bind.Host[P], impl PluginNeedsIfaceV1[P]) (*bind.Table, error) {
 	return host.NewTable(func(link *cabi.Link) bind.Layout {
 		size := ruapi.PluginNeedsIfaceV1Size(ruapi.PluginNeedsVersion)
 		return bind.Layout{
@@ -34,10 +32,7 @@ func NewPluginNeedsIfaceV1Table[P any](
 			},
 			Thunks: []cabi.Thunk{
 				{
-					Slot: cabi.Slot{
-						Name: "ru_plugin_needs_iface_v1.disabled_json", Offset: 8,
-						Since: cabi.Version{Major: 1}, Shape: cabi.Shape{Params: 2},
-					},
+					Slot: cabi.Slot{Name: "ru_plugin_needs_iface_v1.disabled_json", Offset: 8, Since: cabi.Version{Major: 1}, Shape: cabi.Shape{Params: 2}},
 					Run: func(frame *cabi.Args) cabi.Word {
 						buf := impl.DisabledJSON()
 						return cabi.Word(cabi.PutString(cabi.Address(frame[0]), int(uint32(frame[1])), buf))

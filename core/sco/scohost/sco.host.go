@@ -30,7 +30,8 @@ func NewHost[P any](config bind.Config[P]) (*bind.Host[P], error) {
 type Loaded struct {
 	bind.Loaded
 	Entries scoapi.EntryPoints
-	Info    *scoapi.PluginInfo // from sco_plugin_query
+	// Info is from sco_plugin_query.
+	Info *scoapi.PluginInfo
 }
 
 // Open opens the library at path and finds its exports. Calls from it reach the
@@ -77,8 +78,8 @@ func (l *Loaded) Steps(p *core.Plugin, table *bind.Table) core.Steps {
 }
 
 // API is what a host implements of sco_api. Calls reach it only once they have
-// passed the spec's checks of handle, thread, NULL and size. P is the host's record
-// of a plugin.
+// passed the spec's checks of handle, thread, NULL and size. P is what the host
+// keeps about a plugin.
 //
 // Strings and structs are copies, but a slice of bytes or numbers is C's own
 // memory, and lasts only for the call.
@@ -163,25 +164,20 @@ func NewAPITable[P any](host *bind.Host[P], impl API[P]) (*bind.Table, error) {
 			Size: size,
 			Fill: func(p cabi.Address) {
 				cabi.Store(p, uint32(size))
-				cabi.Store(p+4, uint16(link.Version.Major))
-				cabi.Store(p+6, uint16(link.Version.Minor))
+				cabi.Store(p.Add(4), uint16(link.Version.Major))
+				cabi.Store(p.Add(6), uint16(link.Version.Minor))
 			},
 			Thunks: []cabi.Thunk{
 				{
-					Slot: cabi.Slot{
-						Name: "sco_api.host_version", Offset: 8, Since: cabi.Version{Major: 1},
-						Shape: cabi.Shape{},
-					},
+					Slot:    cabi.Slot{Name: "sco_api.host_version", Offset: 8, Since: cabi.Version{Major: 1}, Shape: cabi.Shape{}},
 					Refused: cabi.Word(cabi.OrEmpty(0)),
 					Run: func(frame *cabi.Args) cabi.Word {
-						return cabi.Word(cabi.ForProcess().String(impl.HostVersion()))
+						result := impl.HostVersion()
+						return cabi.Word(cabi.ForProcess().String(result))
 					},
 				},
 				{
-					Slot: cabi.Slot{
-						Name: "sco_api.has", Offset: 16, Since: cabi.Version{Major: 1},
-						Shape: cabi.Shape{Params: 1},
-					},
+					Slot: cabi.Slot{Name: "sco_api.has", Offset: 16, Since: cabi.Version{Major: 1}, Shape: cabi.Shape{Params: 1}},
 					Run: func(frame *cabi.Args) cabi.Word {
 						const member = "sco_api.has"
 						if frame[0] == 0 {
@@ -191,10 +187,7 @@ func NewAPITable[P any](host *bind.Host[P], impl API[P]) (*bind.Table, error) {
 					},
 				},
 				{
-					Slot: cabi.Slot{
-						Name: "sco_api.run_on_game_thread", Offset: 24, Since: cabi.Version{Major: 1},
-						Shape: cabi.Shape{Params: 3},
-					},
+					Slot:    cabi.Slot{Name: "sco_api.run_on_game_thread", Offset: 24, Since: cabi.Version{Major: 1}, Shape: cabi.Shape{Params: 3}},
 					Refused: cabi.Word(scoapi.BadArg),
 					Run: func(frame *cabi.Args) cabi.Word {
 						const member = "sco_api.run_on_game_thread"
@@ -207,15 +200,12 @@ func NewAPITable[P any](host *bind.Host[P], impl API[P]) (*bind.Table, error) {
 						}
 						return cabi.Word(scoapi.ResultOf(impl.RunOnGameThread(
 							self,
-							scoapi.TaskFn{Func: cabi.Func(frame[1]), Context: cabi.Address(frame[2])},
+							scoapi.TaskFn(host.Callback(cabi.Address(frame[0]), cabi.Func(frame[1]), cabi.Address(frame[2]))),
 						)))
 					},
 				},
 				{
-					Slot: cabi.Slot{
-						Name: "sco_api.subscribe", Offset: 32, Since: cabi.Version{Major: 1},
-						Shape: cabi.Shape{Params: 4},
-					},
+					Slot:    cabi.Slot{Name: "sco_api.subscribe", Offset: 32, Since: cabi.Version{Major: 1}, Shape: cabi.Shape{Params: 4}},
 					Refused: cabi.Word(scoapi.BadArg),
 					Run: func(frame *cabi.Args) cabi.Word {
 						const member = "sco_api.subscribe"
@@ -228,15 +218,12 @@ func NewAPITable[P any](host *bind.Host[P], impl API[P]) (*bind.Table, error) {
 						}
 						return cabi.Word(scoapi.ResultOf(impl.Subscribe(
 							self, cabi.String(cabi.Address(frame[1])),
-							scoapi.EventFn{Func: cabi.Func(frame[2]), Context: cabi.Address(frame[3])},
+							scoapi.EventFn(host.Callback(cabi.Address(frame[0]), cabi.Func(frame[2]), cabi.Address(frame[3]))),
 						)))
 					},
 				},
 				{
-					Slot: cabi.Slot{
-						Name: "sco_api.unsubscribe", Offset: 40, Since: cabi.Version{Major: 1},
-						Shape: cabi.Shape{Params: 3},
-					},
+					Slot:    cabi.Slot{Name: "sco_api.unsubscribe", Offset: 40, Since: cabi.Version{Major: 1}, Shape: cabi.Shape{Params: 3}},
 					Refused: cabi.Word(scoapi.BadArg),
 					Run: func(frame *cabi.Args) cabi.Word {
 						const member = "sco_api.unsubscribe"
@@ -249,15 +236,12 @@ func NewAPITable[P any](host *bind.Host[P], impl API[P]) (*bind.Table, error) {
 						}
 						return cabi.Word(scoapi.ResultOf(impl.Unsubscribe(
 							self, cabi.String(cabi.Address(frame[1])),
-							scoapi.EventFn{Func: cabi.Func(frame[2])},
+							scoapi.EventFn(host.Callback(cabi.Address(frame[0]), cabi.Func(frame[2]), 0)),
 						)))
 					},
 				},
 				{
-					Slot: cabi.Slot{
-						Name: "sco_api.status", Offset: 48, Since: cabi.Version{Major: 1},
-						Shape: cabi.Shape{Params: 2},
-					},
+					Slot: cabi.Slot{Name: "sco_api.status", Offset: 48, Since: cabi.Version{Major: 1}, Shape: cabi.Shape{Params: 2}},
 					Run: func(frame *cabi.Args) cabi.Word {
 						const member = "sco_api.status"
 						self := host.Live(cabi.Address(frame[0]))
@@ -272,10 +256,7 @@ func NewAPITable[P any](host *bind.Host[P], impl API[P]) (*bind.Table, error) {
 					},
 				},
 				{
-					Slot: cabi.Slot{
-						Name: "sco_api.log", Offset: 56, Since: cabi.Version{Major: 1},
-						Shape: cabi.Shape{Params: 3},
-					},
+					Slot: cabi.Slot{Name: "sco_api.log", Offset: 56, Since: cabi.Version{Major: 1}, Shape: cabi.Shape{Params: 3}},
 					Run: func(frame *cabi.Args) cabi.Word {
 						const member = "sco_api.log"
 						self := host.Live(cabi.Address(frame[0]))
@@ -290,10 +271,7 @@ func NewAPITable[P any](host *bind.Host[P], impl API[P]) (*bind.Table, error) {
 					},
 				},
 				{
-					Slot: cabi.Slot{
-						Name: "sco_api.register_command", Offset: 64, Since: cabi.Version{Major: 1},
-						Shape: cabi.Shape{Params: 2},
-					},
+					Slot:    cabi.Slot{Name: "sco_api.register_command", Offset: 64, Since: cabi.Version{Major: 1}, Shape: cabi.Shape{Params: 2}},
 					Refused: cabi.Word(scoapi.BadArg),
 					Run: func(frame *cabi.Args) cabi.Word {
 						const member = "sco_api.register_command"
@@ -304,18 +282,16 @@ func NewAPITable[P any](host *bind.Host[P], impl API[P]) (*bind.Table, error) {
 						if frame[1] == 0 {
 							return host.Refuse(member, bind.BadArgument, cabi.Address(frame[0]), cabi.Word(scoapi.BadArg))
 						}
-						cmd, err := cabi.ReadOptional(cabi.Address(frame[1]), scoapi.ReadCommand)
-						if err != nil {
+						cmd, malformed := cabi.ReadOptional(cabi.Address(frame[1]), scoapi.ReadCommand)
+						if malformed != nil {
 							return host.Refuse(member, bind.BadArgument, cabi.Address(frame[0]), cabi.Word(scoapi.BadArg))
 						}
+						cmd.Fn.Owner = host.Callback(cabi.Address(frame[0]), cmd.Fn.Func, 0).Owner
 						return cabi.Word(scoapi.ResultOf(impl.RegisterCommand(self, cmd)))
 					},
 				},
 				{
-					Slot: cabi.Slot{
-						Name: "sco_api.invoke", Offset: 72, Since: cabi.Version{Major: 1},
-						Shape: cabi.Shape{Params: 6},
-					},
+					Slot:    cabi.Slot{Name: "sco_api.invoke", Offset: 72, Since: cabi.Version{Major: 1}, Shape: cabi.Shape{Params: 6}},
 					Refused: cabi.Word(scoapi.BadArg),
 					Run: func(frame *cabi.Args) cabi.Word {
 						const member = "sco_api.invoke"
@@ -326,31 +302,25 @@ func NewAPITable[P any](host *bind.Host[P], impl API[P]) (*bind.Table, error) {
 						if frame[1] == 0 || int(uint32(frame[3])) > 16 || frame[2] == 0 && int(uint32(frame[3])) > 0 {
 							return host.Refuse(member, bind.BadArgument, cabi.Address(frame[0]), cabi.Word(scoapi.BadArg))
 						}
-						args, err := cabi.ReadArray(cabi.Address(frame[2]), int(uint32(frame[3])), 16, scoapi.ReadArg)
-						if err != nil {
+						args, malformed := cabi.ReadArray(cabi.Address(frame[2]), int(uint32(frame[3])), 16, scoapi.ReadArg)
+						if malformed != nil {
 							return host.Refuse(member, bind.BadArgument, cabi.Address(frame[0]), cabi.Word(scoapi.BadArg))
 						}
 						return cabi.Word(scoapi.ResultOf(impl.Invoke(
 							self, cabi.String(cabi.Address(frame[1])), args,
-							scoapi.InvokeDone{Func: cabi.Func(frame[4]), Context: cabi.Address(frame[5])},
+							scoapi.InvokeDone(host.Callback(cabi.Address(frame[0]), cabi.Func(frame[4]), cabi.Address(frame[5]))),
 						)))
 					},
 				},
 				{
-					Slot: cabi.Slot{
-						Name: "sco_api.list_commands", Offset: 80, Since: cabi.Version{Major: 1},
-						Shape: cabi.Shape{Params: 2},
-					},
+					Slot: cabi.Slot{Name: "sco_api.list_commands", Offset: 80, Since: cabi.Version{Major: 1}, Shape: cabi.Shape{Params: 2}},
 					Run: func(frame *cabi.Args) cabi.Word {
 						out := impl.ListCommands()
 						return cabi.Word(cabi.PutSlice(cabi.Address(frame[0]), int(uint32(frame[1])), out))
 					},
 				},
 				{
-					Slot: cabi.Slot{
-						Name: "sco_api.provide_service", Offset: 88,
-						Since: cabi.Version{Major: 1, Minor: 1}, Shape: cabi.Shape{Params: 4},
-					},
+					Slot:    cabi.Slot{Name: "sco_api.provide_service", Offset: 88, Since: cabi.Version{Major: 1, Minor: 1}, Shape: cabi.Shape{Params: 4}},
 					Refused: cabi.Word(scoapi.BadArg),
 					Run: func(frame *cabi.Args) cabi.Word {
 						const member = "sco_api.provide_service"
@@ -362,22 +332,16 @@ func NewAPITable[P any](host *bind.Host[P], impl API[P]) (*bind.Table, error) {
 							return host.Refuse(member, bind.BadArgument, cabi.Address(frame[0]), cabi.Word(scoapi.BadArg))
 						}
 						return cabi.Word(scoapi.ResultOf(impl.ProvideService(
-							self, cabi.String(cabi.Address(frame[1])), uint32(frame[2]),
-							cabi.Address(frame[3]),
+							self, cabi.String(cabi.Address(frame[1])), uint32(frame[2]), cabi.Address(frame[3]),
 						)))
 					},
 				},
 				{
-					Slot: cabi.Slot{
-						Name: "sco_api.query_service", Offset: 96,
-						Since: cabi.Version{Major: 1, Minor: 1}, Shape: cabi.Shape{Params: 3},
-					},
+					Slot:    cabi.Slot{Name: "sco_api.query_service", Offset: 96, Since: cabi.Version{Major: 1, Minor: 1}, Shape: cabi.Shape{Params: 3}},
 					Refused: cabi.Word(scoapi.BadArg),
 					Run: func(frame *cabi.Args) cabi.Word {
 						const member = "sco_api.query_service"
-						if frame[2] != 0 {
-							cabi.Store(cabi.Address(frame[2]), cabi.Address(0))
-						}
+						cabi.Zero[cabi.Address](cabi.Address(frame[2]))
 						if frame[0] == 0 || frame[2] == 0 {
 							return host.Refuse(member, bind.BadArgument, 0, cabi.Word(scoapi.BadArg))
 						}
@@ -390,10 +354,7 @@ func NewAPITable[P any](host *bind.Host[P], impl API[P]) (*bind.Table, error) {
 					},
 				},
 				{
-					Slot: cabi.Slot{
-						Name: "sco_api.release_service", Offset: 104,
-						Since: cabi.Version{Major: 1, Minor: 1}, Shape: cabi.Shape{Params: 2},
-					},
+					Slot:    cabi.Slot{Name: "sco_api.release_service", Offset: 104, Since: cabi.Version{Major: 1, Minor: 1}, Shape: cabi.Shape{Params: 2}},
 					Refused: cabi.Word(scoapi.BadArg),
 					Run: func(frame *cabi.Args) cabi.Word {
 						const member = "sco_api.release_service"
@@ -408,36 +369,31 @@ func NewAPITable[P any](host *bind.Host[P], impl API[P]) (*bind.Table, error) {
 					},
 				},
 				{
-					Slot: cabi.Slot{
-						Name: "sco_api.invoke_raw", Offset: 112,
-						Since: cabi.Version{Major: 1, Minor: 1}, Shape: cabi.Shape{Params: 6},
-					},
+					Slot:    cabi.Slot{Name: "sco_api.invoke_raw", Offset: 112, Since: cabi.Version{Major: 1, Minor: 1}, Shape: cabi.Shape{Params: 6}},
 					Refused: cabi.Word(scoapi.BadArg),
 					Run: func(frame *cabi.Args) cabi.Word {
 						const member = "sco_api.invoke_raw"
-						outBytes := cabi.Buffer[uint32]{Data: cabi.Address(frame[4]), Size: cabi.Address(frame[5])}
 						self := host.Live(cabi.Address(frame[0]))
 						if self == nil {
 							return host.Refuse(member, bind.DeadHandle, cabi.Address(frame[0]), cabi.Word(scoapi.BadArg))
 						}
-						if frame[1] == 0 || frame[2] == 0 && int(uint32(frame[3])) > 0 || frame[4] == 0 && outBytes.Len() != 0 {
+						if frame[1] == 0 || frame[2] == 0 && int(uint32(frame[3])) > 0 ||
+							frame[4] == 0 && cabi.LoadCount[uint32](cabi.Address(frame[5])) > 0 {
 							return host.Refuse(member, bind.BadArgument, cabi.Address(frame[0]), cabi.Word(scoapi.BadArg))
 						}
 						if !host.OnThread() {
-							outBytes.SetLen(0)
+							cabi.Buffer[uint32]{Data: cabi.Address(frame[4]), Size: cabi.Address(frame[5])}.SetLen(0)
 							return host.Refuse(member, bind.WrongThread, cabi.Address(frame[0]), cabi.Word(scoapi.WrongThread))
 						}
 						return cabi.Word(scoapi.ResultOf(impl.InvokeRaw(
 							self, cabi.String(cabi.Address(frame[1])),
-							cabi.View[byte](cabi.Address(frame[2]), int(uint32(frame[3]))), outBytes,
+							cabi.View[byte](cabi.Address(frame[2]), int(uint32(frame[3]))),
+							cabi.Buffer[uint32]{Data: cabi.Address(frame[4]), Size: cabi.Address(frame[5])},
 						)))
 					},
 				},
 				{
-					Slot: cabi.Slot{
-						Name: "sco_api.register_raw", Offset: 120,
-						Since: cabi.Version{Major: 1, Minor: 1}, Shape: cabi.Shape{Params: 5},
-					},
+					Slot:    cabi.Slot{Name: "sco_api.register_raw", Offset: 120, Since: cabi.Version{Major: 1, Minor: 1}, Shape: cabi.Shape{Params: 5}},
 					Refused: cabi.Word(scoapi.BadArg),
 					Run: func(frame *cabi.Args) cabi.Word {
 						const member = "sco_api.register_raw"
@@ -449,9 +405,8 @@ func NewAPITable[P any](host *bind.Host[P], impl API[P]) (*bind.Table, error) {
 							return host.Refuse(member, bind.BadArgument, cabi.Address(frame[0]), cabi.Word(scoapi.BadArg))
 						}
 						return cabi.Word(scoapi.ResultOf(impl.RegisterRaw(
-							self, cabi.String(cabi.Address(frame[1])),
-							cabi.NullableString(cabi.Address(frame[2])),
-							scoapi.RawFn{Func: cabi.Func(frame[3]), Context: cabi.Address(frame[4])},
+							self, cabi.String(cabi.Address(frame[1])), cabi.NullableString(cabi.Address(frame[2])),
+							scoapi.RawFn(host.Callback(cabi.Address(frame[0]), cabi.Func(frame[3]), cabi.Address(frame[4]))),
 						)))
 					},
 				},
@@ -464,8 +419,7 @@ func NewAPITable[P any](host *bind.Host[P], impl API[P]) (*bind.Table, error) {
 // onFault of each that faults. The arguments are put in scratch, which the caller
 // resets.
 func DispatchTaskFn[T any](
-	list *native.List[T], link *cabi.Link, scratch *cabi.Arena,
-	onFault func(T, *native.Fault),
+	list *native.List[T], link *cabi.Link, scratch *cabi.Arena, onFault func(T, *native.Fault),
 ) {
 	frame := cabi.Args{0}
 	list.Dispatch(cabi.Shape{Params: 1}, &frame, 0, onFault)
@@ -475,8 +429,8 @@ func DispatchTaskFn[T any](
 // onFault of each that faults. The arguments are put in scratch, which the caller
 // resets.
 func DispatchEventFn[T any](
-	list *native.List[T], link *cabi.Link, scratch *cabi.Arena, event string,
-	data cabi.Address, onFault func(T, *native.Fault),
+	list *native.List[T], link *cabi.Link, scratch *cabi.Arena, event string, data cabi.Address,
+	onFault func(T, *native.Fault),
 ) {
 	frame := cabi.Args{cabi.Word(scratch.String(event)), cabi.Word(data), 0}
 	list.Dispatch(cabi.Shape{Params: 3}, &frame, 2, onFault)
@@ -486,8 +440,8 @@ func DispatchEventFn[T any](
 // tells onFault of each that faults. The arguments are put in scratch, which the
 // caller resets.
 func DispatchInvokeDone[T any](
-	list *native.List[T], link *cabi.Link, scratch *cabi.Arena, r scoapi.Result,
-	reply string, onFault func(T, *native.Fault),
+	list *native.List[T], link *cabi.Link, scratch *cabi.Arena, r scoapi.Result, reply string,
+	onFault func(T, *native.Fault),
 ) {
 	frame := cabi.Args{cabi.Word(r), cabi.Word(scratch.String(reply)), 0}
 	list.Dispatch(cabi.Shape{Params: 3}, &frame, 2, onFault)

@@ -9,8 +9,8 @@ import (
 )
 
 // SettingsV1 is what a host implements of sco_settings_v1. Calls reach it only once
-// they have passed the spec's checks of handle, thread, NULL and size. P is the
-// host's record of a plugin.
+// they have passed the spec's checks of handle, thread, NULL and size. P is what
+// the host keeps about a plugin.
 //
 // Strings and structs are copies, but a slice of bytes or numbers is C's own
 // memory, and lasts only for the call.
@@ -45,10 +45,7 @@ func NewSettingsV1Table[P any](host *bind.Host[P], impl SettingsV1[P]) (*bind.Ta
 			},
 			Thunks: []cabi.Thunk{
 				{
-					Slot: cabi.Slot{
-						Name: "sco_settings_v1.get_bool", Offset: 8, Since: cabi.Version{Major: 1},
-						Shape: cabi.Shape{Params: 3},
-					},
+					Slot:    cabi.Slot{Name: "sco_settings_v1.get_bool", Offset: 8, Since: cabi.Version{Major: 1}, Shape: cabi.Shape{Params: 3}},
 					Refused: cabi.Word(scoapi.BadArg),
 					Run: func(frame *cabi.Args) cabi.Word {
 						const member = "sco_settings_v1.get_bool"
@@ -68,10 +65,7 @@ func NewSettingsV1Table[P any](host *bind.Host[P], impl SettingsV1[P]) (*bind.Ta
 					},
 				},
 				{
-					Slot: cabi.Slot{
-						Name: "sco_settings_v1.get_int", Offset: 16, Since: cabi.Version{Major: 1},
-						Shape: cabi.Shape{Params: 3},
-					},
+					Slot:    cabi.Slot{Name: "sco_settings_v1.get_int", Offset: 16, Since: cabi.Version{Major: 1}, Shape: cabi.Shape{Params: 3}},
 					Refused: cabi.Word(scoapi.BadArg),
 					Run: func(frame *cabi.Args) cabi.Word {
 						const member = "sco_settings_v1.get_int"
@@ -91,10 +85,7 @@ func NewSettingsV1Table[P any](host *bind.Host[P], impl SettingsV1[P]) (*bind.Ta
 					},
 				},
 				{
-					Slot: cabi.Slot{
-						Name: "sco_settings_v1.get_float", Offset: 24, Since: cabi.Version{Major: 1},
-						Shape: cabi.Shape{Params: 3},
-					},
+					Slot:    cabi.Slot{Name: "sco_settings_v1.get_float", Offset: 24, Since: cabi.Version{Major: 1}, Shape: cabi.Shape{Params: 3}},
 					Refused: cabi.Word(scoapi.BadArg),
 					Run: func(frame *cabi.Args) cabi.Word {
 						const member = "sco_settings_v1.get_float"
@@ -114,41 +105,39 @@ func NewSettingsV1Table[P any](host *bind.Host[P], impl SettingsV1[P]) (*bind.Ta
 					},
 				},
 				{
-					Slot: cabi.Slot{
-						Name: "sco_settings_v1.get_string", Offset: 32, Since: cabi.Version{Major: 1},
-						Shape: cabi.Shape{Params: 4},
-					},
+					Slot:    cabi.Slot{Name: "sco_settings_v1.get_string", Offset: 32, Since: cabi.Version{Major: 1}, Shape: cabi.Shape{Params: 4}},
 					Refused: cabi.Word(scoapi.BadArg),
 					Run: func(frame *cabi.Args) cabi.Word {
 						const member = "sco_settings_v1.get_string"
-						out := cabi.Buffer[uint32]{Data: cabi.Address(frame[2]), Size: cabi.Address(frame[3])}
 						self := host.Live(cabi.Address(frame[0]))
 						if self == nil {
 							return host.Refuse(member, bind.DeadHandle, cabi.Address(frame[0]), cabi.Word(scoapi.BadArg))
 						}
-						if frame[1] == 0 || frame[3] == 0 || frame[2] == 0 && out.Len() != 0 {
+						if frame[1] == 0 || frame[2] == 0 && cabi.LoadCount[uint32](cabi.Address(frame[3])) > 0 ||
+							frame[3] == 0 {
 							return host.Refuse(member, bind.BadArgument, cabi.Address(frame[0]), cabi.Word(scoapi.BadArg))
 						}
-						return cabi.Word(scoapi.ResultOf(impl.GetString(self, cabi.String(cabi.Address(frame[1])), out)))
+						return cabi.Word(scoapi.ResultOf(impl.GetString(
+							self, cabi.String(cabi.Address(frame[1])),
+							cabi.Buffer[uint32]{Data: cabi.Address(frame[2]), Size: cabi.Address(frame[3])},
+						)))
 					},
 				},
 				{
-					Slot: cabi.Slot{
-						Name: "sco_settings_v1.last_error", Offset: 40, Since: cabi.Version{Major: 1},
-						Shape: cabi.Shape{Params: 3},
-					},
+					Slot:    cabi.Slot{Name: "sco_settings_v1.last_error", Offset: 40, Since: cabi.Version{Major: 1}, Shape: cabi.Shape{Params: 3}},
 					Refused: cabi.Word(scoapi.BadArg),
 					Run: func(frame *cabi.Args) cabi.Word {
 						const member = "sco_settings_v1.last_error"
-						out := cabi.Buffer[uint32]{Data: cabi.Address(frame[1]), Size: cabi.Address(frame[2])}
 						self := host.Live(cabi.Address(frame[0]))
 						if self == nil {
 							return host.Refuse(member, bind.DeadHandle, cabi.Address(frame[0]), cabi.Word(scoapi.BadArg))
 						}
-						if frame[2] == 0 || frame[1] == 0 && out.Len() != 0 {
+						if frame[1] == 0 && cabi.LoadCount[uint32](cabi.Address(frame[2])) > 0 || frame[2] == 0 {
 							return host.Refuse(member, bind.BadArgument, cabi.Address(frame[0]), cabi.Word(scoapi.BadArg))
 						}
-						return cabi.Word(scoapi.ResultOf(impl.LastError(self, out)))
+						return cabi.Word(scoapi.ResultOf(impl.LastError(
+							self, cabi.Buffer[uint32]{Data: cabi.Address(frame[1]), Size: cabi.Address(frame[2])},
+						)))
 					},
 				},
 			},

@@ -9,8 +9,8 @@ import (
 )
 
 // StorageV1 is what a host implements of sco_storage_v1. Calls reach it only once
-// they have passed the spec's checks of handle, thread, NULL and size. P is the
-// host's record of a plugin.
+// they have passed the spec's checks of handle, thread, NULL and size. P is what
+// the host keeps about a plugin.
 //
 // Strings and structs are copies, but a slice of bytes or numbers is C's own
 // memory, and lasts only for the call.
@@ -89,10 +89,7 @@ type StorageV1[P any] interface {
 	// flags of a table's column at inout_index, counting from 0, and advances the
 	// index. With no such table or column it gives SCO_NOT_FOUND and changes nothing.
 	// Thread: any. Since 1.1.
-	NextColumn(
-		self *P, table string, inoutIndex uint32, name,
-		typ cabi.Buffer[uint32],
-	) (inoutIndexAfter, outFlags uint32, err error)
+	NextColumn(self *P, table string, inoutIndex uint32, name, typ cabi.Buffer[uint32]) (inoutIndexAfter, outFlags uint32, err error)
 }
 
 // NewStorageV1Table returns a sco_storage_v1 of the host's version, whose functions
@@ -107,10 +104,7 @@ func NewStorageV1Table[P any](host *bind.Host[P], impl StorageV1[P]) (*bind.Tabl
 			},
 			Thunks: []cabi.Thunk{
 				{
-					Slot: cabi.Slot{
-						Name: "sco_storage_v1.put", Offset: 8, Since: cabi.Version{Major: 1},
-						Shape: cabi.Shape{Params: 4},
-					},
+					Slot:    cabi.Slot{Name: "sco_storage_v1.put", Offset: 8, Since: cabi.Version{Major: 1}, Shape: cabi.Shape{Params: 4}},
 					Refused: cabi.Word(scoapi.BadArg),
 					Run: func(frame *cabi.Args) cabi.Word {
 						const member = "sco_storage_v1.put"
@@ -128,29 +122,26 @@ func NewStorageV1Table[P any](host *bind.Host[P], impl StorageV1[P]) (*bind.Tabl
 					},
 				},
 				{
-					Slot: cabi.Slot{
-						Name: "sco_storage_v1.get", Offset: 16, Since: cabi.Version{Major: 1},
-						Shape: cabi.Shape{Params: 4},
-					},
+					Slot:    cabi.Slot{Name: "sco_storage_v1.get", Offset: 16, Since: cabi.Version{Major: 1}, Shape: cabi.Shape{Params: 4}},
 					Refused: cabi.Word(scoapi.BadArg),
 					Run: func(frame *cabi.Args) cabi.Word {
 						const member = "sco_storage_v1.get"
-						out := cabi.Buffer[uint32]{Data: cabi.Address(frame[2]), Size: cabi.Address(frame[3])}
 						self := host.Live(cabi.Address(frame[0]))
 						if self == nil {
 							return host.Refuse(member, bind.DeadHandle, cabi.Address(frame[0]), cabi.Word(scoapi.BadArg))
 						}
-						if frame[1] == 0 || frame[3] == 0 || frame[2] == 0 && out.Len() != 0 {
+						if frame[1] == 0 || frame[2] == 0 && cabi.LoadCount[uint32](cabi.Address(frame[3])) > 0 ||
+							frame[3] == 0 {
 							return host.Refuse(member, bind.BadArgument, cabi.Address(frame[0]), cabi.Word(scoapi.BadArg))
 						}
-						return cabi.Word(scoapi.ResultOf(impl.Get(self, cabi.String(cabi.Address(frame[1])), out)))
+						return cabi.Word(scoapi.ResultOf(impl.Get(
+							self, cabi.String(cabi.Address(frame[1])),
+							cabi.Buffer[uint32]{Data: cabi.Address(frame[2]), Size: cabi.Address(frame[3])},
+						)))
 					},
 				},
 				{
-					Slot: cabi.Slot{
-						Name: "sco_storage_v1.del", Offset: 24, Since: cabi.Version{Major: 1},
-						Shape: cabi.Shape{Params: 2},
-					},
+					Slot:    cabi.Slot{Name: "sco_storage_v1.del", Offset: 24, Since: cabi.Version{Major: 1}, Shape: cabi.Shape{Params: 2}},
 					Refused: cabi.Word(scoapi.BadArg),
 					Run: func(frame *cabi.Args) cabi.Word {
 						const member = "sco_storage_v1.del"
@@ -165,32 +156,25 @@ func NewStorageV1Table[P any](host *bind.Host[P], impl StorageV1[P]) (*bind.Tabl
 					},
 				},
 				{
-					Slot: cabi.Slot{
-						Name: "sco_storage_v1.next_key", Offset: 32, Since: cabi.Version{Major: 1},
-						Shape: cabi.Shape{Params: 5},
-					},
+					Slot:    cabi.Slot{Name: "sco_storage_v1.next_key", Offset: 32, Since: cabi.Version{Major: 1}, Shape: cabi.Shape{Params: 5}},
 					Refused: cabi.Word(scoapi.BadArg),
 					Run: func(frame *cabi.Args) cabi.Word {
 						const member = "sco_storage_v1.next_key"
-						out := cabi.Buffer[uint32]{Data: cabi.Address(frame[3]), Size: cabi.Address(frame[4])}
 						self := host.Live(cabi.Address(frame[0]))
 						if self == nil {
 							return host.Refuse(member, bind.DeadHandle, cabi.Address(frame[0]), cabi.Word(scoapi.BadArg))
 						}
-						if frame[4] == 0 || frame[3] == 0 && out.Len() != 0 {
+						if frame[3] == 0 && cabi.LoadCount[uint32](cabi.Address(frame[4])) > 0 || frame[4] == 0 {
 							return host.Refuse(member, bind.BadArgument, cabi.Address(frame[0]), cabi.Word(scoapi.BadArg))
 						}
 						return cabi.Word(scoapi.ResultOf(impl.NextKey(
-							self, cabi.String(cabi.Address(frame[1])),
-							cabi.NullableString(cabi.Address(frame[2])), out,
+							self, cabi.String(cabi.Address(frame[1])), cabi.NullableString(cabi.Address(frame[2])),
+							cabi.Buffer[uint32]{Data: cabi.Address(frame[3]), Size: cabi.Address(frame[4])},
 						)))
 					},
 				},
 				{
-					Slot: cabi.Slot{
-						Name: "sco_storage_v1.begin", Offset: 40, Since: cabi.Version{Major: 1},
-						Shape: cabi.Shape{Params: 1},
-					},
+					Slot:    cabi.Slot{Name: "sco_storage_v1.begin", Offset: 40, Since: cabi.Version{Major: 1}, Shape: cabi.Shape{Params: 1}},
 					Refused: cabi.Word(scoapi.BadArg),
 					Run: func(frame *cabi.Args) cabi.Word {
 						const member = "sco_storage_v1.begin"
@@ -202,10 +186,7 @@ func NewStorageV1Table[P any](host *bind.Host[P], impl StorageV1[P]) (*bind.Tabl
 					},
 				},
 				{
-					Slot: cabi.Slot{
-						Name: "sco_storage_v1.commit", Offset: 48, Since: cabi.Version{Major: 1},
-						Shape: cabi.Shape{Params: 1},
-					},
+					Slot:    cabi.Slot{Name: "sco_storage_v1.commit", Offset: 48, Since: cabi.Version{Major: 1}, Shape: cabi.Shape{Params: 1}},
 					Refused: cabi.Word(scoapi.BadArg),
 					Run: func(frame *cabi.Args) cabi.Word {
 						const member = "sco_storage_v1.commit"
@@ -217,10 +198,7 @@ func NewStorageV1Table[P any](host *bind.Host[P], impl StorageV1[P]) (*bind.Tabl
 					},
 				},
 				{
-					Slot: cabi.Slot{
-						Name: "sco_storage_v1.rollback", Offset: 56, Since: cabi.Version{Major: 1},
-						Shape: cabi.Shape{Params: 1},
-					},
+					Slot:    cabi.Slot{Name: "sco_storage_v1.rollback", Offset: 56, Since: cabi.Version{Major: 1}, Shape: cabi.Shape{Params: 1}},
 					Refused: cabi.Word(scoapi.BadArg),
 					Run: func(frame *cabi.Args) cabi.Word {
 						const member = "sco_storage_v1.rollback"
@@ -232,10 +210,7 @@ func NewStorageV1Table[P any](host *bind.Host[P], impl StorageV1[P]) (*bind.Tabl
 					},
 				},
 				{
-					Slot: cabi.Slot{
-						Name: "sco_storage_v1.exec", Offset: 64, Since: cabi.Version{Major: 1},
-						Shape: cabi.Shape{Params: 5},
-					},
+					Slot:    cabi.Slot{Name: "sco_storage_v1.exec", Offset: 64, Since: cabi.Version{Major: 1}, Shape: cabi.Shape{Params: 5}},
 					Refused: cabi.Word(scoapi.BadArg),
 					Run: func(frame *cabi.Args) cabi.Word {
 						const member = "sco_storage_v1.exec"
@@ -246,8 +221,8 @@ func NewStorageV1Table[P any](host *bind.Host[P], impl StorageV1[P]) (*bind.Tabl
 						if frame[1] == 0 || frame[2] == 0 && int(uint32(frame[3])) > 0 {
 							return host.Refuse(member, bind.BadArgument, cabi.Address(frame[0]), cabi.Word(scoapi.BadArg))
 						}
-						params, err := cabi.ReadArray(cabi.Address(frame[2]), int(uint32(frame[3])), 16, scoapi.ReadSQLValue)
-						if err != nil {
+						params, malformed := cabi.ReadArray(cabi.Address(frame[2]), int(uint32(frame[3])), 16, scoapi.ReadSQLValue)
+						if malformed != nil {
 							return host.Refuse(member, bind.BadArgument, cabi.Address(frame[0]), cabi.Word(scoapi.BadArg))
 						}
 						outChanges, err := impl.Exec(self, cabi.String(cabi.Address(frame[1])), params)
@@ -261,16 +236,11 @@ func NewStorageV1Table[P any](host *bind.Host[P], impl StorageV1[P]) (*bind.Tabl
 					},
 				},
 				{
-					Slot: cabi.Slot{
-						Name: "sco_storage_v1.query", Offset: 72, Since: cabi.Version{Major: 1},
-						Shape: cabi.Shape{Params: 5},
-					},
+					Slot:    cabi.Slot{Name: "sco_storage_v1.query", Offset: 72, Since: cabi.Version{Major: 1}, Shape: cabi.Shape{Params: 5}},
 					Refused: cabi.Word(scoapi.BadArg),
 					Run: func(frame *cabi.Args) cabi.Word {
 						const member = "sco_storage_v1.query"
-						if frame[4] != 0 {
-							cabi.Store(cabi.Address(frame[4]), uint64(0))
-						}
+						cabi.Zero[uint64](cabi.Address(frame[4]))
 						self := host.Live(cabi.Address(frame[0]))
 						if self == nil {
 							return host.Refuse(member, bind.DeadHandle, cabi.Address(frame[0]), cabi.Word(scoapi.BadArg))
@@ -278,8 +248,8 @@ func NewStorageV1Table[P any](host *bind.Host[P], impl StorageV1[P]) (*bind.Tabl
 						if frame[1] == 0 || frame[2] == 0 && int(uint32(frame[3])) > 0 || frame[4] == 0 {
 							return host.Refuse(member, bind.BadArgument, cabi.Address(frame[0]), cabi.Word(scoapi.BadArg))
 						}
-						params, err := cabi.ReadArray(cabi.Address(frame[2]), int(uint32(frame[3])), 16, scoapi.ReadSQLValue)
-						if err != nil {
+						params, malformed := cabi.ReadArray(cabi.Address(frame[2]), int(uint32(frame[3])), 16, scoapi.ReadSQLValue)
+						if malformed != nil {
 							return host.Refuse(member, bind.BadArgument, cabi.Address(frame[0]), cabi.Word(scoapi.BadArg))
 						}
 						outCursor, err := impl.Query(self, cabi.String(cabi.Address(frame[1])), params)
@@ -291,10 +261,7 @@ func NewStorageV1Table[P any](host *bind.Host[P], impl StorageV1[P]) (*bind.Tabl
 					},
 				},
 				{
-					Slot: cabi.Slot{
-						Name: "sco_storage_v1.step", Offset: 80, Since: cabi.Version{Major: 1},
-						Shape: cabi.Shape{Params: 2},
-					},
+					Slot:    cabi.Slot{Name: "sco_storage_v1.step", Offset: 80, Since: cabi.Version{Major: 1}, Shape: cabi.Shape{Params: 2}},
 					Refused: cabi.Word(scoapi.BadArg),
 					Run: func(frame *cabi.Args) cabi.Word {
 						const member = "sco_storage_v1.step"
@@ -306,10 +273,7 @@ func NewStorageV1Table[P any](host *bind.Host[P], impl StorageV1[P]) (*bind.Tabl
 					},
 				},
 				{
-					Slot: cabi.Slot{
-						Name: "sco_storage_v1.column_count", Offset: 88, Since: cabi.Version{Major: 1},
-						Shape: cabi.Shape{Params: 3},
-					},
+					Slot:    cabi.Slot{Name: "sco_storage_v1.column_count", Offset: 88, Since: cabi.Version{Major: 1}, Shape: cabi.Shape{Params: 3}},
 					Refused: cabi.Word(scoapi.BadArg),
 					Run: func(frame *cabi.Args) cabi.Word {
 						const member = "sco_storage_v1.column_count"
@@ -329,22 +293,21 @@ func NewStorageV1Table[P any](host *bind.Host[P], impl StorageV1[P]) (*bind.Tabl
 					},
 				},
 				{
-					Slot: cabi.Slot{
-						Name: "sco_storage_v1.column", Offset: 96, Since: cabi.Version{Major: 1},
-						Shape: cabi.Shape{Params: 6},
-					},
+					Slot:    cabi.Slot{Name: "sco_storage_v1.column", Offset: 96, Since: cabi.Version{Major: 1}, Shape: cabi.Shape{Params: 6}},
 					Refused: cabi.Word(scoapi.BadArg),
 					Run: func(frame *cabi.Args) cabi.Word {
 						const member = "sco_storage_v1.column"
-						buf := cabi.Buffer[uint32]{Data: cabi.Address(frame[4]), Size: cabi.Address(frame[5])}
 						self := host.Live(cabi.Address(frame[0]))
 						if self == nil {
 							return host.Refuse(member, bind.DeadHandle, cabi.Address(frame[0]), cabi.Word(scoapi.BadArg))
 						}
-						if frame[3] == 0 || frame[4] == 0 && buf.Len() != 0 {
+						if frame[3] == 0 || frame[4] == 0 && cabi.LoadCount[uint32](cabi.Address(frame[5])) > 0 {
 							return host.Refuse(member, bind.BadArgument, cabi.Address(frame[0]), cabi.Word(scoapi.BadArg))
 						}
-						out, err := impl.Column(self, uint64(frame[1]), uint32(frame[2]), buf)
+						out, err := impl.Column(
+							self, uint64(frame[1]), uint32(frame[2]),
+							cabi.Buffer[uint32]{Data: cabi.Address(frame[4]), Size: cabi.Address(frame[5])},
+						)
 						result := scoapi.ResultOf(err)
 						if result == scoapi.OK || result == scoapi.TooMany {
 							cabi.Overwrite(cabi.Address(frame[3]), 16, 16, nil, out.Write)
@@ -353,29 +316,25 @@ func NewStorageV1Table[P any](host *bind.Host[P], impl StorageV1[P]) (*bind.Tabl
 					},
 				},
 				{
-					Slot: cabi.Slot{
-						Name: "sco_storage_v1.column_name", Offset: 104, Since: cabi.Version{Major: 1},
-						Shape: cabi.Shape{Params: 5},
-					},
+					Slot:    cabi.Slot{Name: "sco_storage_v1.column_name", Offset: 104, Since: cabi.Version{Major: 1}, Shape: cabi.Shape{Params: 5}},
 					Refused: cabi.Word(scoapi.BadArg),
 					Run: func(frame *cabi.Args) cabi.Word {
 						const member = "sco_storage_v1.column_name"
-						out := cabi.Buffer[uint32]{Data: cabi.Address(frame[3]), Size: cabi.Address(frame[4])}
 						self := host.Live(cabi.Address(frame[0]))
 						if self == nil {
 							return host.Refuse(member, bind.DeadHandle, cabi.Address(frame[0]), cabi.Word(scoapi.BadArg))
 						}
-						if frame[4] == 0 || frame[3] == 0 && out.Len() != 0 {
+						if frame[3] == 0 && cabi.LoadCount[uint32](cabi.Address(frame[4])) > 0 || frame[4] == 0 {
 							return host.Refuse(member, bind.BadArgument, cabi.Address(frame[0]), cabi.Word(scoapi.BadArg))
 						}
-						return cabi.Word(scoapi.ResultOf(impl.ColumnName(self, uint64(frame[1]), uint32(frame[2]), out)))
+						return cabi.Word(scoapi.ResultOf(impl.ColumnName(
+							self, uint64(frame[1]), uint32(frame[2]),
+							cabi.Buffer[uint32]{Data: cabi.Address(frame[3]), Size: cabi.Address(frame[4])},
+						)))
 					},
 				},
 				{
-					Slot: cabi.Slot{
-						Name: "sco_storage_v1.close", Offset: 112, Since: cabi.Version{Major: 1},
-						Shape: cabi.Shape{Params: 2},
-					},
+					Slot:    cabi.Slot{Name: "sco_storage_v1.close", Offset: 112, Since: cabi.Version{Major: 1}, Shape: cabi.Shape{Params: 2}},
 					Refused: cabi.Word(scoapi.BadArg),
 					Run: func(frame *cabi.Args) cabi.Word {
 						const member = "sco_storage_v1.close"
@@ -387,41 +346,39 @@ func NewStorageV1Table[P any](host *bind.Host[P], impl StorageV1[P]) (*bind.Tabl
 					},
 				},
 				{
-					Slot: cabi.Slot{
-						Name: "sco_storage_v1.last_error", Offset: 120, Since: cabi.Version{Major: 1},
-						Shape: cabi.Shape{Params: 3},
-					},
+					Slot:    cabi.Slot{Name: "sco_storage_v1.last_error", Offset: 120, Since: cabi.Version{Major: 1}, Shape: cabi.Shape{Params: 3}},
 					Refused: cabi.Word(scoapi.BadArg),
 					Run: func(frame *cabi.Args) cabi.Word {
 						const member = "sco_storage_v1.last_error"
-						out := cabi.Buffer[uint32]{Data: cabi.Address(frame[1]), Size: cabi.Address(frame[2])}
 						self := host.Live(cabi.Address(frame[0]))
 						if self == nil {
 							return host.Refuse(member, bind.DeadHandle, cabi.Address(frame[0]), cabi.Word(scoapi.BadArg))
 						}
-						if frame[2] == 0 || frame[1] == 0 && out.Len() != 0 {
+						if frame[1] == 0 && cabi.LoadCount[uint32](cabi.Address(frame[2])) > 0 || frame[2] == 0 {
 							return host.Refuse(member, bind.BadArgument, cabi.Address(frame[0]), cabi.Word(scoapi.BadArg))
 						}
-						return cabi.Word(scoapi.ResultOf(impl.LastError(self, out)))
+						return cabi.Word(scoapi.ResultOf(impl.LastError(
+							self, cabi.Buffer[uint32]{Data: cabi.Address(frame[1]), Size: cabi.Address(frame[2])},
+						)))
 					},
 				},
 				{
-					Slot: cabi.Slot{
-						Name: "sco_storage_v1.next_table", Offset: 128,
-						Since: cabi.Version{Major: 1, Minor: 1}, Shape: cabi.Shape{Params: 5},
-					},
+					Slot:    cabi.Slot{Name: "sco_storage_v1.next_table", Offset: 128, Since: cabi.Version{Major: 1, Minor: 1}, Shape: cabi.Shape{Params: 5}},
 					Refused: cabi.Word(scoapi.BadArg),
 					Run: func(frame *cabi.Args) cabi.Word {
 						const member = "sco_storage_v1.next_table"
-						out := cabi.Buffer[uint32]{Data: cabi.Address(frame[2]), Size: cabi.Address(frame[3])}
 						self := host.Live(cabi.Address(frame[0]))
 						if self == nil {
 							return host.Refuse(member, bind.DeadHandle, cabi.Address(frame[0]), cabi.Word(scoapi.BadArg))
 						}
-						if frame[3] == 0 || frame[2] == 0 && out.Len() != 0 || frame[4] == 0 {
+						if frame[2] == 0 && cabi.LoadCount[uint32](cabi.Address(frame[3])) > 0 || frame[3] == 0 ||
+							frame[4] == 0 {
 							return host.Refuse(member, bind.BadArgument, cabi.Address(frame[0]), cabi.Word(scoapi.BadArg))
 						}
-						outKind, err := impl.NextTable(self, cabi.NullableString(cabi.Address(frame[1])), out)
+						outKind, err := impl.NextTable(
+							self, cabi.NullableString(cabi.Address(frame[1])),
+							cabi.Buffer[uint32]{Data: cabi.Address(frame[2]), Size: cabi.Address(frame[3])},
+						)
 						result := scoapi.ResultOf(err)
 						if result == scoapi.OK || result == scoapi.TooMany {
 							cabi.Store(cabi.Address(frame[4]), outKind)
@@ -430,26 +387,24 @@ func NewStorageV1Table[P any](host *bind.Host[P], impl StorageV1[P]) (*bind.Tabl
 					},
 				},
 				{
-					Slot: cabi.Slot{
-						Name: "sco_storage_v1.next_column", Offset: 136,
-						Since: cabi.Version{Major: 1, Minor: 1}, Shape: cabi.Shape{Params: 8},
-					},
+					Slot:    cabi.Slot{Name: "sco_storage_v1.next_column", Offset: 136, Since: cabi.Version{Major: 1, Minor: 1}, Shape: cabi.Shape{Params: 8}},
 					Refused: cabi.Word(scoapi.BadArg),
 					Run: func(frame *cabi.Args) cabi.Word {
 						const member = "sco_storage_v1.next_column"
-						name := cabi.Buffer[uint32]{Data: cabi.Address(frame[3]), Size: cabi.Address(frame[4])}
-						typ := cabi.Buffer[uint32]{Data: cabi.Address(frame[5]), Size: cabi.Address(frame[6])}
 						self := host.Live(cabi.Address(frame[0]))
 						if self == nil {
 							return host.Refuse(member, bind.DeadHandle, cabi.Address(frame[0]), cabi.Word(scoapi.BadArg))
 						}
-						if frame[1] == 0 || frame[2] == 0 || frame[4] == 0 || frame[3] == 0 && name.Len() != 0 ||
-							frame[6] == 0 || frame[5] == 0 && typ.Len() != 0 || frame[7] == 0 {
+						if frame[1] == 0 || frame[2] == 0 ||
+							frame[3] == 0 && cabi.LoadCount[uint32](cabi.Address(frame[4])) > 0 || frame[4] == 0 ||
+							frame[5] == 0 && cabi.LoadCount[uint32](cabi.Address(frame[6])) > 0 || frame[6] == 0 ||
+							frame[7] == 0 {
 							return host.Refuse(member, bind.BadArgument, cabi.Address(frame[0]), cabi.Word(scoapi.BadArg))
 						}
 						inoutIndexAfter, outFlags, err := impl.NextColumn(
-							self, cabi.String(cabi.Address(frame[1])),
-							cabi.Load[uint32](cabi.Address(frame[2])), name, typ,
+							self, cabi.String(cabi.Address(frame[1])), cabi.Load[uint32](cabi.Address(frame[2])),
+							cabi.Buffer[uint32]{Data: cabi.Address(frame[3]), Size: cabi.Address(frame[4])},
+							cabi.Buffer[uint32]{Data: cabi.Address(frame[5]), Size: cabi.Address(frame[6])},
 						)
 						result := scoapi.ResultOf(err)
 						if result == scoapi.OK || result == scoapi.TooMany {

@@ -16,43 +16,44 @@ import (
 	"slices"
 	"strings"
 
+	"abikit/internal/contract"
 	"abikit/internal/gen/prose"
 	"abikit/spec"
 )
 
-// Files returns the headers of s, keyed by slash-separated path below the
-// output folder.
-func Files(s *spec.Spec) (map[string][]byte, error) {
-	files := map[string][]byte{}
-	if s.Output.Include == "" {
-		return files, nil
+// Emit returns the headers. C can express all of a spec, so there are no gaps.
+func Emit(set *contract.Set) (contract.Emitted, error) {
+	out, folder := contract.Emitted{Files: map[string][]byte{}}, set.Spec.Output.Include
+	if folder == "" {
+		return out, nil
 	}
-	names := newNamespace(s)
-	for _, api := range s.APIs {
-		h := newHeader(api, names)
+	for _, helpers := range HelpersOf(set) {
+		h := &header{Helpers: helpers, set: set, unnamed: map[*spec.Struct]bool{}}
 		if err := h.write(); err != nil {
-			return nil, err
+			return out, err
 		}
-		files[path.Join(s.Output.Include, api.Header)] = h.bytes()
+		out.Files[path.Join(folder, h.api.Header)] = h.bytes()
 	}
-	return files, nil
+	return out, nil
+}
+
+// Files is [Emit] for one who wants only the headers of s.
+func Files(s *spec.Spec) (map[string][]byte, error) {
+	out, err := Emit(contract.Of(s))
+	return out.Files, err
 }
 
 // header is one API's header while it is written.
 type header struct {
 	writer
 	*Helpers
-	api *spec.API
+	set *contract.Set
 
 	unnamed   map[*spec.Struct]bool // the API's structs that C has not heard of yet
 	pack      int                   // the #pragma pack in force
 	allPacked bool                  // the struct being written has the packed attribute
 	inlines   bool                  // inline functions may have begun
 	inConsts  bool                  // the last declaration was a constant
-}
-
-func newHeader(api *spec.API, names *namespace) *header {
-	return &header{api: api, Helpers: newHelpers(api, names), unnamed: map[*spec.Struct]bool{}}
 }
 
 func (h *header) write() error {
@@ -81,7 +82,7 @@ func (h *header) write() error {
 func (h *header) introduction() []string {
 	title := h.api.Name
 	if h.versioned() {
-		title += " " + prose.Current(h.api)
+		title += " " + prose.Current(h.api.API)
 	}
 	paragraphs := []string{title, h.api.Doc}
 	if h.versioned() && h.api.Unreleased() {

@@ -5,6 +5,7 @@ import (
 	"strconv"
 	"strings"
 
+	"abikit/internal/contract"
 	"abikit/internal/gen/prose"
 	"abikit/spec"
 )
@@ -26,7 +27,7 @@ func (h *header) decl(d spec.Decl) {
 		h.structure(d)
 	case *spec.Alias:
 		if sig := d.Callback(); sig != nil && d.Type.Kind == spec.Pointer {
-			h.describeFunc(&d.Item, sig, "")
+			h.describeFunc(&d.Item, h.set.Call(sig), "")
 		} else {
 			h.describe(&d.Item, h.api.First)
 		}
@@ -63,17 +64,17 @@ func (h *header) since(item *spec.Item) string {
 	if item.Since == (spec.Version{}) {
 		return ""
 	}
-	return "Since: " + prose.Version(h.api, item.Since) + "."
+	return "Since: " + prose.Version(h.api.API, item.Since) + "."
 }
 
-func (h *header) describeFunc(item *spec.Item, sig *spec.Signature, refusals string) {
-	rules := prose.Params(sig)
+func (h *header) describeFunc(item *spec.Item, c *contract.Call, caveat string) {
+	rules := prose.Params(c)
 	params := prose.Join(rules...)
 	if len(params) > h.commentWidth() {
 		params = strings.Join(rules, "\n")
 	}
-	h.comment(item.Doc, params, prose.Join(prose.Result(sig), refusals),
-		prose.Join(prose.Thread(sig), h.since(item), prose.Deprecation(item)))
+	h.comment(item.Doc, params, prose.Join(prose.Result(c), prose.Refusals(c), caveat),
+		prose.Join(prose.Thread(c.Signature), h.since(item), prose.Deprecation(item)))
 }
 
 // Literal spells the value of a constant as its macro has it.
@@ -155,11 +156,11 @@ func braces(keyword, name string, naming spec.Naming) (open, end string) {
 }
 
 func (h *header) export(e *spec.Export) {
-	h.describeFunc(&e.Item, e.Func, "")
+	h.describeFunc(&e.Item, h.set.Call(e.Func), "")
 	if e.Prototype {
-		h.linef("%s", Prototype(h.api, e))
+		h.linef("%s", Prototype(h.api.API, e))
 	} else {
-		h.linef("/* %s */", Prototype(h.api, e))
+		h.linef("/* %s */", Prototype(h.api.API, e))
 	}
 	if e.PointerType != "" {
 		h.linef("typedef %s;", pointerTo(&spec.Type{Kind: spec.Function, Func: e.Func}).Declare(e.PointerType))

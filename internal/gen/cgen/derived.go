@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"strings"
 
+	"abikit/internal/contract"
 	"abikit/spec"
 )
 
@@ -53,7 +54,7 @@ func (h *header) sizeHelpers() {
 			h.sizePrimitives()
 			first = false
 		}
-		size := s.SizeField()
+		size := s.SizeField
 		h.template(`static inline void %[1]s(%[3]s *to, const %[3]s *from) {
     const uint64_t size = $_min_((uint64_t)from->%[4]s, sizeof *to);
     $_copy_(to, from, size);
@@ -96,7 +97,7 @@ func (h *header) hasByVersion() {
 	if h.HasByVersion == "" {
 		return
 	}
-	_, minor := h.versionIn(h.hostTable, "api")
+	_, minor := h.versionIn(h.api.HostTable.Version, "api")
 	h.comment("True if the host behind api is new enough to know a member of a struct. " +
 		"Use it where the size field cannot tell: a member's comment says when.")
 	h.template(`#define %s(api, type, member) \
@@ -104,7 +105,7 @@ func (h *header) hasByVersion() {
 
 static inline int $_host_minor_(const %s *api) { return api ? (int)(%s) : -1; }
 
-enum {`, h.HasByVersion, typeName(h.hostTable), minor)
+enum {`, h.HasByVersion, typeName(h.api.HostTable.Struct), minor)
 	var entries []string
 	for _, s := range h.Structs {
 		for _, f := range s.Fields {
@@ -117,17 +118,19 @@ enum {`, h.HasByVersion, typeName(h.hostTable), minor)
 	h.blank()
 }
 
-// versionIn spells the major and the minor that *pointer states. The major is
-// empty if s has none.
-func (h *header) versionIn(s *spec.Struct, pointer string) (major, minor string) {
-	f := minorField(s)
-	if f.Meaning == spec.Packed {
-		return h.majorOf(pointer + "->" + f.Name), h.minorOf(pointer + "->" + f.Name)
+// versionIn spells the major and the minor that *pointer states. Either is empty if
+// it states none.
+func (h *header) versionIn(v contract.Version, pointer string) (major, minor string) {
+	if v.Packed != nil {
+		return h.majorOf(pointer + "->" + v.Packed.Name), h.minorOf(pointer + "->" + v.Packed.Name)
 	}
-	if m := s.FieldWith(spec.Major); m != nil {
-		major = pointer + "->" + m.Name
+	if v.Major != nil {
+		major = pointer + "->" + v.Major.Name
 	}
-	return major, pointer + "->" + f.Name
+	if v.Minor != nil {
+		minor = pointer + "->" + v.Minor.Name
+	}
+	return major, minor
 }
 
 func (h *header) accessors() {
@@ -145,12 +148,12 @@ func (h *header) accessors() {
     }`)
 	for _, s := range h.Structs {
 		h.blank()
-		size := s.SizeField()
+		size := s.SizeField
 		for _, m := range s.Later {
 			switch {
-			case m.Func() != nil:
-				h.linef("typedef %s;", pointerTo(m.Type.Elem).Declare(m.Accessor+"_fn"))
-				h.linef("%s_ACCESSOR_(%s, %s, %s, %s)", h.macroStem(), m.Accessor, typeName(s.Struct), size.Name, m.Name)
+			case m.Field.Func() != nil:
+				h.linef("typedef %s;", pointerTo(m.Field.Type.Elem).Declare(m.Accessor+"_fn"))
+				h.linef("%s_ACCESSOR_(%s, %s, %s, %s)", h.macroStem(), m.Accessor, typeName(s.Struct), size.Name, m.Field.Name)
 			case m.Accessor != "":
 				h.fieldAccessor(s.Struct, m)
 			}
@@ -160,11 +163,11 @@ func (h *header) accessors() {
 }
 
 func (h *header) fieldAccessor(s *spec.Struct, m *LaterMember) {
-	params := fmt.Sprintf("const %s *from, %s", typeName(s), destination(m.Type).Declare("out"))
+	params := fmt.Sprintf("const %s *from, %s", typeName(s), destination(m.Field.Type).Declare("out"))
 	missing := "!" + h.covers(s, "from", m.Field)
 	if h.needsVersion(m) {
-		params = fmt.Sprintf("const %s *api, %s", typeName(h.hostTable), params)
-		missing = fmt.Sprintf("!%s(api, %s, %s) ||\n%s%[4]s%s", h.HasByVersion, s.Name, m.Name, indent, missing)
+		params = fmt.Sprintf("const %s *api, %s", typeName(h.api.HostTable.Struct), params)
+		missing = fmt.Sprintf("!%s(api, %s, %s) ||\n%s%[4]s%s", h.HasByVersion, s.Name, m.Field.Name, indent, missing)
 	}
 	h.linef(`static inline int %s(%s) {
     if (%s) return 0;

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"strings"
 
+	"abikit/internal/contract"
 	"abikit/spec"
 )
 
@@ -52,38 +53,23 @@ static inline %[1]s %[1]s_version(unsigned plugin_major, unsigned plugin_minor,
 	}
 }
 
-// pluginInfo returns the struct in which every plugin states its version, or nil.
-func pluginInfo(api *spec.API) *spec.Struct {
-	entry := api.Entry(spec.InfoEntry)
-	if entry == nil || entry.Func.Result.Type.Pointee() == nil {
-		return nil
-	}
-	s := entry.Func.Result.Type.Pointee().Struct()
-	if s == nil || minorField(s) == nil || minorField(s).Since != s.Since {
-		return nil
-	}
-	return s
-}
-
-func (h *header) pluginGate(info *spec.Struct, upper string) {
-	h.comment(fmt.Sprintf("Judges what %s returned, reading no more of it than it has.", h.api.Entry(spec.InfoEntry).Name))
+func (h *header) pluginGate(gate *contract.Gate, upper string) {
+	info := gate.Record.Struct
+	h.comment(fmt.Sprintf("Judges what %s returned, reading no more of it than it has.", h.api.Info.Name))
 	h.linef("static inline %s %[1]s_plugin(const %s *info,\n%s%[3]sunsigned host_major, unsigned host_minor) {", h.Gate, typeName(info), indent)
 	h.depth++
 	h.linef("if (!info) return %s_NO_INFO;", upper)
 
 	// Every accepted size covers the fields that the gate goes on to read.
-	places := h.layouts[0].Struct(info).Fields
 	var last *spec.Field
 	var required []string
-	for i, f := range info.Fields {
-		statesVersion := f.Meaning == spec.Packed || f.Meaning == spec.Major || f.Meaning == spec.Minor
-		optional := info.Since.Before(f.Since) || info.MinSize > 0 && places[i].End() > info.MinSize
-		if optional && !statesVersion || f.Name == "" || f.Bitfield || flexible(f) {
+	for _, v := range gate.Required {
+		if v.Name == "" || v.Field.Bitfield || flexible(v.Field) {
 			continue
 		}
-		last = f
-		if f.Null == spec.NotNull && f.Len == "" {
-			required = append(required, "!info->"+f.Name)
+		last = v.Field
+		if v.Has(contract.NotNull) {
+			required = append(required, "!info->"+h.member(v.Field))
 		}
 	}
 	if info.SizeField() != nil && last != nil {
@@ -92,8 +78,8 @@ func (h *header) pluginGate(info *spec.Struct, upper string) {
 	if len(required) > 0 {
 		h.linef("if (%s) return %s_INCOMPLETE_INFO;", strings.Join(required, " || "), upper)
 	}
-	major, minor := h.versionIn(info, "info")
-	h.linef("return %s_version((unsigned)(%s), (unsigned)(%s),", h.Gate, cmp.Or(major, "host_major"), minor)
+	major, minor := h.versionIn(gate.Version, "info")
+	h.linef("return %s_version((unsigned)(%s), (unsigned)(%s),", h.Gate, cmp.Or(major, "host_major"), cmp.Or(minor, "0"))
 	h.linef("%shost_major, host_minor);", indent)
 	h.depth--
 	h.linef("}")

@@ -3,9 +3,10 @@ package cgen
 import (
 	"cmp"
 	"fmt"
-	"slices"
 	"strings"
 
+	"abikit/internal/contract"
+	"abikit/internal/gen/prose"
 	"abikit/spec"
 )
 
@@ -13,21 +14,18 @@ import (
 // API gives no ground for that helper.
 type Helpers struct {
 	Structs      []*SizedStruct
-	HasByVersion string       // macro (api, type, member)
-	Gate         string       // the verdict's enum, and the start of the gate's functions
-	PluginInfo   *spec.Struct // what the gate can judge whole, if anything
+	HasByVersion string         // macro (api, type, member)
+	Gate         string         // the verdict's enum, and the start of the gate's functions
+	PluginInfo   *contract.Gate // set if the gate can judge a whole struct
 
-	api         *spec.API
+	api         *contract.API
 	stem, guard string
-	hostTable   *spec.Struct // carries the host's version
 	later       map[*spec.Field]*LaterMember
-	layouts     []*spec.Layout  // parallel to spec.Targets
-	histories   []*spec.History // likewise
 }
 
 // SizedStruct is a struct that may grow, or that has a size field.
 type SizedStruct struct {
-	*spec.Struct
+	*contract.Record
 	SizeAt          string // macro (minor)
 	CopyIn, CopyOut string
 	Later           []*LaterMember
@@ -35,92 +33,72 @@ type SizedStruct struct {
 
 // LaterMember is a member that a later minor added to a struct with a size field.
 type LaterMember struct {
-	*spec.Field
+	*contract.Place
 	Accessor string
-
-	// Undetectable is set if the size field covered this member's place before
-	// the member was there.
-	Undetectable bool
 
 	uniqueName bool // no other struct with a size field has a member of this name
 }
 
-// HelpersOf returns the helpers in the header of each API of s.
-func HelpersOf(s *spec.Spec) map[*spec.API]*Helpers {
-	names, all := newNamespace(s), map[*spec.API]*Helpers{}
-	for _, api := range s.APIs {
-		all[api] = newHelpers(api, names)
+// HelpersOf returns the helpers in the header of each API, in order.
+func HelpersOf(set *contract.Set) (all []*Helpers) {
+	names := newNamespace(set.Spec)
+	for _, api := range set.APIs {
+		all = append(all, newHelpers(api, names))
 	}
 	return all
 }
 
-func newHelpers(api *spec.API, names *namespace) *Helpers {
-	h := &Helpers{api: api, stem: names.stem(api), guard: names.guard(api), later: map[*spec.Field]*LaterMember{}}
-	for _, t := range spec.Targets {
-		h.layouts, h.histories = append(h.layouts, spec.NewLayout(t)), append(h.histories, api.History(t))
-	}
-	for _, s := range h.laidOut() {
-		if h.hostTable == nil && s.IsTable() && s.Provider == spec.HostSide && minorField(s) != nil {
-			h.hostTable = s
-		}
-		if s.Grows || s.SizeField() != nil {
-			h.Structs = append(h.Structs, h.sizedStruct(s, names))
+func newHelpers(api *contract.API, names *namespace) *Helpers {
+	h := &Helpers{api: api, stem: names.stem(api.API), guard: names.guard(api.API), later: map[*spec.Field]*LaterMember{}}
+	for _, r := range h.laidOut() {
+		if r.Grows || r.SizeField != nil {
+			h.Structs = append(h.Structs, h.sizedStruct(r, names))
 		}
 	}
-	if h.hostTable != nil && len(h.Structs) > 0 {
+	if api.HostTable != nil && len(h.Structs) > 0 {
 		h.HasByVersion = names.claim(cmp.Or(api.HasMacro, strings.ToUpper(h.stem)+"_HAS") + "_BY_VERSION")
 	}
-	if api.Entry(spec.LoadEntry) != nil || api.Entry(spec.InfoEntry) != nil || api.MinorMacro != "" || api.VersionMacro != "" {
+	if api.Load != nil || api.Info != nil || api.MinorMacro != "" || api.VersionMacro != "" {
 		suffixes := []string{"", "_version", "_plugin", "_reason"}
 		for _, v := range verdicts {
 			suffixes = append(suffixes, v.suffix)
 		}
 		h.Gate = names.claim(h.stem+"_gate", suffixes...)
-		h.PluginInfo = pluginInfo(api)
+	}
+	if api.Info != nil && api.Info.Gate != nil && api.Info.Gate.Record != nil {
+		h.PluginInfo = api.Info.Gate
 	}
 	return h
 }
 
 // laidOut returns the API's structs that C can name and whose layout is known.
-func (h *Helpers) laidOut() []*spec.Struct {
-	var structs []*spec.Struct
-	for s := range h.api.Structs() {
-		if s.Naming != spec.Untagged && len(s.Fields) > 0 && !h.layouts[0].Struct(s).Unknown {
-			structs = append(structs, s)
+func (h *Helpers) laidOut() (records []*contract.Record) {
+	for _, r := range h.api.Records {
+		if r.Naming != spec.Untagged && len(r.Fields) > 0 && !r.Unknown {
+			records = append(records, r)
 		}
 	}
-	return structs
+	return records
 }
 
-func (h *Helpers) sizedStruct(s *spec.Struct, names *namespace) *SizedStruct {
-	sized := &SizedStruct{Struct: s, SizeAt: names.claim(strings.ToUpper(s.Name) + "_SIZE_AT")}
-	if s.SizeField() == nil {
+func (h *Helpers) sizedStruct(r *contract.Record, names *namespace) *SizedStruct {
+	sized := &SizedStruct{Record: r, SizeAt: names.claim(strings.ToUpper(r.Name) + "_SIZE_AT")}
+	if r.SizeField == nil {
 		return sized
 	}
-	copier := names.claim(s.Name+"_copy", "_in", "_out")
+	copier := names.claim(r.Name+"_copy", "_in", "_out")
 	sized.CopyIn, sized.CopyOut = copier+"_in", copier+"_out"
-	for i, f := range s.Fields {
-		if !s.Since.Before(f.Since) || f.Name == "" || f.Meaning == spec.Reserved || flexible(f) {
+	for _, v := range r.Members {
+		if !v.Later {
 			continue
 		}
-		member := &LaterMember{Field: f, Undetectable: h.undetectable(s, i), uniqueName: names.members[f.Name] == 1}
-		if !f.Bitfield {
-			member.Accessor = names.claim(s.Name+"_"+f.Name, "", "_fn")
+		member := &LaterMember{Place: v.Place, uniqueName: names.members[v.Name] == 1}
+		if !v.Field.Bitfield {
+			member.Accessor = names.claim(r.Name+"_"+v.Name, "", "_fn")
 		}
-		sized.Later, h.later[f] = append(sized.Later, member), member
+		sized.Later, h.later[v.Field] = append(sized.Later, member), member
 	}
 	return sized
-}
-
-func (h *Helpers) undetectable(s *spec.Struct, field int) bool {
-	before := s.Fields[field].Since
-	before.Minor--
-	for i, layout := range h.layouts {
-		if layout.Struct(s).Fields[field].End() <= h.histories[i].SizeAt(s, before) {
-			return true
-		}
-	}
-	return false
 }
 
 func flexible(f *spec.Field) bool {
@@ -128,15 +106,10 @@ func flexible(f *spec.Field) bool {
 	return t.Kind == spec.Array && t.Len < 0
 }
 
-// minorField returns the field of s from which a minor can be read, or nil.
-func minorField(s *spec.Struct) *spec.Field {
-	return cmp.Or(s.FieldWith(spec.Minor), s.FieldWith(spec.Packed))
-}
-
 // needsVersion reports whether m's accessor must ask the host's version. A
 // function needs no such help: before it was there, its slot was NULL.
 func (h *Helpers) needsVersion(m *LaterMember) bool {
-	return m.Undetectable && m.Func() == nil && h.HasByVersion != ""
+	return m.Undetectable && m.Field.Func() == nil && h.HasByVersion != ""
 }
 
 // Caveat warns that the size field says nothing about f, or returns "".
@@ -152,15 +125,10 @@ func (h *Helpers) Caveat(s *spec.Struct, f *spec.Field) string {
 	return caveat + ", so it cannot tell whether this is set."
 }
 
-// Guide returns paragraphs on how to use the API: its threads, its refusals, and
-// how to run on an older host.
+// Guide returns paragraphs on how to use the API: what a host refuses, and how to
+// run on an older one. Either may be empty.
 func (h *Helpers) Guide() []string {
-	var paragraphs []string
-	if h.hasGameThreadRule() {
-		paragraphs = append(paragraphs, `"Thread: game" is the thread that runs the host's frames. `+
-			`A host refuses a call from the wrong thread, with a NULL that is not allowed, or for a plugin that is gone. `+
-			`The call then does nothing and returns 0 or NULL, unless "Refused" says otherwise.`)
-	}
+	paragraphs := []string{prose.Guide(h.api)}
 	if m := h.exampleMember(); m != nil {
 		test := "test for it"
 		if h.api.HasMacro != "" {
@@ -172,21 +140,11 @@ func (h *Helpers) Guide() []string {
 	return paragraphs
 }
 
-func (h *Helpers) hasGameThreadRule() bool {
-	for s := range h.api.Structs() {
-		onGameThread := func(f *spec.Field) bool { return f.Func() != nil && f.Func().Thread == spec.MainThread }
-		if s.Provider == spec.HostSide && slices.ContainsFunc(s.Fields, onGameThread) {
-			return true
-		}
-	}
-	return false
-}
-
 // exampleMember picks a member with an accessor, a function for choice.
 func (h *Helpers) exampleMember() (example *LaterMember) {
 	for _, s := range h.Structs {
 		for _, m := range s.Later {
-			if m.Func() != nil {
+			if m.Field.Func() != nil {
 				return m
 			}
 			if example == nil && m.Accessor != "" {

@@ -6,6 +6,7 @@ import (
 	"strconv"
 	"strings"
 
+	"abikit/internal/contract"
 	"abikit/spec"
 )
 
@@ -18,7 +19,7 @@ var targetTests = map[*spec.Target]string{
 
 // layoutChecks writes the asserts and the size macros. If every target agrees, they
 // are written once, for any 64-bit platform; if not, once for each target.
-func (h *header) layoutChecks(structs []*spec.Struct) {
+func (h *header) layoutChecks(records []*contract.Record) {
 	h.template(`#if defined(__cplusplus) && __cplusplus >= 201103L
 #define @_ASSERT_(condition, what) static_assert(condition, what)
 #elif defined(__STDC_VERSION__) && __STDC_VERSION__ >= 201112L
@@ -35,10 +36,14 @@ func (h *header) layoutChecks(structs []*spec.Struct) {
 		"-fshort-enums or -fpack-struct, that is in force here.")
 
 	var bodies []string
-	for i := range spec.Targets {
-		part := &header{api: h.api, Helpers: h.Helpers}
-		part.asserts(structs, h.layouts[i])
-		part.sizeMacros(h.histories[i])
+	alike := !slices.ContainsFunc(h.api.Records, func(r *contract.Record) bool { return !r.Uniform })
+	for target := range spec.Targets {
+		if alike && target > 0 {
+			break
+		}
+		part := &header{Helpers: h.Helpers}
+		part.asserts(records, target)
+		part.sizeMacros(target)
 		bodies = append(bodies, strings.TrimSpace(string(part.bytes())))
 	}
 	if len(slices.Compact(slices.Clone(bodies))) == 1 {
@@ -55,17 +60,17 @@ func (h *header) layoutChecks(structs []*spec.Struct) {
 	h.block("#endif")
 }
 
-func (h *header) asserts(structs []*spec.Struct, layout *spec.Layout) {
-	for _, s := range structs {
-		h.linef("%s_STRUCT_(%s, %d);", h.macroStem(), typeName(s), layout.Struct(s).Size)
-		h.memberAsserts(typeName(s), "", 0, s, layout)
+func (h *header) asserts(records []*contract.Record, target int) {
+	for _, r := range records {
+		h.linef("%s_STRUCT_(%s, %d);", h.macroStem(), typeName(r.Struct), r.Layouts[target].Size)
+		h.memberAsserts(typeName(r.Struct), "", 0, r, target)
 		h.blank()
 	}
 }
 
-func (h *header) memberAsserts(outer, path string, base int, s *spec.Struct, layout *spec.Layout) {
-	for i, place := range layout.Struct(s).Fields {
-		f, inside := s.Fields[i], path
+func (h *header) memberAsserts(outer, path string, base int, r *contract.Record, target int) {
+	for _, v := range r.Members {
+		f, place, inside := v.Field, v.At[target], path
 		if f.Bitfield || flexible(f) { // neither has a size in C
 			continue
 		}
@@ -73,18 +78,18 @@ func (h *header) memberAsserts(outer, path string, base int, s *spec.Struct, lay
 			h.linef("%s_MEMBER_(%s, %s, %d, %d);", h.macroStem(), outer, path+h.member(f), base+place.Offset, place.Size)
 			inside += f.Name + "."
 		}
-		if inner := f.Type.InPlace(); inner != nil && !h.hidden(f) {
-			h.memberAsserts(outer, inside, base+place.Offset, inner, layout)
+		if f.Type.InPlace() != nil && !h.hidden(f) {
+			h.memberAsserts(outer, inside, base+place.Offset, v.Record, target)
 		}
 	}
 }
 
-func (h *header) sizeMacros(history *spec.History) {
+func (h *header) sizeMacros(target int) {
 	if len(h.Structs) > 0 {
 		h.comment("Each struct's size at a minor, or 0 if it came later.")
 	}
 	for _, s := range h.Structs {
-		sizes := slices.CompactFunc(slices.Clone(history.Sizes(s.Struct)), func(a, b spec.MinorSize) bool { return a.Size == b.Size })
+		sizes := slices.CompactFunc(slices.Clone(s.Layouts[target].Sizes), func(a, b spec.MinorSize) bool { return a.Size == b.Size })
 		var choices []string
 		for _, step := range slices.Backward(sizes) {
 			if step.Since.Minor > 0 {

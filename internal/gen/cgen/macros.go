@@ -90,8 +90,8 @@ func (h *header) defineHas(member string) {
 
 // sizeFieldName returns what the API calls a size field, going by its main table.
 func (h *header) sizeFieldName() string {
-	if h.hostTable != nil && h.hostTable.SizeField() != nil {
-		return h.hostTable.SizeField().Name
+	if h.api.HostTable != nil && h.api.HostTable.SizeField != nil {
+		return h.api.HostTable.SizeField.Name
 	}
 	for s := range h.api.Structs() {
 		if f := s.SizeField(); f != nil {

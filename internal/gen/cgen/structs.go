@@ -104,9 +104,9 @@ func (h *header) run(s *spec.Struct, fields []*spec.Field) {
 			h.blank()
 		}
 		if sig := f.Func(); sig == nil {
-			h.describe(&f.Item, s.Since, prose.Field(f), h.Caveat(s, f))
+			h.describe(&f.Item, s.Since, prose.Field(h.set.Field(f)), h.Caveat(s, f))
 		} else {
-			h.describeFunc(&f.Item, sig, prose.Join(prose.Refusals(s, sig), h.Caveat(s, f)))
+			h.describeFunc(&f.Item, h.set.Call(sig), h.Caveat(s, f))
 		}
 		h.field(f)
 	}

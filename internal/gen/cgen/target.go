@@ -83,7 +83,7 @@ func (h *header) renames() {
 	var fields []*spec.Field
 	for _, s := range h.Structs {
 		for _, m := range s.Later {
-			if h.renamed(m.Field) && !m.Bitfield { // which has no address to test
+			if h.renamed(m.Field) && !m.Field.Bitfield { // which has no address to test
 				fields = append(fields, m.Field)
 			}
 		}

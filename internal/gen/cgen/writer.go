@@ -83,7 +83,7 @@ var active = regexp.MustCompile(`\*/|/\*|\?\?[=/'()!<>-]`)
 // defuse breaks each such sequence with a space. A backslash at the end of a line
 // needs nothing, for the line that it joins on starts with a space.
 func defuse(line string) string {
-	for active.MatchString(line) { // they can overlap, as in /*/
+	for strings.ContainsAny(line, "*?") && active.MatchString(line) { // they can overlap, as in /*/
 		line = active.ReplaceAllStringFunc(line, func(s string) string { return s[:1] + " " + s[1:] })
 	}
 	return line

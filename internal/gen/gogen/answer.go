@@ -1,171 +1,233 @@
 package gogen
 
 import (
-	"github.com/dave/jennifer/jen"
+	"slices"
+	"strings"
 
+	"abikit/internal/contract"
 	"abikit/spec"
 )
 
-var resultNames = map[ending]string{endsWithValue: "result", endsWithOK: "ok", endsWithStatus: "err", endsWithOutcome: "err"}
-
-// answer adds what follows the Go call.
-func (s server) answer(b *body) {
+// answer adds the Go call and what follows it.
+func (s server) answer(b *body, goCall string) {
+	var names []string
+	for _, r := range s.results() {
+		names = append(names, r.name)
+	}
+	rezero := s.zeroAgain()
+	switch {
+	case len(names) == 0:
+		b.add(goCall, "return 0")
+		return
+	case len(names) == 1 && len(s.with(output, filled)) == 0 && len(rezero) == 0 && !s.Result.IsData():
+		_, word := s.outcome(goCall)
+		b.add("return " + word)
+		return
+	}
+	b.add(strings.Join(names, ", ") + " := " + goCall)
 	if s.reportsFound() {
-		b.when(src("!found"), src("return $", s.refusal(s.Refused)))
+		b.when("!found", "return "+s.refusal(s.Refused))
 	}
-	var outputs body
+	var outputs, after body
 	for _, p := range s.with(output) {
-		outputs = append(outputs, s.writeOutput(p)...)
+		outputs.add(s.writeOutput(p)...)
 	}
-	succeeded, word := s.outcome(jen.Id(resultNames[s.ending]))
-	if s.ending == endsWithOutcome && len(outputs) > 0 {
-		b.add("result := $(err)", s.ref(s.Result.Enum.Info(), "%sOf"))
-		word = src("cabi.Word(result)")
-	}
-	if succeeded != nil && len(outputs) > 0 {
-		b.when(succeeded, outputs...)
-	} else {
-		*b = append(*b, outputs...)
-	}
+	succeeded, word := s.outcome(map[contract.Ending]string{
+		contract.WithValue: "result", contract.WithHandle: "result", contract.WithOK: "ok", contract.WithStatus: "err", contract.WithOutcome: "err",
+	}[s.ending])
 	for _, p := range s.with(filled) {
-		put := src("cabi.PutSlice($, $, $)", p.address(), p.size.get(), p.goName)
+		put := call("cabi.PutSlice", p.address(), p.length().count(), p.goName)
 		if p.Meaning == spec.String {
-			put = src("cabi.PutString($, $, $)", p.address(), p.size.get(), p.goName)
+			put = call("cabi.PutString", p.address(), p.length().count(), p.goName)
 		}
-		if s.ending == endsWithLength {
-			word = src("cabi.Word($)", put)
-		} else {
-			*b = append(*b, put)
+		switch {
+		case s.ending == contract.WithLength:
+			word = "cabi.Word(" + put + ")"
+		case p.Zeroed:
+			outputs.add(put)
+		default: // a reply also explains a failure
+			after.add(put)
 		}
 	}
-	b.add("return $", word)
+	if s.ending == contract.WithOutcome && len(outputs)+len(rezero) > 0 {
+		b.add("result := " + s.ref(s.Result.Enum.Info(), "%sOf") + "(err)")
+		word = "cabi.Word(result)"
+	}
+	if succeeded != "" && len(outputs) > 0 {
+		outputs = body{block("if "+succeeded, outputs...)}
+	}
+	if len(rezero) > 0 {
+		after.when("!("+succeeded+")", rezero...)
+	}
+	rest := slices.Concat(outputs, after, body{"return " + word})
+	b.add(s.keepers(strings.Join(rest, "\n"))...)
+	b.add(rest...)
 }
 
-// outcome returns the word for the Go function's own result, and the condition
-// under which its outputs count.
-func (s server) outcome(value jen.Code) (succeeded, word jen.Code) {
-	switch s.ending {
-	case endsWithValue:
-		return nil, s.resultWord(value)
-	case endsWithOK:
-		return value, src("cabi.Bool[cabi.Word]($)", value)
-	case endsWithStatus:
-		return src("$ == nil", value), src("cabi.Word(cabi.Status($))", value)
-	case endsWithOutcome:
-		outcomes := s.Result.Enum.Outcomes
-		succeeded = src("result == $", s.ref(outcomes.OK.Info(), "%s"))
-		if outcomes.Short != nil && len(s.with(handshake)) > 0 {
-			// A caller that only asked for the size still learns the rest.
-			succeeded = src("$ || result == $", succeeded, s.ref(outcomes.Short.Info(), "%s"))
-		}
-		return succeeded, src("cabi.Word($($))", s.ref(s.Result.Enum.Info(), "%sOf"), value)
+// zeroAgain clears the buffers that the Go function writes in place, for when it fails.
+func (s server) zeroAgain() (b body) {
+	if s.ending != contract.WithOK && s.ending != contract.WithStatus && s.ending != contract.WithOutcome {
+		return nil
 	}
-	return nil, jen.Lit(0)
-}
-
-func (s server) writeOutput(p *param) (b body) {
-	value := jen.Id(p.resultName())
-	if r := s.outRecord(p); r != nil {
-		lifetime := spec.LifetimeUnstated
-		for _, f := range r.fields {
-			lifetime = max(lifetime, f.Lifetime)
+	for _, p := range s.with(input) {
+		if p.Zeroed {
+			b.add(s.zero(p)...)
 		}
-		// What lasts only for the call cannot be handed back, and comes out as NULL.
-		var arena jen.Code = jen.Nil()
-		if lifetime > spec.ForCall {
-			arena = s.arenaFor(lifetime)
-		}
-		b.add("cabi.Overwrite($, $, $, $, $.Write)", p.address(), s.callerSize(p), r.size, arena, value)
-	} else {
-		b = statements(s.handOver(p.pointee, value))
-	}
-	if p.Null != spec.NotNull {
-		return body{jen.If(src("$ != 0", p.word)).Block(b...)}
 	}
 	return b
 }
 
-func (s server) arenaFor(lifetime spec.Lifetime) jen.Code {
-	if lifetime == spec.UntilNextCall {
-		return src("link.UntilNextCall($).Arena()", jen.Lit(s.cName))
+// outcome returns the word for the Go function's own result, and the condition
+// under which its outputs count.
+func (s server) outcome(value string) (succeeded, word string) {
+	switch s.ending {
+	case contract.WithValue, contract.WithHandle:
+		return "", s.result.toWord(handOver(s.result, value, s.keeper(s.Result.Lasts))[0].value)
+	case contract.WithOK:
+		return value, "cabi.Bool[cabi.Word](" + value + ")"
+	case contract.WithStatus:
+		return value + " == nil", "cabi.Word(cabi.Status(" + value + "))"
+	case contract.WithOutcome:
+		outcomes := s.Result.Enum.Outcomes
+		succeeded = "result == " + s.ref(outcomes.OK.Info(), "%s")
+		if outcomes.Short != nil && s.With(handshake) != nil {
+			succeeded += " || result == " + s.ref(outcomes.Short.Info(), "%s")
+		}
+		return succeeded, "cabi.Word(" + s.ref(s.Result.Enum.Info(), "%sOf") + "(" + value + "))"
 	}
-	return src("link.ForPlugin().Arena()")
+	return "", "0"
+}
+
+func (s server) writeOutput(p *param) (b body) {
+	keeper := s.keeper(p.Elem.Lasts)
+	if r := p.Pointee(); r != nil {
+		room := sizeOf(r)
+		if r.SizeField != nil {
+			room = sizeField(r, p.address()).count()
+		}
+		b.add(call("cabi.Overwrite", p.address(), room, sizeOf(r), keeper.arena(p.Elem), p.resultName()+".Write"))
+	} else {
+		b = statements(handOver(p.pointee, p.resultName(), keeper))
+	}
+	if p.Null != spec.NotNull {
+		return body{block("if "+p.word+" != 0", b...)}
+	}
+	return b
+}
+
+// keeper is the code for what holds values of one lifetime. It is empty for those
+// that last only for the call, which cannot be handed back and come out as NULL.
+type keeper struct {
+	code string
+	link string // the one that keeps fields with a plugin's lifetime, if code itself does not
+	main bool   // it is a cabi.Span, and this is the main thread
+}
+
+// The variables that [server.keepers] declares.
+const untilNextCall, forCallback = "untilNextCall", "forCallback"
+
+func (s server) keeper(lifetime spec.Lifetime) keeper {
+	link, onMain := s.pluginLink(), s.Has(contract.OnMainThread)
+	switch {
+	case lifetime <= spec.ForCall:
+		return keeper{}
+	case lifetime == spec.UntilNextCall:
+		return keeper{untilNextCall, link, false}
+	case lifetime == spec.ForCallback && onMain:
+		return keeper{"link.ForCallback()", link, true}
+	case lifetime == spec.ForCallback && s.hosted():
+		return keeper{forCallback, link, false}
+	case lifetime == spec.ForFrame:
+		return keeper{"link.ForFrame()", link, onMain}
+	case lifetime == spec.ForProcess:
+		return keeper{code: "cabi.ForProcess()"}
+	}
+	return keeper{code: link + ".ForPlugin()"}
+}
+
+// pluginLink is the link that ends with the calling plugin, where that is known.
+func (s server) pluginLink() string {
+	if s.self == nil {
+		return "link"
+	}
+	return "host.LinkOf(" + s.handle() + ")"
+}
+
+// keepers declares those that code uses.
+func (s server) keepers(code string) (b body) {
+	if mentions(code, untilNextCall) {
+		b.add(untilNextCall + " := " + s.pluginLink() + ".UntilNextCall(member)")
+	}
+	if mentions(code, forCallback) { // a host knows only its main thread's callbacks
+		b.add(forCallback + " := " + s.pluginLink() + ".ForPlugin()")
+		b.when("host.OnThread()", forCallback+" = &link.ForCallback().Keeper")
+	}
+	return b
+}
+
+func (k keeper) arena(v *contract.Value) string {
+	switch {
+	case k.code == "":
+		return "nil"
+	case v.Lends().Has(spec.ForPlugin) && k.link != "":
+		return k.code + ".Arena().On(" + k.link + ")"
+	}
+	return k.code + ".Arena()"
 }
 
 // handOver writes a value that must outlive the call.
-func (s server) handOver(m *member, value jen.Code) []store {
-	if m.Meaning != spec.String || m.Type.Pointee() == nil || m.Lifetime == spec.UntilNextCall {
-		return m.form.write(value, s.arenaFor(m.Lifetime))
+func handOver(m *member, value string, k keeper) []store {
+	if m.Shape != contract.Text {
+		return m.form.write(value, k.arena(m.Value))
 	}
-	keep := src("cabi.ForProcess().String")
-	if s.hosted && s.Thread == spec.MainThread && (m.Lifetime == spec.ForCallback || m.Lifetime == spec.ForFrame) {
-		keep = src("link.ForFrame().MainString")
+	keep := k.code + ".String"
+	if k.main {
+		keep = k.code + ".MainString"
 	}
 	if m.Null == spec.Nullable {
-		return []store{{m, src("$.Keep($)", value, keep)}}
+		return []store{{m, value + ".Keep(" + keep + ")"}}
 	}
-	return []store{{m, src("$($)", keep, value)}}
+	return []store{{m, keep + "(" + value + ")"}}
 }
 
-func (s server) resultWord(value jen.Code) jen.Code {
-	return s.result.toWord(s.handOver(s.result, value)[0].value)
-}
-
-func (s server) refuse(why jen.Code) jen.Code {
-	if s.hosted {
-		return src("return host.Refuse(member, $, $, $)", why, s.handle(), s.refusal(s.Refused))
+// refuse returns the statement that turns a call down, for a cause of package bind.
+func (s server) refuse(cause string, answer contract.Answer) string {
+	if s.hosted() {
+		return "return host.Refuse(member, bind." + cause + ", " + s.handle() + ", " + s.refusal(answer) + ")"
 	}
-	return src("return $", s.refusal(s.Refused))
-}
-
-// handle returns the call's handle, or 0 if it has none.
-func (s server) handle() jen.Code {
-	if s.self == nil {
-		return jen.Lit(0)
-	}
-	return s.self.address()
-}
-
-func (s server) neverNull() bool {
-	return s.result != nil && s.Result.Meaning == spec.String && s.Result.Null == spec.NotNull
+	return "return " + s.refusal(answer)
 }
 
 // refusal returns the word that a refused call returns.
-func (s server) refusal(r spec.Refusal) jen.Code {
-	for _, p := range s.params {
-		switch {
-		case r.Param == nil || p.Value != &r.Param.Value:
-		case s.neverNull():
-			return src("cabi.Word(cabi.OrEmpty($))", p.address())
-		default:
-			return p.word
-		}
+func (s server) refusal(a contract.Answer) string {
+	switch {
+	case a.Kind == contract.Argument && s.NeverNullText():
+		return "cabi.Word(cabi.OrEmpty(" + s.params[a.Arg.Index].address() + "))"
+	case a.Kind == contract.Argument:
+		return s.params[a.Arg.Index].word
+	case a.Kind == contract.Computed: // the plugin may be gone, and the thread is any
+		return s.result.toWord(handOver(s.result, s.implementer()+"."+s.goName+"Refusal()", keeper{code: "cabi.ForProcess()"})[0].value)
 	}
-	if r.Computed && s.hosted && s.computesRefusal() {
-		return s.resultWord(src("$.$()", s.implementer(), s.goName+"Refusal"))
-	}
-	return s.fixedRefusal(r)
+	return s.fixedRefusal(a)
 }
 
 func (f *function) computesRefusal() bool {
-	return f.ending == endsWithValue && (f.Refused.Computed || f.WrongThread.Computed)
+	return f.Refused.Kind == contract.Computed || f.WrongThread.Kind == contract.Computed || f.Unavailable.Kind == contract.Computed
 }
 
 // fixedRefusal is refusal as far as it is known before the call.
-func (s server) fixedRefusal(r spec.Refusal) jen.Code {
-	value := integer(r.Int)
-	if r.Name != nil && s.owners[r.Name.Info()] != nil && r.Int >= 0 {
-		return src("cabi.Word($)", s.ref(r.Name.Info(), "%s"))
-	}
+func (s server) fixedRefusal(a contract.Answer) string {
 	switch {
-	case s.neverNull():
-		return src(`cabi.Word(cabi.OrEmpty(0))`)
-	case r.Int == 0:
-		return value
+	case a.Name != nil && s.owners[a.Name.Info()] != nil && a.Int >= 0:
+		return "cabi.Word(" + s.ref(a.Name.Info(), "%s") + ")"
+	case s.NeverNullText():
+		return "cabi.Word(cabi.OrEmpty(0))"
+	case a.Int == 0:
+		return "0"
 	case floatBits(s.Result.Type) != "":
-		return s.result.toWord(value)
-	case r.Int < 0:
-		return src("cabi.Signed($)", value)
+		return s.result.toWord(integer(a.Int))
+	case a.Int < 0:
+		return "cabi.Signed(" + integer(a.Int) + ")"
 	}
-	return value
+	return integer(a.Int)
 }

@@ -1,170 +1,154 @@
 package gogen
 
 import (
+	"cmp"
+	"fmt"
 	"slices"
+	"strconv"
+	"strings"
 
-	"github.com/dave/jennifer/jen"
-
+	"abikit/internal/contract"
 	"abikit/spec"
 )
 
 // firstCapacity is the room that a call first offers a buffer, unless the spec states it.
 const firstCapacity = 256
 
-// caller emits a Go function that calls C.
+// caller prints a Go function that calls C.
 type caller struct {
 	*generator
 	*function
 
-	// pointer is the C function to call. If it is nil, the caller is a method of a
+	// pointer is the C function to call. If it is empty, the caller is a method of a
 	// table's client: it takes closures, and sizes handshake buffers by itself.
-	pointer jen.Code
+	pointer string
 
-	// certain is set if the function cannot be missing, so needs no error for that.
-	certain bool
-
-	// wary is set if the result is a pointer from code that has not earned trust yet.
-	wary bool
+	trusted bool // only plugins make the call, so a wild result is not theirs to survive
+	certain bool // the function cannot be missing, so needs no error for that
 }
 
-func (c caller) client() bool { return c.pointer == nil }
+func (c caller) client() bool { return c.pointer == "" }
 
 // closureOf returns the callback type of p, if the Go caller passes a closure for it.
 func (c caller) closureOf(p *param) *spec.Alias {
-	alias, _ := p.Type.Decl.(*spec.Alias)
-	if !c.client() || p.Releases || alias == nil || alias.Callback() == nil || !c.bound(alias) || c.callbackFunction(alias) == nil {
+	if !c.client() || p.Shape != contract.Function || p.Releases || p.form.raw != "" || whyNoCall(p.Callback) != "" {
 		return nil
 	}
-	return alias
-}
-
-func (c caller) returnsHandle() bool {
-	alias, _ := c.Result.Type.Decl.(*spec.Alias)
-	return c.ending == endsWithValue && alias != nil && alias.Handle
+	return p.Type.Decl.(*spec.Alias)
 }
 
 func (c caller) returnsError() bool {
-	return !c.certain || c.returnsHandle() || c.result != nil && c.result.form.fallible ||
-		c.ending != endsSilently && c.ending != endsWithValue ||
-		slices.ContainsFunc(c.params, func(p *param) bool { return p.role != input || c.closureOf(p) != nil })
+	return !c.certain || c.ending != contract.Silent && c.ending != contract.WithValue || c.result != nil && c.result.form.fallible ||
+		slices.ContainsFunc(c.params, func(p *param) bool {
+			return p.role != input || c.closureOf(p) != nil || p.hidden && p.Role == contract.Counter && len(p.Users) > 1
+		})
 }
 
 // pointedRecord returns the struct whose pointers fill the buffer p, if that is what it holds.
-func (c caller) pointedRecord(p *param) *record {
-	if elem := p.Type.Pointee().Pointee(); elem != nil && elem.Const {
-		return c.record(elem.Struct())
+func (c caller) pointedRecord(p *param) *contract.Record {
+	if p.Elem.IsData() && c.hasForm(p.Elem.Pointee()) {
+		return p.Elem.Pointee()
 	}
 	return nil
 }
 
-func (c caller) results() (all []result) {
+func (c caller) results() (all []variable) {
 	for _, p := range c.with(input, output, filled, handshake) {
-		switch alias := c.closureOf(p); {
-		case alias != nil && c.released[alias]:
-			all = append(all, result{p.goName + "C", p.form.goType}) // what the releasing function takes
+		switch {
+		case c.closureOf(p) != nil && p.Releasable:
+			all = append(all, variable{p.variable("C"), p.form.goType}) // what the releasing function takes
 		case p.role == output:
-			all = append(all, result{p.resultName(), p.pointee.form.goType})
+			all = append(all, variable{p.resultName(), p.pointee.form.goType})
 		case p.role == filled && c.pointedRecord(p) != nil:
-			all = append(all, result{p.goName, src("[]$", c.pointedRecord(p).goType)})
+			all = append(all, variable{p.goName, "[]" + c.ref(c.pointedRecord(p).Info(), "%s")})
 		case p.role == filled, p.role == handshake && c.client():
-			all = append(all, result{p.goName, c.contentType(p)})
+			all = append(all, variable{p.goName, c.contentType(p)})
 		}
 	}
-	if c.ending == endsWithValue {
-		all = append(all, result{"result", c.result.form.goType})
+	if c.givesValue() {
+		all = append(all, variable{"result", c.result.form.goType})
 	}
 	if c.mayLack() {
-		all = append(all, result{"found", jen.Bool()})
+		all = append(all, variable{"found", "bool"})
 	}
 	if c.returnsError() {
-		all = append(all, result{"err", jen.Error()})
+		all = append(all, variable{"err", "error"})
 	}
 	return all
 }
 
-// declaration returns the parameters, results and body.
-func (c caller) declaration() jen.Code {
-	var params, results []jen.Code
+// declaration returns the function, whose body starts with first.
+func (c caller) declaration(name string, first ...string) string {
+	var params []variable
 	if !c.client() {
-		params = append(params, src("link *cabi.Link"))
+		params = append(params, variable{"link", "*cabi.Link"})
 	}
 	for _, p := range c.with(input, output, handshake) {
 		switch alias := c.closureOf(p); {
 		case alias != nil:
-			params = append(params, src("$ $", p.goName, c.closureRef(alias)))
+			params = append(params, variable{p.goName, c.closureRef(alias)})
 		case p.isInput():
-			params = append(params, src("$ $", p.goName, p.inputForm().goType))
+			params = append(params, variable{p.goName, p.inputForm().goType})
 		case p.role == handshake && !c.client():
-			params = append(params, src("$ $", p.goName, p.bufferType()))
+			params = append(params, variable{p.goName, p.bufferType()})
 		}
 	}
-	for _, r := range c.results() {
-		results = append(results, src("$ $", r.name, r.goType))
-	}
+	results := c.results()
 	if !c.returnsError() && c.result != nil {
-		results = []jen.Code{c.result.form.goType}
+		results[0].name = ""
 	}
-	return src("($) ($)", params, results).Block(c.statements()...)
+	b := c.statements()
+	if c.client() {
+		first = append(first, "this := "+c.slot())
+		if slices.ContainsFunc(b, func(code string) bool { return mentions(code, "link") }) {
+			first = append(first, "link := c.table.Link")
+		}
+	}
+	return block(signature(name, params, results), append(first, b...)...)
+}
+
+// visits reports whether the function follows a pointer that may be wild, or that
+// lasts only until its thread's next call.
+func (c caller) visits() bool {
+	risky := func(m *member) bool {
+		follows := m.form.follows || m.form.client || c.returnsError() && m.Has(contract.WellFormed)
+		return follows && (!c.trusted || m.Lasts == spec.UntilNextCall)
+	}
+	return c.result != nil && risky(c.result) || slices.ContainsFunc(c.with(output, filled), func(p *param) bool {
+		return p.role == output && risky(p.pointee) || p.role == filled && !c.trusted && c.pointedRecord(p) != nil
+	})
 }
 
 func (c caller) statements() (b body) {
-	if c.client() {
-		b.add("this := $", c.slot())
-		if c.usesLink() {
-			b.add("link := c.table.Link")
+	if c.visits() {
+		err := "nil"
+		if c.returnsError() {
+			err = "&err"
 		}
+		b.addf("defer link.Visit(%q, %s).End()", c.cName, err)
 	}
-	if c.wary {
-		b.add("defer cabi.CatchWildPointer(&err)()")
-	}
-	b.add("scratch := cabi.Borrow()")
-	b.add("defer scratch.Return()")
-	c.wrapClosures(&b)
+	b.add("scratch := cabi.Borrow()", "defer scratch.Return()")
 	if !c.returnsError() {
-		call := src("c.table.CallOr($, this, scratch, $)", c.missingWord(), c.words())
-		if c.ending == endsSilently {
-			return append(b, call)
+		missing := "0"
+		if c.Refused.Int != 0 {
+			missing = server{generator: c.generator, function: c.function}.fixedRefusal(c.Refused)
 		}
-		b.add("word := $", call)
-		b.add("return $", c.result.form.read)
-		return b
+		made := call("c.table.CallOr", append([]string{missing, "this", "scratch"}, c.words()...)...)
+		if c.result == nil {
+			return append(b, made)
+		}
+		return append(b, "word := "+made, "return "+c.result.form.read)
 	}
+	s := &steps{caller: c}
+	s.wrapClosures()
 	for _, p := range c.sizedBuffers() {
-		capacity := firstCapacity
-		if p.Count > 0 {
-			capacity = p.Count
-		}
-		b.add("$ := $", p.goName+"Room", capacity)
+		s.addf("%s := %d", p.variable("Room"), min(cmp.Or(p.Count, firstCapacity), p.Limit))
 	}
-	if !c.retries() {
-		return append(b, c.attempt()...)
+	b.add(s.body...)
+	if c.ending == contract.WithLength || c.client() && len(c.with(handshake)) > 0 { // it may go round again with more room
+		return append(b, block("for", c.attempt()...))
 	}
-	return append(b, jen.For().Block(c.attempt()...))
-}
-
-// retries reports whether the call may go round again with larger buffers.
-func (c caller) retries() bool {
-	return c.ending == endsWithLength || c.client() && len(c.with(handshake)) > 0
-}
-
-// missingWord is the result of a certain function that was not there after all.
-func (c caller) missingWord() jen.Code {
-	if c.Refused.Int == 0 {
-		return jen.Lit(0)
-	}
-	return server{generator: c.generator, function: c.function}.fixedRefusal(c.Refused)
-}
-
-func (c caller) usesLink() bool {
-	return slices.ContainsFunc(c.params, func(p *param) bool {
-		if p.hidden {
-			return false
-		}
-		if elem := p.Type.Pointee(); p.role == input && p.form.fallible && p.Len == "" && c.record(elem.Struct()).versioned {
-			return true
-		}
-		return c.closureOf(p) != nil || p.Releases
-	})
+	return append(b, c.attempt()...)
 }
 
 // sizedBuffers returns the buffers that the generated function allocates.
@@ -175,119 +159,170 @@ func (c caller) sizedBuffers() []*param {
 	return c.with(filled)
 }
 
-func (c caller) wrapClosures(b *body) {
-	for _, p := range c.with(input) {
-		alias := c.closureOf(p)
+func (s *steps) wrapClosures() {
+	for _, p := range s.with(input) {
+		alias := s.closureOf(p)
 		if alias == nil {
 			continue
 		}
-		var how []jen.Code
-		if p.Lifetime == spec.UntilCalled {
-			how = append(how, src("cabi.Once"))
+		how, name := s.sharing(p), p.variable("C")
+		if p.Lasts == spec.UntilCalled {
+			how = strings.TrimSuffix("cabi.Once|"+how, "|0")
 		}
-		if p.context() == nil || c.released[alias] {
-			how = append(how, src("cabi.Distinct"))
+		if !p.Releasable {
+			s.add("var " + name + " " + p.form.goType)
 		}
-		if how == nil {
-			how = append(how, jen.Lit(0))
-		}
-		name := p.goName + "C"
-		if !c.released[alias] {
-			b.add("var $ $", name, p.form.goType)
-		}
-		c.orReturn(b, src("$, err = $(link, $, $)", name, c.ref(alias.Info(), "New%s"), join("|", how), p.goName))
-		if p.Lifetime == spec.ForCall {
-			b.add("defer link.Release(cabi.Callback($))", name)
+		s.orReturn(name + ", err = " + call(s.ref(alias.Info(), "New%s"), "link", how, p.goName))
+		if p.Lasts == spec.ForCall {
+			s.addf("defer link.Release(cabi.Callback(%s))", name)
 		} else {
-			// With no lifetime stated, C may keep it: a leak is better than a stale call.
-			b.add("defer link.ReleaseIf(&err, cabi.Callback($))", name)
+			s.addf("defer link.ReleaseIf(&err, cabi.Callback(%s))", name)
 		}
 	}
 }
 
+// sharing returns how C will tell the closure p from others: by a context of its own,
+// by its place among those that share one, or by its address.
+func (s *steps) sharing(p *param) string {
+	apart := func(v *contract.Value) bool { return v.Releasable || s.closureOf(s.params[v.Index]) == nil }
+	if p.Context == nil || slices.ContainsFunc(p.Context.Users, apart) {
+		return "cabi.Distinct"
+	}
+	if len(p.Context.Users) == 1 {
+		return "0"
+	}
+	together, place := s.params[p.Context.Index].variable("Sharers"), slices.Index(p.Context.Users, p.Value)
+	if place == 0 {
+		s.addf("%s := link.Together(%d)", together, len(p.Context.Users))
+	}
+	return fmt.Sprintf("%s[%d]", together, place)
+}
+
+// arena returns where an argument goes, to last as its contract says. Only a host
+// knows when frames and callbacks end; any other link keeps them as long as itself.
+func (c caller) arena(p *param) string {
+	arena := "scratch"
+	if p.Lends().Has(spec.ForPlugin) {
+		arena += ".On(link)"
+	}
+	switch p.Lasts {
+	case spec.UntilNextCall:
+		return fmt.Sprintf("%s.Keeping(link.UntilNextCall(%q))", arena, c.cName+"."+p.goName)
+	case spec.ForFrame:
+		return arena + ".Keeping(&link.ForFrame().Keeper)"
+	case spec.ForCallback, spec.ForPlugin:
+		return arena + ".Keeping(link.ForPlugin())"
+	case spec.ForProcess:
+		return arena + ".Keeping(cabi.ForProcess())"
+	}
+	return arena
+}
+
 // words returns the C arguments.
-func (c caller) words() []jen.Code {
-	values := map[*member]jen.Code{}
+func (c caller) words() []string {
+	values := make([]string, len(c.params))
 	if c.self != nil {
-		values[c.self.member] = src("c.self")
+		values[c.self.Index] = "c.self"
 	}
 	if c.own != nil {
-		values[c.own.member] = src("f.Context")
+		values[c.own.Index] = "f.Context"
+	}
+	for _, p := range c.with(input) {
+		if c.closureOf(p) != nil {
+			p.passed = p.variable("C")
+		}
 	}
 	for _, p := range c.with(input, output, filled, handshake) {
-		var stores []store
-		switch buffer := p.goName; {
-		case c.closureOf(p) != nil:
-			stores = p.form.write(jen.Id(p.goName+"C"), nil)
-		case p.role == input:
-			stores = p.form.write(jen.Id(p.goName), jen.Id("scratch"))
-		case p.role == handshake:
-			if c.client() {
-				buffer += "At"
+		switch buffer := p.goName; p.role {
+		case input:
+			for _, s := range p.form.write(p.value(), c.arena(p)) {
+				values[s.to.Index] = s.value
 			}
-			stores = []store{{p.member, src("$.Data", buffer)}, {p.size.member, src("$.Size", buffer)}}
-		case p.role == filled:
-			stores = []store{{p.member, jen.Id(p.goName + "At")}, {p.size.member, jen.Id(p.goName + "Room")}}
+		case handshake:
+			if c.client() {
+				buffer = p.variable("At")
+			}
+			values[p.Index], values[p.Length.Index] = buffer+".Data", buffer+".Size"
+		case filled:
+			values[p.Index], values[p.Length.Index] = p.variable("At"), p.variable("Room")
 		default:
-			stores = []store{{p.member, jen.Id(p.goName + "At")}}
-		}
-		for _, s := range stores {
-			values[s.to] = s.value
+			values[p.Index] = p.variable("At")
 		}
 	}
-	var words []jen.Code
-	for _, p := range c.params {
-		words = append(words, p.toWord(values[p.member]))
+	for i, p := range c.params {
+		values[i] = p.toWord(values[i])
 	}
-	return words
+	return values
 }
 
 // landing returns the value behind an output parameter, where the caller put it.
 func (c caller) landing(p *param) *member {
-	m := &member{Value: p.pointee.Value, name: p.name, at: jen.Id(p.goName + "At")}
+	m := &member{Value: p.Elem, at: p.variable("At")}
 	c.shape(group{m})
-	if r := c.outRecord(p); r != nil && c.readsOutputApart(r) {
-		output := *r
-		output.readFunc = c.ref(r.Info(), "Read%sOutput")
-		m.form.read = output.read(m.at, jen.Lit(r.size))
+	if r := m.Record; r != nil && r.Lends.Has(spec.ForCall) {
+		m.form.read = c.read(r, "Read%sOutput", m.at, sizeOf(r))
 	}
 	return m
 }
 
 // attempt returns the statements of one call.
-func (c caller) attempt() (b body) {
-	c.makeRoom(&b)
-	call := src("c.table.Call(this, scratch, $)", c.words())
+func (c caller) attempt() body {
+	s := &steps{caller: c}
+	s.makeRoom()
+	made := call("c.table.Call", append([]string{"this", "scratch"}, c.words()...)...)
 	if !c.client() {
-		call = src("link.Call($, $, scratch, $)", c.pointer, c.callShape(), c.words())
+		made = call("link.Call", append([]string{c.pointer, c.callShape(), "scratch"}, c.words()...)...)
 	}
 	if c.result == nil {
-		c.orReturn(&b, src("_, err = $", call))
+		s.orReturn("_, err = " + made)
 	} else {
-		b.add("word, err := $", call)
-		b.when(src("err != nil"), c.leave(nil))
+		s.add("word, err := " + made)
+		s.when("err != nil", c.leave("err"))
 	}
-	c.growBuffers(&b)
+	s.growBuffers()
 	for _, p := range c.with(filled) {
-		c.readFilled(&b, p) // a reply also explains a failure
+		s.readFilled(p) // a reply also explains a failure
 	}
-	c.checkResult(&b)
+	s.checkResult()
 	for _, p := range c.with(input, output, handshake) {
 		switch {
 		case p.role == output:
-			c.assign(&b, p.resultName(), c.landing(p).form)
+			s.assign(p.resultName(), c.landing(p).form)
 		case p.role == handshake && c.client() && p.Meaning == spec.String:
-			b.set(p.goName, src("cabi.InlineString($.Data, $)", p.goName+"At", p.goName+"Room"))
+			s.set(p.goName, call("cabi.InlineString", p.variable("At")+".Data", p.variable("Room")))
 		case p.role == handshake && c.client():
-			b.set(p.goName, src("$.Contents($)", p.goName+"At", p.goName+"Room"))
-		case c.closureOf(p) != nil && c.returnsHandle() && c.released[c.Result.Type.Decl]:
-			b.add("link.Registered(cabi.Word(result), cabi.Callback($))", p.goName+"C")
-		case p.Releases && c.client() && p.Type.Callback() != nil:
-			b.add("link.Release(cabi.Callback($))", p.goName)
-		case p.Releases && c.client():
-			b.add("link.Unregistered(cabi.Word($))", p.goName)
+			s.set(p.goName, p.variable("At")+".Contents("+p.variable("Room")+")")
+		case c.closureOf(p) != nil && c.ending == contract.WithHandle && c.Result.Releasable:
+			s.addf("link.Registered(cabi.Word(result), cabi.Callback(%s))", p.variable("C"))
+		case !p.Releases || !c.client():
+		case p.Shape == contract.Function && p.form.raw == "":
+			s.addf("link.Release(cabi.Callback(%s))", p.goName)
+		case p.Shape == contract.Number:
+			s.addf("link.Unregistered(cabi.Word(%s))", p.goName)
 		}
 	}
-	c.finish(&b)
-	return b
+	return s.finish()
+}
+
+func (s *steps) makeRoom() {
+	for _, p := range s.with(output) {
+		at := p.variable("At")
+		s.addf("%s := scratch.Alloc(%d)", at, p.Elem.Size)
+		if r := p.Pointee(); p.Dir == spec.InOut {
+			s.add(statements(s.landing(p).form.write(p.goName, s.arena(p)))...)
+		} else if r != nil && r.SizeField != nil {
+			s.add(statements([]store{sizeField(r, at).setCount(sizeOf(r))})...)
+		}
+	}
+	for _, p := range s.sizedBuffers() {
+		at, room := p.variable("At"), p.variable("Room")
+		switch {
+		case p.role == handshake:
+			s.addf("%s := cabi.NewBuffer[%s](scratch, %s)", at, rawNumber(p.Length.Elem.Type), room)
+		case p.Elem.Size > 1:
+			s.add(at + " := scratch.Alloc(" + room + " * " + strconv.Itoa(p.Elem.Size) + ")")
+		default:
+			s.addf("%s := scratch.Alloc(%s)", at, room)
+		}
+	}
 }

@@ -1,23 +1,17 @@
 package gogen
 
 import (
-	"slices"
+	"fmt"
+	"strconv"
 	"strings"
 
-	"github.com/dave/jennifer/jen"
-
+	"abikit/internal/contract"
 	"abikit/spec"
 )
 
-const inexpressible = "Go cannot implement or call it: it is variadic, has a calling convention of its own or over 16 parameters, or passes a struct by value or a type such as long double or va_list."
-
 // callbackFunction returns nil if Go cannot express the callback's signature.
 func (g *generator) callbackFunction(a *spec.Alias) *function {
-	f := g.function(a.Name, a.Info(), a.Callback())
-	if f != nil {
-		f.own = f.take(spec.Context)
-	}
-	return f
+	return g.function(a.Name, g.set.Call(a.Callback()))
 }
 
 // closureName returns the name of the Go func type for a callback: TickFunc for TickFn.
@@ -28,101 +22,111 @@ func (g *generator) closureName(a *spec.Alias) string {
 	} else {
 		name += "Func"
 	}
-	return g.names.in(g.owners[a.Info()].Go.Plugin, name, a.Info())
+	return g.in(g.owners[a.Info()].Go.Plugin, name, a.Info())
 }
 
-func (g *generator) closureRef(a *spec.Alias) jen.Code {
-	return jen.Qual(g.importPath(g.owners[a.Info()].Go.Plugin), g.closureName(a))
+func (g *generator) closureRef(a *spec.Alias) string {
+	return g.qualified(g.owners[a.Info()].Go.Plugin, g.closureName(a))
+}
+
+// noCall is a comment's note on a function that Go cannot express, which it reports.
+func (g *generator) noCall(pos spec.Pos, subject string, c *contract.Call) string {
+	g.gap(pos, subject, "is a raw function pointer, with no checks", whyNoCall(c))
+	return "Go cannot implement or call it: " + whyNoCall(c) + "."
 }
 
 // callback returns a callback's C value, its Go closure, and the way from each to the other.
-func (g *generator) callback(a *spec.Alias) []jen.Code {
+func (g *generator) callback(a *spec.Alias) body {
 	name := g.derived(a.Info(), "%s")
 	f := g.callbackFunction(a)
 	if f == nil {
-		return []jen.Code{g.intro(a.Info(), inexpressible).Type().Id(name).Add(src("cabi.Callback"))}
+		return body{g.intro(a.Info(), g.noCall(a.Pos, a.Name, g.set.Call(a.Callback()))) + "type " + name + " cabi.Callback"}
 	}
+	g.noteFunction(f)
 	closure, wrap := g.closureName(a), g.derived(a.Info(), "New%s")
-	s := server{generator: g, function: f, target: jen.Id("impl")}
-	kind := []jen.Code{src("Shape: $", f.callShape())}
-	how := src("how|cabi.Distinct")
+	s := server{generator: g, function: f, target: "impl"}
+	kind, how := "Shape: "+f.callShape(), "how|cabi.Distinct"
 	if f.own != nil {
-		kind, how = append(kind, src("Context: $", slices.Index(f.params, f.own))), src("how")
+		kind, how = kind+", Context: "+strconv.Itoa(f.own.Index), "how"
 	}
-	if f.Refused.Int != 0 {
-		kind = append(kind, src("Refused: $", s.fixedRefusal(f.Refused)))
+	if refused := s.fixedRefusal(f.Refused); refused != "0" {
+		kind += ", Refused: " + refused
 	}
-	decls := []jen.Code{
-		g.doc(closure+" is a "+a.Name+" written in Go.", a.Info(), f.notes()...).Type().Id(closure).Func().Add(s.signature()),
-		comment(name + " is a " + a.Name + " as C holds it: a function and its context.").Type().Id(name).Add(src("cabi.Callback")),
-		comment(wrap+" returns a callback that runs impl, or NULL for nil. It lasts until link releases it.").
-			Add(src("func $(link *cabi.Link, how cabi.Wrapping, impl $) ($, error)", wrap, closure, name)).Block(
-			jen.If(src("impl == nil")).Block(src("return ${}, nil", name)),
-			src("callback := cabi.CallbackType{$}", kind),
-			src("cb, err := link.Wrap(callback, $, $)", how, s.handler()),
-			src("return $(cb), err", name)),
-		comment("Call calls f. In a host, a fault comes back as the error.").
-			Add(src("func (f $) Call$", name, caller{generator: g, function: f, pointer: src("f.Func"), wary: f.followsResult()}.declaration())),
+	decls := body{
+		g.doc(closure+" is a "+a.Name+" written in Go.", a.Info(), f.note()) + s.signature("type "+closure+" func"),
+		comment(name+" is a "+a.Name+" as C holds it: a function and its context.") + "type " + name + " cabi.Callback",
+		comment(wrap+" returns a callback that runs impl, or NULL for nil. It lasts until link releases it.") +
+			block(fmt.Sprintf("func %s(link *cabi.Link, how cabi.Wrapping, impl %s) (%s, error)", wrap, closure, name),
+				block("if impl == nil", "return "+name+"{}, nil"),
+				"callback := cabi.CallbackType{"+kind+"}",
+				"cb, err := link.Wrap(callback, "+how+", "+s.handler()+")",
+				"return "+name+"(cb), err"),
+		comment("Call calls f, through the link of its owner if it has one. In a host, a fault comes back as the error.") +
+			caller{generator: g, function: f, pointer: "f.Func"}.declaration("func (f "+name+") Call", block("if f.Owner != nil", "link = f.Owner")),
+		comment("Withdrawn reports whether the plugin that gave f to the host has been unloaded or stopped.") +
+			block("func (f "+name+") Withdrawn() bool", "return f.Owner != nil && f.Owner.Stopped()"),
 	}
-	if g.lent[a] && f.wrappable() {
-		decls = append(decls, g.closureMethod(a, f))
+	if f.LentToPlugin && f.wrappable() {
+		decls.add(g.closureMethod(a, f))
 	}
 	return decls
 }
 
 // dispatcher returns the function that calls a list of callbacks in one crossing,
-// or nil if they have something to answer.
-func (g *generator) dispatcher(a *spec.Alias) jen.Code {
+// unless no host keeps them or they have something to answer.
+func (g *generator) dispatcher(a *spec.Alias) body {
+	if a.Callback() == nil || !g.set.Call(a.Callback()).KeptByHost {
+		return nil
+	}
 	f := g.callbackFunction(a)
 	if f == nil || f.result != nil || len(f.with(output, filled, handshake)) > 0 {
 		return nil
 	}
-	params := []jen.Code{src("list *native.List[T], link *cabi.Link, scratch *cabi.Arena")}
+	params := []variable{{"list", "*native.List[T]"}, {"link", "*cabi.Link"}, {"scratch", "*cabi.Arena"}}
 	for _, p := range f.with(input) {
-		params = append(params, src("$ $", p.goName, p.form.goType))
+		params = append(params, variable{p.goName, p.form.goType})
 	}
-	words := caller{generator: g, function: f, pointer: jen.Null()}.words()
-	context := slices.Index(f.params, f.own)
-	if context >= 0 {
-		words[context] = jen.Lit(0)
+	words, context := caller{generator: g, function: f, pointer: "list"}.words(), -1
+	if f.own != nil {
+		words[f.own.Index], context = "0", f.own.Index
 	}
-	name := g.names.in(g.api.Go.Host, "Dispatch"+g.derived(a.Info(), "%s"), a.Info())
-	return comment(name+" calls every "+a.Name+" in list, in one crossing, and tells onFault of each that faults. The arguments are put in scratch, which the caller resets.").
-		Add(src("func $[T any]($, onFault func(T, *native.Fault))", name, params)).Block(
-		src("frame := cabi.Args{$}", words),
-		src("list.Dispatch($, &frame, $, onFault)", f.callShape(), context))
+	name := g.in(g.dir, "Dispatch"+g.derived(a.Info(), "%s"), a.Info())
+	return body{comment(name+" calls every "+a.Name+" in list, in one crossing, and tells onFault of each that faults. The arguments are put in scratch, which the caller resets.") +
+		block(signature("func "+name+"[T any]", append(params, variable{"onFault", "func(T, *native.Fault)"}), nil),
+			list("frame := cabi.Args{", words, "}"),
+			fmt.Sprintf("list.Dispatch(%s, &frame, %d, onFault)", f.callShape(), context))}
 }
 
 // receiveClosures gives a plugin's function a Go func for each callback that lasts
 // only for the call and is simple enough to wrap: it answers with one value at most.
 func (g *generator) receiveClosures(f *function) {
 	for _, p := range f.with(input) {
-		alias, _ := p.Type.Decl.(*spec.Alias)
-		if p.Lifetime != spec.ForCall || alias == nil || alias.Callback() == nil || !g.bound(alias) {
+		if p.Shape != contract.Function || p.Lasts != spec.ForCall || p.form.raw != "" {
 			continue
 		}
+		alias := p.Type.Decl.(*spec.Alias)
 		if callee := g.callbackFunction(alias); callee != nil && callee.wrappable() {
-			p.form.goType, p.form.read = g.closureRef(alias), src("$.Closure(link)", p.form.read)
+			p.form.goType, p.form.read = g.closureRef(alias), p.form.read+".Closure(link)"
 		}
 	}
 }
 
 func (f *function) wrappable() bool {
-	return len(f.with(output, filled, handshake)) == 0 && f.Refused.Param == nil && (f.result == nil || f.ending == endsWithValue)
+	return len(f.with(output, filled, handshake)) == 0 && f.Refused.Kind != contract.Argument && (f.result == nil || f.givesValue())
 }
 
 // closureMethod returns the method that turns a C callback into a Go func.
-func (g *generator) closureMethod(a *spec.Alias, f *function) jen.Code {
-	args := []jen.Code{jen.Id("link")}
+func (g *generator) closureMethod(a *spec.Alias, f *function) string {
+	args := []string{"link"}
 	for _, p := range f.with(input) {
-		args = append(args, jen.Id(p.goName))
+		args = append(args, p.goName)
 	}
-	call := body{src("f.Call($)", args)}
+	made := body{call("f.Call", args...)}
 	if f.result != nil {
-		call = body{src("result, _ := f.Call($)", args), src("return result")}
+		made = body{"result, _ := " + made[0], "return result"}
 	}
-	return comment("Closure returns f as a Go func, or nil for NULL. It is for a plugin, whose host hears of a fault in f.").
-		Add(src("func (f $) Closure(link *cabi.Link) $", g.derived(a.Info(), "%s"), g.closureName(a))).Block(
-		jen.If(src("f.Func == 0")).Block(src("return nil")),
-		src("return func$", server{generator: g, function: f}.signature()).Block(call...))
+	return comment("Closure returns f as a Go func, or nil for NULL. It is for a plugin, whose host hears of a fault in f.") +
+		block("func (f "+g.derived(a.Info(), "%s")+") Closure(link *cabi.Link) "+g.closureName(a),
+			block("if f.Func == 0", "return nil"),
+			block(server{generator: g, function: f}.signature("return func"), made...))
 }

@@ -1,11 +1,12 @@
 package gogen
 
 import (
+	"cmp"
+	"fmt"
 	"go/token"
 	"path"
 
-	"github.com/dave/jennifer/jen"
-
+	"abikit/internal/contract"
 	"abikit/spec"
 )
 
@@ -16,112 +17,89 @@ const (
 	cgoPlatforms = "//go:build cgo && ((linux && (amd64 || arm64)) || (windows && amd64))"
 )
 
-// exportPackage emits the cgo package that gives a Go plugin its C symbols. It is
+// exportPackage prints the cgo package that gives a Go plugin its C symbols. It is
 // apart from the plugin package, so that only a library needs a C compiler.
 func (g *generator) exportPackage() {
+	g.dir = path.Join(g.api.Go.Plugin, "export")
 	all := g.served()
 	if len(all) == 0 {
 		return
 	}
 	for _, e := range all {
 		if !token.IsIdentifier(e.cName) || e.cName == "init" {
-			return // cgo names a symbol after its Go function
+			g.gap(e.Pos, e.cName, "cannot be exported, so a Go plugin cannot be a library", "cgo names a symbol after its Go function")
+			return
 		}
+		g.in(g.dir, e.cName, e.Item)
 	}
-	dir := path.Join(g.api.Go.Plugin, "export")
-	for _, e := range all {
-		g.names.in(dir, e.cName, e.item)
-	}
-	register, factory, library := g.apiName(dir, "Register%s"), g.apiName(dir, "new%sPlugin"), g.apiName(dir, "library%s")
-	lifecycle := g.apiRef("%sLifecycle")
-	g.render(g.newFile(dir, exportDoc), dir, "register", []jen.Code{
-		src("var $ func() $", factory, lifecycle),
-		comment(register + " makes this library the plugin that create returns. It is called anew for each load, since a Go library stays in memory when it is unloaded.").
-			Add(src("func $(create func() $) { $ = create }", register, lifecycle, factory)),
+	register, factory, library := g.apiName(g.dir, "Register%s"), g.apiName(g.dir, "new%sPlugin"), g.apiName(g.dir, "library%s")
+	lifecycle, entryPoints := g.apiRef("%sLifecycle"), g.apiRef("%sEntryPoints")
+	g.write("register", "", exportDoc, body{
+		"var " + factory + " func() " + lifecycle,
+		comment(register+" makes this library the plugin that create returns. It is called anew for each load, since a Go library stays in memory when it is unloaded.") +
+			block("func "+register+"(create func() "+lifecycle+")", factory+" = create"),
 	})
-
-	var serve body
-	serve.when(src("$ == nil", factory), src("return ${}, cshared.ErrNoPlugin", g.apiRef("%sEntryPoints")))
-	serve.add("return $(link, $())", g.apiRef("Serve%sLifecycle"), factory)
-	decls := []jen.Code{src("var $ = cshared.NewLibrary($, func(link *cabi.Link) ($, error) $)",
-		library, g.apiRef("%sVersion"), g.apiRef("%sEntryPoints"), jen.Block(serve...))}
+	decls := body{block(fmt.Sprintf("var %s = cshared.NewLibrary(%s, func(link *cabi.Link) (%s, error)", library, g.apiRef("%sVersion"), entryPoints),
+		block("if "+factory+" == nil", "return "+entryPoints+"{}, cshared.ErrNoPlugin"),
+		"return "+g.apiRef("Serve%sLifecycle")+"(link, "+factory+"())") + ")"}
 	for _, e := range all {
-		decls = append(decls, g.exportedFunc(e, library))
+		decls.add(g.exportedFunc(e, library))
 	}
-	f := g.newFile(dir, exportDoc)
-	f.HeaderComment(cgoPlatforms)
-	f.Anon("C")
-	g.render(f, dir, "export", decls)
+	g.write("export", cgoPlatforms, exportDoc, decls)
 }
 
 // exportedFunc returns the function behind a symbol, which passes its words on to
 // the C function that Serve…Lifecycle made.
-func (g *generator) exportedFunc(e entry, library string) jen.Code {
-	var params []jen.Code
-	args := []jen.Code{src("load.Entries.$", e.field), e.callShape(), g.entryFailure(e)}
+func (g *generator) exportedFunc(e entry, library string) string {
+	var params []variable
+	args := []string{"load.Entries." + e.field, e.callShape(), g.entryFailure(e)}
 	names := newScope("load", "word", library)
 	for _, p := range e.params {
 		name := names.claim(p.goName)
-		params = append(params, src("$ $", name, g.rawType(p.Type)))
-		args = append(args, rawWord(p.Type, jen.Id(name)))
+		params, args = append(params, variable{name, cgoType(p.Type)}), append(args, rawWord(p.Type, name))
 	}
-	var b body
-	if e.role == spec.LoadEntry {
-		b.add("load := $.Begin()", library)
-	} else {
-		b.add("load := $.Current()", library)
-	}
-	if e.role == spec.UnloadEntry {
+	b := body{"load := " + library + ".Current()"}
+	switch e.Entry {
+	case spec.LoadEntry:
+		b = body{"load := " + library + ".Begin()"}
+	case spec.UnloadEntry:
 		b.add("defer load.End()")
 	}
-	declaration := jen.Comment("//export " + e.cName).Line().Add(src("func $($)", e.cName, params))
+	head := "//export " + e.cName + "\nfunc " + e.cName
 	if e.result == nil {
-		return declaration.Block(append(b, src("load.Call($)", args))...)
+		return block(signature(head, params, nil), append(b, call("load.Call", args...))...)
 	}
-	b.add("word := load.Call($)", args)
-	if failed := g.failed(e.function); failed != nil && e.role == spec.LoadEntry {
-		b.when(failed, src("load.End()"))
+	b.add("word := " + call("load.Call", args...))
+	if failed := e.failed(); failed != "" && e.Entry == spec.LoadEntry {
+		b.when(failed, "load.End()")
 	}
-	raw := g.rawType(e.Result.Type)
+	raw := cgoType(e.Result.Type)
 	if bits := floatBits(e.Result.Type); bits != "" {
-		b.add("return word.$()", "Float"+bits)
+		b.add("return word.Float" + bits + "()")
 	} else {
-		b.add("return $(word)", raw)
+		b.add("return " + raw + "(word)")
 	}
-	return declaration.Add(raw).Block(b...)
+	return block(signature(head, params, []variable{{"", raw}}), b...)
 }
 
 // failed returns the condition under which f's result says that it failed, if it can say so.
-func (g *generator) failed(f *function) jen.Code {
-	raw := src("$(word)", g.rawType(f.Result.Type))
-	switch f.ending {
-	case endsWithStatus:
-		return src("$ != 0", raw)
-	case endsWithOutcome:
-		return src("$.Err() != nil", f.result.form.read)
-	case endsWithOK:
-		return src("$ == 0", raw)
+func (f *function) failed() string {
+	switch {
+	case f.ending == contract.WithStatus:
+		return cgoType(f.Result.Type) + "(word) != 0"
+	case f.ending == contract.WithOutcome:
+		return f.result.form.read + ".Err() != nil"
+	case f.ending == contract.WithOK:
+		return cgoType(f.Result.Type) + "(word) == 0"
+	case f.Result.Type.Pointee() != nil:
+		return "word == 0"
 	}
-	if f.Result.Type.Pointee() != nil {
-		return src("word == 0")
-	}
-	return nil
+	return ""
 }
 
-// rawType returns the type by which cgo passes a number or pointer.
-func (g *generator) rawType(t *spec.Type) jen.Code {
-	if n, ok := g.numberOf(t); ok {
-		if longs[t.Underlying().Scalar] != "" {
-			return jen.Qual("C", map[bool]string{true: "long", false: "ulong"}[n.signed])
-		}
-		return n.goType()
-	}
-	return jen.Uintptr()
-}
+var cgoLongs = map[spec.Scalar]string{"long": "C.long", "unsigned long": "C.ulong"}
 
-func rawWord(t *spec.Type, value jen.Code) jen.Code {
-	if bits := floatBits(t); bits != "" {
-		return jen.Qual(runtimePackages["cabi"], "Float"+bits+"Word").Call(value)
-	}
-	return src("cabi.Word($)", value)
+// cgoType returns the type by which cgo passes a number or pointer.
+func cgoType(t *spec.Type) string {
+	return cmp.Or(cgoLongs[t.Underlying().Scalar], rawNumber(t), "uintptr")
 }

@@ -1,34 +1,30 @@
 package gogen
 
 import (
+	"cmp"
 	"fmt"
+	"slices"
+	"strconv"
 
-	"github.com/dave/jennifer/jen"
-
+	"abikit/internal/contract"
 	"abikit/spec"
 )
 
 // form is how a member looks in Go, and the way there and back.
 type form struct {
-	goType   jen.Code
-	read     jen.Code
-	fallible bool    // read also gives an error
-	checks   []check // to make before read
-	write    func(value, arena jen.Code) []store
+	goType string
+	read   string
+	write  func(value, arena string) []store
 
-	locals []jen.Code // declarations that checks and read rely on
-	inWord bool       // write gives a cabi.Word
-	client bool       // it is a table's client, which read makes with link
+	fallible bool   // read checks the records that it reaches, and also gives an error
+	follows  bool   // read follows a pointer
+	inWord   bool   // write gives a cabi.Word
+	client   bool   // it is a table's client, which read makes with link
+	raw      string // why it is only an address, if the spec says more of it
 }
 
-// check is a condition under which C data breaks the spec.
-type check struct {
-	broken jen.Code
-	why    string
-}
-
-// shape gives each member its form, and reports whether all that need one have it.
-func (g *generator) shape(all group) bool {
+// shape gives each member its form, and returns the first that needs one and has none.
+func (g *generator) shape(all group) (formless *member) {
 	for _, m := range all {
 		m.siblings = all
 	}
@@ -37,301 +33,206 @@ func (g *generator) shape(all group) bool {
 	}
 	for _, m := range all {
 		if m.form == nil && !m.hidden {
-			return false
+			return m
 		}
 	}
-	return true
+	return nil
 }
 
 func (g *generator) formOf(m *member) *form {
-	t := m.Type.Underlying()
-	switch {
-	case t.Kind == spec.Array:
-		return g.arrayForm(m)
-	case t.Struct() != nil:
-		return g.nestedForm(m)
-	case t.Kind != spec.Pointer:
+	if m.Place != nil && m.Field.Bitfield {
+		return nil
+	}
+	switch m.Shape {
+	case contract.Number:
 		return g.numberForm(m)
+	case contract.Text:
+		return textForm(m)
+	case contract.Pointer:
+		return g.pointerForm(m)
+	case contract.Array:
+		return g.arrayForm(m)
+	case contract.Function:
+		return g.callbackForm(m)
+	case contract.Address:
+		return g.rawForm(m, "")
+	case contract.Inline:
+		return g.inlineForm(m)
+	case contract.Struct:
+		return g.nestedForm(m)
 	}
-	if f := g.sliceForm(m); f != nil {
-		return f
-	}
-	f := g.pointerForm(m)
-	if m.Null == spec.NotNull && m.Len == "" && m.Meaning != spec.Self {
-		f.checks = append([]check{{m.isNull(), m.name + " is NULL"}}, f.checks...)
-	}
-	return f
+	return nil
 }
 
-// sameLayout is the form of a member whose Go type is laid out as its C type is.
-func sameLayout(m *member, goType jen.Code) *form {
-	return converted(m, goType, m.as(goType), func(value, _ jen.Code) jen.Code { return value })
-}
-
-// converted is the form of a member that is written in one step.
-func converted(m *member, goType, read jen.Code, write func(value, arena jen.Code) jen.Code) *form {
-	return &form{goType: goType, read: read, write: func(value, arena jen.Code) []store {
-		return []store{{m, write(value, arena)}}
+// converted is the form of a member that is written in one step, by a format that
+// takes the value and the arena.
+func converted(m *member, goType, read, write string) *form {
+	return &form{goType: goType, read: read, follows: m.IsData(), write: func(value, arena string) []store {
+		return []store{{m, fmt.Sprintf(write, value, arena)}}
 	}}
 }
 
-func (g *generator) numberForm(m *member) *form {
-	n, ok := g.numberOf(m.Type)
-	if !ok {
-		return nil
-	}
-	raw := n.goType()
-	switch {
-	case m.Meaning == spec.Bool || m.Type.Underlying().Scalar == "bool":
-		written := raw
-		inWord := m.word != nil && !n.float
-		if inWord {
-			written = src("cabi.Word")
-		}
-		f := converted(m, jen.Bool(), src("$ != 0", m.as(raw)), func(v, _ jen.Code) jen.Code { return src("cabi.Bool[$]($)", written, v) })
-		f.inWord = inWord
-		return f
-	case m.Meaning == spec.Packed:
-		bits := g.api.MinorBits
-		return converted(m, src("cabi.Version"), src("cabi.Unpack($, $)", m.as(raw), bits),
-			func(v, _ jen.Code) jen.Code { return src("$($.Pack($))", raw, v, bits) })
-	case m.Enum != nil && g.bound(m.Enum) && (enumNumber(m.Enum).size != n.size || longs[m.Type.Underlying().Scalar] != ""):
-		enum := g.ref(m.Enum.Info(), "%s")
-		return converted(m, enum, src("$($)", enum, m.as(raw)), func(v, _ jen.Code) jen.Code { return src("$($)", raw, v) })
-	case m.Enum != nil && g.bound(m.Enum):
-		return sameLayout(m, g.ref(m.Enum.Info(), "%s"))
-	}
-	return sameLayout(m, g.plainType(m.Type))
+// sameLayout is the form of a member whose Go type is laid out as its C type is.
+func sameLayout(m *member, goType string) *form {
+	return &form{goType: goType, read: m.as(goType), write: func(value, _ string) []store { return []store{{m, value}} }}
 }
 
-// plainType returns the Go type that is laid out as t is, or nil if there is none.
-func (g *generator) plainType(t *spec.Type) jen.Code {
+func (g *generator) rawForm(m *member, why string) *form {
+	f := sameLayout(m, g.plainType(m.Type))
+	f.raw = why
+	return f
+}
+
+func (g *generator) numberForm(m *member) *form {
+	n, ok := numberOf(m.Type)
+	scalar := m.Type.Underlying().Scalar
+	switch {
+	case !ok:
+		return nil
+	case m.Meaning == spec.Bool || scalar == "bool":
+		written := n.name
+		if m.word != "" {
+			written = "cabi.Word"
+		}
+		f := converted(m, "bool", m.as(n.name)+" != 0", "cabi.Bool["+written+"](%[1]s)")
+		f.inWord = m.word != ""
+		return f
+	case m.Meaning == spec.Packed:
+		bits := strconv.Itoa(g.api.MinorBits)
+		return converted(m, "cabi.Version", call("cabi.Unpack", m.as(n.name), bits), n.name+"(%[1]s.Pack("+bits+"))")
+	case m.Enum == nil || !g.named(m.Enum):
+		return sameLayout(m, g.plainType(m.Type))
+	}
+	enum := g.ref(m.Enum.Info(), "%s")
+	if enumNumber(m.Enum).size != n.size || longs[scalar] != "" {
+		return converted(m, enum, enum+"("+m.as(n.name)+")", n.name+"(%[1]s)")
+	}
+	return sameLayout(m, enum)
+}
+
+// plainType returns the Go type that is laid out as t is, or "" if there is none.
+func (g *generator) plainType(t *spec.Type) string {
 	if alias, ok := t.Decl.(*spec.Alias); ok {
 		underlying := g.plainType(alias.Type)
-		if underlying != nil && g.bound(alias) && alias.Callback() == nil {
+		if underlying != "" && g.named(alias) && alias.Callback() == nil {
 			return g.ref(alias.Info(), "%s")
 		}
 		return underlying
 	}
 	switch {
 	case t.Kind == spec.Array:
-		if elem := g.plainType(t.Elem); elem != nil && t.Len >= 0 {
-			return src("[$]$", t.Len, elem)
+		if elem := g.plainType(t.Elem); elem != "" && t.Len >= 0 {
+			return fmt.Sprintf("[%d]%s", t.Len, elem)
 		}
 	case t.Callback() != nil:
-		return src("cabi.Func")
+		return "cabi.Func"
 	case t.Kind == spec.Pointer:
-		if s := t.Elem.Struct(); s != nil && s.Opaque && g.bound(s) {
+		if s := t.Elem.Struct(); s != nil && s.Opaque && g.named(s) {
 			return g.ref(s.Info(), "%s")
 		}
-		return src("cabi.Address")
-	case t.Enum() != nil && g.bound(t.Decl):
+		return "cabi.Address"
+	case t.Enum() != nil && g.named(t.Decl):
 		return g.ref(t.Decl.Info(), "%s")
 	}
-	if n, ok := g.numberOf(t); ok {
-		return n.goType()
-	}
-	return nil
+	return rawNumber(t)
 }
 
-func (g *generator) arrayForm(m *member) *form {
-	if m.at == nil {
-		return nil
+func textForm(m *member) *form {
+	if m.Null == spec.Nullable {
+		return converted(m, "cabi.NullString", "cabi.NullableString("+m.address()+")", "%[2]s.NullableString(%[1]s)")
 	}
-	if size := m.Type.Underlying().Len; m.Meaning == spec.String && size > 0 {
-		return &form{goType: jen.String(), read: src("cabi.InlineString($, $)", m.at, size), write: func(v, _ jen.Code) []store {
-			return []store{{value: src("cabi.PutString($, $, $)", m.at, size, v)}}
+	return converted(m, "string", "cabi.String("+m.address()+")", "%[2]s.String(%[1]s)")
+}
+
+func (g *generator) inlineForm(m *member) *form {
+	length := m.Type.Underlying().Len
+	size := strconv.Itoa(length)
+	switch plain := g.plainType(m.Type); {
+	case m.at == "" || length < 0:
+		return nil
+	case m.Meaning == spec.String && length > 0:
+		return &form{goType: "string", read: call("cabi.InlineString", m.at, size), write: func(v, _ string) []store {
+			return []store{{value: call("cabi.PutString", m.at, size, v)}}
 		}}
-	}
-	if goType := g.plainType(m.Type); goType != nil {
-		return sameLayout(m, goType)
-	}
-	array := m.Type.Underlying()
-	r := g.record(array.Elem.Struct())
-	if r == nil || array.Len < 0 {
+	case plain != "":
+		return sameLayout(m, plain)
+	case !g.hasForm(m.Elem.Record):
 		return nil
 	}
-	read := src("cabi.ReadArray($, $, $, $)", m.at, array.Len, r.size, r.reader(jen.Lit(r.size)))
-	return &form{goType: src("[]$", r.goType), read: read, fallible: true, write: func(v, arena jen.Code) []store {
-		return []store{{value: src("cabi.PutArray($, $, $, $, $, (*$).Write)", arena, m.at, array.Len, v, r.size, r.goType)}}
-	}}
+	r := m.Elem.Record
+	goType := g.ref(r.Info(), "%s")
+	return &form{
+		goType: "[]" + goType, read: call("cabi.ReadArray", m.at, m.elements(), sizeOf(r), g.reader(r, sizeOf(r))),
+		fallible: true, follows: r.Lends != 0,
+		write: func(v, arena string) []store {
+			return []store{{value: call("cabi.PutArray", arena, m.at, size, v, sizeOf(r), "(*"+goType+").Write")}}
+		},
+	}
 }
 
 // nestedForm is for a struct held by value, which a call's words cannot carry.
 func (g *generator) nestedForm(m *member) *form {
-	r := g.record(m.Type.Struct())
-	if r == nil || m.at == nil {
+	r := m.Record
+	if !g.hasForm(r) || m.at == "" {
 		return nil
 	}
-	return &form{goType: r.goType, read: r.read(m.at, jen.Lit(r.size)), fallible: true, write: func(v, arena jen.Code) []store {
-		return []store{{value: src("$.Write($, $, $)", v, m.at, r.size, arena)}}
-	}}
+	return &form{
+		goType: g.ref(r.Info(), "%s"), read: g.read(r, "Read%s", m.at, sizeOf(r)), fallible: true, follows: r.Lends&^(1<<spec.ForCall) != 0,
+		write: func(v, arena string) []store { return []store{{value: call(v+".Write", m.at, sizeOf(r), arena)}} },
+	}
 }
 
 func (g *generator) pointerForm(m *member) *form {
-	elem := m.Type.Pointee()
+	r := m.Pointee()
 	switch {
-	case m.Type.Callback() != nil:
-		return g.callbackForm(m)
-	case m.Dir != spec.In || m.Len != "":
-	case m.Meaning == spec.String && m.Null == spec.Nullable:
-		return converted(m, src("cabi.NullString"), src("cabi.NullableString($)", m.address()),
-			func(v, arena jen.Code) jen.Code { return src("$.NullableString($)", arena, v) })
-	case m.Meaning == spec.String:
-		return converted(m, jen.String(), src("cabi.String($)", m.address()),
-			func(v, arena jen.Code) jen.Code { return src("$.String($)", arena, v) })
-	case m.Count > 0 && g.plainType(elem) != nil:
-		array := src("[$]$", m.Count, g.plainType(elem))
-		if m.Null == spec.NotNull {
-			return converted(m, array, src("cabi.Load[$]($)", array, m.address()),
-				func(v, arena jen.Code) jen.Code { return src("cabi.Copy($, &$)", arena, v) })
-		}
-		return converted(m, src("*$", array), src("cabi.LoadOptional[$]($)", array, m.address()),
-			func(v, arena jen.Code) jen.Code { return src("cabi.Copy($, $)", arena, v) })
-	case m.word != nil && m.Count == 0 && elem.Const && g.record(elem.Struct()) != nil:
-		// A field that points to a struct stays an address: following it could loop.
-		r := g.record(elem.Struct())
-		f := converted(m, src("*$", r.goType), src("cabi.ReadOptional($, $)", m.address(), r.reader(jen.Lit(r.size))), r.encode)
-		f.fallible = true
-		return f
+	case r == nil && m.Dir != spec.In:
+		return g.rawForm(m, "Go has no type for what it points to")
+	case r == nil:
+		return g.rawForm(m, "the spec gives it no len, count, direction or meaning")
+	case g.isTable(r):
+		return g.rawForm(m, "pass it to "+g.derived(r.Info(), "New%s")+" to call its table")
+	case !g.hasForm(r):
+		return g.rawForm(m, label(r)+" has no Go form")
+	case m.word == "":
+		return g.rawForm(m, "a pointer in memory to one struct is not followed; pass it to "+g.derived(r.Info(), "Read%s"))
+	case !m.IsData():
+		return g.rawForm(m, "what it points to is not const, out or inout")
 	}
-	return sameLayout(m, g.plainType(m.Type))
+	encode := "%[1]s.Encode(%[2]s)"
+	if g.versioned(r) {
+		encode = "%[1]s.EncodeAt(%[2]s, link.Version)"
+	}
+	f := converted(m, "*"+g.ref(r.Info(), "%s"), call("cabi.ReadOptional", m.address(), g.reader(r, sizeOf(r))), encode)
+	f.fallible = true
+	return f
 }
 
 func (g *generator) callbackForm(m *member) *form {
-	if !g.bound(m.Type.Decl) {
-		return sameLayout(m, src("cabi.Func"))
+	if !g.named(m.Type.Decl) {
+		return g.rawForm(m, "its type has no name; declare it as a callback")
 	}
-	goType := g.ref(m.Type.Decl.Info(), "%s")
-	fields := []jen.Code{src("Func: $", m.as(src("cabi.Func")))}
-	context := m.context()
+	goType, context := g.ref(m.Type.Decl.Info(), "%s"), m.siblings.of(m.Context)
+	fields := "Func: " + m.as("cabi.Func")
 	if context != nil {
-		context.hidden = true
-		fields = append(fields, src("Context: $", context.address()))
+		fields += ", Context: " + context.address()
+		context.hidden = !slices.ContainsFunc(context.Users, func(user *contract.Value) bool { return !g.named(user.Type.Decl) })
 	}
-	return &form{goType: goType, read: src("${$}", goType, fields), write: func(v, _ jen.Code) []store {
-		stores := []store{{m, src("$.Func", v)}}
-		if context != nil {
-			stores = append(stores, store{context, src("$.Context", v)})
+	return &form{goType: goType, read: goType + "{" + fields + "}", write: func(v, _ string) []store {
+		stores := []store{{m, v + ".Func"}}
+		switch {
+		case context == nil || !context.hidden || context.Users[0] != m.Value:
+		case len(context.Users) == 1:
+			stores = append(stores, store{context, v + ".Context"})
+		default:
+			var sharers []string
+			for _, user := range context.Users {
+				sharers = append(sharers, "cabi.Callback("+m.siblings.of(user).value()+")")
+			}
+			stores = append(stores, store{context, call("cabi.SharedContext", sharers...)})
 		}
 		return stores
 	}}
 }
 
-// count is the sibling that holds a number of elements or bytes.
-type count struct {
-	*member
-	number
-	local string // a variable that holds it
-}
-
-func (g *generator) countOf(m *member) (count, bool) {
-	if m == nil {
-		return count{}, false
-	}
-	n, ok := g.numberOf(m.Type)
-	return count{member: m, number: n}, ok && !n.float
-}
-
-func (c count) get() jen.Code {
-	if c.local != "" {
-		return jen.Id(c.local)
-	}
-	return src("int($)", c.as(c.goType()))
-}
-
-// keep makes a count in memory be read only once, and returns the declaration that does.
-func (c *count) keep(local string) []jen.Code {
-	if c.at == nil {
-		return nil
-	}
-	declaration := src("$ := $", local, c.get())
-	c.local = local
-	return []jen.Code{declaration}
-}
-
-func (c count) set(n jen.Code) store {
-	if c.word != nil {
-		return store{c.member, n}
-	}
-	return store{c.member, src("$($)", c.goType(), n)}
-}
-
-// checks are those of a pointer to c elements.
-func (c count) checks(m *member) (all []check) {
-	if c.signed || c.size == 8 {
-		all = append(all, check{src("$ < 0", c.get()), c.member.name + " is out of range"})
-	}
-	if m.Max > 0 {
-		all = append(all, check{src("$ > $", c.get(), m.Max), fmt.Sprintf("%s is over %d", c.member.name, m.Max)})
-	}
-	if m.Null == spec.NotNull {
-		all = append(all, check{src("$ && $ > 0", m.isNull(), c.get()), m.name + " is NULL"})
-	}
-	return all
-}
-
-// sliceForm is for a pointer with a length. Numbers and bytes are not copied.
-func (g *generator) sliceForm(m *member) *form {
-	n, ok := g.countOf(m.length())
-	if !ok {
-		return nil
-	}
-	locals := n.keep("len" + m.goName)
-	var f *form
-	switch elem := g.elementType(m); {
-	case m.Meaning == spec.Strings:
-		f = converted(m, src("[]string"), src("cabi.Strings($, $)", m.address(), n.get()),
-			func(v, arena jen.Code) jen.Code { return src("$.Strings($)", arena, v) })
-	case m.Meaning == spec.String && m.Dir == spec.In:
-		f = converted(m, jen.String(), src("string(cabi.View[byte]($, $))", m.address(), n.get()),
-			func(v, arena jen.Code) jen.Code { return src("cabi.Lend($, []byte($))", arena, v) })
-	case elem != nil && m.Stride == "":
-		f = converted(m, src("[]$", elem), src("cabi.View[$]($, $)", elem, m.address(), n.get()),
-			func(v, arena jen.Code) jen.Code { return src("cabi.Lend($, $)", arena, v) })
-	default:
-		if f = g.recordsForm(m, n); f == nil {
-			return nil
-		}
-	}
-	n.hidden = true
-	f.locals, f.checks = append(locals, f.locals...), append(n.checks(m), f.checks...)
-	writePointer := f.write
-	f.write = func(v, arena jen.Code) []store { return append(writePointer(v, arena), n.set(src("len($)", v))) }
-	return f
-}
-
-func (g *generator) elementType(m *member) jen.Code {
-	if m.Meaning == spec.Bytes || m.Meaning == spec.String {
-		return jen.Byte()
-	}
-	return g.plainType(m.Type.Pointee())
-}
-
-// recordsForm is for an array of n structs, with or without a stride.
-func (g *generator) recordsForm(m *member, n count) *form {
-	r := g.record(m.Type.Pointee().Struct())
-	stride, strided := g.countOf(m.siblings.named(m.Stride))
-	if r == nil || m.Dir != spec.In || strided != (m.Stride != "") {
-		return nil
-	}
-	f := &form{goType: src("[]$", r.goType), fallible: true}
-	var step jen.Code = jen.Lit(r.size)
-	if strided {
-		stride.hidden, f.locals = true, stride.keep("stride"+m.goName)
-		step = stride.get()
-		f.checks = []check{{
-			src("$ > 0 && ($ < $ || $%$ != 0)", n.get(), step, r.minSize, step, r.align),
-			fmt.Sprintf("%s is under %d or no multiple of %d", m.Stride, r.minSize, r.align),
-		}}
-	}
-	f.read = src("cabi.ReadArray($, $, $, $)", m.address(), n.get(), step, r.reader(step))
-	f.write = func(v, arena jen.Code) []store {
-		stores := []store{{m, src("cabi.WriteArray($, $, $, (*$).Write)", arena, v, r.size, r.goType)}}
-		if strided {
-			stores = append(stores, stride.set(jen.Lit(r.size)))
-		}
-		return stores
-	}
-	return f
-}
+// value is the Go expression from which m is written.
+func (m *member) value() string { return cmp.Or(m.passed, m.goName) }

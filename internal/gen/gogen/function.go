@@ -1,20 +1,30 @@
 package gogen
 
 import (
+	"cmp"
 	"fmt"
+	"slices"
+	"strconv"
+	"strings"
 
-	"github.com/dave/jennifer/jen"
-
-	"abikit/sdk/go/cabi"
+	"abikit/internal/contract"
+	"abikit/internal/gen/prose"
 	"abikit/spec"
 )
 
-// function is a signature as Go sees it.
+// The roles that a Go signature shows.
+const (
+	input     = contract.Input
+	output    = contract.Output
+	filled    = contract.Filled
+	handshake = contract.Handshake
+)
+
+// function is a call as Go sees it.
 type function struct {
-	*spec.Signature
+	*contract.Call
 	cName  string // as table.member, or the callback's or export's name
 	goName string
-	item   *spec.Item
 
 	offset   int  // in its table
 	optional bool // its slot may be NULL
@@ -23,151 +33,120 @@ type function struct {
 	self   *param // the handle that a host's table checks, and its client supplies
 	own    *param // a callback's own context
 	result *member
-	ending ending
-	names  scope
+	ending contract.Ending // the contract's, or WithValue if Go cannot read the result that way
 }
 
-// ending is how a function tells its caller how it went.
-type ending int
-
-const (
-	endsSilently ending = iota
-	endsWithValue
-	endsWithOK
-	endsWithStatus
-	endsWithOutcome
-	endsWithLength
-)
-
-// param is a parameter with the part it plays.
+// param is a parameter with the part that it plays in Go. That is the contract's
+// role, or a plain input if Go has no form for that.
 type param struct {
 	*member
-	role    role
+	role    contract.Role
 	pointee *member // output: the value behind the pointer
-	size    count   // filled, handshake: the capacity
+	names   scope   // its function's variables
+	derived map[string]string
 }
 
-type role int
-
-const (
-	input     role = iota
-	output         // an out or inout pointer to one value
-	filled         // a buffer that takes what fits
-	handshake      // a buffer whose size goes in and comes out through a pointer
-)
-
-// function returns nil if Go cannot express sig.
-func (g *generator) function(cName string, item *spec.Item, sig *spec.Signature) *function {
-	if sig.Variadic || sig.Convention != "" || len(sig.Params) > cabi.MaxArgs {
+// function returns nil if Go cannot express c.
+func (g *generator) function(cName string, c *contract.Call) *function {
+	if whyNoCall(c) != "" {
 		return nil
 	}
-	f := &function{Signature: sig, cName: cName, item: item, names: newScope(locals...)}
-	var all group
-	for i, p := range sig.Params {
-		name := p.Name
-		if name == "" {
-			name = fmt.Sprintf("arg%d", i)
+	f := &function{Call: c, cName: cName, ending: c.Ending}
+	all, names := make(group, len(c.Args)), scope{}
+	for i, v := range c.Args {
+		all[i] = &member{
+			Value: v, goName: names.claim(g.local(cmp.Or(v.Name, "arg"+strconv.Itoa(i)))), word: "frame[" + strconv.Itoa(i) + "]",
+			unchecked: c.Kind != contract.HostFunction,
 		}
-		m := &member{Value: &p.Value, name: name, goName: f.names.claim(g.local(name)), word: src("frame[$]", i)}
-		all = append(all, m)
-		f.params = append(f.params, &param{member: m})
+		f.params = append(f.params, &param{member: all[i], role: input, names: names})
 	}
-	if !g.shape(all) || !g.shapeResult(f) {
-		return nil
-	}
+	g.shape(all)
 	for _, p := range f.params {
 		g.assignRole(f, p)
 	}
-	if f.ending == endsWithLength && len(f.with(filled)) != 1 {
-		f.ending = endsWithValue
+	for _, p := range f.params { // a handshake that Go cannot make leaves its length to the user
+		if p.Role == contract.Counter && p.Shape == contract.Pointer && !p.hidden {
+			g.asOutput(p)
+		}
+	}
+	if c.Result != nil {
+		f.result = &member{Value: c.Result, goName: "result", word: "word"}
+		g.shape(group{f.result})
+	}
+	if f.ending == contract.WithLength && len(f.with(filled)) != 1 || f.ending == contract.WithOutcome && !g.named(c.Result.Enum) {
+		f.ending = contract.WithValue
 	}
 	return f
 }
 
-func (g *generator) shapeResult(f *function) bool {
-	r := &f.Result
-	if r.Type.Underlying().Kind == spec.Void {
-		return true
+func (g *generator) assignRole(f *function, p *param) {
+	switch p.Role {
+	case contract.Self:
+		f.self, p.hidden = p, true
+	case contract.OwnContext:
+		f.own, p.hidden = p, true
+	case output:
+		g.asOutput(p)
+	case filled:
+		if p.form.raw == "" {
+			p.role = filled
+		}
+	case handshake:
+		if g.elementType(p.member) == "byte" {
+			p.role, p.length().hidden = handshake, true
+		}
 	}
-	f.result = &member{Value: r, name: "the result", word: jen.Id("word")}
-	switch {
-	case r.Meaning == spec.OK:
-		f.ending = endsWithOK
-	case r.Meaning == spec.Status:
-		f.ending = endsWithStatus
-	case r.Meaning == spec.Length:
-		f.ending = endsWithLength
-	case r.Enum != nil && r.Enum.Outcomes != nil && g.bound(r.Enum):
-		f.ending = endsWithOutcome
-	default:
-		f.ending = endsWithValue
-	}
-	return g.shape(group{f.result})
 }
 
-func (g *generator) assignRole(f *function, p *param) {
-	if p.Dir == spec.In || p.Type.Pointee() == nil {
-		return
+func (g *generator) asOutput(p *param) {
+	if pointee := (&member{Value: p.Elem, goName: p.goName, at: p.address()}); g.shape(group{pointee}) == nil {
+		p.role, p.pointee = output, pointee
 	}
-	size := p.length()
-	switch {
-	case size != nil && size.Type.Pointee() != nil:
-		if n, ok := g.numberOf(size.Type.Pointee()); ok && (p.Meaning == spec.String || p.Meaning == spec.Bytes) {
-			p.role, p.size, size.hidden = handshake, count{member: size, number: n}, true
-		}
-	case size != nil:
-		n, ok := g.countOf(size)
-		if ok && size.hidden && p.Dir == spec.Out && (p.Meaning == spec.String || f.ending == endsWithLength) {
-			p.role, p.size = filled, n
-		}
-	case p.Len == "" && p.Count == 0 && p.Meaning != spec.String:
-		value := spec.Value{Type: p.Type.Pointee(), Meaning: p.Meaning, Enum: p.Enum, Lifetime: p.Lifetime}
-		if pointee := (&member{Value: &value, name: p.name, at: p.address()}); g.shape(group{pointee}) {
-			p.role, p.pointee = output, pointee
-		}
+}
+
+func (p *param) length() *member { return p.siblings.of(p.Length) }
+
+// variable names something that goes with p, such as the room for it.
+func (p *param) variable(suffix string) string {
+	if p.derived == nil {
+		p.derived = map[string]string{}
 	}
+	if p.derived[suffix] == "" {
+		p.derived[suffix] = p.names.claim(p.goName + suffix)
+	}
+	return p.derived[suffix]
+}
+
+// resultName names what comes back through p.
+func (p *param) resultName() string {
+	if p.Dir == spec.InOut && p.role == output {
+		return p.variable("After")
+	}
+	return p.goName
 }
 
 // with returns the visible parameters that play one of the roles.
-func (f *function) with(roles ...role) (found []*param) {
+func (f *function) with(roles ...contract.Role) (found []*param) {
 	for _, p := range f.params {
-		for _, r := range roles {
-			if p.role == r && !p.hidden {
-				found = append(found, p)
-			}
+		if !p.hidden && slices.Contains(roles, p.role) {
+			found = append(found, p)
 		}
 	}
 	return found
 }
 
-// take hides the first parameter with a meaning, which generated code supplies.
-func (f *function) take(meaning spec.Meaning) *param {
-	for _, p := range f.params {
-		if p.Meaning == meaning && !p.hidden {
-			p.hidden = true
-			return p
-		}
-	}
-	return nil
+// givesValue reports whether the Go function's own result is the C function's.
+func (f *function) givesValue() bool {
+	return f.ending == contract.WithValue || f.ending == contract.WithHandle
 }
 
 // mayLack reports whether a length result has a value that means "there is none".
-func (f *function) mayLack() bool { return f.ending == endsWithLength && f.Refused.Int != 0 }
+func (f *function) mayLack() bool { return f.ending == contract.WithLength && f.Refused.Int != 0 }
 
-// followsResult reports whether Go reads what the result points to.
-func (f *function) followsResult() bool {
-	return f.result != nil && (f.Result.Meaning == spec.String || f.Result.Count > 0 || f.result.form.fallible || f.result.form.client)
-}
-
-// isFallback reports whether p is only there to be returned when there is no answer.
-func (f *function) isFallback(p *param) bool {
-	return f.Refused.Param != nil && p.Value == &f.Refused.Param.Value
-}
-
-func (f *function) callShape() jen.Code {
-	var fields []jen.Code
+func (f *function) callShape() string {
+	var fields []string
 	if len(f.params) > 0 {
-		fields = append(fields, src("Params: $", len(f.params)))
+		fields = append(fields, "Params: "+strconv.Itoa(len(f.params)))
 	}
 	floats := 0
 	for i, p := range f.params {
@@ -176,30 +155,22 @@ func (f *function) callShape() jen.Code {
 		}
 	}
 	if floats != 0 {
-		fields = append(fields, src("Floats: $", fmt.Sprintf("%#b", floats)))
+		fields = append(fields, fmt.Sprintf("Floats: %#b", floats))
 	}
-	if floatBits(f.Result.Type) != "" {
-		fields = append(fields, src("FloatResult: true"))
+	if floatBits(f.Signature.Result.Type) != "" {
+		fields = append(fields, "FloatResult: true")
 	}
-	return src("cabi.Shape{$}", fields)
+	return "cabi.Shape{" + strings.Join(fields, ", ") + "}"
 }
 
-func (f *function) slot() jen.Code {
-	return src("cabi.Slot{Name: $, Offset: $, Since: $, Shape: $}", jen.Lit(f.cName), f.offset, versionLiteral(f.item.Since), f.callShape())
+func (f *function) slot() string {
+	return fmt.Sprintf("cabi.Slot{Name: %q, Offset: %d, Since: %s, Shape: %s}", f.cName, f.offset, versionLiteral(f.Since), f.callShape())
 }
 
-// notes are the sentences that end a function's comment.
-func (f *function) notes() []string {
-	switch f.Thread {
-	case spec.MainThread:
-		return []string{"Thread: game."}
-	case spec.AnyThread:
-		return []string{"Thread: any."}
-	}
-	return nil
-}
+// note is the sentence that ends a function's comment.
+func (f *function) note() string { return prose.Thread(f.Signature) }
 
-func (p *param) bufferType() jen.Code { return src("cabi.Buffer[$]", p.size.number.name) }
+func (p *param) bufferType() string { return "cabi.Buffer[" + rawNumber(p.Length.Elem.Type) + "]" }
 
 // isInput reports whether the Go caller passes a value for p.
 func (p *param) isInput() bool { return p.role == input || p.role == output && p.Dir == spec.InOut }
@@ -213,9 +184,9 @@ func (p *param) inputForm() *form {
 }
 
 // contentType returns the Go type of what a buffer holds.
-func (g *generator) contentType(p *param) jen.Code {
+func (g *generator) contentType(p *param) string {
 	if p.Meaning == spec.String {
-		return jen.String()
+		return "string"
 	}
-	return src("[]$", g.elementType(p.member))
+	return "[]" + g.elementType(p.member)
 }

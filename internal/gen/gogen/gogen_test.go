@@ -1,8 +1,10 @@
 package gogen_test
 
 import (
+	"bytes"
 	"flag"
 	"fmt"
+	"go/format"
 	"go/parser"
 	"go/token"
 	"maps"
@@ -13,9 +15,11 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/rogpeppe/go-internal/diff"
 	"pgregory.net/rapid"
 
 	"abikit/internal/atomicfile"
+	"abikit/internal/contract"
 	"abikit/internal/gen/cgen"
 	"abikit/internal/gen/gogen"
 	"abikit/internal/testkit"
@@ -65,11 +69,12 @@ func (m module) load(text string) *spec.Spec {
 	return s
 }
 
-// generate writes both sides of s and returns the Go files.
-func (m module) generate(s *spec.Spec) map[string][]byte {
+// generate writes both sides of s, and returns the Go side once it is sure that gofmt
+// would not change it.
+func (m module) generate(s *spec.Spec) contract.Emitted {
 	m.Helper()
 	s.Output.Module, s.Output.Include = "example", "include"
-	bindings, err := gogen.Files(s)
+	bindings, err := gogen.Emit(contract.Of(s))
 	if err != nil {
 		m.Fatal(err)
 	}
@@ -77,7 +82,13 @@ func (m module) generate(s *spec.Spec) map[string][]byte {
 	if err != nil {
 		m.Fatal(err)
 	}
-	maps.Copy(all, bindings)
+	for name, data := range bindings.Files {
+		formatted, err := format.Source(data)
+		if err != nil || !bytes.Equal(formatted, data) {
+			m.Errorf("%s is not as gofmt has it (%v):\n%s", name, err, diff.Diff("generated", data, "gofmt", formatted))
+		}
+	}
+	maps.Copy(all, bindings.Files)
 	for name, data := range all {
 		m.write(name, string(data))
 	}
@@ -138,7 +149,7 @@ func TestAwkwardSpec(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	files := m.generate(m.load(string(text)))
+	files := m.generate(m.load(string(text))).Files
 	m.goTool("vet", "./...")
 
 	all := ""
@@ -154,7 +165,7 @@ func TestAwkwardSpec(t *testing.T) {
 	}
 	for _, want := range []string{
 		`const Motto = "say \"hi\"\n"`,
-		"odd_bits has no Go form",
+		"odd_bits is left out",
 		"Printf returns odd_api.printf.",
 		"Go cannot implement or call it: it is variadic",
 		"Range(typ, mapArg, lenArg, frame_ int32) int32",
@@ -167,7 +178,7 @@ func TestAwkwardSpec(t *testing.T) {
 
 func TestNoModule(t *testing.T) {
 	s := newModule(t).load("api: demo\ndecls: [{const: DEMO_ONE, value: 1}]\n")
-	if _, err := gogen.Files(s); err == nil || !strings.Contains(err.Error(), "go mod init") {
+	if _, err := gogen.Emit(contract.Of(s)); err == nil || !strings.Contains(err.Error(), "go mod init") {
 		t.Errorf("got %v, want the way to name a module", err)
 	}
 }
@@ -178,7 +189,7 @@ func TestOddEntryPoints(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	files := m.generate(m.load(string(text)))
+	files := m.generate(m.load(string(text))).Files
 	m.goTool("vet", "./...")
 	for api, want := range map[string]string{"fills": "Open", "points": "Open", "lists": "Open", "gives": "Admit Open", "names": "Admit Open", "plain": "Open Load"} {
 		var got []string

@@ -1,156 +1,147 @@
 package gogen
 
 import (
-	"github.com/dave/jennifer/jen"
+	"fmt"
+	"slices"
 
+	"abikit/internal/contract"
 	"abikit/spec"
 )
 
 // host returns the declarations of the current API's host package.
-func (g *generator) host() (decls []jen.Code) {
-	var tables, dispatchers []jen.Code
+func (g *generator) host() (decls body) {
+	var tables, dispatchers body
 	for _, d := range g.api.Decls {
 		switch d := d.(type) {
 		case *spec.Struct:
-			if t := g.table(d); t != nil && d.Provider == spec.HostSide {
-				tables = append(tables, g.hostedTable(t)...)
+			if r := g.set.Record(d); g.isTable(r) && d.Provider == spec.HostSide {
+				tables.add(g.hostedTable(g.table(r))...)
 			}
 		case *spec.Alias:
-			if g.kept[d] {
-				if dispatcher := g.dispatcher(d); dispatcher != nil {
-					dispatchers = append(dispatchers, dispatcher)
-				}
-			}
+			dispatchers.add(g.dispatcher(d)...)
 		}
 	}
-	if !g.documented[g.api.Go.Host] { // once a package, for its first API
-		decls = append(decls, g.newHost())
+	if !g.documented[g.dir] { // once a package, for its first API
+		decls.add(g.newHost())
 	}
-	decls = append(decls, g.loader()...)
-	return append(append(decls, tables...), dispatchers...)
+	return slices.Concat(decls, g.loader(), tables, dispatchers)
 }
 
-func (g *generator) newHost() jen.Code {
+func (g *generator) newHost() string {
 	newest := g.apiRef("%sVersion")
 	var b body
-	b.when(src("config.Version == (cabi.Version{})"), src("config.Version = $", newest))
-	unknown := src("$.Admit(config.Version) != nil", newest)
+	b.when("config.Version == (cabi.Version{})", "config.Version = "+newest)
+	unknown := newest + ".Admit(config.Version) != nil"
 	if first := g.api.First.Minor; first > 0 {
-		unknown = src("$ || config.Version.Minor < $", unknown, first)
+		unknown += fmt.Sprintf(" || config.Version.Minor < %d", first)
 	}
-	b.when(unknown,
-		src("return nil, fmt.Errorf($, config.Version, $)", jen.Lit("there is no "+g.api.Name+" API %s: choose "+g.api.First.String()+" to %s"), newest))
-	b.add("return bind.NewHost(config)")
-	return comment("NewHost returns what a host's tables share. The calling thread becomes its main thread.").
-		Add(src("func NewHost[P any](config bind.Config[P]) (*bind.Host[P], error)")).Block(b...)
+	message := "there is no " + g.api.Name + " API %s: choose " + g.api.First.String() + " to %s"
+	b.when(unknown, fmt.Sprintf("return nil, fmt.Errorf(%q, config.Version, %s)", message, newest))
+	return comment("NewHost returns what a host's tables share. The calling thread becomes its main thread.") +
+		block("func NewHost[P any](config bind.Config[P]) (*bind.Host[P], error)", append(b, "return bind.NewHost(config)")...)
 }
 
 // implementer names the variable that holds the Go implementation of a host's function.
 func (f *function) implementer() string {
-	if f.Needs == "" {
+	if f.Signature.Needs == "" {
 		return "impl"
 	}
-	return "impl" + exported(f.Needs)
+	return "impl" + exported(f.Signature.Needs)
 }
 
+// absent names the variable that says that the host lacks what f needs.
+func (f *function) absent() string { return f.implementer() + "Absent" }
+
 // hostedTable returns the interfaces behind a host's table, and its constructor.
-func (g *generator) hostedTable(t *table) (decls []jen.Code) {
-	dir := g.api.Go.Host
-	parts, needs := map[string][]*function{}, []string{""}
-	var thunks []jen.Code
+func (g *generator) hostedTable(t *table) (decls body) {
+	parts, implementers := map[string][]*function{}, []string{"impl"}
+	var thunks, b body
 	for _, f := range t.functions {
-		if f.Needs != "" && parts[f.Needs] == nil {
-			needs = append(needs, f.Needs)
+		if !slices.Contains(implementers, f.implementer()) {
+			implementers = append(implementers, f.implementer())
 		}
-		parts[f.Needs] = append(parts[f.Needs], f)
-		thunks = append(thunks, server{generator: g, function: f, target: src("$.$", f.implementer(), f.goName), hosted: true}.thunk())
+		parts[f.implementer()] = append(parts[f.implementer()], f)
+		thunks.add(server{generator: g, function: f, target: f.implementer() + "." + f.goName}.thunk())
 	}
-	params := []jen.Code{src("host *bind.Host[P]")}
-	var b body
-	for _, need := range needs {
-		name, variable := g.names.in(dir, t.name, t.Info()), "impl"
-		about := name + " is what a host implements of " + t.Name + ". Calls reach it only once they have passed the spec's checks of handle, thread, NULL and size. P is the host's record of a plugin."
-		if need != "" {
-			name, variable = g.names.in(dir, exported(need), t.Info()), parts[need][0].implementer()
-			about = name + " is the optional part of " + t.Name + " that needs: " + need + "."
-		}
-		methods := append(g.methods(parts[need]), g.refusalMethods(parts[need])...)
-		decls = append(decls, comment(about, borrowing).Add(src("type $[P any]", name)).Interface(methods...))
-		params = append(params, src("$ $[P]", variable, name))
-		if need != "" {
-			standIn := g.names.in(dir, "No"+name, t.Info())
-			decls = append(decls, g.standIn(standIn, name, parts[need])...)
-			b.when(src("$ == nil", variable), src("$ = $[P]{}", variable, standIn))
-		}
+	name := g.in(g.dir, t.name, t.Info())
+	decls.add(comment(name+" is what a host implements of "+t.Name+". Calls reach it only once they have passed the spec's checks of handle, thread, NULL and size. P is what the host keeps about a plugin.", borrowing) +
+		interfaceType(name+"[P any]", g.methods(parts["impl"])))
+	params := []variable{{"host", "*bind.Host[P]"}, {"impl", name + "[P]"}}
+	for _, impl := range implementers[1:] {
+		first := parts[impl][0]
+		name := g.in(g.dir, exported(first.Signature.Needs), t.Info())
+		standIn := g.in(g.dir, "No"+name, t.Info())
+		decls.add(comment(name+" is the optional part of "+t.Name+" that needs: "+first.Signature.Needs+".", borrowing) + interfaceType(name+"[P any]", g.methods(parts[impl])))
+		decls.add(g.standIn(standIn, name, parts[impl])...)
+		params = append(params, variable{impl, name + "[P]"})
+		b.when(impl+" == nil", impl+" = "+standIn+"[P]{}")
+		b.addf("_, %s := %s.(%s[P])", first.absent(), impl, standIn)
 	}
 
 	version := g.apiRef("%sVersion")
-	if g.presented(g.api) {
-		version = src("link.Version")
+	if g.presented() {
+		version = "link.Version"
 	}
 	data, fill := g.fill(t, version)
-	var size jen.Code = jen.Lit(t.size)
-	if t.SizeField() != nil {
-		size = src("$($)", g.ref(t.Info(), "%sSize"), version)
+	size := sizeOf(t.Record)
+	if t.SizeField != nil {
+		size = g.ref(t.Info(), "%sSize") + "(" + version + ")"
 	}
-	layout := []jen.Code{src("Size: size")}
+	layout := []row{pair("Size", "size")}
 	if self := t.fieldWith(spec.Self); self != nil {
-		layout = append(layout, src("Self: new($)", self.offset))
+		layout = append(layout, pair("Self", fmt.Sprintf("new(%d)", self.At[0].Offset)))
 	}
-	layout = append(layout, src("Fill: func(p cabi.Address)").Block(fill...), src("Thunks: []cabi.Thunk$", lines(thunks...)))
-	b.add("return host.NewTable(func(link *cabi.Link) bind.Layout $)", jen.Block(
-		src("size := $", size),
-		src("return bind.Layout$", lines(layout...))))
-	build := g.names.in(dir, "New"+t.name+"Table", t.Info())
-	return append(decls, comment(build+" returns a "+t.Name+" of the host's version, whose functions check each call and pass it on.").
-		Add(src("func $[P any]($) (*bind.Table, error)", build, append(params, data...))).Block(b...))
-}
-
-func (g *generator) refusalMethods(functions []*function) (all []jen.Code) {
-	for _, f := range functions {
-		if f.computesRefusal() {
-			all = append(all, jen.Empty(), comment(f.goName+"Refusal returns what a refused "+f.cName+" gives. Thread: any.").
-				Add(src("$() $", f.goName+"Refusal", f.result.form.goType)))
-		}
-	}
-	return all
+	layout = append(layout, pair("Fill", block("func(p cabi.Address)", fill...)), pair("Thunks", thunkList(thunks)))
+	b.add(block("return host.NewTable(func(link *cabi.Link) bind.Layout", "size := "+size, "return "+composite("bind.Layout", layout...)) + ")")
+	build := g.in(g.dir, "New"+t.name+"Table", t.Info())
+	return append(decls, comment(build+" returns a "+t.Name+" of the host's version, whose functions check each call and pass it on.")+
+		block(signature("func "+build+"[P any]", append(params, data...), []variable{{"", "(*bind.Table, error)"}}), b...))
 }
 
 // standIn returns a type that implements an optional interface with the ABI's own
-// answers for "unavailable".
-func (g *generator) standIn(name, iface string, functions []*function) []jen.Code {
-	decls := []jen.Code{comment(name + " is the " + iface + " of a host that has none: every method answers that it is unavailable. Embed it to implement only some.").
-		Add(src("type $[P any] struct{}", name))}
+// answers for "unavailable", as far as a Go method can give them.
+func (g *generator) standIn(name, iface string, functions []*function) body {
+	decls := body{comment(name+" is the "+iface+" of a host that has none: every method answers that it is unavailable. Embed it to implement only some.") +
+		"type " + name + "[P any] struct{}"}
 	for _, f := range functions {
-		s := server{generator: g, function: f, named: true}
+		s, method := server{generator: g, function: f, named: true}, "func ("+name+"[P]) "+f.goName
 		var b body
-		switch unavailable := f.Unavailable; {
-		case f.ending == endsWithOutcome:
-			b.add("err = $", g.unavailableValue(f))
-		case f.ending == endsWithStatus:
-			b.add("err = cabi.StatusError($)", integer(unavailable.Int))
-		case f.ending == endsWithOK && unavailable.Int != 0, f.Result.Meaning == spec.Bool && unavailable.Int != 0:
-			b.add("$ = true", s.results()[len(s.results())-1].name)
-		case f.ending == endsWithValue && unavailable.Int != 0:
-			b.add("result = $", g.unavailableValue(f))
+		switch answer := f.Unavailable; {
+		case f.ending == contract.WithOutcome:
+			b.add("err = " + g.unavailableValue(f))
+		case f.ending == contract.WithStatus:
+			b.addf("err = cabi.StatusError(%d)", answer.Int)
+		case answer.Int == 0 || f.ending == contract.WithLength:
+		case f.ending == contract.WithOK:
+			b.add("ok = true")
+		default:
+			b.add("result = " + g.unavailableValue(f))
+		}
+		if s.reportsFound() && f.givesValue() && f.Unavailable != f.Refused {
+			b.add("found = true")
 		}
 		if len(s.results()) > 0 {
 			b.add("return")
 		}
-		decls = append(decls, src("func ($[P]) $$", name, f.goName, s.signature()).Block(b...))
+		decls.add(block(s.signature(method), b...))
 		if f.computesRefusal() {
-			decls = append(decls, src("func ($[P]) $() (result $) { return }", name, f.goName+"Refusal", f.result.form.goType))
+			decls.add(block(method+"Refusal() (result "+f.result.form.goType+")", "return"))
 		}
 	}
 	return decls
 }
 
-func (g *generator) unavailableValue(f *function) jen.Code {
-	if v := f.Unavailable.Name; v != nil && g.owners[v.Info()] != nil {
-		return src("$($)", f.result.form.goType, g.ref(v.Info(), "%s"))
+func (g *generator) unavailableValue(f *function) string {
+	goType, answer := f.result.form.goType, f.Unavailable
+	switch n, _ := numberOf(f.Result.Type); {
+	case goType == "bool":
+		return "true"
+	case f.Result.Meaning == spec.Packed:
+		return fmt.Sprintf("cabi.Unpack(%s(%d), %d)", n.name, answer.Int, g.api.MinorBits)
+	case answer.Name != nil && g.owners[answer.Name.Info()] != nil:
+		return goType + "(" + g.ref(answer.Name.Info(), "%s") + ")"
+	case answer.Int < 0 && !n.signed && !n.float:
+		return fmt.Sprintf("^%s(%d)", goType, ^answer.Int)
 	}
-	if n, ok := g.numberOf(f.Result.Type); f.Unavailable.Int < 0 && (!ok || !n.signed && !n.float) {
-		return src("^$($)", f.result.form.goType, integer(^f.Unavailable.Int))
-	}
-	return src("$($)", f.result.form.goType, integer(f.Unavailable.Int))
+	return goType + "(" + integer(answer.Int) + ")"
 }

@@ -1,202 +1,207 @@
 package gogen
 
 import (
+	"fmt"
 	"slices"
 
-	"github.com/dave/jennifer/jen"
-
+	"abikit/internal/contract"
 	"abikit/spec"
 )
 
-// loader emits the steps in which the runtime takes an API's plugins through their
-// lives. It does as much as the spec's roles and meanings let it.
+// loader prints the steps in which the runtime takes an API's plugins through their lives.
 type loader struct {
 	*generator
 	info, load, unload *function // nil if there is none, or a host cannot call it unasked
 }
 
-func (g *generator) loader() (decls []jen.Code) {
-	entries := g.entries()
-	if len(entries) == 0 {
+func (g *generator) loader() (decls body) {
+	if !slices.ContainsFunc(g.api.Exports, func(c *contract.Call) bool { return whyNoCall(c) == "" }) {
 		return nil
 	}
 	byRole := map[spec.EntryRole]*function{}
-	for _, e := range entries {
-		byRole[e.role] = e.function
+	for _, e := range g.entries(hasRole) {
+		byRole[e.Entry] = e.function
 	}
-	l := &loader{generator: g, info: byRole[spec.InfoEntry], load: byRole[spec.LoadEntry], unload: byRole[spec.UnloadEntry]}
-	if l.info != nil && (len(l.info.params) > 0 || l.info.ending != endsWithValue) {
-		l.info = nil
+	l := &loader{generator: g}
+	if info := byRole[spec.InfoEntry]; info != nil && len(info.params) == 0 && info.givesValue() {
+		l.info = info
 	}
-	if !l.canLoad() {
-		l.load, l.unload = nil, nil
+	load, unload := byRole[spec.LoadEntry], byRole[spec.UnloadEntry]
+	if g.api.Loadable && load != nil && (unload != nil) == (g.api.Unload != nil) && l.suppliable(load) {
+		l.load, l.unload = load, unload
+	} else if c := g.api.Load; c != nil {
+		g.gap(c.Pos, c.Name, "is left for the host to call", "not every argument and result of the load and unload entry points has a meaning")
 	}
-	loaded, open := g.apiName(g.api.Go.Host, "%sLoaded"), g.apiName(g.api.Go.Host, "Open%s")
+	loaded, open := g.apiName(g.dir, "%sLoaded"), g.apiName(g.dir, "Open%s")
 	remains := "nil"
 	if l.servesDeadHandles() {
 		remains = "plugin"
 	}
 	about := open + " opens the library at path and finds its exports. Calls from it reach the host with plugin as self."
-	if l.info != nil && l.statedVersion(l.info, jen.Null()) != nil {
+	if l.info != nil && l.info.Gate != nil {
 		about += " It refuses a plugin that needs another version."
 	}
 	if l.load == nil {
 		about += " Starting it is left to the caller: the spec has no load entry point whose arguments and result all have a meaning."
 	}
-	decls = append(decls, l.loadedType(loaded), comment(about).
-		Add(src("func $[P any](host *bind.Host[P], path string, plugin *P) (*$, error)", open, loaded)).
-		Block(src("return bind.Load[$](host, nil, path, plugin, $)", loaded, remains)))
+	decls.add(l.loadedType(loaded), comment(about)+
+		block(fmt.Sprintf("func %s[P any](host *bind.Host[P], path string, plugin *P) (*%s, error)", open, loaded),
+			fmt.Sprintf("return bind.Load[%s](host, nil, path, plugin, %s)", loaded, remains)))
 	if l.load != nil {
-		name := g.apiName(g.api.Go.Host, "Load%s")
-		decls = append(decls, comment(name+" is "+open+", and then calls "+l.load.cName+" with table. A failure leaves nothing behind but, after a fault, the mapped code.").
-			Add(src("func $[P any](host *bind.Host[P], table *bind.Table, path string, plugin *P) (*$, error)", name, loaded)).
-			Block(src("return bind.Load[$](host, table, path, plugin, $)", loaded, remains)))
+		name := g.apiName(g.dir, "Load%s")
+		decls.add(comment(name+" is "+open+", and then calls "+l.load.cName+" with table. A failure leaves nothing behind but, after a fault, the mapped code.") +
+			block(fmt.Sprintf("func %s[P any](host *bind.Host[P], table *bind.Table, path string, plugin *P) (*%s, error)", name, loaded),
+				fmt.Sprintf("return bind.Load[%s](host, table, path, plugin, %s)", loaded, remains)))
 	}
 	return append(decls, l.stepsMethod(loaded))
 }
 
+// suppliable reports whether Go has the table that load takes, and keeps its result
+// in a form that can be tested for NULL and passed to the unload entry point.
+func (l *loader) suppliable(load *function) bool {
+	passedBack := l.api.Unload != nil && slices.ContainsFunc(l.api.Unload.Args, func(v *contract.Value) bool { return v.Supply == contract.LoadResult })
+	return slices.ContainsFunc(load.with(input), func(p *param) bool { return l.hostTable(p) != nil }) &&
+		(!load.givesValue() || isAddressForm(load.result) || !passedBack && (load.result.form.fallible || load.result.form.client))
+}
+
+// isAddressForm reports whether m is a pointer that Go does not follow.
+func isAddressForm(m *member) bool {
+	return m.Type.Pointee() != nil && !m.form.follows && !m.form.client
+}
+
 // servesDeadHandles reports whether any member still works after an unload.
 func (l *loader) servesDeadHandles() bool {
-	return slices.ContainsFunc(l.api.Decls, func(d spec.Decl) bool {
-		s, ok := d.(*spec.Struct)
-		return ok && slices.ContainsFunc(s.Fields, func(f *spec.Field) bool { return f.Func() != nil && f.Func().AfterUnload })
+	return slices.ContainsFunc(l.api.Records, func(r *contract.Record) bool {
+		return slices.ContainsFunc(r.Fields, func(f *spec.Field) bool { return f.Func() != nil && f.Func().AfterUnload })
 	})
 }
 
-// statedVersion returns the version that v, the result of f, says a plugin needs, or nil.
-func (g *generator) statedVersion(f *function, v jen.Code) jen.Code {
-	if f.result == nil {
-		return nil
+func (l *loader) loadedType(name string) string {
+	fields := []row{pair("Entries", l.apiRef("%sEntryPoints"))}
+	if l.info != nil {
+		fields = append(fields, row{comment("Info is from " + l.info.cName + "."), "Info", l.info.result.form.goType})
 	}
-	stated := map[spec.Meaning]jen.Code{f.Result.Meaning: v}
-	if t := g.pointedTable(f.result); t != nil && !t.takesSelf() {
-		for _, field := range t.data {
-			stated[field.Meaning] = src("$.$()", v, field.goName)
-		}
-	} else if f.result.form.fallible {
-		for _, field := range g.record(f.Result.Type.Pointee().Struct()).fields {
-			stated[field.Meaning] = src("$.$", v, field.goName)
-		}
+	if l.load != nil && l.load.givesValue() {
+		fields = append(fields, row{comment("Plugin is from " + l.load.cName + "."), "Plugin", l.load.result.form.goType})
 	}
-	switch major, minor := stated[spec.Major], stated[spec.Minor]; {
-	case major != nil && minor != nil:
-		return src("cabi.Version{Major: int($), Minor: int($)}", major, minor)
-	case major != nil && stated[spec.Packed] == nil:
-		return src("cabi.Version{Major: int($)}", major)
-	}
-	return stated[spec.Packed]
+	return comment(name+" is an open library. Calls through its Link are under the fault guard.") +
+		block("type "+name+" struct", append([]string{"bind.Loaded"}, columns(fields)...)...)
 }
 
-func (l *loader) loadedType(name string) jen.Code {
-	fields := []jen.Code{src("bind.Loaded"), src("Entries $", l.apiRef("%sEntryPoints"))}
-	if l.info != nil {
-		fields = append(fields, src("Info $", l.info.result.form.goType).Comment("from "+l.info.cName))
+func (l *loader) stepsMethod(loaded string) string {
+	steps := []row{
+		pair("Exports", l.apiRef("%sRequiredExports")+"()"),
+		pair("Find", block("func(lookup func(string) (cabi.Func, bool)) (err error)", "l.Entries, err = "+l.apiRef("Find%sEntryPoints")+"(lookup)", "return err")),
 	}
-	if l.load != nil && l.load.ending == endsWithValue {
-		fields = append(fields, src("Plugin $", l.load.result.form.goType).Comment("from "+l.load.cName))
-	}
-	return comment(name + " is an open library. Calls through its Link are under the fault guard.").Type().Id(name).Struct(fields...)
-}
-
-func (l *loader) stepsMethod(loaded string) jen.Code {
-	steps := []jen.Code{
-		src("Exports: $(),", l.apiRef("%sRequiredExports")),
-		src("Find: func(lookup func(string) (cabi.Func, bool)) (err error) $,",
-			jen.Block(src("l.Entries, err = $(lookup)", l.apiRef("Find%sEntryPoints")), src("return err"))),
-	}
-	step := func(name string, f *function, b body) {
-		steps = append(steps, src("$: core.Step{Export: $, Call: func() (err error) $},", name, jen.Lit(f.cName), jen.Block(b...)))
+	step := func(name string, f *function, b ...string) {
+		steps = append(steps, pair(name, block(fmt.Sprintf("core.Step{Export: %q, Call: func() (err error)", f.cName), b...)+"}"))
 	}
 	if l.info != nil {
-		step("Gate", l.info, l.gate())
+		step("Gate", l.info, l.gate()...)
 	}
 	if l.load != nil {
-		step("Load", l.load, l.start())
-		if needs := l.statedVersion(l.load, src("l.Plugin")); needs != nil {
-			steps = append(steps, src("Admit: func() error { return p.Link.Version.Admit($) },", needs))
+		step("Load", l.load, l.start()...)
+		if l.load.Gate != nil {
+			steps = append(steps, pair("Admit", block("func() (err error)", l.admit(l.load, "l.Plugin")...)))
 		}
 	}
-	if l.unload != nil && l.unload.ending == endsWithValue {
-		step("Unload", l.unload, body{src("_, err = $", l.call(l.unload)), src("return err")})
+	if l.unload != nil && l.unload.givesValue() {
+		step("Unload", l.unload, "_, err = "+l.call(l.unload), "return err")
 	} else if l.unload != nil {
-		step("Unload", l.unload, body{src("return $", l.call(l.unload))})
+		step("Unload", l.unload, "return "+l.call(l.unload))
 	}
-	return comment("Steps tells the runtime how to run the load p, and keeps the results in l.").
-		Add(src("func (l *$) Steps(p *core.Plugin, table *bind.Table) core.Steps", loaded)).
-		Block(src("return core.Steps").Block(steps...))
+	return comment("Steps tells the runtime how to run the load p, and keeps the results in l.") +
+		block("func (l *"+loaded+") Steps(p *core.Plugin, table *bind.Table) core.Steps", "return "+composite("core.Steps", steps...))
+}
+
+// isNull tests v, the result of f.
+func isNull(f *function, v string) string {
+	if isAddressForm(f.result) {
+		return v + " == 0"
+	}
+	return v + " == nil"
 }
 
 func (l *loader) gate() (b body) {
 	b.add("l.Info, err = l.Entries.Info(p.Link)")
-	needs := l.statedVersion(l.info, src("l.Info"))
-	if needs == nil {
-		return append(b, src("return err"))
+	if l.info.Gate == nil {
+		return append(b, "return err")
 	}
-	b.when(src("err != nil"), src("return err"))
-	if l.info.Result.Type.Pointee() != nil && l.info.Result.Null != spec.NotNull {
-		b.when(src("l.Info == nil"), src("return core.ErrNull"))
+	b.when("err != nil", "return err")
+	if l.info.Gate.Record != nil && l.info.Result.Null != spec.NotNull {
+		b.when(isNull(l.info, "l.Info"), "return core.ErrNull")
 	}
-	return append(b, src("return p.Link.Version.Admit($)", needs))
+	return append(b, l.admit(l.info, "l.Info")...)
+}
+
+// admit returns the end of f's version gate, which reads its result v.
+func (l *loader) admit(f *function, v string) (b body) {
+	gate := f.Gate
+	stated := func(part *contract.Value) string {
+		switch {
+		case gate.Record == nil:
+			return v
+		case f.result.form.client:
+			if m := l.table(gate.Record).data.of(part); m != nil {
+				return v + "." + m.goName + "()"
+			}
+		case f.result.form.fallible:
+			return v + "." + l.record(gate.Record).fields.of(part).goName
+		}
+		m := fieldMember(part, v)
+		if !isAddressForm(f.result) || l.shape(group{m}) != nil {
+			l.gap(part.Pos, f.cName, "admits no plugin", "Go cannot read "+part.Name)
+			return ""
+		}
+		b = body{fmt.Sprintf("defer p.Link.Visit(%q, &err).End()", f.cName)}
+		return m.form.read
+	}
+	var parts []string
+	for _, part := range []*contract.Value{gate.Packed, gate.Major, gate.Minor} {
+		if part != nil {
+			parts = append(parts, stated(part))
+		}
+	}
+	needs := parts[0]
+	switch {
+	case slices.Contains(parts, ""):
+		return body{fmt.Sprintf("return cabi.MalformedError(%q)", "the version that "+f.cName+" states cannot be read")}
+	case gate.Packed != nil:
+	case gate.Minor == nil:
+		needs = "cabi.Version{Major: int(" + parts[0] + ")}"
+	case gate.Major == nil:
+		needs = "cabi.Version{Major: p.Link.Version.Major, Minor: int(" + parts[0] + ")}"
+	default:
+		needs = "cabi.Version{Major: int(" + parts[0] + "), Minor: int(" + parts[1] + ")}"
+	}
+	return append(b, "return p.Link.Version.Admit("+needs+")")
 }
 
 func (l *loader) start() (b body) {
 	b.add("api, err := table.For(p.Self)")
-	b.when(src("err != nil"), src("return err"))
-	if l.load.ending != endsWithValue {
-		return append(b, src("return $", l.call(l.load)))
+	b.when("err != nil", "return err")
+	if !l.load.givesValue() {
+		return append(b, "return "+l.call(l.load))
 	}
-	b.add("l.Plugin, err = $", l.call(l.load))
-	null := "nil"
-	if l.returnsAddress() {
-		null = "0"
-	}
+	b.add("l.Plugin, err = " + l.call(l.load))
 	if l.load.Result.Null != spec.NotNull {
-		b.when(src("err == nil && l.Plugin == $", null), src("return core.ErrNull"))
+		b.when("err == nil && "+isNull(l.load, "l.Plugin"), "return core.ErrNull")
 	}
-	return append(b, src("return err"))
+	return append(b, "return err")
 }
 
-// canLoad reports whether the entry points can be called, and say whether they worked.
-func (l *loader) canLoad() bool {
-	if l.load == nil || l.call(l.load) == nil || l.unload != nil && l.call(l.unload) == nil {
-		return false
-	}
-	return l.load.ending != endsWithValue || l.returnsAddress() || l.load.result.form.fallible || l.load.result.form.client
-}
-
-// call returns nil unless every argument of f is one that a host can supply unasked:
-// its table, the plugin's handle, its version, or what the load entry point returned.
-func (l *loader) call(f *function) jen.Code {
-	args, tables := []jen.Code{src("p.Link")}, 0
+// call passes f what its contract says that a host supplies.
+func (l *loader) call(f *function) string {
+	args := []string{"p.Link"}
 	for _, p := range f.params {
-		switch {
-		case p.role != input || p.hidden:
-			return nil
-		case f == l.load && l.hostTable(p) != nil:
-			tables++
-			args = append(args, jen.Id("api"))
-		case p.Meaning == spec.Self && p.Type.Pointee() != nil:
-			args = append(args, src("$(p.Self)", p.form.goType))
-		case p.Meaning == spec.Packed:
-			args = append(args, src("p.Link.Version"))
-		case p.Meaning == spec.Major:
-			args = append(args, src("$(p.Link.Version.Major)", p.form.goType))
-		case p.Meaning == spec.Minor:
-			args = append(args, src("$(p.Link.Version.Minor)", p.form.goType))
-		case f == l.unload && l.returnsAddress() && p.Type.String() == l.load.Result.Type.String():
-			args = append(args, src("l.Plugin"))
-		default:
-			return nil
-		}
+		args = append(args, map[contract.Supply]string{
+			contract.HostTable:   "api",
+			contract.Handle:      p.form.goType + "(p.Self)",
+			contract.HostVersion: "p.Link.Version",
+			contract.HostMajor:   p.form.goType + "(p.Link.Version.Major)",
+			contract.HostMinor:   p.form.goType + "(p.Link.Version.Minor)",
+			contract.LoadResult:  "l.Plugin",
+		}[p.Supply])
 	}
-	if f == l.load && tables != 1 {
-		return nil
-	}
-	return src("l.Entries.$($)", f.goName, args)
-}
-
-// returnsAddress reports whether the load entry point returns a pointer that Go does not follow.
-func (l *loader) returnsAddress() bool {
-	r := l.load.result
-	return r != nil && r.Type.Pointee() != nil && r.Meaning != spec.String && !r.form.fallible && !r.form.client
+	return call("l.Entries."+f.goName, args...)
 }

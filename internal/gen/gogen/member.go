@@ -1,65 +1,49 @@
 package gogen
 
 import (
-	"github.com/dave/jennifer/jen"
+	"fmt"
+	"slices"
+	"strconv"
 
+	"abikit/internal/contract"
 	"abikit/spec"
 )
 
 // member is a C value that generated code reads or writes: a parameter, a
 // result, a field, or what an out parameter points to.
 type member struct {
-	*spec.Value
-	name   string // in C
+	*contract.Value
 	goName string
+	passed string // the Go value from which it is written, if that is not goName
 
 	// It lives in a word of a call, or in memory.
-	word, at jen.Code
+	word, at string
 
 	siblings group
-	form     *form // nil if Go cannot express it
-	hidden   bool  // a sibling's Go value stands for it too, or generated code fills it in
+	form     *form  // nil if Go cannot express it
+	hidden   bool   // a sibling's Go value stands for it too, or generated code fills it in
+	local    string // a variable that holds a count, so that memory is read only once
+
+	// unchecked is set for an argument whose callee may be C that relies on the spec.
+	unchecked bool
 }
 
-// group is a signature's parameters or a struct's fields.
+// group is a call's arguments or a record's fields.
 type group []*member
 
-func (all group) named(name string) *member {
-	for _, m := range all {
-		if m.name == name {
-			return m
-		}
-	}
-	return nil
-}
-
-// only returns the one member that matches, or nil if there are none or several.
-func (all group) only(match func(*member) bool) (found *member) {
-	for _, m := range all {
-		if match(m) {
-			if found != nil {
-				return nil
-			}
-			found = m
-		}
-	}
-	return found
-}
-
-// length returns the sibling that counts m's elements and no other member's.
-func (m *member) length() *member {
-	if m.Len == "" || m.siblings.only(func(s *member) bool { return s.Len == m.Len }) != m {
+// of returns the member that stands for v, or nil.
+func (all group) of(v *contract.Value) *member {
+	if v == nil {
 		return nil
 	}
-	return m.siblings.named(m.Len)
-}
-
-// context returns the sibling that the callback m is called with, if any.
-func (m *member) context() *member {
-	if m.Type.Callback() == nil || m.siblings.only(func(s *member) bool { return s.Type.Callback() != nil }) != m {
+	if v.Index < len(all) && all[v.Index].Value == v {
+		return all[v.Index]
+	}
+	i := slices.IndexFunc(all, func(m *member) bool { return m.Value == v })
+	if i < 0 {
 		return nil
 	}
-	return m.siblings.only(func(s *member) bool { return s.Meaning == spec.Context })
+	return all[i]
 }
 
 // number is the Go type of a C number.
@@ -70,7 +54,7 @@ type number struct {
 }
 
 // numberOf returns the Go type of t, if it is a long, or a number of one size on every target.
-func (g *generator) numberOf(t *spec.Type) (number, bool) {
+func numberOf(t *spec.Type) (number, bool) {
 	t = t.Underlying()
 	if e := t.Enum(); e != nil {
 		return enumNumber(e), true
@@ -87,79 +71,151 @@ func (g *generator) numberOf(t *spec.Type) (number, bool) {
 			return number{}, false
 		}
 	}
-	n := number{size: info.Size, signed: info.Signed && t.Scalar != "char", float: info.Float}
-	n.name = "uint" + bitsIn[n.size]
+	n := number{name: "uint", size: info.Size, signed: info.Signed && t.Scalar != "char", float: info.Float}
 	switch {
 	case n.float:
-		n.name = "float" + bitsIn[n.size]
+		n.name = "float"
 	case n.signed:
-		n.name = "int" + bitsIn[n.size]
+		n.name = "int"
 	}
+	n.name += strconv.Itoa(8 * n.size)
 	return n, true
 }
 
-func (n number) goType() jen.Code { return src("$", n.name) }
+// rawNumber is the name of numberOf, or "".
+func rawNumber(t *spec.Type) string {
+	n, _ := numberOf(t)
+	return n.name
+}
 
 var longs = map[spec.Scalar]string{"long": "cabi.Long", "unsigned long": "cabi.ULong"}
 
-var bitsIn = map[int]string{1: "8", 2: "16", 4: "32", 8: "64"}
-
 // floatBits is "32" for a float, "64" for a double and otherwise empty.
 func floatBits(t *spec.Type) string {
-	return map[spec.Scalar]string{"float": "32", "double": "64"}[t.Underlying().Scalar]
+	switch t.Underlying().Scalar {
+	case "float":
+		return "32"
+	case "double":
+		return "64"
+	}
+	return ""
 }
 
 // as reads m as a Go type of the same layout.
-func (m *member) as(goType jen.Code) jen.Code {
-	if m.at != nil {
-		return src("cabi.Load[$]($)", goType, m.at)
+func (m *member) as(goType string) string {
+	if m.at != "" {
+		return "cabi.Load[" + goType + "](" + m.at + ")"
 	}
 	bits := floatBits(m.Type)
-	if bits == "" {
-		return src("$($)", goType, m.word)
+	switch {
+	case bits == "":
+		return goType + "(" + m.word + ")"
+	case m.Type.Kind == spec.Named:
+		return goType + "(" + m.word + ".Float" + bits + "())"
 	}
-	value := src("$.$()", m.word, "Float"+bits)
-	if m.Type.Kind == spec.Named {
-		return src("$($)", goType, value)
-	}
-	return value
+	return m.word + ".Float" + bits + "()"
 }
 
-func (m *member) address() jen.Code { return m.as(src("cabi.Address")) }
+func (m *member) address() string { return m.as("cabi.Address") }
 
-func (m *member) isNull() jen.Code {
-	if m.word != nil {
-		return src("$ == 0", m.word)
+// pointer is m as something to compare with 0.
+func (m *member) pointer() string {
+	if m.word != "" {
+		return m.word
 	}
-	return src("$ == 0", m.address())
+	return m.address()
+}
+
+// count reads a length, a stride or a size as an int. It is "" if Go cannot.
+func (m *member) count() string {
+	if m == nil || m.Place != nil && m.Field.Bitfield || rawNumber(m.Integer().Type) == "" {
+		return ""
+	}
+	switch raw := rawNumber(m.Integer().Type); {
+	case m.local != "":
+		return m.local
+	case m.Shape == contract.Pointer:
+		return fmt.Sprintf("cabi.LoadCount[%s](%s)", raw, m.address())
+	default:
+		return "int(" + m.as(raw) + ")"
+	}
+}
+
+// setCount is the reverse of count.
+func (m *member) setCount(n string) store {
+	if m.word != "" {
+		return store{m, n}
+	}
+	return store{m, rawNumber(m.Type) + "(" + n + ")"}
 }
 
 // toWord returns the word that carries a value of m's C type.
-func (m *member) toWord(value jen.Code) jen.Code {
+func (m *member) toWord(value string) string {
 	if m.form != nil && m.form.inWord {
 		return value
 	}
 	if bits := floatBits(m.Type); bits != "" && m.Type.Kind == spec.Named {
-		value = src("$($)", "float"+bits, value)
+		value = "float" + bits + "(" + value + ")"
 	}
 	return rawWord(m.Type, value)
+}
+
+func rawWord(t *spec.Type, value string) string {
+	if bits := floatBits(t); bits != "" {
+		return "cabi.Float" + bits + "Word(" + value + ")"
+	}
+	return "cabi.Word(" + value + ")"
 }
 
 // store is one step of writing a Go value: a member's new value, which has its
 // exact size, or else a statement.
 type store struct {
 	to    *member
-	value jen.Code
+	value string
 }
 
 // statements performs stores to members in memory.
 func statements(stores []store) (b body) {
 	for _, s := range stores {
 		if s.to == nil {
-			b = append(b, s.value)
+			b.add(s.value)
 		} else {
-			b.add("cabi.Store($, $)", s.to.at, s.value)
+			b.add(call("cabi.Store", s.to.at, s.value))
 		}
 	}
 	return b
+}
+
+// byTarget spells a number that may differ between targets.
+func byTarget(measure func(target int) int) string {
+	var all []string
+	for target := range spec.Targets {
+		all = append(all, strconv.Itoa(measure(target)))
+	}
+	if !slices.ContainsFunc(all, func(n string) bool { return n != all[0] }) {
+		return all[0]
+	}
+	return call("cabi.ByTarget", all...)
+}
+
+func sizeOf(r *contract.Record) string {
+	return byTarget(func(t int) int { return r.Layouts[t].Size })
+}
+
+func minSizeOf(r *contract.Record) string {
+	return byTarget(func(t int) int { return r.Layouts[t].MinSize })
+}
+
+// fieldAt returns the address of a field of the record at p.
+func fieldAt(p string, v *contract.Value) string {
+	offset := byTarget(func(t int) int { return v.At[t].Offset })
+	if offset == "0" {
+		return p
+	}
+	return p + ".Add(" + offset + ")"
+}
+
+// sizeField returns that of the record at p.
+func sizeField(r *contract.Record, p string) *member {
+	return &member{Value: r.SizeField, at: fieldAt(p, r.SizeField)}
 }

@@ -1,7 +1,6 @@
 package gogen
 
 import (
-	"fmt"
 	"go/token"
 	"go/types"
 	"path"
@@ -10,9 +9,9 @@ import (
 	"strings"
 	"unicode"
 
-	"github.com/dave/jennifer/jen"
-
+	"abikit/internal/contract"
 	"abikit/spec"
+	"abikit/spec/cname"
 )
 
 // scope hands out identifiers, each once.
@@ -36,8 +35,11 @@ func newScope(taken ...string) scope {
 
 // names remembers the package-level identifiers.
 type names struct {
-	packages map[string]scope
-	given    map[nameKey]string
+	owners     map[*spec.Item]*contract.API // of the declarations that have Go bindings
+	packages   map[string]scope
+	given      map[nameKey]string
+	qualifiers map[string]string // the name under which each plugin package is imported
+	imported   scope             // those names, and the runtime packages'
 }
 
 type nameKey struct {
@@ -45,12 +47,47 @@ type nameKey struct {
 	item      *spec.Item
 }
 
+// declareNames names the declarations before any name is derived from them.
+func (g *generator) declareNames() {
+	g.names = names{map[*spec.Item]*contract.API{}, map[string]scope{}, map[nameKey]string{}, map[string]string{}, scope{}}
+	for _, p := range slices.Concat(runtimePackages...) {
+		g.imported.claim(path.Base(p))
+	}
+	for _, api := range g.set.APIs {
+		dir := api.Go.Plugin
+		if dir == "" {
+			continue
+		}
+		if g.qualifiers[dir] == "" {
+			name := packageName(dir)
+			if locals[name] || otherVariables[name] || types.Universe.Lookup(name) != nil {
+				name += "pkg" // a variable would hide it
+			}
+			g.qualifiers[dir] = g.imported.claim(name)
+		}
+		claim := func(item *spec.Item) {
+			if item.Name != "" {
+				g.owners[item] = api
+				g.derived(item, "%s")
+			}
+		}
+		for _, d := range api.Decls {
+			switch d := d.(type) {
+			case *spec.Enum:
+				claim(d.Info())
+				for _, v := range d.Values {
+					claim(v.Info())
+				}
+			case *spec.Struct, *spec.Const, *spec.Alias:
+				claim(d.Info())
+			}
+		}
+	}
+}
+
 // in returns the identifier that stands for name in a package. It is name itself,
 // unless another item took that first.
 func (n *names) in(dir, name string, item *spec.Item) string {
-	if n.given == nil {
-		n.packages, n.given = map[string]scope{}, map[nameKey]string{}
-	}
 	key := nameKey{dir, name, item}
 	if n.given[key] == "" {
 		if n.packages[dir] == nil {
@@ -64,36 +101,40 @@ func (n *names) in(dir, name string, item *spec.Item) string {
 // derived returns a name in item's plugin package, such as ReadPlayer for "Read%s".
 func (g *generator) derived(item *spec.Item, pattern string) string {
 	api := g.owners[item]
-	return g.names.in(api.Go.Plugin, fmt.Sprintf(pattern, exported(trimPrefix(item.Name, api.Prefix))), item)
+	return g.in(api.Go.Plugin, strings.Replace(pattern, "%s", exported(trimPrefix(item.Name, api.Prefix)), 1), item)
 }
 
-// ref refers to a derived name from any package.
-func (g *generator) ref(item *spec.Item, pattern string) jen.Code {
-	return jen.Qual(g.importPath(g.owners[item].Go.Plugin), g.derived(item, pattern))
+// qualified refers to a name of the plugin package in dir from the package being printed.
+func (g *generator) qualified(dir, name string) string {
+	if dir == g.dir {
+		return name
+	}
+	return g.qualifiers[dir] + "." + name
+}
+
+// ref refers to a derived name.
+func (g *generator) ref(item *spec.Item, pattern string) string {
+	return g.qualified(g.owners[item].Go.Plugin, g.derived(item, pattern))
 }
 
 // apiName returns a name in dir for something that the current API has one of.
 // APIs after a package's first put their own name in, as in FleetVersion.
 func (g *generator) apiName(dir, pattern string) string {
 	own := ""
-	for _, api := range g.spec.APIs {
-		if api.Go.Plugin == g.api.Go.Plugin {
-			if api != g.api {
-				own = exported(strings.TrimPrefix(g.api.Name, api.Name+"."))
-			}
-			break
-		}
+	first := g.set.APIs[slices.IndexFunc(g.set.APIs, func(api *contract.API) bool { return api.Go.Plugin == g.api.Go.Plugin })]
+	if first != g.api {
+		own = exported(strings.TrimPrefix(g.api.Name, first.Name+"."))
 	}
-	return g.names.in(dir, fmt.Sprintf(pattern, own), nil)
+	return g.in(dir, strings.Replace(pattern, "%s", own, 1), nil)
 }
 
-// apiRef refers to an apiName of the plugin package from any package.
-func (g *generator) apiRef(pattern string) jen.Code {
-	return jen.Qual(g.importPath(g.api.Go.Plugin), g.apiName(g.api.Go.Plugin, pattern))
+// apiRef refers to an apiName of the plugin package.
+func (g *generator) apiRef(pattern string) string {
+	return g.qualified(g.api.Go.Plugin, g.apiName(g.api.Go.Plugin, pattern))
 }
 
-// bound reports whether d has a Go form.
-func (g *generator) bound(d spec.Decl) bool { return d != nil && g.owners[d.Info()] != nil }
+// named reports whether d, which may be nil, has a name in Go.
+func (g *generator) named(d spec.Decl) bool { return d != nil && g.owners[d.Info()] != nil }
 
 func trimPrefix(name, prefix string) string {
 	if rest, constant := strings.CutPrefix(name, "k"); constant && rest != "" && unicode.IsUpper(rune(rest[0])) {
@@ -112,26 +153,15 @@ func trimPrefix(name, prefix string) string {
 	return name
 }
 
-var (
-	wordPattern = regexp.MustCompile(`[A-Z]?[a-z][a-z0-9]*|[A-Z0-9]+[a-z0-9]*`)
-	afterCaps   = regexp.MustCompile(`([A-Z])([A-Z][a-z]{2})`) // URLInfo is two words, and IDs one
-	initialisms = newScope(strings.Fields("ABI API CPU CT HE HTML HTTP HUD ID IO IP JSON OK PK RTTI SQL UI URI URL UTF8 UUID XML")...)
-)
+var initialisms = newScope(strings.Fields("ABI API CPU CT HE HTML HTTP HUD ID IO IP JSON OK PK RTTI SQL UI URI URL UTF8 UUID XML")...)
 
-func words(name string) []string {
-	if strings.ToLower(name) != name && strings.ToUpper(name) != name {
-		name = afterCaps.ReplaceAllString(name, "${1}_${2}")
-	}
-	return wordPattern.FindAllString(name, -1)
-}
-
-func firstWord(name string) string { return append(words(name), "")[0] }
+func firstWord(name string) string { return append(cname.Words(name), "")[0] }
 
 // exported turns a C name into an exported Go one. A name in camel case keeps its capitals.
 func exported(name string) string {
 	out := ""
-	camel := strings.ToUpper(name) != name && !strings.Contains(name, "_")
-	for _, word := range words(name) {
+	camel := !strings.Contains(name, "_") && strings.ContainsFunc(name, unicode.IsLower)
+	for _, word := range cname.Words(name) {
 		upper := strings.ToUpper(word)
 		if isDigit(word[0]) && out != "" && isDigit(out[len(out)-1]) {
 			out += "_"
@@ -152,8 +182,14 @@ func exported(name string) string {
 
 func isDigit(b byte) bool { return '0' <= b && b <= '9' }
 
-// locals are the variables that generated functions declare.
-var locals = strings.Fields("c f entries err found frame host impl length link list member ok onFault result scratch this word")
+var (
+	// locals are the variables that generated functions declare beside C's parameters.
+	locals = newScope(strings.Fields("c f entries err forCallback found frame given host impl length link list malformed member " +
+		"ok onFault result scratch this untilNextCall word")...)
+
+	// otherVariables are those of generated functions that take no C parameters.
+	otherVariables = newScope(strings.Fields("api arena at callback cb config create how info l library load lookup opened p path plugin self size table v version")...)
+)
 
 // local turns a C parameter's name into a Go one that hides nothing a generated
 // function uses.
@@ -163,21 +199,10 @@ func (g *generator) local(name string) string {
 	switch {
 	case name == "type":
 		return "typ"
-	case token.IsKeyword(name), types.Universe.Lookup(name) != nil, runtimePackages[name] != "",
-		slices.ContainsFunc(g.spec.APIs, func(api *spec.API) bool { return name == qualifier(api.Go.Plugin) }):
+	case locals[name]:
+		return name + "_"
+	case token.IsKeyword(name), types.Universe.Lookup(name) != nil, g.imported[name]:
 		return name + "Arg"
-	}
-	return name
-}
-
-// otherVariables are those of generated functions that take no C parameters.
-var otherVariables = strings.Fields("api arena at callback cb config create how info l library load lookup opened p path plugin self size table v version")
-
-// qualifier returns the name under which a plugin package is imported, which no variable hides.
-func qualifier(dir string) string {
-	name := packageName(dir)
-	if slices.Contains(locals, name) || slices.Contains(otherVariables, name) || types.Universe.Lookup(name) != nil {
-		return name + "pkg"
 	}
 	return name
 }
@@ -186,7 +211,8 @@ var notInIdentifier = regexp.MustCompile(`^[^a-z]+|[^a-z0-9_]`)
 
 func packageName(dir string) string {
 	name := notInIdentifier.ReplaceAllString(strings.ToLower(path.Base(dir)), "")
-	if !token.IsIdentifier(name) || name == "main" || runtimePackages[name] != "" {
+	isRuntime := slices.ContainsFunc(slices.Concat(runtimePackages...), func(p string) bool { return path.Base(p) == name && name != "core" })
+	if !token.IsIdentifier(name) || name == "main" || isRuntime {
 		name += "abi"
 	}
 	return name

@@ -1,167 +1,151 @@
 package gogen
 
 import (
-	"github.com/dave/jennifer/jen"
+	"fmt"
+	"strings"
 
+	"abikit/internal/contract"
 	"abikit/spec"
 )
 
-// step is a statement that sets the result called name. If it comes last, the
-// function can return value in its place.
-type step struct {
-	*jen.Statement
-	name  string
-	value jen.Code
+// steps collects the statements of a caller that has an error to return.
+type steps struct {
+	caller
+	body
+
+	// If the statement at last is the final one, it needs no test and no variable: the
+	// function returns value as the result called name or, without a name, runs value.
+	last        int
+	name, value string
 }
 
-func (b *body) set(result string, value jen.Code) {
-	*b = append(*b, step{src("$ = $", result, value), result, value})
+func (s *steps) mayEndWith(statement, name, value string) {
+	s.add(statement)
+	s.last, s.name, s.value = len(s.body), name, value
 }
 
-// leave returns the statement that returns the results so far, with err if that is given.
-func (c caller) leave(err jen.Code) jen.Code {
-	return c.returning(map[string]jen.Code{"found": jen.False(), "err": err})
-}
-
-func (c caller) returning(values map[string]jen.Code) jen.Code {
-	var all []jen.Code
-	for _, r := range c.results() {
-		if v := values[r.name]; v != nil {
-			all = append(all, v)
-		} else {
-			all = append(all, jen.Id(r.name))
-		}
-	}
-	return jen.Return(all...)
-}
+func (s *steps) set(result, value string) { s.mayEndWith(result+" = "+value, result, value) }
 
 // orReturn adds an assignment that sets err, and returns if that is not nil.
-func (c caller) orReturn(b *body, assignment jen.Code) {
-	*b = append(*b, step{Statement: jen.If(assignment, src("err != nil")).Block(c.leave(nil)), value: assignment})
+func (s *steps) orReturn(assignment string) {
+	s.mayEndWith(block("if "+assignment+"; err != nil", s.leave("err")), "", assignment)
 }
 
-// finish ends the function. Its last step needs no test and no variable.
-func (c caller) finish(b *body) {
-	values := map[string]jen.Code{"found": jen.True(), "err": jen.Nil()}
-	if last, ok := (*b)[len(*b)-1].(step); ok && last.name == "" {
-		(*b)[len(*b)-1], values["err"] = last.value, nil
-	} else if ok {
-		*b, values[last.name] = (*b)[:len(*b)-1], last.value
-	}
-	*b = append(*b, c.returning(values))
-}
-
-// constant returns i as the function's result type has it.
-func (c caller) constant(i int64) jen.Code {
-	n, _ := c.numberOf(c.Result.Type)
-	if i < 0 && !n.signed {
-		return src("^$($)", n.goType(), integer(^i))
-	}
-	return integer(i)
-}
-
-func (c caller) makeRoom(b *body) {
-	for _, p := range c.with(output) {
-		at := p.goName + "At"
-		b.add("$ := scratch.Alloc($)", at, c.layouts[0].Of(p.pointee.Type).Size)
-		if r := c.outRecord(p); p.Dir == spec.InOut {
-			*b = append(*b, statements(c.landing(p).form.write(jen.Id(p.goName), jen.Id("scratch")))...)
-		} else if r != nil && r.sizeField != nil {
-			b.add("cabi.Store($, $($))", r.sizeAt(jen.Id(at)), r.sizeField.number.name, r.size)
-		}
-	}
-	for _, p := range c.sizedBuffers() {
-		at, room := p.goName+"At", p.goName+"Room"
-		switch size := c.layouts[0].Of(p.Type.Pointee()).Size; {
-		case p.role == handshake:
-			b.add("$ := cabi.NewBuffer[$](scratch, $)", at, p.size.number.name, room)
-		case size > 1:
-			b.add("$ := scratch.Alloc($ * $)", at, room, size)
-		default:
-			b.add("$ := scratch.Alloc($)", at, room)
-		}
+func (s *steps) assign(result string, f *form) {
+	if f.fallible {
+		s.orReturn(result + ", err = " + f.read)
+	} else {
+		s.set(result, f.read)
 	}
 }
 
-// growBuffers adds the step that calls again if a buffer was too small.
-func (c caller) growBuffers(b *body) {
-	if c.ending == endsWithLength {
-		p := c.with(filled)[0]
-		b.add("length := int($)", c.result.form.read)
-		if n, _ := c.numberOf(c.Result.Type); n.signed {
-			b.when(src("length < 0"), c.leave(jen.Nil()))
-		} else if c.mayLack() {
-			b.when(src("$ == $", c.rawResult(), c.constant(c.Refused.Int)), c.leave(jen.Nil()))
-		}
-		needed := src("length")
-		if p.Meaning == spec.String {
-			needed = src("length + 1")
-		}
-		b.when(src("$ > $", needed, p.goName+"Room"), src("$ = $", p.goName+"Room", needed), jen.Continue())
-		return
+func (s *steps) finish() body {
+	values := map[string]string{"found": "true", "err": "nil"}
+	switch {
+	case s.last != len(s.body):
+	case s.name == "":
+		s.body[s.last-1], values["err"] = s.value, "err"
+	default:
+		s.body, values[s.name] = s.body[:s.last-1], s.value
 	}
-	var short []jen.Code
+	return append(s.body, s.returning(values))
+}
+
+// leave returns the statement that returns the results so far.
+func (c caller) leave(err string) string {
+	return c.returning(map[string]string{"found": "false", "err": err})
+}
+
+func (c caller) returning(values map[string]string) string {
+	var all []string
+	for _, r := range c.results() {
+		if v := values[r.name]; v != "" {
+			r.name = v
+		}
+		all = append(all, r.name)
+	}
+	return "return " + strings.Join(all, ", ")
+}
+
+// growBuffers adds the step that calls again if a buffer was too small and may be larger.
+func (s *steps) growBuffers() {
+	var short []string
 	var grow body
-	for _, p := range c.sizedBuffers() {
-		if at, room := p.goName+"At", p.goName+"Room"; p.role == handshake {
-			short = append(short, src("$.Len() > $", at, room))
-			grow.add("$ = max($, $.Len())", room, room, at)
+	need := func(p *param, needed string) {
+		if !p.Unlimited() {
+			needed = fmt.Sprintf("min(%s, %d)", needed, p.Limit)
+		}
+		short = append(short, needed+" > "+p.variable("Room"))
+		grow.addf("%s = max(%[1]s, %s)", p.variable("Room"), needed)
+	}
+	if s.ending == contract.WithLength {
+		s.add("length := int(" + s.result.form.read + ")")
+		if n, _ := numberOf(s.Result.Type); n.signed {
+			s.when("length < 0", s.leave("nil"))
+		} else if refused := s.Refused.Int; refused < 0 {
+			s.when(fmt.Sprintf("%s == ^%s(%d)", s.rawResult(), n.name, ^refused), s.leave("nil"))
+		} else if refused > 0 {
+			s.when(s.rawResult()+" == "+integer(refused), s.leave("nil"))
+		}
+		if p := s.with(filled)[0]; p.Meaning == spec.String {
+			need(p, "length+1")
+		} else {
+			need(p, "length")
+		}
+	}
+	for _, p := range s.sizedBuffers() {
+		if p.role == handshake {
+			need(p, p.variable("At")+".Len()")
 		}
 	}
 	if short != nil {
-		b.when(join("||", short), append(grow, jen.Continue())...)
+		s.when(fill(short, " ||"), append(grow, "continue")...)
 	}
 }
 
-func (c caller) readFilled(b *body, p *param) {
-	at := p.goName + "At"
-	switch r := c.pointedRecord(p); {
+func (s *steps) readFilled(p *param) {
+	at, room := p.variable("At"), p.variable("Room")
+	n := "length"
+	if !p.Unlimited() {
+		n = "min(length, " + room + ")"
+	}
+	switch r := s.pointedRecord(p); {
 	case p.Meaning == spec.String:
-		b.set(p.goName, src("cabi.InlineString($, $-1)", at, p.goName+"Room"))
+		s.set(p.goName, call("cabi.InlineString", at, room+"-1"))
 	case r != nil:
-		c.orReturn(b, src("$, err = cabi.ReadEach(cabi.View[cabi.Address]($, length), $)", p.goName, at, r.reader(jen.Lit(r.size))))
+		s.orReturn(p.goName + ", err = " + call("cabi.ReadEach", call("cabi.View[cabi.Address]", at, n), s.reader(r, sizeOf(r))))
 	default:
-		b.set(p.goName, src("slices.Clone(cabi.View[$]($, length))", c.elementType(p.member), at))
+		s.set(p.goName, "slices.Clone("+call("cabi.View["+s.elementType(p.member)+"]", at, n)+")")
 	}
 }
 
 // checkResult adds the step that returns if the call failed.
-func (c caller) checkResult(b *body) {
-	refused := src("cabi.ErrRefused")
-	if c.client() {
-		refused = src("this.Refused()")
+func (s *steps) checkResult() {
+	refused := "cabi.ErrRefused"
+	if s.client() {
+		refused = "this.Refused()"
 	}
-	fail := func(failed, err jen.Code) { b.when(failed, c.leave(err)) }
-	switch c.ending {
-	case endsWithOK:
-		fail(src("$ == 0", c.rawResult()), refused)
-	case endsWithStatus:
-		fail(src("$ != 0", c.rawResult()), src("cabi.StatusError($)", c.rawResult()))
-	case endsWithOutcome:
-		err := src("$.Err()", c.result.form.read)
-		*b = append(*b, step{Statement: jen.If(src("err := $; err != nil", err)).Block(c.leave(nil)), name: "err", value: err})
-	case endsWithValue:
-		if c.Result.Meaning != spec.String { // a NULL string reads as empty
-			for _, check := range c.result.form.checks {
-				fail(check.broken, src("cabi.MalformedError($)", jen.Lit(c.cName+" returned NULL")))
-			}
+	switch s.ending {
+	case contract.WithOK:
+		s.when(s.rawResult()+" == 0", s.leave(refused))
+	case contract.WithStatus:
+		s.when(s.rawResult()+" != 0", s.leave("cabi.StatusError("+s.rawResult()+")"))
+	case contract.WithOutcome:
+		err := s.result.form.read + ".Err()"
+		s.mayEndWith(block("if err := "+err+"; err != nil", s.leave("err")), "err", err)
+	case contract.WithHandle:
+		s.assign("result", s.result.form)
+		s.when("result == 0", s.leave(refused))
+	case contract.WithValue:
+		if s.Result.Has(contract.NotNull) && s.Result.Shape != contract.Text { // a NULL string reads as empty
+			s.when("word == 0", s.leave(fmt.Sprintf("cabi.MalformedError(%q)", s.cName+" returned NULL")))
 		}
-		c.assign(b, "result", c.result.form)
-		if c.returnsHandle() {
-			fail(src("result == 0"), refused)
+		// A client tests each member as it is used, unless a gate must read it first.
+		if f := s.result.form; s.Result.Has(contract.WellFormed) && !f.fallible && (!f.client || s.Gate != nil) {
+			s.when("err := "+s.contentsError(s.result)+"; err != nil", s.leave("err"))
 		}
+		s.assign("result", s.result.form)
 	}
 }
 
-func (c caller) rawResult() jen.Code {
-	n, _ := c.numberOf(c.Result.Type)
-	return c.result.as(n.goType())
-}
-
-func (c caller) assign(b *body, name string, f *form) {
-	if f.fallible {
-		c.orReturn(b, src("$, err = $", name, f.read))
-	} else {
-		b.set(name, f.read)
-	}
-}
+func (c caller) rawResult() string { return c.result.as(rawNumber(c.Result.Type)) }

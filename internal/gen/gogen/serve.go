@@ -1,86 +1,67 @@
 package gogen
 
 import (
+	"cmp"
+	"fmt"
 	"slices"
+	"strconv"
+	"strings"
 
-	"github.com/dave/jennifer/jen"
-
+	"abikit/internal/contract"
 	"abikit/spec"
 )
 
-// server emits the Go side of a function that C calls: the Go signature to
+// server prints the Go side of a function that C calls: the Go signature to
 // implement, and the handler that checks and converts each call.
 type server struct {
 	*generator
 	*function
-	target jen.Code // the Go function to call
-
-	// hosted is set for a host's table, whose handlers check the handle and the
-	// thread and report what they refuse.
-	hosted bool
-
-	named bool // name even a lone result
+	target string // the Go function to call
+	named  bool   // name even a lone result
 }
 
-// signature returns the parameters and results of the Go implementation.
-func (s server) signature() jen.Code {
-	var params, results []jen.Code
+// hosted reports whether the handler has a host, to look up handles and hear of refusals.
+func (s server) hosted() bool { return s.Kind == contract.HostFunction }
+
+// signature returns the head of the Go implementation.
+func (s server) signature(name string) string {
+	var params []variable
 	if s.self != nil {
-		params = append(params, src("$ *P", s.self.goName))
+		params = append(params, variable{s.self.goName, "*P"})
 	}
-	for _, p := range s.with(input, output, filled, handshake) {
+	for _, p := range s.with(input, output, handshake) {
 		switch {
 		case p.role == handshake:
-			params = append(params, src("$ $", p.goName, p.bufferType()))
-		case p.isInput() && !s.isFallback(p):
-			params = append(params, src("$ $", p.goName, p.inputForm().goType))
+			params = append(params, variable{p.goName, p.bufferType()})
+		case p.isInput() && p.Role != contract.Fallback:
+			params = append(params, variable{p.goName, p.inputForm().goType})
 		}
 	}
-	all := s.results()
-	for _, r := range all {
-		if len(all) == 1 && !s.named {
-			results = append(results, r.goType)
-		} else {
-			results = append(results, src("$ $", r.name, r.goType))
-		}
+	results := s.results()
+	if len(results) == 1 && !s.named {
+		results[0].name = ""
 	}
-	return src("($) ($)", params, results)
+	return signature(name, params, results)
 }
 
-// result is one of a Go function's results.
-type result struct {
-	name   string
-	goType jen.Code
-}
-
-func (p *param) readMayFail() bool { return p.isInput() && p.inputForm().fallible }
-
-// resultName names what comes back through p.
-func (p *param) resultName() string {
-	if p.Dir == spec.InOut && p.role == output {
-		return p.goName + "After"
-	}
-	return p.goName
-}
-
-func (s server) results() (all []result) {
+func (s server) results() (all []variable) {
 	for _, p := range s.with(output, filled) {
 		if p.role == output {
-			all = append(all, result{p.resultName(), p.pointee.form.goType})
+			all = append(all, variable{p.resultName(), p.pointee.form.goType})
 		} else {
-			all = append(all, result{p.goName, s.contentType(p)})
+			all = append(all, variable{p.goName, s.contentType(p)})
 		}
 	}
 	switch s.ending {
-	case endsWithValue:
-		all = append(all, result{"result", s.result.form.goType})
-	case endsWithOK:
-		all = append(all, result{"ok", jen.Bool()})
-	case endsWithStatus, endsWithOutcome:
-		all = append(all, result{"err", jen.Error()})
+	case contract.WithValue, contract.WithHandle:
+		all = append(all, variable{"result", s.result.form.goType})
+	case contract.WithOK:
+		all = append(all, variable{"ok", "bool"})
+	case contract.WithStatus, contract.WithOutcome:
+		all = append(all, variable{"err", "error"})
 	}
 	if s.reportsFound() {
-		all = append(all, result{"found", jen.Bool()})
+		all = append(all, variable{"found", "bool"})
 	}
 	return all
 }
@@ -88,145 +69,139 @@ func (s server) results() (all []result) {
 // reportsFound reports whether the implementation may have no answer, and leave
 // it to the refusal value.
 func (s server) reportsFound() bool {
-	return s.mayLack() || s.Refused.Param != nil && s.ending == endsWithValue
+	return s.mayLack() || s.Refused.Kind == contract.Argument && s.givesValue()
 }
 
 // handler returns the function literal that serves a C call.
-func (s server) handler() jen.Code {
+func (s server) handler() string {
 	var b body
-	if s.hosted && s.mayRefuse() {
-		b.add("const member = $", jen.Lit(s.cName))
-	}
-	for _, p := range s.with(handshake) {
-		b.add("$ := ${Data: $, Size: $}", p.goName, p.bufferType(), p.address(), p.size.address())
-	}
-	for _, p := range s.with(output) {
-		if goType := s.plainType(p.pointee.Type); p.Zeroed && goType != nil {
-			b.when(src("$ != 0", p.word), src("cabi.Store($, $(0))", p.address(), goType))
+	for _, p := range s.params {
+		if p.Zeroed {
+			b.add(s.zero(p)...)
 		}
 	}
 	s.admit(&b)
 	args := s.arguments(&b)
-	call := src("$($)", s.target, args)
-	var names []jen.Code
-	for _, r := range s.results() {
-		names = append(names, jen.Id(r.name))
+	s.answer(&b, call(s.target, args...))
+	if slices.ContainsFunc(b, func(code string) bool { return mentions(code, "member") }) {
+		b = slices.Insert(b, 0, "const member = "+strconv.Quote(s.cName))
 	}
+	return block("func(frame *cabi.Args) cabi.Word", b...)
+}
+
+// zero clears what p points to. It comes before the checks, so it trusts nothing.
+func (s server) zero(p *param) body {
+	r := p.Reached()
+	if p.Elem == nil || p.Len != "" && !p.LengthKnown() || p.Stride != "" || r != nil && !r.Uniform {
+		return nil // nothing says how much there is
+	}
+	elem := cmp.Or(s.elementType(p.member), fmt.Sprintf("[%d]byte", p.Elem.Size))
 	switch {
-	case len(names) == 0:
-		b = append(b, call, src("return 0"))
-	case len(names) == 1 && len(s.with(output, filled)) == 0:
-		_, word := s.outcome(call)
-		b.add("return $", word)
-	default:
-		b.add("$ := $", names, call)
-		s.answer(&b)
+	case p.Shape == contract.Array && p.Unlimited():
+		return body{call("cabi.ZeroArray["+elem+"]", p.address(), p.elements(), "cabi.Unlimited")}
+	case p.Shape == contract.Array:
+		return body{call("cabi.ZeroArray["+elem+"]", p.address(), p.elements(), strconv.Itoa(cmp.Or(p.Limit, p.Count)))}
+	case r != nil && r.SizeField != nil && sizeField(r, "p").count() != "":
+		return body{call("cabi.ZeroSized["+rawNumber(r.SizeField.Type)+"]", p.address(), strconv.Itoa(r.SizeField.At[0].Offset), sizeOf(r))}
 	}
-	return src("func(frame *cabi.Args) cabi.Word").Block(b...)
+	return body{"cabi.Zero[" + elem + "](" + p.address() + ")"}
 }
 
-func (s server) mayRefuse() bool {
-	return s.self != nil || s.Thread == spec.MainThread || len(s.brokenArguments()) > 0 ||
-		slices.ContainsFunc(s.with(input, output), func(p *param) bool { return p.readMayFail() && !s.isFallback(p) })
-}
-
-// admit adds the checks that come before anything is read.
+// admit adds the contract's checks, in its order. Neighbours with one answer share a test.
 func (s server) admit(b *body) {
-	if s.self != nil {
-		lookup := "Live"
-		if s.AfterUnload {
-			lookup = "LiveOrRemains"
+	var broken []string
+	flush := func() {
+		if len(broken) > 0 {
+			b.when(fill(broken, " ||"), s.refuse("BadArgument", s.Refused))
 		}
-		b.add("$ := host.$($)", s.self.goName, lookup, s.self.address())
-		b.when(src("$ == nil", s.self.goName), s.refuse(src("bind.DeadHandle")))
+		broken = nil
 	}
-	// Where the two answers differ, a bad argument is reported whatever the thread.
-	// Where they do not, the thread comes first, so that the mistake gets logged.
-	if s.WrongThread == s.Refused {
-		s.checkThread(b)
-		s.checkArguments(b)
+	for _, c := range s.Checks {
+		switch c.Rule {
+		case contract.LiveHandle:
+			lookup := "Live"
+			if s.Signature.AfterUnload {
+				lookup = "LiveOrRemains"
+			}
+			b.addf("%s := host.%s(%s)", s.self.goName, lookup, s.handle())
+			b.when(s.self.goName+" == nil", s.refuse("DeadHandle", s.Answer(c.Rule)))
+		case contract.OnMainThread:
+			flush()
+			var refusal body
+			for _, p := range s.with(handshake) {
+				refusal.add(p.buffer() + ".SetLen(0)")
+			}
+			b.when("!host.OnThread()", append(refusal, s.refuse("WrongThread", s.Answer(c.Rule)))...)
+		case contract.Available:
+			flush()
+			b.when(s.absent(), "return "+s.refusal(s.Answer(c.Rule)))
+		case contract.WellFormed:
+			if p := s.params[c.Of.Index]; p.reads() {
+				flush()
+				s.readChecked(b, p)
+			} else if !p.form.client && s.contentsError(p.member) != "" {
+				broken = append(broken, s.contentsError(p.member)+" != nil")
+			}
+		default:
+			if condition, _ := s.params[c.Of.Index].broken(c.Rule); condition != "" {
+				broken = append(broken, condition)
+			}
+		}
+	}
+	flush()
+}
+
+// reads reports whether the handler makes Go values of the records that p reaches.
+func (p *param) reads() bool {
+	return p.isInput() && p.Role != contract.Fallback && p.inputForm().fallible
+}
+
+// readChecked gives p a variable, for a read that can fail or must wait for a test.
+func (s server) readChecked(b *body, p *param) {
+	f, name, optional := p.inputForm(), p.goName, p.role == output && p.Null != spec.NotNull
+	if optional {
+		name = "given"
+	}
+	read := body{name + " := " + f.read}
+	if f.fallible {
+		read = body{name + ", malformed := " + f.read, block("if malformed != nil", s.refuse("BadArgument", s.Refused))}
+	}
+	if optional {
+		b.add("var " + p.goName + " " + f.goType)
+		b.when(p.word+" != 0", append(read, p.goName+" = given")...)
 	} else {
-		s.checkArguments(b)
-		s.checkThread(b)
+		b.add(read...)
 	}
 }
 
-func (s server) checkThread(b *body) {
-	if !s.hosted || s.Thread != spec.MainThread {
-		return
-	}
-	var refusal body
-	for _, p := range s.with(handshake) {
-		refusal.add("$.SetLen(0)", jen.Id(p.goName))
-	}
-	refusal.add("return host.Refuse(member, bind.WrongThread, $, $)", s.handle(), s.refusal(s.WrongThread))
-	b.when(src("!host.OnThread()"), refusal...)
+func (p *param) buffer() string {
+	return p.bufferType() + "{Data: " + p.address() + ", Size: " + p.length().address() + "}"
 }
 
-func (s server) checkArguments(b *body) {
-	if broken := s.brokenArguments(); len(broken) > 0 {
-		b.when(join("||", broken), s.refuse(src("bind.BadArgument")))
-	}
-}
-
-// brokenArguments returns the conditions under which a call breaks the spec.
-func (s server) brokenArguments() (broken []jen.Code) {
-	for _, p := range s.with(input, output, filled, handshake) {
-		if s.isFallback(p) {
-			continue
-		}
-		for _, c := range p.form.checks {
-			broken = append(broken, c.broken)
-		}
-		switch r := s.outRecord(p); {
-		case p.role == handshake:
-			if p.size.Null == spec.NotNull {
-				broken = append(broken, p.size.isNull())
-			}
-			broken = append(broken, src("$ && $.Len() != 0", p.isNull(), jen.Id(p.goName)))
-		case p.role == output && p.Dir == spec.InOut && p.Null != spec.NotNull:
-			broken = append(broken, p.isNull()) // Go has no value to stand for it
-		case r != nil && r.sizeField != nil:
-			short := src("$ < $", s.callerSize(p), r.minSize)
-			if p.Null != spec.NotNull {
-				short = src("$ != 0 && $", p.word, short)
-			}
-			broken = append(broken, short)
-		}
-	}
-	return broken
-}
-
-func (g *generator) outRecord(p *param) *record {
-	if p.role != output {
-		return nil
-	}
-	return g.record(p.pointee.Type.Struct())
-}
-
-// callerSize reads the size field of the struct that an output parameter points to.
-func (s server) callerSize(p *param) jen.Code {
-	r := s.outRecord(p)
-	if r.sizeField == nil {
-		return jen.Lit(r.size)
-	}
-	return src("int(cabi.Load[$]($))", r.sizeField.number.name, r.sizeAt(p.address()))
-}
-
-// arguments returns those of the Go call, and adds the reads that can fail.
-func (s server) arguments(b *body) (args []jen.Code) {
+// arguments returns those of the Go call, and adds the reads that no check has made.
+func (s server) arguments(b *body) (args []string) {
 	if s.self != nil {
-		args = append(args, jen.Id(s.self.goName))
+		args = append(args, s.self.goName)
 	}
 	for _, p := range s.with(input, output, handshake) {
 		switch {
 		case p.role == handshake:
-			args = append(args, jen.Id(p.goName))
-		case !p.isInput() || s.isFallback(p):
-		case p.readMayFail():
-			b.add("$, err := $", p.goName, p.inputForm().read)
-			b.when(src("err != nil"), s.refuse(src("bind.BadArgument")))
-			args = append(args, jen.Id(p.goName))
+			args = append(args, p.buffer())
+		case !p.isInput() || p.Role == contract.Fallback:
+		case p.reads() || p.role == output && p.Null != spec.NotNull:
+			if !p.reads() || !p.Has(contract.WellFormed) {
+				s.readChecked(b, p)
+			}
+			if s.hosted() && p.reads() {
+				b.add(s.ownCallbacks(p)...)
+			}
+			args = append(args, p.goName)
+		case s.hosted() && p.Shape == contract.Function && p.form.raw == "":
+			context := "0"
+			if p.Context != nil {
+				context = p.siblings.of(p.Context).address()
+			}
+			args = append(args, p.form.goType+"("+call("host.Callback", s.handle(), p.as("cabi.Func"), context)+")")
 		default:
 			args = append(args, p.inputForm().read)
 		}
@@ -234,11 +209,50 @@ func (s server) arguments(b *body) (args []jen.Code) {
 	return args
 }
 
-// thunk returns the function's entry in a []cabi.Thunk.
-func (s server) thunk() jen.Code {
-	fields := []jen.Code{src("Slot: $", s.slot())}
-	if s.Refused.Int != 0 || s.neverNull() {
-		fields = append(fields, src("Refused: $", s.fixedRefusal(s.Refused)))
+// ownCallbacks makes the callbacks in the records that p brought end with the plugin that passed them.
+func (s server) ownCallbacks(p *param) body {
+	if p.role == output {
+		return s.ownIn(p.goName, p.Elem)
 	}
-	return lines(append(fields, src("Run: $", s.handler()))...)
+	return s.ownIn(p.goName, p.Value)
+}
+
+func (s server) ownIn(value string, v *contract.Value) (b body) {
+	inner := value
+	if v.Shape == contract.Array || v.Shape == contract.Inline {
+		inner = fmt.Sprintf("%s[i%d]", value, strings.Count(value, "["))
+	}
+	for _, m := range s.record(v.Reached()).fields {
+		switch field := inner + "." + m.goName; {
+		case m.hidden:
+		case m.Shape == contract.Function && m.form.raw == "":
+			b.addf("%s.Owner = host.Callback(%s, %[1]s.Func, 0).Owner", field, s.handle())
+		case m.form.fallible:
+			b.add(s.ownIn(field, m.Value)...)
+		}
+	}
+	switch {
+	case len(b) > 0 && inner != value:
+		return body{block(fmt.Sprintf("for i%d := range %s", strings.Count(value, "["), value), b...)}
+	case len(b) > 0 && v.Shape == contract.Pointer && v.Null != spec.NotNull:
+		return body{block("if "+value+" != nil", b...)}
+	}
+	return b
+}
+
+// handle returns the call's handle, or 0 if it has none.
+func (s server) handle() string {
+	if s.self == nil {
+		return "0"
+	}
+	return s.self.address()
+}
+
+// thunk returns the function's entry in a []cabi.Thunk.
+func (s server) thunk() string {
+	pairs := []row{pair("Slot", s.slot())}
+	if refused := s.fixedRefusal(s.Refused); refused != "0" {
+		pairs = append(pairs, pair("Refused", refused))
+	}
+	return composite("", append(pairs, pair("Run", s.handler()))...) + ","
 }

@@ -1,239 +1,241 @@
 package gogen
 
 import (
+	"fmt"
 	"slices"
+	"strconv"
+	"strings"
 
-	"github.com/dave/jennifer/jen"
-
+	"abikit/internal/contract"
 	"abikit/spec"
 )
 
 // table is a struct of functions.
 type table struct {
-	*spec.Struct
+	*contract.Record
 	name      string
-	size      int
 	functions []*function
-	data      []*tableField // every other member, and the functions that Go cannot express
-	self      *spec.Type    // the handle that its functions take, if any
+	data      group      // every other member, and the functions that Go cannot express
+	formless  group      // the members that Go leaves out
+	self      *spec.Type // the handle that its functions take, if any
 }
 
-type tableField struct {
-	*member
-	item        *spec.Item
-	offset, end int
-	local       string
+// isTable reports whether r, which may be nil, has a client.
+func (g *generator) isTable(r *contract.Record) bool {
+	return r != nil && r.Table && g.whyFormless(r) == ""
 }
 
-// table returns nil unless s is a table that is laid out alike on every target.
-func (g *generator) table(s *spec.Struct) *table {
-	if !s.IsTable() || s.Union || !g.bound(s) || g.layoutOf(s) == nil {
+// table returns nil unless r has a client. Its data is at p.
+func (g *generator) table(r *contract.Record) *table {
+	if !g.isTable(r) {
 		return nil
 	}
-	layout := g.layoutOf(s)
-	t := &table{Struct: s, name: g.derived(s.Info(), "%s"), size: layout.Size}
-	methods, params := newScope("Link"), newScope(append(locals, "p", "size")...)
-	for i, f := range s.Fields {
-		at := layout.Fields[i]
-		if sig := f.Func(); sig != nil && f.Meaning != spec.Reserved {
-			if fn := g.function(s.Name+"."+f.Name, f.Info(), sig); fn != nil {
-				fn.goName, fn.offset, fn.optional = methods.claim(exported(f.Name)), at.Offset, f.Null == spec.Nullable
-				if s.Provider == spec.HostSide {
-					fn.self = fn.take(spec.Self)
-				}
-				if fn.self != nil {
-					t.self = fn.self.Type
-				}
-				t.functions = append(t.functions, fn)
+	t := &table{Record: r, name: g.derived(r.Info(), "%s"), self: selfOf(r)}
+	methods := newScope("Link")
+	for _, v := range r.Members {
+		if v.Role == contract.Reserved {
+			continue
+		}
+		if v.Field.Func() != nil {
+			if f := g.function(v.Callback.Subject, v.Callback); f != nil {
+				f.goName, f.offset, f.optional = methods.claim(exported(v.Name)), v.At[0].Offset, v.Null == spec.Nullable
+				t.functions = append(t.functions, f)
 				continue
 			}
 		}
-		m := fieldMember(f, at.Offset)
-		if f.Meaning == spec.Reserved || f.Bitfield || !g.shape(group{m}) {
+		m := fieldMember(v, "p")
+		if g.shape(group{m}) != nil {
+			t.formless = append(t.formless, m)
 			continue
 		}
-		m.goName = methods.claim(exported(f.Name))
-		t.data = append(t.data, &tableField{m, f.Info(), at.Offset, at.End(), params.claim(g.local(f.Name))})
+		m.goName = methods.claim(exported(v.Name))
+		t.data = append(t.data, m)
 	}
 	return t
 }
 
-func (t *table) fieldWith(meaning spec.Meaning) *tableField {
-	for _, f := range t.data {
-		if f.Meaning == meaning {
-			return f
+// selfOf returns the type of the handle that a table's functions take, or nil.
+func selfOf(r *contract.Record) *spec.Type {
+	for _, v := range r.Members {
+		if v.Field.Func() != nil && v.Callback.With(contract.Self) != nil && whyNoCall(v.Callback) == "" {
+			return v.Callback.With(contract.Self).Type
 		}
 	}
 	return nil
 }
 
-// supplied returns the data that whoever implements the table must state.
-func (t *table) supplied() []*tableField {
-	return slices.DeleteFunc(slices.Clone(t.data), func(f *tableField) bool {
-		return slices.Contains([]spec.Meaning{spec.Self, spec.Size, spec.Packed, spec.Major, spec.Minor}, f.Meaning)
-	})
+// takesSelf reports whether a client of r must be told the handle.
+func takesSelf(r *contract.Record) bool { return selfOf(r) != nil && r.FieldWith(spec.Self) == nil }
+
+func (t *table) fieldWith(meaning spec.Meaning) *member {
+	i := slices.IndexFunc(t.data, func(m *member) bool { return m.Meaning == meaning })
+	if i < 0 {
+		return nil
+	}
+	return t.data[i]
 }
 
-// takesSelf reports whether a client must be told the handle.
-func (t *table) takesSelf() bool { return t.self != nil && t.fieldWith(spec.Self) == nil }
-
 // client returns the type through which Go calls a table.
-func (g *generator) client(t *table) []jen.Code {
-	fields := []jen.Code{src("table cabi.Table")}
-	params := []jen.Code{src("link *cabi.Link, p cabi.Address")}
-	var size jen.Code = jen.Lit(t.size)
+func (g *generator) client(t *table) body {
+	fields, params := []row{pair("table", "cabi.Table")}, "link *cabi.Link, p cabi.Address"
+	open := body{block("if p == 0", "return nil"), "c = &" + t.name + "{table: cabi.Table{Link: link, Address: p}}"}
+	if !t.Trusted {
+		open.addf("defer link.Visit(%q, nil).End()", t.Name)
+	}
 	if f := t.fieldWith(spec.Size); f != nil {
-		size = src("int($)", f.form.read)
+		open.add("c.table.Open(" + f.count() + ", " + sizeOf(t.Record) + ")")
+	} else {
+		open.addf("c.table.Open(%s, %[1]s)", sizeOf(t.Record))
 	}
-	values := []jen.Code{src("table: cabi.Table{Link: link, Address: p, Size: $}", size)}
 	if t.self != nil {
-		fields = append(fields, src("self $", g.plainType(t.self)))
-		if t.takesSelf() {
-			params, values = append(params, src("self $", g.plainType(t.self))), append(values, src("self: self"))
+		fields = append(fields, pair("self", g.plainType(t.self)))
+		if takesSelf(t.Record) {
+			params += ", self " + g.plainType(t.self)
+			open.add("c.self = self")
 		} else {
-			values = append(values, src("self: $", t.fieldWith(spec.Self).form.read))
+			open.add("c.self = " + t.fieldWith(spec.Self).form.read)
 		}
 	}
-	open := g.derived(t.Info(), "New%s")
-	decls := []jen.Code{
-		g.doc(t.name+" calls a "+t.Name+".", t.Info(), "A method whose member the table lacks returns a *cabi.TooOldError.").
-			Type().Id(t.name).Struct(fields...),
-		comment(open+" returns a client of the table at p, or nil if p is NULL.").Add(src("func $($) *$", open, params, t.name)).Block(
-			jen.If(src("p == 0")).Block(src("return nil")),
-			src("return &$$", t.name, lines(values...))),
-		comment("Link returns the link that calls go through.").Add(src("func (c *$) Link() *cabi.Link { return c.table.Link }", t.name)),
+	constructor, method := g.derived(t.Info(), "New%s"), "func (c *"+t.name+") "
+	decls := body{
+		g.doc(t.name+" calls a "+t.Name+".", t.Info(), "A method whose member the table lacks returns a *cabi.TooOldError.") +
+			block("type "+t.name+" struct", columns(fields)...),
+		comment(constructor+" returns a client of the table at p, or nil if p is NULL.") +
+			block(fmt.Sprintf("func %s(%s) (c *%s)", constructor, params, t.name), append(open, "return c")...),
+		comment("Link returns the link that calls go through.") + block(method+"Link() *cabi.Link", "return c.table.Link"),
 	}
-	if t.takesSelf() {
-		decls = append(decls, comment("Self returns the handle that calls pass.").
-			Add(src("func (c *$) $() $ { return c.self }", t.name, t.selfMethod(), g.plainType(t.self))))
+	if takesSelf(t.Record) {
+		taken := scope{}
+		for _, f := range t.Fields {
+			taken[exported(f.Name)] = true
+		}
+		decls.add(comment("Self returns the handle that calls pass.") + block(method+taken.claim("Self")+"() "+g.plainType(t.self), "return c.self"))
 	}
-	for _, f := range t.data {
-		if !f.hidden && !f.form.fallible {
-			decls = append(decls, g.getter(t, f))
+	for _, m := range t.formless {
+		g.gap(m.Pos, t.Name+"."+m.Name, isLeftOut, "Go has no form for it")
+	}
+	for _, m := range t.data {
+		if !m.hidden {
+			decls.add(g.getter(t, m))
 		}
 	}
-	trusted := g.trusted(t)
 	for _, f := range t.functions {
-		c := caller{
-			generator: g, function: f,
-			certain: trusted && f.item.Since == t.Since && !f.optional,
-			wary:    !trusted && f.followsResult(),
-		}
-		decls = append(decls, g.doc(f.goName+" calls "+f.cName+".", f.item, f.notes()...).
-			Add(src("func (c *$) $$", t.name, f.goName, c.declaration())))
+		g.noteFunction(f)
+		c := caller{generator: g, function: f, trusted: t.Trusted, certain: t.Trusted && f.Since == t.Since && !f.optional}
+		decls.add(g.doc(f.goName+" calls "+f.cName+".", f.Item, f.note()) + c.declaration(method+f.goName))
 	}
 	return decls
 }
 
-// trusted reports whether only plugins call t. A host must hear of every fault, so
-// each of its calls has an error.
-func (g *generator) trusted(t *table) bool {
-	return t.Provider == spec.HostSide && g.hasLoad() && !slices.ContainsFunc(g.api.Decls, func(d spec.Decl) bool {
-		e, ok := d.(*spec.Export)
-		return ok && e.Func.Result.Type.Pointee() != nil && e.Func.Result.Type.Pointee().Struct() == t.Struct
-	})
-}
-
-// selfMethod names the client's accessor of the handle.
-func (t *table) selfMethod() string {
-	taken := scope{}
-	for _, f := range t.Fields {
-		taken[exported(f.Name)] = true
+func (g *generator) getter(t *table, field *member) string {
+	m, subject, note := fieldMember(field.Value, "c.table.Address"), t.Name+"."+field.Name, ""
+	g.shape(group{m})
+	switch {
+	case m.Field.Func() != nil:
+		note = g.noCall(m.Pos, subject, m.Callback)
+	case m.Context != nil:
+		g.gap(m.Pos, subject, "lacks its context", "each of a table's fields has a method of its own; use "+m.Context.Name+" with it")
+	default:
+		g.noteRaw(t.Name, m)
 	}
-	return taken.claim("Self")
-}
-
-func (g *generator) getter(t *table, f *tableField) jen.Code {
 	var b body
-	result := f.form.goType
-	if f.item.Since != t.Since || !g.trusted(t) {
-		result = src("(v $)", result)
-		b.when(src("!c.table.Holds($)", f.end), src("return v"))
+	results, zero, err := []variable{{"v", m.form.goType}}, "return v", "nil"
+	if m.form.fallible {
+		results, zero, err = append(results, variable{"err", "error"}), "return v, nil", "&err"
 	}
-	inTable := &member{Value: f.Value, name: f.name, at: plus(src("c.table.Address"), f.offset)}
-	g.shape(group{inTable})
-	b.add("return $", inTable.form.read)
-	var notes []string
-	if f.Type.Kind == spec.Pointer && f.Type.Callback() != nil {
-		notes = append(notes, inexpressible)
+	if m.Field.Since != t.Since || !t.Trusted {
+		b.when(fmt.Sprintf("!c.table.Holds(%d)", m.At[0].End()), zero)
+	} else if !m.form.fallible {
+		results[0].name = ""
 	}
-	return g.doc(f.goName+" returns "+t.Name+"."+f.name+".", f.item, notes...).
-		Add(src("func (c *$) $() $", t.name, f.goName, result)).Block(b...)
+	if !t.Trusted && m.form.follows {
+		b.addf("defer c.table.Link.Visit(%q, %s).End()", subject, err)
+	}
+	return g.doc(field.goName+" returns "+subject+".", m.Field.Info(), note) +
+		block(signature("func (c *"+t.name+") "+field.goName, nil, results), append(b, "return "+m.form.read)...)
 }
 
 // fill returns the parameters that supply a table's data, and the statements that
-// write it to the size bytes at p.
-func (g *generator) fill(t *table, version jen.Code) (params []jen.Code, b body) {
-	for _, f := range t.supplied() {
-		params = append(params, src("$ $", f.local, f.form.goType))
-	}
-	for _, f := range t.data {
-		var value jen.Code
-		switch f.Meaning {
+// write it to the size bytes at p. What it points to lasts for good, as a table may.
+func (g *generator) fill(t *table, version string) (params []variable, b body) {
+	names := newScope("p", "size")
+	for _, m := range t.data {
+		var value string
+		switch m.Meaning {
 		case spec.Self:
 			continue
 		case spec.Size:
-			value = src("$(size)", f.form.goType)
+			value = m.form.goType + "(size)"
 		case spec.Packed:
 			value = version
 		case spec.Major:
-			value = src("$($.Major)", f.form.goType, version)
+			value = m.form.goType + "(" + version + ".Major)"
 		case spec.Minor:
-			value = src("$($.Minor)", f.form.goType, version)
+			value = m.form.goType + "(" + version + ".Minor)"
 		default:
-			value = jen.Id(f.local)
+			value = names.claim(g.local(m.Name))
+			params = append(params, variable{value, m.form.goType})
 		}
-		write := statements(server{generator: g, function: &function{cName: t.Name + "." + f.name}}.handOver(f.member, value))
-		if f.item.Since != t.Since {
-			b.when(src("size >= $", f.end), write...)
+		write := statements(handOver(m, value, keeper{code: "cabi.ForProcess()"}))
+		if m.Field.Since != t.Since {
+			b.when("size >= "+strconv.Itoa(m.At[0].End()), write...)
 		} else {
-			b = append(b, write...)
+			b.add(write...)
 		}
 	}
 	return params, b
 }
 
 // methods returns the interface methods that serve functions.
-func (g *generator) methods(functions []*function) (all []jen.Code) {
-	for i, f := range functions {
-		if i > 0 {
-			all = append(all, jen.Empty())
+func (g *generator) methods(functions []*function) (all body) {
+	for _, f := range functions {
+		all.add(g.doc(f.goName+" serves "+f.cName+".", f.Item, f.note()) + server{generator: g, function: f}.signature(f.goName))
+		if f.computesRefusal() {
+			all.add(comment(f.goName+"Refusal returns what a refused "+f.cName+" gives. Thread: any.") + f.goName + "Refusal() " + f.result.form.goType)
 		}
-		all = append(all, g.doc(f.goName+" serves "+f.cName+".", f.item, f.notes()...).
-			Id(f.goName).Add(server{generator: g, function: f}.signature()))
 	}
 	return all
+}
+
+func interfaceType(head string, methods body) string {
+	if len(methods) == 0 {
+		return "type " + head + " interface{}"
+	}
+	return block("type "+head+" interface", strings.Join(methods, "\n\n"))
+}
+
+func thunkList(thunks body) string {
+	if len(thunks) == 0 {
+		return "nil"
+	}
+	return "[]cabi.Thunk{\n" + strings.Join(thunks, "\n") + "\n}"
 }
 
 const borrowing = "Strings and structs are copies, but a slice of bytes or numbers is C's own memory, and lasts only for the call."
 
 // provider returns what a Go plugin needs to publish a table.
-func (g *generator) provider(t *table) []jen.Code {
-	iface, serve := g.derived(t.Info(), "%sProvider"), g.derived(t.Info(), "Serve%s")
-	var thunks []jen.Code
+func (g *generator) provider(t *table) body {
+	iface, serve, offer := g.derived(t.Info(), "%sProvider"), g.derived(t.Info(), "Serve%s"), g.derived(t.Info(), "Offer%s")
+	var thunks body
 	for _, f := range t.functions {
 		g.receiveClients(f)
 		g.receiveClosures(f)
-		thunks = append(thunks, server{generator: g, function: f, target: src("impl.$", f.goName)}.thunk())
+		thunks.add(server{generator: g, function: f, target: "impl." + f.goName}.thunk())
 	}
-	params, fill := g.fill(t, g.apiRef("%sVersion"))
-	var b body
-	b.add("const size = $", t.size)
-	b.add("p, err := link.NewTable(size, []cabi.Thunk$)", lines(thunks...))
-	b.when(src("err != nil"), src("return 0, err"))
-	b = append(append(b, fill...), src("return p, nil"))
-	params = append([]jen.Code{src("impl $", iface)}, params...)
-	args := []jen.Code{src("link, impl")}
-	for _, f := range t.supplied() {
-		args = append(args, jen.Id(f.local))
+	data, fill := g.fill(t, g.apiRef("%sVersion"))
+	b := body{"const size = " + sizeOf(t.Record), "p, err := link.NewTable(size, " + thunkList(thunks) + ")"}
+	b.when("err != nil", "return 0, err")
+	b.add(fill...)
+	params, args := []variable{{"link", "*cabi.Link"}, {"impl", iface}}, []string{"link", "impl"}
+	for _, d := range data {
+		params, args = append(params, d), append(args, d.name)
 	}
-	offer := g.derived(t.Info(), "Offer%s")
-	return []jen.Code{
-		comment(iface+" implements a "+t.Name+" in Go.", borrowing).Type().Id(iface).Interface(g.methods(t.functions)...),
-		comment(serve + " returns a " + t.Name + " whose functions run impl. It lasts as long as link.").
-			Add(src("func $(link *cabi.Link, $) (cabi.Address, error)", serve, params)).Block(b...),
-		comment(offer + " returns impl in the form that a plugin publishes.").
-			Add(src("func $($) cabi.Offer", offer, params)).Block(
-			src("return func(link *cabi.Link) (cabi.Address, error) { return $($) }", serve, args)),
+	return body{
+		comment(iface+" implements a "+t.Name+" in Go.", borrowing) + interfaceType(iface, g.methods(t.functions)),
+		comment(serve+" returns a "+t.Name+" whose functions run impl. It lasts as long as link.") +
+			block(signature("func "+serve, params, []variable{{"", "(cabi.Address, error)"}}), append(b, "return p, nil")...),
+		comment(offer+" returns impl in the form that a plugin publishes.") +
+			block(signature("func "+offer, params[1:], []variable{{"", "cabi.Offer"}}),
+				block("return func(link *cabi.Link) (cabi.Address, error)", "return "+call(serve, args...))),
 	}
 }

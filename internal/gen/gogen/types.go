@@ -1,58 +1,76 @@
 package gogen
 
 import (
+	"fmt"
 	"math"
 	"strconv"
-
-	"github.com/dave/jennifer/jen"
+	"strings"
 
 	"abikit/spec"
 )
 
 // types returns the Go forms of the current API's constants and data types.
-func (g *generator) types() []jen.Code {
-	name := g.apiName(g.api.Go.Plugin, "%sVersion")
-	decls := []jen.Code{
-		comment(name + " is the version of the " + g.api.Name + " API that these bindings describe.").
-			Var().Id(name).Op("=").Add(versionLiteral(g.api.Version)),
-	}
+func (g *generator) types() body {
+	name := g.apiName(g.dir, "%sVersion")
+	decls := body{comment(name+" is the version of the "+g.api.Name+" API that these bindings describe.") + "var " + name + " = " + versionLiteral(g.api.Version)}
 	for _, d := range g.api.Decls {
 		switch d := d.(type) {
 		case *spec.Const:
-			decls = append(decls, g.intro(d.Info()).Const().Id(g.derived(d.Info(), "%s")).Op("=").Add(literal(d.Value)))
+			decls.add(g.intro(d.Info()) + "const " + g.derived(d.Info(), "%s") + " = " + literal(d.Value))
 		case *spec.Enum:
-			decls = append(decls, g.enum(d)...)
+			decls.add(g.enum(d)...)
 		case *spec.Alias:
-			if underlying := g.plainType(d.Type); underlying != nil && d.Callback() == nil {
-				decls = append(decls, g.intro(d.Info()).Type().Id(g.derived(d.Info(), "%s")).Add(underlying))
-			}
+			decls.add(g.alias(d)...)
 		case *spec.Struct:
-			decls = append(decls, g.structType(d)...)
+			decls.add(g.structType(g.set.Record(d))...)
+		case *spec.Variable:
+			g.gap(d.Pos, d.Name, isLeftOut, "it is a variable")
+		case *spec.Snippet:
+			g.gap(d.Pos, d.Name, isLeftOut, "it is C text")
+		case *spec.Unsupported:
+			g.gap(d.Pos, d.Name, isLeftOut, d.Reason)
 		}
 	}
 	return decls
 }
 
+func (g *generator) alias(a *spec.Alias) body {
+	underlying := g.plainType(a.Type)
+	switch s := a.Type.Struct(); {
+	case a.Callback() != nil || s != nil && g.named(s): // its uses have the Go type of what it names
+	case underlying == "":
+		g.gap(a.Pos, a.Name, isLeftOut, "Go has no type for what it names")
+	default:
+		return body{g.intro(a.Info()) + "type " + g.derived(a.Info(), "%s") + " " + underlying}
+	}
+	return nil
+}
+
 // intro starts the declaration of an item's Go form.
-func (g *generator) intro(item *spec.Item, notes ...string) *jen.Statement {
+func (g *generator) intro(item *spec.Item, notes ...string) string {
 	return g.doc(g.derived(item, "%s")+" is "+item.Name+".", item, notes...)
 }
 
-func literal(l spec.Literal) jen.Code {
+func literal(l spec.Literal) string {
 	switch {
 	case l.Kind == spec.TextLiteral:
-		return jen.Lit(l.Text)
-	case l.Kind == spec.FloatLiteral && (math.IsInf(l.Float, 0) || math.IsNaN(l.Float)):
-		return jen.Lit(strconv.FormatFloat(l.Float, 'g', -1, 64)) // Go has no such constant; strconv.ParseFloat reads this
+		return strconv.Quote(l.Text)
 	case l.Kind == spec.FloatLiteral:
-		return jen.Lit(l.Float)
+		text := strconv.FormatFloat(l.Float, 'g', -1, 64)
+		if math.IsInf(l.Float, 0) || math.IsNaN(l.Float) {
+			return strconv.Quote(text) // Go has no such constant; strconv.ParseFloat reads this
+		}
+		if !strings.ContainsAny(text, ".e") {
+			text += ".0"
+		}
+		return text
 	case l.Int < 0 && l.Type.Known() && !spec.Targets[0].Scalar(l.Type).Signed:
-		return jen.Op(strconv.FormatUint(uint64(l.Int), 10))
+		return strconv.FormatUint(uint64(l.Int), 10)
 	}
 	return integer(l.Int)
 }
 
-func integer(i int64) jen.Code { return jen.Op(strconv.FormatInt(i, 10)) }
+func integer(i int64) string { return strconv.FormatInt(i, 10) }
 
 // enumNumber returns the smallest of the types that C compilers give an enum.
 func enumNumber(e *spec.Enum) number {
@@ -69,55 +87,51 @@ func enumNumber(e *spec.Enum) number {
 	return number{name: "int64", size: 8, signed: true}
 }
 
-func (g *generator) enum(e *spec.Enum) []jen.Code {
-	name := ""
+func (g *generator) enum(e *spec.Enum) (decls body) {
+	name, typed := "", ""
 	if e.Name != "" {
 		name = g.derived(e.Info(), "%s")
+		typed = " " + name
+		decls.add(g.intro(e.Info()) + "type " + name + " " + enumNumber(e).name)
 	}
-	var values, cases []jen.Code
+	var values, cases body
 	seen := map[int64]bool{}
 	for _, v := range e.Values {
 		if v.Role == spec.WidthValue {
 			continue
 		}
 		value := g.derived(v.Info(), "%s")
-		values = append(values, g.intro(v.Info()).Id(value).Id(name).Op("=").Add(integer(v.Value)))
+		values.add(g.intro(v.Info()) + value + typed + " = " + integer(v.Value))
 		if v.Role == spec.UsableValue && !seen[v.Value] {
 			seen[v.Value] = true
-			cases = append(cases, jen.Case(jen.Id(value)).Block(jen.Return(jen.Lit(trimPrefix(v.Name, g.api.Prefix)))))
+			cases.addf("case %s:\nreturn %q", value, trimPrefix(v.Name, g.api.Prefix))
 		}
 	}
+	if len(values) > 0 {
+		decls.add("const (\n" + strings.Join(values, "\n") + "\n)")
+	}
 	if name == "" {
-		return []jen.Code{jen.Const().Defs(values...)}
+		return decls
 	}
-	n := enumNumber(e)
-	decls := []jen.Code{
-		g.intro(e.Info()).Type().Id(name).Id(n.name),
-		jen.Const().Defs(values...),
-		comment("String returns the value's C name, without the API's prefix.").Add(src("func (v $) String() string", name)).Block(
-			jen.Switch(jen.Id("v")).Block(cases...),
-			src("return fmt.Sprintf($, $(v))", jen.Lit(e.Name+"(%d)"), n.name)),
-	}
+	decls.add(comment("String returns the value's C name, without the API's prefix.") + block("func (v "+name+") String() string",
+		block("switch v", cases...), fmt.Sprintf("return fmt.Sprintf(%q, %s(v))", e.Name+"(%d)", enumNumber(e).name)))
 	if e.Outcomes != nil {
-		decls = append(decls, g.outcomes(e, name)...)
+		decls.add(g.outcomes(e, name)...)
 	}
 	return decls
 }
 
 // outcomes makes a result enum an error.
-func (g *generator) outcomes(e *spec.Enum, name string) []jen.Code {
+func (g *generator) outcomes(e *spec.Enum, name string) body {
 	ok, failed := g.derived(e.Outcomes.OK.Info(), "%s"), g.derived(e.Outcomes.Refused.Info(), "%s")
 	if e.Outcomes.Failed != nil {
 		failed = g.derived(e.Outcomes.Failed.Info(), "%s")
 	}
 	of := g.derived(e.Info(), "%sOf")
-	return []jen.Code{
-		comment("Error makes each failure an error, to be tested with errors.Is.").
-			Add(src("func (v $) Error() string { return v.String() }", name)),
-		comment("Err returns nil for "+ok+", and v otherwise.").Add(src("func (v $) Err() error", name)).Block(
-			jen.If(src("v == $", ok)).Block(src("return nil")),
-			src("return v")),
-		comment(of + " returns " + ok + " for nil, the " + name + " that err is or wraps, and otherwise " + failed + ".").
-			Add(src("func $(err error) $ { return cabi.Outcome(err, $, $) }", of, name, ok, failed)),
+	return body{
+		comment("Error makes each failure an error, to be tested with errors.Is.") + block("func (v "+name+") Error() string", "return v.String()"),
+		comment("Err returns nil for "+ok+", and v otherwise.") + block("func (v "+name+") Err() error", block("if v == "+ok, "return nil"), "return v"),
+		comment(of+" returns "+ok+" for nil, the "+name+" that err is or wraps, and otherwise "+failed+".") +
+			block("func "+of+"(err error) "+name, "return "+call("cabi.Outcome", "err", ok, failed)),
 	}
 }

@@ -27,10 +27,11 @@ func (p *page) sinceLine(item *spec.Item, facts ...string) string {
 	return p.cell(prose.Join(facts...), "Since: "+p.since(item)+".", prose.Deprecation(item))
 }
 
-// contract lists the rules of a function.
-func (p *page) contract(item *spec.Item, sig *spec.Signature, more ...string) {
+// rules lists what a function promises.
+func (p *page) rules(item *spec.Item, sig *spec.Signature, more ...string) {
+	c := p.set.Call(sig)
 	var bullets []string
-	for _, rule := range slices.Concat(prose.Params(sig), []string{prose.Result(sig)}, more) {
+	for _, rule := range slices.Concat(prose.Params(c), []string{prose.Result(c), prose.Refusals(c)}, more) {
 		if rule != "" {
 			bullets = append(bullets, "- "+p.cell(rule))
 		}
@@ -47,13 +48,13 @@ func (p *page) export(e *spec.Export) {
 	if e.SymbolMacro != "" {
 		names = append(names, "Symbol name: "+e.SymbolMacro+".")
 	}
-	p.contract(&e.Item, e.Func, prose.Join(names...))
+	p.rules(&e.Item, e.Func, prose.Join(names...))
 }
 
 func (p *page) callback(a *spec.Alias) {
 	if sig := a.Callback(); sig != nil {
 		p.heading(&a.Item, "typedef "+a.Type.Declare(a.Name)+";")
-		p.contract(&a.Item, sig)
+		p.rules(&a.Item, sig)
 	}
 }
 
@@ -73,7 +74,7 @@ func (p *page) functionTable(s *spec.Struct) {
 	for _, f := range s.Fields {
 		if sig := f.Func(); sig != nil {
 			p.add("#### "+code(s.Name+"."+f.Name), codeBlock(f.Declare()+";"), p.paragraphs(f.Doc))
-			p.contract(&f.Item, sig, prose.Refusals(s, sig), p.helpers.Caveat(s, f))
+			p.rules(&f.Item, sig, p.helpers.Caveat(s, f))
 		}
 	}
 }
@@ -91,8 +92,8 @@ func (p *page) record(s *spec.Struct) {
 	if s.Union {
 		facts = append(facts, "A union.")
 	}
-	if !p.layouts[0].Struct(s).Unknown {
-		facts = append(facts, "Size: "+p.perTarget(func(l *spec.Layout) int { return l.Struct(s).Size })+" bytes.")
+	if r := p.set.Record(s); !r.Unknown {
+		facts = append(facts, "Size: "+p.perTarget(func(target int) int { return r.Layouts[target].Size })+" bytes.")
 	}
 	if s.Grows {
 		facts = append(facts, "Later minors may append to it.")
@@ -118,7 +119,7 @@ func (p *page) fields(s *spec.Struct, path string) (rows [][]string) {
 		} else if f.Bitfield {
 			typ += fmt.Sprintf(" : %d", f.Bits)
 		}
-		meaning := p.cell(f.Doc, prose.Field(f), p.helpers.Caveat(s, f), prose.Deprecation(&f.Item))
+		meaning := p.cell(f.Doc, prose.Field(p.set.Field(f)), p.helpers.Caveat(s, f), prose.Deprecation(&f.Item))
 		rows = append(rows, []string{code(name), codeCell(typ), offset, p.since(&f.Item), meaning})
 		if inner != nil {
 			rows = append(rows, p.fields(inner, name+".")...)
@@ -128,19 +129,20 @@ func (p *page) fields(s *spec.Struct, path string) (rows [][]string) {
 }
 
 func (p *page) offset(s *spec.Struct, field int) string {
-	if p.layouts[0].Struct(s).Unknown {
+	r := p.set.Record(s)
+	if r.Unknown {
 		return ""
 	}
-	return p.perTarget(func(l *spec.Layout) int { return l.Struct(s).Fields[field].Offset })
+	return p.perTarget(func(target int) int { return r.Members[field].At[target].Offset })
 }
 
 // perTarget spells a number, and names the targets on which it is another.
-func (p *page) perTarget(measure func(*spec.Layout) int) string {
-	usual := measure(p.layouts[0])
+func (p *page) perTarget(measure func(target int) int) string {
+	usual := measure(0)
 	text := strconv.Itoa(usual)
-	for _, l := range p.layouts[1:] {
-		if n := measure(l); n != usual {
-			text += fmt.Sprintf(" (%d on %s)", n, l.Target)
+	for i, target := range spec.Targets {
+		if n := measure(i); n != usual {
+			text += fmt.Sprintf(" (%d on %s)", n, target)
 		}
 	}
 	return text

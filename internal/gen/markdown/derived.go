@@ -30,7 +30,7 @@ func (p *page) checks() {
 	if helpers.Gate != "" {
 		row(helpers.Gate+"_version", "(plugin_major, plugin_minor, host_major, host_minor)", "For hosts: whether a plugin of that version may load.")
 		if helpers.PluginInfo != nil {
-			row(helpers.Gate+"_plugin", "(info, host_major, host_minor)", "The same for a whole "+helpers.PluginInfo.Name+", which may be NULL or short.")
+			row(helpers.Gate+"_plugin", "(info, host_major, host_minor)", "The same for a whole "+helpers.PluginInfo.Record.Name+", which may be NULL or short.")
 		}
 		row(helpers.Gate+"_reason", "(verdict)", "The gate's verdict in words.")
 	}
@@ -80,13 +80,9 @@ func (p *page) history() {
 			}
 		}
 	}
-	histories := map[*spec.Target]*spec.History{}
-	for _, t := range spec.Targets {
-		histories[t] = p.api.History(t)
-	}
 	for _, s := range p.helpers.Structs {
-		for _, step := range histories[spec.Targets[0]].Sizes(s.Struct) {
-			size := p.perTarget(func(l *spec.Layout) int { return histories[l.Target].SizeAt(s.Struct, step.Since) })
+		for _, step := range s.Layouts[0].Sizes {
+			size := p.perTarget(func(target int) int { return s.Layouts[target].SizeAt(step.Since) })
 			grown[step.Since] = append(grown[step.Since], code(s.Name)+" "+size)
 		}
 	}

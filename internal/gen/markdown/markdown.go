@@ -9,28 +9,28 @@ import (
 	"slices"
 	"strings"
 
+	"abikit/internal/contract"
 	"abikit/internal/gen/cgen"
 	"abikit/internal/gen/prose"
 	"abikit/spec"
 )
 
-// Files returns the reference pages of s, keyed by slash-separated path below
-// the output folder.
-func Files(s *spec.Spec) (map[string][]byte, error) {
-	files := map[string][]byte{}
+// Emit returns the reference pages.
+func Emit(set *contract.Set) (contract.Emitted, error) {
+	out, s := contract.Emitted{Files: map[string][]byte{}}, set.Spec
 	if s.Output.Reference == "" {
-		return files, nil
+		return out, nil
 	}
-	sections, helpers := sectionsOf(s), cgen.HelpersOf(s)
-	for _, api := range s.APIs {
-		p := &page{api: api, helpers: helpers[api], sections: sections}
+	sections, helpers := sectionsOf(s), cgen.HelpersOf(set)
+	for i, api := range s.APIs {
+		p := &page{set: set, api: api, helpers: helpers[i], sections: sections}
 		p.write()
-		files[path.Join(s.Output.Reference, fileName(api))] = p.bytes()
+		out.Files[path.Join(s.Output.Reference, fileName(api))] = p.bytes()
 	}
 	if len(s.APIs) > 1 {
-		files[path.Join(s.Output.Reference, "README.md")] = index(s)
+		out.Files[path.Join(s.Output.Reference, "README.md")] = index(s)
 	}
-	return files, nil
+	return out, nil
 }
 
 func fileName(api *spec.API) string { return api.Name + ".md" }
@@ -62,10 +62,10 @@ func index(s *spec.Spec) []byte {
 
 // page is one API's page while it is written.
 type page struct {
+	set      *contract.Set
 	api      *spec.API
 	helpers  *cgen.Helpers
 	sections map[string]*spec.API
-	layouts  []*spec.Layout // parallel to spec.Targets
 	blocks   []string
 }
 
@@ -96,9 +96,6 @@ func (p *page) link(name string) string {
 }
 
 func (p *page) write() {
-	for _, t := range spec.Targets {
-		p.layouts = append(p.layouts, spec.NewLayout(t))
-	}
 	p.add("# "+code(p.api.Name)+" "+prose.Current(p.api), codeBlock("#include <"+p.api.Header+">"), p.paragraphs(p.api.Doc))
 	for _, paragraph := range p.helpers.Guide() {
 		p.add(p.paragraphs(paragraph))

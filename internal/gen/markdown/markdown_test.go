@@ -9,6 +9,7 @@ import (
 	"strings"
 	"testing"
 
+	"abikit/internal/contract"
 	"abikit/internal/gen/markdown"
 	"abikit/internal/testkit"
 	"abikit/spec"
@@ -20,12 +21,12 @@ func pages(t *testing.T, s *spec.Spec, err error) map[string]string {
 	if err != nil {
 		t.Fatal(err)
 	}
-	files, err := markdown.Files(s)
+	out, err := markdown.Emit(contract.Of(s))
 	if err != nil {
 		t.Fatal(err)
 	}
 	texts := map[string]string{}
-	for name, text := range files {
+	for name, text := range out.Files {
 		texts[path.Base(name)] = string(text)
 	}
 	return texts

@@ -5,102 +5,127 @@ import (
 	"slices"
 	"strings"
 
+	"abikit/internal/contract"
 	"abikit/spec"
 )
 
-// Field returns what a data field's type means, as a sentence or "".
-func Field(f *spec.Field) string {
+// Field returns what a data field promises, as a sentence or "".
+func Field(v *contract.Value) string {
 	var when []string
-	for _, v := range f.When {
-		when = append(when, v.Name)
+	for _, tag := range v.Field.When {
+		when = append(when, tag.Name)
 	}
 	selected := ""
 	if len(when) > 0 {
 		selected = "used for " + strings.Join(when, " and ")
 	}
-	return sentence("", selected, fieldRole(f), carried(f.Value), null(f.Value), elements(f.Value), lifetime(f.Value))
+	return sentence("", selected, fieldRole(v), carried(v), null(v), elements(v), lifetime(v, nil))
 }
 
-func fieldRole(f *spec.Field) string {
-	switch f.Meaning {
-	case spec.Size:
+func fieldRole(v *contract.Value) string {
+	switch {
+	case v.Role == contract.OwnSize:
 		return "the sizeof this struct on the side that made it"
-	case spec.Reserved:
+	case v.Role == contract.Reserved:
 		return "reserved; always zero"
-	case spec.Context:
+	case v.Meaning == spec.Context:
 		return "handed to the callback unread"
-	}
-	if f.Tag != "" {
-		return "selected by " + f.Tag
+	case v.Tag != "":
+		return "selected by " + v.Tag
 	}
 	return ""
 }
 
-// Params returns the rules for a function's arguments, one sentence for each
-// set of parameters that share a rule.
-func Params(sig *spec.Signature) []string {
-	var rules []string
-	names := map[string][]string{}
-	for _, p := range sig.Params {
-		rule := param(sig, p)
-		if rule == "" || p.Name == "" {
+// Params returns the rules for a call's arguments, one sentence for each set of
+// parameters that share a rule.
+func Params(c *contract.Call) []string {
+	var rules, names []string
+	for _, v := range c.Args {
+		rule := param(c, v)
+		if rule == "" || v.Name == "" {
 			continue
 		}
-		if names[rule] == nil {
-			rules = append(rules, rule)
+		if i := slices.Index(rules, rule); i >= 0 {
+			names[i] += ", " + v.Name
+		} else {
+			rules, names = append(rules, rule), append(names, v.Name)
 		}
-		names[rule] = append(names[rule], p.Name)
 	}
 	for i, rule := range rules {
-		rules[i] = sentence(strings.Join(names[rule], ", ")+":", rule)
+		rules[i] = sentence(names[i]+":", rule)
 	}
 	return rules
 }
 
-// param returns the clauses that hold for one parameter of sig.
-func param(sig *spec.Signature, p *spec.Param) string {
-	if p.Meaning == spec.Self {
+// param returns the clauses that hold for one argument.
+func param(c *contract.Call, v *contract.Value) string {
+	if v.Meaning == spec.Self {
 		return ""
 	}
-	var zeroed, releases string
-	if p.Zeroed {
+	var zeroed, releases, shared string
+	if v.Zeroed {
 		zeroed = "zeroed on failure"
 	}
-	if p.Releases {
+	if v.Releases {
 		releases = "released on success"
 	}
-	return joinWith("; ", []string{carried(p.Value), null(p.Value), transfer(sig, p), zeroed, lifetime(p.Value), releases})
+	if v.Role == contract.Context && slices.ContainsFunc(c.Args, func(other *contract.Value) bool { return other.Context != nil && other != v.Users[0] }) {
+		var users []string
+		for _, user := range v.Users {
+			users = append(users, user.Name)
+		}
+		shared = "handed to " + strings.Join(users, " and ")
+	}
+	lasts := lifetime(v, c)
+	if v.Role == contract.Output {
+		lasts = lifetime(v.Elem, c)
+		if lasts != "" {
+			lasts = "what it is given is " + lasts
+		}
+	}
+	return joinWith("; ", []string{carried(v), null(v), transfer(v), room(v), shared, zeroed, lasts, releases})
 }
 
 // transfer says what moves through a pointer, and which way.
-func transfer(sig *spec.Signature, p *spec.Param) string {
-	if p.Dir == spec.In {
-		return elements(p.Value)
+func transfer(v *contract.Value) string {
+	switch {
+	case v.Dir == spec.In:
+		return elements(v)
+	case v.Role == contract.Counter:
+		return "holds the buffer's capacity, and receives the size written or, if that is too small, the size needed"
+	case !v.LengthKnown() && v.Dir == spec.Out:
+		return joinWith(", ", []string{"written by the call", elements(v)})
+	case v.Dir == spec.InOut && v.Role != contract.Handshake:
+		return joinWith(", ", []string{"read and updated", elements(v)})
 	}
-	if p.Len == "" {
-		if p.Dir == spec.Out {
-			return joinWith(", ", []string{"written by the call", elements(p.Value)})
-		}
-		if slices.ContainsFunc(sig.Params, func(q *spec.Param) bool { return q.Len != "" && q.Len == p.Name }) {
-			return "holds the buffer's capacity, and receives the size written or, if that is too small, the size needed"
-		}
-		return "read and updated"
+	capacity := length(v)
+	if v.Count > 0 {
+		capacity += fmt.Sprintf(" (%d)", v.Count)
 	}
-	capacity := p.Len
-	if size := sig.Param(p.Len); size != nil && size.Dir == spec.InOut {
-		capacity = "*" + capacity
-	}
-	if p.Count > 0 {
-		capacity += fmt.Sprintf(" (%d)", p.Count)
-	}
-	text := "receives up to " + capacity + " " + unit(p.Value)
-	if p.Meaning == spec.String {
+	text := "receives up to " + capacity + " " + unit(v)
+	if v.Meaning == spec.String {
 		text += ", NUL included"
 	}
-	return text
+	return joinWith(", ", []string{text, most(v)})
 }
 
-func unit(v spec.Value) string {
+// room says what the caller of a function that fills in a record must have done.
+func room(v *contract.Value) string {
+	if !v.Has(contract.RoomForRecord) {
+		return ""
+	}
+	return "set its " + v.Pointee().SizeField.Name + " first"
+}
+
+// length spells the number of v's elements as C would.
+func length(v *contract.Value) string {
+	if v.Length != nil && v.Length.Shape == contract.Pointer {
+		return "*" + v.Len
+	}
+	return v.Len
+}
+
+func unit(v *contract.Value) string {
 	switch v.Meaning {
 	case spec.String, spec.Bytes:
 		return "bytes"
@@ -110,27 +135,31 @@ func unit(v spec.Value) string {
 	return "elements"
 }
 
-func elements(v spec.Value) string {
-	var parts []string
+func elements(v *contract.Value) string {
+	var holds, apart string
 	if v.Len != "" {
-		parts = append(parts, "holds "+v.Len+" "+unit(v))
+		holds = "holds " + length(v) + " " + unit(v)
 	} else if v.Count > 0 {
-		parts = append(parts, fmt.Sprintf("holds %d %s", v.Count, unit(v)))
+		holds = fmt.Sprintf("holds %d %s", v.Count, unit(v))
 	}
 	if v.Stride != "" {
-		parts = append(parts, v.Stride+" bytes apart")
+		apart = v.Stride + " bytes apart"
 	}
-	if v.Max > 0 {
-		parts = append(parts, fmt.Sprintf("at most %d", v.Max))
-	}
-	return strings.Join(parts, ", ")
+	return joinWith(", ", []string{holds, apart, most(v)})
 }
 
-func null(v spec.Value) string {
+func most(v *contract.Value) string {
+	if !v.Has(contract.LengthWithinMax) {
+		return ""
+	}
+	return fmt.Sprintf("at most %d", v.Max)
+}
+
+func null(v *contract.Value) string {
 	switch {
-	case v.Null == spec.NotNull && v.Len != "":
-		return "not NULL unless " + v.Len + " is 0"
-	case v.Null == spec.NotNull:
+	case v.Has(contract.NotNullUnlessEmpty):
+		return "not NULL unless " + length(v) + " is 0"
+	case v.Has(contract.NotNull):
 		return "not NULL"
 	case v.Null == spec.Nullable:
 		return "may be NULL"
@@ -140,8 +169,9 @@ func null(v spec.Value) string {
 	return ""
 }
 
-// carried names what an integer stands for, where its C type does not.
-func carried(v spec.Value) string {
+// carried names what an integer stands for, where its C type does not. It states no
+// rule: a later minor may add values, so the receiver lets any pass.
+func carried(v *contract.Value) string {
 	switch {
 	case v.Meaning == spec.Bool:
 		return "true if not 0"
@@ -150,9 +180,9 @@ func carried(v spec.Value) string {
 	case v.Enum == nil || v.Type.Enum() == v.Enum:
 		return ""
 	case v.Enum.Flags:
-		return "any of " + enumerators(v.Enum) + ", or 0"
+		return "bits of " + enumerators(v.Enum)
 	}
-	return "one of " + enumerators(v.Enum)
+	return "see " + enumerators(v.Enum)
 }
 
 // enumerators refers to an enum by a name that C has.
@@ -170,87 +200,128 @@ func enumerators(e *spec.Enum) string {
 	return first + " to " + last
 }
 
-func lifetime(v spec.Value) string {
-	if v.Type.Callback() != nil {
-		return map[spec.Lifetime]string{
-			spec.ForCall:     "runs only during this call",
-			spec.UntilCalled: "runs at most once",
-			spec.ForPlugin:   "kept until released or unloaded",
-		}[v.Lifetime]
+var (
+	callbackLifetimes = map[spec.Lifetime]string{
+		spec.ForCall:     "runs only during this call",
+		spec.UntilCalled: "runs at most once",
+		spec.ForPlugin:   "kept until released or unloaded",
 	}
-	return map[spec.Lifetime]string{
+	dataLifetimes = map[spec.Lifetime]string{
 		spec.UntilNextCall: "valid until the next call",
 		spec.ForCallback:   "valid until the running callback returns",
 		spec.ForFrame:      "valid for this frame",
 		spec.ForPlugin:     "valid until its plugin unloads",
 		spec.ForProcess:    "valid until the process ends",
-	}[v.Lifetime]
+	}
+)
+
+// lifetime is for a value of c, or for a field if that is nil.
+func lifetime(v *contract.Value, c *contract.Call) string {
+	switch {
+	case v.Shape == contract.Function:
+		return callbackLifetimes[v.Lifetime]
+	case v.Shape == contract.Struct && v.Lifetime == spec.LifetimeUnstated && !v.Lends().Has(spec.LifetimeUnstated):
+		return "" // its fields say
+	case v.Lasts == spec.UntilNextCall && c != nil && c.Signature.Thread != spec.MainThread:
+		return "valid until this thread's next call"
+	}
+	return dataLifetimes[v.Lasts]
 }
 
-// Result says what a function's result means, as a sentence or "".
-func Result(sig *spec.Signature) string {
-	v := sig.Result
-	meaning := map[spec.Meaning]string{
-		spec.Bool:   "1 or 0",
-		spec.OK:     "1 if done, 0 if not",
-		spec.Status: "0 if done, anything else if not",
-		spec.Length: "the full length, even if the buffer is smaller",
-	}[v.Meaning]
-	if meaning == "" {
+var endings = map[contract.Ending]string{
+	contract.WithHandle: "0 if refused",
+	contract.WithOK:     "1 if done, 0 if not",
+	contract.WithStatus: "0 if done, anything else if not",
+	contract.WithLength: "the full length, even if the buffer is smaller",
+}
+
+// Result says what a call's result means, as a sentence or "".
+func Result(c *contract.Call) string {
+	v := c.Result
+	if v == nil {
+		return ""
+	}
+	meaning, nullness := endings[c.Ending], null(v)
+	switch {
+	case v.Meaning == spec.Bool:
+		meaning = "1 or 0"
+	case meaning == "":
 		meaning = carried(v)
 	}
-	if alias, ok := v.Type.Decl.(*spec.Alias); ok && alias.Handle {
-		meaning = "0 if refused"
-	}
-	nullness := null(v)
-	if v.Null == spec.NotNull {
+	if v.Has(contract.NotNull) {
 		nullness = "never NULL"
+		if refusable(c) && c.Refused.Kind == contract.Null {
+			nullness = "not NULL unless refused"
+		}
 	}
-	return sentence("Result:", meaning, nullness, lifetime(v))
+	return sentence("Result:", meaning, nullness, elements(v), lifetime(v, c))
 }
 
-// Refusals says what a function of table returns when the host turns it down,
-// unless that is the plain 0 or NULL. No host stands before a plugin's table.
-func Refusals(table *spec.Struct, sig *spec.Signature) string {
-	refusable := sig.Thread == spec.MainThread || sig.Needs != "" ||
-		slices.ContainsFunc(sig.Params, func(p *spec.Param) bool { return p.Meaning == spec.Self || p.Null == spec.NotNull })
-	if table.Provider != spec.HostSide || !refusable {
+func refusable(c *contract.Call) bool { return c.Kind == contract.HostFunction && len(c.Checks) > 0 }
+
+// Refusals says what a host's function returns when it turns a call down, unless
+// that is the plain 0 or NULL.
+func Refusals(c *contract.Call) string {
+	if !refusable(c) {
 		return ""
 	}
 	var sentences []string
-	refused := refusal(sig, sig.Refused)
+	refused := answer(c.Refused)
 	if refused != "0" && refused != "NULL" {
 		sentences = append(sentences, sentence("Refused:", refused))
 	}
-	if answer := refusal(sig, sig.WrongThread); sig.Thread == spec.MainThread && answer != refused {
-		sentences = append(sentences, sentence("Off the game thread:", answer))
+	if c.Has(contract.OnMainThread) && c.WrongThread != c.Refused {
+		sentences = append(sentences, sentence("Off the game thread:", answer(c.WrongThread)))
 	}
-	if sig.Needs != "" {
-		if answer := refusal(sig, sig.Unavailable); answer != "" {
-			sentences = append(sentences, sentence("With no "+sig.Needs+":", answer))
-		} else {
-			sentences = append(sentences, sentence("Needs:", sig.Needs))
-		}
+	switch needs := c.Signature.Needs; {
+	case !c.Has(contract.Available):
+	case c.Result == nil:
+		sentences = append(sentences, sentence("Needs:", needs))
+	default:
+		sentences = append(sentences, sentence("With no "+needs+":", answer(c.Unavailable)))
 	}
-	if sig.AfterUnload {
+	if c.Signature.AfterUnload {
 		sentences = append(sentences, "Works after unload.")
 	}
 	return Join(sentences...)
 }
 
-func refusal(sig *spec.Signature, r spec.Refusal) string {
-	result := sig.Result
-	switch {
-	case result.Type.Kind == spec.Void || r.Computed:
+func answer(a contract.Answer) string {
+	switch a.Kind {
+	case contract.Nothing:
 		return ""
-	case r.Name != nil:
-		return r.Name.Name
-	case r.Param != nil:
-		return r.Param.Name
-	case result.Meaning == spec.String && result.Null == spec.NotNull:
+	case contract.Computed:
+		return "a value of the host's choice"
+	case contract.Argument:
+		return a.Arg.Name
+	case contract.EmptyText:
 		return `""`
-	case result.Type.Pointee() != nil:
+	case contract.Null:
 		return "NULL"
 	}
-	return Integer(r.Int, false)
+	if a.Name != nil {
+		return a.Name.Name
+	}
+	return Integer(a.Int, false)
+}
+
+// Guide says what a host refuses, or returns "" if api has no function that it can refuse.
+func Guide(api *contract.API) string {
+	var refuses, threads bool
+	for _, r := range api.Records {
+		for _, v := range r.Members {
+			if v.Field.Func() != nil && refusable(v.Callback) {
+				refuses, threads = true, threads || v.Callback.Has(contract.OnMainThread)
+			}
+		}
+	}
+	if !refuses {
+		return ""
+	}
+	guide := `A host refuses a call for a plugin that is gone, or with a NULL, a length or a struct's size that is not allowed. ` +
+		`The call then does nothing and returns 0 or NULL, unless "Refused" says otherwise.`
+	if threads {
+		guide += ` So it does off the game thread, which runs the host's frames, for a function marked "Thread: game".`
+	}
+	return guide
 }

@@ -9,9 +9,10 @@
  * Strings are UTF-8. A dotted name is at most 63 bytes: runs of a-z, 0-9 and "_"
  * with one dot between each two.
  *
- * "Thread: game" is the thread that runs the host's frames. A host refuses a call from the wrong
- * thread, with a NULL that is not allowed, or for a plugin that is gone. The call then does
- * nothing and returns 0 or NULL, unless "Refused" says otherwise.
+ * A host refuses a call for a plugin that is gone, or with a NULL, a length or a struct's size
+ * that is not allowed. The call then does nothing and returns 0 or NULL, unless "Refused" says
+ * otherwise. So it does off the game thread, which runs the host's frames, for a function marked
+ * "Thread: game".
  *
  * The other side may be older than this header. Before using a member that a later minor added,
  * test SCO_API_HAS(pointer, member), or fetch it with its accessor, such as
@@ -119,7 +120,7 @@ typedef enum sco_arg_type {
 
 /* An argument to a command. */
 typedef struct sco_arg {
-    /* Which member of v is set. One of sco_arg_type. */
+    /* Which member of v is set. See sco_arg_type. */
     uint32_t type;
     /* Reserved; always zero. */
     uint32_t _pad;
@@ -140,7 +141,7 @@ typedef struct sco_arg {
 typedef struct sco_arg_def {
     /* At most 31 bytes. Not NULL. */
     const char *name;
-    /* What the argument must be; nothing is converted. One of sco_arg_type. */
+    /* What the argument must be; nothing is converted. See sco_arg_type. */
     uint32_t type;
     /* Reserved; always zero. */
     uint32_t _pad;
@@ -191,7 +192,7 @@ typedef struct sco_command {
 
 /* Answers invoke_raw, from bytes to bytes.
  * in: not NULL unless in_size is 0; holds in_size bytes.
- * out: may be NULL; receives up to *inout_out_size bytes.
+ * out: not NULL unless *inout_out_size is 0; receives up to *inout_out_size bytes.
  * inout_out_size: not NULL; holds the buffer's capacity, and receives the size written or, if
  * that is too small, the size needed.
  * ctx: may be NULL.
@@ -299,7 +300,7 @@ typedef struct sco_api {
      * SCO_CRASHED. To take no output, pass NULL for both out_bytes and its size.
      * name: not NULL.
      * in_bytes: not NULL unless in_size is 0; holds in_size bytes.
-     * out_bytes: may be NULL; receives up to *inout_out_size bytes.
+     * out_bytes: not NULL unless *inout_out_size is 0; receives up to *inout_out_size bytes.
      * inout_out_size: may be NULL; holds the buffer's capacity, and receives the size written
      * or, if that is too small, the size needed.
      * Refused: SCO_BAD_ARG. Off the game thread: SCO_WRONG_THREAD.

@@ -3,7 +3,11 @@
 /* sco.settings 1.0
  *
  * The values of the settings that a plugin declares in its plugin.ini. Ask query_service for
- * SCO_SETTINGS_NAME; the table may be kept for good. */
+ * SCO_SETTINGS_NAME; the table may be kept for good.
+ *
+ * A host refuses a call for a plugin that is gone, or with a NULL, a length or a struct's size
+ * that is not allowed. The call then does nothing and returns 0 or NULL, unless "Refused" says
+ * otherwise. */
 #ifndef SCO_SETTINGS_H
 #define SCO_SETTINGS_H
 
@@ -66,7 +70,7 @@ typedef struct sco_settings_v1 {
 
     /* Reads a string setting, or the chosen name of an enum setting.
      * name: not NULL.
-     * out: may be NULL; receives up to *inout_size bytes, NUL included.
+     * out: not NULL unless *inout_size is 0; receives up to *inout_size bytes, NUL included.
      * inout_size: not NULL; holds the buffer's capacity, and receives the size written or, if
      * that is too small, the size needed.
      * Refused: SCO_BAD_ARG.
@@ -74,7 +78,7 @@ typedef struct sco_settings_v1 {
     sco_result (*get_string)(sco_plugin *self, const char *name, char *out, uint32_t *inout_size);
 
     /* Reads why this plugin's last failed call failed, or "" if none has.
-     * out: may be NULL; receives up to *inout_size bytes, NUL included.
+     * out: not NULL unless *inout_size is 0; receives up to *inout_size bytes, NUL included.
      * inout_size: not NULL; holds the buffer's capacity, and receives the size written or, if
      * that is too small, the size needed.
      * Refused: SCO_BAD_ARG.

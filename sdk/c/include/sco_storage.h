@@ -5,6 +5,10 @@
  * A private SQLite database for each plugin, with keys and values on top. Ask query_service for
  * SCO_STORAGE_NAME; the table may be kept for good.
  *
+ * A host refuses a call for a plugin that is gone, or with a NULL, a length or a struct's size
+ * that is not allowed. The call then does nothing and returns 0 or NULL, unless "Refused" says
+ * otherwise.
+ *
  * The other side may be older than this header. Before using a member that a later minor added,
  * test for it, or fetch it with its accessor, such as sco_storage_v1_next_table, which gives
  * NULL or 0 if it is missing. */
@@ -58,7 +62,7 @@ typedef enum sco_sql_type {
 
 /* A statement's parameter, or a column of its result. */
 typedef struct sco_sql_value {
-    /* Which member of v is set. One of sco_sql_type. */
+    /* Which member of v is set. See sco_sql_type. */
     uint32_t type;
     /* The bytes in a text or a blob, less any NUL. It is not the size of this struct. */
     uint32_t size;
@@ -94,7 +98,7 @@ typedef struct sco_storage_v1 {
 
     /* Reads a key's value, or gives SCO_NOT_FOUND and a size of 0.
      * key: not NULL.
-     * out: may be NULL; receives up to *inout_size bytes.
+     * out: not NULL unless *inout_size is 0; receives up to *inout_size bytes.
      * inout_size: not NULL; holds the buffer's capacity, and receives the size written or, if
      * that is too small, the size needed.
      * Refused: SCO_BAD_ARG.
@@ -111,7 +115,7 @@ typedef struct sco_storage_v1 {
      * gives SCO_NOT_FOUND. Start with NULL for after; "" is refused.
      * prefix: may be NULL, which means "".
      * after: may be NULL.
-     * out: may be NULL; receives up to *inout_size bytes, NUL included.
+     * out: not NULL unless *inout_size is 0; receives up to *inout_size bytes, NUL included.
      * inout_size: not NULL; holds the buffer's capacity, and receives the size written or, if
      * that is too small, the size needed.
      * Refused: SCO_BAD_ARG.
@@ -166,7 +170,7 @@ typedef struct sco_storage_v1 {
     /* Reads a column of the current row, counting from 0. A blob, or a text and its NUL, goes to
      * buf unless inout_size is NULL. SCO_BAD_ARG if there is no such row or column.
      * out: not NULL; written by the call.
-     * buf: may be NULL; receives up to *inout_size bytes.
+     * buf: not NULL unless *inout_size is 0; receives up to *inout_size bytes.
      * inout_size: may be NULL; holds the buffer's capacity, and receives the size written or, if
      * that is too small, the size needed.
      * Refused: SCO_BAD_ARG.
@@ -175,7 +179,7 @@ typedef struct sco_storage_v1 {
 
     /* Reads the name of a column, counting from 0, even before the first step. SCO_BAD_ARG if
      * there is no such column.
-     * out: may be NULL; receives up to *inout_size bytes, NUL included.
+     * out: not NULL unless *inout_size is 0; receives up to *inout_size bytes, NUL included.
      * inout_size: not NULL; holds the buffer's capacity, and receives the size written or, if
      * that is too small, the size needed.
      * Refused: SCO_BAD_ARG.
@@ -188,7 +192,7 @@ typedef struct sco_storage_v1 {
     sco_result (*close)(sco_plugin *self, uint64_t cursor);
 
     /* Reads the text of this plugin's latest storage error, or "" if it has had none.
-     * out: may be NULL; receives up to *inout_size bytes, NUL included.
+     * out: not NULL unless *inout_size is 0; receives up to *inout_size bytes, NUL included.
      * inout_size: not NULL; holds the buffer's capacity, and receives the size written or, if
      * that is too small, the size needed.
      * Refused: SCO_BAD_ARG.
@@ -198,7 +202,7 @@ typedef struct sco_storage_v1 {
     /* Reads the name and kind of the plugin's first table or view, in byte order, that sorts
      * later than after, or gives SCO_NOT_FOUND. Start with NULL for after.
      * after: may be NULL.
-     * out: may be NULL; receives up to *inout_size bytes, NUL included.
+     * out: not NULL unless *inout_size is 0; receives up to *inout_size bytes, NUL included.
      * inout_size: not NULL; holds the buffer's capacity, and receives the size written or, if
      * that is too small, the size needed.
      * out_kind: not NULL; written by the call.
@@ -211,10 +215,10 @@ typedef struct sco_storage_v1 {
      * nothing.
      * table: not NULL.
      * inout_index: not NULL; read and updated.
-     * name: may be NULL; receives up to *name_size bytes, NUL included.
+     * name: not NULL unless *name_size is 0; receives up to *name_size bytes, NUL included.
      * name_size, type_size: not NULL; holds the buffer's capacity, and receives the size written
      * or, if that is too small, the size needed.
-     * type: may be NULL; receives up to *type_size bytes, NUL included.
+     * type: not NULL unless *type_size is 0; receives up to *type_size bytes, NUL included.
      * out_flags: not NULL; written by the call.
      * Refused: SCO_BAD_ARG.
      * Thread: any. Since: 1.1. */

@@ -2,6 +2,7 @@ package cabi
 
 import (
 	"cmp"
+	"math"
 	"runtime"
 	"strings"
 	"sync"
@@ -17,6 +18,7 @@ type Arena struct {
 	pinned []unsafe.Pointer // full chunks and lent slices; being listed moves them to the heap, where nothing moves
 
 	keeper *Keeper // if set, it gets the values, and the arena is only room to build them
+	link   *Link   // keeps the fields that last as long as a plugin
 	call   *Arena  // the arena that this one came from by Keeping
 
 	sawNUL, badLength bool // reasons not to make the call
@@ -46,11 +48,34 @@ func (a *Arena) Reset() {
 		clear(a.pinned)
 		a.pinned = a.pinned[:0]
 	}
-	a.used, a.sawNUL, a.badLength = 0, false, false
+	a.used, a.link, a.sawNUL, a.badLength = 0, nil, false, false
 }
 
 // Keeping returns an arena for those arguments of a's call that k must keep.
-func (a *Arena) Keeping(k *Keeper) *Arena { return &Arena{keeper: k, call: a} }
+func (a *Arena) Keeping(k *Keeper) *Arena {
+	if a == nil {
+		return nil
+	}
+	return &Arena{keeper: k, link: a.link, call: cmp.Or(a.call, a)}
+}
+
+// On names the link that [Arena.ForPlugin] goes by until a is reset, and returns a.
+func (a *Arena) On(link *Link) *Arena {
+	a.link = link
+	return a
+}
+
+// ForPlugin returns the arena for a field that lasts as long as its plugin, whatever
+// becomes of the struct. Without a link, that is a itself.
+func (a *Arena) ForPlugin() *Arena {
+	if a == nil || a.link == nil {
+		return a
+	}
+	return a.Keeping(a.link.ForPlugin())
+}
+
+// ForProcess returns the arena for a field that lasts until the process ends.
+func (a *Arena) ForProcess() *Arena { return a.Keeping(&process) }
 
 // Seal returns the lasting address of the size bytes at p, which came from
 // [Arena.Alloc] and are complete.
@@ -65,6 +90,9 @@ func (a *Arena) keep(p Address, size int) Address {
 	defer runtime.KeepAlive(a)
 	return a.keeper.String(unsafe.String(pointer[byte](p), size))
 }
+
+// Unlimited is the limit for [Arena.Length] where the spec states none.
+const Unlimited = math.MaxInt32
 
 // Length returns the count to pass for slices of these lengths, where -1 stands for
 // one that is left out. If they differ or pass limit, it is one that fits them all,

@@ -20,12 +20,7 @@ func NewBuffer[N Integer](a *Arena, capacity int) Buffer[N] {
 
 // Len returns the size variable: the capacity until the buffer is filled, and
 // then the length.
-func (b Buffer[N]) Len() int {
-	if b.Size == 0 {
-		return 0
-	}
-	return int(Load[N](b.Size))
-}
+func (b Buffer[N]) Len() int { return LoadCount[N](b.Size) }
 
 // Probe faults at once if the buffer or its size variable is only an offset from
 // NULL. It is for a host that fills the buffer where it recovers from panics.

@@ -18,6 +18,14 @@ func Load[T any](p Address) T { return *pointer[T](p) }
 // Store writes v at p. T must have the same layout in Go and C.
 func Store[T any](p Address, v T) { *pointer[T](p) = v }
 
+// LoadCount reads the N at p, or returns 0 if p is NULL.
+func LoadCount[N Integer](p Address) int {
+	if p == 0 {
+		return 0
+	}
+	return int(Load[N](p))
+}
+
 // LoadOptional returns a copy of the T at p, or nil if p is NULL.
 func LoadOptional[T any](p Address) *T {
 	if p == 0 {
@@ -26,7 +34,7 @@ func LoadOptional[T any](p Address) *T {
 	return new(Load[T](p))
 }
 
-// page is the least size of a page of memory. Nothing is mapped in the first.
+// page is the least size of a page of memory.
 const page = 4096
 
 // View returns the n values at p without copying them, or nil if p is NULL.
@@ -38,11 +46,10 @@ func View[T any](p Address, n int) []T {
 	return unsafe.Slice(pointer[T](p), n)
 }
 
-// probe faults if there are to be n values at p, and p is only an offset from NULL.
-// Go reports that as a nil dereference, which outside this package would pass for
-// a bug of the code that uses the values.
+// probe faults if there are to be n values at p, and the first cannot be read. Outside
+// this package, that would pass for a bug of the code that uses the values.
 func probe(p Address, n int) {
-	if p < page && n > 0 {
+	if n > 0 {
 		touch(p)
 	}
 }

@@ -20,6 +20,15 @@ type Table struct {
 	Size    int // as its size field states
 }
 
+// Open sets the table's size, having faulted if the known part of that cannot be read.
+func (t *Table) Open(size, known int) {
+	if n := min(size, known); n > 0 {
+		touch(t.Address)
+		touch(t.Address.Add(n - 1))
+	}
+	t.Size = size
+}
+
 // Holds reports whether the table's first n bytes are there to read.
 func (t *Table) Holds(n int) bool { return n <= t.Size && !t.Link.stopped.Load() }
 

@@ -26,8 +26,8 @@ func NewCommandFn(link *cabi.Link, how cabi.Wrapping, impl CommandFunc) (Command
 		if frame[1] == 0 {
 			return 0
 		}
-		ctx, err := cabi.ReadOptional(cabi.Address(frame[1]), ReadCommandCtx)
-		if err != nil {
+		ctx, malformed := cabi.ReadOptional(cabi.Address(frame[1]), ReadCommandCtx)
+		if malformed != nil {
 			return 0
 		}
 		impl(ctx)
@@ -36,15 +36,24 @@ func NewCommandFn(link *cabi.Link, how cabi.Wrapping, impl CommandFunc) (Command
 	return CommandFn(cb), err
 }
 
-// Call calls f. In a host, a fault comes back as the error.
+// Call calls f, through the link of its owner if it has one. In a host, a fault
+// comes back as the error.
 func (f CommandFn) Call(link *cabi.Link, ctx *CommandCtx) (err error) {
+	if f.Owner != nil {
+		link = f.Owner
+	}
 	scratch := cabi.Borrow()
 	defer scratch.Return()
 	_, err = link.Call(
-		f.Func, cabi.Shape{Params: 2}, scratch, cabi.Word(f.Context),
-		cabi.Word(ctx.Encode(scratch)),
+		f.Func, cabi.Shape{Params: 2}, scratch, cabi.Word(f.Context), cabi.Word(ctx.Encode(scratch)),
 	)
 	return err
+}
+
+// Withdrawn reports whether the plugin that gave f to the host has been unloaded or
+// stopped.
+func (f CommandFn) Withdrawn() bool {
+	return f.Owner != nil && f.Owner.Stopped()
 }
 
 // ClientCommandFilterFunc is a ru_client_command_filter_fn written in Go. Sees a
@@ -59,9 +68,7 @@ type ClientCommandFilterFn cabi.Callback
 
 // NewClientCommandFilterFn returns a callback that runs impl, or NULL for nil. It
 // lasts until link releases it.
-func NewClientCommandFilterFn(
-	link *cabi.Link, how cabi.Wrapping, impl ClientCommandFilterFunc,
-) (ClientCommandFilterFn, error) {
+func NewClientCommandFilterFn(link *cabi.Link, how cabi.Wrapping, impl ClientCommandFilterFunc) (ClientCommandFilterFn, error) {
 	if impl == nil {
 		return ClientCommandFilterFn{}, nil
 	}
@@ -78,10 +85,14 @@ func NewClientCommandFilterFn(
 	return ClientCommandFilterFn(cb), err
 }
 
-// Call calls f. In a host, a fault comes back as the error.
+// Call calls f, through the link of its owner if it has one. In a host, a fault
+// comes back as the error.
 func (f ClientCommandFilterFn) Call(
 	link *cabi.Link, slot int32, steamid64 uint64, cmd string, argv []string,
 ) (result int32, err error) {
+	if f.Owner != nil {
+		link = f.Owner
+	}
 	scratch := cabi.Borrow()
 	defer scratch.Return()
 	word, err := link.Call(
@@ -93,6 +104,12 @@ func (f ClientCommandFilterFn) Call(
 		return result, err
 	}
 	return int32(word), nil
+}
+
+// Withdrawn reports whether the plugin that gave f to the host has been unloaded or
+// stopped.
+func (f ClientCommandFilterFn) Withdrawn() bool {
+	return f.Owner != nil && f.Owner.Stopped()
 }
 
 // TickFunc is a ru_tick_fn written in Go. Runs once a frame, for on_tick or
@@ -113,8 +130,8 @@ func NewTickFn(link *cabi.Link, how cabi.Wrapping, impl TickFunc) (TickFn, error
 		if frame[1] == 0 {
 			return 0
 		}
-		tick, err := cabi.ReadOptional(cabi.Address(frame[1]), ReadTickInfo)
-		if err != nil {
+		tick, malformed := cabi.ReadOptional(cabi.Address(frame[1]), ReadTickInfo)
+		if malformed != nil {
 			return 0
 		}
 		impl(tick)
@@ -123,8 +140,12 @@ func NewTickFn(link *cabi.Link, how cabi.Wrapping, impl TickFunc) (TickFn, error
 	return TickFn(cb), err
 }
 
-// Call calls f. In a host, a fault comes back as the error.
+// Call calls f, through the link of its owner if it has one. In a host, a fault
+// comes back as the error.
 func (f TickFn) Call(link *cabi.Link, tick *TickInfo) (err error) {
+	if f.Owner != nil {
+		link = f.Owner
+	}
 	scratch := cabi.Borrow()
 	defer scratch.Return()
 	_, err = link.Call(
@@ -132,6 +153,12 @@ func (f TickFn) Call(link *cabi.Link, tick *TickInfo) (err error) {
 		cabi.Word(tick.EncodeAt(scratch, link.Version)),
 	)
 	return err
+}
+
+// Withdrawn reports whether the plugin that gave f to the host has been unloaded or
+// stopped.
+func (f TickFn) Withdrawn() bool {
+	return f.Owner != nil && f.Owner.Stopped()
 }
 
 // TaskFunc is a ru_task_fn written in Go. Work handed to the game thread. If its
@@ -155,12 +182,22 @@ func NewTaskFn(link *cabi.Link, how cabi.Wrapping, impl TaskFunc) (TaskFn, error
 	return TaskFn(cb), err
 }
 
-// Call calls f. In a host, a fault comes back as the error.
+// Call calls f, through the link of its owner if it has one. In a host, a fault
+// comes back as the error.
 func (f TaskFn) Call(link *cabi.Link) (err error) {
+	if f.Owner != nil {
+		link = f.Owner
+	}
 	scratch := cabi.Borrow()
 	defer scratch.Return()
 	_, err = link.Call(f.Func, cabi.Shape{Params: 1}, scratch, cabi.Word(f.Context))
 	return err
+}
+
+// Withdrawn reports whether the plugin that gave f to the host has been unloaded or
+// stopped.
+func (f TaskFn) Withdrawn() bool {
+	return f.Owner != nil && f.Owner.Stopped()
 }
 
 // EventFunc is a ru_event_fn written in Go. Hears an event, in the frame after it
@@ -181,8 +218,8 @@ func NewEventFn(link *cabi.Link, how cabi.Wrapping, impl EventFunc) (EventFn, er
 		if frame[1] == 0 {
 			return 0
 		}
-		ev, err := cabi.ReadOptional(cabi.Address(frame[1]), ReadEvent)
-		if err != nil {
+		ev, malformed := cabi.ReadOptional(cabi.Address(frame[1]), ReadEvent)
+		if malformed != nil {
 			return 0
 		}
 		impl(ev)
@@ -191,15 +228,24 @@ func NewEventFn(link *cabi.Link, how cabi.Wrapping, impl EventFunc) (EventFn, er
 	return EventFn(cb), err
 }
 
-// Call calls f. In a host, a fault comes back as the error.
+// Call calls f, through the link of its owner if it has one. In a host, a fault
+// comes back as the error.
 func (f EventFn) Call(link *cabi.Link, ev *Event) (err error) {
+	if f.Owner != nil {
+		link = f.Owner
+	}
 	scratch := cabi.Borrow()
 	defer scratch.Return()
 	_, err = link.Call(
-		f.Func, cabi.Shape{Params: 2}, scratch, cabi.Word(f.Context),
-		cabi.Word(ev.Encode(scratch)),
+		f.Func, cabi.Shape{Params: 2}, scratch, cabi.Word(f.Context), cabi.Word(ev.Encode(scratch)),
 	)
 	return err
+}
+
+// Withdrawn reports whether the plugin that gave f to the host has been unloaded or
+// stopped.
+func (f EventFn) Withdrawn() bool {
+	return f.Owner != nil && f.Owner.Stopped()
 }
 
 // GameEventFunc is a ru_game_event_fn written in Go. Hears an engine event while
@@ -226,15 +272,25 @@ func NewGameEventFn(link *cabi.Link, how cabi.Wrapping, impl GameEventFunc) (Gam
 	return GameEventFn(cb), err
 }
 
-// Call calls f. In a host, a fault comes back as the error.
+// Call calls f, through the link of its owner if it has one. In a host, a fault
+// comes back as the error.
 func (f GameEventFn) Call(link *cabi.Link, name string, ev GameEvent) (err error) {
+	if f.Owner != nil {
+		link = f.Owner
+	}
 	scratch := cabi.Borrow()
 	defer scratch.Return()
 	_, err = link.Call(
-		f.Func, cabi.Shape{Params: 3}, scratch, cabi.Word(f.Context),
-		cabi.Word(scratch.String(name)), cabi.Word(ev),
+		f.Func, cabi.Shape{Params: 3}, scratch, cabi.Word(f.Context), cabi.Word(scratch.String(name)),
+		cabi.Word(ev),
 	)
 	return err
+}
+
+// Withdrawn reports whether the plugin that gave f to the host has been unloaded or
+// stopped.
+func (f GameEventFn) Withdrawn() bool {
+	return f.Owner != nil && f.Owner.Stopped()
 }
 
 // LogLineFunc is a ru_log_line_fn written in Go. Hears a line of the server's log.
@@ -261,15 +317,24 @@ func NewLogLineFn(link *cabi.Link, how cabi.Wrapping, impl LogLineFunc) (LogLine
 	return LogLineFn(cb), err
 }
 
-// Call calls f. In a host, a fault comes back as the error.
+// Call calls f, through the link of its owner if it has one. In a host, a fault
+// comes back as the error.
 func (f LogLineFn) Call(link *cabi.Link, line string) (err error) {
+	if f.Owner != nil {
+		link = f.Owner
+	}
 	scratch := cabi.Borrow()
 	defer scratch.Return()
 	_, err = link.Call(
-		f.Func, cabi.Shape{Params: 2}, scratch, cabi.Word(f.Context),
-		cabi.Word(scratch.String(line)),
+		f.Func, cabi.Shape{Params: 2}, scratch, cabi.Word(f.Context), cabi.Word(scratch.String(line)),
 	)
 	return err
+}
+
+// Withdrawn reports whether the plugin that gave f to the host has been unloaded or
+// stopped.
+func (f LogLineFn) Withdrawn() bool {
+	return f.Owner != nil && f.Owner.Stopped()
 }
 
 // CvarFunc is a ru_cvar_fn written in Go. Hears the answer to cvar_query. value is
@@ -296,15 +361,25 @@ func NewCvarFn(link *cabi.Link, how cabi.Wrapping, impl CvarFunc) (CvarFn, error
 	return CvarFn(cb), err
 }
 
-// Call calls f. In a host, a fault comes back as the error.
+// Call calls f, through the link of its owner if it has one. In a host, a fault
+// comes back as the error.
 func (f CvarFn) Call(link *cabi.Link, name string, value cabi.NullString) (err error) {
+	if f.Owner != nil {
+		link = f.Owner
+	}
 	scratch := cabi.Borrow()
 	defer scratch.Return()
 	_, err = link.Call(
-		f.Func, cabi.Shape{Params: 3}, scratch, cabi.Word(f.Context),
-		cabi.Word(scratch.String(name)), cabi.Word(scratch.NullableString(value)),
+		f.Func, cabi.Shape{Params: 3}, scratch, cabi.Word(f.Context), cabi.Word(scratch.String(name)),
+		cabi.Word(scratch.NullableString(value)),
 	)
 	return err
+}
+
+// Withdrawn reports whether the plugin that gave f to the host has been unloaded or
+// stopped.
+func (f CvarFn) Withdrawn() bool {
+	return f.Owner != nil && f.Owner.Stopped()
 }
 
 // PlayerFunc is a ru_player_fn written in Go. Visits one player for
@@ -325,8 +400,8 @@ func NewPlayerFn(link *cabi.Link, how cabi.Wrapping, impl PlayerFunc) (PlayerFn,
 		if frame[1] == 0 {
 			return 0
 		}
-		player, err := cabi.ReadOptional(cabi.Address(frame[1]), ReadPlayer)
-		if err != nil {
+		player, malformed := cabi.ReadOptional(cabi.Address(frame[1]), ReadPlayer)
+		if malformed != nil {
 			return 0
 		}
 		return cabi.Bool[cabi.Word](impl(player))
@@ -334,8 +409,12 @@ func NewPlayerFn(link *cabi.Link, how cabi.Wrapping, impl PlayerFunc) (PlayerFn,
 	return PlayerFn(cb), err
 }
 
-// Call calls f. In a host, a fault comes back as the error.
+// Call calls f, through the link of its owner if it has one. In a host, a fault
+// comes back as the error.
 func (f PlayerFn) Call(link *cabi.Link, player *Player) (result bool, err error) {
+	if f.Owner != nil {
+		link = f.Owner
+	}
 	scratch := cabi.Borrow()
 	defer scratch.Return()
 	word, err := link.Call(
@@ -346,6 +425,12 @@ func (f PlayerFn) Call(link *cabi.Link, player *Player) (result bool, err error)
 		return result, err
 	}
 	return int32(word) != 0, nil
+}
+
+// Withdrawn reports whether the plugin that gave f to the host has been unloaded or
+// stopped.
+func (f PlayerFn) Withdrawn() bool {
+	return f.Owner != nil && f.Owner.Stopped()
 }
 
 // AdminProviderFunc is a ru_admin_provider_fn written in Go. Says whether a player
@@ -359,9 +444,7 @@ type AdminProviderFn cabi.Callback
 
 // NewAdminProviderFn returns a callback that runs impl, or NULL for nil. It lasts
 // until link releases it.
-func NewAdminProviderFn(
-	link *cabi.Link, how cabi.Wrapping, impl AdminProviderFunc,
-) (AdminProviderFn, error) {
+func NewAdminProviderFn(link *cabi.Link, how cabi.Wrapping, impl AdminProviderFunc) (AdminProviderFn, error) {
 	if impl == nil {
 		return AdminProviderFn{}, nil
 	}
@@ -372,18 +455,25 @@ func NewAdminProviderFn(
 	return AdminProviderFn(cb), err
 }
 
-// Call calls f. In a host, a fault comes back as the error.
+// Call calls f, through the link of its owner if it has one. In a host, a fault
+// comes back as the error.
 func (f AdminProviderFn) Call(link *cabi.Link, steamid64 uint64) (result int32, err error) {
+	if f.Owner != nil {
+		link = f.Owner
+	}
 	scratch := cabi.Borrow()
 	defer scratch.Return()
-	word, err := link.Call(
-		f.Func, cabi.Shape{Params: 2}, scratch, cabi.Word(f.Context),
-		cabi.Word(steamid64),
-	)
+	word, err := link.Call(f.Func, cabi.Shape{Params: 2}, scratch, cabi.Word(f.Context), cabi.Word(steamid64))
 	if err != nil {
 		return result, err
 	}
 	return int32(word), nil
+}
+
+// Withdrawn reports whether the plugin that gave f to the host has been unloaded or
+// stopped.
+func (f AdminProviderFn) Withdrawn() bool {
+	return f.Owner != nil && f.Owner.Stopped()
 }
 
 // API calls a ru_api. What the core offers a plugin. Each load gets its own copy,
@@ -396,54 +486,52 @@ type API struct {
 }
 
 // NewAPI returns a client of the table at p, or nil if p is NULL.
-func NewAPI(link *cabi.Link, p cabi.Address) *API {
+func NewAPI(link *cabi.Link, p cabi.Address) (c *API) {
 	if p == 0 {
 		return nil
 	}
-	return &API{
-		table: cabi.Table{Link: link, Address: p, Size: int(cabi.Load[uint32](p))},
-		self:  cabi.Load[Plugin](p + 16),
-	}
+	c = &API{table: cabi.Table{Link: link, Address: p}}
+	c.table.Open(int(cabi.Load[uint32](p)), 720)
+	c.self = cabi.Load[Plugin](p.Add(16))
+	return c
 }
 
 // Link returns the link that calls go through.
-func (c *API) Link() *cabi.Link { return c.table.Link }
+func (c *API) Link() *cabi.Link {
+	return c.table.Link
+}
 
 // APIVersion returns ru_api.api_version. The version of this API that the core
 // implements.
 func (c *API) APIVersion() cabi.Version {
-	return cabi.Unpack(cabi.Load[uint32](c.table.Address+4), 16)
+	return cabi.Unpack(cabi.Load[uint32](c.table.Address.Add(4)), 16)
 }
 
 // CoreVersion returns ru_api.core_version. The core's own release, for display.
 func (c *API) CoreVersion() string {
-	return cabi.String(cabi.Load[cabi.Address](c.table.Address + 8))
+	return cabi.String(cabi.Load[cabi.Address](c.table.Address.Add(8)))
 }
 
 // Self returns ru_api.self. The first argument of every function below.
 func (c *API) Self() Plugin {
-	return cabi.Load[Plugin](c.table.Address + 16)
+	return cabi.Load[Plugin](c.table.Address.Add(16))
 }
 
 // Log calls ru_api.log. Writes a line to the log under the plugin's name, less any
 // line ending. Thread: any.
 func (c *API) Log(level LogLevel, msg string) {
-	this := cabi.Slot{
-		Name: "ru_api.log", Offset: 24, Since: cabi.Version{Major: 1},
-		Shape: cabi.Shape{Params: 3},
-	}
+	this := cabi.Slot{Name: "ru_api.log", Offset: 24, Since: cabi.Version{Major: 1}, Shape: cabi.Shape{Params: 3}}
 	scratch := cabi.Borrow()
 	defer scratch.Return()
-	c.table.CallOr(0, this, scratch, cabi.Word(c.self), cabi.Word(level), cabi.Word(scratch.String(msg)))
+	c.table.CallOr(
+		0, this, scratch, cabi.Word(c.self), cabi.Word(level), cabi.Word(scratch.String(msg)),
+	)
 }
 
 // ServerCommand calls ru_api.server_command. Queues a line for the server console,
 // exactly as given. Fails if it is empty or there is no console. Thread: game.
 func (c *API) ServerCommand(cmd string) (err error) {
-	this := cabi.Slot{
-		Name: "ru_api.server_command", Offset: 32, Since: cabi.Version{Major: 1},
-		Shape: cabi.Shape{Params: 2},
-	}
+	this := cabi.Slot{Name: "ru_api.server_command", Offset: 32, Since: cabi.Version{Major: 1}, Shape: cabi.Shape{Params: 2}}
 	scratch := cabi.Borrow()
 	defer scratch.Return()
 	word, err := c.table.Call(this, scratch, cabi.Word(c.self), cabi.Word(scratch.String(cmd)))
@@ -459,16 +547,10 @@ func (c *API) ServerCommand(cmd string) (err error) {
 // ChatAll calls ru_api.chat_all. Says msg to everyone, after the core's prefix.
 // Fails if msg is empty. Thread: game.
 func (c *API) ChatAll(msg string, flags ChatFlags) (err error) {
-	this := cabi.Slot{
-		Name: "ru_api.chat_all", Offset: 40, Since: cabi.Version{Major: 1},
-		Shape: cabi.Shape{Params: 3},
-	}
+	this := cabi.Slot{Name: "ru_api.chat_all", Offset: 40, Since: cabi.Version{Major: 1}, Shape: cabi.Shape{Params: 3}}
 	scratch := cabi.Borrow()
 	defer scratch.Return()
-	word, err := c.table.Call(
-		this, scratch, cabi.Word(c.self), cabi.Word(scratch.String(msg)),
-		cabi.Word(flags),
-	)
+	word, err := c.table.Call(this, scratch, cabi.Word(c.self), cabi.Word(scratch.String(msg)), cabi.Word(flags))
 	if err != nil {
 		return err
 	}
@@ -481,16 +563,10 @@ func (c *API) ChatAll(msg string, flags ChatFlags) (err error) {
 // ChatToSlot calls ru_api.chat_to_slot. Says msg to one player, with no prefix.
 // Fails if msg is empty or the slot cannot be reached. Thread: game.
 func (c *API) ChatToSlot(slot int32, msg string) (err error) {
-	this := cabi.Slot{
-		Name: "ru_api.chat_to_slot", Offset: 48, Since: cabi.Version{Major: 1},
-		Shape: cabi.Shape{Params: 3},
-	}
+	this := cabi.Slot{Name: "ru_api.chat_to_slot", Offset: 48, Since: cabi.Version{Major: 1}, Shape: cabi.Shape{Params: 3}}
 	scratch := cabi.Borrow()
 	defer scratch.Return()
-	word, err := c.table.Call(
-		this, scratch, cabi.Word(c.self), cabi.Word(slot),
-		cabi.Word(scratch.String(msg)),
-	)
+	word, err := c.table.Call(this, scratch, cabi.Word(c.self), cabi.Word(slot), cabi.Word(scratch.String(msg)))
 	if err != nil {
 		return err
 	}
@@ -504,10 +580,7 @@ func (c *API) ChatToSlot(slot int32, msg string) (err error) {
 // "." or "!", then 1 to 31 of a-z, 0-9, "_" and "-", in either case. Refused if the
 // name is malformed, reserved or taken. Thread: game.
 func (c *API) RegisterChatCommand(name string, fn CommandFunc) (result Handle, err error) {
-	this := cabi.Slot{
-		Name: "ru_api.register_chat_command", Offset: 56,
-		Since: cabi.Version{Major: 1}, Shape: cabi.Shape{Params: 4},
-	}
+	this := cabi.Slot{Name: "ru_api.register_chat_command", Offset: 56, Since: cabi.Version{Major: 1}, Shape: cabi.Shape{Params: 4}}
 	link := c.table.Link
 	scratch := cabi.Borrow()
 	defer scratch.Return()
@@ -517,8 +590,8 @@ func (c *API) RegisterChatCommand(name string, fn CommandFunc) (result Handle, e
 	}
 	defer link.ReleaseIf(&err, cabi.Callback(fnC))
 	word, err := c.table.Call(
-		this, scratch, cabi.Word(c.self), cabi.Word(scratch.String(name)),
-		cabi.Word(fnC.Func), cabi.Word(fnC.Context),
+		this, scratch, cabi.Word(c.self), cabi.Word(scratch.String(name)), cabi.Word(fnC.Func),
+		cabi.Word(fnC.Context),
 	)
 	if err != nil {
 		return result, err
@@ -535,10 +608,7 @@ func (c *API) RegisterChatCommand(name string, fn CommandFunc) (result Handle, e
 // command: a letter, then 1 to 47 of a-z, 0-9 and "_", in either case. Refused if
 // the name is malformed, reserved or taken. Thread: game.
 func (c *API) RegisterConsoleCommand(name string, fn CommandFunc) (result Handle, err error) {
-	this := cabi.Slot{
-		Name: "ru_api.register_console_command", Offset: 64,
-		Since: cabi.Version{Major: 1}, Shape: cabi.Shape{Params: 4},
-	}
+	this := cabi.Slot{Name: "ru_api.register_console_command", Offset: 64, Since: cabi.Version{Major: 1}, Shape: cabi.Shape{Params: 4}}
 	link := c.table.Link
 	scratch := cabi.Borrow()
 	defer scratch.Return()
@@ -548,8 +618,8 @@ func (c *API) RegisterConsoleCommand(name string, fn CommandFunc) (result Handle
 	}
 	defer link.ReleaseIf(&err, cabi.Callback(fnC))
 	word, err := c.table.Call(
-		this, scratch, cabi.Word(c.self), cabi.Word(scratch.String(name)),
-		cabi.Word(fnC.Func), cabi.Word(fnC.Context),
+		this, scratch, cabi.Word(c.self), cabi.Word(scratch.String(name)), cabi.Word(fnC.Func),
+		cabi.Word(fnC.Context),
 	)
 	if err != nil {
 		return result, err
@@ -565,10 +635,7 @@ func (c *API) RegisterConsoleCommand(name string, fn CommandFunc) (result Handle
 // OnTick calls ru_api.on_tick. Calls fn in every frame that simulates. Thread:
 // game.
 func (c *API) OnTick(fn TickFunc) (result Handle, err error) {
-	this := cabi.Slot{
-		Name: "ru_api.on_tick", Offset: 72, Since: cabi.Version{Major: 1},
-		Shape: cabi.Shape{Params: 3},
-	}
+	this := cabi.Slot{Name: "ru_api.on_tick", Offset: 72, Since: cabi.Version{Major: 1}, Shape: cabi.Shape{Params: 3}}
 	link := c.table.Link
 	scratch := cabi.Borrow()
 	defer scratch.Return()
@@ -592,10 +659,7 @@ func (c *API) OnTick(fn TickFunc) (result Handle, err error) {
 // Subscribe calls ru_api.subscribe. Calls fn for each event of one type, or of all
 // with RU_EVENT_ANY. Refused if the core does not know the type. Thread: game.
 func (c *API) Subscribe(typ EventType, fn EventFunc) (result Handle, err error) {
-	this := cabi.Slot{
-		Name: "ru_api.subscribe", Offset: 80, Since: cabi.Version{Major: 1},
-		Shape: cabi.Shape{Params: 4},
-	}
+	this := cabi.Slot{Name: "ru_api.subscribe", Offset: 80, Since: cabi.Version{Major: 1}, Shape: cabi.Shape{Params: 4}}
 	link := c.table.Link
 	scratch := cabi.Borrow()
 	defer scratch.Return()
@@ -605,8 +669,7 @@ func (c *API) Subscribe(typ EventType, fn EventFunc) (result Handle, err error) 
 	}
 	defer link.ReleaseIf(&err, cabi.Callback(fnC))
 	word, err := c.table.Call(
-		this, scratch, cabi.Word(c.self), cabi.Word(typ), cabi.Word(fnC.Func),
-		cabi.Word(fnC.Context),
+		this, scratch, cabi.Word(c.self), cabi.Word(typ), cabi.Word(fnC.Func), cabi.Word(fnC.Context),
 	)
 	if err != nil {
 		return result, err
@@ -622,10 +685,7 @@ func (c *API) Subscribe(typ EventType, fn EventFunc) (result Handle, err error) 
 // Unregister calls ru_api.unregister. Ends one of this plugin's registrations at
 // once, even from inside its callback. Unloading ends them all. Thread: game.
 func (c *API) Unregister(handle Handle) (err error) {
-	this := cabi.Slot{
-		Name: "ru_api.unregister", Offset: 88, Since: cabi.Version{Major: 1},
-		Shape: cabi.Shape{Params: 2},
-	}
+	this := cabi.Slot{Name: "ru_api.unregister", Offset: 88, Since: cabi.Version{Major: 1}, Shape: cabi.Shape{Params: 2}}
 	link := c.table.Link
 	scratch := cabi.Borrow()
 	defer scratch.Return()
@@ -644,10 +704,7 @@ func (c *API) Unregister(handle Handle) (err error) {
 // Fails if 4096 tasks are waiting or the plugin is unloading; fn then never runs.
 // Thread: any.
 func (c *API) PostToGameThread(fn TaskFunc) (err error) {
-	this := cabi.Slot{
-		Name: "ru_api.post_to_game_thread", Offset: 96, Since: cabi.Version{Major: 1},
-		Shape: cabi.Shape{Params: 3},
-	}
+	this := cabi.Slot{Name: "ru_api.post_to_game_thread", Offset: 96, Since: cabi.Version{Major: 1}, Shape: cabi.Shape{Params: 3}}
 	link := c.table.Link
 	scratch := cabi.Borrow()
 	defer scratch.Return()
@@ -669,10 +726,7 @@ func (c *API) PostToGameThread(fn TaskFunc) (err error) {
 // SlotForSteamid calls ru_api.slot_for_steamid. Returns a player's slot, or -1 if
 // they are not here. Thread: game.
 func (c *API) SlotForSteamid(steamid64 uint64) int32 {
-	this := cabi.Slot{
-		Name: "ru_api.slot_for_steamid", Offset: 104, Since: cabi.Version{Major: 1},
-		Shape: cabi.Shape{Params: 2},
-	}
+	this := cabi.Slot{Name: "ru_api.slot_for_steamid", Offset: 104, Since: cabi.Version{Major: 1}, Shape: cabi.Shape{Params: 2}}
 	scratch := cabi.Borrow()
 	defer scratch.Return()
 	word := c.table.CallOr(cabi.Signed(-1), this, scratch, cabi.Word(c.self), cabi.Word(steamid64))
@@ -682,10 +736,7 @@ func (c *API) SlotForSteamid(steamid64 uint64) int32 {
 // DataDir calls ru_api.data_dir. Returns the folder for this plugin's files, with
 // no slash at its end. Thread: any.
 func (c *API) DataDir() string {
-	this := cabi.Slot{
-		Name: "ru_api.data_dir", Offset: 112, Since: cabi.Version{Major: 1},
-		Shape: cabi.Shape{Params: 1},
-	}
+	this := cabi.Slot{Name: "ru_api.data_dir", Offset: 112, Since: cabi.Version{Major: 1}, Shape: cabi.Shape{Params: 1}}
 	scratch := cabi.Borrow()
 	defer scratch.Return()
 	word := c.table.CallOr(0, this, scratch, cabi.Word(c.self))
@@ -695,15 +746,12 @@ func (c *API) DataDir() string {
 // CenterHTMLToSlot calls ru_api.center_html_to_slot. Shows one player a centre
 // panel at RU_HTML_PRIO_HUD, for a second or more. Thread: game. Since 1.1.
 func (c *API) CenterHTMLToSlot(slot int32, html string, seconds int32) (err error) {
-	this := cabi.Slot{
-		Name: "ru_api.center_html_to_slot", Offset: 120,
-		Since: cabi.Version{Major: 1, Minor: 1}, Shape: cabi.Shape{Params: 4},
-	}
+	this := cabi.Slot{Name: "ru_api.center_html_to_slot", Offset: 120, Since: cabi.Version{Major: 1, Minor: 1}, Shape: cabi.Shape{Params: 4}}
 	scratch := cabi.Borrow()
 	defer scratch.Return()
 	word, err := c.table.Call(
-		this, scratch, cabi.Word(c.self), cabi.Word(slot),
-		cabi.Word(scratch.String(html)), cabi.Word(seconds),
+		this, scratch, cabi.Word(c.self), cabi.Word(slot), cabi.Word(scratch.String(html)),
+		cabi.Word(seconds),
 	)
 	if err != nil {
 		return err
@@ -717,15 +765,11 @@ func (c *API) CenterHTMLToSlot(slot int32, html string, seconds int32) (err erro
 // CenterHTMLAll calls ru_api.center_html_all. Shows every human a centre panel at
 // RU_HTML_PRIO_HUD, and returns how many got it. Thread: game. Since 1.1.
 func (c *API) CenterHTMLAll(html string, seconds int32) (result int32, err error) {
-	this := cabi.Slot{
-		Name: "ru_api.center_html_all", Offset: 128,
-		Since: cabi.Version{Major: 1, Minor: 1}, Shape: cabi.Shape{Params: 3},
-	}
+	this := cabi.Slot{Name: "ru_api.center_html_all", Offset: 128, Since: cabi.Version{Major: 1, Minor: 1}, Shape: cabi.Shape{Params: 3}}
 	scratch := cabi.Borrow()
 	defer scratch.Return()
 	word, err := c.table.Call(
-		this, scratch, cabi.Word(c.self), cabi.Word(scratch.String(html)),
-		cabi.Word(seconds),
+		this, scratch, cabi.Word(c.self), cabi.Word(scratch.String(html)), cabi.Word(seconds),
 	)
 	if err != nil {
 		return result, err
@@ -736,10 +780,7 @@ func (c *API) CenterHTMLAll(html string, seconds int32) (result int32, err error
 // GetPlayer calls ru_api.get_player. Describes the human in a slot. Fails for a bot
 // or an empty slot, leaving out as it was. Thread: game. Since 1.1.
 func (c *API) GetPlayer(slot int32) (out Player, err error) {
-	this := cabi.Slot{
-		Name: "ru_api.get_player", Offset: 136,
-		Since: cabi.Version{Major: 1, Minor: 1}, Shape: cabi.Shape{Params: 3},
-	}
+	this := cabi.Slot{Name: "ru_api.get_player", Offset: 136, Since: cabi.Version{Major: 1, Minor: 1}, Shape: cabi.Shape{Params: 3}}
 	scratch := cabi.Borrow()
 	defer scratch.Return()
 	outAt := scratch.Alloc(160)
@@ -758,10 +799,7 @@ func (c *API) GetPlayer(slot int32) (out Player, err error) {
 // GetPlayerBySteamid calls ru_api.get_player_by_steamid. Describes the human with
 // an id. Fails if there is none, leaving out as it was. Thread: game. Since 1.1.
 func (c *API) GetPlayerBySteamid(steamid64 uint64) (out Player, err error) {
-	this := cabi.Slot{
-		Name: "ru_api.get_player_by_steamid", Offset: 144,
-		Since: cabi.Version{Major: 1, Minor: 1}, Shape: cabi.Shape{Params: 3},
-	}
+	this := cabi.Slot{Name: "ru_api.get_player_by_steamid", Offset: 144, Since: cabi.Version{Major: 1, Minor: 1}, Shape: cabi.Shape{Params: 3}}
 	scratch := cabi.Borrow()
 	defer scratch.Return()
 	outAt := scratch.Alloc(160)
@@ -780,10 +818,7 @@ func (c *API) GetPlayerBySteamid(steamid64 uint64) (out Player, err error) {
 // ForEachPlayer calls ru_api.for_each_player. Calls fn for each human, then each
 // bot, and returns the number of calls. Thread: game. Since 1.1.
 func (c *API) ForEachPlayer(fn PlayerFunc) (result int32, err error) {
-	this := cabi.Slot{
-		Name: "ru_api.for_each_player", Offset: 152,
-		Since: cabi.Version{Major: 1, Minor: 1}, Shape: cabi.Shape{Params: 3},
-	}
+	this := cabi.Slot{Name: "ru_api.for_each_player", Offset: 152, Since: cabi.Version{Major: 1, Minor: 1}, Shape: cabi.Shape{Params: 3}}
 	link := c.table.Link
 	scratch := cabi.Borrow()
 	defer scratch.Return()
@@ -803,10 +838,7 @@ func (c *API) ForEachPlayer(fn PlayerFunc) (result int32, err error) {
 // event of a name: 1 to 64 of a-z, 0-9 and "_". A name that the engine never raises
 // is accepted all the same. Thread: game. Since 1.1.
 func (c *API) SubscribeGameEvent(name string, fn GameEventFunc) (result Handle, err error) {
-	this := cabi.Slot{
-		Name: "ru_api.subscribe_game_event", Offset: 160,
-		Since: cabi.Version{Major: 1, Minor: 1}, Shape: cabi.Shape{Params: 4},
-	}
+	this := cabi.Slot{Name: "ru_api.subscribe_game_event", Offset: 160, Since: cabi.Version{Major: 1, Minor: 1}, Shape: cabi.Shape{Params: 4}}
 	link := c.table.Link
 	scratch := cabi.Borrow()
 	defer scratch.Return()
@@ -816,8 +848,8 @@ func (c *API) SubscribeGameEvent(name string, fn GameEventFunc) (result Handle, 
 	}
 	defer link.ReleaseIf(&err, cabi.Callback(fnC))
 	word, err := c.table.Call(
-		this, scratch, cabi.Word(c.self), cabi.Word(scratch.String(name)),
-		cabi.Word(fnC.Func), cabi.Word(fnC.Context),
+		this, scratch, cabi.Word(c.self), cabi.Word(scratch.String(name)), cabi.Word(fnC.Func),
+		cabi.Word(fnC.Context),
 	)
 	if err != nil {
 		return result, err
@@ -833,15 +865,11 @@ func (c *API) SubscribeGameEvent(name string, fn GameEventFunc) (result Handle, 
 // EvGetInt calls ru_api.ev_get_int. Returns an event's integer, or def if it has no
 // such key. Thread: game. Since 1.1.
 func (c *API) EvGetInt(ev GameEvent, key string, def int32) (result int32, err error) {
-	this := cabi.Slot{
-		Name: "ru_api.ev_get_int", Offset: 168,
-		Since: cabi.Version{Major: 1, Minor: 1}, Shape: cabi.Shape{Params: 4},
-	}
+	this := cabi.Slot{Name: "ru_api.ev_get_int", Offset: 168, Since: cabi.Version{Major: 1, Minor: 1}, Shape: cabi.Shape{Params: 4}}
 	scratch := cabi.Borrow()
 	defer scratch.Return()
 	word, err := c.table.Call(
-		this, scratch, cabi.Word(c.self), cabi.Word(ev),
-		cabi.Word(scratch.String(key)), cabi.Word(def),
+		this, scratch, cabi.Word(c.self), cabi.Word(ev), cabi.Word(scratch.String(key)), cabi.Word(def),
 	)
 	if err != nil {
 		return result, err
@@ -852,16 +880,12 @@ func (c *API) EvGetInt(ev GameEvent, key string, def int32) (result int32, err e
 // EvGetFloat calls ru_api.ev_get_float. Returns an event's number, which has a
 // float's precision, or def if it has no such key. Thread: game. Since 1.1.
 func (c *API) EvGetFloat(ev GameEvent, key string, def float64) (result float64, err error) {
-	this := cabi.Slot{
-		Name: "ru_api.ev_get_float", Offset: 176,
-		Since: cabi.Version{Major: 1, Minor: 1},
-		Shape: cabi.Shape{Params: 4, Floats: 0b1000, FloatResult: true},
-	}
+	this := cabi.Slot{Name: "ru_api.ev_get_float", Offset: 176, Since: cabi.Version{Major: 1, Minor: 1}, Shape: cabi.Shape{Params: 4, Floats: 0b1000, FloatResult: true}}
 	scratch := cabi.Borrow()
 	defer scratch.Return()
 	word, err := c.table.Call(
-		this, scratch, cabi.Word(c.self), cabi.Word(ev),
-		cabi.Word(scratch.String(key)), cabi.Float64Word(def),
+		this, scratch, cabi.Word(c.self), cabi.Word(ev), cabi.Word(scratch.String(key)),
+		cabi.Float64Word(def),
 	)
 	if err != nil {
 		return result, err
@@ -872,15 +896,11 @@ func (c *API) EvGetFloat(ev GameEvent, key string, def float64) (result float64,
 // EvGetUint64 calls ru_api.ev_get_uint64. Returns an event's 64-bit integer, or def
 // if it has no such key. Thread: game. Since 1.1.
 func (c *API) EvGetUint64(ev GameEvent, key string, def uint64) (result uint64, err error) {
-	this := cabi.Slot{
-		Name: "ru_api.ev_get_uint64", Offset: 184,
-		Since: cabi.Version{Major: 1, Minor: 1}, Shape: cabi.Shape{Params: 4},
-	}
+	this := cabi.Slot{Name: "ru_api.ev_get_uint64", Offset: 184, Since: cabi.Version{Major: 1, Minor: 1}, Shape: cabi.Shape{Params: 4}}
 	scratch := cabi.Borrow()
 	defer scratch.Return()
 	word, err := c.table.Call(
-		this, scratch, cabi.Word(c.self), cabi.Word(ev),
-		cabi.Word(scratch.String(key)), cabi.Word(def),
+		this, scratch, cabi.Word(c.self), cabi.Word(ev), cabi.Word(scratch.String(key)), cabi.Word(def),
 	)
 	if err != nil {
 		return result, err
@@ -891,15 +911,12 @@ func (c *API) EvGetUint64(ev GameEvent, key string, def uint64) (result uint64, 
 // EvGetString calls ru_api.ev_get_string. Returns an event's text, or def if it has
 // no such key. Thread: game. Since 1.1.
 func (c *API) EvGetString(ev GameEvent, key, def string) (result string, err error) {
-	this := cabi.Slot{
-		Name: "ru_api.ev_get_string", Offset: 192,
-		Since: cabi.Version{Major: 1, Minor: 1}, Shape: cabi.Shape{Params: 4},
-	}
+	this := cabi.Slot{Name: "ru_api.ev_get_string", Offset: 192, Since: cabi.Version{Major: 1, Minor: 1}, Shape: cabi.Shape{Params: 4}}
 	scratch := cabi.Borrow()
 	defer scratch.Return()
 	word, err := c.table.Call(
-		this, scratch, cabi.Word(c.self), cabi.Word(ev),
-		cabi.Word(scratch.String(key)), cabi.Word(scratch.String(def)),
+		this, scratch, cabi.Word(c.self), cabi.Word(ev), cabi.Word(scratch.String(key)),
+		cabi.Word(scratch.String(def)),
 	)
 	if err != nil {
 		return result, err
@@ -910,16 +927,10 @@ func (c *API) EvGetString(ev GameEvent, key, def string) (result string, err err
 // EvGetPlayerSlot calls ru_api.ev_get_player_slot. Returns the slot, 0 to 63, of
 // the player under an event's key, or -1. Thread: game. Since 1.1.
 func (c *API) EvGetPlayerSlot(ev GameEvent, key string) (result int32, err error) {
-	this := cabi.Slot{
-		Name: "ru_api.ev_get_player_slot", Offset: 200,
-		Since: cabi.Version{Major: 1, Minor: 1}, Shape: cabi.Shape{Params: 3},
-	}
+	this := cabi.Slot{Name: "ru_api.ev_get_player_slot", Offset: 200, Since: cabi.Version{Major: 1, Minor: 1}, Shape: cabi.Shape{Params: 3}}
 	scratch := cabi.Borrow()
 	defer scratch.Return()
-	word, err := c.table.Call(
-		this, scratch, cabi.Word(c.self), cabi.Word(ev),
-		cabi.Word(scratch.String(key)),
-	)
+	word, err := c.table.Call(this, scratch, cabi.Word(c.self), cabi.Word(ev), cabi.Word(scratch.String(key)))
 	if err != nil {
 		return result, err
 	}
@@ -929,16 +940,10 @@ func (c *API) EvGetPlayerSlot(ev GameEvent, key string) (result int32, err error
 // EvGetPlayerController calls ru_api.ev_get_player_controller. Returns the
 // controller entity of the player under an event's key. Thread: game. Since 1.1.
 func (c *API) EvGetPlayerController(ev GameEvent, key string) (result cabi.Address, err error) {
-	this := cabi.Slot{
-		Name: "ru_api.ev_get_player_controller", Offset: 208,
-		Since: cabi.Version{Major: 1, Minor: 1}, Shape: cabi.Shape{Params: 3},
-	}
+	this := cabi.Slot{Name: "ru_api.ev_get_player_controller", Offset: 208, Since: cabi.Version{Major: 1, Minor: 1}, Shape: cabi.Shape{Params: 3}}
 	scratch := cabi.Borrow()
 	defer scratch.Return()
-	word, err := c.table.Call(
-		this, scratch, cabi.Word(c.self), cabi.Word(ev),
-		cabi.Word(scratch.String(key)),
-	)
+	word, err := c.table.Call(this, scratch, cabi.Word(c.self), cabi.Word(ev), cabi.Word(scratch.String(key)))
 	if err != nil {
 		return result, err
 	}
@@ -948,16 +953,10 @@ func (c *API) EvGetPlayerController(ev GameEvent, key string) (result cabi.Addre
 // EvGetPlayerPawn calls ru_api.ev_get_player_pawn. Returns the pawn entity of the
 // player under an event's key. Thread: game. Since 1.1.
 func (c *API) EvGetPlayerPawn(ev GameEvent, key string) (result cabi.Address, err error) {
-	this := cabi.Slot{
-		Name: "ru_api.ev_get_player_pawn", Offset: 216,
-		Since: cabi.Version{Major: 1, Minor: 1}, Shape: cabi.Shape{Params: 3},
-	}
+	this := cabi.Slot{Name: "ru_api.ev_get_player_pawn", Offset: 216, Since: cabi.Version{Major: 1, Minor: 1}, Shape: cabi.Shape{Params: 3}}
 	scratch := cabi.Borrow()
 	defer scratch.Return()
-	word, err := c.table.Call(
-		this, scratch, cabi.Word(c.self), cabi.Word(ev),
-		cabi.Word(scratch.String(key)),
-	)
+	word, err := c.table.Call(this, scratch, cabi.Word(c.self), cabi.Word(ev), cabi.Word(scratch.String(key)))
 	if err != nil {
 		return result, err
 	}
@@ -967,10 +966,7 @@ func (c *API) EvGetPlayerPawn(ev GameEvent, key string) (result cabi.Address, er
 // SubscribeLogLine calls ru_api.subscribe_log_line. Calls fn for each line of the
 // server's log. Thread: game. Since 1.1.
 func (c *API) SubscribeLogLine(fn LogLineFunc) (result Handle, err error) {
-	this := cabi.Slot{
-		Name: "ru_api.subscribe_log_line", Offset: 224,
-		Since: cabi.Version{Major: 1, Minor: 1}, Shape: cabi.Shape{Params: 3},
-	}
+	this := cabi.Slot{Name: "ru_api.subscribe_log_line", Offset: 224, Since: cabi.Version{Major: 1, Minor: 1}, Shape: cabi.Shape{Params: 3}}
 	link := c.table.Link
 	scratch := cabi.Borrow()
 	defer scratch.Return()
@@ -995,10 +991,7 @@ func (c *API) SubscribeLogLine(fn LogLineFunc) (result Handle, err error) {
 // or inherited, in an engine class, or -1 if it is not known. Thread: game. Since
 // 1.1.
 func (c *API) SchemaOffset(className, fieldName string) (result int32, err error) {
-	this := cabi.Slot{
-		Name: "ru_api.schema_offset", Offset: 232,
-		Since: cabi.Version{Major: 1, Minor: 1}, Shape: cabi.Shape{Params: 3},
-	}
+	this := cabi.Slot{Name: "ru_api.schema_offset", Offset: 232, Since: cabi.Version{Major: 1, Minor: 1}, Shape: cabi.Shape{Params: 3}}
 	scratch := cabi.Borrow()
 	defer scratch.Return()
 	word, err := c.table.Call(
@@ -1014,10 +1007,7 @@ func (c *API) SchemaOffset(className, fieldName string) (result int32, err error
 // EntitySystemStatus calls ru_api.entity_system_status. Says whether entities can
 // be looked up. Until they can, every lookup gives NULL. Thread: game. Since 1.1.
 func (c *API) EntitySystemStatus() (result EntitySystemStatus, err error) {
-	this := cabi.Slot{
-		Name: "ru_api.entity_system_status", Offset: 240,
-		Since: cabi.Version{Major: 1, Minor: 1}, Shape: cabi.Shape{Params: 1},
-	}
+	this := cabi.Slot{Name: "ru_api.entity_system_status", Offset: 240, Since: cabi.Version{Major: 1, Minor: 1}, Shape: cabi.Shape{Params: 1}}
 	scratch := cabi.Borrow()
 	defer scratch.Return()
 	word, err := c.table.Call(this, scratch, cabi.Word(c.self))
@@ -1030,10 +1020,7 @@ func (c *API) EntitySystemStatus() (result EntitySystemStatus, err error) {
 // EntityByIndex calls ru_api.entity_by_index. Returns the entity at an index. 0 is
 // the world, and slot + 1 is a player's controller. Thread: game. Since 1.1.
 func (c *API) EntityByIndex(index int32) (result cabi.Address, err error) {
-	this := cabi.Slot{
-		Name: "ru_api.entity_by_index", Offset: 248,
-		Since: cabi.Version{Major: 1, Minor: 1}, Shape: cabi.Shape{Params: 2},
-	}
+	this := cabi.Slot{Name: "ru_api.entity_by_index", Offset: 248, Since: cabi.Version{Major: 1, Minor: 1}, Shape: cabi.Shape{Params: 2}}
 	scratch := cabi.Borrow()
 	defer scratch.Return()
 	word, err := c.table.Call(this, scratch, cabi.Word(c.self), cabi.Word(index))
@@ -1046,10 +1033,7 @@ func (c *API) EntityByIndex(index int32) (result cabi.Address, err error) {
 // EntityFromHandle calls ru_api.entity_from_handle. Returns the entity that an
 // engine handle names, if it still exists. Thread: game. Since 1.1.
 func (c *API) EntityFromHandle(handle uint32) (result cabi.Address, err error) {
-	this := cabi.Slot{
-		Name: "ru_api.entity_from_handle", Offset: 256,
-		Since: cabi.Version{Major: 1, Minor: 1}, Shape: cabi.Shape{Params: 2},
-	}
+	this := cabi.Slot{Name: "ru_api.entity_from_handle", Offset: 256, Since: cabi.Version{Major: 1, Minor: 1}, Shape: cabi.Shape{Params: 2}}
 	scratch := cabi.Borrow()
 	defer scratch.Return()
 	word, err := c.table.Call(this, scratch, cabi.Word(c.self), cabi.Word(handle))
@@ -1062,10 +1046,7 @@ func (c *API) EntityFromHandle(handle uint32) (result cabi.Address, err error) {
 // EntityHandleOf calls ru_api.entity_handle_of. Returns an entity's engine handle,
 // which can be kept from frame to frame, or 0xFFFFFFFF. Thread: game. Since 1.1.
 func (c *API) EntityHandleOf(entity cabi.Address) (result uint32, err error) {
-	this := cabi.Slot{
-		Name: "ru_api.entity_handle_of", Offset: 264,
-		Since: cabi.Version{Major: 1, Minor: 1}, Shape: cabi.Shape{Params: 2},
-	}
+	this := cabi.Slot{Name: "ru_api.entity_handle_of", Offset: 264, Since: cabi.Version{Major: 1, Minor: 1}, Shape: cabi.Shape{Params: 2}}
 	scratch := cabi.Borrow()
 	defer scratch.Return()
 	word, err := c.table.Call(this, scratch, cabi.Word(c.self), cabi.Word(entity))
@@ -1078,10 +1059,7 @@ func (c *API) EntityHandleOf(entity cabi.Address) (result uint32, err error) {
 // EntityClassname calls ru_api.entity_classname. Returns the name of an entity's
 // class, which the engine owns. Thread: game. Since 1.1.
 func (c *API) EntityClassname(entity cabi.Address) (result cabi.NullString, err error) {
-	this := cabi.Slot{
-		Name: "ru_api.entity_classname", Offset: 272,
-		Since: cabi.Version{Major: 1, Minor: 1}, Shape: cabi.Shape{Params: 2},
-	}
+	this := cabi.Slot{Name: "ru_api.entity_classname", Offset: 272, Since: cabi.Version{Major: 1, Minor: 1}, Shape: cabi.Shape{Params: 2}}
 	scratch := cabi.Borrow()
 	defer scratch.Return()
 	word, err := c.table.Call(this, scratch, cabi.Word(c.self), cabi.Word(entity))
@@ -1094,10 +1072,7 @@ func (c *API) EntityClassname(entity cabi.Address) (result cabi.NullString, err 
 // EntityMarkChanged calls ru_api.entity_mark_changed. Makes the engine send the
 // whole entity to the clients again. Thread: game. Since 1.1.
 func (c *API) EntityMarkChanged(entity cabi.Address) (err error) {
-	this := cabi.Slot{
-		Name: "ru_api.entity_mark_changed", Offset: 280,
-		Since: cabi.Version{Major: 1, Minor: 1}, Shape: cabi.Shape{Params: 2},
-	}
+	this := cabi.Slot{Name: "ru_api.entity_mark_changed", Offset: 280, Since: cabi.Version{Major: 1, Minor: 1}, Shape: cabi.Shape{Params: 2}}
 	scratch := cabi.Borrow()
 	defer scratch.Return()
 	word, err := c.table.Call(this, scratch, cabi.Word(c.self), cabi.Word(entity))
@@ -1113,16 +1088,12 @@ func (c *API) EntityMarkChanged(entity cabi.Address) (err error) {
 // EconAttrSetByName calls ru_api.econ_attr_set_by_name. Sets an item's attribute,
 // adding it if need be. The value is kept as a float. Thread: game. Since 1.1.
 func (c *API) EconAttrSetByName(attributeList cabi.Address, name string, value float64) (err error) {
-	this := cabi.Slot{
-		Name: "ru_api.econ_attr_set_by_name", Offset: 288,
-		Since: cabi.Version{Major: 1, Minor: 1},
-		Shape: cabi.Shape{Params: 4, Floats: 0b1000},
-	}
+	this := cabi.Slot{Name: "ru_api.econ_attr_set_by_name", Offset: 288, Since: cabi.Version{Major: 1, Minor: 1}, Shape: cabi.Shape{Params: 4, Floats: 0b1000}}
 	scratch := cabi.Borrow()
 	defer scratch.Return()
 	word, err := c.table.Call(
-		this, scratch, cabi.Word(c.self), cabi.Word(attributeList),
-		cabi.Word(scratch.String(name)), cabi.Float64Word(value),
+		this, scratch, cabi.Word(c.self), cabi.Word(attributeList), cabi.Word(scratch.String(name)),
+		cabi.Float64Word(value),
 	)
 	if err != nil {
 		return err
@@ -1136,15 +1107,11 @@ func (c *API) EconAttrSetByName(attributeList cabi.Address, name string, value f
 // EntityChangeSubclass calls ru_api.entity_change_subclass. Gives an entity another
 // subclass. Thread: game. Since 1.1.
 func (c *API) EntityChangeSubclass(entity cabi.Address, subclass string) (err error) {
-	this := cabi.Slot{
-		Name: "ru_api.entity_change_subclass", Offset: 296,
-		Since: cabi.Version{Major: 1, Minor: 1}, Shape: cabi.Shape{Params: 3},
-	}
+	this := cabi.Slot{Name: "ru_api.entity_change_subclass", Offset: 296, Since: cabi.Version{Major: 1, Minor: 1}, Shape: cabi.Shape{Params: 3}}
 	scratch := cabi.Borrow()
 	defer scratch.Return()
 	word, err := c.table.Call(
-		this, scratch, cabi.Word(c.self), cabi.Word(entity),
-		cabi.Word(scratch.String(subclass)),
+		this, scratch, cabi.Word(c.self), cabi.Word(entity), cabi.Word(scratch.String(subclass)),
 	)
 	if err != nil {
 		return err
@@ -1158,15 +1125,11 @@ func (c *API) EntityChangeSubclass(entity cabi.Address, subclass string) (err er
 // EntitySetModel calls ru_api.entity_set_model. Gives an entity the model at a
 // path, which must not be empty. Thread: game. Since 1.1.
 func (c *API) EntitySetModel(entity cabi.Address, model string) (err error) {
-	this := cabi.Slot{
-		Name: "ru_api.entity_set_model", Offset: 304,
-		Since: cabi.Version{Major: 1, Minor: 1}, Shape: cabi.Shape{Params: 3},
-	}
+	this := cabi.Slot{Name: "ru_api.entity_set_model", Offset: 304, Since: cabi.Version{Major: 1, Minor: 1}, Shape: cabi.Shape{Params: 3}}
 	scratch := cabi.Borrow()
 	defer scratch.Return()
 	word, err := c.table.Call(
-		this, scratch, cabi.Word(c.self), cabi.Word(entity),
-		cabi.Word(scratch.String(model)),
+		this, scratch, cabi.Word(c.self), cabi.Word(entity), cabi.Word(scratch.String(model)),
 	)
 	if err != nil {
 		return err
@@ -1179,18 +1142,13 @@ func (c *API) EntitySetModel(entity cabi.Address, model string) (err error) {
 
 // EntitySetBodygroupByName calls ru_api.entity_set_bodygroup_by_name. Chooses the
 // variant of one part of an entity's model. Thread: game. Since 1.1.
-func (c *API) EntitySetBodygroupByName(
-	entity cabi.Address, group string, value int32,
-) (result BodygroupResult, err error) {
-	this := cabi.Slot{
-		Name: "ru_api.entity_set_bodygroup_by_name", Offset: 312,
-		Since: cabi.Version{Major: 1, Minor: 1}, Shape: cabi.Shape{Params: 4},
-	}
+func (c *API) EntitySetBodygroupByName(entity cabi.Address, group string, value int32) (result BodygroupResult, err error) {
+	this := cabi.Slot{Name: "ru_api.entity_set_bodygroup_by_name", Offset: 312, Since: cabi.Version{Major: 1, Minor: 1}, Shape: cabi.Shape{Params: 4}}
 	scratch := cabi.Borrow()
 	defer scratch.Return()
 	word, err := c.table.Call(
-		this, scratch, cabi.Word(c.self), cabi.Word(entity),
-		cabi.Word(scratch.String(group)), cabi.Word(value),
+		this, scratch, cabi.Word(c.self), cabi.Word(entity), cabi.Word(scratch.String(group)),
+		cabi.Word(value),
 	)
 	if err != nil {
 		return result, err
@@ -1202,10 +1160,7 @@ func (c *API) EntitySetBodygroupByName(
 // Stops rounds from ending, or lets them end again. This holds for the whole server
 // and outlasts the plugin. Thread: game. Since 1.1.
 func (c *API) SetRoundTerminationSuppressed(suppress bool) (err error) {
-	this := cabi.Slot{
-		Name: "ru_api.set_round_termination_suppressed", Offset: 320,
-		Since: cabi.Version{Major: 1, Minor: 1}, Shape: cabi.Shape{Params: 2},
-	}
+	this := cabi.Slot{Name: "ru_api.set_round_termination_suppressed", Offset: 320, Since: cabi.Version{Major: 1, Minor: 1}, Shape: cabi.Shape{Params: 2}}
 	scratch := cabi.Borrow()
 	defer scratch.Return()
 	word, err := c.table.Call(this, scratch, cabi.Word(c.self), cabi.Bool[cabi.Word](suppress))
@@ -1222,15 +1177,11 @@ func (c *API) SetRoundTerminationSuppressed(suppress bool) (err error) {
 // chat lines until this plugin unloads or another sets one. An empty prefix removes
 // this plugin's tag. Fails for id 0. Thread: game. Since 1.1.
 func (c *API) SetChatNamePrefix(steamid64 uint64, prefix string) (err error) {
-	this := cabi.Slot{
-		Name: "ru_api.set_chat_name_prefix", Offset: 328,
-		Since: cabi.Version{Major: 1, Minor: 1}, Shape: cabi.Shape{Params: 3},
-	}
+	this := cabi.Slot{Name: "ru_api.set_chat_name_prefix", Offset: 328, Since: cabi.Version{Major: 1, Minor: 1}, Shape: cabi.Shape{Params: 3}}
 	scratch := cabi.Borrow()
 	defer scratch.Return()
 	word, err := c.table.Call(
-		this, scratch, cabi.Word(c.self), cabi.Word(steamid64),
-		cabi.Word(scratch.String(prefix)),
+		this, scratch, cabi.Word(c.self), cabi.Word(steamid64), cabi.Word(scratch.String(prefix)),
 	)
 	if err != nil {
 		return err
@@ -1244,10 +1195,7 @@ func (c *API) SetChatNamePrefix(steamid64 uint64, prefix string) (err error) {
 // IsAdmin calls ru_api.is_admin. Says whether any admin provider vouches for a
 // player. It may block, and id 0 is never an admin. Thread: any. Since 1.1.
 func (c *API) IsAdmin(steamid64 uint64) (result bool, err error) {
-	this := cabi.Slot{
-		Name: "ru_api.is_admin", Offset: 336, Since: cabi.Version{Major: 1, Minor: 1},
-		Shape: cabi.Shape{Params: 2},
-	}
+	this := cabi.Slot{Name: "ru_api.is_admin", Offset: 336, Since: cabi.Version{Major: 1, Minor: 1}, Shape: cabi.Shape{Params: 2}}
 	scratch := cabi.Borrow()
 	defer scratch.Return()
 	word, err := c.table.Call(this, scratch, cabi.Word(c.self), cabi.Word(steamid64))
@@ -1260,10 +1208,7 @@ func (c *API) IsAdmin(steamid64 uint64) (result bool, err error) {
 // SetAdminProvider calls ru_api.set_admin_provider. Makes fn this plugin's one
 // admin provider. NULL leaves it with none. Thread: game. Since 1.1.
 func (c *API) SetAdminProvider(fn AdminProviderFunc) (err error) {
-	this := cabi.Slot{
-		Name: "ru_api.set_admin_provider", Offset: 344,
-		Since: cabi.Version{Major: 1, Minor: 1}, Shape: cabi.Shape{Params: 3},
-	}
+	this := cabi.Slot{Name: "ru_api.set_admin_provider", Offset: 344, Since: cabi.Version{Major: 1, Minor: 1}, Shape: cabi.Shape{Params: 3}}
 	link := c.table.Link
 	scratch := cabi.Borrow()
 	defer scratch.Return()
@@ -1286,18 +1231,15 @@ func (c *API) SetAdminProvider(fn AdminProviderFunc) (err error) {
 // config files. If it is not set, returns -1 and leaves buf alone. Thread: game.
 // Since 1.1.
 func (c *API) ConfigGet(key string) (buf string, found bool, err error) {
-	this := cabi.Slot{
-		Name: "ru_api.config_get", Offset: 352,
-		Since: cabi.Version{Major: 1, Minor: 1}, Shape: cabi.Shape{Params: 4},
-	}
+	this := cabi.Slot{Name: "ru_api.config_get", Offset: 352, Since: cabi.Version{Major: 1, Minor: 1}, Shape: cabi.Shape{Params: 4}}
 	scratch := cabi.Borrow()
 	defer scratch.Return()
 	bufRoom := 256
 	for {
 		bufAt := scratch.Alloc(bufRoom)
 		word, err := c.table.Call(
-			this, scratch, cabi.Word(c.self), cabi.Word(scratch.String(key)),
-			cabi.Word(bufAt), cabi.Word(bufRoom),
+			this, scratch, cabi.Word(c.self), cabi.Word(scratch.String(key)), cabi.Word(bufAt),
+			cabi.Word(bufRoom),
 		)
 		if err != nil {
 			return buf, false, err
@@ -1307,7 +1249,7 @@ func (c *API) ConfigGet(key string) (buf string, found bool, err error) {
 			return buf, false, nil
 		}
 		if length+1 > bufRoom {
-			bufRoom = length + 1
+			bufRoom = max(bufRoom, length+1)
 			continue
 		}
 		return cabi.InlineString(bufAt, bufRoom-1), true, nil
@@ -1317,10 +1259,7 @@ func (c *API) ConfigGet(key string) (buf string, found bool, err error) {
 // DebugEnabled calls ru_api.debug_enabled. Says whether the core's debug setting is
 // on. Thread: any. Since 1.1.
 func (c *API) DebugEnabled() (result bool, err error) {
-	this := cabi.Slot{
-		Name: "ru_api.debug_enabled", Offset: 360,
-		Since: cabi.Version{Major: 1, Minor: 1}, Shape: cabi.Shape{Params: 1},
-	}
+	this := cabi.Slot{Name: "ru_api.debug_enabled", Offset: 360, Since: cabi.Version{Major: 1, Minor: 1}, Shape: cabi.Shape{Params: 1}}
 	scratch := cabi.Borrow()
 	defer scratch.Return()
 	word, err := c.table.Call(this, scratch, cabi.Word(c.self))
@@ -1333,10 +1272,7 @@ func (c *API) DebugEnabled() (result bool, err error) {
 // ConfigDir calls ru_api.config_dir. Returns the folder of readyup.cfg. Thread:
 // any. Since 1.1.
 func (c *API) ConfigDir() (result string, err error) {
-	this := cabi.Slot{
-		Name: "ru_api.config_dir", Offset: 368,
-		Since: cabi.Version{Major: 1, Minor: 1}, Shape: cabi.Shape{Params: 1},
-	}
+	this := cabi.Slot{Name: "ru_api.config_dir", Offset: 368, Since: cabi.Version{Major: 1, Minor: 1}, Shape: cabi.Shape{Params: 1}}
 	scratch := cabi.Borrow()
 	defer scratch.Return()
 	word, err := c.table.Call(this, scratch, cabi.Word(c.self))
@@ -1351,15 +1287,12 @@ func (c *API) ConfigDir() (result string, err error) {
 // and never writes through it. Fails if the name is empty or another plugin has it.
 // Thread: game. Since 1.1.
 func (c *API) ProvideInterface(name string, version uint32, iface cabi.Address) (err error) {
-	this := cabi.Slot{
-		Name: "ru_api.provide_interface", Offset: 376,
-		Since: cabi.Version{Major: 1, Minor: 1}, Shape: cabi.Shape{Params: 4},
-	}
+	this := cabi.Slot{Name: "ru_api.provide_interface", Offset: 376, Since: cabi.Version{Major: 1, Minor: 1}, Shape: cabi.Shape{Params: 4}}
 	scratch := cabi.Borrow()
 	defer scratch.Return()
 	word, err := c.table.Call(
-		this, scratch, cabi.Word(c.self), cabi.Word(scratch.String(name)),
-		cabi.Word(version), cabi.Word(iface),
+		this, scratch, cabi.Word(c.self), cabi.Word(scratch.String(name)), cabi.Word(version),
+		cabi.Word(iface),
 	)
 	if err != nil {
 		return err
@@ -1374,15 +1307,11 @@ func (c *API) ProvideInterface(name string, version uint32, iface cabi.Address) 
 // min_version or later. Look it up in every callback, since its provider may be
 // reloaded in between. Thread: game. Since 1.1.
 func (c *API) GetInterface(name string, minVersion uint32) (result cabi.Address, err error) {
-	this := cabi.Slot{
-		Name: "ru_api.get_interface", Offset: 384,
-		Since: cabi.Version{Major: 1, Minor: 1}, Shape: cabi.Shape{Params: 3},
-	}
+	this := cabi.Slot{Name: "ru_api.get_interface", Offset: 384, Since: cabi.Version{Major: 1, Minor: 1}, Shape: cabi.Shape{Params: 3}}
 	scratch := cabi.Borrow()
 	defer scratch.Return()
 	word, err := c.table.Call(
-		this, scratch, cabi.Word(c.self), cabi.Word(scratch.String(name)),
-		cabi.Word(minVersion),
+		this, scratch, cabi.Word(c.self), cabi.Word(scratch.String(name)), cabi.Word(minVersion),
 	)
 	if err != nil {
 		return result, err
@@ -1394,15 +1323,12 @@ func (c *API) GetInterface(name string, minVersion uint32) (result cabi.Address,
 // name, across reloads but not restarts. A len of 0 erases the key. Thread: game.
 // Since 1.1.
 func (c *API) StashPut(key string, data []byte) (err error) {
-	this := cabi.Slot{
-		Name: "ru_api.stash_put", Offset: 392, Since: cabi.Version{Major: 1, Minor: 1},
-		Shape: cabi.Shape{Params: 4},
-	}
+	this := cabi.Slot{Name: "ru_api.stash_put", Offset: 392, Since: cabi.Version{Major: 1, Minor: 1}, Shape: cabi.Shape{Params: 4}}
 	scratch := cabi.Borrow()
 	defer scratch.Return()
 	word, err := c.table.Call(
 		this, scratch, cabi.Word(c.self), cabi.Word(scratch.String(key)),
-		cabi.Word(cabi.Lend(scratch, data)), cabi.Word(len(data)),
+		cabi.Word(cabi.LendConst(scratch, data)), cabi.Word(len(data)),
 	)
 	if err != nil {
 		return err
@@ -1416,18 +1342,15 @@ func (c *API) StashPut(key string, data []byte) (err error) {
 // StashGet calls ru_api.stash_get. Reads what stash_put kept, without removing it.
 // Returns -1 if there is no such key. Thread: game. Since 1.1.
 func (c *API) StashGet(key string) (buf []byte, found bool, err error) {
-	this := cabi.Slot{
-		Name: "ru_api.stash_get", Offset: 400, Since: cabi.Version{Major: 1, Minor: 1},
-		Shape: cabi.Shape{Params: 4},
-	}
+	this := cabi.Slot{Name: "ru_api.stash_get", Offset: 400, Since: cabi.Version{Major: 1, Minor: 1}, Shape: cabi.Shape{Params: 4}}
 	scratch := cabi.Borrow()
 	defer scratch.Return()
 	bufRoom := 256
 	for {
 		bufAt := scratch.Alloc(bufRoom)
 		word, err := c.table.Call(
-			this, scratch, cabi.Word(c.self), cabi.Word(scratch.String(key)),
-			cabi.Word(bufAt), cabi.Word(bufRoom),
+			this, scratch, cabi.Word(c.self), cabi.Word(scratch.String(key)), cabi.Word(bufAt),
+			cabi.Word(bufRoom),
 		)
 		if err != nil {
 			return buf, false, err
@@ -1437,7 +1360,7 @@ func (c *API) StashGet(key string) (buf []byte, found bool, err error) {
 			return buf, false, nil
 		}
 		if length > bufRoom {
-			bufRoom = length
+			bufRoom = max(bufRoom, length)
 			continue
 		}
 		return slices.Clone(cabi.View[byte](bufAt, length)), true, nil
@@ -1447,28 +1370,17 @@ func (c *API) StashGet(key string) (buf []byte, found bool, err error) {
 // LogUntagged calls ru_api.log_untagged. Like log, without the plugin's name.
 // Thread: any. Since 1.2.
 func (c *API) LogUntagged(level LogLevel, msg string) (err error) {
-	this := cabi.Slot{
-		Name: "ru_api.log_untagged", Offset: 408,
-		Since: cabi.Version{Major: 1, Minor: 2}, Shape: cabi.Shape{Params: 3},
-	}
+	this := cabi.Slot{Name: "ru_api.log_untagged", Offset: 408, Since: cabi.Version{Major: 1, Minor: 2}, Shape: cabi.Shape{Params: 3}}
 	scratch := cabi.Borrow()
 	defer scratch.Return()
-	_, err = c.table.Call(
-		this, scratch, cabi.Word(c.self), cabi.Word(level),
-		cabi.Word(scratch.String(msg)),
-	)
+	_, err = c.table.Call(this, scratch, cabi.Word(c.self), cabi.Word(level), cabi.Word(scratch.String(msg)))
 	return err
 }
 
 // RegisterChatCommandEx calls ru_api.register_chat_command_ex. Like
 // register_chat_command, and honours RU_CMD_HIDE. Thread: game. Since 1.2.
-func (c *API) RegisterChatCommandEx(
-	name string, flags CommandFlags, fn CommandFunc,
-) (result Handle, err error) {
-	this := cabi.Slot{
-		Name: "ru_api.register_chat_command_ex", Offset: 416,
-		Since: cabi.Version{Major: 1, Minor: 2}, Shape: cabi.Shape{Params: 5},
-	}
+func (c *API) RegisterChatCommandEx(name string, flags CommandFlags, fn CommandFunc) (result Handle, err error) {
+	this := cabi.Slot{Name: "ru_api.register_chat_command_ex", Offset: 416, Since: cabi.Version{Major: 1, Minor: 2}, Shape: cabi.Shape{Params: 5}}
 	link := c.table.Link
 	scratch := cabi.Borrow()
 	defer scratch.Return()
@@ -1478,8 +1390,8 @@ func (c *API) RegisterChatCommandEx(
 	}
 	defer link.ReleaseIf(&err, cabi.Callback(fnC))
 	word, err := c.table.Call(
-		this, scratch, cabi.Word(c.self), cabi.Word(scratch.String(name)),
-		cabi.Word(flags), cabi.Word(fnC.Func), cabi.Word(fnC.Context),
+		this, scratch, cabi.Word(c.self), cabi.Word(scratch.String(name)), cabi.Word(flags),
+		cabi.Word(fnC.Func), cabi.Word(fnC.Context),
 	)
 	if err != nil {
 		return result, err
@@ -1494,13 +1406,8 @@ func (c *API) RegisterChatCommandEx(
 
 // RegisterConsoleCommandEx calls ru_api.register_console_command_ex. Like
 // register_console_command, and honours RU_CMD_OBSERVE. Thread: game. Since 1.2.
-func (c *API) RegisterConsoleCommandEx(
-	name string, flags CommandFlags, fn CommandFunc,
-) (result Handle, err error) {
-	this := cabi.Slot{
-		Name: "ru_api.register_console_command_ex", Offset: 424,
-		Since: cabi.Version{Major: 1, Minor: 2}, Shape: cabi.Shape{Params: 5},
-	}
+func (c *API) RegisterConsoleCommandEx(name string, flags CommandFlags, fn CommandFunc) (result Handle, err error) {
+	this := cabi.Slot{Name: "ru_api.register_console_command_ex", Offset: 424, Since: cabi.Version{Major: 1, Minor: 2}, Shape: cabi.Shape{Params: 5}}
 	link := c.table.Link
 	scratch := cabi.Borrow()
 	defer scratch.Return()
@@ -1510,8 +1417,8 @@ func (c *API) RegisterConsoleCommandEx(
 	}
 	defer link.ReleaseIf(&err, cabi.Callback(fnC))
 	word, err := c.table.Call(
-		this, scratch, cabi.Word(c.self), cabi.Word(scratch.String(name)),
-		cabi.Word(flags), cabi.Word(fnC.Func), cabi.Word(fnC.Context),
+		this, scratch, cabi.Word(c.self), cabi.Word(scratch.String(name)), cabi.Word(flags),
+		cabi.Word(fnC.Func), cabi.Word(fnC.Context),
 	)
 	if err != nil {
 		return result, err
@@ -1528,10 +1435,7 @@ func (c *API) RegisterConsoleCommandEx(
 // console and ".ru NAME" in chat, for a name of 1 to 32 of a-z, 0-9, "_" and "-".
 // fn finds the name in argv[1] and its arguments after it. Thread: game. Since 1.2.
 func (c *API) RegisterRuSubcommand(name string, fn CommandFunc) (result Handle, err error) {
-	this := cabi.Slot{
-		Name: "ru_api.register_ru_subcommand", Offset: 432,
-		Since: cabi.Version{Major: 1, Minor: 2}, Shape: cabi.Shape{Params: 4},
-	}
+	this := cabi.Slot{Name: "ru_api.register_ru_subcommand", Offset: 432, Since: cabi.Version{Major: 1, Minor: 2}, Shape: cabi.Shape{Params: 4}}
 	link := c.table.Link
 	scratch := cabi.Borrow()
 	defer scratch.Return()
@@ -1541,8 +1445,8 @@ func (c *API) RegisterRuSubcommand(name string, fn CommandFunc) (result Handle, 
 	}
 	defer link.ReleaseIf(&err, cabi.Callback(fnC))
 	word, err := c.table.Call(
-		this, scratch, cabi.Word(c.self), cabi.Word(scratch.String(name)),
-		cabi.Word(fnC.Func), cabi.Word(fnC.Context),
+		this, scratch, cabi.Word(c.self), cabi.Word(scratch.String(name)), cabi.Word(fnC.Func),
+		cabi.Word(fnC.Context),
 	)
 	if err != nil {
 		return result, err
@@ -1558,10 +1462,7 @@ func (c *API) RegisterRuSubcommand(name string, fn CommandFunc) (result Handle, 
 // OnFrame calls ru_api.on_frame. Calls fn in every frame, simulating or not, after
 // the on_tick callbacks. Thread: game. Since 1.2.
 func (c *API) OnFrame(fn TickFunc) (result Handle, err error) {
-	this := cabi.Slot{
-		Name: "ru_api.on_frame", Offset: 440, Since: cabi.Version{Major: 1, Minor: 2},
-		Shape: cabi.Shape{Params: 3},
-	}
+	this := cabi.Slot{Name: "ru_api.on_frame", Offset: 440, Since: cabi.Version{Major: 1, Minor: 2}, Shape: cabi.Shape{Params: 3}}
 	link := c.table.Link
 	scratch := cabi.Borrow()
 	defer scratch.Return()
@@ -1586,10 +1487,7 @@ func (c *API) OnFrame(fn TickFunc) (result Handle, err error) {
 // "cmdbuf", "loglistener" or "events_live": 1 if it works, 0 if it is too early to
 // tell, -1 if it is off or unknown. Thread: game. Since 1.2.
 func (c *API) FeatureState(name string) (result int32, err error) {
-	this := cabi.Slot{
-		Name: "ru_api.feature_state", Offset: 448,
-		Since: cabi.Version{Major: 1, Minor: 2}, Shape: cabi.Shape{Params: 2},
-	}
+	this := cabi.Slot{Name: "ru_api.feature_state", Offset: 448, Since: cabi.Version{Major: 1, Minor: 2}, Shape: cabi.Shape{Params: 2}}
 	scratch := cabi.Borrow()
 	defer scratch.Return()
 	word, err := c.table.Call(this, scratch, cabi.Word(c.self), cabi.Word(scratch.String(name)))
@@ -1602,10 +1500,7 @@ func (c *API) FeatureState(name string) (result int32, err error) {
 // CurrentMap calls ru_api.current_map. Returns the map that started last, or "" if
 // none has. Thread: game. Since 1.2.
 func (c *API) CurrentMap() (result string, err error) {
-	this := cabi.Slot{
-		Name: "ru_api.current_map", Offset: 456,
-		Since: cabi.Version{Major: 1, Minor: 2}, Shape: cabi.Shape{Params: 1},
-	}
+	this := cabi.Slot{Name: "ru_api.current_map", Offset: 456, Since: cabi.Version{Major: 1, Minor: 2}, Shape: cabi.Shape{Params: 1}}
 	scratch := cabi.Borrow()
 	defer scratch.Return()
 	word, err := c.table.Call(this, scratch, cabi.Word(c.self))
@@ -1618,15 +1513,11 @@ func (c *API) CurrentMap() (result string, err error) {
 // EntitySetAbsOrigin calls ru_api.entity_set_abs_origin. Moves an entity to a point
 // on the map. Thread: game. Since 1.3.
 func (c *API) EntitySetAbsOrigin(entity cabi.Address, origin [3]float32) (err error) {
-	this := cabi.Slot{
-		Name: "ru_api.entity_set_abs_origin", Offset: 464,
-		Since: cabi.Version{Major: 1, Minor: 3}, Shape: cabi.Shape{Params: 3},
-	}
+	this := cabi.Slot{Name: "ru_api.entity_set_abs_origin", Offset: 464, Since: cabi.Version{Major: 1, Minor: 3}, Shape: cabi.Shape{Params: 3}}
 	scratch := cabi.Borrow()
 	defer scratch.Return()
 	word, err := c.table.Call(
-		this, scratch, cabi.Word(c.self), cabi.Word(entity),
-		cabi.Word(cabi.Copy(scratch, &origin)),
+		this, scratch, cabi.Word(c.self), cabi.Word(entity), cabi.Word(cabi.Copy(scratch, new(origin))),
 	)
 	if err != nil {
 		return err
@@ -1641,17 +1532,14 @@ func (c *API) EntitySetAbsOrigin(entity cabi.Address, origin [3]float32) (err er
 // bytes fetched of a workshop item, and its size, which is 0 until known. Fails if
 // there is nothing to report. Thread: any. Since 1.4.
 func (c *API) WorkshopDownloadProgress(workshopID uint64) (downloaded, total uint64, err error) {
-	this := cabi.Slot{
-		Name: "ru_api.workshop_download_progress", Offset: 472,
-		Since: cabi.Version{Major: 1, Minor: 4}, Shape: cabi.Shape{Params: 4},
-	}
+	this := cabi.Slot{Name: "ru_api.workshop_download_progress", Offset: 472, Since: cabi.Version{Major: 1, Minor: 4}, Shape: cabi.Shape{Params: 4}}
 	scratch := cabi.Borrow()
 	defer scratch.Return()
 	downloadedAt := scratch.Alloc(8)
 	totalAt := scratch.Alloc(8)
 	word, err := c.table.Call(
-		this, scratch, cabi.Word(c.self), cabi.Word(workshopID),
-		cabi.Word(downloadedAt), cabi.Word(totalAt),
+		this, scratch, cabi.Word(c.self), cabi.Word(workshopID), cabi.Word(downloadedAt),
+		cabi.Word(totalAt),
 	)
 	if err != nil {
 		return downloaded, total, err
@@ -1667,10 +1555,7 @@ func (c *API) WorkshopDownloadProgress(workshopID uint64) (downloaded, total uin
 // frame. The world and the players' controllers are refused. Thread: game. Since
 // 1.5.
 func (c *API) EntityRemove(entity cabi.Address) (err error) {
-	this := cabi.Slot{
-		Name: "ru_api.entity_remove", Offset: 480,
-		Since: cabi.Version{Major: 1, Minor: 5}, Shape: cabi.Shape{Params: 2},
-	}
+	this := cabi.Slot{Name: "ru_api.entity_remove", Offset: 480, Since: cabi.Version{Major: 1, Minor: 5}, Shape: cabi.Shape{Params: 2}}
 	scratch := cabi.Borrow()
 	defer scratch.Return()
 	word, err := c.table.Call(this, scratch, cabi.Word(c.self), cabi.Word(entity))
@@ -1687,18 +1572,13 @@ func (c *API) EntityRemove(entity cabi.Address) (err error) {
 // centre panel at a priority such as RU_HTML_PRIO_MENU. Returns 1 if shown, -1
 // while another plugin's panel outranks it, and 0 on failure. Thread: game. Since
 // 1.6.
-func (c *API) CenterHTMLToSlotPrio(
-	slot int32, html string, seconds, priority int32,
-) (result int32, err error) {
-	this := cabi.Slot{
-		Name: "ru_api.center_html_to_slot_prio", Offset: 488,
-		Since: cabi.Version{Major: 1, Minor: 6}, Shape: cabi.Shape{Params: 5},
-	}
+func (c *API) CenterHTMLToSlotPrio(slot int32, html string, seconds, priority int32) (result int32, err error) {
+	this := cabi.Slot{Name: "ru_api.center_html_to_slot_prio", Offset: 488, Since: cabi.Version{Major: 1, Minor: 6}, Shape: cabi.Shape{Params: 5}}
 	scratch := cabi.Borrow()
 	defer scratch.Return()
 	word, err := c.table.Call(
-		this, scratch, cabi.Word(c.self), cabi.Word(slot),
-		cabi.Word(scratch.String(html)), cabi.Word(seconds), cabi.Word(priority),
+		this, scratch, cabi.Word(c.self), cabi.Word(slot), cabi.Word(scratch.String(html)),
+		cabi.Word(seconds), cabi.Word(priority),
 	)
 	if err != nil {
 		return result, err
@@ -1709,15 +1589,12 @@ func (c *API) CenterHTMLToSlotPrio(
 // CenterHTMLAllPrio calls ru_api.center_html_all_prio. Shows every human a centre
 // panel at a priority, and returns how many got it. Thread: game. Since 1.6.
 func (c *API) CenterHTMLAllPrio(html string, seconds, priority int32) (result int32, err error) {
-	this := cabi.Slot{
-		Name: "ru_api.center_html_all_prio", Offset: 496,
-		Since: cabi.Version{Major: 1, Minor: 6}, Shape: cabi.Shape{Params: 4},
-	}
+	this := cabi.Slot{Name: "ru_api.center_html_all_prio", Offset: 496, Since: cabi.Version{Major: 1, Minor: 6}, Shape: cabi.Shape{Params: 4}}
 	scratch := cabi.Borrow()
 	defer scratch.Return()
 	word, err := c.table.Call(
-		this, scratch, cabi.Word(c.self), cabi.Word(scratch.String(html)),
-		cabi.Word(seconds), cabi.Word(priority),
+		this, scratch, cabi.Word(c.self), cabi.Word(scratch.String(html)), cabi.Word(seconds),
+		cabi.Word(priority),
 	)
 	if err != nil {
 		return result, err
@@ -1729,10 +1606,7 @@ func (c *API) CenterHTMLAllPrio(html string, seconds, priority int32) (result in
 // to a player's centre panel, or to everyone's for slot -1. Thread: game. Since
 // 1.6.
 func (c *API) CenterHTMLRelease(slot int32) (err error) {
-	this := cabi.Slot{
-		Name: "ru_api.center_html_release", Offset: 504,
-		Since: cabi.Version{Major: 1, Minor: 6}, Shape: cabi.Shape{Params: 2},
-	}
+	this := cabi.Slot{Name: "ru_api.center_html_release", Offset: 504, Since: cabi.Version{Major: 1, Minor: 6}, Shape: cabi.Shape{Params: 2}}
 	scratch := cabi.Borrow()
 	defer scratch.Return()
 	_, err = c.table.Call(this, scratch, cabi.Word(c.self), cabi.Word(slot))
@@ -1742,15 +1616,11 @@ func (c *API) CenterHTMLRelease(slot int32) (err error) {
 // PlayerGiveItem calls ru_api.player_give_item. Gives a living player a new item,
 // and returns its entity. Thread: game. Since 1.7.
 func (c *API) PlayerGiveItem(slot int32, classname string) (result cabi.Address, err error) {
-	this := cabi.Slot{
-		Name: "ru_api.player_give_item", Offset: 512,
-		Since: cabi.Version{Major: 1, Minor: 7}, Shape: cabi.Shape{Params: 3},
-	}
+	this := cabi.Slot{Name: "ru_api.player_give_item", Offset: 512, Since: cabi.Version{Major: 1, Minor: 7}, Shape: cabi.Shape{Params: 3}}
 	scratch := cabi.Borrow()
 	defer scratch.Return()
 	word, err := c.table.Call(
-		this, scratch, cabi.Word(c.self), cabi.Word(slot),
-		cabi.Word(scratch.String(classname)),
+		this, scratch, cabi.Word(c.self), cabi.Word(slot), cabi.Word(scratch.String(classname)),
 	)
 	if err != nil {
 		return result, err
@@ -1761,10 +1631,7 @@ func (c *API) PlayerGiveItem(slot int32, classname string) (result cabi.Address,
 // SurfaceFunction calls ru_api.surface_function. Returns the engine function under
 // a key of the game data, if the core has verified it. Thread: game. Since 1.8.
 func (c *API) SurfaceFunction(key string) (result cabi.Address, err error) {
-	this := cabi.Slot{
-		Name: "ru_api.surface_function", Offset: 520,
-		Since: cabi.Version{Major: 1, Minor: 8}, Shape: cabi.Shape{Params: 2},
-	}
+	this := cabi.Slot{Name: "ru_api.surface_function", Offset: 520, Since: cabi.Version{Major: 1, Minor: 8}, Shape: cabi.Shape{Params: 2}}
 	scratch := cabi.Borrow()
 	defer scratch.Return()
 	word, err := c.table.Call(this, scratch, cabi.Word(c.self), cabi.Word(scratch.String(key)))
@@ -1778,16 +1645,13 @@ func (c *API) SurfaceFunction(key string) (result cabi.Address, err error) {
 // unload; trampoline then calls the original. Fails unless the game data allows it
 // and the core has no hook there. Thread: game. Since 1.8.
 func (c *API) HookFunction(key string, detour cabi.Address) (trampoline cabi.Address, err error) {
-	this := cabi.Slot{
-		Name: "ru_api.hook_function", Offset: 528,
-		Since: cabi.Version{Major: 1, Minor: 8}, Shape: cabi.Shape{Params: 4},
-	}
+	this := cabi.Slot{Name: "ru_api.hook_function", Offset: 528, Since: cabi.Version{Major: 1, Minor: 8}, Shape: cabi.Shape{Params: 4}}
 	scratch := cabi.Borrow()
 	defer scratch.Return()
 	trampolineAt := scratch.Alloc(8)
 	word, err := c.table.Call(
-		this, scratch, cabi.Word(c.self), cabi.Word(scratch.String(key)),
-		cabi.Word(detour), cabi.Word(trampolineAt),
+		this, scratch, cabi.Word(c.self), cabi.Word(scratch.String(key)), cabi.Word(detour),
+		cabi.Word(trampolineAt),
 	)
 	if err != nil {
 		return trampoline, err
@@ -1801,19 +1665,14 @@ func (c *API) HookFunction(key string, detour cabi.Address) (trampoline cabi.Add
 // HookVtable calls ru_api.hook_vtable. Replaces a virtual function from the game
 // data until unload, in every object of this object's class. original receives the
 // function that it replaces. Thread: game. Since 1.8.
-func (c *API) HookVtable(
-	key string, object, replacement cabi.Address,
-) (original cabi.Address, err error) {
-	this := cabi.Slot{
-		Name: "ru_api.hook_vtable", Offset: 536,
-		Since: cabi.Version{Major: 1, Minor: 8}, Shape: cabi.Shape{Params: 5},
-	}
+func (c *API) HookVtable(key string, object, replacement cabi.Address) (original cabi.Address, err error) {
+	this := cabi.Slot{Name: "ru_api.hook_vtable", Offset: 536, Since: cabi.Version{Major: 1, Minor: 8}, Shape: cabi.Shape{Params: 5}}
 	scratch := cabi.Borrow()
 	defer scratch.Return()
 	originalAt := scratch.Alloc(8)
 	word, err := c.table.Call(
-		this, scratch, cabi.Word(c.self), cabi.Word(scratch.String(key)),
-		cabi.Word(object), cabi.Word(replacement), cabi.Word(originalAt),
+		this, scratch, cabi.Word(c.self), cabi.Word(scratch.String(key)), cabi.Word(object),
+		cabi.Word(replacement), cabi.Word(originalAt),
 	)
 	if err != nil {
 		return original, err
@@ -1828,10 +1687,7 @@ func (c *API) HookVtable(
 // players who holds the licence. Returns -1 if there is none. Thread: any. Since
 // 1.9.
 func (c *API) LicensePlayerLine() (buf string, found bool, err error) {
-	this := cabi.Slot{
-		Name: "ru_api.license_player_line", Offset: 544,
-		Since: cabi.Version{Major: 1, Minor: 9}, Shape: cabi.Shape{Params: 3},
-	}
+	this := cabi.Slot{Name: "ru_api.license_player_line", Offset: 544, Since: cabi.Version{Major: 1, Minor: 9}, Shape: cabi.Shape{Params: 3}}
 	scratch := cabi.Borrow()
 	defer scratch.Return()
 	bufRoom := 256
@@ -1846,7 +1702,7 @@ func (c *API) LicensePlayerLine() (buf string, found bool, err error) {
 			return buf, false, nil
 		}
 		if length+1 > bufRoom {
-			bufRoom = length + 1
+			bufRoom = max(bufRoom, length+1)
 			continue
 		}
 		return cabi.InlineString(bufAt, bufRoom-1), true, nil
@@ -1858,10 +1714,7 @@ func (c *API) LicensePlayerLine() (buf string, found bool, err error) {
 // printable characters without spaces or quotes. An empty value removes the
 // override. Thread: game. Since 1.10.
 func (c *API) SetCoreSetting(key, value string) (err error) {
-	this := cabi.Slot{
-		Name: "ru_api.set_core_setting", Offset: 552,
-		Since: cabi.Version{Major: 1, Minor: 10}, Shape: cabi.Shape{Params: 3},
-	}
+	this := cabi.Slot{Name: "ru_api.set_core_setting", Offset: 552, Since: cabi.Version{Major: 1, Minor: 10}, Shape: cabi.Shape{Params: 3}}
 	scratch := cabi.Borrow()
 	defer scratch.Return()
 	word, err := c.table.Call(
@@ -1881,10 +1734,7 @@ func (c *API) SetCoreSetting(key, value string) (err error) {
 // to 63 letters, digits, "_" and ".". fn hears the answer in a later frame, within
 // 3 seconds. Fails if 256 queries are waiting. Thread: game. Since 1.11.
 func (c *API) CvarQuery(name string, fn CvarFunc) (err error) {
-	this := cabi.Slot{
-		Name: "ru_api.cvar_query", Offset: 560,
-		Since: cabi.Version{Major: 1, Minor: 11}, Shape: cabi.Shape{Params: 4},
-	}
+	this := cabi.Slot{Name: "ru_api.cvar_query", Offset: 560, Since: cabi.Version{Major: 1, Minor: 11}, Shape: cabi.Shape{Params: 4}}
 	link := c.table.Link
 	scratch := cabi.Borrow()
 	defer scratch.Return()
@@ -1894,8 +1744,8 @@ func (c *API) CvarQuery(name string, fn CvarFunc) (err error) {
 	}
 	defer link.ReleaseIf(&err, cabi.Callback(fnC))
 	word, err := c.table.Call(
-		this, scratch, cabi.Word(c.self), cabi.Word(scratch.String(name)),
-		cabi.Word(fnC.Func), cabi.Word(fnC.Context),
+		this, scratch, cabi.Word(c.self), cabi.Word(scratch.String(name)), cabi.Word(fnC.Func),
+		cabi.Word(fnC.Context),
 	)
 	if err != nil {
 		return err
@@ -1910,10 +1760,7 @@ func (c *API) CvarQuery(name string, fn CvarFunc) (err error) {
 // JSON object with pass, passed, total, failures, summary, ran_at and sometimes
 // pending. Returns -1 if none has run. Thread: any. Since 1.11.
 func (c *API) SelftestSummary() (buf string, found bool, err error) {
-	this := cabi.Slot{
-		Name: "ru_api.selftest_summary", Offset: 568,
-		Since: cabi.Version{Major: 1, Minor: 11}, Shape: cabi.Shape{Params: 3},
-	}
+	this := cabi.Slot{Name: "ru_api.selftest_summary", Offset: 568, Since: cabi.Version{Major: 1, Minor: 11}, Shape: cabi.Shape{Params: 3}}
 	scratch := cabi.Borrow()
 	defer scratch.Return()
 	bufRoom := 256
@@ -1928,7 +1775,7 @@ func (c *API) SelftestSummary() (buf string, found bool, err error) {
 			return buf, false, nil
 		}
 		if length+1 > bufRoom {
-			bufRoom = length + 1
+			bufRoom = max(bufRoom, length+1)
 			continue
 		}
 		return cabi.InlineString(bufAt, bufRoom-1), true, nil
@@ -1938,10 +1785,7 @@ func (c *API) SelftestSummary() (buf string, found bool, err error) {
 // GrenadeSpawn calls ru_api.grenade_spawn. Launches a grenade and returns its
 // entity. On failure the log says why. Thread: game. Since 1.12.
 func (c *API) GrenadeSpawn(spec *GrenadeSpawn) (result cabi.Address, err error) {
-	this := cabi.Slot{
-		Name: "ru_api.grenade_spawn", Offset: 576,
-		Since: cabi.Version{Major: 1, Minor: 12}, Shape: cabi.Shape{Params: 2},
-	}
+	this := cabi.Slot{Name: "ru_api.grenade_spawn", Offset: 576, Since: cabi.Version{Major: 1, Minor: 12}, Shape: cabi.Shape{Params: 2}}
 	scratch := cabi.Borrow()
 	defer scratch.Return()
 	word, err := c.table.Call(this, scratch, cabi.Word(c.self), cabi.Word(spec.Encode(scratch)))
@@ -1954,10 +1798,7 @@ func (c *API) GrenadeSpawn(spec *GrenadeSpawn) (result cabi.Address, err error) 
 // GrenadeSpawnAvailable calls ru_api.grenade_spawn_available. Says whether
 // grenade_spawn can launch this type. Thread: game. Since 1.12.
 func (c *API) GrenadeSpawnAvailable(typ GrenadeType) (result bool, err error) {
-	this := cabi.Slot{
-		Name: "ru_api.grenade_spawn_available", Offset: 584,
-		Since: cabi.Version{Major: 1, Minor: 12}, Shape: cabi.Shape{Params: 2},
-	}
+	this := cabi.Slot{Name: "ru_api.grenade_spawn_available", Offset: 584, Since: cabi.Version{Major: 1, Minor: 12}, Shape: cabi.Shape{Params: 2}}
 	scratch := cabi.Borrow()
 	defer scratch.Return()
 	word, err := c.table.Call(this, scratch, cabi.Word(c.self), cabi.Word(typ))
@@ -1971,10 +1812,7 @@ func (c *API) GrenadeSpawnAvailable(typ GrenadeType) (result bool, err error) {
 // engine build supports "change_team", "teleport" or "entity_create". Thread: game.
 // Since 1.13.
 func (c *API) EngineFeatureAvailable(feature string) (result bool, err error) {
-	this := cabi.Slot{
-		Name: "ru_api.engine_feature_available", Offset: 592,
-		Since: cabi.Version{Major: 1, Minor: 13}, Shape: cabi.Shape{Params: 2},
-	}
+	this := cabi.Slot{Name: "ru_api.engine_feature_available", Offset: 592, Since: cabi.Version{Major: 1, Minor: 13}, Shape: cabi.Shape{Params: 2}}
 	scratch := cabi.Borrow()
 	defer scratch.Return()
 	word, err := c.table.Call(this, scratch, cabi.Word(c.self), cabi.Word(scratch.String(feature)))
@@ -1987,10 +1825,7 @@ func (c *API) EngineFeatureAvailable(feature string) (result bool, err error) {
 // PlayerChangeTeam calls ru_api.player_change_team. Moves a human or a bot to a
 // side or to the spectators. A living player dies. Thread: game. Since 1.13.
 func (c *API) PlayerChangeTeam(slot int32, team Team) (err error) {
-	this := cabi.Slot{
-		Name: "ru_api.player_change_team", Offset: 600,
-		Since: cabi.Version{Major: 1, Minor: 13}, Shape: cabi.Shape{Params: 3},
-	}
+	this := cabi.Slot{Name: "ru_api.player_change_team", Offset: 600, Since: cabi.Version{Major: 1, Minor: 13}, Shape: cabi.Shape{Params: 3}}
 	scratch := cabi.Borrow()
 	defer scratch.Return()
 	word, err := c.table.Call(this, scratch, cabi.Word(c.self), cabi.Word(slot), cabi.Word(team))
@@ -2006,19 +1841,13 @@ func (c *API) PlayerChangeTeam(slot int32, team Team) (err error) {
 // PlayerTeleport calls ru_api.player_teleport. Sets a living player's position,
 // view and velocity. NULL leaves one as it is, but not all three. The pitch must
 // lie between -90 and 90. Thread: game. Since 1.13.
-func (c *API) PlayerTeleport(
-	slot int32, origin, angles, velocity *[3]float32,
-) (err error) {
-	this := cabi.Slot{
-		Name: "ru_api.player_teleport", Offset: 608,
-		Since: cabi.Version{Major: 1, Minor: 13}, Shape: cabi.Shape{Params: 5},
-	}
+func (c *API) PlayerTeleport(slot int32, origin, angles, velocity *[3]float32) (err error) {
+	this := cabi.Slot{Name: "ru_api.player_teleport", Offset: 608, Since: cabi.Version{Major: 1, Minor: 13}, Shape: cabi.Shape{Params: 5}}
 	scratch := cabi.Borrow()
 	defer scratch.Return()
 	word, err := c.table.Call(
-		this, scratch, cabi.Word(c.self), cabi.Word(slot),
-		cabi.Word(cabi.Copy(scratch, origin)), cabi.Word(cabi.Copy(scratch, angles)),
-		cabi.Word(cabi.Copy(scratch, velocity)),
+		this, scratch, cabi.Word(c.self), cabi.Word(slot), cabi.Word(cabi.Copy(scratch, origin)),
+		cabi.Word(cabi.Copy(scratch, angles)), cabi.Word(cabi.Copy(scratch, velocity)),
 	)
 	if err != nil {
 		return err
@@ -2033,10 +1862,7 @@ func (c *API) PlayerTeleport(
 // passed to entity_spawn. Player and game-rules classes are refused. Thread: game.
 // Since 1.13.
 func (c *API) EntityCreate(classname string) (result cabi.Address, err error) {
-	this := cabi.Slot{
-		Name: "ru_api.entity_create", Offset: 616,
-		Since: cabi.Version{Major: 1, Minor: 13}, Shape: cabi.Shape{Params: 2},
-	}
+	this := cabi.Slot{Name: "ru_api.entity_create", Offset: 616, Since: cabi.Version{Major: 1, Minor: 13}, Shape: cabi.Shape{Params: 2}}
 	scratch := cabi.Borrow()
 	defer scratch.Return()
 	word, err := c.table.Call(this, scratch, cabi.Word(c.self), cabi.Word(scratch.String(classname)))
@@ -2049,10 +1875,7 @@ func (c *API) EntityCreate(classname string) (result cabi.Address, err error) {
 // EntitySpawn calls ru_api.entity_spawn. Brings an entity from entity_create into
 // the world. Thread: game. Since 1.13.
 func (c *API) EntitySpawn(entity cabi.Address) (err error) {
-	this := cabi.Slot{
-		Name: "ru_api.entity_spawn", Offset: 624,
-		Since: cabi.Version{Major: 1, Minor: 13}, Shape: cabi.Shape{Params: 2},
-	}
+	this := cabi.Slot{Name: "ru_api.entity_spawn", Offset: 624, Since: cabi.Version{Major: 1, Minor: 13}, Shape: cabi.Shape{Params: 2}}
 	scratch := cabi.Borrow()
 	defer scratch.Return()
 	word, err := c.table.Call(this, scratch, cabi.Word(c.self), cabi.Word(entity))
@@ -2069,10 +1892,7 @@ func (c *API) EntitySpawn(entity cabi.Address) (err error) {
 // that players type in their console. A command has one filter. Refused if the name
 // is malformed, reserved or taken. Thread: game. Since 1.14.
 func (c *API) FilterClientCommand(cmd string, fn ClientCommandFilterFunc) (result Handle, err error) {
-	this := cabi.Slot{
-		Name: "ru_api.filter_client_command", Offset: 632,
-		Since: cabi.Version{Major: 1, Minor: 14}, Shape: cabi.Shape{Params: 4},
-	}
+	this := cabi.Slot{Name: "ru_api.filter_client_command", Offset: 632, Since: cabi.Version{Major: 1, Minor: 14}, Shape: cabi.Shape{Params: 4}}
 	link := c.table.Link
 	scratch := cabi.Borrow()
 	defer scratch.Return()
@@ -2082,8 +1902,8 @@ func (c *API) FilterClientCommand(cmd string, fn ClientCommandFilterFunc) (resul
 	}
 	defer link.ReleaseIf(&err, cabi.Callback(fnC))
 	word, err := c.table.Call(
-		this, scratch, cabi.Word(c.self), cabi.Word(scratch.String(cmd)),
-		cabi.Word(fnC.Func), cabi.Word(fnC.Context),
+		this, scratch, cabi.Word(c.self), cabi.Word(scratch.String(cmd)), cabi.Word(fnC.Func),
+		cabi.Word(fnC.Context),
 	)
 	if err != nil {
 		return result, err
@@ -2099,10 +1919,7 @@ func (c *API) FilterClientCommand(cmd string, fn ClientCommandFilterFunc) (resul
 // LicenseStopped calls ru_api.license_stopped. Reads why the licence forbids new
 // matches. Returns -1 if it allows them. Thread: any. Since 1.15.
 func (c *API) LicenseStopped() (buf string, found bool, err error) {
-	this := cabi.Slot{
-		Name: "ru_api.license_stopped", Offset: 640,
-		Since: cabi.Version{Major: 1, Minor: 15}, Shape: cabi.Shape{Params: 3},
-	}
+	this := cabi.Slot{Name: "ru_api.license_stopped", Offset: 640, Since: cabi.Version{Major: 1, Minor: 15}, Shape: cabi.Shape{Params: 3}}
 	scratch := cabi.Borrow()
 	defer scratch.Return()
 	bufRoom := 256
@@ -2117,7 +1934,7 @@ func (c *API) LicenseStopped() (buf string, found bool, err error) {
 			return buf, false, nil
 		}
 		if length+1 > bufRoom {
-			bufRoom = length + 1
+			bufRoom = max(bufRoom, length+1)
 			continue
 		}
 		return cabi.InlineString(bufAt, bufRoom-1), true, nil
@@ -2127,10 +1944,7 @@ func (c *API) LicenseStopped() (buf string, found bool, err error) {
 // LicenseKey calls ru_api.license_key. Reads the key of a valid paid licence.
 // Returns -1 if there is none. Thread: any. Since 1.16.
 func (c *API) LicenseKey() (buf string, found bool, err error) {
-	this := cabi.Slot{
-		Name: "ru_api.license_key", Offset: 648,
-		Since: cabi.Version{Major: 1, Minor: 16}, Shape: cabi.Shape{Params: 3},
-	}
+	this := cabi.Slot{Name: "ru_api.license_key", Offset: 648, Since: cabi.Version{Major: 1, Minor: 16}, Shape: cabi.Shape{Params: 3}}
 	scratch := cabi.Borrow()
 	defer scratch.Return()
 	bufRoom := 256
@@ -2145,7 +1959,7 @@ func (c *API) LicenseKey() (buf string, found bool, err error) {
 			return buf, false, nil
 		}
 		if length+1 > bufRoom {
-			bufRoom = length + 1
+			bufRoom = max(bufRoom, length+1)
 			continue
 		}
 		return cabi.InlineString(bufAt, bufRoom-1), true, nil
@@ -2155,10 +1969,7 @@ func (c *API) LicenseKey() (buf string, found bool, err error) {
 // SurfaceRTTIVtable calls ru_api.surface_rtti_vtable. Returns the vtable of the
 // class under a key of the game data. Thread: game. Since 1.17.
 func (c *API) SurfaceRTTIVtable(key string) (result cabi.Address, err error) {
-	this := cabi.Slot{
-		Name: "ru_api.surface_rtti_vtable", Offset: 656,
-		Since: cabi.Version{Major: 1, Minor: 17}, Shape: cabi.Shape{Params: 2},
-	}
+	this := cabi.Slot{Name: "ru_api.surface_rtti_vtable", Offset: 656, Since: cabi.Version{Major: 1, Minor: 17}, Shape: cabi.Shape{Params: 2}}
 	scratch := cabi.Borrow()
 	defer scratch.Return()
 	word, err := c.table.Call(this, scratch, cabi.Word(c.self), cabi.Word(scratch.String(key)))
@@ -2172,16 +1983,10 @@ func (c *API) SurfaceRTTIVtable(key string) (result cabi.Address, err error) {
 // it, without showing it. Succeeds whether or not a command answers; fails if text
 // is empty or the slot holds no human. Thread: game. Since 1.18.
 func (c *API) RunChatCommand(slot int32, text string) (err error) {
-	this := cabi.Slot{
-		Name: "ru_api.run_chat_command", Offset: 664,
-		Since: cabi.Version{Major: 1, Minor: 18}, Shape: cabi.Shape{Params: 3},
-	}
+	this := cabi.Slot{Name: "ru_api.run_chat_command", Offset: 664, Since: cabi.Version{Major: 1, Minor: 18}, Shape: cabi.Shape{Params: 3}}
 	scratch := cabi.Borrow()
 	defer scratch.Return()
-	word, err := c.table.Call(
-		this, scratch, cabi.Word(c.self), cabi.Word(slot),
-		cabi.Word(scratch.String(text)),
-	)
+	word, err := c.table.Call(this, scratch, cabi.Word(c.self), cabi.Word(slot), cabi.Word(scratch.String(text)))
 	if err != nil {
 		return err
 	}
@@ -2196,10 +2001,7 @@ func (c *API) RunChatCommand(slot int32, text string) (err error) {
 // server's. Slot -1, an empty slot and a refused call get the server's. Thread:
 // game. Since 1.19.
 func (c *API) PlayerLanguage(slot int32) (result string, err error) {
-	this := cabi.Slot{
-		Name: "ru_api.player_language", Offset: 672,
-		Since: cabi.Version{Major: 1, Minor: 19}, Shape: cabi.Shape{Params: 2},
-	}
+	this := cabi.Slot{Name: "ru_api.player_language", Offset: 672, Since: cabi.Version{Major: 1, Minor: 19}, Shape: cabi.Shape{Params: 2}}
 	scratch := cabi.Borrow()
 	defer scratch.Return()
 	word, err := c.table.Call(this, scratch, cabi.Word(c.self), cabi.Word(slot))
@@ -2214,15 +2016,11 @@ func (c *API) PlayerLanguage(slot int32) (result string, err error) {
 // An empty code clears it. Fails for id 0 or an unknown language. Thread: game.
 // Since 1.19.
 func (c *API) SetPlayerLanguage(steamid64 uint64, code string) (err error) {
-	this := cabi.Slot{
-		Name: "ru_api.set_player_language", Offset: 680,
-		Since: cabi.Version{Major: 1, Minor: 19}, Shape: cabi.Shape{Params: 3},
-	}
+	this := cabi.Slot{Name: "ru_api.set_player_language", Offset: 680, Since: cabi.Version{Major: 1, Minor: 19}, Shape: cabi.Shape{Params: 3}}
 	scratch := cabi.Borrow()
 	defer scratch.Return()
 	word, err := c.table.Call(
-		this, scratch, cabi.Word(c.self), cabi.Word(steamid64),
-		cabi.Word(scratch.String(code)),
+		this, scratch, cabi.Word(c.self), cabi.Word(steamid64), cabi.Word(scratch.String(code)),
 	)
 	if err != nil {
 		return err
@@ -2237,15 +2035,12 @@ func (c *API) SetPlayerLanguage(steamid64 uint64, code string) (err error) {
 // chat_to_slot, it adds the core's prefix unless told not to. Thread: game. Since
 // 1.19.
 func (c *API) ChatToSlotEx(slot int32, msg string, flags ChatFlags) (err error) {
-	this := cabi.Slot{
-		Name: "ru_api.chat_to_slot_ex", Offset: 688,
-		Since: cabi.Version{Major: 1, Minor: 19}, Shape: cabi.Shape{Params: 4},
-	}
+	this := cabi.Slot{Name: "ru_api.chat_to_slot_ex", Offset: 688, Since: cabi.Version{Major: 1, Minor: 19}, Shape: cabi.Shape{Params: 4}}
 	scratch := cabi.Borrow()
 	defer scratch.Return()
 	word, err := c.table.Call(
-		this, scratch, cabi.Word(c.self), cabi.Word(slot),
-		cabi.Word(scratch.String(msg)), cabi.Word(flags),
+		this, scratch, cabi.Word(c.self), cabi.Word(slot), cabi.Word(scratch.String(msg)),
+		cabi.Word(flags),
 	)
 	if err != nil {
 		return err
@@ -2259,10 +2054,7 @@ func (c *API) ChatToSlotEx(slot int32, msg string, flags ChatFlags) (err error) 
 // DevMode calls ru_api.dev_mode. Says whether the core's dev setting is on. Thread:
 // any. Since 1.21.
 func (c *API) DevMode() (result bool, err error) {
-	this := cabi.Slot{
-		Name: "ru_api.dev_mode", Offset: 696, Since: cabi.Version{Major: 1, Minor: 21},
-		Shape: cabi.Shape{Params: 1},
-	}
+	this := cabi.Slot{Name: "ru_api.dev_mode", Offset: 696, Since: cabi.Version{Major: 1, Minor: 21}, Shape: cabi.Shape{Params: 1}}
 	scratch := cabi.Borrow()
 	defer scratch.Return()
 	word, err := c.table.Call(this, scratch, cabi.Word(c.self))
@@ -2276,10 +2068,7 @@ func (c *API) DevMode() (result bool, err error) {
 // name, if its class is the one under rtti_key in the game data. Thread: game.
 // Since 1.22.
 func (c *API) EngineInterface(name, rttiKey string) (result cabi.Address, err error) {
-	this := cabi.Slot{
-		Name: "ru_api.engine_interface", Offset: 704,
-		Since: cabi.Version{Major: 1, Minor: 22}, Shape: cabi.Shape{Params: 3},
-	}
+	this := cabi.Slot{Name: "ru_api.engine_interface", Offset: 704, Since: cabi.Version{Major: 1, Minor: 22}, Shape: cabi.Shape{Params: 3}}
 	scratch := cabi.Borrow()
 	defer scratch.Return()
 	word, err := c.table.Call(
@@ -2296,16 +2085,10 @@ func (c *API) EngineInterface(name, rttiKey string) (result cabi.Address, err er
 // function of object under a key of the game data, if the core has verified it.
 // Thread: game. Since 1.22.
 func (c *API) SurfaceVtableFunction(key string, object cabi.Address) (result cabi.Address, err error) {
-	this := cabi.Slot{
-		Name: "ru_api.surface_vtable_function", Offset: 712,
-		Since: cabi.Version{Major: 1, Minor: 22}, Shape: cabi.Shape{Params: 3},
-	}
+	this := cabi.Slot{Name: "ru_api.surface_vtable_function", Offset: 712, Since: cabi.Version{Major: 1, Minor: 22}, Shape: cabi.Shape{Params: 3}}
 	scratch := cabi.Borrow()
 	defer scratch.Return()
-	word, err := c.table.Call(
-		this, scratch, cabi.Word(c.self), cabi.Word(scratch.String(key)),
-		cabi.Word(object),
-	)
+	word, err := c.table.Call(this, scratch, cabi.Word(c.self), cabi.Word(scratch.String(key)), cabi.Word(object))
 	if err != nil {
 		return result, err
 	}
@@ -2326,13 +2109,16 @@ func RequiredExports() []string {
 
 // FindEntryPoints looks up a library's exports.
 func FindEntryPoints(lookup func(symbol string) (cabi.Func, bool)) (entries EntryPoints, err error) {
-	if entries.InfoFunc, _ = lookup("readyup_plugin_info"); entries.InfoFunc == 0 {
+	entries.InfoFunc, _ = lookup("readyup_plugin_info")
+	if entries.InfoFunc == 0 {
 		return entries, cabi.MissingExportError("readyup_plugin_info")
 	}
-	if entries.LoadFunc, _ = lookup("readyup_plugin_load"); entries.LoadFunc == 0 {
+	entries.LoadFunc, _ = lookup("readyup_plugin_load")
+	if entries.LoadFunc == 0 {
 		return entries, cabi.MissingExportError("readyup_plugin_load")
 	}
-	if entries.UnloadFunc, _ = lookup("readyup_plugin_unload"); entries.UnloadFunc == 0 {
+	entries.UnloadFunc, _ = lookup("readyup_plugin_unload")
+	if entries.UnloadFunc == 0 {
 		return entries, cabi.MissingExportError("readyup_plugin_unload")
 	}
 	return entries, nil
@@ -2341,7 +2127,7 @@ func FindEntryPoints(lookup func(symbol string) (cabi.Func, bool)) (entries Entr
 // Info calls readyup_plugin_info. Describes the plugin. It is called first, before
 // there is a table, and NULL refuses the load. Thread: game.
 func (entries EntryPoints) Info(link *cabi.Link) (result *PluginInfo, err error) {
-	defer cabi.CatchWildPointer(&err)()
+	defer link.Visit("readyup_plugin_info", &err).End()
 	scratch := cabi.Borrow()
 	defer scratch.Return()
 	word, err := link.Call(entries.InfoFunc, cabi.Shape{}, scratch)
@@ -2355,9 +2141,7 @@ func (entries EntryPoints) Info(link *cabi.Link) (result *PluginInfo, err error)
 // Load calls readyup_plugin_load. Starts the plugin, which gets the core's whole
 // table whatever version it asked for. After a failure the core drops its
 // registrations and does not call readyup_plugin_unload. Thread: game.
-func (entries EntryPoints) Load(
-	link *cabi.Link, api cabi.Address, coreAPIVersion cabi.Version,
-) (err error) {
+func (entries EntryPoints) Load(link *cabi.Link, api cabi.Address, coreAPIVersion cabi.Version) (err error) {
 	scratch := cabi.Borrow()
 	defer scratch.Return()
 	word, err := link.Call(
@@ -2402,7 +2186,8 @@ type Lifecycle interface {
 // ServeLifecycle returns the C entry points of a Go plugin.
 func ServeLifecycle(link *cabi.Link, impl Lifecycle) (entries EntryPoints, err error) {
 	entries.InfoFunc, err = link.Bridge.Export(cabi.Shape{}, 0, func(frame *cabi.Args) cabi.Word {
-		return cabi.Word(impl.Info().Encode(link.ForPlugin().Arena()))
+		result := impl.Info()
+		return cabi.Word(result.Encode(link.ForPlugin().Arena()))
 	})
 	if err != nil {
 		return entries, err
@@ -2411,9 +2196,7 @@ func ServeLifecycle(link *cabi.Link, impl Lifecycle) (entries EntryPoints, err e
 		if frame[0] == 0 {
 			return cabi.Signed(-1)
 		}
-		return cabi.Word(cabi.Status(impl.Load(
-			NewAPI(link, cabi.Address(frame[0])), cabi.Unpack(uint32(frame[1]), 16),
-		)))
+		return cabi.Word(cabi.Status(impl.Load(NewAPI(link, cabi.Address(frame[0])), cabi.Unpack(uint32(frame[1]), 16))))
 	})
 	if err != nil {
 		return entries, err

@@ -22,8 +22,8 @@ func NewFleetMsgFn(link *cabi.Link, how cabi.Wrapping, impl FleetMsgFunc) (Fleet
 		if frame[1] == 0 {
 			return 0
 		}
-		msg, err := cabi.ReadOptional(cabi.Address(frame[1]), ReadFleetMsg)
-		if err != nil {
+		msg, malformed := cabi.ReadOptional(cabi.Address(frame[1]), ReadFleetMsg)
+		if malformed != nil {
 			return 0
 		}
 		impl(msg)
@@ -32,15 +32,24 @@ func NewFleetMsgFn(link *cabi.Link, how cabi.Wrapping, impl FleetMsgFunc) (Fleet
 	return FleetMsgFn(cb), err
 }
 
-// Call calls f. In a host, a fault comes back as the error.
+// Call calls f, through the link of its owner if it has one. In a host, a fault
+// comes back as the error.
 func (f FleetMsgFn) Call(link *cabi.Link, msg *FleetMsg) (err error) {
+	if f.Owner != nil {
+		link = f.Owner
+	}
 	scratch := cabi.Borrow()
 	defer scratch.Return()
 	_, err = link.Call(
-		f.Func, cabi.Shape{Params: 2}, scratch, cabi.Word(f.Context),
-		cabi.Word(msg.Encode(scratch)),
+		f.Func, cabi.Shape{Params: 2}, scratch, cabi.Word(f.Context), cabi.Word(msg.Encode(scratch)),
 	)
 	return err
+}
+
+// Withdrawn reports whether the plugin that gave f to the host has been unloaded or
+// stopped.
+func (f FleetMsgFn) Withdrawn() bool {
+	return f.Owner != nil && f.Owner.Stopped()
 }
 
 // FleetV1 calls a ru_fleet_v1. What the fleet plugin offers. No function blocks. A
@@ -50,25 +59,25 @@ type FleetV1 struct {
 }
 
 // NewFleetV1 returns a client of the table at p, or nil if p is NULL.
-func NewFleetV1(link *cabi.Link, p cabi.Address) *FleetV1 {
+func NewFleetV1(link *cabi.Link, p cabi.Address) (c *FleetV1) {
 	if p == 0 {
 		return nil
 	}
-	return &FleetV1{
-		table: cabi.Table{Link: link, Address: p, Size: int(cabi.Load[uint32](p))},
-	}
+	c = &FleetV1{table: cabi.Table{Link: link, Address: p}}
+	defer link.Visit("ru_fleet_v1", nil).End()
+	c.table.Open(int(cabi.Load[uint32](p)), 120)
+	return c
 }
 
 // Link returns the link that calls go through.
-func (c *FleetV1) Link() *cabi.Link { return c.table.Link }
+func (c *FleetV1) Link() *cabi.Link {
+	return c.table.Link
+}
 
 // GetStatus calls ru_fleet_v1.get_status. Describes the link. Fails on a standalone
 // server. A 1.0 provider allows it on the game thread only. Thread: any.
 func (c *FleetV1) GetStatus() (out FleetStatus, err error) {
-	this := cabi.Slot{
-		Name: "ru_fleet_v1.get_status", Offset: 8, Since: cabi.Version{Major: 1},
-		Shape: cabi.Shape{Params: 1},
-	}
+	this := cabi.Slot{Name: "ru_fleet_v1.get_status", Offset: 8, Since: cabi.Version{Major: 1}, Shape: cabi.Shape{Params: 1}}
 	scratch := cabi.Borrow()
 	defer scratch.Return()
 	outAt := scratch.Alloc(400)
@@ -88,10 +97,7 @@ func (c *FleetV1) GetStatus() (out FleetStatus, err error) {
 // load of the fleet plugin. When it changes, register your handlers again. Thread:
 // any. Since 1.1.
 func (c *FleetV1) InstanceID() (result uint64, err error) {
-	this := cabi.Slot{
-		Name: "ru_fleet_v1.instance_id", Offset: 16,
-		Since: cabi.Version{Major: 1, Minor: 1}, Shape: cabi.Shape{},
-	}
+	this := cabi.Slot{Name: "ru_fleet_v1.instance_id", Offset: 16, Since: cabi.Version{Major: 1, Minor: 1}, Shape: cabi.Shape{}}
 	scratch := cabi.Borrow()
 	defer scratch.Return()
 	word, err := c.table.Call(this, scratch)
@@ -104,10 +110,7 @@ func (c *FleetV1) InstanceID() (result uint64, err error) {
 // ConnectionState calls ru_fleet_v1.connection_state. Returns the state of the
 // link. Thread: any. Since 1.1.
 func (c *FleetV1) ConnectionState() (result FleetLinkState, err error) {
-	this := cabi.Slot{
-		Name: "ru_fleet_v1.connection_state", Offset: 24,
-		Since: cabi.Version{Major: 1, Minor: 1}, Shape: cabi.Shape{},
-	}
+	this := cabi.Slot{Name: "ru_fleet_v1.connection_state", Offset: 24, Since: cabi.Version{Major: 1, Minor: 1}, Shape: cabi.Shape{}}
 	scratch := cabi.Borrow()
 	defer scratch.Return()
 	word, err := c.table.Call(this, scratch)
@@ -123,16 +126,12 @@ func (c *FleetV1) ConnectionState() (result FleetLinkState, err error) {
 func (c *FleetV1) SendEvent(
 	typ string, payloadJSON cabi.NullString, epoch int64, flags FleetFlags,
 ) (err error) {
-	this := cabi.Slot{
-		Name: "ru_fleet_v1.send_event", Offset: 32,
-		Since: cabi.Version{Major: 1, Minor: 1}, Shape: cabi.Shape{Params: 4},
-	}
+	this := cabi.Slot{Name: "ru_fleet_v1.send_event", Offset: 32, Since: cabi.Version{Major: 1, Minor: 1}, Shape: cabi.Shape{Params: 4}}
 	scratch := cabi.Borrow()
 	defer scratch.Return()
 	word, err := c.table.Call(
-		this, scratch, cabi.Word(scratch.String(typ)),
-		cabi.Word(scratch.NullableString(payloadJSON)), cabi.Word(epoch),
-		cabi.Word(flags),
+		this, scratch, cabi.Word(scratch.String(typ)), cabi.Word(scratch.NullableString(payloadJSON)),
+		cabi.Word(epoch), cabi.Word(flags),
 	)
 	if err != nil {
 		return err
@@ -147,10 +146,7 @@ func (c *FleetV1) SendEvent(
 // a type, or of any for "*", and returns the handler's id or 0. The fleet plugin
 // cannot see you unload, so unregister before you do. Thread: game. Since 1.1.
 func (c *FleetV1) RegisterHandler(typ string, fn FleetMsgFunc) (result uint64, err error) {
-	this := cabi.Slot{
-		Name: "ru_fleet_v1.register_handler", Offset: 40,
-		Since: cabi.Version{Major: 1, Minor: 1}, Shape: cabi.Shape{Params: 3},
-	}
+	this := cabi.Slot{Name: "ru_fleet_v1.register_handler", Offset: 40, Since: cabi.Version{Major: 1, Minor: 1}, Shape: cabi.Shape{Params: 3}}
 	link := c.table.Link
 	scratch := cabi.Borrow()
 	defer scratch.Return()
@@ -160,8 +156,7 @@ func (c *FleetV1) RegisterHandler(typ string, fn FleetMsgFunc) (result uint64, e
 	}
 	defer link.ReleaseIf(&err, cabi.Callback(fnC))
 	word, err := c.table.Call(
-		this, scratch, cabi.Word(scratch.String(typ)), cabi.Word(fnC.Func),
-		cabi.Word(fnC.Context),
+		this, scratch, cabi.Word(scratch.String(typ)), cabi.Word(fnC.Func), cabi.Word(fnC.Context),
 	)
 	if err != nil {
 		return result, err
@@ -172,10 +167,7 @@ func (c *FleetV1) RegisterHandler(typ string, fn FleetMsgFunc) (result uint64, e
 // UnregisterHandler calls ru_fleet_v1.unregister_handler. Removes a handler. Fails
 // if no handler has that id. Thread: game. Since 1.1.
 func (c *FleetV1) UnregisterHandler(id uint64) (err error) {
-	this := cabi.Slot{
-		Name: "ru_fleet_v1.unregister_handler", Offset: 48,
-		Since: cabi.Version{Major: 1, Minor: 1}, Shape: cabi.Shape{Params: 1},
-	}
+	this := cabi.Slot{Name: "ru_fleet_v1.unregister_handler", Offset: 48, Since: cabi.Version{Major: 1, Minor: 1}, Shape: cabi.Shape{Params: 1}}
 	scratch := cabi.Borrow()
 	defer scratch.Return()
 	word, err := c.table.Call(this, scratch, cabi.Word(id))
@@ -192,10 +184,7 @@ func (c *FleetV1) UnregisterHandler(id uint64) (err error) {
 // idle, and the availability: "available", "busy", "draining", "error", or NULL to
 // keep it. Fails if either is malformed. Thread: any. Since 1.1.
 func (c *FleetV1) PublishState(stateJSON, availability cabi.NullString) (err error) {
-	this := cabi.Slot{
-		Name: "ru_fleet_v1.publish_state", Offset: 56,
-		Since: cabi.Version{Major: 1, Minor: 1}, Shape: cabi.Shape{Params: 2},
-	}
+	this := cabi.Slot{Name: "ru_fleet_v1.publish_state", Offset: 56, Since: cabi.Version{Major: 1, Minor: 1}, Shape: cabi.Shape{Params: 2}}
 	scratch := cabi.Borrow()
 	defer scratch.Return()
 	word, err := c.table.Call(
@@ -215,10 +204,7 @@ func (c *FleetV1) PublishState(stateJSON, availability cabi.NullString) (err err
 // can do when it next connects. The result has no stated meaning. Thread: game.
 // Since 1.1.
 func (c *FleetV1) AddCapability(capability string) (result int32, err error) {
-	this := cabi.Slot{
-		Name: "ru_fleet_v1.add_capability", Offset: 64,
-		Since: cabi.Version{Major: 1, Minor: 1}, Shape: cabi.Shape{Params: 1},
-	}
+	this := cabi.Slot{Name: "ru_fleet_v1.add_capability", Offset: 64, Since: cabi.Version{Major: 1, Minor: 1}, Shape: cabi.Shape{Params: 1}}
 	scratch := cabi.Borrow()
 	defer scratch.Return()
 	word, err := c.table.Call(this, scratch, cabi.Word(scratch.String(capability)))
@@ -231,19 +217,14 @@ func (c *FleetV1) AddCapability(capability string) (result int32, err error) {
 // SendReply calls ru_fleet_v1.send_reply. Like send_event, in answer to the message
 // whose id is ref. Thread: any. Since 1.2.
 func (c *FleetV1) SendReply(
-	typ string, payloadJSON cabi.NullString, epoch int64, flags FleetFlags,
-	ref string,
+	typ string, payloadJSON cabi.NullString, epoch int64, flags FleetFlags, ref string,
 ) (err error) {
-	this := cabi.Slot{
-		Name: "ru_fleet_v1.send_reply", Offset: 72,
-		Since: cabi.Version{Major: 1, Minor: 2}, Shape: cabi.Shape{Params: 5},
-	}
+	this := cabi.Slot{Name: "ru_fleet_v1.send_reply", Offset: 72, Since: cabi.Version{Major: 1, Minor: 2}, Shape: cabi.Shape{Params: 5}}
 	scratch := cabi.Borrow()
 	defer scratch.Return()
 	word, err := c.table.Call(
-		this, scratch, cabi.Word(scratch.String(typ)),
-		cabi.Word(scratch.NullableString(payloadJSON)), cabi.Word(epoch),
-		cabi.Word(flags), cabi.Word(scratch.String(ref)),
+		this, scratch, cabi.Word(scratch.String(typ)), cabi.Word(scratch.NullableString(payloadJSON)),
+		cabi.Word(epoch), cabi.Word(flags), cabi.Word(scratch.String(ref)),
 	)
 	if err != nil {
 		return err
@@ -258,15 +239,11 @@ func (c *FleetV1) SendReply(
 // extra_json merged in. It is not spooled, so it fails while offline. Thread: any.
 // Since 1.2.
 func (c *FleetV1) SendSnapshot(reason string, extraJSON cabi.NullString) (err error) {
-	this := cabi.Slot{
-		Name: "ru_fleet_v1.send_snapshot", Offset: 80,
-		Since: cabi.Version{Major: 1, Minor: 2}, Shape: cabi.Shape{Params: 2},
-	}
+	this := cabi.Slot{Name: "ru_fleet_v1.send_snapshot", Offset: 80, Since: cabi.Version{Major: 1, Minor: 2}, Shape: cabi.Shape{Params: 2}}
 	scratch := cabi.Borrow()
 	defer scratch.Return()
 	word, err := c.table.Call(
-		this, scratch, cabi.Word(scratch.String(reason)),
-		cabi.Word(scratch.NullableString(extraJSON)),
+		this, scratch, cabi.Word(scratch.String(reason)), cabi.Word(scratch.NullableString(extraJSON)),
 	)
 	if err != nil {
 		return err
@@ -281,10 +258,7 @@ func (c *FleetV1) SendSnapshot(reason string, extraJSON cabi.NullString) (err er
 // list that the server holds, or -1 for none. Fails if rev is out of range. Thread:
 // game. Since 1.3.
 func (c *FleetV1) SetAdminsRev(rev int64) (err error) {
-	this := cabi.Slot{
-		Name: "ru_fleet_v1.set_admins_rev", Offset: 88,
-		Since: cabi.Version{Major: 1, Minor: 3}, Shape: cabi.Shape{Params: 1},
-	}
+	this := cabi.Slot{Name: "ru_fleet_v1.set_admins_rev", Offset: 88, Since: cabi.Version{Major: 1, Minor: 3}, Shape: cabi.Shape{Params: 1}}
 	scratch := cabi.Borrow()
 	defer scratch.Return()
 	word, err := c.table.Call(this, scratch, cabi.Word(rev))
@@ -301,10 +275,7 @@ func (c *FleetV1) SetAdminsRev(rev int64) (err error) {
 // recorded. spec_json has match_id, epoch, map_number, path and started_at. If it
 // fails, the upload is still the caller's job. Thread: game. Since 1.4.
 func (c *FleetV1) DemoStreamBegin(specJSON string) (err error) {
-	this := cabi.Slot{
-		Name: "ru_fleet_v1.demo_stream_begin", Offset: 96,
-		Since: cabi.Version{Major: 1, Minor: 4}, Shape: cabi.Shape{Params: 1},
-	}
+	this := cabi.Slot{Name: "ru_fleet_v1.demo_stream_begin", Offset: 96, Since: cabi.Version{Major: 1, Minor: 4}, Shape: cabi.Shape{Params: 1}}
 	scratch := cabi.Borrow()
 	defer scratch.Return()
 	word, err := c.table.Call(this, scratch, cabi.Word(scratch.String(specJSON)))
@@ -320,10 +291,7 @@ func (c *FleetV1) DemoStreamBegin(specJSON string) (err error) {
 // DemoStreamEnd calls ru_fleet_v1.demo_stream_end. Says that the demo at path is
 // complete. Fails if it is not being uploaded. Thread: game. Since 1.4.
 func (c *FleetV1) DemoStreamEnd(path string) (err error) {
-	this := cabi.Slot{
-		Name: "ru_fleet_v1.demo_stream_end", Offset: 104,
-		Since: cabi.Version{Major: 1, Minor: 4}, Shape: cabi.Shape{Params: 1},
-	}
+	this := cabi.Slot{Name: "ru_fleet_v1.demo_stream_end", Offset: 104, Since: cabi.Version{Major: 1, Minor: 4}, Shape: cabi.Shape{Params: 1}}
 	scratch := cabi.Borrow()
 	defer scratch.Return()
 	word, err := c.table.Call(this, scratch, cabi.Word(scratch.String(path)))
@@ -341,15 +309,12 @@ func (c *FleetV1) DemoStreamEnd(path string) (err error) {
 // last until the next publish_state. Fails if one is out of range. Thread: game.
 // Since 1.5.
 func (c *FleetV1) PublishAvailability(availability, reason, detail string) (err error) {
-	this := cabi.Slot{
-		Name: "ru_fleet_v1.publish_availability", Offset: 112,
-		Since: cabi.Version{Major: 1, Minor: 5}, Shape: cabi.Shape{Params: 3},
-	}
+	this := cabi.Slot{Name: "ru_fleet_v1.publish_availability", Offset: 112, Since: cabi.Version{Major: 1, Minor: 5}, Shape: cabi.Shape{Params: 3}}
 	scratch := cabi.Borrow()
 	defer scratch.Return()
 	word, err := c.table.Call(
-		this, scratch, cabi.Word(scratch.String(availability)),
-		cabi.Word(scratch.String(reason)), cabi.Word(scratch.String(detail)),
+		this, scratch, cabi.Word(scratch.String(availability)), cabi.Word(scratch.String(reason)),
+		cabi.Word(scratch.String(detail)),
 	)
 	if err != nil {
 		return err
@@ -438,10 +403,7 @@ func ServeFleetV1(link *cabi.Link, impl FleetV1Provider) (cabi.Address, error) {
 	const size = 120
 	p, err := link.NewTable(size, []cabi.Thunk{
 		{
-			Slot: cabi.Slot{
-				Name: "ru_fleet_v1.get_status", Offset: 8, Since: cabi.Version{Major: 1},
-				Shape: cabi.Shape{Params: 1},
-			},
+			Slot: cabi.Slot{Name: "ru_fleet_v1.get_status", Offset: 8, Since: cabi.Version{Major: 1}, Shape: cabi.Shape{Params: 1}},
 			Run: func(frame *cabi.Args) cabi.Word {
 				if frame[0] == 0 || int(cabi.Load[uint32](cabi.Address(frame[0]))) < 96 {
 					return 0
@@ -449,52 +411,38 @@ func ServeFleetV1(link *cabi.Link, impl FleetV1Provider) (cabi.Address, error) {
 				out, ok := impl.GetStatus()
 				if ok {
 					cabi.Overwrite(
-						cabi.Address(frame[0]), int(cabi.Load[uint32](cabi.Address(frame[0]))), 400,
-						nil, out.Write,
+						cabi.Address(frame[0]), int(cabi.Load[uint32](cabi.Address(frame[0]))), 400, nil, out.Write,
 					)
 				}
 				return cabi.Bool[cabi.Word](ok)
 			},
 		},
 		{
-			Slot: cabi.Slot{
-				Name: "ru_fleet_v1.instance_id", Offset: 16,
-				Since: cabi.Version{Major: 1, Minor: 1}, Shape: cabi.Shape{},
-			},
+			Slot: cabi.Slot{Name: "ru_fleet_v1.instance_id", Offset: 16, Since: cabi.Version{Major: 1, Minor: 1}, Shape: cabi.Shape{}},
 			Run: func(frame *cabi.Args) cabi.Word {
 				return cabi.Word(impl.InstanceID())
 			},
 		},
 		{
-			Slot: cabi.Slot{
-				Name: "ru_fleet_v1.connection_state", Offset: 24,
-				Since: cabi.Version{Major: 1, Minor: 1}, Shape: cabi.Shape{},
-			},
+			Slot: cabi.Slot{Name: "ru_fleet_v1.connection_state", Offset: 24, Since: cabi.Version{Major: 1, Minor: 1}, Shape: cabi.Shape{}},
 			Run: func(frame *cabi.Args) cabi.Word {
 				return cabi.Word(impl.ConnectionState())
 			},
 		},
 		{
-			Slot: cabi.Slot{
-				Name: "ru_fleet_v1.send_event", Offset: 32,
-				Since: cabi.Version{Major: 1, Minor: 1}, Shape: cabi.Shape{Params: 4},
-			},
+			Slot: cabi.Slot{Name: "ru_fleet_v1.send_event", Offset: 32, Since: cabi.Version{Major: 1, Minor: 1}, Shape: cabi.Shape{Params: 4}},
 			Run: func(frame *cabi.Args) cabi.Word {
 				if frame[0] == 0 {
 					return 0
 				}
 				return cabi.Bool[cabi.Word](impl.SendEvent(
-					cabi.String(cabi.Address(frame[0])),
-					cabi.NullableString(cabi.Address(frame[1])), int64(frame[2]),
+					cabi.String(cabi.Address(frame[0])), cabi.NullableString(cabi.Address(frame[1])), int64(frame[2]),
 					FleetFlags(frame[3]),
 				))
 			},
 		},
 		{
-			Slot: cabi.Slot{
-				Name: "ru_fleet_v1.register_handler", Offset: 40,
-				Since: cabi.Version{Major: 1, Minor: 1}, Shape: cabi.Shape{Params: 3},
-			},
+			Slot: cabi.Slot{Name: "ru_fleet_v1.register_handler", Offset: 40, Since: cabi.Version{Major: 1, Minor: 1}, Shape: cabi.Shape{Params: 3}},
 			Run: func(frame *cabi.Args) cabi.Word {
 				if frame[0] == 0 || frame[1] == 0 {
 					return 0
@@ -506,31 +454,21 @@ func ServeFleetV1(link *cabi.Link, impl FleetV1Provider) (cabi.Address, error) {
 			},
 		},
 		{
-			Slot: cabi.Slot{
-				Name: "ru_fleet_v1.unregister_handler", Offset: 48,
-				Since: cabi.Version{Major: 1, Minor: 1}, Shape: cabi.Shape{Params: 1},
-			},
+			Slot: cabi.Slot{Name: "ru_fleet_v1.unregister_handler", Offset: 48, Since: cabi.Version{Major: 1, Minor: 1}, Shape: cabi.Shape{Params: 1}},
 			Run: func(frame *cabi.Args) cabi.Word {
 				return cabi.Bool[cabi.Word](impl.UnregisterHandler(uint64(frame[0])))
 			},
 		},
 		{
-			Slot: cabi.Slot{
-				Name: "ru_fleet_v1.publish_state", Offset: 56,
-				Since: cabi.Version{Major: 1, Minor: 1}, Shape: cabi.Shape{Params: 2},
-			},
+			Slot: cabi.Slot{Name: "ru_fleet_v1.publish_state", Offset: 56, Since: cabi.Version{Major: 1, Minor: 1}, Shape: cabi.Shape{Params: 2}},
 			Run: func(frame *cabi.Args) cabi.Word {
 				return cabi.Bool[cabi.Word](impl.PublishState(
-					cabi.NullableString(cabi.Address(frame[0])),
-					cabi.NullableString(cabi.Address(frame[1])),
+					cabi.NullableString(cabi.Address(frame[0])), cabi.NullableString(cabi.Address(frame[1])),
 				))
 			},
 		},
 		{
-			Slot: cabi.Slot{
-				Name: "ru_fleet_v1.add_capability", Offset: 64,
-				Since: cabi.Version{Major: 1, Minor: 1}, Shape: cabi.Shape{Params: 1},
-			},
+			Slot: cabi.Slot{Name: "ru_fleet_v1.add_capability", Offset: 64, Since: cabi.Version{Major: 1, Minor: 1}, Shape: cabi.Shape{Params: 1}},
 			Run: func(frame *cabi.Args) cabi.Word {
 				if frame[0] == 0 {
 					return 0
@@ -539,50 +477,36 @@ func ServeFleetV1(link *cabi.Link, impl FleetV1Provider) (cabi.Address, error) {
 			},
 		},
 		{
-			Slot: cabi.Slot{
-				Name: "ru_fleet_v1.send_reply", Offset: 72,
-				Since: cabi.Version{Major: 1, Minor: 2}, Shape: cabi.Shape{Params: 5},
-			},
+			Slot: cabi.Slot{Name: "ru_fleet_v1.send_reply", Offset: 72, Since: cabi.Version{Major: 1, Minor: 2}, Shape: cabi.Shape{Params: 5}},
 			Run: func(frame *cabi.Args) cabi.Word {
 				if frame[0] == 0 {
 					return 0
 				}
 				return cabi.Bool[cabi.Word](impl.SendReply(
-					cabi.String(cabi.Address(frame[0])),
-					cabi.NullableString(cabi.Address(frame[1])), int64(frame[2]),
+					cabi.String(cabi.Address(frame[0])), cabi.NullableString(cabi.Address(frame[1])), int64(frame[2]),
 					FleetFlags(frame[3]), cabi.String(cabi.Address(frame[4])),
 				))
 			},
 		},
 		{
-			Slot: cabi.Slot{
-				Name: "ru_fleet_v1.send_snapshot", Offset: 80,
-				Since: cabi.Version{Major: 1, Minor: 2}, Shape: cabi.Shape{Params: 2},
-			},
+			Slot: cabi.Slot{Name: "ru_fleet_v1.send_snapshot", Offset: 80, Since: cabi.Version{Major: 1, Minor: 2}, Shape: cabi.Shape{Params: 2}},
 			Run: func(frame *cabi.Args) cabi.Word {
 				if frame[0] == 0 {
 					return 0
 				}
 				return cabi.Bool[cabi.Word](impl.SendSnapshot(
-					cabi.String(cabi.Address(frame[0])),
-					cabi.NullableString(cabi.Address(frame[1])),
+					cabi.String(cabi.Address(frame[0])), cabi.NullableString(cabi.Address(frame[1])),
 				))
 			},
 		},
 		{
-			Slot: cabi.Slot{
-				Name: "ru_fleet_v1.set_admins_rev", Offset: 88,
-				Since: cabi.Version{Major: 1, Minor: 3}, Shape: cabi.Shape{Params: 1},
-			},
+			Slot: cabi.Slot{Name: "ru_fleet_v1.set_admins_rev", Offset: 88, Since: cabi.Version{Major: 1, Minor: 3}, Shape: cabi.Shape{Params: 1}},
 			Run: func(frame *cabi.Args) cabi.Word {
 				return cabi.Bool[cabi.Word](impl.SetAdminsRev(int64(frame[0])))
 			},
 		},
 		{
-			Slot: cabi.Slot{
-				Name: "ru_fleet_v1.demo_stream_begin", Offset: 96,
-				Since: cabi.Version{Major: 1, Minor: 4}, Shape: cabi.Shape{Params: 1},
-			},
+			Slot: cabi.Slot{Name: "ru_fleet_v1.demo_stream_begin", Offset: 96, Since: cabi.Version{Major: 1, Minor: 4}, Shape: cabi.Shape{Params: 1}},
 			Run: func(frame *cabi.Args) cabi.Word {
 				if frame[0] == 0 {
 					return 0
@@ -591,10 +515,7 @@ func ServeFleetV1(link *cabi.Link, impl FleetV1Provider) (cabi.Address, error) {
 			},
 		},
 		{
-			Slot: cabi.Slot{
-				Name: "ru_fleet_v1.demo_stream_end", Offset: 104,
-				Since: cabi.Version{Major: 1, Minor: 4}, Shape: cabi.Shape{Params: 1},
-			},
+			Slot: cabi.Slot{Name: "ru_fleet_v1.demo_stream_end", Offset: 104, Since: cabi.Version{Major: 1, Minor: 4}, Shape: cabi.Shape{Params: 1}},
 			Run: func(frame *cabi.Args) cabi.Word {
 				if frame[0] == 0 {
 					return 0
@@ -603,10 +524,7 @@ func ServeFleetV1(link *cabi.Link, impl FleetV1Provider) (cabi.Address, error) {
 			},
 		},
 		{
-			Slot: cabi.Slot{
-				Name: "ru_fleet_v1.publish_availability", Offset: 112,
-				Since: cabi.Version{Major: 1, Minor: 5}, Shape: cabi.Shape{Params: 3},
-			},
+			Slot: cabi.Slot{Name: "ru_fleet_v1.publish_availability", Offset: 112, Since: cabi.Version{Major: 1, Minor: 5}, Shape: cabi.Shape{Params: 3}},
 			Run: func(frame *cabi.Args) cabi.Word {
 				if frame[0] == 0 {
 					return 0
@@ -627,5 +545,7 @@ func ServeFleetV1(link *cabi.Link, impl FleetV1Provider) (cabi.Address, error) {
 
 // OfferFleetV1 returns impl in the form that a plugin publishes.
 func OfferFleetV1(impl FleetV1Provider) cabi.Offer {
-	return func(link *cabi.Link) (cabi.Address, error) { return ServeFleetV1(link, impl) }
+	return func(link *cabi.Link) (cabi.Address, error) {
+		return ServeFleetV1(link, impl)
+	}
 }

@@ -138,49 +138,49 @@ func ReadFleetStatus(p cabi.Address) (v FleetStatus, err error) {
 	if size < 96 {
 		return v, cabi.MalformedError("ru_fleet_status.struct_size is under 96")
 	}
-	v.State = cabi.Load[FleetState](p + 4)
-	v.SinceMs = cabi.Load[uint64](p + 8)
-	v.Reconnects = cabi.Load[uint32](p + 16)
-	v.SpoolMsgs = cabi.Load[uint32](p + 20)
-	v.AutoPauseInS = cabi.Load[int32](p + 24)
-	v.UpdateBlocked = cabi.Load[int32](p+28) != 0
-	v.ServerID = cabi.InlineString(p+32, 64)
+	v.State = cabi.Load[FleetState](p.Add(4))
+	v.SinceMs = cabi.Load[uint64](p.Add(8))
+	v.Reconnects = cabi.Load[uint32](p.Add(16))
+	v.SpoolMsgs = cabi.Load[uint32](p.Add(20))
+	v.AutoPauseInS = cabi.Load[int32](p.Add(24))
+	v.UpdateBlocked = cabi.Load[int32](p.Add(28)) != 0
+	v.ServerID = cabi.InlineString(p.Add(32), 64)
 	if size < 100 {
 		return v, nil
 	}
-	v.LinkState = cabi.Load[FleetLinkState](p + 96)
+	v.LinkState = cabi.Load[FleetLinkState](p.Add(96))
 	if size < 104 {
 		return v, nil
 	}
-	v.Sessions = cabi.Load[uint32](p + 100)
+	v.Sessions = cabi.Load[uint32](p.Add(100))
 	if size < 112 {
 		return v, nil
 	}
-	v.OfflineMs = cabi.Load[int64](p + 104)
+	v.OfflineMs = cabi.Load[int64](p.Add(104))
 	if size < 120 {
 		return v, nil
 	}
-	v.TxSeq = cabi.Load[int64](p + 112)
+	v.TxSeq = cabi.Load[int64](p.Add(112))
 	if size < 128 {
 		return v, nil
 	}
-	v.AckedSeq = cabi.Load[int64](p + 120)
+	v.AckedSeq = cabi.Load[int64](p.Add(120))
 	if size < 136 {
 		return v, nil
 	}
-	v.RxSeq = cabi.Load[int64](p + 128)
+	v.RxSeq = cabi.Load[int64](p.Add(128))
 	if size < 144 {
 		return v, nil
 	}
-	v.SpoolBytes = cabi.Load[uint64](p + 136)
+	v.SpoolBytes = cabi.Load[uint64](p.Add(136))
 	if size < 208 {
 		return v, nil
 	}
-	v.SessionID = cabi.InlineString(p+144, 64)
+	v.SessionID = cabi.InlineString(p.Add(144), 64)
 	if size < 400 {
 		return v, nil
 	}
-	v.LastError = cabi.InlineString(p+208, 192)
+	v.LastError = cabi.InlineString(p.Add(208), 192)
 	return v, nil
 }
 
@@ -188,49 +188,49 @@ func ReadFleetStatus(p cabi.Address) (v FleetStatus, err error) {
 // put in arena.
 func (v *FleetStatus) Write(p cabi.Address, size int, arena *cabi.Arena) {
 	cabi.Store(p, uint32(size))
-	cabi.Store(p+4, v.State)
-	cabi.Store(p+8, v.SinceMs)
-	cabi.Store(p+16, v.Reconnects)
-	cabi.Store(p+20, v.SpoolMsgs)
-	cabi.Store(p+24, v.AutoPauseInS)
-	cabi.Store(p+28, cabi.Bool[int32](v.UpdateBlocked))
-	cabi.PutString(p+32, 64, v.ServerID)
+	cabi.Store(p.Add(4), v.State)
+	cabi.Store(p.Add(8), v.SinceMs)
+	cabi.Store(p.Add(16), v.Reconnects)
+	cabi.Store(p.Add(20), v.SpoolMsgs)
+	cabi.Store(p.Add(24), v.AutoPauseInS)
+	cabi.Store(p.Add(28), cabi.Bool[int32](v.UpdateBlocked))
+	cabi.PutString(p.Add(32), 64, v.ServerID)
 	if size < 100 {
 		return
 	}
-	cabi.Store(p+96, v.LinkState)
+	cabi.Store(p.Add(96), v.LinkState)
 	if size < 104 {
 		return
 	}
-	cabi.Store(p+100, v.Sessions)
+	cabi.Store(p.Add(100), v.Sessions)
 	if size < 112 {
 		return
 	}
-	cabi.Store(p+104, v.OfflineMs)
+	cabi.Store(p.Add(104), v.OfflineMs)
 	if size < 120 {
 		return
 	}
-	cabi.Store(p+112, v.TxSeq)
+	cabi.Store(p.Add(112), v.TxSeq)
 	if size < 128 {
 		return
 	}
-	cabi.Store(p+120, v.AckedSeq)
+	cabi.Store(p.Add(120), v.AckedSeq)
 	if size < 136 {
 		return
 	}
-	cabi.Store(p+128, v.RxSeq)
+	cabi.Store(p.Add(128), v.RxSeq)
 	if size < 144 {
 		return
 	}
-	cabi.Store(p+136, v.SpoolBytes)
+	cabi.Store(p.Add(136), v.SpoolBytes)
 	if size < 208 {
 		return
 	}
-	cabi.PutString(p+144, 64, v.SessionID)
+	cabi.PutString(p.Add(144), 64, v.SessionID)
 	if size < 400 {
 		return
 	}
-	cabi.PutString(p+208, 192, v.LastError)
+	cabi.PutString(p.Add(208), 192, v.LastError)
 }
 
 // Encode returns v as a ru_fleet_status in arena, or NULL for nil.
@@ -298,25 +298,25 @@ func ReadFleetMsg(p cabi.Address) (v FleetMsg, err error) {
 	if size < 64 {
 		return v, cabi.MalformedError("ru_fleet_msg.struct_size is under 64")
 	}
-	if cabi.Load[cabi.Address](p+8) == 0 {
+	if cabi.Load[cabi.Address](p.Add(8)) == 0 {
 		return v, cabi.MalformedError("ru_fleet_msg.type is NULL")
 	}
-	v.Type = cabi.String(cabi.Load[cabi.Address](p + 8))
-	if cabi.Load[cabi.Address](p+16) == 0 {
+	v.Type = cabi.String(cabi.Load[cabi.Address](p.Add(8)))
+	if cabi.Load[cabi.Address](p.Add(16)) == 0 {
 		return v, cabi.MalformedError("ru_fleet_msg.id is NULL")
 	}
-	v.ID = cabi.String(cabi.Load[cabi.Address](p + 16))
-	v.Seq = cabi.Load[int64](p + 24)
-	v.Epoch = cabi.Load[int64](p + 32)
-	v.Ts = cabi.Load[int64](p + 40)
-	if cabi.Load[cabi.Address](p+48) == 0 {
+	v.ID = cabi.String(cabi.Load[cabi.Address](p.Add(16)))
+	v.Seq = cabi.Load[int64](p.Add(24))
+	v.Epoch = cabi.Load[int64](p.Add(32))
+	v.Ts = cabi.Load[int64](p.Add(40))
+	if cabi.Load[cabi.Address](p.Add(48)) == 0 {
 		return v, cabi.MalformedError("ru_fleet_msg.ref is NULL")
 	}
-	v.Ref = cabi.String(cabi.Load[cabi.Address](p + 48))
-	if cabi.Load[cabi.Address](p+56) == 0 {
+	v.Ref = cabi.String(cabi.Load[cabi.Address](p.Add(48)))
+	if cabi.Load[cabi.Address](p.Add(56)) == 0 {
 		return v, cabi.MalformedError("ru_fleet_msg.payload_json is NULL")
 	}
-	v.PayloadJSON = cabi.String(cabi.Load[cabi.Address](p + 56))
+	v.PayloadJSON = cabi.String(cabi.Load[cabi.Address](p.Add(56)))
 	return v, nil
 }
 
@@ -324,13 +324,13 @@ func ReadFleetMsg(p cabi.Address) (v FleetMsg, err error) {
 // put in arena.
 func (v *FleetMsg) Write(p cabi.Address, size int, arena *cabi.Arena) {
 	cabi.Store(p, uint32(size))
-	cabi.Store(p+8, arena.String(v.Type))
-	cabi.Store(p+16, arena.String(v.ID))
-	cabi.Store(p+24, v.Seq)
-	cabi.Store(p+32, v.Epoch)
-	cabi.Store(p+40, v.Ts)
-	cabi.Store(p+48, arena.String(v.Ref))
-	cabi.Store(p+56, arena.String(v.PayloadJSON))
+	cabi.Store(p.Add(8), arena.String(v.Type))
+	cabi.Store(p.Add(16), arena.String(v.ID))
+	cabi.Store(p.Add(24), v.Seq)
+	cabi.Store(p.Add(32), v.Epoch)
+	cabi.Store(p.Add(40), v.Ts)
+	cabi.Store(p.Add(48), arena.String(v.Ref))
+	cabi.Store(p.Add(56), arena.String(v.PayloadJSON))
 }
 
 // Encode returns v as a ru_fleet_msg in arena, or NULL for nil.

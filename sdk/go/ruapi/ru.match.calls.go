@@ -14,9 +14,7 @@ type MatchPlayerStatsFn cabi.Callback
 
 // NewMatchPlayerStatsFn returns a callback that runs impl, or NULL for nil. It
 // lasts until link releases it.
-func NewMatchPlayerStatsFn(
-	link *cabi.Link, how cabi.Wrapping, impl MatchPlayerStatsFunc,
-) (MatchPlayerStatsFn, error) {
+func NewMatchPlayerStatsFn(link *cabi.Link, how cabi.Wrapping, impl MatchPlayerStatsFunc) (MatchPlayerStatsFn, error) {
 	if impl == nil {
 		return MatchPlayerStatsFn{}, nil
 	}
@@ -25,8 +23,8 @@ func NewMatchPlayerStatsFn(
 		if frame[1] == 0 {
 			return 0
 		}
-		player, err := cabi.ReadOptional(cabi.Address(frame[1]), ReadMatchPlayerStats)
-		if err != nil {
+		player, malformed := cabi.ReadOptional(cabi.Address(frame[1]), ReadMatchPlayerStats)
+		if malformed != nil {
 			return 0
 		}
 		impl(player)
@@ -35,15 +33,24 @@ func NewMatchPlayerStatsFn(
 	return MatchPlayerStatsFn(cb), err
 }
 
-// Call calls f. In a host, a fault comes back as the error.
+// Call calls f, through the link of its owner if it has one. In a host, a fault
+// comes back as the error.
 func (f MatchPlayerStatsFn) Call(link *cabi.Link, player *MatchPlayerStats) (err error) {
+	if f.Owner != nil {
+		link = f.Owner
+	}
 	scratch := cabi.Borrow()
 	defer scratch.Return()
 	_, err = link.Call(
-		f.Func, cabi.Shape{Params: 2}, scratch, cabi.Word(f.Context),
-		cabi.Word(player.Encode(scratch)),
+		f.Func, cabi.Shape{Params: 2}, scratch, cabi.Word(f.Context), cabi.Word(player.Encode(scratch)),
 	)
 	return err
+}
+
+// Withdrawn reports whether the plugin that gave f to the host has been unloaded or
+// stopped.
+func (f MatchPlayerStatsFn) Withdrawn() bool {
+	return f.Owner != nil && f.Owner.Stopped()
 }
 
 // Closure returns f as a Go func, or nil for NULL. It is for a plugin, whose host
@@ -64,25 +71,27 @@ type MatchV1 struct {
 }
 
 // NewMatchV1 returns a client of the table at p, or nil if p is NULL.
-func NewMatchV1(link *cabi.Link, p cabi.Address) *MatchV1 {
+func NewMatchV1(link *cabi.Link, p cabi.Address) (c *MatchV1) {
 	if p == 0 {
 		return nil
 	}
-	return &MatchV1{
-		table: cabi.Table{Link: link, Address: p, Size: int(cabi.Load[uint32](p))},
-	}
+	c = &MatchV1{table: cabi.Table{Link: link, Address: p}}
+	defer link.Visit("ru_match_v1", nil).End()
+	c.table.Open(int(cabi.Load[uint32](p)), 72)
+	return c
 }
 
 // Link returns the link that calls go through.
-func (c *MatchV1) Link() *cabi.Link { return c.table.Link }
+func (c *MatchV1) Link() *cabi.Link {
+	return c.table.Link
+}
 
 // GetStatus calls ru_match_v1.get_status. Describes the match. The strings last
 // until the next call, or until the match plugin unloads. Thread: game.
 func (c *MatchV1) GetStatus() (out MatchStatus, err error) {
-	this := cabi.Slot{
-		Name: "ru_match_v1.get_status", Offset: 8, Since: cabi.Version{Major: 1},
-		Shape: cabi.Shape{Params: 1},
-	}
+	this := cabi.Slot{Name: "ru_match_v1.get_status", Offset: 8, Since: cabi.Version{Major: 1}, Shape: cabi.Shape{Params: 1}}
+	link := c.table.Link
+	defer link.Visit("ru_match_v1.get_status", &err).End()
 	scratch := cabi.Borrow()
 	defer scratch.Return()
 	outAt := scratch.Alloc(32)
@@ -101,10 +110,7 @@ func (c *MatchV1) GetStatus() (out MatchStatus, err error) {
 // InventoryLocked calls ru_match_v1.inventory_locked. Says whether players' items
 // must be left as they are. Thread: game. Since 1.1.
 func (c *MatchV1) InventoryLocked() (result bool, err error) {
-	this := cabi.Slot{
-		Name: "ru_match_v1.inventory_locked", Offset: 16,
-		Since: cabi.Version{Major: 1, Minor: 1}, Shape: cabi.Shape{},
-	}
+	this := cabi.Slot{Name: "ru_match_v1.inventory_locked", Offset: 16, Since: cabi.Version{Major: 1, Minor: 1}, Shape: cabi.Shape{}}
 	scratch := cabi.Borrow()
 	defer scratch.Return()
 	word, err := c.table.Call(this, scratch)
@@ -117,11 +123,9 @@ func (c *MatchV1) InventoryLocked() (result bool, err error) {
 // Ruleset calls ru_match_v1.ruleset. Returns "default" or "valve". Thread: game.
 // Since 1.1.
 func (c *MatchV1) Ruleset() (result string, err error) {
-	this := cabi.Slot{
-		Name: "ru_match_v1.ruleset", Offset: 24,
-		Since: cabi.Version{Major: 1, Minor: 1}, Shape: cabi.Shape{},
-	}
-	defer cabi.CatchWildPointer(&err)()
+	this := cabi.Slot{Name: "ru_match_v1.ruleset", Offset: 24, Since: cabi.Version{Major: 1, Minor: 1}, Shape: cabi.Shape{}}
+	link := c.table.Link
+	defer link.Visit("ru_match_v1.ruleset", &err).End()
 	scratch := cabi.Borrow()
 	defer scratch.Return()
 	word, err := c.table.Call(this, scratch)
@@ -134,10 +138,7 @@ func (c *MatchV1) Ruleset() (result string, err error) {
 // SetPractice calls ru_match_v1.set_practice. Turns practice on or off. Fails while
 // a match is loaded. Thread: game. Since 1.2.
 func (c *MatchV1) SetPractice(on bool) (err error) {
-	this := cabi.Slot{
-		Name: "ru_match_v1.set_practice", Offset: 32,
-		Since: cabi.Version{Major: 1, Minor: 2}, Shape: cabi.Shape{Params: 1},
-	}
+	this := cabi.Slot{Name: "ru_match_v1.set_practice", Offset: 32, Since: cabi.Version{Major: 1, Minor: 2}, Shape: cabi.Shape{Params: 1}}
 	scratch := cabi.Borrow()
 	defer scratch.Return()
 	word, err := c.table.Call(this, scratch, cabi.Bool[cabi.Word](on))
@@ -153,11 +154,9 @@ func (c *MatchV1) SetPractice(on bool) (err error) {
 // Mode calls ru_match_v1.mode. Returns the mode, at less cost than get_status.
 // Thread: game. Since 1.3.
 func (c *MatchV1) Mode() (result string, err error) {
-	this := cabi.Slot{
-		Name: "ru_match_v1.mode", Offset: 40, Since: cabi.Version{Major: 1, Minor: 3},
-		Shape: cabi.Shape{},
-	}
-	defer cabi.CatchWildPointer(&err)()
+	this := cabi.Slot{Name: "ru_match_v1.mode", Offset: 40, Since: cabi.Version{Major: 1, Minor: 3}, Shape: cabi.Shape{}}
+	link := c.table.Link
+	defer link.Visit("ru_match_v1.mode", &err).End()
 	scratch := cabi.Borrow()
 	defer scratch.Return()
 	word, err := c.table.Call(this, scratch)
@@ -170,10 +169,7 @@ func (c *MatchV1) Mode() (result string, err error) {
 // MapStats calls ru_match_v1.map_stats. Describes the map and, if it is live, calls
 // fn for each human. Thread: game. Since 1.4.
 func (c *MatchV1) MapStats(fn MatchPlayerStatsFunc) (info MatchMapInfo, err error) {
-	this := cabi.Slot{
-		Name: "ru_match_v1.map_stats", Offset: 48,
-		Since: cabi.Version{Major: 1, Minor: 4}, Shape: cabi.Shape{Params: 3},
-	}
+	this := cabi.Slot{Name: "ru_match_v1.map_stats", Offset: 48, Since: cabi.Version{Major: 1, Minor: 4}, Shape: cabi.Shape{Params: 3}}
 	link := c.table.Link
 	scratch := cabi.Borrow()
 	defer scratch.Return()
@@ -199,10 +195,7 @@ func (c *MatchV1) MapStats(fn MatchPlayerStatsFunc) (info MatchMapInfo, err erro
 // plugin's mode, named by 1 to 32 of a-z, 0-9 and "_". An empty name makes it idle
 // again. Fails during a match or practice. Thread: game. Since 1.5.
 func (c *MatchV1) SetExternalMode(name string) (err error) {
-	this := cabi.Slot{
-		Name: "ru_match_v1.set_external_mode", Offset: 56,
-		Since: cabi.Version{Major: 1, Minor: 5}, Shape: cabi.Shape{Params: 1},
-	}
+	this := cabi.Slot{Name: "ru_match_v1.set_external_mode", Offset: 56, Since: cabi.Version{Major: 1, Minor: 5}, Shape: cabi.Shape{Params: 1}}
 	scratch := cabi.Borrow()
 	defer scratch.Return()
 	word, err := c.table.Call(this, scratch, cabi.Word(scratch.String(name)))
@@ -218,10 +211,7 @@ func (c *MatchV1) SetExternalMode(name string) (err error) {
 // RosterTeam calls ru_match_v1.roster_team. Returns the roster that lists a player,
 // 1 or 2, or 0 if neither does. These are not sides. Thread: game. Since 1.6.
 func (c *MatchV1) RosterTeam(steamid64 uint64) (result int32, err error) {
-	this := cabi.Slot{
-		Name: "ru_match_v1.roster_team", Offset: 64,
-		Since: cabi.Version{Major: 1, Minor: 6}, Shape: cabi.Shape{Params: 1},
-	}
+	this := cabi.Slot{Name: "ru_match_v1.roster_team", Offset: 64, Since: cabi.Version{Major: 1, Minor: 6}, Shape: cabi.Shape{Params: 1}}
 	scratch := cabi.Borrow()
 	defer scratch.Return()
 	word, err := c.table.Call(this, scratch, cabi.Word(steamid64))
@@ -277,97 +267,74 @@ func ServeMatchV1(link *cabi.Link, impl MatchV1Provider) (cabi.Address, error) {
 	const size = 72
 	p, err := link.NewTable(size, []cabi.Thunk{
 		{
-			Slot: cabi.Slot{
-				Name: "ru_match_v1.get_status", Offset: 8, Since: cabi.Version{Major: 1},
-				Shape: cabi.Shape{Params: 1},
-			},
+			Slot: cabi.Slot{Name: "ru_match_v1.get_status", Offset: 8, Since: cabi.Version{Major: 1}, Shape: cabi.Shape{Params: 1}},
 			Run: func(frame *cabi.Args) cabi.Word {
+				const member = "ru_match_v1.get_status"
 				if frame[0] == 0 || int(cabi.Load[uint32](cabi.Address(frame[0]))) < 32 {
 					return 0
 				}
 				out, ok := impl.GetStatus()
+				untilNextCall := link.UntilNextCall(member)
 				if ok {
 					cabi.Overwrite(
-						cabi.Address(frame[0]), int(cabi.Load[uint32](cabi.Address(frame[0]))), 32,
-						link.UntilNextCall("ru_match_v1.get_status").Arena(), out.Write,
+						cabi.Address(frame[0]), int(cabi.Load[uint32](cabi.Address(frame[0]))), 32, untilNextCall.Arena(),
+						out.Write,
 					)
 				}
 				return cabi.Bool[cabi.Word](ok)
 			},
 		},
 		{
-			Slot: cabi.Slot{
-				Name: "ru_match_v1.inventory_locked", Offset: 16,
-				Since: cabi.Version{Major: 1, Minor: 1}, Shape: cabi.Shape{},
-			},
+			Slot: cabi.Slot{Name: "ru_match_v1.inventory_locked", Offset: 16, Since: cabi.Version{Major: 1, Minor: 1}, Shape: cabi.Shape{}},
 			Run: func(frame *cabi.Args) cabi.Word {
 				return cabi.Bool[cabi.Word](impl.InventoryLocked())
 			},
 		},
 		{
-			Slot: cabi.Slot{
-				Name: "ru_match_v1.ruleset", Offset: 24,
-				Since: cabi.Version{Major: 1, Minor: 1}, Shape: cabi.Shape{},
-			},
+			Slot:    cabi.Slot{Name: "ru_match_v1.ruleset", Offset: 24, Since: cabi.Version{Major: 1, Minor: 1}, Shape: cabi.Shape{}},
 			Refused: cabi.Word(cabi.OrEmpty(0)),
 			Run: func(frame *cabi.Args) cabi.Word {
-				return cabi.Word(cabi.ForProcess().String(impl.Ruleset()))
+				result := impl.Ruleset()
+				return cabi.Word(link.ForPlugin().String(result))
 			},
 		},
 		{
-			Slot: cabi.Slot{
-				Name: "ru_match_v1.set_practice", Offset: 32,
-				Since: cabi.Version{Major: 1, Minor: 2}, Shape: cabi.Shape{Params: 1},
-			},
+			Slot: cabi.Slot{Name: "ru_match_v1.set_practice", Offset: 32, Since: cabi.Version{Major: 1, Minor: 2}, Shape: cabi.Shape{Params: 1}},
 			Run: func(frame *cabi.Args) cabi.Word {
 				return cabi.Bool[cabi.Word](impl.SetPractice(int32(frame[0]) != 0))
 			},
 		},
 		{
-			Slot: cabi.Slot{
-				Name: "ru_match_v1.mode", Offset: 40, Since: cabi.Version{Major: 1, Minor: 3},
-				Shape: cabi.Shape{},
-			},
+			Slot:    cabi.Slot{Name: "ru_match_v1.mode", Offset: 40, Since: cabi.Version{Major: 1, Minor: 3}, Shape: cabi.Shape{}},
 			Refused: cabi.Word(cabi.OrEmpty(0)),
 			Run: func(frame *cabi.Args) cabi.Word {
-				return cabi.Word(cabi.ForProcess().String(impl.Mode()))
+				result := impl.Mode()
+				return cabi.Word(link.ForPlugin().String(result))
 			},
 		},
 		{
-			Slot: cabi.Slot{
-				Name: "ru_match_v1.map_stats", Offset: 48,
-				Since: cabi.Version{Major: 1, Minor: 4}, Shape: cabi.Shape{Params: 3},
-			},
+			Slot: cabi.Slot{Name: "ru_match_v1.map_stats", Offset: 48, Since: cabi.Version{Major: 1, Minor: 4}, Shape: cabi.Shape{Params: 3}},
 			Run: func(frame *cabi.Args) cabi.Word {
 				if frame[0] == 0 || int(cabi.Load[uint32](cabi.Address(frame[0]))) < 20 {
 					return 0
 				}
-				info, ok := impl.MapStats(MatchPlayerStatsFn{
-					Func: cabi.Func(frame[1]), Context: cabi.Address(frame[2]),
-				}.Closure(link))
+				info, ok := impl.MapStats(MatchPlayerStatsFn{Func: cabi.Func(frame[1]), Context: cabi.Address(frame[2])}.Closure(link))
 				if ok {
 					cabi.Overwrite(
-						cabi.Address(frame[0]), int(cabi.Load[uint32](cabi.Address(frame[0]))), 20,
-						nil, info.Write,
+						cabi.Address(frame[0]), int(cabi.Load[uint32](cabi.Address(frame[0]))), 20, nil, info.Write,
 					)
 				}
 				return cabi.Bool[cabi.Word](ok)
 			},
 		},
 		{
-			Slot: cabi.Slot{
-				Name: "ru_match_v1.set_external_mode", Offset: 56,
-				Since: cabi.Version{Major: 1, Minor: 5}, Shape: cabi.Shape{Params: 1},
-			},
+			Slot: cabi.Slot{Name: "ru_match_v1.set_external_mode", Offset: 56, Since: cabi.Version{Major: 1, Minor: 5}, Shape: cabi.Shape{Params: 1}},
 			Run: func(frame *cabi.Args) cabi.Word {
 				return cabi.Bool[cabi.Word](impl.SetExternalMode(cabi.String(cabi.Address(frame[0]))))
 			},
 		},
 		{
-			Slot: cabi.Slot{
-				Name: "ru_match_v1.roster_team", Offset: 64,
-				Since: cabi.Version{Major: 1, Minor: 6}, Shape: cabi.Shape{Params: 1},
-			},
+			Slot: cabi.Slot{Name: "ru_match_v1.roster_team", Offset: 64, Since: cabi.Version{Major: 1, Minor: 6}, Shape: cabi.Shape{Params: 1}},
 			Run: func(frame *cabi.Args) cabi.Word {
 				return cabi.Word(impl.RosterTeam(uint64(frame[0])))
 			},
@@ -382,5 +349,7 @@ func ServeMatchV1(link *cabi.Link, impl MatchV1Provider) (cabi.Address, error) {
 
 // OfferMatchV1 returns impl in the form that a plugin publishes.
 func OfferMatchV1(impl MatchV1Provider) cabi.Offer {
-	return func(link *cabi.Link) (cabi.Address, error) { return ServeMatchV1(link, impl) }
+	return func(link *cabi.Link) (cabi.Address, error) {
+		return ServeMatchV1(link, impl)
+	}
 }

@@ -33,16 +33,16 @@ func ReadMatchStatus(p cabi.Address) (v MatchStatus, err error) {
 	if size < 32 {
 		return v, cabi.MalformedError("ru_match_status.struct_size is under 32")
 	}
-	v.UpdateSafe = cabi.Load[int32](p+4) != 0
-	if cabi.Load[cabi.Address](p+8) == 0 {
+	v.UpdateSafe = cabi.Load[int32](p.Add(4)) != 0
+	if cabi.Load[cabi.Address](p.Add(8)) == 0 {
 		return v, cabi.MalformedError("ru_match_status.summary_json is NULL")
 	}
-	v.SummaryJSON = cabi.String(cabi.Load[cabi.Address](p + 8))
-	v.StateJSON = cabi.NullableString(cabi.Load[cabi.Address](p + 16))
-	if cabi.Load[cabi.Address](p+24) == 0 {
+	v.SummaryJSON = cabi.String(cabi.Load[cabi.Address](p.Add(8)))
+	v.StateJSON = cabi.NullableString(cabi.Load[cabi.Address](p.Add(16)))
+	if cabi.Load[cabi.Address](p.Add(24)) == 0 {
 		return v, cabi.MalformedError("ru_match_status.ru_mode is NULL")
 	}
-	v.RuMode = cabi.String(cabi.Load[cabi.Address](p + 24))
+	v.RuMode = cabi.String(cabi.Load[cabi.Address](p.Add(24)))
 	return v, nil
 }
 
@@ -50,10 +50,10 @@ func ReadMatchStatus(p cabi.Address) (v MatchStatus, err error) {
 // put in arena.
 func (v *MatchStatus) Write(p cabi.Address, size int, arena *cabi.Arena) {
 	cabi.Store(p, uint32(size))
-	cabi.Store(p+4, cabi.Bool[int32](v.UpdateSafe))
-	cabi.Store(p+8, arena.String(v.SummaryJSON))
-	cabi.Store(p+16, arena.NullableString(v.StateJSON))
-	cabi.Store(p+24, arena.String(v.RuMode))
+	cabi.Store(p.Add(4), cabi.Bool[int32](v.UpdateSafe))
+	cabi.Store(p.Add(8), arena.String(v.SummaryJSON))
+	cabi.Store(p.Add(16), arena.NullableString(v.StateJSON))
+	cabi.Store(p.Add(24), arena.String(v.RuMode))
 }
 
 // Encode returns v as a ru_match_status in arena, or NULL for nil.
@@ -98,13 +98,13 @@ func ReadMatchPlayerStats(p cabi.Address) (v MatchPlayerStats, err error) {
 	if size < 40 {
 		return v, cabi.MalformedError("ru_match_player_stats.struct_size is under 40")
 	}
-	v.Steamid64 = cabi.Load[uint64](p + 8)
-	v.Side = cabi.Load[int32](p + 16)
-	v.Kills = cabi.Load[int32](p + 20)
-	v.Deaths = cabi.Load[int32](p + 24)
-	v.Assists = cabi.Load[int32](p + 28)
-	v.Damage = cabi.Load[int32](p + 32)
-	v.RoundsPlayed = cabi.Load[int32](p + 36)
+	v.Steamid64 = cabi.Load[uint64](p.Add(8))
+	v.Side = cabi.Load[int32](p.Add(16))
+	v.Kills = cabi.Load[int32](p.Add(20))
+	v.Deaths = cabi.Load[int32](p.Add(24))
+	v.Assists = cabi.Load[int32](p.Add(28))
+	v.Damage = cabi.Load[int32](p.Add(32))
+	v.RoundsPlayed = cabi.Load[int32](p.Add(36))
 	return v, nil
 }
 
@@ -112,13 +112,13 @@ func ReadMatchPlayerStats(p cabi.Address) (v MatchPlayerStats, err error) {
 // put in arena.
 func (v *MatchPlayerStats) Write(p cabi.Address, size int, arena *cabi.Arena) {
 	cabi.Store(p, uint32(size))
-	cabi.Store(p+8, v.Steamid64)
-	cabi.Store(p+16, v.Side)
-	cabi.Store(p+20, v.Kills)
-	cabi.Store(p+24, v.Deaths)
-	cabi.Store(p+28, v.Assists)
-	cabi.Store(p+32, v.Damage)
-	cabi.Store(p+36, v.RoundsPlayed)
+	cabi.Store(p.Add(8), v.Steamid64)
+	cabi.Store(p.Add(16), v.Side)
+	cabi.Store(p.Add(20), v.Kills)
+	cabi.Store(p.Add(24), v.Deaths)
+	cabi.Store(p.Add(28), v.Assists)
+	cabi.Store(p.Add(32), v.Damage)
+	cabi.Store(p.Add(36), v.RoundsPlayed)
 }
 
 // Encode returns v as a ru_match_player_stats in arena, or NULL for nil.
@@ -161,10 +161,10 @@ func ReadMatchMapInfo(p cabi.Address) (v MatchMapInfo, err error) {
 	if size < 20 {
 		return v, cabi.MalformedError("ru_match_map_info.struct_size is under 20")
 	}
-	v.Live = cabi.Load[int32](p+4) != 0
-	v.Scrim = cabi.Load[int32](p+8) != 0
-	v.Rounds = cabi.Load[int32](p + 12)
-	v.Half = cabi.Load[int32](p + 16)
+	v.Live = cabi.Load[int32](p.Add(4)) != 0
+	v.Scrim = cabi.Load[int32](p.Add(8)) != 0
+	v.Rounds = cabi.Load[int32](p.Add(12))
+	v.Half = cabi.Load[int32](p.Add(16))
 	return v, nil
 }
 
@@ -172,10 +172,10 @@ func ReadMatchMapInfo(p cabi.Address) (v MatchMapInfo, err error) {
 // put in arena.
 func (v *MatchMapInfo) Write(p cabi.Address, size int, arena *cabi.Arena) {
 	cabi.Store(p, uint32(size))
-	cabi.Store(p+4, cabi.Bool[int32](v.Live))
-	cabi.Store(p+8, cabi.Bool[int32](v.Scrim))
-	cabi.Store(p+12, v.Rounds)
-	cabi.Store(p+16, v.Half)
+	cabi.Store(p.Add(4), cabi.Bool[int32](v.Live))
+	cabi.Store(p.Add(8), cabi.Bool[int32](v.Scrim))
+	cabi.Store(p.Add(12), v.Rounds)
+	cabi.Store(p.Add(16), v.Half)
 }
 
 // Encode returns v as a ru_match_map_info in arena, or NULL for nil.

@@ -11,25 +11,24 @@ type PluginNeedsIfaceV1 struct {
 }
 
 // NewPluginNeedsIfaceV1 returns a client of the table at p, or nil if p is NULL.
-func NewPluginNeedsIfaceV1(link *cabi.Link, p cabi.Address) *PluginNeedsIfaceV1 {
+func NewPluginNeedsIfaceV1(link *cabi.Link, p cabi.Address) (c *PluginNeedsIfaceV1) {
 	if p == 0 {
 		return nil
 	}
-	return &PluginNeedsIfaceV1{
-		table: cabi.Table{Link: link, Address: p, Size: int(cabi.Load[uint32](p))},
-	}
+	c = &PluginNeedsIfaceV1{table: cabi.Table{Link: link, Address: p}}
+	c.table.Open(int(cabi.Load[uint32](p)), 16)
+	return c
 }
 
 // Link returns the link that calls go through.
-func (c *PluginNeedsIfaceV1) Link() *cabi.Link { return c.table.Link }
+func (c *PluginNeedsIfaceV1) Link() *cabi.Link {
+	return c.table.Link
+}
 
 // DisabledJSON calls ru_plugin_needs_iface_v1.disabled_json. Reads a JSON array
 // with the name and the reason of each plugin left out. Thread: any.
 func (c *PluginNeedsIfaceV1) DisabledJSON() (buf string, err error) {
-	this := cabi.Slot{
-		Name: "ru_plugin_needs_iface_v1.disabled_json", Offset: 8,
-		Since: cabi.Version{Major: 1}, Shape: cabi.Shape{Params: 2},
-	}
+	this := cabi.Slot{Name: "ru_plugin_needs_iface_v1.disabled_json", Offset: 8, Since: cabi.Version{Major: 1}, Shape: cabi.Shape{Params: 2}}
 	scratch := cabi.Borrow()
 	defer scratch.Return()
 	bufRoom := 256
@@ -41,7 +40,7 @@ func (c *PluginNeedsIfaceV1) DisabledJSON() (buf string, err error) {
 		}
 		length := int(uint32(word))
 		if length+1 > bufRoom {
-			bufRoom = length + 1
+			bufRoom = max(bufRoom, length+1)
 			continue
 		}
 		return cabi.InlineString(bufAt, bufRoom-1), nil

@@ -21,8 +21,7 @@ func NewSelftestAddFn(link *cabi.Link, how cabi.Wrapping, impl SelftestAddFunc) 
 	callback := cabi.CallbackType{Shape: cabi.Shape{Params: 4}, Context: 0}
 	cb, err := link.Wrap(callback, how, func(frame *cabi.Args) cabi.Word {
 		impl(
-			cabi.NullableString(cabi.Address(frame[1])),
-			cabi.NullableString(cabi.Address(frame[2])),
+			cabi.NullableString(cabi.Address(frame[1])), cabi.NullableString(cabi.Address(frame[2])),
 			cabi.String(cabi.Address(frame[3])),
 		)
 		return 0
@@ -30,18 +29,26 @@ func NewSelftestAddFn(link *cabi.Link, how cabi.Wrapping, impl SelftestAddFunc) 
 	return SelftestAddFn(cb), err
 }
 
-// Call calls f. In a host, a fault comes back as the error.
-func (f SelftestAddFn) Call(
-	link *cabi.Link, status, name cabi.NullString, detail string,
-) (err error) {
+// Call calls f, through the link of its owner if it has one. In a host, a fault
+// comes back as the error.
+func (f SelftestAddFn) Call(link *cabi.Link, status, name cabi.NullString, detail string) (err error) {
+	if f.Owner != nil {
+		link = f.Owner
+	}
 	scratch := cabi.Borrow()
 	defer scratch.Return()
 	_, err = link.Call(
 		f.Func, cabi.Shape{Params: 4}, scratch, cabi.Word(f.Context),
-		cabi.Word(scratch.NullableString(status)),
-		cabi.Word(scratch.NullableString(name)), cabi.Word(scratch.String(detail)),
+		cabi.Word(scratch.NullableString(status)), cabi.Word(scratch.NullableString(name)),
+		cabi.Word(scratch.String(detail)),
 	)
 	return err
+}
+
+// Withdrawn reports whether the plugin that gave f to the host has been unloaded or
+// stopped.
+func (f SelftestAddFn) Withdrawn() bool {
+	return f.Owner != nil && f.Owner.Stopped()
 }
 
 // Closure returns f as a Go func, or nil for NULL. It is for a plugin, whose host
@@ -62,25 +69,25 @@ type SelftestIfaceV1 struct {
 }
 
 // NewSelftestIfaceV1 returns a client of the table at p, or nil if p is NULL.
-func NewSelftestIfaceV1(link *cabi.Link, p cabi.Address) *SelftestIfaceV1 {
+func NewSelftestIfaceV1(link *cabi.Link, p cabi.Address) (c *SelftestIfaceV1) {
 	if p == 0 {
 		return nil
 	}
-	return &SelftestIfaceV1{
-		table: cabi.Table{Link: link, Address: p, Size: int(cabi.Load[uint32](p))},
-	}
+	c = &SelftestIfaceV1{table: cabi.Table{Link: link, Address: p}}
+	defer link.Visit("ru_selftest_iface_v1", nil).End()
+	c.table.Open(int(cabi.Load[uint32](p)), 16)
+	return c
 }
 
 // Link returns the link that calls go through.
-func (c *SelftestIfaceV1) Link() *cabi.Link { return c.table.Link }
+func (c *SelftestIfaceV1) Link() *cabi.Link {
+	return c.table.Link
+}
 
 // Run calls ru_selftest_iface_v1.run. Calls add for each check. Keep it short and
 // call nothing in ru_api but log, for the plugin may be unloading. Thread: any.
 func (c *SelftestIfaceV1) Run(add SelftestAddFunc) (err error) {
-	this := cabi.Slot{
-		Name: "ru_selftest_iface_v1.run", Offset: 8, Since: cabi.Version{Major: 1},
-		Shape: cabi.Shape{Params: 2},
-	}
+	this := cabi.Slot{Name: "ru_selftest_iface_v1.run", Offset: 8, Since: cabi.Version{Major: 1}, Shape: cabi.Shape{Params: 2}}
 	link := c.table.Link
 	scratch := cabi.Borrow()
 	defer scratch.Return()
@@ -109,10 +116,7 @@ func ServeSelftestIfaceV1(link *cabi.Link, impl SelftestIfaceV1Provider) (cabi.A
 	const size = 16
 	p, err := link.NewTable(size, []cabi.Thunk{
 		{
-			Slot: cabi.Slot{
-				Name: "ru_selftest_iface_v1.run", Offset: 8, Since: cabi.Version{Major: 1},
-				Shape: cabi.Shape{Params: 2},
-			},
+			Slot: cabi.Slot{Name: "ru_selftest_iface_v1.run", Offset: 8, Since: cabi.Version{Major: 1}, Shape: cabi.Shape{Params: 2}},
 			Run: func(frame *cabi.Args) cabi.Word {
 				if frame[0] == 0 {
 					return 0
@@ -131,5 +135,7 @@ func ServeSelftestIfaceV1(link *cabi.Link, impl SelftestIfaceV1Provider) (cabi.A
 
 // OfferSelftestIfaceV1 returns impl in the form that a plugin publishes.
 func OfferSelftestIfaceV1(impl SelftestIfaceV1Provider) cabi.Offer {
-	return func(link *cabi.Link) (cabi.Address, error) { return ServeSelftestIfaceV1(link, impl) }
+	return func(link *cabi.Link) (cabi.Address, error) {
+		return ServeSelftestIfaceV1(link, impl)
+	}
 }

@@ -101,25 +101,25 @@ func ReadCommandCtx(p cabi.Address) (v CommandCtx, err error) {
 	if size < 56 {
 		return v, cabi.MalformedError("ru_command_ctx.struct_size is under 56")
 	}
-	v.Steamid64 = cabi.Load[uint64](p + 8)
-	v.Slot = cabi.Load[int32](p + 16)
-	v.IsConsole = cabi.Load[int32](p+20) != 0
-	if cabi.Load[cabi.Address](p+24) == 0 {
+	v.Steamid64 = cabi.Load[uint64](p.Add(8))
+	v.Slot = cabi.Load[int32](p.Add(16))
+	v.IsConsole = cabi.Load[int32](p.Add(20)) != 0
+	if cabi.Load[cabi.Address](p.Add(24)) == 0 {
 		return v, cabi.MalformedError("ru_command_ctx.name is NULL")
 	}
-	v.Name = cabi.String(cabi.Load[cabi.Address](p + 24))
-	if cabi.Load[cabi.Address](p+32) == 0 {
+	v.Name = cabi.String(cabi.Load[cabi.Address](p.Add(24)))
+	if cabi.Load[cabi.Address](p.Add(32)) == 0 {
 		return v, cabi.MalformedError("ru_command_ctx.text is NULL")
 	}
-	v.Text = cabi.String(cabi.Load[cabi.Address](p + 32))
-	lenArgv := int(cabi.Load[int32](p + 40))
-	if lenArgv < 0 {
+	v.Text = cabi.String(cabi.Load[cabi.Address](p.Add(32)))
+	nArgc := int(cabi.Load[int32](p.Add(40)))
+	if nArgc < 0 {
 		return v, cabi.MalformedError("ru_command_ctx.argc is out of range")
 	}
-	if cabi.Load[cabi.Address](p+48) == 0 && lenArgv > 0 {
+	if cabi.Load[cabi.Address](p.Add(48)) == 0 && nArgc > 0 {
 		return v, cabi.MalformedError("ru_command_ctx.argv is NULL")
 	}
-	v.Argv = cabi.Strings(cabi.Load[cabi.Address](p+48), lenArgv)
+	v.Argv = cabi.Strings(cabi.Load[cabi.Address](p.Add(48)), nArgc)
 	return v, nil
 }
 
@@ -127,13 +127,13 @@ func ReadCommandCtx(p cabi.Address) (v CommandCtx, err error) {
 // put in arena.
 func (v *CommandCtx) Write(p cabi.Address, size int, arena *cabi.Arena) {
 	cabi.Store(p, uint32(size))
-	cabi.Store(p+8, v.Steamid64)
-	cabi.Store(p+16, v.Slot)
-	cabi.Store(p+20, cabi.Bool[int32](v.IsConsole))
-	cabi.Store(p+24, arena.String(v.Name))
-	cabi.Store(p+32, arena.String(v.Text))
-	cabi.Store(p+48, arena.Strings(v.Argv))
-	cabi.Store(p+40, int32(len(v.Argv)))
+	cabi.Store(p.Add(8), v.Steamid64)
+	cabi.Store(p.Add(16), v.Slot)
+	cabi.Store(p.Add(20), cabi.Bool[int32](v.IsConsole))
+	cabi.Store(p.Add(24), arena.String(v.Name))
+	cabi.Store(p.Add(32), arena.String(v.Text))
+	cabi.Store(p.Add(48), arena.Strings(v.Argv))
+	cabi.Store(p.Add(40), int32(len(v.Argv)))
 }
 
 // Encode returns v as a ru_command_ctx in arena, or NULL for nil.
@@ -234,16 +234,16 @@ func ReadTickInfo(p cabi.Address) (v TickInfo, err error) {
 	if size < 24 {
 		return v, cabi.MalformedError("ru_tick_info.struct_size is under 24")
 	}
-	v.Frame = cabi.Load[uint64](p + 8)
-	v.Now = cabi.Load[float64](p + 16)
+	v.Frame = cabi.Load[uint64](p.Add(8))
+	v.Now = cabi.Load[float64](p.Add(16))
 	if size < 28 {
 		return v, nil
 	}
-	v.Simulating = cabi.Load[int32](p+24) != 0
+	v.Simulating = cabi.Load[int32](p.Add(24)) != 0
 	if size < 40 {
 		return v, nil
 	}
-	v.GameTime = cabi.Load[float64](p + 32)
+	v.GameTime = cabi.Load[float64](p.Add(32))
 	return v, nil
 }
 
@@ -251,16 +251,16 @@ func ReadTickInfo(p cabi.Address) (v TickInfo, err error) {
 // put in arena.
 func (v *TickInfo) Write(p cabi.Address, size int, arena *cabi.Arena) {
 	cabi.Store(p, uint32(size))
-	cabi.Store(p+8, v.Frame)
-	cabi.Store(p+16, v.Now)
+	cabi.Store(p.Add(8), v.Frame)
+	cabi.Store(p.Add(16), v.Now)
 	if size < 28 {
 		return
 	}
-	cabi.Store(p+24, cabi.Bool[int32](v.Simulating))
+	cabi.Store(p.Add(24), cabi.Bool[int32](v.Simulating))
 	if size < 40 {
 		return
 	}
-	cabi.Store(p+32, v.GameTime)
+	cabi.Store(p.Add(32), v.GameTime)
 }
 
 // Encode returns v as a ru_tick_info in arena, or NULL for nil.
@@ -405,25 +405,25 @@ func ReadEvent(p cabi.Address) (v Event, err error) {
 	if size < 72 {
 		return v, cabi.MalformedError("ru_event.struct_size is under 72")
 	}
-	v.Type = cabi.Load[EventType](p + 4)
-	v.Source = cabi.Load[EventSource](p + 8)
-	v.Slot = cabi.Load[int32](p + 12)
-	v.Steamid64 = cabi.Load[uint64](p + 16)
-	if cabi.Load[cabi.Address](p+24) == 0 {
+	v.Type = cabi.Load[EventType](p.Add(4))
+	v.Source = cabi.Load[EventSource](p.Add(8))
+	v.Slot = cabi.Load[int32](p.Add(12))
+	v.Steamid64 = cabi.Load[uint64](p.Add(16))
+	if cabi.Load[cabi.Address](p.Add(24)) == 0 {
 		return v, cabi.MalformedError("ru_event.name is NULL")
 	}
-	v.Name = cabi.String(cabi.Load[cabi.Address](p + 24))
-	if cabi.Load[cabi.Address](p+32) == 0 {
+	v.Name = cabi.String(cabi.Load[cabi.Address](p.Add(24)))
+	if cabi.Load[cabi.Address](p.Add(32)) == 0 {
 		return v, cabi.MalformedError("ru_event.map is NULL")
 	}
-	v.Map = cabi.String(cabi.Load[cabi.Address](p + 32))
-	v.Team = cabi.Load[Team](p + 40)
-	v.OldTeam = cabi.Load[Team](p + 44)
-	v.Winner = cabi.Load[Team](p + 48)
-	v.Reason = cabi.Load[int32](p + 52)
-	v.Round = cabi.Load[int32](p + 56)
-	v.TeamCTScore = cabi.Load[int32](p + 60)
-	v.TeamTScore = cabi.Load[int32](p + 64)
+	v.Map = cabi.String(cabi.Load[cabi.Address](p.Add(32)))
+	v.Team = cabi.Load[Team](p.Add(40))
+	v.OldTeam = cabi.Load[Team](p.Add(44))
+	v.Winner = cabi.Load[Team](p.Add(48))
+	v.Reason = cabi.Load[int32](p.Add(52))
+	v.Round = cabi.Load[int32](p.Add(56))
+	v.TeamCTScore = cabi.Load[int32](p.Add(60))
+	v.TeamTScore = cabi.Load[int32](p.Add(64))
 	return v, nil
 }
 
@@ -431,19 +431,19 @@ func ReadEvent(p cabi.Address) (v Event, err error) {
 // put in arena.
 func (v *Event) Write(p cabi.Address, size int, arena *cabi.Arena) {
 	cabi.Store(p, uint32(size))
-	cabi.Store(p+4, v.Type)
-	cabi.Store(p+8, v.Source)
-	cabi.Store(p+12, v.Slot)
-	cabi.Store(p+16, v.Steamid64)
-	cabi.Store(p+24, arena.String(v.Name))
-	cabi.Store(p+32, arena.String(v.Map))
-	cabi.Store(p+40, v.Team)
-	cabi.Store(p+44, v.OldTeam)
-	cabi.Store(p+48, v.Winner)
-	cabi.Store(p+52, v.Reason)
-	cabi.Store(p+56, v.Round)
-	cabi.Store(p+60, v.TeamCTScore)
-	cabi.Store(p+64, v.TeamTScore)
+	cabi.Store(p.Add(4), v.Type)
+	cabi.Store(p.Add(8), v.Source)
+	cabi.Store(p.Add(12), v.Slot)
+	cabi.Store(p.Add(16), v.Steamid64)
+	cabi.Store(p.Add(24), arena.String(v.Name))
+	cabi.Store(p.Add(32), arena.String(v.Map))
+	cabi.Store(p.Add(40), v.Team)
+	cabi.Store(p.Add(44), v.OldTeam)
+	cabi.Store(p.Add(48), v.Winner)
+	cabi.Store(p.Add(52), v.Reason)
+	cabi.Store(p.Add(56), v.Round)
+	cabi.Store(p.Add(60), v.TeamCTScore)
+	cabi.Store(p.Add(64), v.TeamTScore)
 }
 
 // Encode returns v as a ru_event in arena, or NULL for nil.
@@ -492,19 +492,19 @@ func ReadPlayer(p cabi.Address) (v Player, err error) {
 	if size < 28 {
 		return v, cabi.MalformedError("ru_player.struct_size is under 28")
 	}
-	v.Slot = cabi.Load[int32](p + 4)
-	v.Steamid64 = cabi.Load[uint64](p + 8)
-	v.Team = cabi.Load[Team](p + 16)
-	v.IsBot = cabi.Load[int32](p+20) != 0
-	v.Connected = cabi.Load[int32](p+24) != 0
+	v.Slot = cabi.Load[int32](p.Add(4))
+	v.Steamid64 = cabi.Load[uint64](p.Add(8))
+	v.Team = cabi.Load[Team](p.Add(16))
+	v.IsBot = cabi.Load[int32](p.Add(20)) != 0
+	v.Connected = cabi.Load[int32](p.Add(24)) != 0
 	if size < 156 {
 		return v, nil
 	}
-	v.Name = cabi.InlineString(p+28, 128)
+	v.Name = cabi.InlineString(p.Add(28), 128)
 	if size < 160 {
 		return v, nil
 	}
-	v.Userid = cabi.Load[int32](p + 156)
+	v.Userid = cabi.Load[int32](p.Add(156))
 	return v, nil
 }
 
@@ -512,19 +512,19 @@ func ReadPlayer(p cabi.Address) (v Player, err error) {
 // put in arena.
 func (v *Player) Write(p cabi.Address, size int, arena *cabi.Arena) {
 	cabi.Store(p, uint32(size))
-	cabi.Store(p+4, v.Slot)
-	cabi.Store(p+8, v.Steamid64)
-	cabi.Store(p+16, v.Team)
-	cabi.Store(p+20, cabi.Bool[int32](v.IsBot))
-	cabi.Store(p+24, cabi.Bool[int32](v.Connected))
+	cabi.Store(p.Add(4), v.Slot)
+	cabi.Store(p.Add(8), v.Steamid64)
+	cabi.Store(p.Add(16), v.Team)
+	cabi.Store(p.Add(20), cabi.Bool[int32](v.IsBot))
+	cabi.Store(p.Add(24), cabi.Bool[int32](v.Connected))
 	if size < 156 {
 		return
 	}
-	cabi.PutString(p+28, 128, v.Name)
+	cabi.PutString(p.Add(28), 128, v.Name)
 	if size < 160 {
 		return
 	}
-	cabi.Store(p+156, v.Userid)
+	cabi.Store(p.Add(156), v.Userid)
 }
 
 // Encode returns v as a ru_player in arena, or NULL for nil.
@@ -681,12 +681,12 @@ func ReadGrenadeSpawn(p cabi.Address) (v GrenadeSpawn, err error) {
 	if size < 60 {
 		return v, cabi.MalformedError("ru_grenade_spawn.struct_size is under 60")
 	}
-	v.Type = cabi.Load[GrenadeType](p + 4)
-	v.Origin = cabi.Load[[3]float32](p + 8)
-	v.Angles = cabi.Load[[3]float32](p + 20)
-	v.Velocity = cabi.Load[[3]float32](p + 32)
-	v.AngularVelocity = cabi.Load[[3]float32](p + 44)
-	v.OwnerSlot = cabi.Load[int32](p + 56)
+	v.Type = cabi.Load[GrenadeType](p.Add(4))
+	v.Origin = cabi.Load[[3]float32](p.Add(8))
+	v.Angles = cabi.Load[[3]float32](p.Add(20))
+	v.Velocity = cabi.Load[[3]float32](p.Add(32))
+	v.AngularVelocity = cabi.Load[[3]float32](p.Add(44))
+	v.OwnerSlot = cabi.Load[int32](p.Add(56))
 	return v, nil
 }
 
@@ -694,12 +694,12 @@ func ReadGrenadeSpawn(p cabi.Address) (v GrenadeSpawn, err error) {
 // put in arena.
 func (v *GrenadeSpawn) Write(p cabi.Address, size int, arena *cabi.Arena) {
 	cabi.Store(p, uint32(size))
-	cabi.Store(p+4, v.Type)
-	cabi.Store(p+8, v.Origin)
-	cabi.Store(p+20, v.Angles)
-	cabi.Store(p+32, v.Velocity)
-	cabi.Store(p+44, v.AngularVelocity)
-	cabi.Store(p+56, v.OwnerSlot)
+	cabi.Store(p.Add(4), v.Type)
+	cabi.Store(p.Add(8), v.Origin)
+	cabi.Store(p.Add(20), v.Angles)
+	cabi.Store(p.Add(32), v.Velocity)
+	cabi.Store(p.Add(44), v.AngularVelocity)
+	cabi.Store(p.Add(56), v.OwnerSlot)
 }
 
 // Encode returns v as a ru_grenade_spawn in arena, or NULL for nil.
@@ -786,7 +786,8 @@ type PluginInfo struct {
 	// A line for the list of plugins.
 	Description string
 
-	emptyVersion, emptyAuthor, emptyDescription bool // C gave "", not NULL
+	// Whether C gave "", not NULL.
+	emptyVersion, emptyAuthor, emptyDescription bool
 }
 
 // ReadPluginInfo reads the ru_plugin_info at p.
@@ -795,14 +796,14 @@ func ReadPluginInfo(p cabi.Address) (v PluginInfo, err error) {
 	if size < 40 {
 		return v, cabi.MalformedError("ru_plugin_info.struct_size is under 40")
 	}
-	v.APIVersion = cabi.Unpack(cabi.Load[uint32](p+4), 16)
-	if cabi.Load[cabi.Address](p+8) == 0 {
+	v.APIVersion = cabi.Unpack(cabi.Load[uint32](p.Add(4)), 16)
+	if cabi.Load[cabi.Address](p.Add(8)) == 0 {
 		return v, cabi.MalformedError("ru_plugin_info.name is NULL")
 	}
-	v.Name = cabi.String(cabi.Load[cabi.Address](p + 8))
-	v.Version, v.emptyVersion = cabi.OptionalString(cabi.Load[cabi.Address](p + 16))
-	v.Author, v.emptyAuthor = cabi.OptionalString(cabi.Load[cabi.Address](p + 24))
-	v.Description, v.emptyDescription = cabi.OptionalString(cabi.Load[cabi.Address](p + 32))
+	v.Name = cabi.String(cabi.Load[cabi.Address](p.Add(8)))
+	v.Version, v.emptyVersion = cabi.OptionalString(cabi.Load[cabi.Address](p.Add(16)))
+	v.Author, v.emptyAuthor = cabi.OptionalString(cabi.Load[cabi.Address](p.Add(24)))
+	v.Description, v.emptyDescription = cabi.OptionalString(cabi.Load[cabi.Address](p.Add(32)))
 	return v, nil
 }
 
@@ -810,11 +811,11 @@ func ReadPluginInfo(p cabi.Address) (v PluginInfo, err error) {
 // put in arena.
 func (v *PluginInfo) Write(p cabi.Address, size int, arena *cabi.Arena) {
 	cabi.Store(p, uint32(size))
-	cabi.Store(p+4, uint32(v.APIVersion.Pack(16)))
-	cabi.Store(p+8, arena.String(v.Name))
-	cabi.Store(p+16, arena.OptionalString(v.Version, v.emptyVersion))
-	cabi.Store(p+24, arena.OptionalString(v.Author, v.emptyAuthor))
-	cabi.Store(p+32, arena.OptionalString(v.Description, v.emptyDescription))
+	cabi.Store(p.Add(4), uint32(v.APIVersion.Pack(16)))
+	cabi.Store(p.Add(8), arena.String(v.Name))
+	cabi.Store(p.Add(16), arena.OptionalString(v.Version, v.emptyVersion))
+	cabi.Store(p.Add(24), arena.OptionalString(v.Author, v.emptyAuthor))
+	cabi.Store(p.Add(32), arena.OptionalString(v.Description, v.emptyDescription))
 }
 
 // Encode returns v as a ru_plugin_info in arena, or NULL for nil.

@@ -11,30 +11,30 @@ type WhitelistV1 struct {
 }
 
 // NewWhitelistV1 returns a client of the table at p, or nil if p is NULL.
-func NewWhitelistV1(link *cabi.Link, p cabi.Address) *WhitelistV1 {
+func NewWhitelistV1(link *cabi.Link, p cabi.Address) (c *WhitelistV1) {
 	if p == 0 {
 		return nil
 	}
-	return &WhitelistV1{
-		table: cabi.Table{Link: link, Address: p, Size: int(cabi.Load[uint32](p))},
-	}
+	c = &WhitelistV1{table: cabi.Table{Link: link, Address: p}}
+	defer link.Visit("ru_whitelist_v1", nil).End()
+	c.table.Open(int(cabi.Load[uint32](p)), 40)
+	return c
 }
 
 // Link returns the link that calls go through.
-func (c *WhitelistV1) Link() *cabi.Link { return c.table.Link }
+func (c *WhitelistV1) Link() *cabi.Link {
+	return c.table.Link
+}
 
 // Set calls ru_whitelist_v1.set. Turns the whitelist on or off and replaces its
 // ids. Succeeds once that is saved to disk. Thread: game.
 func (c *WhitelistV1) Set(enabled bool, steamids []uint64) (err error) {
-	this := cabi.Slot{
-		Name: "ru_whitelist_v1.set", Offset: 8, Since: cabi.Version{Major: 1},
-		Shape: cabi.Shape{Params: 3},
-	}
+	this := cabi.Slot{Name: "ru_whitelist_v1.set", Offset: 8, Since: cabi.Version{Major: 1}, Shape: cabi.Shape{Params: 3}}
 	scratch := cabi.Borrow()
 	defer scratch.Return()
 	word, err := c.table.Call(
-		this, scratch, cabi.Bool[cabi.Word](enabled),
-		cabi.Word(cabi.Lend(scratch, steamids)), cabi.Word(len(steamids)),
+		this, scratch, cabi.Bool[cabi.Word](enabled), cabi.Word(cabi.LendConst(scratch, steamids)),
+		cabi.Word(len(steamids)),
 	)
 	if err != nil {
 		return err
@@ -48,10 +48,7 @@ func (c *WhitelistV1) Set(enabled bool, steamids []uint64) (err error) {
 // Get calls ru_whitelist_v1.get. Says whether the whitelist is on, and stores the
 // number of its ids in count. Thread: game.
 func (c *WhitelistV1) Get() (count uint32, result bool, err error) {
-	this := cabi.Slot{
-		Name: "ru_whitelist_v1.get", Offset: 16, Since: cabi.Version{Major: 1},
-		Shape: cabi.Shape{Params: 1},
-	}
+	this := cabi.Slot{Name: "ru_whitelist_v1.get", Offset: 16, Since: cabi.Version{Major: 1}, Shape: cabi.Shape{Params: 1}}
 	scratch := cabi.Borrow()
 	defer scratch.Return()
 	countAt := scratch.Alloc(4)
@@ -67,15 +64,12 @@ func (c *WhitelistV1) Get() (count uint32, result bool, err error) {
 // in, which are not saved. owner is 1 to 32 of a-z, 0-9, "_" and "-". Thread: game.
 // Since 1.1.
 func (c *WhitelistV1) SetGuests(owner string, steamids []uint64) (err error) {
-	this := cabi.Slot{
-		Name: "ru_whitelist_v1.set_guests", Offset: 24,
-		Since: cabi.Version{Major: 1, Minor: 1}, Shape: cabi.Shape{Params: 3},
-	}
+	this := cabi.Slot{Name: "ru_whitelist_v1.set_guests", Offset: 24, Since: cabi.Version{Major: 1, Minor: 1}, Shape: cabi.Shape{Params: 3}}
 	scratch := cabi.Borrow()
 	defer scratch.Return()
 	word, err := c.table.Call(
-		this, scratch, cabi.Word(scratch.String(owner)),
-		cabi.Word(cabi.Lend(scratch, steamids)), cabi.Word(len(steamids)),
+		this, scratch, cabi.Word(scratch.String(owner)), cabi.Word(cabi.LendConst(scratch, steamids)),
+		cabi.Word(scratch.Length(256, len(steamids))),
 	)
 	if err != nil {
 		return err
@@ -89,10 +83,7 @@ func (c *WhitelistV1) SetGuests(owner string, steamids []uint64) (err error) {
 // IsGuest calls ru_whitelist_v1.is_guest. Says whether a player is anyone's guest.
 // Thread: game. Since 1.1.
 func (c *WhitelistV1) IsGuest(steamid64 uint64) (result bool, err error) {
-	this := cabi.Slot{
-		Name: "ru_whitelist_v1.is_guest", Offset: 32,
-		Since: cabi.Version{Major: 1, Minor: 1}, Shape: cabi.Shape{Params: 1},
-	}
+	this := cabi.Slot{Name: "ru_whitelist_v1.is_guest", Offset: 32, Since: cabi.Version{Major: 1, Minor: 1}, Shape: cabi.Shape{Params: 1}}
 	scratch := cabi.Borrow()
 	defer scratch.Return()
 	word, err := c.table.Call(this, scratch, cabi.Word(steamid64))
@@ -131,22 +122,13 @@ func ServeWhitelistV1(link *cabi.Link, impl WhitelistV1Provider) (cabi.Address, 
 	const size = 40
 	p, err := link.NewTable(size, []cabi.Thunk{
 		{
-			Slot: cabi.Slot{
-				Name: "ru_whitelist_v1.set", Offset: 8, Since: cabi.Version{Major: 1},
-				Shape: cabi.Shape{Params: 3},
-			},
+			Slot: cabi.Slot{Name: "ru_whitelist_v1.set", Offset: 8, Since: cabi.Version{Major: 1}, Shape: cabi.Shape{Params: 3}},
 			Run: func(frame *cabi.Args) cabi.Word {
-				return cabi.Bool[cabi.Word](impl.Set(
-					int32(frame[0]) != 0,
-					cabi.View[uint64](cabi.Address(frame[1]), int(uint32(frame[2]))),
-				))
+				return cabi.Bool[cabi.Word](impl.Set(int32(frame[0]) != 0, cabi.View[uint64](cabi.Address(frame[1]), int(uint32(frame[2])))))
 			},
 		},
 		{
-			Slot: cabi.Slot{
-				Name: "ru_whitelist_v1.get", Offset: 16, Since: cabi.Version{Major: 1},
-				Shape: cabi.Shape{Params: 1},
-			},
+			Slot: cabi.Slot{Name: "ru_whitelist_v1.get", Offset: 16, Since: cabi.Version{Major: 1}, Shape: cabi.Shape{Params: 1}},
 			Run: func(frame *cabi.Args) cabi.Word {
 				count, result := impl.Get()
 				if frame[0] != 0 {
@@ -156,10 +138,7 @@ func ServeWhitelistV1(link *cabi.Link, impl WhitelistV1Provider) (cabi.Address, 
 			},
 		},
 		{
-			Slot: cabi.Slot{
-				Name: "ru_whitelist_v1.set_guests", Offset: 24,
-				Since: cabi.Version{Major: 1, Minor: 1}, Shape: cabi.Shape{Params: 3},
-			},
+			Slot: cabi.Slot{Name: "ru_whitelist_v1.set_guests", Offset: 24, Since: cabi.Version{Major: 1, Minor: 1}, Shape: cabi.Shape{Params: 3}},
 			Run: func(frame *cabi.Args) cabi.Word {
 				if frame[0] == 0 || int(uint32(frame[2])) > 256 || frame[1] == 0 && int(uint32(frame[2])) > 0 {
 					return 0
@@ -171,10 +150,7 @@ func ServeWhitelistV1(link *cabi.Link, impl WhitelistV1Provider) (cabi.Address, 
 			},
 		},
 		{
-			Slot: cabi.Slot{
-				Name: "ru_whitelist_v1.is_guest", Offset: 32,
-				Since: cabi.Version{Major: 1, Minor: 1}, Shape: cabi.Shape{Params: 1},
-			},
+			Slot: cabi.Slot{Name: "ru_whitelist_v1.is_guest", Offset: 32, Since: cabi.Version{Major: 1, Minor: 1}, Shape: cabi.Shape{Params: 1}},
 			Run: func(frame *cabi.Args) cabi.Word {
 				return cabi.Bool[cabi.Word](impl.IsGuest(uint64(frame[0])))
 			},
@@ -189,5 +165,7 @@ func ServeWhitelistV1(link *cabi.Link, impl WhitelistV1Provider) (cabi.Address, 
 
 // OfferWhitelistV1 returns impl in the form that a plugin publishes.
 func OfferWhitelistV1(impl WhitelistV1Provider) cabi.Offer {
-	return func(link *cabi.Link) (cabi.Address, error) { return ServeWhitelistV1(link, impl) }
+	return func(link *cabi.Link) (cabi.Address, error) {
+		return ServeWhitelistV1(link, impl)
+	}
 }

@@ -25,12 +25,22 @@ func NewTaskFn(link *cabi.Link, how cabi.Wrapping, impl TaskFunc) (TaskFn, error
 	return TaskFn(cb), err
 }
 
-// Call calls f. In a host, a fault comes back as the error.
+// Call calls f, through the link of its owner if it has one. In a host, a fault
+// comes back as the error.
 func (f TaskFn) Call(link *cabi.Link) (err error) {
+	if f.Owner != nil {
+		link = f.Owner
+	}
 	scratch := cabi.Borrow()
 	defer scratch.Return()
 	_, err = link.Call(f.Func, cabi.Shape{Params: 1}, scratch, cabi.Word(f.Context))
 	return err
+}
+
+// Withdrawn reports whether the plugin that gave f to the host has been unloaded or
+// stopped.
+func (f TaskFn) Withdrawn() bool {
+	return f.Owner != nil && f.Owner.Stopped()
 }
 
 // EventFunc is a sco_event_fn written in Go. Hears an event. data is NULL for
@@ -58,15 +68,25 @@ func NewEventFn(link *cabi.Link, how cabi.Wrapping, impl EventFunc) (EventFn, er
 	return EventFn(cb), err
 }
 
-// Call calls f. In a host, a fault comes back as the error.
+// Call calls f, through the link of its owner if it has one. In a host, a fault
+// comes back as the error.
 func (f EventFn) Call(link *cabi.Link, event string, data cabi.Address) (err error) {
+	if f.Owner != nil {
+		link = f.Owner
+	}
 	scratch := cabi.Borrow()
 	defer scratch.Return()
 	_, err = link.Call(
-		f.Func, cabi.Shape{Params: 3}, scratch, cabi.Word(scratch.String(event)),
-		cabi.Word(data), cabi.Word(f.Context),
+		f.Func, cabi.Shape{Params: 3}, scratch, cabi.Word(scratch.String(event)), cabi.Word(data),
+		cabi.Word(f.Context),
 	)
 	return err
+}
+
+// Withdrawn reports whether the plugin that gave f to the host has been unloaded or
+// stopped.
+func (f EventFn) Withdrawn() bool {
+	return f.Owner != nil && f.Owner.Stopped()
 }
 
 // CommandFunc is a sco_command_fn written in Go. Runs a command, whose arguments
@@ -88,8 +108,8 @@ func NewCommandFn(link *cabi.Link, how cabi.Wrapping, impl CommandFunc) (Command
 		if frame[0] == 0 && int(uint32(frame[1])) > 0 || frame[3] == 0 && int(uint32(frame[4])) > 0 {
 			return cabi.Word(BadArg)
 		}
-		args, err := cabi.ReadArray(cabi.Address(frame[0]), int(uint32(frame[1])), 16, ReadArg)
-		if err != nil {
+		args, malformed := cabi.ReadArray(cabi.Address(frame[0]), int(uint32(frame[1])), 16, ReadArg)
+		if malformed != nil {
 			return cabi.Word(BadArg)
 		}
 		reply, err := impl(args)
@@ -99,23 +119,32 @@ func NewCommandFn(link *cabi.Link, how cabi.Wrapping, impl CommandFunc) (Command
 	return CommandFn(cb), err
 }
 
-// Call calls f. In a host, a fault comes back as the error.
+// Call calls f, through the link of its owner if it has one. In a host, a fault
+// comes back as the error.
 func (f CommandFn) Call(link *cabi.Link, args []Arg) (reply string, err error) {
+	if f.Owner != nil {
+		link = f.Owner
+	}
 	scratch := cabi.Borrow()
 	defer scratch.Return()
 	replyRoom := 256
 	replyAt := scratch.Alloc(replyRoom)
 	word, err := link.Call(
 		f.Func, cabi.Shape{Params: 5}, scratch,
-		cabi.Word(cabi.WriteArray(scratch, args, 16, (*Arg).Write)),
-		cabi.Word(len(args)), cabi.Word(f.Context), cabi.Word(replyAt),
-		cabi.Word(replyRoom),
+		cabi.Word(cabi.WriteArray(scratch, args, 16, (*Arg).Write)), cabi.Word(len(args)),
+		cabi.Word(f.Context), cabi.Word(replyAt), cabi.Word(replyRoom),
 	)
 	if err != nil {
 		return reply, err
 	}
 	reply = cabi.InlineString(replyAt, replyRoom-1)
 	return reply, Result(word).Err()
+}
+
+// Withdrawn reports whether the plugin that gave f to the host has been unloaded or
+// stopped.
+func (f CommandFn) Withdrawn() bool {
+	return f.Owner != nil && f.Owner.Stopped()
 }
 
 // InvokeDoneFunc is a sco_invoke_done written in Go. Hears what came of invoke.
@@ -142,15 +171,25 @@ func NewInvokeDone(link *cabi.Link, how cabi.Wrapping, impl InvokeDoneFunc) (Inv
 	return InvokeDone(cb), err
 }
 
-// Call calls f. In a host, a fault comes back as the error.
+// Call calls f, through the link of its owner if it has one. In a host, a fault
+// comes back as the error.
 func (f InvokeDone) Call(link *cabi.Link, r Result, reply string) (err error) {
+	if f.Owner != nil {
+		link = f.Owner
+	}
 	scratch := cabi.Borrow()
 	defer scratch.Return()
 	_, err = link.Call(
-		f.Func, cabi.Shape{Params: 3}, scratch, cabi.Word(r),
-		cabi.Word(scratch.String(reply)), cabi.Word(f.Context),
+		f.Func, cabi.Shape{Params: 3}, scratch, cabi.Word(r), cabi.Word(scratch.String(reply)),
+		cabi.Word(f.Context),
 	)
 	return err
+}
+
+// Withdrawn reports whether the plugin that gave f to the host has been unloaded or
+// stopped.
+func (f InvokeDone) Withdrawn() bool {
+	return f.Owner != nil && f.Owner.Stopped()
 }
 
 // RawFunc is a sco_raw_fn written in Go. Answers invoke_raw, from bytes to bytes.
@@ -168,28 +207,40 @@ func NewRawFn(link *cabi.Link, how cabi.Wrapping, impl RawFunc) (RawFn, error) {
 	}
 	callback := cabi.CallbackType{Shape: cabi.Shape{Params: 5}, Context: 4, Refused: cabi.Word(BadArg)}
 	cb, err := link.Wrap(callback, how, func(frame *cabi.Args) cabi.Word {
-		out := cabi.Buffer[uint32]{Data: cabi.Address(frame[2]), Size: cabi.Address(frame[3])}
-		if frame[0] == 0 && int(uint32(frame[1])) > 0 || frame[3] == 0 || frame[2] == 0 && out.Len() != 0 {
+		if frame[0] == 0 && int(uint32(frame[1])) > 0 ||
+			frame[2] == 0 && cabi.LoadCount[uint32](cabi.Address(frame[3])) > 0 || frame[3] == 0 {
 			return cabi.Word(BadArg)
 		}
-		return cabi.Word(ResultOf(impl(cabi.View[byte](cabi.Address(frame[0]), int(uint32(frame[1]))), out)))
+		return cabi.Word(ResultOf(impl(
+			cabi.View[byte](cabi.Address(frame[0]), int(uint32(frame[1]))),
+			cabi.Buffer[uint32]{Data: cabi.Address(frame[2]), Size: cabi.Address(frame[3])},
+		)))
 	})
 	return RawFn(cb), err
 }
 
-// Call calls f. In a host, a fault comes back as the error.
+// Call calls f, through the link of its owner if it has one. In a host, a fault
+// comes back as the error.
 func (f RawFn) Call(link *cabi.Link, in []byte, out cabi.Buffer[uint32]) (err error) {
+	if f.Owner != nil {
+		link = f.Owner
+	}
 	scratch := cabi.Borrow()
 	defer scratch.Return()
 	word, err := link.Call(
-		f.Func, cabi.Shape{Params: 5}, scratch, cabi.Word(cabi.Lend(scratch, in)),
-		cabi.Word(len(in)), cabi.Word(out.Data), cabi.Word(out.Size),
-		cabi.Word(f.Context),
+		f.Func, cabi.Shape{Params: 5}, scratch, cabi.Word(cabi.LendConst(scratch, in)),
+		cabi.Word(len(in)), cabi.Word(out.Data), cabi.Word(out.Size), cabi.Word(f.Context),
 	)
 	if err != nil {
 		return err
 	}
 	return Result(word).Err()
+}
+
+// Withdrawn reports whether the plugin that gave f to the host has been unloaded or
+// stopped.
+func (f RawFn) Withdrawn() bool {
+	return f.Owner != nil && f.Owner.Stopped()
 }
 
 // API calls a sco_api. What the host offers a plugin. All plugins share one table.
@@ -200,39 +251,40 @@ type API struct {
 }
 
 // NewAPI returns a client of the table at p, or nil if p is NULL.
-func NewAPI(link *cabi.Link, p cabi.Address, self Plugin) *API {
+func NewAPI(link *cabi.Link, p cabi.Address, self Plugin) (c *API) {
 	if p == 0 {
 		return nil
 	}
-	return &API{
-		table: cabi.Table{Link: link, Address: p, Size: int(cabi.Load[uint32](p))},
-		self:  self,
-	}
+	c = &API{table: cabi.Table{Link: link, Address: p}}
+	c.table.Open(int(cabi.Load[uint32](p)), 128)
+	c.self = self
+	return c
 }
 
 // Link returns the link that calls go through.
-func (c *API) Link() *cabi.Link { return c.table.Link }
+func (c *API) Link() *cabi.Link {
+	return c.table.Link
+}
 
 // Self returns the handle that calls pass.
-func (c *API) Self() Plugin { return c.self }
+func (c *API) Self() Plugin {
+	return c.self
+}
 
 // Major returns sco_api.major. The major of this API that the host implements.
 func (c *API) Major() uint16 {
-	return cabi.Load[uint16](c.table.Address + 4)
+	return cabi.Load[uint16](c.table.Address.Add(4))
 }
 
 // Minor returns sco_api.minor. The minor of this API that the host implements.
 func (c *API) Minor() uint16 {
-	return cabi.Load[uint16](c.table.Address + 6)
+	return cabi.Load[uint16](c.table.Address.Add(6))
 }
 
 // HostVersion calls sco_api.host_version. Returns the product's name and version,
 // for display. Thread: any.
 func (c *API) HostVersion() string {
-	this := cabi.Slot{
-		Name: "sco_api.host_version", Offset: 8, Since: cabi.Version{Major: 1},
-		Shape: cabi.Shape{},
-	}
+	this := cabi.Slot{Name: "sco_api.host_version", Offset: 8, Since: cabi.Version{Major: 1}, Shape: cabi.Shape{}}
 	scratch := cabi.Borrow()
 	defer scratch.Return()
 	word := c.table.CallOr(0, this, scratch)
@@ -241,10 +293,7 @@ func (c *API) HostVersion() string {
 
 // Has calls sco_api.has. Says whether a capability is on. Thread: any.
 func (c *API) Has(capability string) bool {
-	this := cabi.Slot{
-		Name: "sco_api.has", Offset: 16, Since: cabi.Version{Major: 1},
-		Shape: cabi.Shape{Params: 1},
-	}
+	this := cabi.Slot{Name: "sco_api.has", Offset: 16, Since: cabi.Version{Major: 1}, Shape: cabi.Shape{Params: 1}}
 	scratch := cabi.Borrow()
 	defer scratch.Return()
 	word := c.table.CallOr(0, this, scratch, cabi.Word(scratch.String(capability)))
@@ -255,10 +304,7 @@ func (c *API) Has(capability string) bool {
 // even from the game thread. Tasks run in order, and are dropped if their plugin
 // unloads. SCO_TOO_MANY if 65536 are waiting. Thread: any.
 func (c *API) RunOnGameThread(fn TaskFunc) (err error) {
-	this := cabi.Slot{
-		Name: "sco_api.run_on_game_thread", Offset: 24, Since: cabi.Version{Major: 1},
-		Shape: cabi.Shape{Params: 3},
-	}
+	this := cabi.Slot{Name: "sco_api.run_on_game_thread", Offset: 24, Since: cabi.Version{Major: 1}, Shape: cabi.Shape{Params: 3}}
 	link := c.table.Link
 	scratch := cabi.Borrow()
 	defer scratch.Return()
@@ -278,10 +324,7 @@ func (c *API) RunOnGameThread(fn TaskFunc) (err error) {
 // next dispatch on. SCO_BAD_ARG if the name is empty or this plugin has subscribed
 // fn to it already. Thread: any.
 func (c *API) Subscribe(event string, fn EventFunc) (fnC EventFn, err error) {
-	this := cabi.Slot{
-		Name: "sco_api.subscribe", Offset: 32, Since: cabi.Version{Major: 1},
-		Shape: cabi.Shape{Params: 4},
-	}
+	this := cabi.Slot{Name: "sco_api.subscribe", Offset: 32, Since: cabi.Version{Major: 1}, Shape: cabi.Shape{Params: 4}}
 	link := c.table.Link
 	scratch := cabi.Borrow()
 	defer scratch.Return()
@@ -290,8 +333,8 @@ func (c *API) Subscribe(event string, fn EventFunc) (fnC EventFn, err error) {
 	}
 	defer link.ReleaseIf(&err, cabi.Callback(fnC))
 	word, err := c.table.Call(
-		this, scratch, cabi.Word(c.self), cabi.Word(scratch.String(event)),
-		cabi.Word(fnC.Func), cabi.Word(fnC.Context),
+		this, scratch, cabi.Word(c.self), cabi.Word(scratch.String(event)), cabi.Word(fnC.Func),
+		cabi.Word(fnC.Context),
 	)
 	if err != nil {
 		return fnC, err
@@ -303,16 +346,12 @@ func (c *API) Subscribe(event string, fn EventFunc) (fnC EventFn, err error) {
 // SCO_NOT_FOUND. It does not wait for a call in progress: off the game thread, free
 // ctx from a task. Thread: any.
 func (c *API) Unsubscribe(event string, fn EventFn) (err error) {
-	this := cabi.Slot{
-		Name: "sco_api.unsubscribe", Offset: 40, Since: cabi.Version{Major: 1},
-		Shape: cabi.Shape{Params: 3},
-	}
+	this := cabi.Slot{Name: "sco_api.unsubscribe", Offset: 40, Since: cabi.Version{Major: 1}, Shape: cabi.Shape{Params: 3}}
 	link := c.table.Link
 	scratch := cabi.Borrow()
 	defer scratch.Return()
 	word, err := c.table.Call(
-		this, scratch, cabi.Word(c.self), cabi.Word(scratch.String(event)),
-		cabi.Word(fn.Func),
+		this, scratch, cabi.Word(c.self), cabi.Word(scratch.String(event)), cabi.Word(fn.Func),
 	)
 	if err != nil {
 		return err
@@ -327,10 +366,7 @@ func (c *API) Unsubscribe(event string, fn EventFn) (err error) {
 // Status calls sco_api.status. Puts a message on the status line and in the log, on
 // one line and cut to 255 bytes. Thread: any.
 func (c *API) Status(message string) {
-	this := cabi.Slot{
-		Name: "sco_api.status", Offset: 48, Since: cabi.Version{Major: 1},
-		Shape: cabi.Shape{Params: 2},
-	}
+	this := cabi.Slot{Name: "sco_api.status", Offset: 48, Since: cabi.Version{Major: 1}, Shape: cabi.Shape{Params: 2}}
 	scratch := cabi.Borrow()
 	defer scratch.Return()
 	c.table.CallOr(0, this, scratch, cabi.Word(c.self), cabi.Word(scratch.String(message)))
@@ -339,15 +375,11 @@ func (c *API) Status(message string) {
 // Log calls sco_api.log. Writes a message to the log under the plugin's id, on one
 // line and cut to 511 bytes. Thread: any.
 func (c *API) Log(level LogLevel, message string) {
-	this := cabi.Slot{
-		Name: "sco_api.log", Offset: 56, Since: cabi.Version{Major: 1},
-		Shape: cabi.Shape{Params: 3},
-	}
+	this := cabi.Slot{Name: "sco_api.log", Offset: 56, Since: cabi.Version{Major: 1}, Shape: cabi.Shape{Params: 3}}
 	scratch := cabi.Borrow()
 	defer scratch.Return()
 	c.table.CallOr(
-		0, this, scratch, cabi.Word(c.self), cabi.Word(level),
-		cabi.Word(scratch.String(message)),
+		0, this, scratch, cabi.Word(c.self), cabi.Word(level), cabi.Word(scratch.String(message)),
 	)
 }
 
@@ -355,10 +387,7 @@ func (c *API) Log(level LogLevel, message string) {
 // copying cmd and all that it points to. SCO_BAD_ARG if a field is malformed or the
 // name is taken; SCO_TOO_MANY if the host has 512. Thread: any.
 func (c *API) RegisterCommand(cmd *Command) (err error) {
-	this := cabi.Slot{
-		Name: "sco_api.register_command", Offset: 64, Since: cabi.Version{Major: 1},
-		Shape: cabi.Shape{Params: 2},
-	}
+	this := cabi.Slot{Name: "sco_api.register_command", Offset: 64, Since: cabi.Version{Major: 1}, Shape: cabi.Shape{Params: 2}}
 	scratch := cabi.Borrow()
 	defer scratch.Return()
 	word, err := c.table.Call(this, scratch, cabi.Word(c.self), cabi.Word(cmd.Encode(scratch)))
@@ -372,10 +401,7 @@ func (c *API) RegisterCommand(cmd *Command) (err error) {
 // calls done and returns the command's result. Elsewhere it copies the arguments,
 // and SCO_OK means that the call is queued. Thread: any.
 func (c *API) Invoke(name string, args []Arg, done InvokeDoneFunc) (err error) {
-	this := cabi.Slot{
-		Name: "sco_api.invoke", Offset: 72, Since: cabi.Version{Major: 1},
-		Shape: cabi.Shape{Params: 6},
-	}
+	this := cabi.Slot{Name: "sco_api.invoke", Offset: 72, Since: cabi.Version{Major: 1}, Shape: cabi.Shape{Params: 6}}
 	link := c.table.Link
 	scratch := cabi.Borrow()
 	defer scratch.Return()
@@ -386,8 +412,8 @@ func (c *API) Invoke(name string, args []Arg, done InvokeDoneFunc) (err error) {
 	defer link.ReleaseIf(&err, cabi.Callback(doneC))
 	word, err := c.table.Call(
 		this, scratch, cabi.Word(c.self), cabi.Word(scratch.String(name)),
-		cabi.Word(cabi.WriteArray(scratch, args, 16, (*Arg).Write)),
-		cabi.Word(len(args)), cabi.Word(doneC.Func), cabi.Word(doneC.Context),
+		cabi.Word(cabi.WriteArray(scratch, args, 16, (*Arg).Write)), cabi.Word(len(args)),
+		cabi.Word(doneC.Func), cabi.Word(doneC.Context),
 	)
 	if err != nil {
 		return err
@@ -398,10 +424,7 @@ func (c *API) Invoke(name string, args []Arg, done InvokeDoneFunc) (err error) {
 // ListCommands calls sco_api.list_commands. Lists the commands, oldest first. Each
 // pointer is good until its command's plugin unloads. Thread: any.
 func (c *API) ListCommands() (out []Command, err error) {
-	this := cabi.Slot{
-		Name: "sco_api.list_commands", Offset: 80, Since: cabi.Version{Major: 1},
-		Shape: cabi.Shape{Params: 2},
-	}
+	this := cabi.Slot{Name: "sco_api.list_commands", Offset: 80, Since: cabi.Version{Major: 1}, Shape: cabi.Shape{Params: 2}}
 	scratch := cabi.Borrow()
 	defer scratch.Return()
 	outRoom := 256
@@ -413,7 +436,7 @@ func (c *API) ListCommands() (out []Command, err error) {
 		}
 		length := int(uint32(word))
 		if length > outRoom {
-			outRoom = length
+			outRoom = max(outRoom, length)
 			continue
 		}
 		out, err = cabi.ReadEach(cabi.View[cabi.Address](outAt, length), ReadCommand)
@@ -426,15 +449,12 @@ func (c *API) ListCommands() (out []Command, err error) {
 // it, and version is major << 16 | minor. SCO_BAD_ARG if the name is taken. Thread:
 // any. Since 1.1.
 func (c *API) ProvideService(name string, version uint32, vtable cabi.Address) (err error) {
-	this := cabi.Slot{
-		Name: "sco_api.provide_service", Offset: 88,
-		Since: cabi.Version{Major: 1, Minor: 1}, Shape: cabi.Shape{Params: 4},
-	}
+	this := cabi.Slot{Name: "sco_api.provide_service", Offset: 88, Since: cabi.Version{Major: 1, Minor: 1}, Shape: cabi.Shape{Params: 4}}
 	scratch := cabi.Borrow()
 	defer scratch.Return()
 	word, err := c.table.Call(
-		this, scratch, cabi.Word(c.self), cabi.Word(scratch.String(name)),
-		cabi.Word(version), cabi.Word(vtable),
+		this, scratch, cabi.Word(c.self), cabi.Word(scratch.String(name)), cabi.Word(version),
+		cabi.Word(vtable),
 	)
 	if err != nil {
 		return err
@@ -446,16 +466,12 @@ func (c *API) ProvideService(name string, version uint32, vtable cabi.Address) (
 // SCO_NOT_FOUND. SCO_UNAVAILABLE if its major differs from min_version's or its
 // minor is older. Thread: any. Since 1.1.
 func (c *API) QueryService(name string, minVersion uint32) (outVtable cabi.Address, err error) {
-	this := cabi.Slot{
-		Name: "sco_api.query_service", Offset: 96,
-		Since: cabi.Version{Major: 1, Minor: 1}, Shape: cabi.Shape{Params: 3},
-	}
+	this := cabi.Slot{Name: "sco_api.query_service", Offset: 96, Since: cabi.Version{Major: 1, Minor: 1}, Shape: cabi.Shape{Params: 3}}
 	scratch := cabi.Borrow()
 	defer scratch.Return()
 	outVtableAt := scratch.Alloc(8)
 	word, err := c.table.Call(
-		this, scratch, cabi.Word(scratch.String(name)), cabi.Word(minVersion),
-		cabi.Word(outVtableAt),
+		this, scratch, cabi.Word(scratch.String(name)), cabi.Word(minVersion), cabi.Word(outVtableAt),
 	)
 	if err != nil {
 		return outVtable, err
@@ -470,10 +486,7 @@ func (c *API) QueryService(name string, minVersion uint32) (outVtable cabi.Addre
 // plugin provides, or gives SCO_NOT_FOUND. Whoever has its table keeps it. Thread:
 // any. Since 1.1.
 func (c *API) ReleaseService(name string) (err error) {
-	this := cabi.Slot{
-		Name: "sco_api.release_service", Offset: 104,
-		Since: cabi.Version{Major: 1, Minor: 1}, Shape: cabi.Shape{Params: 2},
-	}
+	this := cabi.Slot{Name: "sco_api.release_service", Offset: 104, Since: cabi.Version{Major: 1, Minor: 1}, Shape: cabi.Shape{Params: 2}}
 	scratch := cabi.Borrow()
 	defer scratch.Return()
 	word, err := c.table.Call(this, scratch, cabi.Word(c.self), cabi.Word(scratch.String(name)))
@@ -487,10 +500,7 @@ func (c *API) ReleaseService(name string) (err error) {
 // or SCO_NOT_FOUND, SCO_UNAVAILABLE or SCO_CRASHED. To take no output, pass NULL
 // for both out_bytes and its size. Thread: game. Since 1.1.
 func (c *API) InvokeRaw(name string, inBytes []byte) (outBytes []byte, err error) {
-	this := cabi.Slot{
-		Name: "sco_api.invoke_raw", Offset: 112,
-		Since: cabi.Version{Major: 1, Minor: 1}, Shape: cabi.Shape{Params: 6},
-	}
+	this := cabi.Slot{Name: "sco_api.invoke_raw", Offset: 112, Since: cabi.Version{Major: 1, Minor: 1}, Shape: cabi.Shape{Params: 6}}
 	scratch := cabi.Borrow()
 	defer scratch.Return()
 	outBytesRoom := 256
@@ -498,7 +508,7 @@ func (c *API) InvokeRaw(name string, inBytes []byte) (outBytes []byte, err error
 		outBytesAt := cabi.NewBuffer[uint32](scratch, outBytesRoom)
 		word, err := c.table.Call(
 			this, scratch, cabi.Word(c.self), cabi.Word(scratch.String(name)),
-			cabi.Word(cabi.Lend(scratch, inBytes)), cabi.Word(len(inBytes)),
+			cabi.Word(cabi.LendConst(scratch, inBytes)), cabi.Word(len(inBytes)),
 			cabi.Word(outBytesAt.Data), cabi.Word(outBytesAt.Size),
 		)
 		if err != nil {
@@ -519,10 +529,7 @@ func (c *API) InvokeRaw(name string, inBytes []byte) (outBytes []byte, err error
 // dotted name below the plugin's id. It runs only while capability, if given, is
 // on. SCO_BAD_ARG if the name is taken. Thread: any. Since 1.1.
 func (c *API) RegisterRaw(name string, capability cabi.NullString, fn RawFunc) (err error) {
-	this := cabi.Slot{
-		Name: "sco_api.register_raw", Offset: 120,
-		Since: cabi.Version{Major: 1, Minor: 1}, Shape: cabi.Shape{Params: 5},
-	}
+	this := cabi.Slot{Name: "sco_api.register_raw", Offset: 120, Since: cabi.Version{Major: 1, Minor: 1}, Shape: cabi.Shape{Params: 5}}
 	link := c.table.Link
 	scratch := cabi.Borrow()
 	defer scratch.Return()
@@ -533,8 +540,7 @@ func (c *API) RegisterRaw(name string, capability cabi.NullString, fn RawFunc) (
 	defer link.ReleaseIf(&err, cabi.Callback(fnC))
 	word, err := c.table.Call(
 		this, scratch, cabi.Word(c.self), cabi.Word(scratch.String(name)),
-		cabi.Word(scratch.NullableString(capability)), cabi.Word(fnC.Func),
-		cabi.Word(fnC.Context),
+		cabi.Word(scratch.NullableString(capability)), cabi.Word(fnC.Func), cabi.Word(fnC.Context),
 	)
 	if err != nil {
 		return err
@@ -556,13 +562,16 @@ func RequiredExports() []string {
 
 // FindEntryPoints looks up a library's exports.
 func FindEntryPoints(lookup func(symbol string) (cabi.Func, bool)) (entries EntryPoints, err error) {
-	if entries.InfoFunc, _ = lookup("sco_plugin_query"); entries.InfoFunc == 0 {
+	entries.InfoFunc, _ = lookup("sco_plugin_query")
+	if entries.InfoFunc == 0 {
 		return entries, cabi.MissingExportError("sco_plugin_query")
 	}
-	if entries.LoadFunc, _ = lookup("sco_plugin_load"); entries.LoadFunc == 0 {
+	entries.LoadFunc, _ = lookup("sco_plugin_load")
+	if entries.LoadFunc == 0 {
 		return entries, cabi.MissingExportError("sco_plugin_load")
 	}
-	if entries.UnloadFunc, _ = lookup("sco_plugin_unload"); entries.UnloadFunc == 0 {
+	entries.UnloadFunc, _ = lookup("sco_plugin_unload")
+	if entries.UnloadFunc == 0 {
 		return entries, cabi.MissingExportError("sco_plugin_unload")
 	}
 	return entries, nil
@@ -571,7 +580,7 @@ func FindEntryPoints(lookup func(symbol string) (cabi.Func, bool)) (entries Entr
 // Info calls sco_plugin_query. Describes the plugin. It is called first, and NULL
 // refuses the load. Thread: game.
 func (entries EntryPoints) Info(link *cabi.Link) (result *PluginInfo, err error) {
-	defer cabi.CatchWildPointer(&err)()
+	defer link.Visit("sco_plugin_query", &err).End()
 	scratch := cabi.Borrow()
 	defer scratch.Return()
 	word, err := link.Call(entries.InfoFunc, cabi.Shape{}, scratch)
@@ -587,10 +596,7 @@ func (entries EntryPoints) Info(link *cabi.Link) (result *PluginInfo, err error)
 func (entries EntryPoints) Load(link *cabi.Link, api cabi.Address, self Plugin) (err error) {
 	scratch := cabi.Borrow()
 	defer scratch.Return()
-	word, err := link.Call(
-		entries.LoadFunc, cabi.Shape{Params: 2}, scratch, cabi.Word(api),
-		cabi.Word(self),
-	)
+	word, err := link.Call(entries.LoadFunc, cabi.Shape{Params: 2}, scratch, cabi.Word(api), cabi.Word(self))
 	if err != nil {
 		return err
 	}
@@ -624,7 +630,8 @@ type Lifecycle interface {
 // ServeLifecycle returns the C entry points of a Go plugin.
 func ServeLifecycle(link *cabi.Link, impl Lifecycle) (entries EntryPoints, err error) {
 	entries.InfoFunc, err = link.Bridge.Export(cabi.Shape{}, 0, func(frame *cabi.Args) cabi.Word {
-		return cabi.Word(impl.Info().Encode(link.ForPlugin().Arena()))
+		result := impl.Info()
+		return cabi.Word(result.Encode(link.ForPlugin().Arena()))
 	})
 	if err != nil {
 		return entries, err

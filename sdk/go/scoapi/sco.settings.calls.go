@@ -14,35 +14,33 @@ type SettingsV1 struct {
 }
 
 // NewSettingsV1 returns a client of the table at p, or nil if p is NULL.
-func NewSettingsV1(link *cabi.Link, p cabi.Address, self Plugin) *SettingsV1 {
+func NewSettingsV1(link *cabi.Link, p cabi.Address, self Plugin) (c *SettingsV1) {
 	if p == 0 {
 		return nil
 	}
-	return &SettingsV1{
-		table: cabi.Table{Link: link, Address: p, Size: int(cabi.Load[uint32](p))},
-		self:  self,
-	}
+	c = &SettingsV1{table: cabi.Table{Link: link, Address: p}}
+	c.table.Open(int(cabi.Load[uint32](p)), 48)
+	c.self = self
+	return c
 }
 
 // Link returns the link that calls go through.
-func (c *SettingsV1) Link() *cabi.Link { return c.table.Link }
+func (c *SettingsV1) Link() *cabi.Link {
+	return c.table.Link
+}
 
 // Self returns the handle that calls pass.
-func (c *SettingsV1) Self() Plugin { return c.self }
+func (c *SettingsV1) Self() Plugin {
+	return c.self
+}
 
 // GetBool calls sco_settings_v1.get_bool. Reads a bool setting. Thread: any.
 func (c *SettingsV1) GetBool(name string) (out bool, err error) {
-	this := cabi.Slot{
-		Name: "sco_settings_v1.get_bool", Offset: 8, Since: cabi.Version{Major: 1},
-		Shape: cabi.Shape{Params: 3},
-	}
+	this := cabi.Slot{Name: "sco_settings_v1.get_bool", Offset: 8, Since: cabi.Version{Major: 1}, Shape: cabi.Shape{Params: 3}}
 	scratch := cabi.Borrow()
 	defer scratch.Return()
 	outAt := scratch.Alloc(4)
-	word, err := c.table.Call(
-		this, scratch, cabi.Word(c.self), cabi.Word(scratch.String(name)),
-		cabi.Word(outAt),
-	)
+	word, err := c.table.Call(this, scratch, cabi.Word(c.self), cabi.Word(scratch.String(name)), cabi.Word(outAt))
 	if err != nil {
 		return out, err
 	}
@@ -54,17 +52,11 @@ func (c *SettingsV1) GetBool(name string) (out bool, err error) {
 
 // GetInt calls sco_settings_v1.get_int. Reads an int setting. Thread: any.
 func (c *SettingsV1) GetInt(name string) (out int64, err error) {
-	this := cabi.Slot{
-		Name: "sco_settings_v1.get_int", Offset: 16, Since: cabi.Version{Major: 1},
-		Shape: cabi.Shape{Params: 3},
-	}
+	this := cabi.Slot{Name: "sco_settings_v1.get_int", Offset: 16, Since: cabi.Version{Major: 1}, Shape: cabi.Shape{Params: 3}}
 	scratch := cabi.Borrow()
 	defer scratch.Return()
 	outAt := scratch.Alloc(8)
-	word, err := c.table.Call(
-		this, scratch, cabi.Word(c.self), cabi.Word(scratch.String(name)),
-		cabi.Word(outAt),
-	)
+	word, err := c.table.Call(this, scratch, cabi.Word(c.self), cabi.Word(scratch.String(name)), cabi.Word(outAt))
 	if err != nil {
 		return out, err
 	}
@@ -76,17 +68,11 @@ func (c *SettingsV1) GetInt(name string) (out int64, err error) {
 
 // GetFloat calls sco_settings_v1.get_float. Reads a float setting. Thread: any.
 func (c *SettingsV1) GetFloat(name string) (out float64, err error) {
-	this := cabi.Slot{
-		Name: "sco_settings_v1.get_float", Offset: 24, Since: cabi.Version{Major: 1},
-		Shape: cabi.Shape{Params: 3},
-	}
+	this := cabi.Slot{Name: "sco_settings_v1.get_float", Offset: 24, Since: cabi.Version{Major: 1}, Shape: cabi.Shape{Params: 3}}
 	scratch := cabi.Borrow()
 	defer scratch.Return()
 	outAt := scratch.Alloc(8)
-	word, err := c.table.Call(
-		this, scratch, cabi.Word(c.self), cabi.Word(scratch.String(name)),
-		cabi.Word(outAt),
-	)
+	word, err := c.table.Call(this, scratch, cabi.Word(c.self), cabi.Word(scratch.String(name)), cabi.Word(outAt))
 	if err != nil {
 		return out, err
 	}
@@ -99,18 +85,15 @@ func (c *SettingsV1) GetFloat(name string) (out float64, err error) {
 // GetString calls sco_settings_v1.get_string. Reads a string setting, or the chosen
 // name of an enum setting. Thread: any.
 func (c *SettingsV1) GetString(name string) (out string, err error) {
-	this := cabi.Slot{
-		Name: "sco_settings_v1.get_string", Offset: 32, Since: cabi.Version{Major: 1},
-		Shape: cabi.Shape{Params: 4},
-	}
+	this := cabi.Slot{Name: "sco_settings_v1.get_string", Offset: 32, Since: cabi.Version{Major: 1}, Shape: cabi.Shape{Params: 4}}
 	scratch := cabi.Borrow()
 	defer scratch.Return()
 	outRoom := 256
 	for {
 		outAt := cabi.NewBuffer[uint32](scratch, outRoom)
 		word, err := c.table.Call(
-			this, scratch, cabi.Word(c.self), cabi.Word(scratch.String(name)),
-			cabi.Word(outAt.Data), cabi.Word(outAt.Size),
+			this, scratch, cabi.Word(c.self), cabi.Word(scratch.String(name)), cabi.Word(outAt.Data),
+			cabi.Word(outAt.Size),
 		)
 		if err != nil {
 			return out, err
@@ -129,18 +112,13 @@ func (c *SettingsV1) GetString(name string) (out string, err error) {
 // LastError calls sco_settings_v1.last_error. Reads why this plugin's last failed
 // call failed, or "" if none has. Thread: any.
 func (c *SettingsV1) LastError() (out string, err error) {
-	this := cabi.Slot{
-		Name: "sco_settings_v1.last_error", Offset: 40, Since: cabi.Version{Major: 1},
-		Shape: cabi.Shape{Params: 3},
-	}
+	this := cabi.Slot{Name: "sco_settings_v1.last_error", Offset: 40, Since: cabi.Version{Major: 1}, Shape: cabi.Shape{Params: 3}}
 	scratch := cabi.Borrow()
 	defer scratch.Return()
 	outRoom := 256
 	for {
 		outAt := cabi.NewBuffer[uint32](scratch, outRoom)
-		word, err := c.table.Call(
-			this, scratch, cabi.Word(c.self), cabi.Word(outAt.Data), cabi.Word(outAt.Size),
-		)
+		word, err := c.table.Call(this, scratch, cabi.Word(c.self), cabi.Word(outAt.Data), cabi.Word(outAt.Size))
 		if err != nil {
 			return out, err
 		}

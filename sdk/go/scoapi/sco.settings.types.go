@@ -42,14 +42,14 @@ func ReadSettingsChanged(p cabi.Address) (v SettingsChanged, err error) {
 	if size < 24 {
 		return v, cabi.MalformedError("sco_settings_changed.size is under 24")
 	}
-	if cabi.Load[cabi.Address](p+8) == 0 {
+	if cabi.Load[cabi.Address](p.Add(8)) == 0 {
 		return v, cabi.MalformedError("sco_settings_changed.plugin is NULL")
 	}
-	v.Plugin = cabi.String(cabi.Load[cabi.Address](p + 8))
-	if cabi.Load[cabi.Address](p+16) == 0 {
+	v.Plugin = cabi.String(cabi.Load[cabi.Address](p.Add(8)))
+	if cabi.Load[cabi.Address](p.Add(16)) == 0 {
 		return v, cabi.MalformedError("sco_settings_changed.name is NULL")
 	}
-	v.Name = cabi.String(cabi.Load[cabi.Address](p + 16))
+	v.Name = cabi.String(cabi.Load[cabi.Address](p.Add(16)))
 	return v, nil
 }
 
@@ -57,8 +57,8 @@ func ReadSettingsChanged(p cabi.Address) (v SettingsChanged, err error) {
 // put in arena.
 func (v *SettingsChanged) Write(p cabi.Address, size int, arena *cabi.Arena) {
 	cabi.Store(p, uint32(size))
-	cabi.Store(p+8, arena.String(v.Plugin))
-	cabi.Store(p+16, arena.String(v.Name))
+	cabi.Store(p.Add(8), arena.String(v.Plugin))
+	cabi.Store(p.Add(16), arena.String(v.Name))
 }
 
 // Encode returns v as a sco_settings_changed in arena, or NULL for nil.

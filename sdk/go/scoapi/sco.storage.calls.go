@@ -14,34 +14,35 @@ type StorageV1 struct {
 }
 
 // NewStorageV1 returns a client of the table at p, or nil if p is NULL.
-func NewStorageV1(link *cabi.Link, p cabi.Address, self Plugin) *StorageV1 {
+func NewStorageV1(link *cabi.Link, p cabi.Address, self Plugin) (c *StorageV1) {
 	if p == 0 {
 		return nil
 	}
-	return &StorageV1{
-		table: cabi.Table{Link: link, Address: p, Size: int(cabi.Load[uint32](p))},
-		self:  self,
-	}
+	c = &StorageV1{table: cabi.Table{Link: link, Address: p}}
+	c.table.Open(int(cabi.Load[uint32](p)), 144)
+	c.self = self
+	return c
 }
 
 // Link returns the link that calls go through.
-func (c *StorageV1) Link() *cabi.Link { return c.table.Link }
+func (c *StorageV1) Link() *cabi.Link {
+	return c.table.Link
+}
 
 // Self returns the handle that calls pass.
-func (c *StorageV1) Self() Plugin { return c.self }
+func (c *StorageV1) Self() Plugin {
+	return c.self
+}
 
 // Put calls sco_storage_v1.put. Stores a value under a key of 1 to 255 bytes,
 // replacing any that was there. Thread: any.
 func (c *StorageV1) Put(key string, value []byte) (err error) {
-	this := cabi.Slot{
-		Name: "sco_storage_v1.put", Offset: 8, Since: cabi.Version{Major: 1},
-		Shape: cabi.Shape{Params: 4},
-	}
+	this := cabi.Slot{Name: "sco_storage_v1.put", Offset: 8, Since: cabi.Version{Major: 1}, Shape: cabi.Shape{Params: 4}}
 	scratch := cabi.Borrow()
 	defer scratch.Return()
 	word, err := c.table.Call(
 		this, scratch, cabi.Word(c.self), cabi.Word(scratch.String(key)),
-		cabi.Word(cabi.Lend(scratch, value)), cabi.Word(len(value)),
+		cabi.Word(cabi.LendConst(scratch, value)), cabi.Word(len(value)),
 	)
 	if err != nil {
 		return err
@@ -52,18 +53,15 @@ func (c *StorageV1) Put(key string, value []byte) (err error) {
 // Get calls sco_storage_v1.get. Reads a key's value, or gives SCO_NOT_FOUND and a
 // size of 0. Thread: any.
 func (c *StorageV1) Get(key string) (out []byte, err error) {
-	this := cabi.Slot{
-		Name: "sco_storage_v1.get", Offset: 16, Since: cabi.Version{Major: 1},
-		Shape: cabi.Shape{Params: 4},
-	}
+	this := cabi.Slot{Name: "sco_storage_v1.get", Offset: 16, Since: cabi.Version{Major: 1}, Shape: cabi.Shape{Params: 4}}
 	scratch := cabi.Borrow()
 	defer scratch.Return()
 	outRoom := 256
 	for {
 		outAt := cabi.NewBuffer[uint32](scratch, outRoom)
 		word, err := c.table.Call(
-			this, scratch, cabi.Word(c.self), cabi.Word(scratch.String(key)),
-			cabi.Word(outAt.Data), cabi.Word(outAt.Size),
+			this, scratch, cabi.Word(c.self), cabi.Word(scratch.String(key)), cabi.Word(outAt.Data),
+			cabi.Word(outAt.Size),
 		)
 		if err != nil {
 			return out, err
@@ -81,10 +79,7 @@ func (c *StorageV1) Get(key string) (out []byte, err error) {
 
 // Del calls sco_storage_v1.del. Removes a key, or gives SCO_NOT_FOUND. Thread: any.
 func (c *StorageV1) Del(key string) (err error) {
-	this := cabi.Slot{
-		Name: "sco_storage_v1.del", Offset: 24, Since: cabi.Version{Major: 1},
-		Shape: cabi.Shape{Params: 2},
-	}
+	this := cabi.Slot{Name: "sco_storage_v1.del", Offset: 24, Since: cabi.Version{Major: 1}, Shape: cabi.Shape{Params: 2}}
 	scratch := cabi.Borrow()
 	defer scratch.Return()
 	word, err := c.table.Call(this, scratch, cabi.Word(c.self), cabi.Word(scratch.String(key)))
@@ -98,10 +93,7 @@ func (c *StorageV1) Del(key string) (err error) {
 // has the prefix and sorts later than after, or gives SCO_NOT_FOUND. Start with
 // NULL for after; "" is refused. Thread: any.
 func (c *StorageV1) NextKey(prefix string, after cabi.NullString) (out string, err error) {
-	this := cabi.Slot{
-		Name: "sco_storage_v1.next_key", Offset: 32, Since: cabi.Version{Major: 1},
-		Shape: cabi.Shape{Params: 5},
-	}
+	this := cabi.Slot{Name: "sco_storage_v1.next_key", Offset: 32, Since: cabi.Version{Major: 1}, Shape: cabi.Shape{Params: 5}}
 	scratch := cabi.Borrow()
 	defer scratch.Return()
 	outRoom := 256
@@ -109,8 +101,7 @@ func (c *StorageV1) NextKey(prefix string, after cabi.NullString) (out string, e
 		outAt := cabi.NewBuffer[uint32](scratch, outRoom)
 		word, err := c.table.Call(
 			this, scratch, cabi.Word(c.self), cabi.Word(scratch.String(prefix)),
-			cabi.Word(scratch.NullableString(after)), cabi.Word(outAt.Data),
-			cabi.Word(outAt.Size),
+			cabi.Word(scratch.NullableString(after)), cabi.Word(outAt.Data), cabi.Word(outAt.Size),
 		)
 		if err != nil {
 			return out, err
@@ -129,10 +120,7 @@ func (c *StorageV1) NextKey(prefix string, after cabi.NullString) (out string, e
 // Begin calls sco_storage_v1.begin. Opens a transaction over both keys and SQL.
 // SCO_BAD_ARG if one is open. Thread: any.
 func (c *StorageV1) Begin() (err error) {
-	this := cabi.Slot{
-		Name: "sco_storage_v1.begin", Offset: 40, Since: cabi.Version{Major: 1},
-		Shape: cabi.Shape{Params: 1},
-	}
+	this := cabi.Slot{Name: "sco_storage_v1.begin", Offset: 40, Since: cabi.Version{Major: 1}, Shape: cabi.Shape{Params: 1}}
 	scratch := cabi.Borrow()
 	defer scratch.Return()
 	word, err := c.table.Call(this, scratch, cabi.Word(c.self))
@@ -145,10 +133,7 @@ func (c *StorageV1) Begin() (err error) {
 // Commit calls sco_storage_v1.commit. Makes the transaction's writes durable.
 // SCO_BAD_ARG if none is open. Thread: any.
 func (c *StorageV1) Commit() (err error) {
-	this := cabi.Slot{
-		Name: "sco_storage_v1.commit", Offset: 48, Since: cabi.Version{Major: 1},
-		Shape: cabi.Shape{Params: 1},
-	}
+	this := cabi.Slot{Name: "sco_storage_v1.commit", Offset: 48, Since: cabi.Version{Major: 1}, Shape: cabi.Shape{Params: 1}}
 	scratch := cabi.Borrow()
 	defer scratch.Return()
 	word, err := c.table.Call(this, scratch, cabi.Word(c.self))
@@ -161,10 +146,7 @@ func (c *StorageV1) Commit() (err error) {
 // Rollback calls sco_storage_v1.rollback. Undoes the transaction's writes.
 // SCO_BAD_ARG if none is open. Thread: any.
 func (c *StorageV1) Rollback() (err error) {
-	this := cabi.Slot{
-		Name: "sco_storage_v1.rollback", Offset: 56, Since: cabi.Version{Major: 1},
-		Shape: cabi.Shape{Params: 1},
-	}
+	this := cabi.Slot{Name: "sco_storage_v1.rollback", Offset: 56, Since: cabi.Version{Major: 1}, Shape: cabi.Shape{Params: 1}}
 	scratch := cabi.Borrow()
 	defer scratch.Return()
 	word, err := c.table.Call(this, scratch, cabi.Word(c.self))
@@ -178,17 +160,14 @@ func (c *StorageV1) Rollback() (err error) {
 // placeholder, and counts the rows that it changed. SCO_BAD_ARG if it is invalid or
 // forbidden; SCO_FAILED if it fails as it runs. Thread: any.
 func (c *StorageV1) Exec(sql string, params []SQLValue) (outChanges int64, err error) {
-	this := cabi.Slot{
-		Name: "sco_storage_v1.exec", Offset: 64, Since: cabi.Version{Major: 1},
-		Shape: cabi.Shape{Params: 5},
-	}
+	this := cabi.Slot{Name: "sco_storage_v1.exec", Offset: 64, Since: cabi.Version{Major: 1}, Shape: cabi.Shape{Params: 5}}
 	scratch := cabi.Borrow()
 	defer scratch.Return()
 	outChangesAt := scratch.Alloc(8)
 	word, err := c.table.Call(
 		this, scratch, cabi.Word(c.self), cabi.Word(scratch.String(sql)),
-		cabi.Word(cabi.WriteArray(scratch, params, 16, (*SQLValue).Write)),
-		cabi.Word(len(params)), cabi.Word(outChangesAt),
+		cabi.Word(cabi.WriteArray(scratch, params, 16, (*SQLValue).Write)), cabi.Word(len(params)),
+		cabi.Word(outChangesAt),
 	)
 	if err != nil {
 		return outChanges, err
@@ -203,17 +182,14 @@ func (c *StorageV1) Exec(sql string, params []SQLValue) (outChanges int64, err e
 // a cursor for step to run. SCO_TOO_MANY if SCO_STORAGE_MAX_CURSORS are open.
 // Thread: any.
 func (c *StorageV1) Query(sql string, params []SQLValue) (outCursor uint64, err error) {
-	this := cabi.Slot{
-		Name: "sco_storage_v1.query", Offset: 72, Since: cabi.Version{Major: 1},
-		Shape: cabi.Shape{Params: 5},
-	}
+	this := cabi.Slot{Name: "sco_storage_v1.query", Offset: 72, Since: cabi.Version{Major: 1}, Shape: cabi.Shape{Params: 5}}
 	scratch := cabi.Borrow()
 	defer scratch.Return()
 	outCursorAt := scratch.Alloc(8)
 	word, err := c.table.Call(
 		this, scratch, cabi.Word(c.self), cabi.Word(scratch.String(sql)),
-		cabi.Word(cabi.WriteArray(scratch, params, 16, (*SQLValue).Write)),
-		cabi.Word(len(params)), cabi.Word(outCursorAt),
+		cabi.Word(cabi.WriteArray(scratch, params, 16, (*SQLValue).Write)), cabi.Word(len(params)),
+		cabi.Word(outCursorAt),
 	)
 	if err != nil {
 		return outCursor, err
@@ -227,10 +203,7 @@ func (c *StorageV1) Query(sql string, params []SQLValue) (outCursor uint64, err 
 // Step calls sco_storage_v1.step. Moves a cursor to its next row. SCO_NOT_FOUND
 // after the last row, or if the cursor is not this plugin's. Thread: any.
 func (c *StorageV1) Step(cursor uint64) (err error) {
-	this := cabi.Slot{
-		Name: "sco_storage_v1.step", Offset: 80, Since: cabi.Version{Major: 1},
-		Shape: cabi.Shape{Params: 2},
-	}
+	this := cabi.Slot{Name: "sco_storage_v1.step", Offset: 80, Since: cabi.Version{Major: 1}, Shape: cabi.Shape{Params: 2}}
 	scratch := cabi.Borrow()
 	defer scratch.Return()
 	word, err := c.table.Call(this, scratch, cabi.Word(c.self), cabi.Word(cursor))
@@ -243,10 +216,7 @@ func (c *StorageV1) Step(cursor uint64) (err error) {
 // ColumnCount calls sco_storage_v1.column_count. Counts a cursor's columns, even
 // before the first step. Thread: any.
 func (c *StorageV1) ColumnCount(cursor uint64) (outCount uint32, err error) {
-	this := cabi.Slot{
-		Name: "sco_storage_v1.column_count", Offset: 88, Since: cabi.Version{Major: 1},
-		Shape: cabi.Shape{Params: 3},
-	}
+	this := cabi.Slot{Name: "sco_storage_v1.column_count", Offset: 88, Since: cabi.Version{Major: 1}, Shape: cabi.Shape{Params: 3}}
 	scratch := cabi.Borrow()
 	defer scratch.Return()
 	outCountAt := scratch.Alloc(4)
@@ -264,10 +234,7 @@ func (c *StorageV1) ColumnCount(cursor uint64) (outCount uint32, err error) {
 // from 0. A blob, or a text and its NUL, goes to buf unless inout_size is NULL.
 // SCO_BAD_ARG if there is no such row or column. Thread: any.
 func (c *StorageV1) Column(cursor uint64, index uint32) (out SQLValue, buf []byte, err error) {
-	this := cabi.Slot{
-		Name: "sco_storage_v1.column", Offset: 96, Since: cabi.Version{Major: 1},
-		Shape: cabi.Shape{Params: 6},
-	}
+	this := cabi.Slot{Name: "sco_storage_v1.column", Offset: 96, Since: cabi.Version{Major: 1}, Shape: cabi.Shape{Params: 6}}
 	scratch := cabi.Borrow()
 	defer scratch.Return()
 	bufRoom := 256
@@ -275,8 +242,8 @@ func (c *StorageV1) Column(cursor uint64, index uint32) (out SQLValue, buf []byt
 		outAt := scratch.Alloc(16)
 		bufAt := cabi.NewBuffer[uint32](scratch, bufRoom)
 		word, err := c.table.Call(
-			this, scratch, cabi.Word(c.self), cabi.Word(cursor), cabi.Word(index),
-			cabi.Word(outAt), cabi.Word(bufAt.Data), cabi.Word(bufAt.Size),
+			this, scratch, cabi.Word(c.self), cabi.Word(cursor), cabi.Word(index), cabi.Word(outAt),
+			cabi.Word(bufAt.Data), cabi.Word(bufAt.Size),
 		)
 		if err != nil {
 			return out, buf, err
@@ -299,18 +266,15 @@ func (c *StorageV1) Column(cursor uint64, index uint32) (out SQLValue, buf []byt
 // from 0, even before the first step. SCO_BAD_ARG if there is no such column.
 // Thread: any.
 func (c *StorageV1) ColumnName(cursor uint64, index uint32) (out string, err error) {
-	this := cabi.Slot{
-		Name: "sco_storage_v1.column_name", Offset: 104, Since: cabi.Version{Major: 1},
-		Shape: cabi.Shape{Params: 5},
-	}
+	this := cabi.Slot{Name: "sco_storage_v1.column_name", Offset: 104, Since: cabi.Version{Major: 1}, Shape: cabi.Shape{Params: 5}}
 	scratch := cabi.Borrow()
 	defer scratch.Return()
 	outRoom := 256
 	for {
 		outAt := cabi.NewBuffer[uint32](scratch, outRoom)
 		word, err := c.table.Call(
-			this, scratch, cabi.Word(c.self), cabi.Word(cursor), cabi.Word(index),
-			cabi.Word(outAt.Data), cabi.Word(outAt.Size),
+			this, scratch, cabi.Word(c.self), cabi.Word(cursor), cabi.Word(index), cabi.Word(outAt.Data),
+			cabi.Word(outAt.Size),
 		)
 		if err != nil {
 			return out, err
@@ -329,10 +293,7 @@ func (c *StorageV1) ColumnName(cursor uint64, index uint32) (out string, err err
 // Close calls sco_storage_v1.close. Frees a cursor. Every cursor needs this, even
 // one that has run out of rows. Thread: any.
 func (c *StorageV1) Close(cursor uint64) (err error) {
-	this := cabi.Slot{
-		Name: "sco_storage_v1.close", Offset: 112, Since: cabi.Version{Major: 1},
-		Shape: cabi.Shape{Params: 2},
-	}
+	this := cabi.Slot{Name: "sco_storage_v1.close", Offset: 112, Since: cabi.Version{Major: 1}, Shape: cabi.Shape{Params: 2}}
 	scratch := cabi.Borrow()
 	defer scratch.Return()
 	word, err := c.table.Call(this, scratch, cabi.Word(c.self), cabi.Word(cursor))
@@ -345,18 +306,13 @@ func (c *StorageV1) Close(cursor uint64) (err error) {
 // LastError calls sco_storage_v1.last_error. Reads the text of this plugin's latest
 // storage error, or "" if it has had none. Thread: any.
 func (c *StorageV1) LastError() (out string, err error) {
-	this := cabi.Slot{
-		Name: "sco_storage_v1.last_error", Offset: 120, Since: cabi.Version{Major: 1},
-		Shape: cabi.Shape{Params: 3},
-	}
+	this := cabi.Slot{Name: "sco_storage_v1.last_error", Offset: 120, Since: cabi.Version{Major: 1}, Shape: cabi.Shape{Params: 3}}
 	scratch := cabi.Borrow()
 	defer scratch.Return()
 	outRoom := 256
 	for {
 		outAt := cabi.NewBuffer[uint32](scratch, outRoom)
-		word, err := c.table.Call(
-			this, scratch, cabi.Word(c.self), cabi.Word(outAt.Data), cabi.Word(outAt.Size),
-		)
+		word, err := c.table.Call(this, scratch, cabi.Word(c.self), cabi.Word(outAt.Data), cabi.Word(outAt.Size))
 		if err != nil {
 			return out, err
 		}
@@ -375,10 +331,7 @@ func (c *StorageV1) LastError() (out string, err error) {
 // plugin's first table or view, in byte order, that sorts later than after, or
 // gives SCO_NOT_FOUND. Start with NULL for after. Thread: any. Since 1.1.
 func (c *StorageV1) NextTable(after cabi.NullString) (out string, outKind uint32, err error) {
-	this := cabi.Slot{
-		Name: "sco_storage_v1.next_table", Offset: 128,
-		Since: cabi.Version{Major: 1, Minor: 1}, Shape: cabi.Shape{Params: 5},
-	}
+	this := cabi.Slot{Name: "sco_storage_v1.next_table", Offset: 128, Since: cabi.Version{Major: 1, Minor: 1}, Shape: cabi.Shape{Params: 5}}
 	scratch := cabi.Borrow()
 	defer scratch.Return()
 	outRoom := 256
@@ -386,8 +339,8 @@ func (c *StorageV1) NextTable(after cabi.NullString) (out string, outKind uint32
 		outKindAt := scratch.Alloc(4)
 		outAt := cabi.NewBuffer[uint32](scratch, outRoom)
 		word, err := c.table.Call(
-			this, scratch, cabi.Word(c.self), cabi.Word(scratch.NullableString(after)),
-			cabi.Word(outAt.Data), cabi.Word(outAt.Size), cabi.Word(outKindAt),
+			this, scratch, cabi.Word(c.self), cabi.Word(scratch.NullableString(after)), cabi.Word(outAt.Data),
+			cabi.Word(outAt.Size), cabi.Word(outKindAt),
 		)
 		if err != nil {
 			return out, outKind, err
@@ -409,10 +362,7 @@ func (c *StorageV1) NextTable(after cabi.NullString) (out string, outKind uint32
 // index. With no such table or column it gives SCO_NOT_FOUND and changes nothing.
 // Thread: any. Since 1.1.
 func (c *StorageV1) NextColumn(table string, inoutIndex uint32) (inoutIndexAfter uint32, name, typ string, outFlags uint32, err error) {
-	this := cabi.Slot{
-		Name: "sco_storage_v1.next_column", Offset: 136,
-		Since: cabi.Version{Major: 1, Minor: 1}, Shape: cabi.Shape{Params: 8},
-	}
+	this := cabi.Slot{Name: "sco_storage_v1.next_column", Offset: 136, Since: cabi.Version{Major: 1, Minor: 1}, Shape: cabi.Shape{Params: 8}}
 	scratch := cabi.Borrow()
 	defer scratch.Return()
 	nameRoom := 256
@@ -424,9 +374,9 @@ func (c *StorageV1) NextColumn(table string, inoutIndex uint32) (inoutIndexAfter
 		nameAt := cabi.NewBuffer[uint32](scratch, nameRoom)
 		typAt := cabi.NewBuffer[uint32](scratch, typRoom)
 		word, err := c.table.Call(
-			this, scratch, cabi.Word(c.self), cabi.Word(scratch.String(table)),
-			cabi.Word(inoutIndexAt), cabi.Word(nameAt.Data), cabi.Word(nameAt.Size),
-			cabi.Word(typAt.Data), cabi.Word(typAt.Size), cabi.Word(outFlagsAt),
+			this, scratch, cabi.Word(c.self), cabi.Word(scratch.String(table)), cabi.Word(inoutIndexAt),
+			cabi.Word(nameAt.Data), cabi.Word(nameAt.Size), cabi.Word(typAt.Data), cabi.Word(typAt.Size),
+			cabi.Word(outFlagsAt),
 		)
 		if err != nil {
 			return inoutIndexAfter, name, typ, outFlags, err

@@ -96,18 +96,18 @@ func ReadSQLValue(p cabi.Address) (v SQLValue, err error) {
 	v.Type = cabi.Load[SQLType](p)
 	switch v.Type {
 	case SQLInt:
-		v.I = cabi.Load[int64](p + 8)
+		v.I = cabi.Load[int64](p.Add(8))
 	case SQLFloat:
-		v.F = cabi.Load[float64](p + 8)
+		v.F = cabi.Load[float64](p.Add(8))
 	case SQLText, SQLBlob:
-		lenP := int(cabi.Load[uint32](p + 4))
-		if lenP > 16777216 {
+		nSize := int(cabi.Load[uint32](p.Add(4)))
+		if nSize > 16777216 {
 			return v, cabi.MalformedError("sco_sql_value.size is over 16777216")
 		}
-		if cabi.Load[cabi.Address](p+8) == 0 && lenP > 0 {
+		if cabi.Load[cabi.Address](p.Add(8)) == 0 && nSize > 0 {
 			return v, cabi.MalformedError("sco_sql_value.p is NULL")
 		}
-		v.P = cabi.View[byte](cabi.Load[cabi.Address](p+8), lenP)
+		v.P = cabi.View[byte](cabi.Load[cabi.Address](p.Add(8)), nSize)
 	}
 	return v, nil
 }
@@ -118,12 +118,12 @@ func (v *SQLValue) Write(p cabi.Address, size int, arena *cabi.Arena) {
 	cabi.Store(p, v.Type)
 	switch v.Type {
 	case SQLInt:
-		cabi.Store(p+8, v.I)
+		cabi.Store(p.Add(8), v.I)
 	case SQLFloat:
-		cabi.Store(p+8, v.F)
+		cabi.Store(p.Add(8), v.F)
 	case SQLText, SQLBlob:
-		cabi.Store(p+8, cabi.Lend(arena, v.P))
-		cabi.Store(p+4, uint32(len(v.P)))
+		cabi.Store(p.Add(8), cabi.LendConst(arena, v.P))
+		cabi.Store(p.Add(4), uint32(len(v.P)))
 	}
 }
 
@@ -133,10 +133,9 @@ func ReadSQLValueOutput(p cabi.Address) (v SQLValue, err error) {
 	v.Type = cabi.Load[SQLType](p)
 	switch v.Type {
 	case SQLInt:
-		v.I = cabi.Load[int64](p + 8)
+		v.I = cabi.Load[int64](p.Add(8))
 	case SQLFloat:
-		v.F = cabi.Load[float64](p + 8)
-	case SQLText, SQLBlob:
+		v.F = cabi.Load[float64](p.Add(8))
 	}
 	return v, nil
 }

@@ -62,7 +62,9 @@ func (v Result) String() string {
 }
 
 // Error makes each failure an error, to be tested with errors.Is.
-func (v Result) Error() string { return v.String() }
+func (v Result) Error() string {
+	return v.String()
+}
 
 // Err returns nil for OK, and v otherwise.
 func (v Result) Err() error {
@@ -74,7 +76,9 @@ func (v Result) Err() error {
 
 // ResultOf returns OK for nil, the Result that err is or wraps, and otherwise
 // Failed.
-func ResultOf(err error) Result { return cabi.Outcome(err, OK, Failed) }
+func ResultOf(err error) Result {
+	return cabi.Outcome(err, OK, Failed)
+}
 
 // LogLevel is sco_log_level. How a log line is marked.
 type LogLevel int32
@@ -149,11 +153,11 @@ func ReadArg(p cabi.Address) (v Arg, err error) {
 	v.Type = cabi.Load[ArgType](p)
 	switch v.Type {
 	case ArgInt, ArgBool:
-		v.I = cabi.Load[int64](p + 8)
+		v.I = cabi.Load[int64](p.Add(8))
 	case ArgFloat:
-		v.F = cabi.Load[float64](p + 8)
+		v.F = cabi.Load[float64](p.Add(8))
 	case ArgString:
-		v.S = cabi.NullableString(cabi.Load[cabi.Address](p + 8))
+		v.S = cabi.NullableString(cabi.Load[cabi.Address](p.Add(8)))
 	}
 	return v, nil
 }
@@ -164,11 +168,11 @@ func (v *Arg) Write(p cabi.Address, size int, arena *cabi.Arena) {
 	cabi.Store(p, v.Type)
 	switch v.Type {
 	case ArgInt, ArgBool:
-		cabi.Store(p+8, v.I)
+		cabi.Store(p.Add(8), v.I)
 	case ArgFloat:
-		cabi.Store(p+8, v.F)
+		cabi.Store(p.Add(8), v.F)
 	case ArgString:
-		cabi.Store(p+8, arena.NullableString(v.S))
+		cabi.Store(p.Add(8), arena.NullableString(v.S))
 	}
 }
 
@@ -193,7 +197,8 @@ type ArgDef struct {
 	// At most 127 bytes.
 	Help string
 
-	emptyHelp bool // C gave "", not NULL
+	// Whether C gave "", not NULL.
+	emptyHelp bool
 }
 
 // ReadArgDef reads the sco_arg_def at p.
@@ -202,8 +207,8 @@ func ReadArgDef(p cabi.Address, size int) (v ArgDef, err error) {
 		return v, cabi.MalformedError("sco_arg_def.name is NULL")
 	}
 	v.Name = cabi.String(cabi.Load[cabi.Address](p))
-	v.Type = cabi.Load[ArgType](p + 8)
-	v.Help, v.emptyHelp = cabi.OptionalString(cabi.Load[cabi.Address](p + 16))
+	v.Type = cabi.Load[ArgType](p.Add(8))
+	v.Help, v.emptyHelp = cabi.OptionalString(cabi.Load[cabi.Address](p.Add(16)))
 	return v, nil
 }
 
@@ -211,8 +216,8 @@ func ReadArgDef(p cabi.Address, size int) (v ArgDef, err error) {
 // put in arena.
 func (v *ArgDef) Write(p cabi.Address, size int, arena *cabi.Arena) {
 	cabi.Store(p, arena.String(v.Name))
-	cabi.Store(p+8, v.Type)
-	cabi.Store(p+16, arena.OptionalString(v.Help, v.emptyHelp))
+	cabi.Store(p.Add(8), v.Type)
+	cabi.Store(p.Add(16), arena.OptionalString(v.Help, v.emptyHelp))
 }
 
 // Encode returns v as a sco_arg_def in arena, or NULL for nil.
@@ -242,7 +247,8 @@ type Command struct {
 	// Runs it. register_command needs one; list_commands hides it.
 	Fn CommandFn
 
-	emptyTitle, emptyHelp bool // C gave "", not NULL
+	// Whether C gave "", not NULL.
+	emptyTitle, emptyHelp bool
 }
 
 // ReadCommand reads the sco_command at p.
@@ -251,31 +257,33 @@ func ReadCommand(p cabi.Address) (v Command, err error) {
 	if size < 72 {
 		return v, cabi.MalformedError("sco_command.size is under 72")
 	}
-	if cabi.Load[cabi.Address](p+8) == 0 {
+	if cabi.Load[cabi.Address](p.Add(8)) == 0 {
 		return v, cabi.MalformedError("sco_command.name is NULL")
 	}
-	v.Name = cabi.String(cabi.Load[cabi.Address](p + 8))
-	v.Title, v.emptyTitle = cabi.OptionalString(cabi.Load[cabi.Address](p + 16))
-	v.Help, v.emptyHelp = cabi.OptionalString(cabi.Load[cabi.Address](p + 24))
-	v.Capability = cabi.NullableString(cabi.Load[cabi.Address](p + 32))
-	lenArgs := int(cabi.Load[uint32](p + 48))
-	strideArgs := int(cabi.Load[uint32](p + 52))
-	if lenArgs > 16 {
+	v.Name = cabi.String(cabi.Load[cabi.Address](p.Add(8)))
+	v.Title, v.emptyTitle = cabi.OptionalString(cabi.Load[cabi.Address](p.Add(16)))
+	v.Help, v.emptyHelp = cabi.OptionalString(cabi.Load[cabi.Address](p.Add(24)))
+	v.Capability = cabi.NullableString(cabi.Load[cabi.Address](p.Add(32)))
+	nNargs := int(cabi.Load[uint32](p.Add(48)))
+	nArgDefSize := int(cabi.Load[uint32](p.Add(52)))
+	if nNargs > 16 {
 		return v, cabi.MalformedError("sco_command.nargs is over 16")
 	}
-	if cabi.Load[cabi.Address](p+40) == 0 && lenArgs > 0 {
+	if cabi.Load[cabi.Address](p.Add(40)) == 0 && nNargs > 0 {
 		return v, cabi.MalformedError("sco_command.args is NULL")
 	}
-	if lenArgs > 0 && (strideArgs < 24 || strideArgs%8 != 0) {
-		return v, cabi.MalformedError("sco_command.arg_def_size is under 24 or no multiple of 8")
+	if nNargs > 0 && !cabi.Fits(nArgDefSize, 24, 8) {
+		return v, cabi.MalformedError("sco_command.arg_def_size is too small for sco_arg_def, or misaligns it")
 	}
 	if v.Args, err = cabi.ReadArray(
-		cabi.Load[cabi.Address](p+40), lenArgs, strideArgs,
-		func(at cabi.Address) (ArgDef, error) { return ReadArgDef(at, strideArgs) },
+		cabi.Load[cabi.Address](p.Add(40)), nNargs, nArgDefSize,
+		func(at cabi.Address) (ArgDef, error) {
+			return ReadArgDef(at, nArgDefSize)
+		},
 	); err != nil {
 		return v, err
 	}
-	v.Fn = CommandFn{Func: cabi.Load[cabi.Func](p + 56), Context: cabi.Load[cabi.Address](p + 64)}
+	v.Fn = CommandFn{Func: cabi.Load[cabi.Func](p.Add(56)), Context: cabi.Load[cabi.Address](p.Add(64))}
 	return v, nil
 }
 
@@ -283,15 +291,15 @@ func ReadCommand(p cabi.Address) (v Command, err error) {
 // put in arena.
 func (v *Command) Write(p cabi.Address, size int, arena *cabi.Arena) {
 	cabi.Store(p, uint32(size))
-	cabi.Store(p+8, arena.String(v.Name))
-	cabi.Store(p+16, arena.OptionalString(v.Title, v.emptyTitle))
-	cabi.Store(p+24, arena.OptionalString(v.Help, v.emptyHelp))
-	cabi.Store(p+32, arena.NullableString(v.Capability))
-	cabi.Store(p+40, cabi.WriteArray(arena, v.Args, 24, (*ArgDef).Write))
-	cabi.Store(p+52, uint32(24))
-	cabi.Store(p+48, uint32(len(v.Args)))
-	cabi.Store(p+56, v.Fn.Func)
-	cabi.Store(p+64, v.Fn.Context)
+	cabi.Store(p.Add(8), arena.String(v.Name))
+	cabi.Store(p.Add(16), arena.OptionalString(v.Title, v.emptyTitle))
+	cabi.Store(p.Add(24), arena.OptionalString(v.Help, v.emptyHelp))
+	cabi.Store(p.Add(32), arena.NullableString(v.Capability))
+	cabi.Store(p.Add(40), cabi.WriteArray(arena, v.Args, 24, (*ArgDef).Write))
+	cabi.Store(p.Add(52), uint32(24))
+	cabi.Store(p.Add(48), uint32(len(v.Args)))
+	cabi.Store(p.Add(56), v.Fn.Func)
+	cabi.Store(p.Add(64), v.Fn.Context)
 }
 
 // Encode returns v as a sco_command in arena, or NULL for nil.
@@ -332,7 +340,8 @@ type PluginInfo struct {
 	// A built-in's author.
 	Author string
 
-	emptyVersion, emptyAuthor bool // C gave "", not NULL
+	// Whether C gave "", not NULL.
+	emptyVersion, emptyAuthor bool
 }
 
 // ReadPluginInfo reads the sco_plugin_info at p.
@@ -341,14 +350,14 @@ func ReadPluginInfo(p cabi.Address) (v PluginInfo, err error) {
 	if size < 32 {
 		return v, cabi.MalformedError("sco_plugin_info.size is under 32")
 	}
-	v.APIMajor = cabi.Load[uint16](p + 4)
-	v.APIMinor = cabi.Load[uint16](p + 6)
-	if cabi.Load[cabi.Address](p+8) == 0 {
+	v.APIMajor = cabi.Load[uint16](p.Add(4))
+	v.APIMinor = cabi.Load[uint16](p.Add(6))
+	if cabi.Load[cabi.Address](p.Add(8)) == 0 {
 		return v, cabi.MalformedError("sco_plugin_info.name is NULL")
 	}
-	v.Name = cabi.String(cabi.Load[cabi.Address](p + 8))
-	v.Version, v.emptyVersion = cabi.OptionalString(cabi.Load[cabi.Address](p + 16))
-	v.Author, v.emptyAuthor = cabi.OptionalString(cabi.Load[cabi.Address](p + 24))
+	v.Name = cabi.String(cabi.Load[cabi.Address](p.Add(8)))
+	v.Version, v.emptyVersion = cabi.OptionalString(cabi.Load[cabi.Address](p.Add(16)))
+	v.Author, v.emptyAuthor = cabi.OptionalString(cabi.Load[cabi.Address](p.Add(24)))
 	return v, nil
 }
 
@@ -356,11 +365,11 @@ func ReadPluginInfo(p cabi.Address) (v PluginInfo, err error) {
 // put in arena.
 func (v *PluginInfo) Write(p cabi.Address, size int, arena *cabi.Arena) {
 	cabi.Store(p, uint32(size))
-	cabi.Store(p+4, v.APIMajor)
-	cabi.Store(p+6, v.APIMinor)
-	cabi.Store(p+8, arena.String(v.Name))
-	cabi.Store(p+16, arena.OptionalString(v.Version, v.emptyVersion))
-	cabi.Store(p+24, arena.OptionalString(v.Author, v.emptyAuthor))
+	cabi.Store(p.Add(4), v.APIMajor)
+	cabi.Store(p.Add(6), v.APIMinor)
+	cabi.Store(p.Add(8), arena.String(v.Name))
+	cabi.Store(p.Add(16), arena.OptionalString(v.Version, v.emptyVersion))
+	cabi.Store(p.Add(24), arena.OptionalString(v.Author, v.emptyAuthor))
 }
 
 // Encode returns v as a sco_plugin_info in arena, or NULL for nil.

@@ -57,7 +57,7 @@ typedef enum ru_fleet_link_state {
 typedef struct ru_fleet_status {
     /* The sizeof this struct on the side that made it. */
     uint32_t struct_size;
-    /* The state in outline. One of ru_fleet_state. */
+    /* The state in outline. See ru_fleet_state. */
     uint32_t state;
     /* When it entered that state, in Unix milliseconds. */
     uint64_t since_ms;
@@ -71,7 +71,7 @@ typedef struct ru_fleet_status {
     int32_t update_blocked;
     /* This server's id, once it has enrolled. */
     char server_id[64];
-    /* The state in detail. One of ru_fleet_link_state. Since: 1.1. */
+    /* The state in detail. See ru_fleet_link_state. Since: 1.1. */
     uint32_t link_state;
     /* Sessions opened since the plugin loaded. Since: 1.1. */
     uint32_t sessions;
@@ -131,7 +131,7 @@ typedef struct ru_fleet_v1 {
 
     /* Describes the link. Fails on a standalone server. A 1.0 provider allows it on the game
      * thread only.
-     * out: not NULL; written by the call.
+     * out: not NULL; written by the call; set its struct_size first.
      * Result: 1 if done, 0 if not.
      * Thread: any. Since: 1.0. */
     int (*get_status)(ru_fleet_status *out);
@@ -142,13 +142,13 @@ typedef struct ru_fleet_v1 {
     uint64_t (*instance_id)(void);
 
     /* Returns the state of the link.
-     * Result: one of ru_fleet_link_state.
+     * Result: see ru_fleet_link_state.
      * Thread: any. Since: 1.1. */
     int (*connection_state)(void);
 
     /* Queues a message. A NULL payload stands for {}, and an epoch of 0 for none. Fails on a
      * standalone server, for a malformed message, or when the queue is full.
-     * type: not NULL. payload_json: may be NULL. flags: any of RU_FLEET_RELIABLE, or 0.
+     * type: not NULL. payload_json: may be NULL. flags: bits of RU_FLEET_RELIABLE.
      * Result: 1 if done, 0 if not.
      * Thread: any. Since: 1.1. */
     int (*send_event)(const char *type, const char *payload_json, int64_t epoch, uint32_t flags);
@@ -180,7 +180,7 @@ typedef struct ru_fleet_v1 {
     /* Like send_event, in answer to the message whose id is ref.
      * type: not NULL.
      * payload_json: may be NULL.
-     * flags: any of RU_FLEET_RELIABLE, or 0.
+     * flags: bits of RU_FLEET_RELIABLE.
      * ref: may be NULL, which means "".
      * Result: 1 if done, 0 if not.
      * Thread: any. Since: 1.2. */

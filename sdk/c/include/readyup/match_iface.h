@@ -86,7 +86,7 @@ typedef struct ru_match_v1 {
 
     /* Describes the match. The strings last until the next call, or until the match plugin
      * unloads.
-     * out: not NULL; written by the call.
+     * out: not NULL; written by the call; set its struct_size first.
      * Result: 1 if done, 0 if not.
      * Thread: game. Since: 1.0. */
     int (*get_status)(ru_match_status *out);
@@ -113,7 +113,7 @@ typedef struct ru_match_v1 {
     const char *(*mode)(void);
 
     /* Describes the map and, if it is live, calls fn for each human.
-     * info: not NULL; written by the call.
+     * info: not NULL; written by the call; set its struct_size first.
      * fn: may be NULL; runs only during this call.
      * user: may be NULL.
      * Result: 1 if done, 0 if not.

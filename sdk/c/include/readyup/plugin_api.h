@@ -10,9 +10,10 @@
  * it lends to a callback is gone when the callback returns. Let no exception
  * escape into the core.
  *
- * "Thread: game" is the thread that runs the host's frames. A host refuses a call from the wrong
- * thread, with a NULL that is not allowed, or for a plugin that is gone. The call then does
- * nothing and returns 0 or NULL, unless "Refused" says otherwise.
+ * A host refuses a call for a plugin that is gone, or with a NULL, a length or a struct's size
+ * that is not allowed. The call then does nothing and returns 0 or NULL, unless "Refused" says
+ * otherwise. So it does off the game thread, which runs the host's frames, for a function marked
+ * "Thread: game".
  *
  * The other side may be older than this header. Before using a member that a later minor added,
  * test RU_API_HAS(pointer, member), or fetch it with its accessor, such as
@@ -222,9 +223,9 @@ typedef enum ru_event_source {
 typedef struct ru_event {
     /* The sizeof this struct on the side that made it. */
     uint32_t struct_size;
-    /* What happened. One of ru_event_type. */
+    /* What happened. See ru_event_type. */
     uint32_t type;
-    /* Who reported it. One of ru_event_source. */
+    /* Who reported it. See ru_event_source. */
     uint32_t source;
     /* The player's slot, or -1. */
     int slot;
@@ -234,11 +235,11 @@ typedef struct ru_event {
     const char *name;
     /* The map when the event was queued, for every type. Empty before the first map. Not NULL. */
     const char *map;
-    /* The side that the player joined. One of ru_team. */
+    /* The side that the player joined. See ru_team. */
     int team;
-    /* The side that the player left. One of ru_team. */
+    /* The side that the player left. See ru_team. */
     int old_team;
-    /* The side that won the round. One of ru_team. */
+    /* The side that won the round. See ru_team. */
     int winner;
     /* The engine's code for why the round ended or the player left. */
     int reason;
@@ -283,7 +284,7 @@ typedef struct ru_player {
     int slot;
     /* The player's id, or 0 for a bot. */
     uint64_t steamid64;
-    /* The player's side. One of ru_team. */
+    /* The player's side. See ru_team. */
     int team;
     /* Set for a bot. True if not 0. */
     int is_bot;
@@ -349,7 +350,7 @@ enum {
 typedef struct ru_grenade_spawn {
     /* The sizeof this struct on the side that made it. */
     uint32_t struct_size;
-    /* What to launch. One of RU_GRENADE_SMOKE to RU_GRENADE_DECOY. */
+    /* What to launch. See RU_GRENADE_SMOKE to RU_GRENADE_DECOY. */
     uint32_t type;
     /* Where it starts. Each coordinate is finite and at most 32768 from zero. */
     float origin[3];
@@ -372,11 +373,11 @@ typedef struct ru_api {
     uint32_t api_version;
     /* The core's own release, for display. Not NULL; valid until the process ends. */
     const char *core_version;
-    /* The first argument of every function below. Not NULL. */
+    /* The first argument of every function below. */
     ru_plugin *self;
 
     /* Writes a line to the log under the plugin's name, less any line ending.
-     * level: one of ru_log_level. msg: not NULL.
+     * level: see ru_log_level. msg: not NULL.
      * Works after unload.
      * Thread: any. Since: 1.0. */
     void (*log)(ru_plugin *self, int level, const char *msg);
@@ -389,7 +390,7 @@ typedef struct ru_api {
     int (*server_command)(ru_plugin *self, const char *cmd);
 
     /* Says msg to everyone, after the core's prefix. Fails if msg is empty.
-     * msg: not NULL. flags: any of RU_CHAT_RAW and RU_CHAT_IMPORTANT, or 0.
+     * msg: not NULL. flags: bits of RU_CHAT_RAW and RU_CHAT_IMPORTANT.
      * Result: 1 if done, 0 if not.
      * Thread: game. Since: 1.0. */
     int (*chat_all)(ru_plugin *self, const char *msg, uint32_t flags);
@@ -423,9 +424,7 @@ typedef struct ru_api {
 
     /* Calls fn for each event of one type, or of all with RU_EVENT_ANY. Refused if the core does
      * not know the type.
-     * type: one of ru_event_type.
-     * fn: not NULL; kept until released or unloaded.
-     * user: may be NULL.
+     * type: see ru_event_type. fn: not NULL; kept until released or unloaded. user: may be NULL.
      * Result: 0 if refused.
      * Thread: game. Since: 1.0. */
     ru_handle (*subscribe)(ru_plugin *self, uint32_t type, ru_event_fn fn, void *user);
@@ -467,13 +466,13 @@ typedef struct ru_api {
     int (*center_html_all)(ru_plugin *self, const char *html, int seconds);
 
     /* Describes the human in a slot. Fails for a bot or an empty slot, leaving out as it was.
-     * out: not NULL; written by the call.
+     * out: not NULL; written by the call; set its struct_size first.
      * Result: 1 if done, 0 if not.
      * Thread: game. Since: 1.1. */
     int (*get_player)(ru_plugin *self, int slot, ru_player *out);
 
     /* Describes the human with an id. Fails if there is none, leaving out as it was.
-     * out: not NULL; written by the call.
+     * out: not NULL; written by the call; set its struct_size first.
      * Result: 1 if done, 0 if not.
      * Thread: game. Since: 1.1. */
     int (*get_player_by_steamid)(ru_plugin *self, uint64_t steamid64, ru_player *out);
@@ -546,7 +545,7 @@ typedef struct ru_api {
     int (*schema_offset)(ru_plugin *self, const char *class_name, const char *field_name);
 
     /* Says whether entities can be looked up. Until they can, every lookup gives NULL.
-     * Result: one of RU_ENTSYS_PENDING to RU_ENTSYS_FAILED. With no engine: RU_ENTSYS_FAILED.
+     * Result: see RU_ENTSYS_PENDING to RU_ENTSYS_FAILED. With no engine: RU_ENTSYS_FAILED.
      * Thread: game. Since: 1.1. */
     int (*entity_system_status)(ru_plugin *self);
 
@@ -598,7 +597,7 @@ typedef struct ru_api {
 
     /* Chooses the variant of one part of an entity's model.
      * entity, group: not NULL.
-     * Result: one of ru_bodygroup_result. Refused: RU_BODYGROUP_UNAVAILABLE. With no engine:
+     * Result: see ru_bodygroup_result. Refused: RU_BODYGROUP_UNAVAILABLE. With no engine:
      * RU_BODYGROUP_UNAVAILABLE.
      * Thread: game. Since: 1.1. */
     int (*entity_set_bodygroup_by_name)(ru_plugin *self, void *entity, const char *group, int value);
@@ -687,14 +686,14 @@ typedef struct ru_api {
 
 #if !defined(RU_API_TARGET_MINOR) || RU_API_TARGET_MINOR >= 2
     /* Like log, without the plugin's name.
-     * level: one of ru_log_level. msg: not NULL.
+     * level: see ru_log_level. msg: not NULL.
      * Works after unload.
      * Thread: any. Since: 1.2. */
     void (*log_untagged)(ru_plugin *self, int level, const char *msg);
 
     /* Like register_chat_command, and honours RU_CMD_HIDE.
      * name: not NULL.
-     * flags: any of RU_CMD_HIDE and RU_CMD_OBSERVE, or 0.
+     * flags: bits of RU_CMD_HIDE and RU_CMD_OBSERVE.
      * fn: not NULL; kept until released or unloaded.
      * user: may be NULL.
      * Result: 0 if refused.
@@ -703,7 +702,7 @@ typedef struct ru_api {
 
     /* Like register_console_command, and honours RU_CMD_OBSERVE.
      * name: not NULL.
-     * flags: any of RU_CMD_HIDE and RU_CMD_OBSERVE, or 0.
+     * flags: bits of RU_CMD_HIDE and RU_CMD_OBSERVE.
      * fn: not NULL; kept until released or unloaded.
      * user: may be NULL.
      * Result: 0 if refused.
@@ -877,7 +876,7 @@ typedef struct ru_api {
     void *(*grenade_spawn)(ru_plugin *self, const ru_grenade_spawn *spec);
 
     /* Says whether grenade_spawn can launch this type.
-     * type: one of RU_GRENADE_SMOKE to RU_GRENADE_DECOY.
+     * type: see RU_GRENADE_SMOKE to RU_GRENADE_DECOY.
      * Result: 1 or 0. With no engine: 0.
      * Thread: game. Since: 1.12. */
     int (*grenade_spawn_available)(ru_plugin *self, uint32_t type);
@@ -893,7 +892,7 @@ typedef struct ru_api {
     int (*engine_feature_available)(ru_plugin *self, const char *feature);
 
     /* Moves a human or a bot to a side or to the spectators. A living player dies.
-     * team: one of ru_team.
+     * team: see ru_team.
      * Result: 1 if done, 0 if not. With no engine: 0.
      * Thread: game. Since: 1.13. */
     int (*player_change_team)(ru_plugin *self, int slot, int team);
@@ -978,7 +977,7 @@ typedef struct ru_api {
     /* Returns a language code such as "en" or "pt-BR": the player's choice, else what
      * set_player_language gave, else the server's. Slot -1, an empty slot and a refused call get
      * the server's.
-     * Result: never NULL; valid until the process ends.
+     * Result: never NULL; valid until the process ends. Refused: a value of the host's choice.
      * Thread: game. Since: 1.19. */
     const char *(*player_language)(ru_plugin *self, int slot);
 
@@ -990,7 +989,7 @@ typedef struct ru_api {
     int (*set_player_language)(ru_plugin *self, uint64_t steamid64, const char *code);
 
     /* Says msg to one player. Unlike chat_to_slot, it adds the core's prefix unless told not to.
-     * msg: not NULL. flags: any of RU_CHAT_RAW and RU_CHAT_IMPORTANT, or 0.
+     * msg: not NULL. flags: bits of RU_CHAT_RAW and RU_CHAT_IMPORTANT.
      * Result: 1 if done, 0 if not.
      * Thread: game. Since: 1.19. */
     int (*chat_to_slot_ex)(ru_plugin *self, int slot, const char *msg, uint32_t flags);

@@ -11,4 +11,6 @@ var newPlugin func() ruapi.Lifecycle
 
 // Register makes this library the plugin that create returns. It is called anew for
 // each load, since a Go library stays in memory when it is unloaded.
-func Register(create func() ruapi.Lifecycle) { newPlugin = create }
+func Register(create func() ruapi.Lifecycle) {
+	newPlugin = create
+}

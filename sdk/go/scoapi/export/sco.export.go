@@ -30,8 +30,8 @@ func sco_plugin_query() uintptr {
 func sco_plugin_load(api, self uintptr) int32 {
 	load := library.Begin()
 	word := load.Call(
-		load.Entries.LoadFunc, cabi.Shape{Params: 2}, cabi.Word(scoapi.BadArg),
-		cabi.Word(api), cabi.Word(self),
+		load.Entries.LoadFunc, cabi.Shape{Params: 2}, cabi.Word(scoapi.BadArg), cabi.Word(api),
+		cabi.Word(self),
 	)
 	if scoapi.Result(word).Err() != nil {
 		load.End()

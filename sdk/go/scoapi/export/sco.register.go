@@ -11,4 +11,6 @@ var newPlugin func() scoapi.Lifecycle
 
 // Register makes this library the plugin that create returns. It is called anew for
 // each load, since a Go library stays in memory when it is unloaded.
-func Register(create func() scoapi.Lifecycle) { newPlugin = create }
+func Register(create func() scoapi.Lifecycle) {
+	newPlugin = create
+}

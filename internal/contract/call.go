@@ -1,0 +1,238 @@
+package contract
+
+import (
+	"slices"
+
+	"abikit/spec"
+)
+
+// Call is what a table's function, a callback or an export promises.
+type Call struct {
+	*spec.Item
+	Subject   string // table.member, or the name of the callback or export
+	Kind      Kind
+	Signature *spec.Signature
+
+	Args   []*Value
+	Result *Value // nil for void
+	Ending Ending
+
+	// Checks are made in this order. The first that fails ends the call with its
+	// [Call.Answer], and nothing else has happened but that Zeroed arguments are zero
+	// and that, off the main thread, so is the Length of a Handshake.
+	Checks                            []Check
+	Refused, WrongThread, Unavailable Answer
+
+	Entry spec.EntryRole // of an Export
+	Gate  *Gate          // set if an entry point's result states the version that the plugin needs
+
+	// These say what becomes of a Callback: a host keeps it after the call that passes
+	// it, or a plugin's table gets it for the length of one call.
+	KeptByHost, LentToPlugin bool
+}
+
+// Kind says who serves a [Call].
+type Kind int
+
+// The kinds.
+const (
+	Callback       Kind = iota // either side
+	HostFunction               // a member of a host's table
+	PluginFunction             // a member of a plugin's table
+	Export                     // a plugin
+)
+
+// Ending is how a call's result is read.
+type Ending int
+
+// The endings.
+const (
+	Silent      Ending = iota // there is none
+	WithValue                 // it is the answer, and outputs always count
+	WithHandle                // it names a registration, or is 0 if refused
+	WithOK                    // outputs count if it is not 0
+	WithStatus                // outputs count if it is 0
+	WithOutcome               // outputs count if it is the enum's OK, or its Short in a call with a Handshake
+	WithLength                // it is the full length of the one Filled argument, or else the refusal
+)
+
+// Answer is what a call returns when it does nothing.
+type Answer struct {
+	Kind AnswerKind
+	Int  int64           // of a Constant
+	Name *spec.EnumValue // the enumerator that Int stands for, if any
+	Arg  *Value          // of an Argument
+}
+
+// AnswerKind says where an [Answer] comes from.
+type AnswerKind int
+
+// The kinds of answer.
+const (
+	Nothing   AnswerKind = iota // the call has no result
+	Constant                    // Int
+	Null                        // NULL
+	EmptyText                   // ""
+	Argument                    // Arg, with "" for NULL if the result is text that is never NULL
+	Computed                    // the host works it out at run time
+)
+
+// Answer returns what c gives when a check by rule fails.
+func (c *Call) Answer(rule Rule) Answer {
+	switch rule {
+	case OnMainThread:
+		return c.WrongThread
+	case Available:
+		return c.Unavailable
+	}
+	return c.Refused
+}
+
+// Has reports whether c makes a check by rule.
+func (c *Call) Has(rule Rule) bool {
+	return slices.ContainsFunc(c.Checks, func(check Check) bool { return check.Rule == rule })
+}
+
+// With returns the first argument that plays role, or nil.
+func (c *Call) With(role Role) *Value {
+	i := slices.IndexFunc(c.Args, func(v *Value) bool { return v.Role == role })
+	if i < 0 {
+		return nil
+	}
+	return c.Args[i]
+}
+
+// NeverNullText reports whether the result is text that not even a refusal makes NULL.
+func (c *Call) NeverNullText() bool {
+	return c.Result != nil && c.Result.Shape == Text && c.Result.Null == spec.NotNull
+}
+
+func (r *resolver) call(subject string, item *spec.Item, sig *spec.Signature) *Call {
+	if r.calls[sig] == nil {
+		r.calls[sig] = &Call{Item: item, Subject: subject, Signature: sig}
+		r.allCalls = append(r.allCalls, r.calls[sig])
+	}
+	return r.calls[sig]
+}
+
+func (r *resolver) linkCall(c *Call) {
+	sig := c.Signature
+	for i, p := range sig.Params {
+		v := r.value(&p.Value, p.Name, c.Subject+"."+p.Name, p.Pos)
+		v.Index, v.Owner = i, Caller
+		c.Args = append(c.Args, v)
+		if p.Releases {
+			r.released[p.Type.Decl] = true
+		}
+	}
+	if sig.Result.Type.Underlying().Kind != spec.Void {
+		c.Result = r.value(&sig.Result, "", c.Subject, c.Pos)
+		c.Result.Owner = Callee
+	}
+	linkSiblings(c.Args)
+	c.Ending = ending(c.Result)
+	c.assignRoles()
+}
+
+func ending(result *Value) Ending {
+	if result == nil {
+		return Silent
+	}
+	alias, _ := result.Type.Decl.(*spec.Alias)
+	switch {
+	case result.Meaning == spec.OK:
+		return WithOK
+	case result.Meaning == spec.Status:
+		return WithStatus
+	case result.Meaning == spec.Length:
+		return WithLength
+	case result.Enum != nil && result.Enum.Outcomes != nil:
+		return WithOutcome
+	case alias != nil && alias.Handle:
+		return WithHandle
+	}
+	return WithValue
+}
+
+func (c *Call) assignRoles() {
+	filled := 0
+	for _, v := range c.Args {
+		ownLength := v.Shape == Array && v.Length != nil && len(v.Length.Users) == 1
+		switch {
+		case v.Role != Input:
+		case v.Meaning == spec.Self && c.Kind == HostFunction && c.With(Self) == nil:
+			v.Role = Self
+		case v.Meaning == spec.Context && c.Kind == Callback && c.With(OwnContext) == nil:
+			v.Role = OwnContext
+		case v.Dir == spec.In:
+			if p := c.Signature.Refused.Param; p != nil && v.Value == &p.Value {
+				v.Role = Fallback
+			}
+		case v.Shape == Pointer:
+			v.Role = Output
+		case ownLength && v.Length.Dir == spec.InOut:
+			v.Role, v.Length.Role = Handshake, Counter
+		case ownLength && v.Length.Dir == spec.In && v.Dir == spec.Out && (v.Meaning == spec.String || c.Ending == WithLength):
+			v.Role = Filled
+			filled++
+		}
+	}
+	if c.Ending == WithLength && filled != 1 {
+		c.Ending = WithValue
+	}
+}
+
+func (r *resolver) finishCall(c *Call) {
+	for _, v := range c.Args {
+		v.Checks, v.Releasable = checksOf(v), v.Type.Decl != nil && r.released[v.Type.Decl]
+		c.setLifetime(v)
+		if v.Shape == Function {
+			v.Callback.KeptByHost = v.Callback.KeptByHost || c.Kind == HostFunction && v.Lasts != spec.ForCall
+			v.Callback.LentToPlugin = v.Callback.LentToPlugin || c.Kind == PluginFunction && v.Lasts == spec.ForCall
+		}
+	}
+	if v := c.Result; v != nil {
+		v.Checks, v.Releasable = checksOf(v), v.Type.Decl != nil && r.released[v.Type.Decl]
+		v.Lasts = c.handedBack(v)
+	}
+	sig := c.Signature
+	c.Refused, c.WrongThread, c.Unavailable = c.answer(sig.Refused), c.answer(sig.WrongThread), c.answer(sig.Unavailable)
+
+	c.Checks = argumentChecks(c.Args)
+	if c.Kind != HostFunction { // only a host knows of handles and threads
+		return
+	}
+	// Where the two answers differ, a bad argument is reported whatever the thread.
+	// Where they do not, the thread comes first, so that the mistake gets logged.
+	switch {
+	case sig.Thread != spec.MainThread:
+	case c.WrongThread == c.Refused:
+		c.Checks = slices.Insert(c.Checks, 0, Check{Rule: OnMainThread})
+	default:
+		c.Checks = append(c.Checks, Check{Rule: OnMainThread})
+	}
+	if self := c.With(Self); self != nil {
+		c.Checks = slices.Insert(c.Checks, 0, Check{LiveHandle, self})
+	}
+	if sig.Needs != "" {
+		c.Checks = append(c.Checks, Check{Rule: Available})
+	}
+}
+
+func (c *Call) answer(r spec.Refusal) Answer {
+	switch {
+	case c.Result == nil:
+		return Answer{}
+	case r.Param != nil:
+		return Answer{Kind: Argument, Arg: c.Args[slices.Index(c.Signature.Params, r.Param)]}
+	case r.Computed && c.Kind == HostFunction && (c.Ending == WithValue || c.Ending == WithHandle):
+		return Answer{Kind: Computed}
+	case r.Computed: // nobody can work it out, and 0 might say that the call was done
+		return c.answer(c.Signature.DefaultRefused())
+	case c.NeverNullText():
+		return Answer{Kind: EmptyText}
+	case c.Result.Type.Pointee() != nil:
+		return Answer{Kind: Null}
+	}
+	return Answer{Kind: Constant, Int: r.Int, Name: r.Name}
+}

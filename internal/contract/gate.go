@@ -1,0 +1,150 @@
+package contract
+
+import (
+	"cmp"
+	"slices"
+
+	"abikit/spec"
+)
+
+// Version is where a record or a result states one: in Major and Minor, or else in Packed.
+type Version struct{ Packed, Major, Minor *Value }
+
+// HasMinor reports whether a minor can be read. A Major alone stands for minor 0.
+func (v Version) HasMinor() bool { return v.Packed != nil || v.Minor != nil }
+
+func versionIn(values []*Value) Version {
+	major, minor, packed := with(values, spec.Major), with(values, spec.Minor), with(values, spec.Packed)
+	if packed != nil && (major == nil || minor == nil) {
+		return Version{Packed: packed}
+	}
+	return Version{Major: major, Minor: minor}
+}
+
+// Gate is how a host learns from an entry point's result whether a plugin may load.
+// The result must not be NULL and must pass its checks. Its major must then be the
+// host's, and its minor no newer. With no major stated, only the minor counts.
+type Gate struct {
+	Record *Record // what the result points to; nil if the result is the version itself
+	Version
+
+	// Required are the fields that a record of every accepted size has, in order.
+	Required []*Value
+}
+
+func gateOf(c *Call) *Gate {
+	if c.Result == nil {
+		return nil
+	}
+	g := &Gate{Record: c.Result.Pointee(), Version: versionIn([]*Value{c.Result})}
+	if g.Record != nil {
+		g.Version = g.Record.Version
+		for _, v := range g.Record.Members {
+			optional := g.Record.Since.Before(v.Field.Since) || v.At[0].End() > g.Record.Layouts[0].MinSize
+			if !optional || v == g.Packed || v == g.Major || v == g.Minor {
+				g.Required = append(g.Required, v)
+			}
+		}
+	}
+	if g.Version == (Version{}) {
+		return nil
+	}
+	return g
+}
+
+func (api *API) findEntryPoints() {
+	entry := func(matches func(*Call) bool) *Call {
+		i := slices.IndexFunc(api.Exports, matches)
+		if i < 0 {
+			return nil
+		}
+		return api.Exports[i]
+	}
+	api.Info = entry(func(c *Call) bool { return c.Entry == spec.InfoEntry })
+	api.Load = entry(func(c *Call) bool { return c.Entry == spec.LoadEntry })
+	api.Unload = entry(func(c *Call) bool { return c.Entry == spec.UnloadEntry })
+	if api.Load != nil {
+		api.Load.Gate, api.Loadable = gateOf(api.Load), api.supply()
+		// A bare version serves the gate as well as a struct does.
+		api.Info = cmp.Or(api.Info, entry(func(c *Call) bool {
+			meaning := c.Signature.Result.Meaning
+			return c.Entry == spec.NoEntry && len(c.Args) == 0 && (meaning == spec.Packed || meaning == spec.Major)
+		}))
+	}
+	if api.Info != nil {
+		api.Info.Entry = spec.InfoEntry
+		if len(api.Info.Args) == 0 {
+			api.Info.Gate = gateOf(api.Info)
+		}
+	}
+	for _, r := range api.Records {
+		if r.Table && r.Provider == spec.HostSide && r.Version.HasMinor() && r.Naming != spec.Untagged && !r.Unknown {
+			api.HostTable = cmp.Or(api.HostTable, r)
+		}
+	}
+}
+
+// Supply is what a host passes to an entry point without being asked.
+type Supply int
+
+// The supplies.
+const (
+	NoSupply    Supply = iota
+	HostTable          // the host's table of functions
+	Handle             // the plugin's handle
+	HostVersion        // the version that the host presents, packed
+	HostMajor
+	HostMinor
+	LoadResult // what the load entry point returned
+)
+
+var versionSupplies = map[spec.Meaning]Supply{spec.Packed: HostVersion, spec.Major: HostMajor, spec.Minor: HostMinor}
+
+// supply gives the arguments of Load and Unload theirs, and reports whether the API is loadable.
+func (api *API) supply() bool {
+	load, tables := api.Load, 0
+	loadable := load.Ending != WithValue && load.Ending != WithHandle || load.Result.Type.Pointee() != nil
+	for _, c := range []*Call{load, api.Unload} {
+		if c == nil {
+			continue
+		}
+		for _, v := range c.Args {
+			switch r := v.Pointee(); {
+			case v.Role != Input:
+			case c == load && r != nil && r.Table && r.Provider == spec.HostSide:
+				v.Supply = HostTable
+				tables++
+			case v.Meaning == spec.Self:
+				v.Supply = Handle
+			case c != load && load.Result != nil && v.Type.Pointee() != nil && v.Type.String() == load.Result.Type.String():
+				v.Supply = LoadResult
+			default:
+				v.Supply = versionSupplies[v.Meaning]
+			}
+			loadable = loadable && v.Supply != NoSupply
+		}
+	}
+	return loadable && tables == 1
+}
+
+// HasLoad reports whether any API names its load entry point. Until one does, as
+// after an import, nothing says which side provides a table.
+func (s *Set) HasLoad() bool {
+	return slices.ContainsFunc(s.APIs, func(api *API) bool { return api.Load != nil })
+}
+
+func (s *Set) findTrusted() {
+	hasLoad := s.HasLoad()
+	for _, api := range s.APIs {
+		for _, r := range api.Records {
+			r.Trusted = hasLoad && r.Table && r.Provider == spec.HostSide
+		}
+	}
+	for _, api := range s.APIs {
+		for _, c := range api.Exports {
+			if r := c.Result.Pointee(); r != nil {
+				r.Trusted = false
+			}
+		}
+	}
+}

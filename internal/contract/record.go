@@ -1,0 +1,219 @@
+package contract
+
+import (
+	"cmp"
+	"slices"
+
+	"abikit/spec"
+)
+
+// Record is what a struct or a union promises.
+type Record struct {
+	*spec.Struct
+	Members []*Value // parallel to Fields
+	Layouts []Layout // parallel to spec.Targets
+
+	Unknown bool // it is opaque, or holds a type of unknown size
+	Uniform bool // it is laid out alike on every target, at every minor
+	Table   bool // it has a function among its members
+
+	// Trusted is set for a host's table that only plugins call. Nothing stands between
+	// such a caller and a fault.
+	Trusted bool
+
+	SizeField *Value // nil if there is none
+	Version   Version
+
+	// Checked is set if a reader has something to check: that SizeField is at least
+	// MinSize, and then the Checks of each member that the size covers. Of a union's
+	// members it checks only the Arms that a Selector picks.
+	Checked bool
+
+	// Lends holds the lifetimes of the data that it points to, also through other records.
+	Lends Lifetimes
+}
+
+// Layout is a record's extent on one target.
+type Layout struct {
+	Size, Align int
+	MinSize     int              // the least that a reader accepts
+	Sizes       []spec.MinorSize // when it was added, and at each minor that added to it
+}
+
+// SizeAt returns the size at minor v, or 0 if the record came later.
+func (l Layout) SizeAt(v spec.Version) (size int) {
+	for _, step := range l.Sizes {
+		if !v.Before(step.Since) {
+			size = step.Size
+		}
+	}
+	return size
+}
+
+// Place is what only a field has.
+type Place struct {
+	Field   *spec.Field
+	At      []spec.FieldLayout // parallel to spec.Targets; an arm's is from the start of the outer record
+	InTable bool
+
+	Arms []*Value // the members of a union that its Selector picks among
+
+	Later        bool // a later minor added it to a record with a size field, and it may be missing
+	Undetectable bool // it is Later, but the size field covered its place before it was there
+	Loops        bool // following it may lead back to this record, so nobody does
+}
+
+// Flat returns the members, with the arms of each tagged union in the union's place.
+func (r *Record) Flat() (flat []*Value) {
+	for _, v := range r.Members {
+		if v.Arms != nil {
+			flat = append(flat, v.Arms...)
+		} else {
+			flat = append(flat, v)
+		}
+	}
+	return flat
+}
+
+func (r *resolver) record(s *spec.Struct) *Record {
+	if r.records[s] == nil {
+		r.records[s] = &Record{Struct: s, Table: s.IsTable(), Uniform: true}
+		r.allRecords = append(r.allRecords, r.records[s])
+	}
+	return r.records[s]
+}
+
+func (r *resolver) linkRecord(rec *Record) {
+	s, histories := rec.Struct, r.histories[rec.Struct]
+	first := r.layouts[0].Struct(s)
+	for t, l := range r.layouts {
+		own := l.Struct(s)
+		layout := Layout{own.Size, own.Align, own.Size, []spec.MinorSize{{Since: s.Since, Size: own.Size}}}
+		if histories != nil { // else an alias or a variable defines it in place
+			layout.MinSize, layout.Sizes = histories[t].MinSize(s), histories[t].Sizes(s)
+		}
+		rec.Layouts = append(rec.Layouts, layout)
+		rec.Unknown = rec.Unknown || own.Unknown
+		rec.Uniform = rec.Uniform && slices.Equal(own.Fields, first.Fields) && slices.Equal(layout.Sizes, rec.Layouts[0].Sizes)
+	}
+	sized := s.SizeField() != nil
+	for i, f := range s.Fields {
+		v := r.field(rec, s, i, nil)
+		rec.Members = append(rec.Members, v)
+		if f.Tag != "" && f.Type.Struct() != nil {
+			for arm := range f.Type.Struct().Fields {
+				v.Arms = append(v.Arms, r.field(rec, f.Type.Struct(), arm, v))
+			}
+		}
+		v.Later = sized && s.Since.Before(f.Since) && f.Name != "" && v.Role != Reserved && v.At[0].Size > 0
+		v.Undetectable = v.Later && slices.ContainsFunc(histories, func(h *spec.History) bool { return h.CoveredBefore(s, i) })
+	}
+	linkSiblings(rec.Flat())
+	for _, v := range rec.Members {
+		if v.Arms != nil {
+			v.Selector = r.fields[s.Field(v.Tag)]
+		}
+		for _, arm := range v.Arms {
+			arm.Selector = v.Selector
+		}
+	}
+	rec.SizeField, rec.Version = with(rec.Members, spec.Size), versionIn(rec.Members)
+}
+
+// field links field i of s, which is the record itself or else the union that is its member.
+func (r *resolver) field(rec *Record, s *spec.Struct, i int, union *Value) *Value {
+	f := s.Fields[i]
+	v := r.value(&f.Value, f.Name, rec.Name+"."+f.Name, f.Pos)
+	r.declareInPlace(f.Type)
+	v.Index, v.Place = i, &Place{Field: f, InTable: rec.Table}
+	for t, l := range r.layouts {
+		at := l.Struct(s).Fields[i]
+		if union != nil {
+			at.Offset += union.At[t].Offset
+		}
+		v.At = append(v.At, at)
+	}
+	switch {
+	case f.Meaning == spec.Size:
+		v.Role = OwnSize
+	case f.Meaning == spec.Reserved:
+		v.Role = Reserved
+	case f.Func() != nil && union == nil:
+		v.Callback.Item, v.Callback.Kind = f.Info(), PluginFunction
+		if s.Provider == spec.HostSide {
+			v.Callback.Kind = HostFunction
+		}
+	}
+	if f.Type.Pointee() != nil {
+		v.Lasts = f.Lifetime
+	}
+	r.fields[f] = cmp.Or(r.fields[f], v) // an arm comes before the union's own member, and knows more
+	return v
+}
+
+// finishRecords derives each record's checks after those of the records that it
+// reaches. It is Tarjan's walk, which finds the groups that reach each other.
+func (r *resolver) finishRecords() {
+	order, group := map[*Record]int{}, map[*Record]*Record{}
+	var open []*Record
+	var visit func(*Record) int
+	visit = func(rec *Record) (oldest int) {
+		if order[rec] > 0 {
+			return order[rec]
+		}
+		order[rec] = len(order) + 1
+		oldest, open = order[rec], append(open, rec)
+		start := len(open) - 1
+		for _, v := range rec.Flat() {
+			if next := v.Reached(); next != nil && group[next] == nil {
+				oldest = min(oldest, visit(next))
+			}
+		}
+		if oldest == order[rec] {
+			for _, member := range open[start:] {
+				group[member] = rec
+			}
+			open = open[:start]
+		}
+		return oldest
+	}
+	finished := map[*Record]bool{}
+	var finish func(*Record)
+	finish = func(rec *Record) {
+		finished[rec], rec.Checked = true, rec.SizeField != nil
+		for _, v := range rec.Flat() {
+			next := v.Reached()
+			v.Loops = next != nil && v.Type.Pointee() != nil && group[next] == group[rec]
+			if next != nil && !v.Loops && !finished[next] {
+				finish(next)
+			}
+			rec.take(v)
+		}
+	}
+	for _, rec := range r.allRecords {
+		visit(rec)
+	}
+	for _, rec := range r.allRecords {
+		if !finished[rec] {
+			finish(rec)
+		}
+	}
+}
+
+// take gives a member its checks, and adds to the record what follows from them.
+func (r *Record) take(v *Value) {
+	// Source built against a longer header leaves a table's newer slots NULL.
+	if v.Field.Func() == nil {
+		v.Checks = checksOf(v)
+	}
+	if v.Undetectable { // an older writer leaves it zero, and no size says so
+		v.Checks = slices.DeleteFunc(v.Checks, func(c Check) bool { return c.Rule == NotNull })
+	}
+	r.Checked = r.Checked || len(v.Checks) > 0 && !r.Union && (v.Selector == nil || len(v.Field.When) > 0)
+	if v.IsData() {
+		r.Lends |= 1 << v.Lifetime
+	}
+	if !v.Loops {
+		r.Lends |= v.Lends()
+	}
+}

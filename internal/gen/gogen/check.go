@@ -1,0 +1,105 @@
+package gogen
+
+import (
+	"fmt"
+
+	"abikit/internal/contract"
+	"abikit/spec"
+)
+
+// broken returns the condition under which a check of m fails, and the words for
+// that. It is not for WellFormed. The condition is "" if Go cannot test it.
+func (m *member) broken(rule contract.Rule) (condition, why string) {
+	if rule == contract.NotNull {
+		return m.pointer() + " == 0", m.Name + " is NULL"
+	}
+	if rule == contract.RoomForRecord {
+		size := sizeField(m.Pointee(), m.address()).count()
+		if size == "" {
+			return "", ""
+		}
+		if m.Null != spec.NotNull {
+			size = m.pointer() + " != 0 && " + size
+		}
+		return size + " < " + minSizeOf(m.Pointee()), ""
+	}
+	n := m.elements()
+	if m.Length != nil {
+		n = m.siblings.of(m.Length).count()
+	}
+	switch {
+	case n == "" || rule == contract.StepFits && m.stride() == "":
+		return "", ""
+	case rule == contract.LengthInRange:
+		return n + " < 0", m.Len + " is out of range"
+	case rule == contract.LengthWithinMax:
+		return fmt.Sprintf("%s > %d", n, m.Max), fmt.Sprintf("%s is over %d", m.Len, m.Max)
+	case rule == contract.NotNullUnlessEmpty:
+		return m.pointer() + " == 0 && " + n + " > 0", m.Name + " is NULL"
+	}
+	r := m.Reached()
+	align := byTarget(func(t int) int { return r.Layouts[t].Align })
+	return fmt.Sprintf("%s > 0 && !cabi.Fits(%s, %s, %s)", n, m.stride(), minSizeOf(r), align),
+		fmt.Sprintf("%s is too small for %s, or misaligns it", m.Stride, label(r))
+}
+
+// contentsError returns the error of the records that m reaches, where no Go value is
+// made of them. It is "" if Go cannot tell where they are.
+func (g *generator) contentsError(m *member) string {
+	first := m.address()
+	if m.Type.Pointee() == nil {
+		first = m.at
+	}
+	if first == "" || m.elements() == "" || m.stride() == "" {
+		return ""
+	}
+	return fmt.Sprintf("cabi.CheckEach(%s, %s, %s, %s)", first, m.elements(), m.stride(), g.checker(m.Reached()))
+}
+
+// checker names the function that checks a record, and sees to it that this package has it.
+func (g *generator) checker(r *contract.Record) string {
+	name := "check" + exported(label(r))
+	if g.given[nameKey{g.dir, name, r.Info()}] == "" {
+		g.checkers = append(g.checkers, r)
+	}
+	return g.in(g.dir, name, r.Info())
+}
+
+func (g *generator) checkFunc(of *contract.Record) string {
+	r := g.record(of)
+	b := r.sizeCheck("size =", "")
+	r.eachField(&b, "return nil", false, func(m *member) body { return r.checks(m, false, "") })
+	return comment(g.checker(of)+" checks the "+label(of)+" at p, which has room for size bytes.") +
+		block("func "+g.checker(of)+"(p cabi.Address, size int) error", append(b, "return nil")...)
+}
+
+// malformed returns the statement that ends a function with an error about r. value
+// is what it returns before the error, with its comma.
+func (r *record) malformed(value, why string) string {
+	return fmt.Sprintf("return %scabi.MalformedError(%q)", value, label(r.Record)+"."+why)
+}
+
+// sizeCheck reads the size field, if there is one, with an assignment's left side.
+func (r *record) sizeCheck(assign, value string) (b body) {
+	if r.SizeField != nil && sizeField(r.Record, "p").count() != "" {
+		b.add(assign + " " + sizeField(r.Record, "p").count())
+		b.when("size < "+minSizeOf(r.Record), r.malformed(value, fmt.Sprintf("%s is under %d", r.SizeField.Name, r.Layouts[0].MinSize)))
+	}
+	return b
+}
+
+// checks returns those of a field. If it is going to be read, that may check its contents.
+func (r *record) checks(m *member, read bool, value string) (b body) {
+	for _, c := range m.Checks {
+		if c.Rule != contract.WellFormed {
+			if condition, why := m.broken(c.Rule); condition != "" {
+				b.when(condition, r.malformed(value, why))
+			}
+		} else if !read || !m.form.fallible {
+			if err := r.contentsError(m); err != "" {
+				b.when("err := "+err+"; err != nil", "return "+value+"err")
+			}
+		}
+	}
+	return b
+}

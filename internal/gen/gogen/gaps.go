@@ -1,0 +1,118 @@
+package gogen
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+
+	"abikit/internal/contract"
+	"abikit/sdk/go/cabi"
+	"abikit/spec"
+)
+
+const (
+	isLeftOut = "is left out"
+	isAddress = "is a raw address"
+)
+
+func (g *generator) gap(pos spec.Pos, subject, effect, cause string) {
+	g.Gaps = append(g.Gaps, contract.Gap{Pos: pos, Language: "Go", Subject: subject, Effect: effect, Cause: cause})
+}
+
+// noteRaw reports m if its form is an address and no more.
+func (g *generator) noteRaw(owner string, m *member) {
+	switch {
+	case m.hidden || m.form == nil:
+	case m.form.raw != "":
+		g.gap(m.Pos, owner+"."+cmp.Or(m.Name, m.goName), isAddress, m.form.raw)
+	case m.form.goType == "[]cabi.Address" && m.Elem.Shape != contract.Address:
+		g.gap(m.Pos, owner+"."+cmp.Or(m.Name, m.goName), "holds raw addresses", "the pointers in an array are not followed")
+	}
+}
+
+// noteFunction reports what Go makes less of than f's contract says.
+func (g *generator) noteFunction(f *function) {
+	for _, p := range f.params {
+		if p.Zeroed && (server{generator: g, function: f}).zero(p) == nil {
+			g.gap(p.Pos, f.cName+"."+p.Name, "is not zeroed", "its size is not known before the call, or differs between targets")
+		}
+		switch {
+		case p.role == contract.Output:
+			g.noteRaw(f.cName, p.pointee)
+		case p.role == contract.Input && (f.Kind == contract.HostFunction || f.Kind == contract.Callback || g.hostTable(p) == nil):
+			g.noteRaw(f.cName, p.member)
+		}
+	}
+	if f.result != nil {
+		g.noteRaw(f.cName, f.result)
+	}
+}
+
+// noteUnchecked reports the rules of r that no generated code can test.
+func (g *generator) noteUnchecked(r *record) {
+	for _, m := range r.fields {
+		unreadable := func(v *contract.Value) bool { return v != nil && r.fields.of(v).count() == "" }
+		if len(m.Checks) > 0 && slices.ContainsFunc([]*contract.Value{m.Length, m.Step, m.Selector}, unreadable) || m.Role == contract.OwnSize && m.count() == "" {
+			g.gap(m.Pos, label(r.Record)+"."+m.Name, "is not checked", "its rules depend on a bitfield, or on a number that differs between targets")
+		}
+	}
+}
+
+// label names a record in a message.
+func label(r *contract.Record) string { return cmp.Or(r.Name, "unnamed "+r.Keyword()) }
+
+// whyNoCall returns "" unless the words of a call cannot carry c.
+func whyNoCall(c *contract.Call) string {
+	switch sig := c.Signature; {
+	case sig.Variadic:
+		return "it is variadic"
+	case sig.Convention != "":
+		return "it has the calling convention " + sig.Convention
+	case len(c.Args) > cabi.MaxArgs:
+		return fmt.Sprintf("it has over %d parameters", cabi.MaxArgs)
+	}
+	for _, v := range append(slices.Clip(c.Args), c.Result) {
+		switch {
+		case v == nil:
+		case v.Shape == contract.Struct:
+			return "it passes " + v.Type.String() + " by value"
+		case v.Type.Pointee() == nil && rawNumber(v.Type) == "":
+			return "Go has no type for " + v.Type.String()
+		case v.Length != nil && rawNumber(v.Length.Integer().Type) == "":
+			return "Go has no type for " + v.Length.Type.String()
+		}
+	}
+	return ""
+}
+
+// whyFormless returns "" if r is a Go struct or, for a table, has a client.
+func (g *generator) whyFormless(r *contract.Record) string {
+	why, known := g.formless[r]
+	if known {
+		return why
+	}
+	switch {
+	case !g.named(r.Struct):
+		why = "it has no name in an API with Go bindings"
+	case r.Unknown:
+		why = "its size is unknown"
+	case r.Union:
+		why = "it is a union, and only a tag beside it says which member is set"
+	case !r.Uniform:
+		why = "its layout differs between targets"
+	case !r.Table:
+		g.formless[r] = "" // only a pointer, which stays an address, can lead back here
+		if m := g.record(r).formless; m != nil && m.Field.Bitfield {
+			why = cmp.Or(m.Name, "a member") + " is a bitfield"
+		} else if m != nil {
+			why = "Go has no form for " + cmp.Or(m.Name, "an anonymous member")
+		}
+	}
+	g.formless[r] = why
+	return why
+}
+
+// hasForm reports whether r, which may be nil, is a Go struct.
+func (g *generator) hasForm(r *contract.Record) bool {
+	return r != nil && !r.Table && g.whyFormless(r) == ""
+}

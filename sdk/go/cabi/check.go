@@ -1,0 +1,52 @@
+package cabi
+
+import "runtime"
+
+// CheckEach checks the n structs that lie stride bytes apart from p, if p is not NULL.
+func CheckEach(p Address, n, stride int, check func(p Address, size int) error) error {
+	for i := 0; i < n && p != 0; i++ {
+		if err := check(p.Add(i*stride), stride); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// Fits reports whether structs of at least a size and of an alignment can lie stride bytes apart.
+func Fits(stride, size, align int) bool { return stride >= size && stride%align == 0 }
+
+// ByTarget returns the size or offset that holds where this code runs.
+func ByTarget(linuxAMD64, linuxARM64, windowsAMD64 int) int {
+	switch {
+	case runtime.GOOS == "windows":
+		return windowsAMD64
+	case runtime.GOARCH == "arm64":
+		return linuxARM64
+	}
+	return linuxAMD64
+}
+
+// Zero clears the T at p, unless p is NULL.
+func Zero[T any](p Address) {
+	if p != 0 {
+		Store(p, *new(T))
+	}
+}
+
+// ZeroArray clears the n values at p. It leaves them if n is not from 1 to limit, since
+// such a length is not to be believed.
+func ZeroArray[T any](p Address, n, limit int) {
+	if 0 < n && n <= limit {
+		clear(View[T](p, n))
+	}
+}
+
+// ZeroSized clears as much of the known bytes of a struct as its size field covers,
+// but for that field, which is an N at sizeOffset.
+func ZeroSized[N Integer](p Address, sizeOffset, known int) {
+	if p != 0 {
+		size := Load[N](p.Add(sizeOffset))
+		ZeroArray[byte](p, min(int(size), known), known)
+		Store(p.Add(sizeOffset), size)
+	}
+}
