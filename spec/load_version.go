@@ -82,7 +82,26 @@ func (a *apiLoader) readVersions() {
 	a.Version = a.First
 	a.show(a.First, e.at("first"))
 	a.show(a.Released, e.at("released"))
+	a.readImported()
 	a.minor(e, "version", a.First)
+}
+
+func (a *apiLoader) readImported() {
+	for _, n := range a.entry.list("imported") {
+		text, _ := a.scalar(n, "an entry of imported")
+		v, err := ParseVersion(text)
+		switch {
+		case err != nil:
+			a.errorf(a.pos(n), badVersion, "%v", err).fix("write MAJOR.MINOR")
+		case len(a.Imported) > 0 && !a.Imported[len(a.Imported)-1].Before(v):
+			a.errorf(a.pos(n), badVersion, "%s is out of order", v).fix("list each release once, the oldest first")
+		default:
+			a.Imported = append(a.Imported, v)
+		}
+	}
+	if !a.knows(a.First) {
+		a.errorf(a.entry.at("imported"), badVersion, "the first minor, %s, is not among those imported", a.First).fix("add it, or correct first")
+	}
 }
 
 func (a *apiLoader) number(e entry, key string, otherwise Version) (v Version, ok bool) {
@@ -126,6 +145,8 @@ func (a *apiLoader) minor(e entry, key string, oldest Version) Version {
 		a.errorf(pos, badVersion, "%s is older than the first minor, %s", v, a.First).fix("leave %s out, or correct the API's first", key)
 	case v.Before(oldest):
 		a.errorf(pos, badVersion, "%s is older than what holds this entry, which came in %s", v, oldest).fix("leave %s out to get %s", key, oldest)
+	case !a.knows(v):
+		a.errorf(pos, badVersion, "%s is not among the minors that were imported", v).fix("add it to imported, if you know all that it added")
 	case a.coming.Before(v) && (a.Released != Version{} || !a.entry.has("released")):
 		a.errorf(pos, badVersion, "there is no minor %s; the coming one is %s", v, a.coming).fix("write next, which abigen freeze turns into the number")
 	default:

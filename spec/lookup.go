@@ -33,13 +33,26 @@ func (a *API) Entry(role EntryRole) *Export {
 	return nil
 }
 
-// Minors lists every minor from First to Version.
+// Minors lists every known minor from First to Version.
 func (a *API) Minors() []Version {
 	var minors []Version
 	for v := a.First; v.Major == a.Version.Major && !a.Version.Before(v); v.Minor++ {
-		minors = append(minors, v)
+		if a.knows(v) {
+			minors = append(minors, v)
+		}
 	}
 	return minors
+}
+
+// knows is false for a minor that an import was not given, before the last that it was.
+func (a *API) knows(v Version) bool {
+	later := slices.ContainsFunc(a.Imported, func(given Version) bool { return given.Major == v.Major && v.Before(given) })
+	return !later || slices.Contains(a.Imported, v)
+}
+
+// ExactSince reports whether what is marked as since v is known to have come in v, and not before.
+func (a *API) ExactSince(v Version) bool {
+	return v.Minor == 0 || a.knows(Version{v.Major, v.Minor - 1})
 }
 
 // Unreleased reports whether the header shows a minor that is not frozen yet.

@@ -75,6 +75,13 @@ func (w *apiWriter) api() mapping {
 	if w.First != defaultFirst(w.Released) && w.Version != (Version{}) {
 		m.add("first", plain(w.First.String()))
 	}
+	if len(w.Imported) > 0 {
+		var given list
+		for _, v := range w.Imported {
+			given = append(given, plain(v.String()))
+		}
+		m.add("imported", given)
+	}
 	if w.Released != (Version{}) {
 		m.add("released", plain(w.Released.String()))
 	}

@@ -64,6 +64,7 @@ func (p *projection) api(a *API, v Version) *API {
 	if v.Before(a.Released) {
 		out.Released = v
 	}
+	out.Imported = slices.DeleteFunc(slices.Clone(a.Imported), out.Version.Before)
 	out.Includes, out.Waivers, out.Uses = slices.Clone(a.Includes), slices.Clone(a.Waivers), slices.Clone(a.Uses)
 	for i, used := range a.Uses {
 		out.Uses[i] = counterpart(p, p.apis, used)

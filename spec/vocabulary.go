@@ -50,7 +50,7 @@ const (
 	itemKeys      = "doc since deprecated"
 	signatureKeys = "params returns variadic convention thread needs after_unload refused wrong_thread unavailable"
 	structKeys    = "members naming grows min_size pack align provider self thread"
-	apiKeys       = "api format doc first released version header includes uses prefix macros minor_bits nulls go waivers decls"
+	apiKeys       = "api format doc first imported released version header includes uses prefix macros minor_bits nulls go waivers decls"
 )
 
 var (

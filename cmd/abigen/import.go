@@ -7,7 +7,6 @@ import (
 
 	"abikit/internal/atomicfile"
 	"abikit/internal/cliapp"
-	"abikit/spec/cheader"
 	"abikit/spec/cimport"
 	"github.com/urfave/cli/v2"
 )
@@ -18,9 +17,9 @@ func importCommand() *cli.Command {
 		Usage:     "make a spec from existing C headers",
 		ArgsUsage: "HEADER...",
 		Description: cliapp.Describe(`
-The spec keeps the headers' names and comments. Given successive releases of one
-header, import works out which of them added what. Whatever a spec cannot model is
-kept as C and listed with its position. No C compiler is needed.`,
+The spec has an API for each header, and keeps names and comments. Given successive
+releases of one header, import works out which of them added what. Whatever a spec
+cannot model is kept as C and listed with its position. No C compiler is needed.`,
 			"abigen import include/audio.h -o abi.yaml",
 			"abigen import v1.0/audio.h v1.1/audio.h v1.2/audio.h -o abi.yaml\twith its history",
 			"abigen import -I third_party -D AUDIO_EXPERIMENTAL audio.h audio_ext.h\tto standard output"),
@@ -53,7 +52,7 @@ func importHeaders(c *cli.Context) error {
 	if info, err := os.Stat(output); err == nil && info.Size() > 0 && !c.Bool("force") {
 		return fmt.Errorf("%s exists; name another file, or replace it with --force", output)
 	}
-	text, notes, err := cimport.Import(c.Args().Slice(), grouping, cheader.Options{IncludeDirs: c.StringSlice("include"), Defines: c.StringSlice("define")})
+	text, notes, err := cimport.Import(c.Args().Slice(), grouping, cimport.Options{IncludeDirs: c.StringSlice("include"), Defines: c.StringSlice("define")})
 	if errors.Is(err, cimport.ErrAmbiguous) {
 		return cliapp.Misuse("%v; say which with --releases or --together", err)
 	} else if err != nil {

@@ -76,7 +76,7 @@ func at(p *versions.Project, s *spec.Spec, release string) (*spec.Spec, error) {
 		return frozen.Spec, nil
 	case api.Released.Before(api.First):
 		return nil, fmt.Errorf("%s %d has no release yet; abigen freeze makes the first", name, api.First.Major)
-	case v.Before(api.First) || api.Released.Before(v):
+	case !slices.Contains(api.Minors(), v) || api.Released.Before(v):
 		return nil, fmt.Errorf("the spec has no release %s; those of %s go from %s to %s", release, name, api.First, api.Released)
 	default:
 		return s.At(api, v), nil

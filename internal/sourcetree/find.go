@@ -73,16 +73,6 @@ func (f *Finder) remember(path string) string {
 	return f.names[end]
 }
 
-// Files returns the names of the headers and of the files that they include.
-func (f *Finder) Files() (names []string) {
-	f.mu.Lock()
-	defer f.mu.Unlock()
-	for _, path := range f.names {
-		names = append(names, f.tree.name(path))
-	}
-	return names
-}
-
 // Reached reports whether the named file is one of the headers, or was included.
 func (f *Finder) Reached(name string) bool {
 	f.mu.Lock()

@@ -9,18 +9,20 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
-	"maps"
-	"path/filepath"
-	"regexp"
 	"slices"
 	"sort"
 	"strings"
 
 	"abikit/spec"
-	"abikit/spec/cheader"
 
 	"gopkg.in/yaml.v3"
 )
+
+// Options are what a compiler would be told about the headers.
+type Options struct {
+	IncludeDirs []string // as -I
+	Defines     []string // as -D
+}
 
 // Note tells of something in a header that the imported spec does not model.
 type Note struct {
@@ -34,28 +36,25 @@ const importBanner = `# Imported from C, which cannot say what its values mean. 
 # rules, what may be NULL, which pointers are out, and which length goes with which buffer.
 `
 
-// Import returns the text of a spec that declares what the headers do. The spec
-// is known to load. What it cannot model it keeps as C, with a note.
-func Import(paths []string, grouping Grouping, opts cheader.Options) (text []byte, notes []Note, err error) {
+// Import returns the text of a spec that declares what the headers do, with an
+// API for each of them and for each header of the project that they include.
+func Import(paths []string, grouping Grouping, opts Options) (text []byte, notes []Note, err error) {
 	releases, err := readReleases(paths, grouping, opts)
 	if err != nil {
 		return nil, nil, err
 	}
-	im := new(importer)
-	releases = im.number(releases)
-	im.release = releases[len(releases)-1]
+	im := &importer{versionMacros: map[string]spec.Conventions{}, versionFiles: map[string]string{}}
+	im.releases = im.number(releases)
+	im.release = im.releases[len(im.releases)-1]
 	if len(im.api().Decls) == 0 {
 		return nil, nil, fmt.Errorf("%s declares nothing; does it need a -D?", im.api().Pos)
-	}
-	if err := im.describe(releases); err != nil {
-		return nil, nil, err
 	}
 	im.unifyTargets()
 	im.keepUnrepeatable()
 	im.declareUnsupportedAhead()
 	im.leaveToSystem()
+	im.date()
 	im.adoptVersionMacros()
-	im.date(releases)
 	inferStrings(im.api())
 	if text, err = im.marshal(); err != nil {
 		return nil, nil, err
@@ -72,66 +71,17 @@ func Import(paths []string, grouping Grouping, opts cheader.Options) (text []byt
 }
 
 // importer turns the first target's reading of the newest release into a spec.
+// It edits that reading as one API, and divides it among the headers last.
 type importer struct {
 	*release
-	output spec.Output
-	notes  []Note
-}
-
-func (im *importer) spec() *spec.Spec {
-	return &spec.Spec{APIs: []*spec.API{im.api()}, Output: im.output}
+	releases      []*release                  // oldest first
+	versionMacros map[string]spec.Conventions // those left to the generator, by file
+	versionFiles  map[string]string           // the file of each of them
+	notes         []Note
 }
 
 func (im *importer) notef(pos spec.Pos, format string, args ...any) {
 	im.notes = append(im.notes, Note{pos, fmt.Sprintf(format, args...)})
-}
-
-// describe names the API and gives it a spec's defaults.
-func (im *importer) describe(releases []*release) error {
-	api := im.api()
-	prefix := commonPrefix(api)
-	name := strings.TrimLeft(notInName.ReplaceAllString(strings.ToLower(cmp.Or(prefix, api.Name)), "_"), "_0123456789")
-	defaults, err := spec.Parse(api.Pos.File, fmt.Appendf(nil, "format: %d\napi: %q\ndecls: []\n", spec.Format, cmp.Or(name, "api")))
-	if err != nil {
-		return err
-	}
-	im.output = defaults.Output
-	model := defaults.APIs[0]
-	if api.Header != filepath.Base(releases[0].api().Pos.File) || !headerName.MatchString(api.Header) {
-		api.Header = model.Header
-	}
-	api.Name, api.Go, api.Prefix, api.MinorBits = model.Name, model.Go, cmp.Or(prefix, model.Prefix), cmp.Or(api.MinorBits, model.MinorBits)
-	api.Doc = im.readings[0].Preambles[api.Pos.File]
-	api.First, api.Released, api.Version = releases[0].version, spec.Version{}, im.version
-	return nil
-}
-
-var (
-	notInName  = regexp.MustCompile(`[^a-z0-9]+`)
-	headerName = regexp.MustCompile(`^\w[\w.-]*\.h$`)
-	firstWord  = regexp.MustCompile(`^(?:([A-Za-z][A-Za-z0-9]*)_|([A-Z]?[a-z][a-z0-9]*|[A-Z]{2,})[A-Z][a-z])`)
-)
-
-// commonPrefix returns the word that most types and functions start with, if one does.
-func commonPrefix(api *spec.API) string {
-	counts, total, most := map[string]int{}, 0, 0
-	for _, d := range api.Decls {
-		switch d.(type) {
-		case *spec.Struct, *spec.Enum, *spec.Alias, *spec.Export:
-			total++
-			if m := firstWord.FindStringSubmatch(d.Info().Name); m != nil {
-				word := strings.ToLower(m[1] + m[2])
-				counts[word]++
-				most = max(most, counts[word])
-			}
-		}
-	}
-	for _, word := range slices.Sorted(maps.Keys(counts)) {
-		if 3*counts[word] > total && counts[word] == most {
-			return word
-		}
-	}
-	return ""
 }
 
 // spelledName returns d's name as C spells it. An anonymous enum goes by its first value.
@@ -157,15 +107,21 @@ func spelledName(d spec.Decl) string {
 func (im *importer) adoptVersionMacros() {
 	api, origins := im.api(), im.readings[0].Origins
 	generated := map[string]bool{}
-	for _, name := range []*string{&api.MajorMacro, &api.MinorMacro, &api.VersionMacro} {
-		if c, ok := api.Decl(*name).(*spec.Const); ok && c.Value.Kind == spec.IntLiteral && origins[c].Macro && api.MinorBits < 32 && im.stated == im.version {
-			generated[*name] = true
-		} else {
-			*name = ""
+	for _, member := range im.family {
+		macros, file := spec.Conventions{MajorMacro: member.MajorMacro, MinorMacro: member.MinorMacro, VersionMacro: member.VersionMacro}, ""
+		for _, name := range []*string{&macros.MajorMacro, &macros.MinorMacro, &macros.VersionMacro} {
+			c, ok := api.Decl(*name).(*spec.Const)
+			if ok && c.Value.Kind == spec.IntLiteral && origins[c].Macro && member.MinorBits < 32 && cmp.Or(file, c.Pos.File) == c.Pos.File &&
+				im.standsAlone(c.Pos.File) && slices.MaxFunc(im.history(c.Pos.File).versions, spec.Version.Compare) == member.Version {
+				generated[*name], im.versionFiles[*name], file = true, c.Pos.File, c.Pos.File
+			} else {
+				*name = ""
+			}
 		}
-	}
-	if api.VersionMacro == "" {
-		api.MinorBits = 16
+		if macros.VersionMacro != "" {
+			macros.MinorBits = member.MinorBits
+		}
+		im.versionMacros[file] = macros
 	}
 	api.Decls = slices.DeleteFunc(api.Decls, func(d spec.Decl) bool { return generated[d.Info().Name] && origins[d].Macro })
 	for grew := true; grew; {
@@ -187,29 +143,19 @@ const scratchName = "the imported spec"
 // loader refuses is kept as C, and the loader's message becomes the reason.
 func (im *importer) marshal() ([]byte, error) {
 	for {
-		text := append([]byte(importBanner), spec.Marshal(im.spec())...)
-		loaded, err := spec.Parse(scratchName, text)
-		if err == nil {
-			im.waive(spec.Lint(loaded))
-			return append([]byte(importBanner), spec.Marshal(im.spec())...), nil
-		}
-		var faults spec.Diagnostics
-		var entries struct{ Decls []yaml.Node }
-		if !errors.As(err, &faults) || yaml.Unmarshal(text, &entries) != nil {
+		parts, moved := im.divide()
+		s, err := im.assemble(parts)
+		if err != nil {
 			return nil, err
 		}
-		reasons := map[spec.Decl]string{}
-		for _, fault := range slices.Backward(faults) {
-			i := sort.Search(len(entries.Decls), func(i int) bool { return entries.Decls[i].Line > fault.Pos.Line }) - 1
-			if i < 0 {
-				continue
-			}
-			switch d := im.api().Decls[i]; d.(type) {
-			case *spec.Snippet, *spec.Unsupported:
-			default:
-				reasons[d], _, _ = strings.Cut(fault.Message, " at "+scratchName)
-			}
+		text := append([]byte(importBanner), spec.Marshal(s)...)
+		loaded, err := spec.Parse(scratchName, text)
+		if err == nil {
+			im.noteMoves(moved)
+			im.waive(s, loaded)
+			return append([]byte(importBanner), spec.Marshal(s)...), nil
 		}
+		reasons := refusals(err, text, parts)
 		if len(reasons) == 0 {
 			return nil, fmt.Errorf("%s cannot be made into a spec that loads: %w", im.api().Pos, err)
 		}
@@ -217,24 +163,81 @@ func (im *importer) marshal() ([]byte, error) {
 	}
 }
 
-// waive accepts what lint finds, since it has shipped and generating must not
-// wait for a fix that would break the ABI. Each finding still gets a note.
-func (im *importer) waive(findings spec.Diagnostics) {
-	api, positions := im.api(), map[string]spec.Pos{}
-	for _, d := range api.Decls {
+// refusals traces the loader's errors in text back to the parts' declarations.
+func refusals(err error, text []byte, parts []*part) map[spec.Decl]string {
+	type entries struct{ Decls []yaml.Node }
+	var written struct {
+		Decls []yaml.Node
+		APIs  []entries
+	}
+	var faults spec.Diagnostics
+	if !errors.As(err, &faults) || yaml.Unmarshal(text, &written) != nil {
+		return nil
+	}
+	var lines []int
+	var decls []spec.Decl
+	for i, api := range append(written.APIs, entries{written.Decls})[:len(parts)] {
+		for _, entry := range api.Decls[len(api.Decls)-len(parts[i].decls):] { // after any platform_includes
+			lines = append(lines, entry.Line)
+		}
+		decls = append(decls, parts[i].decls...)
+	}
+	reasons := map[spec.Decl]string{}
+	for _, fault := range slices.Backward(faults) {
+		i := sort.SearchInts(lines, fault.Pos.Line+1) - 1
+		if i < 0 {
+			continue
+		}
+		switch d := decls[i]; d.(type) {
+		case *spec.Snippet, *spec.Unsupported:
+		default:
+			reasons[d], _, _ = strings.Cut(fault.Message, " at "+scratchName)
+		}
+	}
+	return reasons
+}
+
+// noteMoves gives one note to what each header had to hand to another.
+func (im *importer) noteMoves(moved map[spec.Decl]*part) {
+	var pairs [][2]string
+	decls := map[[2]string][]*spec.Item{}
+	for _, d := range im.api().Decls {
+		if p := moved[d]; p != nil {
+			pair := [2]string{d.Info().Pos.File, p.file}
+			if decls[pair] == nil {
+				pairs = append(pairs, pair)
+			}
+			decls[pair] = append(decls[pair], d.Info())
+		}
+	}
+	for _, pair := range pairs {
+		first, with := decls[pair][0], ""
+		if n := len(decls[pair]); n > 1 {
+			with = fmt.Sprintf(", with %d more", n-1)
+		}
+		im.notef(first.Pos, "%s moves to %s%s: that header needs it, and cannot include this one first", first.Name, im.headers[pair[1]], with)
+	}
+}
+
+// waive accepts what lint finds in loaded, which is s written and read back. It has
+// shipped, and generating must not wait for a fix that would break the ABI.
+// Each finding still gets a note.
+func (im *importer) waive(s, loaded *spec.Spec) {
+	positions := map[string]spec.Pos{}
+	for _, d := range im.api().Decls {
 		positions[d.Info().Name] = d.Info().Pos
 	}
-	for s := range api.Structs() {
+	for s := range im.api().Structs() {
 		for _, f := range s.Fields {
 			positions[s.Name+"."+f.Name] = f.Pos
 		}
 	}
-	waived := map[spec.Waiver]bool{}
-	for _, finding := range findings {
+	for _, finding := range spec.Lint(loaded) {
+		api := s.APIs[sort.Search(len(loaded.APIs)-1, func(i int) bool { return loaded.APIs[i+1].Pos.Line > finding.Pos.Line })]
 		subject, _, _ := strings.Cut(finding.Message, " ")
 		owner, _, _ := strings.Cut(subject, ".")
-		if w := (spec.Waiver{Rule: finding.Rule, Subject: subject, Reason: "shipped before the import"}); !waived[w] {
-			waived[w], api.Waivers = true, append(api.Waivers, w)
+		if w := (spec.Waiver{Rule: finding.Rule, Subject: subject, Reason: "shipped before the import"}); !slices.Contains(api.Waivers, w) {
+			api.Waivers = append(api.Waivers, w)
 			im.notef(cmp.Or(positions[subject], positions[owner], api.Pos), "%s [%s, waived]", finding.Message, finding.Rule)
 		}
 	}

@@ -6,8 +6,10 @@ import (
 	"regexp"
 	"slices"
 
+	"abikit/internal/sourcetree"
 	"abikit/spec"
 	"abikit/spec/cheader"
+	"abikit/spec/guess"
 )
 
 // Grouping says how several headers given to [Import] relate.
@@ -25,54 +27,95 @@ var ErrAmbiguous = errors.New("cannot tell whether these are releases of one hea
 
 // release is one version of the headers.
 type release struct {
-	readings []*reading   // parallel to spec.Targets
-	stated   spec.Version // by its macros
-	version  spec.Version // in the spec
+	readings []*reading // parallel to spec.Targets
+	tops     []string   // the files that were named
+	includes includes
+	headers  map[string]string // the path below the include folder of each file that was read
+
+	family   []*spec.API             // one for each version that its macros state, the named header's last
+	separate map[string]spec.Version // of the files that do not go by the last of them
+	version  spec.Version            // of the other files, in the spec
 }
 
 func (r *release) api() *spec.API { return r.readings[0].API }
 
-func readRelease(paths []string, opts cheader.Options) (*release, error) {
-	sources, err := cheader.ReadSource(paths, opts, spec.Targets...)
+// readRelease reads headers as one. If other is not empty, it is a header of
+// another release, whose files are kept apart.
+func readRelease(paths []string, other string, opts Options) (*release, error) {
+	tree := sourcetree.OnDisk(paths[0])
+	if other != "" {
+		sourcetree.Separate(tree, sourcetree.OnDisk(other))
+	}
+	r := &release{includes: includes{}, separate: map[string]spec.Version{}}
+	for _, path := range paths {
+		r.tops = append(r.tops, tree.Name(path))
+	}
+	finder := tree.Finder(r.tops, opts.IncludeDirs, func(string) bool { return true }) // releases may share what one lacks
+	sources, err := cheader.ReadSource(r.tops, r.includes.record(finder.Options(opts.Defines)), spec.Targets...)
 	if err != nil {
 		return nil, err
 	}
-	r := &release{stated: sources[0].API.Version}
+	files := slices.Clone(r.tops)
 	for i, source := range sources {
 		if first := slices.Index(sources, source); first < i {
 			r.readings = append(r.readings, r.readings[first])
 		} else {
-			r.readings = append(r.readings, &reading{source, map[spec.Decl]spec.Decl{}})
+			r.readings, files = append(r.readings, &reading{source, map[spec.Decl]spec.Decl{}}), append(files, source.Files...)
+		}
+	}
+	slices.Sort(files)
+	r.headers = headerPaths(slices.Compact(files), r.includes)
+	family, err := guess.Family(&spec.Spec{APIs: []*spec.API{r.api()}}, guess.VersionMacros{})
+	if err != nil {
+		return nil, err
+	}
+	r.family = family.APIs
+	for _, member := range r.family[:len(r.family)-1] {
+		for _, d := range member.Decls {
+			r.separate[d.Info().Pos.File] = member.Version
 		}
 	}
 	return r, nil
 }
 
-func readReleases(paths []string, grouping Grouping, opts cheader.Options) (releases []*release, err error) {
-	if grouping != Together && len(paths) > 1 {
-		for _, path := range paths {
-			r, err := readRelease([]string{path}, opts)
-			if err != nil {
-				return nil, err
-			}
-			releases = append(releases, r)
-		}
-		if grouping == Guess {
-			if grouping, err = guess(releases); err != nil {
-				return nil, err
+func readReleases(paths []string, grouping Grouping, opts Options) (releases []*release, err error) {
+	if len(paths) == 0 {
+		return nil, errors.New("no header to import")
+	}
+	readEach := func(other func(i int) string) error {
+		releases = make([]*release, len(paths))
+		for i, path := range paths {
+			if releases[i], err = readRelease([]string{path}, other(i), opts); err != nil {
+				return err
 			}
 		}
-		if grouping == Releases {
-			return releases, nil
+		return nil
+	}
+	if grouping == Guess && len(paths) > 1 {
+		if err := readEach(func(int) string { return "" }); err != nil {
+			return nil, err
+		}
+		if grouping, err = guessGrouping(releases); err != nil {
+			return nil, err
 		}
 	}
-	r, err := readRelease(paths, opts)
+	if grouping == Releases && len(paths) > 1 {
+		last := len(paths) - 1
+		err := readEach(func(i int) string {
+			if i == last {
+				return paths[0]
+			}
+			return paths[last]
+		})
+		return releases, err
+	}
+	r, err := readRelease(paths, "", opts)
 	return []*release{r}, err
 }
 
-// guess goes by what neighbours both define in files of their own: C allows
+// guessGrouping goes by what neighbours both define in files of their own: C allows
 // that of two releases, and not of two headers that are used together.
-func guess(candidates []*release) (Grouping, error) {
+func guessGrouping(candidates []*release) (Grouping, error) {
 	var grouping Grouping
 	for i, b := range candidates[1:] {
 		a := candidates[i]
@@ -136,7 +179,7 @@ func (im *importer) number(releases []*release) []*release {
 		}
 		return v
 	}
-	if !adopt(func(_ int, r *release) spec.Version { return r.stated }) && !adopt(fromPath) {
+	if !adopt(func(_ int, r *release) spec.Version { return r.family[len(r.family)-1].Version }) && !adopt(fromPath) {
 		adopt(func(i int, _ *release) spec.Version { return spec.Version{Major: 1, Minor: i} })
 		if last := releases[len(releases)-1]; len(releases) > 1 {
 			im.notef(last.api().Pos, "no macro or path tells the releases apart, so they are 1.0 to %s in the order given", last.version)

@@ -1,62 +1,66 @@
 package cimport_test
 
 import (
+	"errors"
 	"fmt"
 	"os"
 	"path/filepath"
 	"strings"
 	"testing"
 
+	"abikit/internal/atomicfile"
 	"abikit/internal/gen/cgen"
 	"abikit/internal/testkit"
 	"abikit/spec"
-	"abikit/spec/cheader"
 	"abikit/spec/cimport"
 	"abikit/spec/spectest"
 	"abikit/versions/diff"
+	"abikit/versions/review"
 )
 
-func compare(t *testing.T, before, after string, opts cheader.Options) *diff.Report {
+func compare(t *testing.T, before, after string) *diff.Report {
 	t.Helper()
-	side := func(path string) diff.Side {
-		s := diff.Side{Label: path, Headers: map[*spec.Target]*spec.Spec{}}
-		models, err := cheader.Read([]string{path}, opts, spec.Targets...)
-		if err != nil {
+	report, err := new(review.Reviewer).Compare(before, after)
+	if err != nil {
+		t.Fatal(err)
+	}
+	return report
+}
+
+// generate writes s's headers to a new folder, and returns the path of the last.
+func generate(t *testing.T, s *spec.Spec) string {
+	t.Helper()
+	files, err := cgen.Files(s)
+	if err != nil {
+		t.Fatal(err)
+	}
+	dir := t.TempDir()
+	for name, text := range files {
+		if err := atomicfile.Write(filepath.Join(dir, name), text, 0o644); err != nil {
 			t.Fatal(err)
 		}
-		for i, model := range models {
-			s.Headers[spec.Targets[i]] = model
-		}
-		return s
 	}
-	return diff.Compare(side(before), side(after))
+	return filepath.Join(dir, s.Output.Include, s.APIs[len(s.APIs)-1].Header)
 }
 
-func wantSame(t *testing.T, report *diff.Report) {
+// roundTrip imports a header, and checks that what the spec generates is the same.
+func roundTrip(t *testing.T, header string) *spec.Spec {
 	t.Helper()
-	if report.Verdict() != diff.Same {
-		t.Errorf("%s against %s is %s: %+v", report.Old, report.New, report.Verdict(), report.Findings[:min(len(report.Findings), 3)])
+	s, _, _ := importSpec(t, cimport.Guess, header)
+	if report := compare(t, header, generate(t, s)); report.Verdict() != diff.Same {
+		t.Errorf("%s comes back as %s: %+v", header, report.Verdict(), report.Findings[:min(len(report.Findings), 3)])
 	}
+	return s
 }
 
-// overlay serves text at path, and every other file as opts does.
-func overlay(opts cheader.Options, path, text string) cheader.Options {
-	under := opts.ReadFile
-	opts.ReadFile = func(name string) ([]byte, error) {
-		if name == path {
-			return []byte(text), nil
-		}
-		return under(name)
-	}
-	return opts
-}
-
-var onDisk = cheader.Options{ReadFile: os.ReadFile}
-
-func roundTrip(t *testing.T, header string, opts cheader.Options) {
+// compile has GCC read each header that s generates on its own.
+func compile(t *testing.T, s *spec.Spec) {
 	t.Helper()
-	s, _, _ := importSpec(t, cimport.Guess, opts, header)
-	wantSame(t, compare(t, header, "generated.h", overlay(opts, "generated.h", generate(t, s))))
+	last := generate(t, s)
+	for _, api := range s.APIs {
+		header := strings.TrimSuffix(filepath.ToSlash(last), s.APIs[len(s.APIs)-1].Header) + api.Header
+		testkit.C(t, fmt.Sprintf("#include %q\n", header))
+	}
 }
 
 func TestRoundTrip(t *testing.T) {
@@ -65,7 +69,7 @@ func TestRoundTrip(t *testing.T) {
 		t.Error("the ABI cases have moved")
 	}
 	for _, header := range append(headers, "../cheader/testdata/tricky.h") {
-		roundTrip(t, header, onDisk)
+		roundTrip(t, header)
 	}
 }
 
@@ -80,16 +84,14 @@ func TestRoundTripOfWhatIsKeptAsC(t *testing.T) {
 		"system types":           "#include <pthread.h>\nstruct s {pthread_cond_t c;};",
 	} {
 		t.Run(name, func(t *testing.T) {
-			opts := inMemory("a.h", header)
-			roundTrip(t, "a.h", opts)
-			s, _, _ := importSpec(t, cimport.Guess, opts, "a.h")
-			testkit.C(t, generate(t, s))
+			save(t, "a.h", header)
+			compile(t, roundTrip(t, "a.h"))
 		})
 	}
 }
 
 func TestRandomRoundTrip(t *testing.T) {
-	check := func(t *testing.T, s *spec.Spec) { roundTrip(t, "demo.h", inMemory("demo.h", generate(t, s))) }
+	check := func(t *testing.T, s *spec.Spec) { roundTrip(t, generate(t, s)) }
 	t.Run("APIs", func(t *testing.T) { spectest.Each(t, spectest.APIs(), 25, check) })
 	t.Run("Layouts", func(t *testing.T) { spectest.Each(t, spectest.Layouts(), 25, check) })
 }
@@ -108,25 +110,24 @@ func TestDebianHeaders(t *testing.T) {
 			if !strings.Contains(string(data), c.from) {
 				t.Fatalf("%s has no %q to break", header, c.from)
 			}
-			copied := strings.TrimSuffix(header, ".h") + "_copy.h"
-			wantSame(t, compare(t, header, copied, overlay(onDisk, copied, string(data))))
-			report := compare(t, header, copied, overlay(onDisk, copied, strings.Replace(string(data), c.from, c.to, 1)))
-			if report.Verdict() != diff.Breaking || !strings.Contains(fmt.Sprint(report.Findings[0]), c.subject) {
+			s := roundTrip(t, header)
+			compile(t, s)
+
+			copied := filepath.Join(t.TempDir(), c.header)
+			if dir := filepath.Dir(c.header); dir != "." {
+				err = os.CopyFS(filepath.Dir(copied), os.DirFS(filepath.Dir(header)))
+			} else {
+				testkit.Install(t, "/usr/include/sqlite3.h", filepath.Join(filepath.Dir(copied), "sqlite3.h"))
+			}
+			if err := errors.Join(err, atomicfile.Write(copied, []byte(strings.Replace(string(data), c.from, c.to, 1)), 0o644)); err != nil {
+				t.Fatal(err)
+			}
+			report := compare(t, header, copied)
+			if report.Verdict() != diff.Breaking || !strings.Contains(fmt.Sprint(report.Findings), c.subject) {
 				t.Errorf("the break in %s gave %s: %+v", c.subject, report.Verdict(), report.Findings)
 			}
-			roundTrip(t, header, onDisk)
 		})
 	}
-}
-
-// generate returns the header of s's only API.
-func generate(t *testing.T, s *spec.Spec) string {
-	t.Helper()
-	files, err := cgen.Files(s)
-	if err != nil {
-		t.Fatal(err)
-	}
-	return string(files[s.Output.Include+"/"+s.APIs[0].Header])
 }
 
 func FuzzImport(f *testing.F) {
@@ -137,7 +138,8 @@ func FuzzImport(f *testing.F) {
 	f.Add(string(tricky))
 	f.Add("enum {} [[a]] _Alignas();")
 	f.Fuzz(func(t *testing.T, header string) {
-		text, _, err := cimport.Import([]string{"a.h"}, cimport.Guess, inMemory("a.h", header))
+		save(t, "a.h", header)
+		text, _, err := cimport.Import([]string{"a.h"}, cimport.Guess, cimport.Options{})
 		if err != nil {
 			return
 		}

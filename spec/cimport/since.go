@@ -2,26 +2,34 @@ package cimport
 
 import (
 	"fmt"
-	"regexp"
 	"slices"
 	"strconv"
 
+	"abikit/internal/clex"
 	"abikit/spec"
 )
 
-// date sets every Since to the release from which on the item has been there.
-func (im *importer) date(releases []*release) {
+// date sets every Since to the number of the release from which on the item has been there.
+func (im *importer) date() {
 	var before *release
-	for _, r := range releases {
-		d := dater{importer: im, version: r.version, layout: spec.NewLayout(spec.Targets[0])}
+	for i, r := range im.releases {
+		d := dater{importer: im, number: spec.Version{Minor: i}, version: r.version, layout: spec.NewLayout(spec.Targets[0])}
 		d.release(before, r)
 		before = r
 	}
-	for _, d := range im.api().Decls {
-		settle(d, d.Info().Since)
+}
+
+// settleAll makes the dates within one API agree.
+func settleAll(api *spec.API) {
+	own := owned{}
+	for _, d := range api.Decls {
+		own[d] = true
+	}
+	for _, d := range api.Decls {
+		own.settle(d, d.Info().Since)
 	}
 	since := map[string]spec.Version{}
-	for _, d := range im.api().Decls {
+	for _, d := range api.Decls {
 		since[d.Info().Name] = d.Info().Since
 		if e, ok := d.(*spec.Enum); ok {
 			for _, v := range e.Values {
@@ -29,22 +37,18 @@ func (im *importer) date(releases []*release) {
 			}
 		}
 	}
-	for _, d := range im.api().Decls { // one that is now spelled with a newer name goes by its number
-		if c, ok := d.(*spec.Const); ok && slices.ContainsFunc(identifier.FindAllString(c.Value.C, -1), func(name string) bool { return c.Since.Before(since[name]) }) {
+	for _, d := range api.Decls { // one that is now spelled with a newer name goes by its number
+		if c, ok := d.(*spec.Const); ok && slices.ContainsFunc(clex.Tokens(c.Value.C), func(t clex.Token) bool { return c.Since.Before(since[t.Text]) }) {
 			c.Value.C = ""
 		}
 	}
 }
 
-var isVersionName = regexp.MustCompile(`(^|_)(VER|VERSION|MAJOR|MINOR)(_|$)`).MatchString
-
-var identifier = regexp.MustCompile(`\w+`)
-
 // dater dates one release from the one before it.
 type dater struct {
 	*importer
-	version spec.Version
-	layout  *spec.Layout
+	number, version spec.Version
+	layout          *spec.Layout
 }
 
 // dated names the things that have a Since of their own in C's one namespace.
@@ -73,7 +77,7 @@ func (d dater) release(before, now *release) {
 	}
 	for _, decl := range now.api().Decls {
 		was := old[spelledName(decl)]
-		if decl.Info().Since = d.version; was != nil {
+		if decl.Info().Since = d.number; was != nil {
 			decl.Info().Since = was.Info().Since
 		}
 		switch decl := decl.(type) {
@@ -117,7 +121,7 @@ func (d dater) removed(item *spec.Item) {
 
 func (d dater) values(old map[string]*spec.EnumValue, e *spec.Enum) {
 	for _, v := range e.Values {
-		v.Since = d.version
+		v.Since = d.number
 		if was := old[v.Name]; was != nil {
 			if v.Since = was.Since; v.Role == spec.UsableValue && v.Value != was.Value {
 				d.changed(&v.Item)
@@ -168,7 +172,7 @@ func (d dater) fields(old, now *spec.Struct, since spec.Version) {
 				d.changed(&f.Item)
 			}
 		default:
-			f.Since, f.Replaces = d.version, d.spentReserve(old, now, i)
+			f.Since, f.Replaces = d.number, d.spentReserve(old, now, i)
 		}
 		if inner := f.Type.InPlace(); inner != nil {
 			inner.Since = f.Since
@@ -188,7 +192,7 @@ func (d dater) spentReserve(old, now *spec.Struct, i int) *spec.Field {
 	f, place := now.Fields[i], d.layout.Struct(now).Fields[i]
 	for j, was := range old.Fields {
 		oldPlace := d.layout.Struct(old).Fields[j]
-		if was.Meaning != spec.Reserved || now.Union || place.Offset < oldPlace.Offset || place.End() > oldPlace.End() || !was.Since.Before(d.version) {
+		if was.Meaning != spec.Reserved || now.Union || place.Offset < oldPlace.Offset || place.End() > oldPlace.End() || !was.Since.Before(d.number) {
 			continue
 		}
 		reserve := *was
@@ -206,9 +210,12 @@ func (d dater) spentReserve(old, now *spec.Struct, i int) *spec.Field {
 	return nil
 }
 
+// owned is the declarations of one API.
+type owned map[spec.Decl]bool
+
 // settle makes d as old as since, and every type as old as its oldest user. A
 // type is newer than its user when a release renames it, or names what was spelled out.
-func settle(d spec.Decl, since spec.Version) {
+func (own owned) settle(d spec.Decl, since spec.Version) {
 	info := d.Info()
 	oldest := func(items ...*spec.Item) {
 		first := slices.MinFunc(items, func(a, b *spec.Item) int { return a.Since.Compare(b.Since) }).Since
@@ -221,11 +228,11 @@ func settle(d spec.Decl, since spec.Version) {
 	info.Since = since
 	switch d := d.(type) {
 	case *spec.Alias:
-		settleUses(d.Type, since)
+		own.settleUses(d.Type, since)
 	case *spec.Variable:
-		settleUses(d.Type, since)
+		own.settleUses(d.Type, since)
 	case *spec.Export:
-		settleUses(&spec.Type{Func: d.Func}, since)
+		own.settleUses(&spec.Type{Func: d.Func}, since)
 	case *spec.Enum:
 		var items []*spec.Item
 		for _, v := range d.Values {
@@ -244,24 +251,27 @@ func settle(d spec.Decl, since spec.Version) {
 			if f.Meaning == spec.Size && f.Since != since {
 				f.Meaning, d.Grows = spec.Plain, false
 			}
-			if f.Replaces != nil && !f.Replaces.Since.Before(f.Since) {
-				f.Replaces = nil
+			for newer := f; newer.Replaces != nil; newer = newer.Replaces {
+				if !newer.Replaces.Since.Before(newer.Since) {
+					newer.Replaces = nil
+					break
+				}
 			}
-			settleUses(f.Type, f.Since)
+			own.settleUses(f.Type, f.Since)
 		}
 	}
 }
 
-func settleUses(t *spec.Type, since spec.Version) {
+func (own owned) settleUses(t *spec.Type, since spec.Version) {
 	switch {
 	case t.Elem != nil:
-		settleUses(t.Elem, since)
+		own.settleUses(t.Elem, since)
 	case t.Func != nil:
-		settleUses(t.Func.Result.Type, since)
+		own.settleUses(t.Func.Result.Type, since)
 		for _, p := range t.Func.Params {
-			settleUses(p.Type, since)
+			own.settleUses(p.Type, since)
 		}
-	case t.InPlace() != nil, t.Decl != nil && since.Before(t.Decl.Info().Since):
-		settle(t.Decl, since)
+	case t.InPlace() != nil, own[t.Decl] && since.Before(t.Decl.Info().Since):
+		own.settle(t.Decl, since)
 	}
 }

@@ -83,7 +83,7 @@ func (im *importer) unifyTargets() {
 		}
 	}
 	extras := im.extras(indexes, text)
-	decls := append(im.unifyIncludes(), extras[key{}]...)
+	decls := extras[key{}]
 	for _, d := range im.api().Decls {
 		decls = append(append(decls, d), extras[base.key(d)]...)
 	}
@@ -148,28 +148,6 @@ func (im *importer) extras(indexes []map[key]spec.Decl, text func(...key) string
 		}
 	}
 	return extras
-}
-
-// unifyIncludes leaves in the API's includes those that every target has, and
-// returns the rest as a snippet, if there are any.
-func (im *importer) unifyIncludes() []spec.Decl {
-	api := im.api()
-	common := slices.DeleteFunc(slices.Clone(api.Includes), func(name string) bool {
-		return slices.ContainsFunc(im.readings, func(r *reading) bool { return !slices.Contains(r.API.Includes, name) })
-	})
-	text := conditional(func(i int) (lines string) {
-		for _, name := range im.readings[i].API.Includes {
-			if !slices.Contains(common, name) {
-				lines += "#include <" + name + ">\n"
-			}
-		}
-		return strings.TrimSpace(lines)
-	})
-	api.Includes = common
-	if text == "" {
-		return nil
-	}
-	return []spec.Decl{&spec.Snippet{Item: spec.Item{Name: "platform_includes"}, C: text}}
 }
 
 // conditional returns C that is textOn(i) when compiled for spec.Targets[i].

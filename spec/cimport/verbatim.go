@@ -45,7 +45,7 @@ func (im *importer) keepAsC(reasons map[spec.Decl]string, text func(spec.Decl) s
 // declaration, so that pointers to it do not drag that C ahead of what it needs.
 func (im *importer) makeOpaque(s *spec.Struct) spec.Decl {
 	delete(im.readings[0].replaced, s)
-	*s = spec.Struct{Item: spec.Item{Name: s.Name, Pos: s.Pos, Since: im.api().First}, Naming: s.Naming, Union: s.Union, Opaque: true}
+	*s = spec.Struct{Item: spec.Item{Name: s.Name, Pos: s.Pos, Since: s.Since}, Naming: s.Naming, Union: s.Union, Opaque: true}
 	return s
 }
 

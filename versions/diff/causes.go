@@ -85,7 +85,7 @@ func fold(findings []Finding) []Finding {
 		first.Layout = nil
 		for _, i := range group[1:] {
 			other := &findings[i]
-			if first.also = append(first.also, other.Subject); !slices.Equal(first.Targets, other.Targets) {
+			if first.Also = append(first.Also, other.Subject); !slices.Equal(first.Targets, other.Targets) {
 				first.Targets = nil
 			}
 			other.Rule = nil

@@ -68,7 +68,8 @@ func (s Step) Made() Bump {
 type Finding struct {
 	Rule     *Rule
 	API      string
-	Subject  string // what a waiver names, such as "demo_player.userid"
+	Subject  string   // what a waiver names, such as "demo_player.userid"
+	Also     []string // the subjects of other findings that it stands for
 	Message  string
 	Doc      string   // the documentation of what was added
 	Old, New spec.Pos // zero on a side that lacks the subject
@@ -89,7 +90,6 @@ type Finding struct {
 
 	since spec.Version // of what was added
 	alike bool         // its Cause says all that its message does
-	also  []string     // the subjects of the findings that it stands for
 }
 
 // Pos returns the subject's place on the new side, or else on the old.

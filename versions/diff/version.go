@@ -187,7 +187,7 @@ func (r *Report) waive(apis []apiPair, extra []spec.Waiver) {
 			}
 		}
 		r.Findings[i].Waived, used[k] = reasons[k], true
-		for _, subject := range f.also {
+		for _, subject := range f.Also {
 			used[key{f.Rule.ID, subject}] = true
 		}
 	}

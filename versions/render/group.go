@@ -50,7 +50,7 @@ func (o *outcome) groups() []*group {
 	index := map[key]*group{}
 	for _, f := range o.Findings {
 		k := byCause(f)
-		if k.cause == "" || shared[k] == 1 {
+		if k.cause == "" || shared[k] == 1 && f.Also == nil {
 			k.cause, k.rule = "", f.Rule
 		}
 		if index[k] == nil {
@@ -100,9 +100,9 @@ func (g *group) rank() int {
 func (g *group) label() string { return cmp.Or(g.cause, g.findings[0].Rule.ID) }
 
 func subjects(findings []diff.Finding, width int) string {
-	names := make([]string, len(findings))
-	for i, f := range findings {
-		names[i] = f.Subject
+	var names []string
+	for _, f := range findings {
+		names = append(append(names, f.Subject), f.Also...)
 	}
 	return someOf(names, width)
 }
@@ -160,8 +160,12 @@ func detailed(groups []*group) (first []*group, rest string) {
 
 // summaryLine sums a group up in about 100 characters.
 func (g *group) summaryLine() string {
-	label := shorten(g.label(), 70)
-	return fmt.Sprintf("%s: %s", label, subjects(g.findings, max(20, 66-len(label))))
+	const width, leastForNames = 70, 20
+	label := shorten(g.label(), 120)
+	if len(label) > width-leastForNames {
+		return label
+	}
+	return label + ": " + subjects(g.findings, width-len(label))
 }
 
 func (o *outcome) decision() string {

@@ -31,6 +31,7 @@ type jsonFinding struct {
 	Verdict string   `json:"verdict"`
 	API     string   `json:"api,omitempty"`
 	Subject string   `json:"subject"`
+	Also    []string `json:"also,omitempty"`
 	Message string   `json:"message"`
 	Doc     string   `json:"doc,omitempty"`
 	Effect  string   `json:"effect"`
@@ -116,7 +117,7 @@ func jsonFindings(findings []diff.Finding, opts Options) []jsonFinding {
 			f.Targets = everyTarget
 		}
 		out[i] = jsonFinding{
-			Rule: f.Rule.ID, Verdict: f.Rule.Verdict.String(), API: f.API, Subject: f.Subject, Message: f.Message, Doc: f.Doc,
+			Rule: f.Rule.ID, Verdict: f.Rule.Verdict.String(), API: f.API, Subject: f.Subject, Also: f.Also, Message: f.Message, Doc: f.Doc,
 			Effect: f.Rule.Effect, Fix: f.Rule.Fix, Targets: f.Targets, Old: jsonPos(f.Old), New: jsonPos(f.New), Waived: f.Waived,
 			Cause: f.Cause, Guess: f.Guess, Condition: f.Condition, Define: f.Define, OldText: f.OldText, NewText: f.NewText,
 		}

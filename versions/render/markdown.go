@@ -75,7 +75,7 @@ func (o *outcome) markdown() []byte {
 
 func (o *outcome) writeMarkdownGroup(b *bytes.Buffer, g *group) {
 	b.WriteByte('\n')
-	if g.cause != "" {
+	if g.cause != "" && len(g.findings) > 1 {
 		fmt.Fprintf(b, "One cause, %d findings: %s.\n\n", len(g.findings), escape(g.cause))
 	}
 	for _, f := range g.listed {

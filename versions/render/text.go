@@ -3,6 +3,7 @@ package render
 import (
 	"bytes"
 	"fmt"
+	"strings"
 	"unicode/utf8"
 
 	"abikit/versions/diff"
@@ -54,11 +55,14 @@ func (o *outcome) text(p palette) []byte {
 
 func (o *outcome) writeGroup(b *bytes.Buffer, p palette, g *group) {
 	b.WriteByte('\n')
-	if g.cause != "" {
+	if g.cause != "" && len(g.findings) > 1 {
 		fmt.Fprintln(b, p.paint("heading", fmt.Sprintf("One cause, %d findings: %s", len(g.findings), plain(g.cause))))
 	}
 	for _, f := range g.listed {
 		writeFinding(b, p, f)
+		if o.All && f.Also != nil {
+			fmt.Fprintf(b, "  also: %s\n", plain(strings.Join(f.Also, ", ")))
+		}
 	}
 	if rest := g.unlisted(); rest != "" {
 		fmt.Fprintf(b, "  and %s\n", plain(rest))

@@ -4,6 +4,7 @@ import (
 	"errors"
 	"fmt"
 	"slices"
+	"strings"
 
 	"abikit/spec"
 	"abikit/versions/diff"
@@ -60,7 +61,6 @@ func (c *comparison) run() (*diff.Report, error) {
 	if more = append(more, notes...); len(parts) > 1 || len(more) > 0 {
 		report = opts.Merge(parts, more...)
 	}
-	blameFiles(report, before, after)
 	report.Old, report.New = before.label, after.label
 	return placed(report, before.tree.Place, after.tree.Place), nil
 }
@@ -77,29 +77,26 @@ func (c *comparison) excluded(name string) bool {
 
 // doubts fails if the wrong file may have been read. It notes what it cannot tell.
 func (c *comparison) doubts() (notes []diff.Finding, err error) {
-	var errs []error
 	for _, s := range slices.Backward(c.headers[:]) {
+		var faults []string
 		for _, finder := range s.finders {
 			for _, d := range finder.Doubts(s.reached) {
-				switch {
-				case d.Fix != "" && len(errs) < maxDoubts:
-					err := fmt.Errorf("%s; %s", d.Message, d.Fix)
-					if !slices.ContainsFunc(errs, func(e error) bool { return e.Error() == err.Error() }) {
-						errs = append(errs, err)
-					}
-				case d.Fix == "" && s == c.headers[1]:
+				if d.Fix != "" {
+					faults = append(faults, d.Message+"; "+d.Fix)
+				} else if s == c.headers[1] {
 					notes = append(notes, diff.Finding{Rule: diff.RuleByID("not-reviewed"), Subject: d.File, Message: d.Message, New: spec.Pos{File: d.File}})
 				}
 			}
 		}
-		if errs != nil { // the old side's would say the same
-			break
+		if slices.Sort(faults); faults != nil { // the old side's would say the same
+			const mostShown = 10
+			faults = slices.Compact(faults)
+			return nil, errors.New(strings.Join(faults[:min(len(faults), mostShown)], "\n"))
 		}
 	}
-	return notes, errors.Join(errs...)
+	slices.SortFunc(notes, func(a, b diff.Finding) int { return strings.Compare(a.Message, b.Message) })
+	return notes, nil
 }
-
-const maxDoubts = 10
 
 // withSpec compares sides of which at least one is a spec.
 func (c *comparison) withSpec(opts diff.Options) (*diff.Report, error) {

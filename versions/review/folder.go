@@ -1,7 +1,6 @@
 package review
 
 import (
-	"bytes"
 	"errors"
 	"fmt"
 	"maps"
@@ -21,97 +20,6 @@ import (
 
 // unit is the keys of headers that are read together.
 type unit []string
-
-// outline is what a glance at a side's headers shows, without obeying a condition.
-type outline struct {
-	*headerSide
-	includes  map[string][]string // by key
-	versioner string              // the key of the header that defines the version macros of the settings
-}
-
-func (s *headerSide) outline() (*outline, error) {
-	o, keys := &outline{headerSide: s, includes: map[string][]string{}}, map[string]string{}
-	for key, name := range s.names {
-		keys[name] = key
-	}
-	version := s.settings.Version
-	for _, key := range slices.Sorted(maps.Keys(s.names)) {
-		name := s.names[key]
-		data, err := s.tree.ReadFile(name)
-		if err != nil {
-			return nil, err
-		}
-		find := s.tree.Finder([]string{name}, s.settings.IncludeDirs, s.excluded).Options(nil).Find
-		for line := range bytes.Lines(data) {
-			if !bytes.HasPrefix(bytes.TrimLeft(line, " \t\ufeff"), []byte("#")) {
-				continue
-			}
-			switch tokens := clex.Tokens(string(line)); {
-			case len(tokens) < 3:
-			case tokens[1].Text == "include":
-				spelled := clex.Spell(tokens[2:])
-				found, _ := find(strings.Trim(spelled, `"<>`), spelled[0] == '"', name) // reading will meet the same error
-				if included, ok := keys[found]; ok && included != key {
-					o.includes[key] = append(o.includes[key], included)
-				}
-			case tokens[1].Text == "define" && (tokens[2].Text == version.Major || tokens[2].Text == version.Packed):
-				o.versioner = key
-			}
-		}
-	}
-	return o, nil
-}
-
-// tops returns the keys of the headers under review that no other of them includes.
-func (o *outline) tops() []string {
-	included := map[string]bool{}
-	for key, includes := range o.includes {
-		for _, other := range includes {
-			included[other] = included[other] || !o.excluded(o.names[key])
-		}
-	}
-	return slices.DeleteFunc(slices.Sorted(maps.Keys(o.names)), func(key string) bool { return included[key] || o.excluded(o.names[key]) })
-}
-
-// reach adds to seen the header of that key, and all that it includes.
-func (o *outline) reach(key string, seen map[string]bool) {
-	if !seen[key] && o.names[key] != "" {
-		seen[key] = true
-		for _, included := range o.includes[key] {
-			o.reach(included, seen)
-		}
-	}
-}
-
-// namesOf returns the headers to read for a unit. They take in what the unit
-// includes on the other side only, which has not come or gone for that.
-func (o *outline) namesOf(u unit, other *outline) []string {
-	theirs := map[string]bool{}
-	for _, key := range u {
-		other.reach(key, theirs)
-	}
-	var names []string
-	ours := map[string]bool{}
-	for _, key := range slices.Concat(u, slices.Sorted(maps.Keys(theirs)), []string{o.versioner}) {
-		if !ours[key] && o.names[key] != "" {
-			names = append(names, o.names[key])
-			o.reach(key, ours)
-		}
-	}
-	return names
-}
-
-// asOne returns the headers to read if the side must be one model.
-func (s *headerSide) asOne() ([]string, error) {
-	if s.oneNamed {
-		return []string{s.names[""]}, nil
-	}
-	o, err := s.outline()
-	if err != nil {
-		return nil, err
-	}
-	return o.namesOf(slices.Concat(o.tops(), slices.Sorted(maps.Keys(o.names))), o), nil
-}
 
 // folders compares two sides unit by unit.
 type folders struct {
@@ -194,8 +102,11 @@ func (c *folders) compareUnit(u unit) (*diff.Report, error) {
 		o = c.before
 	}
 	name := o.names[u[0]]
-	// A folder may hold C++ or a fragment. That is no matter while no text that it leads to has changed.
-	if c.unchanged(u) {
+	// A folder may hold C++ or a fragment, which is no matter while it is unchanged.
+	// What it includes is then read some other way.
+	if len(u) == 1 && c.unchanged(u[0]) && c.before.unreadable(oldNames) {
+		c.before.forget(oldNames)
+		c.after.forget(newNames)
 		reason, _, _ := strings.Cut(strings.TrimPrefix(err.Error(), "in "+c.before.label+":\n"), "\n")
 		return &diff.Report{Findings: []diff.Finding{{
 			Rule: diff.RuleByID("not-reviewed"), Subject: name, New: spec.Pos{File: name},
@@ -205,20 +116,10 @@ func (c *folders) compareUnit(u unit) (*diff.Report, error) {
 	return nil, fmt.Errorf("%w\n  to leave the header out, pass --exclude %s", err, o.tree.Local(name))
 }
 
-func (c *folders) unchanged(u unit) bool {
-	keys := map[string]bool{}
-	for _, key := range u {
-		keys[key] = false
-		c.after.reach(key, keys)
-	}
-	for key := range keys {
-		before, oldErr := c.before.tree.ReadFile(c.before.names[key])
-		after, newErr := c.after.tree.ReadFile(c.after.names[key])
-		if oldErr != nil || newErr != nil || !slices.EqualFunc(clex.Tokens(string(before)), clex.Tokens(string(after)), sameText) {
-			return false
-		}
-	}
-	return true
+func (c *folders) unchanged(key string) bool {
+	before, oldErr := c.before.tree.ReadFile(c.before.names[key])
+	after, newErr := c.after.tree.ReadFile(c.after.names[key])
+	return oldErr == nil && newErr == nil && slices.EqualFunc(clex.Tokens(string(before)), clex.Tokens(string(after)), sameText)
 }
 
 func sameText(a, b clex.Token) bool { return a.Text == b.Text }
@@ -238,22 +139,41 @@ func (c *folders) joinMoves() {
 	for i := range leader {
 		leader[i] = i
 	}
+	join := func(a, b int) {
+		from, into := max(leader[a], leader[b]), min(leader[a], leader[b])
+		for i := range leader {
+			if leader[i] == from {
+				leader[i] = into
+			}
+		}
+	}
 	for i, report := range c.reports {
 		for _, f := range report.Findings {
-			if to := gained[f.Subject]; f.New.File == "" && to != nil && leader[to[0]] != leader[i] {
-				from, into := max(leader[i], leader[to[0]]), min(leader[i], leader[to[0]])
-				for j := range leader {
-					if leader[j] == from {
-						leader[j] = into
-					}
+			for _, subject := range append([]string{f.Subject}, f.Also...) {
+				if to := gained[subject]; f.New.File == "" && to != nil {
+					join(i, to[0])
 				}
 			}
 		}
 	}
-	for i := len(c.units) - 1; i >= 0; i-- {
-		if into := leader[i]; into != i {
-			c.units[into], c.reports[into] = append(c.units[into], c.units[i]...), nil
-			c.units, c.reports = slices.Delete(c.units, i, i+1), slices.Delete(c.reports, i, i+1)
+	joined := map[int]unit{}
+	for i, u := range c.units {
+		joined[leader[i]] = append(joined[leader[i]], u...)
+	}
+	for i, report := range c.reports {
+		u := joined[leader[i]]
+		if len(u) == 1 {
+			continue
+		}
+		// What changed in place stands, in case the joined headers clash and hide it.
+		report.Findings = slices.DeleteFunc(report.Findings, func(f diff.Finding) bool {
+			return f.Old.Line == 0 || f.New.Line == 0 || f.Rule.Verdict < diff.Unknown
+		})
+		if len(report.Findings) == 0 {
+			report.Steps = nil
+		}
+		if leader[i] == i {
+			c.units, c.reports = append(c.units, u), append(c.reports, nil)
 		}
 	}
 }

@@ -4,11 +4,13 @@ import (
 	"errors"
 	"fmt"
 	"slices"
+	"strings"
 	"sync"
 
 	"abikit/internal/sourcetree"
 	"abikit/spec"
 	"abikit/spec/cheader"
+	"abikit/spec/guess"
 	"abikit/versions/diff"
 	"abikit/versions/headers"
 )
@@ -20,7 +22,7 @@ type headerSide struct {
 	settings *Settings
 
 	mu      sync.Mutex
-	finders []*sourcetree.Finder
+	finders map[string]*sourcetree.Finder // by the headers that each has served
 }
 
 func (r *Reviewer) openHeaders(p *place, older bool) (*headerSide, error) {
@@ -28,7 +30,7 @@ func (r *Reviewer) openHeaders(p *place, older bool) (*headerSide, error) {
 	if err != nil {
 		return nil, err
 	}
-	s := &headerSide{place: p, headerSet: set, settings: &r.Settings}
+	s := &headerSide{place: p, headerSet: set, settings: &r.Settings, finders: map[string]*sourcetree.Finder{}}
 	for _, name := range set.names {
 		if !s.excluded(name) {
 			return s, nil
@@ -45,24 +47,33 @@ func (s *headerSide) excluded(name string) bool {
 func (s *headerSide) finder(names []string) *sourcetree.Finder {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	s.finders = append(s.finders, s.tree.Finder(names, s.settings.IncludeDirs, s.excluded))
-	return s.finders[len(s.finders)-1]
+	f := s.tree.Finder(names, s.settings.IncludeDirs, s.excluded)
+	s.finders[strings.Join(names, "\n")] = f
+	return f
+}
+
+// forget takes back that the named headers, and what they include, were read.
+func (s *headerSide) forget(names []string) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	delete(s.finders, strings.Join(names, "\n"))
+}
+
+func (s *headerSide) unreadable(names []string) bool {
+	_, err := s.read(names)
+	return err != nil
 }
 
 // reached reports whether the named file has been read as part of some header.
 func (s *headerSide) reached(name string) bool {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	return slices.ContainsFunc(s.finders, func(f *sourcetree.Finder) bool { return f.Reached(name) })
-}
-
-// filesRead returns the names of the files that have been read.
-func (s *headerSide) filesRead() (names []string) {
 	for _, f := range s.finders {
-		names = append(names, f.Files()...)
+		if f.Reached(name) {
+			return true
+		}
 	}
-	slices.Sort(names)
-	return slices.Compact(names)
+	return false
 }
 
 // read reads the named headers as one, to be compared with a spec.
@@ -74,7 +85,11 @@ func (s *headerSide) read(names []string) (diff.Side, error) {
 		return read, s.blame(err)
 	}
 	for i, target := range targets {
-		read.Headers[target] = models[i]
+		if first := slices.Index(models, models[i]); first < i {
+			read.Headers[target] = read.Headers[targets[first]]
+		} else if read.Headers[target], err = guess.Family(models[i], s.settings.Version); err != nil {
+			return read, s.blame(err)
+		}
 	}
 	if !slices.ContainsFunc(models, headers.DeclaresSomething) {
 		return read, fmt.Errorf("%s %w", s.tree.Place(names[0]), headers.ErrNothing)

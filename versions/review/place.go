@@ -1,6 +1,7 @@
 package review
 
 import (
+	"cmp"
 	"fmt"
 	"os"
 	"path"
@@ -78,7 +79,7 @@ func (r *Reviewer) imply(p, other *place) error {
 				example = side.label
 			}
 		}
-		return fmt.Errorf("nothing says what to compare; name it, as in %s:include/api.h, or list the headers in %s", example, SettingsName)
+		return fmt.Errorf("nothing says what to compare; name it, as in %s:include/api.h, or list the headers in %s", example, cmp.Or(r.File, SettingsName))
 	}
 	return nil
 }

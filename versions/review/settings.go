@@ -13,6 +13,7 @@ import (
 
 	"abikit/internal/sourcetree"
 	"abikit/spec"
+	"abikit/spec/guess"
 	"abikit/versions/diff"
 	"gopkg.in/yaml.v3"
 )
@@ -28,7 +29,7 @@ type Settings struct {
 	Defines     []string // as -D
 	Targets     []*spec.Target
 	Exclude     []string // globs
-	Version     VersionMacros
+	Version     guess.VersionMacros
 	RequireBump bool
 	FailOn      diff.Verdict // zero if not stated
 	Waivers     []spec.Waiver
@@ -39,9 +40,6 @@ type Listed struct {
 	Path string
 	Pos  spec.Pos
 }
-
-// VersionMacros names the macros that hold a project's version.
-type VersionMacros struct{ Major, Minor, Packed string }
 
 // FindSettings reads the settings in the working folder or above it, up to the
 // top of a git checkout. If there are none, it returns the zero value.

@@ -35,7 +35,7 @@ func TestImportedHeaderComesBackTheSame(t *testing.T) {
 		check(t, err)
 		return string(spec.MarshalBare(read[0]))
 	}
-	text, _, err := cimport.Import([]string{"testdata/odd.h"}, cimport.Guess, cheader.Options{})
+	text, _, err := cimport.Import([]string{"testdata/odd.h"}, cimport.Guess, cimport.Options{})
 	check(t, err)
 	s := parse(t, string(text))
 	for _, language := range [][]string{c11, cxx17} {
