@@ -93,11 +93,12 @@ func (h *header) declaresPrefix(prefix string) bool {
 	return i < len(names) && strings.HasPrefix(names[i], prefix)
 }
 
+// snippets returns the macros and inline functions that may use a size or a member.
 func (h *header) snippets() [][]clex.Token {
 	if h.code == nil {
 		h.code = [][]clex.Token{}
 		for _, d := range h.Decls {
-			if s, ok := d.(*spec.Snippet); ok {
+			if s, ok := d.(*spec.Snippet); ok && (strings.Contains(s.C, "sizeof") || strings.ContainsAny(s.C, ".>")) {
 				h.code = append(h.code, clex.Tokens(s.C))
 			}
 		}

@@ -138,6 +138,9 @@ var (
 // relation reads the integer j for what it says about pointer i.
 func (g *group) relation(i, j int, s *spec.Struct) spec.Reach {
 	pointer, other := g.siblings[i], g.siblings[j]
+	if g.function && g.macroPassesSizeof(i, j, s) {
+		return spec.ReachMeasured
+	}
 	if !countWords.isIn(other.name) && !sizeWords.isIn(other.name) && !strings.HasPrefix(other.name, "n") {
 		return spec.ReachOne
 	}
@@ -158,7 +161,7 @@ func (g *group) relation(i, j int, s *spec.Struct) spec.Reach {
 		return spec.ReachMeasured
 	case sized && plural && (related || nearest):
 		return spec.ReachMany
-	case sized && related, !plural && g.function && (sized || lengthWords.hasAny(w)) && g.passesSizeof(i, j, s):
+	case sized && related, sized && g.function && j == i+1 && g.passesSizeof(i, s):
 		return spec.ReachMeasured
 	case bare && lengthWords.hasAll(w) && !plural && pointer.name != "" && !bufferWords.isIn(pointer.name):
 		// The length of something else: one struct is not named like a buffer.
@@ -185,14 +188,8 @@ func (g *group) isNearest(i, j int, plural bool) bool {
 
 // passesSizeof reports whether a parameter that is merely called "size" holds
 // that of s. It might as well be an amount to allocate or to write.
-func (g *group) passesSizeof(i, j int, s *spec.Struct) bool {
+func (g *group) passesSizeof(i int, s *spec.Struct) bool {
 	pointer, result := g.siblings[i], g.siblings[len(g.siblings)-1]
-	if g.macroPassesSizeof(i, j, s) {
-		return true
-	}
-	if j != i+1 || !sizeWords.isIn(g.siblings[j].name) {
-		return false
-	}
 	returnsMemory := result.Type.Pointee() != nil && result.Type.Pointee().Underlying().Kind == spec.Void
 	handsOverTable := s.IsTable() && pointer.Type.Pointee().Const && !returnsMemory && registerWords.isIn(g.owner.Name)
 	return saysOwnSize(g.owner.Doc) || handsOverTable || pointer.name == "out"
@@ -207,16 +204,25 @@ func (g *group) macroPassesSizeof(i, j int, s *spec.Struct) bool {
 		if max(i, j) >= len(args) {
 			continue
 		}
-		size := args[j]
-		at := slices.IndexFunc(size, func(t clex.Token) bool { return t.Text == "sizeof" })
-		if at >= 0 && slices.ContainsFunc(size[at:], func(t clex.Token) bool {
-			passed := slices.ContainsFunc(args[i], func(p clex.Token) bool { return p.Text == t.Text })
-			return t.Kind == clex.Ident && (passed || t.Text == s.Name || t.Text == g.siblings[i].Type.Pointee().Decl.Info().Name)
-		}) {
+		// Whatever stands before the sizeof may only be a cast.
+		before, size, found := strings.Cut(bare(args[j]), "sizeof")
+		pointer, typedef := bare(args[i]), g.siblings[i].Type.Pointee().Decl.Info().Name
+		if found && !strings.ContainsAny(before, "*/+-") && (size == s.Name || size == typedef || size == "*"+pointer || "&"+size == pointer) {
 			return true
 		}
 	}
 	return false
+}
+
+// bare spells tokens without parentheses, spaces and the keyword struct.
+func bare(tokens []clex.Token) string {
+	var text strings.Builder
+	for _, t := range tokens {
+		if t.Text != "(" && t.Text != ")" && t.Text != "struct" {
+			text.WriteString(t.Text)
+		}
+	}
+	return text.String()
 }
 
 // callsOf returns the arguments of each call of a function that mentions sizeof.

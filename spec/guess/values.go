@@ -91,7 +91,7 @@ func (h *header) hintOf(i int) spec.Hint {
 		return spec.MaskHint
 	case c.enum == nil && tallyWords.isIn(c.Name) && h.talliesNeighbours(i):
 		return spec.TallyHint
-	case c.enum != nil && isPlaceholder(c.Item):
+	case isPlaceholder(c.Item):
 		return spec.SpareHint
 	}
 	return spec.NoHint
@@ -169,8 +169,8 @@ func markTallies(e *spec.Enum) {
 		case i == 0 || v.Role != spec.UsableValue:
 		case isAlias && aliasWords.isIn(v.Name) && !versionWords.isIn(v.Name):
 			v.Hint = spec.TallyHint
-		case isLast && (v.Value&(v.Value-1) != 0 || v.Value == values[i-1].Value+1 || v.Value == 2*values[i-1].Value),
-			!isLast && v.Value == values[i-1].Value+1 && values[i+1].Value != v.Value+1:
+		case v.Value == values[i-1].Value+1 && (isLast || values[i+1].Value != v.Value+1),
+			isLast && (v.Value == 2*values[i-1].Value || strings.HasPrefix(lastWord(v.Name), "last") || saysMarker(v.Doc)):
 			if isMarker(v, e) {
 				v.Hint = spec.TallyHint
 			}
@@ -181,12 +181,15 @@ func markTallies(e *spec.Enum) {
 var (
 	genericWords = wordsOf("value enum type kind id entry entrie item element index idx code one of range past plus after the k e")
 
+	// These name real values too, and a comment then says what they mean.
+	plainWords = wordsOf("max maximum end total size limit number")
+
 	// The second of each pair is a value like any other.
 	opposites = wordsOf("min-max minimum-maximum first-last begin-end start-end home-end set-end cur-end sum-count " +
 		"string-number name-size")
 	saysMarker = pattern(`(?i)never use|do not use|don't use|not (a|an) (real|valid|actual)|sentinel|end marker|(be|stay|keep( this)?|remain)( the)? last|` +
 		`number of (\w+ )?(values|entries|items|elements|kinds|types)`)
-	mayMeanMarker = pattern(`(?i)number of|count|marker|enum|entry|value|element|item|list|bound|internal|private|invalid|unused|not |total|size|\blast\b|\badd|here|array`)
+	mayMeanMarker = pattern(`(?i)number of|count|marker|enum|entry|value|element|item|list|bound|internal|private|invalid|illegal|unused|not |total|size|\blast\b|\badd|here|array`)
 )
 
 // isMarker tells PARAM_COUNT and NUM_PARAMS from PARAM_SAMPLE_COUNT and
@@ -195,7 +198,10 @@ func isMarker(v *spec.EnumValue, e *spec.Enum) bool {
 	if !tallyWords.isIn(v.Name) && !strings.Contains(v.Name, "LAST") {
 		return saysMarker(v.Doc) && !placeholderWords.isIn(v.Name)
 	}
-	if isProse(v.Doc) && !saysMarker(v.Doc) && !mayMeanMarker(v.Doc) || hasOpposite(v, e) {
+	if saysMarker(v.Doc) {
+		return true
+	}
+	if plainWords[lastWord(v.Name)] && isProse(v.Doc) && !mayMeanMarker(v.Doc) || hasOpposite(v, e) {
 		return false
 	}
 	others := slices.DeleteFunc(slices.Clone(e.Values[:min(len(e.Values), 16)]), func(o *spec.EnumValue) bool {
@@ -210,7 +216,7 @@ func isMarker(v *spec.EnumValue, e *spec.Enum) bool {
 		shared = slices.DeleteFunc(shared, func(word string) bool { return !slices.Contains(theirs, word) })
 	}
 	topic := append(shared, nameWords(e.Name)...)
-	return len(shared) == 0 || saysMarker(v.Doc) || !slices.ContainsFunc(nameWords(v.Name), func(word string) bool {
+	return len(shared) == 0 || !slices.ContainsFunc(nameWords(v.Name), func(word string) bool {
 		return !tallyWords[word] && !strings.HasPrefix(word, "last") && !genericWords[strings.TrimSuffix(word, "s")] &&
 			!slices.ContainsFunc(topic, func(t string) bool {
 				return strings.HasPrefix(t, stem(word)) || len(t) > 2 && strings.HasPrefix(word, t)
@@ -223,7 +229,9 @@ func isMarker(v *spec.EnumValue, e *spec.Enum) bool {
 func hasOpposite(v *spec.EnumValue, e *spec.Enum) bool {
 	word := lastWord(v.Name)
 	family := v.Name[:max(len(v.Name)-len(word), 0)]
-	return slices.ContainsFunc(e.Values, func(other *spec.EnumValue) bool {
+	const near = 4 // two that stand further apart enclose the list
+	i := slices.Index(e.Values, v)
+	return slices.ContainsFunc(e.Values[max(i-near, 0):i], func(other *spec.EnumValue) bool {
 		rest, related := strings.CutPrefix(other.Name, family)
 		return related && len(rest) <= len("minimum") && opposites[strings.ToLower(rest)+"-"+word] &&
 			!slices.ContainsFunc(e.Values, func(twin *spec.EnumValue) bool { return twin != other && twin.Value == other.Value })

@@ -124,6 +124,7 @@ func (h *header) isListed(i int) bool {
 		const largest = 3000 // a major may be a year
 		return c.Int >= largest && !slices.Contains(words, "patch")
 	}
+	line := func(j int) int { return h.constants[j].Pos.Line }
 	neighbour := func(j int) (int64, bool) {
 		if j < 0 || j >= len(h.constants) {
 			return 0, false
@@ -134,15 +135,18 @@ func (h *header) isListed(i int) bool {
 	}
 	// A version that names a topic of its own is easier to doubt.
 	stem := versionTails.without(stemOf(c.Name))
-	plain := versionKinds.hasAny(words)
+	plain := versionKinds.hasAny(words) || versionWords.hasAny(words[:len(words)-1])
 	doubtful := !plain && len(stem) > 1 && !h.declaresPrefix(strings.Join(stem, ""))
 	for first := i - 2; first <= i; first++ {
 		x, xOK := neighbour(first)
 		y, yOK := neighbour(first + 1)
 		z, zOK := neighbour(first + 2)
-		even := x != y && (y-x == z-y || y == 2*x && z == 2*y)
-		if xOK && yOK && zOK && (even && (!plain || first == i-1) || doubtful && x < y && y < z) {
-			return true
+		if xOK && yOK && zOK && x < y && y < z {
+			even := y-x == z-y || y == 2*x && z == 2*y
+			evenlySet := line(first+1)-line(first) == line(first+2)-line(first+1)
+			if doubtful || even && (first == i-1 || !plain && evenlySet) {
+				return true
+			}
 		}
 		if doubtful && first > i-2 && xOK && yOK && y == x+1 {
 			return true

@@ -24,7 +24,7 @@ func compare(t *testing.T, dir string) (*diff.Report, string) {
 
 func TestCases(t *testing.T) {
 	expectations, _ := filepath.Glob("testdata/*/expect")
-	if len(expectations) < 38 {
+	if len(expectations) < 73 {
 		t.Fatalf("found %d cases", len(expectations))
 	}
 	for _, file := range expectations {
@@ -35,7 +35,7 @@ func TestCases(t *testing.T) {
 			named := lines[1] == "" || slices.ContainsFunc(report.Findings, func(f diff.Finding) bool {
 				return slices.ContainsFunc(strings.Fields(lines[1]), func(name string) bool { return strings.Contains(f.Message, name) })
 			})
-			if report.Verdict().String() != lines[0] || !named {
+			if !slices.Contains(strings.Fields(lines[0]), report.Verdict().String()) || !named {
 				t.Errorf("want %s, naming one of: %s\n%s", lines[0], lines[1], text)
 			}
 			if n := len(report.Failures(diff.Source)); n > 1 && !strings.Contains(lines[2], "Two ") {
@@ -45,12 +45,21 @@ func TestCases(t *testing.T) {
 	}
 }
 
-func TestMoreCases(t *testing.T) {
-	data, err := os.ReadFile("more.txt")
-	if err != nil {
-		t.Fatal(err)
+// TestKinds runs the short cases, which kinds/README.md describes.
+func TestKinds(t *testing.T) {
+	files, _ := filepath.Glob("kinds/*.txt")
+	if len(files) == 0 {
+		t.Fatal("found no cases")
 	}
-	for _, c := range strings.Split(string(data), "\n== ")[1:] {
+	var all string
+	for _, file := range files {
+		data, err := os.ReadFile(file)
+		if err != nil {
+			t.Fatal(err)
+		}
+		all += "\n" + string(data)
+	}
+	for _, c := range strings.Split(all, "\n== ")[1:] {
 		head, header, _ := strings.Cut(c, "\n")
 		want, title, _ := strings.Cut(head, ": ")
 		t.Run(title, func(t *testing.T) {
@@ -72,6 +81,9 @@ func TestMoreCases(t *testing.T) {
 				if f.Rule.Verdict > diff.Additive {
 					got += " " + f.Rule.ID
 				}
+			}
+			if report.Verdict() > diff.Source && len(report.Failures(diff.Breaking)) == 0 {
+				got += " excused"
 			}
 			if got != want {
 				t.Errorf("got %s, want %s\n%s", got, want, text)

@@ -233,7 +233,7 @@ func (c *comparison) compareResults(p textPair, a, b *code.Definition) bool {
 			continue
 		case oldOK != newOK:
 			return false
-		case before.Int == after.Int, x.Size == 4 && y.Size == 4 && uint32(before.Int) == uint32(after.Int):
+		case before.Int == after.Int, (x.Size == 4 && y.Size == 4 || a.Macro && i >= len(usual) && x.Size != y.Size) && uint32(before.Int) == uint32(after.Int):
 		case len(args) == 1 && fresh[args[0]] && before.Int == 0:
 			wider = true
 		default:

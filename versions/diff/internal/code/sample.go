@@ -78,21 +78,23 @@ func Samples(a, b *Definition) (usual, rest [][]int64) {
 		usual = append(usual, around(base))
 	}
 	var mentioned, edges []int64
+	signed := !a.Macro
 	for _, d := range []*Definition{a, b} {
 		for i, t := range d.body {
 			if t.Kind == clex.Punct {
+				signed = signed || levels[t.Text] == levels["<"] || t.Text == "-"
 				continue
 			}
 			value, err := d.evaluator(d.scope.Constant).Evaluate(d.body[i : i+1])
 			if err == nil && value.Kind == spec.IntLiteral && value.Int == int64(int32(value.Int)) && len(mentioned) < maxMentioned {
-				mentioned, edges = append(mentioned, value.Int), append(edges, value.Int-1, min(value.Int+1, math.MaxInt32), -value.Int)
+				mentioned, edges = append(mentioned, value.Int), append(edges, value.Int-1, min(value.Int+1, math.MaxInt32))
 			}
 		}
 	}
 	for bit := range 31 {
 		edges = append(edges, 1<<bit, 1<<bit-1)
 	}
-	if rest = vary(slices.Concat(mentioned, edges)); a.Params == 1 {
+	if rest = vary(slices.DeleteFunc(slices.Concat(mentioned, edges), func(n int64) bool { return n < 0 })); a.Params == 1 {
 		usual, rest = append(usual, rest...), nil
 	}
 	random := rand.New(rand.NewPCG(1, 1))
@@ -103,5 +105,12 @@ func Samples(a, b *Definition) (usual, rest [][]int64) {
 		}
 		rest = append(rest, args)
 	}
-	return usual, append(rest, vary([]int64{-1, -2, -129})...)
+	if signed { // a macro that only moves bits is not meant for negative numbers
+		negative := []int64{-1, -2, -129}
+		for _, n := range mentioned {
+			negative = append(negative, min(n, -n))
+		}
+		rest = append(rest, vary(negative)...)
+	}
+	return usual, rest
 }
