@@ -39,7 +39,9 @@ func (s *Scope) Has(name string) Presence {
 // Include defines the macros of a header, if the target has it.
 func (s *Scope) Include(name string) {
 	groups, _ := tableOf(s.Target).find(headerKey(name))
-	s.included = append(s.included, " "+groups+" ")
+	if groups = " " + groups + " "; groups != "  " && !slices.Contains(s.included, groups) {
+		s.included = append(s.included, groups)
+	}
 }
 
 // Narrow notes that a feature-test macro may have hidden part of the headers.

@@ -74,7 +74,10 @@ func (c *converter) integer(expression []clex.Token) (n int64, assumed, ok bool)
 			c.decl.cannot("it uses " + name + ", which is not defined")
 		}
 	}
-	return value.Int, c.assumptions > before || c.measuresAssumed(expression), ok && value.Kind == spec.IntLiteral
+	if c.measuresAssumed(expression) {
+		c.assumptions++
+	}
+	return value.Int, c.assumptions > before, ok && value.Kind == spec.IntLiteral
 }
 
 // assumeValue stands in for an expression that uses unknown names. Equal sums
@@ -82,6 +85,7 @@ func (c *converter) integer(expression []clex.Token) (n int64, assumed, ok bool)
 // the numbers that were picked, so then only the same text does.
 func (c *converter) assumeValue(expression []clex.Token) int64 {
 	const limit = 1 << 14
+	c.assumptions++
 	if !slices.ContainsFunc(expression, func(t clex.Token) bool { return t.Kind == clex.Punct && !strings.Contains("+ - * ( )", t.Text) }) {
 		value, ok := c.evaluate(expression, func(name string) spec.Literal {
 			if n, declared := c.numbers[name]; declared {
@@ -135,7 +139,7 @@ var operatorWords = set("sizeof _Alignof")
 // measuresAssumed reports whether an expression may measure a struct with a part whose size was assumed.
 func (c *converter) measuresAssumed(expression []clex.Token) bool {
 	for i := 0; i < len(expression) && c.assumed != nil; i++ {
-		if t := c.typeAt(expression, i); t != nil && c.restsOnAssumed[t.Held()] {
+		if c.isAssumedSize(c.typeAt(expression, i)) {
 			return true
 		}
 	}

@@ -42,7 +42,8 @@ type converter struct {
 	isAssumed      map[string]bool
 	assumptions    int // counts each use of one
 	standIns       map[string]*spec.Type
-	restsOnAssumed map[*spec.Struct]bool
+	resting        []*declaration     // those that use an assumption
+	restsOnAssumed map[spec.Decl]bool // structs and aliases
 }
 
 // origin is the declaration or the macro that a Decl was read from.
@@ -65,7 +66,7 @@ func newConverter(p *program, targets []*spec.Target, sizes int) *converter {
 		replaced: map[spec.Decl]spec.Decl{}, forward: map[*spec.Struct]bool{}, numbers: map[string]number{},
 		tags: map[string]spec.Decl{}, types: map[string]*spec.Type{}, symbols: map[string]*spec.Type{},
 		system: map[string]*spec.Type{}, undeclared: map[string]*spec.Type{},
-		sizes: sizes, isAssumed: map[string]bool{}, standIns: map[string]*spec.Type{}, restsOnAssumed: map[*spec.Struct]bool{},
+		sizes: sizes, isAssumed: map[string]bool{}, standIns: map[string]*spec.Type{}, restsOnAssumed: map[spec.Decl]bool{},
 	}
 	for _, target := range targets {
 		c.layouts[target] = spec.NewLayout(target)
@@ -81,7 +82,12 @@ func (c *converter) convert() ([]spec.Decl, error) {
 	c.convertUnknown()
 	for _, d := range c.decls {
 		c.cursor = cursor{decl: d}
-		if c.convertDeclaration(); len(c.malformed) > maxMalformed {
+		assumptions := c.assumptions
+		c.convertDeclaration()
+		if c.assumptions > assumptions {
+			c.resting = append(c.resting, d)
+		}
+		if len(c.malformed) > maxMalformed {
 			return nil, c.notC(c.malformed[0])
 		}
 	}
@@ -173,7 +179,7 @@ func (c *converter) convertDeclaration() {
 }
 
 func (c *converter) declare() {
-	d := c.decl
+	d, assumptions := c.decl, c.assumptions
 	base := c.baseType()
 	if c.peek() == ";" || d.typedef {
 		c.documentDefinition(base)
@@ -204,6 +210,9 @@ func (c *converter) declare() {
 				d.cannot("its typedefs are nested too deep")
 			}
 			c.typedef(item, typ)
+			if alias, ok := c.types[item.Name].Decl.(*spec.Alias); ok && c.assumptions > assumptions {
+				c.restsOnAssumed[alias] = true
+			}
 		case c.symbols[item.Name] != nil: // declared again
 		case typ.Underlying().Kind == spec.Function:
 			c.symbols[item.Name] = typ

@@ -121,7 +121,7 @@ var (
 var respelled = func() map[string]string {
 	words := map[string]string{
 		"__const": "const", "__const__": "const", "__volatile": "volatile", "__volatile__": "volatile",
-		"__signed": "signed", "__signed__": "signed", "__typeof": "typeof", "__typeof__": "typeof",
+		"__complex__": "_Complex", "__signed": "signed", "__signed__": "signed", "__typeof": "typeof", "__typeof__": "typeof",
 		"__alignof": "_Alignof", "__alignof__": "_Alignof", "alignof": "_Alignof", "static_assert": "_Static_assert",
 		"__thread": "_Thread_local", "thread_local": "_Thread_local",
 		"__int8": "char", "__int16": "short", "__int32": "int", "__int64": "long long",

@@ -3,6 +3,7 @@ package cheader
 import (
 	"cmp"
 	"hash/fnv"
+	"hash/maphash"
 	"slices"
 	"strings"
 
@@ -143,4 +144,47 @@ func (c *converter) yieldToSystem(tag *spec.Struct, system spec.Decl) {
 		c.replaced[tag] = system
 		delete(c.forward, tag)
 	}
+}
+
+var seed = maphash.MakeSeed()
+
+// restingSum hashes the declarations that rest on an assumption, and the room
+// that the members of their structs take.
+func (c *converter) restingSum(target *spec.Target) uint64 {
+	var h maphash.Hash
+	h.SetSeed(seed)
+	for _, d := range c.resting {
+		maphash.WriteComparable(&h, d.pack)
+		for _, t := range d.source {
+			h.WriteString(t.Text + " ")
+		}
+	}
+	sum := h.Sum64()
+	for d := range c.restsOnAssumed {
+		s, ok := d.(*spec.Struct)
+		if !ok {
+			continue
+		}
+		h.Reset()
+		for _, f := range s.Fields {
+			maphash.WriteComparable(&h, c.layouts[target].Of(f.Type))
+			h.WriteString(f.Name)
+		}
+		sum += h.Sum64()
+	}
+	return sum
+}
+
+// isAssumedSize reports whether the size of t rests on an assumption.
+func (c *converter) isAssumedSize(t *spec.Type) bool {
+	for t != nil && c.assumed != nil && !c.restsOnAssumed[t.Decl] {
+		if alias, ok := t.Decl.(*spec.Alias); ok {
+			t = alias.Type
+		} else if t.Kind == spec.Array {
+			t = t.Elem
+		} else {
+			return false
+		}
+	}
+	return t != nil && c.assumed != nil
 }

@@ -25,6 +25,7 @@ const SizeSets = len(assumedUnits)
 type Reading struct {
 	Spec     *spec.Spec
 	Assumed  []string // the types and constants whose size or value was assumed
+	Resting  uint64   // equal for two readings if nothing differs in the declarations that rest on those
 	Refusals []Remark // where the target's compiler would stop
 	Ignored  []Remark // what has no bearing on the ABI, such as an empty macro
 
@@ -53,7 +54,7 @@ func (h *Headers) Read(assumed Assumed, targets ...*spec.Target) ([]*Reading, er
 	}
 	readings := make([]*Reading, len(targets))
 	for i, unit := range units {
-		r := &Reading{Spec: parses[i].spec, Assumed: parses[i].assumed, Ignored: slices.Clone(parses[i].ignored), Entered: unit.Entered}
+		r := &Reading{Spec: parses[i].spec, Assumed: parses[i].assumed, Resting: parses[i].restingSum(targets[i]), Ignored: slices.Clone(parses[i].ignored), Entered: unit.Entered}
 		for _, gap := range unit.Gaps {
 			if remark := (Remark{printable(gap.Directive), gap.At}); gap.Kind == cpp.Refusal {
 				r.Refusals = append(r.Refusals, remark)

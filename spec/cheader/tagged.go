@@ -60,8 +60,9 @@ func (c *converter) structure() spec.Decl {
 			c.track(sized)
 		}
 		c.checkSize(f)
-		if c.assumptions > assumptions || c.restsOnAssumed[f.Type.Held()] {
+		if c.assumptions > assumptions || c.isAssumedSize(f.Type) {
 			c.restsOnAssumed[s] = true
+			c.assumptions++
 		}
 	}
 	c.unfinished = c.unfinished[:len(c.unfinished)-1]

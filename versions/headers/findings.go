@@ -84,7 +84,9 @@ func asNote(f diff.Finding, way cpp.Way) diff.Finding {
 func (r *review) withOtherSizes(found []diff.Finding, assume cpp.Assumptions, both pair[readings], targets []*spec.Target) []diff.Finding {
 	var names []string
 	for _, target := range targets {
-		names = slices.Concat(names, both[newer][target].Assumed, both[older][target].Assumed)
+		if before, after := both[older][target], both[newer][target]; before.Resting != after.Resting {
+			names = slices.Concat(names, before.Assumed, after.Assumed)
+		}
 	}
 	if names == nil {
 		return found

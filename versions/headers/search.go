@@ -186,7 +186,7 @@ func (s *search) followAlone(l *lead) {
 		s.notes++
 	}
 	var found []diff.Finding
-	found, _, l.err = s.visit(l.Way, targets, true)
+	found, l.err = s.visit(l.Way, targets, true)
 	s.tried[key] = l.err
 	s.addUnder(l.Way, found)
 }
@@ -203,23 +203,23 @@ func (s *search) followTogether(first *lead) {
 			maps.Copy(way.Assume, l.Assume)
 		}
 	}
-	found, refused, err := s.visit(way, s.sides[newer].targets, false)
+	found, err := s.visit(way, s.sides[newer].targets, false)
 	s.tried[fmt.Sprint(len(s.tried))] = err
 	found = slices.DeleteFunc(s.unseen(found), func(f diff.Finding) bool { return f.Rule.Verdict == diff.Same })
 	s.joint = append(s.joint, func() { s.addUnder(way, found) })
 	stuck := !slices.ContainsFunc(together, s.reached)
 	for _, l := range together {
 		l.always = len(found) > 0
-		l.alone = l.always || stuck || refused
+		l.alone = l.always || stuck
 	}
 }
 
 // visit compares the sides under a way's assumptions. Where they make a compiler stop, no build
 // has them; that settles the branches on the way only if they were turned alone.
-func (s *search) visit(way cpp.Way, targets []*spec.Target, alone bool) (found []diff.Finding, refused bool, err error) {
+func (s *search) visit(way cpp.Way, targets []*spec.Target, alone bool) (found []diff.Finding, err error) {
 	both, err := s.read(cheader.Assumed{Macros: way.Assume}, targets)
 	if err != nil {
-		return nil, false, err
+		return nil, err
 	}
 	accepted := targets
 	if way.Standing <= cpp.Dialect && len(s.accepting(pair[readings]{s.sides[older].usual, s.sides[newer].usual}, targets)) > 0 {
@@ -230,13 +230,13 @@ func (s *search) visit(way cpp.Way, targets []*spec.Target, alone bool) (found [
 	if way.Standing <= cpp.Dialect {
 		changes = s.withOtherSizes(changes, way.Assume, both, accepted)
 	}
-	if alone {
-		s.record(way, both, targets)
-	} else {
-		s.record(way, both, accepted)
+	settled := targets
+	if !alone {
+		settled = slices.DeleteFunc(slices.Clone(targets), func(t *spec.Target) bool { return slices.Contains(s.judged, t) && !slices.Contains(accepted, t) })
 	}
+	s.record(way, both, settled)
 	s.discover(way, both, accepted)
-	return append(changes, found...), len(accepted) < len(s.judged), nil
+	return append(changes, found...), nil
 }
 
 // reportUnreached names the branches that should have been judged and were not.
