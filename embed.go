@@ -13,5 +13,5 @@ var Files embed.FS
 
 // Source holds the packages that other modules build on.
 //
-//go:embed go.mod go.sum core sdk/go internal/atomicfile internal/catalog internal/scratch
+//go:embed go.mod go.sum core sdk/go internal/atomicfile internal/catalog internal/textlog internal/scratch
 var Source embed.FS

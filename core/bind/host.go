@@ -12,6 +12,7 @@ import (
 
 	"abikit/core"
 	"abikit/core/native"
+	"abikit/internal/textlog"
 	"abikit/sdk/go/cabi"
 )
 
@@ -84,7 +85,7 @@ func printUnreturned(e core.Event) {
 	case e.Kind == core.Fatal: // its first line is there already
 		fmt.Fprint(os.Stderr, e.Fault.Stack)
 	case e.Kind == core.Hung, e.Kind == core.HostBug, e.Where == core.OffThread:
-		fmt.Fprintf(os.Stderr, "%s\n%s", core.Text(e.Text), e.Fault.Stack)
+		fmt.Fprintf(os.Stderr, "%s\n%s", textlog.Escape(e.Text), e.Fault.Stack)
 	}
 }
 

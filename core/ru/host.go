@@ -21,6 +21,7 @@ import (
 	"abikit/core/internal/queue"
 	"abikit/core/native"
 	"abikit/core/ru/ruhost"
+	"abikit/internal/textlog"
 	"abikit/sdk/go/cabi"
 	"abikit/sdk/go/ruapi"
 )
@@ -34,7 +35,7 @@ type Host struct {
 	game    Game
 	clock   func() float64
 	born    time.Time
-	log     *core.Log
+	log     *textlog.Log
 	runtime *bind.Host[Plugin]
 	table   *bind.Table
 	link    *cabi.Link
@@ -96,7 +97,7 @@ func New(options Options) (*Host, error) {
 		game:    options.Game,
 		clock:   options.Clock,
 		born:    time.Now(),
-		log:     core.NewLog(options.Log, logPrefix),
+		log:     textlog.New(options.Log, logPrefix),
 
 		requests:    queue.New[func()](maxCommands, queue.RefuseNewest),
 		tasks:       queue.New[task](maxTasks, queue.RefuseNewest),

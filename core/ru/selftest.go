@@ -11,8 +11,8 @@ import (
 	"sync"
 	"time"
 
-	"abikit/core"
 	"abikit/core/native"
+	"abikit/internal/textlog"
 	"abikit/sdk/go/cabi"
 	"abikit/sdk/go/ruapi"
 )
@@ -74,7 +74,7 @@ func (h *Host) SelfTest() []Check {
 func (h *Host) runSelfTest(test *published) (checks []Check) {
 	p := test.owner
 	var mu sync.Mutex // the plugin may report from its own threads
-	clip := func(text string) string { return strings.Clone(core.Clip(text, maxCheckText)) }
+	clip := func(text string) string { return strings.Clone(textlog.Clip(text, maxCheckText)) }
 	add := func(status, name cabi.NullString, detail string) {
 		mu.Lock()
 		defer mu.Unlock()

@@ -9,6 +9,7 @@ import (
 	"abikit/core/sco/capture"
 	"abikit/core/sco/manifest"
 	"abikit/core/sco/scohost"
+	"abikit/internal/textlog"
 	"abikit/sdk/go/cabi"
 	"abikit/sdk/go/scoapi"
 )
@@ -61,13 +62,13 @@ func (a api) Log(self *Plugin, level scoapi.LogLevel, message string) {
 
 func (a api) Status(self *Plugin, message string) {
 	line := oneLine(self.id+": "+message, maxStatusLine)
-	a.statusLine.Store(new(core.Text(line)))
+	a.statusLine.Store(new(textlog.Escape(line)))
 	a.log.Print("[status] ", line)
 }
 
 // oneLine cuts text to limit, and turns its line breaks into spaces.
 func oneLine(text string, limit int) string {
-	return strings.ReplaceAll(strings.ReplaceAll(core.Clip(text, limit), "\r", " "), "\n", " ")
+	return strings.ReplaceAll(strings.ReplaceAll(textlog.Clip(text, limit), "\r", " "), "\n", " ")
 }
 
 // mayRegister reports whether name is a dotted name below the plugin's id.

@@ -6,7 +6,7 @@ import (
 	"strconv"
 	"strings"
 
-	"abikit/core"
+	"abikit/internal/textlog"
 	"abikit/sdk/go/cabi"
 	"abikit/sdk/go/scoapi"
 )
@@ -152,7 +152,7 @@ func (h *Host) run(name string, args []scoapi.Arg) (scoapi.Result, string) {
 		return scoapi.Unavailable, ""
 	case c.hostFn != nil:
 		result, reply := c.hostFn(args)
-		return result, core.Clip(reply, maxReply)
+		return result, textlog.Clip(reply, maxReply)
 	case h.depth >= maxDepth:
 		return scoapi.TooMany, ""
 	}

@@ -19,6 +19,7 @@ import (
 	"abikit/core/bind"
 	"abikit/core/internal/queue"
 	"abikit/internal/catalog"
+	"abikit/internal/textlog"
 	"abikit/sdk/go/cabi"
 )
 
@@ -32,7 +33,7 @@ var (
 // Host is a running plugin system.
 type Host struct {
 	opts    Options
-	log     *core.Log
+	log     *textlog.Log
 	link    *cabi.Link
 	runtime *bind.Host[Plugin]
 	table   *bind.Table
@@ -83,7 +84,7 @@ func Start(opts Options) (*Host, error) {
 	opts.Product = cmp.Or(opts.Product, "abikit")
 	h := &Host{
 		opts:          opts,
-		log:           core.NewLog(opts.Log, ""),
+		log:           textlog.New(opts.Log, ""),
 		work:          queue.New[work](maxWaiting, queue.RefuseNewest),
 		phase:         Starting,
 		topics:        map[string]*topic{},

@@ -16,12 +16,12 @@ import (
 	"sync/atomic"
 	"time"
 
-	"abikit/core"
 	"abikit/core/native"
 	"abikit/core/ru"
 	"abikit/core/sco"
 	"abikit/core/sco/manifest"
 	"abikit/internal/scratch"
+	"abikit/internal/textlog"
 )
 
 // FrameRate is the number of frames in a second.
@@ -59,8 +59,8 @@ type Options struct {
 type Server struct {
 	options Options
 	output  *transcript
-	log     *core.Log // what the game prints, which /expect sees
-	aside   *core.Log // echoed input and notes about the script, which it does not
+	log     *textlog.Log // what the game prints, which /expect sees
+	aside   *textlog.Log // echoed input and notes about the script, which it does not
 
 	ru   *ru.Host
 	sco  *sco.Host
@@ -89,7 +89,7 @@ func Start(options Options) (*Server, error) {
 	if options.Output == nil {
 		s.output.out = io.Discard
 	}
-	s.log, s.aside = core.NewLog(s.output, ""), core.NewLog(s.output.aside(), "")
+	s.log, s.aside = textlog.New(s.output, ""), textlog.New(s.output.aside(), "")
 	s.game = newGame(s)
 	// Plugins compare the frame's time with their own clock, so the first frame has
 	// that, rounded down so that sixty-fourths add to it exactly.

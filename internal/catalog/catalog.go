@@ -14,8 +14,8 @@ import (
 	"path/filepath"
 	"slices"
 
-	"abikit/core"
 	"abikit/core/sco/manifest"
+	"abikit/internal/textlog"
 	"abikit/sdk/go/cabi"
 )
 
@@ -70,9 +70,9 @@ func (e *Entry) EntryPath() string { return filepath.Join(e.Dir, e.Manifest.Entr
 // String describes the plugin in a line, such as "hello 1.0.0 native loaded".
 func (e Entry) String() string {
 	if e.Manifest == nil {
-		return core.Text(e.ID + " " + e.Verdict())
+		return textlog.Escape(e.ID + " " + e.Verdict())
 	}
-	return core.Text(fmt.Sprintf("%s %s %s %s", e.ID, cmp.Or(e.Manifest.Version, "?"), e.Manifest.Kind, e.Verdict()))
+	return textlog.Escape(fmt.Sprintf("%s %s %s %s", e.ID, cmp.Or(e.Manifest.Version, "?"), e.Manifest.Kind, e.Verdict()))
 }
 
 // Verdict is the state, followed by the reason if there is one.

@@ -8,7 +8,7 @@ import (
 	"slices"
 	"strings"
 
-	"abikit/core"
+	"abikit/internal/textlog"
 	"abikit/internal/textwrap"
 )
 
@@ -128,7 +128,7 @@ func (r *Report) WriteJSON(w io.Writer) error {
 // WriteText writes the report for people.
 func (r *Report) WriteText(w io.Writer) error {
 	var text strings.Builder
-	out := core.NewLog(&text, "") // It escapes what the plugin may have put into any of this.
+	out := textlog.New(&text, "") // It escapes what the plugin may have put into any of this.
 	p := r.Plugin
 	out.Print(join(": ", join(" ", p.Name, p.Version), join(", ", p.description(), p.Platform, prefixed("declares ", p.Declares))))
 	field := func(label, value string) {

@@ -7,10 +7,10 @@ import (
 	"strings"
 	"time"
 
-	"abikit/core"
 	"abikit/core/native"
 	"abikit/core/sim"
 	"abikit/internal/build"
+	"abikit/internal/textlog"
 	"abikit/internal/watch"
 )
 
@@ -33,14 +33,14 @@ type watcher interface {
 // session is a server, with what builds and watches its files.
 type session struct {
 	*sim.Server
-	log        *core.Log
+	log        *textlog.Log
 	watcher    watcher // nil unless watching
 	canRestart bool
 	cleanups   []func() error
 }
 
 func start(options sim.Options, watching bool) (*session, error) {
-	s := &session{log: core.NewLog(options.Output, prefix)}
+	s := &session{log: textlog.New(options.Output, prefix)}
 	if err := s.start(options, watching); err != nil {
 		return nil, errors.Join(err, s.close())
 	}

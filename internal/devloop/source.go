@@ -11,9 +11,9 @@ import (
 	"sync"
 	"time"
 
-	"abikit/core"
 	"abikit/internal/build"
 	"abikit/internal/scratch"
+	"abikit/internal/textlog"
 	"abikit/internal/watch"
 )
 
@@ -25,7 +25,7 @@ const sourceQuiet = 40 * time.Millisecond
 type source struct {
 	dir     string
 	plugins *scratch.Temp
-	log     *core.Log // for lines as they are, which editors and terminals can follow
+	log     *textlog.Log // for lines as they are, which editors and terminals can follow
 
 	cancel   context.CancelFunc
 	watching sync.WaitGroup
@@ -37,7 +37,7 @@ type source struct {
 // openSource makes the first build. If watching, one that fails is no error, and each
 // save starts another, away from the game thread.
 func openSource(dir string, watching bool, output io.Writer) (s *source, err error) {
-	s = &source{dir: dir, log: core.NewLog(output, "")}
+	s = &source{dir: dir, log: textlog.New(output, "")}
 	if s.plugins, err = scratch.Dir(""); err != nil {
 		return nil, err
 	}

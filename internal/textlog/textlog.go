@@ -1,4 +1,5 @@
-package core
+// Package textlog writes lines in which plugins' text stays text.
+package textlog
 
 import (
 	"fmt"
@@ -23,9 +24,9 @@ type Log struct {
 	line []byte
 }
 
-// NewLog returns a log that starts each line with prefix and hands it to out in
+// New returns a log that starts each line with prefix and hands it to out in
 // one Write. A nil out discards everything.
-func NewLog(out io.Writer, prefix string) *Log {
+func New(out io.Writer, prefix string) *Log {
 	if out == nil {
 		out = io.Discard
 	}
@@ -54,9 +55,9 @@ func (l *Log) PrintLines(prefix, text string) {
 	}
 }
 
-// Text returns s as a [Log] would show it: control characters other than tab,
+// Escape returns s as a [Log] would show it: control characters other than tab,
 // direction overrides and invalid UTF-8 become escapes such as \n and \x1b.
-func Text(s string) string { return string(appendText(nil, s)) }
+func Escape(s string) string { return string(appendText(nil, s)) }
 
 // Clip cuts text to at most limit bytes, and not inside a character.
 func Clip(text string, limit int) string {
