@@ -147,3 +147,16 @@ func (b bridge) Call(fn cabi.Func, shape cabi.Shape, args *cabi.Args) (result ca
 func (b bridge) WildPointer(what string, at cabi.Address) error {
 	return b.plugin.Blame("", &native.Fault{Kind: native.BadPointer, Address: at, Symbol: what})
 }
+
+// sharedBridge carries the calls of [Runtime.Link], which belongs to no plugin.
+type sharedBridge struct {
+	*native.Module
+	runtime *Runtime
+}
+
+// WildPointer tells of the fault as well as returning it: reading a table's field has no error to return.
+func (b sharedBridge) WildPointer(what string, at cabi.Address) error {
+	fault := &native.Fault{Kind: native.BadPointer, Address: at, Symbol: what}
+	b.runtime.Report(Event{Kind: BadCall, Where: what, Cause: BadArgument, Text: fault.Error(), Fault: fault})
+	return fault
+}

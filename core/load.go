@@ -120,7 +120,8 @@ func (r *Runtime) open(b *Build) (*Plugin, error) {
 	p := &Plugin{runtime: r, build: b, lent: lent, held: map[Registration]func(){}}
 	p.Link = r.Link.For(bridge{lent, p})
 	p.state.Store(running)
-	if p.steps, err = b.Prepare(p); err != nil {
+	p.steps, err = b.Prepare(p)
+	if err != nil {
 		return p, p.refuse(HostRule, err)
 	}
 	return p, p.open()

@@ -66,7 +66,7 @@ func New(config Config) (*Runtime, error) {
 	if err != nil {
 		return nil, err
 	}
-	r.Link = cabi.NewLink(module, config.Version)
+	r.Link = cabi.NewLink(sharedBridge{module, r}, config.Version)
 	return r, nil
 }
 

@@ -84,7 +84,7 @@ func printUnreturned(e core.Event) {
 	switch {
 	case e.Kind == core.Fatal: // its first line is there already
 		fmt.Fprint(os.Stderr, e.Fault.Stack)
-	case e.Kind == core.Hung, e.Kind == core.HostBug, e.Where == core.OffThread:
+	case e.Kind == core.Hung, e.Fault != nil && e.Plugin == "", e.Where == core.OffThread:
 		fmt.Fprintf(os.Stderr, "%s\n%s", textlog.Escape(e.Text), e.Fault.Stack)
 	}
 }

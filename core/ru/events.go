@@ -53,7 +53,8 @@ func (h *Host) Event(e ruapi.Event) {
 		m.name.Store(new(e.Map))
 		m.started = now
 	}
-	if e.Map = m.get(); h.eventFeeds[e.Type].list.Len() > 0 {
+	e.Map = m.get()
+	if h.eventFeeds[e.Type].list.Len() > 0 {
 		h.events.Push(queued[ruapi.Event]{e, h.loads.Load()})
 	}
 }
@@ -89,7 +90,8 @@ func (h *Host) deliverEvent(e queued[ruapi.Event]) {
 // left out, should the game echo it. It is safe from any thread.
 func (h *Host) LogLine(line string) {
 	h.sawLogLine.Store(true)
-	if line = strings.TrimRight(line, "\r\n"); h.logFeed.list.Len() > 0 && !strings.HasPrefix(line, logPrefix) {
+	line = strings.TrimRight(line, "\r\n")
+	if h.logFeed.list.Len() > 0 && !strings.HasPrefix(line, logPrefix) {
 		h.logLines.Push(queued[string]{line, h.loads.Load()})
 	}
 }

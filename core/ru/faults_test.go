@@ -85,6 +85,12 @@ func TestFaultInEachKindOfCallbackNamesIt(t *testing.T) {
 	}
 }
 
+func TestAWildSelfTestTableIsAFaultOfItsPlugin(t *testing.T) {
+	r := start(t, `static int load(void) { return !CALL(provide_interface, "readyup.selftest.a", 1, (void *)16); }`)
+	equal(t, "summary", summarize(r.SelfTest()).Summary, "FAIL 1/2")
+	r.expect(`a: error: crashed inside plugin "a" during interface readyup.selftest.a: bad pointer*`, "plugin: stopped a; *")
+}
+
 func TestFaultInInfoOrLoadFailsTheLoad(t *testing.T) {
 	r := newRig(t)
 	testkit.Install(t, testkit.C(t, bare("*(ru_plugin_info *volatile *)8")), r.path("a"))

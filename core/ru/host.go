@@ -135,7 +135,8 @@ func (h *Host) makeTables() (err error) {
 		return err
 	}
 	h.link = h.runtime.Link
-	if h.table, err = ruhost.NewAPITable[Plugin](h.runtime, api{h}, h.game.Engine, h.options.Release); err != nil {
+	h.table, err = ruhost.NewAPITable[Plugin](h.runtime, api{h}, h.game.Engine, h.options.Release)
+	if err != nil {
 		return err
 	}
 	needs, err := ruhost.NewPluginNeedsIfaceV1Table[Plugin](h.runtime, needsTable{h})

@@ -81,7 +81,11 @@ func (h *Host) reload(name string) error {
 	if p := h.listings[name].plugin; p != nil {
 		old = p.life
 	}
-	_, err := h.runtime.Reload(old, h.build(name))
+	running, err := h.runtime.Reload(old, h.build(name))
+	if l, listed := h.listings[name]; listed && running == nil && old != nil {
+		l.Reason = err.Error() // which tells of both builds
+		h.setListing(l)
+	}
 	return err
 }
 
@@ -94,17 +98,11 @@ func (h *Host) build(name string) *core.Build {
 	if !h.isBuiltin(name) {
 		b.Path = filepath.Join(h.options.PluginsDir, FileName(name))
 	}
-	var left stash // by this build's unload; a newer build that then fails may have spoilt it
+	replaces := h.listings[name].plugin != nil
 	b.Prepare = func(life *core.Plugin) (core.Steps, error) {
 		p := &Plugin{name, life, &session{path: b.Path, held: map[ruapi.Handle]*holding{}}}
-		steps := h.steps(p)
-		steps.Release = func(core.Event) bool {
-			left = stash{maps.Clone(h.stashes[name].values), h.stashes[name].size}
-			return false
-		}
-		if life.Restored() {
-			h.stashes[name] = left
-		} else if err := h.examine(p); err != nil {
+		steps := h.steps(p, replaces)
+		if err := h.examine(p); err != nil {
 			return steps, err
 		}
 		return steps, h.runtime.Issue(life, p, &Plugin{name: name, life: ended})
@@ -117,7 +115,7 @@ func (h *Host) examine(p *Plugin) error {
 	if !pluginNames.valid(p.name) {
 		return errors.New("the name must be " + pluginNames.form)
 	}
-	if h.isBuiltin(p.name) {
+	if h.isBuiltin(p.name) || p.life.Restored() {
 		return nil
 	}
 	switch file, err := os.Stat(p.path); {
@@ -131,8 +129,9 @@ func (h *Host) examine(p *Plugin) error {
 	return h.checkNeeds(p.name)
 }
 
-// steps adds Ready Up's rules to the generated steps.
-func (h *Host) steps(p *Plugin) core.Steps {
+// steps adds Ready Up's rules to the generated steps. replaces says that an older
+// build comes back if this one fails.
+func (h *Host) steps(p *Plugin, replaces bool) core.Steps {
 	steps := p.loaded.Steps(p.life, h.table)
 	load, unload := steps.Load.Call, steps.Unload.Call
 	steps.Serve = func(module *native.Module) (err error) {
@@ -149,7 +148,11 @@ func (h *Host) steps(p *Plugin) core.Steps {
 		p.serial = h.loads.Add(1)
 		p.life.Own(func() { h.dropTraces(p) })
 		created := !h.isBuiltin(p.name) && h.makeDataDir(p)
+		found := stash{maps.Clone(h.stashes[p.name].values), h.stashes[p.name].size}
 		err := load()
+		if replaces && (err != nil || !p.life.Running()) {
+			h.stashes[p.name] = found
+		}
 		if err != nil && created {
 			os.Remove(h.dataDir(p)) // unless the plugin wrote something there
 		}

@@ -48,7 +48,7 @@ type Options struct {
 
 	// OnEvent hears of all that happens to the plugins.
 	OnEvent func(core.Event)
-	// Checks adds a guard page and member tracing to the table, for examining a plugin.
+	// Checks adds a fence behind the table and a trace of its calls, for examining a plugin.
 	Checks bind.Options
 }
 

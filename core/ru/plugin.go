@@ -23,7 +23,7 @@ type session struct {
 	serial uint64 // its place among the host's loads
 	loaded ruhost.Loaded
 	path   string
-	held   map[ruapi.Handle]*holding // guarded by Host.mu
+	held   map[ruapi.Handle]*holding // under Host.mu
 	costs  [kindCount]cost
 }
 

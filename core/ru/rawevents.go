@@ -50,6 +50,9 @@ func (h *Host) GameEvent(name string, e GameEvent) {
 	if f == nil {
 		return
 	}
+	if h.depth == 0 { // no frame frees these while the server hibernates
+		h.link.EndCallback()
+	}
 	h.raw.serial++
 	id := h.raw.serial
 	h.raw.open[id] = e

@@ -148,6 +148,15 @@ func TestFailedLoadBringsThePreviousBuildBackWithItsStash(t *testing.T) {
 	equal(t, "failures", r.Failures(), 1)
 }
 
+func TestWhenThePreviousBuildFailsTooBothReasonsAreListed(t *testing.T) {
+	r := start(t, `static int load(void) { return CALL(stash_get, "k", NULL, 0) > 0 ? 2 : !CALL(stash_put, "k", "v", 1); }`)
+	r.install("a", `static int load(void) { return 1; }`)
+	r.run("ru plugin reload a")
+	equal(t, "state", r.state("a"), Refused)
+	equal(t, "reason", r.status("a").Reason, "readyup_plugin_load returned 1; the previous build did not load either: readyup_plugin_load returned 2")
+	r.expectNoCopies()
+}
+
 func TestStashIsPrivateAndSurvivesReloadsAndFailedLoads(t *testing.T) {
 	const source = `
 		static char big[(1 << 20) + 1];

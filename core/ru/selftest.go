@@ -11,7 +11,6 @@ import (
 	"sync"
 	"time"
 
-	"abikit/core/native"
 	"abikit/internal/textlog"
 	"abikit/sdk/go/cabi"
 	"abikit/sdk/go/ruapi"
@@ -86,20 +85,12 @@ func (h *Host) runSelfTest(test *published) (checks []Check) {
 			checks = append(checks, Check{p.name, "FAIL", "its self-test is too long", fmt.Sprintf("the limit is %d checks", maxChecks)})
 		}
 	}
-	run := func() (err error) {
-		defer cabi.CatchWildPointer(&err)()
-		return ruapi.NewSelftestIfaceV1(h.link, test.table).Run(add)
-	}
 	h.call(p, Interface, test.where, func() error {
-		err := run()
-		if _, absent := errors.AsType[*cabi.TooOldError](err); absent || err == nil {
-			return nil
+		err := ruapi.NewSelftestIfaceV1(p.life.Link, test.table).Run(add)
+		if _, absent := errors.AsType[*cabi.TooOldError](err); err != nil && !absent {
+			add(cabi.Some("FAIL"), cabi.Some("its self-test did not finish"), err.Error())
 		}
-		add(cabi.Some("FAIL"), cabi.Some("its self-test did not finish"), err.Error())
-		if _, wild := errors.AsType[cabi.MalformedError](err); wild {
-			return &native.Fault{Kind: native.BadPointer}
-		}
-		return err
+		return nil // the plugin's link has dealt with a fault
 	})
 	return checks
 }

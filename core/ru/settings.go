@@ -79,7 +79,8 @@ func (h *Host) readConfig(path string) config {
 }
 
 func (h api) ConfigGet(self *Plugin, key string) (string, bool) {
-	if key = strings.TrimSpace(key); key == "" {
+	key = strings.TrimSpace(key)
+	if key == "" {
 		return "", false
 	}
 	own := h.readConfig(filepath.Join(h.options.PluginConfigDir, self.name+".cfg"))

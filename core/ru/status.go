@@ -52,9 +52,13 @@ func (h *Host) setState(p *Plugin, state State, reason string) {
 	if state == Loaded {
 		l.plugin = p
 	}
+	h.setListing(l)
+}
+
+func (h *Host) setListing(l listing) {
 	h.mu.Lock()
 	defer h.mu.Unlock()
-	h.listings[p.name] = l
+	h.listings[l.Name] = l
 }
 
 func (h *Host) forget(name string) {

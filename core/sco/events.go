@@ -88,7 +88,8 @@ func (h *Host) dispatch(t *topic, data cabi.Address) {
 		s.owner.life.Blame(s.event, fault)
 	})
 	h.dispatching = h.dispatching[:len(h.dispatching)-1]
-	if h.depth--; len(h.dispatching) == 0 {
+	h.depth--
+	if len(h.dispatching) == 0 {
 		h.scratch.Reset()
 	}
 }

@@ -164,7 +164,8 @@ func Inspect(dir string, opts Options) *Entry {
 	case opts.API.Admit(m.API) != nil:
 		e.Reason = Because(IncompatibleAPI, "built for api %v", m.API)
 	default:
-		if e.Reason = checkEntry(e); e.Reason == (Reason{}) {
+		e.Reason = checkEntry(e)
+		if e.Reason == (Reason{}) {
 			e.State = Ready
 		}
 	}

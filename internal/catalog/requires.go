@@ -34,7 +34,8 @@ func Resolve(entries []*Entry, opts Options) {
 		if e.State != Ready {
 			continue
 		}
-		if room--; room < 0 {
+		room--
+		if room < 0 {
 			e.refuse(Because(TooManyPlugins, "too many plugins"))
 		}
 	}

@@ -8,6 +8,7 @@ import (
 	"testing"
 
 	"abikit/core"
+	"abikit/core/native"
 	"abikit/internal/testkit"
 )
 
@@ -148,11 +149,15 @@ func keptPointer(r *rig) {
 
 func entryPointFaults(r *rig) {
 	r.put("a", "INFO (segfault(), &info)")
+	r.put("b", "INFO (void *)16")
+	if kind := r.last[core.Crashed].Fault.Kind; kind != native.BadPointer {
+		r.t.Errorf("a wild result is a fault of kind %v", kind)
+	}
 	r.put("c", "ON_LOAD segfault()", `ON_TICK SAY("tick")`, unloads)
 	r.put("d", "ON_UNLOAD segfault()", `ON_TICK SAY("tick")`)
 	r.unload("d")
 	r.tick()
-	r.expect("a: crashed", "c: crashed", "d: loaded", "d: crashed")
+	r.expect("a: crashed", "b: crashed", "c: crashed", "d: loaded", "d: crashed")
 }
 
 func strayFault(r *rig) {

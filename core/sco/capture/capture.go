@@ -1,4 +1,4 @@
-// Package capture keeps a bounded record of what an sco host's plugins did, fit
+// Package capture keeps a bounded history of what an sco host's plugins did, fit
 // to be shown to someone who should not see the machine's log.
 //
 // It holds the host's own fixed words. A plugin's text is withheld, as it may
@@ -64,7 +64,7 @@ type Page struct {
 	Withheld uint64  `json:"withheld"` // plugin text that did not pass, so far
 }
 
-// Buffer is the record. Its zero value is ready, and it is safe for concurrent use.
+// Buffer is the history. Its zero value is ready, and it is safe for concurrent use.
 type Buffer struct {
 	// AllowPluginText is the consent to keep plugins' own words. Set it before use.
 	AllowPluginText bool
@@ -136,7 +136,8 @@ func (b *Buffer) Read(after uint64, limit int) Page {
 	limit = min(max(limit, 1), MaxReadEntries)
 	room := MaxReadBytes
 	for _, e := range b.entries[len(b.entries)-int(newer):] {
-		if room -= e.size(); room < 0 || len(page.Entries) == limit {
+		room -= e.size()
+		if room < 0 || len(page.Entries) == limit {
 			break
 		}
 		page.Entries = append(page.Entries, e)

@@ -3,11 +3,11 @@ package lifecycle
 import (
 	"os"
 	"path/filepath"
-	"slices"
 	"testing"
 
 	"abikit/core/bind"
 	"abikit/internal/testkit"
+	"abikit/sdk/go/cabi"
 	"abikit/tests/lifecycle/deckapi"
 	"abikit/tests/lifecycle/deckhost"
 )
@@ -18,16 +18,12 @@ type deck struct {
 	host   *bind.Host[string]
 	table  *bind.Table
 	loaded map[string]*deckhost.Loaded
-	order  []string
-	beats  map[string]deckapi.BeatFn
+	beats  []deckapi.BeatFn // all that were ever registered
 }
 
 func (d *deck) Say(_ *string, text string) { d.Write([]byte(text)) }
 
-func (d *deck) OnBeat(name *string, fn deckapi.BeatFn) {
-	d.beats[*name] = fn
-	d.order = append(slices.DeleteFunc(d.order, func(other string) bool { return other == *name }), *name)
-}
+func (d *deck) OnBeat(_ *string, fn deckapi.BeatFn) { d.beats = append(d.beats, fn) }
 
 func (d *deck) path(name string) string { return filepath.Join(d.dir, name+testkit.Ext()) }
 func (d *deck) unload(name string)      { d.loaded[name].Unload() }
@@ -41,16 +37,17 @@ func (d *deck) load(name string) {
 }
 
 func (d *deck) tick() {
-	for _, name := range d.order {
-		if l := d.loaded[name]; l != nil {
-			d.beats[name].Call(l.Link)
+	for _, beat := range d.beats {
+		withdrawn := beat.Withdrawn()
+		if err := beat.Call(d.host.Link); withdrawn != (err == cabi.ErrStopped) {
+			d.t.Errorf("a callback gave %v, and Withdrawn %v", err, withdrawn)
 		}
 	}
 }
 
 func TestDeck(t *testing.T) {
 	suite(t, system{flag: "-I" + os.Getenv("DECK_INCLUDE"), start: func(r *rig) host {
-		d := &deck{rig: r, loaded: map[string]*deckhost.Loaded{}, beats: map[string]deckapi.BeatFn{}}
+		d := &deck{rig: r, loaded: map[string]*deckhost.Loaded{}}
 		var err error
 		d.host, err = deckhost.NewHost(bind.Config[string]{OnEvent: r.heard})
 		r.ok(err)
