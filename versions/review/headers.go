@@ -20,6 +20,7 @@ type headerSide struct {
 	*place
 	headerSet
 	settings *Settings
+	older    bool
 
 	mu      sync.Mutex
 	finders map[string]*sourcetree.Finder // by the headers that each has served
@@ -30,7 +31,7 @@ func (r *Reviewer) openHeaders(p *place, older bool) (*headerSide, error) {
 	if err != nil {
 		return nil, err
 	}
-	s := &headerSide{place: p, headerSet: set, settings: &r.Settings, finders: map[string]*sourcetree.Finder{}}
+	s := &headerSide{place: p, headerSet: set, settings: &r.Settings, older: older, finders: map[string]*sourcetree.Finder{}}
 	for _, name := range set.names {
 		if !s.excluded(name) {
 			return s, nil
@@ -60,7 +61,7 @@ func (s *headerSide) forget(names []string) {
 }
 
 func (s *headerSide) unreadable(names []string) bool {
-	_, err := s.read(names)
+	_, err := s.open(names)
 	return err != nil
 }
 
@@ -76,6 +77,15 @@ func (s *headerSide) reached(name string) bool {
 	return false
 }
 
+// divide gives each header with a version of its own an API.
+func (s *headerSide) divide(model *spec.Spec) (*spec.Spec, error) {
+	family, err := guess.Family(model, s.settings.Version)
+	if err != nil && s.older { // it may be from before the macros that the settings name
+		return guess.Family(model, guess.VersionMacros{})
+	}
+	return family, err
+}
+
 // read reads the named headers as one, to be compared with a spec.
 func (s *headerSide) read(names []string) (diff.Side, error) {
 	targets := s.settings.InReview()
@@ -87,7 +97,7 @@ func (s *headerSide) read(names []string) (diff.Side, error) {
 	for i, target := range targets {
 		if first := slices.Index(models, models[i]); first < i {
 			read.Headers[target] = read.Headers[targets[first]]
-		} else if read.Headers[target], err = guess.Family(models[i], s.settings.Version); err != nil {
+		} else if read.Headers[target], err = s.divide(models[i]); err != nil {
 			return read, s.blame(err)
 		}
 	}
@@ -108,7 +118,7 @@ func compareHeaders(opts diff.Options, before, after *headerSide, oldNames, newN
 
 // open reads the named headers as one, to be compared with other headers.
 func (s *headerSide) open(names []string) (*headers.Side, error) {
-	source := headers.Source{Label: s.label, Paths: names}
+	source := headers.Source{Label: s.label, Paths: names, Prepare: s.divide}
 	if len(names) > 0 {
 		source.Options = s.finder(names).Options(s.settings.Defines)
 	}

@@ -49,11 +49,12 @@ type header struct {
 	*Helpers
 	set *contract.Set
 
-	unnamed   map[*spec.Struct]bool // the API's structs that C has not heard of yet
-	pack      int                   // the #pragma pack in force
-	allPacked bool                  // the struct being written has the packed attribute
-	inlines   bool                  // inline functions may have begun
-	inConsts  bool                  // the last declaration was a constant
+	unnamed    map[*spec.Struct]bool // the API's structs that C has not heard of yet
+	pack       int                   // the #pragma pack in force
+	allPacked  bool                  // the struct being written has the packed attribute
+	inlines    bool                  // inline functions may have begun
+	deprecates bool                  // the macro that marks a symbol as deprecated is defined
+	inConsts   bool                  // the last declaration was a constant
 }
 
 func (h *header) write() error {

@@ -16,6 +16,7 @@ func (h *header) decl(d spec.Decl) {
 		h.blank()
 	}
 	h.inConsts = isConst
+	h.defineDeprecation(d)
 
 	switch d := d.(type) {
 	case *spec.Const:
@@ -34,7 +35,7 @@ func (h *header) decl(d spec.Decl) {
 		h.declaration("typedef ", &spec.Field{Item: d.Item, Value: spec.Value{Type: d.Type}})
 	case *spec.Variable:
 		h.describe(&d.Item, h.api.First)
-		h.declaration("extern ", &spec.Field{Item: d.Item, Value: spec.Value{Type: d.Type}})
+		h.declaration(h.deprecation(&d.Item)+"extern ", &spec.Field{Item: d.Item, Value: spec.Value{Type: d.Type}})
 	case *spec.Export:
 		h.export(d)
 	case *spec.Snippet:
@@ -50,7 +51,7 @@ func (h *header) decl(d spec.Decl) {
 func (h *header) describe(item *spec.Item, assumed spec.Version, notes ...string) {
 	since := ""
 	if assumed.Before(item.Since) {
-		since = h.since(item)
+		since = prose.SinceSentence(h.api.API, item)
 	}
 	doc := strings.TrimSpace(item.Doc)
 	facts := prose.Join(prose.Join(notes...), since, prose.Deprecation(item))
@@ -60,13 +61,6 @@ func (h *header) describe(item *spec.Item, assumed spec.Version, notes ...string
 	h.comment(doc, facts)
 }
 
-func (h *header) since(item *spec.Item) string {
-	if item.Since == (spec.Version{}) {
-		return ""
-	}
-	return "Since: " + prose.Version(h.api.API, item.Since) + "."
-}
-
 func (h *header) describeFunc(item *spec.Item, c *contract.Call, caveat string) {
 	rules := prose.Params(c)
 	params := prose.Join(rules...)
@@ -74,7 +68,7 @@ func (h *header) describeFunc(item *spec.Item, c *contract.Call, caveat string) 
 		params = strings.Join(rules, "\n")
 	}
 	h.comment(item.Doc, params, prose.Join(prose.Result(c), prose.Refusals(c), caveat),
-		prose.Join(prose.Thread(c.Signature), h.since(item), prose.Deprecation(item)))
+		prose.Join(prose.Thread(c.Signature), prose.SinceSentence(h.api.API, item), prose.Deprecation(item)))
 }
 
 // Literal spells the value of a constant as its macro has it.
@@ -158,7 +152,7 @@ func braces(keyword, name string, naming spec.Naming) (open, end string) {
 func (h *header) export(e *spec.Export) {
 	h.describeFunc(&e.Item, h.set.Call(e.Func), "")
 	if e.Prototype {
-		h.linef("%s", Prototype(h.api.API, e))
+		h.linef("%s%s", h.deprecation(&e.Item), Prototype(h.api.API, e))
 	} else {
 		h.linef("/* %s */", Prototype(h.api.API, e))
 	}

@@ -4,6 +4,9 @@ import (
 	"cmp"
 	"fmt"
 	"strconv"
+	"strings"
+
+	"abikit/spec"
 )
 
 func (h *header) versionMacros() {
@@ -114,4 +117,32 @@ func (h *header) exportMacro() {
 #define %[1]s
 #endif`, h.api.ExportMacro)
 	h.blank()
+}
+
+func (h *header) deprecationMacro() string { return strings.ToUpper(h.stem) + "_DEPRECATED_" }
+
+// defineDeprecation defines the macro before the first function or variable that needs it.
+func (h *header) defineDeprecation(d spec.Decl) {
+	e, isExport := d.(*spec.Export)
+	_, isVariable := d.(*spec.Variable)
+	if h.deprecates || d.Info().Deprecated == "" || !isVariable && !(isExport && e.Prototype) {
+		return
+	}
+	h.deprecates = true
+	h.linef(`#if defined(__GNUC__) || defined(__clang__)
+#define %s(advice) __attribute__((deprecated(advice)))
+#elif defined(_MSC_VER)
+#define %[1]s(advice) __declspec(deprecated(advice))
+#else
+#define %[1]s(advice)
+#endif`, h.deprecationMacro())
+	h.blank()
+}
+
+// deprecation returns what goes before a symbol's declaration to make its use a warning.
+func (h *header) deprecation(item *spec.Item) string {
+	if item.Deprecated == "" {
+		return ""
+	}
+	return h.deprecationMacro() + "(" + quote(item.Deprecated) + ")\n"
 }

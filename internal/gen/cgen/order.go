@@ -12,6 +12,9 @@ func (h *header) declarations() {
 		eachStruct(d, h.declareAhead)
 		h.decl(d)
 	}
+	if h.deprecates {
+		h.block("#undef " + h.deprecationMacro())
+	}
 }
 
 func (h *header) declareAhead(s *spec.Struct) {

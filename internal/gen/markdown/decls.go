@@ -12,7 +12,7 @@ import (
 	"abikit/spec"
 )
 
-func (p *page) since(item *spec.Item) string { return prose.Version(p.api, item.Since) }
+func (p *page) since(item *spec.Item) string { return prose.Since(p.api, item) }
 
 // heading opens the section of a declaration, with its C text if that is given.
 func (p *page) heading(item *spec.Item, c string) {
@@ -24,7 +24,7 @@ func (p *page) heading(item *spec.Item, c string) {
 }
 
 func (p *page) sinceLine(item *spec.Item, facts ...string) string {
-	return p.cell(prose.Join(facts...), "Since: "+p.since(item)+".", prose.Deprecation(item))
+	return p.cell(prose.Join(facts...), prose.SinceSentence(p.api, item), prose.Deprecation(item))
 }
 
 // rules lists what a function promises.

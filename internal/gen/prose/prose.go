@@ -60,6 +60,22 @@ func Version(api *spec.API, v spec.Version) string {
 	return v.String()
 }
 
+// Since names the minor that an item came in, as far as an import could tell.
+func Since(api *spec.API, item *spec.Item) string {
+	if !api.ExactSince(item.Since) {
+		return Version(api, item.Since) + " or earlier"
+	}
+	return Version(api, item.Since)
+}
+
+// SinceSentence is [Since] as a sentence, or "" for an item of which no date is known.
+func SinceSentence(api *spec.API, item *spec.Item) string {
+	if item.Since == (spec.Version{}) || item.Since == api.First && !api.ExactSince(item.Since) {
+		return ""
+	}
+	return sentence("Since:", Since(api, item))
+}
+
 // ThreadWord returns the spec's word for a function's thread rule, or "" if it has none.
 func ThreadWord(sig *spec.Signature) string {
 	if sig.Thread == spec.ThreadUnstated {
