@@ -17,5 +17,5 @@ decls:
     self: deck_plugin*
     members:
       - {field: size, type: size as uint32_t}
-      - {func: say, thread: any, params: {text: string}}
+      - {func: say, thread: any, after_unload: true, params: {text: string}}
       - {func: on_beat, thread: game, params: {fn: deck_beat_fn lifetime=plugin, user: context}}

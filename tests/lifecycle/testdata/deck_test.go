@@ -3,6 +3,7 @@ package lifecycle
 import (
 	"os"
 	"path/filepath"
+	"strings"
 	"testing"
 
 	"abikit/core/bind"
@@ -46,7 +47,7 @@ func (d *deck) tick() {
 }
 
 func TestDeck(t *testing.T) {
-	suite(t, system{flag: "-I" + os.Getenv("DECK_INCLUDE"), start: func(r *rig) host {
+	s := system{flag: "-I" + os.Getenv("DECK_INCLUDE"), start: func(r *rig) host {
 		d := &deck{rig: r, loaded: map[string]*deckhost.Loaded{}}
 		var err error
 		d.host, err = deckhost.NewHost(bind.Config[string]{OnEvent: r.heard})
@@ -59,5 +60,13 @@ func TestDeck(t *testing.T) {
 			}
 		})
 		return d
-	}})
+	}}
+	suite(t, s)
+
+	t.Run("a member that outlasts the unload", func(t *testing.T) {
+		r := newRig(t, s)
+		r.put("a", "ON_LOAD SAY_ADDRESS(self)")
+		r.put("a", "ON_LOAD self = (void *)"+strings.TrimPrefix(r.take()[0], "a ")+`ull; SAY("from beyond")`)
+		r.expect("a: unloaded", "a from beyond", "a: loaded")
+	})
 }
