@@ -9,6 +9,7 @@ const (
 	positional     = false
 	spilledWords   = firstStack
 	calleeSaved    = 6
+	defaultX87     = 0x37F
 )
 
 // signalContext is the start of ucontext_t.
@@ -31,3 +32,9 @@ func (c *signalContext) undoCall() {
 	c.pc = *(*uintptr)(pointer(c.sp)) - 1
 	c.sp += 8
 }
+
+// signalFrame returns the stack pointer with which a handler whose context is at this address returns.
+//
+//go:nosplit
+//go:norace
+func signalFrame(context uintptr) uintptr { return context }

@@ -2,7 +2,10 @@ package native
 
 //lint:file-ignore U1000 The assembly reads these declarations through go_asm.h.
 
-import "encoding/binary"
+import (
+	"encoding/binary"
+	"unsafe"
+)
 
 // The AAPCS64 calling convention.
 const (
@@ -52,3 +55,33 @@ type signalContext struct {
 //go:nosplit
 //go:norace
 func (c *signalContext) undoCall() { c.pc = c.lr - instructionAlign }
+
+// signalFrame returns the stack pointer with which a handler whose context is at this address returns.
+//
+//go:nosplit
+//go:norace
+func signalFrame(context uintptr) uintptr { return context - unsafe.Sizeof(signalInfo{}) }
+
+// floatMode is the FPCR.
+type floatMode uint64
+
+var defaultFloats floatMode
+
+func (m floatMode) isDefault() bool { return m == defaultFloats }
+
+// setsFloatMode reports whether code has an instruction that changes the floating-point mode.
+func setsFloatMode(code []byte) bool {
+	const setFPCR, register = 0xD51B4400, 0x1F
+	for ; len(code) >= instructionAlign; code = code[instructionAlign:] {
+		if binary.LittleEndian.Uint32(code)&^register == setFPCR {
+			return true
+		}
+	}
+	return false
+}
+
+// callBefore reports whether a call ends at pc, and returns what it calls if that is known.
+func callBefore(pc uintptr) (callee uintptr, found bool) {
+	instruction := *(*uint32)(pointer(pc - instructionAlign))
+	return 0, pc%instructionAlign == 0 && (instruction>>26 == 0b100101 || instruction&^0x3E0 == 0xD63F0000) // bl, blr
+}

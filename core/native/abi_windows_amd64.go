@@ -9,4 +9,5 @@ const (
 	positional     = true     // a parameter's register depends on its position alone
 	spilledWords   = firstInt // the caller leaves room for the integer registers
 	calleeSaved    = 8 + 2*10 // XMM6 to XMM15 among them
+	defaultX87     = 0x27F
 )

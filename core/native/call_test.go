@@ -124,23 +124,6 @@ func TestCallsDoNotAllocate(t *testing.T) {
 	}
 }
 
-func TestRelayLeavesNoGoFrameUnderALongjmp(t *testing.T) {
-	l := calls(t)
-	raise := l.fn("raise_error")
-	fn := cabi.Word(must(module(t, "lua").ExportRelay(ints(3), onPanic, func(args *cabi.Args) (cabi.Word, cabi.Func) {
-		if args[0] == 0 {
-			return 5, 0
-		}
-		args[2] = 300
-		return 0, raise
-	})))
-	for n, want := range []int64{5, -321, -322} {
-		if got := int64(must(l.call("protect", fn, cabi.Word(n)))); got != want {
-			t.Errorf("protect(%d) = %d, want %d", n, got, want)
-		}
-	}
-}
-
 func TestThunksAreManyAndRecycled(t *testing.T) {
 	l := calls(t)
 	distinct := map[cabi.Word]bool{}
@@ -151,7 +134,7 @@ func TestThunksAreManyAndRecycled(t *testing.T) {
 			last = export(m, func(cabi.Word) cabi.Word { return cabi.Word(i) })
 			distinct[last] = true
 		}
-		if got := must(l.call("apply", last, 0)); got != 19_999 || native.ImageOf(cabi.Func(last)) != m {
+		if got := must(l.call("apply", last, 0)); got != 19_999 || native.ImageAt(cabi.Func(last)) != m {
 			t.Fatalf("the last thunk returned %d", got)
 		}
 		m.Close()

@@ -1,6 +1,7 @@
 package native
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"io"
@@ -13,6 +14,9 @@ import (
 	"strings"
 	"sync"
 	"syscall"
+	"time"
+
+	"abikit/internal/scratch"
 )
 
 // Copy is a hidden copy of a library, beside it, which is what gets loaded. So
@@ -20,10 +24,15 @@ import (
 // image with the file's present code, and dependencies in the plugin's folder are
 // still found. It stays on disk while it is loaded, for debuggers and profilers.
 type Copy struct {
+	// OnAlarm, if set, becomes that of the library before its constructors run.
+	OnAlarm func(*Alarm)
+
 	source   string // the original's path
 	original string // its base name
+	name     string
 	path     string
-	mirror   string // a temporary folder that holds the stand-in for a read-only one
+	mirror   *scratch.Temp // holds the stand-in for a folder that cannot be written
+	memory   *os.File      // holds the copy if no folder can
 }
 
 // A copy's name ends in its maker's process ID, where no search for plugins
@@ -59,23 +68,26 @@ func stage(path, from string) (*Copy, error) {
 	dir := filepath.Dir(path)
 	removeOrphans(dir)
 	name := fmt.Sprintf(".reload-%d-%s.%d", rand.Uint64(), filepath.Base(path), os.Getpid())
-	c := &Copy{source: path, original: filepath.Base(path), path: filepath.Join(dir, name)}
-	err = writeNew(c.path, original)
-	if errors.Is(err, fs.ErrPermission) || errors.Is(err, syscall.EROFS) {
-		err = c.moveToMirror(original)
-	}
-	if err != nil {
+	c := &Copy{source: path, original: filepath.Base(path), name: name, path: filepath.Join(dir, name)}
+	var first error
+	for _, write := range []func(*os.File) error{c.writeBeside, c.writeInMirror, c.writeInMemory} {
+		if _, err = original.Seek(0, io.SeekStart); err == nil {
+			err = write(original)
+		}
+		if err == nil {
+			return c, nil
+		}
+		first = cmp.Or(first, err)
 		c.Discard()
-		return nil, fmt.Errorf("cannot make a copy to load: %w", err)
 	}
-	return c, nil
+	return nil, fmt.Errorf("cannot make a copy to load: %w", first)
 }
 
-// TempDir makes a temporary folder, which the caller removes. If the process ends
-// before that, as after a fatal fault, the next one to make such a folder does.
-func TempDir(purpose string) (string, error) {
-	removeOrphans(os.TempDir())
-	return os.MkdirTemp("", fmt.Sprintf(".reload-*-%s.%d", purpose, os.Getpid()))
+func (c *Copy) writeBeside(original *os.File) error { return writeNew(c.path, original) }
+
+func (c *Copy) writeInMemory(original *os.File) (err error) {
+	c.memory, c.path, err = copyToMemory(c.name, original)
+	return err
 }
 
 func writeNew(path string, from io.Reader) error {
@@ -89,26 +101,44 @@ func writeNew(path string, from io.Reader) error {
 
 // Discard removes a copy that will not be opened.
 func (c *Copy) Discard() {
+	c.removeFiles()
+	c.unmapped()
+}
+
+// unmapped frees a copy in memory. Until then its path, which the loader remembers, must not name another.
+func (c *Copy) unmapped() {
+	if c.memory != nil {
+		c.memory.Close()
+	}
+}
+
+func (c *Copy) removeFiles() {
+	if c.memory != nil {
+		return
+	}
 	if err := os.Remove(c.path); err != nil && !errors.Is(err, fs.ErrNotExist) {
 		// Windows lets a mapped file be moved but not deleted. A later process will do that.
 		removeOrphans(os.TempDir())
 		os.Rename(c.path, filepath.Join(os.TempDir(), filepath.Base(c.path)))
 	}
-	os.RemoveAll(c.mirror)
+	if c.mirror != nil {
+		c.mirror.Remove()
+		c.mirror = nil
+	}
 }
 
-// moveToMirror writes the copy in a stand-in for its read-only folder, which has
+// writeInMirror writes the copy in a stand-in for its folder, which has
 // a link to everything in the real one. So do as many of its parents as the
 // library's search path climbs to.
-func (c *Copy) moveToMirror(original *os.File) (err error) {
-	if c.mirror, err = TempDir("folder"); err != nil {
+func (c *Copy) writeInMirror(original *os.File) (err error) {
+	if c.mirror, err = scratch.Dir(""); err != nil {
 		return err
 	}
-	standIn, err := mirror(filepath.Dir(c.path), c.mirror, searchPathClimb(original.Name()))
+	standIn, err := mirror(filepath.Dir(c.source), c.mirror.Path, searchPathClimb(original.Name()))
 	if err != nil {
 		return err
 	}
-	c.path = filepath.Join(standIn, filepath.Base(c.path))
+	c.path = filepath.Join(standIn, c.name)
 	return writeNew(c.path, original)
 }
 
@@ -151,10 +181,15 @@ func mirror(dir, root string, parents int) (standIn string, err error) {
 // swept holds every folder in which this process may have a copy.
 var swept sync.Map
 
+// beforeThisProcess allows for a file system whose times are coarse.
+var beforeThisProcess = time.Now().Add(-2 * time.Second)
+
 // removeOrphans deletes the copies that ended processes left in dir, once.
 func removeOrphans(dir string) {
 	if _, done := swept.LoadOrStore(dir, true); !done {
-		removeCopies(dir, func(pid int) bool { return !isRunning(pid) })
+		removeCopies(dir, func(pid int, made time.Time) bool {
+			return !isRunning(pid) || pid == os.Getpid() && made.Before(beforeThisProcess) // In a container, every run has one ID.
+		})
 	}
 }
 
@@ -162,15 +197,16 @@ func removeOrphans(dir string) {
 // that must end without closing its libraries.
 func RemoveCopies() {
 	for dir := range swept.Range {
-		removeCopies(dir.(string), func(pid int) bool { return pid == os.Getpid() })
+		removeCopies(dir.(string), func(pid int, _ time.Time) bool { return pid == os.Getpid() })
 	}
 }
 
-func removeCopies(dir string, madeBy func(pid int) bool) {
+func removeCopies(dir string, unwanted func(pid int, made time.Time) bool) {
 	entries, _ := os.ReadDir(dir) // Tidying is no reason to fail a load.
 	for _, e := range entries {
 		if match := copyName.FindStringSubmatch(e.Name()); match != nil {
-			if pid, err := strconv.Atoi(match[1]); err == nil && madeBy(pid) {
+			pid, _ := strconv.Atoi(match[1]) // No process has an ID that overflows.
+			if info, err := e.Info(); err == nil && unwanted(pid, info.ModTime()) {
 				os.RemoveAll(filepath.Join(dir, e.Name()))
 			}
 		}

@@ -10,6 +10,7 @@ import (
 
 	"abikit/core/native"
 	"abikit/internal/testkit"
+	"abikit/sdk/go/cabi"
 )
 
 const throwers = `
@@ -76,6 +77,49 @@ func TestNewBuildDoesNotInheritUniqueSymbols(t *testing.T) {
 		}
 		if pinned := l.Close(); pinned != "" {
 			t.Errorf("it stays because %s", pinned)
+		}
+	}
+}
+
+func TestTwoPluginsDoNotShareASingleton(t *testing.T) {
+	built := testkit.CXX(t, `inline int &tally() { static int n; return n; } extern "C" int use() { return ++tally(); }`)
+	for _, name := range []string{"one", "another"} {
+		if uses := open(t, name, built).get("use"); uses != 1 {
+			t.Errorf("%s starts at %d", name, uses)
+		}
+	}
+}
+
+func TestFaultLeavesNoExceptionBehind(t *testing.T) {
+	lockThread(t)
+	built := testkit.CXX(t, `
+		#include <exception>
+		struct Bomb { ~Bomb() { *(volatile int *)8 = 1; } };
+		static int state() { return 10 * (std::current_exception() != nullptr) + std::uncaught_exceptions(); }
+		struct Caller { void (*fn)(); int *seen; ~Caller() { fn(); *seen = state(); } };
+		extern "C" {
+		void in_catch() { try { throw 1; } catch (int) { *(volatile int *)8 = 1; } }
+		void in_unwinding() { try { Bomb b; throw 1; } catch (int) {} }
+		int look() { return state(); }
+		int look_after(void (*fn)()) {
+			int seen;
+			try { throw 1; } catch (int) { try { Caller c{fn, &seen}; throw 2; } catch (int) {} }
+			return seen;
+		}
+		}`)
+	faulty, next := open(t, "faulty", built), open(t, "next", built)
+	for _, fn := range []string{"in_catch", "in_unwinding"} {
+		crash := func(cabi.Word) cabi.Word {
+			_, err := faulty.call(fn)
+			wantFault(t, err, native.Crash, faulty.Library)
+			return 0
+		}
+		crash(0)
+		if seen := next.get("look"); seen != 0 {
+			t.Errorf("after %s, the next plugin sees %d", fn, seen)
+		}
+		if seen := next.get("look_after", export(hostModule(t), crash)); seen != 11 || next.get("look") != 0 {
+			t.Errorf("after %s, a plugin further out sees %d of its own two exceptions", fn, seen)
 		}
 	}
 }

@@ -37,8 +37,13 @@ func inspectELF(r *io.SectionReader) (*File, error) {
 			continue
 		}
 		// The loader maps these unchecked, and touching a missing part is fatal.
-		if p.Off+p.Filesz > uint64(r.Size()) {
+		if p.Filesz > uint64(r.Size()) || p.Off > uint64(r.Size())-p.Filesz {
 			return nil, errIncomplete
+		}
+		if p.Flags&elf.PF_X != 0 {
+			code := make([]byte, p.Filesz)
+			p.ReadAt(code, 0) // Its size was just checked.
+			f.setsFloatMode = f.setsFloatMode || setsFloatMode(code)
 		}
 		f.size = max(f.size, uintptr(p.Vaddr+p.Memsz))
 	}
@@ -93,19 +98,20 @@ func elfArch(file *elf.File) string {
 	return name
 }
 
-func elfFunctions(r io.ReaderAt) (functions []symbol) {
+func elfSymbols(r io.ReaderAt) (s symbolTable) {
 	file, err := elf.NewFile(r)
 	if err != nil {
-		return nil
+		return s
 	}
 	symbols, err := file.Symbols()
 	if err != nil {
 		symbols, _ = file.DynamicSymbols() // Stripped.
 	}
-	for _, s := range symbols {
-		if elf.ST_TYPE(s.Info) == elf.STT_FUNC {
-			functions = append(functions, symbol{s.Name, extent{uintptr(s.Value), uintptr(s.Size)}})
+	for _, found := range symbols {
+		if elf.ST_TYPE(found.Info) == elf.STT_FUNC {
+			s.functions = append(s.functions, symbol{found.Name, extent{uintptr(found.Value), uintptr(found.Size)}})
 		}
 	}
-	return functions
+	s.debugInfo, _ = file.DWARF() // Reports do without it.
+	return s
 }

@@ -5,7 +5,6 @@ package native
 import (
 	"encoding/binary"
 	"errors"
-	"os"
 	"runtime"
 	"sync/atomic"
 	"unsafe"
@@ -17,17 +16,19 @@ import (
 
 // Shared with the assembly.
 var (
-	exceptionHandler, continueHandler, abortHandler        uintptr
-	raiseException, setStackGuarantee, resetStackGuardPage uintptr
-	armedSlot                                              uintptr // a thread's word, set once armStack has run on it
-	protectedCall                                          uintptr
-	onGuardedException                                     cabi.Func
+	exceptionHandler, continueHandler, abortHandler          uintptr
+	raiseException, setStackGuarantee, resetStackGuardPage   uintptr
+	stackArmer, threadEnder, exitHandler, shutdownInProgress uintptr
+	protectedCall                                            uintptr
+	onGuardedException                                       cabi.Func
 )
 
 const (
 	accessViolationCode = 0xC0000005
 	stackOverflowCode   = 0xC00000FD
 	abortCode           = 0x40000015 // STATUS_FATAL_APP_EXIT
+	exitCode            = 0xE0AB0001 // raised by exitHandler
+	threadExitCode      = 0xE0AB0002 // and by threadEnder
 	gccThrowCode        = 0x20474343
 	msvcThrowCode       = 0xE06D7363
 
@@ -48,9 +49,10 @@ type exceptionRecord struct {
 type threadContext struct {
 	_     [0x30]byte
 	flags uint32
-	_     [0x64]byte
+	_     [0x44]byte
+	low   [4]uintptr // RAX to RBX
 	sp    uintptr
-	_     [0x58]byte
+	high  [11]uintptr // RBP to R15
 	pc    uintptr
 	_     [0x3D0]byte
 }
@@ -89,7 +91,7 @@ func installExceptionHandlers() error {
 	return writeProtectedCall()
 }
 
-// writeProtectedCall makes the gate's call instruction, with an exception handler.
+// writeProtectedCall makes the crossing's call instruction, with an exception handler.
 // Go's linker cannot describe one, and Windows takes descriptions at run time only
 // for code outside every module.
 func writeProtectedCall() (err error) {
@@ -129,13 +131,14 @@ func catchAbort() {
 	}
 }
 
-// guardedException returns if the gate may resume.
+// guardedException returns if the crossing may resume.
 func guardedException(record *exceptionRecord, context *threadContext) {
 	walkStack(record, context)
-	g := topGuard()
-	if obstacle := crash.obstacle(g); obstacle != "" {
-		terminate(g, obstacle)
+	crash.judge(topGuard())
+	if crash.obstacle != noObstacle {
+		terminate()
 	}
+	crash.clearExceptions()
 	if record.code == abortCode {
 		catchAbort()
 	}
@@ -145,30 +148,38 @@ func guardedException(record *exceptionRecord, context *threadContext) {
 func unhandledException(record *exceptionRecord, context *threadContext) {
 	walkStack(record, context)
 	if crash.involvesPlugin() {
-		terminate(nil, crash.obstacle(nil))
+		crash.judge(nil)
+		terminate()
 	}
 	takeCrash()
 }
 
-func terminate(g *guard, obstacle string) {
-	os.Stderr.Write(crash.lastWords(g, obstacle))
-	windows.TerminateProcess(windows.CurrentProcess(), crash.code)
+func terminate() {
+	ending.Store(1)
+	copyCrash().alarm().sound()
+	status := crash.code
+	if crash.kind == Exit {
+		status = 1
+		for _, runtime := range cRuntimes {
+			callC(lookup(runtime, "_flushall"))
+		}
+	}
+	windows.TerminateProcess(windows.CurrentProcess(), status)
 }
+
+// takeAbortMessage finds nothing, since these C libraries keep none.
+func takeAbortMessage() string { return "" }
+
+func isCrossingCode(pc uintptr) bool { return pc-protectedCall < largestPage }
 
 func abortProcess() { windows.TerminateProcess(windows.CurrentProcess(), abortCode) }
-
-// unwound is the walk's scratch space, with room to align a context.
-var unwound struct {
-	room                     [unsafe.Sizeof(threadContext{}) + 15]byte
-	handlerData, establisher uintptr
-}
 
 // walkStack takes ownership of [crash] and fills it in.
 func walkStack(record *exceptionRecord, faulted *threadContext) {
 	for !atomic.CompareAndSwapUintptr(&crashOwner, 0, threadPointer()) {
 		runtime.Gosched()
 	}
-	crash = trace{code: record.code, sp: faulted.sp}
+	crash = trace{code: record.code, sp: faulted.sp, thread: threadPointer()}
 	switch record.code {
 	case accessViolationCode:
 		crash.address = record.address
@@ -176,22 +187,54 @@ func walkStack(record *exceptionRecord, faulted *threadContext) {
 		crash.kind = StackOverflow
 	case gccThrowCode, msvcThrowCode:
 		crash.kind = Exception
+	case exitCode:
+		crash.kind = Exit
+	case threadExitCode:
+		crash.kind = ThreadExit
 	}
-	c := (*threadContext)(pointer((uintptr(unsafe.Pointer(&unwound.room)) + 15) &^ 15))
-	*c = *faulted
-	for pc := c.pc; ; pc = c.pc - 1 {
+	unwinder := newUnwinder()
+	defer unwinder.free()
+	unwinder.context = *faulted
+	crash.unwind(unwinder, func(*threadContext) bool { return true })
+}
+
+// unwinder is a walk's scratch space.
+type unwinder struct {
+	context                  threadContext // first, for its alignment
+	handlerData, establisher uintptr
+}
+
+// newUnwinder takes whole pages, since the heap may be what has faulted.
+func newUnwinder() *unwinder {
+	address, err := windows.VirtualAlloc(0, unsafe.Sizeof(unwinder{}), windows.MEM_COMMIT|windows.MEM_RESERVE, readWrite)
+	if err != nil {
+		panic(err)
+	}
+	return (*unwinder)(pointer(address))
+}
+
+func (u *unwinder) free() { windows.VirtualFree(uintptr(unsafe.Pointer(u)), 0, windows.MEM_RELEASE) }
+
+// unwind visits the frames from u's context outwards, for as long as check agrees to each.
+func (t *trace) unwind(u *unwinder, check func(*threadContext) bool) {
+	c := &u.context
+	for pc := c.pc; check(c); pc = c.pc - 1 {
+		if isCrossingCode(pc) {
+			t.visit(pc, 0, c.sp)
+			return
+		}
 		entry, base := functionEntry(pc)
-		crash.visit(pc, functionStart(entry, base), c.sp)
-		if isGoCode(pc) || base == protectedCall {
+		t.visit(pc, functionStart(entry, base), c.sp)
+		if isGoCode(pc) {
 			return
 		}
 		before := c.sp
 		switch {
 		case entry != nil:
 			callC(kernel.virtualUnwind, 0, base, c.pc, uintptr(unsafe.Pointer(entry)), uintptr(unsafe.Pointer(c)),
-				uintptr(unsafe.Pointer(&unwound.handlerData)), uintptr(unsafe.Pointer(&unwound.establisher)), 0)
-		case crash.depth == 1: // A leaf, or a bad address.
-			c.pc, c.sp = *(*uintptr)(pointer(c.sp)), c.sp+pointerSize
+				uintptr(unsafe.Pointer(&u.handlerData)), uintptr(unsafe.Pointer(&u.establisher)), 0)
+		case t.depth == 1: // A leaf, or a bad address.
+			c.pc, c.sp = wordAt(c.sp), c.sp+pointerSize
 		}
 		if c.pc == 0 || c.sp <= before {
 			return

@@ -1,6 +1,6 @@
 #include "go_asm.h"
 #include "textflag.h"
-#include "gate_amd64.h"
+#include "crossing_amd64.h"
 
 // exceptionHandler(record, frame, context) is protectedCall's, so it sees only
 // what no frame of the callee has handled. It resumes at the guard without
@@ -24,14 +24,15 @@ resume:
 	MOVL $const_stackOverflowCode, AX
 	CMPL AX, R12
 	JNE  leave
-	CALL ·armStack(SB)
+	CALL armStack<>(SB)
 
 leave:
+	FCLEX
 	MOVL $const_crashed, DX
-	JMP  ·leaveGate(SB)
+	JMP  ·leaveCrossing(SB)
 
 // armStack makes the thread's next stack overflow leave room to handle it. It is a C function.
-TEXT ·armStack(SB), NOSPLIT|NOFRAME, $0
+TEXT armStack<>(SB), NOSPLIT|NOFRAME, $0
 	SUBQ $40, SP
 	LEAQ 32(SP), CX
 	MOVL $const_stackGuarantee, (CX)
@@ -59,6 +60,44 @@ done:
 // abortHandler is the C runtime's SIGABRT handler. Without it, abort exits and raises nothing.
 TEXT abortHandler<>(SB), NOSPLIT|NOFRAME, $0
 	MOVL $const_abortCode, CX
+	JMP  raise<>(SB)
+
+// RETURN_UNLESS_IN_CALLEE leaves the host's own ends alone.
+#define RETURN_UNLESS_IN_CALLEE \
+	GUARD_SLOT(AX); \
+	MOVQ  (AX), AX; \
+	TESTQ AX, AX; \
+	JNZ   2(PC); \
+	RET; \
+	CMPQ  guard_inGo(AX), $0; \
+	JEQ   2(PC); \
+	RET; \
+	SUBQ  $40, SP; \
+	MOVQ  ·shutdownInProgress(SB), AX; \
+	CALL  AX; \
+	ADDQ  $40, SP; \
+	TESTB AX, AX; \
+	JZ    2(PC); \
+	RET
+
+// exitHandler runs under the C runtime's exit.
+TEXT exitHandler<>(SB), NOSPLIT|NOFRAME, $0
+	RETURN_UNLESS_IN_CALLEE
+	MOVL $const_exitCode, CX
+	JMP  raise<>(SB)
+
+// threadEnder(state) runs as a thread ends.
+TEXT threadEnder<>(SB), NOSPLIT|NOFRAME, $0
+	MOVQ $0, threadState_thread(CX)
+	MOVQ THREAD_POINTER, AX
+	ADDQ ·stateSlot(SB), AX
+	MOVQ $0, (AX)
+	RETURN_UNLESS_IN_CALLEE
+	MOVL $const_threadExitCode, CX
+	JMP  raise<>(SB)
+
+// raise(code) leaves no frame of its own, which the system could not unwind.
+TEXT raise<>(SB), NOSPLIT|NOFRAME, $0
 	MOVL $1, DX // EXCEPTION_NONCONTINUABLE
 	XORL R8, R8
 	MOVQ ·raiseException(SB), AX
@@ -67,3 +106,6 @@ TEXT abortHandler<>(SB), NOSPLIT|NOFRAME, $0
 ADDRESS(·exceptionHandler, exceptionHandler<>)
 ADDRESS(·continueHandler, continueHandler<>)
 ADDRESS(·abortHandler, abortHandler<>)
+ADDRESS(·exitHandler, exitHandler<>)
+ADDRESS(·threadEnder, threadEnder<>)
+ADDRESS(·stackArmer, armStack<>)

@@ -22,7 +22,7 @@ func TestExitNamesThePluginAndFails(t *testing.T) {
 		if l := open(t, "quitter", built); must(l.call("leave_child")) == 7 {
 			l.call("leave")
 		}
-	}, `crashed inside plugin "quitter": exit in quitter.so+0x`, "still flushed")
+	}, `crashed inside plugin "quitter" during leave: exit in leave`, "still flushed")
 }
 
 func TestExitInAConstructorNamesThePlugin(t *testing.T) {

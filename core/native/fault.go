@@ -19,10 +19,13 @@ const (
 	Crash         FaultKind = iota // a signal or a Windows exception
 	StackOverflow                  // the thread's stack ran out
 	Exception                      // a C++ exception that nothing caught
+	Terminate                      // std::terminate with nothing thrown, as for a std::thread that was not joined
 	Panic                          // a Go panic in a module's handler
 	BadPointer                     // the host could not use a pointer that it was given
-	Abandoned                      // by a [Watchdog], or through [Abandon]
+	Abandoned                      // an interpreter's call was given up; see package interp
 	Hang                           // the call has not returned yet; see [Alarm]
+	Exit                           // the plugin called exit; only in an [Alarm]
+	ThreadExit                     // it ended the thread that called it; only in an [Alarm]
 )
 
 // Fault is a call that did not finish.
@@ -33,8 +36,9 @@ type Fault struct {
 	Address cabi.Address // the memory that could not be reached, if any
 	Symbol  string       // the plugin's function, or its file and offset; may be empty
 	Thrown  string       // an exception's type and what(), where they can be read
+	Detail  string       // what the C or C++ library had to say, such as the assertion that failed
 	Value   any          // what panic was called with
-	Stack   string       // for people; innermost frame first
+	Stack   string       // for people; the plugin's own line first
 }
 
 // Cause is the short form: "SIGSEGV", "0xC0000005", "stack overflow", "panic: boom".
@@ -44,10 +48,18 @@ func (f *Fault) Cause() string {
 		return "stack overflow"
 	case Exception:
 		return "uncaught C++ exception"
+	case Terminate:
+		return "std::terminate"
 	case Panic:
 		return fmt.Sprint("panic: ", f.Value)
 	case Abandoned:
 		return "abandoned"
+	case Hang:
+		return "no return after " + patience.String()
+	case Exit:
+		return "exit"
+	case ThreadExit:
+		return "thread exit"
 	case BadPointer:
 		return "bad pointer passed to the host"
 	}
@@ -67,6 +79,9 @@ func (f *Fault) Error() string {
 	if f.Symbol != "" {
 		text += " in " + f.Symbol
 	}
+	if f.Detail != "" {
+		text += ": " + f.Detail
+	}
 	switch {
 	case f.Thrown == "":
 		return text
@@ -82,12 +97,6 @@ func printFault(f *Fault) {
 		where = fmt.Sprintf("crashed inside plugin %q", f.Image.Plugin())
 	}
 	fmt.Fprintf(os.Stderr, "%s: %v\n%s", where, f, f.Stack)
-}
-
-// abort ends the process for a fault that has already come back to Go.
-func abort(f *Fault) {
-	printFault(f)
-	abortProcess()
 }
 
 // builtIn matches the functions that merely carry out another's memory access.

@@ -21,9 +21,8 @@ import (
 )
 
 const (
-	badAccess    = "SIGSEGV"
-	aborted      = "SIGABRT"
-	formatSymbol = "format_wild"
+	badAccess = "SIGSEGV"
+	aborted   = "SIGABRT"
 )
 
 var goPanicWords = []string{"panic: unrecovered", `crashed inside plugin "gopher"`, "its Go runtime has stopped"}
@@ -34,15 +33,18 @@ var platformFaults = map[string][]faultCase{
 }[runtime.GOARCH]
 
 func TestFaultUnderALockEndsTheProcess(t *testing.T) {
-	for _, fn := range []string{"print_wild", "free_twice"} {
-		t.Run(fn, func(t *testing.T) {
-			wantDeath(t, func() { faults(t).call(fn) }, `crashed inside plugin "faulty"`, "may hold a lock")
+	for name, flags := range map[string][]string{"plain": {"-g"}, "fortified": {"-g", "-O2", "-D_FORTIFY_SOURCE=2"}} {
+		t.Run(name, func(t *testing.T) {
+			built := testkit.File(t, "testdata/faults.cpp", flags...)
+			wantDeath(t, func() { open(t, "faulty", built).call("print_wild") },
+				`crashed inside plugin "faulty" during print_wild: SIGSEGV at address 0x1234 in print_wild; `+
+					"the process must stop because it happened inside printf of libc.so.6, which may hold a lock\n  print_wild at faults.cpp:")
 		})
 	}
 	for _, when := range []string{"constructor", "destructor"} {
 		t.Run(when, func(t *testing.T) {
-			built := testkit.C(t, "__attribute__(("+when+")) static void f(void) { *(volatile int *)8 = 1; }")
-			wantDeath(t, func() { open(t, "eager", built).Close() }, `crashed inside plugin "eager": SIGSEGV`)
+			built := testkit.C(t, "__attribute__(("+when+")) static void f(void) { *(volatile int *)8 = 1; }", "-g")
+			wantDeath(t, func() { open(t, "eager", built).Close() }, `crashed inside plugin "eager": SIGSEGV`, "loader may hold a lock\n  f at lib.c:1")
 		})
 	}
 }
@@ -189,7 +191,7 @@ func TestReloadsLeakNoMappingOrDescriptor(t *testing.T) {
 func TestOpenSystem(t *testing.T) {
 	l := library{must(native.OpenSystem("libabsent.so.0", "libm.so.6"))}
 	got := must(native.Call(l.fn("cbrt"), cabi.Shape{Params: 1, Floats: 1, FloatResult: true}, &cabi.Args{double(8)}))
-	if got != double(2) || native.ImageOf(l.fn("cbrt")) != nil {
+	if got != double(2) || native.ImageAt(l.fn("cbrt")) != nil {
 		t.Errorf("got %x", got)
 	}
 	if _, err := native.OpenSystem("libabsent.so.0"); err == nil || !strings.Contains(err.Error(), "libabsent.so.0") {

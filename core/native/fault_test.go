@@ -30,7 +30,7 @@ func TestFaultsAreContained(t *testing.T) {
 		{fn: "call_wild", cause: badAccess},
 		{fn: "strlen_wild", cause: badAccess},
 		{fn: "memcpy_wild", cause: badAccess},
-		{fn: "format_wild", cause: badAccess, symbol: formatSymbol},
+		{fn: "format_wild", cause: badAccess},
 		{fn: "atoi_wild", cause: badAccess},
 		{fn: "sort_wild", cause: badAccess, symbol: "compare_wild"},
 		{fn: "call_abort", cause: aborted},
@@ -235,7 +235,7 @@ func TestWildPointerGivenToTheHostIsTheCallersFault(t *testing.T) {
 
 func TestFaultOnAPluginsThreadEndsTheProcess(t *testing.T) {
 	wantDeath(t, func() { faults(t).call("crash_on_own_thread") },
-		`crashed inside plugin "faulty": `+badAccess+" at address 0x1234 in faulty"+testkit.Ext()+"+0x", "outside any call")
+		`crashed inside plugin "faulty": `+badAccess+" at address 0x1234 in crash_thread", "outside any call")
 }
 
 func TestContainmentOff(t *testing.T) {

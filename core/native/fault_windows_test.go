@@ -10,9 +10,8 @@ import (
 )
 
 const (
-	badAccess    = "0xC0000005"
-	aborted      = "abort"
-	formatSymbol = "pformat" // mingw links its own printf into the plugin
+	badAccess = "0xC0000005"
+	aborted   = "abort"
 )
 
 var goPanicWords = []string{"panic: unrecovered"}
@@ -46,7 +45,7 @@ func TestExceptionsThatAPluginHandlesAreItsOwn(t *testing.T) {
 
 func TestFaultUnderALockEndsTheProcess(t *testing.T) {
 	built := testkit.C(t, "#include <stdio.h>\nvoid f(void) { fwrite((void *)8, 1, 64, stdout); fflush(stdout); }")
-	wantDeath(t, func() { open(t, "faulty", built).call("f") }, `crashed inside plugin "faulty": 0xC0000005`, "may hold a lock")
+	wantDeath(t, func() { open(t, "faulty", built).call("f") }, `crashed inside plugin "faulty" during f: 0xC0000005`, "may hold a lock")
 }
 
 func TestFaultInDllMainIsARefusal(t *testing.T) {

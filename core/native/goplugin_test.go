@@ -27,6 +27,7 @@ func TestGoLibraries(t *testing.T) {
 	for name, body := range map[string]func(*testing.T, string){
 		"arguments": goLibraryPassesArguments,
 		"busy":      busyRuntimesShareSignals,
+		"sleep":     loadingLeavesSleepersAlone,
 		"limit":     goLibrariesRunOut,
 	} {
 		t.Run(name, func(t *testing.T) {
@@ -88,6 +89,24 @@ func busyRuntimesShareSignals(t *testing.T, path string) {
 		}
 		_, err := faulty.call("strlen_wild")
 		wantFault(t, err, native.Crash, faulty.Library)
+	}
+}
+
+func loadingLeavesSleepersAlone(t *testing.T, path string) {
+	sleeper := open(t, "sleeper", testkit.C(t, `
+		#include <pthread.h>
+		#include <unistd.h>
+		static volatile int stop, naps, woken;
+		static pthread_t thread;
+		static void *nap(void *unused) { for (; !stop; naps++) woken += usleep(20000) != 0; return 0; }
+		void start(void) { pthread_create(&thread, 0, nap, 0); while (!naps) usleep(1000); }
+		int finish(void) { stop = 1; pthread_join(thread, 0); return woken; }`))
+	sleeper.get("start")
+	for range 3 {
+		open(t, "gopher", path)
+	}
+	if woken := sleeper.get("finish"); woken != 0 {
+		t.Errorf("another plugin's sleep was cut short %d times", woken)
 	}
 }
 

@@ -6,6 +6,7 @@ import (
 	"errors"
 	"math"
 	"path/filepath"
+	"runtime"
 	"strings"
 	"testing"
 
@@ -111,4 +112,59 @@ func wantDeath(t *testing.T, body func(), words ...string) {
 			t.Fatalf("the child ended with %v, want a failure and %q in:\n%s", err, word, output)
 		}
 	}
+}
+
+// inChild runs a test that changes its process for good.
+func inChild(t *testing.T, body func()) (output string) {
+	t.Helper()
+	output, err := testkit.InChild(t, body)
+	if err != nil {
+		t.Fatalf("the child ended with %v:\n%s", err, output)
+	}
+	return output
+}
+
+// get calls a function that returns an int, and must not fault.
+func (l library) get(name string, args ...cabi.Word) int {
+	return int(int32(must(l.call(name, args...))))
+}
+
+// lockThread keeps a test on one thread, as a host's game thread is.
+func lockThread(t *testing.T) {
+	runtime.LockOSThread()
+	t.Cleanup(runtime.UnlockOSThread)
+}
+
+func text(t *testing.T, s string) cabi.Word {
+	p := hostModule(t).Alloc(len(s) + 1)
+	copy(cabi.View[byte](p, len(s)), s)
+	return cabi.Word(p)
+}
+
+// dispatch calls the functions in one list, each with arg.
+func dispatch(arg cabi.Word, onFault func(int, *native.Fault), fns ...cabi.Func) {
+	var list native.List[int]
+	for i, fn := range fns {
+		list.Add(fn, 0, i)
+	}
+	list.Dispatch(ints(1), &cabi.Args{arg}, -1, onFault)
+}
+
+// dependency builds a library for a plugin to link, and returns the name that the plugin
+// will look for in its own folder and the flags for that. A DLL is imported by the name it was linked under.
+func dependency(t *testing.T, source string) (built, name string, flags []string) {
+	if runtime.GOOS == "windows" {
+		built = testkit.C(t, source)
+		return built, "out.dll", []string{built}
+	}
+	built = testkit.C(t, source, "-Wl,-soname,libdep.so")
+	return built, "libdep.so", []string{"-Wl,-rpath,$ORIGIN", built}
+}
+
+// installWith returns the path of a plugin in a new folder, beside its dependency.
+func installWith(t *testing.T, name, source, dependencySource string) string {
+	built, file, flags := dependency(t, dependencySource)
+	path := install(t, name, testkit.C(t, source, flags...))
+	testkit.Install(t, built, filepath.Join(filepath.Dir(path), file))
+	return path
 }

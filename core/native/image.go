@@ -27,10 +27,12 @@ type Image interface {
 	OnAlarm(report func(*Alarm))
 
 	stray(*Fault)
+	alarmHook() func(*Alarm)
 }
 
 type identity struct {
 	plugin  string
+	image   Image // that it is part of
 	onStray atomic.Pointer[func(*Fault)]
 	onAlarm atomic.Pointer[func(*Alarm)]
 }
@@ -43,6 +45,13 @@ func (id *identity) OnStrayFault(report func(*Fault)) { id.onStray.Store(&report
 
 // OnAlarm implements [Image].
 func (id *identity) OnAlarm(report func(*Alarm)) { id.onAlarm.Store(&report) }
+
+func (id *identity) alarmHook() func(*Alarm) {
+	if report := id.onAlarm.Load(); report != nil {
+		return *report
+	}
+	return nil
+}
 
 func (id *identity) stray(f *Fault) {
 	if report := id.onStray.Load(); report != nil && *report != nil {
@@ -67,41 +76,65 @@ type extent struct{ start, size uintptr }
 //go:norace
 func (e *extent) holds(address uintptr) bool { return address-e.start < e.size }
 
-// mapping is where a plugin's library is loaded. A signal handler reads
-// mappings without a lock, so they are reused but never unlinked.
+// mapping is where a library is loaded. A signal handler reads mappings without
+// a lock, so they are reused but never unlinked.
 type mapping struct {
-	extent  // empty while unused
-	library *Library
+	extent           // empty while unused
+	library *Library // the plugin that it is, or was loaded for
 	next    *mapping
 }
 
+type mappingList struct{ first atomic.Pointer[mapping] }
+
 var mappings struct {
 	sync.Mutex
-	first atomic.Pointer[mapping]
+	plugins  mappingList
+	lockless mappingList // other libraries in which a fault leaves no lock held
 
 	unloaded [16]*Library // the latest, newest first
 }
 
-func addMapping(l *Library) *mapping {
+func (list *mappingList) add(place extent, l *Library) {
 	mappings.Lock()
 	defer mappings.Unlock()
-	m := mappings.first.Load()
+	m := list.first.Load()
 	for m != nil && m.size != 0 {
 		m = m.next
 	}
 	if m == nil {
-		m = &mapping{next: mappings.first.Load()}
-		mappings.first.Store(m)
+		m = &mapping{next: list.first.Load()}
+		list.first.Store(m)
 	}
-	m.library, m.start = l, l.base
-	atomic.StoreUintptr(&m.size, l.file.size)
-	return m
+	m.library, m.start = l, place.start
+	atomic.StoreUintptr(&m.size, place.size)
+	noteTouchers()
 }
 
-func (m *mapping) remove() {
+func removeMappings(l *Library) {
 	mappings.Lock()
 	defer mappings.Unlock()
-	m.size = 0
+	for _, list := range []*mappingList{&mappings.plugins, &mappings.lockless} {
+		for m := list.first.Load(); m != nil; m = m.next {
+			if m.library == l {
+				m.size = 0
+			}
+		}
+	}
+	noteTouchers()
+}
+
+//go:nosplit
+//go:norace
+func (list *mappingList) head() *mapping { return *(**mapping)(unsafe.Pointer(&list.first)) }
+
+//go:nosplit
+//go:norace
+func (list *mappingList) find(address uintptr) *mapping {
+	m := list.head()
+	for m != nil && !m.holds(address) {
+		m = m.next
+	}
+	return m
 }
 
 // noteUnloading comes first, since a thread left in l faults the moment that it is unmapped.
@@ -147,10 +180,8 @@ func libraryAt(address uintptr) *Library {
 //go:nosplit
 //go:norace
 func findLibrary(address uintptr) *Library {
-	for m := *(**mapping)(unsafe.Pointer(&mappings.first)); m != nil; m = m.next {
-		if m.holds(address) {
-			return m.library
-		}
+	if m := mappings.plugins.find(address); m != nil {
+		return m.library
 	}
 	return nil
 }

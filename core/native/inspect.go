@@ -27,6 +27,7 @@ type File struct {
 
 	size            uintptr // in memory
 	threadLocalSize uintptr
+	setsFloatMode   bool // its code may
 	unique          []uniqueSymbol
 }
 

@@ -33,13 +33,20 @@ var goLibraries atomic.Int64
 // GoLibrariesLeft returns how many more Go libraries [Open] will load before [ErrGoLimit].
 func GoLibrariesLeft() int { return max(0, maxGoLibraries-int(goLibraries.Load())) }
 
+// loading keeps two loads from taking each other's dependencies and signal handlers for their own.
+var loading sync.Mutex
+
 // Library is a loaded shared library.
 type Library struct {
 	identity
-	file    *File
-	copy    Copy
-	base    uintptr
-	mapping *mapping
+	file *File
+	copy Copy
+	base uintptr
+
+	touches       settings // those that it or its dependencies can change
+	floats        floatMode
+	locale        atomic.Pointer[[]string] // in each of cLocales
+	faultHandlers faultHandlers
 
 	mu     sync.Mutex
 	handle uintptr // zero once closed or abandoned
@@ -60,7 +67,9 @@ func Open(plugin, path string, exports ...string) (*Library, error) {
 // Open checks the copy as [Inspect] does and loads it as the named plugin. The
 // library then owns the copy; a failure discards it.
 func (c *Copy) Open(plugin string, exports ...string) (*Library, error) {
-	l := &Library{identity: identity{plugin: plugin}, copy: *c}
+	l := &Library{copy: *c, floats: defaultFloats}
+	l.plugin, l.image = plugin, l
+	l.OnAlarm(c.OnAlarm)
 	if err := l.load(exports); err != nil {
 		c.Discard()
 		return nil, err
@@ -82,22 +91,29 @@ func (l *Library) load(exports []string) (err error) {
 	if l.file, err = Inspect(l.copy.path, exports...); err != nil {
 		return err
 	}
+	loading.Lock()
+	defer loading.Unlock()
+	shipped, err := l.checkDependencies()
+	if err != nil {
+		return err
+	}
 	if l.file.Go && goLibraries.Add(1) > maxGoLibraries {
 		goLibraries.Add(-1)
 		return ErrGoLimit
 	}
-	if l.handle, l.base, err = loadPlugin(l); err != nil {
+	if l.handle, l.base, err = loadPlugin(l, shipped); err != nil {
 		if l.file.Go {
 			goLibraries.Add(-1)
 		}
 		return &LinkError{strings.ReplaceAll(strings.TrimPrefix(err.Error(), l.copy.path+": "), l.copy.path, l.copy.original)}
 	}
-	l.mapping = addMapping(l)
+	l.surveyDependencies(shipped)
+	mappings.plugins.add(extent{l.base, l.file.size}, l)
 	return nil
 }
 
 // OpenSystem loads the first of the named libraries that the system's search
-// finds. It is no plugin, so it is never blamed.
+// finds. It is no plugin, so it is never blamed, and it is trusted to hold no lock.
 func OpenSystem(names ...string) (*Library, error) {
 	if err := Start(); err != nil {
 		return nil, err
@@ -106,6 +122,8 @@ func OpenSystem(names ...string) (*Library, error) {
 	for _, name := range names {
 		handle, err := loadSystem(name)
 		if err == nil {
+			_, place := locate(handle)
+			mappings.lockless.add(place, nil)
 			return &Library{file: &File{}, handle: handle}, nil
 		}
 		reasons = append(reasons, err.Error())
@@ -128,14 +146,16 @@ func (l *Library) Lookup(name string) (cabi.Func, bool) {
 // Close returns the likely cause, and it can still be blamed.
 func (l *Library) Close() (pinned string) {
 	handle := l.release()
-	if handle == 0 || l.mapping == nil {
+	if handle == 0 || l.base == 0 {
 		return ""
 	}
-	defer l.copy.Discard()
+	defer l.copy.removeFiles()
 	if !l.file.Go {
 		noteUnloading(l)
+		l.dropHandlers()
 		if unloadPlugin(l, handle) {
-			l.mapping.remove()
+			removeMappings(l)
+			l.copy.unmapped()
 			return ""
 		}
 	}
@@ -152,7 +172,8 @@ func (l *Library) Close() (pinned string) {
 // blame, as a faulted plugin needs: its threads may still run.
 func (l *Library) Abandon() {
 	if l.release() != 0 {
-		l.copy.Discard()
+		l.dropHandlers()
+		l.copy.removeFiles()
 	}
 }
 

@@ -12,6 +12,7 @@ import (
 	"slices"
 	"strings"
 	"testing"
+	"time"
 
 	"abikit/core/native"
 	"abikit/internal/testkit"
@@ -41,10 +42,10 @@ func TestOverwritingALoadedFileIsHarmless(t *testing.T) {
 		t.Errorf("the versions are %d and %d", a, b)
 	}
 	fn := old.fn("version")
-	if native.ImageOf(fn) != old.Library {
+	if native.ImageAt(fn) != old.Library {
 		t.Error("the old image is not recognised")
 	}
-	if pinned := old.Close() + fresh.Close() + old.Close(); pinned != "" || native.ImageOf(fn) != nil {
+	if pinned := old.Close() + fresh.Close() + old.Close(); pinned != "" || native.ImageAt(fn) != nil {
 		t.Errorf("still mapped: %s", pinned)
 	}
 	if _, found := old.Lookup("version"); found {
@@ -54,12 +55,8 @@ func TestOverwritingALoadedFileIsHarmless(t *testing.T) {
 }
 
 func TestDependencyBesideThePlugin(t *testing.T) {
-	name, depFlags, flags := "libdep.so", []string{"-Wl,-soname,libdep.so"}, []string{"-Wl,-rpath,$ORIGIN"}
-	if runtime.GOOS == "windows" {
-		name, depFlags, flags = "out.dll", nil, nil // A DLL is imported by the name it was linked under.
-	}
-	dep := testkit.C(t, "int dep(void) { return 42; }", depFlags...)
-	path := install(t, "p", testkit.C(t, "int dep(void); int f(void) { return dep(); }", append(flags, dep)...))
+	dep, name, flags := dependency(t, "int dep(void) { return 42; }")
+	path := install(t, "p", testkit.C(t, "int dep(void); int f(void) { return dep(); }", flags...))
 	if _, err := native.Open("p", path); err == nil || !strings.Contains(err.Error(), name) {
 		t.Errorf("without the dependency: %v", err)
 	}
@@ -68,6 +65,34 @@ func TestDependencyBesideThePlugin(t *testing.T) {
 	defer l.Close()
 	if got := must(l.call("f")); int32(got) != 42 {
 		t.Errorf("got %d", got)
+	}
+}
+
+func TestLibrariesOfOneName(t *testing.T) {
+	const plugin = "int dep(void); int f(void) { return dep(); }"
+	path := installWith(t, "first", plugin, "int dep(void) { return 1; }")
+	first := must(native.Open("first", path))
+	twin := must(native.Open("twin", installWith(t, "twin", plugin, "int dep(void) { return 1; }")))
+	must(native.Open("first", path)).Close() // as a reload does
+
+	other := installWith(t, "other", plugin, "int dep(void) { return 2; }")
+	if _, err := native.Open("other", other); err == nil || !strings.Contains(err.Error(), `plugin "first" has loaded a different`) {
+		t.Errorf("with another library of that name: %v", err)
+	}
+	if runtime.GOOS != "windows" { // which lets nobody replace it
+		rebuilt, name, _ := dependency(t, "int dep(void) { return 3; }")
+		must(0, os.Remove(filepath.Join(filepath.Dir(path), name)))
+		testkit.Install(t, rebuilt, filepath.Join(filepath.Dir(path), name))
+		if _, err := native.Open("first", path); err == nil || !strings.Contains(err.Error(), "has changed since") {
+			t.Errorf("with a new build of the library: %v", err)
+		}
+	}
+	first.Close()
+	twin.Close()
+	l := library{must(native.Open("other", other))}
+	defer l.Close()
+	if got := l.get("f"); got != 2 {
+		t.Errorf("alone, it got library %d", got)
 	}
 }
 
@@ -130,6 +155,8 @@ func TestCopiesOfEndedProcessesAreRemoved(t *testing.T) {
 	inUse := filepath.Join(filepath.Dir(path), fmt.Sprint(".reload-2-p.so.", os.Getpid()))
 	testkit.Install(t, path, orphan)
 	testkit.Install(t, path, inUse)
+	ofLastRun := testkit.Install(t, path, filepath.Join(filepath.Dir(path), fmt.Sprint(".reload-3-p.so.", os.Getpid())))
+	must(0, os.Chtimes(ofLastRun, time.Time{}, time.Now().Add(-24*time.Hour)))
 	if !native.IsPrivateCopy(orphan) || native.IsPrivateCopy(path) {
 		t.Error("IsPrivateCopy is wrong")
 	}

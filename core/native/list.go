@@ -26,9 +26,18 @@ type List[T any] struct {
 
 // Entry is one callback of a [List].
 type Entry[T any] struct {
-	target target
-	Value  T
+	entry
+	Value T
 }
+
+// entry is the part of an [Entry] that does not depend on its type.
+type entry struct {
+	target  target
+	toucher *Library // the function's, if that touches shared state
+	typed   interface{ value() any }
+}
+
+func (e *Entry[T]) value() any { return e.Value }
 
 // Func returns the entry's function, or zero once it is removed.
 func (e *Entry[T]) Func() cabi.Func { return cabi.Func(e.target.fn.Load()) }
@@ -48,7 +57,8 @@ func (l *List[T]) snapshot() []*Entry[T] {
 // Add appends a callback. A dispatch that is already under way does not call it.
 // An entry for NULL starts out removed.
 func (l *List[T]) Add(fn cabi.Func, context cabi.Word, value T) *Entry[T] {
-	e := &Entry[T]{target: target{context: context}, Value: value}
+	e := &Entry[T]{entry: entry{target: target{context: context}, toucher: toucherAt(fn)}, Value: value}
+	e.typed = e
 	if fn == 0 {
 		return e
 	}
@@ -111,6 +121,8 @@ const pointerSize = unsafe.Sizeof(uintptr(0))
 
 func entryBefore[T any](next uintptr) *Entry[T] { return *(**Entry[T])(pointer(next - pointerSize)) }
 
+func untypedBefore(next uintptr) *entry { return *(**entry)(pointer(next - pointerSize)) }
+
 // Profile makes Dispatch report how long each entry took, at the price of a
 // crossing for each. nil switches it off.
 func (l *List[T]) Profile(record func(T, time.Duration)) {
@@ -137,16 +149,29 @@ func (l *List[T]) Dispatch(shape cabi.Shape, args *cabi.Args, context int, onFau
 	record := l.record.Load()
 	for r.next != end {
 		var ok bool
-		if record == nil {
-			ok = r.send()
-		} else {
+		switch {
+		case record != nil:
 			ok = sendTimed(&r, *record)
+		case touched.Load()&^exceptionSetting != 0:
+			ok = r.sendRun(end)
+		default:
+			ok = r.sendTo(nil)
 		}
 		if !ok {
 			onFault(entryBefore[T](r.next).Value, r.fault())
 		}
 	}
 	runtime.KeepAlive(entries)
+}
+
+// sendRun calls the next entry alone if it touches shared state, or else all up to one that does.
+func (r *request) sendRun(end uintptr) bool {
+	r.end = r.next + pointerSize
+	toucher := untypedBefore(r.end).toucher
+	for toucher == nil && r.end != end && untypedBefore(r.end+pointerSize).toucher == nil {
+		r.end += pointerSize
+	}
+	return r.sendTo(toucher)
 }
 
 // sendTimed calls just the next entry.
@@ -158,7 +183,7 @@ func sendTimed[T any](r *request, record func(T, time.Duration)) bool {
 		return true
 	}
 	began := nanotime()
-	ok := r.send()
+	ok := r.sendTo(e.toucher)
 	if ok {
 		record(e.Value, time.Duration(nanotime()-began))
 	}

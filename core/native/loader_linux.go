@@ -5,10 +5,12 @@ package native
 import (
 	"errors"
 	"fmt"
+	"io"
+	"os"
 	"path/filepath"
+	"regexp"
 	"runtime"
 	"strings"
-	"sync"
 	"unsafe"
 
 	"github.com/ebitengine/purego"
@@ -23,48 +25,104 @@ const (
 	rtldDILinkMap = 2
 )
 
-// loading keeps two loads from taking each other's signal handlers for their own.
-var loading sync.Mutex
-
-func loadPlugin(l *Library) (handle, base uintptr, err error) {
-	path := Alloc(len(l.copy.path) + 1)
-	defer Free(path)
-	copy(unsafe.Slice((*byte)(pointer(uintptr(path))), len(l.copy.path)), l.copy.path)
-
-	loading.Lock()
-	defer loading.Unlock()
+func loadPlugin(l *Library, shipped []dependency) (handle, base uintptr, err error) {
 	runtime.LockOSThread() // dlerror is the thread's.
 	defer runtime.UnlockOSThread()
 	if err := l.detachFromOldBuilds(); err != nil {
 		return 0, 0, err
 	}
-	if handle = l.callLoader(loaderAddress, uintptr(path)); handle == 0 {
-		return 0, 0, errors.New(cString(callC(libc.dlerror)))
+	if l.copy.memory != nil { // It is in no folder, so the loader would not find what lies beside the original.
+		for _, d := range shipped {
+			held, err := l.dlopen(d.path)
+			if err != nil {
+				return 0, 0, err
+			}
+			defer callC(libc.dlclose, held)
+		}
 	}
-	var linkMap uintptr // Its first word is the base.
-	callC(libc.dlinfo, handle, rtldDILinkMap, uintptr(unsafe.Pointer(&linkMap)))
-	return handle, *(*uintptr)(pointer(linkMap)), nil
+	if handle, err = l.dlopen(l.copy.path); err != nil {
+		return 0, 0, err
+	}
+	return handle, linkMapOf(handle).base, nil
+}
+
+func (l *Library) dlopen(path string) (handle uintptr, err error) {
+	text := Alloc(len(path) + 1)
+	defer Free(text)
+	copy(cabi.View[byte](text, len(path)), path)
+	if handle = l.callLoader(loaderAddress, uintptr(text)); handle == 0 {
+		return 0, errors.New(cString(callC(libc.dlerror)))
+	}
+	return handle, nil
+}
+
+// linkMap is the start of the loader's struct link_map.
+type linkMap struct{ base, path, dynamic uintptr }
+
+func linkMapOf(handle uintptr) *linkMap {
+	var address uintptr
+	callC(libc.dlinfo, handle, rtldDILinkMap, uintptr(unsafe.Pointer(&address)))
+	return (*linkMap)(pointer(address))
+}
+
+// locate returns the file that a library was loaded from, and where it is in memory.
+func locate(handle uintptr) (path string, place extent) {
+	m := linkMapOf(handle)
+	place, _ = imageExtent(m.dynamic) // An empty one only makes the guard more cautious.
+	return cString(m.path), place
+}
+
+// openLoaded returns a handle of the library that the loader already has under this name, or zero.
+func openLoaded(name string) uintptr {
+	return callC(libc.dlopen, uintptr(unsafe.Pointer(nulTerminated(name))), loadFlags|rtldNoLoad)
+}
+
+func closeLoaded(handle uintptr) { callC(libc.dlclose, handle) }
+
+// runtimeLibrary matches the C and C++ runtimes. Their symbols have versions, so one
+// serves every plugin, and their locks are not held around what can fault.
+var runtimeLibrary = regexp.MustCompile(`^(ld-linux.*|lib(c|m|mvec|dl|rt|pthread|gcc_s|stdc\+\+|c\+\+|c\+\+abi|unwind|asan|ubsan|tsan))\.so`)
+
+// ownFolders returns where a library looks first for those that it needs.
+func ownFolders(file *File, origin string) (folders []string) {
+	for _, folder := range file.RunPath {
+		folders = append(folders, strings.NewReplacer("${ORIGIN}", origin, "$ORIGIN", origin).Replace(folder))
+	}
+	return folders
+}
+
+// isSystemFile is for Windows, whose own libraries import what they like and say nothing by it.
+func isSystemFile(string) bool { return false }
+
+// systemFolders returns where the loader looks next, as far as that is known without its cache.
+func systemFolders() []string {
+	c := openLoaded("libc.so.6")
+	defer closeLoaded(c)
+	return append(filepath.SplitList(os.Getenv("LD_LIBRARY_PATH")), "/usr/local/lib", filepath.Dir(cString(linkMapOf(c).path)), "/usr/lib")
 }
 
 // callLoader runs a function that may enter the library's constructors or
 // destructors. The loader holds its lock meanwhile, so no fault can be contained.
 func (l *Library) callLoader(fn, arg uintptr) uintptr {
-	result, fault := cross(cabi.Func(fn), cabi.Shape{Params: 1}, &cabi.Args{cabi.Word(arg)}, &l.plugin)
-	if fault != nil {
+	r := request{fn: cabi.Func(fn), owner: &l.identity}
+	r.place(cabi.Shape{Params: 1}, &cabi.Args{cabi.Word(arg)}, -1)
+	if !r.sendToToucher(l, loaderSettings) {
+		fault := r.fault()
 		fault.Image = l
-		abort(fault)
+		abort(fault, libraryLocked)
 	}
-	return uintptr(result)
+	return uintptr(r.intResult)
 }
 
 // unloadPlugin reports whether the library has left memory.
 func unloadPlugin(l *Library, handle uintptr) bool {
 	l.callLoader(libc.dlclose, handle)
-	again, err := purego.Dlopen(l.copy.path, loadFlags|rtldNoLoad)
-	if err == nil {
-		callC(libc.dlclose, again)
+	l.dropHandlers()
+	again := openLoaded(l.copy.path)
+	if again != 0 {
+		closeLoaded(again)
 	}
-	return err != nil
+	return again == 0
 }
 
 func loadSystem(name string) (uintptr, error) {
@@ -78,44 +136,38 @@ func lookup(handle uintptr, name string) uintptr {
 	return address
 }
 
-func cString(address uintptr) string { return unix.BytePtrToString((*byte)(pointer(address))) }
-
-// systemSymbol names an address outside every plugin.
-func systemSymbol(pc uintptr) string {
-	var info struct{ file, base, name, start uintptr }
-	switch {
-	case int32(callC(libc.dladdr, pc, uintptr(unsafe.Pointer(&info)))) == 0:
-		return "?"
-	case info.name != 0:
-		return cString(info.name)
+// fileAt returns the file that is mapped at pc, and the start of its first mapping. It asks
+// the kernel, since a report cannot wait for the loader's lock.
+func fileAt(pc uintptr) (path string, start uintptr) {
+	maps, _ := os.ReadFile("/proc/self/maps") // Reports do without it.
+	for line := range strings.Lines(string(maps)) {
+		var from, to, offset uintptr
+		var skipped string
+		fmt.Sscanf(line, "%x-%x %s %x", &from, &to, &skipped, &offset)
+		name := ""
+		if slash := strings.IndexByte(line, '/'); slash >= 0 {
+			name = strings.TrimSuffix(line[slash:], "\n")
+		}
+		if name != path || offset == 0 {
+			path, start = name, from
+		}
+		if from <= pc && pc < to {
+			return path, start
+		}
 	}
-	return fmt.Sprintf("%s+%#x", filepath.Base(cString(info.file)), pc-info.base)
+	return "", 0
 }
 
-var demangler = sync.OnceValue(func() uintptr {
-	handle, err := loadSystem("libstdc++.so.6")
+// copyToMemory makes a file that needs no room on any disk.
+func copyToMemory(name string, from io.Reader) (file *os.File, path string, err error) {
+	fd, err := unix.MemfdCreate(name, unix.MFD_CLOEXEC)
 	if err != nil {
-		return 0
+		return nil, "", os.NewSyscallError("memfd_create", err)
 	}
-	return lookup(handle, "__cxa_demangle")
-})
-
-func demangle(name string) string {
-	if !strings.HasPrefix(name, "_Z") {
-		return name
-	}
-	return demangleAny(name)
+	file = os.NewFile(uintptr(fd), name)
+	_, err = io.Copy(file, from)
+	return file, fmt.Sprintf("/proc/%d/fd/%d", os.Getpid(), fd), err // A debugger has another /proc/self.
 }
 
-// demangleAny also takes a type's name, which a C function's could be mistaken for.
-func demangleAny(name string) string {
-	if demangler() == 0 {
-		return name
-	}
-	plain := callC(demangler(), uintptr(unsafe.Pointer(unsafe.StringData(name+"\x00"))), 0, 0, 0)
-	if plain == 0 {
-		return name
-	}
-	defer Free(cabi.Address(plain))
-	return cString(plain)
-}
+// runtimeNeeds are the runtimes that another may bring, or that are there from the start.
+var runtimeNeeds = []string{"linux-vdso.so.1", "libgcc_s.so.1", "libm.so.6", "libc++abi.so.1", "libunwind.so.1"}

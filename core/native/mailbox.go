@@ -21,19 +21,21 @@ var posted = struct {
 	faults map[mailbox]*Fault
 }{last: empty, faults: map[mailbox]*Fault{}}
 
-// currentMailbox returns that of the innermost guarded call. The goroutine must be locked to its thread.
-func currentMailbox() *mailbox {
+// mailbox returns that of the innermost guarded call on the calling thread, whose state t is.
+//
+//go:norace
+func (t *threadState) mailbox() *mailbox {
 	if g := topGuard(); g != nil {
 		return &g.pending
 	}
-	return (*mailbox)(pointer(threadPointer() + mailboxSlot))
+	return &t.pending
 }
 
 // post hands f to the enclosing guarded call or, without one, to its image.
 func post(f *Fault) {
 	runtime.LockOSThread()
 	defer runtime.UnlockOSThread()
-	box := currentMailbox()
+	box := currentState().mailbox()
 	if *box == noCall {
 		reportStray(f)
 		return

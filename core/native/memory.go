@@ -12,7 +12,7 @@ var calloc, realloc, free cabi.Func
 // Alloc returns zeroed C memory. Like make, it panics if there is not enough.
 func Alloc(size int) cabi.Address {
 	mustStart()
-	p, _ := cross(calloc, cabi.Shape{Params: 2}, &cabi.Args{1, cabi.Word(max(size, 1))}, nil)
+	p := callAllocator(calloc, 1, cabi.Word(max(size, 1)))
 	if p == 0 {
 		panic(fmt.Sprintf("cannot allocate %d bytes of C memory", size))
 	}
@@ -22,8 +22,16 @@ func Alloc(size int) cabi.Address {
 // Free releases memory from [Alloc].
 func Free(p cabi.Address) {
 	if p != 0 {
-		cross(free, cabi.Shape{Params: 1}, &cabi.Args{cabi.Word(p)}, nil)
+		callAllocator(free, cabi.Word(p), 0)
 	}
+}
+
+// callAllocator has no fault to return, since any in the allocator ends the process.
+func callAllocator(fn cabi.Func, a, b cabi.Word) cabi.Word {
+	r := request{fn: fn}
+	r.place(cabi.Shape{Params: 2}, &cabi.Args{a, b}, -1)
+	r.send()
+	return r.intResult
 }
 
 // largestPage is a multiple of every platform's page size.

@@ -48,19 +48,16 @@ func NewHostModule(onBug func(*Fault)) (*Module, error) {
 }
 
 func newModule(plugin string, onBug func(*Fault)) *Module {
-	return &Module{
-		identity: identity{plugin: plugin},
-		onBug:    onBug,
-		thunks:   map[cabi.Func]struct{}{},
-		memory:   map[cabi.Address]struct{}{},
-	}
+	m := &Module{onBug: onBug, thunks: map[cabi.Func]struct{}{}, memory: map[cabi.Address]struct{}{}}
+	m.plugin, m.image = plugin, m
+	return m
 }
 
 func (m *Module) isHost() bool { return m.onBug != nil }
 
 // Call is the package's [Call], made by this module.
 func (m *Module) Call(fn cabi.Func, shape cabi.Shape, args *cabi.Args) (cabi.Word, error) {
-	result, fault := call(fn, shape, args, &m.plugin)
+	result, fault := callFor(fn, shape, args, &m.identity)
 	if fault == nil {
 		return result, nil
 	}
@@ -76,17 +73,6 @@ func (m *Module) Call(fn cabi.Func, shape cabi.Shape, args *cabi.Args) (cabi.Wor
 // Export returns a new C function that runs h, on any thread. If h panics, the function returns onPanic.
 func (m *Module) Export(shape cabi.Shape, onPanic cabi.Word, h cabi.Handler) (cabi.Func, error) {
 	return m.export(&binding{fromC: inOrder(shape, h), fromGo: h, shape: shape, onPanic: onPanic})
-}
-
-// ExportRelay is like [Module.Export] for a function without floating-point
-// parameters. If h returns a next, the function jumps to it with the first three
-// arguments as h left them, and with no Go frame on the stack. So next may
-// longjmp, as lua_error does.
-func (m *Module) ExportRelay(shape cabi.Shape, onPanic cabi.Word, h func(*cabi.Args) (result cabi.Word, next cabi.Func)) (cabi.Func, error) {
-	if shape.Floats != 0 {
-		return 0, errors.New("a relay cannot have floating-point parameters")
-	}
-	return m.export(&binding{fromC: relay(h), shape: shape, onPanic: onPanic})
 }
 
 func (m *Module) export(b *binding) (cabi.Func, error) {
@@ -170,14 +156,15 @@ func (m *Module) recovered(value any, caller uintptr) *Fault {
 	case wild:
 		f.Kind = BadPointer
 		if l := libraryAt(caller); l != nil {
-			f.Image, f.Symbol = l, demangle(l.symbols().describe(caller-1))
+			site := traceOf(caller - 1).fault()
+			f.Image, f.Symbol, f.Stack = l, site.Symbol, site.Stack+f.Stack
 		}
 	default:
 		m.onBug(f)
 		return nil
 	}
 	if uncontained {
-		abort(f)
+		abort(f, containmentOff)
 	}
 	return f
 }

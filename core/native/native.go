@@ -2,8 +2,8 @@
 // directions, and contains the faults of the code that it calls.
 //
 // Plugin code lives in an [Image]: a [Library] or, if it is Go, a [Module].
-// [Call] and [List.Dispatch] enter it through one gate, written in assembly for
-// each platform, that knows no signature beyond a [cabi.Shape]. The gate leaves
+// [Call] and [List.Dispatch] enter it through one crossing, written in assembly for
+// each platform, that knows no signature beyond a [cabi.Shape]. The crossing leaves
 // a resume point on the C stack. When the callee faults, the stack is walked to
 // find the plugin to blame and to learn whether the C library may hold a lock.
 // If it holds none, the call returns a [*Fault]; otherwise the process ends,
@@ -27,7 +27,7 @@ import (
 // ErrUnsupported means that plugins cannot be hosted on this platform or Go release.
 var ErrUnsupported = errors.New("hosting plugins is not supported")
 
-// Start prepares the process, once, and checks that the gate works with this Go
+// Start prepares the process, once, and checks that the crossing works with this Go
 // runtime. Opening a library and the module constructors call it; calls and
 // allocations do too, but panic if it fails.
 func Start() error {
@@ -48,6 +48,7 @@ func start() error {
 	if err != nil {
 		return fmt.Errorf("%w on %s/%s with %s: %w", ErrUnsupported, runtime.GOOS, runtime.GOARCH, runtime.Version(), err)
 	}
+	go watchForHangs()
 	return nil
 }
 
@@ -58,7 +59,7 @@ func mustStart() {
 }
 
 // selfCheck sends every kind of argument to C and back, and moves the
-// goroutine's stack meanwhile, which uses each runtime hook of the gate.
+// goroutine's stack meanwhile, which uses each runtime hook of the crossing.
 func selfCheck() error {
 	shape := cabi.Shape{Params: cabi.MaxArgs, Floats: 0b0100_0000_0000_0110, FloatResult: true}
 	var sent cabi.Args
@@ -79,7 +80,7 @@ func selfCheck() error {
 		return err
 	}
 	if got, fault := cross(fn, shape, &sent, nil); fault != nil || got != answer {
-		return errors.New("a call through the gate came back wrong")
+		return errors.New("a call through the crossing came back wrong")
 	}
 	return nil
 }
@@ -99,32 +100,6 @@ func SetContainment(on bool) { uncontained = !on }
 
 var uncontained bool
 
-// Thread identifies an OS thread while it lives. It is never zero.
-type Thread uintptr
-
-// CurrentThread returns the caller's thread. A goroutine stays on one only
-// inside a callback from C or under [runtime.LockOSThread].
-func CurrentThread() Thread { return Thread(threadPointer()) }
-
-// Callee returns the plugin whose library the thread is calling, or "". It is for a
-// thread that seems stuck: of a busy one, the answer may be out of date.
-//
-//go:norace
-func (t Thread) Callee() string {
-	if guardSlot == 0 {
-		return ""
-	}
-	if g := t.guard(); g.intact() {
-		if l := libraryAt(uintptr(g.fn)); l != nil {
-			return l.plugin
-		}
-	}
-	return ""
-}
-
-//go:norace
-func (t Thread) guard() *guard { return *(**guard)(pointer(uintptr(t) + guardSlot)) }
-
 // Monotonic returns the system's monotonic clock in seconds: CLOCK_MONOTONIC on Linux.
 func Monotonic() float64 { return float64(nanotime()) / 1e9 }
 
@@ -137,3 +112,11 @@ func nanotime() int64
 //go:nosplit
 //go:norace
 func pointer(address uintptr) unsafe.Pointer { return *(*unsafe.Pointer)(unsafe.Pointer(&address)) }
+
+//go:nosplit
+//go:norace
+func wordAt(address uintptr) uintptr { return *(*uintptr)(pointer(address)) }
+
+func cString(address uintptr) string { return cabi.String(cabi.Address(address)) }
+
+func nulTerminated(s string) *byte { return unsafe.StringData(s + "\x00") }

@@ -30,6 +30,10 @@ func inspectPE(r *io.SectionReader) (*File, error) {
 		if int64(s.Offset)+int64(s.Size) > r.Size() {
 			return nil, errIncomplete
 		}
+		if s.Characteristics&pe.IMAGE_SCN_MEM_EXECUTE != 0 {
+			code, _ := s.Data() // Its size was just checked.
+			f.setsFloatMode = f.setsFloatMode || setsFloatMode(code)
+		}
 	}
 	if f.Exports, err = peExports(file, header.DataDirectory[pe.IMAGE_DIRECTORY_ENTRY_EXPORT].VirtualAddress); err != nil {
 		return nil, err
@@ -110,13 +114,14 @@ func peExports(file *pe.File, directory uint32) (names []string, err error) {
 	return names, nil
 }
 
-// peFunctions reads the COFF symbols that mingw leaves in a DLL. Each runs up to the next.
-func peFunctions(r io.ReaderAt) (functions []symbol) {
+// peSymbols reads the COFF symbols that mingw leaves in a DLL. Each runs up to the next.
+func peSymbols(r io.ReaderAt) (table symbolTable) {
 	const functionType = 0x20
 	file, err := pe.NewFile(r)
 	if err != nil {
-		return nil
+		return table
 	}
+	var functions []symbol
 	for _, s := range file.Symbols {
 		if n := int(s.SectionNumber); s.Type == functionType && n > 0 && n <= len(file.Sections) {
 			section := file.Sections[n-1]
@@ -125,5 +130,17 @@ func peFunctions(r io.ReaderAt) (functions []symbol) {
 		}
 	}
 	slices.SortFunc(functions, func(a, b symbol) int { return cmp.Compare(b.start, a.start) })
-	return functions
+	for i := 1; i < len(functions); i++ {
+		if gap := functions[i-1].start - functions[i].start; gap != 0 {
+			functions[i].size = min(functions[i].size, gap)
+		} else {
+			functions[i].size = functions[i-1].size
+		}
+	}
+	table.functions = functions
+	if header, is64 := file.OptionalHeader.(*pe.OptionalHeader64); is64 {
+		table.debugInfo, _ = file.DWARF() // Reports do without it.
+		table.debugBase = header.ImageBase
+	}
+	return table
 }

@@ -31,6 +31,8 @@ var (
 	loadFunc      = loadAndShareSignals
 )
 
+var preemptFunc = preemptEveryThread // See rawSyscall.
+
 // offered marks a signal that is with a plugin's runtime. One that does not want
 // it calls the handler that it replaced, which is ours.
 const offered = 0x61626b
@@ -41,7 +43,7 @@ const offered = 0x61626b
 //go:norace
 func offerToGoPlugins(info *signalInfo, context *signalContext) bool {
 	for i := range goPlugins.count {
-		if offer(i, info, context) {
+		if offer(goPluginHandler(i), info, context) {
 			return true
 		}
 	}
@@ -50,9 +52,13 @@ func offerToGoPlugins(info *signalInfo, context *signalContext) bool {
 
 //go:nosplit
 //go:norace
-func offer(plugin uint, info *signalInfo, context *signalContext) (taken bool) {
+func goPluginHandler(i uint) uintptr { return goPlugins.handlers[i%uint(len(goPlugins.handlers))] }
+
+//go:nosplit
+//go:norace
+func offer(handler uintptr, info *signalInfo, context *signalContext) (taken bool) {
 	info.errno = offered
-	callHandler(goPlugins.handlers[plugin%uint(len(goPlugins.handlers))], info, context)
+	callHandler(handler, info, context)
 	taken, info.errno = info.errno == offered, 0
 	return taken
 }
@@ -67,7 +73,7 @@ func sharePreemption(info *signalInfo, context *signalContext) {
 	}
 	passToHost(info, context)
 	for i := range goPlugins.count {
-		offer(i, info, context)
+		offer(goPluginHandler(i), info, context)
 	}
 }
 
@@ -91,7 +97,7 @@ func loadAndShareSignals(path uintptr) (handle uintptr) {
 	reclaim(syscall.SIGBUS)
 	reclaim(syscall.SIGFPE)
 	reclaim(syscall.SIGPIPE)
-	preemptEveryThread()
+	preemptFunc()
 	return handle
 }
 
@@ -111,7 +117,8 @@ func reclaim(signal syscall.Signal) {
 }
 
 // preemptEveryThread makes up for requests that went to the wrong runtime: none
-// sends a thread a second until the first is answered.
+// sends a thread a second until the first is answered. A signal would wake a thread
+// that sleeps, so each gets a timer that sends it once the thread has run.
 //
 //go:nosplit
 //go:norace
@@ -121,10 +128,45 @@ func preemptEveryThread() {
 	if dir == 0 {
 		return
 	}
+	for i := range preemptions.count {
+		rawSyscall(syscall.SYS_TIMER_DELETE, uintptr(preemptions.timers[i%maxPreemptions]), 0, 0, 0, 0, 0)
+	}
+	preemptions.count = 0
 	for entry := callHere(libc.readdir, dir, 0, 0); entry != 0; entry = callHere(libc.readdir, dir, 0, 0) {
-		if thread := int32(callHere(libc.atoi, entry+nameOffset, 0, 0)); thread != 0 {
+		if thread := int32(callHere(libc.atoi, entry+nameOffset, 0, 0)); thread != 0 && !preemptLater(thread) {
 			rawSyscall(syscall.SYS_TGKILL, processID, uintptr(thread), uintptr(syscall.SIGURG), 0, 0, 0)
 		}
 	}
 	callHere(libc.closedir, dir, 0, 0)
+}
+
+const maxPreemptions = 4096
+
+// preemptions holds the latest load's timers. It is guarded by loading.
+var preemptions struct {
+	timers [maxPreemptions]int32
+	count  uint
+}
+
+//go:nosplit
+//go:norace
+func preemptLater(thread int32) bool {
+	const toThread, threadCPUClock = 4, 6 // SIGEV_THREAD_ID, CPUCLOCK_PERTHREAD_MASK|CPUCLOCK_SCHED
+	if preemptions.count >= maxPreemptions {
+		return false
+	}
+	event := struct {
+		value                  uintptr
+		signal, notify, thread int32
+		_                      [11]int32
+	}{signal: int32(syscall.SIGURG), notify: toThread, thread: thread}
+	timer := &preemptions.timers[preemptions.count]
+	_, _, errno := rawSyscall(syscall.SYS_TIMER_CREATE, uintptr(^thread<<3|threadCPUClock), uintptr(unsafe.Pointer(&event)), uintptr(unsafe.Pointer(timer)), 0, 0, 0)
+	if errno != 0 {
+		return false
+	}
+	preemptions.count++
+	once := [2]syscall.Timespec{1: {Nsec: 1}}
+	rawSyscall(syscall.SYS_TIMER_SETTIME, uintptr(*timer), 0, uintptr(unsafe.Pointer(&once)), 0, 0, 0)
+	return true
 }

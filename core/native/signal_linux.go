@@ -20,21 +20,24 @@ import (
 
 // Shared with the assembly.
 var (
-	signalHandler, frameVisitor, resumeAddress uintptr
-	onSignalFunc, onFrameFunc                  = onSignal, onFrame
+	signalHandler, frameVisitor, resumeAddress, signalReturn uintptr
+	onSignalFunc, onFrameFunc                                = onSignal, onFrame
 )
 
 // The linker holds a chain of nosplit calls to what a goroutine has to spare,
 // which an unoptimised build exceeds. A signal stack has plenty, and the linker
 // does not follow a call through a variable.
 var (
-	rawSyscall    = syscall.RawSyscall6
-	endWalkFunc   = endWalk
-	raiseFunc     = raiseOnReturn
-	lastWordsFunc = (*trace).lastWords
-	exitFrameFunc = onExitFrame
-	exitWordsFunc = exitWords
-	sayLastFunc   = sayLast
+	rawSyscall     = syscall.RawSyscall6
+	endWalkFunc    = endWalk
+	raiseFunc      = raiseOnReturn
+	beginWalkFunc  = beginWalk
+	exitFrameFunc  = onExitFrame
+	offerFunc      = offerToOwner
+	interruptFunc  = onInterrupt
+	visitFunc      = (*trace).visitFrame
+	explainFunc    = awaitExplanation
+	shortWordsFunc = (*trace).shortWords
 )
 
 // callHere calls a C function on the present stack, which must not be a goroutine's.
@@ -66,6 +69,7 @@ const (
 	saNoDefer = 0x40000000
 
 	stackOverflowCode = uint32(syscall.SIGSEGV)
+	abortCode         = uint32(syscall.SIGABRT)
 )
 
 var (
@@ -80,12 +84,12 @@ func installSignalHandler() {
 	ourAction.mask[0] = ^(bit(syscall.SIGSEGV) | bit(syscall.SIGBUS)) // The unwinder may fault.
 	for _, signal := range []syscall.Signal{
 		syscall.SIGILL, syscall.SIGTRAP, syscall.SIGABRT, syscall.SIGBUS, syscall.SIGFPE, syscall.SIGSEGV,
-		syscall.SIGPIPE, syscall.SIGURG,
+		syscall.SIGPIPE, syscall.SIGXFSZ, syscall.SIGURG,
 	} {
 		var old signalAction
 		callC(libc.sigaction, uintptr(signal), 0, uintptr(unsafe.Pointer(&old)))
 		hostHandler[signal] = old.handler
-		if codeName(uint32(signal)) != "" { // The others wait for a Go plugin.
+		if signal != syscall.SIGURG && (old.handler != sigIgnore || codeName(uint32(signal)) != "") { // SIGURG waits for a Go plugin.
 			callC(libc.sigaction, uintptr(signal), uintptr(unsafe.Pointer(&ourAction)), 0)
 		}
 	}
@@ -138,19 +142,25 @@ func onSignal(_ uintptr, info *signalInfo, context *signalContext) uintptr {
 	switch {
 	case info.errno == offered:
 		info.errno = 0 // A Go plugin's runtime is passing it back.
-	case info.fromWatchdog():
-		onWatchdog(info, context)
+	case info.isInterrupt():
+		return interruptFunc(info, context)
 	case signal == syscall.SIGURG:
 		sharePreemption(info, context)
 	case walk.thread == threadPointer():
 		endWalkFunc(context)
 	case isGoCode(context.pc):
 		passToHost(info, context)
-	case (fromKernel && signal != syscall.SIGILL && signal != syscall.SIGTRAP || signal == syscall.SIGPIPE) && offerToGoPlugins(info, context):
-	case signal == syscall.SIGPIPE || !fromKernel && uint32(info.address) != uint32(processID):
+	case signal == syscall.SIGPIPE || signal == syscall.SIGXFSZ:
+		// The write fails, and its caller can tell.
+	case isChild():
+		raiseFunc(signal)
+	case fromKernel && signal != syscall.SIGILL && signal != syscall.SIGTRAP && offerToGoPlugins(info, context):
+	case !fromKernel && uint32(info.address) != uint32(processID):
 		passToHost(info, context)
+	case offerFunc(info, context):
 	default:
-		beginWalk(info, context)
+		awaitCrash()
+		beginWalkFunc(info, context)
 		return unwinder.backtrace
 	}
 	return 0
@@ -159,7 +169,6 @@ func onSignal(_ uintptr, info *signalInfo, context *signalContext) uintptr {
 //go:nosplit
 //go:norace
 func passToHost(info *signalInfo, context *signalContext) {
-	const sigDefault, sigIgnore = 0, 1
 	switch handler := hostHandler[info.signal&31]; handler {
 	case sigDefault:
 		raiseFunc(syscall.Signal(info.signal))
@@ -177,28 +186,34 @@ func callHandler(handler uintptr, info *signalInfo, context *signalContext) {
 
 //go:nosplit
 //go:norace
-func beginWalk(info *signalInfo, context *signalContext) {
+func awaitCrash() {
 	for !claimCrash(threadPointer()) {
 		rawSyscall(syscall.SYS_SCHED_YIELD, 0, 0, 0, 0, 0, 0)
 	}
+}
+
+//go:nosplit
+//go:norace
+func beginWalk(info *signalInfo, context *signalContext) {
 	walk.thread, walk.context, walk.began = threadPointer(), uintptr(unsafe.Pointer(context)), false
 	walk.info = *info
 	walk.pc, walk.sp, walk.address, walk.mask = context.pc, context.sp, context.address, context.mask
-	crash = trace{code: uint32(info.signal), sp: context.sp}
+	crash = trace{code: uint32(info.signal), sp: context.sp, thread: walk.thread}
 
-	signal := syscall.Signal(info.signal)
-	if signal == syscall.SIGABRT {
-		crash.thread = walk.thread
-	}
-	if info.code <= 0 || signal != syscall.SIGSEGV && signal != syscall.SIGBUS {
-		return
-	}
-	crash.address = info.address
-	const reach = 4096 // how far below its stack pointer code may touch
-	if info.address == context.pc {
+	switch signal := syscall.Signal(info.signal); {
+	case info.isInterrupt():
+		crash.kind, crash.code = Hang, 0
+	case threadEnded == walk.thread:
+		crash.kind = ThreadExit
+	case info.code <= 0 || signal != syscall.SIGSEGV && signal != syscall.SIGBUS:
+	case info.address == context.pc:
+		crash.address = info.address
 		context.undoCall()
-	} else if info.address >= context.sp-reach && info.address < uintptr(unsafe.Pointer(topGuard())) {
-		crash.kind = StackOverflow
+	default:
+		crash.address = info.address
+		if overflowed, fenced := Thread(walk.thread).state().overflow(info.address, context.sp); overflowed {
+			crash.kind, crash.unfenced = StackOverflow, !fenced
+		}
 	}
 }
 
@@ -209,25 +224,36 @@ const stopWalk = 4 // _URC_NORMAL_STOP
 //go:nosplit
 //go:norace
 func onFrame(frame uintptr) uintptr {
-	const mostFrames = 1 << 22 // A damaged stack may lead in a circle.
-	if walk.thread != threadPointer() {
+	switch {
+	case walk.thread != threadPointer():
 		return exitFrameFunc(frame)
-	}
-	if !walk.began {
+	case !walk.began:
 		walk.began = true
 		return 0
-	}
-	pc := callHere(unwinder.ip, frame, 0, 0)
-	if crash.depth == 0 {
+	case crash.depth == 0:
 		(*signalContext)(pointer(walk.context)).pc = 0
-	} else if pc != 0 {
-		pc-- // from the return address into the call
+		return visitFunc(&crash, frame, 0)
 	}
+	return visitFunc(&crash, frame, 1)
+}
+
+// visitFrame takes a frame from the unwinder. back leads from a return address into the call.
+//
+//go:nosplit
+//go:norace
+func (t *trace) visitFrame(frame, back uintptr) uintptr {
+	const mostFrames = 1 << 22 // A damaged stack may lead in a circle.
+	pc := callHere(unwinder.ip, frame, 0, 0)
 	if pc == 0 {
 		return stopWalk
 	}
-	crash.visit(pc, callHere(unwinder.regionStart, frame, 0, 0), callHere(unwinder.cfa, frame, 0, 0))
-	if isGoCode(pc) || crash.depth == mostFrames {
+	pc -= back
+	function := callHere(unwinder.regionStart, frame, 0, 0)
+	if findLibrary(pc) == nil { // For an address that is no code, that was the last frame's.
+		function = callHere(unwinder.enclosingFunction, pc+1, 0, 0)
+	}
+	t.visit(pc, function, callHere(unwinder.cfa, frame, 0, 0))
+	if isGoCode(pc) || t.depth == mostFrames {
 		return stopWalk
 	}
 	return 0
@@ -237,26 +263,37 @@ func onFrame(frame uintptr) uintptr {
 //go:norace
 func endWalk(context *signalContext) {
 	walk.thread = 0
+	if crash.kind == Hang {
+		endSample(context)
+		return
+	}
 	context.pc, context.sp, context.address, context.mask = walk.pc, walk.sp, walk.address, walk.mask
 	g := topGuard()
 	if g.intact() && g.inGo != 0 {
 		g = nil // Go frames lie between it and the fault.
 	}
-	obstacle := crash.obstacle(g)
-	if l := findLibrary(walk.pc); l != nil && l.file.Go && crash.code == uint32(syscall.SIGABRT) {
-		obstacle = "its Go runtime has stopped"
+	crash.judge(g)
+	if l := findLibrary(walk.pc); l != nil && l.file.Go && crash.code == abortCode {
+		crash.obstacle = goRuntimeStopped
 	}
-	switch {
-	case obstacle == "":
-		context.pc, context.sp = resumeAddress, uintptr(unsafe.Pointer(g))
-	case g == nil && !crash.involvesPlugin():
+	if crash.obstacle == noObstacle && holdsStream() {
+		crash.obstacle = streamLocked
+	}
+	if g == nil && !crash.involvesPlugin() && crash.obstacle != heapDamaged {
 		info := walk.info
 		crashOwner = 0
 		passToHost(&info, context)
-	default:
-		sayLastFunc(lastWordsFunc(&crash, g, obstacle))
-		raiseOnReturn(syscall.Signal(crash.code))
+		return
 	}
+	if crash.lockedAt == 0 { // It may allocate.
+		crash.clearExceptions()
+	}
+	if crash.obstacle == noObstacle {
+		context.pc, context.sp = resumeAddress, uintptr(unsafe.Pointer(g))
+		return
+	}
+	explainFunc()
+	raiseFunc(syscall.Signal(crash.code))
 }
 
 // raiseOnReturn lets signal end the process once the handler has returned, so
@@ -274,10 +311,11 @@ func raiseOnReturn(signal syscall.Signal) {
 //go:nosplit
 //go:norace
 func raiseDefault(signal syscall.Signal) {
-	var defaultAction [4]uintptr
-	rawSyscall(syscall.SYS_RT_SIGACTION, uintptr(signal), uintptr(unsafe.Pointer(&defaultAction)), 0, 8, 0, 0)
+	var byDefault kernelAction
+	byDefault.install(signal)
+	process, _, _ := rawSyscall(syscall.SYS_GETPID, 0, 0, 0, 0, 0, 0)
 	thread, _, _ := rawSyscall(syscall.SYS_GETTID, 0, 0, 0, 0, 0, 0)
-	rawSyscall(syscall.SYS_TGKILL, processID, thread, uintptr(signal), 0, 0, 0)
+	rawSyscall(syscall.SYS_TGKILL, process, thread, uintptr(signal), 0, 0, 0)
 }
 
 func abortProcess() {

@@ -1,6 +1,6 @@
 #include "go_asm.h"
 #include "textflag.h"
-#include "gate_amd64.h"
+#include "crossing_amd64.h"
 
 #define SAVE(op, register, n) op register, (40+8*n)(SP)
 #define RESTORE(op, register, n) op (40+8*n)(SP), register
@@ -38,12 +38,36 @@ TEXT loader<>(SB), NOSPLIT|NOFRAME, $0
 	CALL_GO(·loadFunc)
 	RET
 
+TEXT exitReporter<>(SB), NOSPLIT|NOFRAME, $0
+	CALL_GO(·onExitFunc)
+	RET
+
+TEXT childStarter<>(SB), NOSPLIT|NOFRAME, $0
+	CALL_GO(·onForkFunc)
+	RET
+
+TEXT ·endChild(SB), NOSPLIT|NOFRAME, $0
+	CALL_GO(·onChildReturnFunc)
+	RET
+
+// threadEnder(state) runs as a thread ends. Under a guard it becomes abort, whose walk finds who ended it.
+TEXT threadEnder<>(SB), NOSPLIT|NOFRAME, $0
+	CALL_GO(·onThreadEndFunc)
+	TESTQ AX, AX
+	JNZ   2(PC)
+	RET
+	JMP   AX
+
+// signalReturn leaves the handler whose context is at SP.
+TEXT signalReturn<>(SB), NOSPLIT|NOFRAME, $0
+	MOVL $15, AX // rt_sigreturn
+	SYSCALL
+
 // resume is where a contained fault continues, with SP at its guard.
 TEXT resume<>(SB), NOSPLIT|NOFRAME, $0
-	CLD
-	EMMS // Empty the x87 stack.
+	FCLEX
 	MOVL $const_crashed, DX
-	JMP  ·leaveGate(SB)
+	JMP  ·leaveCrossing(SB)
 
 // threadBinder(g0) is the runtime's _cgo_bindm hook.
 TEXT threadBinder<>(SB), NOSPLIT|NOFRAME, $0
@@ -84,3 +108,7 @@ ADDRESS(·loaderAddress, loader<>)
 ADDRESS(·resumeAddress, resume<>)
 ADDRESS(·threadBinder, threadBinder<>)
 ADDRESS(·threadReleaser, threadReleaser<>)
+ADDRESS(·exitReporter, exitReporter<>)
+ADDRESS(·childStarter, childStarter<>)
+ADDRESS(·threadEnder, threadEnder<>)
+ADDRESS(·signalReturn, signalReturn<>)

@@ -1,6 +1,6 @@
 #include "go_asm.h"
 #include "textflag.h"
-#include "gate_arm64.h"
+#include "crossing_arm64.h"
 
 // MOVE_SAVED applies two macros to the registers that a C function must keep.
 #define MOVE_SAVED(INTS, FLOATS) \
@@ -51,10 +51,37 @@ TEXT loader<>(SB), NOSPLIT|NOFRAME, $0
 	CALL_GO(·loadFunc)
 	RET
 
+TEXT exitReporter<>(SB), NOSPLIT|NOFRAME, $0
+	CALL_GO(·onExitFunc)
+	RET
+
+TEXT childStarter<>(SB), NOSPLIT|NOFRAME, $0
+	CALL_GO(·onForkFunc)
+	RET
+
+TEXT ·endChild(SB), NOSPLIT|NOFRAME, $0
+	CALL_GO(·onChildReturnFunc)
+	RET
+
+// threadEnder(state) runs as a thread ends. Under a guard it becomes abort, whose walk finds who ended it.
+TEXT threadEnder<>(SB), NOSPLIT|NOFRAME, $0
+	CALL_GO(·onThreadEndFunc)
+	CBNZ R0, abort
+	RET
+
+abort:
+	MOVD R0, R16
+	B    (R16)
+
+// signalReturn leaves the handler whose frame is at RSP.
+TEXT signalReturn<>(SB), NOSPLIT|NOFRAME, $0
+	MOVD $139, R8 // rt_sigreturn
+	SVC
+
 // resume is where a contained fault continues, with RSP at its guard.
 TEXT resume<>(SB), NOSPLIT|NOFRAME, $0
 	MOVD $const_crashed, R2
-	B    ·leaveGate(SB)
+	B    ·leaveCrossing(SB)
 
 // threadBinder(g0) is the runtime's _cgo_bindm hook.
 TEXT threadBinder<>(SB), NOSPLIT|NOFRAME, $0
@@ -101,3 +128,7 @@ ADDRESS(·loaderAddress, loader<>)
 ADDRESS(·resumeAddress, resume<>)
 ADDRESS(·threadBinder, threadBinder<>)
 ADDRESS(·threadReleaser, threadReleaser<>)
+ADDRESS(·exitReporter, exitReporter<>)
+ADDRESS(·childStarter, childStarter<>)
+ADDRESS(·threadEnder, threadEnder<>)
+ADDRESS(·signalReturn, signalReturn<>)

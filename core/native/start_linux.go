@@ -21,9 +21,12 @@ import (
 
 // libc holds the functions that this package calls.
 var libc struct {
-	dlopen, dlclose, dlerror, dlinfo, dladdr, dlIteratePhdr uintptr
-	sigaction, keyCreate, pthreadSelf, exit, tlsAddress     uintptr
-	opendir, readdir, closedir, atoi, pthreadSigqueue       uintptr
+	dlopen, dlclose, dlerror, dlinfo, dlIteratePhdr          uintptr
+	sigaction, exit, abort, tlsAddress, useLocale            uintptr
+	opendir, readdir, closedir, atoi                         uintptr
+	keyCreate, pthreadSelf, cleanupPush                      uintptr
+	getAttributes, getStack, getGuardSize, destroyAttributes uintptr
+	abortMessage                                             uintptr // a variable, which may be missing
 }
 
 // unwinder holds libgcc's functions.
@@ -43,12 +46,17 @@ func startPlatform() error {
 	c := func(name string) uintptr { return find(purego.RTLD_DEFAULT, name) }
 	c("gnu_get_libc_version")
 	libc.dlopen, libc.dlclose, libc.dlerror = c("dlopen"), c("dlclose"), c("dlerror")
-	libc.dlinfo, libc.dladdr, libc.dlIteratePhdr = c("dlinfo"), c("dladdr"), c("dl_iterate_phdr")
-	libc.sigaction, libc.keyCreate, libc.pthreadSelf = c("sigaction"), c("pthread_key_create"), c("pthread_self")
+	libc.dlinfo, libc.dlIteratePhdr = c("dlinfo"), c("dl_iterate_phdr")
+	libc.sigaction, libc.exit, libc.abort = c("sigaction"), c("exit"), c("abort")
+	libc.tlsAddress, libc.useLocale = c("__tls_get_addr"), c("uselocale")
 	libc.opendir, libc.readdir, libc.closedir, libc.atoi = c("opendir"), c("readdir64"), c("closedir"), c("atoi")
-	libc.pthreadSigqueue = c("pthread_sigqueue")
+	libc.keyCreate, libc.pthreadSelf, setSpecific = c("pthread_key_create"), c("pthread_self"), c("pthread_setspecific")
+	libc.cleanupPush, libc.getAttributes, libc.getStack = c("_pthread_cleanup_push"), c("pthread_getattr_np"), c("pthread_attr_getstack")
+	libc.getGuardSize, libc.destroyAttributes = c("pthread_attr_getguardsize"), c("pthread_attr_destroy")
+	libc.abortMessage = lookup(purego.RTLD_DEFAULT, "__abort_msg")
 	calloc, realloc, free = cabi.Func(c("calloc")), cabi.Func(c("realloc")), cabi.Func(c("free"))
-	libc.exit, libc.tlsAddress, setSpecific = c("exit"), c("__tls_get_addr"), c("pthread_setspecific")
+	atFork, setLocale, copyLocale := c("__register_atfork"), c("setlocale"), c("duplocale")
+	streams := [...]uintptr{c("stdin"), c("stdout"), c("stderr")}
 	unwinder.backtrace, unwinder.ip = find(gcc, "_Unwind_Backtrace"), find(gcc, "_Unwind_GetIP")
 	unwinder.regionStart, unwinder.cfa = find(gcc, "_Unwind_GetRegionStart"), find(gcc, "_Unwind_GetCFA")
 	unwinder.enclosingFunction = find(gcc, "_Unwind_FindEnclosingFunction")
@@ -56,21 +64,29 @@ func startPlatform() error {
 		return fmt.Errorf("it needs glibc: %w", missing)
 	}
 
-	if guardSlot, err = newThreadSlot(); err != nil {
-		return err
-	}
-	if mailboxSlot, err = newThreadSlot(); err != nil {
-		return err
-	}
-	for _, step := range []func() error{reserveThunks, bindForeignThreads, surveySystem} {
+	for _, step := range []func() error{reserveThreadSlots, reserveThunks, bindForeignThreads, surveySystem} {
 		if err := step(); err != nil {
 			return err
 		}
 	}
+	for i, variable := range streams {
+		standardStreams[i] = wordAt(variable)
+	}
+	noteLocale(setLocale)
+	hostLocale = callC(copyLocale, processLocale)
 	installSignalHandler()
+	noteHostHandlers()
+	callC(atFork, 0, 0, childStarter, 0)
 	watchExit()
+	go explainFatalFaults()
 	return nil
 }
+
+// callFromHandler calls a C function from a signal handler.
+//
+//go:nosplit
+//go:norace
+func callFromHandler(fn uintptr) uintptr { return callHere(fn, 0, 0, 0) }
 
 // callC calls the C library outside the guard.
 //
@@ -87,29 +103,28 @@ func newKey(destructor uintptr) (key uint32, err error) {
 	return key, nil
 }
 
-// newThreadSlot returns the offset from the thread pointer of a word that is
-// zero in every thread. glibc keeps its first 32 keys in the thread's own record;
+// threadDescriptionSize is less than that of glibc's struct pthread on both architectures.
+const threadDescriptionSize = 1792
+
+// newThreadSlot returns a key, and the offset from the thread pointer of its value, which
+// is zero in every thread. glibc keeps its first 32 keys in its description of the thread;
 // the Go runtime finds its slot on Android in the same way.
-func newThreadSlot() (uintptr, error) {
-	const (
-		marker       = 0x61_62_69_6b_69_74
-		searchedSize = 1536 // less than the record on both architectures
-	)
-	key, err := newKey(0)
-	if err != nil {
-		return 0, err
+func newThreadSlot(destructor uintptr) (key uint32, offset uintptr, err error) {
+	const marker = 0x61_62_69_6b_69_74
+	if key, err = newKey(destructor); err != nil {
+		return 0, 0, err
 	}
 	runtime.LockOSThread()
 	defer runtime.UnlockOSThread()
 	callC(setSpecific, uintptr(key), marker)
 	defer callC(setSpecific, uintptr(key), 0)
-	record := callC(libc.pthreadSelf)
-	for address := record; address < record+searchedSize; address += pointerSize {
-		if *(*uintptr)(pointer(address)) == marker {
-			return address - threadPointer(), nil
+	self := callC(libc.pthreadSelf)
+	for address := self; address < self+threadDescriptionSize; address += pointerSize {
+		if wordAt(address) == marker {
+			return key, address - threadPointer(), nil
 		}
 	}
-	return 0, errors.New("no thread-local slot is left; start the host earlier")
+	return 0, 0, errors.New("no thread-local slot is left; start the host earlier")
 }
 
 // The runtime's hooks for keeping an M with a thread that C created.
@@ -153,6 +168,8 @@ func surveySystem() error {
 			system.code = append(system.code, code)
 		}
 	}
+
+	adoptRuntime("libgcc_s.so.1")
 
 	// This also runs the unwinder's lazy set-up, which a signal handler must not.
 	callC(lookup(purego.RTLD_DEFAULT, "backtrace"), uintptr(unsafe.Pointer(new(uintptr))), 1)

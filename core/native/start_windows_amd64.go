@@ -4,6 +4,7 @@ import (
 	"errors"
 	"os"
 	"syscall"
+	"unsafe"
 
 	"golang.org/x/sys/windows"
 
@@ -12,6 +13,7 @@ import (
 
 // kernel holds the system's functions that package windows lacks.
 var kernel struct {
+	flsSetValue                                             uintptr
 	tlsAlloc, setThreadErrorMode                            uintptr
 	setUnhandledExceptionFilter, addVectoredContinueHandler uintptr
 	lookupFunctionEntry, virtualUnwind                      uintptr
@@ -36,6 +38,8 @@ func startPlatform() (err error) {
 	kernel.lookupFunctionEntry, kernel.virtualUnwind = lookup(ntdll, "RtlLookupFunctionEntry"), lookup(ntdll, "RtlVirtualUnwind")
 	raiseException, resetStackGuardPage = lookup(k, "RaiseException"), lookup(ucrt, "_resetstkoflw")
 	setStackGuarantee = lookup(k, "SetThreadStackGuarantee")
+	kernel.flsSetValue, shutdownInProgress = lookup(k, "FlsSetValue"), lookup(ntdll, "RtlDllShutdownInProgress")
+	isDebuggerPresent = lookup(k, "IsDebuggerPresent")
 	suspendThread, resumeThread = lookup(k, "SuspendThread"), lookup(k, "ResumeThread")
 	getThreadContext, setThreadContext = lookup(k, "GetThreadContext"), lookup(k, "SetThreadContext")
 	calloc, realloc, free = cabi.Func(lookup(ucrt, "calloc")), cabi.Func(lookup(ucrt, "realloc")), cabi.Func(lookup(ucrt, "free"))
@@ -49,7 +53,7 @@ func startPlatform() (err error) {
 		system.code = append(system.code, code)
 		noteSystemFunctions(handle)
 	}
-	for _, slot := range []*uintptr{&guardSlot, &mailboxSlot, &armedSlot} {
+	for _, slot := range []*uintptr{&stateSlot, &guardSlot} {
 		if *slot, err = newThreadSlot(); err != nil {
 			return err
 		}
@@ -57,8 +61,33 @@ func startPlatform() (err error) {
 	if err := reserveThunks(); err != nil {
 		return err
 	}
+	adoptRuntime("kernel32.dll")
+	for _, runtime := range cRuntimes {
+		noteLocale(lookup(runtime, "setlocale"))
+	}
+	endingKey = callC(lookup(k, "FlsAlloc"), threadEnder)
+	callC(lookup(msvcrt, "_onexit"), exitHandler)
+	callC(lookup(ucrt, "_crt_atexit"), exitHandler)
 	return installExceptionHandlers()
 }
+
+// endingKey has threadEnder called with a thread's state as it ends.
+var endingKey uintptr
+
+//go:norace
+func (t *threadState) prepare() {
+	const stackBase, deallocationStack = 0x8, 0x1478 // in the TEB
+	t.id = uintptr(windows.GetCurrentThreadId())
+	low, high := wordAt(uintptr(t.thread)+deallocationStack), wordAt(uintptr(t.thread)+stackBase)
+	if high-low >= 8*stackMargin {
+		t.floor = low + stackMargin + stackGuarantee/4
+	}
+	callC(stackArmer)
+	callC(kernel.flsSetValue, endingKey, uintptr(unsafe.Pointer(t)))
+	*(*uintptr)(pointer(uintptr(t.thread) + stateSlot)) = uintptr(unsafe.Pointer(t))
+}
+
+func callFromHandler(fn uintptr) uintptr { return callC(fn) }
 
 // callC calls the system outside the guard.
 //

@@ -1,16 +1,19 @@
 package native
 
 import (
-	"cmp"
 	"debug/dwarf"
 	"fmt"
 	"os"
+	"path/filepath"
 	"regexp"
-	"slices"
 	"strings"
+
+	"github.com/ianlancetaylor/demangle"
 
 	"abikit/sdk/go/cabi"
 )
+
+// Nothing here calls the C library, whose locks a faulting thread may hold.
 
 // symbol is a function's place in a library.
 type symbol struct {
@@ -18,151 +21,110 @@ type symbol struct {
 	extent
 }
 
-// cloneSuffix is what GCC appends to the parts and specialisations of a function.
-var cloneSuffix = regexp.MustCompile(`(\.(cold|localalias|(constprop|isra|part|lto_priv|cold)\.\d+))+$`)
-
-// symbolTable names addresses in a loaded library.
+// symbolTable names addresses in a loaded file.
 type symbolTable struct {
-	library   *Library
+	name      string
+	base      uintptr
+	library   *Library // nil if the file is no plugin
 	functions []symbol
 	debugInfo *dwarf.Data
+	debugBase uint64 // what debugInfo takes base to be
 }
 
-// symbols reads the library's file, which unlike the loader knows its static functions.
-func (l *Library) symbols() symbolTable {
-	s := symbolTable{library: l}
-	file, err := os.Open(l.copy.path)
+// readSymbols reads a file, which unlike the loader knows its static functions.
+func readSymbols(path string) (s symbolTable) {
+	defer func() { recover() }() // The debug packages may panic on bad input, and a report does without.
+	file, err := os.Open(path)
 	if err != nil {
 		return s
 	}
 	defer file.Close()
 	if hasMagic(file, peMagic) {
-		s.functions = peFunctions(inMemory(file))
-	} else {
-		s.functions, s.debugInfo = elfFunctions(file), readDebugInfo(file)
+		return peSymbols(inMemory(file))
 	}
-	return s
+	return elfSymbols(file)
 }
 
-// describe returns the function that holds pc, or else its offset.
-func (s symbolTable) describe(pc uintptr) string {
+// cloneSuffix is what GCC appends to the parts and specialisations of a function.
+var cloneSuffix = regexp.MustCompile(`(\.(cold|localalias|(constprop|isra|part|lto_priv|cold)\.\d+))+$`)
+
+// function returns the one that holds pc, under the shortest of its names.
+func (s *symbolTable) function(pc uintptr) (best symbol) {
 	for _, f := range s.functions {
-		if f.holds(pc - s.library.base) {
-			return cloneSuffix.ReplaceAllString(f.name, "")
+		if f.holds(pc-s.base) && (best.name == "" || len(f.name) < len(best.name)) {
+			best = f
 		}
 	}
-	return s.offset(pc)
+	best.name = cloneSuffix.ReplaceAllString(best.name, "")
+	return best
 }
 
 // offset is what addr2line takes.
-func (s symbolTable) offset(pc uintptr) string {
-	return fmt.Sprintf("%s+%#x", s.library.copy.original, pc-s.library.base)
+func (s *symbolTable) offset(pc uintptr) string { return fmt.Sprintf("%s+%#x", s.name, pc-s.base) }
+
+func plainName(symbol string) string { return demangle.Filter(symbol) }
+
+// namer finds the symbol tables for one report.
+type namer struct {
+	loading *Library // a plugin that may not have its mapping yet
+	tables  map[uintptr]*symbolTable
 }
 
-// stackFrame is a line of a report.
-type stackFrame struct {
-	library *Library // nil outside every plugin
-	name    string   // mangled
-	place   string   // the source line or the offset, unless the name says all that is known
-	repeats int
+func newNamer(c call) *namer {
+	n := &namer{tables: map[uintptr]*symbolTable{}}
+	if owner := (*identity)(pointer(c.owner)); owner != nil {
+		n.loading, _ = owner.image.(*Library)
+	}
+	return n
 }
 
-func (f stackFrame) String() string {
-	text := demangle(f.name)
-	if f.place != "" {
-		text += " at " + f.place
+// tableAt returns nil if pc is in no file.
+func (n *namer) tableAt(pc uintptr) *symbolTable {
+	var path string
+	var base uintptr
+	l := libraryAt(pc)
+	if l != nil {
+		base = l.base
+	} else if path, base = fileAt(pc); path == "" {
+		return nil
+	} else if n.loading != nil && strings.Contains(path, n.loading.copy.name) {
+		l = n.loading
 	}
-	if f.repeats > 0 {
-		text += fmt.Sprintf(" (%d frames)", f.repeats+1)
-	}
-	return text
-}
-
-// stack names the frames, innermost first. It folds a recursion and leaves the gate out.
-func (t *trace) stack() (frames []stackFrame) {
-	pcs := t.frames[:min(t.depth, len(t.frames))]
-	if t.blamed != 0 && !slices.Contains(pcs, t.blamed) {
-		pcs = append(slices.Clip(pcs), t.blamed)
-	}
-	tables := map[*Library]symbolTable{}
-	for i, pc := range pcs {
-		switch l := libraryAt(pc); {
-		case i > 0 && pc == pcs[i-1] && frames != nil:
-			frames[len(frames)-1].repeats++
-		case l != nil:
-			if _, read := tables[l]; !read {
-				tables[l] = l.symbols()
-			}
-			s := tables[l]
-			frame := stackFrame{library: l, name: s.describe(pc)}
-			if place := cmp.Or(sourceLine(s.debugInfo, uint64(pc-l.base)), s.offset(pc)); place != frame.name {
-				frame.place = place
-			}
-			frames = append(frames, frame)
-		case !isGoCode(pc):
-			frames = append(frames, stackFrame{name: systemSymbol(pc)})
+	if n.tables[base] == nil {
+		name := filepath.Base(path)
+		if l != nil {
+			path, name = l.copy.path, l.copy.original
 		}
+		s := readSymbols(path)
+		s.name, s.base, s.library = name, base, l
+		n.tables[base] = &s
 	}
-	return frames
+	return n.tables[base]
 }
 
-// culprit returns the first plugin on the stack. A runaway recursion may end in any
-// function that it calls, so there it is the plugin with the most frames.
-func (t *trace) culprit(frames []stackFrame) (culprit *Library) {
-	recursing := t.kind == StackOverflow && t.depth > len(t.frames)
-	counts := map[*Library]int{}
-	for _, frame := range frames {
-		if l := frame.library; l != nil {
-			if counts[l] += 1 + frame.repeats; culprit == nil || recursing && counts[l] > counts[culprit] {
-				culprit = l
-			}
-		}
+// callback names a function that the host called, if it is a library's.
+func (n *namer) callback(fn cabi.Func) string {
+	s := n.tableAt(uintptr(fn))
+	if s == nil || s.library == nil {
+		return ""
 	}
-	return culprit
+	if f := s.function(uintptr(fn)); f.name != "" {
+		return plainName(f.name)
+	}
+	return s.offset(uintptr(fn))
 }
 
-// fault explains a contained crash.
-func (t *trace) fault() *Fault {
-	f := &Fault{Kind: t.kind, Code: t.code, Address: cabi.Address(t.address)}
-	frames := t.stack()
-	culprit := t.culprit(frames)
-	for _, frame := range frames {
-		f.Stack += frame.String() + "\n"
-		switch {
-		// A C++ runtime linked into the plugin is not where its author should look.
-		case t.kind != StackOverflow && isThrow(frame.name):
-			f.Kind, f.Symbol = Exception, ""
-		case slices.Contains(terminators, frame.name):
-			f.Symbol = ""
-		case f.Symbol == "" && frame.library != nil && frame.library == culprit:
-			f.Symbol = demangle(frame.name)
-		}
-	}
-	if culprit != nil {
-		f.Image, f.Thrown = culprit, t.takeThrown(culprit, f.Kind == Exception)
-	}
-	return f
-}
+// fortified matches what _FORTIFY_SOURCE calls in place of a function.
+var fortified = regexp.MustCompile(`^__(\w+)_chk$`)
 
-var (
-	terminators = []string{"_ZSt9terminatev", "__cxa_pure_virtual"}
-	throwers    = []string{
-		"__cxa_throw", "__cxa_rethrow", "__cxa_call_terminate", "__clang_call_terminate", "_Unwind_RaiseException", "_Unwind_Resume",
-		"_ZSt17rethrow_exceptionNSt15__exception_ptr13exception_ptrE",
+// describeLocker names the function at pc as its caller's author knows it.
+func (n *namer) describeLocker(pc uintptr) string {
+	s := n.tableAt(pc)
+	if s == nil {
+		return "generated code"
 	}
-)
-
-func isThrow(symbol string) bool {
-	return slices.Contains(throwers, symbol) || strings.HasPrefix(symbol, "_ZSt") && strings.Contains(symbol, "__throw_")
-}
-
-// overflowFault explains a stack overflow that left no room for a walk.
-func overflowFault(pc uintptr) *Fault {
-	t := trace{kind: StackOverflow, code: stackOverflowCode}
-	t.visit(pc, 0, 0)
-	f := t.fault()
-	if uncontained {
-		abort(f)
+	if f := s.function(pc); f.name != "" {
+		return plainName(fortified.ReplaceAllString(f.name, "$1")) + " of " + s.name
 	}
-	return f
+	return s.name
 }

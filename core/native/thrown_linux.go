@@ -40,28 +40,32 @@ type baseInfo struct {
 }
 
 // takeThrown returns the type and the what() of the exception that l's C++ runtime
-// was handling when it aborted, or "". It also makes the runtime forget it, since
-// other plugins may share that. threw says that the stack shows a throw.
+// was handling when it aborted, or "". threw says that the stack shows a throw.
 func (t *trace) takeThrown(l *Library, threw bool) string {
+	if t.code != abortCode || t.lockedAt != 0 {
+		return ""
+	}
+	// Without a throw on the stack, what a shared runtime held is beside the point.
+	if threw && t.exception != 0 {
+		return takeException(&t.exception)
+	}
 	runtime.LockOSThread()
 	defer runtime.UnlockOSThread()
 	if t.thread != threadPointer() {
 		return "" // The goroutine has moved since the call.
 	}
-	for _, words := range l.exceptionState(threw) {
-		for i := range words {
-			if text := takeException(&words[i]); text != "" {
-				return text
-			}
+	words := l.threadLocals()
+	for i := range words {
+		if text := takeException(&words[i]); text != "" {
+			return text
 		}
 	}
 	return ""
 }
 
-// exceptionState returns the memory in which this thread's current exception may be
-// recorded. A runtime that is linked in and stripped has no symbol left to ask, but it
-// keeps that record among the library's thread-local variables.
-func (l *Library) exceptionState(threw bool) (places [][]uintptr) {
+// threadLocals returns this thread's variables of l. A runtime that is linked in and
+// stripped has no symbol left to ask, but it keeps the current exception among them.
+func (l *Library) threadLocals() []uintptr {
 	const rtldDITLSModID = 9
 	l.mu.Lock()
 	handle := l.handle
@@ -70,15 +74,12 @@ func (l *Library) exceptionState(threw bool) (places [][]uintptr) {
 		return nil
 	}
 	var start struct{ module, offset uintptr }
-	if callC(libc.dlinfo, handle, rtldDITLSModID, uintptr(unsafe.Pointer(&start.module))); start.module != 0 {
-		block := callC(libc.tlsAddress, uintptr(unsafe.Pointer(&start)))
-		places = append(places, unsafe.Slice((*uintptr)(pointer(block)), l.file.threadLocalSize/pointerSize))
+	callC(libc.dlinfo, handle, rtldDITLSModID, uintptr(unsafe.Pointer(&start.module)))
+	if start.module == 0 {
+		return nil
 	}
-	// Without a throw on the stack, what a shared runtime holds may be another plugin's.
-	if globals := lookup(handle, "__cxa_get_globals"); globals != 0 && threw {
-		places = append(places, unsafe.Slice((*uintptr)(pointer(callC(globals))), 1))
-	}
-	return places
+	block := callC(libc.tlsAddress, uintptr(unsafe.Pointer(&start)))
+	return unsafe.Slice((*uintptr)(pointer(block)), l.file.threadLocalSize/pointerSize)
 }
 
 // takeException describes and unlinks the exception that top points at, if it does.
@@ -98,7 +99,7 @@ func takeException(top *uintptr) (text string) {
 		e = (*thrown)(pointer(object - unsafe.Sizeof(*e)))
 	}
 	kind := typeAt(e.typeInfo)
-	text = demangleAny(kind.mangled())
+	text = typeName(kind.mangled())
 	if exception := kind.findStandard(object); exception != 0 {
 		if message := what(exception); message != "" {
 			text += ": " + message
@@ -109,7 +110,9 @@ func takeException(top *uintptr) (text string) {
 
 func typeAt(address uintptr) *typeInfo { return (*typeInfo)(pointer(address)) }
 
-func wordAt(address uintptr) uintptr { return *(*uintptr)(pointer(address)) }
+func typeName(mangled string) string {
+	return strings.TrimPrefix(plainName("_ZTI"+mangled), "typeinfo for ")
+}
 
 // mangled drops the star that marks a type local to its file.
 func (t *typeInfo) mangled() string { return strings.TrimPrefix(cString(t.name), "*") }
@@ -143,7 +146,8 @@ func what(exception uintptr) string {
 	r := request{fn: cabi.Func(wordAt(wordAt(exception) + slot*pointerSize))}
 	r.place(cabi.Shape{Params: 1}, &cabi.Args{cabi.Word(exception)}, -1)
 	if !r.send() {
-		if r.pending.take(); r.outcome == crashed {
+		r.pending.take()
+		if r.outcome == crashed {
 			takeCrash() // and not explained, which could lead here again
 		}
 		return ""

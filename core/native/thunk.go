@@ -118,6 +118,7 @@ type callback struct {
 	slot        *slot
 	guard       *guard
 	caller      uintptr
+	floats      floatMode // the caller's, if it was saved
 	result      cabi.Word
 	tail        cabi.Func
 	args        registers
@@ -175,12 +176,5 @@ func inOrder(shape cabi.Shape, h cabi.Handler) cabi.Handler {
 			args[i] = spread[p.next(shape, i)]
 		}
 		return h(borrow(&args))
-	}
-}
-
-func relay(h func(*cabi.Args) (cabi.Word, cabi.Func)) cabi.Handler {
-	return func(args *cabi.Args) (result cabi.Word) {
-		result, callbackOf(args).tail = h(args)
-		return result
 	}
 }

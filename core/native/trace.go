@@ -16,15 +16,23 @@ type trace struct {
 	kind    FaultKind
 	code    uint32
 	address uintptr
-	//lint:ignore U1000 only Linux records it
-	thread   uintptr // that aborted, whose C++ runtime may know why
-	sp       uintptr
-	depth    int
-	frames   [48]uintptr // the innermost
-	blamed   uintptr     // the first address in a plugin's library
-	inSystem bool        // the last frame was the C library's or the loader's
-	entry    uintptr     // and belonged to this function
-	locked   bool        // the C library or the loader may hold a lock
+	thread  uintptr
+	sp      uintptr
+	call    call // the innermost from the host, if any
+
+	depth  int
+	frames [64]uintptr // the innermost
+	blamed uintptr     // the first address in a plugin's library
+
+	inSystem    bool    // the last frame was the C library's or the loader's
+	entry       uintptr // and belonged to this function
+	entryPC     uintptr
+	lockedAt    uintptr // an address in the outermost function that may hold a lock
+	inAllocator bool
+	unfenced    bool    // the stack ran out with nothing to keep it from other memory
+	exception   uintptr // that a shared C++ runtime was handling
+
+	obstacle obstacle
 }
 
 // crash belongs to the thread in crashOwner, from its fault until its call has
@@ -55,22 +63,39 @@ func (t *trace) visit(pc, function, sp uintptr) {
 	if uint(t.depth) < uint(len(t.frames)) {
 		t.frames[t.depth] = pc
 	}
-	if t.blamed == 0 && findLibrary(pc) != nil {
+	inPlugin := findLibrary(pc) != nil
+	if t.blamed == 0 && inPlugin {
 		t.blamed = pc
 	}
-	switch {
-	case isSystemCode(pc):
-		t.inSystem, t.entry = true, function
-		t.locked = t.locked || system.allocators.has(function)
-	case t.inSystem:
-		t.inSystem = false
-		if t.depth == 1 && sp-t.sp <= unsafe.Sizeof(sp) {
-			t.locked = false // A function without a frame, of the strlen kind, cannot wait for a lock.
-		} else if !system.lockFree.has(t.entry) {
-			t.locked = true
+	if isSystemCode(pc) {
+		t.inSystem, t.entry, t.entryPC = true, function, pc
+		if system.allocators.has(function) {
+			t.inAllocator, t.lockedAt = true, pc
 		}
+		t.depth++
+		return
 	}
+	switch {
+	case !t.inSystem:
+	case t.depth == 1 && sp-t.sp <= unsafe.Sizeof(sp) && !t.inAllocator:
+		// A function without a frame, of the strlen kind, cannot wait for a lock.
+	case !system.lockFree.has(t.entry):
+		t.lockedAt = t.entryPC
+	}
+	if function != 0 && !inPlugin && !isGoCode(pc) && mappings.lockless.find(pc) == nil {
+		t.lockedAt = pc
+	}
+	t.inSystem = false
 	t.depth++
+}
+
+// traceOf returns a trace of these frames, for a report alone.
+func traceOf(pcs ...uintptr) *trace {
+	t := new(trace)
+	for _, pc := range pcs {
+		t.visit(pc, 0, 0)
+	}
+	return t
 }
 
 // involvesPlugin reports whether a fault outside any guard is a plugin's doing.
@@ -79,122 +104,36 @@ func (t *trace) visit(pc, function, sp uintptr) {
 //go:norace
 func (t *trace) involvesPlugin() bool { return t.blamed != 0 || findUnloaded(t.address) != nil }
 
-// Two of the reasons that end a process's last words, for a parent that reads them.
-const (
-	UsedAfterUnload = "a thread was still using it after it was unloaded"
-	CalledExit      = "it called exit"
-)
-
-// obstacle says why the process cannot carry on from the finished trace, if it cannot.
+// judge decides whether the process can carry on from the finished trace. g is the guard to resume at, or nil.
 //
 //go:nosplit
 //go:norace
-func (t *trace) obstacle(g *guard) string {
+func (t *trace) judge(g *guard) {
+	if g.intact() {
+		t.call = g.call()
+	}
+	if t.inSystem && g != nil { // With no guard, those are the frames that start a thread.
+		t.lockedAt = t.entryPC
+	}
 	switch {
+	case t.kind == Exit:
+		t.obstacle = calledExit
+	case t.kind == ThreadExit:
+		t.obstacle = endedThread
+	case t.inAllocator && t.kind != StackOverflow:
+		t.obstacle = heapDamaged
 	case g == nil && t.blamed == 0:
-		return UsedAfterUnload
+		t.obstacle = usedAfterUnload
 	case g == nil:
-		return "it happened outside any call from the host"
+		t.obstacle = outsideAnyCall
 	case !g.intact():
-		return "the stack is overwritten"
+		t.obstacle = stackOverwritten
 	case uncontained:
-		return "containment is off"
-	case t.locked || t.inSystem:
-		return "the C library or the loader may hold a lock"
-	}
-	return ""
-}
-
-// lastWords returns the line with which the process ends.
-//
-//go:nosplit
-//go:norace
-func (t *trace) lastWords(g *guard, obstacle string) []byte {
-	plugin := ""
-	blamed := findLibrary(t.blamed)
-	if blamed != nil {
-		plugin = blamed.plugin
-	} else if l := findUnloaded(t.address); g == nil && l != nil {
-		plugin = l.plugin
-	} else if g.intact() {
-		if l := findLibrary(uintptr(g.fn)); l != nil {
-			plugin = l.plugin
-		} else if g.owner != 0 {
-			plugin = *(*string)(pointer(g.owner))
-		}
-	}
-	m := &finalMessage
-	m.begin(plugin)
-	switch name := codeName(t.code); {
-	case t.kind == StackOverflow:
-		m.add("stack overflow")
-	case name != "":
-		m.add(name)
-	default:
-		m.addHex(uintptr(t.code))
-	}
-	if t.address != 0 && t.kind != StackOverflow {
-		m.add(" at address ")
-		m.addHex(t.address)
-	}
-	return m.end(blamed, t.blamed, obstacle)
-}
-
-var finalMessage message
-
-type message struct {
-	text   [1024]byte
-	length uint
-}
-
-//go:nosplit
-//go:norace
-func (m *message) begin(plugin string) {
-	if plugin == "" {
-		m.add("crashed in a call between host and plugin: ")
-		return
-	}
-	m.add(`crashed inside plugin "`)
-	m.add(plugin)
-	m.add(`": `)
-}
-
-// end adds where the plugin was, if blamed is known, and why the process stops.
-//
-//go:nosplit
-//go:norace
-func (m *message) end(blamed *Library, pc uintptr, obstacle string) []byte {
-	if blamed != nil {
-		m.add(" in ")
-		m.add(blamed.copy.original)
-		m.add("+")
-		m.addHex(pc - blamed.base)
-	}
-	m.add("; the process must stop because ")
-	m.add(obstacle)
-	m.add("\n")
-	return m.text[:m.length%uint(len(m.text))]
-}
-
-//go:nosplit
-//go:norace
-//go:noinline
-func (m *message) add(s string) {
-	for i := 0; i < len(s) && m.length < uint(len(m.text))-1; i++ {
-		m.text[m.length] = s[i]
-		m.length++
-	}
-}
-
-//go:nosplit
-//go:norace
-//go:noinline
-func (m *message) addHex(n uintptr) {
-	m.add("0x")
-	for shift := 60; shift >= 0; shift -= 4 {
-		if digit := n >> shift & 15; n>>shift != 0 || shift == 0 {
-			m.add("0123456789ABCDEF"[digit : digit+1])
-		}
+		t.obstacle = containmentOff
+	case t.lockedAt != 0:
+		t.obstacle = libraryLocked
+	case t.unfenced:
+		t.obstacle = stackUnfenced
 	}
 }
 
@@ -207,17 +146,17 @@ var system struct {
 
 // lockFreeNames leaves out what has no frame. Names that a C library lacks are skipped.
 const (
-	lockFreeNames = `abort raise __assert_fail __assert_perror_fail _assert _wassert __stack_chk_fail __chk_fail
+	lockFreeNames = `abort raise __assert_fail __assert_perror_fail _assert _wassert __stack_chk_fail __chk_fail __fdelt_chk
 		memcpy memmove memset memcmp memchr memmem strlen strnlen strcmp strncmp strcasecmp strncasecmp strcpy
 		strncpy strcat strncat strchr strrchr strstr strcasestr strspn strcspn strpbrk strtok strtok_r strsep
-		strdup strndup _strdup __strcpy_chk __strncpy_chk __strcat_chk __strncat_chk
+		strdup strndup _strdup __memcpy_chk __memmove_chk __memset_chk __stpcpy_chk __strcpy_chk __strncpy_chk __strcat_chk __strncat_chk
 		snprintf vsnprintf sprintf vsprintf _snprintf _vsnprintf __snprintf_chk __vsnprintf_chk __sprintf_chk
 		__vsprintf_chk __stdio_common_vsprintf sscanf __isoc99_sscanf __isoc23_sscanf
 		atoi atol atoll atof strtol strtoll strtoul strtoull strtod strtof
 		__isoc23_strtol __isoc23_strtoll __isoc23_strtoul __isoc23_strtoull
 		qsort qsort_r bsearch clock_gettime pthread_mutex_lock pthread_mutex_unlock pthread_kill
 		KiUserExceptionDispatcher RtlRaiseException RtlUnwindEx RtlEnterCriticalSection`
-	allocatorNames = `malloc calloc realloc free`
+	allocatorNames = `malloc calloc realloc free memalign aligned_alloc posix_memalign RtlAllocateHeap RtlReAllocateHeap RtlFreeHeap`
 )
 
 //go:nosplit

@@ -7,33 +7,30 @@ import (
 	"errors"
 	"os"
 	"slices"
-
-	"github.com/ebitengine/purego"
 )
 
 // g++ marks the statics of inline functions and templates STB_GNU_UNIQUE. The
 // loader binds every later library to the first that had such a symbol, so a new
 // build would inherit the old one's singletons, and wait for ever on a lock or an
-// initialisation that a fault had cut short.
+// initialisation that a fault had cut short. So would another plugin that uses the same name.
 
-// hadUniqueSymbols holds the plugins of which such a build was loaded. It is guarded by loading.
-var hadUniqueSymbols = map[string]bool{}
+// uniqueNames holds the unique symbols of the plugins loaded so far. It is guarded by loading.
+var uniqueNames = map[string]bool{}
 
 // detachFromOldBuilds makes the unique symbols in l's copy weak, as -fno-gnu-unique
-// would have. A plugin's first build is left alone, so that its author hears why it
-// stays mapped, as it would in any other host.
+// would have. The first library to have them is left alone, so that its author hears
+// why it stays mapped, as it would in any other host.
 func (l *Library) detachFromOldBuilds() error {
-	if len(l.file.unique) == 0 {
-		return nil
-	}
-	if !hadUniqueSymbols[l.plugin] {
-		hadUniqueSymbols[l.plugin] = true
+	if !slices.ContainsFunc(l.file.unique, func(s uniqueSymbol) bool { return uniqueNames[s.name] }) {
+		for _, s := range l.file.unique {
+			uniqueNames[s.name] = true
+		}
 		return nil
 	}
 	var dependencies []uintptr
 	for _, name := range l.file.Needs {
-		if handle, err := purego.Dlopen(name, loadFlags|rtldNoLoad); err == nil {
-			defer callC(libc.dlclose, handle)
+		if handle := openLoaded(name); handle != 0 {
+			defer closeLoaded(handle)
 			dependencies = append(dependencies, handle)
 		}
 	}

@@ -4,8 +4,11 @@ package native
 
 import (
 	"errors"
+	"io"
+	"os"
+	"regexp"
 
-	"abikit/sdk/go/cabi"
+	"abikit/core/native/internal/hooks"
 )
 
 // Start fails here, so nothing below it is reached.
@@ -17,30 +20,58 @@ const (
 	intRegisters, floatRegisters, spilledWords, calleeSaved = 1, 1, 0, 0
 	positional                                              = false
 	instructionAlign, stackOverflowCode, maxGoLibraries     = 1, 0, 0
+	abortCode, allCategories                                = 0, 0
 	readOnly, readWrite, readExecute                        = 0, 0, 0
 )
 
-var gateAddress uintptr
+type (
+	floatMode     struct{}
+	faultHandlers struct{}
+	threadLocale  struct{}
+)
 
-func threadID() uintptr                             { return 0 }
-func imageExtent(uintptr) (extent, error)           { return extent{}, ErrUnsupported }
-func (*Watchdog) interrupt()                        {}
-func threadPointer() uintptr                        { return 1 }
-func thunkCode(uintptr) []byte                      { return nil }
-func jumpTarget(uintptr) uintptr                    { return 0 }
-func functionAt(uintptr) uintptr                    { return 0 }
-func reserve(uintptr) (uintptr, error)              { return 0, ErrUnsupported }
-func permit(_, _ uintptr, _ int) error              { return ErrUnsupported }
-func loadPlugin(*Library) (_, _ uintptr, err error) { return 0, 0, ErrUnsupported }
-func unloadPlugin(*Library, uintptr) bool           { return false }
-func loadSystem(string) (uintptr, error)            { return 0, ErrUnsupported }
-func lookup(uintptr, string) uintptr                { return 0 }
-func systemSymbol(uintptr) string                   { return "" }
-func demangle(name string) string                   { return name }
-func isGoCode(uintptr) bool                         { return false }
-func (*trace) takeThrown(*Library, bool) string     { return "" }
-func codeName(uint32) string                        { return "" }
-func abortProcess()                                 { panic(ErrUnsupported) }
+var (
+	crossingAddress uintptr
+	defaultFloats   floatMode
+	runtimeLibrary  *regexp.Regexp
+	runtimeNeeds    []string
+)
 
-// Leaf is never reached, since no library can be opened.
-func Leaf(fn cabi.Func, a, b, c cabi.Word) (integer, float cabi.Word) { panic(ErrUnsupported) }
+func imageExtent(uintptr) (extent, error)                         { return extent{}, ErrUnsupported }
+func threadPointer() uintptr                                      { return 1 }
+func thunkCode(uintptr) []byte                                    { return nil }
+func jumpTarget(uintptr) uintptr                                  { return 0 }
+func functionAt(uintptr) uintptr                                  { return 0 }
+func callC(uintptr, ...uintptr) uintptr                           { return 0 }
+func callFromHandler(uintptr) uintptr                             { return 0 }
+func reserve(uintptr) (uintptr, error)                            { return 0, ErrUnsupported }
+func permit(_, _ uintptr, _ int) error                            { return ErrUnsupported }
+func loadPlugin(*Library, []dependency) (_, _ uintptr, err error) { return 0, 0, ErrUnsupported }
+func unloadPlugin(*Library, uintptr) bool                         { return false }
+func loadSystem(string) (uintptr, error)                          { return 0, ErrUnsupported }
+func openLoaded(string) uintptr                                   { return 0 }
+func closeLoaded(uintptr)                                         {}
+func locate(uintptr) (string, extent)                             { return "", extent{} }
+func ownFolders(*File, string) []string                           { return nil }
+func systemFolders() []string                                     { return nil }
+func isSystemFile(string) bool                                    { return false }
+func copyToMemory(string, io.Reader) (*os.File, string, error)    { return nil, "", ErrUnsupported }
+func lookup(uintptr, string) uintptr                              { return 0 }
+func fileAt(uintptr) (string, uintptr)                            { return "", 0 }
+func isGoCode(uintptr) bool                                       { return false }
+func isCrossingCode(uintptr) bool                                 { return false }
+func setsFloatMode([]byte) bool                                   { return false }
+func (floatMode) isDefault() bool                                 { return true }
+func useHostLocale() (old threadLocale)                           { return old }
+func useProcessLocale() (old threadLocale)                        { return old }
+func restoreThreadLocale(threadLocale)                            {}
+func (*Library) keepSystemSettings(settings) func()               { return nil }
+func (*Library) dropHandlers()                                    {}
+func (*threadState) prepare()                                     {}
+func (*threadState) interrupt(*hooks.Watch)                       {}
+func (*threadState) sample(*guard) (*trace, bool)                 { return nil, false }
+func underDebugger() bool                                         { return false }
+func (*trace) takeThrown(*Library, bool) string                   { return "" }
+func takeAbortMessage() string                                    { return "" }
+func codeName(uint32) string                                      { return "" }
+func abortProcess()                                               { panic(ErrUnsupported) }

@@ -21,7 +21,7 @@ var (
 	// Bindings is what generated code needs.
 	Bindings = Part{
 		packages: []string{"sdk/go/cabi/...", "sdk/go/scope", "core/bind"},
-		modules:  []string{"github.com/ebitengine/purego", "golang.org/x/sys"},
+		modules:  []string{"github.com/ebitengine/purego", "github.com/ianlancetaylor/demangle", "golang.org/x/sys"},
 	}
 
 	// Plugins adds the SDK of both APIs, and the hosts that test a plugin.

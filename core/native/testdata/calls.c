@@ -1,6 +1,5 @@
 /* Well-behaved functions of many shapes. */
 #include <pthread.h>
-#include <setjmp.h>
 #include <stdint.h>
 
 int64_t add(int64_t a, int64_t b) { return a + b; }
@@ -73,12 +72,4 @@ void count(int64_t *counter, int64_t by) { *counter += by; }
 void count_last(double by, int64_t a, int64_t b, int64_t c, int64_t d, int64_t e, int64_t f, int64_t g,
                 int64_t h, int64_t *counter) {
     *counter += by + a + b + c + d + e + f + g + h;
-}
-
-static jmp_buf protected_call;
-void raise_error(int64_t a, int64_t b, int64_t c) { longjmp(protected_call, (int)(a + b + c)); }
-
-int64_t protect(int64_t (*fn)(int64_t, int64_t, int64_t), int64_t n) {
-    int error = setjmp(protected_call);
-    return error ? -error : fn(n, 20, 0);
 }

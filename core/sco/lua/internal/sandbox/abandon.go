@@ -1,7 +1,7 @@
 package sandbox
 
 import (
-	"abikit/core/native"
+	"abikit/core/native/interp"
 	"abikit/sdk/go/cabi"
 )
 
@@ -9,14 +9,14 @@ import (
 // weak keys, or rehashing keys that collide. The pool's watchdog ends such a
 // call where it stands. The state is then half changed, so nothing may touch it
 // again: its Go frames are left by a panic, its C frames through
-// [native.Abandon], and its memory is freed block by block.
+// [interp.Abandon], and its memory is freed block by block.
 
 // abandonment is the panic that leaves the Go frames of an abandoned state.
 type abandonment struct{}
 
 // makeWatchdog leaves the clock the first chance, since that can name the line.
 func (p *Pool) makeWatchdog() (err error) {
-	p.watchdog, err = native.NewWatchdog(lib.pcallk, p.limits.Time+p.limits.Time/4)
+	p.watchdog, err = interp.NewWatchdog(lib.pcallk, p.limits.Time+p.limits.Time/4)
 	return err
 }
 
@@ -47,9 +47,9 @@ func (s *State) whileWhole(body func()) {
 
 // exportHelper returns a C function for the library's own use, which does not raise.
 func (s *State) exportHelper(params uint8, body cabi.Handler) cabi.Func {
-	return must(s.module.ExportRelay(cabi.Shape{Params: params}, 0, func(args *cabi.Args) (result cabi.Word, next cabi.Func) {
+	return must(interp.ExportRelay(s.module, cabi.Shape{Params: params}, 0, func(args *cabi.Args) (result cabi.Word, next cabi.Func) {
 		if result = body(args); s.abandoned {
-			next = native.Abandon()
+			next = interp.Abandon()
 		}
 		return result, next
 	}))

@@ -6,7 +6,7 @@ import (
 	"slices"
 	"time"
 
-	"abikit/core/native"
+	"abikit/core/native/interp"
 	"abikit/sdk/go/cabi"
 )
 
@@ -26,7 +26,7 @@ type Pool struct {
 	states  []*State
 	running []entry // outermost first
 
-	watchdog *native.Watchdog // made with the first state
+	watchdog *interp.Watchdog // made with the first state
 
 	steps   int64         // left
 	usage   Usage         // of the outermost entry, and those that it carries on from

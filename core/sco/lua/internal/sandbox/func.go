@@ -3,7 +3,7 @@ package sandbox
 import (
 	"fmt"
 
-	"abikit/core/native"
+	"abikit/core/native/interp"
 	"abikit/sdk/go/cabi"
 )
 
@@ -35,7 +35,7 @@ func (s *State) export(fn Func, replaced cabi.Func) cabi.Func {
 
 // exportRaw returns a C function whose Go body may raise.
 func (s *State) exportRaw(body func(*cabi.Args) int, replaced cabi.Func) cabi.Func {
-	return must(s.module.ExportRelay(cabi.Shape{Params: 3}, 0, func(args *cabi.Args) (_ cabi.Word, next cabi.Func) {
+	return must(interp.ExportRelay(s.module, cabi.Shape{Params: 3}, 0, func(args *cabi.Args) (_ cabi.Word, next cabi.Func) {
 		returned := false
 		defer func() {
 			if !returned {
@@ -48,7 +48,7 @@ func (s *State) exportRaw(body func(*cabi.Args) int, replaced cabi.Func) cabi.Fu
 				}
 			}
 			if s.abandoned {
-				next = native.Abandon()
+				next = interp.Abandon()
 			}
 		}()
 		results := body(args)

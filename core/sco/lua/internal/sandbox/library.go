@@ -14,6 +14,7 @@ import (
 	"sync"
 
 	"abikit/core/native"
+	"abikit/core/native/interp"
 	"abikit/sdk/go/cabi"
 )
 
@@ -89,7 +90,7 @@ func load(names []string, advice string) error {
 			return fmt.Errorf("the Lua library lacks %s, so it is not Lua 5.4: %s", name, advice)
 		}
 	}
-	if _, version := native.Leaf(lib.version, 0, 0, 0); version.Float64() != 504 {
+	if _, version := interp.Leaf(lib.version, 0, 0, 0); version.Float64() != 504 {
 		return fmt.Errorf("the Lua library is version %v, not 504: %s", version.Float64(), advice)
 	}
 	return nil

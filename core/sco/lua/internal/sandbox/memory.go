@@ -1,14 +1,14 @@
 package sandbox
 
 import (
-	"abikit/core/native"
+	"abikit/core/native/interp"
 	"abikit/sdk/go/cabi"
 )
 
 // memory is a state's account. Small blocks come straight from the allowance,
 // and Go hears only when that runs out or a block is large.
 type memory struct {
-	*native.Allowance
+	*interp.Allowance
 	granted int64 // in use, or left in the allowance
 
 	obliged   bool  // Go is the one asking, and cannot take no for an answer

@@ -2,6 +2,7 @@ package sandbox
 
 import (
 	"abikit/core/native"
+	"abikit/core/native/interp"
 	"abikit/sdk/go/cabi"
 )
 
@@ -26,7 +27,7 @@ func word[T ~int | ~int32 | ~int64](n T) cabi.Word { return cabi.Word(n) }
 
 func (s *State) leaf(fn cabi.Func, a, b cabi.Word) cabi.Word {
 	s.mustBeWhole()
-	result, _ := native.Leaf(fn, s.l, a, b)
+	result, _ := interp.Leaf(fn, s.l, a, b)
 	return result
 }
 
@@ -102,7 +103,7 @@ func (s *State) Int(index int) int64 { return int64(s.leaf(lib.tointegerx, word(
 // Float returns a value that is a Number.
 func (s *State) Float(index int) float64 {
 	s.mustBeWhole()
-	_, f := native.Leaf(lib.tonumberx, s.l, word(index), 0)
+	_, f := interp.Leaf(lib.tonumberx, s.l, word(index), 0)
 	return f.Float64()
 }
 

@@ -7,6 +7,7 @@ import (
 	"slices"
 
 	"abikit/core/native"
+	"abikit/core/native/interp"
 	"abikit/core/sco/lua/internal/pattern"
 	"abikit/sdk/go/cabi"
 )
@@ -54,7 +55,7 @@ func (p *Pool) NewState(module *native.Module) (*State, error) {
 	}
 	s := &State{pool: p, module: module, out: module.Alloc(8)}
 	m := &s.memory
-	allowance, context, allocate := native.NewAllowance()
+	allowance, context, allocate := interp.NewAllowance()
 	m.Allowance, allowance.Large = allowance, largeBlock
 	m.Ask = s.exportHelper(4, func(args *cabi.Args) cabi.Word {
 		return cabi.Word(s.onAsk(cabi.Address(args[1]), int64(args[2]), int64(args[3])))

@@ -1,6 +1,6 @@
 #include "go_asm.h"
 #include "textflag.h"
-#include "gate_arm64.h"
+#include "../crossing_arm64.h"
 
 // Both functions have the allocator's C signature.
 

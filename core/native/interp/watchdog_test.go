@@ -1,6 +1,6 @@
 //go:build (linux && (amd64 || arm64)) || (windows && amd64)
 
-package native_test
+package interp_test
 
 import (
 	"errors"
@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"abikit/core/native"
+	"abikit/core/native/interp"
 	"abikit/internal/testkit"
 	"abikit/sdk/go/cabi"
 )
@@ -19,7 +20,7 @@ func TestWatchdog(t *testing.T) {
 		void spin(void) { for (volatile int i = 0;; i = 1) {} }
 		void churn(void) { for (;;) { void *volatile p = malloc(5000); free(p); for (volatile int i = 0; i < 50; i++) {} } }
 		int then_add_one(int (*fn)(void)) { return fn() + 1; }`))
-	w := must(native.NewWatchdog(l.fn("spin"), patience))
+	w := must(interp.NewWatchdog(l.fn("spin"), patience))
 	m := module(t, "caller")
 	abandoned := func(fn cabi.Func, args ...cabi.Word) bool {
 		_, err := call(fn, args...)
@@ -51,7 +52,7 @@ func TestWatchdog(t *testing.T) {
 		}
 	})
 
-	giveUp := must(m.ExportRelay(ints(0), 0, func(*cabi.Args) (cabi.Word, cabi.Func) { return 0, native.Abandon() }))
+	giveUp := must(interp.ExportRelay(m, ints(0), 0, func(*cabi.Args) (cabi.Word, cabi.Func) { return 0, interp.Abandon() }))
 	if !abandoned(l.fn("then_add_one"), cabi.Word(giveUp)) {
 		t.Error("the relay did not abandon its caller")
 	}

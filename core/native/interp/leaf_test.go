@@ -1,13 +1,13 @@
 //go:build (linux && (amd64 || arm64)) || (windows && amd64)
 
-package native_test
+package interp_test
 
 import (
 	"runtime"
 	"sync"
 	"testing"
 
-	"abikit/core/native"
+	"abikit/core/native/interp"
 	"abikit/internal/testkit"
 	"abikit/sdk/go/cabi"
 )
@@ -23,7 +23,7 @@ func TestLeaf(t *testing.T) {
 		}
 		double scale(int64_t n, double x) { return n * x; }`))
 	digits, scale := l.fn("digits"), l.fn("scale")
-	if _, got := native.Leaf(scale, 3, cabi.Float64Word(0.5), 0); got.Float64() != 1.5 {
+	if _, got := interp.Leaf(scale, 3, cabi.Float64Word(0.5), 0); got.Float64() != 1.5 {
 		t.Errorf("scale = %v", got.Float64())
 	}
 	// New goroutines have to grow their stacks first, and the collector stops them as they go.
@@ -31,7 +31,7 @@ func TestLeaf(t *testing.T) {
 	for range 8 {
 		all.Go(func() {
 			for range 2000 {
-				if got, _ := native.Leaf(digits, 1, 2, 3); got != 123 {
+				if got, _ := interp.Leaf(digits, 1, 2, 3); got != 123 {
 					t.Errorf("digits = %d", got)
 					return
 				}
@@ -43,7 +43,7 @@ func TestLeaf(t *testing.T) {
 }
 
 func TestAllowanceAsksOnlyWhenItMust(t *testing.T) {
-	a, context, allocate := native.NewAllowance()
+	a, context, allocate := interp.NewAllowance()
 	defer a.Close()
 	var asked []cabi.Word
 	a.Left, a.Large = 100, 80

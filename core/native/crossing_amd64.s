@@ -2,7 +2,7 @@
 
 #include "go_asm.h"
 #include "textflag.h"
-#include "gate_amd64.h"
+#include "crossing_amd64.h"
 
 #define FLOAT(n) (8*(n))
 #define INT(n) (8*(const_firstInt+(n)))
@@ -11,32 +11,75 @@
 #define COPY(from, to) MOVQ from(R12), AX; MOVQ AX, to(SP)
 #define COPY_ARG(offset) MOVQ (request_args+offset)(R12), AX; MOVQ AX, (guard_args+offset)(SP)
 
-// gate(r *request) is called only by runtime.asmcgocall, which needs no register
+// RESET_MODE gives the processor the state that C and Go code expect. Setting it is
+// nearly free, while reading it costs as much as three callbacks.
+#define RESET_MODE LOAD_FLOATS(·defaultFloats+floatMode_vector(SB), ·defaultFloats+floatMode_x87(SB)); EMMS; CLD
+
+#define LOAD_FLOATS(vector, x87) LDMXCSR vector; FLDCW x87
+
+// SAVE_FLOATS also drops a pending x87 exception, which loading a mode would raise.
+#define SAVE_FLOATS(vector, x87) STMXCSR vector; FSTCW x87; FCLEX
+
+#define SWAP(a, b) MOVUPS a, X1; MOVUPS b, X2; MOVUPS X2, a; MOVUPS X1, b
+
+// SWAP_BOUNDS tells Go and the C library that the thread has moved to its other stack.
+#define SWAP_BOUNDS(state) \
+	MOVQ TLS, CX; \
+	MOVQ 0(CX)(TLS*1), CX; \
+	SWAP(0(CX), threadState_goBounds(state)); \
+	SWAP(16(CX), (threadState_goBounds+16)(state)); \
+	MOVQ threadState_cBoundsAt(state), CX; \
+	SWAP((CX), threadState_cBounds(state))
+
+// crossing(r *request) is called only by runtime.asmcgocall, which needs no register
 // kept but BP. The loop holds BX: next, R12: end, R13: the context's place, R14: wide.
-TEXT gate<>(SB), NOSPLIT|NOFRAME, $0
-	MOVQ ARG0, R12
+TEXT crossing<>(SB), NOSPLIT|NOFRAME, $0
+	MOVQ  ARG0, R12
+	MOVQ  THREAD_POINTER, BX
+	MOVQ  ·stateSlot(SB), AX
+	MOVQ  (BX)(AX*1), R13
+	TESTQ R13, R13
+	JNZ   prepared
+	MOVQ  $const_unprepared, request_outcome(R12)
+	RET
+
+prepared:
+	ADDQ ·guardSlot(SB), BX
+	MOVQ SP, R14
+	XORL DX, DX
+
+#ifndef GOOS_windows
+	MOVQ  threadState_stackTop(R13), AX
+	TESTQ AX, AX
+	JZ    onStack
+	CMPQ  (BX), $0
+	JNE   onStack
+	LEAQ  -8(AX), SP
+	MOVQ  R13, DX
+	SWAP_BOUNDS(R13)
+
+onStack:
+#endif
+
 	SUBQ $(const_guardFrame+8), SP
 	MOVQ SP, guard_self(SP)
+	MOVQ R14, guard_entry(SP)
+	MOVQ DX, guard_moved(SP)
 	MOVQ CALLER_FRAME, guard_saved(SP)
 	CALL _cgo_topofstack(SB)
 	SUBQ R12, AX
 	MOVQ AX, guard_depth(SP)
 	COPY(request_list, guard_list)
 	COPY(request_owner, guard_owner)
+	COPY(request_floats, guard_floats)
 	MOVQ $const_empty, guard_pending(SP)
 	MOVQ $0, guard_inGo(SP)
-
-	// The first two words of a g, here the thread's g0, are its stack's bounds.
-	MOVQ    TLS, CX
-	MOVQ    0(CX)(TLS*1), CX
-	MOVQ    0(CX), AX
-	MOVQ    8(CX), CX
-	SUBQ    AX, CX
-	ADDQ    $const_stackMargin, AX
-	XORL    DX, DX
-	CMPQ    CX, $const_largeStack
-	CMOVQCS DX, AX
-	MOVQ    AX, guard_floor(SP)
+	MOVQ threadState_floor(R13), AX
+	MOVQ AX, guard_floor(SP)
+	MOVQ threadState_calls(R13), AX
+	INCQ AX
+	MOVQ AX, threadState_calls(R13)
+	MOVQ AX, guard_serial(SP)
 
 	COPY_ARG(INT(0))
 	COPY_ARG(INT(1))
@@ -46,12 +89,6 @@ TEXT gate<>(SB), NOSPLIT|NOFRAME, $0
 #ifdef GOOS_windows
 	MOVQ 0(GS), AX // Wine keeps a chain of handlers here, which a resume skips.
 	MOVQ AX, (guard_saved+8)(SP)
-	MOVQ THREAD_POINTER, AX
-	ADDQ ·armedSlot(SB), AX
-	CMPQ (AX), $0
-	JNE  3(PC)
-	INCQ (AX)
-	CALL ·armStack(SB)
 #else
 	COPY_ARG(INT(4))
 	COPY_ARG(INT(5))
@@ -62,10 +99,9 @@ TEXT gate<>(SB), NOSPLIT|NOFRAME, $0
 	JNZ     copyWide
 
 copied:
-	GUARD_SLOT(CX)
-	MOVQ (CX), AX
+	MOVQ (BX), AX
 	MOVQ AX, guard_outer(SP)
-	MOVQ SP, (CX)
+	MOVQ SP, (BX)
 
 	MOVQ  request_context(R12), R13
 	LEAQ  guard_args(SP)(R13*8), R13
@@ -74,10 +110,14 @@ copied:
 	MOVQ  request_end(R12), R12
 	TESTQ BX, BX
 	JZ    call
+	JMP   first
 
 	PCALIGN $32
 
 next:
+	RESET_MODE
+
+first:
 	MOVQ  (BX), AX
 	ADDQ  $8, BX
 	MOVQ  BX, guard_next(SP)
@@ -118,7 +158,7 @@ done:
 	MOVL $const_finished, DX
 	CMPQ SP, guard_self(SP)
 	JNE  2(PC)
-	JMP  ·leaveGate(SB)
+	JMP  ·leaveCrossing(SB)
 	XORL AX, AX // The callee has overwritten the guard: fault as it should have.
 	JMP  AX
 
@@ -134,6 +174,12 @@ copyWord:
 	JMP  copied
 
 loadWide:
+	MOVQ  guard_floats(SP), AX
+	TESTQ AX, AX
+	JZ    loadStack
+	LOAD_FLOATS(floatMode_vector(AX), floatMode_x87(AX))
+
+loadStack:
 	// A callee may change its stack arguments, so each gets them afresh.
 	XORL CX, CX
 
@@ -158,13 +204,24 @@ pushWord:
 
 	JMP loadInts
 
-// leaveGate returns from the gate whose guard is at SP, with results in AX and X0 and the outcome in DX.
-TEXT ·leaveGate(SB), NOSPLIT|NOFRAME, $0
-	MOVQ AX, BX
+// leaveCrossing returns from the crossing whose guard is at SP, with results in AX and X0 and the outcome in DX.
+TEXT ·leaveCrossing(SB), NOSPLIT|NOFRAME, $0
+	MOVQ  AX, BX
+	MOVQ  guard_floats(SP), AX
+	TESTQ AX, AX
+	JZ    reset
+	SAVE_FLOATS(floatMode_vector(AX), floatMode_x87(AX))
+
+reset:
+	RESET_MODE
 
 #ifdef GOOS_windows
 	MOVQ (guard_saved+8)(SP), AX
 	MOVQ AX, 0(GS)
+#else
+	CMPB ·forked(SB), $0
+	JEQ  2(PC)
+	CALL ·endChild(SB)
 #endif
 
 	GUARD_SLOT(CX)
@@ -180,7 +237,17 @@ TEXT ·leaveGate(SB), NOSPLIT|NOFRAME, $0
 	MOVQ guard_next(SP), CX
 	MOVQ CX, request_next(AX)
 	MOVQ guard_saved(SP), CALLER_FRAME
-	ADDQ $(const_guardFrame+8), SP
+
+#ifndef GOOS_windows
+	MOVQ  guard_moved(SP), AX
+	TESTQ AX, AX
+	JZ    leave
+	SWAP_BOUNDS(AX)
+
+leave:
+#endif
+
+	MOVQ guard_entry(SP), SP
 	RET
 
 #ifdef GOOS_windows
@@ -207,6 +274,8 @@ TEXT ·leaveGate(SB), NOSPLIT|NOFRAME, $0
 // enter is the body of every thunk, with its slot in R10. It builds a callback
 // over the return address, so that registers and stack arguments form one array.
 TEXT enter<>(SB), NOSPLIT|NOFRAME, $0
+	CMPB  ·forked(SB), $0
+	JNE   refuse
 	GUARD_SLOT(AX)
 	MOVQ  (AX), AX
 	MOVQ  (SP), R11
@@ -215,6 +284,7 @@ TEXT enter<>(SB), NOSPLIT|NOFRAME, $0
 	CMPQ  SP, guard_floor(AX)
 	JCS   overflow
 	INCQ  guard_inGo(AX)
+	MOVQ  R11, guard_caller(AX)
 
 spill:
 	SUBQ $(const_callbackFrame-8), SP
@@ -235,7 +305,13 @@ spill:
 	CMPB slot_floats(R10), $0
 	JNE  spillFloats
 
+spilled:
+	MOVQ  $0, callback_floats(SP)
+	TESTL $const_floatSetting, ·touched(SB)
+	JNZ   saveMode
+
 serve:
+	CLD
 	MOVE_SAVED(SAVE)
 	MOVE_WINDOWS_SAVED(SAVE)
 	MOVQ ·serveFunc(SB), AX
@@ -246,7 +322,10 @@ serve:
 	CALL runtime·cgocallback(SB)
 	MOVE_SAVED(RESTORE)
 	MOVE_WINDOWS_SAVED(RESTORE)
+	CMPQ callback_floats(SP), $0
+	JNE  restoreMode
 
+answer:
 	MOVQ  callback_guard(SP), AX
 	TESTQ AX, AX
 	JZ    2(PC)
@@ -279,7 +358,25 @@ spillFloats:
 	MOVQ X7, (callback_args+FLOAT(7))(SP)
 #endif
 
+	JMP spilled
+
+saveMode:
+	SAVE_FLOATS((callback_floats+floatMode_vector)(SP), (callback_floats+floatMode_x87)(SP))
+	RESET_MODE
 	JMP serve
+
+restoreMode:
+	LOAD_FLOATS((callback_floats+floatMode_vector)(SP), (callback_floats+floatMode_x87)(SP))
+	JMP answer
+
+refuse:
+	// Go cannot run in a forked child.
+	MOVQ  slot_binding(R10), AX
+	TESTQ AX, AX
+	JZ    2(PC)
+	MOVQ  binding_onPanic(AX), AX
+	MOVQ  AX, X0
+	RET
 
 overflow:
 	// Only the guard's own callee can be abandoned, not one called from Go in some other way.
@@ -289,22 +386,21 @@ overflow:
 	MOVQ AX, SP
 	MOVQ R11, AX
 	MOVL $const_overflowed, DX
-	JMP  ·leaveGate(SB)
+	JMP  ·leaveCrossing(SB)
 
 // abandon drops the C frames on top of the innermost guard.
 TEXT abandon<>(SB), NOSPLIT|NOFRAME, $0
 	GUARD_SLOT(AX)
 	MOVQ (AX), SP
-	EMMS // Empty the x87 stack.
 	MOVL $const_abandoned, DX
-	JMP  ·leaveGate(SB)
+	JMP  ·leaveCrossing(SB)
 
 TEXT ·threadPointer(SB), NOSPLIT, $0-8
 	MOVQ THREAD_POINTER, AX
 	MOVQ AX, ret+0(FP)
 	RET
 
-ADDRESS(·gateAddress, gate<>)
+ADDRESS(·crossingAddress, crossing<>)
 ADDRESS(·callbackAddress, enter<>)
 ADDRESS(·abandonAddress, abandon<>)
 ADDRESS(·goText, runtime·text)

@@ -4,8 +4,8 @@ package native
 
 // Addresses of the assembly's C functions, and the bounds of this runtime's code.
 var (
-	gateAddress, callbackAddress uintptr
-	goText, goTextEnd            uintptr
+	crossingAddress, callbackAddress uintptr
+	goText, goTextEnd                uintptr
 )
 
 // threadPointer returns the address of the system's record of the calling thread.

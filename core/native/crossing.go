@@ -42,22 +42,23 @@ func (p *placer) next(shape cabi.Shape, param int) (index int) {
 	return index
 }
 
-// target is the start of a list's [Entry], as the gate reads it.
+// target is the start of a list's [Entry], as the crossing reads it.
 type target struct {
 	fn      atomic.Uintptr // zero once removed
 	context cabi.Word
 }
 
 // request is one crossing: a call of fn, or of each *target from next to end.
-// It is on the goroutine's stack, which a callback may move, so the gate copies
+// It is on the goroutine's stack, which a callback may move, so the crossing copies
 // it to a [guard] and finds it again by its distance from the top of that stack.
 type request struct {
 	fn        cabi.Func
-	next, end uintptr // the gate leaves next past the last target it called
-	list      uintptr // the *List, for Running
-	owner     *string // the plugin to name if the stack shows none
-	context   int     // where in args each target's context goes
-	wide      bool    // args uses more than the integer registers
+	next, end uintptr    // the crossing leaves next past the last target it called
+	list      uintptr    // the *List, for Running
+	owner     *identity  // the plugin to name if the stack shows none
+	floats    *floatMode // the callee's own, if it keeps one; needs wide
+	context   int        // where in args each target's context goes
+	wide      bool       // args uses more than the integer registers
 	args      registers
 
 	intResult, floatResult cabi.Word
@@ -70,10 +71,11 @@ const (
 	finished   = iota
 	crashed    // see [crash]
 	overflowed // intResult is an address in the code that ran out of stack
-	abandoned  // see [Watchdog]
+	abandoned  // see [interpreterHooks]
+	unprepared // nothing was called, because the thread has no [threadState]
 )
 
-// guard is the gate's frame on the C stack, and the place where a faulting call resumes.
+// guard is the crossing's frame on the C stack, and the place where a faulting call resumes.
 type guard struct {
 	outgoing [cabi.MaxArgs]cabi.Word
 	_        [2048]byte // absorbs a modest overrun of the callee's buffers
@@ -85,6 +87,11 @@ type guard struct {
 	next     uintptr
 	list     uintptr
 	owner    uintptr
+	floats   uintptr
+	serial   uintptr // tells this crossing from the thread's others
+	caller   uintptr // the return address of the callee's latest call of the host
+	entry    uintptr // the stack pointer to return with
+	moved    uintptr // the *threadState, if this crossing moved the thread to its other stack
 	pending  mailbox
 	inGo     uintptr // set while the callee has called back, so a fault is not its own
 	floor    uintptr // below it there is too little stack left to call back
@@ -92,21 +99,10 @@ type guard struct {
 	saved    [2]uintptr
 }
 
-const (
-	guardFrame = (unsafe.Sizeof(guard{}) + 15) &^ 15
+const guardFrame = (unsafe.Sizeof(guard{}) + 15) &^ 15
 
-	// The Go runtime cannot survive running out of C stack, so a callback that
-	// finds less than stackMargin left is a stack overflow of its caller. Small
-	// stacks have no margin to give, and their bounds may be the runtime's guess.
-	stackMargin = 128 << 10
-	largeStack  = 1 << 20
-)
-
-// Offsets from the thread pointer of two words that each thread has to itself.
-var (
-	guardSlot   uintptr // its innermost *guard
-	mailboxSlot uintptr // its mailbox while it has no guard
-)
+// forked is set in a child process that a plugin forked.
+var forked bool
 
 //go:nosplit
 //go:norace
@@ -148,8 +144,18 @@ func (r *request) send() bool {
 	if guardSlot == 0 {
 		mustStart()
 	}
-	cgocall(gateAddress, unsafe.Pointer(r))
+	cgocall(crossingAddress, unsafe.Pointer(r))
+	if r.outcome == unprepared {
+		r.prepareAndResend()
+	}
 	return r.outcome == finished && r.pending == empty
+}
+
+func (r *request) prepareAndResend() {
+	runtime.LockOSThread()
+	defer runtime.UnlockOSThread()
+	currentState()
+	cgocall(crossingAddress, unsafe.Pointer(r))
 }
 
 func (r *request) fault() *Fault {
@@ -169,25 +175,25 @@ func (r *request) fault() *Fault {
 // error is nil or a [*Fault]. A function from [Module.Export] runs without
 // leaving Go. Call does not allocate, and args does not escape.
 func Call(fn cabi.Func, shape cabi.Shape, args *cabi.Args) (cabi.Word, error) {
-	result, fault := call(fn, shape, args, nil)
+	result, fault := callFor(fn, shape, args, nil)
 	if fault != nil {
 		return result, fault
 	}
 	return result, nil
 }
 
-func call(fn cabi.Func, shape cabi.Shape, args *cabi.Args, owner *string) (cabi.Word, *Fault) {
+func callFor(fn cabi.Func, shape cabi.Shape, args *cabi.Args, owner *identity) (cabi.Word, *Fault) {
 	if b := bindingOf(fn); b != nil && b.fromGo != nil {
-		return b.callDirectly(borrow(args))
+		return b.callDirectly(fn, borrow(args))
 	}
 	return cross(fn, shape, args, owner)
 }
 
-func cross(fn cabi.Func, shape cabi.Shape, args *cabi.Args, owner *string) (cabi.Word, *Fault) {
+func cross(fn cabi.Func, shape cabi.Shape, args *cabi.Args, owner *identity) (cabi.Word, *Fault) {
 	r := request{fn: fn, owner: owner}
 	r.place(shape, args, -1)
 	switch {
-	case !r.send():
+	case !r.sendTo(toucherAt(fn)):
 		return 0, r.fault()
 	case shape.FloatResult:
 		return r.floatResult, nil
@@ -196,16 +202,18 @@ func cross(fn cabi.Func, shape cabi.Shape, args *cabi.Args, owner *string) (cabi
 }
 
 // callDirectly stands in for a crossing: it collects the faults met on the way.
-func (b *binding) callDirectly(args *cabi.Args) (result cabi.Word, fault *Fault) {
+func (b *binding) callDirectly(fn cabi.Func, args *cabi.Args) (result cabi.Word, fault *Fault) {
 	panicOnWildPointers()
 	runtime.LockOSThread()
-	box := currentMailbox()
+	state := currentState()
+	box, outerCall := state.mailbox(), state.enterDirectly(fn)
 	outer := *box
 	*box = empty
 	returned := false
 	defer func() {
 		inner := *box
 		*box = outer
+		state.leaveDirectly(outerCall)
 		runtime.UnlockOSThread()
 		if !returned {
 			result, fault = b.onPanic, b.module.recovered(recover(), 0)

@@ -1,6 +1,6 @@
 #include "go_asm.h"
 #include "textflag.h"
-#include "gate_arm64.h"
+#include "crossing_arm64.h"
 
 #define FLOAT(n) (8*(n))
 #define INT(n) (8*(const_firstInt+(n)))
@@ -12,13 +12,50 @@
 #define COPY(from, to) MOVD from(R23), R0; MOVD R0, to(RSP)
 #define COPY_PAIR(offset) LDP (request_args+offset)(R23), (R0, R1); STP (R0, R1), (offset)(R24)
 
-// gate(r *request) is called only by runtime.asmcgocall, which needs no register kept but R29.
+// RESET_MODE gives the processor the floating-point mode that C and Go code expect, and leaves the old one in R9.
+#define RESET_MODE MRS FPCR, R9; CBZ R9, 2(PC); MSR ZR, FPCR
+
+#define SWAP(a, b) LDP a, (R4, R5); LDP b, (R6, R7); STP (R6, R7), a; STP (R4, R5), b
+
+// SWAP_BOUNDS tells Go and the C library that the thread has moved to its other stack.
+#define SWAP_BOUNDS(state) \
+	SWAP(0(g), threadState_goBounds(state)); \
+	SWAP(16(g), (threadState_goBounds+16)(state)); \
+	MOVD threadState_cBoundsAt(state), R3; \
+	SWAP((R3), threadState_cBounds(state))
+
+// crossing(r *request) is called only by runtime.asmcgocall, which needs no register kept but R29.
 // The loop holds R19: next, R20: end, R21: the context's place, R22: wide, R24: the arguments.
-TEXT gate<>(SB), NOSPLIT|NOFRAME, $0
+TEXT crossing<>(SB), NOSPLIT|NOFRAME, $0
 	MOVD R0, R23
-	SUB  $const_guardFrame, RSP, R24
+	MRS  TPIDR_EL0, R19
+	LOAD(·stateSlot, R10)
+	MOVD (R19)(R10), R20
+	CBNZ R20, prepared
+	MOVD $const_unprepared, R0
+	MOVD R0, request_outcome(R23)
+	RET
+
+prepared:
+	LOAD(·guardSlot, R10)
+	ADD  R10, R19
+	MOVD RSP, R21
+	MOVD R21, R24
+	MOVD ZR, R22
+	MOVD threadState_stackTop(R20), R0
+	CBZ  R0, onStack
+	MOVD (R19), R1
+	CBNZ R1, onStack
+	MOVD R0, R24
+	MOVD R20, R22
+	SWAP_BOUNDS(R20)
+
+onStack:
+	SUB  $const_guardFrame, R24
 	MOVD R24, RSP
 	MOVD R24, guard_self(RSP)
+	MOVD R21, guard_entry(RSP)
+	MOVD R22, guard_moved(RSP)
 	ADD  $guard_args, R24
 	MOVD R29, guard_saved(RSP)
 	MOVD R30, (guard_saved+8)(RSP)
@@ -27,17 +64,16 @@ TEXT gate<>(SB), NOSPLIT|NOFRAME, $0
 	MOVD R0, guard_depth(RSP)
 	COPY(request_list, guard_list)
 	COPY(request_owner, guard_owner)
+	COPY(request_floats, guard_floats)
 	MOVD $const_empty, R0
 	MOVD R0, guard_pending(RSP)
 	MOVD ZR, guard_inGo(RSP)
-
-	// The first two words of a g, here the thread's g0, are its stack's bounds.
-	LDP  (g), (R0, R1)
-	SUB  R0, R1
-	ADD  $const_stackMargin, R0
-	CMP  $const_largeStack, R1
-	CSEL LO, ZR, R0, R0
+	MOVD threadState_floor(R20), R0
 	MOVD R0, guard_floor(RSP)
+	MOVD threadState_calls(R20), R0
+	ADD  $1, R0
+	MOVD R0, threadState_calls(R20)
+	MOVD R0, guard_serial(RSP)
 
 	COPY_PAIR(INT(0))
 	COPY_PAIR(INT(2))
@@ -55,11 +91,10 @@ TEXT gate<>(SB), NOSPLIT|NOFRAME, $0
 	COPY_PAIR(STACK(6))
 
 copied:
-	GUARD_SLOT(R9)
-	MOVD (R9), R0
+	MOVD (R19), R0
 	MOVD R0, guard_outer(RSP)
 	MOVD RSP, R0
-	MOVD R0, (R9)
+	MOVD R0, (R19)
 
 	MOVD request_context(R23), R21
 	ADD  R21<<3, R24, R21
@@ -69,6 +104,7 @@ copied:
 	CBZ  R19, call
 
 next:
+	RESET_MODE
 	MOVD.P 8(R19), R0
 	MOVD   R19, guard_next(RSP)
 	LDAR   (R0), R16
@@ -79,7 +115,12 @@ next:
 call:
 	MOVD R16, guard_fn(RSP)
 	CBZ  R22, loadInts
+	MOVD guard_floats(RSP), R0
+	CBZ  R0, loadStack
+	MOVD (R0), R0
+	MSR  R0, FPCR
 
+loadStack:
 	// A callee may change its stack arguments, so each gets them afresh.
 	LDP   STACK(0)(R24), (R0, R1)
 	LDP   STACK(2)(R24), (R2, R3)
@@ -114,13 +155,20 @@ done:
 	MOVD RSP, R10
 	CMP  R9, R10
 	BNE  2(PC)
-	B    ·leaveGate(SB)
+	B    ·leaveCrossing(SB)
 	MOVD ZR, R16 // The callee has overwritten the guard: fault as it should have.
 	B    (R16)
 
-// leaveGate returns from the gate whose guard is at RSP, with results in R0 and F0 and the outcome in R2.
-TEXT ·leaveGate(SB), NOSPLIT|NOFRAME, $0
+// leaveCrossing returns from the crossing whose guard is at RSP, with results in R0 and F0 and the outcome in R2.
+TEXT ·leaveCrossing(SB), NOSPLIT|NOFRAME, $0
 	MOVD  R0, R19
+	RESET_MODE
+	MOVD  guard_floats(RSP), R0
+	CBZ   R0, 2(PC)
+	MOVD  R9, (R0)
+	MOVBU ·forked(SB), R0
+	CBZ   R0, 2(PC)
+	BL    ·endChild(SB)
 	GUARD_SLOT(R9)
 	MOVD  guard_outer(RSP), R0
 	MOVD  R0, (R9)
@@ -136,16 +184,26 @@ TEXT ·leaveGate(SB), NOSPLIT|NOFRAME, $0
 	MOVD  R1, request_next(R0)
 	MOVD  guard_saved(RSP), CALLER_FRAME
 	MOVD  (guard_saved+8)(RSP), R30
-	ADD   $const_guardFrame, RSP, R1
-	MOVD  R1, RSP
+	MOVD  guard_moved(RSP), R0
+	CBZ   R0, leave
+	SWAP_BOUNDS(R0)
+
+leave:
+	MOVD guard_entry(RSP), R1
+	MOVD R1, RSP
 	RET
 
 // enter is the body of every thunk, with its slot in R16. It builds a callback
 // right below the stack arguments, so that they and the registers form one array.
 TEXT enter<>(SB), NOSPLIT|NOFRAME, $0
+	MOVD  $·forked(SB), R9
+	MOVBU (R9), R9
+	CBNZ  R9, refuse
+
 	GUARD_SLOT(R9)
 	MOVD (R9), R9
 	CBZ  R9, spill
+	MOVD R30, guard_caller(R9)
 	MOVD guard_inGo(R9), R11
 	ADD  $1, R11, R12
 	MOVD R12, guard_inGo(R9)
@@ -175,11 +233,16 @@ spill:
 	FSTPD (F6, F7), (callback_args+FLOAT(6))(RSP)
 
 serve:
+	RESET_MODE
+	MOVD R9, callback_floats(RSP)
 	LOAD(·serveFunc, R0)
 	MOVD (R0), R0
 	MOVD RSP, R1
 	MOVD ZR, R3
 	BL   crosscall2(SB)
+	MOVD callback_floats(RSP), R9
+	CBZ  R9, 2(PC)
+	MSR  R9, FPCR
 
 	MOVD callback_guard(RSP), R9
 	CBZ  R9, answer
@@ -202,11 +265,19 @@ relay:
 	MOVD R9, R0
 	B    (R16)
 
+refuse:
+	// Go cannot run in a forked child.
+	MOVD  slot_binding(R16), R0
+	CBZ   R0, 2(PC)
+	MOVD  binding_onPanic(R0), R0
+	FMOVD R0, F0
+	RET
+
 overflow:
 	MOVD R9, RSP
 	MOVD R30, R0
 	MOVD $const_overflowed, R2
-	B    ·leaveGate(SB)
+	B    ·leaveCrossing(SB)
 
 // abandon drops the C frames on top of the innermost guard.
 TEXT abandon<>(SB), NOSPLIT|NOFRAME, $0
@@ -214,14 +285,14 @@ TEXT abandon<>(SB), NOSPLIT|NOFRAME, $0
 	MOVD (R9), R9
 	MOVD R9, RSP
 	MOVD $const_abandoned, R2
-	B    ·leaveGate(SB)
+	B    ·leaveCrossing(SB)
 
 TEXT ·threadPointer(SB), NOSPLIT, $0-8
 	MRS  TPIDR_EL0, R0
 	MOVD R0, ret+0(FP)
 	RET
 
-ADDRESS(·gateAddress, gate<>)
+ADDRESS(·crossingAddress, crossing<>)
 ADDRESS(·callbackAddress, enter<>)
 ADDRESS(·abandonAddress, abandon<>)
 ADDRESS(·goText, runtime·text)

@@ -1,28 +1,28 @@
-package native
+package interp
 
 import (
 	"runtime"
 	"sync"
 	"time"
 
+	"abikit/core/native"
+	"abikit/core/native/internal/hooks"
 	"abikit/sdk/go/cabi"
 )
 
 // Watchdog abandons guarded calls into a library that has no way to be
-// interrupted. Such a call returns a [*Fault] of kind [Abandoned], and leaves
+// interrupted. Such a call returns a [*native.Fault] of kind [native.Abandoned], and leaves
 // the data that it was working on half changed.
 //
 // A call is abandoned only while the library's own code runs, so the C library
 // holds no lock. The library must have none either, nor be called back by code that has.
 type Watchdog struct {
-	code    extent
+	library hooks.Watch
 	tick    time.Duration
-	overdue bool // for the thread itself to read, when it is interrupted
 
-	mu     sync.Mutex // also keeps the thread from ending while it is looked at
-	thread Thread     // zero between watches
-	id     uintptr    // the system's name for the thread
-	ticks  int        // that found it in the library
+	mu     sync.Mutex    // also keeps the thread from ending while it is looked at
+	thread native.Thread // zero between watches
+	ticks  int           // that found it in the library
 	timer  *time.Timer
 	timing bool
 }
@@ -33,11 +33,11 @@ const ticksOfPatience = 10
 // NewWatchdog returns a watchdog for the library that fn is in. A watch may spend
 // about patience there; time in calls back to Go does not count.
 func NewWatchdog(fn cabi.Func, patience time.Duration) (*Watchdog, error) {
-	code, err := imageExtent(uintptr(fn))
+	library, err := hooks.Native.Watch(fn)
 	if err != nil {
 		return nil, err
 	}
-	w := &Watchdog{code: code, tick: patience / ticksOfPatience}
+	w := &Watchdog{library: library, tick: patience / ticksOfPatience}
 	w.timer = time.AfterFunc(time.Hour, w.look)
 	w.timer.Stop()
 	return w, nil
@@ -48,17 +48,16 @@ func NewWatchdog(fn cabi.Func, patience time.Duration) (*Watchdog, error) {
 func (w *Watchdog) Watch(body func()) {
 	runtime.LockOSThread()
 	defer runtime.UnlockOSThread()
-	defer w.swap(w.swap(CurrentThread(), 0))
+	defer w.swap(w.swap(native.CurrentThread(), 0))
 	body()
 }
 
-func (w *Watchdog) swap(thread Thread, ticks int) (Thread, int) {
+func (w *Watchdog) swap(thread native.Thread, ticks int) (native.Thread, int) {
 	w.mu.Lock()
 	defer w.mu.Unlock()
-	w.overdue = false
+	w.library.Overdue = false
 	thread, w.thread = w.thread, thread
 	ticks, w.ticks = w.ticks, ticks
-	w.id = threadID()
 	if !w.timing {
 		w.timing = true
 		w.timer.Reset(w.tick)
@@ -72,7 +71,7 @@ func (w *Watchdog) look() {
 	if w.timing = w.thread != 0; !w.timing {
 		return
 	}
-	inside := w.covers(w.thread.guard())
+	inside := hooks.Native.Inside(uintptr(w.thread), &w.library)
 	if inside {
 		w.ticks++
 	}
@@ -81,23 +80,8 @@ func (w *Watchdog) look() {
 		return
 	}
 	if inside {
-		w.overdue = true
-		w.interrupt()
+		w.library.Overdue = true
+		hooks.Native.Interrupt(uintptr(w.thread), &w.library)
 	}
 	w.timer.Reset(time.Millisecond) // It may have been in the C library just then.
 }
-
-// covers reports whether g is a call of the library with no Go frame on top of it.
-//
-//go:nosplit
-//go:norace
-func (w *Watchdog) covers(g *guard) bool {
-	return g.intact() && g.inGo == 0 && uintptr(g.fn)-w.code.start < w.code.size
-}
-
-// Abandon returns a next function for [Module.ExportRelay]. It ends the guarded
-// call that the relay was reached from, as a [Watchdog] would.
-func Abandon() cabi.Func { return cabi.Func(abandonAddress) }
-
-// Set by the assembly.
-var abandonAddress uintptr

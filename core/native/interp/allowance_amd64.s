@@ -2,7 +2,7 @@
 
 #include "go_asm.h"
 #include "textflag.h"
-#include "gate_amd64.h"
+#include "../crossing_amd64.h"
 
 // Both functions have the allocator's C signature.
 

@@ -1,8 +1,10 @@
-package native
+package interp
 
 import (
 	"unsafe"
 
+	"abikit/core/native"
+	"abikit/core/native/internal/hooks"
 	"abikit/sdk/go/cabi"
 )
 
@@ -32,15 +34,16 @@ var allocateAddress, resizeAddress uintptr
 
 // NewAllowance returns an empty Allowance, its address for C, and the allocator.
 func NewAllowance() (a *Allowance, context cabi.Address, allocate cabi.Func) {
-	context = Alloc(int(unsafe.Sizeof(*a)))
+	context = native.Alloc(int(unsafe.Sizeof(*a)))
 	a = &cabi.View[Allowance](context, 1)[0]
-	*a = Allowance{blocks: links{context, context}, realloc: realloc, free: free}
+	*a = Allowance{blocks: links{context, context}}
+	a.realloc, a.free = hooks.Native.Allocator()
 	return a, context, cabi.Func(allocateAddress)
 }
 
 // Grant carries out a request that Ask agrees to, and leaves Left alone.
 func (a *Allowance) Grant(block cabi.Address, size int64) (cabi.Address, error) {
-	result, err := Call(cabi.Func(resizeAddress), cabi.Shape{Params: 4}, &cabi.Args{cabi.Word(a.address()), cabi.Word(block), 0, cabi.Word(size)})
+	result, err := native.Call(cabi.Func(resizeAddress), cabi.Shape{Params: 4}, &cabi.Args{cabi.Word(a.address()), cabi.Word(block), 0, cabi.Word(size)})
 	return cabi.Address(result), err
 }
 
@@ -48,10 +51,10 @@ func (a *Allowance) Grant(block cabi.Address, size int64) (cabi.Address, error) 
 func (a *Allowance) Close() {
 	for block := a.blocks.next; block != a.address(); {
 		next := cabi.Load[links](block).next
-		Free(block)
+		native.Free(block)
 		block = next
 	}
-	Free(a.address())
+	native.Free(a.address())
 }
 
 func (a *Allowance) address() cabi.Address { return cabi.Address(uintptr(unsafe.Pointer(a))) }

@@ -1,0 +1,236 @@
+package native
+
+import (
+	"os"
+	"runtime"
+	"slices"
+	"strings"
+	"sync"
+	"sync/atomic"
+	"syscall"
+	"time"
+	"unsafe"
+
+	"abikit/sdk/go/cabi"
+)
+
+// Plugins share settings with the host and with each other: the floating-point mode, the
+// locale, signal handlers and more. Looking at them all after every callback would cost a
+// hundred times what the callback does. But a library's imports and code show which ones it
+// can touch, and only such a library, a toucher, is called with care for them.
+
+// settings is a set of them.
+type settings = uint32
+
+const (
+	floatSetting settings = 1 << iota
+	localeSetting
+	directorySetting
+	umaskSetting
+	handlerSetting   // signal handlers
+	maskSetting      // the thread's signal mask and signal stack
+	exceptionSetting // a shared C++ runtime's exceptions in flight
+
+	// A library's constructors run before its dependencies are known.
+	loaderSettings = exceptionSetting - 1
+)
+
+// touchingImports names the functions that change each setting.
+var touchingImports = map[settings]string{
+	floatSetting:     "fesetround fesetenv fesetmode feupdateenv feholdexcept feenableexcept _controlfp _controlfp_s _control87",
+	localeSetting:    "setlocale _wsetlocale uselocale __uselocale _ZNSt6locale6globalERKS_",
+	directorySetting: "chdir fchdir _chdir _wchdir SetCurrentDirectoryA SetCurrentDirectoryW _ZNSt10filesystem12current_pathERKNS_7__cxx114pathE",
+	umaskSetting:     "umask",
+	maskSetting:      "sigprocmask pthread_sigmask sigaltstack sigblock sigsetmask sighold",
+
+	handlerSetting | maskSetting: "sigaction __sigaction signal sigset sigignore bsd_signal sysv_signal __sysv_signal",
+}
+
+var touchedByImport = sync.OnceValue(func() map[string]settings {
+	byName := map[string]settings{}
+	for set, names := range touchingImports {
+		for name := range strings.FieldsSeq(names) {
+			byName[name] = set
+		}
+	}
+	return byName
+})
+
+// touches returns the settings that the file's own code can change.
+func (f *File) touches() (set settings) {
+	for _, i := range f.Imports {
+		set |= touchedByImport()[i.Name]
+	}
+	if f.setsFloatMode {
+		set |= floatSetting
+	}
+	switch {
+	case f.Opaque:
+		return loaderSettings
+	case f.Go:
+		return set &^ (handlerSetting | maskSetting) // Its runtime's are shared as it loads.
+	}
+	return set
+}
+
+var (
+	touched  atomic.Uint32 // the settings that any library in memory can change
+	touchers atomic.Pointer[[]*Library]
+)
+
+// noteTouchers follows a change of [mappings], under its lock.
+func noteTouchers() {
+	var all []*Library
+	set := touched.Load() & exceptionSetting
+	for m := mappings.plugins.first.Load(); m != nil; m = m.next {
+		if m.size != 0 && m.library.touches != 0 {
+			all, set = append(all, m.library), set|m.library.touches
+		}
+	}
+	touchers.Store(&all)
+	touched.Store(set)
+}
+
+func toucherAt(fn cabi.Func) *Library {
+	if all := touchers.Load(); all != nil {
+		for _, l := range *all {
+			if uintptr(fn)-l.base < l.file.size {
+				return l
+			}
+		}
+	}
+	return nil
+}
+
+// sendTo is send with care for the settings. toucher is the callee, or nil if that is none.
+func (r *request) sendTo(toucher *Library) bool {
+	for ending.Load() != 0 { // The host must not run on, and perhaps exit, while a fatal fault is explained.
+		time.Sleep(time.Millisecond)
+	}
+	if toucher != nil {
+		return r.sendToToucher(toucher, toucher.touches)
+	}
+	if touched.Load()&localeSetting != 0 {
+		return r.sendInHostLocale()
+	}
+	return r.sendKeepingExceptions()
+}
+
+func (r *request) sendInHostLocale() bool {
+	runtime.LockOSThread()
+	defer runtime.UnlockOSThread()
+	defer restoreThreadLocale(useHostLocale())
+	return r.sendKeepingExceptions()
+}
+
+func (r *request) sendToToucher(l *Library, set settings) bool {
+	runtime.LockOSThread()
+	defer runtime.UnlockOSThread()
+	if set&floatSetting != 0 {
+		wide := r.wide
+		r.floats, r.wide = &l.floats, true
+		defer func() { r.floats, r.wide = nil, wide }()
+	}
+	defer l.keepSettings(set)()
+	return r.sendKeepingExceptions()
+}
+
+// keepSettings prepares for a call of l, whose goroutine must stay on its thread until restore.
+func (l *Library) keepSettings(set settings) (restore func()) {
+	restoreLocale := func() {}
+	if set&localeSetting != 0 {
+		restoreLocale = l.useOwnLocale()
+	} else if touched.Load()&localeSetting != 0 {
+		old := useHostLocale()
+		restoreLocale = func() { restoreThreadLocale(old) }
+	}
+	if set&directorySetting != 0 {
+		workingDirectory.keep()
+	}
+	restoreSystem := l.keepSystemSettings(set)
+	return func() {
+		restoreSystem()
+		if set&directorySetting != 0 {
+			workingDirectory.restore()
+		}
+		restoreLocale()
+	}
+}
+
+// processSetting is one that all threads share. It is put back when the last call that may have changed it returns.
+type processSetting[T comparable] struct {
+	get func() (T, error)
+	set func(T) error
+
+	mu    sync.Mutex
+	calls int
+	kept  T
+	err   error
+}
+
+var workingDirectory = processSetting[string]{get: syscall.Getwd, set: os.Chdir}
+
+func (s *processSetting[T]) keep() {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	if s.calls++; s.calls == 1 {
+		s.kept, s.err = s.get()
+	}
+}
+
+func (s *processSetting[T]) restore() {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	if s.calls--; s.calls > 0 || s.err != nil {
+		return
+	}
+	if now, _ := s.get(); now != s.kept {
+		s.set(s.kept) // A folder that is gone cannot be returned to.
+	}
+}
+
+// cLocale is the process's locale in one C library.
+type cLocale struct {
+	setlocale uintptr
+	host      string // its name when the host started
+}
+
+var cLocales []cLocale
+
+func noteLocale(setlocale uintptr) {
+	c := cLocale{setlocale: setlocale}
+	c.host = c.name()
+	cLocales = append(cLocales, c)
+}
+
+func (c cLocale) name() string { return cString(callC(c.setlocale, allCategories, 0)) }
+
+// swapLocales sets the locale of each C library, to the host's if names is nil, and returns what they were.
+func swapLocales(names []string) (old []string) {
+	for i, c := range cLocales {
+		name := c.host
+		if names != nil {
+			name = names[i]
+		}
+		old = append(old, c.name())
+		if name != old[i] {
+			callC(c.setlocale, allCategories, uintptr(unsafe.Pointer(nulTerminated(name))))
+		}
+	}
+	return old
+}
+
+// useOwnLocale gives the process the locale that l last chose, until restore is called.
+func (l *Library) useOwnLocale() (restore func()) {
+	var own []string
+	if chosen := l.locale.Load(); chosen != nil {
+		own = *chosen
+	}
+	before, threadLocale := swapLocales(own), useProcessLocale()
+	return func() {
+		restoreThreadLocale(threadLocale)
+		if after := swapLocales(before); !slices.Equal(after, own) {
+			l.locale.Store(&after)
+		}
+	}
+}

@@ -1,0 +1,34 @@
+package native
+
+const allCategories = 0 // LC_ALL
+
+// threadLocale holds the locales to go back to, if they were swapped. A thread has none of its own in msvcrt.dll.
+type threadLocale []string
+
+// useHostLocale matters only inside a call of a plugin, which may have its own locale in force.
+func useHostLocale() threadLocale {
+	if topGuard() == nil {
+		return nil
+	}
+	return swapLocales(nil)
+}
+
+func useProcessLocale() threadLocale { return nil }
+
+func restoreThreadLocale(old threadLocale) {
+	if old != nil {
+		swapLocales(old)
+	}
+}
+
+// Windows has no signal masks and no umask, and abort's is the only handler that the guard needs.
+type faultHandlers struct{}
+
+func (*Library) keepSystemSettings(set settings) (restore func()) {
+	if set&handlerSetting != 0 {
+		return catchAbort
+	}
+	return func() {}
+}
+
+func (*Library) dropHandlers() {}

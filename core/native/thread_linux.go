@@ -1,0 +1,156 @@
+//go:build linux && (amd64 || arm64)
+
+package native
+
+//lint:file-ignore U1000 The assembly calls onThreadEnd.
+
+import (
+	"runtime"
+	"sync"
+	"unsafe"
+
+	"github.com/ebitengine/purego"
+	"golang.org/x/sys/unix"
+)
+
+// A thread's own stack has one page below it that faults, and then other memory. A
+// function with a larger frame steps over that page unless it was compiled to probe.
+// So plugins run on a second stack, with a wide gap below it.
+const (
+	stackGap      = 256 << 20
+	smallestStack = 8 << 20
+	largestStack  = 256 << 20
+	stackHeadroom = largestPage // above the outermost guard, and then a page that faults
+)
+
+var (
+	stateKey  uint32
+	stackSize uintptr = smallestStack // zero if plugins must stay on the thread's own
+
+	// Shared with the assembly.
+	threadEnder     uintptr
+	onThreadEndFunc = onThreadEnd
+)
+
+func reserveThreadSlots() (err error) {
+	var limit unix.Rlimit
+	if unix.Getrlimit(unix.RLIMIT_STACK, &limit) == nil && limit.Cur > smallestStack && limit.Cur <= largestStack {
+		stackSize = uintptr(limit.Cur) &^ (largestPage - 1)
+	}
+	if lookup(purego.RTLD_DEFAULT, "__sanitizer_start_switch_fiber") != 0 {
+		stackSize = 0 // AddressSanitizer keeps its own note of each thread's stack.
+	}
+	// An ending thread clears its keys in order, and onThreadEnd must still see the guard.
+	if stateKey, stateSlot, err = newThreadSlot(threadEnder); err != nil {
+		return err
+	}
+	_, guardSlot, err = newThreadSlot(0)
+	return err
+}
+
+//go:norace
+func (t *threadState) prepare() {
+	t.id = uintptr(unix.Gettid())
+	if t.stackTop == 0 && stackSize != 0 {
+		t.stackTop = newStack()
+	}
+	if t.stackTop != 0 {
+		const goGuard = 4096 // more than the runtime's stackGuard
+		low, high := t.stackTop-stackSize, t.stackTop+stackHeadroom
+		t.floor = low + stackMargin
+		t.goBounds = [4]uintptr{low, high, low + goGuard, low + goGuard}
+		t.cBounds, t.cBoundsAt = [2]uintptr{low - largestPage, high - low + largestPage}, uintptr(unsafe.Pointer(&t.cBounds))
+		if offset := cBoundsOffset(); offset != 0 {
+			t.cBoundsAt = callC(libc.pthreadSelf) + offset
+		}
+		// pthread_exit runs this while its caller is still on the stack. The key's destructor is too late for that.
+		callC(libc.cleanupPush, high-largestPage/2, threadEnder, 0)
+	} else if own, _ := ownStack(); own.size > 8*stackMargin {
+		t.floor = own.start + stackMargin
+	}
+	callC(setSpecific, uintptr(stateKey), uintptr(unsafe.Pointer(t)))
+}
+
+// newStack returns the top of a stack, or zero if there is no address space for one.
+func newStack() uintptr {
+	start, err := reserve(stackGap + stackSize + stackHeadroom + largestPage)
+	if err != nil || permit(start+stackGap, stackSize+stackHeadroom, readWrite) != nil {
+		return 0
+	}
+	return start + stackGap + stackSize
+}
+
+// ownStack returns the calling thread's stack, and the size of the fence below it.
+func ownStack() (stack extent, fence uintptr) {
+	attributes := new([16]uintptr)
+	if int32(callC(libc.getAttributes, callC(libc.pthreadSelf), uintptr(unsafe.Pointer(attributes)))) != 0 {
+		return extent{}, 0
+	}
+	callC(libc.getStack, uintptr(unsafe.Pointer(attributes)), uintptr(unsafe.Pointer(&stack.start)), uintptr(unsafe.Pointer(&stack.size)))
+	callC(libc.getGuardSize, uintptr(unsafe.Pointer(attributes)), uintptr(unsafe.Pointer(&fence)))
+	callC(libc.destroyAttributes, uintptr(unsafe.Pointer(attributes)))
+	return stack, fence
+}
+
+// cBoundsOffset finds where glibc's description of a thread has the start and the size of its
+// stack, or returns zero. Go libraries, collectors and interpreters get them from
+// pthread_getattr_np, and must hear of the stack that they run on.
+var cBoundsOffset = sync.OnceValue(func() uintptr {
+	found := make(chan uintptr)
+	var search func()
+	search = func() {
+		runtime.LockOSThread()
+		defer runtime.UnlockOSThread()
+		if unix.Gettid() == unix.Getpid() { // The first thread's are not noted, so hold it and ask another.
+			done := make(chan struct{})
+			go func() { search(); close(done) }()
+			<-done
+			return
+		}
+		stack, fence := ownStack()
+		self := callC(libc.pthreadSelf)
+		for offset := pointerSize; offset < threadDescriptionSize; offset += pointerSize {
+			if stack.size != 0 && *(*[2]uintptr)(pointer(self + offset)) == [2]uintptr{stack.start - fence, stack.size + fence} {
+				found <- offset
+				return
+			}
+		}
+		found <- 0
+	}
+	go search()
+	return <-found
+})
+
+// overflow tells whether a bad access came from running out of stack, and whether
+// it is certain that nothing else was written before.
+//
+//go:nosplit
+//go:norace
+func (t *threadState) overflow(address, sp uintptr) (overflowed, fenced bool) {
+	const reach = 4096 // how far below its stack pointer code may touch
+	g := uintptr(unsafe.Pointer(topGuard()))
+	if g == 0 || address < sp-reach || address >= g {
+		return false, false
+	}
+	return true, t.stackTop != 0 && sp-reach >= t.stackTop-stackSize-stackGap
+}
+
+// onThreadEnd is called with no state by pthread_exit, and with one as the key's destructor.
+// It returns the address of abort if the thread is ending inside a call from the host.
+//
+//go:nosplit
+//go:norace
+func onThreadEnd(t *threadState) uintptr {
+	switch {
+	case forked:
+	case topGuard() != nil:
+		threadEnded = threadPointer()
+		return libc.abort
+	case t != nil:
+		t.thread = 0
+	}
+	return 0
+}
+
+// threadEnded is the thread that a plugin has ended.
+var threadEnded uintptr
