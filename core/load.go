@@ -4,8 +4,6 @@ import (
 	"errors"
 	"fmt"
 	"runtime"
-	"slices"
-	"strings"
 
 	"abikit/core/native"
 	"abikit/sdk/go/cabi"
@@ -97,13 +95,18 @@ func (r *Runtime) Reload(old *Plugin, b *Build) (*Plugin, error) {
 		r.Settle() // it may have crashed a moment ago, and still hold its names
 		return r.Load(b, nil)
 	}
+	if library := old.Library(); library != nil && b.Stage() == nil && b.copy != nil && library.Blocks(b.copy) {
+		previous := old.Keep()
+		old.Unload()
+		return r.Load(b, previous)
+	}
 	p, err := r.open(b)
 	if err != nil {
 		return old, old.restored(fmt.Errorf("%w; the running build was kept", err))
 	}
 	previous := old.Keep()
 	old.Unload() // a fault is reported, and no reason to keep the new build out
-	if hasOwnDependencies(b.Path) {
+	if library := p.Library(); library != nil && library.UnloadsDependencies() {
 		// The two builds overlapped, so those libraries never left. Let them go too.
 		p.close()
 		err = p.open()
@@ -239,17 +242,4 @@ func (p *Plugin) run(step Step) error {
 		return fmt.Errorf("%s %w", step.Export, err)
 	}
 	return fmt.Errorf("%s: %w", step.Export, err)
-}
-
-// systemLibraries start the names of the C and C++ runtimes, which no reload replaces.
-var systemLibraries = []string{
-	"ld-linux", "libc.", "libdl.", "libgcc_s", "libm.", "libpthread.", "librt.", "libstdc++",
-	"api-ms-win", "kernel32.", "msvcrt.", "ucrtbase.",
-}
-
-func hasOwnDependencies(path string) bool {
-	file, err := native.Inspect(path)
-	return err == nil && !file.Go && slices.ContainsFunc(file.Needs, func(need string) bool {
-		return !slices.ContainsFunc(systemLibraries, func(prefix string) bool { return strings.HasPrefix(strings.ToLower(need), prefix) })
-	})
 }

@@ -2,6 +2,7 @@ package native
 
 import (
 	"crypto/sha256"
+	"errors"
 	"fmt"
 	"os"
 	"path/filepath"
@@ -118,19 +119,59 @@ func (loaded *loadedDependency) checkAgainstSystem(name string) error {
 }
 
 func (loaded *loadedDependency) checkAgainst(wanted dependency) error {
-	switch {
-	case loaded == nil, loaded.plugin == "" && digestOf(loaded.path) == wanted.content, loaded.content == wanted.content:
+	if loaded == nil || loaded.content == wanted.content || loaded.plugin == "" && digestOf(loaded.path) == wanted.content {
 		return nil
+	}
+	return &nameClash{*loaded, wanted}
+}
+
+// nameClash is the error of a plugin that would get another library than it needs.
+type nameClash struct {
+	loaded loadedDependency
+	wanted dependency
+}
+
+func (e *nameClash) Error() string {
+	loaded, wanted := e.loaded, e.wanted
+	switch {
 	case loaded.plugin == "":
-		return fmt.Errorf("it needs %s, but the process already has a different %s, from %s; rename the library or link it statically",
+		return fmt.Sprintf("it needs %s, but the process already has a different %s, from %s; rename the library or link it statically",
 			wanted.path, wanted.name, loaded.path)
 	case filepath.Clean(loaded.path) == wanted.path:
-		return fmt.Errorf("it needs %s, which has changed since plugin %q loaded it; unload whatever uses the old one, or restart the host",
+		return fmt.Sprintf("it needs %s, which has changed since plugin %q loaded it; unload whatever uses the old one, or restart the host",
 			wanted.path, loaded.plugin)
 	}
-	return fmt.Errorf("it needs %s, but plugin %q has loaded a different %s; rename one of the libraries or link it statically",
+	return fmt.Sprintf("it needs %s, but plugin %q has loaded a different %s; rename one of the libraries or link it statically",
 		wanted.path, loaded.plugin, wanted.name)
 }
+
+// Blocks reports whether c can be opened only once l is closed, because it
+// brings another build of a library that l alone keeps loaded.
+func (l *Library) Blocks(c *Copy) bool {
+	file, err := ReadFile(c.path)
+	if err != nil || l.file.Pinned != "" {
+		return false
+	}
+	loading.Lock()
+	defer loading.Unlock()
+	_, err = (&Library{file: file, copy: *c}).checkDependencies()
+	clash, ok := errors.AsType[*nameClash](err)
+	return ok && slices.Equal(usersOf(clash.wanted.name), []*Library{l})
+}
+
+func usersOf(name string) (users []*Library) {
+	mappings.Lock()
+	defer mappings.Unlock()
+	for m := mappings.plugins.head(); m != nil; m = m.next {
+		if m.size != 0 && slices.Contains(m.library.dependencies, name) {
+			users = append(users, m.library)
+		}
+	}
+	return users
+}
+
+// UnloadsDependencies reports whether closing l may unload other libraries too.
+func (l *Library) UnloadsDependencies() bool { return !l.file.Go && l.dependencies != nil }
 
 // surveyDependencies learns what the libraries that l has loaded can do to the process.
 func (l *Library) surveyDependencies(shipped []dependency) {
@@ -153,6 +194,7 @@ func (l *Library) surveyDependencies(shipped []dependency) {
 		if own := slices.IndexFunc(shipped, func(d dependency) bool { return d.name == name }); own >= 0 && !known {
 			loaded.plugin, loaded.content = l.plugin, shipped[own].content
 		}
+		l.dependencies = append(l.dependencies, name)
 		l.touches |= loaded.file.touches()
 		if !loaded.file.takesLocks() {
 			mappings.lockless.add(loaded.place, l)

@@ -43,6 +43,7 @@ type Library struct {
 	copy Copy
 	base uintptr
 
+	dependencies  []string // direct or not, without the system's runtimes
 	touches       settings // those that it or its dependencies can change
 	floats        floatMode
 	locale        atomic.Pointer[[]string] // in each of cLocales

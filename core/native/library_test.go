@@ -87,8 +87,16 @@ func TestLibrariesOfOneName(t *testing.T) {
 			t.Errorf("with a new build of the library: %v", err)
 		}
 	}
-	first.Close()
+	next := must(native.Stage(other))
+	defer next.Discard()
+	if first.Blocks(next) {
+		t.Error("closing one of two users is said to make room")
+	}
 	twin.Close()
+	if !first.Blocks(next) {
+		t.Error("closing the last user is not said to make room")
+	}
+	first.Close()
 	l := library{must(native.Open("other", other))}
 	defer l.Close()
 	if got := l.get("f"); got != 2 {
