@@ -4,8 +4,10 @@ import (
 	"hash/maphash"
 	"iter"
 	"slices"
+	"strings"
 
 	"abikit/internal/clex"
+	"abikit/spec"
 )
 
 // choice is an #if whose #endif is still to come.
@@ -60,7 +62,7 @@ func (p *preprocessor) endChoice(c *cursor, at clex.Offset) {
 	case slices.Contains(choice.tests, nil):
 	case !choice.taken:
 		p.unit.Entered = append(p.unit.Entered, at)
-	case p.braces > 0 || slices.ContainsFunc(choice.tests, (*test).isOpen):
+	case p.braces > 0 || (&Branch{tests: choice.tests}).Nearest() == Open:
 		if !choice.suppliesDefault(c.file.tokens[choice.body:c.next]) {
 			p.skip(c.file, at, append(choice.tests, nil), nil)
 		}
@@ -130,9 +132,31 @@ func defines(tokens []clex.Token, macro string) bool {
 // Defines reports whether the branch holds a #define of macro.
 func (b *Branch) Defines(macro string) bool { return defines(b.tokens, macro) }
 
-// MayBeOpen is false if no way into the branch is [Open]. It is quicker than [Branch.Ways].
-func (b *Branch) MayBeOpen() bool {
-	return slices.ContainsFunc(b.tests, func(t *test) bool { return t != nil && t.isOpen() })
+// Nearest returns a standing that no way into the branch is nearer than. It is quicker than [Branch.Ways].
+func (b *Branch) Nearest() Standing {
+	nearest := Dead
+	for _, t := range b.tests {
+		if t != nil {
+			nearest = min(nearest, t.nearest())
+		}
+	}
+	return nearest
+}
+
+// Shapes reports whether the branch may shape a declaration of C outside it. One
+// that only picks an attribute or a diagnostic, or is for C++, does not.
+func (b *Branch) Shapes() bool {
+	for _, t := range b.tests {
+		if t != nil && strings.Contains(t.written, "__cplusplus") {
+			return false
+		}
+	}
+	for args := range directives(b.tokens, "define") {
+		if len(args) == 2 && args[1].Kind == clex.Number || len(args) > 1 && spec.Scalar(args[1].Text).Known() {
+			return true
+		}
+	}
+	return b.within >= 0 || slices.ContainsFunc(b.tokens, func(t clex.Token) bool { return t.Text == ";" || t.Text == "pack" })
 }
 
 // Empty reports whether the branch holds no token.

@@ -230,11 +230,13 @@ func (t *test) hasCall() bool {
 	return false
 }
 
-func (t *test) isOpen() bool {
-	for _, v := range t.variables {
-		if v.standing == Open {
-			return true
-		}
+func (t *test) nearest() Standing {
+	if t.opaque {
+		return Open
 	}
-	return t.opaque
+	nearest := Dead
+	for _, v := range t.variables {
+		nearest = min(nearest, v.standing)
+	}
+	return nearest
 }

@@ -49,7 +49,7 @@ type Unit struct {
 // Expansion is a use of a macro that gave the tokens at Unit.Tokens[Index].
 type Expansion struct {
 	Index int
-	At clex.Offset
+	At    clex.Offset
 	Macro *Macro
 }
 

@@ -41,7 +41,7 @@ var (
 const (
 	Predefined = "compiler" // the compiler defines it
 	ByOption   = "option"   // some option, another dialect or another compiler does
-	ByFeature  = "feature"  // a header does, if a feature-test macro asks for it
+	ByFeature  = "feature"  // many builds define it, as when a feature-test macro asks a header to
 	NoMacro    = "enum"     // it is an enumerator
 
 	// WideOnly follows the number of a macro that a feature-test macro can hide.

@@ -120,8 +120,8 @@ func isBuildSwitch(name string) bool {
 	return name[0] == '_' && strings.HasSuffix(name, "_SOURCE")
 }
 
-// foreign are the macros of other systems and compilers that are not spelled __LIKE_THIS__.
-const foreign = " ANDROID VMS _AIX _ARCH_PPC _ARCH_PPC64 _CRAY _MIPS_SIM _SCO_DS _WIN32_WCE _XBOX __ARMCC_VERSION __ARM_EABI " +
+// foreign are the macros of other systems, compilers and tools that are not spelled __LIKE_THIS__.
+const foreign = " ANDROID DOXYGEN Q_MOC_RUN RC_INVOKED SWIG VMS _AIX _ARCH_PPC _ARCH_PPC64 _CRAY _MIPS_SIM _SCO_DS _WIN32_WCE _XBOX __ARMCC_VERSION __ARM_EABI " +
 	"__CC_ARM __DECC __HP_aCC __HP_cc __INTEL_COMPILER __INTEL_LLVM_COMPILER __PGI __SUNPRO_C __SUNPRO_CC __SVR4 __VMS __alpha __arm " +
 	"__arm64 __hppa __hpux __i386 __ia64 __loongarch64 __mips __mips64 __powerpc __ppc __riscv __sgi __sparc __sun __sun4 __vxworks " +
 	"__wasm hpux i386 macintosh sgi sun "

@@ -50,7 +50,7 @@ func (r *review) addUnder(way cpp.Way, found []diff.Finding) {
 		f.Condition = way.Assume.String()
 		switch {
 		case f.Rule.Verdict == diff.Same:
-		case way.Standing == cpp.Open, way.Standing == cpp.Dialect && f.Rule.Verdict == diff.Breaking:
+		case counts(f, way.Standing):
 			r.add(f)
 		default:
 			notes = append(notes, f)
@@ -66,6 +66,12 @@ func (r *review) addUnder(way cpp.Way, found []diff.Finding) {
 			r.add(note)
 		}
 	}
+}
+
+// counts reports whether a finding under assumptions of that standing is more than a note.
+// Of another dialect only a sure break is, since the reader knows no C++ and few extensions.
+func counts(f diff.Finding, standing cpp.Standing) bool {
+	return standing == cpp.Open && f.Rule.Verdict > diff.Same || standing == cpp.Dialect && f.Rule.Verdict == diff.Breaking
 }
 
 func asNote(f diff.Finding, way cpp.Way) diff.Finding {

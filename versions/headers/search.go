@@ -17,6 +17,7 @@ import (
 const (
 	maxReadings     = 256
 	maxNoteReadings = 32 // of those that can only give notes
+	maxToldApart    = 32 // conditions that showed something when turned together
 )
 
 // search visits the branches that were skipped. It enters each that changed, and
@@ -52,6 +53,14 @@ type lead struct {
 	err    error
 }
 
+// rank puts the nearest first and, of those, the ones that tell best what a finding hangs on.
+func (l *lead) rank() int {
+	if l.alone {
+		return 2 * int(l.Standing)
+	}
+	return 2*int(l.Standing) + 1
+}
+
 type leadKey struct {
 	place
 	standing cpp.Standing
@@ -71,7 +80,7 @@ func (s *search) run(usual pair[readings]) {
 		if s.pending = slices.DeleteFunc(s.pending, func(l *lead) bool { return !l.always && s.reached(l) }); len(s.pending) == 0 {
 			break
 		}
-		first := slices.MinFunc(s.pending, func(a, b *lead) int { return cmp.Compare(a.Standing, b.Standing) })
+		first := slices.MinFunc(s.pending, func(a, b *lead) int { return cmp.Compare(a.rank(), b.rank()) })
 		if first.alone {
 			s.followAlone(first)
 		} else {
@@ -114,35 +123,45 @@ func (s *search) discover(from cpp.Way, both pair[readings], targets []*spec.Tar
 	moved := differing(both, targets, func(b cheader.Branch) cpp.Signature { return b.Placed })
 	for side, readings := range both {
 		for _, target := range targets {
-			var wanted []string // the macros that stand before what changed
-			skipped := readings[target].Skipped
-			for _, b := range slices.Backward(skipped) {
+			var wanted []string // the opt-in macros that stand before what changed
+			for _, b := range slices.Backward(readings[target].Skipped) {
 				changed := edited[b.Own] || moved[b.Placed] || slices.ContainsFunc(wanted, b.Defines)
-				if !changed && (from.Standing != cpp.Open || !b.MayBeOpen()) {
+				if !changed && !mayBeReached(b, max(from.Standing, b.Nearest())) {
 					continue
 				}
 				ways := b.Ways(from.Assume)
-				standing := max(from.Standing, ways[0].Standing)
-				key := leadKey{place{side, b.At, target}, standing}
-				if s.known[key] || standing != cpp.Open && (!changed || !slices.Contains(s.judged, target)) || standing == cpp.Dead && b.Empty() {
-					continue
-				}
-				s.known[key] = true
-				if standing == cpp.OptIn {
-					wanted = slices.AppendSeq(wanted, maps.Keys(ways[0].Assume))
-				}
-				// An edited condition may differ from the old one in just one of its ways.
-				always := standing == cpp.Open && edited[b.Own]
-				if !always {
-					ways = ways[:1]
-				}
-				for _, way := range ways {
-					way.Standing = standing
-					l := &lead{place: key.place, Way: way, edited: edited[b.Own] && !b.Empty(), alone: always || standing != cpp.Open, always: always}
-					s.pending, s.leads = append(s.pending, l), append(s.leads, l)
+				key := leadKey{place{side, b.At, target}, max(from.Standing, ways[0].Standing)}
+				switch {
+				case s.known[key], !changed && !mayBeReached(b, key.standing):
+				case key.standing != cpp.Open && !slices.Contains(s.judged, target):
+				case key.standing == cpp.Dead && b.Empty():
+				default:
+					s.addLeads(key, ways, changed, edited[b.Own] && !b.Empty())
+					if key.standing == cpp.OptIn {
+						wanted = slices.AppendSeq(wanted, maps.Keys(ways[0].Assume))
+					}
 				}
 			}
 		}
+	}
+}
+
+// mayBeReached reports whether a change elsewhere could count in an unchanged branch.
+func mayBeReached(b cheader.Branch, standing cpp.Standing) bool {
+	return standing == cpp.Open || standing == cpp.Dialect && b.Shapes()
+}
+
+func (s *search) addLeads(key leadKey, ways []cpp.Way, changed, edited bool) {
+	s.known[key] = true
+	// An edited condition may differ from the old one in just one of its ways.
+	always := edited && key.standing <= cpp.Dialect
+	if !always {
+		ways = ways[:1]
+	}
+	for _, way := range ways {
+		way.Standing = key.standing
+		l := &lead{place: key.place, Way: way, edited: edited, always: always, alone: always || changed && key.standing != cpp.Open}
+		s.pending, s.leads = append(s.pending, l), append(s.leads, l)
 	}
 }
 
@@ -194,22 +213,22 @@ func (s *search) followAlone(l *lead) {
 // followTogether turns, in one reading, all the unchanged conditions that agree with first.
 // Mostly that shows nothing new. If it does, each is then turned alone, to learn which it was.
 func (s *search) followTogether(first *lead) {
-	way := cpp.Way{Assume: cpp.Assumptions{}}
+	way := cpp.Way{Assume: cpp.Assumptions{}, Standing: first.Standing}
 	maps.Copy(way.Assume, first.Assume)
 	var together []*lead
 	for _, l := range s.pending {
-		if !l.alone && l.Assume.AgreesWith(way.Assume) {
+		if !l.alone && l.Standing == way.Standing && l.Assume.AgreesWith(way.Assume) {
 			together = append(together, l)
 			maps.Copy(way.Assume, l.Assume)
 		}
 	}
 	found, err := s.visit(way, s.sides[newer].targets, false)
 	s.tried[fmt.Sprint(len(s.tried))] = err
-	found = slices.DeleteFunc(s.unseen(found), func(f diff.Finding) bool { return f.Rule.Verdict == diff.Same })
+	found = slices.DeleteFunc(s.unseen(found), func(f diff.Finding) bool { return !counts(f, way.Standing) })
 	s.joint = append(s.joint, func() { s.addUnder(way, found) })
 	stuck := !slices.ContainsFunc(together, s.reached)
 	for _, l := range together {
-		l.always = len(found) > 0
+		l.always = len(found) > 0 && len(together) <= maxToldApart
 		l.alone = l.always || stuck
 	}
 }

@@ -76,7 +76,7 @@ func surveyMacros(target *spec.Target) *macros {
 }
 
 func withPrerequisites(header string) []string {
-	if slices.Contains([]string{"mswsock.h", "iphlpapi.h", "winnt.h", "winbase.h"}, header) {
+	if slices.Contains([]string{"mswsock.h", "iphlpapi.h", "winnt.h", "winbase.h", "mmsystem.h", "wingdi.h", "winuser.h"}, header) {
 		return []string{"windows.h", header}
 	}
 	return []string{header}
@@ -137,7 +137,7 @@ func (m *macros) lines(values map[string]string) (lines []string) {
 }
 
 // surveyMSVC lists the macros that Microsoft's compiler has too. Those that
-// only clang has are an option, since clang also builds for that target.
+// describe the machine only in clang may be defined or not, since both build for that target.
 func surveyMSVC() []string {
 	m := &macros{groups: map[string]string{}, unsure: map[string]bool{}}
 	for _, name := range optional(spec.WindowsMSVC) {
@@ -146,6 +146,8 @@ func surveyMSVC() []string {
 	for name := range defined(compilers.Command(spec.WindowsMSVC, "")) {
 		if !strings.HasPrefix(name, "__") || name == "__STDC_VERSION__" {
 			m.groups[name], m.unsure[name] = csystem.Predefined, false
+		} else if !strings.Contains(name, "clang") && name != "__llvm__" {
+			m.groups[name] = csystem.ByFeature
 		}
 	}
 	values := unit{target: spec.WindowsMSVC}.constants(m.constants(), func(string) bool { return false })

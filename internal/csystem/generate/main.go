@@ -21,6 +21,7 @@ import (
 var headers = strings.Fields(`
 	winsock2.h windows.h ws2tcpip.h mswsock.h iphlpapi.h basetsd.h windef.h minwindef.h winnt.h winbase.h winerror.h guiddef.h
 	wtypes.h unknwn.h objbase.h sal.h winapifamily.h sdkddkver.h crtdefs.h direct.h io.h process.h intrin.h tchar.h
+	conio.h crtdbg.h excpt.h mmsystem.h mstcpip.h share.h wingdi.h winuser.h
 
 	assert.h ctype.h errno.h fenv.h float.h inttypes.h limits.h locale.h math.h setjmp.h signal.h stdalign.h stdarg.h stdatomic.h
 	stdbool.h stddef.h stdint.h stdio.h stdlib.h string.h threads.h time.h uchar.h wchar.h wctype.h
@@ -31,9 +32,10 @@ var headers = strings.Fields(`
 	sys/cdefs.h sys/epoll.h sys/eventfd.h sys/file.h sys/inotify.h sys/ioctl.h sys/ipc.h sys/mman.h sys/param.h sys/poll.h
 	sys/resource.h sys/select.h sys/sem.h sys/shm.h sys/socket.h sys/stat.h sys/statvfs.h sys/syscall.h sys/time.h sys/timeb.h
 	sys/timerfd.h sys/times.h sys/types.h sys/uio.h sys/un.h sys/utsname.h sys/wait.h
+	err.h execinfo.h ftw.h langinfo.h libintl.h sys/prctl.h sys/queue.h sys/random.h sys/signalfd.h sys/sysmacros.h sys/vfs.h
 	asm/types.h linux/errno.h linux/ioctl.h linux/limits.h linux/stddef.h linux/types.h
 
-	xmmintrin.h emmintrin.h immintrin.h x86intrin.h arm_neon.h`)
+	mmintrin.h xmmintrin.h emmintrin.h pmmintrin.h tmmintrin.h smmintrin.h nmmintrin.h immintrin.h x86intrin.h arm_neon.h arm_acle.h`)
 
 // loners are left out when the headers are included together, which they would disturb.
 var loners = strings.Fields("complex.h iso646.h stdnoreturn.h tgmath.h winsock.h")
