@@ -155,9 +155,13 @@ func ending(result *Value) Ending {
 }
 
 func (c *Call) assignRoles() {
-	filled := 0
+	fillable := slices.DeleteFunc(slices.Clone(c.Args), func(v *Value) bool {
+		return !v.hasOwnLength() || v.Length.Dir != spec.In || v.Dir != spec.Out
+	})
+	if c.Ending == WithLength && len(fillable) != 1 { // nothing says whose length it is
+		c.Ending = WithValue
+	}
 	for _, v := range c.Args {
-		ownLength := v.Shape == Array && v.Length != nil && len(v.Length.Users) == 1
 		switch {
 		case v.Role != Input:
 		case v.Meaning == spec.Self && c.Kind == HostFunction && c.With(Self) == nil:
@@ -170,16 +174,16 @@ func (c *Call) assignRoles() {
 			}
 		case v.Shape == Pointer:
 			v.Role = Output
-		case ownLength && v.Length.Dir == spec.InOut:
+		case v.hasOwnLength() && v.Length.Dir == spec.InOut:
 			v.Role, v.Length.Role = Handshake, Counter
-		case ownLength && v.Length.Dir == spec.In && v.Dir == spec.Out && (v.Meaning == spec.String || c.Ending == WithLength):
+		case slices.Contains(fillable, v) && (v.Meaning == spec.String || c.Ending == WithLength):
 			v.Role = Filled
-			filled++
 		}
 	}
-	if c.Ending == WithLength && filled != 1 {
-		c.Ending = WithValue
-	}
+}
+
+func (v *Value) hasOwnLength() bool {
+	return v.Shape == Array && v.Length != nil && len(v.Length.Users) == 1
 }
 
 func (r *resolver) finishCall(c *Call) {

@@ -1,0 +1,124 @@
+package all
+
+import (
+	"errors"
+	"os"
+	"slices"
+	"strings"
+	"testing"
+
+	"abikit/core"
+	"abikit/core/bind"
+	"abikit/core/native"
+	"abikit/sdk/go/cabi"
+
+	"example/kinds/api"
+	"example/kinds/hostapi"
+)
+
+type kinds struct {
+	*hostapi.Loaded
+	peer   *api.Peer
+	fn     api.Fn
+	end    api.EndFn
+	faults []*native.Fault
+}
+
+func (*kinds) Dot(xs, ys []float32) (sum float32) {
+	for i := range xs {
+		sum += xs[i] * ys[i]
+	}
+	return sum
+}
+
+func (k *kinds) Watch(fn api.Fn, end api.EndFn) { k.fn, k.end = fn, end }
+
+func (k *kinds) load() (err error) {
+	host := must(hostapi.NewHost(bind.Config[plugin]{OnEvent: func(e core.Event) {
+		if e.Fault != nil {
+			k.faults = append(k.faults, e.Fault)
+		}
+	}}))
+	k.Loaded, err = hostapi.Load(host, must(hostapi.NewHostTable(host, k)), "PATH", new(plugin))
+	return err
+}
+
+func start(t *testing.T) *kinds {
+	k := new(kinds)
+	if err := k.load(); err != nil {
+		t.Fatal(err) // a number is the line on which the plugin saw a wrong answer
+	}
+	k.peer = must(k.Entries.PeerAt(k.Link, false))
+	return k
+}
+
+func TestArraysShareALength(t *testing.T) {
+	k := start(t)
+	if sum, err := k.peer.Dot([]float32{1, 2}, []float32{3, 4}); sum != 11 || err != nil {
+		t.Errorf("got %v, %v", sum, err)
+	}
+	for _, lengths := range [][2]int{{2, 1}, {0, 1}, {9, 9}} {
+		if _, err := k.peer.Dot(make([]float32, lengths[0]), make([]float32, lengths[1])); !errors.Is(err, cabi.ErrLength) {
+			t.Errorf("%v: got %v", lengths, err)
+		}
+	}
+	if err := k.peer.Keep("", make([]int16, 256), make([]float32, 256), &api.Lamp{}); !errors.Is(err, cabi.ErrLength) {
+		t.Errorf("more than a uint8_t can count: got %v", err)
+	}
+	if text, err := k.peer.Word(); text != "a long " || err != nil {
+		t.Errorf("a buffer that may not grow: got %q, %v", text, err)
+	}
+}
+
+func TestCallbacksShareAContext(t *testing.T) {
+	k := start(t)
+	if err := errors.Join(k.fn.Call(k.Link, 5), k.end.Call(k.Link, 7)); err != nil || must(k.Entries.Heard(k.Link)) != 705 {
+		t.Errorf("the plugin heard %d, %v", must(k.Entries.Heard(k.Link)), err)
+	}
+	var got []int32
+	err := k.peer.Watch(func(n int32) { got = append(got, n) }, func(code int32) { got = append(got, -code) })
+	if !slices.Equal(got, []int32{1, -2, 4}) || err != nil {
+		t.Errorf("the host heard %v, %v", got, err)
+	}
+}
+
+func TestArgumentsLastAsPromised(t *testing.T) {
+	k := start(t)
+	table, port := []int16{1, 2}, []float32{0, 0}
+	if err := k.peer.Keep("text", table, port, &api.Lamp{Label: "label"}); err != nil {
+		t.Fatal(err)
+	}
+	table[0], port[0] = 9, 21
+	churner{k.Link}.Churn(3)
+	if line, err := k.peer.Kept(strings.Repeat("?", 200)); line != 0 || err != nil || port[1] != 42 {
+		t.Errorf("failed on line %d, %v; the port holds %v", line, err, port)
+	}
+	if err := k.peer.Keep("a\x00b", nil, nil, &api.Lamp{}); !errors.Is(err, cabi.ErrNUL) {
+		t.Errorf("a string with a NUL: got %v", err)
+	}
+}
+
+func TestWildPointerIsThePluginsFault(t *testing.T) {
+	for where, read := range map[string]func(*kinds){
+		"kinds_peer.name": func(k *kinds) { k.peer.Name() },
+		"kinds_peer.lamp": func(k *kinds) { k.peer.Lamp() },
+		"kinds_peer_at":   func(k *kinds) { k.Entries.PeerAt(k.Link, true) },
+		"kinds_peer":      func(k *kinds) { api.NewPeer(k.Link, 0x7000dead0000).Name() },
+	} {
+		k := start(t)
+		read(k)
+		if k.Running() || len(k.faults) != 1 || k.faults[0].Kind != native.BadPointer || k.faults[0].Symbol != where {
+			t.Errorf("%s: running: %t, faults: %v", where, k.Running(), k.faults)
+		}
+	}
+}
+
+func TestGateReadsAStructThatHasNoGoForm(t *testing.T) {
+	t.Chdir(t.TempDir())
+	if err := os.WriteFile("newer", nil, 0o644); err != nil {
+		t.Fatal(err)
+	}
+	if err := new(kinds).load(); !errors.As(err, new(*cabi.VersionError)) {
+		t.Errorf("got %v", err)
+	}
+}
