@@ -13,13 +13,22 @@ type Call struct {
 	Kind      Kind
 	Signature *spec.Signature
 
+	Slot    *Value // the field that holds a table's function; nil for any other call
+	Certain bool   // the table is Trusted and always has this function
+
 	Args   []*Value
 	Result *Value // nil for void
 	Ending Ending
 
+	Successes []*spec.EnumValue // the results of a call WithOutcome under which outputs count
+	MayLack   bool              // the callee may have no answer, and then gives Refused
+
+	// Cleared are set to zero before the checks, and again if the call fails. They are the
+	// Zeroed arguments whose extent is known by then.
+	Cleared []*Value
+
 	// Checks are made in this order. The first that fails ends the call with its
-	// [Call.Answer], and nothing else has happened but that Zeroed arguments are zero
-	// and that, off the main thread, so is the Length of a Handshake.
+	// [Call.Answer]. Off the main thread, the Length of a Handshake is also set to 0.
 	Checks                            []Check
 	Refused, WrongThread, Unavailable Answer
 
@@ -52,9 +61,15 @@ const (
 	WithHandle                // it names a registration, or is 0 if refused
 	WithOK                    // outputs count if it is not 0
 	WithStatus                // outputs count if it is 0
-	WithOutcome               // outputs count if it is the enum's OK, or its Short in a call with a Handshake
+	WithOutcome               // outputs count if it is among the Successes
 	WithLength                // it is the full length of the one Filled argument, or else the refusal
 )
+
+// IsVerdict reports whether the result says only if the call worked.
+func (e Ending) IsVerdict() bool { return e == WithOK || e == WithStatus || e == WithOutcome }
+
+// IsValue reports whether the result is itself what the caller asked for.
+func (e Ending) IsValue() bool { return e == WithValue || e == WithHandle }
 
 // Answer is what a call returns when it does nothing.
 type Answer struct {
@@ -91,6 +106,14 @@ func (c *Call) Answer(rule Rule) Answer {
 // Has reports whether c makes a check by rule.
 func (c *Call) Has(rule Rule) bool {
 	return slices.ContainsFunc(c.Checks, func(check Check) bool { return check.Rule == rule })
+}
+
+// Refusable reports whether a host may turn the call down.
+func (c *Call) Refusable() bool { return c.Kind == HostFunction && len(c.Checks) > 0 }
+
+// ComputesAnswer reports whether the host works out one of the answers at run time.
+func (c *Call) ComputesAnswer() bool {
+	return c.Refused.Kind == Computed || c.WrongThread.Kind == Computed || c.Unavailable.Kind == Computed
 }
 
 // With returns the first argument that plays role, or nil.
@@ -190,6 +213,9 @@ func (r *resolver) finishCall(c *Call) {
 	for _, v := range c.Args {
 		v.Checks, v.Releasable = checksOf(v), v.Type.Decl != nil && r.released[v.Type.Decl]
 		c.setLifetime(v)
+		if v.Zeroed && v.Elem != nil && (v.Len == "" || v.LengthKnown()) && v.Stride == "" {
+			c.Cleared = append(c.Cleared, v)
+		}
 		if v.Shape == Function {
 			v.Callback.KeptByHost = v.Callback.KeptByHost || c.Kind == HostFunction && v.Lasts != spec.ForCall
 			v.Callback.LentToPlugin = v.Callback.LentToPlugin || c.Kind == PluginFunction && v.Lasts == spec.ForCall
@@ -201,11 +227,23 @@ func (r *resolver) finishCall(c *Call) {
 	}
 	sig := c.Signature
 	c.Refused, c.WrongThread, c.Unavailable = c.answer(sig.Refused), c.answer(sig.WrongThread), c.answer(sig.Unavailable)
-
-	c.Checks = argumentChecks(c.Args)
-	if c.Kind != HostFunction { // only a host knows of handles and threads
-		return
+	c.MayLack = c.Ending == WithLength && c.Refused.Int != 0 || c.Ending.IsValue() && c.Refused.Kind == Argument
+	if c.Ending == WithOutcome {
+		outcomes := c.Result.Enum.Outcomes
+		c.Successes = []*spec.EnumValue{outcomes.OK}
+		if outcomes.Short != nil && c.With(Handshake) != nil {
+			c.Successes = append(c.Successes, outcomes.Short)
+		}
 	}
+	c.Checks = argumentChecks(c.Args)
+	if c.Kind == HostFunction {
+		c.addHostChecks()
+	}
+}
+
+// addHostChecks adds those of handle, thread and optional part, which only a host can make.
+func (c *Call) addHostChecks() {
+	sig := c.Signature
 	// Where the two answers differ, a bad argument is reported whatever the thread.
 	// Where they do not, the thread comes first, so that the mistake gets logged.
 	switch {
@@ -229,7 +267,7 @@ func (c *Call) answer(r spec.Refusal) Answer {
 		return Answer{}
 	case r.Param != nil:
 		return Answer{Kind: Argument, Arg: c.Args[slices.Index(c.Signature.Params, r.Param)]}
-	case r.Computed && c.Kind == HostFunction && (c.Ending == WithValue || c.Ending == WithHandle):
+	case r.Computed && c.Kind == HostFunction && c.Ending.IsValue():
 		return Answer{Kind: Computed}
 	case r.Computed: // nobody can work it out, and 0 might say that the call was done
 		return c.answer(c.Signature.DefaultRefused())

@@ -20,6 +20,8 @@ type Set struct {
 	Spec *spec.Spec
 	APIs []*API // parallel to Spec.APIs
 
+	HasLoad bool // some API names its load entry point
+
 	records map[*spec.Struct]*Record
 	fields  map[*spec.Field]*Value
 	calls   map[*spec.Signature]*Call
@@ -30,6 +32,9 @@ type API struct {
 	*spec.API
 	Records []*Record // each before those defined in place in it
 	Exports []*Call
+
+	Functions []*Call // of all its tables
+	Gated     bool    // a plugin can state the version that it needs
 
 	Info, Load, Unload *Call // the entry points; nil if there is none
 

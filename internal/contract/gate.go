@@ -77,14 +77,17 @@ func (api *API) findEntryPoints() {
 			api.Info.Gate = gateOf(api.Info)
 		}
 	}
+	api.Gated = api.Load != nil || api.Info != nil || api.MinorMacro != "" || api.VersionMacro != ""
 	for _, r := range api.Records {
-		if r.Table && r.Provider == spec.HostSide && r.Version.HasMinor() && r.Naming != spec.Untagged && !r.Unknown {
+		r.Presented = api.Load != nil && r.SizeField != nil && len(r.Layouts[0].Sizes) > 1
+		api.Functions = append(api.Functions, r.Functions...)
+		if r.IsHostTable() && r.Version.HasMinor() && r.Naming != spec.Untagged && !r.Unknown {
 			api.HostTable = cmp.Or(api.HostTable, r)
 		}
 	}
 }
 
-// Supply is what a host passes to an entry point without being asked.
+// Supply is what a host passes to an entry point, or a provider puts in its table, without being asked.
 type Supply int
 
 // The supplies.
@@ -98,28 +101,26 @@ const (
 	LoadResult // what the load entry point returned
 )
 
-var versionSupplies = map[spec.Meaning]Supply{spec.Packed: HostVersion, spec.Major: HostMajor, spec.Minor: HostMinor}
+var supplies = map[spec.Meaning]Supply{spec.Self: Handle, spec.Packed: HostVersion, spec.Major: HostMajor, spec.Minor: HostMinor}
 
 // supply gives the arguments of Load and Unload theirs, and reports whether the API is loadable.
 func (api *API) supply() bool {
 	load, tables := api.Load, 0
-	loadable := load.Ending != WithValue && load.Ending != WithHandle || load.Result.Type.Pointee() != nil
+	loadable := !load.Ending.IsValue() || load.Result.Type.Pointee() != nil
 	for _, c := range []*Call{load, api.Unload} {
 		if c == nil {
 			continue
 		}
 		for _, v := range c.Args {
-			switch r := v.Pointee(); {
+			switch {
 			case v.Role != Input:
-			case c == load && r != nil && r.Table && r.Provider == spec.HostSide:
+			case c == load && v.Pointee().IsHostTable():
 				v.Supply = HostTable
 				tables++
-			case v.Meaning == spec.Self:
-				v.Supply = Handle
-			case c != load && load.Result != nil && v.Type.Pointee() != nil && v.Type.String() == load.Result.Type.String():
+			case c != load && v.Meaning != spec.Self && load.Result != nil && v.Type.Pointee() != nil && v.Type.String() == load.Result.Type.String():
 				v.Supply = LoadResult
 			default:
-				v.Supply = versionSupplies[v.Meaning]
+				v.Supply = supplies[v.Meaning]
 			}
 			loadable = loadable && v.Supply != NoSupply
 		}
@@ -127,24 +128,20 @@ func (api *API) supply() bool {
 	return loadable && tables == 1
 }
 
-// HasLoad reports whether any API names its load entry point. Until one does, as
+// findTrusted waits for an API that names its load entry point. Until one does, as
 // after an import, nothing says which side provides a table.
-func (s *Set) HasLoad() bool {
-	return slices.ContainsFunc(s.APIs, func(api *API) bool { return api.Load != nil })
-}
-
-func (s *Set) findTrusted() {
-	hasLoad := s.HasLoad()
-	for _, api := range s.APIs {
-		for _, r := range api.Records {
-			r.Trusted = hasLoad && r.Table && r.Provider == spec.HostSide
+func (r *resolver) findTrusted() {
+	r.HasLoad = slices.ContainsFunc(r.APIs, func(api *API) bool { return api.Load != nil })
+	exported := map[*Record]bool{}
+	for _, c := range r.allCalls {
+		if c.Kind == Export {
+			exported[c.Result.Pointee()] = true
 		}
 	}
-	for _, api := range s.APIs {
-		for _, c := range api.Exports {
-			if r := c.Result.Pointee(); r != nil {
-				r.Trusted = false
-			}
+	for _, rec := range r.allRecords {
+		rec.Trusted = r.HasLoad && rec.IsHostTable() && !exported[rec]
+		for _, c := range rec.Functions {
+			c.Certain = rec.Trusted && c.Since == rec.Since && c.Slot.Null != spec.Nullable
 		}
 	}
 }

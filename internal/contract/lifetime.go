@@ -8,8 +8,8 @@ type Lifetimes uint
 // Has reports whether l is in the set.
 func (s Lifetimes) Has(l spec.Lifetime) bool { return s&(1<<l) != 0 }
 
-// Lasting reports whether one in the set is as long as a plugin's or longer.
-func (s Lifetimes) Lasting() bool { return s.Has(spec.ForPlugin) || s.Has(spec.ForProcess) }
+// PastCall reports whether one in the set is not ForCall.
+func (s Lifetimes) PastCall() bool { return s&^(1<<spec.ForCall) != 0 }
 
 // cover returns a lifetime as long as l and as each in the set that is shorter than
 // a plugin's. A record is held in one piece for that long, but for its lasting
@@ -52,7 +52,7 @@ func (c *Call) setLifetime(v *Value) {
 // handedBack returns how long a result or an output lasts. Unless the spec says, an
 // export's lasts as long as its plugin, and any other until the next call.
 func (c *Call) handedBack(v *Value) spec.Lifetime {
-	if !v.IsData() && (v.Shape != Struct || v.Lends()&^(1<<spec.ForCall) == 0) {
+	if !v.IsData() && (v.Shape != Struct || !v.Lends().PastCall()) {
 		return v.Lifetime
 	}
 	switch l := v.Lends().cover(v.Lifetime); {

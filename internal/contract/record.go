@@ -17,6 +17,13 @@ type Record struct {
 	Uniform bool // it is laid out alike on every target, at every minor
 	Table   bool // it has a function among its members
 
+	Extensible bool // it grows or has a size field, so the other side's may be shorter
+	Presented  bool // a host that presents an older minor hands over less of it
+
+	Functions []*Call    // a table's, in order
+	Handle    *spec.Type // the Self that those take, or nil
+	SelfField *Value     // holds that handle; without one, a caller must be told it
+
 	// Trusted is set for a host's table that only plugins call. Nothing stands between
 	// such a caller and a fault.
 	Trusted bool
@@ -58,10 +65,18 @@ type Place struct {
 
 	Arms []*Value // the members of a union that its Selector picks among
 
+	// SizeNeeded is the size of a record that holds the field and the siblings that go with
+	// it, parallel to spec.Targets. A shorter one lacks the field.
+	SizeNeeded []int
+
 	Later        bool // a later minor added it to a record with a size field, and it may be missing
 	Undetectable bool // it is Later, but the size field covered its place before it was there
+	ByVersion    bool // it is Undetectable data, so only the host's version tells whether it is set
 	Loops        bool // following it may lead back to this record, so nobody does
 }
+
+// IsHostTable reports whether r, which may be nil, is a table that a host fills in.
+func (r *Record) IsHostTable() bool { return r != nil && r.Table && r.Provider == spec.HostSide }
 
 // Flat returns the members, with the arms of each tagged union in the union's place.
 func (r *Record) Flat() (flat []*Value) {
@@ -107,6 +122,10 @@ func (r *resolver) linkRecord(rec *Record) {
 		}
 		v.Later = sized && s.Since.Before(f.Since) && f.Name != "" && v.Role != Reserved && v.At[0].Size > 0
 		v.Undetectable = v.Later && slices.ContainsFunc(histories, func(h *spec.History) bool { return h.CoveredBefore(s, i) })
+		v.ByVersion = v.Undetectable && f.Func() == nil
+		if f.Func() != nil {
+			v.Callback.Slot, rec.Functions = v, append(rec.Functions, v.Callback)
+		}
 	}
 	linkSiblings(rec.Flat())
 	for _, v := range rec.Members {
@@ -117,7 +136,8 @@ func (r *resolver) linkRecord(rec *Record) {
 			arm.Selector = v.Selector
 		}
 	}
-	rec.SizeField, rec.Version = with(rec.Members, spec.Size), versionIn(rec.Members)
+	rec.SizeField, rec.SelfField, rec.Version = with(rec.Members, spec.Size), with(rec.Members, spec.Self), versionIn(rec.Members)
+	rec.Extensible = s.Grows || sized
 }
 
 // field links field i of s, which is the record itself or else the union that is its member.
@@ -143,6 +163,9 @@ func (r *resolver) field(rec *Record, s *spec.Struct, i int, union *Value) *Valu
 		if s.Provider == spec.HostSide {
 			v.Callback.Kind = HostFunction
 		}
+	}
+	if rec.Table {
+		v.Supply = supplies[f.Meaning]
 	}
 	if f.Type.Pointee() != nil {
 		v.Lasts = f.Lifetime
@@ -187,7 +210,7 @@ func (r *resolver) finishRecords() {
 			if next != nil && !v.Loops && !finished[next] {
 				finish(next)
 			}
-			rec.take(v)
+			rec.finishMember(v)
 		}
 	}
 	for _, rec := range r.allRecords {
@@ -200,11 +223,18 @@ func (r *resolver) finishRecords() {
 	}
 }
 
-// take gives a member its checks, and adds to the record what follows from them.
-func (r *Record) take(v *Value) {
-	// Source built against a longer header leaves a table's newer slots NULL.
-	if v.Field.Func() == nil {
+// finishMember gives a member its checks, and adds to the record what follows from them.
+func (r *Record) finishMember(v *Value) {
+	v.SizeNeeded = make([]int, len(v.At))
+	for _, part := range []*Value{v, v.Length, v.Step, v.Context, v.Selector} {
+		for t := 0; part != nil && t < len(v.At); t++ {
+			v.SizeNeeded[t] = max(v.SizeNeeded[t], part.At[t].End())
+		}
+	}
+	if v.Field.Func() == nil { // source built against a longer header leaves a table's newer slots NULL
 		v.Checks = checksOf(v)
+	} else if self := v.Callback.With(Self); self != nil {
+		r.Handle = cmp.Or(r.Handle, self.Type)
 	}
 	if v.Undetectable { // an older writer leaves it zero, and no size says so
 		v.Checks = slices.DeleteFunc(v.Checks, func(c Check) bool { return c.Rule == NotNull })

@@ -33,7 +33,7 @@ type Value struct {
 	Owner Party         // whose memory it points to
 	Lasts spec.Lifetime // how long the other side may use that; unstated if nothing is handed over
 
-	Supply     Supply  // for an argument of a load or unload entry point
+	Supply     Supply  // for a table's field, or an argument of a load or unload entry point
 	Releasable bool    // some function ends the registrations that values of its type name
 	Checks     []Check // what its receiver requires of it, in order
 
@@ -63,7 +63,7 @@ type Role int
 const (
 	Input      Role = iota // passed, returned or held as it is
 	Output                 // a Pointer through which the callee gives one value; with InOut it gets one too
-	Filled                 // an Array that the callee fills with as much as fits
+	Filled                 // an Array that the callee fills with as much as fits; unless Zeroed, also on failure
 	Handshake              // an Array whose Length brings its capacity in and takes the size needed out
 	Counter                // the Length or Step of its Users
 	Context                // the Context of its Users
@@ -101,6 +101,14 @@ func (v *Value) Reached() *Record {
 		v = v.Elem
 	}
 	return v.Record
+}
+
+// Sharers returns the arrays that are there together with v and have its Length, v among them.
+func (v *Value) Sharers() []*Value {
+	if v.Selector != nil { // a union holds one at a time
+		return []*Value{v}
+	}
+	return slices.DeleteFunc(slices.Clone(v.Length.Users), func(user *Value) bool { return user.Length != v.Length })
 }
 
 // IsData reports whether v points to a value that its receiver copies or borrows,

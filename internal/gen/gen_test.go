@@ -72,18 +72,3 @@ func TestMemoryGrowsWithTheSpec(t *testing.T) {
 		t.Errorf("ten times the spec takes %.1f times the memory", ratio)
 	}
 }
-
-// The time for each function should not rise with their number.
-func BenchmarkFiles(b *testing.B) {
-	for _, n := range []int{1000, 10000} {
-		b.Run(fmt.Sprint(n), func(b *testing.B) {
-			s := large(b, n)
-			for b.Loop() {
-				if _, _, err := Files(s); err != nil {
-					b.Fatal(err)
-				}
-			}
-			b.ReportMetric(float64(b.Elapsed().Nanoseconds())/float64(b.N*n), "ns/function")
-		})
-	}
-}

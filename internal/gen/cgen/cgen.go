@@ -32,7 +32,7 @@ func Emit(set *contract.Set) (contract.Emitted, error) {
 		if err := h.write(); err != nil {
 			return out, err
 		}
-		out.Files[path.Join(folder, h.api.Header)] = h.bytes()
+		out.Files[path.Join(folder, h.api.Header)] = h.buf.Bytes()
 	}
 	return out, nil
 }

@@ -2,6 +2,7 @@ package cgen
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 
 	"abikit/internal/contract"
@@ -45,15 +46,11 @@ func (h *header) covers(s *spec.Struct, pointer string, f *spec.Field) string {
 }
 
 func (h *header) sizeHelpers() {
-	first := true
-	for _, s := range h.Structs {
-		if s.CopyIn == "" {
-			continue
-		}
-		if first {
-			h.sizePrimitives()
-			first = false
-		}
+	sized := slices.DeleteFunc(slices.Clone(h.Structs), func(s *SizedStruct) bool { return s.SizeField == nil })
+	if len(sized) > 0 {
+		h.sizePrimitives()
+	}
+	for _, s := range sized {
 		size := s.SizeField
 		h.template(`static inline void %[1]s(%[3]s *to, const %[3]s *from) {
     const uint64_t size = $_min_((uint64_t)from->%[4]s, sizeof *to);

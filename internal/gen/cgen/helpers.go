@@ -51,14 +51,14 @@ func HelpersOf(set *contract.Set) (all []*Helpers) {
 func newHelpers(api *contract.API, names *namespace) *Helpers {
 	h := &Helpers{api: api, stem: names.stem(api.API), guard: names.guard(api.API), later: map[*spec.Field]*LaterMember{}}
 	for _, r := range h.laidOut() {
-		if r.Grows || r.SizeField != nil {
+		if r.Extensible {
 			h.Structs = append(h.Structs, h.sizedStruct(r, names))
 		}
 	}
 	if api.HostTable != nil && len(h.Structs) > 0 {
 		h.HasByVersion = names.claim(cmp.Or(api.HasMacro, strings.ToUpper(h.stem)+"_HAS") + "_BY_VERSION")
 	}
-	if api.Load != nil || api.Info != nil || api.MinorMacro != "" || api.VersionMacro != "" {
+	if api.Gated {
 		suffixes := []string{"", "_version", "_plugin", "_reason"}
 		for _, v := range verdicts {
 			suffixes = append(suffixes, v.suffix)
@@ -106,11 +106,8 @@ func flexible(f *spec.Field) bool {
 	return t.Kind == spec.Array && t.Len < 0
 }
 
-// needsVersion reports whether m's accessor must ask the host's version. A
-// function needs no such help: before it was there, its slot was NULL.
-func (h *Helpers) needsVersion(m *LaterMember) bool {
-	return m.Undetectable && m.Field.Func() == nil && h.HasByVersion != ""
-}
+// needsVersion reports whether m's accessor must ask the host's version, and can.
+func (h *Helpers) needsVersion(m *LaterMember) bool { return m.ByVersion && h.HasByVersion != "" }
 
 // Caveat warns that the size field says nothing about f, or returns "".
 func (h *Helpers) Caveat(s *spec.Struct, f *spec.Field) string {

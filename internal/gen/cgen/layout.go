@@ -44,7 +44,7 @@ func (h *header) layoutChecks(records []*contract.Record) {
 		part := &header{Helpers: h.Helpers}
 		part.asserts(records, target)
 		part.sizeMacros(target)
-		bodies = append(bodies, strings.TrimSpace(string(part.bytes())))
+		bodies = append(bodies, strings.TrimSpace(part.buf.String()))
 	}
 	if len(slices.Compact(slices.Clone(bodies))) == 1 {
 		h.linef("#if defined(__LP64__) || defined(_WIN64)")

@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"fmt"
 	"strconv"
-	"strings"
 
 	"abikit/spec"
 )
@@ -119,7 +118,7 @@ func (h *header) exportMacro() {
 	h.blank()
 }
 
-func (h *header) deprecationMacro() string { return strings.ToUpper(h.stem) + "_DEPRECATED_" }
+func (h *header) deprecationMacro() string { return h.macroStem() + "_DEPRECATED_" }
 
 // defineDeprecation defines the macro before the first function or variable that needs it.
 func (h *header) defineDeprecation(d spec.Decl) {

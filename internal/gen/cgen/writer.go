@@ -24,15 +24,13 @@ type writer struct {
 	depth int
 }
 
-func (w *writer) bytes() []byte { return w.buf.Bytes() }
-
 // linef indents what it writes, unless that is a directive.
 func (w *writer) linef(format string, args ...any) {
 	text := fmt.Sprintf(format, args...)
 	if !strings.HasPrefix(text, "#") {
 		w.buf.WriteString(strings.Repeat(indent, w.depth))
 	}
-	w.buf.WriteString(text + "\n")
+	fmt.Fprintln(&w.buf, text)
 }
 
 // blank leaves one empty line, except at the top of a body.

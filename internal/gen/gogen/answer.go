@@ -14,7 +14,12 @@ func (s server) answer(b *body, goCall string) {
 	for _, r := range s.results() {
 		names = append(names, r.name)
 	}
-	rezero := s.zeroAgain()
+	var rezero body // for the buffers that the Go function writes in place
+	for _, p := range s.with(input) {
+		if s.ending.IsVerdict() {
+			rezero.add(s.zero(p)...)
+		}
+	}
 	switch {
 	case len(names) == 0:
 		b.add(goCall, "return 0")
@@ -32,9 +37,7 @@ func (s server) answer(b *body, goCall string) {
 	for _, p := range s.with(output) {
 		outputs.add(s.writeOutput(p)...)
 	}
-	succeeded, word := s.outcome(map[contract.Ending]string{
-		contract.WithValue: "result", contract.WithHandle: "result", contract.WithOK: "ok", contract.WithStatus: "err", contract.WithOutcome: "err",
-	}[s.ending])
+	succeeded, word := s.outcome(s.ownResult().name)
 	for _, p := range s.with(filled) {
 		put := call("cabi.PutSlice", p.address(), p.length().count(), p.goName)
 		if p.Meaning == spec.String {
@@ -64,19 +67,6 @@ func (s server) answer(b *body, goCall string) {
 	b.add(rest...)
 }
 
-// zeroAgain clears the buffers that the Go function writes in place, for when it fails.
-func (s server) zeroAgain() (b body) {
-	if s.ending != contract.WithOK && s.ending != contract.WithStatus && s.ending != contract.WithOutcome {
-		return nil
-	}
-	for _, p := range s.with(input) {
-		if p.Zeroed {
-			b.add(s.zero(p)...)
-		}
-	}
-	return b
-}
-
 // outcome returns the word for the Go function's own result, and the condition
 // under which its outputs count.
 func (s server) outcome(value string) (succeeded, word string) {
@@ -88,12 +78,11 @@ func (s server) outcome(value string) (succeeded, word string) {
 	case contract.WithStatus:
 		return value + " == nil", "cabi.Word(cabi.Status(" + value + "))"
 	case contract.WithOutcome:
-		outcomes := s.Result.Enum.Outcomes
-		succeeded = "result == " + s.ref(outcomes.OK.Info(), "%s")
-		if outcomes.Short != nil && s.With(handshake) != nil {
-			succeeded += " || result == " + s.ref(outcomes.Short.Info(), "%s")
+		var tests body
+		for _, success := range s.Successes {
+			tests.add("result == " + s.ref(success.Info(), "%s"))
 		}
-		return succeeded, "cabi.Word(" + s.ref(s.Result.Enum.Info(), "%sOf") + "(" + value + "))"
+		return strings.Join(tests, " || "), "cabi.Word(" + s.ref(s.Result.Enum.Info(), "%sOf") + "(" + value + "))"
 	}
 	return "", "0"
 }
@@ -211,23 +200,27 @@ func (s server) refusal(a contract.Answer) string {
 	return s.fixedRefusal(a)
 }
 
-func (f *function) computesRefusal() bool {
-	return f.Refused.Kind == contract.Computed || f.WrongThread.Kind == contract.Computed || f.Unavailable.Kind == contract.Computed
-}
-
 // fixedRefusal is refusal as far as it is known before the call.
-func (s server) fixedRefusal(a contract.Answer) string {
+func (f *function) fixedRefusal(a contract.Answer) string {
 	switch {
-	case a.Name != nil && s.owners[a.Name.Info()] != nil && a.Int >= 0:
-		return "cabi.Word(" + s.ref(a.Name.Info(), "%s") + ")"
-	case s.NeverNullText():
+	case a.Name != nil && f.owners[a.Name.Info()] != nil && a.Int >= 0:
+		return "cabi.Word(" + f.ref(a.Name.Info(), "%s") + ")"
+	case f.NeverNullText():
 		return "cabi.Word(cabi.OrEmpty(0))"
 	case a.Int == 0:
 		return "0"
-	case floatBits(s.Result.Type) != "":
-		return s.result.toWord(integer(a.Int))
+	case floatBits(f.Result.Type) != "":
+		return f.result.toWord(integer(a.Int))
 	case a.Int < 0:
 		return "cabi.Signed(" + integer(a.Int) + ")"
 	}
 	return integer(a.Int)
+}
+
+// constantRefusal is the word for a call that could not be made or finished.
+func (f *function) constantRefusal() string {
+	if f.Refused.Kind != contract.Constant {
+		return "0"
+	}
+	return f.fixedRefusal(f.Refused)
 }

@@ -35,8 +35,8 @@ func (g *generator) arrayForm(m *member) *form {
 		if step != nil {
 			stores = append(stores, step.setCount(sizeOf(m.Elem.Record)))
 		}
-		if sharers := m.sharers(); sharers[0] == m {
-			stores = append(stores, length.setCount(commonLength(sharers, arena)))
+		if m.Sharers()[0] == m.Value {
+			stores = append(stores, length.setCount(commonLength(m, arena)))
 		}
 		return stores
 	}
@@ -113,28 +113,16 @@ func (g *generator) fixedArrayForm(m *member) *form {
 	return converted(m, "*"+array, "cabi.LoadOptional["+array+"]("+m.address()+")", "cabi.Copy(%[2]s, %[1]s)")
 }
 
-// sharers returns the arrays that are there together with m and have its length.
-func (m *member) sharers() (all group) {
-	if m.Place != nil && m.Selector != nil { // a union holds one at a time
-		return group{m}
-	}
-	for _, user := range m.Length.Users {
-		if user.Length == m.Length {
-			all = append(all, m.siblings.of(user))
-		}
-	}
-	return all
-}
-
-// commonLength returns the count to pass for slices. Unless the receiver is sure to
+// commonLength returns the count to pass for first and its sharers. Unless the receiver is sure to
 // notice a wrong one, the arena makes the call fail.
-func commonLength(sharers group, arena string) string {
-	first := sharers[0]
+func commonLength(first *member, arena string) string {
+	sharers := first.Sharers()
 	if len(sharers) == 1 && (first.Unlimited() || first.Length.Size >= 4 && !first.unchecked) {
 		return "len(" + first.value() + ")"
 	}
 	args, limit := []string{"cabi.Unlimited"}, first.Limit
-	for _, m := range sharers {
+	for _, v := range sharers {
+		m := first.siblings.of(v)
 		limit = min(limit, m.Limit)
 		if !m.Unlimited() {
 			args[0] = strconv.Itoa(limit)

@@ -16,15 +16,12 @@ const firstCapacity = 256
 
 // caller prints a Go function that calls C.
 type caller struct {
-	*generator
 	*function
 
 	// pointer is the C function to call. If it is empty, the caller is a method of a
 	// table's client: it takes closures, and sizes handshake buffers by itself.
 	pointer string
-
-	trusted bool // only plugins make the call, so a wild result is not theirs to survive
-	certain bool // the function cannot be missing, so needs no error for that
+	trusted bool // its table is contract.Record.Trusted
 }
 
 func (c caller) client() bool { return c.pointer == "" }
@@ -38,7 +35,7 @@ func (c caller) closureOf(p *param) *spec.Alias {
 }
 
 func (c caller) returnsError() bool {
-	return !c.certain || c.ending != contract.Silent && c.ending != contract.WithValue || c.result != nil && c.result.form.fallible ||
+	return !c.Certain || c.ending != contract.Silent && c.ending != contract.WithValue || c.result != nil && c.result.form.fallible ||
 		slices.ContainsFunc(c.params, func(p *param) bool {
 			return p.role != input || c.closureOf(p) != nil || p.hidden && p.Role == contract.Counter && len(p.Users) > 1
 		})
@@ -68,7 +65,7 @@ func (c caller) results() (all []variable) {
 	if c.givesValue() {
 		all = append(all, variable{"result", c.result.form.goType})
 	}
-	if c.mayLack() {
+	if c.reportsFound() && !c.givesValue() {
 		all = append(all, variable{"found", "bool"})
 	}
 	if c.returnsError() {
@@ -129,11 +126,7 @@ func (c caller) statements() (b body) {
 	}
 	b.add("scratch := cabi.Borrow()", "defer scratch.Return()")
 	if !c.returnsError() {
-		missing := "0"
-		if c.Refused.Int != 0 {
-			missing = server{generator: c.generator, function: c.function}.fixedRefusal(c.Refused)
-		}
-		made := call("c.table.CallOr", append([]string{missing, "this", "scratch"}, c.words()...)...)
+		made := call("c.table.CallOr", append([]string{c.constantRefusal(), "this", "scratch"}, c.words()...)...)
 		if c.result == nil {
 			return append(b, made)
 		}

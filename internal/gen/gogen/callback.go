@@ -42,9 +42,9 @@ func (g *generator) callback(a *spec.Alias) body {
 	if f == nil {
 		return body{g.intro(a.Info(), g.noCall(a.Pos, a.Name, g.set.Call(a.Callback()))) + "type " + name + " cabi.Callback"}
 	}
-	g.noteFunction(f)
+	f.noteGaps()
 	closure, wrap := g.closureName(a), g.derived(a.Info(), "New%s")
-	s := server{generator: g, function: f, target: "impl"}
+	s := server{function: f, target: "impl"}
 	kind, how := "Shape: "+f.callShape(), "how|cabi.Distinct"
 	if f.own != nil {
 		kind, how = kind+", Context: "+strconv.Itoa(f.own.Index), "how"
@@ -62,7 +62,7 @@ func (g *generator) callback(a *spec.Alias) body {
 				"cb, err := link.Wrap(callback, "+how+", "+s.handler()+")",
 				"return "+name+"(cb), err"),
 		comment("Call calls f, through the link of its owner if it has one. In a host, a fault comes back as the error.") +
-			caller{generator: g, function: f, pointer: "f.Func"}.declaration("func (f "+name+") Call", block("if f.Owner != nil", "link = f.Owner")),
+			caller{function: f, pointer: "f.Func"}.declaration("func (f "+name+") Call", block("if f.Owner != nil", "link = f.Owner")),
 		comment("Withdrawn reports whether the plugin that gave f to the host has been unloaded or stopped.") +
 			block("func (f "+name+") Withdrawn() bool", "return f.Owner != nil && f.Owner.Stopped()"),
 	}
@@ -86,7 +86,7 @@ func (g *generator) dispatcher(a *spec.Alias) body {
 	for _, p := range f.with(input) {
 		params = append(params, variable{p.goName, p.form.goType})
 	}
-	words, context := caller{generator: g, function: f, pointer: "list"}.words(), -1
+	words, context := caller{function: f, pointer: "list"}.words(), -1
 	if f.own != nil {
 		words[f.own.Index], context = "0", f.own.Index
 	}
@@ -128,5 +128,5 @@ func (g *generator) closureMethod(a *spec.Alias, f *function) string {
 	return comment("Closure returns f as a Go func, or nil for NULL. It is for a plugin, whose host hears of a fault in f.") +
 		block("func (f "+g.derived(a.Info(), "%s")+") Closure(link *cabi.Link) "+g.closureName(a),
 			block("if f.Func == 0", "return nil"),
-			block(server{generator: g, function: f}.signature("return func"), made...))
+			block(server{function: f}.signature("return func"), made...))
 }

@@ -2,46 +2,34 @@ package gogen
 
 import (
 	"fmt"
+	"slices"
 	"strconv"
 
-	"abikit/internal/contract"
 	"abikit/spec"
 )
 
 var entryNames = map[spec.EntryRole]string{spec.InfoEntry: "Info", spec.LoadEntry: "Load", spec.UnloadEntry: "Unload"}
 
-// entry is a function that a plugin exports.
-type entry struct {
-	*function
-	field string
-}
-
-// entries returns the exports that Go can express and that match, in order.
-func (g *generator) entries(matches func(*contract.Call) bool) (all []entry) {
+// exports returns those that Go can express, in order.
+func (g *generator) exports() (all []*function) {
 	names := newScope("Info", "Load", "Unload")
 	for _, c := range g.api.Exports {
-		if whyNoCall(c) != "" {
-			continue
-		}
-		name := entryNames[c.Entry]
-		if name == "" {
-			name = names.claim(exported(trimPrefix(c.Name, g.api.Prefix)))
-		}
-		field := names.claim(name + "Func")
-		if !matches(c) {
-			continue
-		}
 		f := g.function(c.Name, c)
-		f.goName = name
+		if f == nil {
+			continue
+		}
+		f.goName = entryNames[c.Entry]
+		if f.goName == "" {
+			f.goName = names.claim(exported(trimPrefix(c.Name, g.api.Prefix)))
+		}
+		f.field = names.claim(f.goName + "Func")
 		if r := c.Result.Pointee(); g.isTable(r) && !takesSelf(r) {
 			g.asClient(f.result, "cabi.Probe("+f.result.address()+")")
 		}
-		all = append(all, entry{f, field})
+		all = append(all, f)
 	}
 	return all
 }
-
-func hasRole(c *contract.Call) bool { return c.Entry != spec.NoEntry }
 
 // entryPoints returns the type that holds a plugin's exports, with a method to
 // call each, and what turns a Go plugin into one.
@@ -51,7 +39,7 @@ func (g *generator) entryPoints() body {
 			g.gap(c.Pos, c.Name, isLeftOut, why)
 		}
 	}
-	all := g.entries(func(*contract.Call) bool { return true })
+	all := g.exports()
 	if len(all) == 0 {
 		return nil
 	}
@@ -59,14 +47,14 @@ func (g *generator) entryPoints() body {
 	var fields []row
 	var symbols, finding, calls body
 	for _, e := range all {
-		g.noteFunction(e.function)
+		e.noteGaps()
 		fields = append(fields, pair(e.field, "cabi.Func // "+e.cName))
 		finding.addf("entries.%s, _ = lookup(%q)", e.field, e.cName)
-		if hasRole(e.Call) {
+		if e.Entry != spec.NoEntry {
 			symbols.add(strconv.Quote(e.cName))
 			finding.when("entries."+e.field+" == 0", fmt.Sprintf("return entries, cabi.MissingExportError(%q)", e.cName))
 		}
-		c := caller{generator: g, function: e.function, pointer: "entries." + e.field}
+		c := caller{function: e, pointer: "entries." + e.field}
 		calls.add(g.doc(e.goName+" calls "+e.cName+".", e.Item, e.note()) + c.declaration("func (entries "+name+") "+e.goName))
 	}
 	listed := "nil"
@@ -83,10 +71,10 @@ func (g *generator) entryPoints() body {
 }
 
 // served returns the entry points as a Go plugin implements them.
-func (g *generator) served() []entry {
-	all := g.entries(hasRole)
+func (g *generator) served() []*function {
+	all := slices.DeleteFunc(g.exports(), func(f *function) bool { return f.Entry == spec.NoEntry })
 	for _, e := range all {
-		g.receiveClients(e.function)
+		g.receiveClients(e)
 		if r := e.Result.Pointee(); g.isTable(r) && r.Provider == spec.PluginSide {
 			e.result.form = converted(e.result, "cabi.Offer", "", "link.Serve(%[1]s)")
 		} else if g.isTable(r) {
@@ -100,7 +88,7 @@ func (g *generator) served() []entry {
 func (g *generator) receiveClients(f *function) {
 	for _, p := range f.with(input) {
 		switch {
-		case g.hostTable(p) == nil:
+		case !g.isHostTable(p):
 		case !takesSelf(p.Pointee()):
 			g.asClient(p.member, p.address())
 		default:
@@ -121,20 +109,9 @@ func (g *generator) asClient(m *member, args ...string) {
 	m.form.client, m.form.raw = true, ""
 }
 
-// hostTable returns the host's table that p points to, if it does.
-func (g *generator) hostTable(p *param) *contract.Record {
-	if r := p.Pointee(); g.isTable(r) && r.Provider == spec.HostSide {
-		return r
-	}
-	return nil
-}
-
-// entryFailure returns the result of an entry point that could not run to its end.
-func (g *generator) entryFailure(e entry) string {
-	if e.Refused.Kind != contract.Constant {
-		return "0"
-	}
-	return server{generator: g, function: e.function}.fixedRefusal(e.Refused)
+// isHostTable reports whether p points to a host's table that has a client.
+func (g *generator) isHostTable(p *param) bool {
+	return p.Pointee().IsHostTable() && g.isTable(p.Pointee())
 }
 
 func (g *generator) lifecycle(entryPoints string) body {
@@ -143,16 +120,14 @@ func (g *generator) lifecycle(entryPoints string) body {
 		return nil
 	}
 	iface, serve := g.apiName(g.dir, "%sLifecycle"), g.apiName(g.dir, "Serve%sLifecycle")
-	var functions []*function
 	var b body
 	for _, e := range all {
-		functions = append(functions, e.function)
-		s := server{generator: g, function: e.function, target: "impl." + e.goName}
-		b.addf("entries.%s, err = link.Bridge.Export(%s, %s, %s)", e.field, e.callShape(), g.entryFailure(e), s.handler())
+		s := server{function: e, target: "impl." + e.goName}
+		b.addf("entries.%s, err = link.Bridge.Export(%s, %s, %s)", e.field, e.callShape(), e.constantRefusal(), s.handler())
 		b.when("err != nil", "return entries, err")
 	}
 	return body{
-		comment(iface+" is a plugin written in Go.") + interfaceType(iface, g.methods(functions)),
+		comment(iface+" is a plugin written in Go.") + interfaceType(iface, g.methods(all)),
 		comment(serve+" returns the C entry points of a Go plugin.") +
 			block(fmt.Sprintf("func %s(link *cabi.Link, impl %s) (entries %s, err error)", serve, iface, entryPoints), append(b, "return entries, nil")...),
 	}

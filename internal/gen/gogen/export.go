@@ -50,9 +50,9 @@ func (g *generator) exportPackage() {
 
 // exportedFunc returns the function behind a symbol, which passes its words on to
 // the C function that Serve…Lifecycle made.
-func (g *generator) exportedFunc(e entry, library string) string {
+func (g *generator) exportedFunc(e *function, library string) string {
 	var params []variable
-	args := []string{"load.Entries." + e.field, e.callShape(), g.entryFailure(e)}
+	args := []string{"load.Entries." + e.field, e.callShape(), e.constantRefusal()}
 	names := newScope("load", "word", library)
 	for _, p := range e.params {
 		name := names.claim(p.goName)

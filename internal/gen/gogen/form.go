@@ -177,7 +177,7 @@ func (g *generator) nestedForm(m *member) *form {
 		return nil
 	}
 	return &form{
-		goType: g.ref(r.Info(), "%s"), read: g.read(r, "Read%s", m.at, sizeOf(r)), fallible: true, follows: r.Lends&^(1<<spec.ForCall) != 0,
+		goType: g.ref(r.Info(), "%s"), read: g.read(r, "Read%s", m.at, sizeOf(r)), fallible: true, follows: r.Lends.PastCall(),
 		write: func(v, arena string) []store { return []store{{value: call(v+".Write", m.at, sizeOf(r), arena)}} },
 	}
 }
@@ -199,7 +199,7 @@ func (g *generator) pointerForm(m *member) *form {
 		return g.rawForm(m, "what it points to is not const, out or inout")
 	}
 	encode := "%[1]s.Encode(%[2]s)"
-	if g.versioned(r) {
+	if r.Presented {
 		encode = "%[1]s.EncodeAt(%[2]s, link.Version)"
 	}
 	f := converted(m, "*"+g.ref(r.Info(), "%s"), call("cabi.ReadOptional", m.address(), g.reader(r, sizeOf(r))), encode)

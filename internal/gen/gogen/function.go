@@ -22,12 +22,11 @@ const (
 
 // function is a call as Go sees it.
 type function struct {
+	*generator
 	*contract.Call
 	cName  string // as table.member, or the callback's or export's name
 	goName string
-
-	offset   int  // in its table
-	optional bool // its slot may be NULL
+	field  string // of an export, in the struct of entry points
 
 	params []*param
 	self   *param // the handle that a host's table checks, and its client supplies
@@ -51,18 +50,18 @@ func (g *generator) function(cName string, c *contract.Call) *function {
 	if whyNoCall(c) != "" {
 		return nil
 	}
-	f := &function{Call: c, cName: cName, ending: c.Ending}
+	f := &function{generator: g, Call: c, cName: cName, ending: c.Ending}
 	all, names := make(group, len(c.Args)), scope{}
 	for i, v := range c.Args {
 		all[i] = &member{
 			Value: v, goName: names.claim(g.local(cmp.Or(v.Name, "arg"+strconv.Itoa(i)))), word: "frame[" + strconv.Itoa(i) + "]",
 			unchecked: c.Kind != contract.HostFunction,
 		}
-		f.params = append(f.params, &param{member: all[i], role: input, names: names})
+		f.params = append(f.params, &param{member: all[i], role: input, names: names, derived: map[string]string{}})
 	}
 	g.shape(all)
 	for _, p := range f.params {
-		g.assignRole(f, p)
+		f.assignRole(p)
 	}
 	for _, p := range f.params { // a handshake that Go cannot make leaves its length to the user
 		if p.Role == contract.Counter && p.Shape == contract.Pointer && !p.hidden {
@@ -79,20 +78,20 @@ func (g *generator) function(cName string, c *contract.Call) *function {
 	return f
 }
 
-func (g *generator) assignRole(f *function, p *param) {
+func (f *function) assignRole(p *param) {
 	switch p.Role {
 	case contract.Self:
 		f.self, p.hidden = p, true
 	case contract.OwnContext:
 		f.own, p.hidden = p, true
 	case output:
-		g.asOutput(p)
+		f.asOutput(p)
 	case filled:
 		if p.form.raw == "" {
 			p.role = filled
 		}
 	case handshake:
-		if g.elementType(p.member) == "byte" {
+		if f.elementType(p.member) == "byte" {
 			p.role, p.length().hidden = handshake, true
 		}
 	}
@@ -108,9 +107,6 @@ func (p *param) length() *member { return p.siblings.of(p.Length) }
 
 // variable names something that goes with p, such as the room for it.
 func (p *param) variable(suffix string) string {
-	if p.derived == nil {
-		p.derived = map[string]string{}
-	}
 	if p.derived[suffix] == "" {
 		p.derived[suffix] = p.names.claim(p.goName + suffix)
 	}
@@ -136,12 +132,10 @@ func (f *function) with(roles ...contract.Role) (found []*param) {
 }
 
 // givesValue reports whether the Go function's own result is the C function's.
-func (f *function) givesValue() bool {
-	return f.ending == contract.WithValue || f.ending == contract.WithHandle
-}
+func (f *function) givesValue() bool { return f.ending.IsValue() }
 
-// mayLack reports whether a length result has a value that means "there is none".
-func (f *function) mayLack() bool { return f.ending == contract.WithLength && f.Refused.Int != 0 }
+// reportsFound reports whether the implementation says if it has an answer.
+func (f *function) reportsFound() bool { return f.MayLack && f.ending == f.Ending }
 
 func (f *function) callShape() string {
 	var fields []string
@@ -164,7 +158,7 @@ func (f *function) callShape() string {
 }
 
 func (f *function) slot() string {
-	return fmt.Sprintf("cabi.Slot{Name: %q, Offset: %d, Since: %s, Shape: %s}", f.cName, f.offset, versionLiteral(f.Since), f.callShape())
+	return fmt.Sprintf("cabi.Slot{Name: %q, Offset: %d, Since: %s, Shape: %s}", f.cName, f.Slot.At[0].Offset, versionLiteral(f.Since), f.callShape())
 }
 
 // note is the sentence that ends a function's comment.

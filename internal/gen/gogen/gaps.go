@@ -21,30 +21,34 @@ func (g *generator) gap(pos spec.Pos, subject, effect, cause string) {
 
 // noteRaw reports m if its form is an address and no more.
 func (g *generator) noteRaw(owner string, m *member) {
+	element := m.Elem
+	for element != nil && element.Shape == contract.Inline {
+		element = element.Elem
+	}
 	switch {
 	case m.hidden || m.form == nil:
 	case m.form.raw != "":
 		g.gap(m.Pos, owner+"."+cmp.Or(m.Name, m.goName), isAddress, m.form.raw)
-	case m.form.goType == "[]cabi.Address" && m.Elem.Shape != contract.Address:
+	case element != nil && element.Type.Pointee() != nil && element.Shape != contract.Address && m.form.goType != "[]string":
 		g.gap(m.Pos, owner+"."+cmp.Or(m.Name, m.goName), "holds raw addresses", "the pointers in an array are not followed")
 	}
 }
 
-// noteFunction reports what Go makes less of than f's contract says.
-func (g *generator) noteFunction(f *function) {
+// noteGaps reports what Go makes less of than f's contract says.
+func (f *function) noteGaps() {
 	for _, p := range f.params {
-		if p.Zeroed && (server{generator: g, function: f}).zero(p) == nil {
-			g.gap(p.Pos, f.cName+"."+p.Name, "is not zeroed", "its size is not known before the call, or differs between targets")
+		if p.Zeroed && f.zero(p) == nil {
+			f.gap(p.Pos, f.cName+"."+p.Name, "is not zeroed", "its size is not known before the call, or differs between targets")
 		}
 		switch {
 		case p.role == contract.Output:
-			g.noteRaw(f.cName, p.pointee)
-		case p.role == contract.Input && (f.Kind == contract.HostFunction || f.Kind == contract.Callback || g.hostTable(p) == nil):
-			g.noteRaw(f.cName, p.member)
+			f.noteRaw(f.cName, p.pointee)
+		case p.role != contract.Handshake && (f.Kind == contract.HostFunction || f.Kind == contract.Callback || !f.isHostTable(p)):
+			f.noteRaw(f.cName, p.member)
 		}
 	}
 	if f.result != nil {
-		g.noteRaw(f.cName, f.result)
+		f.noteRaw(f.cName, f.result)
 	}
 }
 

@@ -150,7 +150,7 @@ func (g *generator) imports(code string) []string {
 // present an older minor of it.
 func (g *generator) presented() bool {
 	first := slices.IndexFunc(g.set.APIs, func(other *contract.API) bool { return other.Go.Host == g.api.Go.Host })
-	return g.api.Load != nil || !g.set.HasLoad() && g.set.APIs[first] == g.api
+	return g.api.Load != nil || !g.set.HasLoad && g.set.APIs[first] == g.api
 }
 
 // calls returns what a plugin package has for calling and serving functions.

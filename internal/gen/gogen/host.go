@@ -14,7 +14,7 @@ func (g *generator) host() (decls body) {
 	for _, d := range g.api.Decls {
 		switch d := d.(type) {
 		case *spec.Struct:
-			if r := g.set.Record(d); g.isTable(r) && d.Provider == spec.HostSide {
+			if r := g.set.Record(d); r.IsHostTable() && g.isTable(r) {
 				tables.add(g.hostedTable(g.table(r))...)
 			}
 		case *spec.Alias:
@@ -61,7 +61,7 @@ func (g *generator) hostedTable(t *table) (decls body) {
 			implementers = append(implementers, f.implementer())
 		}
 		parts[f.implementer()] = append(parts[f.implementer()], f)
-		thunks.add(server{generator: g, function: f, target: f.implementer() + "." + f.goName}.thunk())
+		thunks.add(server{function: f, target: f.implementer() + "." + f.goName}.thunk())
 	}
 	name := g.in(g.dir, t.name, t.Info())
 	decls.add(comment(name+" is what a host implements of "+t.Name+". Calls reach it only once they have passed the spec's checks of handle, thread, NULL and size. P is what the host keeps about a plugin.", borrowing) +
@@ -88,8 +88,8 @@ func (g *generator) hostedTable(t *table) (decls body) {
 		size = g.ref(t.Info(), "%sSize") + "(" + version + ")"
 	}
 	layout := []row{pair("Size", "size")}
-	if self := t.fieldWith(spec.Self); self != nil {
-		layout = append(layout, pair("Self", fmt.Sprintf("new(%d)", self.At[0].Offset)))
+	if t.SelfField != nil {
+		layout = append(layout, pair("Self", fmt.Sprintf("new(%d)", t.SelfField.At[0].Offset)))
 	}
 	layout = append(layout, pair("Fill", block("func(p cabi.Address)", fill...)), pair("Thunks", thunkList(thunks)))
 	b.add(block("return host.NewTable(func(link *cabi.Link) bind.Layout", "size := "+size, "return "+composite("bind.Layout", layout...)) + ")")
@@ -104,7 +104,7 @@ func (g *generator) standIn(name, iface string, functions []*function) body {
 	decls := body{comment(name+" is the "+iface+" of a host that has none: every method answers that it is unavailable. Embed it to implement only some.") +
 		"type " + name + "[P any] struct{}"}
 	for _, f := range functions {
-		s, method := server{generator: g, function: f, named: true}, "func ("+name+"[P]) "+f.goName
+		s, method := server{function: f, named: true}, "func ("+name+"[P]) "+f.goName
 		var b body
 		switch answer := f.Unavailable; {
 		case f.ending == contract.WithOutcome:
@@ -124,7 +124,7 @@ func (g *generator) standIn(name, iface string, functions []*function) body {
 			b.add("return")
 		}
 		decls.add(block(s.signature(method), b...))
-		if f.computesRefusal() {
+		if f.ComputesAnswer() {
 			decls.add(block(method+"Refusal() (result "+f.result.form.goType+")", "return"))
 		}
 	}
@@ -140,8 +140,7 @@ func (g *generator) unavailableValue(f *function) string {
 		return fmt.Sprintf("cabi.Unpack(%s(%d), %d)", n.name, answer.Int, g.api.MinorBits)
 	case answer.Name != nil && g.owners[answer.Name.Info()] != nil:
 		return goType + "(" + g.ref(answer.Name.Info(), "%s") + ")"
-	case answer.Int < 0 && !n.signed && !n.float:
-		return fmt.Sprintf("^%s(%d)", goType, ^answer.Int)
+	default:
+		return n.constant(goType, answer.Int)
 	}
-	return goType + "(" + integer(answer.Int) + ")"
 }

@@ -15,12 +15,12 @@ type loader struct {
 }
 
 func (g *generator) loader() (decls body) {
-	if !slices.ContainsFunc(g.api.Exports, func(c *contract.Call) bool { return whyNoCall(c) == "" }) {
-		return nil
-	}
 	byRole := map[spec.EntryRole]*function{}
-	for _, e := range g.entries(hasRole) {
-		byRole[e.Entry] = e.function
+	for _, e := range g.exports() {
+		byRole[e.Entry] = e
+	}
+	if len(byRole) == 0 {
+		return nil
 	}
 	l := &loader{generator: g}
 	if info := byRole[spec.InfoEntry]; info != nil && len(info.params) == 0 && info.givesValue() {
@@ -34,7 +34,7 @@ func (g *generator) loader() (decls body) {
 	}
 	loaded, open := g.apiName(g.dir, "%sLoaded"), g.apiName(g.dir, "Open%s")
 	remains := "nil"
-	if l.servesDeadHandles() {
+	if slices.ContainsFunc(g.api.Functions, func(c *contract.Call) bool { return c.Signature.AfterUnload }) {
 		remains = "plugin"
 	}
 	about := open + " opens the library at path and finds its exports. Calls from it reach the host with plugin as self."
@@ -60,20 +60,13 @@ func (g *generator) loader() (decls body) {
 // in a form that can be tested for NULL and passed to the unload entry point.
 func (l *loader) suppliable(load *function) bool {
 	passedBack := l.api.Unload != nil && slices.ContainsFunc(l.api.Unload.Args, func(v *contract.Value) bool { return v.Supply == contract.LoadResult })
-	return slices.ContainsFunc(load.with(input), func(p *param) bool { return l.hostTable(p) != nil }) &&
+	return slices.ContainsFunc(load.with(input), l.isHostTable) &&
 		(!load.givesValue() || isAddressForm(load.result) || !passedBack && (load.result.form.fallible || load.result.form.client))
 }
 
 // isAddressForm reports whether m is a pointer that Go does not follow.
 func isAddressForm(m *member) bool {
 	return m.Type.Pointee() != nil && !m.form.follows && !m.form.client
-}
-
-// servesDeadHandles reports whether any member still works after an unload.
-func (l *loader) servesDeadHandles() bool {
-	return slices.ContainsFunc(l.api.Records, func(r *contract.Record) bool {
-		return slices.ContainsFunc(r.Fields, func(f *spec.Field) bool { return f.Func() != nil && f.Func().AfterUnload })
-	})
 }
 
 func (l *loader) loadedType(name string) string {
@@ -194,14 +187,19 @@ func (l *loader) start() (b body) {
 func (l *loader) call(f *function) string {
 	args := []string{"p.Link"}
 	for _, p := range f.params {
-		args = append(args, map[contract.Supply]string{
-			contract.HostTable:   "api",
-			contract.Handle:      p.form.goType + "(p.Self)",
-			contract.HostVersion: "p.Link.Version",
-			contract.HostMajor:   p.form.goType + "(p.Link.Version.Major)",
-			contract.HostMinor:   p.form.goType + "(p.Link.Version.Minor)",
-			contract.LoadResult:  "l.Plugin",
-		}[p.Supply])
+		args = append(args, p.supplied("p.Link.Version"))
 	}
 	return call("l.Entries."+f.goName, args...)
+}
+
+// supplied spells m's Supply, or is "" if it has none.
+func (m *member) supplied(version string) string {
+	return map[contract.Supply]string{
+		contract.HostTable:   "api",
+		contract.Handle:      m.form.goType + "(p.Self)",
+		contract.HostVersion: version,
+		contract.HostMajor:   m.form.goType + "(" + version + ".Major)",
+		contract.HostMinor:   m.form.goType + "(" + version + ".Minor)",
+		contract.LoadResult:  "l.Plugin",
+	}[m.Supply]
 }

@@ -53,6 +53,14 @@ type number struct {
 	signed, float bool
 }
 
+// constant spells i as a goType that is laid out as n, where C would wrap a negative one round.
+func (n number) constant(goType string, i int64) string {
+	if i < 0 && !n.signed && !n.float {
+		return fmt.Sprintf("^%s(%d)", goType, ^i)
+	}
+	return fmt.Sprintf("%s(%d)", goType, i)
+}
+
 // numberOf returns the Go type of t, if it is a long, or a number of one size on every target.
 func numberOf(t *spec.Type) (number, bool) {
 	t = t.Underlying()
@@ -71,7 +79,12 @@ func numberOf(t *spec.Type) (number, bool) {
 			return number{}, false
 		}
 	}
-	n := number{name: "uint", size: info.Size, signed: info.Signed && t.Scalar != "char", float: info.Float}
+	info.Signed = info.Signed && t.Scalar != "char"
+	return goNumber(info), true
+}
+
+func goNumber(info spec.ScalarInfo) number {
+	n := number{name: "uint", size: info.Size, signed: info.Signed, float: info.Float}
 	switch {
 	case n.float:
 		n.name = "float"
@@ -79,7 +92,7 @@ func numberOf(t *spec.Type) (number, bool) {
 		n.name = "int"
 	}
 	n.name += strconv.Itoa(8 * n.size)
-	return n, true
+	return n
 }
 
 // rawNumber is the name of numberOf, or "".

@@ -36,6 +36,8 @@ func newScope(taken ...string) scope {
 // names remembers the package-level identifiers.
 type names struct {
 	owners     map[*spec.Item]*contract.API // of the declarations that have Go bindings
+	stems      map[*spec.Item]string        // their Go names, before any clash
+	locals     map[string]string            // parameters, by their C names
 	packages   map[string]scope
 	given      map[nameKey]string
 	qualifiers map[string]string // the name under which each plugin package is imported
@@ -49,7 +51,10 @@ type nameKey struct {
 
 // declareNames names the declarations before any name is derived from them.
 func (g *generator) declareNames() {
-	g.names = names{map[*spec.Item]*contract.API{}, map[string]scope{}, map[nameKey]string{}, map[string]string{}, scope{}}
+	g.names = names{
+		owners: map[*spec.Item]*contract.API{}, stems: map[*spec.Item]string{}, locals: map[string]string{},
+		packages: map[string]scope{}, given: map[nameKey]string{}, qualifiers: map[string]string{}, imported: scope{},
+	}
 	for _, p := range slices.Concat(runtimePackages...) {
 		g.imported.claim(path.Base(p))
 	}
@@ -60,14 +65,14 @@ func (g *generator) declareNames() {
 		}
 		if g.qualifiers[dir] == "" {
 			name := packageName(dir)
-			if locals[name] || otherVariables[name] || types.Universe.Lookup(name) != nil {
+			if ownVariables[name] || otherVariables[name] || types.Universe.Lookup(name) != nil {
 				name += "pkg" // a variable would hide it
 			}
 			g.qualifiers[dir] = g.imported.claim(name)
 		}
 		claim := func(item *spec.Item) {
 			if item.Name != "" {
-				g.owners[item] = api
+				g.owners[item], g.stems[item] = api, exported(trimPrefix(item.Name, api.Prefix))
 				g.derived(item, "%s")
 			}
 		}
@@ -100,8 +105,7 @@ func (n *names) in(dir, name string, item *spec.Item) string {
 
 // derived returns a name in item's plugin package, such as ReadPlayer for "Read%s".
 func (g *generator) derived(item *spec.Item, pattern string) string {
-	api := g.owners[item]
-	return g.in(api.Go.Plugin, strings.Replace(pattern, "%s", exported(trimPrefix(item.Name, api.Prefix)), 1), item)
+	return g.in(g.owners[item].Go.Plugin, strings.Replace(pattern, "%s", g.stems[item], 1), item)
 }
 
 // qualified refers to a name of the plugin package in dir from the package being printed.
@@ -183,8 +187,8 @@ func exported(name string) string {
 func isDigit(b byte) bool { return '0' <= b && b <= '9' }
 
 var (
-	// locals are the variables that generated functions declare beside C's parameters.
-	locals = newScope(strings.Fields("c f entries err forCallback found frame given host impl length link list malformed member " +
+	// ownVariables are the variables that generated functions declare beside C's parameters.
+	ownVariables = newScope(strings.Fields("c f entries err forCallback found frame given host impl length link list malformed member " +
 		"ok onFault result scratch this untilNextCall word")...)
 
 	// otherVariables are those of generated functions that take no C parameters.
@@ -193,17 +197,21 @@ var (
 
 // local turns a C parameter's name into a Go one that hides nothing a generated
 // function uses.
-func (g *generator) local(name string) string {
-	first := exported(firstWord(name))
-	name = strings.ToLower(first) + exported(name)[len(first):]
+func (g *generator) local(cName string) string {
+	if g.locals[cName] != "" {
+		return g.locals[cName]
+	}
+	first := exported(firstWord(cName))
+	name := strings.ToLower(first) + exported(cName)[len(first):]
 	switch {
 	case name == "type":
-		return "typ"
-	case locals[name]:
-		return name + "_"
+		name = "typ"
+	case ownVariables[name]:
+		name += "_"
 	case token.IsKeyword(name), types.Universe.Lookup(name) != nil, g.imported[name]:
-		return name + "Arg"
+		name += "Arg"
 	}
+	g.locals[cName] = name
 	return name
 }
 

@@ -49,13 +49,8 @@ func (m *member) emptyFlag() string {
 	return "empty" + m.goName
 }
 
-// versioned reports whether a host that presents an older minor hands over less of r.
-func (g *generator) versioned(r *contract.Record) bool {
-	return g.owners[r.Info()].Load != nil && len(r.Layouts[0].Sizes) > 1 && r.SizeField != nil
-}
-
 // needsSize reports whether a reader must be told how much of r there is.
-func needsSize(r *contract.Record) bool { return r.Grows && r.SizeField == nil }
+func needsSize(r *contract.Record) bool { return r.Extensible && r.SizeField == nil }
 
 // read returns the call that reads r at an address, where there is room for size bytes.
 func (g *generator) read(r *contract.Record, pattern, at, size string) string {
@@ -141,16 +136,6 @@ func (g *generator) sizeFunc(r *contract.Record) string {
 	return comment(name+" returns the size of "+r.Name+" at a version, or 0 if it has none.") + block("func "+name+"(v cabi.Version) int", b...)
 }
 
-// end returns the size that covers m and the siblings that go with it.
-func (m *member) end(target int) (end int) {
-	for _, v := range []*contract.Value{m.Value, m.Length, m.Step, m.Context, m.Selector} {
-		if v != nil {
-			end = max(end, v.At[target].End())
-		}
-	}
-	return end
-}
-
 // eachField adds the statements for the fields, with a way out before those that an
 // older side lacks and a switch around a union's. A writer has its tags in v.
 func (r *record) eachField(b *body, done string, writer bool, statementsFor func(*member) body) {
@@ -184,10 +169,10 @@ func (r *record) eachField(b *body, done string, writer bool, statementsFor func
 		if len(code) == 0 {
 			continue
 		}
-		last := slices.MaxFunc(run, func(a, b *member) int { return a.end(0) - b.end(0) })
-		if (r.Grows || r.SizeField != nil) && last.end(0) > covered {
-			covered = last.end(0)
-			b.when("size < "+byTarget(last.end), done)
+		last := slices.MaxFunc(run, func(a, b *member) int { return a.SizeNeeded[0] - b.SizeNeeded[0] })
+		if r.Extensible && last.SizeNeeded[0] > covered {
+			covered = last.SizeNeeded[0]
+			b.when("size < "+byTarget(func(t int) int { return last.SizeNeeded[t] }), done)
 		}
 		switch tag := r.fields.of(run[0].Selector); {
 		case tag == nil:
@@ -281,7 +266,7 @@ func (r *record) encodeFuncs() body {
 			block("if v == nil || arena == nil", "return 0"), size, "p := arena.Alloc(size)", "v.Write(p, size, arena)", "return arena.Seal(p, size)")
 	}
 	decls := body{comment("Encode returns v as a "+r.Name+" in arena, or NULL for nil.") + encode("Encode(arena *cabi.Arena)", "const size = "+sizeOf(r.Record))}
-	if r.versioned(r.Record) {
+	if r.Presented {
 		size := fmt.Sprintf("size := max(%s(version), %s)", r.derived(r.Info(), "%sSize"), minSizeOf(r.Record))
 		decls.add(comment("EncodeAt is Encode with only the fields of an older version.") + encode("EncodeAt(arena *cabi.Arena, version cabi.Version)", size))
 	}

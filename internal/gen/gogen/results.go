@@ -82,10 +82,8 @@ func (s *steps) growBuffers() {
 		s.add("length := int(" + s.result.form.read + ")")
 		if n, _ := numberOf(s.Result.Type); n.signed {
 			s.when("length < 0", s.leave("nil"))
-		} else if refused := s.Refused.Int; refused < 0 {
-			s.when(fmt.Sprintf("%s == ^%s(%d)", s.rawResult(), n.name, ^refused), s.leave("nil"))
-		} else if refused > 0 {
-			s.when(s.rawResult()+" == "+integer(refused), s.leave("nil"))
+		} else if s.MayLack {
+			s.when(s.rawResult()+" == "+n.constant(n.name, s.Refused.Int), s.leave("nil"))
 		}
 		if p := s.with(filled)[0]; p.Meaning == spec.String {
 			need(p, "length+1")

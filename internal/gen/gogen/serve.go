@@ -14,7 +14,6 @@ import (
 // server prints the Go side of a function that C calls: the Go signature to
 // implement, and the handler that checks and converts each call.
 type server struct {
-	*generator
 	*function
 	target string // the Go function to call
 	named  bool   // name even a lone result
@@ -52,13 +51,8 @@ func (s server) results() (all []variable) {
 			all = append(all, variable{p.goName, s.contentType(p)})
 		}
 	}
-	switch s.ending {
-	case contract.WithValue, contract.WithHandle:
-		all = append(all, variable{"result", s.result.form.goType})
-	case contract.WithOK:
-		all = append(all, variable{"ok", "bool"})
-	case contract.WithStatus, contract.WithOutcome:
-		all = append(all, variable{"err", "error"})
+	if own := s.ownResult(); own.name != "" {
+		all = append(all, own)
 	}
 	if s.reportsFound() {
 		all = append(all, variable{"found", "bool"})
@@ -66,19 +60,24 @@ func (s server) results() (all []variable) {
 	return all
 }
 
-// reportsFound reports whether the implementation may have no answer, and leave
-// it to the refusal value.
-func (s server) reportsFound() bool {
-	return s.mayLack() || s.Refused.Kind == contract.Argument && s.givesValue()
+// ownResult returns the Go result that stands for the C one, if there is such.
+func (s server) ownResult() variable {
+	switch {
+	case s.givesValue():
+		return variable{"result", s.result.form.goType}
+	case s.ending == contract.WithOK:
+		return variable{"ok", "bool"}
+	case s.ending.IsVerdict():
+		return variable{"err", "error"}
+	}
+	return variable{}
 }
 
 // handler returns the function literal that serves a C call.
 func (s server) handler() string {
 	var b body
-	for _, p := range s.params {
-		if p.Zeroed {
-			b.add(s.zero(p)...)
-		}
+	for _, v := range s.Cleared {
+		b.add(s.zero(s.params[v.Index])...)
 	}
 	s.admit(&b)
 	args := s.arguments(&b)
@@ -90,12 +89,12 @@ func (s server) handler() string {
 }
 
 // zero clears what p points to. It comes before the checks, so it trusts nothing.
-func (s server) zero(p *param) body {
+func (f *function) zero(p *param) body {
 	r := p.Reached()
-	if p.Elem == nil || p.Len != "" && !p.LengthKnown() || p.Stride != "" || r != nil && !r.Uniform {
-		return nil // nothing says how much there is
+	if !slices.Contains(f.Cleared, p.Value) || r != nil && !r.Uniform {
+		return nil
 	}
-	elem := cmp.Or(s.elementType(p.member), fmt.Sprintf("[%d]byte", p.Elem.Size))
+	elem := cmp.Or(f.elementType(p.member), fmt.Sprintf("[%d]byte", p.Elem.Size))
 	switch {
 	case p.Shape == contract.Array && p.Unlimited():
 		return body{call("cabi.ZeroArray["+elem+"]", p.address(), p.elements(), "cabi.Unlimited")}
@@ -193,7 +192,7 @@ func (s server) arguments(b *body) (args []string) {
 				s.readChecked(b, p)
 			}
 			if s.hosted() && p.reads() {
-				b.add(s.ownCallbacks(p)...)
+				b.add(s.ownCallbacks(p.goName, cmp.Or(p.pointee, p.member).Value)...)
 			}
 			args = append(args, p.goName)
 		case s.hosted() && p.Shape == contract.Function && p.form.raw == "":
@@ -209,15 +208,8 @@ func (s server) arguments(b *body) (args []string) {
 	return args
 }
 
-// ownCallbacks makes the callbacks in the records that p brought end with the plugin that passed them.
-func (s server) ownCallbacks(p *param) body {
-	if p.role == output {
-		return s.ownIn(p.goName, p.Elem)
-	}
-	return s.ownIn(p.goName, p.Value)
-}
-
-func (s server) ownIn(value string, v *contract.Value) (b body) {
+// ownCallbacks makes the callbacks in the records that v brought end with the plugin that passed them.
+func (s server) ownCallbacks(value string, v *contract.Value) (b body) {
 	inner := value
 	if v.Shape == contract.Array || v.Shape == contract.Inline {
 		inner = fmt.Sprintf("%s[i%d]", value, strings.Count(value, "["))
@@ -228,7 +220,7 @@ func (s server) ownIn(value string, v *contract.Value) (b body) {
 		case m.Shape == contract.Function && m.form.raw == "":
 			b.addf("%s.Owner = host.Callback(%s, %[1]s.Func, 0).Owner", field, s.handle())
 		case m.form.fallible:
-			b.add(s.ownIn(field, m.Value)...)
+			b.add(s.ownCallbacks(field, m.Value)...)
 		}
 	}
 	switch {

@@ -2,12 +2,10 @@ package gogen
 
 import (
 	"fmt"
-	"slices"
 	"strconv"
 	"strings"
 
 	"abikit/internal/contract"
-	"abikit/spec"
 )
 
 // table is a struct of functions.
@@ -15,9 +13,8 @@ type table struct {
 	*contract.Record
 	name      string
 	functions []*function
-	data      group      // every other member, and the functions that Go cannot express
-	formless  group      // the members that Go leaves out
-	self      *spec.Type // the handle that its functions take, if any
+	data      group // every other member, and the functions that Go cannot express
+	formless  group // the members that Go leaves out
 }
 
 // isTable reports whether r, which may be nil, has a client.
@@ -30,7 +27,7 @@ func (g *generator) table(r *contract.Record) *table {
 	if !g.isTable(r) {
 		return nil
 	}
-	t := &table{Record: r, name: g.derived(r.Info(), "%s"), self: selfOf(r)}
+	t := &table{Record: r, name: g.derived(r.Info(), "%s")}
 	methods := newScope("Link")
 	for _, v := range r.Members {
 		if v.Role == contract.Reserved {
@@ -38,7 +35,7 @@ func (g *generator) table(r *contract.Record) *table {
 		}
 		if v.Field.Func() != nil {
 			if f := g.function(v.Callback.Subject, v.Callback); f != nil {
-				f.goName, f.offset, f.optional = methods.claim(exported(v.Name)), v.At[0].Offset, v.Null == spec.Nullable
+				f.goName = methods.claim(exported(v.Name))
 				t.functions = append(t.functions, f)
 				continue
 			}
@@ -54,26 +51,8 @@ func (g *generator) table(r *contract.Record) *table {
 	return t
 }
 
-// selfOf returns the type of the handle that a table's functions take, or nil.
-func selfOf(r *contract.Record) *spec.Type {
-	for _, v := range r.Members {
-		if v.Field.Func() != nil && v.Callback.With(contract.Self) != nil && whyNoCall(v.Callback) == "" {
-			return v.Callback.With(contract.Self).Type
-		}
-	}
-	return nil
-}
-
 // takesSelf reports whether a client of r must be told the handle.
-func takesSelf(r *contract.Record) bool { return selfOf(r) != nil && r.FieldWith(spec.Self) == nil }
-
-func (t *table) fieldWith(meaning spec.Meaning) *member {
-	i := slices.IndexFunc(t.data, func(m *member) bool { return m.Meaning == meaning })
-	if i < 0 {
-		return nil
-	}
-	return t.data[i]
-}
+func takesSelf(r *contract.Record) bool { return r.Handle != nil && r.SelfField == nil }
 
 // client returns the type through which Go calls a table.
 func (g *generator) client(t *table) body {
@@ -82,18 +61,18 @@ func (g *generator) client(t *table) body {
 	if !t.Trusted {
 		open.addf("defer link.Visit(%q, nil).End()", t.Name)
 	}
-	if f := t.fieldWith(spec.Size); f != nil {
+	if f := t.data.of(t.SizeField); f != nil {
 		open.add("c.table.Open(" + f.count() + ", " + sizeOf(t.Record) + ")")
 	} else {
 		open.addf("c.table.Open(%s, %[1]s)", sizeOf(t.Record))
 	}
-	if t.self != nil {
-		fields = append(fields, pair("self", g.plainType(t.self)))
+	if t.Handle != nil {
+		fields = append(fields, pair("self", g.plainType(t.Handle)))
 		if takesSelf(t.Record) {
-			params += ", self " + g.plainType(t.self)
+			params += ", self " + g.plainType(t.Handle)
 			open.add("c.self = self")
 		} else {
-			open.add("c.self = " + t.fieldWith(spec.Self).form.read)
+			open.add("c.self = " + t.data.of(t.SelfField).form.read)
 		}
 	}
 	constructor, method := g.derived(t.Info(), "New%s"), "func (c *"+t.name+") "
@@ -109,7 +88,7 @@ func (g *generator) client(t *table) body {
 		for _, f := range t.Fields {
 			taken[exported(f.Name)] = true
 		}
-		decls.add(comment("Self returns the handle that calls pass.") + block(method+taken.claim("Self")+"() "+g.plainType(t.self), "return c.self"))
+		decls.add(comment("Self returns the handle that calls pass.") + block(method+taken.claim("Self")+"() "+g.plainType(t.Handle), "return c.self"))
 	}
 	for _, m := range t.formless {
 		g.gap(m.Pos, t.Name+"."+m.Name, isLeftOut, "Go has no form for it")
@@ -120,8 +99,8 @@ func (g *generator) client(t *table) body {
 		}
 	}
 	for _, f := range t.functions {
-		g.noteFunction(f)
-		c := caller{generator: g, function: f, trusted: t.Trusted, certain: t.Trusted && f.Since == t.Since && !f.optional}
+		f.noteGaps()
+		c := caller{function: f, trusted: t.Trusted}
 		decls.add(g.doc(f.goName+" calls "+f.cName+".", f.Item, f.note()) + c.declaration(method+f.goName))
 	}
 	return decls
@@ -160,19 +139,13 @@ func (g *generator) getter(t *table, field *member) string {
 func (g *generator) fill(t *table, version string) (params []variable, b body) {
 	names := newScope("p", "size")
 	for _, m := range t.data {
-		var value string
-		switch m.Meaning {
-		case spec.Self:
+		value := m.supplied(version)
+		switch {
+		case m.Supply == contract.Handle: // each plugin's copy gets its own
 			continue
-		case spec.Size:
+		case m.Role == contract.OwnSize:
 			value = m.form.goType + "(size)"
-		case spec.Packed:
-			value = version
-		case spec.Major:
-			value = m.form.goType + "(" + version + ".Major)"
-		case spec.Minor:
-			value = m.form.goType + "(" + version + ".Minor)"
-		default:
+		case value == "":
 			value = names.claim(g.local(m.Name))
 			params = append(params, variable{value, m.form.goType})
 		}
@@ -189,8 +162,8 @@ func (g *generator) fill(t *table, version string) (params []variable, b body) {
 // methods returns the interface methods that serve functions.
 func (g *generator) methods(functions []*function) (all body) {
 	for _, f := range functions {
-		all.add(g.doc(f.goName+" serves "+f.cName+".", f.Item, f.note()) + server{generator: g, function: f}.signature(f.goName))
-		if f.computesRefusal() {
+		all.add(g.doc(f.goName+" serves "+f.cName+".", f.Item, f.note()) + server{function: f}.signature(f.goName))
+		if f.ComputesAnswer() {
 			all.add(comment(f.goName+"Refusal returns what a refused "+f.cName+" gives. Thread: any.") + f.goName + "Refusal() " + f.result.form.goType)
 		}
 	}
@@ -220,7 +193,7 @@ func (g *generator) provider(t *table) body {
 	for _, f := range t.functions {
 		g.receiveClients(f)
 		g.receiveClosures(f)
-		thunks.add(server{generator: g, function: f, target: "impl." + f.goName}.thunk())
+		thunks.add(server{function: f, target: "impl." + f.goName}.thunk())
 	}
 	data, fill := g.fill(t, g.apiRef("%sVersion"))
 	b := body{"const size = " + sizeOf(t.Record), "p, err := link.NewTable(size, " + thunkList(thunks) + ")"}

@@ -3,6 +3,7 @@ package gogen
 import (
 	"fmt"
 	"math"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -72,19 +73,12 @@ func literal(l spec.Literal) string {
 
 func integer(i int64) string { return strconv.FormatInt(i, 10) }
 
-// enumNumber returns the smallest of the types that C compilers give an enum.
+// enumNumber has the size that C gives e. Unless it holds flags, it is signed if it can be.
 func enumNumber(e *spec.Enum) number {
-	var least, most int64
-	for _, v := range e.Values {
-		least, most = min(least, v.Value), max(most, v.Value)
-	}
-	switch {
-	case least >= 0 && most <= math.MaxUint32 && (e.Flags || most > math.MaxInt32):
-		return number{name: "uint32", size: 4}
-	case least >= math.MinInt32 && most <= math.MaxInt32:
-		return number{name: "int32", size: 4, signed: true}
-	}
-	return number{name: "int64", size: 8, signed: true}
+	info := spec.Targets[0].Scalar(e.Scalar())
+	large := slices.ContainsFunc(e.Values, func(v *spec.EnumValue) bool { return v.Value>>(8*info.Size-1) > 0 })
+	info.Signed = info.Signed || info.Size == 8 || !e.Flags && !large
+	return goNumber(info)
 }
 
 func (g *generator) enum(e *spec.Enum) (decls body) {

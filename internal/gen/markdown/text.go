@@ -7,9 +7,11 @@ import (
 	"abikit/internal/gen/prose"
 )
 
-// token matches a word, with any member or arguments that follow it as in C, or
-// one mark of Markdown's inline punctuation.
-var token = regexp.MustCompile(`\w+(\.[a-z_]\w*)?(\([\w, ]*\))?|[\\\x60*\[\]<>|&~$]`)
+// marks are Markdown's inline punctuation, but for the underscore.
+const marks = "\\`*[]<>|&~$"
+
+// token matches a word, with any member or arguments that follow it as in C, or one mark.
+var token = regexp.MustCompile(`\w+(\.[a-z_]\w*)?(\([\w, ]*\))?|[` + regexp.QuoteMeta(marks) + `]`)
 
 // blockMark matches what would make a paragraph a heading, a list or a rule.
 var blockMark = regexp.MustCompile(`^[#+-]|^\d+[.)]`)
@@ -33,6 +35,9 @@ func (p *page) cell(texts ...string) string {
 
 // inline escapes a line, sets C names as code, and links those that have a section.
 func (p *page) inline(line string) string {
+	if !strings.ContainsAny(line, "_"+marks) {
+		return line
+	}
 	var b strings.Builder
 	done := 0
 	for _, at := range token.FindAllStringIndex(line, -1) {
@@ -40,7 +45,7 @@ func (p *page) inline(line string) string {
 		done = at[1]
 		switch {
 		case word == "_" || !strings.Contains(word, "_"):
-			if !isAlphanumeric(word[0]) {
+			if strings.Contains("_"+marks, word) {
 				word = `\` + word
 			}
 		case strings.HasSuffix(before, "!"): // a link here would be an image
@@ -53,18 +58,13 @@ func (p *page) inline(line string) string {
 	return b.String() + line[done:]
 }
 
-func isAlphanumeric(c byte) bool {
-	return '0' <= c && c <= '9' || 'a' <= c && c <= 'z' || 'A' <= c && c <= 'Z'
-}
-
-var backticks = regexp.MustCompile("`+")
-
 // fence returns a run of at least n backticks that is longer than any in text.
 func fence(text string, n int) string {
-	for _, run := range backticks.FindAllString(text, -1) {
-		n = max(n, len(run)+1)
+	ticks := strings.Repeat("`", n)
+	for _, run := range strings.FieldsFunc(text, func(r rune) bool { return r != '`' }) {
+		ticks = max(ticks, run+"`")
 	}
-	return strings.Repeat("`", n)
+	return ticks
 }
 
 // code sets C as a code span, on one line.

@@ -250,19 +250,17 @@ func Result(c *contract.Call) string {
 	}
 	if v.Has(contract.NotNull) {
 		nullness = "never NULL"
-		if refusable(c) && c.Refused.Kind == contract.Null {
+		if c.Refusable() && c.Refused.Kind == contract.Null {
 			nullness = "not NULL unless refused"
 		}
 	}
 	return sentence("Result:", meaning, nullness, elements(v), lifetime(v, c))
 }
 
-func refusable(c *contract.Call) bool { return c.Kind == contract.HostFunction && len(c.Checks) > 0 }
-
 // Refusals says what a host's function returns when it turns a call down, unless
 // that is the plain 0 or NULL.
 func Refusals(c *contract.Call) string {
-	if !refusable(c) {
+	if !c.Refusable() {
 		return ""
 	}
 	var sentences []string
@@ -307,20 +305,12 @@ func answer(a contract.Answer) string {
 
 // Guide says what a host refuses, or returns "" if api has no function that it can refuse.
 func Guide(api *contract.API) string {
-	var refuses, threads bool
-	for _, r := range api.Records {
-		for _, v := range r.Members {
-			if v.Field.Func() != nil && refusable(v.Callback) {
-				refuses, threads = true, threads || v.Callback.Has(contract.OnMainThread)
-			}
-		}
-	}
-	if !refuses {
+	if !slices.ContainsFunc(api.Functions, (*contract.Call).Refusable) {
 		return ""
 	}
 	guide := `A host refuses a call for a plugin that is gone, or with a NULL, a length or a struct's size that is not allowed. ` +
 		`The call then does nothing and returns 0 or NULL, unless "Refused" says otherwise.`
-	if threads {
+	if slices.ContainsFunc(api.Functions, func(c *contract.Call) bool { return c.Has(contract.OnMainThread) }) {
 		guide += ` So it does off the game thread, which runs the host's frames, for a function marked "Thread: game".`
 	}
 	return guide

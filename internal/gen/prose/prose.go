@@ -23,6 +23,9 @@ func Lines(text string) []string {
 	if text == "" {
 		return nil
 	}
+	if !strings.ContainsFunc(text, func(r rune) bool { return r < ' ' || r > '~' }) {
+		return []string{text}
+	}
 	var b strings.Builder
 	for _, r := range text {
 		switch {
@@ -108,7 +111,7 @@ func Deprecation(item *spec.Item) string {
 func Join(sentences ...string) string { return joinWith(" ", sentences) }
 
 func joinWith(separator string, parts []string) string {
-	var kept []string
+	kept := make([]string, 0, 8)
 	for _, part := range parts {
 		if part = strings.TrimSpace(part); part != "" {
 			kept = append(kept, part)
