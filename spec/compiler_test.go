@@ -59,7 +59,7 @@ var fromMicrosoftHeaders = []spec.Scalar{"ssize_t", "time_t", "off_t", "char16_t
 func TestScalarsAgreeWithCompilers(t *testing.T) {
 	eachTarget(t, func(t *testing.T, target *spec.Target) {
 		var c strings.Builder
-		for _, s := range spec.AllScalars() {
+		for _, s := range spec.Scalars() {
 			if target == spec.WindowsMSVC && slices.Contains(fromMicrosoftHeaders, s) {
 				continue
 			}
@@ -164,7 +164,7 @@ func TestConstantsAgreeWithCompilers(t *testing.T) {
 	} {
 		fmt.Fprintf(&yaml, "  - {const: C%d, value: %q}\n", i, text)
 	}
-	for _, d := range parse(t, yaml.String()).APIs[0].Decls {
+	for _, d := range spectest.Parse(t, yaml.String()).APIs[0].Decls {
 		v := d.(*spec.Const).Value
 		want := fmt.Sprintf("(%s)%#xull", v.Type, uint64(v.Int))
 		if v.Kind == spec.FloatLiteral {

@@ -15,6 +15,9 @@ func (t *Type) Declare(name string) string {
 	return declarator{named: true, paramNames: true}.declare(t, name)
 }
 
+// InSpec spells t as a spec file does.
+func (t *Type) InSpec() string { return declarator{paramNames: true, forSpec: true}.declare(t, "") }
+
 // Declare spells a prototype: "int name(const char *key)".
 func (s *Signature) Declare(name string) string {
 	return (&Type{Kind: Function, Func: s}).Declare(name)

@@ -8,15 +8,16 @@ import (
 
 	"abikit/internal/clex"
 	"abikit/spec"
+	"abikit/spec/cexpr"
 )
 
-func evaluator(target *spec.Target) spec.Evaluator {
+func evaluator(target *spec.Target) cexpr.Evaluator {
 	member := func(name string, typ *spec.Type) *spec.Field {
 		return &spec.Field{Item: spec.Item{Name: name}, Value: spec.Value{Type: typ}}
 	}
 	long := &spec.Type{Kind: spec.Basic, Scalar: "long"}
 	pair := &spec.Struct{Fields: []*spec.Field{member("a", long), member("b", &spec.Type{Kind: spec.Array, Elem: long, Len: 3})}}
-	return spec.Evaluator{Layout: spec.NewLayout(target), Type: func(name []clex.Token) *spec.Type {
+	return cexpr.Evaluator{Layout: spec.NewLayout(target), Type: func(name []clex.Token) *spec.Type {
 		if clex.Spell(name) != "struct pair" {
 			return nil
 		}

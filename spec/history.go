@@ -50,7 +50,7 @@ func (h *History) SizeAt(s *Struct, v Version) int {
 // minor before the field came. A size field then cannot tell whether it is there.
 func (h *History) CoveredBefore(s *Struct, field int) bool {
 	place := h.current.Struct(s).Fields[field]
-	return place.Size > 0 && place.End() <= h.SizeAt(s, s.Fields[field].Since.predecessor())
+	return place.Size > 0 && place.End() <= h.SizeAt(s, s.Fields[field].Since.Previous())
 }
 
 // MinSize returns the smallest size field that a reader of s accepts.
@@ -125,7 +125,7 @@ func (h *History) layoutAt(v Version) *Layout {
 		layout := NewLayout(h.current.Target)
 		layout.fields = func(s *Struct) []*Field {
 			if h.own[s] {
-				return s.fieldsAt(v)
+				return s.FieldsAt(v)
 			}
 			return s.Fields
 		}
@@ -134,8 +134,8 @@ func (h *History) layoutAt(v Version) *Layout {
 	return h.layouts[v]
 }
 
-// fieldsAt returns the fields that s had at minor v, spent reserved ones included.
-func (s *Struct) fieldsAt(v Version) []*Field {
+// FieldsAt returns the fields that s had at minor v, spent reserved ones included.
+func (s *Struct) FieldsAt(v Version) []*Field {
 	fields := make([]*Field, 0, len(s.Fields))
 	for _, f := range s.Fields {
 		for f != nil && v.Before(f.Since) {
@@ -146,4 +146,19 @@ func (s *Struct) fieldsAt(v Version) []*Field {
 		}
 	}
 	return fields
+}
+
+// Disturbs reports whether minor v moved a field of s, shrank s, or grew one that may not grow.
+func (h *History) Disturbs(s *Struct, v Version) bool {
+	old, now := h.layoutAt(v.Previous()).Struct(s), h.layoutAt(v).Struct(s)
+	places := map[*Field]FieldLayout{}
+	for i, f := range s.FieldsAt(v.Previous()) {
+		places[f] = old.Fields[i]
+	}
+	for i, f := range s.FieldsAt(v) {
+		if place, kept := places[f]; kept && place != now.Fields[i] {
+			return true
+		}
+	}
+	return now.Size < old.Size || now.Extent != old.Extent && !s.Grows
 }

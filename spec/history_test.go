@@ -5,17 +5,19 @@ import (
 	"testing"
 
 	"abikit/spec"
+	"abikit/spec/lint"
+	"abikit/spec/specfile"
 	"abikit/spec/spectest"
 )
 
 func TestSizesOfShippedStructs(t *testing.T) {
-	s := load(t, "abi.yaml")
+	s := spectest.Load(t, "abi.yaml")
 	for _, target := range spec.Targets {
 		firstSizes := func(api, name string) string {
 			return fmt.Sprint(s.API(api).History(target).Sizes(s.API(api).Decl(name).(*spec.Struct))[:2])
 		}
-		expect(t, "ru_player", firstSizes("ru", "ru_player"), "[{1.1 160} {1.2 160}]")
-		expect(t, "sco_api", firstSizes("sco", "sco_api"), "[{1.0 88} {1.1 128}]")
+		spectest.Expect(t, "ru_player", firstSizes("ru", "ru_player"), "[{1.1 160} {1.2 160}]")
+		spectest.Expect(t, "sco_api", firstSizes("sco", "sco_api"), "[{1.0 88} {1.1 128}]")
 	}
 }
 
@@ -31,7 +33,7 @@ func TestHistoryAgreesWithProjection(t *testing.T) {
 						if then, ok := old.Decl(now.Name).(*spec.Struct); ok {
 							want = layout.Struct(then).Size
 						}
-						expect(t, fmt.Sprint(now.Name, " at ", v), history.SizeAt(now, v), want)
+						spectest.Expect(t, fmt.Sprint(now.Name, " at ", v), history.SizeAt(now, v), want)
 					}
 				}
 			}
@@ -59,28 +61,43 @@ decls:
   - {enum: kind, values: [{name: A}, {name: KINDS, role: count}]}
   - {struct: inner, grows: true, members: [{field: a, type: int}]}
   - {struct: outer, members: [{field: size, type: size as uint32_t}, {field: spare, type: "reserved as int[2]"}, {field: last, type: inner}]}`
-	s := parse(t, now)
+	s := spectest.Parse(t, now)
 	a := s.APIs[0]
-	expectSameModel(t, s.At(a, a.First), parse(t, then))
-	expectSameModel(t, s, parse(t, now))
-	expect(t, "outer's sizes", fmt.Sprint(a.History(spec.LinuxAMD64).Sizes(a.Decl("outer").(*spec.Struct))), "[{1.0 16} {1.1 16} {1.2 20}]")
+	spectest.ExpectSameModel(t, s.At(a, a.First), spectest.Parse(t, then))
+	spectest.ExpectSameModel(t, s, spectest.Parse(t, now))
+	spectest.Expect(t, "outer's sizes", fmt.Sprint(a.History(spec.LinuxAMD64).Sizes(a.Decl("outer").(*spec.Struct))), "[{1.0 16} {1.1 16} {1.2 20}]")
 }
 
 func TestProjectionLeavesOutAPIsThatCameLater(t *testing.T) {
-	s := parse(t, `apis:
+	s := spectest.Parse(t, `apis:
   - {api: base, released: 1.1, decls: [{opaque: early}, {opaque: late, since: 1.1}]}
   - {api: kept, uses: [base], decls: [{alias: a, type: early*}]}
   - {api: dropped, uses: [base], decls: [{alias: b, type: late*}]}
   - {api: too, uses: [dropped], decls: []}`)
 	old := s.At(s.API("base"), spec.Version{Major: 1})
-	expect(t, "the number of APIs", len(old.APIs), 2)
-	expect(t, "what a points to", old.API("kept").Decls[0].(*spec.Alias).Type.Elem.Decl, old.API("base").Decl("early"))
+	spectest.Expect(t, "the number of APIs", len(old.APIs), 2)
+	spectest.Expect(t, "what a points to", old.API("kept").Decls[0].(*spec.Alias).Type.Elem.Decl, old.API("base").Decl("early"))
 }
 
 func TestRandomAPIsPassLint(t *testing.T) {
 	spectest.Each(t, spectest.APIs(), *seeds, func(t *testing.T, s *spec.Spec) {
-		if err := spec.Lint(s).Err(); err != nil {
+		if err := lint.Check(s).Err(); err != nil {
 			t.Error(err)
 		}
+	})
+}
+
+// eachSpec runs check on the project's spec, on one that uses every key, and on random ones.
+func eachSpec(t *testing.T, check func(*testing.T, *spec.Spec)) {
+	for _, file := range []string{"abi.yaml", "specfile/testdata/everything.yaml"} {
+		t.Run(file, func(t *testing.T) { check(t, spectest.Load(t, file)) })
+	}
+	t.Run("APIs", func(t *testing.T) { spectest.Each(t, spectest.APIs(), *seeds/3, check) })
+	t.Run("Layouts", func(t *testing.T) { spectest.Each(t, spectest.Layouts(), *seeds/3, check) })
+}
+
+func TestMarshalLoadsToAnEqualModel(t *testing.T) {
+	eachSpec(t, func(t *testing.T, s *spec.Spec) {
+		spectest.ExpectSameModel(t, spectest.Parse(t, string(specfile.Marshal(s))), s)
 	})
 }

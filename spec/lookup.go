@@ -3,24 +3,18 @@ package spec
 import (
 	"iter"
 	"slices"
-)
 
-// find returns the first item that matches, or the zero value.
-func find[T any](items []T, match func(T) bool) (found T) {
-	if i := slices.IndexFunc(items, match); i >= 0 {
-		return items[i]
-	}
-	return found
-}
+	"abikit/internal/lists"
+)
 
 // API returns the API of that name, or nil.
 func (s *Spec) API(name string) *API {
-	return find(s.APIs, func(a *API) bool { return a.Name == name })
+	return lists.Find(s.APIs, func(a *API) bool { return a.Name == name })
 }
 
 // Decl searches a's declarations for one of that name, and returns nil if there is none.
 func (a *API) Decl(name string) Decl {
-	return find(a.Decls, func(d Decl) bool { return d.Info().Name == name })
+	return lists.Find(a.Decls, func(d Decl) bool { return d.Info().Name == name })
 }
 
 // Entry returns the entry point that plays role, or nil.
@@ -37,22 +31,22 @@ func (a *API) Entry(role EntryRole) *Export {
 func (a *API) Minors() []Version {
 	var minors []Version
 	for v := a.First; v.Major == a.Version.Major && !a.Version.Before(v); v.Minor++ {
-		if a.knows(v) {
+		if a.Knows(v) {
 			minors = append(minors, v)
 		}
 	}
 	return minors
 }
 
-// knows is false for a minor that an import was not given, before the last that it was.
-func (a *API) knows(v Version) bool {
+// Knows is false for a minor that an import was not given, before the last that it was.
+func (a *API) Knows(v Version) bool {
 	later := slices.ContainsFunc(a.Imported, func(given Version) bool { return given.Major == v.Major && v.Before(given) })
 	return !later || slices.Contains(a.Imported, v)
 }
 
 // ExactSince reports whether what is marked as since v is known to have come in v, and not before.
 func (a *API) ExactSince(v Version) bool {
-	return v.Minor == 0 || a.knows(Version{v.Major, v.Minor - 1})
+	return v.Minor == 0 || a.Knows(Version{v.Major, v.Minor - 1})
 }
 
 // Unreleased reports whether the header shows a minor that is not frozen yet.
@@ -74,7 +68,7 @@ func (s *Struct) walk(yield func(*Struct) bool) bool {
 		return false
 	}
 	for _, f := range s.Fields {
-		if inner := f.Type.innermost().InPlace(); inner != nil && !inner.walk(yield) {
+		if inner := f.Type.Innermost().InPlace(); inner != nil && !inner.walk(yield) {
 			return false
 		}
 	}
@@ -83,12 +77,12 @@ func (s *Struct) walk(yield func(*Struct) bool) bool {
 
 // Field returns the field of that name, or nil.
 func (s *Struct) Field(name string) *Field {
-	return find(s.Fields, func(f *Field) bool { return f.Name == name })
+	return lists.Find(s.Fields, func(f *Field) bool { return f.Name == name })
 }
 
 // FieldWith returns the first field that has meaning m, or nil.
 func (s *Struct) FieldWith(m Meaning) *Field {
-	return find(s.Fields, func(f *Field) bool { return f.Meaning == m })
+	return lists.Find(s.Fields, func(f *Field) bool { return f.Meaning == m })
 }
 
 // SizeField returns the field that holds the writer's sizeof, or nil.
@@ -101,12 +95,12 @@ func (s *Struct) IsTable() bool {
 
 // Param returns the parameter of that name, or nil.
 func (s *Signature) Param(name string) *Param {
-	return find(s.Params, func(p *Param) bool { return p.Name == name })
+	return lists.Find(s.Params, func(p *Param) bool { return p.Name == name })
 }
 
 // ParamWith returns the first parameter that has meaning m, or nil.
 func (s *Signature) ParamWith(m Meaning) *Param {
-	return find(s.Params, func(p *Param) bool { return p.Meaning == m })
+	return lists.Find(s.Params, func(p *Param) bool { return p.Meaning == m })
 }
 
 // Callback returns the signature of an alias of a pointer to a function, or nil.
@@ -157,10 +151,23 @@ func (t *Type) InPlace() *Struct {
 	return nil
 }
 
-// innermost strips pointers and arrays, but no aliases.
-func (t *Type) innermost() *Type {
+// Innermost strips pointers and arrays, but no aliases.
+func (t *Type) Innermost() *Type {
 	for t.Elem != nil {
 		t = t.Elem
 	}
 	return t
+}
+
+// IsFuncEntry reports whether a spec's func entry can say all there is to say of f.
+func (f *Field) IsFuncEntry() bool {
+	return f.Type.PlainFunc() != nil && f.When == nil && f.Value == Value{Type: f.Type, Null: f.Null}
+}
+
+// PlainFunc returns the signature if t is an unqualified pointer to a function.
+func (t *Type) PlainFunc() *Signature {
+	if t.Kind != Pointer || t.Const || t.Volatile {
+		return nil
+	}
+	return t.Elem.Func
 }

@@ -1,5 +1,5 @@
-// Package spec holds the one linked model of a C ABI, and loads, validates and
-// lays it out at any minor for any target.
+// Package spec holds the one linked model of a C ABI, and lays it out
+// at any minor for any target.
 //
 // A YAML spec, a frozen snapshot and a C header all become a [Spec]. Emitters
 // and the diff only walk it: every name is resolved, every default is filled
@@ -9,6 +9,8 @@ package spec
 import (
 	"cmp"
 	"fmt"
+	"strconv"
+	"strings"
 )
 
 // Pos is a place in a source file. Line and Column count from 1.
@@ -335,3 +337,28 @@ func (*Export) isDecl()      {}
 func (*Variable) isDecl()    {}
 func (*Snippet) isDecl()     {}
 func (*Unsupported) isDecl() {}
+
+// Next returns the minor after v.
+func (v Version) Next() Version { return Version{v.Major, v.Minor + 1} }
+
+// Previous returns the minor before v.
+func (v Version) Previous() Version { return Version{v.Major, v.Minor - 1} }
+
+// ParseVersion reads "MAJOR.MINOR", each from 0 to 65535.
+func ParseVersion(text string) (Version, error) {
+	majorText, minorText, _ := strings.Cut(text, ".")
+	major, _ := strconv.ParseUint(majorText, 10, 16)
+	minor, _ := strconv.ParseUint(minorText, 10, 16)
+	if v := (Version{int(major), int(minor)}); v.String() == text {
+		return v, nil
+	}
+	return Version{}, fmt.Errorf("%q is not a version such as 1.4", text)
+}
+
+// Label names an item in a message.
+func (i *Item) Label() string {
+	if i.Name == "" {
+		return "an unnamed member"
+	}
+	return i.Name
+}

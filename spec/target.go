@@ -2,7 +2,9 @@ package spec
 
 import (
 	"fmt"
+	"maps"
 	"math"
+	"slices"
 	"strings"
 )
 
@@ -156,3 +158,43 @@ func (m dataModel) scalars() map[Scalar]ScalarInfo {
 	}
 	return all
 }
+
+// Convert casts a number.
+func (t *Target) Convert(l Literal, to Scalar) Literal {
+	if l.Type == to && to == "int" && l.Int == int64(int32(l.Int)) { // as most are
+		return Literal{Type: to, Int: l.Int}
+	}
+	info := t.Scalar(to)
+	switch {
+	case info.Float && l.Kind == IntLiteral && l.Huge():
+		l.Float = float64(uint64(l.Int))
+	case info.Float && l.Kind == IntLiteral:
+		l.Float = float64(l.Int)
+	case to == "bool" && l.IsTrue():
+		l.Int = 1
+	case l.Kind == FloatLiteral && l.Float >= 1<<63:
+		l.Int = int64(uint64(l.Float))
+	case l.Kind == FloatLiteral:
+		l.Int = int64(l.Float)
+	}
+	if info.Float {
+		if info.Size == 4 {
+			l.Float = float64(float32(l.Float))
+		}
+		return Literal{Kind: FloatLiteral, Type: to, Float: l.Float}
+	}
+	spare := max(64-8*info.Size, 0)
+	if info.Signed {
+		return Literal{Type: to, Int: l.Int << spare >> spare}
+	}
+	return Literal{Type: to, Int: int64(uint64(l.Int) << spare >> spare)}
+}
+
+// Huge reports whether Int holds the bits of an unsigned number that is too large for it.
+func (l Literal) Huge() bool { return l.Int < 0 && !LinuxAMD64.Scalar(l.Type).Signed }
+
+// Scalars returns every scalar that [Scalar.Known] knows, sorted.
+func Scalars() []Scalar { return slices.Sorted(maps.Keys(LinuxAMD64.scalars)) }
+
+// IsTrue reports whether l is a number other than zero.
+func (l Literal) IsTrue() bool { return l.Int != 0 || l.Float != 0 }

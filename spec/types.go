@@ -33,13 +33,14 @@ const (
 // spelling: "int", "unsigned long", "uint32_t", "size_t", "bool", "double".
 type Scalar string
 
-var scalarKeywords = []string{"signed", "unsigned", "short", "long", "char", "int", "double", "__int128"}
+// ScalarKeywords are the words that C combines into the name of a scalar.
+var ScalarKeywords = []string{"signed", "unsigned", "short", "long", "char", "int", "double", "__int128"}
 
 // ScalarNamed returns the usual spelling of words such as "long unsigned int".
 // If C has no such type, the result is not [Scalar.Known].
 func ScalarNamed(words []string) Scalar {
 	words = slices.Clone(words)
-	slices.SortStableFunc(words, func(a, b string) int { return slices.Index(scalarKeywords, a) - slices.Index(scalarKeywords, b) })
+	slices.SortStableFunc(words, func(a, b string) int { return slices.Index(ScalarKeywords, a) - slices.Index(ScalarKeywords, b) })
 	name := strings.Join(words, " ")
 	switch {
 	case name == "_Bool":
@@ -201,3 +202,6 @@ const (
 	ForPlugin                        // plugin: until it is released or its plugin unloads
 	ForProcess                       // process
 )
+
+// PointerTo returns the type of a pointer to t.
+func PointerTo(t *Type) *Type { return &Type{Kind: Pointer, Elem: t} }

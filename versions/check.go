@@ -8,6 +8,7 @@ import (
 	"slices"
 
 	"abikit/spec"
+	"abikit/spec/diag"
 	"abikit/versions/diff"
 )
 
@@ -42,17 +43,17 @@ func (p *Project) checkAPI(api *spec.API, released []spec.Version) error {
 	if err != nil {
 		return err
 	}
-	var faults spec.Diagnostics
+	var faults diag.Diagnostics
 	report := diff.Compare(last.Side(), diff.Side{Spec: p.Spec, API: api.Name})
 	for _, f := range report.Failures(diff.Source) {
-		faults = append(faults, spec.Diagnostic{
+		faults = append(faults, diag.Diagnostic{
 			Pos: f.Pos(), Rule: f.Rule.ID, Message: fmt.Sprintf("%s is released: %s", last, f.Message), Why: f.Rule.Effect,
 			Fix: fmt.Sprintf("%s To go ahead anyway, waive %s for %s, or start a new major with first: %d.0.",
 				f.Rule.Fix, f.Rule.ID, f.Subject, api.Released.Major+1),
 		})
 	}
 	if len(faults) == 0 && !api.Unreleased() && report.Steps[0].Needed != diff.NoBump {
-		faults = append(faults, spec.Diagnostic{
+		faults = append(faults, diag.Diagnostic{
 			Pos: api.Pos, Rule: "version-reused", Message: fmt.Sprintf("%s is released, and even a waived change needs a new minor", last),
 			Fix: "add version: next to the API",
 		})

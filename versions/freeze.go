@@ -9,6 +9,7 @@ import (
 
 	"abikit/internal/atomicfile"
 	"abikit/spec"
+	"abikit/spec/specfile"
 )
 
 // Frozen is a snapshot that [Project.Freeze] wrote.
@@ -97,7 +98,7 @@ func stamp(specs map[string][]byte, api *spec.API) (err error) {
 			return err
 		}
 	}
-	specs[file], err = spec.Freeze(specs[file], api)
+	specs[file], err = specfile.Freeze(specs[file], api)
 	return err
 }
 

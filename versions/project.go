@@ -16,6 +16,7 @@ import (
 	"strings"
 
 	"abikit/spec"
+	"abikit/spec/specfile"
 )
 
 // specName is what a project's own spec is called.
@@ -34,18 +35,18 @@ type Project struct {
 
 // Open loads the project whose spec is file.
 func Open(file string) (*Project, error) {
-	model, err := spec.Load(file)
+	model, err := specfile.Load(file)
 	if err != nil {
 		return nil, err
 	}
-	root := spec.Root(file)
+	root := specfile.Root(file)
 	return &Project{Spec: model, File: file, root: root, files: os.DirFS(root)}, nil
 }
 
 // Find opens the project that dir is in. Outside any, it opens the one in
 // embedded, which also supplies the releases of APIs that a project lacks.
 func Find(dir string, embedded fs.FS) (*Project, error) {
-	file, err := spec.Find(dir)
+	file, err := specfile.Find(dir)
 	if errors.Is(err, fs.ErrNotExist) {
 		return openEmbedded(embedded)
 	} else if err != nil {
@@ -60,7 +61,7 @@ func Find(dir string, embedded fs.FS) (*Project, error) {
 
 func openEmbedded(files fs.FS) (*Project, error) {
 	file := path.Join("spec", specName)
-	model, err := spec.LoadFS(files, file)
+	model, err := specfile.LoadFS(files, file)
 	if err != nil {
 		return nil, err
 	}

@@ -9,6 +9,8 @@ import (
 	"strconv"
 
 	"abikit/spec"
+	"abikit/spec/diag"
+	"abikit/spec/specfile"
 )
 
 // snapshotFormat is the version of a snapshot's frame. The spec inside states its own.
@@ -64,7 +66,7 @@ func verify(file string, data []byte) (name, sum string, err error) {
 }
 
 func fault(pos spec.Pos, rule, fix, format string, args ...any) error {
-	return spec.Diagnostics{{Pos: pos, Rule: rule, Message: fmt.Sprintf(format, args...), Fix: fix}}
+	return diag.Diagnostics{{Pos: pos, Rule: rule, Message: fmt.Sprintf(format, args...), Fix: fix}}
 }
 
 func edited(file string, line int, evidence string) error {
@@ -78,7 +80,7 @@ func ParseSnapshot(file string, data []byte) (*Release, error) {
 	if err != nil {
 		return nil, err
 	}
-	model, err := spec.Parse(file, data)
+	model, err := specfile.Parse(file, data)
 	if err != nil {
 		return nil, err
 	}
@@ -104,7 +106,7 @@ func snapshot(s *spec.Spec, api *spec.API, v spec.Version, waivers []spec.Waiver
 		a.Released, a.Go = a.Version, spec.GoOutput{} // where Go code goes is no part of an ABI
 	}
 	model.Output = spec.Output{}
-	body := canonical(spec.MarshalBare(model))
+	body := canonical(specfile.MarshalBare(model))
 	return append(fmt.Appendf(nil, snapshotHead, releaseName(api.Name, v), snapshotFormat, fingerprint(body)), body...)
 }
 

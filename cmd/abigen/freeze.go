@@ -4,9 +4,10 @@ import (
 	"errors"
 	"fmt"
 
-	"abikit/internal/cliapp"
-	"abikit/spec"
 	"github.com/urfave/cli/v2"
+
+	"abikit/internal/cliapp"
+	"abikit/spec/diag"
 )
 
 func freezeCommand() *cli.Command {
@@ -45,7 +46,7 @@ func freeze(c *cli.Context) error {
 
 // asFindings gives status 1 to what the spec does wrong by its releases.
 func asFindings(err error) error {
-	if errors.As(err, new(spec.Diagnostics)) {
+	if errors.As(err, new(diag.Diagnostics)) {
 		return cliapp.Short(cliapp.Unprefixed(err))
 	}
 	return err

@@ -5,12 +5,15 @@ import (
 	"errors"
 	"fmt"
 
+	"github.com/urfave/cli/v2"
+
 	"abikit/internal/cliapp"
 	"abikit/internal/gen"
 	"abikit/internal/modcopy"
 	"abikit/internal/owned"
 	"abikit/spec"
-	"github.com/urfave/cli/v2"
+	"abikit/spec/diag"
+	"abikit/spec/specfile"
 )
 
 func generate(c *cli.Context) error {
@@ -24,7 +27,7 @@ func generate(c *cli.Context) error {
 			return err
 		}
 	}
-	out := cmp.Or(c.String("out"), spec.Root(file))
+	out := cmp.Or(c.String("out"), specfile.Root(file))
 	if err := findModule(c, s, out); err != nil {
 		return err
 	}
@@ -96,10 +99,10 @@ func reportStale(c *cli.Context, s *spec.Spec, out string, plan *gen.Plan) error
 }
 
 func requireFrozen(s *spec.Spec) error {
-	var pending spec.Diagnostics
+	var pending diag.Diagnostics
 	for _, api := range s.APIs {
 		if api.Unreleased() {
-			pending = append(pending, spec.Diagnostic{
+			pending = append(pending, diag.Diagnostic{
 				Pos: api.Pos, Rule: "unreleased", Message: fmt.Sprintf("%s %s is not frozen", api.Name, api.Version),
 				Fix: "review it with ru abi diff, then run abigen freeze",
 			})

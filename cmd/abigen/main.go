@@ -5,11 +5,14 @@ import (
 	"errors"
 	"io/fs"
 
+	"github.com/urfave/cli/v2"
+
 	"abikit/internal/abicmd"
 	"abikit/internal/cliapp"
-	"abikit/spec"
+	"abikit/spec/diag"
+	"abikit/spec/lint"
+	"abikit/spec/specfile"
 	"abikit/versions"
-	"github.com/urfave/cli/v2"
 )
 
 func main() { cliapp.Main(newApp()) }
@@ -56,18 +59,18 @@ func outFlag() cli.Flag {
 func loadProject(c *cli.Context) (p *versions.Project, err error) {
 	file := c.String("spec")
 	if file == "" {
-		if file, err = spec.Find("."); errors.Is(err, fs.ErrNotExist) {
+		if file, err = specfile.Find("."); errors.Is(err, fs.ErrNotExist) {
 			return nil, cliapp.Misuse("there is no abi.yaml or spec/abi.yaml here or above; name one with --spec, or make one with abigen import")
 		} else if err != nil {
 			return nil, err
 		}
 	}
-	if p, err = versions.Open(file); errors.As(err, new(spec.Diagnostics)) {
+	if p, err = versions.Open(file); errors.As(err, new(diag.Diagnostics)) {
 		return nil, cliapp.Unprefixed(err)
 	} else if err != nil {
 		return nil, err
 	}
-	if findings := spec.Lint(p.Spec); len(findings) > 0 {
+	if findings := lint.Check(p.Spec); len(findings) > 0 {
 		return nil, cliapp.Short(cliapp.Unprefixed(findings))
 	}
 	return p, nil

@@ -14,7 +14,7 @@ import (
 	"abikit/internal/family"
 	"abikit/internal/modcopy"
 	"abikit/internal/sdk"
-	"abikit/spec"
+	"abikit/spec/diag"
 )
 
 func sdkCommand() *cli.Command {
@@ -46,7 +46,7 @@ func writeSDK(c *cli.Context) error {
 		return writeGoSDK(c, c.Args().First())
 	}
 	apis, err := sdk.At(".", c.StringSlice("api")...)
-	if _, inSpec := errors.AsType[spec.Diagnostics](err); inSpec {
+	if _, inSpec := errors.AsType[diag.Diagnostics](err); inSpec {
 		return cliapp.Unprefixed(err)
 	} else if err != nil {
 		return err

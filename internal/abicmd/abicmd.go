@@ -9,13 +9,14 @@ import (
 	"os"
 	"strings"
 
-	"abikit"
-	"abikit/internal/cliapp"
-	"abikit/spec"
-	"abikit/versions/render"
-	"abikit/versions/review"
 	"github.com/urfave/cli/v2"
 	"golang.org/x/term"
+
+	"abikit"
+	"abikit/internal/cliapp"
+	"abikit/spec/diag"
+	"abikit/versions/render"
+	"abikit/versions/review"
 )
 
 // Command returns the command as the named program offers it.
@@ -102,7 +103,7 @@ func renderOptions(c *cli.Context) render.Options {
 
 // positioned lets an error that begins with a file and line print as it is.
 func positioned(err error) error {
-	if errors.As(err, new(spec.Diagnostics)) {
+	if errors.As(err, new(diag.Diagnostics)) {
 		return cliapp.Unprefixed(err)
 	}
 	return err

@@ -4,7 +4,8 @@ import (
 	"slices"
 	"strings"
 
-	"abikit/spec"
+	"abikit/spec/diag"
+
 	"github.com/urfave/cli/v2"
 )
 
@@ -167,7 +168,7 @@ func flagNames(cmd *cli.Command) []string {
 }
 
 func suggest(word string, names []string) string {
-	if name := spec.Nearest(word, slices.Values(names)); name != "" {
+	if name := diag.Nearest(word, slices.Values(names)); name != "" {
 		return "; did you mean " + name + "?"
 	}
 	return ""

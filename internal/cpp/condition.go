@@ -7,6 +7,7 @@ import (
 	"abikit/internal/clex"
 	"abikit/internal/csystem"
 	"abikit/spec"
+	"abikit/spec/cexpr"
 )
 
 // Standing says who would see a condition come out the other way. A later one is further from the builds in review.
@@ -61,7 +62,7 @@ var directiveLayout = spec.NewLayout(spec.LinuxAMD64)
 
 // evaluate works out a part of the test.
 func (t *test) evaluate(part []clex.Token, a Assumptions) (holds, ok bool) {
-	value, err := spec.Evaluator{Layout: directiveLayout, Directive: true, Name: func(name string) (spec.Literal, bool) {
+	value, err := cexpr.Evaluator{Layout: directiveLayout, Directive: true, Name: func(name string) (spec.Literal, bool) {
 		v := t.variables[name] // zero for a macro that names itself
 		s, value := v.setting(a), spec.Literal{Type: "long long"}
 		if v.unsigned {
@@ -196,7 +197,7 @@ func (p *preprocessor) prerequisite(stem string, operand []clex.Token) variable 
 func numbersIn(tokens []clex.Token) (numbers []int64) {
 	for i, t := range tokens {
 		if t.Kind == clex.Number || t.Kind == clex.Char {
-			value, _ := spec.Evaluator{Layout: directiveLayout, Directive: true}.Evaluate(tokens[i : i+1])
+			value, _ := cexpr.Evaluator{Layout: directiveLayout, Directive: true}.Evaluate(tokens[i : i+1])
 			numbers = append(numbers, value.Int)
 		}
 	}

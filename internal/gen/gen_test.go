@@ -11,13 +11,14 @@ import (
 
 	"abikit/internal/testkit"
 	"abikit/spec"
+	"abikit/spec/specfile"
 )
 
 func TestCommittedOutputIsCurrent(t *testing.T) {
 	file := filepath.Join(testkit.Root(), "spec", "abi.yaml")
 	var runs [2]map[string][]byte
 	for i := range runs {
-		s, err := spec.Load(file)
+		s, err := specfile.Load(file)
 		if err == nil {
 			runs[i], _, err = Files(s)
 		}
@@ -49,7 +50,7 @@ func large(tb testing.TB, n int) *spec.Spec {
 	for i := range n {
 		fmt.Fprintf(&text, "      - {func: f%d, since: 1.%d, doc: Reads a big_s0., params: {s: const big_s%d*}, returns: ok as int}\n", i, i/100, i/10)
 	}
-	s, err := spec.Parse("big.yaml", []byte(text.String()))
+	s, err := specfile.Parse("big.yaml", []byte(text.String()))
 	if err != nil {
 		tb.Fatal(err)
 	}

@@ -9,6 +9,7 @@ import (
 	"abikit/internal/clex"
 	"abikit/internal/csystem"
 	"abikit/spec"
+	"abikit/spec/cexpr"
 )
 
 // number is the value of an enumerator or a static constant.
@@ -45,7 +46,7 @@ func (c *converter) evaluate(expression []clex.Token, unknown func(name string) 
 			}
 			return unknown(name), true
 		}
-		value, err := spec.Evaluator{Layout: c.layouts[target], Name: name, Type: c.typeInExpression}.Evaluate(expression)
+		value, err := cexpr.Evaluator{Layout: c.layouts[target], Name: name, Type: c.typeInExpression}.Evaluate(expression)
 		return result{value, err == nil && value.Type != "long double" && !math.IsNaN(value.Float) && !math.IsInf(value.Float, 0)}
 	}
 	r := on(c.targets[0])

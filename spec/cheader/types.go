@@ -8,6 +8,7 @@ import (
 	"abikit/internal/clex"
 	"abikit/internal/cpp"
 	"abikit/spec"
+	"abikit/spec/cexpr"
 )
 
 // specifiers gathers the words that a declaration starts with.
@@ -318,7 +319,7 @@ func isPacked(attrs []attribute) bool {
 func deprecation(attrs []attribute) string {
 	for _, a := range attrs {
 		if a.name == "deprecated" {
-			message, _ := spec.Evaluator{Layout: spec.NewLayout(spec.LinuxAMD64)}.Evaluate(a.args[:expressionLength(a.args)])
+			message, _ := cexpr.Evaluator{Layout: spec.NewLayout(spec.LinuxAMD64)}.Evaluate(a.args[:expressionLength(a.args)])
 			return cmp.Or(strings.ToValidUTF8(message.Text, "\uFFFD"), "no replacement is named")
 		}
 	}

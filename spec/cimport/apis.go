@@ -11,6 +11,7 @@ import (
 
 	"abikit/spec"
 	"abikit/spec/cname"
+	"abikit/spec/specfile"
 )
 
 // assemble makes a spec with an API for each part. It is a copy, with dates of its own.
@@ -19,7 +20,7 @@ func (im *importer) assemble(parts []*part) (*spec.Spec, error) {
 	names := apiNames(parts, im.headers, prefix)
 	s := new(spec.Spec)
 	for i, p := range parts {
-		defaults, err := spec.Parse(p.file, fmt.Appendf(nil, "format: %d\napi: %q\ndecls: []\n", spec.Format, names[i]))
+		defaults, err := specfile.Parse(p.file, fmt.Appendf(nil, "format: %d\napi: %q\ndecls: []\n", specfile.Format, names[i]))
 		if err != nil {
 			return nil, err
 		}

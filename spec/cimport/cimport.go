@@ -14,6 +14,9 @@ import (
 	"strings"
 
 	"abikit/spec"
+	"abikit/spec/diag"
+	"abikit/spec/lint"
+	"abikit/spec/specfile"
 
 	"gopkg.in/yaml.v3"
 )
@@ -148,12 +151,12 @@ func (im *importer) marshal() ([]byte, error) {
 		if err != nil {
 			return nil, err
 		}
-		text := append([]byte(importBanner), spec.Marshal(s)...)
-		loaded, err := spec.Parse(scratchName, text)
+		text := append([]byte(importBanner), specfile.Marshal(s)...)
+		loaded, err := specfile.Parse(scratchName, text)
 		if err == nil {
 			im.noteMoves(moved)
 			im.waive(s, loaded)
-			return append([]byte(importBanner), spec.Marshal(s)...), nil
+			return append([]byte(importBanner), specfile.Marshal(s)...), nil
 		}
 		reasons := refusals(err, text, parts)
 		if len(reasons) == 0 {
@@ -170,7 +173,7 @@ func refusals(err error, text []byte, parts []*part) map[spec.Decl]string {
 		Decls []yaml.Node
 		APIs  []entries
 	}
-	var faults spec.Diagnostics
+	var faults diag.Diagnostics
 	if !errors.As(err, &faults) || yaml.Unmarshal(text, &written) != nil {
 		return nil
 	}
@@ -232,7 +235,7 @@ func (im *importer) waive(s, loaded *spec.Spec) {
 			positions[s.Name+"."+f.Name] = f.Pos
 		}
 	}
-	for _, finding := range spec.Lint(loaded) {
+	for _, finding := range lint.Check(loaded) {
 		api := s.APIs[sort.Search(len(loaded.APIs)-1, func(i int) bool { return loaded.APIs[i+1].Pos.Line > finding.Pos.Line })]
 		subject, _, _ := strings.Cut(finding.Message, " ")
 		owner, _, _ := strings.Cut(subject, ".")

@@ -10,6 +10,8 @@ import (
 	"abikit/internal/atomicfile"
 	"abikit/spec"
 	"abikit/spec/cimport"
+	"abikit/spec/lint"
+	"abikit/spec/specfile"
 )
 
 // save writes files, given as name, text, name, text..., to a new working folder.
@@ -30,8 +32,8 @@ func importSpec(t *testing.T, grouping cimport.Grouping, paths ...string) (s *sp
 	if err != nil {
 		t.Fatal(err)
 	}
-	if s, err = spec.Parse("abi.yaml", data); err == nil {
-		err = spec.Lint(s).Err()
+	if s, err = specfile.Parse("abi.yaml", data); err == nil {
+		err = lint.Check(s).Err()
 	}
 	if err != nil {
 		t.Fatalf("%v\n%s", err, data)

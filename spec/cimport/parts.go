@@ -6,6 +6,7 @@ import (
 
 	"abikit/internal/clex"
 	"abikit/spec"
+	"abikit/spec/specfile"
 )
 
 // part is one header, which becomes one API.
@@ -77,7 +78,7 @@ func (im *importer) divide() (parts []*part, moved map[spec.Decl]*part) {
 // standsAlone reports whether a file can be an API: it is a header that every target reads.
 func (r *release) standsAlone(file string) bool {
 	everywhere := !slices.ContainsFunc(r.readings, func(r *reading) bool { return !slices.Contains(r.Files, file) })
-	return slices.Contains(r.tops, file) || everywhere && headerPath.MatchString(r.headers[file]) && len(r.headers) <= spec.MaxAPIs
+	return slices.Contains(r.tops, file) || everywhere && headerPath.MatchString(r.headers[file]) && len(r.headers) <= specfile.MaxAPIs
 }
 
 // visit makes a part of a file, after those that it includes. One that cannot
@@ -88,7 +89,7 @@ func (d *division) visit(file string, includer *part) {
 		return
 	}
 	if p = includer; d.standsAlone(file) {
-		p = &part{file: file, index: spec.MaxAPIs} // until it is complete, no part may use it
+		p = &part{file: file, index: specfile.MaxAPIs} // until it is complete, no part may use it
 	}
 	d.byFile[file] = p
 	for _, i := range d.includes[file] {

@@ -13,6 +13,7 @@ import (
 	"abikit/internal/testkit"
 	"abikit/spec"
 	"abikit/spec/cimport"
+	"abikit/spec/specfile"
 	"abikit/spec/spectest"
 	"abikit/versions/diff"
 	"abikit/versions/review"
@@ -143,7 +144,7 @@ func FuzzImport(f *testing.F) {
 		if err != nil {
 			return
 		}
-		if _, err := spec.Parse("a.yaml", text); err != nil {
+		if _, err := specfile.Parse("a.yaml", text); err != nil {
 			t.Errorf("the import does not load: %v\n%s", err, text)
 		}
 	})

@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"abikit/spec"
+	"abikit/spec/specfile"
 )
 
 // targetTests are conditions that each hold on just one of spec.Targets.
@@ -36,7 +37,7 @@ func fingerprint(d spec.Decl) string {
 	if d == nil {
 		return ""
 	}
-	return string(spec.MarshalBare(&spec.Spec{APIs: []*spec.API{{Decls: []spec.Decl{d}}}}))
+	return string(specfile.MarshalBare(&spec.Spec{APIs: []*spec.API{{Decls: []spec.Decl{d}}}}))
 }
 
 // unifyTargets deals with what differs between targets. A spec has one form of

@@ -9,7 +9,7 @@ import (
 	"abikit/spec"
 )
 
-// APIs makes plugin APIs in standard C that pass [spec.Lint]: constants, enums,
+// APIs makes plugin APIs in standard C that pass [lint.Check]: constants, enums,
 // growing structs, callbacks, the table demo_api and the three entry points,
 // with meanings, thread rules and up to four released minors.
 func APIs() *rapid.Generator[*spec.Spec] {

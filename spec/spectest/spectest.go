@@ -12,6 +12,7 @@ import (
 	"pgregory.net/rapid"
 
 	"abikit/spec"
+	"abikit/spec/specfile"
 )
 
 // Each runs check as a subtest on the specs that gen makes from seeds 1 to n,
@@ -22,7 +23,7 @@ func Each(t *testing.T, gen *rapid.Generator[*spec.Spec], n int, check func(*tes
 		t.Run(fmt.Sprint("seed", seed), func(t *testing.T) {
 			t.Cleanup(func() {
 				if t.Failed() {
-					t.Logf("the spec:\n%s", spec.Marshal(gen.Example(seed)))
+					t.Logf("the spec:\n%s", specfile.Marshal(gen.Example(seed)))
 				}
 			})
 			check(t, gen.Example(seed))
@@ -41,7 +42,7 @@ func generator(write func(*writer)) *rapid.Generator[*spec.Spec] {
 	return rapid.Custom(func(t *rapid.T) *spec.Spec {
 		w := &writer{t: t}
 		write(w)
-		s, err := spec.Parse("demo.yaml", []byte(w.text.String()))
+		s, err := specfile.Parse("demo.yaml", []byte(w.text.String()))
 		if err != nil {
 			panic(fmt.Sprintf("spectest wrote an invalid spec:\n%v\n%s", err, &w.text))
 		}

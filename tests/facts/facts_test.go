@@ -13,6 +13,7 @@ import (
 
 	"abikit/internal/testkit"
 	"abikit/spec"
+	"abikit/spec/specfile"
 )
 
 // fact is one row. A number that does not apply is -1, and such a text is "-".
@@ -43,7 +44,7 @@ type published struct {
 
 // load returns the spec, and each API that has facts.
 func load(t *testing.T) (*spec.Spec, []*published) {
-	s, err := spec.Load(filepath.Join(testkit.Root(), "spec", "abi.yaml"))
+	s, err := specfile.Load(filepath.Join(testkit.Root(), "spec", "abi.yaml"))
 	if err != nil {
 		t.Fatal(err)
 	}

@@ -14,12 +14,13 @@ import (
 	"abikit/core/sim"
 	"abikit/internal/testkit"
 	"abikit/spec"
+	"abikit/spec/specfile"
 )
 
 // Every buffer ends at a page that faults and starts after bytes that are checked,
 // so a read past it or a write outside it stops the plugin short of its total.
 func TestEveryMemberSurvivesWrongArguments(t *testing.T) {
-	s, err := spec.Load(filepath.Join(testkit.Root(), "spec", "abi.yaml"))
+	s, err := specfile.Load(filepath.Join(testkit.Root(), "spec", "abi.yaml"))
 	if err != nil {
 		t.Fatal(err)
 	}

@@ -12,7 +12,7 @@ import (
 	"abikit/internal/atomicfile"
 	"abikit/internal/gen"
 	"abikit/internal/testkit"
-	"abikit/spec"
+	"abikit/spec/specfile"
 )
 
 type readyUp struct {
@@ -68,7 +68,7 @@ func TestSco(t *testing.T) {
 func TestThirdParty(t *testing.T) {
 	t.Parallel()
 	here, out := filepath.Join(testkit.Root(), "tests", "lifecycle"), t.TempDir()
-	s, err := spec.Load(filepath.Join(here, "testdata", "abi.yaml"))
+	s, err := specfile.Load(filepath.Join(here, "testdata", "abi.yaml"))
 	if err != nil {
 		t.Fatal(err)
 	}

@@ -13,6 +13,7 @@ import (
 	"abikit/internal/gen/cgen"
 	"abikit/internal/testkit"
 	"abikit/spec"
+	"abikit/spec/specfile"
 	"abikit/versions/diff"
 )
 
@@ -48,7 +49,7 @@ func load(t *testing.T, structs [][]field) *spec.Spec {
 			text += fmt.Sprintf("      - {field: %s, type: %q}\n", f.name, f.typ)
 		}
 	}
-	s, err := spec.Parse("abi.yaml", []byte(text))
+	s, err := specfile.Parse("abi.yaml", []byte(text))
 	if err != nil {
 		t.Fatal(err)
 	}

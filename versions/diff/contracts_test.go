@@ -4,7 +4,7 @@ import (
 	"strings"
 	"testing"
 
-	"abikit/spec"
+	"abikit/spec/specfile"
 	"abikit/versions/diff"
 )
 
@@ -44,7 +44,7 @@ func TestContractsAndVersions(t *testing.T) {
 		{next + "\nwaivers: [{rule: refusal-changed, subject: demo_api.name, reason: A typo.}]", "refused: -1", "refused: 0", "fails refusal-changed stale-waiver"},
 	} {
 		side := func(text string) diff.Side {
-			s, err := spec.Parse("abi.yaml", []byte(text))
+			s, err := specfile.Parse("abi.yaml", []byte(text))
 			if err != nil {
 				t.Fatal(err)
 			}

@@ -8,6 +8,7 @@ import (
 
 	"abikit/internal/clex"
 	"abikit/spec"
+	"abikit/spec/cexpr"
 	"abikit/versions/diff/internal/code"
 )
 
@@ -181,7 +182,7 @@ func (c *comparison) compareLists(p textPair, a, b *code.Definition) bool {
 
 func lacksNumber(entry []string) bool {
 	return !slices.ContainsFunc(entry[1:], func(arg string) bool {
-		_, err := spec.Evaluator{Layout: spec.NewLayout(spec.LinuxAMD64)}.Evaluate(clex.Tokens(arg))
+		_, err := cexpr.Evaluator{Layout: spec.NewLayout(spec.LinuxAMD64)}.Evaluate(clex.Tokens(arg))
 		return err == nil && arg[0] != '"'
 	})
 }

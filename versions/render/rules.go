@@ -4,7 +4,7 @@ import (
 	"bytes"
 	"fmt"
 
-	"abikit/spec"
+	"abikit/spec/lint"
 	"abikit/versions/diff"
 	"abikit/versions/review"
 )
@@ -24,7 +24,7 @@ func Explain(id string) []byte {
 		}
 		return b.Bytes()
 	}
-	for _, r := range spec.LintRules {
+	for _, r := range lint.Rules {
 		if r.ID == id {
 			fmt.Fprintf(&b, "%s (abigen lint)\n\n%s\n", r.ID, r.Summary)
 		}

@@ -11,7 +11,8 @@ import (
 	"strings"
 
 	"abikit/internal/sourcetree"
-	"abikit/spec"
+	"abikit/spec/diag"
+	"abikit/spec/specfile"
 )
 
 // place is where a side's files are, before any is read.
@@ -64,7 +65,7 @@ func (r *Reviewer) imply(p, other *place) error {
 	if p.tree == nil || p.paths != nil {
 		return nil
 	}
-	file, err := spec.Find(".")
+	file, err := specfile.Find(".")
 	switch {
 	case other.named && p.tree.Local(p.tree.Name(other.paths[0].Path)) != "" && (p.tree.IsRevision() || other.tree.IsRevision()):
 		p.paths = other.paths
@@ -181,5 +182,5 @@ func (p *place) lacks(listed Listed) error {
 	if listed.Pos.Line == 0 {
 		return fmt.Errorf("%s; %s", problem, fix)
 	}
-	return spec.Diagnostics{{Pos: listed.Pos, Rule: "bad-setting", Message: problem, Fix: fix}}
+	return diag.Diagnostics{{Pos: listed.Pos, Rule: "bad-setting", Message: problem, Fix: fix}}
 }

@@ -11,11 +11,12 @@ import (
 	"slices"
 	"strings"
 
+	"gopkg.in/yaml.v3"
+
 	"abikit/internal/sourcetree"
 	"abikit/spec"
 	"abikit/spec/guess"
 	"abikit/versions/diff"
-	"gopkg.in/yaml.v3"
 )
 
 // SettingsName is what a project's file of [Settings] is called.
@@ -57,7 +58,7 @@ func FindSettings() (Settings, error) {
 	}
 }
 
-// LoadSettings reads a file of settings. If it is at fault, the error is a [spec.Diagnostics].
+// LoadSettings reads a file of settings. If it is at fault, the error is a [diag.Diagnostics].
 func LoadSettings(file string) (Settings, error) {
 	r := &settingsReader{yamlFile: yamlFile{name: file, rule: "bad-setting"}, Settings: Settings{File: file}}
 	documents, err := r.read()

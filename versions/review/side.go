@@ -4,7 +4,7 @@ import (
 	"fmt"
 	"strings"
 
-	"abikit/spec"
+	"abikit/spec/specfile"
 	"abikit/versions"
 	"abikit/versions/diff"
 )
@@ -35,7 +35,7 @@ func (r *Reviewer) openSpec(p *place) (side, error) {
 			s.Side = release.Side()
 		}
 	} else {
-		s.Spec, err = spec.LoadFS(p.tree, name)
+		s.Spec, err = specfile.LoadFS(p.tree, name)
 	}
 	s.Label = p.label
 	return s, p.blame(err)

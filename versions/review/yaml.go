@@ -10,14 +10,17 @@ import (
 	"strings"
 	"unicode"
 
-	"abikit/spec"
 	"gopkg.in/yaml.v3"
+
+	"abikit/spec"
+	"abikit/spec/diag"
+	"abikit/spec/specfile"
 )
 
 // yamlFile collects the faults in a file of settings or waivers.
 type yamlFile struct {
 	name, rule string
-	faults     spec.Diagnostics
+	faults     diag.Diagnostics
 }
 
 // read returns the documents that are not blank.
@@ -27,12 +30,12 @@ func (f *yamlFile) read() ([]*yaml.Node, error) {
 		return nil, err
 	}
 	defer in.Close()
-	data, err := io.ReadAll(io.LimitReader(in, spec.MaxBytes+1))
+	data, err := io.ReadAll(io.LimitReader(in, specfile.MaxBytes+1))
 	if err != nil {
 		return nil, err
 	}
-	if len(data) > spec.MaxBytes {
-		return nil, fmt.Errorf("%s is larger than %d MiB; is it the right file?", f.name, spec.MaxBytes>>20)
+	if len(data) > specfile.MaxBytes {
+		return nil, fmt.Errorf("%s is larger than %d MiB; is it the right file?", f.name, specfile.MaxBytes>>20)
 	}
 	var documents []*yaml.Node
 	for decoder := yaml.NewDecoder(bytes.NewReader(data)); ; {
@@ -41,7 +44,7 @@ func (f *yamlFile) read() ([]*yaml.Node, error) {
 		case errors.Is(err, io.EOF):
 			return documents, nil
 		case err != nil:
-			return nil, spec.SyntaxError(f.name, data, err)
+			return nil, specfile.SyntaxError(f.name, data, err)
 		case doc.Content[0].Tag != "!!null":
 			documents = append(documents, doc.Content[0])
 		}
@@ -58,7 +61,7 @@ func (f *yamlFile) fault(at *yaml.Node, fix, format string, args ...any) {
 		fix = "retype the " + odd + ", which a word processor or a web page left here"
 	}
 	if len(f.faults) < maxFaults {
-		f.faults = append(f.faults, spec.Diagnostic{Pos: f.pos(at), Rule: f.rule, Message: fmt.Sprintf(format, args...), Fix: fix})
+		f.faults = append(f.faults, diag.Diagnostic{Pos: f.pos(at), Rule: f.rule, Message: fmt.Sprintf(format, args...), Fix: fix})
 	}
 }
 
@@ -80,7 +83,7 @@ func oddCharacter(text string) string {
 
 // suggest words a fix: the known name that word may be a typo of, or otherwise.
 func suggest(word string, known []string, otherwise string) string {
-	if nearest := spec.Nearest(strings.TrimSpace(word), slices.Values(known)); nearest != "" {
+	if nearest := diag.Nearest(strings.TrimSpace(word), slices.Values(known)); nearest != "" {
 		return "did you mean " + nearest + "?"
 	}
 	return otherwise

@@ -11,6 +11,7 @@ import (
 	"abikit/internal/gen/cgen"
 	"abikit/internal/testkit"
 	"abikit/spec"
+	"abikit/spec/specfile"
 )
 
 var (
@@ -41,14 +42,14 @@ func generate(t *testing.T, s *spec.Spec) sdk {
 }
 
 func ours(t *testing.T) *spec.Spec {
-	s, err := spec.Load(filepath.Join(testkit.Root(), "spec", "abi.yaml"))
+	s, err := specfile.Load(filepath.Join(testkit.Root(), "spec", "abi.yaml"))
 	check(t, err)
 	return s
 }
 
 func parse(t *testing.T, text string) sdk {
 	t.Helper()
-	s, err := spec.Parse("test.yaml", []byte(text))
+	s, err := specfile.Parse("test.yaml", []byte(text))
 	check(t, err)
 	return generate(t, s)
 }

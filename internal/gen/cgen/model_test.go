@@ -10,6 +10,7 @@ import (
 	"abikit/spec"
 	"abikit/spec/cheader"
 	"abikit/spec/cimport"
+	"abikit/spec/specfile"
 	"abikit/spec/spectest"
 )
 
@@ -33,7 +34,7 @@ func TestImportedHeaderComesBackTheSame(t *testing.T) {
 	declarations := func(header string) string {
 		read, err := cheader.Read([]string{header}, cheader.Options{}, spec.LinuxAMD64)
 		check(t, err)
-		return string(spec.MarshalBare(read[0]))
+		return string(specfile.MarshalBare(read[0]))
 	}
 	text, _, err := cimport.Import([]string{"testdata/odd.h"}, cimport.Guess, cimport.Options{})
 	check(t, err)

@@ -24,6 +24,7 @@ import (
 	"abikit/internal/gen/gogen"
 	"abikit/internal/testkit"
 	"abikit/spec"
+	"abikit/spec/specfile"
 	"abikit/spec/spectest"
 )
 
@@ -62,7 +63,7 @@ func (m module) write(name, text string) {
 func (m module) load(text string) *spec.Spec {
 	m.Helper()
 	m.write("abi.yaml", text)
-	s, err := spec.Load(filepath.Join(m.dir, "abi.yaml"))
+	s, err := specfile.Load(filepath.Join(m.dir, "abi.yaml"))
 	if err != nil {
 		m.Fatal(err)
 	}

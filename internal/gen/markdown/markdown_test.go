@@ -9,11 +9,13 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/russross/blackfriday/v2"
+
 	"abikit/internal/contract"
 	"abikit/internal/gen/markdown"
 	"abikit/internal/testkit"
 	"abikit/spec"
-	"github.com/russross/blackfriday/v2"
+	"abikit/spec/specfile"
 )
 
 func pages(t *testing.T, s *spec.Spec, err error) map[string]string {
@@ -33,7 +35,7 @@ func pages(t *testing.T, s *spec.Spec, err error) map[string]string {
 }
 
 func ours(t *testing.T) map[string]string {
-	s, err := spec.Load(filepath.Join(testkit.Root(), "spec", "abi.yaml"))
+	s, err := specfile.Load(filepath.Join(testkit.Root(), "spec", "abi.yaml"))
 	return pages(t, s, err)
 }
 
@@ -80,7 +82,7 @@ func TestEveryLinkLeadsSomewhere(t *testing.T) {
 func TestTextStaysText(t *testing.T) {
 	tag := regexp.MustCompile(`</?\w[^>]*>`)
 	render := func(text string) (elements, shown string) {
-		s, err := spec.Parse("demo.yaml", fmt.Appendf(nil, `
+		s, err := specfile.Parse("demo.yaml", fmt.Appendf(nil, `
 api: demo
 doc: %[1]q
 decls:

@@ -182,7 +182,7 @@ func (p *parser) name(text string) *node {
 	if value, ok := p.scope.Constant(text); ok && value.Kind != spec.TextLiteral {
 		n.typ = scalar(value.Type)
 	} else if text == "NULL" || text == "nullptr" {
-		return &node{op: numberNode, typ: pointerTo(&spec.Type{})}
+		return &node{op: numberNode, typ: spec.PointerTo(&spec.Type{})}
 	}
 	return n
 }

@@ -67,7 +67,7 @@ func (p *parser) prefixed(op string, n *node) *node {
 		}
 		address := &node{op: addressNode, args: []*node{n}}
 		if n.typ != nil {
-			address.typ = pointerTo(n.typ)
+			address.typ = spec.PointerTo(n.typ)
 		}
 		return address
 	case "++", "--":
@@ -104,7 +104,7 @@ func (p *parser) operation(op string, a, b *node) *node {
 		if b.isInteger(0) && a.typ.Pointee() != nil {
 			return a
 		}
-		return &node{op: op, args: []*node{a, p.converted(b, nil)}, typ: pointerTo(pointee(a.typ))}
+		return &node{op: op, args: []*node{a, p.converted(b, nil)}, typ: spec.PointerTo(pointee(a.typ))}
 	}
 	n := &node{op: op, args: []*node{a, b}, typ: p.promoted(a.typ, b.typ)}
 	if n.typ != nil {

@@ -75,7 +75,7 @@ func (p *parser) head(name string, tokens []clex.Token) (head *node, body []clex
 		if len(rest) > 0 {
 			t = nil
 		} else if t != nil && t.Kind == spec.Array {
-			t = pointerTo(t.Elem)
+			t = spec.PointerTo(t.Elem)
 		}
 		if add(t, param); t != nil {
 			p.locals[name] = &local{t, i + 1}

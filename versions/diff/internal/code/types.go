@@ -3,6 +3,7 @@ package code
 import (
 	"abikit/internal/clex"
 	"abikit/spec"
+	"abikit/spec/cexpr"
 )
 
 var (
@@ -10,8 +11,6 @@ var (
 	keywords    = set("sizeof return if else for while do switch case default goto break continue typedef extern static " +
 		"struct union enum const volatile void")
 )
-
-func pointerTo(t *spec.Type) *spec.Type { return &spec.Type{Kind: spec.Pointer, Elem: t} }
 
 func scalar(s spec.Scalar) *spec.Type { return &spec.Type{Kind: spec.Basic, Scalar: s} }
 
@@ -83,7 +82,7 @@ func (p *parser) declarator(t *spec.Type, tokens []clex.Token) (name string, _ *
 	}
 	for ; len(tokens) > 0 && (tokens[0].Text == "*" || tokens[0].Text == "const"); tokens = tokens[1:] {
 		if tokens[0].Text == "*" {
-			t = pointerTo(t)
+			t = spec.PointerTo(t)
 		}
 	}
 	if closingOr(tokens, 0) == 2 && tokens[0].Text == "(" && tokens[1].Kind == clex.Ident {
@@ -113,8 +112,8 @@ func (p *parser) typeName(tokens []clex.Token) *spec.Type {
 	return t
 }
 
-func (d *Definition) evaluator(name func(string) (spec.Literal, bool)) spec.Evaluator {
-	return spec.Evaluator{Layout: d.scope.Layout(), Name: name, Type: func(name []clex.Token) *spec.Type {
+func (d *Definition) evaluator(name func(string) (spec.Literal, bool)) cexpr.Evaluator {
+	return cexpr.Evaluator{Layout: d.scope.Layout(), Name: name, Type: func(name []clex.Token) *spec.Type {
 		if len(name) == 2 {
 			return d.scope.Tag(name[1].Text)
 		}
