@@ -124,7 +124,7 @@ type Hint int
 const (
 	NoHint      Hint = iota
 	VersionHint      // a constant or macro that states the version of a header or a build
-	SettingHint      // a macro that selects what the system's headers declare
+	SettingHint      // a macro that is meant for the C library: a feature test, or a printf format
 	KeyHint          // a string that the other side looks something up by
 	TallyHint        // a constant or enumerator that counts or ends a list of others
 	MaskHint         // a constant or enumerator that holds every flag of a family

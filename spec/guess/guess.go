@@ -58,6 +58,7 @@ type header struct {
 	writers   map[*spec.Struct][]string   // the functions and parameters that may write to each, by name
 	constants []constant                  // macros and enumerators, in source order
 	stamps    []constant                  // those that may be a struct's version
+	versioned map[string]bool             // the structs with a version member, by ownerName
 	names     []string                    // of its types and symbols, squashed and sorted
 	code      [][]clex.Token              // of its macros and inline functions
 	accessed  map[string]bool             // the members that this code reads or sets

@@ -209,7 +209,7 @@ func versionField(s *spec.Struct) *spec.Field {
 	return nil
 }
 
-var revisionName = pattern(`^(struct|current)?(version|ver|revision|rev|v)(\d*|current|latest)$`)
+var revisionName = pattern(`^s?(struct|current)?(version|ver|revision|rev|v)(\d*|current|latest)$`)
 
 // revision returns the highest constant that is meant for the version member of
 // s: one of its enum, one named after s, or one that its comment names.
@@ -222,7 +222,7 @@ func (h *header) revision(s *spec.Struct, version *spec.Field) (highest int64) {
 		}
 		return highest
 	}
-	own := squashed(strings.TrimSuffix(strings.TrimSuffix(s.Name, "_t"), "_s"))
+	own := ownerName(s)
 	for _, c := range h.stamps {
 		rest, named := strings.CutPrefix(squashed(c.Name), own)
 		if named && own != "" && revisionName(rest) || c.Hint == spec.VersionHint && strings.Contains(version.Doc, c.Name) {

@@ -22,7 +22,7 @@ var (
 	keyWords   = wordsOf("id iid uri entry symbol sym iface interface key magic soname abi")
 
 	// One look at a name tells whether any guess may apply to it.
-	tellingWords = union(tallyWords, maskWords, keyWords, reservedWords, versionWords, weakVersionWords, stampWords, wordsOf("v obsolete"))
+	tellingWords = union(tallyWords, maskWords, keyWords, reservedWords, versionWords, weakVersionWords, stampWords, wordsOf("v obsolete next"))
 
 	isSetting = pattern(`^(_[A-Z0-9_]+_SOURCE(_EXTENDED)?|_WIN32_(WINNT|IE|WINDOWS)|WINVER|NTDDI_VERSION|WIN32_LEAN_AND_MEAN|` +
 		`_(CRT|WINSOCK|SCL)_\w+|__STDC_(WANT_\w+|\w+_MACROS)|__USE_MINGW_ANSI_STDIO|__EXTENSIONS__|_REENTRANT)$`)
@@ -59,6 +59,8 @@ func (h *header) hintValues() {
 		case *spec.Snippet:
 			if strings.HasPrefix(d.C, "#define "+d.Name+" ") && !strings.Contains(d.C, "{") && isVersionName(d.Name, true) {
 				d.Hint = spec.VersionHint
+			} else if body, ok := strings.CutPrefix(d.C, "#define "+d.Name+" "); ok && isFormat(d.Name, body) {
+				d.Hint = spec.SettingHint
 			}
 		}
 	}
@@ -66,7 +68,8 @@ func (h *header) hintValues() {
 	for i, c := range h.constants {
 		switch {
 		case c.Hint != spec.NoHint:
-		case c.enum == nil && strings.IndexByte("_WN", c.Name[0]) >= 0 && isSetting(c.Name):
+		case c.enum == nil && strings.IndexByte("_WN", c.Name[0]) >= 0 && isSetting(c.Name),
+			c.Kind == spec.TextLiteral && isFormat(c.Name, `"`+c.Text+`"`):
 			c.Hint = spec.SettingHint
 		case tellingWords.isIn(c.Name) || strings.Contains(c.Name, "VERSION"):
 			c.Hint = h.hintOf(i)
@@ -75,6 +78,16 @@ func (h *header) hintValues() {
 			h.stamps = append(h.stamps, c)
 		}
 	}
+}
+
+var (
+	namesFormat  = pattern(`PRI[a-zX]|SCN[a-z]|(^|_)(PRI|FMT|FORMAT)`)
+	isConversion = pattern(`^("%?(hh?|ll?|I(32|64)?|[jztq])?[diouxX]"|("%" )?(PRI|SCN)[diouxX]\w+)$`)
+)
+
+// isFormat reports whether a macro tells printf how wide an integer is.
+func isFormat(name, body string) bool {
+	return body != "" && strings.IndexByte(`"PS`, body[0]) >= 0 && isConversion(body) && namesFormat(name)
 }
 
 var revisionWords = wordsOf("v ver version rev revision")
@@ -89,8 +102,10 @@ func (h *header) hintOf(i int) spec.Hint {
 	case c.Kind != spec.IntLiteral:
 	case maskWords.isIn(c.Name):
 		return spec.MaskHint
-	case c.enum == nil && tallyWords.isIn(c.Name) && h.talliesNeighbours(i):
+	case c.enum == nil && (tallyWords.isIn(c.Name) || isNextFree(c.Item)) && h.talliesNeighbours(i):
 		return spec.TallyHint
+	case c.enum != nil && len(c.enum.Values) == 1 && tallyWords[lastWord(c.Name)] && h.talliesNeighbours(i):
+		return spec.TallyHint // what it counts are macros
 	case isPlaceholder(c.Item):
 		return spec.SpareHint
 	}
@@ -104,14 +119,23 @@ func isPlaceholder(v *spec.Item) bool {
 	return placeholderWords.isIn(v.Name) && placeholderWords[lastWord(v.Name)] && (isNumbered(v.Name) || v.Name[0] == '_' || saysSpare(v.Doc))
 }
 
-// talliesNeighbours reports whether a macro is, or is one above, a constant near
-// it that is about the same thing.
+var saysNextFree = pattern(`(?i)next (free|unused|available)|be updated`)
+
+// isNextFree knows _X_FLAG_NEXT, but not the key that skips a track.
+func isNextFree(v *spec.Item) bool {
+	return lastWord(v.Name) == "next" && (v.Name[0] == '_' || saysNextFree(v.Doc))
+}
+
+// talliesNeighbours reports whether a macro is, or is one or one bit above, a
+// constant near it that is about the same thing.
 func (h *header) talliesNeighbours(i int) bool {
 	const near = 64
 	c := h.constants[i]
-	topic := tallyWords.without(nameWords(c.Name))
+	topic := tallyWords.without(nameWords(strings.TrimSuffix(c.Name, "NEXT")))
+	endsFlags := isNextFree(c.Item) || lastWord(c.Name) == "last" || lastWord(c.Name) == "end"
 	return slices.ContainsFunc(h.constants[max(i-near, 0):min(i+near, len(h.constants))], func(other constant) bool {
-		if other.Item == c.Item || other.Kind != spec.IntLiteral || other.Int < c.Int-1 || other.Int > c.Int+1 {
+		adjacent := c.Int-1 <= other.Int && other.Int <= c.Int+1 || endsFlags && 2*other.Int == c.Int
+		if other.Item == c.Item || other.Kind != spec.IntLiteral || !adjacent {
 			return false
 		}
 		theirs := nameWords(other.Name)

@@ -12,12 +12,12 @@ import (
 // This file finds the constants that are meant to change from release to release.
 
 var (
-	versionWords = wordsOf("version vernum revision patchlevel")
+	versionWords = wordsOf("version vernum revision subrevision patchlevel sublevel")
 	// These also have other senses, as in KEY_RELEASE.
 	weakVersionWords = wordsOf("major minor patch micro nano tweak ver rev build")
-	componentWords   = wordsOf("major minor patch micro nano tweak patchlevel")
+	componentWords   = wordsOf("major minor subminor patch micro nano tweak patchlevel sublevel subrevision")
 	stampWords       = wordsOf("release date datetime timestamp time year commit sha hash git scm copyright authors source sourceid")
-	versionTails     = wordsOf("major minor subminor patch patchlevel micro nano tweak build release revision rev ver version string str s text " +
+	versionTails     = wordsOf("major minor subminor patch patchlevel micro nano tweak sublevel build release revision subrevision rev ver version string str s text " +
 		"number num n hex int id code full complete level date tag tags branch suffix extra status stamp current latest now " +
 		"prerelease pre rc beta alpha dev is packed encoded name short long")
 	versionKinds = wordsOf("api abi spec header headers sdk lib library")
@@ -57,6 +57,9 @@ func (h *header) isVersion(i int) bool {
 	if !versionWords.isIn(c.Name) && !weakVersionWords.isIn(c.Name) && !stampWords.isIn(c.Name) && !strings.Contains(c.Name, "VERSION") {
 		return false
 	}
+	if c.Kind == spec.IntLiteral && h.numbersStruct(c) {
+		return true
+	}
 	if !isVersionName(c.Name, c.Kind == spec.TextLiteral || c.Int >= earliestDate) {
 		return c.Kind == spec.IntLiteral && versionWords.isIn(c.Name) && h.buildsOnVersion(i)
 	}
@@ -71,7 +74,31 @@ func (h *header) isVersion(i int) bool {
 	case isBareComponent(w):
 		return h.isBareVersion(c)
 	}
-	return !h.isListed(i)
+	return packsVersion(c.written) || !h.isListed(i)
+}
+
+var packsVersion = pattern(`^\(*\w*VERSION\w*\(.*,`)
+
+// numbersStruct reports whether c is named as the version of a struct that has a member for it.
+func (h *header) numbersStruct(c constant) bool {
+	owner, ok := strings.CutSuffix(squashed(c.Name), "version")
+	if !ok || c.enum != nil {
+		return false
+	}
+	if h.versioned == nil {
+		h.versioned = map[string]bool{}
+		for s := range h.Structs() {
+			if s.Name != "" && versionField(s) != nil {
+				h.versioned[ownerName(s)] = true
+			}
+		}
+	}
+	return h.versioned[strings.TrimSuffix(owner, "s")]
+}
+
+// ownerName is how the squashed names of a struct's constants begin, but for a plural's s.
+func ownerName(s *spec.Struct) string {
+	return strings.TrimSuffix(squashed(strings.TrimSuffix(strings.TrimSuffix(s.Name, "_t"), "_s")), "s")
 }
 
 func (h *header) buildsOnVersion(i int) bool {

@@ -140,7 +140,7 @@ func (c *comparison) reportOtherExpansion(p textPair) bool {
 		return false
 	}
 	a, b := c.read(p, expansionOf)
-	if code.Compare(a, b, c.changes) != code.Different || a.IsDecoration() && b.IsDecoration() ||
+	if code.Compare(a.WithoutChecks(), b.WithoutChecks(), c.changes) != code.Different || a.AsksForTypes() && b.AsksForTypes() || a.IsDecoration() && b.IsDecoration() ||
 		before.Declares && a.IsPartOfDeclaration() && b.IsPartOfDeclaration() {
 		return false
 	}

@@ -147,6 +147,10 @@ var (
 		"A type, macro, inline function or union member is gone.",
 		"Binaries have it compiled in and work. Source that names it does not compile.",
 		"Keep it and deprecate it."})
+	checksChanged = rule(Rule{"checks-changed", Source,
+		"A macro or inline function differs only in what the compiler checks, such as a static assertion or an argument's type.",
+		"Binaries work. Source that the new check rejects does not compile, or gets a warning.",
+		"Restore the check, or tell plugin authors."})
 	typeHidden = rule(Rule{"type-hidden", Source,
 		"A struct has become opaque.",
 		"Binaries work while the hidden layout stays. Source that uses its members or size does not compile.",
@@ -244,7 +248,7 @@ var (
 		"A version, revision or date macro has another value.",
 		"Nothing: such macros are meant to move.", ""})
 	settingChanged = rule(Rule{"setting-changed", Same,
-		"A macro that selects what the system's headers declare, such as _POSIX_C_SOURCE, has another value.",
+		"A macro that is meant for the C library, such as _POSIX_C_SOURCE or a printf format for an integer, has another value.",
 		"Nothing: plugin and host never exchange it.", ""})
 	rewritten = rule(Rule{"rewritten", Same,
 		"A macro or inline function does its arithmetic another way, with the same results on every sample.",

@@ -84,6 +84,8 @@ func (c *comparison) compareDefinitions(p textPair) {
 		c.report(cannotJudge, at, "%s has changed, and cannot be reviewed: %s", at.subject, unsupported.Reason)
 	case at.old.Hint == spec.VersionHint:
 		c.reportVersionMoved(at, "has another definition")
+	case at.old.Hint == spec.SettingHint && at.new.Hint == spec.SettingHint:
+		c.report(settingChanged, at, "%s has another definition", at.subject)
 	default:
 		c.compareMeanings(p)
 	}
@@ -128,6 +130,11 @@ func (c *comparison) compareMeanings(p textPair) {
 		c.unchanged = append(c.unchanged, p)
 	case a.IsDecoration() && b.IsDecoration():
 		c.reportJudgedByUse(at)
+	case code.Compare(x.WithoutChecks(), y.WithoutChecks(), c.changes) != code.Different:
+		c.report(checksChanged, at, "%s %s does the same at run time, but the compiler checks its uses differently", kindOf(p.before), at.subject)
+	case x.AsksForTypes() && y.AsksForTypes():
+		c.fates[at.subject] = 0 // so that whatever uses it is compared by its expansion
+		c.report(checksChanged, at, "macro %s accepts other types", at.subject)
 	case c.compareLists(p, a, b):
 	case declares(p.before) && declares(p.after) && a.IsPartOfDeclaration() && b.IsPartOfDeclaration():
 		c.reportJudgedByUse(at)
@@ -292,6 +299,7 @@ func (s codeScope) Typedef(name string) *spec.Type { return typeIn(s.side.typede
 func (s codeScope) Tag(name string) *spec.Type     { return typeIn(s.side.tags, name) }
 func (s codeScope) Symbol(name string) *spec.Type  { return typeIn(s.side.symbols, name) }
 func (s codeScope) Text(name string) string        { return textOf(s.side.texts[name]) }
+func (s codeScope) Expansion(name string) string   { return expansionOf(s.side.texts[name]) }
 
 func (s codeScope) Constant(name string) (spec.Literal, bool) {
 	v := s.side.values[name]

@@ -204,7 +204,7 @@ func (r *valueReview) reportLost(at site, before *value) {
 		at.new, r.settled[heir.Name] = heir.Item, true
 		r.report(renamed, at, "%s %s is now named %s", before.kind(), at.subject, heir.Name)
 	case enumGone && before.enum.Naming != spec.Untagged: // the enum's own finding covers it
-	case before.Hint == spec.SettingHint:
+	case before.Hint == spec.SettingHint && before.Kind != spec.TextLiteral:
 		r.report(settingChanged, at, "%s is no longer defined", at.subject)
 	case before.Hint == spec.SpareHint, before.enum != nil && before.isTally():
 		at.guess = at.subject + " is no value to pass"
@@ -253,7 +253,7 @@ func (r *valueReview) isExpectedToMove(at site, before, after *value) bool {
 	case before.Hint == spec.VersionHint:
 		r.versionRose = r.versionRose || !integers || after.Int > before.Int
 		r.reportVersionMoved(at, "went from %s to %s", before, after)
-	case before.Hint == spec.SettingHint:
+	case before.Hint == spec.SettingHint && after.Hint == spec.SettingHint:
 		r.report(settingChanged, at, "%s went from %s to %s", at.subject, before, after)
 	case integers && before.Hint == spec.SpareHint && after.Hint == spec.SpareHint:
 		at.guess = at.subject + " is no value to pass"
@@ -280,11 +280,13 @@ func (r *valueReview) followsItsFamily(before, after *value) bool {
 		return before.Int&^after.Int == 0 && gained == 0
 	case !before.isTally() || !after.isTally():
 		return false
+	case before.enum != nil && len(before.enum.Values) == 1:
+		fresh = r.fresh[prefixFamily(before.Name)]
 	case before.enum != nil:
 		return len(fresh) > 0 || after.Int < before.Int && before.role == spec.CountValue
 	}
 	return after.Int > before.Int && slices.ContainsFunc(fresh, func(v *value) bool {
-		return v.Kind == spec.IntLiteral && (v.Int == after.Int || v.Int == after.Int-1)
+		return v.Kind == spec.IntLiteral && (v.Int == after.Int || v.Int == after.Int-1 || v.Int&(v.Int-1) == 0 && 2*v.Int == after.Int)
 	})
 }
 

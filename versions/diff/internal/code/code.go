@@ -24,6 +24,7 @@ type Scope interface {
 	Tag(name string) *spec.Type
 	Symbol(name string) *spec.Type // of a function or variable
 	Text(name string) string       // of a macro or inline function
+	Expansion(name string) string  // that text, with the macros in it replaced
 }
 
 // Definition is a macro, an inline function or an object with a value.
@@ -35,6 +36,7 @@ type Definition struct {
 	// argument, or its whole body, apart from the code around it.
 	Exposed int
 
+	name       string
 	scope      Scope
 	body       []clex.Token // with a macro's parameters numbered
 	root       *node
@@ -93,11 +95,16 @@ func IsMacro(text string) bool {
 
 // Read parses the text that defines name.
 func Read(name, text string, scope Scope) *Definition {
-	d := &Definition{Params: -1, scope: scope, body: clex.Tokens(text)}
+	d := &Definition{Params: -1, name: name, scope: scope, body: clex.Tokens(text)}
 	if d.Macro = IsMacro(text) && len(d.body) > 2; d.Macro {
 		d.numberParameters()
 	}
 	d.body = withoutHints(d.body)
+	d.parse()
+	return d
+}
+
+func (d *Definition) parse() {
 	p := &parser{Definition: d, locals: map[string]*local{}}
 	switch {
 	case len(d.body) > maxTokens:
@@ -105,9 +112,8 @@ func Read(name, text string, scope Scope) *Definition {
 	case d.Macro:
 		d.root = p.macro(d.body)
 	default:
-		d.root = p.function(name, d.body)
+		d.root = p.function(d.name, d.body)
 	}
-	return d
 }
 
 // numberParameters leaves only a macro's body, with @0 for its first parameter,
@@ -248,7 +254,7 @@ func (d *Definition) Entries() (entries [][]string, ok bool) {
 			}
 			entry = append(entry, strings.TrimSpace(spelled.String()))
 		}
-		if d.scope.Text(callee) != "" && !slices.ContainsFunc(entry, isParameter) || !isParameter(callee) && clex.TextAt(rest, end+1) == ";" {
+		if d.scope.Text(callee) != "" && !isParameter(entry[1]) || !isParameter(callee) && clex.TextAt(rest, end+1) == ";" {
 			return nil, false // it is neither an entry nor another list
 		}
 		if rest = rest[end+1:]; len(rest) > 0 && (rest[0].Text == "," || rest[0].Text == ";") {

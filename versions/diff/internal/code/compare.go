@@ -93,8 +93,8 @@ func (m *matcher) sameLocal(a, b *local) bool {
 	return m.locals[a] == b
 }
 
-// withoutAdditions drops the cases for new values and, where the struct's size
-// is at hand too, the defaults of new members.
+// withoutAdditions drops the cases for new values, what fills new function pointers
+// and, where the struct's size is at hand too, the defaults of new members.
 func (m *matcher) withoutAdditions(statements []*node) (kept []*node) {
 	for i := 0; i < len(statements); i++ {
 		switch n := statements[i]; {
@@ -107,6 +107,8 @@ func (m *matcher) withoutAdditions(statements []*node) (kept []*node) {
 				i = end - 1
 			}
 		case n.op == "=" && n.args[0].op == "." && m.Members[n.args[0].text] && n.args[1].isRepeatable() && m.ownsObject(n.args[0]):
+		case n.op == "=" && m.isNewSlot(n.args[0]):
+		case n.op == callNode && n.contains(func(arg *node) bool { return arg.op == addressNode && m.isNewSlot(arg.args[0]) }):
 		default:
 			kept = append(kept, n)
 			continue
@@ -114,6 +116,12 @@ func (m *matcher) withoutAdditions(statements []*node) (kept []*node) {
 		m.extended = true
 	}
 	return kept
+}
+
+// isNewSlot reports whether n is a variable that points to a function, and that the old side lacks.
+func (m *matcher) isNewSlot(n *node) bool {
+	t := m.new.scope.Symbol(n.text)
+	return n.op == nameNode && t != nil && t.Callback() != nil && m.old.scope.Symbol(n.text) == nil
 }
 
 func (m *matcher) ownsObject(member *node) bool {

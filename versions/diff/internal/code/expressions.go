@@ -2,6 +2,7 @@ package code
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 
 	"abikit/internal/clex"
@@ -183,6 +184,8 @@ func (p *parser) name(text string) *node {
 		n.typ = scalar(value.Type)
 	} else if text == "NULL" || text == "nullptr" {
 		return &node{op: numberNode, typ: spec.PointerTo(&spec.Type{})}
+	} else if truth := slices.Index([]string{"false", "true"}, text); truth >= 0 {
+		return integer(int64(truth))
 	}
 	return n
 }
