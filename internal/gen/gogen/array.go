@@ -117,7 +117,7 @@ func (g *generator) fixedArrayForm(m *member) *form {
 // notice a wrong one, the arena makes the call fail.
 func commonLength(first *member, arena string) string {
 	sharers := first.Sharers()
-	if len(sharers) == 1 && (first.Unlimited() || first.Length.Size >= 4 && !first.unchecked) {
+	if len(sharers) == 1 && (first.Unlimited() || first.Length.Size >= 4 && !first.calleeTrusts) {
 		return "len(" + first.value() + ")"
 	}
 	args, limit := []string{"cabi.Unlimited"}, first.Limit

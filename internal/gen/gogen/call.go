@@ -28,7 +28,7 @@ func (c caller) client() bool { return c.pointer == "" }
 
 // closureOf returns the callback type of p, if the Go caller passes a closure for it.
 func (c caller) closureOf(p *param) *spec.Alias {
-	if !c.client() || p.Shape != contract.Function || p.Releases || p.form.raw != "" || whyNoCall(p.Callback) != "" {
+	if !c.client() || p.Shape != contract.Function || p.Releases || p.form.whyRaw != "" || whyNoCall(p.Callback) != "" {
 		return nil
 	}
 	return p.Type.Decl.(*spec.Alias)
@@ -222,7 +222,7 @@ func (c caller) words() []string {
 	}
 	for _, p := range c.with(input) {
 		if c.closureOf(p) != nil {
-			p.passed = p.variable("C")
+			p.source = p.variable("C")
 		}
 	}
 	for _, p := range c.with(input, output, filled, handshake) {
@@ -288,7 +288,7 @@ func (c caller) attempt() body {
 		case c.closureOf(p) != nil && c.ending == contract.WithHandle && c.Result.Releasable:
 			s.addf("link.Registered(cabi.Word(result), cabi.Callback(%s))", p.variable("C"))
 		case !p.Releases || !c.client():
-		case p.Shape == contract.Function && p.form.raw == "":
+		case p.Shape == contract.Function && p.form.whyRaw == "":
 			s.addf("link.Release(cabi.Callback(%s))", p.goName)
 		case p.Shape == contract.Number:
 			s.addf("link.Unregistered(cabi.Word(%s))", p.goName)

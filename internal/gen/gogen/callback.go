@@ -44,22 +44,21 @@ func (g *generator) callback(a *spec.Alias) body {
 	}
 	f.noteGaps()
 	closure, wrap := g.closureName(a), g.derived(a.Info(), "New%s")
-	s := server{function: f, target: "impl"}
 	kind, how := "Shape: "+f.callShape(), "how|cabi.Distinct"
 	if f.own != nil {
 		kind, how = kind+", Context: "+strconv.Itoa(f.own.Index), "how"
 	}
-	if refused := s.fixedRefusal(f.Refused); refused != "0" {
+	if refused := f.fixedRefusal(f.Refused); refused != "0" {
 		kind += ", Refused: " + refused
 	}
 	decls := body{
-		g.doc(closure+" is a "+a.Name+" written in Go.", a.Info(), f.note()) + s.signature("type "+closure+" func"),
+		g.doc(closure+" is a "+a.Name+" written in Go.", a.Info(), f.note()) + server{function: f}.signature("type "+closure+" func"),
 		comment(name+" is a "+a.Name+" as C holds it: a function and its context.") + "type " + name + " cabi.Callback",
 		comment(wrap+" returns a callback that runs impl, or NULL for nil. It lasts until link releases it.") +
 			block(fmt.Sprintf("func %s(link *cabi.Link, how cabi.Wrapping, impl %s) (%s, error)", wrap, closure, name),
 				block("if impl == nil", "return "+name+"{}, nil"),
 				"callback := cabi.CallbackType{"+kind+"}",
-				"cb, err := link.Wrap(callback, "+how+", "+s.handler()+")",
+				"cb, err := link.Wrap(callback, "+how+", "+server{function: f, target: "impl"}.handler()+")",
 				"return "+name+"(cb), err"),
 		comment("Call calls f, through the link of its owner if it has one. In a host, a fault comes back as the error.") +
 			caller{function: f, pointer: "f.Func"}.declaration("func (f "+name+") Call", block("if f.Owner != nil", "link = f.Owner")),
@@ -101,7 +100,7 @@ func (g *generator) dispatcher(a *spec.Alias) body {
 // only for the call and is simple enough to wrap: it answers with one value at most.
 func (g *generator) receiveClosures(f *function) {
 	for _, p := range f.with(input) {
-		if p.Shape != contract.Function || p.Lasts != spec.ForCall || p.form.raw != "" {
+		if p.Shape != contract.Function || p.Lasts != spec.ForCall || p.form.whyRaw != "" {
 			continue
 		}
 		alias := p.Type.Decl.(*spec.Alias)

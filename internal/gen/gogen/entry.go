@@ -106,7 +106,7 @@ func (g *generator) receiveClients(f *function) {
 func (g *generator) asClient(m *member, args ...string) {
 	table := m.Pointee().Info()
 	m.form.goType, m.form.read = "*"+g.ref(table, "%s"), call(g.ref(table, "New%s"), append([]string{"link"}, args...)...)
-	m.form.client, m.form.raw = true, ""
+	m.form.client, m.form.whyRaw = true, ""
 }
 
 // isHostTable reports whether p points to a host's table that has a client.

@@ -74,12 +74,7 @@ func (g *generator) exportedFunc(e *function, library string) string {
 		b.when(failed, "load.End()")
 	}
 	raw := cgoType(e.Result.Type)
-	if bits := floatBits(e.Result.Type); bits != "" {
-		b.add("return word.Float" + bits + "()")
-	} else {
-		b.add("return " + raw + "(word)")
-	}
-	return block(signature(head, params, []variable{{"", raw}}), b...)
+	return block(signature(head, params, []variable{{"", raw}}), append(b, "return "+e.result.as(raw))...)
 }
 
 // failed returns the condition under which f's result says that it failed, if it can say so.

@@ -20,7 +20,7 @@ type form struct {
 	follows  bool   // read follows a pointer
 	inWord   bool   // write gives a cabi.Word
 	client   bool   // it is a table's client, which read makes with link
-	raw      string // why it is only an address, if the spec says more of it
+	whyRaw   string // why it is only an address, if the spec says more of it
 }
 
 // shape gives each member its form, and returns the first that needs one and has none.
@@ -79,7 +79,7 @@ func sameLayout(m *member, goType string) *form {
 
 func (g *generator) rawForm(m *member, why string) *form {
 	f := sameLayout(m, g.plainType(m.Type))
-	f.raw = why
+	f.whyRaw = why
 	return f
 }
 
@@ -235,4 +235,4 @@ func (g *generator) callbackForm(m *member) *form {
 }
 
 // value is the Go expression from which m is written.
-func (m *member) value() string { return cmp.Or(m.passed, m.goName) }
+func (m *member) value() string { return cmp.Or(m.source, m.goName) }

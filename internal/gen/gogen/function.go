@@ -55,7 +55,7 @@ func (g *generator) function(cName string, c *contract.Call) *function {
 	for i, v := range c.Args {
 		all[i] = &member{
 			Value: v, goName: names.claim(g.local(cmp.Or(v.Name, "arg"+strconv.Itoa(i)))), word: "frame[" + strconv.Itoa(i) + "]",
-			unchecked: c.Kind != contract.HostFunction,
+			calleeTrusts: c.Kind != contract.HostFunction,
 		}
 		f.params = append(f.params, &param{member: all[i], role: input, names: names, derived: map[string]string{}})
 	}
@@ -87,7 +87,7 @@ func (f *function) assignRole(p *param) {
 	case output:
 		f.asOutput(p)
 	case filled:
-		if p.form.raw == "" {
+		if p.form.whyRaw == "" {
 			p.role = filled
 		}
 	case handshake:

@@ -27,8 +27,8 @@ func (g *generator) noteRaw(owner string, m *member) {
 	}
 	switch {
 	case m.hidden || m.form == nil:
-	case m.form.raw != "":
-		g.gap(m.Pos, owner+"."+cmp.Or(m.Name, m.goName), isAddress, m.form.raw)
+	case m.form.whyRaw != "":
+		g.gap(m.Pos, owner+"."+cmp.Or(m.Name, m.goName), isAddress, m.form.whyRaw)
 	case element != nil && element.Type.Pointee() != nil && element.Shape != contract.Address && m.form.goType != "[]string":
 		g.gap(m.Pos, owner+"."+cmp.Or(m.Name, m.goName), "holds raw addresses", "the pointers in an array are not followed")
 	}

@@ -12,6 +12,7 @@ package gogen
 
 import (
 	"fmt"
+	"maps"
 	"path"
 	"slices"
 	"strings"
@@ -105,36 +106,28 @@ func (g *generator) write(kind, constraint, packageDoc string, decls body) {
 
 // imports returns the declaration that code needs, if it needs one.
 func (g *generator) imports(code string) []string {
-	var groups [3][]string // the standard library, abikit, and the module's own
-	aliases := map[string]string{}
+	// The groups are the standard library, abikit, and the module's own.
+	groups := [3]map[string]string{{}, {}, {}}
 	for i, paths := range runtimePackages {
 		for _, p := range paths {
-			if mentions(code, path.Base(p)+".") {
-				groups[i] = append(groups[i], p)
-			}
+			groups[i][p] = path.Base(p)
 		}
 	}
 	for dir, qualifier := range g.qualifiers {
-		if !mentions(code, qualifier+".") {
-			continue
-		}
 		p, group := path.Join(g.set.Spec.Output.Module, dir), 2
 		if strings.HasPrefix(p, "abikit/") {
 			group = 1
 		}
-		groups[group] = append(groups[group], p)
-		if qualifier != path.Base(p) {
-			aliases[p] = qualifier + " "
-		}
+		groups[group][p] = qualifier
 	}
 	var lines body
-	for _, paths := range groups {
-		if len(paths) > 0 && len(lines) > 0 {
+	for _, names := range groups {
+		maps.DeleteFunc(names, func(_, name string) bool { return !mentions(code, name+".") })
+		if len(names) > 0 && len(lines) > 0 {
 			lines.add("")
 		}
-		slices.Sort(paths)
-		for _, p := range paths {
-			lines.addf("%s%q", aliases[p], p)
+		for _, p := range slices.Sorted(maps.Keys(names)) {
+			lines.add(strings.TrimPrefix(fmt.Sprintf("%s %q", names[p], p), path.Base(p)+" "))
 		}
 	}
 	switch len(lines) {

@@ -104,7 +104,7 @@ func (g *generator) standIn(name, iface string, functions []*function) body {
 	decls := body{comment(name+" is the "+iface+" of a host that has none: every method answers that it is unavailable. Embed it to implement only some.") +
 		"type " + name + "[P any] struct{}"}
 	for _, f := range functions {
-		s, method := server{function: f, named: true}, "func ("+name+"[P]) "+f.goName
+		s, method := server{function: f, namesResults: true}, "func ("+name+"[P]) "+f.goName
 		var b body
 		switch answer := f.Unavailable; {
 		case f.ending == contract.WithOutcome:

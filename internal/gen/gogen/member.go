@@ -14,7 +14,7 @@ import (
 type member struct {
 	*contract.Value
 	goName string
-	passed string // the Go value from which it is written, if that is not goName
+	source string // the Go value from which it is written, if that is not goName
 
 	// It lives in a word of a call, or in memory.
 	word, at string
@@ -24,8 +24,8 @@ type member struct {
 	hidden   bool   // a sibling's Go value stands for it too, or generated code fills it in
 	local    string // a variable that holds a count, so that memory is read only once
 
-	// unchecked is set for an argument whose callee may be C that relies on the spec.
-	unchecked bool
+	// calleeTrusts is set for an argument whose callee may be C that makes no checks.
+	calleeTrusts bool
 }
 
 // group is a call's arguments or a record's fields.

@@ -24,7 +24,7 @@ func (g *generator) record(of *contract.Record) *record {
 	for _, v := range of.Flat() {
 		m := fieldMember(v, "p")
 		m.goName = names.claim(exported(v.Name))
-		m.passed = "v." + m.goName
+		m.source = "v." + m.goName
 		r.fields = append(r.fields, m)
 	}
 	for _, m := range r.fields {

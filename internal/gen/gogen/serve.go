@@ -15,8 +15,8 @@ import (
 // implement, and the handler that checks and converts each call.
 type server struct {
 	*function
-	target string // the Go function to call
-	named  bool   // name even a lone result
+	target       string // the Go function to call
+	namesResults bool   // even a lone one
 }
 
 // hosted reports whether the handler has a host, to look up handles and hear of refusals.
@@ -37,7 +37,7 @@ func (s server) signature(name string) string {
 		}
 	}
 	results := s.results()
-	if len(results) == 1 && !s.named {
+	if len(results) == 1 && !s.namesResults {
 		results[0].name = ""
 	}
 	return signature(name, params, results)
@@ -195,7 +195,7 @@ func (s server) arguments(b *body) (args []string) {
 				b.add(s.ownCallbacks(p.goName, cmp.Or(p.pointee, p.member).Value)...)
 			}
 			args = append(args, p.goName)
-		case s.hosted() && p.Shape == contract.Function && p.form.raw == "":
+		case s.hosted() && p.Shape == contract.Function && p.form.whyRaw == "":
 			context := "0"
 			if p.Context != nil {
 				context = p.siblings.of(p.Context).address()
@@ -217,7 +217,7 @@ func (s server) ownCallbacks(value string, v *contract.Value) (b body) {
 	for _, m := range s.record(v.Reached()).fields {
 		switch field := inner + "." + m.goName; {
 		case m.hidden:
-		case m.Shape == contract.Function && m.form.raw == "":
+		case m.Shape == contract.Function && m.form.whyRaw == "":
 			b.addf("%s.Owner = host.Callback(%s, %[1]s.Func, 0).Owner", field, s.handle())
 		case m.form.fallible:
 			b.add(s.ownCallbacks(field, m.Value)...)
