@@ -13,8 +13,8 @@ import (
 
 	"abikit/core/sco/manifest"
 	"abikit/internal/check"
-	"abikit/internal/check/trial"
 	"abikit/internal/cliapp"
+	"abikit/internal/trial"
 )
 
 // trialFlag makes the process the child that runs the plugin.
@@ -49,7 +49,7 @@ func checkCommand() *cli.Command {
 
 func checkPlugin(c *cli.Context) error {
 	if c.Bool(trialFlag) {
-		return trial.Serve(os.Stdin)
+		return check.Serve(os.Stdin)
 	}
 	options, err := checkOptions(c)
 	if err != nil {

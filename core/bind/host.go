@@ -37,9 +37,6 @@ type Options struct {
 	// newer member is caught. The event of that fault names the member.
 	Fenced bool
 
-	// OnFence hears of each fenced table.
-	OnFence func(Fence)
-
 	// OnCall hears of every call to a table once it has its result, on the calling thread.
 	OnCall func(member cabi.Slot, result cabi.Word)
 }
@@ -60,7 +57,7 @@ type Host[P any] struct {
 	config Config[P]
 
 	mu     sync.Mutex
-	fences []Fence
+	fences []fence
 }
 
 // NewHost returns a host whose game thread is the caller's, and locks the calling

@@ -62,21 +62,10 @@ func (t *Table) For(handle cabi.Address) (cabi.Address, error) {
 	return p, err
 }
 
-// Fence is a table that ends at a page which faults.
-type Fence struct {
-	Table   cabi.Address
-	Missing []cabi.Slot // the members that lie past its end
-}
-
-// MemberAt returns the missing member that would be at address.
-func (f Fence) MemberAt(address cabi.Address) (cabi.Slot, bool) {
-	const slotSize = 8
-	for _, slot := range f.Missing {
-		if address-f.Table-cabi.Address(slot.Offset) < slotSize {
-			return slot, true
-		}
-	}
-	return cabi.Slot{}, false
+// fence is a table that ends at a page which faults.
+type fence struct {
+	table   cabi.Address
+	missing []cabi.Slot // the members that lie past its end
 }
 
 func (h *Host[P]) place(layout Layout) (cabi.Address, error) {
@@ -87,18 +76,15 @@ func (h *Host[P]) place(layout Layout) (cabi.Address, error) {
 	if err != nil {
 		return 0, err
 	}
-	fence := Fence{Table: p}
+	f := fence{table: p}
 	for _, t := range layout.Thunks {
 		if t.Offset >= layout.Size {
-			fence.Missing = append(fence.Missing, t.Slot)
+			f.missing = append(f.missing, t.Slot)
 		}
-	}
-	if h.config.OnFence != nil {
-		h.config.OnFence(fence)
 	}
 	h.mu.Lock()
 	defer h.mu.Unlock()
-	h.fences = append(h.fences, fence)
+	h.fences = append(h.fences, f)
 	return p, nil
 }
 
@@ -107,8 +93,11 @@ func (h *Host[P]) memberAt(address cabi.Address) (cabi.Slot, bool) {
 	h.mu.Lock()
 	defer h.mu.Unlock()
 	for _, f := range h.fences {
-		if slot, found := f.MemberAt(address); found {
-			return slot, true
+		for _, slot := range f.missing {
+			const slotSize = 8
+			if address-f.table-cabi.Address(slot.Offset) < slotSize {
+				return slot, true
+			}
 		}
 	}
 	return cabi.Slot{}, false

@@ -20,9 +20,9 @@ import (
 
 	"abikit/core/native"
 	"abikit/internal/build"
-	"abikit/internal/check/trial"
 	"abikit/internal/family"
 	"abikit/internal/scratch"
+	"abikit/internal/trial"
 )
 
 // DefaultTimeout leaves room for one /await that fails.
@@ -33,7 +33,7 @@ const scenarioFile = "scenario.txt"
 
 // Options configures a check.
 type Options struct {
-	// Child is the command line of a program that calls [trial.Serve].
+	// Child is the command line of a program that calls [Serve].
 	Child []string
 	// Scenario replaces the plugin's own scenario, or the default exercise.
 	Scenario *trial.Scenario
@@ -88,6 +88,11 @@ func Run(ctx context.Context, path string, options Options) (*Report, error) {
 		return nil, err
 	}
 	return c.conclude(), nil
+}
+
+// Serve is the child's side of a check. It runs the plugin once, as input says.
+func Serve(input io.Reader) error {
+	return trial.Serve(input, func(s *trial.Session) trial.Driver { return family.Named(s.Family).Host.Drive(s) })
 }
 
 func (c *checker) check(ctx context.Context, origin string) error {

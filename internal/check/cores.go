@@ -12,7 +12,7 @@ import (
 	"strings"
 	"time"
 
-	"abikit/internal/check/trial"
+	"abikit/internal/trial"
 	"abikit/sdk/go/cabi"
 )
 
@@ -29,7 +29,7 @@ const (
 // The runs take turns, because a plugin may hold a port or a lock.
 func (c *checker) runOnEveryCore(ctx context.Context, newest cabi.Version) error {
 	request := trial.Request{
-		Family: trial.Family(c.family.Name), Name: c.Plugin.Name, Plugins: c.plugins(),
+		Family: c.family.Name, Name: c.Plugin.Name, Plugins: c.plugins(),
 		Capabilities: c.Capabilities, Scenario: c.Scenario,
 		ThreadTime: threadTime, CountThreads: !c.goRuntime,
 	}
@@ -38,28 +38,28 @@ func (c *checker) runOnEveryCore(ctx context.Context, newest cabi.Version) error
 		c.Exercise = c.Scenario.Name
 	}
 	members := map[string]cabi.Version{}
-	for request.Core = newest; request.Core.Minor >= 0 && c.NotRun == ""; request.Core.Minor-- {
+	for request.Version = newest; request.Version.Minor >= 0 && c.NotRun == ""; request.Version.Minor-- {
 		if n := len(c.Cores); n > 0 && c.Cores[n-1].Outcome == Gated {
-			c.Cores = append(c.Cores, Core{request.Core.String(), Gated}) // The same gate stands in each.
+			c.Cores = append(c.Cores, Core{request.Version.String(), Gated}) // The same gate stands in each.
 			continue
 		}
-		record, err := c.runOnce(ctx, request)
+		result, err := c.runOnce(ctx, request)
 		if err != nil {
 			return err
 		}
-		for _, e := range record.Events {
+		for _, e := range result.Events {
 			if e.Kind == trial.Called {
 				members[e.Subject] = e.Version
 			}
 		}
-		if request.Core == newest {
-			if wrong, found := record.Last(trial.BadScenario); found && record.Has(trial.Done) && !record.Has(trial.Crashed) {
+		if request.Version == newest {
+			if wrong, found := result.Last(trial.BadScenario); found && result.Has(trial.Done) && !result.Has(trial.Crashed) {
 				return errors.New(wrong.Subject)
 			}
 			// What an older core lacks may never come, so do not wait long for it.
-			request.Patience, request.ThreadTime = max(leastPatience, 2*record.Took), olderThreadTime
+			request.Patience, request.ThreadTime = max(leastPatience, 2*result.Took), olderThreadTime
 		}
-		c.judge(run{record, request.Core, request.Core == newest})
+		c.judge(run{result, request.Version, request.Version == newest})
 		request.CountThreads = request.CountThreads && !c.has(threadLeft)
 	}
 	c.mergeTableCopy()
@@ -80,8 +80,8 @@ func (c *checker) runOnEveryCore(ctx context.Context, newest cabi.Version) error
 }
 
 // runOnce runs a trial in a fresh folder, so that none sees what another wrote.
-func (c *checker) runOnce(ctx context.Context, request trial.Request) (*trial.Record, error) {
-	request.Work = filepath.Join(c.scratch, request.Core.String())
+func (c *checker) runOnce(ctx context.Context, request trial.Request) (*trial.Result, error) {
+	request.Work = filepath.Join(c.scratch, request.Version.String())
 	if err := os.MkdirAll(filepath.Join(request.Work, trial.ConfigDir), 0o755); err != nil {
 		return nil, err
 	}

@@ -6,34 +6,21 @@ import (
 	"fmt"
 	"regexp"
 	"slices"
-	"strconv"
 	"strings"
 
-	"abikit/core/native"
-	"abikit/internal/check/trial"
-	"abikit/sdk/go/cabi"
+	"abikit/internal/trial"
 )
 
-var faultAddress = regexp.MustCompile(` at address (0x[0-9A-Fa-f]+)`)
-
-// crashFinding names the member if the fault was on a table's guard page.
-func (c *checker) crashFinding(r run, message, step string) Finding {
-	if match := faultAddress.FindStringSubmatch(message); match != nil {
-		address, _ := strconv.ParseUint(match[1], 0, 64)
-		for _, e := range r.Events {
-			if e.Fence == nil {
-				continue
-			}
-			if member, found := e.Fence.MemberAt(cabi.Address(address)); found {
-				if member == e.Fence.Missing[0] {
-					c.readsAtEdge++
-				}
-				cause := fmt.Sprintf("declares %s but reads %s, added in %s", c.Plugin.Declares, member.Name, member.Since)
-				return Finding{Rule: unguardedMember, Member: member.Name, Cause: cause}
-			}
-		}
+// crashFinding names the member if the fault was a read past the end of a table.
+func (c *checker) crashFinding(r run, e trial.Event, step string) Finding {
+	if e.Missing.Name == "" {
+		return r.withOutput(Finding{Rule: crash, Cause: fmt.Sprintf("while %s: %s", step, e.Subject)})
 	}
-	return r.withOutput(Finding{Rule: crash, Cause: fmt.Sprintf("while %s: %s", step, message)})
+	if e.AtTableEnd {
+		c.readsAtEdge++
+	}
+	cause := fmt.Sprintf("declares %s but reads %s, added in %s", c.Plugin.Declares, e.Missing.Name, e.Missing.Since)
+	return Finding{Rule: unguardedMember, Member: e.Missing.Name, Cause: cause}
 }
 
 // mergeTableCopy makes one finding of those that come from copying the whole table,
@@ -56,29 +43,18 @@ func (c *checker) mergeTableCopy() {
 	}
 }
 
-// lastWords matches the line with which the fault guard ends a process.
-var lastWords = regexp.MustCompile(`crashed (inside plugin|in a call between).*; the process must stop because (.*)`)
-
-// unjoinedThread is what libstdc++ prints when std::terminate has no exception to show.
-const unjoinedThread = "terminate called without an active exception"
-
-// ending explains a run whose process ended before its time.
+// ending explains a run whose process ended before its time, with no word from the host.
 func (c *checker) ending(r run, step string) Finding {
 	const firstWindowsException = 0xC0000000
 	f, status := Finding{Rule: crash}, r.State.ExitCode()
-	switch last := lastWords.FindStringSubmatch(r.Output); {
+	switch {
 	case errors.Is(r.Stopped, trial.ErrTimeLimit):
 		f = Finding{Rule: hang, Cause: fmt.Sprintf("it was still %s after %v", step, c.Timeout)}
+		if e, found := r.Last(trial.Hung); found {
+			f.Cause += ": " + e.Subject
+		}
 	case errors.Is(r.Stopped, trial.ErrFlood):
 		return Finding{Rule: outputFlood, Cause: fmt.Sprintf("it printed over %d MiB while %s", trial.MaxOutput>>20, step)}
-	case last != nil && strings.HasPrefix(last[2], native.UsedAfterUnload):
-		f = Finding{Rule: threadLeft, Cause: "a thread was still running the plugin's code after it was unloaded, which ended the process"}
-	case last != nil && strings.Contains(r.Output, unjoinedThread):
-		f = Finding{Rule: threadLeft, Cause: "std::terminate ended the process while " + step + ", as it does when a std::thread is destroyed without having been joined"}
-	case last != nil && strings.HasPrefix(last[2], native.CalledExit):
-		f = Finding{Rule: exited, Cause: "it ended the process while " + step + ", by calling exit"}
-	case last != nil:
-		return c.crashFinding(r, strings.TrimSpace(last[0]), step)
 	case status >= 0 && status < firstWindowsException && !strings.Contains(r.Output, "\ngoroutine "):
 		f = Finding{Rule: exited, Cause: fmt.Sprintf("it ended the process while %s, with status %d", step, status)}
 	default:

@@ -8,15 +8,16 @@ import (
 	"strconv"
 	"strings"
 
-	"abikit/internal/check/trial"
+	"abikit/core"
+	"abikit/internal/trial"
 	"abikit/sdk/go/cabi"
 )
 
 // run is the trial on one core.
 type run struct {
-	*trial.Record
-	core   cabi.Version
-	newest bool
+	*trial.Result
+	version cabi.Version
+	newest  bool
 }
 
 // judge turns a run into findings and an outcome, and says if it should be the last.
@@ -33,7 +34,7 @@ func (c *checker) judge(r run) {
 			findings = append(findings, f)
 		}
 	}
-	if !r.Has(trial.Done) {
+	if !slices.ContainsFunc([]trial.Kind{trial.Done, trial.Fatal, trial.ThreadOutlived, trial.Terminated, trial.Exited}, r.Has) {
 		findings = append(findings, c.ending(r, step))
 	}
 	findings = withoutConsequences(findings)
@@ -49,15 +50,15 @@ func (c *checker) judge(r run) {
 	case holds(findings, scenarioDiffers):
 		outcome = Differs
 	}
-	c.Cores = append(c.Cores, Core{r.core.String(), outcome})
+	c.Cores = append(c.Cores, Core{r.version.String(), outcome})
 	for _, f := range findings {
-		c.record(f, r.core)
+		c.keep(f, r.version)
 	}
 
 	switch loaded := !r.Has(trial.Refused) && !r.Has(trial.Gated) && !r.Has(trial.ProviderFailed); {
-	case r.core.Minor == 0:
+	case r.version.Minor == 0:
 	case r.Stopped != nil:
-		c.NotRun = "on cores before " + r.core.String() + ", since that run had to be stopped"
+		c.NotRun = "on cores before " + r.version.String() + ", since that run had to be stopped"
 	case r.newest && (!loaded || !r.Has(trial.Done) || r.Has(trial.Crashed)):
 		c.NotRun = "on older cores, since it does not run on the newest"
 	}
@@ -76,19 +77,19 @@ func withoutConsequences(findings []Finding) []Finding {
 	})
 }
 
-// record adds a finding, or another core to the one that has the same cause.
-func (c *checker) record(f Finding, core cabi.Version) {
+// keep adds a finding, or another core to the one that has the same cause.
+func (c *checker) keep(f Finding, version cabi.Version) {
 	f.Cause = c.withoutScratch(f.Cause)
 	i := slices.IndexFunc(c.Findings, func(known Finding) bool { return sameCause(known, f) })
 	switch {
 	case i < 0:
-		f.Cores = []string{core.String()}
+		f.Cores = []string{version.String()}
 		for n, line := range f.Output {
 			f.Output[n] = c.withoutScratch(line)
 		}
 		c.Findings = append(c.Findings, f)
-	case c.Findings[i].Cores != nil && !slices.Contains(c.Findings[i].Cores, core.String()):
-		c.Findings[i].Cores = append(c.Findings[i].Cores, core.String())
+	case c.Findings[i].Cores != nil && !slices.Contains(c.Findings[i].Cores, version.String()):
+		c.Findings[i].Cores = append(c.Findings[i].Cores, version.String())
 	}
 }
 
@@ -126,11 +127,11 @@ func (c *checker) findingOf(r run, e trial.Event, step string) Finding {
 	case trial.Gated:
 		if r.newest {
 			return finding(refused, "even the newest core refuses it: %s", e.Subject)
-		} else if compareDotted(r.core.String(), c.Plugin.Declares) >= 0 {
+		} else if compareDotted(r.version.String(), c.Plugin.Declares) >= 0 {
 			return finding(apiMismatch, "plugin.ini declares %s, but a core of that version refuses it: %s", c.Plugin.Declares, e.Subject)
 		}
 	case trial.Refused:
-		return r.refusal(e.Subject)
+		return r.refusal(e)
 	case trial.ProviderFailed:
 		if r.newest {
 			return finding(requirementFailed, "it requires %s, which is %s", e.Subject, e.Detail)
@@ -139,14 +140,20 @@ func (c *checker) findingOf(r run, e trial.Event, step string) Finding {
 		}
 	case trial.ReloadFailed:
 		return r.withOutput(finding(reloadFailed, "it loaded once, but not again: %s", e.Subject))
-	case trial.Crashed:
-		return c.crashFinding(r, e.Subject, step)
+	case trial.Crashed, trial.Fatal:
+		return c.crashFinding(r, e, step)
+	case trial.ThreadOutlived:
+		return r.withOutput(finding(threadLeft, "a thread was still running the plugin's code after it was unloaded, which ended the process"))
+	case trial.Terminated:
+		return r.withOutput(finding(threadLeft, "std::terminate ended the process while %s, as it does when a std::thread is destroyed without having been joined", step))
+	case trial.Exited:
+		return r.withOutput(finding(exited, "it ended the process while %s, by calling exit", step))
 	case trial.ScriptError:
 		return finding(scriptError, "%s", e.Subject)
 	case trial.OffThread:
 		return about(e.Subject, finding(offThread, "%s was called off the game thread, and refused", e.Subject))
 	case trial.BadCall:
-		return about(e.Subject, finding(badCall, "%s was refused for %s", e.Subject, e.Detail))
+		return about(e.Subject, finding(badCall, "%s was refused for %s", e.Subject, badCalls[e.Cause]))
 	case trial.BadRegistration:
 		return finding(badRegistration, "%s", e.Subject)
 	case trial.StillMapped:
@@ -173,18 +180,20 @@ func (c *checker) findingOf(r run, e trial.Event, step string) Finding {
 	return Finding{}
 }
 
+var badCalls = map[core.Cause]string{
+	core.DeadHandle:  "a handle that is NULL, foreign or of an unloaded plugin",
+	core.BadArgument: "a NULL, short or oversized argument",
+}
+
 // refusal tells apart the reasons for which a plugin did not load.
-func (r run) refusal(reason string) Finding {
-	mentions := func(words ...string) bool {
-		return slices.ContainsFunc(words, func(word string) bool { return strings.Contains(reason, word) })
-	}
+func (r run) refusal(e trial.Event) Finding {
 	switch {
 	case !r.newest:
-		return r.withOutput(Finding{Rule: declinesCore, Cause: "it declines to load on an older core: " + reason})
-	case mentions("undefined symbol: "):
-		return Finding{Rule: hostImport, Cause: reason}
-	case mentions("cannot open shared object file", "neither in its folder nor in System32"):
-		return Finding{Rule: missingDependency, Cause: reason}
+		return r.withOutput(Finding{Rule: declinesCore, Cause: "it declines to load on an older core: " + e.Subject})
+	case e.Cause == core.MissingSymbol:
+		return Finding{Rule: hostImport, Cause: e.Subject}
+	case e.Cause == core.MissingLibrary:
+		return Finding{Rule: missingDependency, Cause: e.Subject}
 	}
-	return r.withOutput(Finding{Rule: refused, Cause: "it did not load: " + reason})
+	return r.withOutput(Finding{Rule: refused, Cause: "it did not load: " + e.Subject})
 }

@@ -7,15 +7,15 @@ import (
 	"strings"
 	"testing"
 
-	"abikit/internal/check/trial"
 	"abikit/internal/testkit"
+	"abikit/internal/trial"
 )
 
 const childArgument = "serve-trial"
 
 func TestMain(m *testing.M) {
 	if slices.Contains(os.Args, childArgument) {
-		if err := trial.Serve(os.Stdin); err != nil {
+		if err := Serve(os.Stdin); err != nil {
 			panic(err)
 		}
 		return

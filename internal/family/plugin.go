@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"abikit/core/sim"
+	"abikit/internal/trial"
 	"abikit/sdk/go/cabi"
 )
 
@@ -41,4 +42,6 @@ type Host struct {
 	Provider func(required string) (plugin string, ownService bool)
 	// Stage lists what must be copied to run a plugin where nothing of the user's can be changed.
 	Stage func(*Plugin) (Staging, error)
+	// Drive returns what exercises a plugin in a trial.
+	Drive func(*trial.Session) trial.Driver
 }

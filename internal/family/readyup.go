@@ -9,7 +9,7 @@ import (
 
 	"abikit/core/ru"
 	"abikit/core/sim"
-	"abikit/internal/check/trial"
+	"abikit/internal/trial"
 	"abikit/sdk/go/cabi"
 	"abikit/sdk/go/ruapi"
 )
@@ -28,6 +28,7 @@ var readyUp = &Family{
 	Host: &Host{
 		Newest:  ruapi.Version,
 		Present: func(o *sim.Options, v cabi.Version) { o.RU.Version = v },
+		Drive:   func(s *trial.Session) trial.Driver { return readyUpDriver{s} },
 		Stage:   stageReadyUp,
 	},
 }

@@ -12,6 +12,7 @@ import (
 	"abikit/core/sco/settings"
 	"abikit/core/sim"
 	"abikit/internal/catalog"
+	"abikit/internal/trial"
 	"abikit/sdk/go/cabi"
 	"abikit/sdk/go/scoapi"
 )
@@ -26,6 +27,7 @@ var scoFamily = &Family{
 		Newest:   scoapi.Version,
 		Present:  func(o *sim.Options, v cabi.Version) { o.Sco.API = v },
 		Provider: scoProvider,
+		Drive:    func(s *trial.Session) trial.Driver { return &scoDriver{Session: s} },
 		Stage:    stageSco,
 	},
 }

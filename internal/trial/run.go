@@ -17,7 +17,7 @@ import (
 // MaxOutput is how many bytes a trial may print before it is stopped.
 const MaxOutput = 64 << 20
 
-// keptOutput is how much of the output's end a [Record] holds.
+// keptOutput is how much of the output's end a [Result] holds.
 const keptOutput = 64 << 10
 
 // Why [Run] stopped a child.
@@ -26,8 +26,8 @@ var (
 	ErrFlood     = errors.New("too much output")
 )
 
-// Record is what a trial left behind.
-type Record struct {
+// Result is what a trial left behind.
+type Result struct {
 	Events  []Event
 	Output  string // the end of all that the child printed
 	Stopped error  // ErrTimeLimit or ErrFlood, if the child did not end by itself
@@ -36,7 +36,7 @@ type Record struct {
 }
 
 // Last returns the latest event of a kind.
-func (r *Record) Last(kind Kind) (last Event, found bool) {
+func (r *Result) Last(kind Kind) (last Event, found bool) {
 	for _, e := range r.Events {
 		if e.Kind == kind {
 			last, found = e, true
@@ -46,7 +46,7 @@ func (r *Record) Last(kind Kind) (last Event, found bool) {
 }
 
 // Has reports whether there is an event of that kind.
-func (r *Record) Has(kind Kind) bool {
+func (r *Result) Has(kind Kind) bool {
 	_, found := r.Last(kind)
 	return found
 }
@@ -54,7 +54,7 @@ func (r *Record) Has(kind Kind) bool {
 // Run has child, a program that calls [Serve], carry out the request. When it
 // returns, the child and the processes that it started have been ended. The error
 // is never about the plugin.
-func Run(ctx context.Context, child *exec.Cmd, request Request, limit time.Duration) (*Record, error) {
+func Run(ctx context.Context, child *exec.Cmd, request Request, limit time.Duration) (*Result, error) {
 	input, err := child.StdinPipe()
 	if err != nil {
 		return nil, err
@@ -85,23 +85,23 @@ func Run(ctx context.Context, child *exec.Cmd, request Request, limit time.Durat
 		ended <- child.Wait()
 	}()
 
-	record := new(Record)
+	result := new(Result)
 	select {
 	case <-ended:
 		killAll()
 	case <-running.Done():
-		record.Stopped = context.Cause(running)
+		result.Stopped = context.Cause(running)
 		killAll()
 		<-ended
 	}
-	record.State, record.Took = child.ProcessState, time.Since(began)
+	result.State, result.Took = child.ProcessState, time.Since(began)
 	// Only a process that has left the group can still hold the pipe.
 	defer time.AfterFunc(time.Second, func() { output.Close() }).Stop()
-	record.Output = <-tail
+	result.Output = <-tail
 	if ctx.Err() != nil {
 		return nil, context.Cause(ctx)
 	}
-	return record, record.read(filepath.Join(request.Work, journalFile))
+	return result, result.read(filepath.Join(request.Work, journalFile))
 }
 
 // drain reads to the end, or to [MaxOutput], and returns the last part.
@@ -120,7 +120,7 @@ func drain(output io.Reader, flooded func()) string {
 	}
 }
 
-func (r *Record) read(journal string) error {
+func (r *Result) read(journal string) error {
 	text, err := os.ReadFile(journal)
 	if err != nil && r.Stopped != nil {
 		return errors.New("the time limit ran out before the host had started: raise --timeout")

@@ -1,8 +1,8 @@
-// Package trial runs one plugin on one core, in a child process, and records what
+// Package trial runs one plugin on one version of its host, in a child process, and notes what
 // happened. It passes no judgement.
 //
 // The parent calls [Run] and the child [Serve]. The child appends each event to a
-// journal as it happens, so the record outlives any way in which the child ends.
+// journal as it happens, so the journal outlives any way in which the child ends.
 package trial
 
 import (
@@ -11,24 +11,15 @@ import (
 	"sync"
 	"time"
 
-	"abikit/core/bind"
+	"abikit/core"
 	"abikit/sdk/go/cabi"
-)
-
-// Family is a plugin system, by the name of its API.
-type Family string
-
-// The families.
-const (
-	ReadyUp Family = "ru"
-	Sco     Family = "sco"
 )
 
 // Request describes a trial.
 type Request struct {
-	Family Family
-	Name   string // of the plugin
-	Core   cabi.Version
+	Family  string       // the name of its API
+	Name    string       // of the plugin
+	Version cabi.Version // for the host to present
 
 	Plugins string // the folder that holds it; a sco host loads all that is there
 	Work    string // a folder for this trial alone: see ConfigDir and DataDir
@@ -53,23 +44,22 @@ const (
 	journalFile = "journal"
 )
 
-// Kind says what an [Event] records, and what its subject is.
+// Kind says what an [Event] is about, and what its subject is.
 type Kind string
 
 // The kinds of event.
 const (
-	Step            Kind = "step"             // what the trial does next
-	Described       Kind = "described"        // the plugin's own version; Version is the API that it asks for
-	Fenced          Kind = "fenced"           // Fence
+	Step            Kind = "step"      // what the trial does next
+	Described       Kind = "described" // the plugin's own version; Version is the API that it asks for
+	Loaded          Kind = "loaded"
 	Called          Kind = "called"           // a member, added in Version
-	Gated           Kind = "gated"            // the core is older than the plugin asks for
-	Refused         Kind = "refused"          // the reason
+	Gated           Kind = "gated"            // the host is older than the plugin asks for
+	Refused         Kind = "refused"          // the reason, and a Cause
 	ProviderFailed  Kind = "provider-failed"  // a plugin that it requires, and what became of that
 	ReloadFailed    Kind = "reload-failed"    // the reason
-	Crashed         Kind = "crashed"          // the host's message
 	ScriptError     Kind = "script-error"     // Lua's message
 	OffThread       Kind = "off-thread"       // a member
-	BadCall         Kind = "bad-call"         // a member, and what was wrong
+	BadCall         Kind = "bad-call"         // a member, and a Cause
 	BadRegistration Kind = "bad-registration" // the refusal
 	StillMapped     Kind = "still-mapped"     // the cause
 	Retained        Kind = "retained"         // why the host does not reload it
@@ -82,13 +72,28 @@ const (
 	Done            Kind = "done"
 )
 
+// The kinds whose subject is the host's message about a fault, and whose detail is the stack.
+const (
+	Crashed Kind = "crashed" // and was contained
+	Hung    Kind = "hung"
+
+	// These end the process.
+	Exited         Kind = "exited"
+	Terminated     Kind = "terminated"      // std::terminate, with no exception
+	ThreadOutlived Kind = "thread-outlived" // one ran its code after the unload
+	Fatal          Kind = "fatal"           // any other
+)
+
 // Event is one thing that happened.
 type Event struct {
 	Kind    Kind
 	Subject string       `json:",omitzero"`
 	Detail  string       `json:",omitzero"`
 	Version cabi.Version `json:",omitzero"`
-	Fence   *bind.Fence  `json:",omitzero"`
+	Cause   core.Cause   `json:",omitzero"`
+
+	Missing    cabi.Slot `json:",omitzero"` // the newer member that a fault was a read of
+	AtTableEnd bool      `json:",omitzero"` // it is the first that the table lacks
 }
 
 // mostOfAKind bounds what a plugin can make the journal hold. It is above the number of members.
@@ -102,7 +107,8 @@ type journal struct {
 	counts map[Kind]int
 }
 
-func (j *journal) add(e Event) {
+// Add writes an event.
+func (j *journal) Add(e Event) {
 	j.mu.Lock()
 	defer j.mu.Unlock()
 	if e.Kind != Step {
@@ -115,9 +121,11 @@ func (j *journal) add(e Event) {
 	json.NewEncoder(j.file).Encode(e) // A journal that cannot be written lacks its Done.
 }
 
-func (j *journal) note(kind Kind, subject string) { j.add(Event{Kind: kind, Subject: subject}) }
+// Note writes an event that has only a subject.
+func (j *journal) Note(kind Kind, subject string) { j.Add(Event{Kind: kind, Subject: subject}) }
 
-func (j *journal) has(kind Kind) bool {
+// Has reports whether an event of that kind has been written.
+func (j *journal) Has(kind Kind) bool {
 	j.mu.Lock()
 	defer j.mu.Unlock()
 	return j.counts[kind] > 0
