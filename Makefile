@@ -17,8 +17,11 @@ build:
 install:
 	go install ./cmd/...
 
+# abigen embeds packages that it writes, so their list is made before and after.
 generate:
+	go run ./internal/embedlist
 	go run ./cmd/abigen
+	go run ./internal/embedlist
 
 # The test cache cannot see the sources of the commands and plugins that tests build.
 test:

@@ -32,7 +32,7 @@ func TestScoPlugins(t *testing.T) {
 			verdict: Fail, want: "unguarded-member: declares 1.0 but reads sco_api.provide_service, added in 1.1"},
 		"a library newer than its manifest": {
 			manifest: oldAPI, source: provider, flag: "-DMINOR=1",
-			verdict: Pass, want: "api-mismatch: built for api 1.1"},
+			verdict: Pass, want: "api-mismatch: needs api 1.1"},
 		"another plugin's command name": {
 			manifest: oldAPI, source: `COMMAND(run) { return SCO_OK; } static sco_result load(void) { add("other.run", 0, run); return SCO_OK; }`,
 			verdict: Fail, want: "bad-registration: sco_api.register_command"},
