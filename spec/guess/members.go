@@ -72,6 +72,7 @@ var (
 	reservedWords = wordsOf("reserved reserve rsvd rsrvd rsv resv rfu mbz pad padding unused spare spares dummy filler future placeholder")
 	reservedKinds = wordsOf("ptr ptrs pointer pointers fn func funcs function functions cb callback callbacks slot slots field fields " +
 		"flags bit bits byte bytes int ints word words space room area zero use end tail for expansion extension extensions u p dw a b c d")
+	zeroNames   = wordsOf("mustbezero mustbenull")
 	quantifiers = wordsOf("is has num n bytes total max min left right top bottom count")
 
 	// These suggest spare room, but are also names for data.
@@ -84,7 +85,7 @@ var (
 
 func (h *header) markReserved(s *spec.Struct) {
 	for _, f := range s.Fields {
-		if reservedWords.isIn(f.Name) && namesReserved(s, f) && !h.isInUse(s, f) {
+		if reservedWords.isIn(f.Name) && namesReserved(s, f) && !h.isInUse(s, f) || zeroNames[squashed(f.Name)] {
 			f.Meaning = spec.Reserved
 		}
 	}
@@ -172,6 +173,9 @@ var leadsWithSpare = pattern(`(?i)^\W*(reserved|for future|must be (0|zero|null)
 // member gives up room to new ones and nothing else moves.
 func (h *header) mayBeSpare(f *spec.Field) bool {
 	t := f.Type.Underlying()
+	if sig := t.Callback(); sig != nil && len(sig.Params) == 0 && strings.HasPrefix(f.Name, "_") && isNumbered(f.Name) {
+		return !h.accesses(f.Name)
+	}
 	if f.Name == "" || t.Kind != spec.Array && !f.Bitfield {
 		return len(f.Doc) > 0 && reservedWords.isIn(f.Doc[:min(len(f.Doc), 24)]) && leadsWithSpare(f.Doc) && !h.accesses(f.Name)
 	}

@@ -140,7 +140,7 @@ func (h *header) talliesNeighbours(i int) bool {
 		}
 		theirs := nameWords(other.Name)
 		return strings.Contains(c.written, other.Name) ||
-			other.Int <= c.Int && !slices.ContainsFunc(topic, func(word string) bool { return !hasStem(theirs, word) })
+			other.Int <= c.Int && !slices.ContainsFunc(topic, func(word string) bool { return !mentions(theirs, word) })
 	})
 }
 
@@ -220,7 +220,9 @@ var (
 // PARAM_NUM_THREADS: a marker has no topic but its enum's.
 func isMarker(v *spec.EnumValue, e *spec.Enum) bool {
 	if !tallyWords.isIn(v.Name) && !strings.Contains(v.Name, "LAST") {
-		return saysMarker(v.Doc) && !placeholderWords.isIn(v.Name)
+		counted, isGlued := strings.CutPrefix(lastWord(v.Name), "n") // as in LIM_NLIMITS
+		return isGlued && strings.HasSuffix(counted, "s") && mentions(nameWords(e.Name+"_"+v.Name), counted) ||
+			saysMarker(v.Doc) && !placeholderWords.isIn(v.Name)
 	}
 	if saysMarker(v.Doc) {
 		return true

@@ -76,3 +76,8 @@ func stem(word string) string {
 func hasStem(words []string, word string) bool {
 	return slices.ContainsFunc(words, func(w string) bool { return stem(w) == stem(word) })
 }
+
+// mentions is also true if one of the words is short for word, as ev is for events.
+func mentions(words []string, word string) bool {
+	return hasStem(words, word) || slices.ContainsFunc(words, func(w string) bool { return len(w) > 1 && strings.HasPrefix(word, w) })
+}

@@ -34,12 +34,16 @@ func (c *comparison) compareDecls() {
 }
 
 func (c *comparison) becameUnsupported(at site, d spec.Decl) bool {
-	after, ok := c.new.texts[at.subject].(*spec.Unsupported)
-	if !ok || c.old.texts[at.subject] != nil {
+	name := at.subject
+	if tagged := kindOf(d) + " " + tagOf(d); c.new.texts[tagged] != nil {
+		name = tagged
+	}
+	after, ok := c.new.texts[name].(*spec.Unsupported)
+	if !ok || c.old.texts[name] != nil {
 		return false
 	}
 	if _, isConst := d.(*spec.Const); !isConst {
-		at.new, c.settled[at.subject] = &after.Item, true
+		at.new, c.settled[name] = &after.Item, true
 		c.report(cannotJudge, at, "%s has changed into something that cannot be reviewed: %s", at.subject, after.Reason)
 	}
 	return true

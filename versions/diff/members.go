@@ -179,6 +179,9 @@ func (c *comparison) compareMembers(m match) mismatch {
 	if a.Bitfield || b.Bitfield {
 		return c.compareBitfields(a, b)
 	}
+	if a.Type.Kind == spec.Array && b.Type.Kind == spec.Array && a.Type.Len == 1 && b.Type.Len < 0 { // C89's flexible array
+		return became(typeRespelled, a.Type, b.Type).or(c.compareElements(a.Type.Elem, b.Type.Elem))
+	}
 	return c.compareTypes(a.Type, b.Type)
 }
 

@@ -97,13 +97,22 @@ func (c *comparison) compareUnqualified(before, after *spec.Type) (m mismatch, s
 	isShared := func(name string) bool { return name == shared }
 	a, oldQualifiers := resolve(before, isShared)
 	b, newQualifiers := resolve(after, isShared)
-	if shared == "" {
+	if wentOutside(a, b) {
+		m = mismatch{cannotJudge, spell(a) + " is no longer defined by the project's headers"}
+	} else if shared == "" {
 		m = c.compareShapes(a, b)
 		if m.rule != nil && !(a.Callback() != nil && b.Callback() != nil) && a.Func == nil {
 			m = c.explain(m.rule, before, after)
 		}
 	}
 	return m, oldQualifiers == newQualifiers
+}
+
+// wentOutside reports whether a type that the project defined now comes from a header that was not read.
+func wentOutside(before, after *spec.Type) bool {
+	own, other := before.Struct(), after.Struct()
+	return other != nil && other.Outside && before.Decl != nil && before.Decl.Info().Name == other.Name &&
+		(own == nil || !own.Outside && !own.Opaque)
 }
 
 // explain words a mismatch in the author's own type names.

@@ -9,6 +9,7 @@ import (
 var (
 	arithmetic = set("+ - * / % << >> += -= *= /= %= <<= >>=")
 	copiers    = set("memcpy memmove memcmp __builtin_memcpy")
+	placers    = set("offsetof __builtin_offsetof container_of alignof _Alignof __alignof__ __builtin_types_compatible_p")
 )
 
 // Strides returns the structs whose size d steps by, computes with, or copies
@@ -31,9 +32,23 @@ func (d *Definition) Strides() (structs []*spec.Struct) {
 			add(n.args[len(n.args)-1].typ)
 		case n.op == callNode && copiers[n.args[0].text]:
 			add(n.args[len(n.args)-1].about)
+		case n.op == callNode && !placers[n.args[0].text] && d.scope.Text(n.args[0].text) == "":
+			for _, arg := range n.args[1:] { // a macro that was not read, such as _IOR, may take its size
+				add(d.typeNamedBy(arg))
+			}
 		}
 	})
 	return structs
+}
+
+// typeNamedBy returns the type that an argument names, or nil.
+func (d *Definition) typeNamedBy(arg *node) *spec.Type {
+	if arg.op == tokensNode && len(arg.args) == 2 && keywords[arg.args[0].text] {
+		return d.scope.Tag(arg.args[1].text)
+	} else if arg.op == nameNode {
+		return d.scope.Typedef(arg.text)
+	}
+	return nil
 }
 
 // Operands returns the names that d computes with. To compare a value with one

@@ -302,6 +302,8 @@ func (p *parser) call(callee *node, arguments []clex.Token) *node {
 		arg := p.wholeOrTokens(tokens, nil)
 		if sig != nil && i < len(sig.Params) {
 			arg = p.converted(arg, sig.Params[i].Type)
+		} else if callee.text == "assert" {
+			arg = truth(arg)
 		}
 		n.args = append(n.args, arg)
 	}

@@ -245,16 +245,13 @@ func (p *parser) sequence(all []*node) *node {
 	var rest []*node
 	for _, n := range slices.Backward(all) {
 		if n.op == "if" && n.args[1].op == blockNode && n.args[2].op == blockNode {
-			condition, then, otherwise := n.args[0], n.args[1], n.args[2]
-			if condition.op == "!" {
-				condition, then, otherwise = condition.args[0], otherwise, then
-			}
+			then, otherwise := n.args[1], n.args[2]
 			if movable := !slices.ContainsFunc(rest, (*node).isLabel); movable && then.leaves() && !otherwise.leaves() {
 				otherwise, rest = &node{op: blockNode, args: slices.Concat(otherwise.args, rest)}, nil
 			} else if movable && otherwise.leaves() && !then.leaves() {
 				then, rest = &node{op: blockNode, args: slices.Concat(then.args, rest)}, nil
 			}
-			n = &node{op: "if", args: []*node{condition, then, otherwise}}
+			n = p.branch(conjunctive(n.args[0]), then, otherwise)
 		} else if len(rest) > 0 && rest[0].op == "return" && n.op == "=" && n.args[0].local != nil &&
 			n.args[0].local == rest[0].args[0].local && p.sameType(n.typ, p.result, equal) && n.args[1].op != listNode {
 			n, rest = p.returning(n.args[1]), rest[1:]
@@ -262,4 +259,50 @@ func (p *parser) sequence(all []*node) *node {
 		rest = slices.Insert(rest, 0, n)
 	}
 	return &node{op: blockNode, args: rest}
+}
+
+// branch makes an if statement. Two tests in a row that guard the same thing become one.
+func (p *parser) branch(condition, then, otherwise *node) *node {
+	for range 2 {
+		if len(then.args) == 1 && then.args[0].op == "if" {
+			switch inner := then.args[0].args; {
+			case p.identical(inner[2], otherwise):
+				return p.branch(and(condition, inner[0]), inner[1], otherwise)
+			case p.identical(inner[1], otherwise):
+				return p.branch(and(condition, truth(not(inner[0]))), inner[2], otherwise)
+			}
+		}
+		condition, then, otherwise = truth(not(condition)), otherwise, then
+	}
+	if condition.op == "!" {
+		condition, then, otherwise = condition.args[0], otherwise, then
+	}
+	return &node{op: "if", args: []*node{condition, then, otherwise}}
+}
+
+// conjunctive writes a condition with && and ! alone.
+func conjunctive(n *node) *node {
+	switch n.op {
+	case "!":
+		return truth(not(conjunctive(n.args[0])))
+	case "&&":
+		return and(conjunctive(n.args[0]), conjunctive(n.args[1]))
+	case "||":
+		return not(and(truth(not(conjunctive(n.args[0]))), truth(not(conjunctive(n.args[1])))))
+	}
+	return n
+}
+
+// and groups a chain of && from the left.
+func and(a, b *node) *node {
+	if b.op == "&&" {
+		a, b = and(a, b.args[0]), b.args[1]
+	}
+	return &node{op: "&&", args: []*node{a, b}, typ: scalar("int")}
+}
+
+// identical reports whether two parts of one definition are the same code.
+func (p *parser) identical(a, b *node) bool {
+	return a.op == b.op && a.text == b.text && a.value == b.value && a.local == b.local && a.width == b.width &&
+		p.sameType(a.typ, b.typ, equal) && p.sameType(a.about, b.about, equal) && slices.EqualFunc(a.args, b.args, p.identical)
 }
