@@ -1,22 +1,11 @@
 package guess
 
 import (
-	"regexp"
 	"slices"
 	"strings"
-	"sync"
 
 	"abikit/spec"
 )
-
-// pattern compiles an expression when it is first needed, as most runs need few.
-func pattern(expr string) func(string) bool {
-	compiled := sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(expr) })
-	return func(text string) bool { return text != "" && compiled().MatchString(text) }
-}
-
-// isProse tells a comment that describes something from a rule or a bracket of documentation.
-var isProse = pattern(`[A-Za-z]{3}`)
 
 var (
 	ownSizeNames = wordsOf("structsize structuresize sizeofstruct sizeofstructure sizestruct structlen structlength structbytes " +
@@ -79,8 +68,9 @@ var (
 	spareWords = wordsOf("res expansion expand extension extensions ext extra growth headroom room slack later hole gap fill " +
 		"private priv internal opaque ignore ignored unassigned")
 	spacingWords = wordsOf("margin margins border spacing")
-	saysSpare    = pattern(`(?i)reserv|future|unused|not used|spare|\bpad|expansion|room (for|to)|must be (0|zero|null)|(do not|don't|never) (use|touch)`)
-	mayBeSpare   = pattern(`(?i)align|zero|\b0\b|null|\babi\b|compat|ignore|private|internal|extens|later|deprecated|\bwas\b|\bsize\b|dummy|placeholder`)
+	saysSpare    = says("reserv|future|unused|not used|spare| pad|expansion|room for|room to|must be 0|must be zero|must be null|" +
+		"do not use|do not touch|don t use|don t touch|never use|never touch")
+	mayBeSpare = says("align|zero| 0 |null| abi |compat|ignore|private|internal|extens|later|deprecated| was | size |dummy|placeholder")
 )
 
 func (h *header) markReserved(s *spec.Struct) {

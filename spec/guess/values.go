@@ -119,7 +119,7 @@ func isPlaceholder(v *spec.Item) bool {
 	return placeholderWords.isIn(v.Name) && placeholderWords[lastWord(v.Name)] && (isNumbered(v.Name) || v.Name[0] == '_' || saysSpare(v.Doc))
 }
 
-var saysNextFree = pattern(`(?i)next (free|unused|available)|be updated`)
+var saysNextFree = says("next free|next unused|next available|be updated")
 
 // isNextFree knows _X_FLAG_NEXT, but not the key that skips a track.
 func isNextFree(v *spec.Item) bool {
@@ -211,10 +211,15 @@ var (
 	// The second of each pair is a value like any other.
 	opposites = wordsOf("min-max minimum-maximum first-last begin-end start-end home-end set-end cur-end sum-count " +
 		"string-number name-size")
-	saysMarker = pattern(`(?i)never use|do not use|don't use|not (a|an) (real|valid|actual)|sentinel|end marker|(be|stay|keep( this)?|remain)( the)? last|` +
-		`number of (\w+ )?(values|entries|items|elements|kinds|types)`)
-	mayMeanMarker = pattern(`(?i)number of|count|marker|enum|entry|value|element|item|list|bound|internal|private|invalid|illegal|unused|not |total|size|\blast\b|\badd|here|array`)
+	saysEnd = says("never use|do not use|don t use|not a real|not a valid|not an actual|sentinel|end marker|be last|be the last|" +
+		"stay last|keep last|keep this last|remain last|remain the last|stay the last|keep this the last")
+	saysCount     = pattern(`(?i)number of (\w+ )?(values|entries|items|elements|kinds|types)`)
+	mayMeanMarker = says("number of|count|marker|enum|entry|value|element|item|list|bound|internal|private|invalid|illegal|unused|not |total|size| last | add|here|array")
 )
+
+func saysMarker(doc string) bool {
+	return saysEnd(doc) || strings.Contains(doc, "umber of") && saysCount(doc)
+}
 
 // isMarker tells PARAM_COUNT and NUM_PARAMS from PARAM_SAMPLE_COUNT and
 // PARAM_NUM_THREADS: a marker has no topic but its enum's.

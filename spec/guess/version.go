@@ -114,7 +114,7 @@ func isBareComponent(words []string) bool {
 	return (last == "major" || last == "minor") && !revisionWords.hasAny(words) && !versionKinds.hasAny(words)
 }
 
-var saysDevice = pattern(`(?i)device|/dev`)
+var saysDevice = says("device| dev ")
 
 // isBareVersion accepts an X_MAJOR or X_MINOR that has its other half, and the
 // prefix of the header's own names.

@@ -1,8 +1,11 @@
 package guess
 
 import (
+	"bytes"
+	"regexp"
 	"slices"
 	"strings"
+	"sync"
 
 	"abikit/spec/cname"
 )
@@ -80,4 +83,36 @@ func hasStem(words []string, word string) bool {
 // mentions is also true if one of the words is short for word, as ev is for events.
 func mentions(words []string, word string) bool {
 	return hasStem(words, word) || slices.ContainsFunc(words, func(w string) bool { return len(w) > 1 && strings.HasPrefix(word, w) })
+}
+
+// pattern compiles an expression when it is first needed, as most runs need few.
+func pattern(expr string) func(string) bool {
+	compiled := sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(expr) })
+	return func(text string) bool { return text != "" && compiled().MatchString(text) }
+}
+
+// isProse tells a comment that describes something from a rule or a bracket of documentation.
+var isProse = pattern(`[A-Za-z]{3}`)
+
+// says returns a test for whether a comment has one of the phrases, which | divides.
+// In a phrase, a space stands for anything between words. Every comment of a header
+// may go through it, which a regular expression makes too slow.
+func says(phrases string) func(comment string) bool {
+	all := strings.Split(phrases, "|")
+	return func(comment string) bool {
+		if comment == "" {
+			return false
+		}
+		var room [256]byte
+		text := append(room[:0], ' ')
+		for _, c := range []byte(comment) {
+			if lower := c | ('a' - 'A'); 'a' <= lower && lower <= 'z' || '0' <= c && c <= '9' {
+				text = append(text, lower)
+			} else if text[len(text)-1] != ' ' {
+				text = append(text, ' ')
+			}
+		}
+		text = append(text, ' ')
+		return slices.ContainsFunc(all, func(phrase string) bool { return bytes.Contains(text, []byte(phrase)) })
+	}
 }

@@ -3,6 +3,7 @@ package diff
 import (
 	"cmp"
 
+	"abikit/internal/clex"
 	"abikit/spec"
 	"abikit/versions/diff/internal/code"
 )
@@ -34,19 +35,34 @@ func (c *comparison) compareDecls() {
 }
 
 func (c *comparison) becameUnsupported(at site, d spec.Decl) bool {
-	name := at.subject
-	if tagged := kindOf(d) + " " + tagOf(d); c.new.texts[tagged] != nil {
-		name = tagged
+	after, ok := c.new.texts[at.subject].(*spec.Unsupported)
+	if !ok && namingOf(d) != spec.Untagged && c.partner[d] == nil && !c.new.declares(at.subject) {
+		after, ok = c.newlyUnreadable()[at.subject]
 	}
-	after, ok := c.new.texts[name].(*spec.Unsupported)
-	if !ok || c.old.texts[name] != nil {
+	if !ok || c.old.texts[after.Name] != nil {
 		return false
 	}
 	if _, isConst := d.(*spec.Const); !isConst {
-		at.new, c.settled[name] = &after.Item, true
+		at.new, c.settled[after.Name] = &after.Item, true
 		c.report(cannotJudge, at, "%s has changed into something that cannot be reviewed: %s", at.subject, after.Reason)
 	}
 	return true
+}
+
+// newlyUnreadable maps each name in a new unsupported declaration to it. A type
+// that seems to be gone may still be defined there.
+func (c *comparison) newlyUnreadable() map[string]*spec.Unsupported {
+	if c.unreadable == nil {
+		c.unreadable = map[string]*spec.Unsupported{}
+		for _, d := range c.new.decls {
+			if u, ok := d.(*spec.Unsupported); ok && c.old.texts[u.Name] == nil {
+				for _, t := range clex.Tokens(u.Tokens) {
+					c.unreadable[t.Text] = cmp.Or(c.unreadable[t.Text], u)
+				}
+			}
+		}
+	}
+	return c.unreadable
 }
 
 func (c *comparison) reportIfAdded(d spec.Decl) {

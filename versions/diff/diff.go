@@ -102,7 +102,6 @@ func (o Options) compareAsGiven(before, after Side) *Report {
 		report.Steps = append(report.Steps, pair.step(report.Findings))
 	}
 	report.sort()
-	report.Tables = tablesOf(report.Findings)
 	return report
 }
 
@@ -122,6 +121,7 @@ type comparison struct {
 	settled map[string]bool // new names that a finding has already accounted for
 
 	newAliases map[string][]*spec.Alias // by type; candidates for a rename
+	unreadable map[string]*spec.Unsupported
 
 	depth int // of the types being compared, which may lead back to themselves
 

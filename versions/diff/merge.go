@@ -49,7 +49,6 @@ func (o Options) Merge(parts []*Report, more ...Finding) *Report {
 	}
 	merged.waive(nil, o.Waivers)
 	merged.sort()
-	merged.Tables = tablesOf(merged.Findings)
 	return merged
 }
 

@@ -40,7 +40,6 @@ type Report struct {
 	Old, New string    // the sides' labels
 	Steps    []Step    // one for each API compared
 	Findings []Finding // the worst first, then by position
-	Tables   []Table   // the structs whose members changed
 
 	requireBump bool
 }

@@ -70,15 +70,3 @@ func mergeTargets(runs []*comparison) []Finding {
 	}
 	return kept
 }
-
-// tablesOf shows each struct once, as its worst finding has it.
-func tablesOf(sorted []Finding) []Table {
-	var tables []Table
-	shown := map[string]bool{}
-	for _, f := range sorted {
-		if t := f.Layout; t != nil && !shown[t.Name] {
-			tables, shown[t.Name] = append(tables, *t), true
-		}
-	}
-	return tables
-}
