@@ -96,7 +96,7 @@ type guard struct {
 	inGo     uintptr // set while the callee has called back, so a fault is not its own
 	floor    uintptr // below it there is too little stack left to call back
 	depth    uintptr // of the request, from the top of the goroutine's stack
-	saved    [2]uintptr
+	saved    [3]uintptr
 }
 
 const guardFrame = (unsafe.Sizeof(guard{}) + 15) &^ 15

@@ -59,6 +59,7 @@ onStack:
 	ADD  $guard_args, R24
 	MOVD R29, guard_saved(RSP)
 	MOVD R30, (guard_saved+8)(RSP)
+	MOVD g, (guard_saved+16)(RSP)
 	BL   _cgo_topofstack(SB)
 	SUB  R23, R0
 	MOVD R0, guard_depth(RSP)
@@ -162,6 +163,7 @@ done:
 // leaveCrossing returns from the crossing whose guard is at RSP, with results in R0 and F0 and the outcome in R2.
 TEXT ·leaveCrossing(SB), NOSPLIT|NOFRAME, $0
 	MOVD  R0, R19
+	MOVD  (guard_saved+16)(RSP), g // Dropped frames did not put it back.
 	RESET_MODE
 	MOVD  guard_floats(RSP), R0
 	CBZ   R0, 2(PC)

@@ -37,8 +37,8 @@ func TestFaultUnderALockEndsTheProcess(t *testing.T) {
 		t.Run(name, func(t *testing.T) {
 			built := testkit.File(t, "testdata/faults.cpp", flags...)
 			wantDeath(t, func() { open(t, "faulty", built).call("print_wild") },
-				`crashed inside plugin "faulty" during print_wild: SIGSEGV at address 0x1234 in print_wild; `+
-					"the process must stop because it happened inside printf of libc.so.6, which may hold a lock\n  print_wild at faults.cpp:")
+				`crashed inside plugin "faulty" during print_wild: SIGSEGV at address 0x123`, // strlen may round it down
+				" in print_wild; the process must stop because it happened inside printf of libc.so.6, which may hold a lock\n  print_wild at faults.cpp:")
 		})
 	}
 	for _, when := range []string{"constructor", "destructor"} {

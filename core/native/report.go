@@ -36,7 +36,7 @@ func (f stackFrame) String() string {
 // What a plugin takes from the compiler, the system and the SDK is not where its author should look.
 var (
 	borrowedName = regexp.MustCompile(`^(_Z+N?K?(S[tabsiod]|9__gnu_cxx|10__cxxabiv1)|_+(cxa|gxx|Unwind|GCC|clang|mingw|pformat|chkstk)(_|$))`)
-	borrowedFile = regexp.MustCompile(`^/usr/(include|lib|share)/|/include/(c\+\+|abikit)/`)
+	borrowedFile = regexp.MustCompile(`^/usr/(\w+-[\w-]+/)?(include|lib|share)/|/include/(c\+\+|abikit)/`)
 )
 
 func (f stackFrame) isOwn() bool {
@@ -125,7 +125,7 @@ func explainAbort(frames []stackFrame) (kind FaultKind, detail string) {
 	switch {
 	case hasFrame(frames, "__cxa_pure_virtual"):
 		return Crash, "a pure virtual function was called"
-	case hasFrame(frames, "_ZSt9terminatev"):
+	case hasFrame(frames, terminator):
 		return Terminate, "nothing was thrown, as when a std::thread is destroyed without being joined"
 	}
 	return Crash, takeAbortMessage()
@@ -159,7 +159,7 @@ func formatStack(frames []stackFrame, lead int) string {
 		}
 		for _, inner := range slices.Backward(frames[:lead]) {
 			fmt.Fprintln(&text, "  inside", inner)
-			if inner.system || inner.throws() {
+			if inner.system || inner.throws() || inner.name == terminator {
 				break
 			}
 		}
@@ -170,6 +170,8 @@ func formatStack(frames []stackFrame, lead int) string {
 func hasFrame(frames []stackFrame, names ...string) bool {
 	return slices.ContainsFunc(frames, func(f stackFrame) bool { return slices.Contains(names, f.name) })
 }
+
+const terminator = "_ZSt9terminatev"
 
 var throwers = []string{
 	"__cxa_throw", "__cxa_rethrow", "__cxa_call_terminate", "__clang_call_terminate", "_Unwind_RaiseException", "_Unwind_Resume",
