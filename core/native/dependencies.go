@@ -231,6 +231,7 @@ func adoptRuntime(name string) {
 	_, place := locate(handle)
 	mappings.lockless.add(place, nil)
 	noteCXXRuntime(handle)
+	noteLibstdcxx(handle)
 	for _, needed := range runtimeNeeds {
 		adoptRuntime(needed)
 	}

@@ -47,6 +47,7 @@ type Library struct {
 	touches       settings // those that it or its dependencies can change
 	floats        floatMode
 	locale        atomic.Pointer[[]string] // in each of cLocales
+	cxx           atomic.Pointer[cxxSettings]
 	faultHandlers faultHandlers
 
 	mu     sync.Mutex
@@ -102,6 +103,7 @@ func (l *Library) load(exports []string) (err error) {
 		goLibraries.Add(-1)
 		return ErrGoLimit
 	}
+	defer l.watchCXXArrival()()
 	if l.handle, l.base, err = loadPlugin(l, shipped); err != nil {
 		if l.file.Go {
 			goLibraries.Add(-1)

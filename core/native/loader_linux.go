@@ -116,6 +116,7 @@ func (l *Library) callLoader(fn, arg uintptr) uintptr {
 
 // unloadPlugin reports whether the library has left memory.
 func unloadPlugin(l *Library, handle uintptr) bool {
+	l.takeBackMemory()
 	l.callLoader(libc.dlclose, handle)
 	l.dropHandlers()
 	again := openLoaded(l.copy.path)
@@ -170,4 +171,4 @@ func copyToMemory(name string, from io.Reader) (file *os.File, path string, err 
 }
 
 // runtimeNeeds are the runtimes that another may bring, or that are there from the start.
-var runtimeNeeds = []string{"linux-vdso.so.1", "libgcc_s.so.1", "libm.so.6", "libc++abi.so.1", "libunwind.so.1"}
+var runtimeNeeds = []string{"linux-vdso.so.1", "libgcc_s.so.1", "libm.so.6", "libstdc++.so.6", "libc++abi.so.1", "libunwind.so.1"}

@@ -29,6 +29,7 @@ const (
 	umaskSetting
 	handlerSetting   // signal handlers
 	maskSetting      // the thread's signal mask and signal stack
+	cxxSetting       // a shared C++ runtime's global locale and handlers
 	exceptionSetting // a shared C++ runtime's exceptions in flight
 
 	// A library's constructors run before its dependencies are known.
@@ -38,11 +39,13 @@ const (
 // touchingImports names the functions that change each setting.
 var touchingImports = map[settings]string{
 	floatSetting:     "fesetround fesetenv fesetmode feupdateenv feholdexcept feenableexcept _controlfp _controlfp_s _control87",
-	localeSetting:    "setlocale _wsetlocale uselocale __uselocale _ZNSt6locale6globalERKS_",
+	localeSetting:    "setlocale _wsetlocale uselocale __uselocale",
 	directorySetting: "chdir fchdir _chdir _wchdir SetCurrentDirectoryA SetCurrentDirectoryW _ZNSt10filesystem12current_pathERKNS_7__cxx114pathE",
 	umaskSetting:     "umask",
+	cxxSetting:       "_ZSt13set_terminatePFvvE _ZSt15set_new_handlerPFvvE",
 	maskSetting:      "sigprocmask pthread_sigmask sigaltstack sigblock sigsetmask sighold",
 
+	localeSetting | cxxSetting:   "_ZNSt6locale6globalERKS_",
 	handlerSetting | maskSetting: "sigaction __sigaction signal sigset sigignore bsd_signal sysv_signal __sysv_signal",
 }
 
@@ -110,7 +113,10 @@ func (r *request) sendTo(toucher *Library) bool {
 	if toucher != nil {
 		return r.sendToToucher(toucher, toucher.touches)
 	}
-	if touched.Load()&localeSetting != 0 {
+	switch set := touched.Load(); {
+	case set&cxxSetting != 0 && topGuard() != nil:
+		return r.sendToToucher(nil, 0)
+	case set&localeSetting != 0:
 		return r.sendInHostLocale()
 	}
 	return r.sendKeepingExceptions()
@@ -135,7 +141,8 @@ func (r *request) sendToToucher(l *Library, set settings) bool {
 	return r.sendKeepingExceptions()
 }
 
-// keepSettings prepares for a call of l, whose goroutine must stay on its thread until restore.
+// keepSettings prepares for a call of l, which may be nil if set is empty.
+// The goroutine must stay on its thread until restore.
 func (l *Library) keepSettings(set settings) (restore func()) {
 	restoreLocale := func() {}
 	if set&localeSetting != 0 {
@@ -205,14 +212,21 @@ func noteLocale(setlocale uintptr) {
 
 func (c cLocale) name() string { return cString(callC(c.setlocale, allCategories, 0)) }
 
+func localeNames() (names []string) {
+	for _, c := range cLocales {
+		names = append(names, c.name())
+	}
+	return names
+}
+
 // swapLocales sets the locale of each C library, to the host's if names is nil, and returns what they were.
 func swapLocales(names []string) (old []string) {
+	old = localeNames()
 	for i, c := range cLocales {
 		name := c.host
 		if names != nil {
 			name = names[i]
 		}
-		old = append(old, c.name())
 		if name != old[i] {
 			callC(c.setlocale, allCategories, uintptr(unsafe.Pointer(nulTerminated(name))))
 		}

@@ -56,7 +56,14 @@ func (l *Library) keepSystemSettings(set settings) (restore func()) {
 	if set&umaskSetting != 0 {
 		umask.keep()
 	}
+	restoreCXX := func() {}
+	if set&cxxSetting != 0 {
+		restoreCXX = useCXXSettings(l)
+	} else if touched.Load()&cxxSetting != 0 && topGuard() != nil { // The caller may have its own in force.
+		restoreCXX = useCXXSettings(nil)
+	}
 	return func() {
+		restoreCXX()
 		if set&handlerSetting != 0 {
 			l.adoptHandlers()
 		}
@@ -72,6 +79,22 @@ func (l *Library) keepSystemSettings(set settings) (restore func()) {
 
 // standardStreams are the C library's stdin, stdout and stderr.
 var standardStreams [3]uintptr
+
+// takeBackMemory ends the C library's use of what l has lent it with putenv or setvbuf, before that is unmapped.
+func (l *Library) takeBackMemory() {
+	const bufferField, unbuffered = 56, 2 // FILE._IO_buf_base, _IONBF
+	image := extent{l.base, l.file.size}
+	for entry := wordAt(libc.environ); entry != 0 && wordAt(entry) != 0; entry += pointerSize {
+		if image.holds(wordAt(entry)) {
+			*(*uintptr)(pointer(entry)) = callC(libc.strdup, wordAt(entry))
+		}
+	}
+	for _, stream := range standardStreams {
+		if image.holds(wordAt(stream + bufferField)) {
+			callC(libc.setvbuf, stream, 0, unbuffered, 0)
+		}
+	}
+}
 
 // holdsStream reports whether the calling thread has locked a standard stream, as flockfile does.
 //

@@ -6,6 +6,7 @@ import (
 	"os"
 	"os/signal"
 	"runtime"
+	"slices"
 	"strings"
 	"syscall"
 	"testing"
@@ -34,6 +35,57 @@ func TestLocaleOfAThreadStaysWithItsPlugin(t *testing.T) {
 	got := string([]rune{rune(l.get("use", locale)), rune(plain.get("point")), rune(l.get("set_from_thread", locale, nested))})
 	if got != ",.." {
 		t.Errorf("the decimal points are %q", got)
+	}
+}
+
+func TestEachPluginKeepsItsCXXSettings(t *testing.T) {
+	const probe = `
+		#include <cstdio>
+		#include <cstdlib>
+		#include <exception>
+		#include <sstream>
+		extern "C" int state() {
+			std::ostringstream stream; stream << 2.5;
+			char text[16]; snprintf(text, sizeof text, "%.1f", 2.5);
+			return 1000 * (stream.str() == "2,5") + 100 * (text[1] == ',') +
+				10 * (std::get_terminate() != __gnu_cxx::__verbose_terminate_handler) + !!std::get_new_handler();
+		}`
+	plainBuild, locale := testkit.CXX(t, probe), testkit.CommaLocale(t)
+	setterBuild := testkit.CXX(t, probe+`
+		static void quit() { _Exit(3); }
+		__attribute__((constructor)) static void start() { std::set_terminate(quit); }
+		extern "C" void set(const char *name) { std::locale::global(std::locale(name)); std::set_new_handler(quit); }
+		extern "C" int call(int (*fn)(int)) { return fn(0); }`)
+	inChild(t, func() { // so that the first load brings the C++ runtime
+		lockThread(t)
+		setter, plain := open(t, "setter", setterBuild), open(t, "plain", plainBuild)
+		nested := export(hostModule(t), func(cabi.Word) cabi.Word { return cabi.Word(plain.get("state")) })
+		got := []int{setter.get("state"), plain.get("state")}
+		setter.get("set", text(t, locale))
+		got = append(got, plain.get("state"), setter.get("call", nested), setter.get("state"))
+		setter.Close()
+		got = append(got, plain.get("state"))
+		if want := []int{10, 0, 0, 0, 1111, 0}; !slices.Equal(got, want) {
+			t.Errorf("got %v, want %v", got, want)
+		}
+	})
+}
+
+func TestTheCLibraryKeepsNoMemoryOfAnUnloadedPlugin(t *testing.T) {
+	built := testkit.C(t, `
+		#include <stdio.h>
+		#include <stdlib.h>
+		static char buffer[4096], entry[] = "LENT=kept";
+		void lend(void) { putenv(entry); setvbuf(stdout, buffer, _IOFBF, sizeof buffer); printf("<written "); }
+		void use(void) { printf("and %s>", getenv("LENT")); fflush(stdout); }`)
+	output := inChild(t, func() {
+		lender, other := open(t, "lender", built), open(t, "other", built)
+		lender.get("lend")
+		lender.Close()
+		other.get("use")
+	})
+	if !strings.Contains(output, "<written and kept>") {
+		t.Error(output)
 	}
 }
 

@@ -26,6 +26,7 @@ var libc struct {
 	opendir, readdir, closedir, atoi                         uintptr
 	keyCreate, pthreadSelf, cleanupPush                      uintptr
 	getAttributes, getStack, getGuardSize, destroyAttributes uintptr
+	environ, strdup, setvbuf                                 uintptr
 	abortMessage                                             uintptr // a variable, which may be missing
 }
 
@@ -53,6 +54,7 @@ func startPlatform() error {
 	libc.keyCreate, libc.pthreadSelf, setSpecific = c("pthread_key_create"), c("pthread_self"), c("pthread_setspecific")
 	libc.cleanupPush, libc.getAttributes, libc.getStack = c("_pthread_cleanup_push"), c("pthread_getattr_np"), c("pthread_attr_getstack")
 	libc.getGuardSize, libc.destroyAttributes = c("pthread_attr_getguardsize"), c("pthread_attr_destroy")
+	libc.environ, libc.strdup, libc.setvbuf = c("environ"), c("strdup"), c("setvbuf")
 	libc.abortMessage = lookup(purego.RTLD_DEFAULT, "__abort_msg")
 	calloc, realloc, free = cabi.Func(c("calloc")), cabi.Func(c("realloc")), cabi.Func(c("free"))
 	atFork, setLocale, copyLocale := c("__register_atfork"), c("setlocale"), c("duplocale")
