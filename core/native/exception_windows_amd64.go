@@ -7,6 +7,7 @@ import (
 	"errors"
 	"runtime"
 	"sync/atomic"
+	"syscall"
 	"unsafe"
 
 	"golang.org/x/sys/windows"
@@ -16,11 +17,11 @@ import (
 
 // Shared with the assembly.
 var (
-	exceptionHandler, continueHandler, abortHandler          uintptr
-	raiseException, setStackGuarantee, resetStackGuardPage   uintptr
-	stackArmer, threadEnder, exitHandler, shutdownInProgress uintptr
-	protectedCall                                            uintptr
-	onGuardedException                                       cabi.Func
+	exceptionHandler, continueHandler, abortHandler        uintptr
+	raiseException, setStackGuarantee, resetStackGuardPage uintptr
+	stackArmer, exitHandler, shutdownInProgress            uintptr
+	protectedCall                                          uintptr
+	onGuardedException                                     cabi.Func
 )
 
 const (
@@ -28,7 +29,6 @@ const (
 	stackOverflowCode   = 0xC00000FD
 	abortCode           = 0x40000015 // STATUS_FATAL_APP_EXIT
 	exitCode            = 0xE0AB0001 // raised by exitHandler
-	threadExitCode      = 0xE0AB0002 // and by threadEnder
 	gccThrowCode        = 0x20474343
 	msvcThrowCode       = 0xE06D7363
 
@@ -123,11 +123,14 @@ func writeProtectedCall() (err error) {
 	return nil
 }
 
+// signalSetters holds the function signal of each of cRuntimes.
+var signalSetters []uintptr
+
 // catchAbort must be repeated after each abort, which resets the handler.
 func catchAbort() {
 	const sigAbort = 22
-	for _, runtime := range cRuntimes {
-		callC(lookup(runtime, "signal"), sigAbort, abortHandler)
+	for _, signal := range signalSetters {
+		syscall.SyscallN(signal, sigAbort, abortHandler) // callC would allocate.
 	}
 }
 
@@ -189,8 +192,6 @@ func walkStack(record *exceptionRecord, faulted *threadContext) {
 		crash.kind = Exception
 	case exitCode:
 		crash.kind = Exit
-	case threadExitCode:
-		crash.kind = ThreadExit
 	}
 	unwinder := newUnwinder()
 	defer unwinder.free()
@@ -233,6 +234,8 @@ func (t *trace) unwind(u *unwinder, check func(*threadContext) bool) {
 		case entry != nil:
 			callC(kernel.virtualUnwind, 0, base, c.pc, uintptr(unsafe.Pointer(entry)), uintptr(unsafe.Pointer(c)),
 				uintptr(unsafe.Pointer(&u.handlerData)), uintptr(unsafe.Pointer(&u.establisher)), 0)
+		case t.depth == 1 && t.kind == StackOverflow && findLibrary(wordAt(c.sp)) == nil && findLibrary(wordAt(c.sp+2*pointerSize)) != nil:
+			c.pc, c.sp = wordAt(c.sp+2*pointerSize), c.sp+3*pointerSize // MinGW's stack probe pushes two words, and does not say so.
 		case t.depth == 1: // A leaf, or a bad address.
 			c.pc, c.sp = wordAt(c.sp), c.sp+pointerSize
 		}

@@ -86,6 +86,8 @@ TEXT exitHandler<>(SB), NOSPLIT|NOFRAME, $0
 	MOVL $const_exitCode, CX
 	JMP  raise<>(SB)
 
+#define NOTE(from, to) MOVQ from(DX), AX; MOVQ AX, ·ended+to(SB)
+
 // threadEnder(state) runs as a thread ends.
 TEXT threadEnder<>(SB), NOSPLIT|NOFRAME, $0
 	MOVQ $0, threadState_thread(CX)
@@ -93,8 +95,20 @@ TEXT threadEnder<>(SB), NOSPLIT|NOFRAME, $0
 	ADDQ ·stateSlot(SB), AX
 	MOVQ $0, (AX)
 	RETURN_UNLESS_IN_CALLEE
-	MOVL $const_threadExitCode, CX
-	JMP  raise<>(SB)
+	GUARD_SLOT(DX)
+	MOVQ (DX), DX
+	NOTE(guard_fn, threadEnding_fn)
+	NOTE(guard_list, threadEnding_list)
+	NOTE(guard_next, threadEnding_next)
+	NOTE(guard_owner, threadEnding_owner)
+	MOVQ THREAD_POINTER, AX
+	MOVQ AX, ·ended+threadEnding_thread(SB)
+	XORL CX, CX
+	MOVL $const_endedFrames, DX
+	LEAQ ·ended+threadEnding_returns(SB), R8
+	XORL R9, R9
+	MOVQ ·captureStack(SB), AX
+	JMP  AX
 
 // raise(code) leaves no frame of its own, which the system could not unwind.
 TEXT raise<>(SB), NOSPLIT|NOFRAME, $0

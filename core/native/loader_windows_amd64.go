@@ -39,7 +39,8 @@ func (l *Library) callLoader(call func()) {
 	runtime.LockOSThread()
 	defer runtime.UnlockOSThread()
 	currentState()
-	defer l.keepSettings(loaderSettings)()
+	kept := l.keepSettings(loaderSettings)
+	defer l.restoreSettings(loaderSettings, &kept)
 	call()
 	r := request{fn: cabi.Func(isDebuggerPresent), floats: &l.floats} // Any crossing ends by noting the mode and resetting it.
 	r.send()

@@ -116,15 +116,19 @@ func peExports(file *pe.File, directory uint32) (names []string, err error) {
 
 // peSymbols reads the COFF symbols that mingw leaves in a DLL. Each runs up to the next.
 func peSymbols(r io.ReaderAt) (table symbolTable) {
-	const functionType = 0x20
+	const functionType, external = 0x20, 2
 	file, err := pe.NewFile(r)
 	if err != nil {
 		return table
 	}
 	var functions []symbol
 	for _, s := range file.Symbols {
-		if n := int(s.SectionNumber); s.Type == functionType && n > 0 && n <= len(file.Sections) {
-			section := file.Sections[n-1]
+		if s.SectionNumber <= 0 || int(s.SectionNumber) > len(file.Sections) {
+			continue
+		}
+		section := file.Sections[s.SectionNumber-1]
+		inAssembly := s.StorageClass == external && section.Characteristics&pe.IMAGE_SCN_CNT_CODE != 0 // which has no type
+		if s.Type == functionType || inAssembly {
 			place := extent{uintptr(section.VirtualAddress + s.Value), uintptr(section.VirtualSize - s.Value)}
 			functions = append(functions, symbol{s.Name, place})
 		}

@@ -35,8 +35,9 @@ func (f stackFrame) String() string {
 
 // What a plugin takes from the compiler, the system and the SDK is not where its author should look.
 var (
-	borrowedName = regexp.MustCompile(`^(_Z+N?K?(S[tabsiod]|9__gnu_cxx|10__cxxabiv1)|_+(cxa|gxx|Unwind|GCC|clang|mingw|pformat|chkstk)(_|$))`)
-	borrowedFile = regexp.MustCompile(`^/usr/(\w+-[\w-]+/)?(include|lib|share)/|/include/(c\+\+|abikit)/`)
+	borrowedName = regexp.MustCompile(`^(_Z+N?K?(S[tabsiod]|9__gnu_cxx|10__cxxabiv1)|_+(cxa|gxx|Unwind|GCC|clang|mingw|pformat|chkstk)(_|$))` +
+		`|^(_ZL?\d+)?v?(sn?|f)?(print|scan)f([A-Z]|$)`) // MinGW's headers define these.
+	borrowedFile = regexp.MustCompile(`^/usr/(\w+-[\w-]+/)?(include|lib|share)/|/include/(c\+\+|abikit)/|(^|/)mingw-w64-(crt|libraries)/`)
 )
 
 func (f stackFrame) isOwn() bool {

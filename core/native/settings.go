@@ -110,22 +110,12 @@ func (r *request) sendTo(toucher *Library) bool {
 	for ending.Load() != 0 { // The host must not run on, and perhaps exit, while a fatal fault is explained.
 		time.Sleep(time.Millisecond)
 	}
-	if toucher != nil {
+	switch {
+	case toucher != nil:
 		return r.sendToToucher(toucher, toucher.touches)
-	}
-	switch set := touched.Load(); {
-	case set&cxxSetting != 0 && topGuard() != nil:
+	case touched.Load()&(localeSetting|cxxSetting) != 0: // Another's may be in force.
 		return r.sendToToucher(nil, 0)
-	case set&localeSetting != 0:
-		return r.sendInHostLocale()
 	}
-	return r.sendKeepingExceptions()
-}
-
-func (r *request) sendInHostLocale() bool {
-	runtime.LockOSThread()
-	defer runtime.UnlockOSThread()
-	defer restoreThreadLocale(useHostLocale())
 	return r.sendKeepingExceptions()
 }
 
@@ -137,30 +127,41 @@ func (r *request) sendToToucher(l *Library, set settings) bool {
 		r.floats, r.wide = &l.floats, true
 		defer func() { r.floats, r.wide = nil, wide }()
 	}
-	defer l.keepSettings(set)()
+	kept := l.keepSettings(set)
+	defer l.restoreSettings(set, &kept)
 	return r.sendKeepingExceptions()
 }
 
+// keptSettings are those to go back to after a call.
+type keptSettings struct {
+	threadLocale  threadLocale
+	restoreLocale func()
+	system        systemSettings
+}
+
 // keepSettings prepares for a call of l, which may be nil if set is empty.
-// The goroutine must stay on its thread until restore.
-func (l *Library) keepSettings(set settings) (restore func()) {
-	restoreLocale := func() {}
+// The goroutine must stay on its thread until [Library.restoreSettings].
+func (l *Library) keepSettings(set settings) (kept keptSettings) {
 	if set&localeSetting != 0 {
-		restoreLocale = l.useOwnLocale()
+		kept.restoreLocale, kept.threadLocale = l.useOwnLocale(), useProcessLocale()
 	} else if touched.Load()&localeSetting != 0 {
-		old := useHostLocale()
-		restoreLocale = func() { restoreThreadLocale(old) }
+		kept.threadLocale = useHostLocale()
 	}
 	if set&directorySetting != 0 {
 		workingDirectory.keep()
 	}
-	restoreSystem := l.keepSystemSettings(set)
-	return func() {
-		restoreSystem()
-		if set&directorySetting != 0 {
-			workingDirectory.restore()
-		}
-		restoreLocale()
+	kept.system = l.keepSystemSettings(set)
+	return kept
+}
+
+func (l *Library) restoreSettings(set settings, kept *keptSettings) {
+	l.restoreSystemSettings(set, &kept.system)
+	if set&directorySetting != 0 {
+		workingDirectory.restore()
+	}
+	kept.threadLocale.restore()
+	if kept.restoreLocale != nil {
+		kept.restoreLocale()
 	}
 }
 
@@ -240,9 +241,8 @@ func (l *Library) useOwnLocale() (restore func()) {
 	if chosen := l.locale.Load(); chosen != nil {
 		own = *chosen
 	}
-	before, threadLocale := swapLocales(own), useProcessLocale()
+	before := swapLocales(own)
 	return func() {
-		restoreThreadLocale(threadLocale)
 		if after := swapLocales(before); !slices.Equal(after, own) {
 			l.locale.Store(&after)
 		}

@@ -8,6 +8,8 @@ import (
 	"strings"
 	"syscall"
 	"unsafe"
+
+	"abikit/sdk/go/cabi"
 )
 
 const (
@@ -18,12 +20,29 @@ const (
 // hostLocale is a copy of the one that the process started with. A thread that uses it ignores setlocale.
 var hostLocale uintptr
 
+// threadLocale is the one to go back to, or zero.
 type threadLocale uintptr
 
-func useHostLocale() threadLocale    { return threadLocale(callC(libc.useLocale, hostLocale)) }
-func useProcessLocale() threadLocale { return threadLocale(callC(libc.useLocale, processLocale)) }
+func useHostLocale() threadLocale { return useLocale(hostLocale) }
+func useProcessLocale() threadLocale {
+	return useLocale(processLocale)
+}
 
-func restoreThreadLocale(old threadLocale) { callC(libc.useLocale, uintptr(old)) }
+func (old threadLocale) restore() {
+	if old != 0 {
+		useLocale(uintptr(old))
+	}
+}
+
+// useLocale goes through the crossing because callC allocates, and a frame must not.
+func useLocale(locale uintptr) threadLocale {
+	r := request{fn: cabi.Func(libc.useLocale)}
+	r.place(cabi.Shape{Params: 1}, &cabi.Args{cabi.Word(locale)}, -1)
+	if !r.send() {
+		abort(r.fault(), libraryLocked)
+	}
+	return threadLocale(r.intResult)
+}
 
 var umask = processSetting[int]{
 	get: func() (int, error) { // The system call cannot read it without setting it.
@@ -44,36 +63,44 @@ func processStatus(field string) string {
 	return strings.TrimSpace(value)
 }
 
-// keepSystemSettings covers those that only Linux has. The goroutine must stay on its thread until restore.
-func (l *Library) keepSystemSettings(set settings) (restore func()) {
-	const setMask = 2 // SIG_SETMASK
-	var mask uint64
-	var signalStack [3]uintptr
+// systemSettings are the [keptSettings] that only Linux has.
+type systemSettings struct {
+	mask        uint64
+	signalStack [3]uintptr
+	restoreCXX  func()
+}
+
+const setMask = 2 // SIG_SETMASK
+
+func (l *Library) keepSystemSettings(set settings) (kept systemSettings) {
 	if set&maskSetting != 0 {
-		syscall.RawSyscall6(syscall.SYS_RT_SIGPROCMASK, setMask, 0, uintptr(unsafe.Pointer(&mask)), unsafe.Sizeof(mask), 0, 0)
-		syscall.RawSyscall(syscall.SYS_SIGALTSTACK, 0, uintptr(unsafe.Pointer(&signalStack)), 0)
+		syscall.RawSyscall6(syscall.SYS_RT_SIGPROCMASK, setMask, 0, uintptr(unsafe.Pointer(&kept.mask)), unsafe.Sizeof(kept.mask), 0, 0)
+		syscall.RawSyscall(syscall.SYS_SIGALTSTACK, 0, uintptr(unsafe.Pointer(&kept.signalStack)), 0)
 	}
 	if set&umaskSetting != 0 {
 		umask.keep()
 	}
-	restoreCXX := func() {}
 	if set&cxxSetting != 0 {
-		restoreCXX = useCXXSettings(l)
+		kept.restoreCXX = useCXXSettings(l)
 	} else if touched.Load()&cxxSetting != 0 && topGuard() != nil { // The caller may have its own in force.
-		restoreCXX = useCXXSettings(nil)
+		kept.restoreCXX = useCXXSettings(nil)
 	}
-	return func() {
-		restoreCXX()
-		if set&handlerSetting != 0 {
-			l.adoptHandlers()
-		}
-		if set&maskSetting != 0 {
-			syscall.RawSyscall(syscall.SYS_SIGALTSTACK, uintptr(unsafe.Pointer(&signalStack)), 0, 0)
-			syscall.RawSyscall6(syscall.SYS_RT_SIGPROCMASK, setMask, uintptr(unsafe.Pointer(&mask)), 0, unsafe.Sizeof(mask), 0, 0)
-		}
-		if set&umaskSetting != 0 {
-			umask.restore()
-		}
+	return kept
+}
+
+func (l *Library) restoreSystemSettings(set settings, kept *systemSettings) {
+	if set&handlerSetting != 0 {
+		l.adoptHandlers()
+	}
+	if set&maskSetting != 0 {
+		syscall.RawSyscall(syscall.SYS_SIGALTSTACK, uintptr(unsafe.Pointer(&kept.signalStack)), 0, 0)
+		syscall.RawSyscall6(syscall.SYS_RT_SIGPROCMASK, setMask, uintptr(unsafe.Pointer(&kept.mask)), 0, unsafe.Sizeof(kept.mask), 0, 0)
+	}
+	if set&umaskSetting != 0 {
+		umask.restore()
+	}
+	if kept.restoreCXX != nil {
+		kept.restoreCXX()
 	}
 }
 

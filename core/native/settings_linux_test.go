@@ -292,6 +292,6 @@ func TestEndedThreadsGiveTheirStacksBack(t *testing.T) {
 }
 
 func TestFrameWiderThanTheGapEndsTheProcess(t *testing.T) {
-	built := testkit.C(t, "void f(unsigned long n) { volatile char buf[n]; buf[0] = 1; buf[n - (200 << 20)] = 1; }", "-fno-stack-clash-protection")
-	wantDeath(t, func() { open(t, "greedy", built).call("f", 1<<40) }, `crashed inside plugin "greedy"`, "may have run over other memory")
+	built := testkit.C(t, "void f(char near) { volatile char buf[(unsigned long)&near - 0x2000]; buf[0] = 1; }", "-fno-stack-clash-protection")
+	wantDeath(t, func() { open(t, "greedy", built).call("f", 0) }, `crashed inside plugin "greedy"`, "may have run over other memory")
 }

@@ -149,6 +149,14 @@ func TestEachPluginKeepsItsLocale(t *testing.T) {
 	}
 }
 
+func TestCareForSignalsAndTheHostsLocaleDoesNotAllocate(t *testing.T) {
+	open(t, "local", testkit.C(t, "#include <locale.h>\nvoid f(void) { setlocale(LC_ALL, \"C\"); }"))
+	fn := open(t, "careful", testkit.C(t, "#include <signal.h>\nvoid f(void) {} void g(void) { signal(SIGINT, SIG_DFL); }")).fn("f")
+	if n := testing.AllocsPerRun(100, func() { call(fn) }); n != 0 {
+		t.Errorf("%v allocations", n)
+	}
+}
+
 func TestWorkingDirectoryComesBack(t *testing.T) {
 	before := must(os.Getwd())
 	l := open(t, "rover", testkit.C(t, `
@@ -165,12 +173,14 @@ func TestWorkingDirectoryComesBack(t *testing.T) {
 
 func TestFaultInALibraryThatMayHoldALock(t *testing.T) {
 	const plugin = "void dep(int *); void f(void) { dep((int *)8); }"
-	t.Run("none", func(t *testing.T) {
-		l := library{must(native.Open("user", installWith(t, "user", plugin, "void dep(int *p) { *p = 1; }")))}
-		defer l.Close()
-		_, err := l.call("f")
-		wantFault(t, err, native.Crash, l.Library)
-	})
+	if runtime.GOOS != "windows" { // where the start-up code of every DLL takes locks
+		t.Run("none", func(t *testing.T) {
+			l := library{must(native.Open("user", installWith(t, "user", plugin, "void dep(int *p) { *p = 1; }")))}
+			defer l.Close()
+			_, err := l.call("f")
+			wantFault(t, err, native.Crash, l.Library)
+		})
+	}
 	t.Run("a mutex", func(t *testing.T) {
 		path := installWith(t, "user", plugin, `
 			#include <pthread.h>

@@ -15,20 +15,24 @@ func useHostLocale() threadLocale {
 
 func useProcessLocale() threadLocale { return nil }
 
-func restoreThreadLocale(old threadLocale) {
+func (old threadLocale) restore() {
 	if old != nil {
 		swapLocales(old)
 	}
 }
 
 // Windows has no signal masks and no umask, and abort's is the only handler that the guard needs.
-type faultHandlers struct{}
+type (
+	faultHandlers  struct{}
+	systemSettings struct{}
+)
 
-func (*Library) keepSystemSettings(set settings) (restore func()) {
+func (*Library) keepSystemSettings(settings) systemSettings { return systemSettings{} }
+
+func (*Library) restoreSystemSettings(set settings, _ *systemSettings) {
 	if set&handlerSetting != 0 {
-		return catchAbort
+		catchAbort()
 	}
-	return func() {}
 }
 
 func (*Library) dropHandlers() {}

@@ -21,13 +21,13 @@ import (
 
 // libc holds the functions that this package calls.
 var libc struct {
-	dlopen, dlclose, dlerror, dlinfo, dlIteratePhdr          uintptr
-	sigaction, exit, abort, tlsAddress, useLocale            uintptr
-	opendir, readdir, closedir, atoi                         uintptr
-	keyCreate, pthreadSelf, cleanupPush                      uintptr
-	getAttributes, getStack, getGuardSize, destroyAttributes uintptr
-	environ, strdup, setvbuf                                 uintptr
-	abortMessage                                             uintptr // a variable, which may be missing
+	dlopen, dlclose, dlerror, dlinfo, dlIteratePhdr uintptr
+	sigaction, exit, abort, tlsAddress, useLocale   uintptr
+	opendir, readdir, closedir, atoi                uintptr
+	keyCreate, pthreadSelf, cleanupPush             uintptr
+	getAttributes, getStack, destroyAttributes      uintptr
+	environ, strdup, setvbuf                        uintptr
+	abortMessage                                    uintptr // a variable, which may be missing
 }
 
 // unwinder holds libgcc's functions.
@@ -53,7 +53,7 @@ func startPlatform() error {
 	libc.opendir, libc.readdir, libc.closedir, libc.atoi = c("opendir"), c("readdir64"), c("closedir"), c("atoi")
 	libc.keyCreate, libc.pthreadSelf, setSpecific = c("pthread_key_create"), c("pthread_self"), c("pthread_setspecific")
 	libc.cleanupPush, libc.getAttributes, libc.getStack = c("_pthread_cleanup_push"), c("pthread_getattr_np"), c("pthread_attr_getstack")
-	libc.getGuardSize, libc.destroyAttributes = c("pthread_attr_getguardsize"), c("pthread_attr_destroy")
+	libc.destroyAttributes = c("pthread_attr_destroy")
 	libc.environ, libc.strdup, libc.setvbuf = c("environ"), c("strdup"), c("setvbuf")
 	libc.abortMessage = lookup(purego.RTLD_DEFAULT, "__abort_msg")
 	calloc, realloc, free = cabi.Func(c("calloc")), cabi.Func(c("realloc")), cabi.Func(c("free"))

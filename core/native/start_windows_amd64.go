@@ -4,7 +4,6 @@ import (
 	"errors"
 	"os"
 	"syscall"
-	"unsafe"
 
 	"golang.org/x/sys/windows"
 
@@ -64,27 +63,13 @@ func startPlatform() (err error) {
 	adoptRuntime("kernel32.dll")
 	for _, runtime := range cRuntimes {
 		noteLocale(lookup(runtime, "setlocale"))
+		signalSetters = append(signalSetters, lookup(runtime, "signal"))
 	}
-	endingKey = callC(lookup(k, "FlsAlloc"), threadEnder)
+	captureStack, endingKey = lookup(ntdll, "RtlCaptureStackBackTrace"), callC(lookup(k, "FlsAlloc"), threadEnder)
+	go explainEndedThread()
 	callC(lookup(msvcrt, "_onexit"), exitHandler)
 	callC(lookup(ucrt, "_crt_atexit"), exitHandler)
 	return installExceptionHandlers()
-}
-
-// endingKey has threadEnder called with a thread's state as it ends.
-var endingKey uintptr
-
-//go:norace
-func (t *threadState) prepare() {
-	const stackBase, deallocationStack = 0x8, 0x1478 // in the TEB
-	t.id = uintptr(windows.GetCurrentThreadId())
-	low, high := wordAt(uintptr(t.thread)+deallocationStack), wordAt(uintptr(t.thread)+stackBase)
-	if high-low >= 8*stackMargin {
-		t.floor = low + stackMargin + stackGuarantee/4
-	}
-	callC(stackArmer)
-	callC(kernel.flsSetValue, endingKey, uintptr(unsafe.Pointer(t)))
-	*(*uintptr)(pointer(uintptr(t.thread) + stateSlot)) = uintptr(unsafe.Pointer(t))
 }
 
 func callFromHandler(fn uintptr) uintptr { return callC(fn) }

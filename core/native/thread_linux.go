@@ -65,7 +65,7 @@ func (t *threadState) prepare() {
 		}
 		// pthread_exit runs this while its caller is still on the stack. The key's destructor is too late for that.
 		callC(libc.cleanupPush, high-largestPage/2, threadEnder, 0)
-	} else if own, _ := ownStack(); own.size > 8*stackMargin {
+	} else if own := ownStack(); own.size > 8*stackMargin {
 		t.floor = own.start + stackMargin
 	}
 	callC(setSpecific, uintptr(stateKey), uintptr(unsafe.Pointer(t)))
@@ -80,16 +80,15 @@ func newStack() uintptr {
 	return start + stackGap + stackSize
 }
 
-// ownStack returns the calling thread's stack, and the size of the fence below it.
-func ownStack() (stack extent, fence uintptr) {
+// ownStack returns the calling thread's stack.
+func ownStack() (stack extent) {
 	attributes := new([16]uintptr)
 	if int32(callC(libc.getAttributes, callC(libc.pthreadSelf), uintptr(unsafe.Pointer(attributes)))) != 0 {
-		return extent{}, 0
+		return extent{}
 	}
 	callC(libc.getStack, uintptr(unsafe.Pointer(attributes)), uintptr(unsafe.Pointer(&stack.start)), uintptr(unsafe.Pointer(&stack.size)))
-	callC(libc.getGuardSize, uintptr(unsafe.Pointer(attributes)), uintptr(unsafe.Pointer(&fence)))
 	callC(libc.destroyAttributes, uintptr(unsafe.Pointer(attributes)))
-	return stack, fence
+	return stack
 }
 
 // cBoundsOffset finds where glibc's description of a thread has the start and the size of its
@@ -107,10 +106,11 @@ var cBoundsOffset = sync.OnceValue(func() uintptr {
 			<-done
 			return
 		}
-		stack, fence := ownStack()
+		stack := ownStack()
 		self := callC(libc.pthreadSelf)
-		for offset := pointerSize; offset < threadDescriptionSize; offset += pointerSize {
-			if stack.size != 0 && *(*[2]uintptr)(pointer(self + offset)) == [2]uintptr{stack.start - fence, stack.size + fence} {
+		for offset := pointerSize; offset+2*pointerSize < threadDescriptionSize; offset += pointerSize {
+			block := (*struct{ start, size, fence uintptr })(pointer(self + offset))
+			if stack.size != 0 && (extent{block.start + block.fence, block.size - block.fence}) == stack {
 				found <- offset
 				return
 			}

@@ -25,9 +25,10 @@ const (
 )
 
 type (
-	floatMode     struct{}
-	faultHandlers struct{}
-	threadLocale  struct{}
+	floatMode      struct{}
+	faultHandlers  struct{}
+	threadLocale   struct{}
+	systemSettings struct{}
 )
 
 var (
@@ -64,8 +65,9 @@ func setsFloatMode([]byte) bool                                   { return false
 func (floatMode) isDefault() bool                                 { return true }
 func useHostLocale() (old threadLocale)                           { return old }
 func useProcessLocale() (old threadLocale)                        { return old }
-func restoreThreadLocale(threadLocale)                            {}
-func (*Library) keepSystemSettings(settings) func()               { return nil }
+func (threadLocale) restore()                                     {}
+func (*Library) keepSystemSettings(settings) (s systemSettings)   { return s }
+func (*Library) restoreSystemSettings(settings, *systemSettings)  {}
 func (*Library) dropHandlers()                                    {}
 func (*threadState) prepare()                                     {}
 func (*threadState) interrupt(*hooks.Watch)                       {}
