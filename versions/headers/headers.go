@@ -55,7 +55,8 @@ func Read(source Source, targets []*spec.Target) (*Side, error) {
 			return s, nil
 		}
 	}
-	return nil, ErrNothing
+	s.usual = usual
+	return s, ErrNothing // it may still be compared, as one of several
 }
 
 // DeclaresSomething reports whether a model holds more than what is unsupported.

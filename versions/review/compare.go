@@ -8,6 +8,7 @@ import (
 
 	"abikit/spec"
 	"abikit/versions/diff"
+	"abikit/versions/headers"
 )
 
 // comparison is the review of two places, the old one first.
@@ -52,6 +53,11 @@ func (c *comparison) run() (*diff.Report, error) {
 	}
 	if err != nil {
 		return nil, err
+	}
+	for _, s := range c.headers {
+		if !s.declares.Load() {
+			return nil, fmt.Errorf("%s %w", s.label, headers.ErrNothing)
+		}
 	}
 	notes, err := c.doubts()
 	if err != nil {

@@ -8,10 +8,11 @@ import (
 	"slices"
 	"strings"
 
+	"golang.org/x/sync/errgroup"
+
 	"abikit/internal/clex"
 	"abikit/spec"
 	"abikit/versions/diff"
-	"golang.org/x/sync/errgroup"
 )
 
 // A folder is not read as one, since its headers may clash, or refuse different

@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 	"sync"
+	"sync/atomic"
 
 	"abikit/internal/sourcetree"
 	"abikit/spec"
@@ -21,6 +22,7 @@ type headerSide struct {
 	headerSet
 	settings *Settings
 	older    bool
+	declares atomic.Bool // a header that was read declares something
 
 	mu      sync.Mutex
 	finders map[string]*sourcetree.Finder // by the headers that each has served
@@ -123,10 +125,14 @@ func (s *headerSide) open(names []string) (*headers.Side, error) {
 		source.Options = s.finder(names).Options(s.settings.Defines)
 	}
 	side, err := headers.Read(source, s.settings.InReview())
-	if errors.Is(err, headers.ErrNothing) {
+	switch {
+	case errors.Is(err, headers.ErrNothing) && s.oneNamed:
 		return nil, fmt.Errorf("%s %w", s.tree.Place(names[0]), err)
-	} else if err != nil {
+	case errors.Is(err, headers.ErrNothing): // in a folder, it may be a stub or all behind a macro
+	case err != nil:
 		return nil, s.blame(err)
+	case len(names) > 0:
+		s.declares.Store(true)
 	}
 	return side, nil
 }

@@ -4,9 +4,10 @@ import (
 	"slices"
 	"strings"
 
+	"gopkg.in/yaml.v3"
+
 	"abikit/spec"
 	"abikit/versions/diff"
-	"gopkg.in/yaml.v3"
 )
 
 const waiverForm = "write each waiver as - {rule: RULE, subject: NAME, reason: WHY}"
