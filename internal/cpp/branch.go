@@ -85,7 +85,17 @@ func (p *preprocessor) skip(in *file, at clex.Offset, tests []*test, tokens []cl
 		b.within = p.outerBrace
 	}
 	p.unit.Skipped = append(p.unit.Skipped, b)
+	if b.asksCPlusPlus() && p.braces == 0 {
+		p.skipCPlusPlus(tokens)
+	}
 }
+
+func (b *Branch) asksCPlusPlus() bool {
+	return slices.ContainsFunc(b.tests, func(t *test) bool { return t != nil && strings.Contains(t.written, CPlusPlus) })
+}
+
+// CPlusPlus is the macro that a C++ compiler defines.
+const CPlusPlus = "__cplusplus"
 
 // nextBranch returns the index of the next #elif, #else or #endif at the level of from.
 func nextBranch(tokens []clex.Token, from int) int {
@@ -146,10 +156,8 @@ func (b *Branch) Nearest() Standing {
 // Shapes reports whether the branch may shape a declaration of C outside it. One
 // that only picks an attribute or a diagnostic, or is for C++, does not.
 func (b *Branch) Shapes() bool {
-	for _, t := range b.tests {
-		if t != nil && strings.Contains(t.written, "__cplusplus") {
-			return false
-		}
+	if b.asksCPlusPlus() {
+		return b.within >= 0
 	}
 	for args := range directives(b.tokens, "define") {
 		if len(args) == 2 && args[1].Kind == clex.Number || len(args) > 1 && spec.Scalar(args[1].Text).Known() {

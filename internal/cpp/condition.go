@@ -36,7 +36,7 @@ type variable struct {
 	standing    Standing
 	usual       Setting
 	unsigned    bool
-	rises       bool // it is a version, and older ones are out of use
+	oldest      int64 // of a version: the least that is still in use
 }
 
 func (v variable) setting(a Assumptions) Setting {
@@ -146,7 +146,7 @@ func (p *preprocessor) value(name string) variable {
 	system := p.askMacro(name)
 	v := variable{
 		key: name, standing: p.standingOf(name, system.Source), usual: Setting{system.Defined, system.Value},
-		unsigned: system.Unsigned, rises: system.Source == csystem.Version,
+		unsigned: system.Unsigned, oldest: system.Oldest,
 	}
 	if system.Defined && !system.Valued {
 		v.standing = Open

@@ -33,12 +33,13 @@ type Env struct {
 // Unit is the result of preprocessing.
 type Unit struct {
 	Tokens     []clex.Token
-	Macros     []*Macro     // those that the headers leave defined, in order, without include guards
-	Expansions []Expansion  // of the headers' macros, in order
-	Packs      []PackChange // in order
-	Gaps       []Gap        // in order
-	System     []string     // the system headers included
-	Files      []string     // the project's files read
+	Macros     []*Macro      // those that the headers leave defined, in order, without include guards
+	Expansions []Expansion   // of the headers' macros, in order
+	Packs      []PackChange  // in order
+	Linkages   []LinkageMark // in order
+	Gaps       []Gap         // in order
+	System     []string      // the system headers included
+	Files      []string      // the project's files read
 
 	Skipped []*Branch
 	Entered []clex.Offset // the [Branch.At] of those that were not
@@ -54,7 +55,10 @@ type Expansion struct {
 }
 
 // PackChange is a #pragma pack that applies from Unit.Tokens[Index] on.
-type PackChange struct{ Index, Pack int }
+type PackChange struct {
+	Index, Pack int
+	Doubt       string // what may give another packing: a macro, or a header that was not read
+}
 
 // Gap is a directive that was not obeyed.
 type Gap struct {
@@ -88,7 +92,7 @@ type preprocessor struct {
 	once    map[*file]bool
 	entered map[*file]bool
 	packs   []savedPack
-	pack    int
+	packing packing
 	counter int
 	work    int
 	nesting int
@@ -97,6 +101,7 @@ type preprocessor struct {
 	answers    map[string]csystem.Macro // since the last system header
 	undefined  map[string]bool          // by #undef, with no unread header since
 	unread     []string                 // the includes that were not found, with their quotes
+	linkages   map[string]LinkageKind   // what macros stand for in C++
 	prefixes   map[string]bool          // the first words of the project's macros
 	braces     int                      // open in Unit.Tokens
 	outerBrace int                      // the index of the first of them
@@ -114,8 +119,8 @@ func Run(files *Files, env Env, paths []string) (unit *Unit, err error) {
 	p := &preprocessor{
 		files: files, assume: env.Assume, system: csystem.Scope{Target: env.Target},
 		macros: map[string]*Macro{}, saved: map[string][]*Macro{}, undefined: map[string]bool{}, prefixes: map[string]bool{},
-		answers: map[string]csystem.Macro{},
-		once:    map[*file]bool{}, entered: map[*file]bool{},
+		answers: map[string]csystem.Macro{}, linkages: map[string]LinkageKind{"__BEGIN_DECLS": OpensLinkage, "__END_DECLS": ClosesLinkage},
+		once: map[*file]bool{}, entered: map[*file]bool{},
 	}
 	defer func() {
 		switch fault := recover().(type) {

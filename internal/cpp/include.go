@@ -12,6 +12,9 @@ import (
 // packingHeader matches the headers of Windows that only push or pop a #pragma pack.
 var packingHeader = regexp.MustCompile(`(?i)^(?:pshpack(\d+)|poppack)\.h$`)
 
+// packingName matches the names that other projects give to such headers.
+var packingName = regexp.MustCompile(`(?i)\b(?:(begin|push|start)_?pack(?:ed)?|pack(?:ed)?_?(begin|push|start|on)|(?:end|pop)_?pack(?:ed)?|pack(?:ed)?_?(?:end|pop|off))\d*\.h$`)
+
 func (p *preprocessor) include(from *file, at clex.Offset, args []clex.Token) {
 	i, ok := p.inclusionOf(from, at, args)
 	if !ok {
@@ -39,6 +42,11 @@ func (p *preprocessor) include(from *file, at clex.Offset, args []clex.Token) {
 		switch match := packingHeader.FindStringSubmatch(name); {
 		case match == nil:
 			p.leaveUnread(Unread, at, i.name, "the file cannot be found; name its folder with -I")
+			if named := packingName.FindStringSubmatch(name); named != nil && named[1]+named[2] != "" {
+				p.pragmaPack([]string{"push", name})
+			} else if named != nil {
+				p.pragmaPack([]string{"pop"})
+			}
 		case match[1] == "":
 			p.pragmaPack([]string{"pop"})
 		default:

@@ -166,6 +166,9 @@ func (e *expander) expanded() (clex.Token, bool) {
 			}
 			args = m.splitArguments(inner)
 		}
+		if e.p.inText {
+			e.p.markLinkage(e.p.linkages[t.Text])
+		}
 		if e.p.inText && m.own {
 			e.p.unit.Expansions = append(e.p.unit.Expansions, Expansion{len(e.p.unit.Tokens), t.At, m})
 		}

@@ -31,16 +31,23 @@ func (p *preprocessor) pragma(in *file, at clex.Offset, args []clex.Token) {
 		if saved := p.saved[words[0]]; len(saved) > 0 {
 			p.macros[words[0]], p.saved[words[0]] = saved[len(saved)-1], saved[:len(saved)-1]
 		}
-	case verb == "ms_struct", verb == "scalar_storage_order", verb == "options", verb == "align", verb == "redefine_extname":
+	case verb == "GCC" && slices.Index(words, "error") == 0:
+		p.gap(Refusal, at, "#pragma "+clex.Spell(args), "the header stops a compiler here")
+	case verb == "GCC" && slices.Contains(words, "hidden"), verb == "ms_struct", verb == "scalar_storage_order", verb == "options", verb == "align", verb == "redefine_extname":
 		p.gap(Unmodelled, at, "#pragma "+clex.Spell(args), "its effect on the ABI is not modelled")
 	default:
 		p.gap(Harmless, at, "#pragma "+clex.Spell(args), "")
 	}
 }
 
+type packing struct {
+	pack  int
+	doubt string
+}
+
 type savedPack struct {
 	label string
-	pack  int
+	packing
 }
 
 // pragmaPack obeys pack(), pack(N), pack(push[, label][, N]) and pack(pop[, label]).
@@ -48,8 +55,8 @@ type savedPack struct {
 func (p *preprocessor) pragmaPack(words []string) (understood bool) {
 	verb, label, pack := "", "", -1
 	for _, word := range words {
-		if n, err := strconv.Atoi(word); err == nil {
-			pack = n
+		if n, err := strconv.ParseInt(strings.TrimRight(word, "uUlL"), 0, 8); err == nil {
+			pack = int(n)
 		} else if word == "push" || word == "pop" || word == "show" {
 			verb = word
 		} else {
@@ -58,20 +65,22 @@ func (p *preprocessor) pragmaPack(words []string) (understood bool) {
 	}
 	switch {
 	case verb == "push":
-		p.packs = append(p.packs, savedPack{label, p.pack})
+		p.packs = append(p.packs, savedPack{label, p.packing})
 	case verb == "pop":
 		for i, saved := range slices.Backward(p.packs) {
 			if label == "" || saved.label == label {
-				p.pack, p.packs = saved.pack, p.packs[:i]
+				p.packing, p.packs = saved.packing, p.packs[:i]
 				break
 			}
 		}
 	case len(words) == 0:
-		p.pack = 0
+		p.packing = packing{}
 	}
 	if pack >= 0 && pack <= 16 && pack&(pack-1) == 0 {
-		p.pack = pack
+		p.packing = packing{pack: pack}
+	} else if label != "" && verb != "pop" {
+		p.packing.doubt = clex.Spell(p.expandAll(clex.Tokens(label), 0))
 	}
-	p.unit.Packs = append(p.unit.Packs, PackChange{len(p.unit.Tokens), p.pack})
+	p.unit.Packs = append(p.unit.Packs, PackChange{len(p.unit.Tokens), p.packing.pack, p.packing.doubt})
 	return label == "" || p.lookup(label) == nil
 }

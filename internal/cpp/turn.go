@@ -213,7 +213,7 @@ func (t *test) tryValues(part []clex.Token, want bool, w Way) (ways []Way) {
 		}
 		tried[v.key] = true
 		for i, s := range candidates {
-			if v.rises && s.Value <= v.usual.Value || s.Value < 0 || s == (Setting{Defined: true}) && !v.asksDefined || slices.Contains(candidates[:i], s) {
+			if s.Value < v.oldest || s == (Setting{Defined: true}) && !v.asksDefined || slices.Contains(candidates[:i], s) {
 				continue
 			}
 			next := w.with(v.key, s, v.standing)

@@ -1,6 +1,7 @@
 package csystem
 
 import (
+	"cmp"
 	"slices"
 	"strings"
 
@@ -62,7 +63,8 @@ type Macro struct {
 	Source   Source
 	Value    int64
 	Unsigned bool
-	Valued   bool // Value is known
+	Valued   bool  // Value is known
+	Oldest   int64 // of a [Version]: the least value that builds still have
 }
 
 // Source says what decides whether a macro is defined.
@@ -72,7 +74,7 @@ type Source int
 const (
 	NotSystem Source = iota // no compiler or system header has a say
 	Target                  // the target settles it
-	Version                 // it is defined, and a newer compiler or library gives it a larger value
+	Version                 // it is defined, and another release of the compiler or library gives it another value
 	Options                 // the compiler, its dialect or its options
 	Headers                 // which system headers a program has included before, and how
 )
@@ -87,8 +89,8 @@ func (s *Scope) Macro(name string) Macro {
 		value, ok := parseLiteral(text)
 		m := Macro{Defined: true, Source: Target, Value: value.Int, Valued: ok && value.Kind == spec.IntLiteral}
 		m.Unsigned = m.Valued && !s.Target.Scalar(value.Type).Signed
-		if isVersion(name) {
-			m.Source = Version
+		if oldest, isVersion := versions[name]; isVersion {
+			m.Source, m.Oldest = Version, cmp.Or(oldest, m.Value)
 		} else if wideOnly && s.narrowed {
 			m.Source = Headers
 		}
@@ -103,12 +105,10 @@ func (s *Scope) Macro(name string) Macro {
 	return Macro{}
 }
 
-func isVersion(name string) bool {
-	switch name {
-	case "__GNUC__", "__GNUC_MINOR__", "__STDC_VERSION__", "__GLIBC_MINOR__", "_MSC_VER", "_MSC_FULL_VER", "__MINGW64_VERSION_MAJOR", "_WIN32_WINNT":
-		return true
-	}
-	return false
+// versions holds the oldest value of each version macro that is judged, or 0 for that of the table.
+var versions = map[string]int64{
+	"__STDC_VERSION__": 199901, "__GNUC__": 8, "_MSC_VER": 1920,
+	"__GNUC_MINOR__": 0, "__GLIBC_MINOR__": 0, "_MSC_FULL_VER": 0, "__MINGW64_VERSION_MAJOR": 0, "_WIN32_WINNT": 0,
 }
 
 // isBuildSwitch reports whether builds pass a macro to choose among the system's own variants.

@@ -111,7 +111,7 @@ func (h *Headers) read(assumed Assumed, targets []*spec.Target) ([]*cpp.Unit, []
 					alike = append(alike, targets[j])
 				}
 			}
-			p, err := h.parse(units[i], alike, assumed.Sizes)
+			p, err := h.parse(units[i], alike, assumed)
 			if err != nil {
 				return nil, nil, err
 			}
@@ -155,12 +155,12 @@ func (h *Headers) preprocess(assume cpp.Assumptions, targets []*spec.Target) ([]
 }
 
 // parse models a unit for the first of targets, and for those of the rest that would get the same.
-func (h *Headers) parse(unit *cpp.Unit, targets []*spec.Target, sizes int) (*parse, error) {
-	p, err := newProgram(h.files, unit, h.mode)
+func (h *Headers) parse(unit *cpp.Unit, targets []*spec.Target, assumed Assumed) (*parse, error) {
+	p, err := newProgram(h.files, unit, h.mode, assumed.Macros[cpp.CPlusPlus].Defined)
 	if err != nil {
 		return nil, err
 	}
-	c, name := newConverter(p, targets, sizes), filepath.Base(h.paths[0])
+	c, name := newConverter(p, targets, assumed.Sizes), filepath.Base(h.paths[0])
 	decls, err := c.convert()
 	if err != nil {
 		return nil, err
@@ -178,7 +178,7 @@ func (h *Headers) parse(unit *cpp.Unit, targets []*spec.Target, sizes int) (*par
 
 func (h *Headers) sameUnit(a, b *cpp.Unit) bool {
 	sameToken := func(s, t clex.Token) bool { return s.At == t.At && s.Text == t.Text }
-	return a == b || slices.EqualFunc(a.Tokens, b.Tokens, sameToken) && slices.Equal(a.Packs, b.Packs) &&
+	return a == b || slices.EqualFunc(a.Tokens, b.Tokens, sameToken) && slices.Equal(a.Packs, b.Packs) && slices.Equal(a.Linkages, b.Linkages) &&
 		slices.Equal(h.mode.gaps(a), h.mode.gaps(b)) && (h.mode != verbatim || slices.Equal(a.System, b.System)) &&
 		slices.EqualFunc(h.mode.macros(a), h.mode.macros(b), func(m, n *cpp.Macro) bool {
 			return m.Start == n.Start && slices.EqualFunc(m.Expansion, n.Expansion, sameToken)

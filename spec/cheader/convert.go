@@ -213,7 +213,8 @@ func (c *converter) declare() {
 			if alias, ok := c.types[item.Name].Decl.(*spec.Alias); ok && c.assumptions > assumptions {
 				c.restsOnAssumed[alias] = true
 			}
-		case c.symbols[item.Name] != nil: // declared again
+		case c.symbols[item.Name] != nil:
+			complete(c.symbols[item.Name], typ.Underlying())
 		case typ.Underlying().Kind == spec.Function:
 			c.symbols[item.Name] = typ
 			c.place(&spec.Export{Item: item, Func: typ.Underlying().Func, Prototype: true})
@@ -221,6 +222,16 @@ func (c *converter) declare() {
 			c.symbols[item.Name] = typ
 			c.place(&spec.Variable{Item: item, Type: typ})
 		}
+	}
+}
+
+// complete gives a symbol's type what a later declaration of the symbol adds.
+func complete(first, later *spec.Type) {
+	switch {
+	case first.Kind == spec.Array && later.Kind == spec.Array && first.Len < 0:
+		first.Len = later.Len
+	case first.Func != nil && later.Func != nil && (first.Func.Params == nil && later.Func.Params != nil || later.Func.Convention != ""):
+		*first.Func = *later.Func
 	}
 }
 

@@ -20,6 +20,14 @@ type declaration struct {
 	outline
 	problem  string // why the model cannot represent it
 	rejected bool   // it is not parsed
+
+	// What bears on the ABI, and has no place in the model.
+	packing   string   // as [cpp.PackChange.Doubt]
+	undefined []string // the macros that it was read without
+	bounds    []bound
+	class     class
+	linkedAsC bool
+	exported  bool
 }
 
 type form int
@@ -32,10 +40,11 @@ const (
 
 // attribute is an attribute that the model keeps.
 type attribute struct {
-	before  int // index in declaration.tokens of the run of attributes that it is in
-	name    string
-	args    []clex.Token
-	claimed bool
+	before   int // index in declaration.tokens of the run of attributes that it is in
+	name     string
+	args     []clex.Token
+	claimed  bool
+	declspec bool
 }
 
 func (d *declaration) cannot(reason string) {
@@ -109,10 +118,10 @@ var (
 	// These only advise the compiler or the linker. Any other attribute may change the ABI.
 	adviceAttributes = set("access alloc_align alloc_size allocator always_inline analyzer_noreturn annotate artificial assume_aligned " +
 		"availability cf_returns_not_retained cf_returns_retained clang cold const constructor counted_by designated_init destructor " +
-		"diagnose_if dllexport dllimport enum_extensibility error externally_visible fallthrough fd_arg flag_enum flatten format format_arg " +
+		"diagnose_if enum_extensibility error externally_visible fallthrough fd_arg flag_enum flatten format format_arg " +
 		"gnu gnu_inline hot leaf malloc may_alias maybe_unused no_instrument_function no_sanitize no_sanitize_address no_sanitize_memory " +
 		"no_sanitize_thread noalias noclone nodebug nodiscard noescape noinline nonnull nonstring noplt noreturn nothrow novtable optimize " +
-		"pure restrict returns_nonnull returns_twice section selectany sentinel swift_name target unavailable unused used uuid visibility " +
+		"pure restrict returns_nonnull returns_twice section selectany sentinel swift_name target unavailable unused used uuid " +
 		"warn_unused_result warning weak cdecl stdcall fastcall thiscall force_align_arg_pointer")
 )
 
@@ -123,7 +132,7 @@ var respelled = func() map[string]string {
 		"__const": "const", "__const__": "const", "__volatile": "volatile", "__volatile__": "volatile",
 		"__complex__": "_Complex", "__signed": "signed", "__signed__": "signed", "__typeof": "typeof", "__typeof__": "typeof",
 		"__alignof": "_Alignof", "__alignof__": "_Alignof", "alignof": "_Alignof", "static_assert": "_Static_assert",
-		"__thread": "_Thread_local", "thread_local": "_Thread_local",
+		"constexpr": "static const", "__thread": "_Thread_local", "thread_local": "_Thread_local",
 		"__int8": "char", "__int16": "short", "__int32": "int", "__int64": "long long",
 		"__int128_t": "__int128", "__uint128_t": "unsigned __int128",
 	}
@@ -189,7 +198,7 @@ func (d *declaration) takeAttributes(specifier []clex.Token, run int) {
 		if list[i].Kind != clex.Ident {
 			continue
 		}
-		a := attribute{before: run, name: strings.Trim(list[i].Text, "_")}
+		a := attribute{before: run, name: strings.Trim(list[i].Text, "_"), declspec: specifier[0].Text == "__declspec"}
 		if end := clex.Closing(list, i+1); clex.TextAt(list, i+1) == "(" && end > 0 {
 			a.args, i = list[i+2:end], end
 		}
@@ -209,6 +218,8 @@ func (d *declaration) takeAttribute(a attribute, at clex.Token) {
 		d.attrs = append(d.attrs, a)
 	case a.name == "visibility" && (clex.TextAt(a.args, 0) == `"hidden"` || clex.TextAt(a.args, 0) == `"internal"`) && d.form == ordinary:
 		d.cannot("it is hidden from other libraries")
+	case a.name == "visibility", a.name == "dllexport", a.name == "dllimport":
+		d.exported = true
 	case !adviceAttributes[a.name]:
 		d.cannot("the attribute " + a.name + " is not modelled")
 	}
@@ -225,10 +236,14 @@ func wordsAt(at clex.Token, texts ...string) []clex.Token {
 
 // claim returns the attributes before tokens first to last that no inner
 // declaration has claimed.
-func (d *declaration) claim(first, last int) (claimed []attribute) {
+func (d *declaration) claim(first, last int) []attribute {
+	return d.claimIf(first, last, func(attribute) bool { return true })
+}
+
+func (d *declaration) claimIf(first, last int, wanted func(attribute) bool) (claimed []attribute) {
 	i, _ := slices.BinarySearchFunc(d.attrs, first, func(a attribute, first int) int { return a.before - first })
 	for ; i < len(d.attrs) && d.attrs[i].before <= last; i++ {
-		if a := &d.attrs[i]; !a.claimed {
+		if a := &d.attrs[i]; !a.claimed && wanted(*a) {
 			a.claimed = true
 			claimed = append(claimed, *a)
 		}

@@ -77,8 +77,8 @@ func (c *converter) declaringMacros() map[*cpp.Macro]bool {
 	return declaring
 }
 
-func (c *converter) expansionsIn(d *declaration) []cpp.Expansion {
-	all := c.unit.Expansions
+func (p *program) expansionsIn(d *declaration) []cpp.Expansion {
+	all := p.unit.Expansions
 	from := func(index int) int { return sort.Search(len(all), func(i int) bool { return all[i].Index >= index }) }
 	return all[from(d.index):from(d.index+len(d.source))]
 }

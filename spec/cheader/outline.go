@@ -24,6 +24,7 @@ type outline struct {
 type stray struct {
 	first, last int
 	mayDeclare  bool // it could be a member or a type, and not only a decoration
+	trails      bool // it follows the declarator
 }
 
 type tag struct {
@@ -164,13 +165,13 @@ func (o *outliner) word(i int) int {
 		o.typed && !(len(o.open) == 0 && o.named) && (o.precedesDeclarator(i+1) || o.decoratesName(i)):
 		inMembers := len(o.open) > 0 && o.open[len(o.open)-1] == members
 		mayBeType := !o.typed && o.isName(next) && o.isUnknownMacro(next)
-		o.strays = append(o.strays, stray{i, i, inMembers || mayBeType})
+		o.strays = append(o.strays, stray{first: i, last: i, mayDeclare: inMembers || mayBeType})
 	case len(o.open) == 0 && (o.named && o.followsDeclarator(i) || !o.typed && o.isCallBeforeWord(i)):
 		last := i
 		if clex.TextAt(o.tokens, i+1) == "(" {
 			last = max(clex.Closing(o.tokens, i+1), i)
 		}
-		o.strays = append(o.strays, stray{first: i, last: last})
+		o.strays = append(o.strays, stray{first: i, last: last, trails: o.named})
 		return last
 	case !o.typed:
 		o.needs, o.typed = append(o.needs, t), true

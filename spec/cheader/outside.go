@@ -43,7 +43,11 @@ func (c *converter) systemType(name string) *spec.Type {
 		}
 		return fact
 	})
-	if fact.Same != "" {
+	if name == "TCHAR" && fact.Same != "" && c.mode == assuming { // it is a wchar_t wherever UNICODE is defined
+		t = outsideType(name, 1, 1)
+	} else if elem, ok := textPointers[name]; ok && fact.Same != "" {
+		t = c.spelledType(elem)
+	} else if fact.Same != "" {
 		t = c.spelledType(fact.Same)
 	} else if fact.Align > 0 {
 		t = outsideType(name, fact.Size, fact.Align)
@@ -54,6 +58,8 @@ func (c *converter) systemType(name string) *spec.Type {
 	c.system[name] = t
 	return t
 }
+
+var textPointers = map[string]string{"LPTSTR": "TCHAR *", "PTSTR": "TCHAR *", "LPCTSTR": "const TCHAR *", "PCTSTR": "const TCHAR *"}
 
 // spelledType reads a [csystem.Type.Same].
 func (c *converter) spelledType(text string) *spec.Type {
@@ -86,7 +92,10 @@ func outsideType(name string, size, align int) *spec.Type {
 
 // assumedUnits holds, for each set of assumptions, the alignment of every type
 // that nothing declares. Sizes and values are odd multiples of it.
-var assumedUnits = [...]int{8, 4, 1}
+var assumedUnits = [...]int{8, 4, 1, LargeSizes: 8}
+
+// LargeSizes is the set in which such a type outgrows any reserved space.
+const LargeSizes = 3
 
 // assume returns a number below limit units that stands for a name. It is the
 // same on both sides of a review, and seldom the same for another name or set.
@@ -130,8 +139,11 @@ func (c *converter) sized(t *spec.Type) *spec.Type {
 	}
 	const limit = 8 // small, since a header may subtract the size from some reserved space
 	size := c.assume(name, limit)
-	if c.sizes == 0 {
+	switch c.sizes {
+	case 0:
 		size = assumedUnits[0]
+	case LargeSizes:
+		size += 1 << 16
 	}
 	c.standIns[name] = cmp.Or(c.standIns[name], outsideType(name, size, assumedUnits[c.sizes]))
 	return c.standIns[name]

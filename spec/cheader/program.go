@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"regexp"
 	"slices"
+	"strings"
 
 	"abikit/internal/clex"
 	"abikit/internal/cpp"
@@ -12,9 +13,10 @@ import (
 
 // program is a preprocessed unit, split into declarations.
 type program struct {
-	files *cpp.Files
-	unit  *cpp.Unit
-	mode  mode
+	files     *cpp.Files
+	unit      *cpp.Unit
+	mode      mode
+	cplusplus bool // it is read as a C++ compiler would preprocess it
 
 	decls     []*declaration
 	typedefs  map[string]bool
@@ -30,13 +32,13 @@ type unknownName struct {
 	isType bool
 }
 
-func newProgram(files *cpp.Files, unit *cpp.Unit, mode mode) (*program, error) {
-	p := &program{files: files, unit: unit, mode: mode, typedefs: map[string]bool{}, functions: map[string]bool{}}
-	packs, pack := unit.Packs, 0
+func newProgram(files *cpp.Files, unit *cpp.Unit, mode mode, cplusplus bool) (*program, error) {
+	p := &program{files: files, unit: unit, mode: mode, cplusplus: cplusplus, typedefs: map[string]bool{}, functions: map[string]bool{}}
+	packs, pack, linkage := unit.Packs, cpp.PackChange{}, linkage{marks: unit.Linkages}
 	strays := map[string]bool{}
 	for i := 0; i < len(unit.Tokens); {
 		rest := unit.Tokens[i:]
-		if n := linkageLength(rest); n > 0 {
+		if n := linkage.skip(rest); n > 0 {
 			i += n
 			continue
 		}
@@ -44,27 +46,17 @@ func newProgram(files *cpp.Files, unit *cpp.Unit, mode mode) (*program, error) {
 		if depth > cpp.MaxNesting {
 			return nil, fmt.Errorf("%v: brackets are nested more than %d deep", files.Pos(rest[0].At), cpp.MaxNesting)
 		}
+		d := &declaration{index: i, source: rest[:n], form: form, linkedAsC: linkage.isC(i + n)}
 		for ; len(packs) > 0 && packs[0].Index < i+n-1; packs = packs[1:] {
-			pack = packs[0].Pack
+			if pack = packs[0]; pack.Index > i { // compilers differ on where it then starts
+				d.packing += fmt.Sprintf("pack(%d) within it ", pack.Pack)
+			}
 		}
-		p.add(&declaration{index: i, source: rest[:n], form: form, pack: pack}, strays)
+		d.pack, d.packing = pack.Pack, strings.TrimSpace(d.packing+pack.Doubt)
+		p.add(d, strays)
 		i += n
 	}
 	return p, nil
-}
-
-// linkageLength counts the tokens of a stray semicolon, or of either end of an
-// extern "C" that no #ifdef __cplusplus hides.
-func linkageLength(tokens []clex.Token) int {
-	switch {
-	case tokens[0].Text == ";" || tokens[0].Text == "}":
-		return 1
-	case tokens[0].Text != "extern" || clex.TextAt(tokens, 1) != `"C"`:
-		return 0
-	case clex.TextAt(tokens, 2) == "{":
-		return 3
-	}
-	return 2
 }
 
 // callLength ends a declaration after a call of an undefined macro that has its
@@ -94,6 +86,9 @@ func (p *program) add(d *declaration, strays map[string]bool) {
 		return
 	}
 	p.decls = append(p.decls, d)
+	if p.cplusplus {
+		d.reduceToC()
+	}
 	if first := clex.TextAt(d.tokens, 0); cppKeywords[first] && !p.typedefs[first] {
 		d.reject("it is C++")
 		return
@@ -124,6 +119,7 @@ func (p *program) add(d *declaration, strays map[string]bool) {
 		}
 	}
 	if len(d.strays) > 0 && !d.rejected {
+		d.noteUndefined()
 		d.removeStrays()
 	}
 	if d.typedef {

@@ -31,6 +31,8 @@ type Reading struct {
 
 	Skipped []Branch
 	Entered []clex.Offset // the At of the branches that were not skipped
+
+	program *program
 }
 
 // Remark is a piece of a header.
@@ -54,7 +56,7 @@ func (h *Headers) Read(assumed Assumed, targets ...*spec.Target) ([]*Reading, er
 	}
 	readings := make([]*Reading, len(targets))
 	for i, unit := range units {
-		r := &Reading{Spec: parses[i].spec, Assumed: parses[i].assumed, Resting: parses[i].restingSum(targets[i]), Ignored: slices.Clone(parses[i].ignored), Entered: unit.Entered}
+		r := &Reading{Spec: parses[i].spec, Assumed: parses[i].assumed, Resting: parses[i].restingSum(targets[i]), Ignored: slices.Clone(parses[i].ignored), Entered: unit.Entered, program: parses[i].program}
 		for _, gap := range unit.Gaps {
 			if remark := (Remark{printable(gap.Directive), gap.At}); gap.Kind == cpp.Refusal {
 				r.Refusals = append(r.Refusals, remark)

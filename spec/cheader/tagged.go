@@ -17,9 +17,15 @@ func (c *converter) tag() (clex.Token, spec.Naming) {
 	return c.decl.tokens[c.at-1], spec.TagOnly
 }
 
-// typeAttributes claims those that stand after the keyword or the closing brace.
+// typeAttributes claims those that stand after the keyword or the closing brace,
+// and a __declspec(align) before the keyword.
 func (c *converter) typeAttributes(keyword, open, closing int) []attribute {
-	return slices.Concat(c.decl.claim(keyword+1, open), c.decl.claim(closing+1, closing+1))
+	d := c.decl
+	attrs := slices.Concat(d.claim(keyword+1, open), d.claim(closing+1, closing+1))
+	for qualifiers[clex.TextAt(d.tokens, keyword-1)] {
+		keyword--
+	}
+	return append(attrs, d.claimIf(keyword, open, func(a attribute) bool { return a.declspec && a.name == "aligned" })...)
 }
 
 func (c *converter) structure() spec.Decl {

@@ -2,6 +2,7 @@ package cheader
 
 import (
 	"cmp"
+	"fmt"
 	"slices"
 	"strings"
 
@@ -227,6 +228,9 @@ func (c *converter) array(elem *spec.Type, length []clex.Token) *spec.Type {
 	if kind := elem.Underlying().Kind; kind == spec.Void || kind == spec.Function {
 		c.decl.cannot("an array cannot hold void or functions")
 	}
+	for c.inParameter && qualifiers[clex.TextAt(length, 0)] {
+		length = length[1:]
+	}
 	if len(length) > 0 {
 		n, _, ok := c.integer(length)
 		switch {
@@ -241,20 +245,28 @@ func (c *converter) array(elem *spec.Type, length []clex.Token) *spec.Type {
 
 // parameters takes a parameter list from after its opening parenthesis.
 func (c *converter) parameters() *spec.Signature {
-	sig := new(spec.Signature)
+	sig, owner := new(spec.Signature), c.at-2
+	if clex.TextAt(c.decl.tokens, owner) == ")" {
+		owner--
+	}
 	for more := c.peek() != ")"; more; more = c.accept(",") {
 		if sig.Variadic = c.accept("..."); sig.Variadic {
 			break
 		}
-		if p := c.parameter(); p.Type.Underlying().Kind != spec.Void {
+		p, length := c.parameter()
+		if p.Type.Underlying().Kind != spec.Void {
 			sig.Params = append(sig.Params, p)
+		}
+		if length > 0 {
+			c.decl.bounds = append(c.decl.bounds, bound{fmt.Sprintf("parameter %d of %s", len(sig.Params), clex.TextAt(c.decl.tokens, owner)), length})
 		}
 	}
 	c.expect(")")
 	return sig
 }
 
-func (c *converter) parameter() *spec.Param {
+// parameter also returns the length that it is declared with, if it is an array.
+func (c *converter) parameter() (_ *spec.Param, length int) {
 	defer func(was bool) { c.inParameter = was }(c.inParameter)
 	c.inParameter = true
 
@@ -265,12 +277,12 @@ func (c *converter) parameter() *spec.Param {
 		if t.Elem.Kind == spec.Array && t.Elem.Len < 0 {
 			c.decl.cannot("variable-length arrays are not modelled")
 		}
-		t = &spec.Type{Kind: spec.Pointer, Elem: t.Elem}
+		t, length = &spec.Type{Kind: spec.Pointer, Elem: t.Elem}, t.Len
 	case spec.Function:
 		t = &spec.Type{Kind: spec.Pointer, Elem: t}
 	}
 	name := c.nameAt(i, first)
-	return &spec.Param{Name: name.Text, Pos: c.files.Pos(name.At), Value: spec.Value{Type: t}}
+	return &spec.Param{Name: name.Text, Pos: c.files.Pos(name.At), Value: spec.Value{Type: t}}, length
 }
 
 // withConvention returns t with any calling convention among attrs applied to

@@ -78,10 +78,17 @@ func BenchmarkDiffDebian(b *testing.B) {
 		{"lv2-dev", "lv2/core/lv2.h", "  const char* URI;", nil},
 		{"libsqlite3-dev", "sqlite3ext.h", "  int  (*bind_double)(", []string{"sqlite3.h"}},
 		{"libva-dev", "va/va.h", "    int16_t x;", []string{"va/va*.h"}},
+		{"libva-dev", "va/va_backend.h", "    VAStatus(*vaTerminate)", []string{"va/va*.h"}},
+		{"libuv1-dev", "uv.h", "  unsigned int active_handles;", []string{"uv/*.h"}},
+		{"libcurl4-openssl-dev", "curl/curl.h", "  struct curl_slist *next;", []string{"curl/*.h"}},
+		{"libusb-1.0-0-dev", "libusb-1.0/libusb.h", "	uint8_t  bNumConfigurations;", nil},
 		{"libvulkan-dev", "vulkan/vulkan_core.h", "    uint32_t    depth;", []string{"vulkan/vk_platform.h", "vk_video/*.h"}},
 	} {
-		b.Run(c.pkg, func(b *testing.B) {
-			const root = "/usr/include"
+		b.Run(filepath.Base(c.header), func(b *testing.B) {
+			root := "/usr/include"
+			if perMachine, _ := filepath.Glob(filepath.Join(root, "*-linux-gnu", c.header)); perMachine != nil {
+				root = strings.TrimSuffix(perMachine[0], "/"+c.header)
+			}
 			_, err := os.Stat(filepath.Join(root, c.header))
 			testkit.SkipWithout(b, c.pkg, err == nil)
 			dir := b.TempDir()

@@ -15,6 +15,7 @@ import (
 
 var (
 	cannotJudge   = diff.RuleByID("cannot-judge")
+	linkChanged   = diff.RuleByID("convention-changed")
 	targetDropped = diff.RuleByID("target-dropped")
 	targetSkipped = diff.RuleByID("target-skipped")
 	optInChanged  = diff.RuleByID("opt-in-changed")
@@ -50,7 +51,7 @@ func (r *review) addUnder(way cpp.Way, found []diff.Finding) {
 		f.Condition = way.Assume.String()
 		switch {
 		case f.Rule.Verdict == diff.Same:
-		case counts(f, way.Standing):
+		case counts(f, way):
 			r.add(f)
 		default:
 			notes = append(notes, f)
@@ -68,10 +69,16 @@ func (r *review) addUnder(way cpp.Way, found []diff.Finding) {
 	}
 }
 
-// counts reports whether a finding under assumptions of that standing is more than a note.
-// Of another dialect only a sure break is, since the reader knows no C++ and few extensions.
-func counts(f diff.Finding, standing cpp.Standing) bool {
-	return standing == cpp.Open && f.Rule.Verdict > diff.Same || standing == cpp.Dialect && f.Rule.Verdict == diff.Breaking
+// counts reports whether a finding under a way's assumptions is more than a note.
+// In C++ only a sure break is, since the reader knows little of that language.
+func counts(f diff.Finding, way cpp.Way) bool {
+	switch {
+	case way.Standing == cpp.Open:
+		return f.Rule.Verdict > diff.Same
+	case way.Assume[cpp.CPlusPlus].Defined:
+		return way.Standing == cpp.Dialect && f.Rule.Verdict == diff.Breaking
+	}
+	return way.Standing == cpp.Dialect && f.Rule.Verdict > diff.Source
 }
 
 func asNote(f diff.Finding, way cpp.Way) diff.Finding {
@@ -83,6 +90,37 @@ func asNote(f diff.Finding, way cpp.Way) diff.Finding {
 		note.Rule = optInChanged
 	}
 	return note
+}
+
+// unmodelled returns the changes between two readings that their models do not show.
+func (r *review) unmodelled(both pair[readings], targets []*spec.Target) (found []diff.Finding) {
+	byModels := map[pair[*spec.Spec]][]cheader.Change{}
+	for _, target := range targets {
+		before, after := both[older][target], both[newer][target]
+		models := pair[*spec.Spec]{before.Spec, after.Spec}
+		if _, done := byModels[models]; !done {
+			byModels[models] = after.ChangesSince(before)
+		}
+		for _, c := range byModels[models] {
+			i := slices.IndexFunc(found, func(f diff.Finding) bool { return f.Subject == c.Subject })
+			if i < 0 && (r.options.Exclude == nil || !r.options.Exclude(c.Old.File)) {
+				f := r.about(cannotJudge, newer, 0, c.Subject, "%s", c.Message)
+				if f.Old, f.New = c.Old, c.New; c.Breaks {
+					f.Rule = linkChanged
+				}
+				i, found = len(found), append(found, f)
+			}
+			if i >= 0 {
+				found[i].Targets = append(found[i].Targets, target.Name)
+			}
+		}
+	}
+	for i, f := range found {
+		if len(f.Targets) == len(r.judged) {
+			found[i].Targets = nil
+		}
+	}
+	return found
 }
 
 // withOtherSizes adds to what two readings showed what they show when the names
@@ -115,7 +153,8 @@ func (r *review) withOtherSizes(found []diff.Finding, assume cpp.Assumptions, bo
 		}
 		for _, f := range r.changes(other, targets) {
 			repeats[wording{keyOfFinding(f), f.Message}]++
-			if !known[keyOfFinding(f)] && f.Rule.Verdict > diff.Additive {
+			// A large size may make no sense, as in char rest[64 - sizeof(other_t)].
+			if !known[keyOfFinding(f)] && (f.Rule.Verdict == diff.Breaking || f.Rule.Verdict > diff.Additive && sizes != cheader.LargeSizes) {
 				known[keyOfFinding(f)], found = true, append(found, f)
 				repeats[wording{keyOfFinding(f), f.Message}] = -cheader.SizeSets
 			}

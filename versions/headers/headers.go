@@ -123,6 +123,7 @@ func Compare(options diff.Options, before, after *Side) *diff.Report {
 	options.Amend = func(found []diff.Finding) []diff.Finding {
 		r.compared[keyOf(usual, r.judged)] = found
 		r.add(r.withOtherSizes(slices.Clone(found), nil, usual, r.judged)...)
+		r.add(r.unseen(r.unmodelled(usual, r.judged))...)
 		r.add(r.refusals(usual)...)
 		newSearch(r).run(usual)
 		r.add(r.ignored(usual)...)

@@ -136,7 +136,7 @@ func (s *search) discover(from cpp.Way, both pair[readings], targets []*spec.Tar
 				case key.standing != cpp.Open && !slices.Contains(s.judged, target):
 				case key.standing == cpp.Dead && b.Empty():
 				default:
-					s.addLeads(key, ways, changed, edited[b.Own] && !b.Empty())
+					s.addLeads(key, ways, changed, edited[b.Own], b.Empty())
 					if key.standing == cpp.OptIn {
 						wanted = slices.AppendSeq(wanted, maps.Keys(ways[0].Assume))
 					}
@@ -151,7 +151,7 @@ func mayBeReached(b cheader.Branch, standing cpp.Standing) bool {
 	return standing == cpp.Open || standing == cpp.Dialect && b.Shapes()
 }
 
-func (s *search) addLeads(key leadKey, ways []cpp.Way, changed, edited bool) {
+func (s *search) addLeads(key leadKey, ways []cpp.Way, changed, edited, empty bool) {
 	s.known[key] = true
 	// An edited condition may differ from the old one in just one of its ways.
 	always := edited && key.standing <= cpp.Dialect
@@ -160,7 +160,7 @@ func (s *search) addLeads(key leadKey, ways []cpp.Way, changed, edited bool) {
 	}
 	for _, way := range ways {
 		way.Standing = key.standing
-		l := &lead{place: key.place, Way: way, edited: edited, always: always, alone: always || changed && key.standing != cpp.Open}
+		l := &lead{place: key.place, Way: way, edited: edited && !empty, always: always, alone: always || changed && key.standing != cpp.Open}
 		s.pending, s.leads = append(s.pending, l), append(s.leads, l)
 	}
 }
@@ -224,7 +224,7 @@ func (s *search) followTogether(first *lead) {
 	}
 	found, err := s.visit(way, s.sides[newer].targets, false)
 	s.tried[fmt.Sprint(len(s.tried))] = err
-	found = slices.DeleteFunc(s.unseen(found), func(f diff.Finding) bool { return !counts(f, way.Standing) })
+	found = slices.DeleteFunc(s.unseen(found), func(f diff.Finding) bool { return !counts(f, way) })
 	s.joint = append(s.joint, func() { s.addUnder(way, found) })
 	stuck := !slices.ContainsFunc(together, s.reached)
 	for _, l := range together {
@@ -255,7 +255,7 @@ func (s *search) visit(way cpp.Way, targets []*spec.Target, alone bool) (found [
 	}
 	s.record(way, both, settled)
 	s.discover(way, both, accepted)
-	return append(changes, found...), nil
+	return slices.Concat(changes, s.unmodelled(both, accepted), found), nil
 }
 
 // reportUnreached names the branches that should have been judged and were not.
