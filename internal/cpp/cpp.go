@@ -7,6 +7,7 @@ package cpp
 
 import (
 	"fmt"
+	"regexp"
 	"slices"
 	"unicode/utf8"
 
@@ -102,7 +103,7 @@ type preprocessor struct {
 	undefined  map[string]bool          // by #undef, with no unread header since
 	unread     []string                 // the includes that were not found, with their quotes
 	linkages   map[string]LinkageKind   // what macros stand for in C++
-	prefixes   map[string]bool          // the first words of the project's macros
+	own        []*file                  // the project's files entered so far
 	braces     int                      // open in Unit.Tokens
 	outerBrace int                      // the index of the first of them
 }
@@ -118,7 +119,7 @@ type cursor struct {
 func Run(files *Files, env Env, paths []string) (unit *Unit, err error) {
 	p := &preprocessor{
 		files: files, assume: env.Assume, system: csystem.Scope{Target: env.Target},
-		macros: map[string]*Macro{}, saved: map[string][]*Macro{}, undefined: map[string]bool{}, prefixes: map[string]bool{},
+		macros: map[string]*Macro{}, saved: map[string][]*Macro{}, undefined: map[string]bool{},
 		answers: map[string]csystem.Macro{}, linkages: map[string]LinkageKind{"__BEGIN_DECLS": OpensLinkage, "__END_DECLS": ClosesLinkage},
 		once: map[*file]bool{}, entered: map[*file]bool{},
 	}
@@ -162,6 +163,9 @@ func (p *preprocessor) spend(tokens int, at clex.Offset) {
 	}
 }
 
+// annotation matches the macros of <sal.h>, which only advise Microsoft's analyser.
+var annotation = regexp.MustCompile(`^_[A-Z][a-z]\w*_$`)
+
 func (p *preprocessor) read(f *file) {
 	p.enter(f, f.base)
 	e := expander{p: p, fromFiles: true}
@@ -170,6 +174,9 @@ func (p *preprocessor) read(f *file) {
 		switch {
 		case t.Text == "_Pragma" || t.Text == "__pragma":
 			e.pragmaOperator(t)
+			continue
+		case t.Text[0] == '_' && annotation.MatchString(t.Text) && p.askMacro("_In_").Defined:
+			e.parenthesized(t)
 			continue
 		case t.Kind == clex.Stray && t.Text[0] >= utf8.RuneSelf:
 			p.fail(t.At, "%s", Pasted(t))
@@ -202,7 +209,7 @@ func (p *preprocessor) enter(f *file, from clex.Offset) {
 		p.fail(from, "includes are nested more than %d deep; does %s lack an include guard?", MaxIncludeDepth, f.path)
 	}
 	if !p.entered[f] && !f.system {
-		p.unit.Files = append(p.unit.Files, f.path)
+		p.unit.Files, p.own = append(p.unit.Files, f.path), append(p.own, f)
 		p.unit.Tokens = slices.Grow(p.unit.Tokens, len(f.tokens))
 	}
 	p.entered[f] = true

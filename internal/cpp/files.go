@@ -33,8 +33,9 @@ type file struct {
 	system   bool // it is text of our own
 	tokens   []clex.Token
 	comments []clex.Span
-	lines    []int  // where each line starts
-	guard    string // the macro whose #ifndef encloses the whole file
+	lines    []int           // where each line starts
+	guard    string          // the macro whose #ifndef encloses the whole file
+	prefixes map[string]bool // the first words of the macros that it defines
 }
 
 // Error is a fault that ends preprocessing.

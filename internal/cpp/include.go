@@ -80,15 +80,39 @@ func literalInclusion(from *file, args []clex.Token) (_ inclusion, ok bool) {
 	return inclusion{name[:end+1], from}, true
 }
 
-// unreadMayDefine reports whether a header that was not found may have defined a
-// macro. Another project's header defines none of those with this project's prefix.
+var (
+	// compilersName matches the names by which compilers tell of themselves and of the machine.
+	compilersName = regexp.MustCompile(`^(__|[a-z][a-z0-9]*$)`)
+	guardName     = regexp.MustCompile(`(?i)_h_*$|included|defined`)
+	systemFolder  = regexp.MustCompile(`^.(asm|asm-generic|bits|gnu|linux|machine|sys)/`)
+)
+
+// unreadMayDefine reports whether a header that was not found may have defined a macro. Another
+// project's header defines none with this project's prefix, and only the system's define a compiler's.
 func (p *preprocessor) unreadMayDefine(name string) bool {
+	if len(p.unread) == 0 {
+		return false
+	}
+	if compilersName.MatchString(name) && !guardName.MatchString(name) {
+		return slices.ContainsFunc(p.unread, systemFolder.MatchString)
+	}
 	prefix := prefixOf(name)
-	isOwn := p.prefixes[prefix] && !slices.Contains([]string{"have", "has", "use", "enable", "with", "config"}, prefix)
+	isOwn := !slices.Contains([]string{"have", "has", "use", "enable", "with", "config"}, prefix) &&
+		slices.ContainsFunc(p.own, func(f *file) bool { return f.definesPrefix(prefix) })
 	return slices.ContainsFunc(p.unread, func(header string) bool {
 		header = strings.ToLower(header)
 		return !isOwn || header[0] == '"' || strings.Contains(header, prefix) || strings.Contains(header, "conf")
 	})
+}
+
+func (f *file) definesPrefix(prefix string) bool {
+	if f.prefixes == nil {
+		f.prefixes = map[string]bool{}
+		for args := range directives(f.tokens, "define") {
+			f.prefixes[prefixOf(clex.TextAt(args, 0))] = true
+		}
+	}
+	return f.prefixes[prefix]
 }
 
 func prefixOf(macro string) string {

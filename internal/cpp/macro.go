@@ -66,11 +66,8 @@ func (p *preprocessor) define(in *file, at clex.Offset, args []clex.Token) {
 	if csystem.Narrows(name) {
 		p.ask(question{kind: narrowing})
 	}
-	if m.own {
-		p.prefixes[prefixOf(name)] = true
-		if !in.isGuard(m) {
-			p.defined = append(p.defined, m)
-		}
+	if m.own && !in.isGuard(m) {
+		p.defined = append(p.defined, m)
 	}
 }
 

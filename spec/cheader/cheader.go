@@ -67,7 +67,7 @@ type Headers struct {
 	paths   []string
 	defines []string
 	mode    mode
-	earlier []*parse
+	usual   []*parse // those of the first reading
 }
 
 // mode is what the headers are read for.
@@ -99,9 +99,9 @@ func (h *Headers) read(assumed Assumed, targets []*spec.Target) ([]*cpp.Unit, []
 	if err != nil {
 		return nil, nil, err
 	}
-	parses := make([]*parse, len(targets))
+	parses, earlier := make([]*parse, len(targets)), slices.Clip(h.usual)
 	for i, target := range targets {
-		known := slices.IndexFunc(h.earlier, func(p *parse) bool {
+		known := slices.IndexFunc(earlier, func(p *parse) bool {
 			return slices.Contains(p.targets, target) && (p.sizes == assumed.Sizes || p.assumed == nil) && h.sameUnit(p.unit, units[i])
 		})
 		if known < 0 {
@@ -115,9 +115,12 @@ func (h *Headers) read(assumed Assumed, targets []*spec.Target) ([]*cpp.Unit, []
 			if err != nil {
 				return nil, nil, err
 			}
-			known, h.earlier = len(h.earlier), append(h.earlier, p)
+			known, earlier = len(earlier), append(earlier, p)
 		}
-		parses[i] = h.earlier[known]
+		parses[i] = earlier[known]
+	}
+	if h.usual == nil {
+		h.usual = earlier
 	}
 	return units, parses, nil
 }

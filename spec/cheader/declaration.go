@@ -117,7 +117,7 @@ var (
 		"swiftcall aarch64_vector_pcs no_caller_saved_registers")
 	// These only advise the compiler or the linker. Any other attribute may change the ABI.
 	adviceAttributes = set("access alloc_align alloc_size allocator always_inline analyzer_noreturn annotate artificial assume_aligned " +
-		"availability cf_returns_not_retained cf_returns_retained clang cold const constructor counted_by designated_init destructor " +
+		"availability cf_returns_not_retained cf_returns_retained clang cold common nocommon const constructor counted_by designated_init destructor " +
 		"diagnose_if enum_extensibility error externally_visible fallthrough fd_arg flag_enum flatten format format_arg " +
 		"gnu gnu_inline hot leaf malloc may_alias maybe_unused no_instrument_function no_sanitize no_sanitize_address no_sanitize_memory " +
 		"no_sanitize_thread noalias noclone nodebug nodiscard noescape noinline nonnull nonstring noplt noreturn nothrow novtable optimize " +

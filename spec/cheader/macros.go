@@ -118,6 +118,9 @@ func (c *converter) convertConstant(item spec.Item, expression, spelled []clex.T
 // convertDefinition takes an inline function or an object with a value.
 func (c *converter) convertDefinition() {
 	d := c.decl
+	if c.mode == assuming && d.form == initialized && c.convertEach() {
+		return
+	}
 	item := c.wholeItem(d.names[0])
 	head := slices.IndexFunc(d.tokens, func(t clex.Token) bool { return t.Text == "{" || t.Text == "=" || t.Text == ";" })
 	item.Deprecated = deprecation(d.claim(0, head))
@@ -144,6 +147,22 @@ func (c *converter) convertDefinition() {
 	} else {
 		c.place(&spec.Snippet{Item: item, C: format(written), Expanded: format(d.source), Hidden: c.hiddenMacros(d)})
 	}
+}
+
+// convertEach gives each object of a definition with several a snippet of its own.
+func (c *converter) convertEach() (several bool) {
+	d := c.decl
+	parts := clex.Split(d.tokens[:len(d.tokens)-1], ",")
+	first := slices.IndexFunc(parts[0], func(t clex.Token) bool { return t == d.names[0] || t.Text == "*" || t.Text == "(" })
+	if len(parts) == 1 || len(parts) != len(d.names) || first < 0 {
+		return false
+	}
+	specifiers := parts[0][:first]
+	parts[0] = parts[0][first:]
+	for i, part := range parts {
+		c.place(&spec.Snippet{Item: c.wholeItem(d.names[i]), C: format(slices.Concat(specifiers, part, d.tokens[len(d.tokens)-1:]))})
+	}
+	return true
 }
 
 // start returns where d begins in its file. That may be at a macro that is empty on

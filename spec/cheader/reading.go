@@ -24,6 +24,7 @@ const SizeSets = len(assumedUnits)
 // Reading is what headers declare for one target, and what was left out of that.
 type Reading struct {
 	Spec     *spec.Spec
+	Tokens   int      // how many were parsed
 	Assumed  []string // the types and constants whose size or value was assumed
 	Resting  uint64   // equal for two readings if nothing differs in the declarations that rest on those
 	Refusals []Remark // where the target's compiler would stop
@@ -48,7 +49,7 @@ type Branch struct {
 }
 
 // Read returns a reading for each target. Readings that cannot differ share one
-// *spec.Spec, also from call to call.
+// *spec.Spec, also with those of the first call.
 func (h *Headers) Read(assumed Assumed, targets ...*spec.Target) ([]*Reading, error) {
 	units, parses, err := h.read(assumed, targets)
 	if err != nil {
@@ -56,7 +57,7 @@ func (h *Headers) Read(assumed Assumed, targets ...*spec.Target) ([]*Reading, er
 	}
 	readings := make([]*Reading, len(targets))
 	for i, unit := range units {
-		r := &Reading{Spec: parses[i].spec, Assumed: parses[i].assumed, Resting: parses[i].restingSum(targets[i]), Ignored: slices.Clone(parses[i].ignored), Entered: unit.Entered, program: parses[i].program}
+		r := &Reading{Spec: parses[i].spec, Tokens: len(unit.Tokens), Assumed: parses[i].assumed, Resting: parses[i].restingSum(targets[i]), Ignored: slices.Clone(parses[i].ignored), Entered: unit.Entered, program: parses[i].program}
 		for _, gap := range unit.Gaps {
 			if remark := (Remark{printable(gap.Directive), gap.At}); gap.Kind == cpp.Refusal {
 				r.Refusals = append(r.Refusals, remark)

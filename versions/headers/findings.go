@@ -123,16 +123,25 @@ func (r *review) unmodelled(both pair[readings], targets []*spec.Target) (found 
 	return found
 }
 
+// restingKey is equal for comparisons in which the same rests on assumed sizes.
+type restingKey struct {
+	target        *spec.Target
+	before, after uint64
+}
+
 // withOtherSizes adds to what two readings showed what they show when the names
 // that nothing declares have other sizes and values, and marks what depends on those.
 func (r *review) withOtherSizes(found []diff.Finding, assume cpp.Assumptions, both pair[readings], targets []*spec.Target) []diff.Finding {
 	var names []string
+	fresh := false
 	for _, target := range targets {
-		if before, after := both[older][target], both[newer][target]; before.Resting != after.Resting {
-			names = slices.Concat(names, before.Assumed, after.Assumed)
+		before, after := both[older][target], both[newer][target]
+		if key := (restingKey{target, before.Resting, after.Resting}); before.Resting != after.Resting {
+			names, fresh = slices.Concat(names, before.Assumed, after.Assumed), fresh || !r.resized[key]
+			r.resized[key] = true
 		}
 	}
-	if names == nil {
+	if !fresh {
 		return found
 	}
 	slices.Sort(names)

@@ -9,6 +9,7 @@ package headers
 
 import (
 	"errors"
+	"maps"
 	"slices"
 	"sync"
 
@@ -32,8 +33,8 @@ type Side struct {
 	source   Source
 	headers  *cheader.Headers
 	targets  []*spec.Target
-	usual    readings // with nothing assumed
-	prepared map[*spec.Spec]*spec.Spec
+	usual    readings                  // with nothing assumed
+	prepared map[*spec.Spec]*spec.Spec // the usual models
 }
 
 // readings holds what a side declares on some targets, under one set of assumptions.
@@ -44,7 +45,7 @@ var ErrNothing = errors.New("declares nothing that can be reviewed; is it a C he
 
 // Read reads a side for the targets in review.
 func Read(source Source, targets []*spec.Target) (*Side, error) {
-	s := &Side{source: source, headers: cheader.Open(source.Paths, source.Options), targets: targets, prepared: map[*spec.Spec]*spec.Spec{}}
+	s := &Side{source: source, headers: cheader.Open(source.Paths, source.Options), targets: targets}
 	usual, err := s.read(cheader.Assumed{}, targets)
 	if err != nil {
 		return nil, err
@@ -81,14 +82,18 @@ func (s *Side) read(assumed cheader.Assumed, targets []*spec.Target) (readings, 
 	if err != nil {
 		return nil, err
 	}
+	prepared := map[*spec.Spec]*spec.Spec{}
+	if maps.Copy(prepared, s.prepared); s.prepared == nil {
+		s.prepared = prepared
+	}
 	for i, r := range list {
 		if s.source.Prepare != nil {
-			if s.prepared[r.Spec] == nil {
-				if s.prepared[r.Spec], err = s.source.Prepare(r.Spec); err != nil {
+			if prepared[r.Spec] == nil {
+				if prepared[r.Spec], err = s.source.Prepare(r.Spec); err != nil {
 					return nil, err
 				}
 			}
-			r.Spec = s.prepared[r.Spec]
+			r.Spec = prepared[r.Spec]
 		}
 		all[targets[i]] = r
 	}
@@ -111,18 +116,18 @@ type review struct {
 
 	findings []diff.Finding
 	seen     map[findingKey]bool
-	compared map[modelsKey][]diff.Finding
+	resized  map[restingKey]bool
+	work     int // the tokens that were read again
 }
 
 // Compare reports what changed between two sides that were read for the same targets.
 func Compare(options diff.Options, before, after *Side) *diff.Report {
-	r := &review{options: options, sides: pair[*Side]{before, after}, seen: map[findingKey]bool{}, compared: map[modelsKey][]diff.Finding{}}
+	r := &review{options: options, sides: pair[*Side]{before, after}, seen: map[findingKey]bool{}, resized: map[restingKey]bool{}}
 	usual := pair[readings]{before.usual, after.usual}
 	r.judged = r.accepted(usual)
 	options.Targets = r.judged
 	options.Amend = func(found []diff.Finding) []diff.Finding {
-		r.compared[keyOf(usual, r.judged)] = found
-		r.add(r.withOtherSizes(slices.Clone(found), nil, usual, r.judged)...)
+		r.add(r.withOtherSizes(found, nil, usual, r.judged)...)
 		r.add(r.unseen(r.unmodelled(usual, r.judged))...)
 		r.add(r.refusals(usual)...)
 		newSearch(r).run(usual)
@@ -140,6 +145,11 @@ func (r *review) read(assumed cheader.Assumed, targets []*spec.Target) (both pai
 		reading.Go(func() { both[i], errs[i] = side.read(assumed, targets) })
 	}
 	reading.Wait()
+	for _, readings := range both {
+		for _, reading := range readings {
+			r.work += reading.Tokens
+		}
+	}
 	if errs[newer] != nil {
 		return both, errs[newer]
 	}
@@ -154,32 +164,28 @@ func (r *review) models(both pair[readings], side int) diff.Side {
 	return models
 }
 
-// modelsKey holds the two models on each of [spec.AllTargets].
-type modelsKey [4]pair[*spec.Spec]
-
-func keyOf(both pair[readings], targets []*spec.Target) (key modelsKey) {
-	for _, target := range targets {
-		key[slices.Index(spec.AllTargets, target)] = pair[*spec.Spec]{both[older][target].Spec, both[newer][target].Spec}
+// changes compares two readings.
+func (r *review) changes(both pair[readings], targets []*spec.Target) []diff.Finding {
+	if len(targets) == 0 {
+		return nil
 	}
-	return key
+	options := r.options
+	options.Targets = targets
+	found := options.Changes(r.models(both, older), r.models(both, newer))
+	for i := range found {
+		if found[i].Targets == nil && len(targets) < len(r.judged) {
+			found[i].Targets = namesOf(targets)
+		}
+	}
+	return found
 }
 
-// changes compares two readings, unless the same models have been compared before.
-func (r *review) changes(both pair[readings], targets []*spec.Target) []diff.Finding {
-	key := keyOf(both, targets)
-	found, done := r.compared[key]
-	if !done && len(targets) > 0 {
-		options := r.options
-		options.Targets = targets
-		found = options.Changes(r.models(both, older), r.models(both, newer))
-		for i := range found {
-			if found[i].Targets == nil && len(targets) < len(r.judged) {
-				found[i].Targets = namesOf(targets)
-			}
-		}
-		r.compared[key] = found
-	}
-	return slices.Clone(found)
+// unusual returns those of targets on which the models are not the ones that were judged first.
+func (r *review) unusual(both pair[readings], targets []*spec.Target) []*spec.Target {
+	return slices.DeleteFunc(slices.Clone(targets), func(t *spec.Target) bool {
+		return slices.Contains(r.judged, t) &&
+			both[older][t].Spec == r.sides[older].usual[t].Spec && both[newer][t].Spec == r.sides[newer].usual[t].Spec
+	})
 }
 
 func namesOf(targets []*spec.Target) (names []string) {

@@ -16,8 +16,10 @@ import (
 // The limits on how often both sides are read again.
 const (
 	maxReadings     = 256
-	maxNoteReadings = 32 // of those that can only give notes
-	maxToldApart    = 32 // conditions that showed something when turned together
+	maxNoteReadings = 32      // of those that can only give notes
+	maxToldApart    = 32      // conditions that showed something when turned together
+	maxCarefulWork  = 2 << 20 // tokens, after which every condition is turned along with others
+	maxWork         = 8 << 20 // tokens, after which only the conditions that may be live are
 )
 
 // search visits the branches that were skipped. It enters each that changed, and
@@ -49,6 +51,7 @@ type lead struct {
 	cpp.Way
 	edited bool // its own tokens or its condition changed
 	alone  bool // its condition is not to be turned along with others
+	stuck  bool // turning it along with others did not enter the branch
 	always bool // it is followed even if another way has entered the branch
 	err    error
 }
@@ -80,8 +83,14 @@ func (s *search) run(usual pair[readings]) {
 		if s.pending = slices.DeleteFunc(s.pending, func(l *lead) bool { return !l.always && s.reached(l) }); len(s.pending) == 0 {
 			break
 		}
+		if s.work >= maxCarefulWork {
+			s.notes = maxNoteReadings
+		}
 		first := slices.MinFunc(s.pending, func(a, b *lead) int { return cmp.Compare(a.rank(), b.rank()) })
-		if first.alone {
+		if first.Standing != cpp.Open && s.work >= maxWork {
+			break
+		}
+		if first.stuck || first.Standing > cpp.Dialect || first.alone && s.work < maxCarefulWork {
 			s.followAlone(first)
 		} else {
 			s.followTogether(first)
@@ -216,20 +225,21 @@ func (s *search) followTogether(first *lead) {
 	way := cpp.Way{Assume: cpp.Assumptions{}, Standing: first.Standing}
 	maps.Copy(way.Assume, first.Assume)
 	var together []*lead
+	careful := s.work < maxCarefulWork
 	for _, l := range s.pending {
-		if !l.alone && l.Standing == way.Standing && l.Assume.AgreesWith(way.Assume) {
+		if (l == first || !l.stuck && (!l.alone || !careful)) && l.Standing == way.Standing && l.Assume.AgreesWith(way.Assume) {
 			together = append(together, l)
 			maps.Copy(way.Assume, l.Assume)
 		}
 	}
 	found, err := s.visit(way, s.sides[newer].targets, false)
 	s.tried[fmt.Sprint(len(s.tried))] = err
-	found = slices.DeleteFunc(s.unseen(found), func(f diff.Finding) bool { return !counts(f, way) })
+	found = slices.DeleteFunc(s.unseen(found), func(f diff.Finding) bool { return careful && !counts(f, way) })
 	s.joint = append(s.joint, func() { s.addUnder(way, found) })
 	stuck := !slices.ContainsFunc(together, s.reached)
 	for _, l := range together {
-		l.always = len(found) > 0 && len(together) <= maxToldApart
-		l.alone = l.always || stuck
+		l.always = careful && len(found) > 0 && len(together) <= maxToldApart
+		l.alone, l.stuck = l.always || stuck, stuck
 	}
 }
 
@@ -245,9 +255,10 @@ func (s *search) visit(way cpp.Way, targets []*spec.Target, alone bool) (found [
 		accepted = s.accepting(both, targets)
 		found = slices.DeleteFunc(s.refusals(both), func(f diff.Finding) bool { return f.Rule != targetDropped })
 	}
-	changes := s.changes(both, accepted)
+	unusual := s.unusual(both, accepted)
+	changes := s.changes(both, unusual)
 	if way.Standing <= cpp.Dialect {
-		changes = s.withOtherSizes(changes, way.Assume, both, accepted)
+		changes = s.withOtherSizes(changes, way.Assume, both, unusual)
 	}
 	settled := targets
 	if !alone {
@@ -255,7 +266,7 @@ func (s *search) visit(way cpp.Way, targets []*spec.Target, alone bool) (found [
 	}
 	s.record(way, both, settled)
 	s.discover(way, both, accepted)
-	return slices.Concat(changes, s.unmodelled(both, accepted), found), nil
+	return slices.Concat(changes, s.unmodelled(both, unusual), found), nil
 }
 
 // reportUnreached names the branches that should have been judged and were not.
@@ -276,10 +287,12 @@ func (s *search) reportUnreached() {
 			f.Message = fmt.Sprintf("more than %d conditions hang on headers that were not read; make those available with -I, or settle macros with -D", maxReadings)
 			s.addUnder(l.Way, []diff.Finding{f})
 			continue
-		case l.Standing > cpp.Dialect && s.notes == maxNoteReadings:
+		case l.Standing > cpp.Dialect && s.notes == maxNoteReadings, s.work >= maxWork:
 			f.Message = "this branch changed, and was not read"
 		}
-		f.Subject = condition
-		s.addUnder(l.Way, []diff.Finding{f})
+		if f.Subject, f.Condition = condition, condition; l.Standing != cpp.Open {
+			f = asNote(f, l.Way)
+		}
+		s.add(s.unseen([]diff.Finding{f})...)
 	}
 }

@@ -38,7 +38,8 @@ func surveyMacros(target *spec.Target) *macros {
 	m := &macros{groups: map[string]string{}, defines: map[string][]string{}, unsure: map[string]bool{}}
 	texts, definers := map[string]string{}, map[string][]string{}
 	note := func(name, text string) {
-		m.unsure[name] = m.unsure[name] || text[0] == '(' || strings.Contains(text, "##") || texts[name] != "" && texts[name] != text
+		respelled := texts[name] != "" && texts[name] != text && name != "SIZE_MAX" // which MinGW spells in two ways
+		m.unsure[name] = m.unsure[name] || text[0] == '(' || strings.Contains(text, "##") || respelled
 		texts[name] = text
 	}
 	for name, text := range defined(compilers.Command(target, "")) {

@@ -21,7 +21,7 @@ import (
 var headers = strings.Fields(`
 	winsock2.h windows.h ws2tcpip.h mswsock.h iphlpapi.h basetsd.h windef.h minwindef.h winnt.h winbase.h winerror.h guiddef.h
 	wtypes.h unknwn.h objbase.h sal.h winapifamily.h sdkddkver.h crtdefs.h direct.h io.h process.h intrin.h tchar.h
-	conio.h crtdbg.h excpt.h mmsystem.h mstcpip.h share.h wingdi.h winuser.h
+	conio.h crtdbg.h excpt.h mmsystem.h mstcpip.h share.h wingdi.h winuser.h winsdkver.h
 
 	assert.h ctype.h errno.h fenv.h float.h inttypes.h limits.h locale.h math.h setjmp.h signal.h stdalign.h stdarg.h stdatomic.h
 	stdbool.h stddef.h stdint.h stdio.h stdlib.h string.h threads.h time.h uchar.h wchar.h wctype.h
