@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"abikit/internal/clex"
+	"abikit/internal/csystem"
 	"abikit/spec"
 )
 
@@ -26,6 +27,7 @@ type Branch struct {
 	tests  []*test // all but the last must fail
 	file   *file
 	tokens []clex.Token
+	start  int // the index in the file of the first token after the #if
 	index  int // where it stands in Unit.Tokens
 	within int // the index there of the outermost brace around it, or -1
 }
@@ -50,7 +52,7 @@ func (p *preprocessor) branch(c *cursor, at clex.Offset, verb string, args []cle
 		return
 	}
 	end := nextBranch(c.file.tokens, c.next)
-	p.skip(c.file, at, choice.tests, c.file.tokens[c.next:end])
+	p.skip(c.file, choice.body, at, choice.tests, c.file.tokens[c.next:end])
 	c.next = end
 }
 
@@ -64,7 +66,7 @@ func (p *preprocessor) endChoice(c *cursor, at clex.Offset) {
 		p.unit.Entered = append(p.unit.Entered, at)
 	case p.braces > 0 || (&Branch{tests: choice.tests}).Nearest() == Open:
 		if !choice.suppliesDefault(c.file.tokens[choice.body:c.next]) {
-			p.skip(c.file, at, append(choice.tests, nil), nil)
+			p.skip(c.file, choice.body, at, append(choice.tests, nil), nil)
 		}
 	}
 }
@@ -79,8 +81,8 @@ func (c choice) suppliesDefault(body []clex.Token) bool {
 	return false
 }
 
-func (p *preprocessor) skip(in *file, at clex.Offset, tests []*test, tokens []clex.Token) {
-	b := &Branch{At: at, tests: slices.Clip(tests), file: in, tokens: tokens, index: len(p.unit.Tokens), within: -1}
+func (p *preprocessor) skip(in *file, start int, at clex.Offset, tests []*test, tokens []clex.Token) {
+	b := &Branch{At: at, tests: slices.Clip(tests), file: in, tokens: tokens, start: start, index: len(p.unit.Tokens), within: -1}
 	if p.braces > 0 {
 		b.within = p.outerBrace
 	}
@@ -165,6 +167,63 @@ func (b *Branch) Shapes() bool {
 		}
 	}
 	return b.within >= 0 || slices.ContainsFunc(b.tokens, func(t clex.Token) bool { return t.Text == ";" || t.Text == "pack" })
+}
+
+// Isolated reports whether no change elsewhere can reach the branch, nor be reached by it. That is
+// so if its whole #if only includes system headers, and defines macros that nothing else
+// mentions, from numbers and from the system's macros.
+func (fs *Files) Isolated(b *Branch) bool {
+	tokens := b.file.tokens
+	var defined []string
+	for start, end, depth := b.start, 0, 1; depth > 0; start = end {
+		end = lineEnd(tokens, start)
+		if !isDirective(tokens[start]) || end == start+1 {
+			return false
+		}
+		switch verb, args := tokens[start+1].Text, tokens[start+2:end]; verb {
+		case "if", "ifdef", "ifndef":
+			depth++
+		case "elif", "else":
+		case "endif":
+			if depth--; depth == 0 {
+				inside := b.file.text[tokens[b.start].At-b.file.base : tokens[start].At-b.file.base]
+				return !slices.ContainsFunc(defined, func(name string) bool { return fs.mentions(name) > mentions(inside, name) })
+			}
+		case "include":
+			if i, ok := literalInclusion(b.file, args); !ok || i.name[0] != '<' || !csystem.IsHeader(i.bare()) {
+				return false
+			}
+		case "define":
+			if len(args) == 0 || slices.ContainsFunc(args[1:], func(t clex.Token) bool { return t.Kind == clex.Ident && !csystem.IsMacro(t.Text) }) {
+				return false
+			}
+			defined = append(defined, args[0].Text)
+		default:
+			return false
+		}
+	}
+	return false
+}
+
+func (fs *Files) mentions(name string) (n int) {
+	for _, f := range fs.all {
+		n += mentions(f.text, name)
+	}
+	return n
+}
+
+// mentions counts the uses of a word, other than to define it.
+func mentions(text, word string) (n int) {
+	for {
+		before, after, found := strings.Cut(text, word)
+		if !found {
+			return n
+		}
+		goesOn := after != "" && (after[0] == '_' || 'A' <= after[0] && after[0] <= 'Z')
+		if text = after; !goesOn && !strings.HasSuffix(before, "define ") {
+			n++
+		}
+	}
 }
 
 // Empty reports whether the branch holds no token.

@@ -98,6 +98,8 @@ type preprocessor struct {
 	work    int
 	nesting int
 
+	gathered []clex.Token // a stack of unfinished lists, so that each is allocated once
+
 	inText     bool                     // tokens are being expanded for Unit.Tokens
 	answers    map[string]csystem.Macro // since the last system header
 	undefined  map[string]bool          // by #undef, with no unread header since
@@ -132,6 +134,7 @@ func Run(files *Files, env Env, paths []string) (unit *Unit, err error) {
 			panic(fault)
 		}
 	}()
+	p.unit.Tokens = make([]clex.Token, 0, files.produced+files.produced/8)
 	p.read(p.must(files.builtin(systemName, systemMacros)))
 	p.read(p.must(files.builtin("<command line>", env.Defines)))
 	for _, path := range paths {
@@ -142,6 +145,7 @@ func Run(files *Files, env Env, paths []string) (unit *Unit, err error) {
 		p.read(f)
 	}
 	p.listMacros()
+	files.produced = len(p.unit.Tokens)
 	return &p.unit, nil
 }
 
@@ -187,6 +191,9 @@ func (p *preprocessor) read(f *file) {
 		case t.Text == "}":
 			p.braces = max(p.braces-1, 0)
 		}
+		if len(p.unit.Tokens) == cap(p.unit.Tokens) { // append would grow it by only a quarter
+			p.unit.Tokens = slices.Grow(p.unit.Tokens, len(p.unit.Tokens)+len(f.tokens))
+		}
 		p.unit.Tokens = append(p.unit.Tokens, t)
 	}
 	p.inText = false
@@ -210,7 +217,6 @@ func (p *preprocessor) enter(f *file, from clex.Offset) {
 	}
 	if !p.entered[f] && !f.system {
 		p.unit.Files, p.own = append(p.unit.Files, f.path), append(p.own, f)
-		p.unit.Tokens = slices.Grow(p.unit.Tokens, len(f.tokens))
 	}
 	p.entered[f] = true
 	p.spend(len(f.tokens)+1, from)

@@ -19,11 +19,12 @@ type Files struct {
 	Find        func(name string, quoted bool, from string) (path string, err error) // optional; "" for no file of the project
 	IncludeDirs []string
 
-	byPath map[string]*file // nil for a path that cannot be read
-	all    []*file          // by base
-	size   int
-	sums   map[clex.Offset]uint64 // of the tokens of each skipped branch
-	found  map[inclusion]*file
+	byPath   map[string]*file // nil for a path that cannot be read
+	all      []*file          // by base
+	size     int
+	produced int                    // tokens, by the last run
+	sums     map[clex.Offset]uint64 // of the tokens of each skipped branch
+	found    map[inclusion]*file
 }
 
 type file struct {

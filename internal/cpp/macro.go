@@ -83,11 +83,15 @@ func (p *preprocessor) listMacros() {
 			continue
 		}
 		m.Expansion, m.Final = m.Body, true
-		if slices.ContainsFunc(m.Body, func(t clex.Token) bool { return t.Text == "##" || t.Kind == clex.Ident && p.macros[t.Text] != nil }) {
+		if slices.ContainsFunc(m.Body, func(t clex.Token) bool { return t.Text == "##" || p.namesMacro(t) }) {
 			m.Expansion = p.expandDefinition(m)
 		}
 		p.unit.Macros = append(p.unit.Macros, m)
 	}
+}
+
+func (p *preprocessor) namesMacro(t clex.Token) bool {
+	return t.Kind == clex.Ident && p.macros[t.Text] != nil
 }
 
 // expandDefinition expands a macro, with its parameters standing for themselves.
@@ -189,10 +193,16 @@ func (e *expander) builtin(t clex.Token) clex.Token {
 }
 
 func (e *expander) rest() []clex.Token {
-	var tokens []clex.Token
+	start := len(e.p.gathered)
 	for t, ok := e.expanded(); ok; t, ok = e.expanded() {
-		tokens = append(tokens, t)
+		e.p.gathered = append(e.p.gathered, t)
 	}
+	return e.p.takeGathered(start)
+}
+
+func (p *preprocessor) takeGathered(start int) []clex.Token {
+	tokens := slices.Clone(p.gathered[start:])
+	p.gathered = p.gathered[:start]
 	return tokens
 }
 
@@ -202,6 +212,9 @@ func (p *preprocessor) expandAll(tokens []clex.Token, at clex.Offset) []clex.Tok
 	}
 	defer func() { p.nesting-- }()
 	p.spend(len(tokens), at)
+	if !slices.ContainsFunc(tokens, p.namesMacro) {
+		return tokens
+	}
 	e := expander{p: p, lenient: true, frames: []frame{{tokens: tokens}}}
 	return e.rest()
 }
@@ -217,10 +230,11 @@ func (e *expander) parenthesized(name clex.Token) (inner []clex.Token, found boo
 		e.putBack(open)
 		return nil, false
 	}
-	for depth := 1; ; {
+	for start, depth := len(e.p.gathered), 1; ; {
 		t, ok := e.raw()
 		switch {
 		case !ok && e.lenient:
+			inner = e.p.takeGathered(start)
 			e.p.spend(len(inner), name.At)
 			e.putBack(append([]clex.Token{open}, inner...)...)
 			return nil, false
@@ -230,13 +244,13 @@ func (e *expander) parenthesized(name clex.Token) (inner []clex.Token, found boo
 			depth++
 		case t.Text == ")":
 			if depth--; depth == 0 {
-				return inner, true
+				return e.p.takeGathered(start), true
 			}
 		case t.Kind == clex.Ident:
 			m := e.p.macros[t.Text]
 			t.Painted = t.Painted || m != nil && m.active
 		}
-		inner = append(inner, t)
+		e.p.gathered = append(e.p.gathered, t)
 	}
 }
 
@@ -260,8 +274,11 @@ func (m *Macro) splitArguments(inner []clex.Token) [][]clex.Token {
 
 // substitute returns body with the arguments of a call put in.
 func (p *preprocessor) substitute(m *Macro, body []clex.Token, args [][]clex.Token, call clex.Token) []clex.Token {
-	out := make([]clex.Token, 0, len(body))
-	expanded := make([][]clex.Token, len(args))
+	expanded, size := make([][]clex.Token, len(args)), len(body)
+	for _, arg := range args {
+		size += len(arg)
+	}
+	out := make([]clex.Token, 0, size)
 	param := func(i int) int {
 		if i >= len(body) || body[i].Kind != clex.Ident {
 			return -1
@@ -272,13 +289,14 @@ func (p *preprocessor) substitute(m *Macro, body []clex.Token, args [][]clex.Tok
 	for i := 0; i < len(body); i++ {
 		t := body[i]
 		t.At, t.LineStart = call.At, false
-		if !pasting && t.Text[0] != '#' && len(m.names) == 0 { // as most are
+		n := param(i)
+		if !pasting && t.Text[0] != '#' && n < 0 && t.Text != "__VA_OPT__" { // as most are
 			out, leftEmpty = append(out, t), false
 			p.spend(1, call.At)
 			continue
 		}
 		piece := []clex.Token{t}
-		switch n := param(i); {
+		switch {
 		case t.Text == "##":
 			pasting = true
 			continue

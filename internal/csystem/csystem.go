@@ -12,6 +12,7 @@ import (
 	_ "embed"
 	"fmt"
 	"math"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -131,6 +132,14 @@ func TypeNamed(target *spec.Target, name string) (t Type, ok bool) {
 func IsHeader(name string) bool {
 	_, ok := linuxAMD64.find(headerKey(name))
 	return ok
+}
+
+// IsMacro reports whether the compiler or a header of some target may define name.
+func IsMacro(name string) bool {
+	return slices.ContainsFunc(spec.Targets, func(target *spec.Target) bool {
+		group, _ := macro(target, name)
+		return group != ""
+	})
 }
 
 func headerKey(name string) string { return "<" + strings.ToLower(name) + ">" }

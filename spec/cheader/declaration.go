@@ -159,6 +159,9 @@ func (d *declaration) normalise() {
 		plain++
 	}
 	d.tokens = source[:plain:plain]
+	if plain < len(source) {
+		d.tokens = slices.Grow(d.tokens, len(source)-plain)
+	}
 	run := plain
 	for i := plain; i < len(source); i++ {
 		t := source[i]

@@ -79,5 +79,8 @@ func (h *Headers) Read(assumed Assumed, targets ...*spec.Target) ([]*Reading, er
 	return readings, nil
 }
 
+// Isolated reports whether an unchanged branch has nothing to do with any change.
+func (h *Headers) Isolated(b Branch) bool { return h.files.Isolated(b.Branch) }
+
 // Pos returns the file, line and column of a place in a reading.
 func (h *Headers) Pos(at clex.Offset) spec.Pos { return h.files.Pos(at) }

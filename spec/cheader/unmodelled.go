@@ -31,7 +31,7 @@ func (r *Reading) ChangesSince(older *Reading) (changes []Change) {
 			released[key] = d
 		}
 	}
-	knowsLinkage := after.knowsLinkage()
+	habits := after.habits()
 	for _, d := range after.decls {
 		for key := range d.keys {
 			old := released[key]
@@ -39,7 +39,7 @@ func (r *Reading) ChangesSince(older *Reading) (changes []Change) {
 				continue
 			}
 			delete(released, key)
-			if message, breaks := after.change(old, d, knowsLinkage); message != "" {
+			if message, breaks := after.change(old, d, habits); message != "" {
 				name := strings.TrimSuffix(key, "{")
 				changes = append(changes, Change{name, name + " " + message, before.files.Pos(old.source[0].At), after.files.Pos(d.source[0].At), breaks})
 				break
@@ -75,7 +75,7 @@ func (d *declaration) keys(yield func(string) bool) {
 }
 
 // change says how d differs from its old self, or returns "".
-func (p *program) change(old, d *declaration, knowsLinkage bool) (message string, breaks bool) {
+func (p *program) change(old, d *declaration, h habits) (message string, breaks bool) {
 	isSymbol := d.form == ordinary && !d.typedef && !d.static && d.tags == nil && d.problem == ""
 	was, is := old.class.virtuals, d.class.virtuals
 	switch {
@@ -83,9 +83,9 @@ func (p *program) change(old, d *declaration, knowsLinkage bool) (message string
 		return fmt.Sprintf("had the virtual methods %s, and now has %s", orNone(strings.Join(was, ", ")), orNone(strings.Join(is, ", "))), true
 	case old.class.destructor != d.class.destructor && was == nil:
 		return "has gained or lost a destructor, so C++ passes it another way", true
-	case isSymbol && old.linkedAsC && !d.linkedAsC && knowsLinkage && slices.ContainsFunc(d.tokens, func(t clex.Token) bool { return t.Text == "(" }):
+	case isSymbol && old.linkedAsC && !d.linkedAsC && h.showsLinkage && slices.ContainsFunc(d.tokens, func(t clex.Token) bool { return t.Text == "(" }):
 		return `is no longer extern "C", so C++ gives it another symbol`, true
-	case isSymbol && old.exported && !d.exported && d.strays == nil && len(p.expansionsIn(d)) == 0:
+	case isSymbol && old.exported && !d.exported && h.marksExports && d.strays == nil && len(p.expansionsIn(d)) == 0:
 		return "is no longer marked for export, so a library that defines it may lack the symbol", false
 	case old.packing != d.packing && d.hasBraces():
 		return fmt.Sprintf("has a packing that is not known, and what sets it went from %s to %s", orNone(old.packing), orNone(d.packing)), false
@@ -109,10 +109,18 @@ type bound struct {
 	length    int
 }
 
-// knowsLinkage is false if an extern "C" may hide in what was not read.
-func (p *program) knowsLinkage() bool {
-	return !slices.ContainsFunc(p.unknown, func(n unknownName) bool { return !n.isType }) &&
-		!slices.ContainsFunc(p.unit.Linkages, func(m cpp.LinkageMark) bool { return m.Kind == cpp.UnsureLinkage })
+// habits say what the lack of something on a declaration means.
+type habits struct {
+	showsLinkage bool // no extern "C" can hide in what was not read
+	marksExports bool
+}
+
+func (p *program) habits() habits {
+	return habits{
+		showsLinkage: !slices.ContainsFunc(p.unknown, func(n unknownName) bool { return !n.isType }) &&
+			!slices.ContainsFunc(p.unit.Linkages, func(m cpp.LinkageMark) bool { return m.Kind == cpp.UnsureLinkage }),
+		marksExports: slices.ContainsFunc(p.decls, func(d *declaration) bool { return d.exported }),
+	}
 }
 
 // state lists the pragmas whose effect is not modelled, and the packing that is left for the files that follow.

@@ -161,7 +161,9 @@ func (r *review) withOtherSizes(found []diff.Finding, assume cpp.Assumptions, bo
 			return append(found, r.about(cannotJudge, newer, 0, names[0], "the headers cannot be read with another size for %s: %v", list(names), err))
 		}
 		for _, f := range r.changes(other, targets) {
-			repeats[wording{keyOfFinding(f), f.Message}]++
+			if sizes != cheader.LargeSizes {
+				repeats[wording{keyOfFinding(f), f.Message}]++
+			}
 			// A large size may make no sense, as in char rest[64 - sizeof(other_t)].
 			if !known[keyOfFinding(f)] && (f.Rule.Verdict == diff.Breaking || f.Rule.Verdict > diff.Additive && sizes != cheader.LargeSizes) {
 				known[keyOfFinding(f)], found = true, append(found, f)
@@ -170,7 +172,7 @@ func (r *review) withOtherSizes(found []diff.Finding, assume cpp.Assumptions, bo
 		}
 	}
 	for i, f := range found {
-		if repeats[wording{keyOfFinding(f), f.Message}] < cheader.SizeSets-1 {
+		if repeats[wording{keyOfFinding(f), f.Message}] < cheader.LargeSizes-1 {
 			found[i].Guess = strings.TrimPrefix(f.Guess+", and "+guess, ", and ")
 		}
 	}

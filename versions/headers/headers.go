@@ -173,7 +173,7 @@ func (r *review) changes(both pair[readings], targets []*spec.Target) []diff.Fin
 	options.Targets = targets
 	found := options.Changes(r.models(both, older), r.models(both, newer))
 	for i := range found {
-		if found[i].Targets == nil && len(targets) < len(r.judged) {
+		if found[i].Targets == nil && !slices.Equal(targets, r.judged) {
 			found[i].Targets = namesOf(targets)
 		}
 	}

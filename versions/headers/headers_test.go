@@ -76,7 +76,7 @@ func TestEveryChangeIsAccountedFor(t *testing.T) {
 		{"a system macro that is defined", "#include <errno.h>\n#ifdef EDOM\n#define A 1\n#else\n#define A «2¦3»\n#endif", "branch-changed A if !(defined(EDOM))"},
 		{"a system macro that a program may have defined", "#ifdef EDOM\n#define A «1¦2»\n#endif", "constant-changed A if defined(EDOM)"},
 		{"a macro of a header that was not read", "#include \"config.h\"\n#if LEVEL > 2\n#define A «1¦2»\n#endif", "constant-changed A if LEVEL == 3"},
-		{"through a macro of the project", "#include <other.h>\n#ifdef OTHER\n#define A_WIDE\n#endif\n#ifdef A_WIDE\n#define A «1¦2»\n#endif", "constant-changed A if defined(A_WIDE)"},
+		{"through a macro of the project", "#include <other.h>\n#ifdef OTHER\n#define A_WIDE\n#endif\n#ifdef A_WIDE\n#define A «1¦2»\n#endif", "constant-changed A if defined(OTHER)"},
 		{"an edited condition", "#include <other.h>\n#if defined(X) «¦|| defined(Y)»\n#define A 1\n#else\n#define A 2\n#endif", "constant-changed A if defined(Y)"},
 		{"a condition that cannot be evaluated", "#if OTHER_VERSION(1, 2)\n#define A «1¦2»\n#endif", "constant-changed A if OTHER_VERSION(1, 2)"},
 		{"no value is found", "#include <other.h>\n#if X * 7 == 91\n#define A «1¦2»\n#endif", "constant-changed A if (X * 7 == 91)"},

@@ -51,6 +51,8 @@ func (r *review) refusals(both pair[readings]) (found []diff.Finding) {
 		before, after := both[older][target], both[newer][target]
 		var c cause
 		switch {
+		case after == nil:
+			continue
 		case len(after.Refusals) > 0 && len(before.Refusals) == 0 && len(r.sides[older].source.Paths) > 0:
 			c = cause{targetDropped, newer, after.Refusals[0]}
 		case slices.Contains(r.judged, target):

@@ -135,7 +135,7 @@ func (s *search) discover(from cpp.Way, both pair[readings], targets []*spec.Tar
 			var wanted []string // the opt-in macros that stand before what changed
 			for _, b := range slices.Backward(readings[target].Skipped) {
 				changed := edited[b.Own] || moved[b.Placed] || slices.ContainsFunc(wanted, b.Defines)
-				if !changed && !mayBeReached(b, max(from.Standing, b.Nearest())) {
+				if !changed && (!mayBeReached(b, max(from.Standing, b.Nearest())) || s.sides[side].headers.Isolated(b)) {
 					continue
 				}
 				ways := b.Ways(from.Assume)
@@ -232,7 +232,10 @@ func (s *search) followTogether(first *lead) {
 			maps.Copy(way.Assume, l.Assume)
 		}
 	}
-	found, err := s.visit(way, s.sides[newer].targets, false)
+	targets := slices.DeleteFunc(slices.Clone(s.sides[newer].targets), func(t *spec.Target) bool {
+		return !slices.ContainsFunc(together, func(l *lead) bool { return l.target == t })
+	})
+	found, err := s.visit(way, targets, false)
 	s.tried[fmt.Sprint(len(s.tried))] = err
 	found = slices.DeleteFunc(s.unseen(found), func(f diff.Finding) bool { return careful && !counts(f, way) })
 	s.joint = append(s.joint, func() { s.addUnder(way, found) })
@@ -251,7 +254,7 @@ func (s *search) visit(way cpp.Way, targets []*spec.Target, alone bool) (found [
 		return nil, err
 	}
 	accepted := targets
-	if way.Standing <= cpp.Dialect && len(s.accepting(pair[readings]{s.sides[older].usual, s.sides[newer].usual}, targets)) > 0 {
+	if way.Standing <= cpp.Dialect && len(s.accepting(pair[readings]{s.sides[older].usual, s.sides[newer].usual}, s.sides[newer].targets)) > 0 {
 		accepted = s.accepting(both, targets)
 		found = slices.DeleteFunc(s.refusals(both), func(f diff.Finding) bool { return f.Rule != targetDropped })
 	}
