@@ -28,8 +28,9 @@ type program struct {
 // unknownName is a type or macro that the project does not define, at its first use.
 type unknownName struct {
 	clex.Token
-	index  int // in the unit
-	isType bool
+	index   int // in the unit
+	isType  bool
+	advises bool
 }
 
 func newProgram(files *cpp.Files, unit *cpp.Unit, mode mode, cplusplus bool) (*program, error) {
@@ -109,9 +110,12 @@ func (p *program) add(d *declaration, strays map[string]bool) {
 	}
 	for _, s := range d.strays {
 		name := d.tokens[s.first]
+		if !d.advises(s) {
+			d.undefined = append(d.undefined, formatLine(d.tokens[s.first:s.last+1]))
+		}
 		if !strays[name.Text] {
 			strays[name.Text] = true
-			p.unknown = append(p.unknown, unknownName{Token: name, index: d.index})
+			p.unknown = append(p.unknown, unknownName{Token: name, index: d.index, advises: d.advises(s)})
 		}
 		shapesType := p.mode == assuming && (d.typedef || d.tags != nil) && !slices.ContainsFunc(d.tokens, func(t clex.Token) bool { return t.Text == "(" })
 		if s.mayDeclare || shapesType || layoutMacro.MatchString(name.Text) {
@@ -119,7 +123,6 @@ func (p *program) add(d *declaration, strays map[string]bool) {
 		}
 	}
 	if len(d.strays) > 0 && !d.rejected {
-		d.noteUndefined()
 		d.removeStrays()
 	}
 	if d.typedef {

@@ -141,12 +141,8 @@ func (p *program) state() string {
 var adviceMacro = regexp.MustCompile(`(?i)^_[a-z]+_\w*_$|^_[a-z]+_$|api$|api_|export|import|public|extern|decls|declspec$|deprecat|avail|unused|warn|nodiscard|check|` +
 	`null|noreturn|nothrow|noexcept|printf|format|malloc|pure|const$|restrict|inline`)
 
-// noteUndefined keeps those of d's undefined macros that may be a calling convention or part of
-// a type. It leaves out one that follows the declarator, or is named for advice.
-func (d *declaration) noteUndefined() {
-	for _, s := range d.strays {
-		if !s.trails && !adviceMacro.MatchString(d.tokens[s.first].Text) {
-			d.undefined = append(d.undefined, formatLine(d.tokens[s.first:s.last+1]))
-		}
-	}
+// advises reports whether an undefined macro is taken for advice, and not for a calling
+// convention or a part of a type: it follows the declarator, or is named so.
+func (d *declaration) advises(s stray) bool {
+	return s.trails || adviceMacro.MatchString(d.tokens[s.first].Text)
 }

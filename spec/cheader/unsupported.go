@@ -81,10 +81,10 @@ func (c *converter) convertUnknown() {
 			u.Reason = "no header that was found declares this type"
 			c.undeclared[name.Text] = &spec.Type{Kind: spec.Named, Decl: u}
 			c.placeAt(u, name.index)
-		case c.mode == assuming:
-			c.ignored = append(c.ignored, Remark{name.Text + ", which no header that was read defines", name.At})
-		default:
+		case c.mode != assuming:
 			c.placeAt(u, name.index)
+		case name.advises:
+			c.ignored = append(c.ignored, Remark{name.Text + ", which no header that was read defines", name.At})
 		}
 	}
 }

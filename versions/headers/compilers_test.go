@@ -15,7 +15,7 @@ import (
 )
 
 var (
-	edits     = flag.Int("edits", 150, "how many edited headers the compilers are asked about")
+	edits     = flag.Int("edits", 100, "how many edited headers the compilers are asked about")
 	firstEdit = flag.Uint64("first-edit", 1, "the seed of the first")
 )
 

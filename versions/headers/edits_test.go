@@ -99,7 +99,7 @@ func (h *header) maybe(part func()) {
 }
 
 func (h *header) member(record, name string, more ...string) {
-	typ, shape := h.from(append(more, plainTypes...), systemTypes), h.pick("%", "%", "%", "%[@SLOTS]", "%[2]", "bits", "none")
+	typ, shape := h.from(append(more, plainTypes...), systemTypes), h.pick("%", "%", "%", "%[@SLOTS]", "%[2]", "bits", "none", "% __attribute__((packed))", "% __attribute__((aligned(8)))")
 	bits := h.pick("3", "7", "20")
 	switch shape {
 	case "none":

@@ -138,7 +138,7 @@ func (m *macros) lines(values map[string]string) (lines []string) {
 }
 
 // surveyMSVC lists the macros that Microsoft's compiler has too. Those that
-// describe the machine only in clang may be defined or not, since both build for that target.
+// only clang has are an option, since clang also builds for that target.
 func surveyMSVC() []string {
 	m := &macros{groups: map[string]string{}, unsure: map[string]bool{}}
 	for _, name := range optional(spec.WindowsMSVC) {
@@ -147,8 +147,6 @@ func surveyMSVC() []string {
 	for name := range defined(compilers.Command(spec.WindowsMSVC, "")) {
 		if !strings.HasPrefix(name, "__") || name == "__STDC_VERSION__" {
 			m.groups[name], m.unsure[name] = csystem.Predefined, false
-		} else if !strings.Contains(name, "clang") && name != "__llvm__" {
-			m.groups[name] = csystem.ByFeature
 		}
 	}
 	values := unit{target: spec.WindowsMSVC}.constants(m.constants(), func(string) bool { return false })
