@@ -70,7 +70,7 @@ var (
 	spacingWords = wordsOf("margin margins border spacing")
 	saysSpare    = says("reserv|future|unused|not used|spare| pad|expansion|room for|room to|must be 0|must be zero|must be null|" +
 		"do not use|do not touch|don t use|don t touch|never use|never touch")
-	mayBeSpare = says("align|zero| 0 |null| abi |compat|ignore|private|internal|extens|later|deprecated| was | size |dummy|placeholder")
+	hintsAtSpare = says("align|zero| 0 |null| abi |compat|ignore|private|internal|extens|later|deprecated| was | size |dummy|placeholder")
 )
 
 func (h *header) markReserved(s *spec.Struct) {
@@ -117,7 +117,7 @@ func (h *header) isInUse(s *spec.Struct, f *spec.Field) bool {
 	}
 	if f.Type.Kind != spec.Array && !f.Bitfield {
 		spaces := func(other *spec.Field) bool { return spacingWords.isIn(other.Name) }
-		described := isProse(f.Doc) && !saysSpare(f.Doc) && !mayBeSpare(f.Doc)
+		described := isProse(f.Doc) && !saysSpare(f.Doc) && !hintsAtSpare(f.Doc)
 		if described || number.Canonical == "bool" || !saysReserved && slices.ContainsFunc(s.Fields, spaces) {
 			return true
 		}

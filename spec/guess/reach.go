@@ -56,11 +56,8 @@ func (g *group) addFields(s *spec.Struct) {
 }
 
 func (h *header) hintCalls(owner *spec.Item, t *spec.Type) {
-	for t.Elem != nil {
-		t = t.Elem
-	}
-	if t.Func != nil {
-		h.hintSignature(owner, t.Func)
+	if sig := t.Innermost().Func; sig != nil {
+		h.hintSignature(owner, sig)
 	}
 }
 

@@ -2,7 +2,6 @@ package guess
 
 import (
 	"cmp"
-	"path"
 	"path/filepath"
 	"slices"
 	"strconv"
@@ -102,19 +101,25 @@ func (r *release) outranks(other *release) bool {
 // The version of an API needs only one word in common with them, if they have prefixes at all.
 func (h *header) owns(stem []string, ofAPI bool) bool {
 	prefix := (&release{stem: stem}).prefix()
-	isOwn := func(name string) bool { return strings.HasPrefix(strings.TrimPrefix(squashed(name), "lib"), prefix) }
-	declared := false
-	for _, d := range h.Decls {
-		if isDeclaration(d) {
-			name := d.Info().Name
-			if declared = declared || len(cname.Words(name)) > 1 || !ofAPI; isOwn(name) || ofAPI && slices.ContainsFunc(cname.Lower(name), func(w string) bool { return slices.Contains(stem, w) }) {
-				return true
-			}
-		}
+	isOwn := func(name string) bool {
+		return isNamedFor(name, prefix) || ofAPI && slices.ContainsFunc(cname.Lower(name), func(w string) bool { return slices.Contains(stem, w) })
 	}
-	file := filepath.ToSlash(h.Pos.File)
-	return !declared || isOwn(path.Base(file)) || isOwn(path.Base(path.Dir(file))) ||
-		ofAPI && slices.ContainsFunc(cname.Lower(path.Base(file)), func(w string) bool { return slices.Contains(stem, w) })
+	prefixed := false
+	for _, d := range h.Decls {
+		if !isDeclaration(d) {
+			continue
+		}
+		name := d.Info().Name
+		if isOwn(name) {
+			return true
+		}
+		prefixed = prefixed || !ofAPI || len(cname.Words(name)) > 1
+	}
+	return !prefixed || isOwn(filepath.Base(h.Pos.File)) || isNamedFor(filepath.Base(filepath.Dir(h.Pos.File)), prefix)
+}
+
+func isNamedFor(name, prefix string) bool {
+	return strings.HasPrefix(strings.TrimPrefix(squashed(name), "lib"), prefix)
 }
 
 var majorToMinor = strings.NewReplacer("MAJOR", "MINOR", "Major", "Minor", "major", "minor")
@@ -232,8 +237,7 @@ func (h *header) mainRelease(all []*release) *release {
 // is named so, or most of what it declares is. One that only includes others
 // is judged by what they declare.
 func (h *header) belongsTo(project string) bool {
-	isOwn := func(name string) bool { return strings.HasPrefix(strings.TrimPrefix(squashed(name), "lib"), project) }
-	if isOwn(filepath.Base(h.Pos.File)) {
+	if isNamedFor(filepath.Base(h.Pos.File), project) {
 		return true
 	}
 	var own, all [2]int // in that header, and in any
@@ -245,7 +249,7 @@ func (h *header) belongsTo(project string) bool {
 		if d.Info().Pos.File == h.Pos.File {
 			where = 0
 		}
-		if all[where]++; isOwn(d.Info().Name) {
+		if all[where]++; isNamedFor(d.Info().Name, project) {
 			own[where]++
 		}
 	}

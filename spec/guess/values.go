@@ -2,6 +2,7 @@ package guess
 
 import (
 	"cmp"
+	"maps"
 	"slices"
 	"strings"
 
@@ -31,9 +32,7 @@ var (
 func union(all ...vocabulary) vocabulary {
 	joined := vocabulary{}
 	for _, v := range all {
-		for word := range v {
-			joined[word] = true
-		}
+		maps.Copy(joined, v)
 	}
 	return joined
 }
@@ -87,7 +86,8 @@ var (
 
 // isFormat reports whether a macro tells printf how wide an integer is.
 func isFormat(name, body string) bool {
-	return body != "" && strings.IndexByte(`"PS`, body[0]) >= 0 && isConversion(body) && namesFormat(name)
+	return body != "" && strings.IndexByte(`"PS`, body[0]) >= 0 && isConversion(body) && namesFormat(name) &&
+		(len(body) > len(`"d"`) || strings.Contains(name, "PRI")) // a lone letter may be a code of the project's own
 }
 
 var revisionWords = wordsOf("v ver version rev revision")
@@ -132,7 +132,7 @@ func (h *header) talliesNeighbours(i int) bool {
 	const near = 64
 	c := h.constants[i]
 	topic := tallyWords.without(nameWords(strings.TrimSuffix(c.Name, "NEXT")))
-	endsFlags := isNextFree(c.Item) || lastWord(c.Name) == "last" || lastWord(c.Name) == "end"
+	endsFlags := isNextFree(c.Item) || c.Name[0] == '_' // a flag may well be called LAST
 	return slices.ContainsFunc(h.constants[max(i-near, 0):min(i+near, len(h.constants))], func(other constant) bool {
 		adjacent := c.Int-1 <= other.Int && other.Int <= c.Int+1 || endsFlags && 2*other.Int == c.Int
 		if other.Item == c.Item || other.Kind != spec.IntLiteral || !adjacent {

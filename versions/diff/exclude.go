@@ -57,10 +57,7 @@ func (s *scope) eachPart(d spec.Decl, visit func(spec.Decl)) {
 }
 
 func eachNamed(t *spec.Type, visit func(spec.Decl)) {
-	for t.Elem != nil {
-		t = t.Elem
-	}
-	if t.Decl != nil {
+	if t = t.Innermost(); t.Decl != nil {
 		visit(t.Decl)
 	} else if t.Func != nil {
 		eachNamed(t.Func.Result.Type, visit)

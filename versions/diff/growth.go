@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"slices"
 
+	"abikit/internal/lists"
 	"abikit/spec"
 )
 
@@ -26,10 +27,7 @@ func guardOf(s *spec.Struct) *spec.Struct {
 }
 
 func stampOf(s *spec.Struct) *spec.Field {
-	if i := slices.IndexFunc(s.Fields, func(f *spec.Field) bool { return f.Hint == spec.StampHint }); i >= 0 {
-		return s.Fields[i]
-	}
-	return nil
+	return lists.Find(s.Fields, func(f *spec.Field) bool { return f.Hint == spec.StampHint })
 }
 
 // statedGrowth is what a struct offers, whatever the release makes of it.

@@ -1,6 +1,10 @@
 package diff
 
-import "slices"
+import (
+	"slices"
+
+	"abikit/internal/lists"
+)
 
 // Rule is one kind of change.
 type Rule struct {
@@ -27,10 +31,7 @@ func Rules() []*Rule {
 
 // RuleByID returns the rule that has this ID, or nil.
 func RuleByID(id string) *Rule {
-	if i := slices.IndexFunc(rules, func(r *Rule) bool { return r.ID == id }); i >= 0 {
-		return rules[i]
-	}
-	return nil
+	return lists.Find(rules, func(r *Rule) bool { return r.ID == id })
 }
 
 // Layout.
@@ -263,4 +264,17 @@ var (
 		"A waiver matches no finding.",
 		"Nothing now, but it would hide a later break.",
 		"Delete the waiver, or correct its rule and subject."})
+)
+
+// The rules for what no target's reading shows.
+var (
+	_ = rule(Rule{"target-skipped", Same,
+		"A header refuses a target, with #error or by including a header that the target lacks.",
+		"Nothing is built for that target, so nothing is judged on it.", ""})
+	_ = rule(Rule{"branch-changed", Same,
+		"Something changed under a condition that no build in review meets, such as another system's.",
+		"Nothing on the targets in review.", ""})
+	_ = rule(Rule{"inert-changed", Same,
+		"Text with no bearing on the ABI came or went, such as an empty macro, a static assertion or a pragma.",
+		"Nothing for binaries.", ""})
 )

@@ -132,6 +132,8 @@ func (c *comparison) compareMeanings(p textPair) {
 		c.reportJudgedByUse(at)
 	case code.Compare(x.WithoutChecks(), y.WithoutChecks(), c.changes) != code.Different:
 		c.report(checksChanged, at, "%s %s does the same at run time, but the compiler checks its uses differently", kindOf(p.before), at.subject)
+	case code.Inlines(x, y, c.changes):
+		c.report(typeRespelled, at, "macro %s is now an inline function that does the same", at.subject)
 	case x.AsksForTypes() && y.AsksForTypes():
 		c.fates[at.subject] = 0 // so that whatever uses it is compared by its expansion
 		c.report(checksChanged, at, "macro %s accepts other types", at.subject)

@@ -100,11 +100,7 @@ func (r *structReview) breaks(rule *Rule, at site, from int, format string, args
 // that a change to one is blamed on it and not on each holder.
 func (r *structReview) compareHeld() {
 	for _, m := range r.oldAll {
-		t := m.Type
-		for t.Elem != nil {
-			t = t.Elem
-		}
-		held := cmp.Or(t.InPlace(), m.Type.Held())
+		held := cmp.Or(m.Type.Innermost().InPlace(), m.Type.Held())
 		if p := r.pair(held); p != nil {
 			at := site{api: cmp.Or(r.old.api[held], r.at.api), subject: held.Name, old: &held.Item, new: &p.after.Item}
 			if held.Naming == spec.Untagged {

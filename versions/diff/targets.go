@@ -7,19 +7,6 @@ import (
 	"abikit/spec"
 )
 
-// The rules for what no target's reading shows.
-var (
-	_ = rule(Rule{"target-skipped", Same,
-		"A header refuses a target, with #error or by including a header that the target lacks.",
-		"Nothing is built for that target, so nothing is judged on it.", ""})
-	_ = rule(Rule{"branch-changed", Same,
-		"Something changed under a condition that no build in review meets, such as another system's.",
-		"Nothing on the targets in review.", ""})
-	_ = rule(Rule{"inert-changed", Same,
-		"Text with no bearing on the ABI came or went, such as an empty macro, a static assertion or a pragma.",
-		"Nothing for binaries.", ""})
-)
-
 // Changes returns what changed on the options' targets, with no regard to versions or waivers.
 func (o Options) Changes(before, after Side) []Finding {
 	return mergeTargets(o.compareOnEach(before, after))

@@ -285,8 +285,11 @@ func (r *valueReview) followsItsFamily(before, after *value) bool {
 	case before.enum != nil:
 		return len(fresh) > 0 || after.Int < before.Int && before.role == spec.CountValue
 	}
+	// A count moves by about as many as were added. A limit that leaps is no count.
+	leaps := after.Int-before.Int > 2*int64(len(fresh))
 	return after.Int > before.Int && slices.ContainsFunc(fresh, func(v *value) bool {
-		return v.Kind == spec.IntLiteral && (v.Int == after.Int || v.Int == after.Int-1 || v.Int&(v.Int-1) == 0 && 2*v.Int == after.Int)
+		follows := (v.Int == after.Int || v.Int == after.Int-1) && (!leaps || after.enum == nil && strings.Contains(after.spelling(), v.Name))
+		return v.Kind == spec.IntLiteral && (follows || v.Int&(v.Int-1) == 0 && 2*v.Int == after.Int)
 	})
 }
 

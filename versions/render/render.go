@@ -114,7 +114,7 @@ func message(f diff.Finding) string {
 	if f.Targets == nil {
 		return f.Message
 	}
-	return f.Message + " (on " + strings.Join(f.Targets, " and ") + ")"
+	return f.Message + " (on " + strings.Join(f.Targets, ", ") + ")"
 }
 
 // remarks returns what a finding's verdict rests on, each with its label.

@@ -3,6 +3,9 @@ package code
 import (
 	"maps"
 	"slices"
+
+	"abikit/internal/clex"
+	"abikit/spec"
 )
 
 // Changes is what else a release did, which a definition may follow.
@@ -33,6 +36,36 @@ func Compare(before, after *Definition, changes Changes) Relation {
 		return Extended
 	}
 	return Same
+}
+
+// Inlines reports whether an inline function does with its arguments what a macro
+// did, and returns the result in the type that it had.
+func Inlines(macro, function *Definition, changes Changes) bool {
+	if !macro.Macro || function.signature == nil || macro.Params != function.Params {
+		return false
+	}
+	body := slices.Clone(macro.body)
+	for i, param := range function.signature.Params {
+		for j := range body {
+			if body[j].Text == parameterName(i) {
+				body[j].Text = param.Name
+			}
+		}
+	}
+	wrapped := &Definition{name: function.name, scope: macro.scope}
+	p := &parser{Definition: wrapped, locals: map[string]*local{}}
+	_, inner, _ := p.head(function.name, function.body)
+	if p.result == nil {
+		return false
+	} else if p.result.Kind != spec.Void {
+		if n := p.whole(body, nil); n == nil || !n.isTruth() && !p.sameType(n.typ, p.result, equal) {
+			return false
+		}
+		body = append(clex.Tokens("return"), body...)
+	}
+	wrapped.body = slices.Concat(function.body[:len(function.body)-len(inner)-1], body, clex.Tokens(";}"))
+	wrapped.parse()
+	return Compare(wrapped, function, changes) != Different
 }
 
 type matcher struct {
