@@ -127,6 +127,12 @@ func TestEndingTheHostsThreadOrProcessIsExplained(t *testing.T) {
 	})
 }
 
+func TestTerminateIsToldFromAnException(t *testing.T) {
+	l := open(t, "hasty", testkit.CXX(t, "#include <exception>\nextern \"C\" void f() { std::terminate(); }"))
+	_, err := l.call("f")
+	wantFault(t, err, native.Terminate, l.Library)
+}
+
 func TestReportLeadsWithThePluginsOwnLine(t *testing.T) {
 	const source = `#include <map>
 		#include <memory>

@@ -45,6 +45,9 @@ var touchingImports = map[settings]string{
 	cxxSetting:       "_ZSt13set_terminatePFvvE _ZSt15set_new_handlerPFvvE",
 	maskSetting:      "sigprocmask pthread_sigmask sigaltstack sigblock sigsetmask sighold",
 
+	// What it opens cannot be known, and libraries change these as they start.
+	floatSetting | localeSetting | handlerSetting | maskSetting: "dlopen",
+
 	localeSetting | cxxSetting:   "_ZNSt6locale6globalERKS_",
 	handlerSetting | maskSetting: "sigaction __sigaction signal sigset sigignore bsd_signal sysv_signal __sysv_signal",
 }

@@ -38,6 +38,19 @@ func TestLocaleOfAThreadStaysWithItsPlugin(t *testing.T) {
 	}
 }
 
+func TestLibraryThatAPluginOpensChangesNobodyElse(t *testing.T) {
+	lockThread(t)
+	opened := testkit.C(t, `#include <locale.h>
+		__attribute__((constructor)) static void f(void) { setlocale(LC_ALL, "`+testkit.CommaLocale(t)+`"); }`)
+	plain := open(t, "plain", testkit.C(t, printer))
+	opener := open(t, "opener", testkit.C(t, printer+`
+		#include <dlfcn.h>
+		int f(const char *path) { dlclose(dlopen(path, RTLD_NOW)); return point(); }`))
+	if got := string([]rune{rune(opener.get("f", text(t, opened))), rune(plain.get("point"))}); got != ",." {
+		t.Errorf("the decimal points are %q", got)
+	}
+}
+
 func TestEachPluginKeepsItsCXXSettings(t *testing.T) {
 	const probe = `
 		#include <cstdio>

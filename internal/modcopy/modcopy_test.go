@@ -47,7 +47,7 @@ func TestEachPartHasAllThatItImports(t *testing.T) {
 	for name, part := range map[string]modcopy.Part{"bindings": modcopy.Bindings, "plugins": modcopy.Plugins} {
 		p := newProject(t, "module example\ngo 1.21\n")
 		for _, file := range p.provide(part) {
-			if strings.HasSuffix(file, "_test.go") || strings.Contains(file, "testdata") {
+			if strings.HasSuffix(file, "_test.go") || strings.Contains(file, "testdata") || name == "bindings" && strings.Contains(file, "interp") {
 				t.Errorf("%s: %s was copied", name, file)
 			}
 		}

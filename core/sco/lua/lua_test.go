@@ -201,6 +201,35 @@ func TestNativeFaultUnderAScript(t *testing.T) {
 	h.Expect("c 1 native crashed", "s 1 lua loaded")
 }
 
+func TestScriptsIgnoreANativePluginsLocaleAndRounding(t *testing.T) {
+	h := newHost(t, lua.Options{}).Library("c", testkit.C(t, `
+		#include <fenv.h>
+		#include <locale.h>
+		#include <stdio.h>
+		#include <sco_api.h>
+		static const sco_api *host;
+		static sco_plugin *me;
+		static sco_result show(const sco_arg *a, uint32_t n, void *ctx, char *reply, uint32_t size) {
+			host->invoke(me, "s.show", 0, 0, 0, 0);
+			return (void)a, (void)n, (void)ctx, snprintf(reply, size, "%.1f", 2.5), SCO_OK;
+		}
+		static const sco_plugin_info info = {sizeof info, 1, 0, "c", "1", "test"};
+		SCO_EXPORT const sco_plugin_info *sco_plugin_query(void) { return &info; }
+		SCO_EXPORT sco_result sco_plugin_load(const sco_api *api, sco_plugin *self) {
+			host = api, me = self;
+			setlocale(LC_ALL, "`+testkit.CommaLocale(t)+`");
+			fesetround(FE_UPWARD);
+			return api->register_command(self, &(sco_command){.size = sizeof(sco_command), .name = "c.show", .fn = show});
+		}
+		SCO_EXPORT void sco_plugin_unload(void) {}`, "-lm"))
+	h.Script("s", helpers+`
+		local function show() print(2.5, tonumber('0.5'), 1 + tonumber('1e-30') == 1) end
+		command('s.show', show) show()`).Start()
+	h.Expect("[s] 2.5\t0.5\ttrue\n")
+	h.Replies("OK 2,5", "c.show")
+	h.Expect("[s] 2.5\t0.5\ttrue\n")
+}
+
 func TestReloadCascadesAndChangesSignatures(t *testing.T) {
 	provider := func(kind string) string {
 		return helpers + `command('base.show', tostring, {{name = 'n', type = '` + kind + `'}})`
