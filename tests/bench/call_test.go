@@ -12,7 +12,7 @@ import (
 func compareCalls(b *testing.B, h host, call string, onWorker bool) {
 	var ours, bare []float64
 	for b.Loop() {
-		ours = append(ours, h.time(call, onWorker, 0))
+		ours = append(ours, deeper(len(ours)%16, func() float64 { return h.time(call, onWorker, 0) }))
 		bare = append(bare, h.time("bare", onWorker, cgobase.Identity))
 	}
 	b.ReportMetric(median(ours), "ns/op")
@@ -38,4 +38,13 @@ func BenchmarkPost(b *testing.B) {
 	for _, system := range hosts {
 		b.Run(system.name, func(b *testing.B) { compareCalls(b, system.start(b), "post", true) })
 	}
+}
+
+// deeper runs f some frames down the stack. Where a struct happens to lie there can cost
+// a fifth of a call, so one fixed depth would skew every sample.
+func deeper(frames int, f func() float64) float64 {
+	if frames == 0 {
+		return f()
+	}
+	return deeper(frames-1, f)
 }
