@@ -61,7 +61,7 @@ func Files(s *spec.Spec) (map[string][]byte, []contract.Gap, error) {
 	slices.SortStableFunc(gaps, func(a, b contract.Gap) int {
 		return cmp.Or(cmp.Compare(a.Pos.File, b.Pos.File), a.Pos.Line-b.Pos.Line)
 	})
-	return files, gaps, nil
+	return files, slices.Compact(gaps), nil
 }
 
 // ModuleDir returns the nearest folder at or above dir, which need not exist, that

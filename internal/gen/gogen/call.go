@@ -122,7 +122,7 @@ func (c caller) statements() (b body) {
 		if c.returnsError() {
 			err = "&err"
 		}
-		b.addf("defer link.Visit(%q, %s).End()", c.cName, err)
+		b.addf("defer link.Visit(%q, %s).End()", c.Subject, err)
 	}
 	b.add("scratch := cabi.Borrow()", "defer scratch.Return()")
 	if !c.returnsError() {
@@ -200,7 +200,7 @@ func (c caller) arena(p *param) string {
 	}
 	switch p.Lasts {
 	case spec.UntilNextCall:
-		return fmt.Sprintf("%s.Keeping(link.UntilNextCall(%q))", arena, c.cName+"."+p.goName)
+		return fmt.Sprintf("%s.Keeping(link.UntilNextCall(%q))", arena, c.Subject+"."+p.goName)
 	case spec.ForFrame:
 		return arena + ".Keeping(&link.ForFrame().Keeper)"
 	case spec.ForCallback, spec.ForPlugin:

@@ -9,9 +9,9 @@ import (
 	"abikit/spec"
 )
 
-// callbackFunction returns nil if Go cannot express the callback's signature.
+// callbackFunction returns nil unless a is a callback that Go can express.
 func (g *generator) callbackFunction(a *spec.Alias) *function {
-	return g.function(a.Name, g.set.Call(a.Callback()))
+	return g.function(g.set.Call(a.Callback()))
 }
 
 // closureName returns the name of the Go func type for a callback: TickFunc for TickFn.
@@ -30,8 +30,8 @@ func (g *generator) closureRef(a *spec.Alias) string {
 }
 
 // noCall is a comment's note on a function that Go cannot express, which it reports.
-func (g *generator) noCall(pos spec.Pos, subject string, c *contract.Call) string {
-	g.gap(pos, subject, "is a raw function pointer, with no checks", whyNoCall(c))
+func (g *generator) noCall(c *contract.Call) string {
+	g.gap(c.Pos, c.Subject, "is a raw function pointer, with no checks", whyNoCall(c))
 	return "Go cannot implement or call it: " + whyNoCall(c) + "."
 }
 
@@ -40,7 +40,7 @@ func (g *generator) callback(a *spec.Alias) body {
 	name := g.derived(a.Info(), "%s")
 	f := g.callbackFunction(a)
 	if f == nil {
-		return body{g.intro(a.Info(), g.noCall(a.Pos, a.Name, g.set.Call(a.Callback()))) + "type " + name + " cabi.Callback"}
+		return body{g.intro(a.Info(), g.noCall(g.set.Call(a.Callback()))) + "type " + name + " cabi.Callback"}
 	}
 	f.noteGaps()
 	closure, wrap := g.closureName(a), g.derived(a.Info(), "New%s")
@@ -74,11 +74,8 @@ func (g *generator) callback(a *spec.Alias) body {
 // dispatcher returns the function that calls a list of callbacks in one crossing,
 // unless no host keeps them or they have something to answer.
 func (g *generator) dispatcher(a *spec.Alias) body {
-	if a.Callback() == nil || !g.set.Call(a.Callback()).KeptByHost {
-		return nil
-	}
 	f := g.callbackFunction(a)
-	if f == nil || f.result != nil || len(f.with(output, filled, handshake)) > 0 {
+	if f == nil || !f.KeptByHost || f.result != nil || len(f.with(output, filled, handshake)) > 0 {
 		return nil
 	}
 	params := []variable{{"list", "*native.List[T]"}, {"link", "*cabi.Link"}, {"scratch", "*cabi.Arena"}}

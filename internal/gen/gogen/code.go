@@ -5,6 +5,7 @@ import (
 	"strings"
 	"unicode"
 
+	"abikit/internal/gen/prose"
 	"abikit/internal/textwrap"
 	"abikit/spec"
 )
@@ -179,7 +180,7 @@ var asGofmt = strings.NewReplacer("``", "“", "''", "”", "+build", `"+build"`
 func comment(paragraphs ...string) string {
 	var text strings.Builder
 	for _, p := range paragraphs {
-		words := strings.FieldsFunc(strings.ToValidUTF8(p, " "), func(r rune) bool { return r <= ' ' || r > '~' && (unicode.IsSpace(r) || !unicode.IsGraphic(r)) })
+		words := strings.Fields(prose.Join(prose.Lines(p)...))
 		if len(words) > 0 && text.Len() > 0 {
 			text.WriteString("//\n")
 		}

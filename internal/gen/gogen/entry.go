@@ -14,7 +14,7 @@ var entryNames = map[spec.EntryRole]string{spec.InfoEntry: "Info", spec.LoadEntr
 func (g *generator) exports() (all []*function) {
 	names := newScope("Info", "Load", "Unload")
 	for _, c := range g.api.Exports {
-		f := g.function(c.Name, c)
+		f := g.function(c)
 		if f == nil {
 			continue
 		}
@@ -48,14 +48,14 @@ func (g *generator) entryPoints() body {
 	var symbols, finding, calls body
 	for _, e := range all {
 		e.noteGaps()
-		fields = append(fields, pair(e.field, "cabi.Func // "+e.cName))
-		finding.addf("entries.%s, _ = lookup(%q)", e.field, e.cName)
+		fields = append(fields, pair(e.field, "cabi.Func // "+e.Subject))
+		finding.addf("entries.%s, _ = lookup(%q)", e.field, e.Subject)
 		if e.Entry != spec.NoEntry {
-			symbols.add(strconv.Quote(e.cName))
-			finding.when("entries."+e.field+" == 0", fmt.Sprintf("return entries, cabi.MissingExportError(%q)", e.cName))
+			symbols.add(strconv.Quote(e.Subject))
+			finding.when("entries."+e.field+" == 0", fmt.Sprintf("return entries, cabi.MissingExportError(%q)", e.Subject))
 		}
 		c := caller{function: e, pointer: "entries." + e.field}
-		calls.add(g.doc(e.goName+" calls "+e.cName+".", e.Item, e.note()) + c.declaration("func (entries "+name+") "+e.goName))
+		calls.add(g.doc(e.goName+" calls "+e.Subject+".", e.Item, e.note()) + c.declaration("func (entries "+name+") "+e.goName))
 	}
 	listed := "nil"
 	if len(symbols) > 0 {

@@ -26,11 +26,11 @@ func (g *generator) exportPackage() {
 		return
 	}
 	for _, e := range all {
-		if !token.IsIdentifier(e.cName) || e.cName == "init" {
-			g.gap(e.Pos, e.cName, "cannot be exported, so a Go plugin cannot be a library", "cgo names a symbol after its Go function")
+		if !token.IsIdentifier(e.Subject) || e.Subject == "init" {
+			g.gap(e.Pos, e.Subject, "cannot be exported, so a Go plugin cannot be a library", "cgo names a symbol after its Go function")
 			return
 		}
-		g.in(g.dir, e.cName, e.Item)
+		g.in(g.dir, e.Subject, e.Item)
 	}
 	register, factory, library := g.apiName(g.dir, "Register%s"), g.apiName(g.dir, "new%sPlugin"), g.apiName(g.dir, "library%s")
 	lifecycle, entryPoints := g.apiRef("%sLifecycle"), g.apiRef("%sEntryPoints")
@@ -65,7 +65,7 @@ func (g *generator) exportedFunc(e *function, library string) string {
 	case spec.UnloadEntry:
 		b.add("defer load.End()")
 	}
-	head := "//export " + e.cName + "\nfunc " + e.cName
+	head := "//export " + e.Subject + "\nfunc " + e.Subject
 	if e.result == nil {
 		return block(signature(head, params, nil), append(b, call("load.Call", args...))...)
 	}

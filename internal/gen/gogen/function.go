@@ -24,7 +24,6 @@ const (
 type function struct {
 	*generator
 	*contract.Call
-	cName  string // as table.member, or the callback's or export's name
 	goName string
 	field  string // of an export, in the struct of entry points
 
@@ -45,12 +44,12 @@ type param struct {
 	derived map[string]string
 }
 
-// function returns nil if Go cannot express c.
-func (g *generator) function(cName string, c *contract.Call) *function {
-	if whyNoCall(c) != "" {
+// function returns nil if c is nil, or Go cannot express it.
+func (g *generator) function(c *contract.Call) *function {
+	if c == nil || whyNoCall(c) != "" {
 		return nil
 	}
-	f := &function{generator: g, Call: c, cName: cName, ending: c.Ending}
+	f := &function{generator: g, Call: c, ending: c.Ending}
 	all, names := make(group, len(c.Args)), scope{}
 	for i, v := range c.Args {
 		all[i] = &member{
@@ -158,7 +157,7 @@ func (f *function) callShape() string {
 }
 
 func (f *function) slot() string {
-	return fmt.Sprintf("cabi.Slot{Name: %q, Offset: %d, Since: %s, Shape: %s}", f.cName, f.Slot.At[0].Offset, versionLiteral(f.Since), f.callShape())
+	return fmt.Sprintf("cabi.Slot{Name: %q, Offset: %d, Since: %s, Shape: %s}", f.Subject, f.Slot.At[0].Offset, versionLiteral(f.Since), f.callShape())
 }
 
 // note is the sentence that ends a function's comment.

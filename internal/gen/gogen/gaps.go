@@ -38,17 +38,17 @@ func (g *generator) noteRaw(owner string, m *member) {
 func (f *function) noteGaps() {
 	for _, p := range f.params {
 		if p.Zeroed && f.zero(p) == nil {
-			f.gap(p.Pos, f.cName+"."+p.Name, "is not zeroed", "its size is not known before the call, or differs between targets")
+			f.gap(p.Pos, f.Subject+"."+p.Name, "is not zeroed", "its size is not known before the call, or differs between targets")
 		}
 		switch {
 		case p.role == contract.Output:
-			f.noteRaw(f.cName, p.pointee)
+			f.noteRaw(f.Subject, p.pointee)
 		case p.role != contract.Handshake && (f.Kind == contract.HostFunction || f.Kind == contract.Callback || !f.isHostTable(p)):
-			f.noteRaw(f.cName, p.member)
+			f.noteRaw(f.Subject, p.member)
 		}
 	}
 	if f.result != nil {
-		f.noteRaw(f.cName, f.result)
+		f.noteRaw(f.Subject, f.result)
 	}
 }
 

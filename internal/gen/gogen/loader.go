@@ -49,7 +49,7 @@ func (g *generator) loader() (decls body) {
 			fmt.Sprintf("return bind.Load[%s](host, nil, path, plugin, %s)", loaded, remains)))
 	if l.load != nil {
 		name := g.apiName(g.dir, "Load%s")
-		decls.add(comment(name+" is "+open+", and then calls "+l.load.cName+" with table. A failure leaves nothing behind but, after a fault, the mapped code.") +
+		decls.add(comment(name+" is "+open+", and then calls "+l.load.Subject+" with table. A failure leaves nothing behind but, after a fault, the mapped code.") +
 			block(fmt.Sprintf("func %s[P any](host *bind.Host[P], table *bind.Table, path string, plugin *P) (*%s, error)", name, loaded),
 				fmt.Sprintf("return bind.Load[%s](host, table, path, plugin, %s)", loaded, remains)))
 	}
@@ -72,10 +72,10 @@ func isAddressForm(m *member) bool {
 func (l *loader) loadedType(name string) string {
 	fields := []row{pair("Entries", l.apiRef("%sEntryPoints"))}
 	if l.info != nil {
-		fields = append(fields, row{comment("Info is from " + l.info.cName + "."), "Info", l.info.result.form.goType})
+		fields = append(fields, row{comment("Info is from " + l.info.Subject + "."), "Info", l.info.result.form.goType})
 	}
 	if l.load != nil && l.load.givesValue() {
-		fields = append(fields, row{comment("Plugin is from " + l.load.cName + "."), "Plugin", l.load.result.form.goType})
+		fields = append(fields, row{comment("Plugin is from " + l.load.Subject + "."), "Plugin", l.load.result.form.goType})
 	}
 	return comment(name+" is an open library. Calls through its Link are under the fault guard.") +
 		block("type "+name+" struct", append([]string{"bind.Loaded"}, columns(fields)...)...)
@@ -87,7 +87,7 @@ func (l *loader) stepsMethod(loaded string) string {
 		pair("Find", block("func(lookup func(string) (cabi.Func, bool)) (err error)", "l.Entries, err = "+l.apiRef("Find%sEntryPoints")+"(lookup)", "return err")),
 	}
 	step := func(name string, f *function, b ...string) {
-		steps = append(steps, pair(name, block(fmt.Sprintf("core.Step{Export: %q, Call: func() (err error)", f.cName), b...)+"}"))
+		steps = append(steps, pair(name, block(fmt.Sprintf("core.Step{Export: %q, Call: func() (err error)", f.Subject), b...)+"}"))
 	}
 	if l.info != nil {
 		step("Gate", l.info, l.gate()...)
@@ -143,10 +143,10 @@ func (l *loader) admit(f *function, v string) (b body) {
 		}
 		m := fieldMember(part, v)
 		if !isAddressForm(f.result) || l.shape(group{m}) != nil {
-			l.gap(part.Pos, f.cName, "admits no plugin", "Go cannot read "+part.Name)
+			l.gap(part.Pos, f.Subject, "admits no plugin", "Go cannot read "+part.Name)
 			return ""
 		}
-		b = body{fmt.Sprintf("defer p.Link.Visit(%q, &err).End()", f.cName)}
+		b = body{fmt.Sprintf("defer p.Link.Visit(%q, &err).End()", f.Subject)}
 		return m.form.read
 	}
 	var parts []string
@@ -158,7 +158,7 @@ func (l *loader) admit(f *function, v string) (b body) {
 	needs := parts[0]
 	switch {
 	case slices.Contains(parts, ""):
-		return body{fmt.Sprintf("return cabi.MalformedError(%q)", "the version that "+f.cName+" states cannot be read")}
+		return body{fmt.Sprintf("return cabi.MalformedError(%q)", "the version that "+f.Subject+" states cannot be read")}
 	case gate.Packed != nil:
 	case gate.Minor == nil:
 		needs = "cabi.Version{Major: int(" + parts[0] + ")}"

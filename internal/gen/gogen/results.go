@@ -136,7 +136,7 @@ func (s *steps) checkResult() {
 		s.when("result == 0", s.leave(refused))
 	case contract.WithValue:
 		if s.Result.Has(contract.NotNull) && s.Result.Shape != contract.Text { // a NULL string reads as empty
-			s.when("word == 0", s.leave(fmt.Sprintf("cabi.MalformedError(%q)", s.cName+" returned NULL")))
+			s.when("word == 0", s.leave(fmt.Sprintf("cabi.MalformedError(%q)", s.Subject+" returned NULL")))
 		}
 		// A client tests each member as it is used, unless a gate must read it first.
 		if f := s.result.form; s.Result.Has(contract.WellFormed) && !f.fallible && (!f.client || s.Gate != nil) {

@@ -83,7 +83,7 @@ func (s server) handler() string {
 	args := s.arguments(&b)
 	s.answer(&b, call(s.target, args...))
 	if slices.ContainsFunc(b, func(code string) bool { return mentions(code, "member") }) {
-		b = slices.Insert(b, 0, "const member = "+strconv.Quote(s.cName))
+		b = slices.Insert(b, 0, "const member = "+strconv.Quote(s.Subject))
 	}
 	return block("func(frame *cabi.Args) cabi.Word", b...)
 }

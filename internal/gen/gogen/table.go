@@ -33,20 +33,15 @@ func (g *generator) table(r *contract.Record) *table {
 		if v.Role == contract.Reserved {
 			continue
 		}
-		if v.Field.Func() != nil {
-			if f := g.function(v.Callback.Subject, v.Callback); f != nil {
-				f.goName = methods.claim(exported(v.Name))
-				t.functions = append(t.functions, f)
-				continue
-			}
-		}
-		m := fieldMember(v, "p")
-		if g.shape(group{m}) != nil {
+		f, m := g.function(g.set.Call(v.Field.Func())), fieldMember(v, "p")
+		switch {
+		case f != nil:
+			f.goName, t.functions = methods.claim(exported(v.Name)), append(t.functions, f)
+		case g.shape(group{m}) != nil:
 			t.formless = append(t.formless, m)
-			continue
+		default:
+			m.goName, t.data = methods.claim(exported(v.Name)), append(t.data, m)
 		}
-		m.goName = methods.claim(exported(v.Name))
-		t.data = append(t.data, m)
 	}
 	return t
 }
@@ -101,7 +96,7 @@ func (g *generator) client(t *table) body {
 	for _, f := range t.functions {
 		f.noteGaps()
 		c := caller{function: f, trusted: t.Trusted}
-		decls.add(g.doc(f.goName+" calls "+f.cName+".", f.Item, f.note()) + c.declaration(method+f.goName))
+		decls.add(g.doc(f.goName+" calls "+f.Subject+".", f.Item, f.note()) + c.declaration(method+f.goName))
 	}
 	return decls
 }
@@ -111,7 +106,7 @@ func (g *generator) getter(t *table, field *member) string {
 	g.shape(group{m})
 	switch {
 	case m.Field.Func() != nil:
-		note = g.noCall(m.Pos, subject, m.Callback)
+		note = g.noCall(m.Callback)
 	case m.Context != nil:
 		g.gap(m.Pos, subject, "lacks its context", "each of a table's fields has a method of its own; use "+m.Context.Name+" with it")
 	default:
@@ -162,9 +157,9 @@ func (g *generator) fill(t *table, version string) (params []variable, b body) {
 // methods returns the interface methods that serve functions.
 func (g *generator) methods(functions []*function) (all body) {
 	for _, f := range functions {
-		all.add(g.doc(f.goName+" serves "+f.cName+".", f.Item, f.note()) + server{function: f}.signature(f.goName))
+		all.add(g.doc(f.goName+" serves "+f.Subject+".", f.Item, f.note()) + server{function: f}.signature(f.goName))
 		if f.ComputesAnswer() {
-			all.add(comment(f.goName+"Refusal returns what a refused "+f.cName+" gives. Thread: any.") + f.goName + "Refusal() " + f.result.form.goType)
+			all.add(comment(f.goName+"Refusal returns what a refused "+f.Subject+" gives. Thread: any.") + f.goName + "Refusal() " + f.result.form.goType)
 		}
 	}
 	return all
