@@ -6,6 +6,7 @@ import (
 	"testing"
 
 	"abikit/spec"
+	"abikit/spec/specfile"
 )
 
 const around = `api: demo
@@ -34,7 +35,7 @@ decls:
 // resolve returns the API around a table's one function.
 func resolve(t *testing.T, function string) *API {
 	t.Helper()
-	s, err := spec.Parse("abi.yaml", fmt.Appendf(nil, "released: 1.0\n"+around, function))
+	s, err := specfile.Parse("abi.yaml", fmt.Appendf(nil, "released: 1.0\n"+around, function))
 	if err != nil {
 		t.Fatal(err)
 	}
