@@ -18,8 +18,8 @@ const (
 	maxReadings     = 256
 	maxNoteReadings = 32      // of those that can only give notes
 	maxToldApart    = 32      // conditions that showed something when turned together
-	maxCarefulWork  = 2 << 20 // tokens, after which every condition is turned along with others
-	maxWork         = 8 << 20 // tokens, after which only the conditions that may be live are
+	maxCarefulWork  = 1 << 20 // tokens, after which every condition is turned along with others
+	maxWork         = 4 << 20 // tokens, after which only the conditions that may be live are
 )
 
 // search visits the branches that were skipped. It enters each that changed, and
@@ -49,11 +49,12 @@ type place struct {
 type lead struct {
 	place
 	cpp.Way
-	edited bool // its own tokens or its condition changed
-	alone  bool // its condition is not to be turned along with others
-	stuck  bool // turning it along with others did not enter the branch
-	always bool // it is followed even if another way has entered the branch
-	err    error
+	changed bool // it, or the declaration around it, is not as it was
+	edited  bool // its own tokens or its condition changed
+	alone   bool // its condition is not to be turned along with others
+	stuck   bool // turning it along with others did not enter the branch
+	always  bool // it is followed even if another way has entered the branch
+	err     error
 }
 
 // rank puts the nearest first and, of those, the ones that tell best what a finding hangs on.
@@ -80,7 +81,7 @@ func (s *search) run(usual pair[readings]) {
 	s.record(cpp.Way{}, usual, s.judged)
 	s.discover(cpp.Way{}, usual, s.sides[newer].targets)
 	for len(s.tried) < maxReadings {
-		if s.pending = slices.DeleteFunc(s.pending, func(l *lead) bool { return !l.always && s.reached(l) }); len(s.pending) == 0 {
+		if s.pending = slices.DeleteFunc(s.pending, s.needless); len(s.pending) == 0 {
 			break
 		}
 		if s.work >= maxCarefulWork {
@@ -100,6 +101,11 @@ func (s *search) run(usual pair[readings]) {
 		add()
 	}
 	s.reportUnreached()
+}
+
+// needless reports whether a lead's branch has been judged, or is no longer worth the work.
+func (s *search) needless(l *lead) bool {
+	return !l.always && s.reached(l) || l.Standing != cpp.Open && !l.changed && s.work >= maxCarefulWork
 }
 
 // reached reports whether the lead's branch has been judged. One that may be live must be so on each target.
@@ -169,7 +175,7 @@ func (s *search) addLeads(key leadKey, ways []cpp.Way, changed, edited, empty bo
 	}
 	for _, way := range ways {
 		way.Standing = key.standing
-		l := &lead{place: key.place, Way: way, edited: edited && !empty, always: always, alone: always || changed && key.standing != cpp.Open}
+		l := &lead{place: key.place, Way: way, changed: changed, edited: edited && !empty, always: always, alone: always || changed && key.standing != cpp.Open}
 		s.pending, s.leads = append(s.pending, l), append(s.leads, l)
 	}
 }
@@ -260,7 +266,7 @@ func (s *search) visit(way cpp.Way, targets []*spec.Target, alone bool) (found [
 	}
 	unusual := s.unusual(both, accepted)
 	changes := s.changes(both, unusual)
-	if way.Standing <= cpp.Dialect {
+	if way.Standing == cpp.Open || way.Standing == cpp.Dialect && s.work < maxCarefulWork {
 		changes = s.withOtherSizes(changes, way.Assume, both, unusual)
 	}
 	settled := targets
