@@ -156,17 +156,21 @@ func (b *Branch) Nearest() Standing {
 }
 
 // Shapes reports whether the branch may shape a declaration of C outside it. One
-// that only picks an attribute or a diagnostic, or is for C++, does not.
+// that only picks advice or a diagnostic, or declares things for C++, does not.
 func (b *Branch) Shapes() bool {
-	if b.asksCPlusPlus() {
-		return b.within >= 0
+	holds := func(tokens []clex.Token, words ...string) bool {
+		return slices.ContainsFunc(tokens, func(t clex.Token) bool { return slices.Contains(words, strings.Trim(t.Text, "_")) })
 	}
 	for args := range directives(b.tokens, "define") {
-		if len(args) == 2 && args[1].Kind == clex.Number || len(args) > 1 && spec.Scalar(args[1].Text).Known() {
+		if len(args) == 2 && args[1].Kind == clex.Number || len(args) > 1 && spec.Scalar(args[1].Text).Known() ||
+			holds(args, "packed", "align", "aligned", "alignas", "Alignas", "ms_abi", "sysv_abi", "vectorcall", "regcall") {
 			return true
 		}
 	}
-	return b.within >= 0 || slices.ContainsFunc(b.tokens, func(t clex.Token) bool { return t.Text == ";" || t.Text == "pack" })
+	if b.asksCPlusPlus() {
+		return b.within >= 0 || holds(b.tokens, "typedef")
+	}
+	return b.within >= 0 || holds(b.tokens, ";", "pack")
 }
 
 // Isolated reports whether no change elsewhere can reach the branch, nor be reached by it. That is

@@ -1,7 +1,8 @@
 package cpp
 
 import (
-	"slices"
+	"regexp"
+"slices"
 	"strconv"
 	"strings"
 
@@ -39,6 +40,9 @@ func (p *preprocessor) pragma(in *file, at clex.Offset, args []clex.Token) {
 		p.gap(Harmless, at, "#pragma "+clex.Spell(args), "")
 	}
 }
+
+// plainLabel matches what is not spelled as a macro or a header is.
+var plainLabel = regexp.MustCompile(`^[a-z0-9_]*$`)
 
 type packing struct {
 	pack  int
@@ -78,7 +82,7 @@ func (p *preprocessor) pragmaPack(words []string) (understood bool) {
 	}
 	if pack >= 0 && pack <= 16 && pack&(pack-1) == 0 {
 		p.packing = packing{pack: pack}
-	} else if label != "" && verb != "pop" {
+	} else if verb != "pop" && (!plainLabel.MatchString(label) || p.lookup(label) != nil) {
 		p.packing.doubt = clex.Spell(p.expandAll(clex.Tokens(label), 0))
 	}
 	p.unit.Packs = append(p.unit.Packs, PackChange{len(p.unit.Tokens), p.packing.pack, p.packing.doubt})

@@ -56,6 +56,7 @@ func (l *linkage) isC(end int) bool {
 // class is what C++ adds to a record and that bears on the ABI.
 type class struct {
 	name       string
+	bases      string
 	virtuals   []string
 	destructor bool
 }
@@ -71,6 +72,9 @@ func (d *declaration) reduceToC() {
 		return
 	}
 	d.class.name = d.tokens[keyword+1].Text
+	if keyword+2 < open && d.tokens[keyword+2].Text == ":" {
+		d.class.bases = formatLine(d.tokens[keyword+3 : open])
+	}
 	for start, end := open+1, clex.Closing(d.tokens, open); start < end; {
 		member := d.tokens[start:end]
 		n, call := memberLength(member)

@@ -59,7 +59,7 @@ func (d *declaration) keys(yield func(string) bool) {
 	if d.form != ordinary || d.tags != nil || d.typedef && d.hasBraces() {
 		brace = "{"
 	}
-	if d.tags == nil && d.class.virtuals != nil && !yield(d.class.name+"{") {
+	if d.tags == nil && (d.class.virtuals != nil || d.class.bases != "") && !yield(d.class.name+"{") {
 		return
 	}
 	for _, tag := range d.tags {
@@ -81,6 +81,8 @@ func (p *program) change(old, d *declaration, h habits) (message string, breaks 
 	switch {
 	case len(is) < len(was) || !slices.Equal(was, is[:len(was)]) || was == nil && is != nil:
 		return fmt.Sprintf("had the virtual methods %s, and now has %s", orNone(strings.Join(was, ", ")), orNone(strings.Join(is, ", "))), true
+	case old.class.bases != d.class.bases && (old.tags != nil || d.tags != nil):
+		return fmt.Sprintf("had the base classes %s, and now has %s", orNone(old.class.bases), orNone(d.class.bases)), true
 	case old.class.destructor != d.class.destructor && was == nil:
 		return "has gained or lost a destructor, so C++ passes it another way", true
 	case isSymbol && old.linkedAsC && !d.linkedAsC && h.showsLinkage && slices.ContainsFunc(d.tokens, func(t clex.Token) bool { return t.Text == "(" }):

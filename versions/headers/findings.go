@@ -70,7 +70,8 @@ func (r *review) addUnder(way cpp.Way, found []diff.Finding) {
 }
 
 // counts reports whether a finding under a way's assumptions is more than a note.
-// In C++ only a sure break is, since the reader knows little of that language.
+// In C++ only a sure break is, since the reader knows little of that language. Nor is a
+// rewritten macro for another compiler, which mostly spells that compiler's extensions.
 func counts(f diff.Finding, way cpp.Way) bool {
 	switch {
 	case way.Standing == cpp.Open:
@@ -78,7 +79,7 @@ func counts(f diff.Finding, way cpp.Way) bool {
 	case way.Assume[cpp.CPlusPlus].Defined:
 		return way.Standing == cpp.Dialect && f.Rule.Verdict == diff.Breaking
 	}
-	return way.Standing == cpp.Dialect && f.Rule.Verdict > diff.Source
+	return way.Standing == cpp.Dialect && (f.Rule.Verdict == diff.Breaking || f.Rule.Verdict == diff.Unknown && !strings.HasPrefix(f.OldText, "#define"))
 }
 
 func asNote(f diff.Finding, way cpp.Way) diff.Finding {

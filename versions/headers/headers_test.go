@@ -141,6 +141,11 @@ func TestEveryChangeIsAccountedFor(t *testing.T) {
 		{"extern C that may be in a macro", "«#ifdef __cplusplus\nextern \"C\"\n#endif¦OTHER_BEGIN_DECLS»\nint g(void);", "inert-changed OTHER_BEGIN_DECLS, which no header that was read defines"},
 		{"a method", "struct s {int a;\n#ifdef __cplusplus\npublic: int get() const { return a; } «¦s(int x) : a(x) {}»\n#endif\nint b;};", ""},
 		{"a member beside a method", "struct s {int a;\n#ifdef __cplusplus\nint get() const { return a; } «¦int extra;»\n#endif\nint b;};", "member-inserted s.extra if defined(__cplusplus)"},
+		{"a base class", "struct b {int x;};\nstruct s\n#ifdef __cplusplus\n«¦: b»\n#endif\n{int a;};", "convention-changed s if defined(__cplusplus) | branch-changed struct s : b if defined(__cplusplus) -D__cplusplus | branch-changed s if defined(__cplusplus) -D__cplusplus"},
+		{"a type that C++ has otherwise", "#ifdef __cplusplus\ntypedef bool flag;\n#else\ntypedef int flag;\n#endif\nstruct s {«int¦flag» a;};", "type-changed s.a if defined(__cplusplus)"},
+		{"a packing that another compiler has", "#ifdef __clang__\n#define P __attribute__((packed))\n#else\n#define P\n#endif\nstruct s {char a; int b;} «¦P»;", "member-shifted s.b if defined(__clang__)"},
+		{"a macro for another compiler", "#ifdef __clang__\n#define SURE(x) «__builtin_assume¦__assume»(x)\n#endif", "branch-changed SURE if defined(__clang__) -D__clang__"},
+		{"a label for a packing", "«¦#pragma pack(push, mine)»\nstruct s {char c; int i;};\n«¦#pragma pack(pop, mine)»", ""},
 		{"a destructor", "struct s {int a;\n«¦#ifdef __cplusplus\n~s() {}\n#endif»\n};", "convention-changed s if defined(__cplusplus)"},
 		{"virtual methods", "#ifdef __cplusplus\nclass i { virtual void «a¦b»() = 0; virtual void «b¦a»() = 0; };\nclass j { virtual void a(); «¦virtual void b();» };\n#endif", "convention-changed i if defined(__cplusplus) | branch-changed class i { virtual if defined(__cplusplus) -D__cplusplus | branch-changed class j { virtual if defined(__cplusplus) -D__cplusplus"},
 
