@@ -75,6 +75,7 @@ var (
 )
 
 // compileProbes returns the assembly of each probe of a batch of headers.
+// Each has a section of its own, so that no padding follows it.
 func compileProbes(t *testing.T, target *spec.Target, include string, batch []*header) map[string]string {
 	var source strings.Builder
 	if target != spec.WindowsMSVC {
@@ -85,7 +86,7 @@ func compileProbes(t *testing.T, target *spec.Target, include string, batch []*h
 			source.WriteString(h.text.String() + h.probes.String())
 		}
 	}
-	cmd := compilers.Command(target, source.String(), "-I", include, "-O1", "-fno-common", "-S", "-o", "-")
+	cmd := compilers.Command(target, source.String(), "-I", include, "-O1", "-fno-common", "-fdata-sections", "-S", "-o", "-")
 	var complaints strings.Builder
 	cmd.Stderr = &complaints
 	out, err := cmd.Output()
