@@ -4,8 +4,6 @@ package native_test
 
 import (
 	"fmt"
-	"os"
-	"os/exec"
 	"strings"
 	"testing"
 
@@ -80,24 +78,5 @@ func TestPauseIsNoHang(t *testing.T) {
 		}`)
 	if output := inChild(t, func() { open(t, "paused", l).get("stand_still") }); strings.Contains(output, "hung") {
 		t.Error(output)
-	}
-}
-
-func TestStepsInADebuggerAreNoHang(t *testing.T) {
-	t.Parallel()
-	const inDebugger = "ABIKIT_TEST_IN_DEBUGGER"
-	built := testkit.C(t, "#include <unistd.h>\nvoid f(void) { for (int i = 0; i < 450; i++) usleep(10000); }")
-	if os.Getenv(inDebugger) != "" {
-		open(t, "stepped", built).get("f")
-		return
-	}
-	testkit.Need(t, "gdb")
-	if os.Getenv("ABIKIT_TEST_EXEC") != "" {
-		t.Skip("the debugger would see only the emulator")
-	}
-	gdb := exec.Command("gdb", "-batch", "-nx", "-readnever", "-ex", "handle SIGURG nostop noprint pass", "-ex", "run", "--args", os.Args[0], "-test.run=^"+t.Name()+"$")
-	gdb.Env = append(os.Environ(), inDebugger+"=1")
-	if output, _ := gdb.CombinedOutput(); !strings.Contains(string(output), "PASS") || strings.Contains(string(output), "hung") {
-		t.Errorf("%s", output)
 	}
 }

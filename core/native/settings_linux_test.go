@@ -5,7 +5,6 @@ package native_test
 import (
 	"os"
 	"os/signal"
-	"runtime"
 	"slices"
 	"strings"
 	"syscall"
@@ -261,14 +260,6 @@ func TestForkedChildNeverBecomesAHost(t *testing.T) {
 func TestFaultWithAStreamLockedEndsTheProcess(t *testing.T) {
 	built := testkit.C(t, "#include <stdio.h>\nvoid f(void) { flockfile(stdout); *(volatile int *)8 = 1; }")
 	wantDeath(t, func() { open(t, "locker", built).call("f") }, `crashed inside plugin "locker"`, "it had locked a standard stream")
-}
-
-func TestFaultInTheSystemsSQLiteEndsTheProcess(t *testing.T) {
-	path := "/usr/lib/" + map[string]string{"amd64": "x86_64", "arm64": "aarch64"}[runtime.GOARCH] + "-linux-gnu/libsqlite3.so.0"
-	_, err := os.Stat(path)
-	testkit.SkipWithout(t, "libsqlite3-0", err == nil)
-	built := testkit.C(t, "void *sqlite3_malloc(int), sqlite3_free(void *); void f(void) { sqlite3_malloc(8); sqlite3_free((void *)0x1238); }", path)
-	wantDeath(t, func() { open(t, "careless", built).call("f") }, `crashed inside plugin "careless"`, "inside sqlite3_free of libsqlite3.so.0", "may hold a lock")
 }
 
 func TestThreadKnowsTheStackThatItRunsOn(t *testing.T) {

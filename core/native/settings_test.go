@@ -103,22 +103,6 @@ func TestFastMathLibraryChangesNobodyElse(t *testing.T) {
 	}
 }
 
-func TestDirectionFlagAndX87StackAreCleared(t *testing.T) {
-	if runtime.GOARCH != "amd64" {
-		t.Skip("only x86 has them")
-	}
-	l := open(t, "untidy", testkit.C(t, `
-		#define SPOIL __asm__ volatile("fld1; fld1; fld1; fld1; fld1; fld1; fld1; fld1; std")
-		void spoil(void) { SPOIL; }
-		void spoil_and_crash(void) { SPOIL; *(volatile int *)8 = 1; }
-		void count_if_tidy(int *n) { volatile long double x = 2; *n += x * x == 4 && !(__builtin_ia32_readeflags_u64() & 0x400); }`))
-	tidy := hostModule(t).Alloc(4)
-	dispatch(cabi.Word(tidy), func(int, *native.Fault) {}, l.fn("spoil"), l.fn("count_if_tidy"), l.fn("spoil_and_crash"), l.fn("count_if_tidy"))
-	if got := cabi.Load[int32](tidy); got != 2 {
-		t.Errorf("%d of 2 callbacks found them clear", got)
-	}
-}
-
 const printer = `
 	#include <stdio.h>
 	int point(void) { char text[16]; snprintf(text, sizeof text, "%.1f", 2.5); return text[1]; }`

@@ -3,7 +3,6 @@ package services
 import (
 	"errors"
 	"os"
-	"os/exec"
 	"path/filepath"
 	"strconv"
 	"syscall"
@@ -12,23 +11,6 @@ import (
 	"abikit/core/sco/storage"
 	"abikit/internal/testkit"
 )
-
-// onSmallDisk runs body in a new process, with a file system of its own that is small enough to fill.
-func onSmallDisk(t *testing.T, body func(dir string)) {
-	const marker = "ABIKIT_TEST_DISK"
-	if dir := os.Getenv(marker); dir != "" {
-		body(dir)
-		return
-	}
-	dir := t.TempDir()
-	mount := []string{"--map-root-user", "--mount", "sh", "-c", `mount -t tmpfs -o size=1m,nr_inodes=64 tmpfs "$0" && "$@"`, dir}
-	testkit.SkipWithout(t, "unshare and user namespaces", exec.Command("unshare", append(mount, "true")...).Run() == nil)
-	cmd := exec.Command("unshare", append(mount, testkit.Command(os.Args[0], "-test.run=^"+t.Name()+"$").Args...)...)
-	cmd.Env = append(os.Environ(), marker+"="+dir)
-	if output, err := cmd.CombinedOutput(); err != nil {
-		t.Fatalf("%v\n%s", err, output)
-	}
-}
 
 // fill uses up the disk's bytes, and perhaps its files too. It returns a folder to remove.
 func (p *puppet) fill(dir string, files bool) string {
@@ -47,7 +29,7 @@ func (p *puppet) fill(dir string, files bool) string {
 
 func TestFullDisk(t *testing.T) {
 	inCAndLua(t, func(t *testing.T, isScript bool) {
-		onSmallDisk(t, func(dir string) {
+		testkit.OnSmallDisk(t, func(dir string) {
 			p := startPuppet(t, isScript, dir, storage.Options{})
 			p.OK(p.settings.Set("p", "speed", "7"))
 			p.play("put k v 4096", "exec CREATE TABLE t AS SELECT 3")
