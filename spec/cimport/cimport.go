@@ -52,6 +52,7 @@ func Import(paths []string, grouping Grouping, opts Options) (text []byte, notes
 	if len(im.api().Decls) == 0 {
 		return nil, nil, fmt.Errorf("%s declares nothing; does it need a -D?", im.api().Pos)
 	}
+	im.expandLostMacros()
 	im.unifyTargets()
 	im.keepUnrepeatable()
 	im.declareUnsupportedAhead()

@@ -27,7 +27,7 @@ var ErrAmbiguous = errors.New("cannot tell whether these are releases of one hea
 
 // release is one version of the headers.
 type release struct {
-	readings []*reading // parallel to spec.Targets
+	readings []*reading // parallel to spec.AllTargets
 	tops     []string   // the files that were named
 	includes includes
 	headers  map[string]string // the path below the include folder of each file that was read
@@ -51,7 +51,7 @@ func readRelease(paths []string, other string, opts Options) (*release, error) {
 		r.tops = append(r.tops, tree.Name(path))
 	}
 	finder := tree.Finder(r.tops, opts.IncludeDirs, func(string) bool { return true }) // releases may share what one lacks
-	sources, err := cheader.ReadSource(r.tops, r.includes.record(finder.Options(opts.Defines)), spec.Targets...)
+	sources, err := cheader.ReadSource(r.tops, r.includes.record(finder.Options(opts.Defines)), spec.AllTargets...)
 	if err != nil {
 		return nil, err
 	}

@@ -13,7 +13,7 @@ import (
 func (im *importer) date() {
 	var before *release
 	for i, r := range im.releases {
-		d := dater{importer: im, number: spec.Version{Minor: i}, version: r.version, layout: spec.NewLayout(spec.Targets[0])}
+		d := dater{importer: im, number: spec.Version{Minor: i}, version: r.version, layout: spec.NewLayout(spec.AllTargets[0])}
 		d.release(before, r)
 		before = r
 	}

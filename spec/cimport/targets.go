@@ -8,9 +8,10 @@ import (
 	"abikit/spec/specfile"
 )
 
-// targetTests are conditions that each hold on just one of spec.Targets.
+// targetTests are conditions that each hold on just one of spec.AllTargets.
 var targetTests = map[*spec.Target]string{
-	spec.WindowsAMD64: "defined(_WIN32)",
+	spec.WindowsMSVC:  "defined(_MSC_VER)",
+	spec.WindowsAMD64: "(defined(_WIN32) && !defined(_MSC_VER))",
 	spec.LinuxARM64:   "(defined(__aarch64__) && !defined(_WIN32))",
 	spec.LinuxAMD64:   "(!defined(__aarch64__) && !defined(_WIN32))",
 }
@@ -49,6 +50,9 @@ func (im *importer) unifyTargets() {
 	}
 	var indexes []map[key]spec.Decl
 	for _, r := range im.readings {
+		if r != base {
+			r.adoptDeprecations(base)
+		}
 		indexes = append(indexes, r.byKey())
 	}
 	forms := func(k key) (forms []spec.Decl) {
@@ -79,7 +83,7 @@ func (im *importer) unifyTargets() {
 		}
 		for i, other := range all {
 			if other != d && fingerprint(other) != fingerprint(d) {
-				reasons[d] = "it differs on " + spec.Targets[i].Name
+				reasons[d] = "it differs on " + spec.AllTargets[i].Name
 			}
 		}
 	}
@@ -139,7 +143,7 @@ func (im *importer) extras(indexes []map[key]spec.Decl, text func(...key) string
 				continue
 			}
 			seen[k] = true
-			item, reason := *d.Info(), "it exists on "+spec.Targets[i].Name+" but not on "+spec.Targets[0].Name
+			item, reason := *d.Info(), "it exists on "+spec.AllTargets[i].Name+" but not on "+spec.AllTargets[0].Name
 			if item.Name = k.name; k.macro {
 				extras[after] = append(extras[after], &spec.Snippet{Item: item, C: text(k)})
 				im.notef(item.Pos, "%s is kept as C: %s", item.Name, reason)
@@ -151,11 +155,11 @@ func (im *importer) extras(indexes []map[key]spec.Decl, text func(...key) string
 	return extras
 }
 
-// conditional returns C that is textOn(i) when compiled for spec.Targets[i].
+// conditional returns C that is textOn(i) when compiled for spec.AllTargets[i].
 func conditional(textOn func(i int) string) string {
 	var texts []string
 	tests := map[string][]*spec.Target{}
-	for i, target := range spec.Targets {
+	for i, target := range spec.AllTargets {
 		text := textOn(i)
 		if tests[text] == nil && text != "" {
 			texts = append(texts, text)
@@ -167,15 +171,25 @@ func conditional(textOn func(i int) string) string {
 	}
 	var b strings.Builder
 	for _, text := range texts {
-		test := targetTests[tests[text][0]]
-		for _, other := range spec.Targets {
-			if len(tests[text]) > 1 && !slices.Contains(tests[text], other) {
-				test = "!" + targetTests[other]
-			}
-		}
-		b.WriteString("#if " + test + "\n" + text + "\n#endif\n")
+		b.WriteString("#if " + testFor(tests[text]) + "\n" + text + "\n#endif\n")
 	}
 	return strings.TrimSpace(b.String())
+}
+
+// testFor returns a condition that holds on some of the targets, and not on the rest.
+func testFor(targets []*spec.Target) string {
+	rest := slices.DeleteFunc(slices.Clone(spec.AllTargets), func(t *spec.Target) bool { return slices.Contains(targets, t) })
+	switch {
+	case len(targets) == 1:
+		return targetTests[targets[0]]
+	case len(rest) == 1:
+		return "!" + targetTests[rest[0]]
+	case targets[0].Windows() != targets[1].Windows():
+		return targetTests[targets[0]] + " || " + targetTests[targets[1]]
+	case targets[0].Windows():
+		return "defined(_WIN32)"
+	}
+	return "!defined(_WIN32)"
 }
 
 // unifyScalar respells a typedef that picks a type per target only to get one
@@ -191,7 +205,7 @@ func unifyScalar(forms []spec.Decl) bool {
 	}
 	for _, s := range append(scalars[:1:1], "int64_t", "uint64_t", "int32_t", "uint32_t", "int16_t", "uint16_t", "int8_t", "uint8_t") {
 		fits := true
-		for i, target := range spec.Targets {
+		for i, target := range spec.AllTargets {
 			a, b := target.Scalar(s), target.Scalar(scalars[i])
 			fits = fits && a.Size == b.Size && a.Signed == b.Signed && a.Float == b.Float
 		}
@@ -201,4 +215,17 @@ func unifyScalar(forms []spec.Decl) bool {
 		}
 	}
 	return false
+}
+
+// adoptDeprecations gives r those of base. Many headers mark them only for GCC, which is no difference in the ABI.
+func (r *reading) adoptDeprecations(base *reading) {
+	deprecated := map[string]string{}
+	for part := range base.API.Parts() {
+		if part.Deprecated != "" {
+			deprecated[part.Path] = part.Deprecated
+		}
+	}
+	for part := range r.API.Parts() {
+		part.Deprecated = deprecated[part.Path]
+	}
 }

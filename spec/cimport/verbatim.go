@@ -113,3 +113,17 @@ func (im *importer) leaveToSystem() {
 	}
 	im.readings[0].relink()
 }
+
+// expandLostMacros spells out the inline functions that use a macro which the
+// header later undefines or redefines, since a spec has only its last form.
+func (im *importer) expandLostMacros() {
+	for _, r := range im.readings {
+		for _, d := range r.API.Decls {
+			if s, ok := d.(*spec.Snippet); ok && s.Hidden != "" {
+				origin := r.Origins[s]
+				s.C, origin.C = s.Expanded, s.Expanded
+				r.Origins[s] = origin
+			}
+		}
+	}
+}
