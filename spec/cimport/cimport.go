@@ -52,6 +52,7 @@ func Import(paths []string, grouping Grouping, opts Options) (text []byte, notes
 	if len(im.api().Decls) == 0 {
 		return nil, nil, fmt.Errorf("%s declares nothing; does it need a -D?", im.api().Pos)
 	}
+	im.noteExportAttributes()
 	im.expandLostMacros()
 	im.unifyTargets()
 	im.keepUnrepeatable()
@@ -86,6 +87,17 @@ type importer struct {
 
 func (im *importer) notef(pos spec.Pos, format string, args ...any) {
 	im.notes = append(im.notes, Note{pos, fmt.Sprintf(format, args...)})
+}
+
+// noteExportAttributes tells of the first function that a definition would no longer export on Windows.
+func (im *importer) noteExportAttributes() {
+	windows := im.readings[slices.Index(spec.AllTargets, spec.WindowsAMD64)]
+	for _, d := range windows.API.Decls {
+		if e, ok := d.(*spec.Export); ok && strings.Contains(windows.source(d), "dllexport") {
+			im.notef(e.Pos, "%s, and any function like it, loses its dllexport; put that on its definition, or make it an entry point", e.Name)
+			return
+		}
+	}
 }
 
 // spelledName returns d's name as C spells it. An anonymous enum goes by its first value.
