@@ -3,7 +3,6 @@
 package native
 
 // On Windows, a plugin usually has its C++ runtime linked in.
-type cxxSettings struct{}
 
 func noteLibstdcxx(uintptr) {}
 

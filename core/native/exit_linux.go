@@ -2,6 +2,8 @@
 
 package native
 
+//lint:file-ignore U1000 The assembly calls onExit.
+
 import (
 	"strings"
 	"sync/atomic"

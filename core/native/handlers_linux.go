@@ -5,6 +5,7 @@ package native
 import (
 	"os/signal"
 	"sync"
+	"sync/atomic"
 	"syscall"
 	"unsafe"
 
@@ -43,6 +44,12 @@ var handlers struct {
 	sync.Mutex
 	host, current [lastSignal + 1]kernelAction
 	owner         [lastSignal + 1]*Library // who replaced the host's
+}
+
+// ownHandlers is the part of a [Library] that only Linux has.
+type ownHandlers struct {
+	faultHandlers faultHandlers
+	cxx           atomic.Pointer[cxxSettings]
 }
 
 // faultHandlers are a plugin's own, by signal.

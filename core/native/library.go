@@ -43,12 +43,12 @@ type Library struct {
 	copy Copy
 	base uintptr
 
-	dependencies  []string // direct or not, without the system's runtimes
-	touches       settings // those that it or its dependencies can change
-	floats        floatMode
-	locale        atomic.Pointer[[]string] // in each of cLocales
-	cxx           atomic.Pointer[cxxSettings]
-	faultHandlers faultHandlers
+	dependencies []string // direct or not, without the system's runtimes
+	touches      settings // those that it or its dependencies can change
+	floats       floatMode
+	locale       atomic.Pointer[[]string] // in each of cLocales
+	//lint:ignore U1000 It is empty on Windows.
+	ownHandlers
 
 	mu     sync.Mutex
 	handle uintptr // zero once closed or abandoned

@@ -23,7 +23,7 @@ func (old threadLocale) restore() {
 
 // Windows has no signal masks and no umask, and abort's is the only handler that the guard needs.
 type (
-	faultHandlers  struct{}
+	ownHandlers    struct{}
 	systemSettings struct{}
 )
 

@@ -26,7 +26,7 @@ const (
 
 type (
 	floatMode      struct{}
-	faultHandlers  struct{}
+	ownHandlers    struct{}
 	threadLocale   struct{}
 	systemSettings struct{}
 )

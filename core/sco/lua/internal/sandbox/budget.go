@@ -38,7 +38,7 @@ type Pool struct {
 type Usage struct {
 	Counted time.Duration // what the limit applies to
 	Elapsed time.Duration // with all pauses and waits
-	paused  bool          // there has been a long gap
+	pause   time.Duration // what was not counted of the longest gap
 }
 
 // NewPool returns a pool with no states.
@@ -158,16 +158,15 @@ func (s *State) onHook(record cabi.Address) {
 
 // sample adds the time since the last sample, of which up to waited may have gone
 // to a disk. One long gap is a suspended process as likely as a slow script, so the
-// first cannot use up the limit alone.
+// longest cannot use up the limit alone.
 func (p *Pool) sample(waited time.Duration) {
 	now := time.Since(epoch)
 	gap := now - p.sampled
 	p.usage.Elapsed += gap
 	gap -= min(gap, waited) * 4 / 5
-	if long := p.limits.Time / 4; gap > long && !p.usage.paused {
-		gap, p.usage.paused = long, true
-	}
-	p.usage.Counted += gap
+	pause := max(p.usage.pause, gap-p.limits.Time/4)
+	p.usage.Counted += gap - (pause - p.usage.pause)
+	p.usage.pause = pause
 	p.sampled = now
 }
 
