@@ -40,7 +40,16 @@ const systemMacros = `
 #define INTMAX_C(n) n##LL
 #define UINTMAX_C(n) n##ULL
 #define WINAPI
+#define WINAPIV
 #define APIENTRY
+#define APIPRIVATE
+#define PASCAL
+#define CDECL
+#define NTAPI
+#define WSAAPI
+#define STDAPICALLTYPE
+#define STDAPIVCALLTYPE
+#define STDMETHODVCALLTYPE
 #define CALLBACK
 #define STDMETHODCALLTYPE
 #define CONST const

@@ -87,7 +87,7 @@ func (c *converter) integer(expression []clex.Token) (n int64, assumed, ok bool)
 func (c *converter) assumeValue(expression []clex.Token) int64 {
 	const limit = 1 << 14
 	c.assumptions++
-	if !slices.ContainsFunc(expression, func(t clex.Token) bool { return t.Kind == clex.Punct && !strings.Contains("+ - * ( )", t.Text) }) {
+	if c.isPolynomial(expression) {
 		value, ok := c.evaluate(expression, func(name string) spec.Literal {
 			if n, declared := c.numbers[name]; declared {
 				return n.Literal
@@ -112,6 +112,19 @@ func (c *converter) assumeValue(expression []clex.Token) int64 {
 		}
 	}
 	return int64(value)
+}
+
+// isPolynomial reports whether an expression only adds and multiplies, and measures no unknown name.
+func (c *converter) isPolynomial(expression []clex.Token) bool {
+	for i, t := range expression {
+		if t.Kind == clex.Punct && !strings.Contains("+ - * ( )", t.Text) {
+			return false
+		}
+		if operatorWords[t.Text] && c.unknownIn(expression[i:max(clex.Closing(expression, i)+1, min(i+2, len(expression)))]) != "" {
+			return false
+		}
+	}
+	return true
 }
 
 // unknownIn returns a name in an expression that has no certain meaning, or "".

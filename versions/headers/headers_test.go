@@ -102,6 +102,7 @@ func TestEveryChangeIsAccountedFor(t *testing.T) {
 		{"another outside type", "struct s {«other_t¦second_t» o;};", "type-changed s.o ~"},
 		{"an outside constant", "enum e {A = -OTHER, B = 2, «¦C = 3»}; struct s {char name[OTHER «+ 1¦+ 2»];};", "type-changed s.name ~ | added C"},
 		{"an outside constant behind an operator", "enum e {A = OTHER, B = A > 1000000 ? «1¦3» : 2};", "enum-renumbered B ~"},
+		{"the size of a type that nothing else uses", "struct s {char room[sizeof(«other_t¦int»)];};", "type-changed s.room ~"},
 		{"beside what is not modelled", "typedef float v __attribute__((vector_size(16)));\nstruct s {v x; «int¦long long» a;};", "type-changed s.a | not-reviewed v"},
 		{"a system type under two names", "#include <stdio.h>\n#ifndef _WIN32\nint g(«FILE¦struct _IO_FILE» *, «pid_t¦int»);\n#endif", "signature-changed g [linux/amd64 linux/arm64] | added _IO_FILE [linux/amd64 linux/arm64]"},
 		{"a type that may be a macro", "«OTHER_INT¦OTHER_LONG» OTHER_CALL g(void);", "cannot-judge g"},
