@@ -85,6 +85,7 @@ func TestEveryChangeIsAccountedFor(t *testing.T) {
 		{"a condition that cannot be evaluated", "#if OTHER_VERSION(1, 2)\n#define A «1¦2»\n#endif", "constant-changed A if OTHER_VERSION(1, 2)"},
 		{"no value is found", "#include <other.h>\n#if X * 7 == 91\n#define A «1¦2»\n#endif", "constant-changed A if (X * 7 == 91)"},
 		{"a change that reaches an unchanged branch", "#include <other.h>\nstruct s {unsigned struct_size; int a; «¦long long b;»};\n#ifdef X\nstruct t {struct s s; int after;};\n#endif\n#ifdef Y\nint y;\n#endif", "grew-by-value s.b if defined(X) | member-appended s.b"},
+		{"a break that needs two conditions", "#include <other.h>\nstruct s {long long first;\n#ifdef X\nchar c;\n#endif\n#ifdef Y\nshort e «¦__attribute__((packed))»;\n#endif\n};", "member-shifted s.e if defined(X) && defined(Y)"},
 		{"an opt-in macro", "#ifdef A_EXPERIMENTAL\n#define A «1¦2»\n#endif", "opt-in-changed A if defined(A_EXPERIMENTAL) -DA_EXPERIMENTAL"},
 		{"an opt-in macro after another project's header", "#define A_ONE 1\n#include <other.h>\n#if A_LEVEL >= 3\n#define A «1¦2»\n#endif", "opt-in-changed A if A_LEVEL == 3 -DA_LEVEL=3"},
 		{"another system", "#include <other.h>\n#if defined(__APPLE__) && defined(X)\n#define A «1¦2»\n#endif", "branch-changed A if (defined(__APPLE__) && defined(X))"},

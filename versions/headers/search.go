@@ -250,6 +250,24 @@ func (s *search) followTogether(first *lead) {
 		l.always = careful && len(found) > 0 && len(together) <= maxToldApart
 		l.alone, l.stuck = l.always || stuck, stuck
 	}
+	if careful {
+		s.followWithEdits(way, targets)
+	}
+}
+
+// followWithEdits also enters the edited branches, since an edit may break only along with another condition.
+func (s *search) followWithEdits(from cpp.Way, targets []*spec.Target) {
+	way := cpp.Way{Assume: maps.Clone(from.Assume), Standing: from.Standing}
+	for _, l := range s.leads {
+		if l.edited && l.Standing <= way.Standing && l.Assume.AgreesWith(way.Assume) {
+			maps.Copy(way.Assume, l.Assume)
+		}
+	}
+	if len(way.Assume) > len(from.Assume) {
+		found, _ := s.visit(way, targets, false) // each branch reports its own error
+		found = slices.DeleteFunc(found, func(f diff.Finding) bool { return !counts(f, way) })
+		s.joint = append(s.joint, func() { s.addUnder(way, found) })
+	}
 }
 
 // visit compares the sides under a way's assumptions. Where they make a compiler stop, no build
