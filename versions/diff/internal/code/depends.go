@@ -24,6 +24,12 @@ func (d *Definition) Strides() (structs []*spec.Struct) {
 		switch {
 		case n.op == "sizeof" && computed:
 			add(n.about)
+		case n.op == "^" || n.op == "&": // but | only packs a size with something else
+			n.walk(false, func(part *node, _ bool) {
+				if part.op == "sizeof" {
+					add(part.about)
+				}
+			})
 		case arithmetic[n.op], n.op == "then ++", n.op == "then --":
 			for _, operand := range n.args {
 				add(pointee(operand.typ))
