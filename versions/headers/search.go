@@ -259,7 +259,7 @@ func (s *search) followTogether(first *lead) {
 func (s *search) followWithEdits(from cpp.Way, targets []*spec.Target) {
 	way := cpp.Way{Assume: maps.Clone(from.Assume), Standing: from.Standing}
 	for _, l := range s.leads {
-		if l.edited && l.Standing <= way.Standing && l.Assume.AgreesWith(way.Assume) {
+		if l.changed && l.Standing <= way.Standing && l.Assume.AgreesWith(way.Assume) {
 			maps.Copy(way.Assume, l.Assume)
 		}
 	}
