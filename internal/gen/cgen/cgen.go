@@ -61,7 +61,7 @@ func (h *header) write() error {
 	h.linef("/* %s */", prose.Notice)
 	h.blank()
 	h.comment(h.introduction()...)
-	h.linef("#ifndef %s\n#define %[1]s", h.guard)
+	h.linef("#ifndef %s\n#define %[1]s", h.includeGuard)
 	h.blank()
 	if err := h.includes(); err != nil {
 		return err
@@ -76,7 +76,7 @@ func (h *header) write() error {
 		h.block("#ifdef __clang__\n#pragma clang diagnostic pop\n#endif")
 	}
 	h.block("#ifdef __cplusplus\n}\n#endif")
-	h.linef("#endif /* %s */", h.guard)
+	h.linef("#endif /* %s */", h.includeGuard)
 	return nil
 }
 

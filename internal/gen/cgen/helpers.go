@@ -18,9 +18,9 @@ type Helpers struct {
 	Gate         string         // the verdict's enum, and the start of the gate's functions
 	PluginInfo   *contract.Gate // set if the gate can judge a whole struct
 
-	api         *contract.API
-	stem, guard string
-	later       map[*spec.Field]*LaterMember
+	api                *contract.API
+	stem, includeGuard string
+	later              map[*spec.Field]*LaterMember
 }
 
 // SizedStruct is a struct that may grow, or that has a size field.
@@ -49,7 +49,7 @@ func HelpersOf(set *contract.Set) (all []*Helpers) {
 }
 
 func newHelpers(api *contract.API, names *namespace) *Helpers {
-	h := &Helpers{api: api, stem: names.stem(api.API), guard: names.guard(api.API), later: map[*spec.Field]*LaterMember{}}
+	h := &Helpers{api: api, stem: names.stem(api.API), includeGuard: names.includeGuard(api.API), later: map[*spec.Field]*LaterMember{}}
 	for _, r := range h.laidOut() {
 		if r.Extensible {
 			h.Structs = append(h.Structs, h.sizedStruct(r, names))

@@ -75,7 +75,7 @@ func (n *namespace) stem(api *spec.API) string {
 	return n.claim(stem, "_assert_", "_covers_", "_member_", "_struct_")
 }
 
-func (n *namespace) guard(api *spec.API) string {
+func (n *namespace) includeGuard(api *spec.API) string {
 	name := identifier(api.Header)
 	if !strings.Contains(api.Header, "/") { // else the folder sets it apart
 		name = prefixed(api.Prefix, name)

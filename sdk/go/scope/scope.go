@@ -71,7 +71,7 @@ func (s *Scope) Go(work func(ctx context.Context)) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	if s.ctx.Err() == nil {
-		s.running.Go(func() { s.guard(func() { work(s.ctx) }) })
+		s.running.Go(func() { s.catchPanic(func() { work(s.ctx) }) })
 	}
 }
 
@@ -83,8 +83,8 @@ func (s *Scope) OnUnload(cleanup func()) {
 	s.cleanups = append(s.cleanups, cleanup)
 }
 
-// guard runs f, and returns its panic as an error once that is logged.
-func (s *Scope) guard(f func()) (err error) {
+// catchPanic runs f, and returns its panic as an error once that is logged.
+func (s *Scope) catchPanic(f func()) (err error) {
 	defer func() {
 		if value := recover(); value != nil {
 			Owner{s}.Recovered(value, debug.Stack())
@@ -97,7 +97,7 @@ func (s *Scope) guard(f func()) (err error) {
 
 // Try returns the error of f, or logs its panic and returns that.
 func (o Owner) Try(f func() error) (err error) {
-	if panicked := o.guard(func() { err = f() }); panicked != nil {
+	if panicked := o.catchPanic(func() { err = f() }); panicked != nil {
 		return panicked
 	}
 	return err
@@ -154,7 +154,7 @@ func (o Owner) Close() {
 	o.mu.Unlock()
 	o.running.Wait()
 	for cleanup := o.pop(); cleanup != nil; cleanup = o.pop() {
-		o.guard(*cleanup)
+		o.catchPanic(*cleanup)
 	}
 }
 
