@@ -3,6 +3,7 @@ package cgen
 import (
 	"cmp"
 	"fmt"
+	"slices"
 	"strings"
 
 	"abikit/internal/contract"
@@ -61,19 +62,27 @@ func (h *header) pluginGate(gate *contract.Gate, upper string) {
 	h.linef("if (!info) return %s_NO_INFO;", upper)
 
 	// Every accepted size covers the fields that the gate goes on to read.
-	var last *spec.Field
+	var last *contract.Value
 	var required []string
-	for _, v := range gate.Required {
-		if v.Name == "" || v.Field.Bitfield || flexible(v.Field) {
+	for _, v := range gate.Record.Members {
+		f, always := v.Field, slices.Contains(gate.Required, v)
+		if v.Name == "" || f.Bitfield || flexible(f) {
 			continue
 		}
-		last = v.Field
-		if v.Has(contract.NotNull) {
-			required = append(required, "!info->"+h.member(v.Field))
+		if always {
+			last = v
+		}
+		switch null := "!info->" + h.member(f); {
+		case !v.Has(contract.NotNull):
+		case always:
+			required = append(required, null)
+		case info.SizeField() != nil && (!h.hidden(f) || h.renamed(f)): // a wrapped field cannot be tested
+			required = append(required, "("+h.covers(info, "info", f)+" && "+null+")")
 		}
 	}
 	if info.SizeField() != nil && last != nil {
-		h.linef("if (!%s) return %s_SHORT_INFO;", h.covers(info, "info", last), upper)
+		h.linef("if (!%s) return %s_SHORT_INFO;", h.covers(info, "info", last.Field), upper)
+		h.minSizeTest(gate.Record, last, upper)
 	}
 	if len(required) > 0 {
 		h.linef("if (%s) return %s_INCOMPLETE_INFO;", strings.Join(required, " || "), upper)
@@ -84,4 +93,23 @@ func (h *header) pluginGate(gate *contract.Gate, upper string) {
 	h.depth--
 	h.linef("}")
 	h.blank()
+}
+
+// minSizeTest holds the size field to MinSize where that lies past the field last, as
+// it does after tail padding.
+func (h *header) minSizeTest(r *contract.Record, last *contract.Value, upper string) {
+	test := func(platform string, size int) {
+		h.depth--
+		h.linef("#if %s\n%sif (info->%s < %d) return %s_SHORT_INFO;\n#endif", platform, indent, r.SizeField.Name, size, upper)
+		h.depth++
+	}
+	for t, layout := range r.Layouts {
+		switch {
+		case layout.MinSize <= last.At[t].End():
+		case !r.Uniform:
+			test(targetTests[spec.Targets[t]], layout.MinSize)
+		case t == 0:
+			test(any64Bit, layout.MinSize)
+		}
+	}
 }

@@ -17,6 +17,8 @@ var targetTests = map[*spec.Target]string{
 	spec.WindowsAMD64: "defined(_WIN64) && (defined(__x86_64__) || defined(_M_X64))",
 }
 
+const any64Bit = "defined(__LP64__) || defined(_WIN64)"
+
 // layoutChecks writes the asserts and the size macros. If every target agrees, they
 // are written once, for any 64-bit platform; if not, once for each target.
 func (h *header) layoutChecks(records []*contract.Record) {
@@ -47,7 +49,7 @@ func (h *header) layoutChecks(records []*contract.Record) {
 		bodies = append(bodies, strings.TrimSpace(part.buf.String()))
 	}
 	if len(slices.Compact(slices.Clone(bodies))) == 1 {
-		h.linef("#if defined(__LP64__) || defined(_WIN64)")
+		h.linef("#if %s", any64Bit)
 		h.block(bodies[0])
 	} else {
 		directive := "#if"

@@ -1,0 +1,41 @@
+package cgen_test
+
+import (
+	"fmt"
+	"testing"
+
+	"abikit/internal/contract"
+)
+
+// The first minor's struct ends in padding. With a long, its size also depends on the target.
+func TestGateKeepsTheContract(t *testing.T) {
+	for _, count := range []string{"int64_t", "long"} {
+		s := parse(t, `
+api: demo
+released: 1.1
+decls:
+  - struct: demo_info
+    members:
+      - {field: size, type: size as uint32_t}
+      - {field: count, type: `+count+`}
+      - {field: needs, type: version as uint32_t}
+      - {field: author, type: string, since: 1.1}
+  - {export: demo_describe, role: info, returns: const demo_info*}
+`)
+		layout := contract.Of(s.Spec).APIs[0].Info.Gate.Record.Layouts[0]
+		got := s.run(t, `#include <stdio.h>
+#include "demo.h"
+int main(void) {
+    demo_info info = {0, 0, DEMO_VERSION, NULL};
+    while (demo_gate_plugin(&info, 1, 1) == DEMO_GATE_SHORT_INFO) info.size++;
+    printf("%u", (unsigned)info.size);
+    while (info.size < 99 && demo_gate_plugin(&info, 1, 1) == DEMO_GATE_OK) info.size++;
+    printf(" %u", (unsigned)info.size);
+    return 0;
+}
+`, c11)
+		if want := fmt.Sprint(layout.MinSize, layout.Size); got != want {
+			t.Errorf("%s: the least size, and the least that needs an author, are %s; want %s", count, got, want)
+		}
+	}
+}
