@@ -55,6 +55,7 @@ type Bridge interface {
 	// Free releases memory from Alloc.
 	Free(p Address)
 
-	// Thread tells the calling thread from all others that are running.
+	// Thread returns an address in memory that the calling thread has to itself
+	// until it ends.
 	Thread() uintptr
 }

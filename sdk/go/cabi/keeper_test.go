@@ -47,15 +47,17 @@ func TestNextCallIsByThreadAndMember(t *testing.T) {
 	bridge := new(goBridge)
 	link := cabi.NewLink(bridge, cabi.Version{})
 	defer runtime.KeepAlive(link)
+	threads := uintptr(cabi.ForProcess().String("two threads"))
+	bridge.thread = threads
 	mine := link.UntilNextCall("t.name").String("mine")
 	for i := range 5 {
-		bridge.thread = 0
+		bridge.thread = threads
 		link.UntilNextCall("t.other").String(strconv.Itoa(i))
-		bridge.thread = 1
+		bridge.thread = threads + 1
 		link.UntilNextCall("t.name").String(strconv.Itoa(i))
 	}
 	churn()
-	bridge.thread = 0
+	bridge.thread = threads
 	for range 5 {
 		if again := link.UntilNextCall("t.name").String("mine"); again != mine || cabi.String(mine) != "mine" {
 			t.Fatalf("an unchanged value moved, or became %q", cabi.String(mine))

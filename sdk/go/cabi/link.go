@@ -1,6 +1,7 @@
 package cabi
 
 import (
+	"maps"
 	"runtime/debug"
 	"sync"
 	"sync/atomic"
@@ -21,8 +22,9 @@ type Link struct {
 	plugin Keeper
 	spans  *struct{ frame, callback Span } // shared by a host's links
 
-	mu    sync.Mutex
-	calls map[lastCall]*Keeper
+	mu      sync.Mutex
+	calls   map[lastCall]*Keeper
+	sweepAt int // the length of calls at which to drop those of ended threads
 }
 
 // lastCall names what a thread was given by its latest call of a member.
@@ -78,7 +80,7 @@ func (l *Link) ForFrame() *Span { return &l.spans.frame }
 func (l *Link) ForCallback() *Span { return &l.spans.callback }
 
 // UntilNextCall returns a keeper that lasts until this thread asks again for the
-// same member.
+// same member, or ends.
 func (l *Link) UntilNextCall(member string) *Keeper {
 	call := lastCall{member, l.Bridge.Thread()}
 	l.mu.Lock()
@@ -88,6 +90,10 @@ func (l *Link) UntilNextCall(member string) *Keeper {
 	}
 	k := l.calls[call]
 	if k == nil {
+		if len(l.calls) > l.sweepAt {
+			maps.DeleteFunc(l.calls, func(c lastCall, _ *Keeper) bool { return threadGone(c.thread) })
+			l.sweepAt = 2 * len(l.calls)
+		}
 		k = new(Keeper)
 		l.calls[call] = k
 	}
