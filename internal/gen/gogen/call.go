@@ -248,6 +248,30 @@ func (c caller) words() []string {
 	return values
 }
 
+// checkedWords returns the C arguments, having made the checks that a Go value can fail.
+// A host makes its own, but a plugin makes none, and would be blamed for the crash.
+func (s *steps) checkedWords() []string {
+	var checks body
+	for _, check := range s.Checks {
+		if s.Kind == contract.HostFunction || check.Rule == contract.WellFormed {
+			continue
+		}
+		p := s.params[check.Of.Index]
+		if p.role != input || p.hidden || p.Shape == contract.Text || p.Shape == contract.Array && p.form.whyRaw == "" {
+			continue
+		}
+		if condition, why := p.broken(check.Rule); condition != "" {
+			checks.when(condition, s.leave(fmt.Sprintf("cabi.MalformedError(%q)", s.Subject+": "+why)))
+		}
+	}
+	if len(checks) == 0 {
+		return s.words()
+	}
+	s.add(list("frame := [...]cabi.Word{", s.words(), "}"))
+	s.add(checks...)
+	return []string{"frame[:]..."}
+}
+
 // landing returns the value behind an output parameter, where the caller put it.
 func (c caller) landing(p *param) *member {
 	m := &member{Value: p.Elem, at: p.variable("At")}
@@ -262,9 +286,10 @@ func (c caller) landing(p *param) *member {
 func (c caller) attempt() body {
 	s := &steps{caller: c}
 	s.makeRoom()
-	made := call("c.table.Call", append([]string{"this", "scratch"}, c.words()...)...)
+	words := s.checkedWords()
+	made := call("c.table.Call", append([]string{"this", "scratch"}, words...)...)
 	if !c.client() {
-		made = call("link.Call", append([]string{c.pointer, c.callShape(), "scratch"}, c.words()...)...)
+		made = call("link.Call", append([]string{c.pointer, c.callShape(), "scratch"}, words...)...)
 	}
 	if c.result == nil {
 		s.orReturn("_, err = " + made)

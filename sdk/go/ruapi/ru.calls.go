@@ -44,9 +44,11 @@ func (f CommandFn) Call(link *cabi.Link, ctx *CommandCtx) (err error) {
 	}
 	scratch := cabi.Borrow()
 	defer scratch.Return()
-	_, err = link.Call(
-		f.Func, cabi.Shape{Params: 2}, scratch, cabi.Word(f.Context), cabi.Word(ctx.Encode(scratch)),
-	)
+	frame := [...]cabi.Word{cabi.Word(f.Context), cabi.Word(ctx.Encode(scratch))}
+	if frame[1] == 0 {
+		return cabi.MalformedError("ru_command_fn: ctx is NULL")
+	}
+	_, err = link.Call(f.Func, cabi.Shape{Params: 2}, scratch, frame[:]...)
 	return err
 }
 
@@ -148,10 +150,11 @@ func (f TickFn) Call(link *cabi.Link, tick *TickInfo) (err error) {
 	}
 	scratch := cabi.Borrow()
 	defer scratch.Return()
-	_, err = link.Call(
-		f.Func, cabi.Shape{Params: 2}, scratch, cabi.Word(f.Context),
-		cabi.Word(tick.EncodeAt(scratch, link.Version)),
-	)
+	frame := [...]cabi.Word{cabi.Word(f.Context), cabi.Word(tick.EncodeAt(scratch, link.Version))}
+	if frame[1] == 0 {
+		return cabi.MalformedError("ru_tick_fn: tick is NULL")
+	}
+	_, err = link.Call(f.Func, cabi.Shape{Params: 2}, scratch, frame[:]...)
 	return err
 }
 
@@ -236,9 +239,11 @@ func (f EventFn) Call(link *cabi.Link, ev *Event) (err error) {
 	}
 	scratch := cabi.Borrow()
 	defer scratch.Return()
-	_, err = link.Call(
-		f.Func, cabi.Shape{Params: 2}, scratch, cabi.Word(f.Context), cabi.Word(ev.Encode(scratch)),
-	)
+	frame := [...]cabi.Word{cabi.Word(f.Context), cabi.Word(ev.Encode(scratch))}
+	if frame[1] == 0 {
+		return cabi.MalformedError("ru_event_fn: ev is NULL")
+	}
+	_, err = link.Call(f.Func, cabi.Shape{Params: 2}, scratch, frame[:]...)
 	return err
 }
 
@@ -280,10 +285,11 @@ func (f GameEventFn) Call(link *cabi.Link, name string, ev GameEvent) (err error
 	}
 	scratch := cabi.Borrow()
 	defer scratch.Return()
-	_, err = link.Call(
-		f.Func, cabi.Shape{Params: 3}, scratch, cabi.Word(f.Context), cabi.Word(scratch.String(name)),
-		cabi.Word(ev),
-	)
+	frame := [...]cabi.Word{cabi.Word(f.Context), cabi.Word(scratch.String(name)), cabi.Word(ev)}
+	if frame[2] == 0 {
+		return cabi.MalformedError("ru_game_event_fn: ev is NULL")
+	}
+	_, err = link.Call(f.Func, cabi.Shape{Params: 3}, scratch, frame[:]...)
 	return err
 }
 
@@ -417,10 +423,11 @@ func (f PlayerFn) Call(link *cabi.Link, player *Player) (result bool, err error)
 	}
 	scratch := cabi.Borrow()
 	defer scratch.Return()
-	word, err := link.Call(
-		f.Func, cabi.Shape{Params: 2}, scratch, cabi.Word(f.Context),
-		cabi.Word(player.EncodeAt(scratch, link.Version)),
-	)
+	frame := [...]cabi.Word{cabi.Word(f.Context), cabi.Word(player.EncodeAt(scratch, link.Version))}
+	if frame[1] == 0 {
+		return result, cabi.MalformedError("ru_player_fn: player is NULL")
+	}
+	word, err := link.Call(f.Func, cabi.Shape{Params: 2}, scratch, frame[:]...)
 	if err != nil {
 		return result, err
 	}
@@ -2144,10 +2151,11 @@ func (entries EntryPoints) Info(link *cabi.Link) (result *PluginInfo, err error)
 func (entries EntryPoints) Load(link *cabi.Link, api cabi.Address, coreAPIVersion cabi.Version) (err error) {
 	scratch := cabi.Borrow()
 	defer scratch.Return()
-	word, err := link.Call(
-		entries.LoadFunc, cabi.Shape{Params: 2}, scratch, cabi.Word(api),
-		cabi.Word(uint32(coreAPIVersion.Pack(16))),
-	)
+	frame := [...]cabi.Word{cabi.Word(api), cabi.Word(uint32(coreAPIVersion.Pack(16)))}
+	if frame[0] == 0 {
+		return cabi.MalformedError("readyup_plugin_load: api is NULL")
+	}
+	word, err := link.Call(entries.LoadFunc, cabi.Shape{Params: 2}, scratch, frame[:]...)
 	if err != nil {
 		return err
 	}

@@ -40,9 +40,11 @@ func (f FleetMsgFn) Call(link *cabi.Link, msg *FleetMsg) (err error) {
 	}
 	scratch := cabi.Borrow()
 	defer scratch.Return()
-	_, err = link.Call(
-		f.Func, cabi.Shape{Params: 2}, scratch, cabi.Word(f.Context), cabi.Word(msg.Encode(scratch)),
-	)
+	frame := [...]cabi.Word{cabi.Word(f.Context), cabi.Word(msg.Encode(scratch))}
+	if frame[1] == 0 {
+		return cabi.MalformedError("ru_fleet_msg_fn: msg is NULL")
+	}
+	_, err = link.Call(f.Func, cabi.Shape{Params: 2}, scratch, frame[:]...)
 	return err
 }
 
@@ -155,9 +157,13 @@ func (c *FleetV1) RegisterHandler(typ string, fn FleetMsgFunc) (result uint64, e
 		return result, err
 	}
 	defer link.ReleaseIf(&err, cabi.Callback(fnC))
-	word, err := c.table.Call(
-		this, scratch, cabi.Word(scratch.String(typ)), cabi.Word(fnC.Func), cabi.Word(fnC.Context),
-	)
+	frame := [...]cabi.Word{
+		cabi.Word(scratch.String(typ)), cabi.Word(fnC.Func), cabi.Word(fnC.Context),
+	}
+	if frame[1] == 0 {
+		return result, cabi.MalformedError("ru_fleet_v1.register_handler: fn is NULL")
+	}
+	word, err := c.table.Call(this, scratch, frame[:]...)
 	if err != nil {
 		return result, err
 	}

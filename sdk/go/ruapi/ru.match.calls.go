@@ -41,9 +41,11 @@ func (f MatchPlayerStatsFn) Call(link *cabi.Link, player *MatchPlayerStats) (err
 	}
 	scratch := cabi.Borrow()
 	defer scratch.Return()
-	_, err = link.Call(
-		f.Func, cabi.Shape{Params: 2}, scratch, cabi.Word(f.Context), cabi.Word(player.Encode(scratch)),
-	)
+	frame := [...]cabi.Word{cabi.Word(f.Context), cabi.Word(player.Encode(scratch))}
+	if frame[1] == 0 {
+		return cabi.MalformedError("ru_match_player_stats_fn: player is NULL")
+	}
+	_, err = link.Call(f.Func, cabi.Shape{Params: 2}, scratch, frame[:]...)
 	return err
 }
 

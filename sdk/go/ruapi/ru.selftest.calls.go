@@ -96,7 +96,11 @@ func (c *SelftestIfaceV1) Run(add SelftestAddFunc) (err error) {
 		return err
 	}
 	defer link.Release(cabi.Callback(addC))
-	_, err = c.table.Call(this, scratch, cabi.Word(addC.Func), cabi.Word(addC.Context))
+	frame := [...]cabi.Word{cabi.Word(addC.Func), cabi.Word(addC.Context)}
+	if frame[0] == 0 {
+		return cabi.MalformedError("ru_selftest_iface_v1.run: add is NULL")
+	}
+	_, err = c.table.Call(this, scratch, frame[:]...)
 	return err
 }
 

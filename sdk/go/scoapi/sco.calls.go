@@ -596,7 +596,11 @@ func (entries EntryPoints) Info(link *cabi.Link) (result *PluginInfo, err error)
 func (entries EntryPoints) Load(link *cabi.Link, api cabi.Address, self Plugin) (err error) {
 	scratch := cabi.Borrow()
 	defer scratch.Return()
-	word, err := link.Call(entries.LoadFunc, cabi.Shape{Params: 2}, scratch, cabi.Word(api), cabi.Word(self))
+	frame := [...]cabi.Word{cabi.Word(api), cabi.Word(self)}
+	if frame[0] == 0 {
+		return cabi.MalformedError("sco_plugin_load: api is NULL")
+	}
+	word, err := link.Call(entries.LoadFunc, cabi.Shape{Params: 2}, scratch, frame[:]...)
 	if err != nil {
 		return err
 	}

@@ -70,6 +70,18 @@ func TestArraysShareALength(t *testing.T) {
 	}
 }
 
+func TestNilIsRefusedBeforeTheCall(t *testing.T) {
+	k := start(t)
+	for want, err := range map[cabi.MalformedError]error{
+		"kinds_peer.keep: lamp is NULL": k.peer.Keep("", nil, nil, nil),
+		"kinds_peer.watch: end is NULL": k.peer.Watch(func(int32) {}, nil),
+	} {
+		if err != want || !k.Running() {
+			t.Errorf("got %v, want %v; running: %t", err, want, k.Running())
+		}
+	}
+}
+
 func TestCallbacksShareAContext(t *testing.T) {
 	k := start(t)
 	if err := errors.Join(k.fn.Call(k.Link, 5), k.end.Call(k.Link, 7)); err != nil || must(k.Entries.Heard(k.Link)) != 705 {
