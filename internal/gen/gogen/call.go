@@ -253,15 +253,20 @@ func (c caller) words() []string {
 func (s *steps) checkedWords() []string {
 	var checks body
 	for _, check := range s.Checks {
-		if s.Kind == contract.HostFunction || check.Rule == contract.WellFormed {
-			continue
+		if s.Kind == contract.HostFunction {
+			break
 		}
-		p := s.params[check.Of.Index]
-		if p.role != input || p.hidden || p.Shape == contract.Text || p.Shape == contract.Array && p.form.whyRaw == "" {
-			continue
-		}
-		if condition, why := p.broken(check.Rule); condition != "" {
-			checks.when(condition, s.leave(fmt.Sprintf("cabi.MalformedError(%q)", s.Subject+": "+why)))
+		switch p := s.params[check.Of.Index]; {
+		case p.role != input || p.hidden:
+		case check.Rule == contract.WellFormed:
+			if p.form.whyRaw == "" && needsPointer(p.Reached(), map[*contract.Record]bool{}) {
+				checks.when("err := "+s.contentsError(p.member)+"; err != nil", s.leave("err"))
+			}
+		case p.Shape == contract.Text || p.Shape == contract.Array && p.form.whyRaw == "":
+		default:
+			if condition, why := p.broken(check.Rule); condition != "" {
+				checks.when(condition, s.leave(fmt.Sprintf("cabi.MalformedError(%q)", s.Subject+": "+why)))
+			}
 		}
 	}
 	if len(checks) == 0 {
@@ -270,6 +275,18 @@ func (s *steps) checkedWords() []string {
 	s.add(list("frame := [...]cabi.Word{", s.words(), "}"))
 	s.add(checks...)
 	return []string{"frame[:]..."}
+}
+
+// needsPointer reports whether r, or a record that it reaches, has a field that must
+// not be NULL and whose zero value in Go is.
+func needsPointer(r *contract.Record, seen map[*contract.Record]bool) bool {
+	if seen[r] {
+		return false
+	}
+	seen[r] = true
+	return slices.ContainsFunc(r.Flat(), func(v *contract.Value) bool {
+		return v.Has(contract.NotNull) && v.Shape != contract.Text || v.Has(contract.WellFormed) && needsPointer(v.Reached(), seen)
+	})
 }
 
 // landing returns the value behind an output parameter, where the caller put it.

@@ -24,6 +24,7 @@ import (
 	"abikit/internal/gen/gogen"
 	"abikit/internal/testkit"
 	"abikit/spec"
+	"abikit/spec/cimport"
 	"abikit/spec/specfile"
 	"abikit/spec/spectest"
 )
@@ -173,6 +174,25 @@ func TestAwkwardSpec(t *testing.T) {
 	} {
 		if !strings.Contains(all, want) {
 			t.Errorf("the bindings lack %q", want)
+		}
+	}
+}
+
+// A spec cannot state an enum's underlying type, and Go must not take it for an int.
+func TestEnumWithAFixedTypeIsListed(t *testing.T) {
+	m := newModule(t)
+	m.write("demo.h", `enum demo_mode : unsigned char { DEMO_ON = 200 };
+struct demo_lamp { enum demo_mode mode; char level; };
+void demo_set(enum demo_mode mode);
+`)
+	text, _, err := cimport.Import([]string{filepath.Join(m.dir, "demo.h")}, cimport.Guess, cimport.Options{})
+	if err != nil {
+		t.Fatal(err)
+	}
+	gaps := fmt.Sprint(m.generate(m.load(string(text))).Gaps)
+	for _, name := range []string{"demo_mode", "demo_lamp", "demo_set"} {
+		if !strings.Contains(gaps, name+" is left out") {
+			t.Errorf("%s is not among %s", name, gaps)
 		}
 	}
 }

@@ -22,6 +22,10 @@ EXPORT int kinds_start(const kinds_host *host) {
     return 0;
 }
 
+EXPORT void kinds_run(const kinds_job *jobs, uint32_t n) {
+    for (; n > 0; n--, jobs++) jobs->fn(jobs->user, 1);
+}
+
 EXPORT int kinds_heard(void) { return heard; }
 
 static float dot(const float *xs, const float *ys, uint32_t n) { return n ? *xs * *ys + dot(xs + 1, ys + 1, n - 1) : 0; }

@@ -9,6 +9,8 @@ apis:
         members: [{field: size, type: size as uint32_t}, {field: needs, type: version as uint32_t}, {field: flags, type: uint32_t, bits: 3}]
       - struct: kinds_lamp
         members: [{field: label, type: string lifetime=plugin}, {field: level, type: int}]
+      - struct: kinds_job
+        members: [{field: fn, type: kinds_fn}, {field: user, type: context}]
       - table: kinds_host
         members:
           - {func: dot, params: {xs: const float* len=n max=8, ys: const float* len=n max=8, n: uint32_t}, returns: float, refused: -1}
@@ -27,4 +29,5 @@ apis:
       - {export: kinds_describe, role: info, returns: kinds_info*}
       - {export: kinds_start, role: load, params: {host: const kinds_host*}, returns: status as int}
       - {export: kinds_peer_at, params: {wild: bool as int}, returns: const kinds_peer*}
+      - {export: kinds_run, params: {jobs: const kinds_job* len=n, n: uint32_t}}
       - {export: kinds_heard, returns: int}

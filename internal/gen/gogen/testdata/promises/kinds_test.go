@@ -75,10 +75,14 @@ func TestNilIsRefusedBeforeTheCall(t *testing.T) {
 	for want, err := range map[cabi.MalformedError]error{
 		"kinds_peer.keep: lamp is NULL": k.peer.Keep("", nil, nil, nil),
 		"kinds_peer.watch: end is NULL": k.peer.Watch(func(int32) {}, nil),
+		"kinds_job.fn is NULL":          k.Entries.Run(k.Link, []api.Job{{Fn: k.fn}, {}}),
 	} {
 		if err != want || !k.Running() {
 			t.Errorf("got %v, want %v; running: %t", err, want, k.Running())
 		}
+	}
+	if err := k.Entries.Run(k.Link, []api.Job{{Fn: k.fn}}); err != nil || must(k.Entries.Heard(k.Link)) != 1 {
+		t.Errorf("a whole job: got %v, and the plugin heard %d", err, must(k.Entries.Heard(k.Link)))
 	}
 }
 
