@@ -36,3 +36,10 @@ func TestAnIndentationSlipIsReportedAtItsLine(t *testing.T) {
 		}
 	}
 }
+
+func TestANoBreakSpaceOnTheLineBeforeIsNamed(t *testing.T) {
+	_, err := specfile.Parse("abi.yaml", []byte("waivers:\n  - rule:\u00a0x\n    subject: y\n"))
+	if err == nil || !strings.Contains(err.Error(), "U+00A0") {
+		t.Errorf("got %v", err)
+	}
+}

@@ -91,7 +91,7 @@ func (s source) syntaxError(err error, data []byte, read int) {
 		switch near := bytes.Join(lines[pos.Line-1:min(pos.Line+1, len(lines))], nil); {
 		case bytes.ContainsRune(near, '\t'):
 			fix = "indent with spaces: YAML allows no tabs there"
-		case bytes.ContainsRune(near, '\u00a0'):
+		case bytes.ContainsRune(near, '\u00a0'), bytes.ContainsRune(lines[max(pos.Line-2, 0)], '\u00a0'):
 			fix = "replace the no-break space (U+00A0) with a plain one"
 		case bytes.ContainsRune(near, '*') && strings.Contains(problem, "alphabetic"):
 			fix = "put double quotes around any text that starts with *"
