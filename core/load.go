@@ -198,7 +198,8 @@ func (r *Runtime) start(p *Plugin, err error, previous *Build) (*Plugin, error) 
 func (p *Plugin) load() error {
 	err := p.run(p.steps.Load)
 	if err == nil && p.steps.Admit != nil {
-		if err = p.steps.Admit(); err != nil {
+		err = p.steps.Admit()
+		if err != nil {
 			p.run(p.steps.Unload)
 		}
 	}

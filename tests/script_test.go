@@ -75,7 +75,8 @@ func need(ts *testscript.TestScript, _ bool, args []string) {
 func until(ts *testscript.TestScript, _ bool, args []string) {
 	var written []byte
 	for deadline := time.Now().Add(2 * time.Minute); time.Now().Before(deadline); time.Sleep(10 * time.Millisecond) {
-		if written, _ = os.ReadFile(ts.MkAbs(args[1])); strings.Contains(string(written), args[0]) {
+		written, _ = os.ReadFile(ts.MkAbs(args[1]))
+		if strings.Contains(string(written), args[0]) {
 			return
 		}
 	}

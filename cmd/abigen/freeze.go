@@ -7,7 +7,7 @@ import (
 	"github.com/urfave/cli/v2"
 
 	"abikit/internal/cliapp"
-	"abikit/spec/diag"
+	"abikit/internal/spec/diag"
 )
 
 func freezeCommand() *cli.Command {

@@ -11,9 +11,9 @@ import (
 	"abikit/internal/gen"
 	"abikit/internal/modcopy"
 	"abikit/internal/owned"
-	"abikit/spec"
-	"abikit/spec/diag"
-	"abikit/spec/specfile"
+	"abikit/internal/spec"
+	"abikit/internal/spec/diag"
+	"abikit/internal/spec/specfile"
 )
 
 func generate(c *cli.Context) error {
@@ -71,7 +71,8 @@ func findModule(c *cli.Context, s *spec.Spec, out string) (err error) {
 	if !wantsGo(s) || s.Output.Module != "" {
 		return nil
 	}
-	if s.Output.Module, err = gen.ImportPath(out); err != nil || s.Output.Module != "" {
+	s.Output.Module, err = gen.ImportPath(out)
+	if err != nil || s.Output.Module != "" {
 		return err
 	}
 	fmt.Fprintln(c.App.ErrWriter, "abigen: no Go bindings, since the output folder is in no Go module; run go mod init to get them, or put go: {} in the spec")

@@ -7,7 +7,7 @@ import (
 
 	"abikit/internal/atomicfile"
 	"abikit/internal/cliapp"
-	"abikit/spec/cimport"
+	"abikit/internal/spec/cimport"
 	"github.com/urfave/cli/v2"
 )
 

@@ -9,10 +9,10 @@ import (
 
 	"abikit/internal/abicmd"
 	"abikit/internal/cliapp"
-	"abikit/spec/diag"
-	"abikit/spec/lint"
-	"abikit/spec/specfile"
-	"abikit/versions"
+	"abikit/internal/spec/diag"
+	"abikit/internal/spec/lint"
+	"abikit/internal/spec/specfile"
+	"abikit/internal/versions"
 )
 
 func main() { cliapp.Main(newApp()) }
@@ -59,13 +59,15 @@ func outFlag() cli.Flag {
 func loadProject(c *cli.Context) (p *versions.Project, err error) {
 	file := c.String("spec")
 	if file == "" {
-		if file, err = specfile.Find("."); errors.Is(err, fs.ErrNotExist) {
+		file, err = specfile.Find(".")
+		if errors.Is(err, fs.ErrNotExist) {
 			return nil, cliapp.Misuse("there is no abi.yaml or spec/abi.yaml here or above; name one with --spec, or make one with abigen import")
 		} else if err != nil {
 			return nil, err
 		}
 	}
-	if p, err = versions.Open(file); errors.As(err, new(diag.Diagnostics)) {
+	p, err = versions.Open(file)
+	if errors.As(err, new(diag.Diagnostics)) {
 		return nil, cliapp.Unprefixed(err)
 	} else if err != nil {
 		return nil, err

@@ -7,7 +7,7 @@ import (
 
 	"abikit/internal/gen"
 	"abikit/internal/modcopy"
-	"abikit/spec"
+	"abikit/internal/spec"
 )
 
 func wantsGo(s *spec.Spec) bool {

@@ -98,7 +98,8 @@ func checkOptions(c *cli.Context) (options check.Options, err error) {
 		}
 		defer script.Close()
 		options.Scenario = &trial.Scenario{Name: name}
-		if options.Scenario.Text, err = io.ReadAll(script); err != nil {
+		options.Scenario.Text, err = io.ReadAll(script)
+		if err != nil {
 			return options, fmt.Errorf("--script: %w", err)
 		}
 	}
@@ -109,7 +110,8 @@ func checkOptions(c *cli.Context) (options check.Options, err error) {
 type seconds struct{ time.Duration }
 
 func (s *seconds) Set(text string) (err error) {
-	if s.Duration, err = time.ParseDuration(text); err != nil {
+	s.Duration, err = time.ParseDuration(text)
+	if err != nil {
 		s.Duration, err = time.ParseDuration(text + "s")
 	}
 	if err != nil || s.Duration <= 0 {

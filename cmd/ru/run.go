@@ -15,8 +15,8 @@ import (
 	"abikit/internal/cliapp"
 	"abikit/internal/devloop"
 	"abikit/internal/family"
+	"abikit/internal/spec"
 	"abikit/sdk/go/cabi"
-	"abikit/spec"
 )
 
 func runCommand() *cli.Command {
@@ -80,7 +80,8 @@ func openScript(path string) (name string, script *os.File, err error) {
 	if path == "-" {
 		return "stdin", os.Stdin, nil
 	}
-	if script, err = os.Open(path); err != nil {
+	script, err = os.Open(path)
+	if err != nil {
 		return "", nil, fmt.Errorf("--script: %w", err)
 	}
 	return path, script, nil

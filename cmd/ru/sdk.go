@@ -14,7 +14,7 @@ import (
 	"abikit/internal/family"
 	"abikit/internal/modcopy"
 	"abikit/internal/sdk"
-	"abikit/spec/diag"
+	"abikit/internal/spec/diag"
 )
 
 func sdkCommand() *cli.Command {

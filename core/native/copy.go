@@ -71,7 +71,8 @@ func stage(path, from string) (*Copy, error) {
 	c := &Copy{source: path, original: filepath.Base(path), name: name, path: filepath.Join(dir, name)}
 	var first error
 	for _, write := range []func(*os.File) error{c.writeBeside, c.writeInMirror, c.writeInMemory} {
-		if _, err = original.Seek(0, io.SeekStart); err == nil {
+		_, err = original.Seek(0, io.SeekStart)
+		if err == nil {
 			err = write(original)
 		}
 		if err == nil {
@@ -131,7 +132,8 @@ func (c *Copy) removeFiles() {
 // a link to everything in the real one. So do as many of its parents as the
 // library's search path climbs to.
 func (c *Copy) writeInMirror(original *os.File) (err error) {
-	if c.mirror, err = scratch.Dir(""); err != nil {
+	c.mirror, err = scratch.Dir("")
+	if err != nil {
 		return err
 	}
 	standIn, err := mirror(filepath.Dir(c.source), c.mirror.Path, searchPathClimb(original.Name()))
@@ -156,7 +158,8 @@ func searchPathClimb(library string) (levels int) {
 func mirror(dir, root string, parents int) (standIn string, err error) {
 	standIn = root
 	if parent := filepath.Dir(dir); parents > 0 && parent != dir {
-		if standIn, err = mirror(parent, root, parents-1); err != nil {
+		standIn, err = mirror(parent, root, parents-1)
+		if err != nil {
 			return "", err
 		}
 		standIn = filepath.Join(standIn, filepath.Base(dir))

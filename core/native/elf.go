@@ -79,7 +79,8 @@ func inspectELF(r *io.SectionReader) (*File, error) {
 			f.RunPath = strings.Split(lists[0], ":")
 		}
 	}
-	if f.Needs, err = file.ImportedLibraries(); err != nil {
+	f.Needs, err = file.ImportedLibraries()
+	if err != nil {
 		return nil, incomplete(err)
 	}
 	return f, nil

@@ -67,10 +67,11 @@ func codeName(code uint32) string {
 func installExceptionHandlers() error {
 	m := newModule("", printFault) // It lasts as long as the process.
 	var err error
-	if onGuardedException, err = m.Export(cabi.Shape{Params: 2}, 0, func(args *cabi.Args) cabi.Word {
+	onGuardedException, err = m.Export(cabi.Shape{Params: 2}, 0, func(args *cabi.Args) cabi.Word {
 		guardedException((*exceptionRecord)(pointer(uintptr(args[0]))), (*threadContext)(pointer(uintptr(args[1]))))
 		return 0
-	}); err != nil {
+	})
+	if err != nil {
 		return err
 	}
 	var previous uintptr
@@ -99,7 +100,8 @@ func writeProtectedCall() (err error) {
 		jumpAt, unwindInfoAt, tableAt = 16, 32, 48
 		versionWithHandler            = 1 | 1<<3
 	)
-	if protectedCall, err = reserve(largestPage); err != nil {
+	protectedCall, err = reserve(largestPage)
+	if err != nil {
 		return err
 	}
 	page := make([]byte, tableAt)

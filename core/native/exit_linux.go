@@ -55,7 +55,8 @@ func onExit() {
 	if !g.intact() || g.inGo != 0 {
 		g = nil
 	}
-	if crash.judge(g); crash.blamed == 0 && g == nil {
+	crash.judge(g)
+	if crash.blamed == 0 && g == nil {
 		crashOwner = 0
 		return
 	}

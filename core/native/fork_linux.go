@@ -26,7 +26,8 @@ func onFork() {
 	}
 	for signal := syscall.Signal(1); signal <= lastSignal; signal++ {
 		var action kernelAction
-		if action.read(signal); isGoCode(action.handler) {
+		action.read(signal)
+		if isGoCode(action.handler) {
 			action = kernelAction{}
 			action.install(signal)
 		}

@@ -72,7 +72,8 @@ func (l *Library) adoptHandlers() {
 	defer handlers.Unlock()
 	now := new(kernelAction)
 	for s := syscall.Signal(1); s <= lastSignal; s++ {
-		if now.read(s); *now == handlers.current[s] || s >= firstReserved && s < lastReserved {
+		now.read(s)
+		if *now == handlers.current[s] || s >= firstReserved && s < lastReserved {
 			continue
 		}
 		owner := libraryAt(now.handler)
@@ -162,7 +163,8 @@ func offerToOwner(info *signalInfo, context *signalContext) bool {
 	}
 	own := &l.faultHandlers[uint(s)%uint(len(l.faultHandlers))]
 	var action kernelAction
-	if action.read(s); action.mask == own.found {
+	action.read(s)
+	if action.mask == own.found {
 		return false
 	}
 	handler := own.handler

@@ -43,7 +43,8 @@ type stuckCalls struct {
 func (s *stuckCalls) look(t *threadState) {
 	defer cabi.CatchWildPointer(new(error))() // The thread runs on meanwhile, and may end.
 	calls, before := t.callsUnderWay(), s.waited
-	if s.waited = nil; len(calls) == 0 {
+	s.waited = nil
+	if len(calls) == 0 {
 		return
 	}
 	s.waited = map[call]time.Duration{}
@@ -117,7 +118,8 @@ func (t *threadState) stackOf(g *guard) (found *trace, searched bool) {
 	const tries = 20 // A loop may spend most of its time in the host.
 	for range tries {
 		if g.inGo == 0 {
-			if found, searched = t.sample(g); found != nil {
+			found, searched = t.sample(g)
+			if found != nil {
 				return found, searched
 			}
 		}

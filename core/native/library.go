@@ -90,7 +90,8 @@ func (l *Library) load(exports []string) (err error) {
 	if err := Start(); err != nil {
 		return err
 	}
-	if l.file, err = Inspect(l.copy.path, exports...); err != nil {
+	l.file, err = Inspect(l.copy.path, exports...)
+	if err != nil {
 		return err
 	}
 	loading.Lock()
@@ -104,7 +105,8 @@ func (l *Library) load(exports []string) (err error) {
 		return ErrGoLimit
 	}
 	defer l.watchCXXArrival()()
-	if l.handle, l.base, err = loadPlugin(l, shipped); err != nil {
+	l.handle, l.base, err = loadPlugin(l, shipped)
+	if err != nil {
 		if l.file.Go {
 			goLibraries.Add(-1)
 		}

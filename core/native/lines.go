@@ -92,7 +92,8 @@ func functionName(info *dwarf.Data, e *dwarf.Entry) string {
 			break
 		}
 		entries.Seek(next)
-		if e, _ = entries.Next(); e == nil {
+		e, _ = entries.Next()
+		if e == nil {
 			break
 		}
 	}

@@ -106,7 +106,8 @@ func TestNestedDispatchAndRunning(t *testing.T) {
 	s := newScript(t)
 	nested := false
 	s.add("a", func() {
-		if nested = !nested; nested {
+		nested = !nested
+		if nested {
 			s.dispatch()
 		}
 	})

@@ -40,7 +40,8 @@ func loadPlugin(l *Library, shipped []dependency) (handle, base uintptr, err err
 			defer callC(libc.dlclose, held)
 		}
 	}
-	if handle, err = l.dlopen(l.copy.path); err != nil {
+	handle, err = l.dlopen(l.copy.path)
+	if err != nil {
 		return 0, 0, err
 	}
 	return handle, linkMapOf(handle).base, nil
@@ -50,7 +51,8 @@ func (l *Library) dlopen(path string) (handle uintptr, err error) {
 	text := Alloc(len(path) + 1)
 	defer Free(text)
 	copy(cabi.View[byte](text, len(path)), path)
-	if handle = l.callLoader(loaderAddress, uintptr(text)); handle == 0 {
+	handle = l.callLoader(loaderAddress, uintptr(text))
+	if handle == 0 {
 		return 0, errors.New(cString(callC(libc.dlerror)))
 	}
 	return handle, nil

@@ -35,7 +35,8 @@ func inspectPE(r *io.SectionReader) (*File, error) {
 			f.setsFloatMode = f.setsFloatMode || setsFloatMode(code)
 		}
 	}
-	if f.Exports, err = peExports(file, header.DataDirectory[pe.IMAGE_DIRECTORY_ENTRY_EXPORT].VirtualAddress); err != nil {
+	f.Exports, err = peExports(file, header.DataDirectory[pe.IMAGE_DIRECTORY_ENTRY_EXPORT].VirtualAddress)
+	if err != nil {
 		return nil, err
 	}
 	imports, err := file.ImportedSymbols()

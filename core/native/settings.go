@@ -184,7 +184,8 @@ var workingDirectory = processSetting[string]{get: syscall.Getwd, set: os.Chdir}
 func (s *processSetting[T]) keep() {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	if s.calls++; s.calls == 1 {
+	s.calls++
+	if s.calls == 1 {
 		s.kept, s.err = s.get()
 	}
 }
@@ -192,7 +193,8 @@ func (s *processSetting[T]) keep() {
 func (s *processSetting[T]) restore() {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	if s.calls--; s.calls > 0 || s.err != nil {
+	s.calls--
+	if s.calls > 0 || s.err != nil {
 		return
 	}
 	if now, _ := s.get(); now != s.kept {

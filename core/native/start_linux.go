@@ -113,7 +113,8 @@ const threadDescriptionSize = 1792
 // the Go runtime finds its slot on Android in the same way.
 func newThreadSlot(destructor uintptr) (key uint32, offset uintptr, err error) {
 	const marker = 0x61_62_69_6b_69_74
-	if key, err = newKey(destructor); err != nil {
+	key, err = newKey(destructor)
+	if err != nil {
 		return 0, 0, err
 	}
 	runtime.LockOSThread()
@@ -151,7 +152,8 @@ func bindForeignThreads() (err error) {
 	if *keyCreated != 0 {
 		return nil
 	}
-	if bindingKey, err = newKey(threadReleaser); err != nil {
+	bindingKey, err = newKey(threadReleaser)
+	if err != nil {
 		return err
 	}
 	bindHook, *keyCreated = threadBinder, 1

@@ -53,7 +53,8 @@ func startPlatform() (err error) {
 		noteSystemFunctions(handle)
 	}
 	for _, slot := range []*uintptr{&stateSlot, &guardSlot} {
-		if *slot, err = newThreadSlot(); err != nil {
+		*slot, err = newThreadSlot()
+		if err != nil {
 			return err
 		}
 	}

@@ -41,7 +41,8 @@ func reserveThreadSlots() (err error) {
 		stackSize = 0 // AddressSanitizer keeps its own note of each thread's stack.
 	}
 	// An ending thread clears its keys in order, and onThreadEnd must still see the guard.
-	if stateKey, stateSlot, err = newThreadSlot(threadEnder); err != nil {
+	stateKey, stateSlot, err = newThreadSlot(threadEnder)
+	if err != nil {
 		return err
 	}
 	_, guardSlot, err = newThreadSlot(0)

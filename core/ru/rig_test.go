@@ -59,7 +59,8 @@ func newRig(t testing.TB, adjust ...func(*Options)) *rig {
 		f(&options)
 	}
 	var err error
-	if r.Host, err = New(options); err != nil {
+	r.Host, err = New(options)
+	if err != nil {
 		t.Fatal(err)
 	}
 	t.Cleanup(func() {

@@ -49,7 +49,8 @@ func (p *goPlugin) Unload()                  { p.api.Log(scoapi.LogInfo, "unload
 func (p *goPlugin) Close()                   { p.onClose() }
 
 func (p *goPlugin) Load(api *scoapi.API) error {
-	if p.api = api; p.load == nil {
+	p.api = api
+	if p.load == nil {
 		return nil
 	}
 	return p.load(api)

@@ -32,7 +32,8 @@ func TestReloadsLeaveNothingMapped(t *testing.T) {
 	}
 	r.ok(r.Stop())
 	maps, err := os.ReadFile("/proc/self/maps")
-	if r.ok(err); strings.Contains(string(maps), r.opts.Dir) {
+	r.ok(err)
+	if strings.Contains(string(maps), r.opts.Dir) {
 		t.Errorf("still mapped:\n%s", maps)
 	}
 }

@@ -45,7 +45,8 @@ func TestRefreshAndReloadAgreeWithAFreshStart(t *testing.T) {
 
 		running, violation := map[string][]string{}, ""
 		r.opts.OnChange = func(p sco.PluginInfo) {
-			if delete(running, p.ID); p.State == "loaded" {
+			delete(running, p.ID)
+			if p.State == "loaded" {
 				running[p.ID] = p.After
 			}
 			for id, providers := range running {

@@ -98,7 +98,8 @@ func (c *console) canCreate(cvar string) bool {
 func cutStatement(line string) (first, rest string) {
 	quoted := false
 	for i, c := range line {
-		if quoted = quoted != (c == '"'); c == ';' && !quoted {
+		quoted = quoted != (c == '"')
+		if c == ';' && !quoted {
 			return strings.TrimSpace(line[:i]), strings.TrimSpace(line[i+1:])
 		}
 	}

@@ -43,7 +43,8 @@ func (s *Server) Waiting() bool { return s.pending != nil }
 // Step does one line of a script: it echoes it, starts on it, and runs the frames
 // that it waits for and then one more. It skips a blank line and a # comment.
 func (s *Server) Step(line string) error {
-	if line = strings.TrimSpace(line); line == "" || line[0] == '#' {
+	line = strings.TrimSpace(line)
+	if line == "" || line[0] == '#' {
 		return nil
 	}
 	s.aside.Print("> ", line)

@@ -99,7 +99,8 @@ func Start(options Options) (*Server, error) {
 	if err != nil {
 		return nil, err
 	}
-	if s.ru, err = ru.New(s.ruOptions()); err != nil {
+	s.ru, err = ru.New(s.ruOptions())
+	if err != nil {
 		return nil, err
 	}
 	if s.only != "" {
@@ -116,7 +117,8 @@ func Start(options Options) (*Server, error) {
 func (s *Server) locate() (err error) {
 	o := &s.options
 	if o.Path == "" {
-		if s.scratch, err = scratch.Dir(""); err != nil {
+		s.scratch, err = scratch.Dir("")
+		if err != nil {
 			return err
 		}
 		o.Path = s.scratch.Path

@@ -14,9 +14,9 @@ import (
 
 	"abikit"
 	"abikit/internal/cliapp"
-	"abikit/spec/diag"
-	"abikit/versions/render"
-	"abikit/versions/review"
+	"abikit/internal/spec/diag"
+	"abikit/internal/versions/render"
+	"abikit/internal/versions/review"
 )
 
 // Command returns the command as the named program offers it.
@@ -66,7 +66,8 @@ func explainCommand() *cli.Command {
 			}
 			text := render.RuleList()
 			if id := c.Args().First(); id != "" {
-				if text = render.Explain(id); text == nil {
+				text = render.Explain(id)
+				if text == nil {
 					return cliapp.Misuse("there is no rule %q; %s", id, review.SuggestRule(id))
 				}
 			}

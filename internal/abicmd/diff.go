@@ -9,9 +9,9 @@ import (
 
 	"abikit/internal/cliapp"
 	"abikit/internal/sourcetree"
-	"abikit/versions/diff"
-	"abikit/versions/render"
-	"abikit/versions/review"
+	"abikit/internal/versions/diff"
+	"abikit/internal/versions/render"
+	"abikit/internal/versions/review"
 	"github.com/urfave/cli/v2"
 )
 
@@ -63,7 +63,8 @@ func runDiff(c *cli.Context) (err error) {
 	}
 	postponeGC()
 	reviewer := newReviewer()
-	if reviewer.Settings, err = settings(c); err != nil {
+	reviewer.Settings, err = settings(c)
+	if err != nil {
 		return positioned(err)
 	}
 	compare := reviewer.Pending

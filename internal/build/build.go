@@ -79,7 +79,8 @@ type builder struct {
 
 func (b *builder) compile(ctx context.Context) (err error) {
 	b.output = output{log: b.options.Log, verbose: b.options.Verbose}
-	if b.tools, err = findToolchain(ctx, b.languages); err != nil {
+	b.tools, err = findToolchain(ctx, b.languages)
+	if err != nil {
 		return err
 	}
 	switch {
@@ -90,11 +91,13 @@ func (b *builder) compile(ctx context.Context) (err error) {
 	default:
 		b.library = b.name + ".so"
 	}
-	if b.cache, err = openCache(); err != nil {
+	b.cache, err = openCache()
+	if err != nil {
 		return err
 	}
 	defer b.cache.close()
-	if b.sdkDir, err = b.cache.sdk(b.spec); err != nil {
+	b.sdkDir, err = b.cache.sdk(b.spec)
+	if err != nil {
 		return err
 	}
 	link := b.buildC
@@ -105,7 +108,8 @@ func (b *builder) compile(ctx context.Context) (err error) {
 	if err := link(ctx, library); err != nil {
 		return err
 	}
-	if b.files[b.library], err = os.ReadFile(library); err != nil {
+	b.files[b.library], err = os.ReadFile(library)
+	if err != nil {
 		return err
 	}
 	if symbols, err := os.ReadFile(debugDatabase(library)); err == nil {
@@ -140,7 +144,8 @@ func (b *builder) installFolder() (_ *Result, err error) {
 		return result, err
 	}
 	for name, path := range b.manifest.Files {
-		if b.files[name], err = os.ReadFile(path); err != nil {
+		b.files[name], err = os.ReadFile(path)
+		if err != nil {
 			return nil, err
 		}
 	}

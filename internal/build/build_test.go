@@ -10,7 +10,7 @@ import (
 
 	"abikit/internal/clex"
 	"abikit/internal/sdk"
-	"abikit/spec"
+	"abikit/internal/spec"
 )
 
 func TestCounterpart(t *testing.T) {
@@ -84,7 +84,8 @@ func TestObjectOfAFileSavedMidBuildIsNotKept(t *testing.T) {
 		}
 		os.Chtimes(source, time.Time{}, c.began.Add(-age))
 		e, _ := c.entry(nil)
-		if e.store(object, rule); e.fresh() != kept {
+		e.store(object, rule)
+		if e.fresh() != kept {
 			t.Errorf("saved %v before the build: kept is %v", age, !kept)
 		}
 	}

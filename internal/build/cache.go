@@ -16,7 +16,7 @@ import (
 	"abikit/internal/owned"
 	"abikit/internal/scratch"
 	"abikit/internal/sdk"
-	"abikit/spec"
+	"abikit/internal/spec"
 )
 
 const (
@@ -37,13 +37,15 @@ type cache struct {
 
 func openCache() (c *cache, err error) {
 	c = &cache{}
-	if c.dir, err = os.UserCacheDir(); err == nil {
+	c.dir, err = os.UserCacheDir()
+	if err == nil {
 		c.dir = filepath.Join(c.dir, "abikit", "build")
 		os.MkdirAll(c.dir, 0o700) // a failure shows in the next step
 		c.work, err = scratch.Dir(c.dir)
 	}
 	if err != nil { // nothing is kept, as for an account with no home
-		if c.work, err = scratch.Dir(""); err != nil {
+		c.work, err = scratch.Dir("")
+		if err != nil {
 			return nil, err
 		}
 		c.dir = c.work.Path

@@ -7,7 +7,7 @@ import (
 
 	"abikit/internal/clex"
 	"abikit/internal/family"
-	"abikit/spec"
+	"abikit/internal/spec"
 )
 
 // code is the tokens of a source file, which give hints about it. Go is close

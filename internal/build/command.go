@@ -74,7 +74,8 @@ var (
 // other, as Windows paths need.
 func splitWords(text string) (words []string) {
 	for _, word := range shellWord.FindAllString(text, -1) {
-		if word = quotedPart.ReplaceAllString(word, "$1$2"); word != "" {
+		word = quotedPart.ReplaceAllString(word, "$1$2")
+		if word != "" {
 			words = append(words, word)
 		}
 	}
@@ -85,7 +86,8 @@ func splitWords(text string) (words []string) {
 func shellLine(words []string) string {
 	quoted := make([]string, len(words))
 	for i, word := range words {
-		if quoted[i] = word; !plainWord.MatchString(word) {
+		quoted[i] = word
+		if !plainWord.MatchString(word) {
 			quoted[i] = "'" + strings.ReplaceAll(word, "'", `'\''`) + "'"
 		}
 	}

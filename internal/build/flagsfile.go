@@ -35,7 +35,8 @@ func readFlags(dir string) (projectFlags, error) {
 func parseFlags(dir, text string) projectFlags {
 	var lines []string
 	for line := range strings.Lines(strings.ReplaceAll(strings.TrimPrefix(text, "\ufeff"), "\r", "\n")) {
-		if line = strings.TrimSpace(line); line != "" && line[0] != '#' {
+		line = strings.TrimSpace(line)
+		if line != "" && line[0] != '#' {
 			lines = append(lines, line)
 		}
 	}
@@ -54,7 +55,8 @@ func parseFlags(dir, text string) projectFlags {
 func rebase(dir, flag string) string {
 	for _, prefix := range pathFlags {
 		if path, ok := strings.CutPrefix(flag, prefix); ok {
-			if path = strings.TrimSpace(path); !filepath.IsAbs(path) {
+			path = strings.TrimSpace(path)
+			if !filepath.IsAbs(path) {
 				path = filepath.Join(dir, path)
 			}
 			return prefix + path

@@ -12,7 +12,7 @@ import (
 
 	"abikit/internal/family"
 	"abikit/internal/sdk"
-	"abikit/spec"
+	"abikit/internal/spec"
 )
 
 // project is what a source folder says about itself.
@@ -90,11 +90,13 @@ func inspect(dir, name string) (p *project, err error) {
 		}
 	}
 	// The APIs of a spec that the folder is under come before those built in.
-	if p.spec, err = sdk.Find(dir, ""); err != nil {
+	p.spec, err = sdk.Find(dir, "")
+	if err != nil {
 		return nil, err
 	}
 	known := slices.Concat(family.All(p.spec), family.Builtin)
-	if p.sources, err = findSources(dir, known); err != nil {
+	p.sources, err = findSources(dir, known)
+	if err != nil {
 		return nil, err
 	}
 	if err := p.findAPI(known); err != nil {
@@ -133,7 +135,8 @@ func (p *project) findAPI(known []*family.Family) (err error) {
 		}
 	}
 	if p.spec.API(p.family.Name) == nil {
-		if p.spec, err = sdk.Find(p.dir, p.family.Name); err != nil {
+		p.spec, err = sdk.Find(p.dir, p.family.Name)
+		if err != nil {
 			return err
 		}
 	}

@@ -79,7 +79,8 @@ func findSources(dir string, known []*family.Family) (s sources, err error) {
 		case isHeader(path):
 			s.headers = append(s.headers, path)
 		case languageOf(path) != 0:
-			if s.units = append(s.units, path); len(s.units) > maxSources {
+			s.units = append(s.units, path)
+			if len(s.units) > maxSources {
 				return fmt.Errorf("%s holds over %d sources: name the folder of one plugin", dir, maxSources)
 			}
 		case filepath.Ext(path) == ".go" && filepath.Dir(path) == filepath.Clean(dir):
@@ -91,11 +92,13 @@ func findSources(dir string, known []*family.Family) (s sources, err error) {
 		return s, err
 	}
 	s.cmake, _ = os.ReadFile(filepath.Join(dir, cmakeFile)) // only hints come from it
-	if s.isGo = goFiles != nil; s.isGo {
+	s.isGo = goFiles != nil
+	if s.isGo {
 		s.units, s.languages = nil, sdk.C // cgo's
 		return s, s.readGo(goFiles)
 	}
-	if err = s.readUnits(known); err == nil && s.units == nil {
+	err = s.readUnits(known)
+	if err == nil && s.units == nil {
 		err = fmt.Errorf("%s holds no C, C++ or Go source of a plugin; ru new starts one", dir)
 	}
 	return s, err

@@ -45,7 +45,8 @@ func findToolchain(ctx context.Context, languages sdk.Language) (t *toolchain, e
 	t = &toolchain{commands: map[sdk.Language][]string{}}
 	for _, l := range []sdk.Language{sdk.C, sdk.CXX} {
 		if languages&l != 0 {
-			if t.commands[l], err = findCompiler(l); err != nil {
+			t.commands[l], err = findCompiler(l)
+			if err != nil {
 				return nil, err
 			}
 		}
@@ -59,7 +60,8 @@ func findCompiler(l sdk.Language) ([]string, error) {
 	variable, other := compilerVariables[l].command, (sdk.C|sdk.CXX)&^l
 	command := commandIn(variable)
 	if sibling := commandIn(compilerVariables[other].command); command == nil && sibling != nil {
-		if command = counterpart(sibling, other, l); command == nil {
+		command = counterpart(sibling, other, l)
+		if command == nil {
 			return nil, fmt.Errorf("%s is set, and this plugin needs %s too", compilerVariables[other].command, variable)
 		}
 	}
@@ -113,7 +115,8 @@ func (t *toolchain) identify(ctx context.Context, l sdk.Language) (err error) {
 	if l == sdk.CXX {
 		probe.Args[len(words)-2] = "c++"
 	}
-	if t.macros, err = probe.Output(); err != nil {
+	t.macros, err = probe.Output()
+	if err != nil {
 		return fmt.Errorf("%s does not work as a compiler: %w\n%s", shellLine(probe.Args), err, bytes.TrimSpace(complaint.Bytes()))
 	}
 	switch {

@@ -108,7 +108,8 @@ func (c *checker) check(ctx context.Context, origin string) error {
 		return err
 	}
 	var plugin *family.Plugin
-	if c.family, plugin, err = c.recognise(path, origin); err != nil {
+	c.family, plugin, err = c.recognise(path, origin)
+	if err != nil {
 		return err
 	}
 	c.examine(plugin)

@@ -74,7 +74,8 @@ func (r run) withOutput(f Finding) Finding {
 	const lines, width = 8, 200
 	output, _, _ := strings.Cut(r.Output, "\ngoroutine ")
 	for line := range strings.Lines(output) {
-		if line = strings.TrimSpace(line); line != "" && !hostChatter.MatchString(line) {
+		line = strings.TrimSpace(line)
+		if line != "" && !hostChatter.MatchString(line) {
 			f.Output = append(f.Output, fmt.Sprintf("%.*s", width, line))
 		}
 	}

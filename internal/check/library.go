@@ -170,7 +170,8 @@ func ownSearchPath(path string, file *native.File) []string {
 
 func (c *checker) examineRuntimes(file *native.File) {
 	glibc, symbols := newestImports(file, "GLIBC_")
-	if c.Plugin.Glibc = glibc; compareDotted(glibc, releaseGlibc) > 0 {
+	c.Plugin.Glibc = glibc
+	if compareDotted(glibc, releaseGlibc) > 0 {
 		c.add(newGlibc, "it needs glibc %s or newer, for %s", glibc, some(symbols))
 	}
 	if version, _ := newestImports(file, "GLIBCXX_"); version != "" {

@@ -198,7 +198,8 @@ func (r *Report) coreLines() (lines []string) {
 	}
 	var stretch []string
 	for i, c := range r.Cores {
-		if stretch = append(stretch, c.Version); i+1 == len(r.Cores) || r.Cores[i+1].Outcome != c.Outcome {
+		stretch = append(stretch, c.Version)
+		if i+1 == len(r.Cores) || r.Cores[i+1].Outcome != c.Outcome {
 			lines = append(lines, r.span(stretch)+" "+cmp.Or(words[c.Outcome], string(c.Outcome)))
 			stretch = nil
 		}

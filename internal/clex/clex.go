@@ -94,7 +94,8 @@ func commentLength(s string) int {
 		if n < 0 {
 			break
 		}
-		if i += n; s[i-1] == '*' {
+		i += n
+		if s[i-1] == '*' {
 			return i + 1
 		}
 	}
@@ -137,7 +138,8 @@ func logicalLine(s string) int {
 		if n < 0 {
 			return len(s)
 		}
-		if i += n; !strings.HasSuffix(strings.TrimRightFunc(s[:i], isBlank), `\`) {
+		i += n
+		if !strings.HasSuffix(strings.TrimRightFunc(s[:i], isBlank), `\`) {
 			return i
 		}
 	}

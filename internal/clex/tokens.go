@@ -27,7 +27,8 @@ func Closing(tokens []Token, open int) int {
 		case '(', '[', '{':
 			depth++
 		case ')', ']', '}':
-			if depth--; depth == 0 {
+			depth--
+			if depth == 0 {
 				return i
 			}
 		}
@@ -53,7 +54,8 @@ func Split(tokens []Token, separator string) (parts [][]Token) {
 	for i := 0; i < len(tokens); i++ {
 		switch tokens[i].Text {
 		case "(", "[", "{":
-			if i = Closing(tokens, i); i < 0 {
+			i = Closing(tokens, i)
+			if i < 0 {
 				return append(parts, tokens[start:])
 			}
 		case separator:

@@ -4,7 +4,7 @@ import (
 	"slices"
 	"strings"
 
-	"abikit/spec/diag"
+	"abikit/internal/spec/diag"
 
 	"github.com/urfave/cli/v2"
 )

@@ -7,7 +7,7 @@ import (
 	"slices"
 	"strings"
 
-	"abikit/spec"
+	"abikit/internal/spec"
 )
 
 var commands = map[*spec.Target][]string{

@@ -3,7 +3,7 @@ package contract
 import (
 	"slices"
 
-	"abikit/spec"
+	"abikit/internal/spec"
 )
 
 // Call is what a table's function, a callback or an export promises.

@@ -4,7 +4,7 @@ import (
 	"math"
 	"slices"
 
-	"abikit/spec"
+	"abikit/internal/spec"
 )
 
 // Check is one thing that the receiver of a call or a record requires.

@@ -12,7 +12,7 @@ package contract
 import (
 	"fmt"
 
-	"abikit/spec"
+	"abikit/internal/spec"
 )
 
 // Set holds the contracts of a spec.

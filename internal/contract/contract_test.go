@@ -5,8 +5,8 @@ import (
 	"slices"
 	"testing"
 
-	"abikit/spec"
-	"abikit/spec/specfile"
+	"abikit/internal/spec"
+	"abikit/internal/spec/specfile"
 )
 
 const around = `api: demo

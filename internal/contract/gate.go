@@ -4,7 +4,7 @@ import (
 	"cmp"
 	"slices"
 
-	"abikit/spec"
+	"abikit/internal/spec"
 )
 
 // Version is where a record or a result states one: in Major and Minor, or else in Packed.

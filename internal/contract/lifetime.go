@@ -1,6 +1,6 @@
 package contract
 
-import "abikit/spec"
+import "abikit/internal/spec"
 
 // Lifetimes is a set of them.
 type Lifetimes uint

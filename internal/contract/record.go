@@ -4,7 +4,7 @@ import (
 	"cmp"
 	"slices"
 
-	"abikit/spec"
+	"abikit/internal/spec"
 )
 
 // Record is what a struct or a union promises.

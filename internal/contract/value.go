@@ -4,7 +4,7 @@ import (
 	"math"
 	"slices"
 
-	"abikit/spec"
+	"abikit/internal/spec"
 )
 
 // Value is an argument, a result, a field, or what one of those points to.

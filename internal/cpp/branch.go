@@ -8,7 +8,7 @@ import (
 
 	"abikit/internal/clex"
 	"abikit/internal/csystem"
-	"abikit/spec"
+	"abikit/internal/spec"
 )
 
 // choice is an #if whose #endif is still to come.
@@ -189,7 +189,8 @@ func (fs *Files) Isolated(b *Branch) bool {
 			depth++
 		case "elif", "else":
 		case "endif":
-			if depth--; depth == 0 {
+			depth--
+			if depth == 0 {
 				inside := b.file.text[tokens[b.start].At-b.file.base : tokens[start].At-b.file.base]
 				return !slices.ContainsFunc(defined, func(name string) bool { return fs.mentions(name) > mentions(inside, name) })
 			}
@@ -224,7 +225,8 @@ func mentions(text, word string) (n int) {
 			return n
 		}
 		goesOn := after != "" && (after[0] == '_' || 'A' <= after[0] && after[0] <= 'Z')
-		if text = after; !goesOn && !strings.HasSuffix(before, "define ") {
+		text = after
+		if !goesOn && !strings.HasSuffix(before, "define ") {
 			n++
 		}
 	}
@@ -249,7 +251,8 @@ func (fs *Files) Signatures(u *Unit) (own, placed []Signature) {
 			var h maphash.Hash
 			h.SetSeed(seed)
 			for _, t := range b.tests {
-				if h.WriteByte('#'); t != nil {
+				h.WriteByte('#')
+				if t != nil {
 					addTokens(&h, clex.Tokens(t.written))
 				}
 			}

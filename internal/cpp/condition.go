@@ -6,8 +6,8 @@ import (
 
 	"abikit/internal/clex"
 	"abikit/internal/csystem"
-	"abikit/spec"
-	"abikit/spec/cexpr"
+	"abikit/internal/spec"
+	"abikit/internal/spec/cexpr"
 )
 
 // Standing says who would see a condition come out the other way. A later one is further from the builds in review.
@@ -79,7 +79,8 @@ func (t *test) evaluate(part []clex.Token, a Assumptions) (holds, ok bool) {
 }
 
 func (p *preprocessor) newTest(at clex.Offset, verb string, args []clex.Token) *test {
-	if verb = strings.TrimPrefix(verb, "el"); verb != "if" {
+	verb = strings.TrimPrefix(verb, "el")
+	if verb != "if" {
 		name := p.macroName(at, args)
 		args = clex.Tokens(map[string]string{"ifndef": "!"}[verb] + "defined(" + name + ")")
 	}

@@ -13,7 +13,7 @@ import (
 
 	"abikit/internal/clex"
 	"abikit/internal/csystem"
-	"abikit/spec"
+	"abikit/internal/spec"
 )
 
 // The limits on one header with everything that it includes.
@@ -162,7 +162,8 @@ func (p *preprocessor) fail(at clex.Offset, format string, args ...any) {
 }
 
 func (p *preprocessor) spend(tokens int, at clex.Offset) {
-	if p.work += tokens; p.work > MaxTokens {
+	p.work += tokens
+	if p.work > MaxTokens {
 		p.fail(at, "includes and macros expand to more than the limit of %d tokens", MaxTokens)
 	}
 }
@@ -185,7 +186,8 @@ func (p *preprocessor) read(f *file) {
 		case t.Kind == clex.Stray && t.Text[0] >= utf8.RuneSelf:
 			p.fail(t.At, "%s", Pasted(t))
 		case t.Text == "{" && clex.TextAt(p.unit.Tokens, len(p.unit.Tokens)-1) != `"C"`:
-			if p.braces++; p.braces == 1 {
+			p.braces++
+			if p.braces == 1 {
 				p.outerBrace = len(p.unit.Tokens)
 			}
 		case t.Text == "}":
@@ -238,10 +240,12 @@ func (p *preprocessor) nextInFiles() (clex.Token, bool) {
 			continue
 		}
 		start := c.next
-		if c.next++; !isDirective(tokens[start]) {
+		c.next++
+		if !isDirective(tokens[start]) {
 			return tokens[start], true
 		}
-		if c.next = lineEnd(tokens, start); c.next > start+1 {
+		c.next = lineEnd(tokens, start)
+		if c.next > start+1 {
 			p.inText = false
 			p.directive(c, tokens[start:c.next])
 			p.inText = true

@@ -9,7 +9,7 @@ import (
 
 	"abikit/internal/clex"
 	"abikit/internal/csystem"
-	"abikit/spec"
+	"abikit/internal/spec"
 )
 
 // Files finds, reads and tokenizes each file once, however many times it is
@@ -62,7 +62,8 @@ func (fs *Files) add(name, text string, system bool) (*file, error) {
 	fs.all, fs.size = append(fs.all, f), fs.size+len(text)+1
 
 	lexed := clex.Lex(text, f.base, MaxTokens)
-	if f.tokens, f.comments = lexed.Tokens, lexed.Comments; lexed.Unclosed {
+	f.tokens, f.comments = lexed.Tokens, lexed.Comments
+	if lexed.Unclosed {
 		return nil, &Error{fs.Pos(f.base + clex.Offset(f.comments[len(f.comments)-1].Start)), "this comment is never closed; end it with */"}
 	}
 	if len(f.tokens) > MaxTokens {
@@ -113,7 +114,8 @@ func (i inclusion) bare() string { return strings.ReplaceAll(i.name[1:len(i.name
 func (fs *Files) find(i inclusion) (f *file, err error) {
 	f, seen := fs.found[i]
 	if !seen {
-		if f, err = fs.lookFor(i.bare(), i.name[0] == '"', i.from); err == nil {
+		f, err = fs.lookFor(i.bare(), i.name[0] == '"', i.from)
+		if err == nil {
 			fs.found[i] = f
 		}
 	}

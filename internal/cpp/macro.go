@@ -207,7 +207,8 @@ func (p *preprocessor) takeGathered(start int) []clex.Token {
 }
 
 func (p *preprocessor) expandAll(tokens []clex.Token, at clex.Offset) []clex.Token {
-	if p.nesting++; p.nesting > MaxNesting {
+	p.nesting++
+	if p.nesting > MaxNesting {
 		p.fail(at, "macro calls are nested more than %d deep", MaxNesting)
 	}
 	defer func() { p.nesting-- }()
@@ -243,7 +244,8 @@ func (e *expander) parenthesized(name clex.Token) (inner []clex.Token, found boo
 		case t.Text == "(":
 			depth++
 		case t.Text == ")":
-			if depth--; depth == 0 {
+			depth--
+			if depth == 0 {
 				return e.p.takeGathered(start), true
 			}
 		case t.Kind == clex.Ident:
@@ -306,13 +308,15 @@ func (p *preprocessor) substitute(m *Macro, body []clex.Token, args [][]clex.Tok
 			p.spend(len(piece[0].Text), call.At)
 		case t.Text == "__VA_OPT__" && m.variadic && clex.Closing(body, i+1) > i+1:
 			end := clex.Closing(body, i+1)
-			if piece = nil; len(args[len(args)-1]) > 0 {
+			piece = nil
+			if len(args[len(args)-1]) > 0 {
 				piece = p.substitute(m, body[i+2:end], args, call)
 			}
 			i = end
 		case n < 0:
 		case pasting && m.variadic && n == len(args)-1 && !leftEmpty && out[len(out)-1].Text == ",":
-			if piece, pasting = args[n], false; len(piece) == 0 { // GNU C drops the comma
+			piece, pasting = args[n], false
+			if len(piece) == 0 { // GNU C drops the comma
 				out = out[:len(out)-1]
 			}
 		case pasting || i+1 < len(body) && body[i+1].Text == "##":
@@ -325,7 +329,8 @@ func (p *preprocessor) substitute(m *Macro, body []clex.Token, args [][]clex.Tok
 		}
 		p.spend(len(piece)+1, call.At)
 		start := len(out)
-		if out = append(out, piece...); len(piece) > 0 {
+		out = append(out, piece...)
+		if len(piece) > 0 {
 			out[start].Spaced = t.Spaced
 			if pasting && !leftEmpty {
 				out = slices.Replace(out, start-1, start+1, p.paste(out[start-1], out[start])...)

@@ -4,7 +4,7 @@ import (
 	"slices"
 
 	"abikit/internal/csystem"
-	"abikit/spec"
+	"abikit/internal/spec"
 )
 
 const systemName = "<system>"

@@ -222,7 +222,8 @@ func (t *test) tryValues(part []clex.Token, want bool, w Way) (ways []Way) {
 			}
 		}
 	}
-	if ways = nearestOf(ways); mayBeOpen && (len(ways) == 0 || ways[0].Standing > w.Standing) {
+	ways = nearestOf(ways)
+	if mayBeOpen && (len(ways) == 0 || ways[0].Standing > w.Standing) {
 		ways = slices.Insert(ways, 0, w) // other values might do, which Ways stands in for
 	}
 	return ways

@@ -16,7 +16,7 @@ import (
 	"strconv"
 	"strings"
 
-	"abikit/spec"
+	"abikit/internal/spec"
 )
 
 // table is lines of a key and its fields, parted by tabs and sorted by key:

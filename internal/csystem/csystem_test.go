@@ -6,8 +6,8 @@ import (
 	"testing"
 
 	"abikit/internal/compilers"
+	"abikit/internal/spec"
 	"abikit/internal/testkit"
-	"abikit/spec"
 )
 
 // TestFactsAgreeWithCompilers holds the tables against this machine's compilers. Those may be

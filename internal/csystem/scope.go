@@ -5,7 +5,7 @@ import (
 	"slices"
 	"strings"
 
-	"abikit/spec"
+	"abikit/internal/spec"
 )
 
 // Scope is what the system has defined so far in one translation unit.
@@ -40,7 +40,8 @@ func (s *Scope) Has(name string) Presence {
 // Include defines the macros of a header, if the target has it.
 func (s *Scope) Include(name string) {
 	groups, _ := tableOf(s.Target).find(headerKey(name))
-	if groups = " " + groups + " "; groups != "  " && !slices.Contains(s.included, groups) {
+	groups = " " + groups + " "
+	if groups != "  " && !slices.Contains(s.included, groups) {
 		s.included = append(s.included, groups)
 	}
 }

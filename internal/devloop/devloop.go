@@ -130,7 +130,8 @@ func (l *loop) frame() error {
 		return err
 	}
 	l.Frame()
-	if l.sinceOffers++; l.terminal.Interactive() && l.sinceOffers >= sim.FrameRate/4 {
+	l.sinceOffers++
+	if l.terminal.Interactive() && l.sinceOffers >= sim.FrameRate/4 {
 		l.terminal.Offer(l.Completions())
 		l.sinceOffers = 0
 	}

@@ -66,14 +66,16 @@ func (s *session) start(options sim.Options, watching bool) (err error) {
 	} else if library := build.Outdated(path); library != "" {
 		s.log.Print(library, " is older than the sources beside it; remove it, and they will be built instead")
 	}
-	if s.Server, err = sim.Start(options); err != nil {
+	s.Server, err = sim.Start(options)
+	if err != nil {
 		return err
 	}
 	s.cleanups = append(s.cleanups, s.Server.Close)
 	if !watching {
 		return nil
 	}
-	if path, err = filepath.Abs(path); err == nil && s.watcher == nil {
+	path, err = filepath.Abs(path)
+	if err == nil && s.watcher == nil {
 		err = s.watchPlugins(path)
 	}
 	if err == nil {

@@ -38,7 +38,8 @@ type source struct {
 // save starts another, away from the game thread.
 func openSource(dir string, watching bool, output io.Writer) (s *source, err error) {
 	s = &source{dir: dir, log: textlog.New(output, "")}
-	if s.plugins, err = scratch.Dir(""); err != nil {
+	s.plugins, err = scratch.Dir("")
+	if err != nil {
 		return nil, err
 	}
 	var ctx context.Context

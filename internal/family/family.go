@@ -13,7 +13,7 @@ import (
 	"slices"
 	"strings"
 
-	"abikit/spec"
+	"abikit/internal/spec"
 )
 
 // Family is the description of one family.

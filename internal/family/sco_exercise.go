@@ -87,7 +87,8 @@ func sampleValues(setting settings.Setting) (values []string) {
 			values = append(values, edge.String())
 		}
 	}
-	if values = append(values, setting.Choices...); values == nil {
+	values = append(values, setting.Choices...)
+	if values == nil {
 		values = slices.DeleteFunc([]string{"0", "1", "false", "true"}, func(text string) bool {
 			_, err := setting.Parse(text)
 			return err != nil

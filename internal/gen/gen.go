@@ -22,7 +22,7 @@ import (
 	"abikit/internal/gen/cgen"
 	"abikit/internal/gen/gogen"
 	"abikit/internal/gen/markdown"
-	"abikit/spec"
+	"abikit/internal/spec"
 	"golang.org/x/mod/modfile"
 )
 

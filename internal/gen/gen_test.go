@@ -9,9 +9,9 @@ import (
 	"strings"
 	"testing"
 
+	"abikit/internal/spec"
+	"abikit/internal/spec/specfile"
 	"abikit/internal/testkit"
-	"abikit/spec"
-	"abikit/spec/specfile"
 )
 
 func TestCommittedOutputIsCurrent(t *testing.T) {

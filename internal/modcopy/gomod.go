@@ -27,10 +27,12 @@ type module struct {
 func readModule(dir string) (m module, err error) {
 	m.dir = dir
 	name := filepath.Join(dir, "go.mod")
-	if m.text, err = os.ReadFile(name); err != nil {
+	m.text, err = os.ReadFile(name)
+	if err != nil {
 		return m, err
 	}
-	if m.sum, err = os.ReadFile(filepath.Join(dir, "go.sum")); err != nil && !errors.Is(err, fs.ErrNotExist) {
+	m.sum, err = os.ReadFile(filepath.Join(dir, "go.sum"))
+	if err != nil && !errors.Is(err, fs.ErrNotExist) {
 		return m, err
 	}
 	m.File, err = modfile.Parse(name, m.text, nil)

@@ -15,7 +15,8 @@ const digestFile = ".ru-files"
 // Sync writes the set, and removes the files of the previous Sync that are no longer
 // in it, unless they were edited.
 func (f Files) Sync(dir string) (changed []string, err error) {
-	if changed, err = f.Write(dir, ByDigest(dir)); err != nil {
+	changed, err = f.Write(dir, ByDigest(dir))
+	if err != nil {
 		return nil, err
 	}
 	var list []byte

@@ -58,7 +58,8 @@ func New(dir, api, language string) error {
 	}
 	existing, err := os.ReadDir(dir)
 	isNew := err != nil
-	if err = p.write(dir); err != nil {
+	err = p.write(dir)
+	if err != nil {
 		undo(dir, existing, isNew)
 	}
 	return err

@@ -6,7 +6,7 @@ import (
 
 	"abikit/internal/family"
 	"abikit/internal/owned"
-	"abikit/spec"
+	"abikit/internal/spec"
 )
 
 // A pkg-config file cannot ask which compiler reads it, so there is one for each

@@ -6,8 +6,8 @@ import (
 	"strings"
 
 	"abikit"
-	"abikit/spec"
-	"abikit/versions"
+	"abikit/internal/spec"
+	"abikit/internal/versions"
 )
 
 // Find returns the spec of the project that dir is in. Outside any project, or if
@@ -88,7 +88,8 @@ func at(p *versions.Project, s *spec.Spec, release string) (*spec.Spec, error) {
 func Narrow(s *spec.Spec, name string) *spec.Spec {
 	part, used := *s, map[*spec.API]bool{}
 	for _, api := range slices.Backward(s.APIs) {
-		if used[api] = used[api] || strings.HasPrefix(api.Name+".", name+"."); used[api] {
+		used[api] = used[api] || strings.HasPrefix(api.Name+".", name+".")
+		if used[api] {
 			for _, other := range api.Uses {
 				used[other] = true
 			}

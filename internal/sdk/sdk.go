@@ -14,7 +14,7 @@ import (
 	"abikit/internal/family"
 	"abikit/internal/gen/cgen"
 	"abikit/internal/owned"
-	"abikit/spec"
+	"abikit/internal/spec"
 )
 
 // Include is the SDK's folder of headers.

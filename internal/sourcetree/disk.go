@@ -134,14 +134,16 @@ func walk(root string, depth int, skip func(dir string) bool, into *listing) err
 	var visit func(dir string, depth int)
 	visit = func(dir string, depth int) {
 		children, _ := os.ReadDir(dir) // nor could a compiler read it
-		if entries += len(children); entries > maxEntries {
+		entries += len(children)
+		if entries > maxEntries {
 			return
 		}
 		for _, child := range children {
 			path, isDir := filepath.Join(dir, child.Name()), child.IsDir()
 			if child.Type() == fs.ModeSymlink {
 				end, k := new(disk).stat(path)
-				if isDir = k == folder; isDir && (followed[end] || contains(root, end) || contains(end, root) || skip(end)) {
+				isDir = k == folder
+				if isDir && (followed[end] || contains(root, end) || contains(end, root) || skip(end)) {
 					continue
 				}
 				followed[end] = true
@@ -153,7 +155,8 @@ func walk(root string, depth int, skip func(dir string) bool, into *listing) err
 			}
 		}
 	}
-	if visit(root, depth); entries > maxEntries {
+	visit(root, depth)
+	if entries > maxEntries {
 		return fmt.Errorf("%s holds more than %d files, too many to search for headers; give the project a folder of its own", root, maxEntries)
 	}
 	return nil

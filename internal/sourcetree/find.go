@@ -8,7 +8,7 @@ import (
 	"strings"
 	"sync"
 
-	"abikit/spec/cheader"
+	"abikit/internal/spec/cheader"
 )
 
 // Finder resolves the includes of some headers of one tree.
@@ -169,10 +169,12 @@ func (f *Finder) lookUp(t *Tree, i include) (m match, err error) {
 	}
 	named := m.foreign // only what the user pointed at is worth an error
 	found := try(i.name, f.nearFolders(t, i)...)
-	if m.foreign = named; found || !contains(t.root, i.from) {
+	m.foreign = named
+	if found || !contains(t.root, i.from) {
 		return m, nil
 	}
-	if m.others, err = t.search(i); len(m.others) > 0 && !system {
+	m.others, err = t.search(i)
+	if len(m.others) > 0 && !system {
 		nearness := func(path string) int { return len(commonFolder(here, path)) }
 		slices.SortStableFunc(m.others, func(a, b string) int { return nearness(b) - nearness(a) })
 		if len(m.others) == 1 || nearness(m.others[0]) > nearness(m.others[1]) {

@@ -134,7 +134,8 @@ func (r *revision) stat(path string) (string, kind) {
 				return "", nothing
 			}
 			rest, _ := within(known, path)
-			if path = filepath.Join(string(target), rest); !filepath.IsAbs(path) {
+			path = filepath.Join(string(target), rest)
+			if !filepath.IsAbs(path) {
 				path = filepath.Join(filepath.Dir(known), path)
 			}
 		case known != path:

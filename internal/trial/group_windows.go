@@ -20,12 +20,14 @@ func startGroup(child *exec.Cmd) (killAll func(), err error) {
 		windows.CloseHandle(job)
 	}
 	child.SysProcAttr = &syscall.SysProcAttr{CreationFlags: windows.CREATE_NEW_PROCESS_GROUP}
-	if err = child.Start(); err == nil {
+	err = child.Start()
+	if err == nil {
 		var joined error
 		opened := child.Process.WithHandle(func(process uintptr) {
 			joined = windows.AssignProcessToJobObject(job, windows.Handle(process))
 		})
-		if err = errors.Join(opened, joined); err != nil {
+		err = errors.Join(opened, joined)
+		if err != nil {
 			child.Process.Kill()
 			child.Wait()
 		}

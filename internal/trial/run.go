@@ -111,7 +111,8 @@ func drain(output io.Reader, flooded func()) string {
 	for total := 0; ; {
 		n, err := output.Read(chunk)
 		tail = append(tail[max(0, len(tail)+n-keptOutput):], chunk[:n]...)
-		if total += n; total > MaxOutput {
+		total += n
+		if total > MaxOutput {
 			flooded()
 		} else if err == nil {
 			continue

@@ -52,7 +52,8 @@ func Serve(input io.Reader, drive func(*Session) Driver) (err error) {
 	if err := json.NewDecoder(input).Decode(&s.Request); err != nil {
 		return fmt.Errorf("reading the request: %w", err)
 	}
-	if s.file, err = os.Create(filepath.Join(s.Work, journalFile)); err != nil {
+	s.file, err = os.Create(filepath.Join(s.Work, journalFile))
+	if err != nil {
 		return err
 	}
 	defer native.ShareStdout()()
@@ -71,11 +72,13 @@ func (s *Session) run(host Driver) (err error) {
 		OnFailure: func(message string) { s.Note(Unmet, message) },
 	}
 	host.Configure(&options)
-	if s.baseline, err = native.ForeignThreads(); err != nil && s.CountThreads {
+	s.baseline, err = native.ForeignThreads()
+	if err != nil && s.CountThreads {
 		return fmt.Errorf("cannot count threads: %w", err)
 	}
 	s.Note(Step, "loading")
-	if s.Server, err = sim.Start(options); err != nil {
+	s.Server, err = sim.Start(options)
+	if err != nil {
 		return err
 	}
 	host.Describe()
@@ -102,17 +105,20 @@ func (s *Session) play(host Driver) {
 	} else if err := s.Server.RunScript(s.Scenario.Name, &playback{Session: s, left: s.Scenario.Text}); err != nil {
 		s.Note(BadScenario, err.Error())
 	}
-	if s.idle(); s.Has(Crashed) {
+	s.idle()
+	if s.Has(Crashed) {
 		return
 	}
 	s.Note(Step, "reloading")
-	if host.Reload(); s.Has(Crashed) || s.Has(ReloadFailed) {
+	host.Reload()
+	if s.Has(Crashed) || s.Has(ReloadFailed) {
 		return
 	}
 	if s.Scenario == nil {
 		host.Exercise()
 	}
-	if s.idle(); !s.Has(Crashed) {
+	s.idle()
+	if !s.Has(Crashed) {
 		s.Note(Step, "unloading")
 		host.Unload()
 	}

@@ -8,9 +8,9 @@ import (
 	"strings"
 	"testing"
 
-	"abikit/versions/diff"
-	"abikit/versions/render"
-	"abikit/versions/review"
+	"abikit/internal/versions/diff"
+	"abikit/internal/versions/render"
+	"abikit/internal/versions/review"
 )
 
 func compare(t *testing.T, dir string) (*diff.Report, string) {

@@ -72,7 +72,8 @@ func startRU(t testing.TB, plugins int) *ruHost {
 	h.Host, err = ru.New(ru.Options{PluginsDir: dir, Log: &h.log, Game: ru.Game{Players: onePlayer{{SteamID: 7, Name: "Ada"}}}})
 	must(t, err)
 	t.Cleanup(func() { h.Close() })
-	if h.frame(); h.Failures() > 0 {
+	h.frame()
+	if h.Failures() > 0 {
 		t.Fatal(h.log.String())
 	}
 	return h

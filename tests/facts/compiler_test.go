@@ -9,8 +9,8 @@ import (
 
 	"abikit/internal/atomicfile"
 	"abikit/internal/gen/cgen"
+	"abikit/internal/spec"
 	"abikit/internal/testkit"
-	"abikit/spec"
 )
 
 // olderSizes are the recorded sizes, by minor, of the structs that have grown.

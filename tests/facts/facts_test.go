@@ -11,9 +11,9 @@ import (
 	"strings"
 	"testing"
 
+	"abikit/internal/spec"
+	"abikit/internal/spec/specfile"
 	"abikit/internal/testkit"
-	"abikit/spec"
-	"abikit/spec/specfile"
 )
 
 // fact is one row. A number that does not apply is -1, and such a text is "-".

@@ -162,7 +162,8 @@ func TestGoClientsCallEachSlotWithItsSignature(t *testing.T) {
 func callWith(fn reflect.Value, given ...any) []reflect.Value {
 	args := make([]reflect.Value, fn.Type().NumIn())
 	for i := range args {
-		if args[i] = reflect.Zero(fn.Type().In(i)); i < len(given) {
+		args[i] = reflect.Zero(fn.Type().In(i))
+		if i < len(given) {
 			args[i] = reflect.ValueOf(given[i])
 		}
 	}

@@ -7,7 +7,7 @@ import (
 	"strings"
 	"testing"
 
-	"abikit/spec"
+	"abikit/internal/spec"
 )
 
 // stated is what the spec says of one name, for what C cannot tell us.

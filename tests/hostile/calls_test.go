@@ -8,7 +8,7 @@ import (
 	"slices"
 	"strings"
 
-	"abikit/spec"
+	"abikit/internal/spec"
 )
 
 // arguments maps parameter names to C expressions.

@@ -12,9 +12,9 @@ import (
 	"testing"
 
 	"abikit/core/sim"
+	"abikit/internal/spec"
+	"abikit/internal/spec/specfile"
 	"abikit/internal/testkit"
-	"abikit/spec"
-	"abikit/spec/specfile"
 )
 
 // Every buffer ends at a page that faults and starts after bytes that are checked,

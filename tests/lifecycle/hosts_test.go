@@ -11,8 +11,8 @@ import (
 	"abikit/core/sco"
 	"abikit/internal/atomicfile"
 	"abikit/internal/gen"
+	"abikit/internal/spec/specfile"
 	"abikit/internal/testkit"
-	"abikit/spec/specfile"
 )
 
 type readyUp struct {

@@ -68,7 +68,8 @@ func (w *Watchdog) swap(thread native.Thread, ticks int) (native.Thread, int) {
 func (w *Watchdog) look() {
 	w.mu.Lock()
 	defer w.mu.Unlock()
-	if w.timing = w.thread != 0; !w.timing {
+	w.timing = w.thread != 0
+	if !w.timing {
 		return
 	}
 	inside := hooks.Native.Inside(uintptr(w.thread), &w.library)

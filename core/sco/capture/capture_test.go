@@ -47,7 +47,8 @@ func TestOldestEntriesAreEvictedAndReadsAreBounded(t *testing.T) {
 		}
 		held += len(text)
 		for _, e := range page.Entries {
-			if seen++; e.Sequence != seen || e.Message != "refused: missing_capability" || e.Level != capture.Warning {
+			seen++
+			if e.Sequence != seen || e.Message != "refused: missing_capability" || e.Level != capture.Warning {
 				t.Fatalf("entry %d: %+v", seen, e)
 			}
 		}

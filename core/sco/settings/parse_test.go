@@ -43,7 +43,8 @@ var declarations = map[string]Setting{
 
 func TestDeclarations(t *testing.T) {
 	for line, want := range declarations {
-		if want.Name = "s"; want.Label == "" {
+		want.Name = "s"
+		if want.Label == "" {
 			want.Label = "s"
 		}
 		for _, end := range []string{"", "\n", " \r\n"} {

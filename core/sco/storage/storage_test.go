@@ -158,7 +158,8 @@ func TestKeys(t *testing.T) {
 		for ; err == nil; key, err = c.NextKey(prefix, cabi.Some(key)) {
 			got = append(got, key)
 		}
-		if c.gives(err, scoapi.NotFound); !slices.Equal(got, want) {
+		c.gives(err, scoapi.NotFound)
+		if !slices.Equal(got, want) {
 			t.Errorf("prefix %q: got %q", prefix, got)
 		}
 	}

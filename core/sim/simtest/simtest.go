@@ -105,7 +105,8 @@ func start(t testing.TB, options []Option, addPlugin Option) *Game {
 	}
 	addPlugin(&o)
 	var err error
-	if g.Server, err = sim.Start(o); err != nil {
+	g.Server, err = sim.Start(o)
+	if err != nil {
 		t.Fatal(err)
 	}
 	t.Cleanup(func() {

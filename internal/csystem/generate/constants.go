@@ -11,7 +11,7 @@ import (
 	"strings"
 
 	"abikit/internal/clex"
-	"abikit/spec"
+	"abikit/internal/spec"
 )
 
 var numberTypes = []string{
@@ -42,7 +42,8 @@ func (u unit) constants(names []string, isKnownWord func(string) bool) map[strin
 	values := map[string]string{}
 	for name, n := range u.evaluate(candidates) {
 		typ := strings.Replace(numberTypes[n.Type], "_Bool", "bool", 1)
-		if values[name] = fmt.Sprint(typ, " ", n.Int); typ == "float" || typ == "double" {
+		values[name] = fmt.Sprint(typ, " ", n.Int)
+		if typ == "float" || typ == "double" {
 			values[name] = fmt.Sprint(typ, " ", n.Float)
 		}
 	}

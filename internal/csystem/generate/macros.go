@@ -10,7 +10,7 @@ import (
 
 	"abikit/internal/compilers"
 	"abikit/internal/csystem"
-	"abikit/spec"
+	"abikit/internal/spec"
 )
 
 // macros is which of a target's headers define which names.
@@ -56,7 +56,8 @@ func surveyMacros(target *spec.Target) *macros {
 			m.together = append(m.together, header)
 		}
 		for name, text := range defined(compilers.Command(target, includes(withPrerequisites(header)))) {
-			if note(name, text); m.groups[name] == "" {
+			note(name, text)
+			if m.groups[name] == "" {
 				definers[name] = append(definers[name], header)
 			}
 		}
@@ -95,7 +96,8 @@ func (m *macros) group(definers map[string][]string, narrow map[string]string) {
 				m.defines[header] = append(m.defines[header], numbers[key])
 			}
 		}
-		if m.groups[name] = numbers[key]; narrow[name] == "" {
+		m.groups[name] = numbers[key]
+		if narrow[name] == "" {
 			m.groups[name] += csystem.WideOnly
 		}
 	}

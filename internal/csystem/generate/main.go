@@ -14,7 +14,7 @@ import (
 
 	"abikit/internal/atomicfile"
 	"abikit/internal/compilers"
-	"abikit/spec"
+	"abikit/internal/spec"
 )
 
 // headers are tried on every target, in an order in which they can all be included.

@@ -12,7 +12,7 @@ import (
 	"slices"
 	"strings"
 
-	"abikit/spec"
+	"abikit/internal/spec"
 )
 
 // types is what a unit's debug information declares.
@@ -43,7 +43,8 @@ func (u unit) types() *types {
 	keywords := map[dwarf.Tag]string{dwarf.TagTypedef: "", dwarf.TagStructType: "struct ", dwarf.TagUnionType: "union ", dwarf.TagEnumerationType: "enum "}
 	for entries := data.Reader(); ; {
 		entry, err := entries.Next()
-		if check(err); entry == nil {
+		check(err)
+		if entry == nil {
 			return t
 		}
 		name, _ := entry.Val(dwarf.AttrName).(string)
@@ -69,7 +70,8 @@ func bare(typ dwarf.Type) (_ dwarf.Type, qualifier string) {
 		case *dwarf.TypedefType:
 			typ = outer.Type
 		case *dwarf.QualType:
-			if typ = outer.Type; outer.Qual == "const" {
+			typ = outer.Type
+			if outer.Qual == "const" {
 				qualifier = "const "
 			}
 		default:

@@ -18,7 +18,7 @@ import (
 
 	"abikit/internal/contract"
 	"abikit/internal/gen/prose"
-	"abikit/spec"
+	"abikit/internal/spec"
 )
 
 // Emit returns the headers. C can express all of a spec, so there are no gaps.

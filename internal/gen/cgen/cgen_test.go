@@ -9,9 +9,9 @@ import (
 	"testing"
 
 	"abikit/internal/gen/cgen"
+	"abikit/internal/spec"
+	"abikit/internal/spec/specfile"
 	"abikit/internal/testkit"
-	"abikit/spec"
-	"abikit/spec/specfile"
 )
 
 var (

@@ -7,7 +7,7 @@ import (
 
 	"abikit/internal/contract"
 	"abikit/internal/gen/prose"
-	"abikit/spec"
+	"abikit/internal/spec"
 )
 
 func (h *header) decl(d spec.Decl) {

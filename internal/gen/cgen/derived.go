@@ -6,7 +6,7 @@ import (
 	"strings"
 
 	"abikit/internal/contract"
-	"abikit/spec"
+	"abikit/internal/spec"
 )
 
 // derived writes the checks and helpers that follow from the declarations.

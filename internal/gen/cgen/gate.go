@@ -7,7 +7,7 @@ import (
 	"strings"
 
 	"abikit/internal/contract"
-	"abikit/spec"
+	"abikit/internal/spec"
 )
 
 var verdicts = []struct{ suffix, reason string }{

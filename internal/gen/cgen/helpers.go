@@ -7,7 +7,7 @@ import (
 
 	"abikit/internal/contract"
 	"abikit/internal/gen/prose"
-	"abikit/spec"
+	"abikit/internal/spec"
 )
 
 // Helpers names what a header derives from its API. An empty name means that the

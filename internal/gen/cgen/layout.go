@@ -7,7 +7,7 @@ import (
 	"strings"
 
 	"abikit/internal/contract"
-	"abikit/spec"
+	"abikit/internal/spec"
 )
 
 // targetTests tell the preprocessor's view of each target.

@@ -5,7 +5,7 @@ import (
 	"fmt"
 	"strconv"
 
-	"abikit/spec"
+	"abikit/internal/spec"
 )
 
 func (h *header) versionMacros() {

@@ -7,11 +7,11 @@ import (
 	"testing"
 
 	"abikit/internal/gen/cgen"
-	"abikit/spec"
-	"abikit/spec/cheader"
-	"abikit/spec/cimport"
-	"abikit/spec/specfile"
-	"abikit/spec/spectest"
+	"abikit/internal/spec"
+	"abikit/internal/spec/cheader"
+	"abikit/internal/spec/cimport"
+	"abikit/internal/spec/specfile"
+	"abikit/internal/spec/spectest"
 )
 
 func TestRandomAPIsAreCleanForEveryTarget(t *testing.T) {

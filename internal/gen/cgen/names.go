@@ -6,7 +6,7 @@ import (
 	"strconv"
 	"strings"
 
-	"abikit/spec"
+	"abikit/internal/spec"
 )
 
 // namespace hands out global names that nothing in the spec has. It ignores
@@ -84,7 +84,8 @@ func (n *namespace) includeGuard(api *spec.API) string {
 }
 
 func prefixed(prefix, name string) string {
-	if prefix = identifier(prefix); !strings.HasPrefix(name, prefix) {
+	prefix = identifier(prefix)
+	if !strings.HasPrefix(name, prefix) {
 		return prefix + "_" + name
 	}
 	return name

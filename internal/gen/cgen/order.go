@@ -1,6 +1,6 @@
 package cgen
 
-import "abikit/spec"
+import "abikit/internal/spec"
 
 // declarations writes the API in order. The model already has each type before
 // the uses that need it whole, so only pointers can run ahead.

@@ -5,9 +5,9 @@ import (
 	"slices"
 	"testing"
 
-	"abikit/spec"
-	"abikit/spec/cheader"
-	"abikit/versions/diff"
+	"abikit/internal/spec"
+	"abikit/internal/spec/cheader"
+	"abikit/internal/versions/diff"
 )
 
 // The derived part changes with every minor, and must not show in a review.

@@ -7,9 +7,9 @@ import (
 	"strings"
 	"testing"
 
+	"abikit/internal/spec"
+	"abikit/internal/spec/cheader"
 	"abikit/internal/testkit"
-	"abikit/spec"
-	"abikit/spec/cheader"
 )
 
 func TestHeadersAreCleanEverywhere(t *testing.T) {

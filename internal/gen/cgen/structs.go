@@ -6,7 +6,7 @@ import (
 	"strings"
 
 	"abikit/internal/gen/prose"
-	"abikit/spec"
+	"abikit/internal/spec"
 )
 
 // forward declares a struct without defining it.

@@ -4,8 +4,8 @@ import (
 	"fmt"
 	"strings"
 
+	"abikit/internal/spec"
 	"abikit/internal/textwrap"
-	"abikit/spec"
 )
 
 // A plugin that targets an older minor must not use a newer member directly, yet

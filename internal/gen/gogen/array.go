@@ -6,7 +6,7 @@ import (
 	"strconv"
 
 	"abikit/internal/contract"
-	"abikit/spec"
+	"abikit/internal/spec"
 )
 
 // arrayForm is for a pointer to several elements. Numbers and bytes are not copied.

@@ -8,7 +8,7 @@ import (
 	"strings"
 
 	"abikit/internal/contract"
-	"abikit/spec"
+	"abikit/internal/spec"
 )
 
 // firstCapacity is the room that a call first offers a buffer, unless the spec states it.

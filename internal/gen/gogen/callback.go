@@ -6,7 +6,7 @@ import (
 	"strings"
 
 	"abikit/internal/contract"
-	"abikit/spec"
+	"abikit/internal/spec"
 )
 
 // callbackFunction returns nil unless a is a callback that Go can express.

@@ -4,7 +4,7 @@ import (
 	"fmt"
 
 	"abikit/internal/contract"
-	"abikit/spec"
+	"abikit/internal/spec"
 )
 
 // broken returns the condition under which a check of m fails, and the words for

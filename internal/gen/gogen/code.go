@@ -6,8 +6,8 @@ import (
 	"unicode"
 
 	"abikit/internal/gen/prose"
+	"abikit/internal/spec"
 	"abikit/internal/textwrap"
-	"abikit/spec"
 )
 
 // Code is plain text without indentation, which [indent] adds last. Nothing formats

@@ -5,7 +5,7 @@ import (
 	"slices"
 	"strconv"
 
-	"abikit/spec"
+	"abikit/internal/spec"
 )
 
 var entryNames = map[spec.EntryRole]string{spec.InfoEntry: "Info", spec.LoadEntry: "Load", spec.UnloadEntry: "Unload"}

@@ -7,7 +7,7 @@ import (
 	"path"
 
 	"abikit/internal/contract"
-	"abikit/spec"
+	"abikit/internal/spec"
 )
 
 const (

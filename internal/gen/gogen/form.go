@@ -7,7 +7,7 @@ import (
 	"strconv"
 
 	"abikit/internal/contract"
-	"abikit/spec"
+	"abikit/internal/spec"
 )
 
 // form is how a member looks in Go, and the way there and back.

@@ -9,7 +9,7 @@ import (
 
 	"abikit/internal/contract"
 	"abikit/internal/gen/prose"
-	"abikit/spec"
+	"abikit/internal/spec"
 )
 
 // The roles that a Go signature shows.

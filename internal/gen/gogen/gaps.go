@@ -6,8 +6,8 @@ import (
 	"slices"
 
 	"abikit/internal/contract"
+	"abikit/internal/spec"
 	"abikit/sdk/go/cabi"
-	"abikit/spec"
 )
 
 const (

@@ -19,7 +19,7 @@ import (
 
 	"abikit/internal/contract"
 	"abikit/internal/gen/prose"
-	"abikit/spec"
+	"abikit/internal/spec"
 )
 
 // Emit returns the Go bindings.

@@ -22,11 +22,11 @@ import (
 	"abikit/internal/contract"
 	"abikit/internal/gen/cgen"
 	"abikit/internal/gen/gogen"
+	"abikit/internal/spec"
+	"abikit/internal/spec/cimport"
+	"abikit/internal/spec/specfile"
+	"abikit/internal/spec/spectest"
 	"abikit/internal/testkit"
-	"abikit/spec"
-	"abikit/spec/cimport"
-	"abikit/spec/specfile"
-	"abikit/spec/spectest"
 )
 
 var seed = flag.Uint64("seed", 1, "seed of the random specs")

@@ -5,7 +5,7 @@ import (
 	"slices"
 
 	"abikit/internal/contract"
-	"abikit/spec"
+	"abikit/internal/spec"
 )
 
 // host returns the declarations of the current API's host package.

@@ -5,7 +5,7 @@ import (
 	"slices"
 
 	"abikit/internal/contract"
-	"abikit/spec"
+	"abikit/internal/spec"
 )
 
 // loader prints the steps in which the runtime takes an API's plugins through their lives.

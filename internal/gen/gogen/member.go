@@ -6,7 +6,7 @@ import (
 	"strconv"
 
 	"abikit/internal/contract"
-	"abikit/spec"
+	"abikit/internal/spec"
 )
 
 // member is a C value that generated code reads or writes: a parameter, a

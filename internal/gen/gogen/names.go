@@ -10,8 +10,8 @@ import (
 	"unicode"
 
 	"abikit/internal/contract"
-	"abikit/spec"
-	"abikit/spec/cname"
+	"abikit/internal/spec"
+	"abikit/internal/spec/cname"
 )
 
 // scope hands out identifiers, each once.

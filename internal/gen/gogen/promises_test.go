@@ -14,8 +14,8 @@ import (
 	"strings"
 	"testing"
 
+	"abikit/internal/spec"
 	"abikit/internal/testkit"
-	"abikit/spec"
 )
 
 // The test reads the comments of random headers as a plugin's author would. A C plugin
@@ -226,7 +226,8 @@ func (b *breaker) tryAll(prefix string, v named, clauses string) {
 		rest = p.words.ReplaceAllString(rest, "")
 		for answer, ways := range [2]string{p.proper, p.broken} {
 			for way := range strings.SplitSeq(ways, "|") {
-				if way = string(p.words.ExpandString(nil, place.Replace(way), clauses, at)); way != "" {
+				way = string(p.words.ExpandString(nil, place.Replace(way), clauses, at))
+				if way != "" {
 					b.try(prefix+v.name+": "+way, way, []string{"", b.refused}[answer], "usual")
 				}
 			}

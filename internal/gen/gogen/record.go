@@ -6,7 +6,7 @@ import (
 	"strings"
 
 	"abikit/internal/contract"
-	"abikit/spec"
+	"abikit/internal/spec"
 )
 
 // record is a struct's fields as Go sees them, with those of a tagged union as its own.

@@ -5,7 +5,7 @@ import (
 	"strings"
 
 	"abikit/internal/contract"
-	"abikit/spec"
+	"abikit/internal/spec"
 )
 
 // steps collects the statements of a caller that has an error to return.

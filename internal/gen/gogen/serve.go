@@ -8,7 +8,7 @@ import (
 	"strings"
 
 	"abikit/internal/contract"
-	"abikit/spec"
+	"abikit/internal/spec"
 )
 
 // server prints the Go side of a function that C calls: the Go signature to

@@ -7,7 +7,7 @@ import (
 	"strconv"
 	"strings"
 
-	"abikit/spec"
+	"abikit/internal/spec"
 )
 
 // types returns the Go forms of the current API's constants and data types.

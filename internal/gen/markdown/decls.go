@@ -9,7 +9,7 @@ import (
 
 	"abikit/internal/gen/cgen"
 	"abikit/internal/gen/prose"
-	"abikit/spec"
+	"abikit/internal/spec"
 )
 
 func (p *page) since(item *spec.Item) string { return prose.Since(p.api, item) }

@@ -6,7 +6,7 @@ import (
 	"strings"
 
 	"abikit/internal/gen/prose"
-	"abikit/spec"
+	"abikit/internal/spec"
 )
 
 // checks lists what the header derives from the API.

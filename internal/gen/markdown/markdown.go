@@ -12,7 +12,7 @@ import (
 	"abikit/internal/contract"
 	"abikit/internal/gen/cgen"
 	"abikit/internal/gen/prose"
-	"abikit/spec"
+	"abikit/internal/spec"
 )
 
 // Emit returns the reference pages.
@@ -118,7 +118,8 @@ func (p *page) write() {
 		{"History", p.history},
 	} {
 		start := len(p.blocks)
-		if part.write(); len(p.blocks) > start {
+		part.write()
+		if len(p.blocks) > start {
 			p.blocks = slices.Insert(p.blocks, start, "## "+part.title)
 			links = append(links, fmt.Sprintf("[%s](%s)", part.title, anchor(part.title)))
 		}

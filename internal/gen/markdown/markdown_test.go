@@ -13,9 +13,9 @@ import (
 
 	"abikit/internal/contract"
 	"abikit/internal/gen/markdown"
+	"abikit/internal/spec"
+	"abikit/internal/spec/specfile"
 	"abikit/internal/testkit"
-	"abikit/spec"
-	"abikit/spec/specfile"
 )
 
 func pages(t *testing.T, s *spec.Spec, err error) map[string]string {
@@ -67,7 +67,8 @@ func TestEveryLinkLeadsSomewhere(t *testing.T) {
 	links := 0
 	for name, page := range all {
 		for _, link := range regexp.MustCompile(`\]\((.*?)\)`).FindAllStringSubmatch(page, -1) {
-			if links++; !targets[link[1]] && !targets[name+link[1]] {
+			links++
+			if !targets[link[1]] && !targets[name+link[1]] {
 				t.Errorf("%s links to %s", name, link[1])
 			}
 		}

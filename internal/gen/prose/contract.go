@@ -6,7 +6,7 @@ import (
 	"strings"
 
 	"abikit/internal/contract"
-	"abikit/spec"
+	"abikit/internal/spec"
 )
 
 // Field returns what a data field promises, as a sentence or "".

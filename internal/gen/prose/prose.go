@@ -10,7 +10,7 @@ import (
 	"strings"
 	"unicode"
 
-	"abikit/spec"
+	"abikit/internal/spec"
 )
 
 // Notice opens every generated file, inside that file's kind of comment.
@@ -113,7 +113,8 @@ func Join(sentences ...string) string { return joinWith(" ", sentences) }
 func joinWith(separator string, parts []string) string {
 	kept := make([]string, 0, 8)
 	for _, part := range parts {
-		if part = strings.TrimSpace(part); part != "" {
+		part = strings.TrimSpace(part)
+		if part != "" {
 			kept = append(kept, part)
 		}
 	}

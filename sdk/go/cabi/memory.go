@@ -202,7 +202,8 @@ func ReadEach[T any](pointers []Address, read func(Address) (T, error)) ([]T, er
 			return nil, MalformedError("an array holds a NULL pointer")
 		}
 		var err error
-		if all[i], err = read(p); err != nil {
+		all[i], err = read(p)
+		if err != nil {
 			return nil, err
 		}
 	}

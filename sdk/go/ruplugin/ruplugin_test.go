@@ -31,7 +31,8 @@ func inOrder(t *testing.T, log string, parts ...string) {
 	t.Helper()
 	rest, found := log, false
 	for _, part := range parts {
-		if _, rest, found = strings.Cut(rest, part); !found {
+		_, rest, found = strings.Cut(rest, part)
+		if !found {
 			t.Fatalf("%q is missing or out of order:\n%s", part, log)
 		}
 	}
@@ -101,7 +102,8 @@ func TestOlderCore(t *testing.T) {
 		}
 	})
 	t.Run("newest", func(t *testing.T) {
-		if simtest.RU(t, p); !errors.Is(err, ruplugin.ErrNotOffered) {
+		simtest.RU(t, p)
+		if !errors.Is(err, ruplugin.ErrNotOffered) {
 			t.Errorf("got %v", err)
 		}
 	})

@@ -48,7 +48,8 @@ func (s *State) whileWhole(body func()) {
 // exportHelper returns a C function for the library's own use, which does not raise.
 func (s *State) exportHelper(params uint8, body cabi.Handler) cabi.Func {
 	return must(interp.ExportRelay(s.module, cabi.Shape{Params: params}, 0, func(args *cabi.Args) (result cabi.Word, next cabi.Func) {
-		if result = body(args); s.abandoned {
+		result = body(args)
+		if s.abandoned {
 			next = interp.Abandon()
 		}
 		return result, next

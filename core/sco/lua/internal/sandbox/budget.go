@@ -117,7 +117,8 @@ func (s *State) enter(body func()) (fits bool) {
 	}()
 	fits = true
 	s.whileWhole(func() {
-		if fits = !nested || s.reserve(entrySlots); fits {
+		fits = !nested || s.reserve(entrySlots)
+		if fits {
 			top := s.Top()
 			body()
 			s.SetTop(top)
@@ -214,7 +215,8 @@ func (s *State) check(level int) {
 
 // Charge takes steps from the budget, inside a Func.
 func (s *State) Charge(steps int64) {
-	if s.pool.steps = max(s.pool.steps-steps, -1); s.pool.steps < 0 {
+	s.pool.steps = max(s.pool.steps-steps, -1)
+	if s.pool.steps < 0 {
 		s.check(1)
 	}
 }

@@ -68,7 +68,8 @@ func (g *substitution) addSpan(span pattern.Span) { g.add(g.spanText(&g.Matcher,
 func (g *substitution) expand(template []byte) {
 	for {
 		text, rest, escaped := bytes.Cut(template, []byte("%"))
-		if g.add(text); !escaped {
+		g.add(text)
+		if !escaped {
 			return
 		}
 		g.Charge(1)

@@ -86,7 +86,8 @@ func load(names []string, advice string) error {
 		"luaopen_math": &lib.openMath, "luaopen_utf8": &lib.openUTF8,
 	} {
 		var found bool
-		if *fn, found = library.Lookup(name); !found {
+		*fn, found = library.Lookup(name)
+		if !found {
 			return fmt.Errorf("the Lua library lacks %s, so it is not Lua 5.4: %s", name, advice)
 		}
 	}

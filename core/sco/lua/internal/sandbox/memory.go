@@ -101,7 +101,8 @@ func (s *State) room(need int64) int64 {
 		if shared >= min(need, own) {
 			break
 		}
-		if s.watchClock(); other != s && s.halted == "" {
+		s.watchClock()
+		if other != s && s.halted == "" {
 			shared += other.reclaim()
 		}
 	}

@@ -35,7 +35,8 @@ func newState(t testing.TB, p *Pool) *State {
 func run(t testing.TB, s *State, source string) (failure *Error) {
 	t.Helper()
 	if err := s.Enter(new(Usage), func() {
-		if failure = s.Compile("main.lua", []byte(source)); failure == nil {
+		failure = s.Compile("main.lua", []byte(source))
+		if failure == nil {
 			failure = s.Run(0, 0)
 		}
 	}); err != nil && !errors.As(err, &failure) {

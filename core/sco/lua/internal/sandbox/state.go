@@ -213,7 +213,8 @@ func (s *State) Compile(name string, source []byte) *Error {
 	var lent cabi.Arena
 	read := s.exportHelper(3, func(args *cabi.Args) cabi.Word {
 		n := min(len(source), piece)
-		if s.watchClock(); s.halted != "" {
+		s.watchClock()
+		if s.halted != "" {
 			n = 0
 		}
 		cabi.Store(cabi.Address(args[2]), n)

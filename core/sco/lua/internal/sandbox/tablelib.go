@@ -48,7 +48,8 @@ func (s *State) direct(index int, first, last int64) bool {
 	}
 	for i := range count(first, last) {
 		present := s.PushItem(index, first+i) != Nil
-		if s.Pop(1); !present {
+		s.Pop(1)
+		if !present {
 			s.Charge(i / itemsPerStep)
 			return false
 		}
@@ -171,7 +172,8 @@ func (s *State) sortSize(length int64) (size int64, simple bool) {
 		if kind == String {
 			size += s.Len(-1) / itemsPerStep
 		}
-		if s.Pop(1); kind != String && kind != Number {
+		s.Pop(1)
+		if kind != String && kind != Number {
 			s.Charge(i / itemsPerStep)
 			return 0, false
 		}

@@ -135,7 +135,8 @@ func (r rig) run(t *testing.T, trials []trial) {
 	heapAfter := func(calls int) int {
 		for i := range calls {
 			c := proper[i%len(proper)]
-			if count, serial = count+2, count; c.how == lasting {
+			count, serial = count+2, count
+			if c.how == lasting {
 				serial = -1
 			}
 			r.try(r.whole, r.self, c)
