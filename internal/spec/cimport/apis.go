@@ -106,22 +106,19 @@ func commonPrefix(api *spec.API) string {
 // addIncludes gives api those of the outside headers that every target includes,
 // and the others as a snippet.
 func (im *importer) addIncludes(api *spec.API, outside []string) {
-	api.Includes = nil
+	api.Includes = slices.DeleteFunc(slices.Clone(im.readings[0].API.Includes), func(name string) bool {
+		return !slices.Contains(outside, name) || slices.ContainsFunc(im.readings, func(r *reading) bool { return !slices.Contains(r.API.Includes, name) })
+	})
 	text := conditional(func(i int) (lines string) {
 		for _, name := range im.readings[i].API.Includes {
-			everywhere := !slices.ContainsFunc(im.readings, func(r *reading) bool { return !slices.Contains(r.API.Includes, name) })
-			switch {
-			case !slices.Contains(outside, name):
-			case !everywhere:
+			if slices.Contains(outside, name) && !slices.Contains(api.Includes, name) {
 				lines += "#include <" + name + ">\n"
-			case i == 0:
-				api.Includes = append(api.Includes, name)
 			}
 		}
 		return strings.TrimSpace(lines)
 	})
 	if text != "" {
 		includes := &spec.Snippet{Item: spec.Item{Name: "platform_includes"}, C: text}
-		api.Includes, api.Decls = slices.Compact(api.Includes), slices.Concat([]spec.Decl{includes}, api.Decls)
+		api.Decls = slices.Concat([]spec.Decl{includes}, api.Decls)
 	}
 }

@@ -67,7 +67,7 @@ func Import(paths []string, grouping Grouping, opts Options) (text []byte, notes
 	}
 	for _, d := range im.api().Decls {
 		if u, ok := d.(*spec.Unsupported); ok && !isSystem(u) {
-			im.notef(u.Pos, "%s is not modelled: %s", u.Name, u.Reason)
+			im.notef(u.Pos, "%s is kept as C: %s", u.Name, u.Reason)
 		}
 	}
 	slices.SortStableFunc(im.notes, func(a, b Note) int {
