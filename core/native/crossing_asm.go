@@ -8,7 +8,7 @@ var (
 	goText, goTextEnd                uintptr
 )
 
-// threadPointer returns the address of the system's record of the calling thread.
+// threadPointer returns the address of the system's description of the calling thread.
 func threadPointer() uintptr
 
 //go:nosplit

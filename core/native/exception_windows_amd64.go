@@ -137,21 +137,21 @@ func catchAbort() {
 }
 
 // guardedException returns if the crossing may resume.
-func guardedException(record *exceptionRecord, context *threadContext) {
-	walkStack(record, context)
+func guardedException(raised *exceptionRecord, context *threadContext) {
+	walkStack(raised, context)
 	crash.judge(topGuard())
 	if crash.obstacle != noObstacle {
 		terminate()
 	}
 	crash.clearExceptions()
-	if record.code == abortCode {
+	if raised.code == abortCode {
 		catchAbort()
 	}
 }
 
 // unhandledException returns if no plugin had a part in it.
-func unhandledException(record *exceptionRecord, context *threadContext) {
-	walkStack(record, context)
+func unhandledException(raised *exceptionRecord, context *threadContext) {
+	walkStack(raised, context)
 	if crash.involvesPlugin() {
 		crash.judge(nil)
 		terminate()
@@ -180,14 +180,14 @@ func isCrossingCode(pc uintptr) bool { return pc-protectedCall < largestPage }
 func abortProcess() { windows.TerminateProcess(windows.CurrentProcess(), abortCode) }
 
 // walkStack takes ownership of [crash] and fills it in.
-func walkStack(record *exceptionRecord, faulted *threadContext) {
+func walkStack(raised *exceptionRecord, faulted *threadContext) {
 	for !atomic.CompareAndSwapUintptr(&crashOwner, 0, threadPointer()) {
 		runtime.Gosched()
 	}
-	crash = trace{code: record.code, sp: faulted.sp, thread: threadPointer()}
-	switch record.code {
+	crash = trace{code: raised.code, sp: faulted.sp, thread: threadPointer()}
+	switch raised.code {
 	case accessViolationCode:
-		crash.address = record.address
+		crash.address = raised.address
 	case stackOverflowCode:
 		crash.kind = StackOverflow
 	case gccThrowCode, msvcThrowCode:

@@ -2,7 +2,7 @@
 #include "textflag.h"
 #include "crossing_amd64.h"
 
-// exceptionHandler(record, frame, context) is protectedCall's, so it sees only
+// exceptionHandler(raised, frame, context) is protectedCall's, so it sees only
 // what no frame of the callee has handled. It resumes at the guard without
 // unwinding: a crashed plugin's destructors are not to be trusted.
 TEXT exceptionHandler<>(SB), NOSPLIT|NOFRAME, $0

@@ -20,7 +20,7 @@ type List[T any] struct {
 	// Removed entries stay in it, disarmed, until they outnumber the rest.
 	entries atomic.Pointer[[]*Entry[T]]
 	live    atomic.Int64
-	record  atomic.Pointer[func(T, time.Duration)]
+	report  atomic.Pointer[func(T, time.Duration)]
 	mu      sync.Mutex // held to edit
 }
 
@@ -125,12 +125,12 @@ func untypedBefore(next uintptr) *entry { return *(**entry)(pointer(next - point
 
 // Profile makes Dispatch report how long each entry took, at the price of a
 // crossing for each. nil switches it off.
-func (l *List[T]) Profile(record func(T, time.Duration)) {
-	if record == nil {
-		l.record.Store(nil)
+func (l *List[T]) Profile(report func(T, time.Duration)) {
+	if report == nil {
+		l.report.Store(nil)
 		return
 	}
-	l.record.Store(&record)
+	l.report.Store(&report)
 }
 
 // Dispatch calls every entry in order with args, in which the entry's context
@@ -146,12 +146,12 @@ func (l *List[T]) Dispatch(shape cabi.Shape, args *cabi.Args, context int, onFau
 	end := first + uintptr(len(entries))*pointerSize
 	r := request{next: first, end: end, list: uintptr(unsafe.Pointer(l))}
 	r.place(shape, args, context)
-	record := l.record.Load()
+	report := l.report.Load()
 	for r.next != end {
 		var ok bool
 		switch {
-		case record != nil:
-			ok = sendTimed(&r, *record)
+		case report != nil:
+			ok = sendTimed(&r, *report)
 		case touched.Load()&^exceptionSetting != 0:
 			ok = r.sendRun(end)
 		default:
@@ -175,7 +175,7 @@ func (r *request) sendRun(end uintptr) bool {
 }
 
 // sendTimed calls just the next entry.
-func sendTimed[T any](r *request, record func(T, time.Duration)) bool {
+func sendTimed[T any](r *request, report func(T, time.Duration)) bool {
 	r.end = r.next + pointerSize
 	e := entryBefore[T](r.end)
 	if e.removed() {
@@ -185,7 +185,7 @@ func sendTimed[T any](r *request, record func(T, time.Duration)) bool {
 	began := nanotime()
 	ok := r.sendTo(e.toucher)
 	if ok {
-		record(e.Value, time.Duration(nanotime()-began))
+		report(e.Value, time.Duration(nanotime()-began))
 	}
 	return ok
 }

@@ -11,7 +11,7 @@ type memory struct {
 	*interp.Allowance
 	granted int64 // in use, or left in the allowance
 
-	obliged   bool  // Go is the one asking, and cannot take no for an answer
+	mustGrant bool  // Go is the one asking, and cannot take no for an answer
 	overdrawn bool  // it was given memory past a cap, and has to be audited
 	dirty     bool  // the state has run since it was last collected
 	weight    int64 // the most bytes or slots that one of its values may have
@@ -46,7 +46,7 @@ func (s *State) onAsk(block cabi.Address, oldSize, newSize int64) cabi.Address {
 		// do not, and they look like any other block: to fail them would be to
 		// count garbage. So such a block may overdraw until the next instruction.
 		overdraft := s.pool.limits.Memory / 2
-		if !m.obliged && (kind != Nil || newSize > overdraft || growth > room+overdraft) {
+		if !m.mustGrant && (kind != Nil || newSize > overdraft || growth > room+overdraft) {
 			s.watchClock()
 			return 0
 		}

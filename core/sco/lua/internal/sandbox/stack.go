@@ -58,9 +58,9 @@ func (s *State) try(fn cabi.Func, args ...cabi.Word) cabi.Word {
 
 // grow calls a function that would raise if its memory were refused.
 func (s *State) grow(fn cabi.Func, a, b, c cabi.Word) cabi.Word {
-	s.memory.obliged = true
+	s.memory.mustGrant = true
 	result := s.cross(fn, s.l, a, b, c)
-	s.memory.obliged = false
+	s.memory.mustGrant = false
 	s.arena.Reset()
 	return result
 }
