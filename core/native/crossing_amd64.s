@@ -11,9 +11,13 @@
 #define COPY(from, to) MOVQ from(R12), AX; MOVQ AX, to(SP)
 #define COPY_ARG(offset) MOVQ (request_args+offset)(R12), AX; MOVQ AX, (guard_args+offset)(SP)
 
-// RESET_MODE gives the processor the state that C and Go code expect. Setting it is
-// nearly free, while reading it costs as much as three callbacks.
-#define RESET_MODE LOAD_FLOATS(·defaultFloats+floatMode_vector(SB), ·defaultFloats+floatMode_x87(SB)); EMMS; CLD
+// RESET_FLOATS gives the floating-point units the state that C and Go code expect. Setting
+// it is nearly free, while reading it costs as much as three callbacks.
+#define RESET_FLOATS LOAD_FLOATS(·defaultFloats+floatMode_vector(SB), ·defaultFloats+floatMode_x87(SB)); EMMS
+
+// RESET_MODE clears the direction flag too, which a fault may leave set. That costs half a callback,
+// so the loop trusts a function that returns with the flag, as it does with the saved registers.
+#define RESET_MODE RESET_FLOATS; CLD
 
 #define LOAD_FLOATS(vector, x87) LDMXCSR vector; FLDCW x87
 
@@ -115,7 +119,7 @@ copied:
 	PCALIGN $32
 
 next:
-	RESET_MODE
+	RESET_FLOATS
 
 first:
 	MOVQ  (BX), AX

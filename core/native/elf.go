@@ -54,17 +54,22 @@ func inspectELF(r *io.SectionReader) (*File, error) {
 	if err != nil {
 		return nil, incomplete(err)
 	}
+	f.exits = map[string]int64{}
 	const infoField = 4
 	table := int64(file.SectionByType(elf.SHT_DYNSYM).Offset) + elf.Sym64Size // past the null symbol
 	for i, s := range symbols {
+		infoOffset := table + int64(i)*elf.Sym64Size + infoField
 		switch bind := elf.ST_BIND(s.Info); {
 		case bind == elf.STB_LOCAL || s.Section == elf.SHN_ABS: // The latter are version names.
 		case s.Section == elf.SHN_UNDEF:
 			f.Imports = append(f.Imports, Import{Name: s.Name, Library: s.Library, Version: s.Version, Weak: bind == elf.STB_WEAK})
+			if s.Name == "_exit" || s.Name == "_Exit" || s.Name == "quick_exit" {
+				f.exits[s.Name] = infoOffset
+			}
 		default:
 			f.Exports = append(f.Exports, s.Name)
 			if bind == stbGNUUnique {
-				f.unique = append(f.unique, uniqueSymbol{s.Name, elf.ST_TYPE(s.Info), table + int64(i)*elf.Sym64Size + infoField})
+				f.unique = append(f.unique, uniqueSymbol{s.Name, elf.ST_TYPE(s.Info), infoOffset})
 			}
 		}
 	}

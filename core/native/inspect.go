@@ -29,6 +29,7 @@ type File struct {
 	threadLocalSize uintptr
 	setsFloatMode   bool // its code may
 	unique          []uniqueSymbol
+	exits           map[string]int64 // imports that end the process at once, with the offset of their st_info
 }
 
 // HasThreadDestructors reports whether the library has thread_local objects with

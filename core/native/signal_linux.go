@@ -157,7 +157,7 @@ func onSignal(_ uintptr, info *signalInfo, context *signalContext) uintptr {
 	case fromKernel && signal != syscall.SIGILL && signal != syscall.SIGTRAP && offerToGoPlugins(info, context):
 	case !fromKernel && uint32(info.address) != uint32(processID):
 		passToHost(info, context)
-	case offerFunc(info, context):
+	case threadExiting != threadPointer() && offerFunc(info, context):
 	default:
 		awaitCrash()
 		beginWalkFunc(info, context)
@@ -203,6 +203,8 @@ func beginWalk(info *signalInfo, context *signalContext) {
 	switch signal := syscall.Signal(info.signal); {
 	case info.isInterrupt():
 		crash.kind, crash.code = Hang, 0
+	case threadExiting == walk.thread:
+		crash.kind = Exit
 	case threadEnded == walk.thread:
 		crash.kind = ThreadExit
 	case info.code <= 0 || signal != syscall.SIGSEGV && signal != syscall.SIGBUS:
@@ -293,6 +295,9 @@ func endWalk(context *signalContext) {
 		return
 	}
 	explainFunc()
+	if crash.kind == Exit {
+		rawSyscall(syscall.SYS_EXIT_GROUP, 1, 0, 0, 0, 0, 0)
+	}
 	raiseFunc(syscall.Signal(crash.code))
 }
 

@@ -58,6 +58,15 @@ TEXT threadEnder<>(SB), NOSPLIT|NOFRAME, $0
 	RET
 	JMP   AX
 
+// bareExit and quickExit stand in for a plugin's _exit and quick_exit. They become abort too.
+TEXT bareExit<>(SB), NOSPLIT|NOFRAME, $0
+	CALL_GO(·onBareExitFunc)
+	JMP AX
+
+TEXT quickExit<>(SB), NOSPLIT|NOFRAME, $0
+	CALL_GO(·onQuickExitFunc)
+	JMP AX
+
 // signalReturn leaves the handler whose context is at SP.
 TEXT signalReturn<>(SB), NOSPLIT|NOFRAME, $0
 	MOVL $15, AX // rt_sigreturn
@@ -111,4 +120,6 @@ ADDRESS(·threadReleaser, threadReleaser<>)
 ADDRESS(·exitReporter, exitReporter<>)
 ADDRESS(·childStarter, childStarter<>)
 ADDRESS(·threadEnder, threadEnder<>)
+ADDRESS(·bareExit, bareExit<>)
+ADDRESS(·quickExit, quickExit<>)
 ADDRESS(·signalReturn, signalReturn<>)

@@ -73,6 +73,17 @@ abort:
 	MOVD R0, R16
 	B    (R16)
 
+// bareExit and quickExit stand in for a plugin's _exit and quick_exit. They become abort too.
+TEXT bareExit<>(SB), NOSPLIT|NOFRAME, $0
+	CALL_GO(·onBareExitFunc)
+	MOVD R0, R16
+	B    (R16)
+
+TEXT quickExit<>(SB), NOSPLIT|NOFRAME, $0
+	CALL_GO(·onQuickExitFunc)
+	MOVD R0, R16
+	B    (R16)
+
 // signalReturn leaves the handler whose frame is at RSP.
 TEXT signalReturn<>(SB), NOSPLIT|NOFRAME, $0
 	MOVD $139, R8 // rt_sigreturn
@@ -131,4 +142,6 @@ ADDRESS(·threadReleaser, threadReleaser<>)
 ADDRESS(·exitReporter, exitReporter<>)
 ADDRESS(·childStarter, childStarter<>)
 ADDRESS(·threadEnder, threadEnder<>)
+ADDRESS(·bareExit, bareExit<>)
+ADDRESS(·quickExit, quickExit<>)
 ADDRESS(·signalReturn, signalReturn<>)

@@ -26,7 +26,7 @@ var libc struct {
 	opendir, readdir, closedir, atoi                uintptr
 	keyCreate, pthreadSelf, cleanupPush             uintptr
 	getAttributes, getStack, destroyAttributes      uintptr
-	environ, strdup, setvbuf                        uintptr
+	environ, strdup, setvbuf, quickExit             uintptr
 	abortMessage                                    uintptr // a variable, which may be missing
 }
 
@@ -49,6 +49,7 @@ func startPlatform() error {
 	libc.dlopen, libc.dlclose, libc.dlerror = c("dlopen"), c("dlclose"), c("dlerror")
 	libc.dlinfo, libc.dlIteratePhdr = c("dlinfo"), c("dl_iterate_phdr")
 	libc.sigaction, libc.exit, libc.abort = c("sigaction"), c("exit"), c("abort")
+	libc.quickExit = c("quick_exit")
 	libc.tlsAddress, libc.useLocale = c("__tls_get_addr"), c("uselocale")
 	libc.opendir, libc.readdir, libc.closedir, libc.atoi = c("opendir"), c("readdir64"), c("closedir"), c("atoi")
 	libc.keyCreate, libc.pthreadSelf, setSpecific = c("pthread_key_create"), c("pthread_self"), c("pthread_setspecific")
