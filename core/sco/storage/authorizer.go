@@ -14,6 +14,7 @@ type authorizer struct {
 	on             bool   // the statement at hand is the plugin's, not the host's
 	denied         string // why it was refused
 	sawForeignKeys bool   // it is that pragma
+	calls          int    // of functions, as written in it and in its views and triggers
 }
 
 var allowedPragmas = []string{
@@ -29,6 +30,8 @@ func (db *database) authorize(action sqlite3.AuthorizerActionCode, first, second
 	}
 	why := forbidden(action, first, second)
 	switch {
+	case action == sqlite3.AUTH_FUNCTION:
+		a.calls++
 	case action == sqlite3.AUTH_INSERT && schema == "temp":
 		db.hasTemp = true
 	case action == sqlite3.AUTH_PRAGMA && strings.EqualFold(first, "foreign_keys"):

@@ -99,7 +99,7 @@ func (db *database) step(id uint64) error {
 // advance steps the statement, and finishes it if there is no row.
 func (db *database) advance(c *cursor) bool {
 	db.admit(c.program)
-	db.clock.skip = c.started
+	db.clock.skip = c.started && !c.hasCalls
 	more := c.stmt.Step()
 	switch {
 	case db.clock.overdue:

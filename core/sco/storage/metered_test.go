@@ -127,3 +127,11 @@ func TestLongProgramHasSmallerValues(t *testing.T) {
 	c.ok(c.Put("k", make([]byte, scoapi.StorageMaxValue)))
 	c.selects("16000000", "SELECT length(hex(randomblob(8000000)))")
 }
+
+func TestManyCallsHaveSmallerValues(t *testing.T) {
+	c := fresh(t)
+	short := strings.Repeat("abs(", 20) + "?1" + strings.Repeat(")", 20)
+	sql := "SELECT length(randomblob(?1))" + strings.Repeat(", "+short, 75)
+	c.gives(c.try(sql, scoapi.SQLValue{Type: scoapi.SQLInt, I: 12_000_000}), scoapi.TooMany, "would be over")
+	c.ok(c.try(sql, scoapi.SQLValue{Type: scoapi.SQLInt, I: 10_000_000}))
+}

@@ -11,13 +11,18 @@ import (
 type program struct {
 	stmt        *sqlite3.Stmt
 	writes      bool
-	lengthLimit int // of its texts, blobs and rows
+	hasCalls    bool // so even a short step may be slow
+	lengthLimit int  // of its texts, blobs and rows
 }
 
 // longProgram is the compiled size of a few thousand operations. SQLite looks at
 // the clock only in loops, so past it the values get smaller as the program gets
 // longer, and the work between two looks stays bounded.
 const longProgram = 256 << 10
+
+// manyCalls does the same for calls of functions, which are the slowest operations
+// on a large value and take little room. A loop makes no more between two looks.
+const manyCalls = 1000
 
 // prepare compiles a plugin's statement and binds its parameters.
 func (db *database) prepare(sql string, params []value) (program, error) {
@@ -32,6 +37,7 @@ func (db *database) prepare(sql string, params []value) (program, error) {
 	}
 	db.mayHalfFail = db.mayHalfFail || db.txn == open && mentionsFail(sql)
 	db.admit(program{lengthLimit: maxDatum})
+	db.authorizer.calls = 0
 	stmt, tail, err := db.conn.Prepare(sql)
 	switch {
 	case errors.Is(err, sqlite3.ERROR) || errors.Is(err, sqlite3.TOOBIG):
@@ -54,7 +60,9 @@ func (db *database) prepare(sql string, params []value) (program, error) {
 		finalize(stmt)
 		return program{}, err
 	}
-	return program{stmt: stmt, writes: !stmt.ReadOnly(), lengthLimit: maxDatum * longProgram / size}, nil
+	calls := db.authorizer.calls
+	lengthLimit := min(maxDatum*longProgram/size, maxDatum*manyCalls/max(calls, manyCalls))
+	return program{stmt: stmt, writes: !stmt.ReadOnly(), hasCalls: calls > 0, lengthLimit: lengthLimit}, nil
 }
 
 func mentionsFail(sql string) bool {
