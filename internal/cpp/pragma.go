@@ -2,7 +2,7 @@ package cpp
 
 import (
 	"regexp"
-"slices"
+	"slices"
 	"strconv"
 	"strings"
 

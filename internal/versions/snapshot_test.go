@@ -8,7 +8,7 @@ import (
 )
 
 func sample(t testing.TB) []byte {
-	data, err := os.ReadFile("ru.whitelist/1.1.yaml")
+	data, err := os.ReadFile("../../versions/ru.whitelist/1.1.yaml")
 	if err != nil {
 		t.Fatal(err)
 	}

@@ -163,6 +163,9 @@ func callWith(fn reflect.Value, given ...any) []reflect.Value {
 	args := make([]reflect.Value, fn.Type().NumIn())
 	for i := range args {
 		args[i] = reflect.Zero(fn.Type().In(i))
+		if args[i].Kind() == reflect.Func { // a nil callback would be refused
+			args[i] = reflect.MakeFunc(args[i].Type(), func([]reflect.Value) []reflect.Value { return nil })
+		}
 		if i < len(given) {
 			args[i] = reflect.ValueOf(given[i])
 		}
