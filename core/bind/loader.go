@@ -48,12 +48,15 @@ func (l *Loaded) Reload() error {
 	return l.reload()
 }
 
+// embedsLoaded is any type that embeds [Loaded].
+type embedsLoaded interface{ loaded() *Loaded }
+
 func (l *Loaded) loaded() *Loaded { return l }
 
 // Generated is the Loaded type of generated bindings, which embeds [Loaded].
 type Generated[L any] interface {
 	*L
-	loaded() *Loaded
+	embedsLoaded
 
 	// Steps returns the steps of the load p, which fill in the rest of the L.
 	Steps(p *core.Plugin, table *Table) core.Steps
