@@ -54,7 +54,7 @@ func Tokens(text string) []Token { return Lex(text, 0, len(text)).Tokens }
 
 // Lex splits text, whose first byte is at base. It stops once it has more than limit tokens.
 func Lex(text string, base Offset, limit int) Text {
-	out := Text{Tokens: make([]Token, 0, min(len(text)/16, limit)+4)}
+	out := Text{Tokens: make([]Token, 0, min(len(text)/8, limit)+4)}
 	spaced, lineStart := false, true
 	for i := 0; i < len(text) && len(out.Tokens) <= limit; {
 		switch c := text[i]; {

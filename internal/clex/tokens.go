@@ -39,6 +39,7 @@ func Closing(tokens []Token, open int) int {
 // Spell joins tokens with a space wherever the source had white space.
 func Spell(tokens []Token) string {
 	var b strings.Builder
+	b.Grow(8 * len(tokens))
 	for i, t := range tokens {
 		if i > 0 && t.Spaced {
 			b.WriteByte(' ')

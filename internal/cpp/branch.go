@@ -73,12 +73,7 @@ func (p *preprocessor) endChoice(c *cursor, at clex.Offset) {
 
 // suppliesDefault reports whether the choice only asks about a macro that it then defines.
 func (c choice) suppliesDefault(body []clex.Token) bool {
-	if len(c.tests) == 1 && len(c.tests[0].variables) == 1 {
-		for _, v := range c.tests[0].variables {
-			return defines(body, v.key)
-		}
-	}
-	return false
+	return len(c.tests) == 1 && len(c.tests[0].variables) == 1 && defines(body, c.tests[0].variables[0].key)
 }
 
 func (p *preprocessor) skip(in *file, start int, at clex.Offset, tests []*test, tokens []clex.Token) {
@@ -210,11 +205,16 @@ func (fs *Files) Isolated(b *Branch) bool {
 	return false
 }
 
-func (fs *Files) mentions(name string) (n int) {
-	for _, f := range fs.all {
-		n += mentions(f.text, name)
+// tally is how often the first files mention a name.
+type tally struct{ files, mentions int }
+
+func (fs *Files) mentions(name string) int {
+	t := fs.tallies[name]
+	for ; t.files < len(fs.all); t.files++ {
+		t.mentions += mentions(fs.all[t.files].text, name)
 	}
-	return n
+	fs.tallies[name] = t
+	return t.mentions
 }
 
 // mentions counts the uses of a word, other than to define it.

@@ -11,6 +11,16 @@ import (
 // Doc returns the text of the comments that describe the code from first to
 // last: those right above it, and the one that follows it on its line.
 func (fs *Files) Doc(first, last clex.Offset) string {
+	key := [2]clex.Offset{first, last}
+	doc, ok := fs.docs[key]
+	if !ok {
+		doc = fs.describe(first, last)
+		fs.docs[key] = doc
+	}
+	return doc
+}
+
+func (fs *Files) describe(first, last clex.Offset) string {
 	f, offset := fs.locate(first)
 	above := f.prose(f.above(offset))
 	f, offset = fs.locate(last)

@@ -24,13 +24,16 @@ const (
 // test is the condition of an #if or #elif, with the project's macros replaced.
 type test struct {
 	written   string // as a C expression
+	key       string // what assumes the outcome of the whole test
 	tokens    []clex.Token
-	variables map[string]variable // by the text of the token that stands for each
-	opaque    bool                // it cannot be evaluated, and is false unless assumed
+	variables []variable
+	opaque    bool // it cannot be evaluated, and is false unless assumed
+	usually   bool // it holds if nothing is assumed
 }
 
 // variable is what a test asks about a name that the project has not defined.
 type variable struct {
+	text        string // of the token that stands for it
 	key         string // in Assumptions
 	asksDefined bool
 	standing    Standing
@@ -46,12 +49,20 @@ func (v variable) setting(a Assumptions) Setting {
 	return v.usual
 }
 
-// key is what assumes the outcome of the whole test.
-func (t *test) key() string { return "(" + t.written + ")" }
+func (t *test) variable(text string) (v variable, ok bool) {
+	i := slices.IndexFunc(t.variables, func(v variable) bool { return v.text == text })
+	if i < 0 {
+		return v, false
+	}
+	return t.variables[i], true
+}
 
 func (t *test) holds(a Assumptions) bool {
-	if s, forced := a[t.key()]; forced {
+	if s, forced := a[t.key]; forced {
 		return s.Value != 0
+	}
+	if !slices.ContainsFunc(t.variables, func(v variable) bool { return v.setting(a) != v.usual }) {
+		return t.usually
 	}
 	holds, _ := t.evaluate(t.tokens, a)
 	return holds && !t.opaque
@@ -63,7 +74,7 @@ var directiveLayout = spec.NewLayout(spec.LinuxAMD64)
 // evaluate works out a part of the test.
 func (t *test) evaluate(part []clex.Token, a Assumptions) (holds, ok bool) {
 	value, err := cexpr.Evaluator{Layout: directiveLayout, Directive: true, Name: func(name string) (spec.Literal, bool) {
-		v := t.variables[name] // zero for a macro that names itself
+		v, _ := t.variable(name) // zero for a macro that names itself
 		s, value := v.setting(a), spec.Literal{Type: "long long"}
 		if v.unsigned {
 			value.Type = "unsigned long long"
@@ -82,16 +93,23 @@ func (p *preprocessor) newTest(at clex.Offset, verb string, args []clex.Token) *
 	verb = strings.TrimPrefix(verb, "el")
 	if verb != "if" {
 		name := p.macroName(at, args)
-		args = clex.Tokens(map[string]string{"ifndef": "!"}[verb] + "defined(" + name + ")")
+		args = []clex.Token{{Text: "!"}, {Text: "defined", Kind: clex.Ident}, {Text: "("}, {Text: name, Kind: clex.Ident}, {Text: ")"}}
+		if verb != "ifndef" {
+			args = args[1:]
+		}
 	}
-	t := &test{written: clex.Spell(args), variables: map[string]variable{}}
+	t := &test{key: "(" + clex.Spell(args) + ")"}
+	t.written = t.key[1 : len(t.key)-1]
 	e := expander{p: p, test: t, lenient: true, frames: []frame{{tokens: args}}}
 	t.tokens = e.rest()
-	if _, ok := t.evaluate(t.tokens, nil); !ok {
-		t.opaque = true
-	}
+	holds, ok := t.evaluate(t.tokens, nil)
+	t.opaque = t.opaque || !ok
+	t.usually = holds && !t.opaque
 	return t
 }
+
+// maxVariables bounds the work on one condition.
+const maxVariables = 500
 
 // variable takes a name that is no macro, with its operand, and returns the text that stands for both.
 func (e *expander) variable(name clex.Token) (text string) {
@@ -114,7 +132,12 @@ func (e *expander) variable(name clex.Token) (text string) {
 	default:
 		text, v = name.Text, e.p.value(name.Text)
 	}
-	e.test.variables[text] = v
+	if len(e.test.variables) == maxVariables {
+		e.test.opaque = true
+	} else if _, known := e.test.variable(text); !known {
+		v.text = text
+		e.test.variables = append(e.test.variables, v)
+	}
 	return text
 }
 
@@ -125,7 +148,7 @@ var gccOperators = []string{"__has_include", "__has_attribute", "__has_builtin"}
 
 func (p *preprocessor) definedness(name string) variable {
 	v := variable{key: name, asksDefined: true, standing: Dead}
-	switch m := p.macros[name]; {
+	switch m := p.macros.get(name); {
 	case m != nil && !m.system, slices.Contains(gccOperators, name), name == "__COUNTER__", name == "__FILE__", name == "__LINE__":
 		v.usual = on
 	case strings.HasPrefix(name, "__has_"):
@@ -224,8 +247,8 @@ func (p *preprocessor) hasInclude(at clex.Offset, operand []clex.Token) variable
 
 // hasCall reports whether the test calls a macro that nothing defines, which stops a compiler.
 func (t *test) hasCall() bool {
-	for text, v := range t.variables {
-		if v.standing == Open && strings.HasSuffix(text, ")") && !strings.HasPrefix(text, "__has_") {
+	for _, v := range t.variables {
+		if v.standing == Open && strings.HasSuffix(v.text, ")") && !strings.HasPrefix(v.text, "__has_") {
 			return true
 		}
 	}

@@ -86,7 +86,7 @@ type preprocessor struct {
 	assume  Assumptions
 	system  csystem.Scope
 	unit    Unit
-	macros  map[string]*Macro
+	macros  macroTable
 	defined []*Macro
 	saved   map[string][]*Macro // by #pragma push_macro
 	stack   []*cursor
@@ -121,7 +121,7 @@ type cursor struct {
 func Run(files *Files, env Env, paths []string) (unit *Unit, err error) {
 	p := &preprocessor{
 		files: files, assume: env.Assume, system: csystem.Scope{Target: env.Target},
-		macros: map[string]*Macro{}, saved: map[string][]*Macro{}, undefined: map[string]bool{},
+		macros: macroTable{byName: make(map[string]*Macro, files.defined)}, saved: map[string][]*Macro{}, undefined: map[string]bool{},
 		answers: map[string]csystem.Macro{}, linkages: map[string]LinkageKind{"__BEGIN_DECLS": OpensLinkage, "__END_DECLS": ClosesLinkage},
 		once: map[*file]bool{}, entered: map[*file]bool{},
 	}
@@ -145,7 +145,7 @@ func Run(files *Files, env Env, paths []string) (unit *Unit, err error) {
 		p.read(f)
 	}
 	p.listMacros()
-	files.produced = len(p.unit.Tokens)
+	files.produced, files.defined = len(p.unit.Tokens), len(p.macros.byName)
 	return &p.unit, nil
 }
 
@@ -193,12 +193,33 @@ func (p *preprocessor) read(f *file) {
 		case t.Text == "}":
 			p.braces = max(p.braces-1, 0)
 		}
-		if len(p.unit.Tokens) == cap(p.unit.Tokens) { // append would grow it by only a quarter
-			p.unit.Tokens = slices.Grow(p.unit.Tokens, len(p.unit.Tokens)+len(f.tokens))
+		var plain []clex.Token
+		if len(e.frames) == 0 {
+			plain = p.takePlain()
 		}
-		p.unit.Tokens = append(p.unit.Tokens, t)
+		if n := len(p.unit.Tokens) + len(plain); n >= cap(p.unit.Tokens) { // append would grow it by only a quarter
+			p.unit.Tokens = slices.Grow(p.unit.Tokens, n+len(f.tokens))
+		}
+		p.unit.Tokens = append(append(p.unit.Tokens, t), plain...)
 	}
 	p.inText = false
+}
+
+// takePlain takes the tokens that come next in the current file and need no closer look, as most do.
+func (p *preprocessor) takePlain() []clex.Token {
+	if len(p.stack) == 0 {
+		return nil
+	}
+	c := p.stack[len(p.stack)-1]
+	rest := c.file.tokens[c.next:]
+	for i, t := range rest {
+		if first := t.Text[0]; first == '#' || first == '{' || first == '}' || first == '_' || t.Kind == clex.Stray || p.namesMacro(t) {
+			rest = rest[:i]
+			break
+		}
+	}
+	c.next += len(rest)
+	return rest
 }
 
 // Pasted describes a stray token that is not ASCII.
@@ -211,7 +232,7 @@ func Pasted(t clex.Token) string {
 }
 
 func (p *preprocessor) enter(f *file, from clex.Offset) {
-	if p.once[f] || f.guard != "" && p.macros[f.guard] != nil {
+	if p.once[f] || f.guard != "" && p.macros.get(f.guard) != nil {
 		return
 	}
 	if len(p.stack) == MaxIncludeDepth {
@@ -282,7 +303,7 @@ func (p *preprocessor) directive(c *cursor, line []clex.Token) {
 		p.define(c.file, at, args)
 	case "undef":
 		name := p.macroName(at, args)
-		delete(p.macros, name)
+		p.macros.set(name, nil)
 		p.undefined[name] = true
 	case "include", "include_next", "import":
 		p.include(c.file, at, args)

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"path"
 	"path/filepath"
+	"slices"
 	"sort"
 	"strings"
 
@@ -23,8 +24,11 @@ type Files struct {
 	all      []*file          // by base
 	size     int
 	produced int                    // tokens, by the last run
+	defined  int                    // macros, by the last run
 	sums     map[clex.Offset]uint64 // of the tokens of each skipped branch
 	found    map[inclusion]*file
+	tallies  map[string]tally
+	docs     map[[2]clex.Offset]string // each reading asks for the same again
 }
 
 type file struct {
@@ -77,6 +81,7 @@ func (fs *Files) add(name, text string, system bool) (*file, error) {
 func (fs *Files) remember(name string, f *file) {
 	if fs.byPath == nil {
 		fs.byPath, fs.sums, fs.found = map[string]*file{}, map[clex.Offset]uint64{}, map[inclusion]*file{}
+		fs.docs, fs.tallies = map[[2]clex.Offset]string{}, map[string]tally{}
 	}
 	fs.byPath[name] = f
 }
@@ -199,7 +204,7 @@ func (fs *Files) Pos(at clex.Offset) spec.Pos {
 			f.lines, start = append(f.lines, start), start+len(line)
 		}
 	}
-	line := sort.SearchInts(f.lines, offset+1)
+	line, _ := slices.BinarySearch(f.lines, offset+1)
 	return spec.Pos{File: f.path, Line: line, Column: offset - f.lines[line-1] + 1}
 }
 

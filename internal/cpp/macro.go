@@ -27,9 +27,34 @@ type Macro struct {
 	own      bool // a file of the project defines it
 }
 
+// macroTable holds the macros that are defined. Most names are none, which its sieve shows without hashing them.
+type macroTable struct {
+	byName map[string]*Macro
+	sieve  [1 << 13]bool
+}
+
+func (t *macroTable) hole(name string) *bool {
+	n := len(name)
+	return &t.sieve[(n+31*int(name[0])+521*int(name[n/2])+1931*int(name[n-1]))%len(t.sieve)]
+}
+
+func (t *macroTable) get(name string) *Macro {
+	if name == "" || !*t.hole(name) {
+		return nil
+	}
+	return t.byName[name]
+}
+
+// set undefines the name if m is nil.
+func (t *macroTable) set(name string, m *Macro) {
+	if name != "" {
+		*t.hole(name), t.byName[name] = true, m
+	}
+}
+
 // lookup returns the macro that a name in the text stands for, or nil.
 func (p *preprocessor) lookup(name string) *Macro {
-	m := p.macros[name]
+	m := p.macros.get(name)
 	if m != nil && m.system && !strings.HasPrefix(name, "__") && !p.askMacro(name).Defined {
 		return nil // a header may use the name for something else
 	}
@@ -62,7 +87,7 @@ func (p *preprocessor) define(in *file, at clex.Offset, args []clex.Token) {
 		}
 	}
 	m.system, m.own = in.path == systemName, !in.system
-	p.macros[name] = m
+	p.macros.set(name, m)
 	if csystem.Narrows(name) {
 		p.ask(question{kind: narrowing})
 	}
@@ -79,7 +104,7 @@ func (f *file) isGuard(m *Macro) bool {
 
 func (p *preprocessor) listMacros() {
 	for _, m := range p.defined {
-		if p.macros[m.Name.Text] != m {
+		if p.macros.get(m.Name.Text) != m {
 			continue
 		}
 		m.Expansion, m.Final = m.Body, true
@@ -91,7 +116,7 @@ func (p *preprocessor) listMacros() {
 }
 
 func (p *preprocessor) namesMacro(t clex.Token) bool {
-	return t.Kind == clex.Ident && p.macros[t.Text] != nil
+	return t.Kind == clex.Ident && p.macros.get(t.Text) != nil
 }
 
 // expandDefinition expands a macro, with its parameters standing for themselves.
@@ -195,6 +220,9 @@ func (e *expander) builtin(t clex.Token) clex.Token {
 func (e *expander) rest() []clex.Token {
 	start := len(e.p.gathered)
 	for t, ok := e.expanded(); ok; t, ok = e.expanded() {
+		if len(e.p.gathered) == cap(e.p.gathered) {
+			e.p.gathered = slices.Grow(e.p.gathered, len(e.p.gathered))
+		}
 		e.p.gathered = append(e.p.gathered, t)
 	}
 	return e.p.takeGathered(start)
@@ -249,7 +277,7 @@ func (e *expander) parenthesized(name clex.Token) (inner []clex.Token, found boo
 				return e.p.takeGathered(start), true
 			}
 		case t.Kind == clex.Ident:
-			m := e.p.macros[t.Text]
+			m := e.p.macros.get(t.Text)
 			t.Painted = t.Painted || m != nil && m.active
 		}
 		e.p.gathered = append(e.p.gathered, t)

@@ -27,10 +27,11 @@ func (p *preprocessor) pragma(in *file, at clex.Offset, args []clex.Token) {
 			p.gap(Unmodelled, at, "#pragma "+clex.Spell(args), "compilers disagree on what this packs to; write the alignment as a number")
 		}
 	case verb == "push_macro" && len(words) == 1:
-		p.saved[words[0]] = append(p.saved[words[0]], p.macros[words[0]])
+		p.saved[words[0]] = append(p.saved[words[0]], p.macros.get(words[0]))
 	case verb == "pop_macro" && len(words) == 1:
 		if saved := p.saved[words[0]]; len(saved) > 0 {
-			p.macros[words[0]], p.saved[words[0]] = saved[len(saved)-1], saved[:len(saved)-1]
+			p.macros.set(words[0], saved[len(saved)-1])
+			p.saved[words[0]] = saved[:len(saved)-1]
 		}
 	case verb == "GCC" && slices.Index(words, "error") == 0:
 		p.gap(Refusal, at, "#pragma "+clex.Spell(args), "the header stops a compiler here")

@@ -86,7 +86,7 @@ func (b *Branch) Ways(from Assumptions) []Way {
 	ways := []Way{{Assume: from}}
 	for t, want := range b.outcomes {
 		ways = then(ways, func(w Way) []Way {
-			_, forced := w.Assume[t.key()]
+			_, forced := w.Assume[t.key]
 			switch {
 			case forced && t.holds(w.Assume) != want:
 				return nil
@@ -106,7 +106,7 @@ func (b *Branch) Ways(from Assumptions) []Way {
 	}
 	for t, want := range b.outcomes { // no values will do, so the conditions themselves are turned
 		if t.holds(nearest.Assume) != want {
-			nearest = nearest.with(t.key(), map[bool]Setting{true: on}[want], nearest.Standing)
+			nearest = nearest.with(t.key, map[bool]Setting{true: on}[want], nearest.Standing)
 		}
 	}
 	return []Way{nearest}
@@ -206,7 +206,7 @@ func (t *test) tryValues(part []clex.Token, want bool, w Way) (ways []Way) {
 	}
 	tried, mayBeOpen := map[string]bool{}, false
 	for _, token := range part {
-		v, ok := t.variables[token.Text]
+		v, ok := t.variable(token.Text)
 		mayBeOpen = mayBeOpen || ok && v.standing == Open
 		if !ok || v.standing == Dead || tried[v.key] || len(tried) == maxTried {
 			continue

@@ -17,7 +17,23 @@ var integerSuffixes = [][2]string{
 	{"i32", ""}, {"ui32", "u"}, {"i64", "ll"}, {"ui64", "ull"},
 }
 
+// SmallInt reads a decimal or hexadecimal number with no suffix that is an int, and so the same on every target.
+func SmallInt(text string) (value spec.Literal, ok bool) {
+	base := 10
+	if digits, isHex := strings.CutPrefix(text, "0x"); isHex {
+		text, base = digits, 16
+	}
+	if text == "" || base == 10 && (text[0] > '9' || text[0] == '0' && text != "0") {
+		return value, false
+	}
+	n, err := strconv.ParseUint(text, base, 31)
+	return spec.Literal{Type: "int", Int: int64(n)}, err == nil
+}
+
 func (x *expression) parseNumber(text string) (value spec.Literal, ok bool) {
+	if value, ok := SmallInt(text); ok {
+		return value, true
+	}
 	target := x.Layout.Target
 	text = strings.ReplaceAll(strings.ToLower(text), "'", "")
 	if strings.Contains(text, "_") || strings.HasPrefix(text, "0o") { // Go's syntax

@@ -31,6 +31,11 @@ func enumerator(value int64, assumed bool) number {
 // evaluate works an expression out. Unless it is nil, unknown answers for a name
 // that nothing declares or whose value was assumed.
 func (c *converter) evaluate(expression []clex.Token, unknown func(name string) spec.Literal) (_ spec.Literal, ok bool) {
+	if len(expression) == 1 {
+		if value, ok := cexpr.SmallInt(expression[0].Text); ok { // as most are
+			return value, true
+		}
+	}
 	type result struct {
 		spec.Literal
 		ok bool
@@ -50,9 +55,19 @@ func (c *converter) evaluate(expression []clex.Token, unknown func(name string) 
 		return result{value, err == nil && value.Type != "long double" && !math.IsNaN(value.Float) && !math.IsInf(value.Float, 0)}
 	}
 	r := on(c.targets[0])
-	if len(expression) > 1 || r.Type != "int" || expression[0].Kind != clex.Number { // most are a small number
-		r = agreed(c, on)
+	if !slices.ContainsFunc(c.targets[1:], func(target *spec.Target) bool { return on(target) != r }) {
+		return r.Literal, r.ok
 	}
+	// A number that needs 64 bits is a long on Linux and a long long on Windows. One name for both spares a model.
+	r = agreed(c, func(target *spec.Target) result {
+		r := on(target)
+		for _, wide := range []spec.Scalar{"int64_t", "uint64_t"} {
+			if c.mode == assuming && r.Type == target.Scalar(wide).Canonical {
+				r.Type = wide
+			}
+		}
+		return r
+	})
 	return r.Literal, r.ok
 }
 
@@ -131,7 +146,7 @@ func (c *converter) isPolynomial(expression []clex.Token) bool {
 func (c *converter) unknownIn(expression []clex.Token) string {
 	for i, t := range expression {
 		word, before := t.Text, clex.TextAt(expression, i-1)
-		if t.Kind != clex.Ident || tagKeywords[before] || before == "->" || before == "." || isTypeWord(word) || qualifiers[word] || operatorWords[word] {
+		if t.Kind != clex.Ident || isTagKeyword(before) || before == "->" || before == "." || isTypeWord(word) || isQualifier(word) || operatorWords[word] {
 			continue
 		}
 		n, declared := c.numbers[word]
@@ -165,7 +180,7 @@ func (c *converter) typeAt(expression []clex.Token, i int) *spec.Type {
 	if expression[i].Kind != clex.Ident {
 		return nil
 	}
-	if tag := c.tags[expression[i].Text]; tag != nil && tagKeywords[clex.TextAt(expression, i-1)] {
+	if tag := c.tags[expression[i].Text]; tag != nil && isTagKeyword(clex.TextAt(expression, i-1)) {
 		return &spec.Type{Kind: spec.Named, Decl: tag}
 	}
 	return c.types[expression[i].Text]
@@ -179,7 +194,7 @@ func (c *converter) typeInExpression(name []clex.Token) *spec.Type {
 	case isNumber:
 	case last == 0:
 		t = c.typeNamed(first)
-	case last == 1 && tagKeywords[first]:
+	case last == 1 && isTagKeyword(first):
 		t = c.typeAt(name, 1)
 		if t == nil {
 			t = &spec.Type{Kind: spec.Named, Decl: &spec.Struct{Item: spec.Item{Name: name[1].Text}, Naming: spec.TagOnly, Union: first == "union", Opaque: true}}

@@ -18,7 +18,7 @@ func (c *cursor) atEnd() bool { return c.at >= len(c.decl.tokens) }
 // atName reports whether an identifier that is no keyword comes next.
 func (c *cursor) atName() bool {
 	word := c.peek()
-	return !c.atEnd() && c.decl.tokens[c.at].Kind == clex.Ident && !typeKeywords[word] && !tagKeywords[word] && !qualifiers[word]
+	return !c.atEnd() && c.decl.tokens[c.at].Kind == clex.Ident && !isTypeKeyword(word) && !isTagKeyword(word) && !isQualifier(word)
 }
 
 func (c *cursor) accept(text string) bool {

@@ -69,7 +69,7 @@ func extent(tokens []clex.Token) (n int, f form, deepest int) {
 	for i := 0; i < len(tokens); i++ {
 		t := tokens[i]
 		if t.Kind != clex.Punct {
-			if depth == 0 && attributeKeywords[t.Text] && clex.TextAt(tokens, i+1) == "(" {
+			if depth == 0 && isAttributeKeyword(t.Text) && clex.TextAt(tokens, i+1) == "(" {
 				i = clex.Closing(tokens, i+1)
 				if i < 0 {
 					break
@@ -114,7 +114,6 @@ func set(words string) map[string]bool {
 }
 
 var (
-	attributeKeywords = set("__attribute__ __attribute __declspec _Alignas alignas __asm__ __asm asm")
 	callingAttributes = set("ms_abi sysv_abi vectorcall regcall regparm preserve_most preserve_all preserve_none " +
 		"swiftcall aarch64_vector_pcs no_caller_saved_registers")
 	// These only advise the compiler or the linker. Any other attribute may change the ABI.
@@ -127,24 +126,6 @@ var (
 		"warn_unused_result warning weak cdecl stdcall fastcall thiscall force_align_arg_pointer")
 )
 
-// respelled maps the words of other dialects to standard C's. Those that say nothing
-// about the ABI map to nothing.
-var respelled = func() map[string]string {
-	words := map[string]string{
-		"__const": "const", "__const__": "const", "__volatile": "volatile", "__volatile__": "volatile",
-		"__complex__": "_Complex", "__signed": "signed", "__signed__": "signed", "__typeof": "typeof", "__typeof__": "typeof",
-		"__alignof": "_Alignof", "__alignof__": "_Alignof", "alignof": "_Alignof", "static_assert": "_Static_assert",
-		"constexpr": "static const", "__thread": "_Thread_local", "thread_local": "_Thread_local",
-		"__int8": "char", "__int16": "short", "__int32": "int", "__int64": "long long",
-		"__int128_t": "__int128", "__uint128_t": "unsigned __int128",
-	}
-	for word := range set("__extension__ restrict __restrict __restrict__ register inline __inline __inline__ __forceinline " +
-		"_Noreturn _Nonnull _Nullable _Null_unspecified __cdecl __stdcall __fastcall __thiscall _cdecl _stdcall __ptr64 __w64") {
-		words[word] = ""
-	}
-	return words
-}()
-
 // normalise fills in d.tokens and d.attrs from d.source.
 func (d *declaration) normalise() {
 	source := d.source
@@ -153,8 +134,8 @@ func (d *declaration) normalise() {
 		if t.Kind != clex.Ident {
 			return t.Text == "[" && clex.TextAt(source, i+1) == "["
 		}
-		_, other := respelled[t.Text]
-		return other || attributeKeywords[t.Text] || t.Text == "__vectorcall"
+		_, other := respelling(t.Text)
+		return other || isAttributeKeyword(t.Text) || t.Text == "__vectorcall"
 	}
 	plain := 0
 	for plain < len(source) && !special(plain) {
@@ -167,7 +148,7 @@ func (d *declaration) normalise() {
 	run := plain
 	for i := plain; i < len(source); i++ {
 		t := source[i]
-		switch words, other := respelled[t.Text]; {
+		switch words, other := respelling(t.Text); {
 		case other:
 			for word := range strings.FieldsSeq(words) {
 				d.tokens = append(d.tokens, wordsAt(t, word)[0])

@@ -12,7 +12,15 @@ import (
 // formatLine writes tokens on one line. The spacing follows from the tokens
 // alone, so reformatting a header changes nothing.
 func formatLine(tokens []clex.Token) string {
+	if len(tokens) == 1 {
+		return printable(tokens[0].Text)
+	}
 	var b strings.Builder
+	size := len(tokens)
+	for _, t := range tokens {
+		size += len(t.Text)
+	}
+	b.Grow(size)
 	for i, t := range tokens {
 		if i > 0 && spaceBefore(tokens, i) {
 			b.WriteByte(' ')
@@ -25,7 +33,11 @@ func formatLine(tokens []clex.Token) string {
 // printable writes control characters and bytes that are not UTF-8 as octal
 // escapes. Valid C has them only in literals, which keep their value.
 func printable(text string) string {
-	if !strings.ContainsFunc(text, needsEscape) {
+	plain := 0
+	for plain < len(text) && ' ' <= text[plain] && text[plain] <= '~' {
+		plain++
+	}
+	if plain == len(text) {
 		return text
 	}
 	var b strings.Builder
@@ -72,8 +84,6 @@ func format(tokens []clex.Token) string {
 	return strings.Join(lines, "\n")
 }
 
-var statementKeywords = set("if for while switch return case default else do goto break continue")
-
 func spaceBefore(tokens []clex.Token, i int) bool {
 	left, right := tokens[i-1], tokens[i]
 	switch right.Text {
@@ -88,7 +98,7 @@ func spaceBefore(tokens []clex.Token, i int) bool {
 	case "(", "[":
 		return false
 	case ")":
-		return right.Kind == clex.Punct || statementKeywords[right.Text]
+		return right.Kind == clex.Punct || isStatementKeyword(right.Text)
 	case ".", "->", "#":
 		return right.Kind != clex.Ident
 	case "!", "~", "-", "+", "*", "&", "++", "--":
@@ -102,10 +112,10 @@ func spaceBefore(tokens []clex.Token, i int) bool {
 // A wrong guess costs only a space.
 func namesType(tokens []clex.Token, i int) bool {
 	word, before := tokens[i].Text, clex.TextAt(tokens, i-1)
-	return isTypeWord(word) || qualifiers[word] || qualifiers[before] || tagKeywords[before] ||
+	return isTypeWord(word) || isQualifier(word) || isQualifier(before) || isTagKeyword(before) ||
 		tokens[i].Kind == clex.Ident && len(word) > 4 && word != strings.ToUpper(word) && strings.Contains("(,;{", before)
 }
 
 func endsOperand(t clex.Token) bool {
-	return t.Kind != clex.Punct && !statementKeywords[t.Text] || t.Text == ")" || t.Text == "]"
+	return t.Kind != clex.Punct && !isStatementKeyword(t.Text) || t.Text == ")" || t.Text == "]"
 }

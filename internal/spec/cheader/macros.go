@@ -25,9 +25,9 @@ func (c *converter) convertDirectives() {
 			c.placeAt(u, gap.Index)
 		}
 	}
-	declaring := c.declaringMacros()
+	declaring, here := c.declaringMacros(), new(declaration)
 	for _, m := range c.mode.macros(c.unit) {
-		c.cursor = cursor{decl: &declaration{index: m.Index}}
+		*here, c.cursor = declaration{index: m.Index}, cursor{decl: here}
 		decl := c.convertMacro(m, declaring[m])
 		c.placeAt(decl, m.Index)
 		if c.mode == verbatim {

@@ -5,7 +5,6 @@ import (
 	"strings"
 
 	"abikit/internal/clex"
-	"abikit/internal/spec"
 )
 
 // outline is what a declaration's tokens show without parsing them. It names a
@@ -30,17 +29,6 @@ type stray struct {
 type tag struct {
 	clex.Token
 	keyword string
-}
-
-var (
-	typeKeywords = set("void char short int long float double signed unsigned _Bool __int128 _Complex " +
-		"_Float16 _Float32 _Float64 _Float128 __float128 __fp16 __bf16")
-	tagKeywords = set("struct union enum")
-	qualifiers  = set("const volatile _Atomic typedef extern static auto _Thread_local")
-)
-
-func isTypeWord(word string) bool {
-	return typeKeywords[word] || tagKeywords[word] || spec.Scalar(word).Known()
 }
 
 // outliner walks a declaration, knowing only whether a type has been named yet.
@@ -122,7 +110,7 @@ func (o *outliner) skipExpression(i int) int {
 func (o *outliner) isType(word string) bool { return o.typedefs[word] || isTypeWord(word) }
 
 func (o *outliner) isName(i int) bool {
-	return i < len(o.tokens) && o.tokens[i].Kind == clex.Ident && !qualifiers[o.tokens[i].Text]
+	return i < len(o.tokens) && o.tokens[i].Kind == clex.Ident && !isQualifier(o.tokens[i].Text)
 }
 
 // groups reports whether the parenthesis at i is part of a declarator.
@@ -145,20 +133,20 @@ func (o *outliner) groups(i int) bool {
 func (o *outliner) word(i int) int {
 	t := o.tokens[i]
 	next := i + 1
-	for qualifiers[clex.TextAt(o.tokens, next)] {
+	for isQualifier(clex.TextAt(o.tokens, next)) {
 		next++
 	}
 	switch {
 	case (t.Text == "typeof" || t.Text == "_Atomic" || t.Text == "_Static_assert") && clex.TextAt(o.tokens, i+1) == "(":
 		o.typed = true
 		return o.skipExpression(i + 1)
-	case statementKeywords[t.Text] || t.Text == "sizeof":
+	case isStatementKeyword(t.Text) || t.Text == "sizeof":
 		o.reject("it is not a declaration of C")
-	case qualifiers[t.Text]:
+	case isQualifier(t.Text):
 		o.typedef, o.static = o.typedef || t.Text == "typedef", o.static || t.Text == "static" && len(o.open) == 0
-	case typeKeywords[t.Text]:
+	case isTypeKeyword(t.Text):
 		o.typed = true
-	case tagKeywords[t.Text]:
+	case isTagKeyword(t.Text):
 		return o.tagged(i)
 	case !o.typed && o.typedefs[t.Text]:
 		o.typed = true

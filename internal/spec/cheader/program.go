@@ -65,8 +65,8 @@ func newProgram(files *cpp.Files, unit *cpp.Unit, mode mode, cplusplus bool) (*p
 // line to itself, so that it does not swallow the next.
 func (p *program) callLength(tokens []clex.Token) int {
 	name := tokens[0].Text
-	if _, known := respelled[name]; known || tokens[0].Kind != clex.Ident || clex.TextAt(tokens, 1) != "(" || clex.TextAt(tokens, 2) == "*" ||
-		p.typedefs[name] || isTypeWord(name) || attributeKeywords[name] || name == "_Static_assert" || name == "typeof" || name == "_Atomic" {
+	if _, known := respelling(name); known || tokens[0].Kind != clex.Ident || clex.TextAt(tokens, 1) != "(" || clex.TextAt(tokens, 2) == "*" ||
+		p.typedefs[name] || isTypeWord(name) || isAttributeKeyword(name) || name == "_Static_assert" || name == "typeof" || name == "_Atomic" {
 		return len(tokens)
 	}
 	end := clex.Closing(tokens, 1) + 1
@@ -169,7 +169,7 @@ func (d *declaration) initialValue() (typed, value []clex.Token) {
 	constant, value := false, d.tokens[equals+1:len(d.tokens)-1]
 	for _, t := range d.tokens[:equals] {
 		constant = constant || t.Text == "const"
-		if !qualifiers[t.Text] && t != d.names[0] {
+		if !isQualifier(t.Text) && t != d.names[0] {
 			typ = append(typ, t)
 		}
 	}

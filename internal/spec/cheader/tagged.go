@@ -23,7 +23,7 @@ func (c *converter) tag() (clex.Token, spec.Naming) {
 func (c *converter) typeAttributes(keyword, open, closing int) []attribute {
 	d := c.decl
 	attrs := slices.Concat(d.claim(keyword+1, open), d.claim(closing+1, closing+1))
-	for qualifiers[clex.TextAt(d.tokens, keyword-1)] {
+	for isQualifier(clex.TextAt(d.tokens, keyword-1)) {
 		keyword--
 	}
 	return append(attrs, d.claimIf(keyword, open, func(a attribute) bool { return a.declspec && a.name == "aligned" })...)

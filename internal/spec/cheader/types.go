@@ -47,7 +47,7 @@ func (c *converter) specify(s *specifiers) bool {
 				return true
 			}
 		}
-		if !typeKeywords[word] && (s.words != nil || !spec.Scalar(word).Known()) {
+		if !isTypeKeyword(word) && (s.words != nil || !spec.Scalar(word).Known()) {
 			return false
 		}
 		s.words = append(s.words, word)
@@ -92,7 +92,7 @@ func (c *converter) typeOf() *spec.Type {
 
 func (c *converter) startsType(i int) bool {
 	word := clex.TextAt(c.decl.tokens, i)
-	if isTypeWord(word) || qualifiers[word] || word == "typeof" || c.types[word] != nil {
+	if isTypeWord(word) || isQualifier(word) || word == "typeof" || c.types[word] != nil {
 		return true
 	}
 	return c.typedefs[word] && c.typeNamed(word) != nil // not a parameter that shares a name with some type of the system
@@ -122,6 +122,8 @@ func (c *converter) specified(s specifiers) *spec.Type {
 	t := &spec.Type{}
 	if s.typ != nil {
 		*t = *s.typ
+	} else if len(s.words) == 1 && spec.Scalar(s.words[0]).Known() {
+		t.Kind, t.Scalar = spec.Basic, spec.Scalar(s.words[0])
 	} else if scalar := spec.ScalarNamed(s.words); scalar != "void" {
 		t.Kind, t.Scalar = spec.Basic, scalar
 		if !scalar.Known() {
@@ -230,7 +232,7 @@ func (c *converter) array(elem *spec.Type, length []clex.Token) *spec.Type {
 	if kind := elem.Underlying().Kind; kind == spec.Void || kind == spec.Function {
 		c.decl.cannot("an array cannot hold void or functions")
 	}
-	for c.inParameter && qualifiers[clex.TextAt(length, 0)] {
+	for c.inParameter && isQualifier(clex.TextAt(length, 0)) {
 		length = length[1:]
 	}
 	if len(length) > 0 {

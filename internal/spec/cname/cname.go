@@ -5,7 +5,6 @@ package cname
 import (
 	"iter"
 	"slices"
-	"strings"
 )
 
 // Words splits a name at underscores and humps, and keeps the case. Digits stay
@@ -44,8 +43,19 @@ func wordEnd(name string, start int) int {
 // so reserved2 is "reserved" and "2".
 func Lower(name string) []string {
 	words := make([]string, 0, 6)
-	for word := range All(name) {
-		word, start := strings.ToLower(word), 0
+	lower := []byte(name) // all at once, and keeping each byte's place
+	for i, c := range lower {
+		if 'A' <= c && c <= 'Z' {
+			lower[i] += 'a' - 'A'
+		}
+	}
+	text := string(lower)
+	for start, end := 0, 0; start < len(name); start = max(end, start+1) {
+		end = wordEnd(name, start)
+		if end == start {
+			continue
+		}
+		word, start := text[start:end], 0
 		for i := 1; i < len(word); i++ {
 			if (word[i-1] <= '9') != (word[i] <= '9') {
 				words, start = append(words, word[start:i]), i

@@ -24,7 +24,9 @@ type VersionMacros struct{ Major, Minor, Packed string }
 func Family(model *spec.Spec, declared VersionMacros) (*spec.Spec, error) {
 	whole := model.APIs[len(model.APIs)-1]
 	h := &header{API: whole}
-	h.listConstants()
+	h.listConstants(func(c *spec.Item) bool {
+		return c.Hint == spec.VersionHint || strings.Contains(c.Name, "_VERSION_") || c.Name == declared.Major || c.Name == declared.Minor || c.Name == declared.Packed
+	})
 	all := h.releases()
 	main := h.mainRelease(all)
 	if declared != (VersionMacros{}) {

@@ -8,6 +8,7 @@
 package guess
 
 import (
+	"iter"
 	"slices"
 	"strings"
 
@@ -60,9 +61,8 @@ type header struct {
 	stamps    []constant                  // those that may be a struct's version
 	versioned map[string]bool             // the structs with a version member, by ownerName
 	names     []string                    // of its types and symbols, squashed and sorted
-	code      [][]clex.Token              // of its macros and inline functions
-	accessed  map[string]bool             // the members that this code reads or sets
-	calls     map[string][][][]clex.Token // the arguments of its calls, by function
+	accessed  map[string]bool             // the members that its macros and inline functions read or set
+	calls     map[string][][][]clex.Token // the arguments of their calls, by function
 }
 
 // isDeclaration reports whether d is a type or has a symbol.
@@ -94,17 +94,16 @@ func (h *header) declaresPrefix(prefix string) bool {
 	return i < len(names) && strings.HasPrefix(names[i], prefix)
 }
 
-// snippets returns the macros and inline functions that may use a size or a member.
-func (h *header) snippets() [][]clex.Token {
-	if h.code == nil {
-		h.code = [][]clex.Token{}
+// snippets yields the tokens of the macros and inline functions that hold one of the texts.
+func (h *header) snippets(texts ...string) iter.Seq[[]clex.Token] {
+	return func(yield func([]clex.Token) bool) {
 		for _, d := range h.Decls {
-			if s, ok := d.(*spec.Snippet); ok && (strings.Contains(s.C, "sizeof") || strings.ContainsAny(s.C, ".>")) {
-				h.code = append(h.code, clex.Tokens(s.C))
+			s, ok := d.(*spec.Snippet)
+			if ok && slices.ContainsFunc(texts, func(text string) bool { return strings.Contains(s.C, text) }) && !yield(clex.Tokens(s.C)) {
+				return
 			}
 		}
 	}
-	return h.code
 }
 
 // accesses reports whether a macro or inline function does more with a member of
@@ -112,7 +111,7 @@ func (h *header) snippets() [][]clex.Token {
 func (h *header) accesses(member string) bool {
 	if h.accessed == nil {
 		h.accessed = map[string]bool{}
-		for _, code := range h.snippets() {
+		for code := range h.snippets(".", "->") {
 			clears := slices.ContainsFunc(code, func(t clex.Token) bool { return t.Text == "memset" })
 			for i, t := range code {
 				next := i + 2

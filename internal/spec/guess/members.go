@@ -75,10 +75,15 @@ var (
 
 func (h *header) markReserved(s *spec.Struct) {
 	for _, f := range s.Fields {
-		if reservedWords.isIn(f.Name) && namesReserved(s, f) && !h.isInUse(s, f) || zeroNames[squashed(f.Name)] {
+		if reservedWords.isIn(f.Name) && namesReserved(s, f) && !h.isInUse(s, f) || saysZero(f.Name) {
 			f.Meaning = spec.Reserved
 		}
 	}
+}
+
+func saysZero(name string) bool {
+	name = strings.TrimLeft(name, "_")
+	return name != "" && (name[0] == 'm' || name[0] == 'M') && zeroNames[squashed(name)]
 }
 
 // namesReserved knows names such as _pad0, reserved_slots and q_spare among other

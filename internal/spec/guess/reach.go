@@ -228,10 +228,7 @@ func (h *header) callsOf(function string) [][][]clex.Token {
 		return h.calls[function]
 	}
 	h.calls = map[string][][][]clex.Token{}
-	for _, code := range h.snippets() {
-		if !slices.ContainsFunc(code, func(t clex.Token) bool { return t.Text == "sizeof" }) {
-			continue
-		}
+	for code := range h.snippets("sizeof") {
 		for i, t := range code {
 			if t.Kind == clex.Ident && clex.TextAt(code, i+1) == "(" {
 				if end := clex.Closing(code, i+1); end > i+1 && end < len(code) {

@@ -37,17 +37,28 @@ func union(all ...vocabulary) vocabulary {
 	return joined
 }
 
-func (h *header) listConstants() {
-	for _, d := range h.Decls {
-		switch d := d.(type) {
-		case *spec.Const:
-			h.constants = append(h.constants, constant{&d.Item, d.Value, nil, cmp.Or(d.Written, d.Value.C)})
-		case *spec.Enum:
-			for _, v := range d.Values {
-				h.constants = append(h.constants, constant{&v.Item, spec.Literal{Int: v.Value}, d, ""})
+// listConstants fills in h.constants with those that are wanted.
+func (h *header) listConstants(wanted func(*spec.Item) bool) {
+	each := func(visit func(constant)) {
+		for _, d := range h.Decls {
+			switch d := d.(type) {
+			case *spec.Const:
+				if wanted(&d.Item) {
+					visit(constant{&d.Item, d.Value, nil, cmp.Or(d.Written, d.Value.C)})
+				}
+			case *spec.Enum:
+				for _, v := range d.Values {
+					if wanted(&v.Item) {
+						visit(constant{&v.Item, spec.Literal{Int: v.Value}, d, ""})
+					}
+				}
 			}
 		}
 	}
+	n := 0
+	each(func(constant) { n++ })
+	h.constants = make([]constant, 0, n)
+	each(func(c constant) { h.constants = append(h.constants, c) })
 }
 
 func (h *header) hintValues() {
@@ -63,7 +74,7 @@ func (h *header) hintValues() {
 			}
 		}
 	}
-	h.listConstants()
+	h.listConstants(func(*spec.Item) bool { return true })
 	for i, c := range h.constants {
 		switch {
 		case c.Hint != spec.NoHint:
@@ -138,9 +149,11 @@ func (h *header) talliesNeighbours(i int) bool {
 		if other.Item == c.Item || other.Kind != spec.IntLiteral || !adjacent {
 			return false
 		}
+		if named := strings.Contains(c.written, other.Name); named || other.Int > c.Int {
+			return named
+		}
 		theirs := nameWords(other.Name)
-		return strings.Contains(c.written, other.Name) ||
-			other.Int <= c.Int && !slices.ContainsFunc(topic, func(word string) bool { return !mentions(theirs, word) })
+		return !slices.ContainsFunc(topic, func(word string) bool { return !mentions(theirs, word) })
 	})
 }
 

@@ -182,7 +182,7 @@ func (r *structReview) compareFieldContracts(at site, m match) {
 		to = eitherWay // whoever fills the struct in
 	}
 	r.compareValueContracts(at, &m.old.Value, &m.new.Value, to, func(before, after string) bool {
-		return before == after || r.byName[before].old == nil // renamed, or in the enclosing struct
+		return before == after || r.keptAs(before).old == nil // renamed, or in the enclosing struct
 	})
 	r.compareCalls(at, m.old.Type, m.new.Type, who)
 	for _, tag := range m.old.When {

@@ -138,9 +138,12 @@ type comparison struct {
 	findings []Finding
 }
 
-func (o Options) compareOn(target *spec.Target, before, after Side) *comparison {
+func (o Options) compareOn(target *spec.Target, before, after Side, in index) *comparison {
 	c := &comparison{
 		target:  target,
+		apis:    in.apis,
+		old:     &scope{spec.NewLayout(target), in.old},
+		new:     &scope{spec.NewLayout(target), in.new},
 		specs:   !before.isHeader() && !after.isHeader(),
 		headers: before.isHeader() && after.isHeader(),
 		partner: map[spec.Decl]spec.Decl{},
@@ -153,7 +156,6 @@ func (o Options) compareOn(target *spec.Target, before, after Side) *comparison 
 		stepped: map[string]upstream{},
 		fates:   map[string]upstream{},
 	}
-	c.openScopes(before, after)
 	c.pairTypes()
 	c.compareValues()
 	c.compareDecls()

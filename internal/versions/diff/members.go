@@ -6,6 +6,7 @@ import (
 	"slices"
 	"sort"
 
+	"abikit/internal/lists"
 	"abikit/internal/spec"
 )
 
@@ -33,12 +34,16 @@ func (m *member) place() string {
 type members []*member
 
 func flatten(l *spec.Layout, s *spec.Struct) members {
-	all := make(members, 0, len(s.Fields)).append(l, s, 0, nil)
+	list := appendMembers(make([]member, 0, len(s.Fields)), l, s, 0, nil)
+	all := make(members, len(list))
+	for i := range list {
+		all[i] = &list[i]
+	}
 	slices.SortStableFunc(all, func(a, b *member) int { return cmp.Compare(a.start, b.start) })
 	return all
 }
 
-func (all members) append(l *spec.Layout, s *spec.Struct, base int, union *span) members {
+func appendMembers(all []member, l *spec.Layout, s *spec.Struct, base int, union *span) []member {
 	layout := l.Struct(s)
 	if s.Union && union == nil {
 		union = &span{base, base + 8*layout.Size}
@@ -49,9 +54,9 @@ func (all members) append(l *spec.Layout, s *spec.Struct, base int, union *span)
 			bits = f.Bits
 		}
 		if inner := f.Type.Struct(); f.Name == "" && inner != nil {
-			all = all.append(l, inner, start, union)
+			all = appendMembers(all, l, inner, start, union)
 		} else if f.Name != "" || bits > 0 {
-			all = append(all, &member{f, span{start, start + bits}, f.Name == "" || f.Meaning == spec.Reserved, union})
+			all = append(all, member{f, span{start, start + bits}, f.Name == "" || f.Meaning == spec.Reserved, union})
 		}
 	}
 	return all
@@ -109,8 +114,9 @@ type structPair struct {
 	before, after    *spec.Struct
 	oldSize, newSize int // in bits
 	oldAll, newAll   members
-	kept             []match // in their old order
-	byName           map[string]match
+	kept             []match          // in their old order
+	linedUp          bool             // each member has its name and its place, as in most structs
+	byName           map[string]match // nil if they are lined up
 	gone, fresh      members
 	spare            spans // what old writers leave zero
 
@@ -134,14 +140,31 @@ func (c *comparison) newStructPair(before, after *spec.Struct) *structPair {
 		before: before, oldSize: 8 * c.old.layout.Struct(before).Size, oldAll: flatten(c.old.layout, before),
 		after: after, newSize: 8 * c.new.layout.Struct(after).Size, newAll: flatten(c.new.layout, after),
 	}
-	p.byName, p.kept = make(map[string]match, len(p.newAll)), make([]match, 0, len(p.oldAll))
+	p.kept = make([]match, 0, len(p.oldAll))
+	p.linedUp = slices.EqualFunc(p.oldAll, p.newAll, func(a, b *member) bool { return a.Name == b.Name && a.span == b.span && a.reserved == b.reserved })
+	if !p.linedUp {
+		p.matchByName(c.specs)
+		return p
+	}
+	for i, m := range p.oldAll {
+		if m.reserved {
+			p.spare = p.spare.add(m.span)
+		} else {
+			p.kept = append(p.kept, match{m, p.newAll[i]})
+		}
+	}
+	return p
+}
+
+func (p *structPair) matchByName(specs bool) {
+	p.byName = make(map[string]match, len(p.newAll))
 	for _, m := range p.newAll {
 		p.byName[m.Name] = match{new: m}
 	}
 	for _, m := range p.oldAll {
 		heir := p.byName[m.Name].new
 		mayBeSpare := m.Hint == spec.SpareHint
-		if heir != nil && heir.reserved != m.reserved && !c.specs && m.Name != "" { // a header's meanings are guesses
+		if heir != nil && heir.reserved != m.reserved && !specs && m.Name != "" { // a header's meanings are guesses
 			mayBeSpare, m.reserved, heir.reserved = mayBeSpare || m.reserved, false, false
 		}
 		if mayBeSpare && p.givesUpRoom(m, heir) {
@@ -165,7 +188,11 @@ func (c *comparison) newStructPair(before, after *spec.Struct) *structPair {
 			p.fresh = append(p.fresh, m)
 		}
 	}
-	return p
+}
+
+// keptAs returns the member that both sides have under a name, if there is one.
+func (p *structPair) keptAs(name string) match {
+	return lists.Find(p.kept, func(m match) bool { return m.old.Name == name })
 }
 
 // givesUpRoom reports whether a member that may be spare behaves as such: it has

@@ -13,8 +13,13 @@ import (
 // scope is one side's C namespace on one target.
 type scope struct {
 	layout *spec.Layout
-	decls  []spec.Decl          // those under review, in source order
-	api    map[spec.Decl]string // the API that each is reported under
+	*names
+}
+
+// names is what a side declares. Targets that have the same models share it.
+type names struct {
+	decls []spec.Decl          // those under review, in source order
+	api   map[spec.Decl]string // the API that each is reported under
 
 	tags     map[string]spec.Decl // structs, unions and enums
 	typedefs map[string]spec.Decl // aliases, and the types that are their own typedef
@@ -26,11 +31,16 @@ type scope struct {
 	companion map[spec.Decl]bool // declared only along with an entry point
 }
 
-// openScopes decides which APIs are under review, and indexes them.
-func (c *comparison) openScopes(before, after Side) {
-	oldAPIs := reviewed(before, after, c.target)
-	newAPIs := reviewed(after, before, c.target)
-	c.apis = pairAPIs(oldAPIs, newAPIs, before.isHeader(), after.isHeader())
+// index is the APIs that are under review, with their names.
+type index struct {
+	apis     []apiPair
+	old, new *names
+}
+
+func newIndex(before, after Side, target *spec.Target) index {
+	oldAPIs := reviewed(before, after, target)
+	newAPIs := reviewed(after, before, target)
+	pairs := pairAPIs(oldAPIs, newAPIs, before.isHeader(), after.isHeader())
 
 	// A spec states its version and helper macros as conventions, not as declarations.
 	implied := map[string]bool{}
@@ -45,7 +55,7 @@ func (c *comparison) openScopes(before, after Side) {
 			}
 		}
 	}
-	c.old, c.new = c.newScope(oldAPIs, implied), c.newScope(newAPIs, implied)
+	return index{pairs, namesOf(oldAPIs, pairs, implied), namesOf(newAPIs, pairs, implied)}
 }
 
 func conventionMacros(a *spec.API) []string {
@@ -121,14 +131,13 @@ func headersOf(model *spec.Spec, other Side) []*spec.API {
 	return []*spec.API{&own}
 }
 
-func (c *comparison) newScope(apis []*spec.API, implied map[string]bool) *scope {
+func namesOf(apis []*spec.API, pairs []apiPair, implied map[string]bool) *names {
 	decls := 0
 	for _, api := range apis {
 		decls += len(api.Decls)
 	}
-	s := &scope{
+	s := &names{
 		decls:    make([]spec.Decl, 0, decls),
-		layout:   spec.NewLayout(c.target),
 		api:      make(map[spec.Decl]string, decls),
 		tags:     map[string]spec.Decl{},
 		typedefs: map[string]spec.Decl{},
@@ -139,9 +148,9 @@ func (c *comparison) newScope(apis []*spec.API, implied map[string]bool) *scope 
 		companion: map[spec.Decl]bool{},
 	}
 	for _, api := range apis {
-		pair := c.apis[len(c.apis)-1] // for a header that only one side has
-		if i := slices.IndexFunc(c.apis, func(p apiPair) bool { return p.old == api || p.new == api }); i >= 0 {
-			pair = c.apis[i]
+		pair := pairs[len(pairs)-1] // for a header that only one side has
+		if i := slices.IndexFunc(pairs, func(p apiPair) bool { return p.old == api || p.new == api }); i >= 0 {
+			pair = pairs[i]
 		}
 		if pair.old == nil || pair.new == nil {
 			continue // one finding covers it all
@@ -155,7 +164,7 @@ func (c *comparison) newScope(apis []*spec.API, implied map[string]bool) *scope 
 	return s
 }
 
-func (s *scope) add(d spec.Decl, api string) {
+func (s *names) add(d spec.Decl, api string) {
 	s.decls, s.api[d] = append(s.decls, d), api
 	name := d.Info().Name
 	if tag := tagOf(d); tag != "" {
@@ -184,7 +193,7 @@ func (s *scope) add(d spec.Decl, api string) {
 	}
 }
 
-func (s *scope) addValue(v *value) {
+func (s *names) addValue(v *value) {
 	if s.values[v.Name] == nil {
 		s.ordered, s.values[v.Name] = append(s.ordered, v), v
 	}

@@ -53,6 +53,14 @@ func (c *comparison) compareStruct(p *structPair, at site) {
 }
 
 func (r *structReview) compareLayout() {
+	if r.linedUp {
+		r.steady = r.kept
+		for _, m := range r.kept {
+			r.compareKept(m)
+		}
+		r.compareSize(nil)
+		return
+	}
 	gone, fresh := r.gone, r.fresh
 	if (len(gone) > 0 || len(fresh) > 0) && (r.oldExtent().Unknown || r.newExtent().Unknown) {
 		r.broken = true
@@ -120,7 +128,9 @@ func (r *structReview) compareKept(m match) {
 	difference := r.compareMembers(m)
 	resized := m.old.end-m.old.start != m.new.end-m.new.start ||
 		r.old.layout.Of(m.old.Type).Align != r.new.layout.Of(m.new.Type).Align
-	r.changed[m.old] = difference.rule != nil
+	if difference.rule != nil {
+		r.changed[m.old] = true
+	}
 	if difference.verdict() > Source {
 		if resized {
 			at.cause = difference.why

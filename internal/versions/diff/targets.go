@@ -16,8 +16,14 @@ func (o Options) compareOnEach(before, after Side) []*comparison {
 	targets := slices.DeleteFunc(slices.Clone(o.Targets), func(t *spec.Target) bool { return before.model(t) == nil || after.model(t) == nil })
 	runs := make([]*comparison, len(targets))
 	var wg sync.WaitGroup
+	indexes := map[[2]*spec.Spec]func() index{}
 	for i, target := range targets {
-		wg.Go(func() { runs[i] = o.compareOn(target, before, after) })
+		models := [2]*spec.Spec{before.model(target), after.model(target)}
+		if indexes[models] == nil {
+			indexes[models] = sync.OnceValue(func() index { return newIndex(before, after, target) })
+		}
+		shared := indexes[models]
+		wg.Go(func() { runs[i] = o.compareOn(target, before, after, shared()) })
 	}
 	wg.Wait()
 	return runs

@@ -51,7 +51,7 @@ func (v *value) isUsable() bool { return v.role == spec.UsableValue && v.Hint !=
 type valueReview struct {
 	*comparison
 	fresh    map[family][]*value    // the new names
-	byNumber map[familyValue]*value // every name on the new side, new names first
+	byNumber map[familyValue]*value // see holderOf
 
 	renumberedIn map[*spec.Enum]bool
 	versions     *strings.Replacer // rewrites the old side's version, where a text spells it out
@@ -91,21 +91,14 @@ func (r *valueReview) familyOf(v *value, old bool) family {
 }
 
 func (c *comparison) compareValues() {
-	r := &valueReview{comparison: c, fresh: map[family][]*value{}, byNumber: map[familyValue]*value{}, renumberedIn: map[*spec.Enum]bool{}}
+	r := &valueReview{comparison: c, fresh: map[family][]*value{}, renumberedIn: map[*spec.Enum]bool{}}
 	for _, v := range c.new.ordered {
-		isFresh := c.old.values[v.Name] == nil
-		if !isFresh && v.enum == nil {
-			continue
-		}
-		f := r.familyOf(v, false)
-		if isFresh {
+		if c.old.values[v.Name] == nil {
+			f := r.familyOf(v, false)
 			r.fresh[f], c.changes.Values[v.Name] = append(r.fresh[f], v), true
 			if macros := prefixFamily(v.Name); macros != f { // a macro may count enumerators
 				r.fresh[macros] = append(r.fresh[macros], v)
 			}
-		}
-		if key := (familyValue{f, v.number()}); v.isUsable() && (isFresh || r.byNumber[key] == nil) {
-			r.byNumber[key] = v
 		}
 	}
 	for rest := c.old.ordered; len(rest) > 0; {
@@ -117,6 +110,20 @@ func (c *comparison) compareValues() {
 			c.report(added, site{api: v.api, subject: v.Name, new: v.Item}, "%s %s is new, with value %s", v.kind(), v.Name, v)
 		}
 	}
+}
+
+// holderOf returns what has an old value's number on the new side, in its family. A new name comes first.
+func (r *valueReview) holderOf(before *value) *value {
+	if r.byNumber == nil {
+		r.byNumber = map[familyValue]*value{}
+		for _, v := range r.new.ordered {
+			isFresh, key := r.old.values[v.Name] == nil, familyValue{r.familyOf(v, false), v.number()}
+			if v.isUsable() && (isFresh || v.enum != nil && r.byNumber[key] == nil) {
+				r.byNumber[key] = v
+			}
+		}
+	}
+	return r.byNumber[familyValue{r.familyOf(before, true), before.number()}]
 }
 
 // compareNext compares the first of the old values, and returns how many it has dealt with.
@@ -143,7 +150,7 @@ func (r *valueReview) compareNext(values []*value) int {
 	case before.enum != nil && after.enum != nil && !before.isUsable() && r.renumberedIn[before.enum]:
 	case before.enum != nil && after.enum != nil:
 		n, cause := max(r.renumbered(values, before.enum), 1), ""
-		if intruder := r.byNumber[familyValue{r.familyOf(before, true), before.number()}]; intruder != nil && !r.old.declares(intruder.Name) {
+		if intruder := r.holderOf(before); intruder != nil && !r.old.declares(intruder.Name) {
 			r.settled[intruder.Name] = true
 			at.subject, at.new, cause = intruder.Name, intruder.Item, intruder.Name+" is inserted, which renumbers "
 		}
@@ -197,7 +204,7 @@ func (r *valueReview) reportLost(at site, before *value) {
 		return
 	}
 	enumGone := before.enum != nil && r.partner[before.enum] == nil
-	heir := r.byNumber[familyValue{r.familyOf(before, true), before.number()}]
+	heir := r.holderOf(before)
 	switch {
 	case heir != nil && !r.old.declares(heir.Name) && !r.settled[heir.Name] && before.isUsable() &&
 		(heir.enum != nil || sharesWord(before.Name, heir.Name)):
