@@ -134,7 +134,7 @@ func (h *Host) makeTables() (err error) {
 	if err != nil {
 		return err
 	}
-	h.link = h.runtime.Link
+	h.link = h.runtime.Link.CutAtNUL() // a stray NUL from the game must not cost a plugin its event
 	h.table, err = ruhost.NewAPITable[Plugin](h.runtime, api{h}, h.game.Engine, h.options.Release)
 	if err != nil {
 		return err

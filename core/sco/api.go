@@ -33,7 +33,7 @@ func (h *Host) buildTable() (err error) {
 	if err != nil {
 		return err
 	}
-	h.link = h.runtime.Link
+	h.link = h.runtime.Link.CutAtNUL() // a stray NUL must not cost a plugin its event or reply
 	h.table, err = scohost.NewAPITable[Plugin](h.runtime, api{h})
 	return err
 }

@@ -56,36 +56,22 @@ static inline %[1]s %[1]s_version(unsigned plugin_major, unsigned plugin_minor,
 
 func (h *header) pluginGate(gate *contract.Gate, upper string) {
 	info := gate.Record.Struct
-	h.comment(fmt.Sprintf("Judges what %s returned, reading no more of it than it has.", h.api.Info.Name))
+	nulls, untested := h.nullTests(gate)
+	h.comment(fmt.Sprintf("Judges what %s returned by its size, its version and its own required pointers. "+
+		"It reads no more of it than it has.", h.api.Info.Name), untested)
 	h.linef("static inline %s %[1]s_plugin(const %s *info,\n%s%[3]sunsigned host_major, unsigned host_minor) {", h.Gate, typeName(info), indent)
 	h.depth++
 	h.linef("if (!info) return %s_NO_INFO;", upper)
 
 	// Every accepted size covers the fields that the gate goes on to read.
-	var last *contract.Value
-	var required []string
-	for _, v := range gate.Record.Members {
-		f, always := v.Field, slices.Contains(gate.Required, v)
-		if v.Name == "" || f.Bitfield || flexible(f) {
-			continue
-		}
-		if always {
-			last = v
-		}
-		switch null := "!info->" + h.member(f); {
-		case !v.Has(contract.NotNull):
-		case always:
-			required = append(required, null)
-		case info.SizeField() != nil && (!h.hidden(f) || h.renamed(f)): // a wrapped field cannot be tested
-			required = append(required, "("+h.covers(info, "info", f)+" && "+null+")")
-		}
-	}
-	if info.SizeField() != nil && last != nil {
+	covered := slices.DeleteFunc(slices.Clone(gate.Required), func(v *contract.Value) bool { return !measurable(v.Field) })
+	if gate.Record.SizeField != nil && len(covered) > 0 {
+		last := covered[len(covered)-1]
 		h.linef("if (!%s) return %s_SHORT_INFO;", h.covers(info, "info", last.Field), upper)
 		h.minSizeTest(gate.Record, last, upper)
 	}
-	if len(required) > 0 {
-		h.linef("if (%s) return %s_INCOMPLETE_INFO;", strings.Join(required, " || "), upper)
+	if len(nulls) > 0 {
+		h.linef("if (%s) return %s_INCOMPLETE_INFO;", strings.Join(nulls, " || "), upper)
 	}
 	major, minor := h.versionIn(gate.Version, "info")
 	h.linef("return %s_version((unsigned)(%s), (unsigned)(%s),", h.Gate, cmp.Or(major, "host_major"), cmp.Or(minor, "0"))
@@ -94,6 +80,32 @@ func (h *header) pluginGate(gate *contract.Gate, upper string) {
 	h.linef("}")
 	h.blank()
 }
+
+// nullTests returns the conditions under which *info lacks a required pointer, and a
+// sentence that names the fields whose other checks are left to the host.
+func (h *header) nullTests(gate *contract.Gate) (tests []string, untested string) {
+	var names []string
+	for _, v := range gate.Record.Flat() {
+		f, made := v.Field, len(tests)
+		switch null := "!info->" + h.member(f); {
+		case !v.Has(contract.NotNull) || v.Selector != nil:
+		case slices.Contains(gate.Required, v):
+			tests = append(tests, null)
+		case gate.Record.SizeField != nil && (!h.hidden(f) || h.renamed(f)): // a wrapped field cannot be tested
+			tests = append(tests, "("+h.covers(gate.Record.Struct, "info", f)+" && "+null+")")
+		}
+		if len(v.Checks) > len(tests)-made {
+			names = append(names, f.Label())
+		}
+	}
+	if names != nil {
+		untested = "A host must still check what these hold or point to: " + strings.Join(names, ", ") + "."
+	}
+	return tests, untested
+}
+
+// measurable reports whether C can take the offset and the size of f.
+func measurable(f *spec.Field) bool { return f.Name != "" && !f.Bitfield && !flexible(f) }
 
 // minSizeTest holds the size field to MinSize where that lies past the field last, as
 // it does after tail padding.

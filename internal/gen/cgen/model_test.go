@@ -113,7 +113,9 @@ func TestTextStaysText(t *testing.T) {
 		value := strings.ReplaceAll(text, "\x00", "")
 		decls += fmt.Sprintf(`
   - {const: DEMO_%d, text: %q, doc: %s, deprecated: %[3]s}
-  - {table: demo_%[1]d, doc: %[3]s, members: [{field: n, type: int, doc: %[3]s}, {func: f, doc: %[3]s}]}`, i, value, quoted)
+  - {table: demo_%[1]d, doc: %[3]s, members: [{field: n, type: int, doc: %[3]s}, {func: f, params: {s: string}, doc: %[3]s}]}
+  - {callback: demo_fn%[1]d, params: {s: string}, doc: %[3]s}
+  - {export: demo_f%[1]d, params: {s: string}, doc: %[3]s, deprecated: %[3]s}`, i, value, quoted)
 		prints += fmt.Sprintf("fputs(DEMO_%d, stdout);", i)
 		want += value
 	}

@@ -113,7 +113,7 @@ func (f *function) wrappable() bool {
 
 // closureMethod returns the method that turns a C callback into a Go func.
 func (g *generator) closureMethod(a *spec.Alias, f *function) string {
-	args := []string{"link"}
+	args := []string{"link.CutAtNUL()"} // a func has no error to return
 	for _, p := range f.with(input) {
 		args = append(args, p.goName)
 	}

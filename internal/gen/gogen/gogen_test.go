@@ -12,6 +12,7 @@ import (
 	"os"
 	"path/filepath"
 	"regexp"
+	"slices"
 	"strings"
 	"testing"
 
@@ -174,6 +175,41 @@ func TestAwkwardSpec(t *testing.T) {
 	} {
 		if !strings.Contains(all, want) {
 			t.Errorf("the bindings lack %q", want)
+		}
+	}
+}
+
+// With hostile docs, the bindings must have the same code as with harmless ones, and
+// show the text as it was written.
+func TestTextStaysText(t *testing.T) {
+	m := newModule(t)
+	generate := func(text string) (code, comments string) {
+		files := m.generate(m.load(fmt.Sprintf(`
+api: demo
+decls:
+  - {callback: demo_fn, params: {s: string}, doc: %[1]q}
+  - {table: demo_api, members: [{func: f, params: {s: string}, doc: %[1]q}]}
+  - {table: demo_peer, provider: plugin, members: [{func: f, params: {s: string}, deprecated: %[1]q}]}
+  - {export: demo_load, role: load, params: {api: const demo_api*}, doc: %[1]q}`, text))).Files
+		for _, name := range slices.Sorted(maps.Keys(files)) {
+			for line := range strings.Lines(string(files[name])) {
+				if comment, ok := strings.CutPrefix(strings.TrimSpace(line), "// "); ok {
+					comments += comment + " "
+				} else {
+					code += line
+				}
+			}
+		}
+		return code, comments
+	}
+	harmless, comments := generate("harmless")
+	for _, text := range []string{"a */ b /* c", "a \\\nb \\", "a ??/\nb ??)", "a\n//go:generate b", "a %s %[1]d {"} {
+		code, shown := generate(text)
+		if code != harmless {
+			t.Errorf("%q changes the code:\n%s", text, diff.Diff("harmless", []byte(harmless), "hostile", []byte(code)))
+		}
+		if strings.Count(shown, strings.ReplaceAll(text, "\n", " ")) != strings.Count(comments, "harmless") {
+			t.Errorf("%q is not shown as written: %s", text, shown)
 		}
 	}
 }

@@ -89,7 +89,7 @@ doc: %[1]q
 decls:
   - {const: DEMO_TEXT, text: %[1]q, doc: %[1]q}
   - {snippet: %[1]q, c: %[1]q}
-  - {table: demo_api, members: [{field: n, type: int, doc: %[1]q}, {func: f, doc: %[1]q, deprecated: %[1]q}]}`, text))
+  - {table: demo_api, members: [{field: n, type: int, doc: %[1]q}, {func: f, params: {s: string}, doc: %[1]q, deprecated: %[1]q}]}`, text))
 		renderer := blackfriday.NewHTMLRenderer(blackfriday.HTMLRendererParameters{})
 		page := string(blackfriday.Run([]byte(pages(t, s, err)["demo.md"]), blackfriday.WithRenderer(renderer)))
 		page = strings.NewReplacer("<code>", "", "</code>", "").Replace(page)
@@ -99,6 +99,7 @@ decls:
 	for _, text := range []string{
 		"<script>alert(1)</script>", "[a](b) ![c](d)", "*a* _b_ __c__ ~~d~~", "a | b", "a ` b", "&amp; \\* a",
 		"# heading", "- item", "1. item", "> quote", "a\n===", "a\n```\nb", "a\n    indented",
+		"a */ b /* c", "a ??/ b ??)", "a \\\nb \\",
 	} {
 		elements, shown := render(text)
 		if elements != harmless {

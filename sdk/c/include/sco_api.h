@@ -527,7 +527,8 @@ static inline sco_gate sco_gate_version(unsigned plugin_major, unsigned plugin_m
     return plugin_minor > host_minor ? SCO_GATE_NEWER_MINOR : SCO_GATE_OK;
 }
 
-/* Judges what sco_plugin_query returned, reading no more of it than it has. */
+/* Judges what sco_plugin_query returned by its size, its version and its own required pointers.
+ * It reads no more of it than it has. */
 static inline sco_gate sco_gate_plugin(const sco_plugin_info *info,
         unsigned host_major, unsigned host_minor) {
     if (!info) return SCO_GATE_NO_INFO;

@@ -8,7 +8,7 @@ import (
 // ErrRefused is the error of a call that failed and gave no reason.
 var ErrRefused = errors.New("refused")
 
-// ErrNUL is the error of a call with a string that C would cut short.
+// ErrNUL is the error of a call with a string that C would cut short. Nothing was called.
 var ErrNUL = errors.New("a string contains a NUL byte")
 
 // ErrLength is the error of a call with a slice that is longer than the spec allows,

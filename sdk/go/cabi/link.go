@@ -15,12 +15,19 @@ type Link struct {
 	Bridge  Bridge
 	Version Version
 
+	cutsAtNUL bool
+	spans     *spans // shared by a host's links
+	*linkState
+}
+
+type spans struct{ frame, callback Span }
+
+// linkState is what a link shares with its [Link.CutAtNUL].
+type linkState struct {
 	closures closures
 	stopped  atomic.Bool
 	onPanic  atomic.Pointer[func(value any, stack []byte)]
-
-	plugin Keeper
-	spans  *struct{ frame, callback Span } // shared by a host's links
+	plugin   Keeper
 
 	mu      sync.Mutex
 	calls   map[lastCall]*Keeper
@@ -35,12 +42,20 @@ type lastCall struct {
 
 // NewLink returns a link over bridge.
 func NewLink(bridge Bridge, version Version) *Link {
-	return &Link{Bridge: bridge, Version: version, spans: new(struct{ frame, callback Span })}
+	return &Link{Bridge: bridge, Version: version, spans: new(spans), linkState: new(linkState)}
 }
 
 // For returns a host's link to one plugin. It has l's version and frames.
 func (l *Link) For(bridge Bridge) *Link {
-	return &Link{Bridge: bridge, Version: l.Version, spans: l.spans}
+	return &Link{Bridge: bridge, Version: l.Version, spans: l.spans, linkState: new(linkState)}
+}
+
+// CutAtNUL returns l for calls that must be made whatever their strings hold. C gets
+// the text before a NUL, where a call through l itself would give [ErrNUL].
+func (l *Link) CutAtNUL() *Link {
+	cutting := *l
+	cutting.cutsAtNUL = true
+	return &cutting
 }
 
 // Stop says that the other side's tables may be unmapped. Their clients then give

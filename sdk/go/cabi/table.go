@@ -50,7 +50,7 @@ func (t *Table) Call(slot Slot, a *Arena, args ...Word) (Word, error) {
 		return 0, ErrStopped
 	case fn == 0:
 		return 0, &TooOldError{Member: slot.Name, Since: slot.Since}
-	case a.sawNUL:
+	case a.sawNUL && !t.Link.cutsAtNUL:
 		return 0, fmt.Errorf("%s: %w", slot.Name, ErrNUL)
 	}
 	return t.Link.Call(fn, slot.Shape, a, args...)
@@ -91,10 +91,12 @@ func (l *Link) Serve(offer Offer) Address {
 
 // Call calls fn with arguments that point into a.
 func (l *Link) Call(fn Func, shape Shape, a *Arena, args ...Word) (Word, error) {
-	if fn == 0 {
+	switch {
+	case fn == 0:
 		return 0, MalformedError("call of a NULL function pointer")
-	}
-	if a.badLength {
+	case a.sawNUL && !l.cutsAtNUL:
+		return 0, ErrNUL
+	case a.badLength:
 		return 0, ErrLength
 	}
 	result, err := l.Bridge.Call(fn, shape, a.Args(args...))

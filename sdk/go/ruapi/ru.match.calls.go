@@ -62,7 +62,7 @@ func (f MatchPlayerStatsFn) Closure(link *cabi.Link) MatchPlayerStatsFunc {
 		return nil
 	}
 	return func(player *MatchPlayerStats) {
-		f.Call(link, player)
+		f.Call(link.CutAtNUL(), player)
 	}
 }
 

@@ -58,7 +58,7 @@ func (f SelftestAddFn) Closure(link *cabi.Link) SelftestAddFunc {
 		return nil
 	}
 	return func(status, name cabi.NullString, detail string) {
-		f.Call(link, status, name, detail)
+		f.Call(link.CutAtNUL(), status, name, detail)
 	}
 }
 

@@ -1584,7 +1584,8 @@ static inline ru_gate ru_gate_version(unsigned plugin_major, unsigned plugin_min
     return plugin_minor > host_minor ? RU_GATE_NEWER_MINOR : RU_GATE_OK;
 }
 
-/* Judges what readyup_plugin_info returned, reading no more of it than it has. */
+/* Judges what readyup_plugin_info returned by its size, its version and its own required
+ * pointers. It reads no more of it than it has. */
 static inline ru_gate ru_gate_plugin(const ru_plugin_info *info,
         unsigned host_major, unsigned host_minor) {
     if (!info) return RU_GATE_NO_INFO;

@@ -26,6 +26,9 @@ EXPORT void kinds_run(const kinds_job *jobs, uint32_t n) {
     for (; n > 0; n--, jobs++) jobs->fn(jobs->user, 1);
 }
 
+EXPORT void kinds_say(const char *text) { heard += (int)strlen(text); }
+EXPORT kinds_say_fn kinds_sayer(void) { return kinds_say; }
+
 EXPORT int kinds_heard(void) { return heard; }
 
 static float dot(const float *xs, const float *ys, uint32_t n) { return n ? *xs * *ys + dot(xs + 1, ys + 1, n - 1) : 0; }
@@ -52,6 +55,6 @@ static int word(char *text, uint8_t n) {
 }
 
 EXPORT const kinds_peer *kinds_peer_at(int wild) {
-    static const kinds_peer peer = {(const char *)0x7000dead0000, dot, watch, keep, kept, lamp, word};
+    static const kinds_peer peer = {(const char *)0x7000dead0000, dot, watch, keep, NULL, kept, lamp, word};
     return wild ? (const kinds_peer *)0x7000dead0000 : &peer;
 }

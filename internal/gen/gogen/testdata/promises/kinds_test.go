@@ -86,6 +86,22 @@ func TestNilIsRefusedBeforeTheCall(t *testing.T) {
 	}
 }
 
+func TestNULIsCutOnlyOnRequestOrWithNoErrorToReturn(t *testing.T) {
+	const text = "ab\x00c"
+	k := start(t)
+	say := must(k.Entries.Sayer(k.Link))
+	for _, err := range []error{k.Entries.Say(k.Link, text), say.Call(k.Link, text)} {
+		if !errors.Is(err, cabi.ErrNUL) || must(k.Entries.Heard(k.Link)) != 0 {
+			t.Errorf("got %v, and the plugin heard %d bytes", err, must(k.Entries.Heard(k.Link)))
+		}
+	}
+	say.Closure(k.Link)(text)
+	err := errors.Join(k.Entries.Say(k.Link.CutAtNUL(), text), say.Call(k.Link.CutAtNUL(), text))
+	if heard := must(k.Entries.Heard(k.Link)); int(heard) != 3*len("ab") || err != nil {
+		t.Errorf("the plugin heard %d bytes, %v", heard, err)
+	}
+}
+
 func TestCallbacksShareAContext(t *testing.T) {
 	k := start(t)
 	if err := errors.Join(k.fn.Call(k.Link, 5), k.end.Call(k.Link, 7)); err != nil || must(k.Entries.Heard(k.Link)) != 705 {
