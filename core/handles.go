@@ -24,6 +24,7 @@ const (
 type Handles[P any] struct {
 	base  cabi.Address
 	pages [pageCount]atomic.Pointer[[pageLen]owner[P]]
+	none  owner[P] // of all that is no handle
 
 	mu     sync.Mutex
 	issued int
@@ -66,38 +67,23 @@ func (h *Handles[P]) Issue(p *Plugin, self, remains *P) error {
 }
 
 // Plugin returns the load that holds handle, or nil if it is dead or no handle.
-func (h *Handles[P]) Plugin(handle cabi.Address) *Plugin {
-	if o := h.owner(handle); o != nil {
-		return o.plugin.Load()
-	}
-	return nil
-}
+func (h *Handles[P]) Plugin(handle cabi.Address) *Plugin { return h.owner(handle).plugin.Load() }
 
 // Live returns what handle stands for, or nil if it is dead or no handle.
-func (h *Handles[P]) Live(handle cabi.Address) *P {
-	if o := h.owner(handle); o != nil {
-		return o.live.Load()
-	}
-	return nil
-}
+func (h *Handles[P]) Live(handle cabi.Address) *P { return h.owner(handle).live.Load() }
 
 // LiveOrRemains is like [Handles.Live], and gives a dead handle's remains.
-func (h *Handles[P]) LiveOrRemains(handle cabi.Address) *P {
-	if o := h.owner(handle); o != nil {
-		return o.last.Load()
-	}
-	return nil
-}
+func (h *Handles[P]) LiveOrRemains(handle cabi.Address) *P { return h.owner(handle).last.Load() }
 
 func (h *Handles[P]) owner(handle cabi.Address) *owner[P] {
 	// Rotating turns a misaligned pointer into a huge index.
 	i := bits.RotateLeft64(uint64(handle-h.base), -handleShift)
 	if i >= maxHandles {
-		return nil
+		return &h.none
 	}
 	page := h.pages[i/pageLen].Load()
 	if page == nil {
-		return nil
+		return &h.none
 	}
 	return &page[i%pageLen]
 }

@@ -132,12 +132,12 @@ func (r *Runtime) open(b *Build) (*Plugin, error) {
 
 // open brings p's code into the process and checks what it says of itself.
 func (p *Plugin) open() error {
+	openCode, cause := p.openLibrary, BadFile
 	if p.build.Path == "" {
-		if err := p.openModule(); err != nil {
-			return p.refuse(HostRule, err)
-		}
-	} else if err := p.openLibrary(); err != nil {
-		return p.refuse(BadFile, err)
+		openCode, cause = p.openModule, HostRule
+	}
+	if err := openCode(); err != nil {
+		return p.refuse(cause, err)
 	}
 	if err := p.run(p.steps.Gate); err != nil {
 		return p.refuse(Declined, err)

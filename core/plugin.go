@@ -97,10 +97,11 @@ func (p *Plugin) finish() {
 	if p.steps.Release != nil && p.steps.Release(ending) {
 		inUse = true
 	}
-	if library := p.Library(); inUse && library != nil {
-		library.Abandon() // it stays mapped for good, and p answers for it
-	} else if !inUse {
+	switch library := p.Library(); {
+	case !inUse:
 		p.unmap()
+	case library != nil:
+		library.Abandon() // it stays mapped for good, and p answers for it
 	}
 	if p.steps.Changed != nil {
 		p.steps.Changed(ending)

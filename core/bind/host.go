@@ -91,11 +91,11 @@ func (h *Host[P]) Refuse(member string, why core.Cause, handle cabi.Address, res
 	e := core.Event{Kind: core.BadCall, Where: member, Cause: why}
 	switch why {
 	case DeadHandle:
-		e.Text = member + " was refused a handle that is NULL, foreign or of an unloaded plugin"
+		e.Text = member + " was refused for a handle that is NULL, foreign or of an unloaded plugin"
 	case WrongThread:
 		e.Text = member + " was called off the game thread and refused"
 	default:
-		e.Text = member + " was refused a NULL, short or oversized argument"
+		e.Text = member + " was refused for a NULL, short or oversized argument"
 	}
 	if p := h.Plugin(handle); p != nil {
 		p.Report(e)
@@ -120,9 +120,11 @@ func (h *Host[P]) Callback(handle cabi.Address, fn cabi.Func, context cabi.Addre
 	if h.config.Policy.Frames || fn == 0 {
 		return callback
 	}
-	if p := h.Plugin(handle); p != nil {
-		callback.Owner = p.Link
-	} else if p := h.Owner(native.ImageAt(fn)); p != nil {
+	p := h.Plugin(handle)
+	if p == nil {
+		p = h.Owner(native.ImageAt(fn))
+	}
+	if p != nil {
 		callback.Owner = p.Link
 	}
 	return callback

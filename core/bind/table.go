@@ -15,7 +15,7 @@ type Layout struct {
 
 // Table is a table of the host's functions.
 type Table struct {
-	layout Layout
+	self   *int // as in [Layout]
 	shared cabi.Address
 	copy   func() (cabi.Address, error)
 }
@@ -37,9 +37,11 @@ func (h *Host[P]) NewTable(describe func(*cabi.Link) Layout) (*Table, error) {
 		return nil, err
 	}
 	layout.Fill(original)
-	t := &Table{layout: layout, copy: func() (cabi.Address, error) {
+	t := &Table{self: layout.Self, copy: func() (cabi.Address, error) {
 		p, err := h.place(layout)
-		copy(cabi.View[byte](p, layout.Size), cabi.View[byte](original, layout.Size))
+		if err == nil {
+			copy(cabi.View[byte](p, layout.Size), cabi.View[byte](original, layout.Size))
+		}
 		return p, err
 	}}
 	t.shared, err = t.copy()
@@ -52,12 +54,12 @@ func (t *Table) Shared() cabi.Address { return t.shared }
 // For returns the table to hand to the plugin that holds handle. A table with a
 // self field is copied, and the copy is never freed.
 func (t *Table) For(handle cabi.Address) (cabi.Address, error) {
-	if t.layout.Self == nil {
+	if t.self == nil {
 		return t.shared, nil
 	}
 	p, err := t.copy()
 	if err == nil {
-		cabi.Store(p+cabi.Address(*t.layout.Self), handle)
+		cabi.Store(p+cabi.Address(*t.self), handle)
 	}
 	return p, err
 }

@@ -6,6 +6,7 @@ import (
 	"sync"
 
 	"abikit/core/native"
+	"abikit/internal/lists"
 	"abikit/sdk/go/ruapi"
 )
 
@@ -23,13 +24,13 @@ type adminProvider struct {
 
 func (h api) SetAdminProvider(self *Plugin, fn ruapi.AdminProviderFn) bool {
 	a := &h.admins
-	if i := slices.IndexFunc(a.providers, func(p *adminProvider) bool { return p.owner == self }); i >= 0 {
-		a.providers[i].withdraw()
+	if old := lists.Find(a.providers, func(p *adminProvider) bool { return p.owner == self }); old != nil {
+		old.withdraw()
 	}
 	if fn.Func == 0 {
 		return true
 	}
-	if !h.mayRegister(self) {
+	if !self.mayRegister() {
 		return false
 	}
 	provider := &adminProvider{holding{Registration: Registration{Kind: AdminProvider}, owner: self}, fn}

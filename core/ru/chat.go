@@ -2,7 +2,6 @@ package ru
 
 import (
 	"maps"
-	"slices"
 	"sync"
 
 	"abikit/sdk/go/ruapi"
@@ -47,39 +46,16 @@ type tag struct {
 func (h *Host) Chat(slot int, steamID uint64, name, text string) ChatResult {
 	var result ChatResult
 	if l := parseLine(firstLine(text)); steamID != 0 && isChatCommand(l.text) {
-		var c *command
-		if h.chat.isEcho(utterance{steamID, l.text}, h.clock()) {
-			c, result.Command = h.peekChat(l)
-		} else {
-			c, result.Command = h.routeChat(sender{slot, steamID, name}, l)
+		r := h.routeChat(sender{slot, steamID, name}, l)
+		if !h.chat.isEcho(utterance{steamID, l.text}, h.clock()) {
+			h.follow(r)
 		}
-		result.Hide = c != nil && c.hide
+		result.Command, result.Hide = r.taken(), r.command != nil && r.hide
 	}
 	h.chat.mu.Lock()
 	defer h.chat.mu.Unlock()
 	result.NamePrefix = h.chat.tags[steamID].text
 	return result
-}
-
-func (h *Host) routeChat(from sender, l line) (c *command, taken bool) {
-	if l.word(0) == ".ru" {
-		return h.routeRu(from, l), true
-	}
-	if own, ok := findOwnChatCommand(l.word(0)); ok {
-		h.runOwn(own, from, l)
-		return nil, true
-	}
-	c = h.route(ChatCommand, from, l)
-	return c, c != nil
-}
-
-// peekChat gives routeChat's answer without running anything.
-func (h *Host) peekChat(l line) (c *command, taken bool) {
-	if l.word(0) == ".ru" && h.find(Subcommand, l.word(1)) == nil {
-		return h.find(ChatCommand, "."+l.word(1)), true
-	}
-	c = h.find(ChatCommand, l.word(0))
-	return c, c != nil || slices.Contains(nameRules[ChatCommand].reserved, l.word(0))
 }
 
 func (c *chatState) isEcho(u utterance, now float64) bool {
@@ -104,8 +80,8 @@ func (c *chatState) dropTags(owner *Plugin) {
 
 func (h api) SetChatNamePrefix(self *Plugin, steamID uint64, prefix string) bool {
 	old, tagged := h.chat.tags[steamID] // only the game thread writes
-	if steamID == 0 || !h.within(self, len(prefix), maxChatTag, "bytes in a chat tag") ||
-		prefix != "" && !tagged && !h.within(self, len(h.chat.tags)+1, maxPlayersKept, "players with a chat tag") {
+	if steamID == 0 || !self.within(len(prefix), maxChatTag, "bytes in a chat tag") ||
+		prefix != "" && !tagged && !self.within(len(h.chat.tags)+1, maxPlayersKept, "players with a chat tag") {
 		return false
 	}
 	h.chat.mu.Lock()
@@ -120,11 +96,11 @@ func (h api) SetChatNamePrefix(self *Plugin, steamID uint64, prefix string) bool
 
 func (h api) RunChatCommand(self *Plugin, slot int32, text string) bool {
 	player, ok := h.humanInSlot(int(slot))
-	if !ok || text == "" || !h.within(self, len(text), maxCommandLine, "bytes in a command") {
+	if !ok || text == "" || !self.within(len(text), maxCommandLine, "bytes in a command") {
 		return false
 	}
 	if l := parseLine(firstLine(text)); player.SteamID != 0 {
-		h.routeChat(sender{player.Slot, player.SteamID, player.Name}, l)
+		h.follow(h.routeChat(sender{player.Slot, player.SteamID, player.Name}, l))
 	}
 	return true
 }
@@ -168,7 +144,9 @@ func (h *Host) say(slot int, msg string, flags ruapi.ChatFlags) bool {
 func (h *Host) reply(to sender, text string) {
 	if to == console {
 		h.log.Print(text)
-	} else if slot := h.slotOf(to); slot >= 0 {
+		return
+	}
+	if slot := h.slotOf(to); slot >= 0 {
 		h.say(slot, text, 0)
 	}
 }

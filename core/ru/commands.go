@@ -62,7 +62,7 @@ func (h api) FilterClientCommand(self *Plugin, name string, fn ruapi.ClientComma
 
 // claim gives p a name in kind's namespace. Only observers share one.
 func (h *Host) claim(p *Plugin, kind Kind, name string, c *command) ruapi.Handle {
-	if !h.mayRegister(p) {
+	if !p.mayRegister() {
 		return 0
 	}
 	key := Registration{kind, lower(name)}
@@ -71,7 +71,7 @@ func (h *Host) claim(p *Plugin, kind Kind, name string, c *command) ruapi.Handle
 		problem = "the name is taken by " + first.owner.name
 	}
 	if problem != "" {
-		h.refuse(p, Registration{kind, name}, problem)
+		p.refuse(Registration{kind, name}, problem)
 		return 0
 	}
 	c.Registration, c.owner = key, p
@@ -106,15 +106,6 @@ func (h *Host) find(kind Kind, name string) *command {
 	return nil
 }
 
-// route queues l for the owner of its first word, and returns that command or nil.
-func (h *Host) route(kind Kind, from sender, l line) *command {
-	c := h.find(kind, l.word(0))
-	if c != nil {
-		h.invocations.Push(invocation{command: c, from: from, line: l})
-	}
-	return c
-}
-
 // Console offers the first line of text to the host and the plugins, and reports
 // whether one of them took it. If not, it is the game's. It is safe from any thread.
 func (h *Host) Console(text string) (consumed bool) {
@@ -124,35 +115,9 @@ func (h *Host) Console(text string) (consumed bool) {
 		h.invocations.Push(invocation{command: observer, from: console, line: l})
 	}
 	h.mu.RUnlock()
-	if l.word(0) == "ru" {
-		h.routeRu(console, l)
-		return true
-	}
-	return h.route(ConsoleCommand, console, l) != nil
-}
-
-// routeRu routes `ru ...` and `.ru ...`. It returns the plugin's command that takes it, if any.
-func (h *Host) routeRu(from sender, l line) *command {
-	if l.word(1) == "help" && h.find(Subcommand, l.word(2)) != nil {
-		l = parseLine(strings.Join([]string{l.words[0], l.words[2], "help"}, " "))
-	}
-	if own, ok := findOwnSubcommand(l.word(1)); ok {
-		h.runOwn(own, from, l)
-		return nil
-	}
-	c := h.find(Subcommand, l.word(1))
-	switch {
-	case c != nil:
-		h.invocations.Push(invocation{command: c, from: from, line: l, adminOnly: true})
-	case from == console:
-		c = h.route(ConsoleCommand, from, l.shift(""))
-	default:
-		c = h.route(ChatCommand, from, l.shift("."))
-	}
-	if c == nil {
-		h.runOwn(ownCommand{public: true, run: (*Host).showUnknown}, from, l)
-	}
-	return c
+	r := h.routeConsole(l)
+	h.follow(r)
+	return r.taken()
 }
 
 func (h *Host) runCommand(in invocation) {
@@ -195,5 +160,5 @@ func (h *Host) ClientCommand(slot int, steamID uint64, text string) (blocked boo
 }
 
 func (h api) ServerCommand(self *Plugin, cmd string) bool {
-	return cmd != "" && h.within(self, len(cmd), maxCommandLine, "bytes in a command") && h.game.Console != nil && h.game.Console.Execute(cmd)
+	return cmd != "" && self.within(len(cmd), maxCommandLine, "bytes in a command") && h.game.Console != nil && h.game.Console.Execute(cmd)
 }

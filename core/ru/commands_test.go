@@ -52,6 +52,13 @@ func TestSameChatWithin400msCountsOnce(t *testing.T) {
 	r.expect("a: Bob/*", "a: Bob/*", "a: Alice/*")
 }
 
+func TestARepeatedChatLineGetsTheFirstOnesAnswer(t *testing.T) {
+	r := start(t, `static int load(void) { return !CALL(register_chat_command_ex, ".list", RU_CMD_HIDE, say_command, ""); }`)
+	for range 2 {
+		equal(t, "result", r.Chat(5, bob, "Bob", ".ru list"), ChatResult{Command: true})
+	}
+}
+
 func TestRuSubcommandsRetriesAndHelp(t *testing.T) {
 	r := start(t, showContext)
 	r.run("RU Sub x", "ru hello y", "ru help sub", "ru nothing")

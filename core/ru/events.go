@@ -64,7 +64,7 @@ func (h api) CurrentMap(*Plugin) string { return h.currentMap.get() }
 func (h api) Subscribe(self *Plugin, kind ruapi.EventType, fn ruapi.EventFn) ruapi.Handle {
 	what := Registration{Event, kind.String()}
 	if kind < ruapi.EventAny || kind >= ruapi.EventTypeCount {
-		h.refuse(self, what, "there is no such type")
+		self.refuse(what, "there is no such type")
 		return 0
 	}
 	var feeds []*feed

@@ -30,7 +30,7 @@ type membership struct {
 
 // listen adds a callback to each of the feeds under one handle.
 func (h *Host) listen(p *Plugin, what Registration, fn cabi.Callback, feeds ...*feed) ruapi.Handle {
-	if !h.mayRegister(p) {
+	if !p.mayRegister() {
 		return 0
 	}
 	r := &holding{Registration: what, owner: p}

@@ -16,10 +16,10 @@ import (
 // loads the plugins. Frame panics on any other thread or inside a callback, and does
 // nothing after Close.
 func (h *Host) Frame(simulating bool) {
-	first := !h.runtime.OnThread() || h.depth > 0
-	if first && !h.claimThread() {
+	if (!h.runtime.OnThread() || h.depth > 0) && !h.claimThread() {
 		return
 	}
+	first := h.frames == 0
 	h.depth++
 	h.frames++
 	h.runtime.BeginFrame()

@@ -14,8 +14,8 @@ func (h api) ProvideInterface(self *Plugin, name string, version uint32, table c
 	old := h.interfaces[name]
 	switch {
 	case name == "":
-		h.refuse(self, key, "the name is empty")
-	case !h.within(self, len(name), maxInterfaceName, "bytes in an interface's name"), old == nil && !h.mayRegister(self):
+		self.refuse(key, "the name is empty")
+	case !self.within(len(name), maxInterfaceName, "bytes in an interface's name"), old == nil && !self.mayRegister():
 	case old == nil:
 		fresh := &published{holding{Registration: key, owner: self}, version, table}
 		h.interfaces[name] = fresh
@@ -25,9 +25,9 @@ func (h api) ProvideInterface(self *Plugin, name string, version uint32, table c
 		old.version, old.table = version, table
 		return true
 	case old.owner == nil:
-		h.refuse(self, key, "the name is reserved")
+		self.refuse(key, "the name is reserved")
 	default:
-		h.refuse(self, key, "the name is taken by "+old.owner.name)
+		self.refuse(key, "the name is taken by "+old.owner.name)
 	}
 	return false
 }

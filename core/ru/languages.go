@@ -62,7 +62,7 @@ func (h api) PlayerLanguageRefusal() string { return h.settings.Load().language 
 
 func (h api) SetPlayerLanguage(self *Plugin, steamID uint64, code string) bool {
 	adds := code != "" && h.assignedLanguages[steamID] == ""
-	if adds && !h.within(self, len(h.assignedLanguages)+1, maxPlayersKept, "players with a language") {
+	if adds && !self.within(len(h.assignedLanguages)+1, maxPlayersKept, "players with a language") {
 		return false
 	}
 	return h.assignedLanguages.set(steamID, code)

@@ -31,7 +31,7 @@ const (
 
 // within reports whether n is at most limit. If not, it tells p's author what was
 // refused, once for each load: a plugin that runs into a limit often does so in a loop.
-func (h *Host) within(p *Plugin, n, limit int, what string) bool {
+func (p *Plugin) within(n, limit int, what string) bool {
 	if n > limit {
 		p.life.Report(core.Event{Kind: core.OverLimit, Where: what, Text: fmt.Sprintf("refused: the limit is %d %s", limit, what)})
 	}
@@ -39,8 +39,8 @@ func (h *Host) within(p *Plugin, n, limit int, what string) bool {
 }
 
 // mayRegister reports whether p has room for one more registration.
-func (h *Host) mayRegister(p *Plugin) bool {
-	return h.within(p, len(p.held)+1, maxRegistrations, "registrations")
+func (p *Plugin) mayRegister() bool {
+	return p.within(len(p.held)+1, maxRegistrations, "registrations")
 }
 
 // Losses counts what full queues refused or dropped.

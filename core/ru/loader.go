@@ -54,17 +54,19 @@ func (h *Host) scan() {
 	}
 	list := h.readDisabled(names)
 	for _, name := range names {
-		switch {
-		case h.options.NoScan && !h.isBuiltin(name):
-		case list.disables(name):
+		if h.options.NoScan && !h.isBuiltin(name) {
+			continue
+		}
+		if list.disables(name) {
 			h.setState(&Plugin{name: name}, Disabled, "")
 			h.log.Print("plugin: skipped ", name, ": disabled in plugins.json")
-		default:
-			if err := h.load(name); errors.Is(err, errNeedsUnmet) {
-				h.log.Print("plugin: skipped ", name, ": ", err.Error())
-			} else if err != nil {
-				h.log.Print("plugin: failed to load ", name, ": ", err.Error())
-			}
+			continue
+		}
+		switch err := h.load(name); {
+		case errors.Is(err, errNeedsUnmet):
+			h.log.Print("plugin: skipped ", name, ": ", err.Error())
+		case err != nil:
+			h.log.Print("plugin: failed to load ", name, ": ", err.Error())
 		}
 	}
 }
@@ -164,7 +166,7 @@ func (h *Host) steps(p *Plugin, replaces bool) core.Steps {
 		}
 		return unload()
 	}
-	steps.Changed = func(e core.Event) { h.list(p, e) }
+	steps.Changed = func(e core.Event) { h.changed(p, e) }
 	return steps
 }
 
@@ -180,8 +182,8 @@ func (h *Host) dropTraces(p *Plugin) {
 	h.cvars.remove(func(q *cvarQuery) bool { return q.owner == p })
 }
 
-// list brings the listing of p's name up to date with what became of p.
-func (h *Host) list(p *Plugin, e core.Event) {
+// changed brings the listing of p's name up to date with what became of p.
+func (h *Host) changed(p *Plugin, e core.Event) {
 	switch listed := h.listings[p.name].plugin; {
 	case e.Kind == core.Loaded:
 		h.setState(p, Loaded, "")

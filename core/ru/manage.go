@@ -1,8 +1,6 @@
 package ru
 
-import (
-	"fmt"
-)
+import "fmt"
 
 const pluginUsage = "list | perf [reset] | load|unload|reload|enable|disable NAME"
 

@@ -4,6 +4,8 @@ import (
 	"cmp"
 	"fmt"
 	"strings"
+
+	"abikit/internal/lists"
 )
 
 // ownCommand is a command that the host answers itself, on the game thread.
@@ -14,8 +16,8 @@ type ownCommand struct {
 }
 
 // ownSubcommands is a function because `ru help` reads the table that names it.
-func ownSubcommands() []ownCommand {
-	return []ownCommand{
+func ownSubcommands() []*ownCommand {
+	return []*ownCommand{
 		{"help", "show this list, or a plugin's help with `ru help NAME`", true, (*Host).showHelp},
 		{"license", "show the licence's state", false, (*Host).showLicense},
 		{"list", "list the plugins' commands", true, (*Host).showCommands},
@@ -26,36 +28,32 @@ func ownSubcommands() []ownCommand {
 	}
 }
 
-func findOwnSubcommand(name string) (ownCommand, bool) {
+// ownSubcommand returns nil if the host has none of that name, as does ownChatCommand.
+func ownSubcommand(name string) *ownCommand {
 	switch name {
 	case "":
 		name = "help"
 	case "plugins":
 		name = "plugin"
 	}
-	for _, c := range ownSubcommands() {
-		if c.name == name {
-			return c, true
-		}
-	}
-	return ownCommand{}, false
+	return lists.Find(ownSubcommands(), func(c *ownCommand) bool { return c.name == name })
 }
 
-func findOwnChatCommand(name string) (ownCommand, bool) {
+func ownChatCommand(name string) *ownCommand {
 	switch name {
 	case ".lang":
-		return ownCommand{public: true, run: (*Host).chooseLanguage}, true
+		return &ownCommand{public: true, run: (*Host).chooseLanguage}
 	case ".version", ".ruversion":
-		return findOwnSubcommand("version")
+		return ownSubcommand("version")
 	case ".reload_config":
-		return findOwnSubcommand("reload")
+		return ownSubcommand("reload")
 	}
-	return ownCommand{}, false
+	return nil
 }
 
 // runOwn answers at once where that runs no plugin code and the thread is right,
 // and otherwise at the start of the next frame.
-func (h *Host) runOwn(c ownCommand, from sender, l line) {
+func (h *Host) runOwn(c *ownCommand, from sender, l line) {
 	_, changesPlugins := pluginVerbs[l.word(2)]
 	runsPluginCode := from != console || c.name == "selftest" || c.name == "plugin" && changesPlugins
 	if !runsPluginCode && h.runtime.OnThread() {
@@ -70,7 +68,7 @@ func (h *Host) runOwn(c ownCommand, from sender, l line) {
 }
 
 func (h *Host) showHelp(from sender, l line) {
-	if _, own := findOwnSubcommand(l.word(2)); !own {
+	if ownSubcommand(l.word(2)) == nil {
 		h.reply(from, fmt.Sprintf("no help for %q; the subcommands are:", l.words[2]))
 	}
 	for _, c := range ownSubcommands() {

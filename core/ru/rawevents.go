@@ -22,7 +22,7 @@ type rawEvents struct {
 func (h api) SubscribeGameEvent(self *Plugin, name string, fn ruapi.GameEventFn) ruapi.Handle {
 	what := Registration{RawEvent, lower(name)}
 	if problem := checkName(RawEvent, what.Name, false); problem != "" {
-		h.refuse(self, Registration{RawEvent, name}, problem)
+		self.refuse(Registration{RawEvent, name}, problem)
 		return 0
 	}
 	defer h.raw.dropIfUnheard(what.Name)

@@ -47,6 +47,7 @@ func (h *Host) logFault(tag, level string, e core.Event) {
 
 func (h *Host) warn(plugin, text string) { h.log.Print("plugin[", plugin, "]: warn: ", text) }
 
-func (h *Host) refuse(p *Plugin, r Registration, problem string) {
+// refuse tells p's author why it did not get a registration.
+func (p *Plugin) refuse(r Registration, problem string) {
 	p.life.Report(core.Event{Kind: core.BadRegistration, Where: r.Kind.String(), Text: fmt.Sprintf("%s %q was refused: %s", r.Kind, r.Name, problem)})
 }

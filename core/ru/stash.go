@@ -19,9 +19,9 @@ func (h api) StashPut(self *Plugin, key string, data []byte) bool {
 		return false
 	case len(data) == 0:
 		delete(s.values, key)
-	case !h.within(self, len(key), maxStashKey, "bytes in a stash key"),
-		!h.within(self, keys+1, maxStashKeys, "keys in the stash"),
-		!h.within(self, size+len(key)+len(data), maxStashSize, "bytes in the stash"):
+	case !self.within(len(key), maxStashKey, "bytes in a stash key"),
+		!self.within(keys+1, maxStashKeys, "keys in the stash"),
+		!self.within(size+len(key)+len(data), maxStashSize, "bytes in the stash"):
 		return false
 	default:
 		if s.values == nil {

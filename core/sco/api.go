@@ -89,10 +89,13 @@ var (
 
 // reportRefusal is deferred by a member that registers something, so that it runs with no lock held.
 func (p *Plugin) reportRefusal(member, name string, err *error) {
-	kind := core.BadRegistration
-	if *err == scoapi.TooMany {
+	var kind core.Kind
+	switch *err {
+	case errMalformed, errTaken:
+		kind = core.BadRegistration
+	case scoapi.TooMany:
 		kind = core.OverLimit
-	} else if *err != errMalformed && *err != errTaken {
+	default:
 		return
 	}
 	p.Report(core.Event{Kind: kind, Where: member, Text: fmt.Sprintf("%s of %s answered %v", member, manifest.Quote(name), *err)})

@@ -103,10 +103,9 @@ func (h *Host) Commands() []Command {
 
 // invocation is a plugin's call of invoke.
 type invocation struct {
-	name    string
-	args    []scoapi.Arg
-	done    scoapi.InvokeDone
-	release func() // ends a wait in the queue
+	name string
+	args []scoapi.Arg
+	done scoapi.InvokeDone
 }
 
 func (a api) Invoke(self *Plugin, name string, args []scoapi.Arg, done scoapi.InvokeDone) error {

@@ -18,7 +18,7 @@ type Options struct {
 	Dir     string   // holds a folder for each plugin
 	Enabled bool     // if false, the plugins in Dir are only listed; built-ins still load
 	Only    []string // if not empty, the folders to look at
-	Limit   int      // how many of Dir's plugins may load; 0 means catalog.DefaultLimit
+	Limit   int      // how many of Dir's plugins may load; 0 means 128
 
 	Product      string       // what host_version returns: a name and a version
 	API          cabi.Version // an older table to present; zero means the newest

@@ -103,7 +103,7 @@ func isLoaded(r *listing) bool { return r.State == Loaded }
 // change is the replacement of some plugins, while it is under way.
 type change struct {
 	*Host
-	previous map[string]*core.Build // for each that was running; nil if there is no falling back
+	previous map[string]*core.Build // has a key for each that was running, whose value is nil if there is no falling back
 	failures failures
 }
 
@@ -144,11 +144,12 @@ func (h *Host) claim(outgoing []*listing) error {
 
 func (c *change) load(r *listing, b *core.Build) {
 	previous, ran := c.previous[r.ID]
-	err := c.Host.load(r, b, previous)
-	c.failures = append(c.failures, err)
-	if err == nil && ran && r.State == Loaded {
+	switch err := c.Host.load(r, b, previous); {
+	case err != nil:
+		c.failures = append(c.failures, err)
+	case ran && r.State == Loaded:
 		c.log.Printf("[plugin] reloaded %s", r.ID)
-	} else if err == nil {
+	default:
 		c.log.Printf("[plugin] %v", r.Entry)
 	}
 }

@@ -21,17 +21,20 @@ func (a api) RunOnGameThread(self *Plugin, fn scoapi.TaskFn) error {
 	return a.post(work{owner: self, task: fn}, true)
 }
 
-// postInvoke queues an invoke, whose text counts against its own limit while it waits.
-func (h *Host) postInvoke(caller *Plugin, call *invocation) error {
-	size := int64(len(call.name))
+// size is what a waiting invoke counts against maxWaitingBytes.
+func (call *invocation) size() int64 {
+	size := len(call.name)
 	for _, arg := range call.args {
-		size += int64(len(arg.S.String))
+		size += len(arg.S.String)
 	}
-	fits := h.workBytes.Add(size) <= maxWaitingBytes
-	call.release = func() { h.workBytes.Add(-size) }
+	return int64(size)
+}
+
+func (h *Host) postInvoke(caller *Plugin, call *invocation) error {
+	fits := h.workBytes.Add(call.size()) <= maxWaitingBytes
 	err := h.post(work{owner: caller, invoke: call}, fits)
 	if err != nil {
-		call.release()
+		h.workBytes.Add(-call.size())
 	}
 	return err
 }
@@ -54,7 +57,7 @@ func (h *Host) post(w work, fits bool) error {
 func (h *Host) dropWork(p *Plugin) {
 	h.work.Purge(func(w work) bool {
 		if w.owner == p && w.invoke != nil {
-			w.invoke.release()
+			h.workBytes.Add(-w.invoke.size())
 		}
 		return w.owner == p
 	})
@@ -65,7 +68,7 @@ func (h *Host) runWork() {
 	h.work.Take()
 	h.work.Drain(func(w work) {
 		if w.invoke != nil {
-			w.invoke.release()
+			h.workBytes.Add(-w.invoke.size())
 			h.complete(w.owner, w.invoke)
 			return
 		}

@@ -1,8 +1,8 @@
 // Package manifest reads plugin.ini, the file that makes a folder an sco plugin.
 //
 // A [Manifest] that comes back without an error keeps every rule that the file
-// alone can show. Whether it suits its folder and its host is for package
-// catalog to say, and the [settings] lines are for package settings.
+// alone can show. Whether it suits its folder is for the host
+// to say, and the [settings] lines are for package settings.
 package manifest
 
 import (
