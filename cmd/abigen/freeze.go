@@ -47,7 +47,7 @@ func freeze(c *cli.Context) error {
 // asFindings gives status 1 to what the spec does wrong by its releases.
 func asFindings(err error) error {
 	if errors.As(err, new(diag.Diagnostics)) {
-		return cliapp.Short(cliapp.Unprefixed(err))
+		return cliapp.Short(err)
 	}
 	return err
 }

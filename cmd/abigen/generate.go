@@ -110,7 +110,7 @@ func requireFrozen(s *spec.Spec) error {
 		}
 	}
 	if len(pending) > 0 {
-		return cliapp.Short(cliapp.Unprefixed(pending))
+		return cliapp.Short(pending)
 	}
 	return nil
 }

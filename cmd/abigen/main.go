@@ -9,7 +9,6 @@ import (
 
 	"abikit/internal/abicmd"
 	"abikit/internal/cliapp"
-	"abikit/internal/spec/diag"
 	"abikit/internal/spec/lint"
 	"abikit/internal/spec/specfile"
 	"abikit/internal/versions"
@@ -67,13 +66,11 @@ func loadProject(c *cli.Context) (p *versions.Project, err error) {
 		}
 	}
 	p, err = versions.Open(file)
-	if errors.As(err, new(diag.Diagnostics)) {
-		return nil, cliapp.Unprefixed(err)
-	} else if err != nil {
+	if err != nil {
 		return nil, err
 	}
 	if findings := lint.Check(p.Spec); len(findings) > 0 {
-		return nil, cliapp.Short(cliapp.Unprefixed(findings))
+		return nil, cliapp.Short(findings)
 	}
 	return p, nil
 }

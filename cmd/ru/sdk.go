@@ -14,7 +14,6 @@ import (
 	"abikit/internal/family"
 	"abikit/internal/modcopy"
 	"abikit/internal/sdk"
-	"abikit/internal/spec/diag"
 )
 
 func sdkCommand() *cli.Command {
@@ -46,9 +45,7 @@ func writeSDK(c *cli.Context) error {
 		return writeGoSDK(c, c.Args().First())
 	}
 	apis, err := sdk.At(".", c.StringSlice("api")...)
-	if _, inSpec := errors.AsType[diag.Diagnostics](err); inSpec {
-		return cliapp.Unprefixed(err)
-	} else if err != nil {
+	if err != nil {
 		return err
 	}
 	files, err := sdk.Files(apis)

@@ -60,12 +60,14 @@ func (g *game) command(line string) {
 	}
 	line, more := cutStatement(line)
 	name, rest := cutWord(line)
+	name = strings.ToLower(name)
 	value := strings.Trim(rest, `"`)
-	current, isCvar := g.cvars[strings.ToLower(name)]
-	switch name = strings.ToLower(name); {
+	current, isCvar := g.cvars[name]
+	_, isSco := g.scoCommand(name)
+	switch {
 	case name == "":
-	case g.scoCommand(name) != nil:
-		if err := g.invoke(line); err != nil {
+	case isSco:
+		if err := g.invoke(name, rest); err != nil {
 			g.print(err.Error())
 		}
 	case name == "quit" || name == "exit":

@@ -11,21 +11,35 @@ import (
 	"abikit/core/ru"
 	"abikit/core/sco"
 	"abikit/core/sco/manifest"
+	"abikit/internal/catalog"
+	"abikit/internal/lists"
 )
 
 // Dir returns the folder that holds the plugins.
 func (s *Server) Dir() string { return s.options.Sco.Dir }
+
+// Skips reports whether a folder below [Server.Dir] is a mere neighbour of the one plugin that runs.
+func (s *Server) Skips(dir string) bool {
+	folder, _ := s.split(dir)
+	return s.options.Sco.Only != nil && !slices.Contains(s.options.Sco.Only, folder)
+}
+
+// split cuts a path into its first part below [Server.Dir], and the rest.
+func (s *Server) split(path string) (folder, inside string) {
+	rel, _ := filepath.Rel(s.Dir(), path)
+	folder, inside, _ = strings.Cut(filepath.ToSlash(rel), "/")
+	return folder, inside
+}
 
 // Refresh reloads, loads or unloads the plugins that the changed files belong to.
 // It ignores other files, such as those that plugins write themselves.
 func (s *Server) Refresh(changed []string) error {
 	var folders []string
 	for _, path := range changed {
-		rel, err := filepath.Rel(s.Dir(), path)
-		if err != nil || native.IsPrivateCopy(path) {
+		folder, inside := s.split(path)
+		if folder == "" || native.IsPrivateCopy(path) {
 			continue
 		}
-		folder, inside, _ := strings.Cut(filepath.ToSlash(rel), "/")
 		if name, ok := ru.PluginName(path); ok && inside == "" {
 			s.refreshLibrary(name, path)
 		} else if !slices.Contains(folders, folder) && s.shapesPlugin(folder, inside) {
@@ -46,15 +60,12 @@ func (s *Server) Refresh(changed []string) error {
 }
 
 func (s *Server) refreshLibrary(name, path string) {
-	known := s.ru.Plugins()
-	in := func(state ru.State) bool {
-		return slices.ContainsFunc(known, func(p ru.PluginStatus) bool { return p.Name == name && p.State == state })
-	}
+	state := lists.Find(s.ru.Plugins(), func(p ru.PluginStatus) bool { return p.Name == name }).State
 	switch _, missing := os.Stat(path); {
-	case s.options.RU.NoScan && name != s.only, in(ru.Disabled):
+	case s.options.RU.NoScan && name != s.only, state == ru.Disabled:
 	case missing == nil:
 		s.ru.Reload(name)
-	case in(ru.Loaded):
+	case state == ru.Loaded:
 		s.ru.Unload(name)
 	}
 }
@@ -62,14 +73,13 @@ func (s *Server) refreshLibrary(name, path string) {
 // shapesPlugin reports whether a file inside a sco folder, or the folder itself,
 // decides what that plugin is.
 func (s *Server) shapesPlugin(folder, inside string) bool {
-	plugins := s.sco.Plugins()
-	i := slices.IndexFunc(plugins, func(p sco.PluginInfo) bool { return p.ID == folder })
-	if i < 0 {
+	known := lists.Find(s.sco.Plugins(), func(p sco.PluginInfo) bool { return p.ID == folder })
+	if known.ID == "" {
 		_, err := os.Stat(filepath.Join(s.Dir(), folder, manifest.FileName))
 		return err == nil
 	}
-	switch m := plugins[i].Manifest; {
-	case inside == "" || inside == manifest.FileName || inside == "disabled":
+	switch m := known.Manifest; {
+	case inside == "" || inside == manifest.FileName || inside == catalog.DisabledMarker:
 		return true
 	case m == nil || strings.HasPrefix(filepath.Base(inside), "."):
 		return false

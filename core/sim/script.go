@@ -9,6 +9,8 @@ import (
 	"strings"
 	"unicode"
 	"unicode/utf8"
+
+	"abikit/internal/lists"
 )
 
 // maxLine is the longest line of a script, in bytes.
@@ -24,12 +26,10 @@ func (s *Server) Do(line string) error {
 		return nil
 	}
 	name, rest := cutWord(line)
-	all := verbs()
-	i := slices.IndexFunc(all, func(v verb) bool { return v.name == name })
-	if i < 0 {
+	v := lists.Find(verbs(), func(v verb) bool { return v.name == name })
+	if v.run == nil {
 		return fmt.Errorf("unknown verb %s: /help lists them", name)
 	}
-	v := all[i]
 	args, ok := v.split(rest)
 	if !ok {
 		return fmt.Errorf("usage: %s", strings.TrimSpace(v.name+" "+v.params))
@@ -103,8 +103,10 @@ func (s *Server) Completions() []string {
 			all = append(all, fmt.Sprintf("/say %d %s", p.Slot, c))
 		}
 	}
-	for _, name := range s.settingNames() {
-		all = append(all, "/set "+name)
+	for _, page := range s.settings.Pages() {
+		for _, e := range page.Entries {
+			all = append(all, "/set "+page.Plugin+"."+e.Name)
+		}
 	}
 	slices.Sort(all)
 	return all

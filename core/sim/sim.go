@@ -19,7 +19,11 @@ import (
 	"abikit/core/native"
 	"abikit/core/ru"
 	"abikit/core/sco"
+	"abikit/core/sco/content"
+	"abikit/core/sco/lua"
 	"abikit/core/sco/manifest"
+	"abikit/core/sco/settings"
+	"abikit/core/sco/storage"
 	"abikit/internal/scratch"
 	"abikit/internal/textlog"
 )
@@ -62,10 +66,11 @@ type Server struct {
 	log     *textlog.Log // what the game prints, which /expect sees
 	aside   *textlog.Log // echoed input and notes about the script, which it does not
 
-	ru   *ru.Host
-	sco  *sco.Host
-	game *game
-	services
+	ru       *ru.Host
+	sco      *sco.Host
+	settings *settings.Service
+	packs    *content.Index
+	game     *game
 
 	only    string        // the one Ready Up plugin to run, if Path names a library
 	scratch *scratch.Temp // stands in for an empty Path
@@ -95,19 +100,10 @@ func Start(options Options) (*Server, error) {
 	// that, rounded down so that sixty-fourths add to it exactly.
 	s.epoch = (math.Floor(native.Monotonic()*FrameRate) - 1) / FrameRate
 
-	err := s.locate()
-	if err != nil {
-		return nil, err
-	}
-	s.ru, err = ru.New(s.ruOptions())
-	if err != nil {
-		return nil, err
-	}
-	if s.only != "" {
-		s.ru.Load(s.only)
-	}
-	if err := s.startSco(); err != nil {
-		return nil, err
+	for _, step := range []func() error{s.locate, s.startRU, s.startSco} {
+		if err := step(); err != nil {
+			return nil, errors.Join(err, s.removeScratch())
+		}
 	}
 	s.Frame()
 	return s, nil
@@ -132,6 +128,12 @@ func (s *Server) locate() (err error) {
 		return err
 	}
 	_, noManifest := os.Stat(filepath.Join(dir, manifest.FileName))
+	if noManifest == nil {
+		dir, err = filepath.EvalSymlinks(dir) // discovery would pass over a link
+		if err != nil {
+			return err
+		}
+	}
 	o.Sco.Dir, o.Sco.Enabled, o.RU.PluginsDir = dir, true, dir
 	switch name, isLibrary := ru.PluginName(dir); {
 	case !info.IsDir() && !isLibrary:
@@ -146,16 +148,21 @@ func (s *Server) locate() (err error) {
 	return nil
 }
 
-func (s *Server) ruOptions() ru.Options {
+func (s *Server) startRU() (err error) {
 	o := s.options.RU
 	o.DataDir, o.Log, o.Game = s.options.DataDir, s.output, s.game.parts()
 	if !s.options.Live {
 		o.Clock = func() float64 { return s.epoch + s.elapsed() }
 	}
-	return o
+	s.ru, err = ru.New(o)
+	if err == nil && s.only != "" {
+		s.ru.Load(s.only)
+	}
+	return err
 }
 
-func (s *Server) startSco() (err error) {
+// startSco starts a host with every optional package.
+func (s *Server) startSco() error {
 	o := s.options.Sco
 	o.Log = s.output
 	o.OnChange = func(p sco.PluginInfo) {
@@ -166,8 +173,19 @@ func (s *Server) startSco() (err error) {
 			report(p)
 		}
 	}
-	s.services.plugInto(&o, s.options.DataDir)
-	s.sco, err = sco.Start(o)
+	var extensions []sco.Extension
+	var keeper settings.Keeper
+	if s.options.DataDir != "" {
+		store := storage.New(s.options.DataDir, storage.Options{})
+		extensions, keeper = append(extensions, store), store
+	}
+	s.settings, s.packs = settings.New(keeper), new(content.Index)
+	o.Extensions = append(append(extensions, s.settings), o.Extensions...)
+	o.Scripts, o.Packs = lua.New(lua.Options{}), s.packs
+	host, err := sco.Start(o)
+	if err == nil { // else a host that was stopped for a restart stays, and refuses all
+		s.sco = host
+	}
 	return err
 }
 
@@ -206,10 +224,11 @@ func (s *Server) Quitting() bool { return s.quit.Load() }
 func (s *Server) Failures() int { return s.failures + s.ru.Failures() }
 
 // Close unloads every plugin.
-func (s *Server) Close() error {
-	err := errors.Join(s.sco.Stop(), s.ru.Close())
-	if s.scratch != nil {
-		err = errors.Join(err, s.scratch.Remove())
+func (s *Server) Close() error { return errors.Join(s.sco.Stop(), s.ru.Close(), s.removeScratch()) }
+
+func (s *Server) removeScratch() error {
+	if s.scratch == nil {
+		return nil
 	}
-	return err
+	return s.scratch.Remove()
 }

@@ -3,10 +3,13 @@ package sim
 import (
 	"encoding/json"
 	"fmt"
+	"maps"
+	"slices"
 	"strings"
 
 	"abikit/core/ru"
 	"abikit/core/sco"
+	"abikit/core/sco/content"
 )
 
 func (s *Server) status(args []string) error {
@@ -57,4 +60,28 @@ func (s *Server) statusJSON() error {
 		s.log.Print(string(text))
 	}
 	return err
+}
+
+// holdings describes a plugin's settings and content, a line each.
+func (s *Server) holdings(id string) (lines []string) {
+	for _, page := range s.settings.Pages() {
+		for _, e := range page.Entries {
+			if page.Plugin == id {
+				lines = append(lines, fmt.Sprintf("%s.%s = %s", id, e.Name, e.Value))
+			}
+		}
+	}
+	files := map[content.Kind][]string{}
+	for _, item := range s.packs.FromPlugin(id) {
+		files[item.Kind] = append(files[item.Kind], item.Name)
+	}
+	for _, kind := range slices.Sorted(maps.Keys(files)) {
+		const shown = 5
+		names := files[kind]
+		if len(names) > shown {
+			names = append(names[:shown], fmt.Sprintf("and %d more", len(names)-shown))
+		}
+		lines = append(lines, fmt.Sprintf("%s: %s", kind, strings.Join(names, ", ")))
+	}
+	return lines
 }

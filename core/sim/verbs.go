@@ -9,6 +9,7 @@ import (
 
 	"abikit/core/ru"
 	"abikit/core/sco"
+	"abikit/internal/lists"
 	"abikit/sdk/go/ruapi"
 	"abikit/sdk/go/scoapi"
 )
@@ -40,7 +41,7 @@ func verbs() []verb {
 		{"/event", "NAME [KEY=VALUE...]", "raise a raw game event; a player is named by slot", (*Server).event},
 		{"/logline", "TEXT...", "add a line to the game's log", func(s *Server, args []string) error { s.ru.LogLine(args[0]); return nil }},
 		{"/cvar", "NAME VALUE...", "create or set a console variable", (*Server).cvar},
-		{"/invoke", "COMMAND [ARG...]", "run a sco command, and print its result and reply", func(s *Server, args []string) error { return s.invoke(strings.Join(args, " ")) }},
+		{"/invoke", "COMMAND [ARG...]", "run a sco command, and print its result and reply", func(s *Server, args []string) error { return s.invoke(args[0], args[1]) }},
 		{"/set", "PLUGIN.SETTING VALUE...", "change a sco plugin's setting", (*Server).changeSetting},
 		{"/cap", "NAME [off]", "turn a sco capability on or off", (*Server).capability},
 		{"/status", "[json]", "show each plugin's state, reason and dependencies", (*Server).status},
@@ -182,24 +183,19 @@ func (s *Server) cvar(args []string) error {
 	return nil
 }
 
-func (s *Server) scoCommand(name string) *sco.Command {
-	for _, c := range s.sco.Commands() {
-		if c.Name == name {
-			return &c
-		}
-	}
-	return nil
+func (s *Server) scoCommand(name string) (c sco.Command, found bool) {
+	c = lists.Find(s.sco.Commands(), func(c sco.Command) bool { return c.Name == name })
+	return c, c.Name != ""
 }
 
-// invoke runs "COMMAND ARG...". A wrong name or argument is a result, as it is for a plugin.
-func (s *Server) invoke(line string) error {
-	name, rest := cutWord(line)
-	given, err := words(rest)
+// invoke runs a sco command. A wrong name or argument is a result, as it is for a plugin.
+func (s *Server) invoke(name, arguments string) error {
+	given, err := words(arguments)
 	if err != nil {
 		return err
 	}
 	result, reply := scoapi.NotFound, ""
-	if c := s.scoCommand(name); c != nil {
+	if c, found := s.scoCommand(name); found {
 		if args, err := c.ParseArgs(given); err != nil {
 			result, reply = scoapi.BadArg, err.Error()
 		} else {
@@ -215,7 +211,7 @@ func (s *Server) changeSetting(args []string) error {
 	if !ok {
 		return fmt.Errorf("%q is not PLUGIN.SETTING", args[0])
 	}
-	if err := s.services.set(plugin, name, unquote(args[1])); err != nil {
+	if err := s.settings.Set(plugin, name, unquote(args[1])); err != nil {
 		s.log.Printf("[sim] set %s failed: %v", args[0], err)
 	} else {
 		s.log.Printf("[sim] set %s -> OK", args[0])

@@ -5,7 +5,6 @@
 package abicmd
 
 import (
-	"errors"
 	"os"
 	"strings"
 
@@ -14,7 +13,6 @@ import (
 
 	"abikit"
 	"abikit/internal/cliapp"
-	"abikit/internal/spec/diag"
 	"abikit/internal/versions/render"
 	"abikit/internal/versions/review"
 )
@@ -45,7 +43,7 @@ func logCommand() *cli.Command {
 			}
 			entries, err := newReviewer().Log(c.Args().First())
 			if err != nil {
-				return positioned(err)
+				return err
 			}
 			_, err = c.App.Writer.Write(render.Log(entries, renderOptions(c)))
 			return err
@@ -100,12 +98,4 @@ func renderOptions(c *cli.Context) render.Options {
 		opts.Colour = term.IsTerminal(int(out.Fd()))
 	}
 	return opts
-}
-
-// positioned lets an error that begins with a file and line print as it is.
-func positioned(err error) error {
-	if errors.As(err, new(diag.Diagnostics)) {
-		return cliapp.Unprefixed(err)
-	}
-	return err
 }

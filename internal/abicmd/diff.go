@@ -65,7 +65,7 @@ func runDiff(c *cli.Context) (err error) {
 	reviewer := newReviewer()
 	reviewer.Settings, err = settings(c)
 	if err != nil {
-		return positioned(err)
+		return err
 	}
 	compare := reviewer.Pending
 	if c.NArg() > 0 {
@@ -73,7 +73,7 @@ func runDiff(c *cli.Context) (err error) {
 	}
 	report, err := compare()
 	if err != nil {
-		return positioned(err)
+		return err
 	}
 	opts := renderOptions(c)
 	opts.FailOn, opts.All = cmp.Or(reviewer.FailOn, diff.Breaking), c.Bool("all")

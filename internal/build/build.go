@@ -115,7 +115,7 @@ func (b *builder) compile(ctx context.Context) (err error) {
 	if symbols, err := os.ReadFile(debugDatabase(library)); err == nil {
 		b.files[debugDatabase(b.library)] = symbols
 	}
-	return b.checkExports(b.files[b.library])
+	return b.checkExports(library)
 }
 
 // installLibrary installs a bare library and the files that go beside it.

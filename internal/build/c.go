@@ -1,10 +1,8 @@
 package build
 
 import (
-	"bytes"
 	"cmp"
 	"context"
-	"debug/elf"
 	"fmt"
 	"path/filepath"
 	"regexp"
@@ -15,6 +13,7 @@ import (
 
 	"golang.org/x/sync/errgroup"
 
+	"abikit/core/native"
 	"abikit/internal/sdk"
 )
 
@@ -68,7 +67,7 @@ func (b *builder) compileCommand(l sdk.Language, own projectFlags) []string {
 		defaults = append(defaults, standard+cmp.Or(captured(cmakeStandard, b.cmake), "17"))
 	}
 	ours := b.flags(sdk.Compile, l)
-	if !b.marksExports() { // the export list still hides the rest
+	if !b.code.mentions(b.api.ExportMacro) { // the entry points would be hidden too; the export list still hides the rest
 		ours = slices.DeleteFunc(ours, func(flag string) bool { return flag == "-fvisibility=hidden" })
 	}
 	users := slices.Concat(own.compile[l], wordsIn("CPPFLAGS"), wordsIn(compilerVariables[l].flags))
@@ -88,11 +87,6 @@ func (b *builder) compileCommand(l sdk.Language, own projectFlags) []string {
 // have it hide calls from a sanitizer.
 func rulesOutFortify(flag string) bool {
 	return flag == "-O0" || strings.Contains(flag, "_FORTIFY_SOURCE") || strings.HasPrefix(flag, "-fsanitize=")
-}
-
-// marksExports reports whether the entry points will be visible when all else is hidden.
-func (b *builder) marksExports() bool {
-	return b.code.mentions(b.api.ExportMacro)
 }
 
 // object returns the result of the compile command, from the cache if it can.
@@ -143,7 +137,8 @@ func (f projectFlags) forMSVC() projectFlags {
 	for _, flag := range f.link {
 		if name, ok := strings.CutPrefix(flag, "-l"); ok {
 			out.link = append(out.link, name+".lib")
-		} else if dir, ok := strings.CutPrefix(flag, "-L"); ok {
+		}
+		if dir, ok := strings.CutPrefix(flag, "-L"); ok {
 			out.link = append(out.link, "/LIBPATH:"+dir)
 		}
 	}
@@ -155,18 +150,14 @@ func debugDatabase(library string) string {
 	return strings.TrimSuffix(library, filepath.Ext(library)) + ".pdb"
 }
 
-// checkExports does for an ELF library what the linkers of DLLs do themselves.
-func (b *builder) checkExports(library []byte) error {
-	file, err := elf.NewFile(bytes.NewReader(library))
-	if err != nil {
-		return nil
-	}
-	symbols, err := file.DynamicSymbols()
-	if err != nil {
-		return err
+// checkExports does for every library what only the linkers of DLLs do themselves.
+func (b *builder) checkExports(library string) error {
+	file, err := native.ReadFile(library)
+	if err != nil || file.Opaque {
+		return nil // as for macOS, whose libraries no host reads
 	}
 	for _, name := range b.family.Exports {
-		if !slices.ContainsFunc(symbols, func(s elf.Symbol) bool { return s.Name == name && s.Section != elf.SHN_UNDEF }) {
+		if !slices.Contains(file.Exports, name) {
 			return fmt.Errorf(`%w: the plugin does not export %s: define it with %s, and in C++ with extern "C"`,
 				ErrFailed, name, cmp.Or(b.api.ExportMacro, "default visibility"))
 		}

@@ -40,12 +40,12 @@ func (o *output) run(ctx context.Context, cmd *exec.Cmd) error {
 		}
 		o.log.Write(messages)
 	}
-	if errors.Is(err, exec.ErrWaitDelay) {
+	switch exit, failed := errors.AsType[*exec.ExitError](err); {
+	case errors.Is(err, exec.ErrWaitDelay):
 		return nil // it succeeded, and left a server behind as compiler caches do
-	}
-	if exit, ok := errors.AsType[*exec.ExitError](err); ok && len(messages) == 0 {
+	case failed && len(messages) == 0:
 		return fmt.Errorf("%w: %s: %v", ErrFailed, cmd.Args[0], exit)
-	} else if ok {
+	case failed:
 		return ErrFailed
 	}
 	return err

@@ -11,6 +11,7 @@ import (
 	"slices"
 
 	"abikit/internal/family"
+	"abikit/internal/lists"
 	"abikit/internal/sdk"
 	"abikit/internal/spec"
 )
@@ -78,9 +79,11 @@ func glance(dir string) (code, built []fs.FileInfo) {
 }
 
 func inspect(dir, name string) (p *project, err error) {
-	if info, err := os.Stat(dir); err != nil {
+	info, err := os.Stat(dir)
+	if err != nil {
 		return nil, err
-	} else if !info.IsDir() {
+	}
+	if !info.IsDir() {
 		return nil, fmt.Errorf("%s is a file: name the folder that holds the plugin's sources", dir)
 	}
 	p = &project{dir: dir, family: family.OfFolder(dir)}
@@ -126,10 +129,7 @@ func (p *project) readManifest(givenName string) (err error) {
 
 func (p *project) findAPI(known []*family.Family) (err error) {
 	if p.family == nil {
-		p.family = family.Builtin[0]
-		if i := slices.IndexFunc(known, p.mentionsEntryOf); i >= 0 {
-			p.family = known[i]
-		}
+		p.family = cmp.Or(lists.Find(known, p.mentionsEntryOf), family.Fallback)
 		if p.family.Manifest != "" {
 			return fmt.Errorf("%s holds a %s plugin, which needs a %s beside its sources", p.dir, p.family.Title, p.family.Manifest)
 		}

@@ -129,8 +129,7 @@ func (s *sources) readUnits(known []*family.Family) error {
 		}
 		// A plugin may itself be named like a test, or carry a main for one.
 		entries := code.entryPoints(known)
-		isPlugin := entries != nil
-		if !isPlugin && (testName.MatchString(filepath.Base(path)) || code.isProgram()) {
+		if entries == nil && (testName.MatchString(filepath.Base(path)) || code.isProgram()) {
 			continue
 		}
 		for _, entry := range entries {

@@ -108,13 +108,11 @@ func (t *toolchain) identify(ctx context.Context, l sdk.Language) (err error) {
 		t.kind = sdk.MSVC
 		return nil
 	}
-	words := slices.Concat(command, wordsIn(compilerVariables[l].flags), []string{"-dM", "-E", "-x", "c", "-"})
+	language := map[sdk.Language]string{sdk.C: "c", sdk.CXX: "c++"}[l]
+	words := slices.Concat(command, wordsIn(compilerVariables[l].flags), []string{"-dM", "-E", "-x", language, "-"})
 	var complaint bytes.Buffer
 	probe := exec.CommandContext(ctx, words[0], words[1:]...)
 	probe.Stderr = &complaint
-	if l == sdk.CXX {
-		probe.Args[len(words)-2] = "c++"
-	}
 	t.macros, err = probe.Output()
 	if err != nil {
 		return fmt.Errorf("%s does not work as a compiler: %w\n%s", shellLine(probe.Args), err, bytes.TrimSpace(complaint.Bytes()))

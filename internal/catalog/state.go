@@ -2,7 +2,8 @@ package catalog
 
 import (
 	"fmt"
-	"strings"
+
+	"abikit/internal/textlog"
 )
 
 // State is where a plugin stands. Discovery gives the first four.
@@ -69,7 +70,7 @@ func Unmet(provider *Entry) Reason {
 	case why == "":
 		why = string(provider.State)
 	case len(why) > limit:
-		why = strings.ToValidUTF8(why[:limit], "") + "..."
+		why = textlog.Clip(why, limit) + "..."
 	}
 	return Because(ProviderRefused, "requires %s: plugin '%[1]s' is refused (%s)", provider.ID, why)
 }

@@ -12,6 +12,7 @@ import (
 	"strings"
 	"time"
 
+	"abikit/core"
 	"abikit/internal/trial"
 	"abikit/sdk/go/cabi"
 )
@@ -53,7 +54,7 @@ func (c *checker) runOnEveryCore(ctx context.Context, newest cabi.Version) error
 			}
 		}
 		if request.Version == newest {
-			if wrong, found := result.Last(trial.BadScenario); found && result.Has(trial.Done) && !result.Has(trial.Crashed) {
+			if wrong, found := result.Last(trial.BadScenario); found && result.Has(trial.Done) && !result.Has(core.Crashed) {
 				return errors.New(wrong.Subject)
 			}
 			// What an older core lacks may never come, so do not wait long for it.
@@ -69,11 +70,12 @@ func (c *checker) runOnEveryCore(ctx context.Context, newest cabi.Version) error
 	slices.SortFunc(c.Members, func(a, b Member) int {
 		return cmp.Or(compareDotted(a.Since, b.Since), strings.Compare(a.Name, b.Name))
 	})
-	for _, core := range c.Cores {
-		if core.Outcome == Failed {
+	for _, tried := range c.Cores {
+		if tried.Outcome == Failed {
 			break // A core below one that fails is nothing to rely on.
-		} else if core.Outcome == Passed {
-			c.OldestPassed = core.Version
+		}
+		if tried.Outcome == Passed {
+			c.OldestPassed = tried.Version
 		}
 	}
 	return nil

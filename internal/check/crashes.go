@@ -8,6 +8,7 @@ import (
 	"slices"
 	"strings"
 
+	"abikit/core"
 	"abikit/internal/trial"
 )
 
@@ -50,7 +51,7 @@ func (c *checker) ending(r run, step string) Finding {
 	switch {
 	case errors.Is(r.Stopped, trial.ErrTimeLimit):
 		f = Finding{Rule: hang, Cause: fmt.Sprintf("it was still %s after %v", step, c.Timeout)}
-		if e, found := r.Last(trial.Hung); found {
+		if e, found := r.Last(core.Hung); found {
 			f.Cause += ": " + e.Subject
 		}
 	case errors.Is(r.Stopped, trial.ErrFlood):

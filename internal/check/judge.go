@@ -30,11 +30,12 @@ func (c *checker) judge(r run) {
 	for _, e := range r.Events {
 		if e.Kind == trial.Step {
 			step = e.Subject
-		} else if f := c.findingOf(r, e, step); f.ID != "" {
+		}
+		if f := c.findingOf(r, e, step); f.ID != "" {
 			findings = append(findings, f)
 		}
 	}
-	if !slices.ContainsFunc([]trial.Kind{trial.Done, trial.Fatal, trial.ThreadOutlived, trial.Terminated, trial.Exited}, r.Has) {
+	if !slices.ContainsFunc([]trial.Kind{trial.Done, core.Fatal, trial.ThreadOutlived, trial.Terminated, trial.Exited}, r.Has) {
 		findings = append(findings, c.ending(r, step))
 	}
 	findings = withoutConsequences(findings)
@@ -55,11 +56,11 @@ func (c *checker) judge(r run) {
 		c.keep(f, r.version)
 	}
 
-	switch loaded := !r.Has(trial.Refused) && !r.Has(trial.Gated) && !r.Has(trial.ProviderFailed); {
+	switch loaded := !r.Has(core.Refused) && !r.Has(trial.Gated) && !r.Has(trial.ProviderFailed); {
 	case r.version.Minor == 0:
 	case r.Stopped != nil:
 		c.NotRun = "on cores before " + r.version.String() + ", since that run had to be stopped"
-	case r.newest && (!loaded || !r.Has(trial.Done) || r.Has(trial.Crashed)):
+	case r.newest && (!loaded || !r.Has(trial.Done) || r.Has(core.Crashed)):
 		c.NotRun = "on older cores, since it does not run on the newest"
 	}
 }
@@ -119,28 +120,26 @@ func (c *checker) findingOf(r run, e trial.Event, step string) Finding {
 	finding := func(rule Rule, format string, args ...any) Finding {
 		return Finding{Rule: rule, Cause: fmt.Sprintf(format, args...)}
 	}
-	about := func(member string, f Finding) Finding {
-		f.Member = member
-		return f
-	}
 	switch e.Kind {
 	case trial.Gated:
 		if r.newest {
 			return finding(refused, "even the newest core refuses it: %s", e.Subject)
-		} else if compareDotted(r.version.String(), c.Plugin.Declares) >= 0 {
-			return finding(apiMismatch, "plugin.ini declares %s, but a core of that version refuses it: %s", c.Plugin.Declares, e.Subject)
 		}
-	case trial.Refused:
+		if compareDotted(r.version.String(), c.Plugin.Declares) >= 0 {
+			return finding(apiMismatch, "%s declares %s, but a core of that version refuses it: %s", c.family.Manifest, c.Plugin.Declares, e.Subject)
+		}
+	case core.Refused:
 		return r.refusal(e)
 	case trial.ProviderFailed:
 		if r.newest {
 			return finding(requirementFailed, "it requires %s, which is %s", e.Subject, e.Detail)
-		} else if !r.Has(trial.Gated) {
+		}
+		if !r.Has(trial.Gated) {
 			return finding(declinesCore, "it requires %s, which does not run on an older core", e.Subject)
 		}
 	case trial.ReloadFailed:
 		return r.withOutput(finding(reloadFailed, "it loaded once, but not again: %s", e.Subject))
-	case trial.Crashed, trial.Fatal:
+	case core.Crashed, core.Fatal:
 		return c.crashFinding(r, e, step)
 	case trial.ThreadOutlived:
 		return r.withOutput(finding(threadLeft, "a thread was still running the plugin's code after it was unloaded, which ended the process"))
@@ -148,15 +147,16 @@ func (c *checker) findingOf(r run, e trial.Event, step string) Finding {
 		return r.withOutput(finding(threadLeft, "std::terminate ended the process while %s, as it does when a std::thread is destroyed without having been joined", step))
 	case trial.Exited:
 		return r.withOutput(finding(exited, "it ended the process while %s, by calling exit", step))
-	case trial.ScriptError:
+	case core.ScriptError, core.ScriptDisabled:
 		return finding(scriptError, "%s", e.Subject)
-	case trial.OffThread:
-		return about(e.Subject, finding(offThread, "%s was called off the game thread, and refused", e.Subject))
-	case trial.BadCall:
-		return about(e.Subject, finding(badCall, "%s was refused for %s", e.Subject, badCalls[e.Cause]))
-	case trial.BadRegistration:
+	case core.BadCall:
+		if e.Cause == core.WrongThread {
+			return Finding{Rule: offThread, Member: e.Member, Cause: e.Member + " was called off the game thread, and refused"}
+		}
+		return Finding{Rule: badCall, Member: e.Member, Cause: e.Subject}
+	case core.BadRegistration:
 		return finding(badRegistration, "%s", e.Subject)
-	case trial.StillMapped:
+	case core.LeftMapped:
 		if c.library != nil && !c.library.Go {
 			return finding(stillMapped, "%s", e.Subject)
 		}
@@ -178,11 +178,6 @@ func (c *checker) findingOf(r run, e trial.Event, step string) Finding {
 		return finding(retained, "its service table was handed out, so by design it stays mapped and reloads only with a restart")
 	}
 	return Finding{}
-}
-
-var badCalls = map[core.Cause]string{
-	core.DeadHandle:  "a handle that is NULL, foreign or of an unloaded plugin",
-	core.BadArgument: "a NULL, short or oversized argument",
 }
 
 // refusal tells apart the reasons for which a plugin did not load.

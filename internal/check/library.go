@@ -120,7 +120,8 @@ func (c *checker) examineELFImports(path string, file *native.File) {
 		found, dependency := findLibrary(needs[i], dirs, file.Platform)
 		if dependency == nil && runtimeLibrary.MatchString(needs[i]) {
 			continue
-		} else if dependency == nil || dependency.Opaque {
+		}
+		if dependency == nil || dependency.Opaque {
 			return
 		}
 		unresolved = slices.DeleteFunc(unresolved, func(name string) bool {

@@ -60,6 +60,10 @@ func TestELFLibraries(t *testing.T) {
 			Fail, []string{"crash: the process died (signal: segmentation fault"}},
 		"a call of _exit": {
 			`static int load(void) { _exit(0); }`, nil,
+			Fail, []string{"exited: while loading, by calling exit"}},
+		"an exit that the guard cannot see": {
+			`#include <sys/syscall.h>
+			static int load(void) { return syscall(SYS_exit_group, 0); }`, nil,
 			Fail, []string{"exited: while loading, with status 0"}},
 	} {
 		t.Run(name, func(t *testing.T) {

@@ -61,7 +61,7 @@ func (c *checker) recognise(path, origin string) (*family.Family, *family.Plugin
 	case err != nil:
 		return nil, nil, err
 	case f == nil:
-		f = family.Builtin[0]
+		f = family.Fallback
 	case f.Manifest != "":
 		return nil, nil, fmt.Errorf("%s is a %s plugin's library: check a folder whose %s names it as the entry", c.Plugin.Path, f.Title, f.Manifest)
 	}

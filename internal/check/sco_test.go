@@ -74,6 +74,7 @@ func TestRequiredPluginsComeAlong(t *testing.T) {
 	scoNative(t, root, "bank", newAPI, provider)
 	shop := scoNative(t, root, "shop", newAPI+"requires = bank.table, sco.storage", consumer)
 	write(t, filepath.Join(shop, "disabled"), "")
+	write(t, filepath.Join(root, "bank", "disabled", "why.txt"), "")
 	expect(t, checkPath(t, shop, Options{}), Pass)
 	expect(t, checkPath(t, filepath.Join(shop, "main.dll"), Options{}), Pass)
 

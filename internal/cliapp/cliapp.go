@@ -19,6 +19,8 @@ import (
 	"strings"
 
 	"github.com/urfave/cli/v2"
+
+	"abikit/internal/spec/diag"
 )
 
 // ErrShort ends a command with status 1 and no message, once it has printed
@@ -36,14 +38,6 @@ func (e shortError) Unwrap() error { return e.error }
 func Misuse(format string, args ...any) error { return misuseError{fmt.Errorf(format, args...)} }
 
 type misuseError struct{ error }
-
-// Unprefixed makes err print without the program's name, as messages that
-// start with a file and line must for editors to follow them.
-func Unprefixed(err error) error { return unprefixedError{err} }
-
-type unprefixedError struct{ error }
-
-func (e unprefixedError) Unwrap() error { return e.error }
 
 // Args checks that the command got from least to most arguments. A negative
 // most means no limit.
@@ -143,7 +137,7 @@ func report(app *cli.App, line *commandLine, err error) int {
 		return 0
 	case errors.Is(err, ErrShort):
 		return 1
-	case errors.As(err, new(unprefixedError)):
+	case errors.As(err, new(diag.Diagnostics)): // editors follow a file and line only at the margin
 		fmt.Fprintln(app.ErrWriter, err)
 	default:
 		fmt.Fprintf(app.ErrWriter, "%s: %v\n", app.Name, err)

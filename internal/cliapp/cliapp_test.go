@@ -8,6 +8,8 @@ import (
 	"testing"
 
 	"abikit/internal/cliapp"
+	"abikit/internal/spec"
+	"abikit/internal/spec/diag"
 	"abikit/internal/testkit"
 	"github.com/urfave/cli/v2"
 )
@@ -32,7 +34,7 @@ func run(words ...string) (status int, stdout, stderr string) {
 			return map[string]error{
 				"silent":  cliapp.ErrShort,
 				"short":   cliapp.Short(errors.New("too old")),
-				"located": cliapp.Short(cliapp.Unprefixed(errors.New("a.h:1: too old"))),
+				"located": cliapp.Short(diag.Diagnostics{{Pos: spec.Pos{File: "a.h", Line: 1, Column: 1}, Message: "too old", Rule: "age"}}),
 				"broken":  errors.New("cannot read"),
 			}[c.Args().First()]
 		},
@@ -59,7 +61,7 @@ func TestRun(t *testing.T) {
 		{"abi diff help h -I --quiet", 0, `["help" "h"] text ["--quiet"] false`, ""},
 		{"abi diff silent b", 1, "silent", ""},
 		{"abi diff short b", 1, "short", "tool: too old\n"},
-		{"abi diff located b", 1, "located", "a.h:1: too old\n"},
+		{"abi diff located b", 1, "located", "a.h:1:1: error: too old [age]\n"},
 		{"abi diff broken b", 2, "broken", "tool: cannot read\n"},
 		{"abi diff a", 2, "", "tool: missing argument: expected OLD NEW\nRun 'tool abi diff --help' for usage.\n"},
 		{"abi diff a b c", 2, "", `tool: unexpected argument "c"`},

@@ -1,9 +1,11 @@
 package cliapp
 
 import (
+	"cmp"
 	"slices"
 	"strings"
 
+	"abikit/internal/lists"
 	"abikit/internal/spec/diag"
 
 	"github.com/urfave/cli/v2"
@@ -79,8 +81,8 @@ func (l *commandLine) addWord(word string) error {
 
 func (l *commandLine) addFlag(word string) error {
 	name, _, hasValue := strings.Cut(strings.TrimPrefix(word[1:], "-"), "=")
-	flag := findFlag(l.command(), name, true)
-	if short := findFlag(l.command(), word[1:2], true); flag == nil && takesValue(short) {
+	flag := findFlagBelow(l.command(), name)
+	if short := findFlagBelow(l.command(), word[1:2]); flag == nil && takesValue(short) {
 		// As for a C compiler: -Iinclude, -DNAME=1.
 		flag, word, hasValue = short, word[:2]+"="+word[2:], true
 	}
@@ -106,7 +108,7 @@ func (l *commandLine) check() error {
 	for i, word := range l.flags {
 		word = strings.TrimLeft(word, "-")
 		name, _, _ := strings.Cut(word, "=")
-		flag := findFlag(l.command(), name, false)
+		flag := findFlag(l.command(), name)
 		if flag == nil {
 			return l.unknownFlag(name)
 		}
@@ -122,19 +124,17 @@ func (l *commandLine) unknownFlag(name string) error {
 	return Misuse("unknown flag %s%s", dashed(name), suggest(dashed(name), flagNames(l.command())))
 }
 
-// findFlag looks in cmd and, if below is set, in the commands under it.
-func findFlag(cmd *cli.Command, name string, below bool) cli.Flag {
-	for _, flag := range cmd.Flags {
-		if slices.Contains(flag.Names(), name) {
-			return flag
-		}
-	}
+func findFlag(cmd *cli.Command, name string) cli.Flag {
+	return lists.Find(cmd.Flags, func(flag cli.Flag) bool { return slices.Contains(flag.Names(), name) })
+}
+
+// findFlagBelow also looks in the commands under cmd, since a flag may come before its command.
+func findFlagBelow(cmd *cli.Command, name string) cli.Flag {
+	flag := findFlag(cmd, name)
 	for _, sub := range cmd.Subcommands {
-		if flag := findFlag(sub, name, below); below && flag != nil {
-			return flag
-		}
+		flag = cmp.Or(flag, findFlagBelow(sub, name))
 	}
-	return nil
+	return flag
 }
 
 func takesValue(flag cli.Flag) bool {

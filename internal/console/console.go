@@ -6,6 +6,7 @@ import (
 	"bufio"
 	"errors"
 	"io"
+	"math"
 	"os"
 	"slices"
 	"strings"
@@ -81,7 +82,9 @@ func (c *Console) Lines() <-chan string {
 	go func() {
 		defer close(lines)
 		if c.terminal == nil {
-			for in := bufio.NewScanner(os.Stdin); in.Scan(); {
+			in := bufio.NewScanner(os.Stdin)
+			in.Buffer(nil, math.MaxInt) // a line past the usual limit would end the input
+			for in.Scan() {
 				lines <- in.Text()
 			}
 			return

@@ -1,6 +1,7 @@
 package console
 
 import (
+	"os"
 	"strings"
 	"testing"
 )
@@ -18,5 +19,24 @@ func TestComplete(t *testing.T) {
 		if extended, options := complete(typed, choices); extended+"|"+strings.Join(options, " ") != want {
 			t.Errorf("%q: got %q and %q, want %q", typed, extended, options, want)
 		}
+	}
+}
+
+func TestALongLineDoesNotEndTheInput(t *testing.T) {
+	read, write, err := os.Pipe()
+	if err != nil {
+		t.Fatal(err)
+	}
+	defer func(stdin *os.File) { os.Stdin = stdin }(os.Stdin)
+	os.Stdin = read
+	go func() {
+		write.WriteString(strings.Repeat("x", 100_000) + "\nlast\n")
+		write.Close()
+	}()
+	var last string
+	for last = range new(Console).Lines() {
+	}
+	if last != "last" {
+		t.Errorf("the last line is %.20q", last)
 	}
 }

@@ -95,7 +95,7 @@ func live(options sim.Options, watching bool) (err error) {
 	s.canRestart = true
 	l := &loop{session: s, terminal: terminal, input: terminal.Lines()}
 	if terminal.Interactive() {
-		fmt.Fprintln(terminal, "[sim] /help lists the verbs, Tab completes, and Ctrl-C stops")
+		fmt.Fprintln(terminal, prefix+"/help lists the verbs, Tab completes, and Ctrl-C stops")
 	}
 	frames := time.NewTicker(time.Second / sim.FrameRate)
 	defer frames.Stop()
@@ -116,10 +116,10 @@ type loop struct {
 	*session
 	terminal *console.Console
 
-	input       <-chan string
-	heard       bool // some line has come
-	ended       bool
-	sinceOffers int
+	input  <-chan string
+	heard  bool // some line has come
+	ended  bool
+	frames int
 }
 
 func (l *loop) frame() error {
@@ -130,10 +130,9 @@ func (l *loop) frame() error {
 		return err
 	}
 	l.Frame()
-	l.sinceOffers++
-	if l.terminal.Interactive() && l.sinceOffers >= sim.FrameRate/4 {
+	l.frames++
+	if l.terminal.Interactive() && l.frames%(sim.FrameRate/4) == 0 {
 		l.terminal.Offer(l.Completions())
-		l.sinceOffers = 0
 	}
 	return nil
 }
@@ -143,7 +142,7 @@ func (l *loop) takeLine() {
 	case line, open := <-l.input:
 		if !open {
 			// A server that was given no input, or that has files to watch, runs on.
-			l.input, l.ended = nil, l.terminal.Interactive() || l.heard && l.watcher == nil
+			l.input, l.ended = nil, l.terminal.Interactive() || l.heard && l.settled == nil
 			return
 		}
 		l.heard = true

@@ -4,12 +4,12 @@ import (
 	"errors"
 	"path/filepath"
 	"slices"
-	"strings"
 	"time"
 
 	"abikit/core/native"
 	"abikit/core/sim"
 	"abikit/internal/build"
+	"abikit/internal/family"
 	"abikit/internal/textlog"
 	"abikit/internal/watch"
 )
@@ -24,17 +24,11 @@ const goReserve = 8
 
 var errRestart = errors.New("the process must start again")
 
-// watcher reports the files of plugins that have finished changing.
-type watcher interface {
-	Settled() (paths []string, err error)
-	Close() error
-}
-
 // session is a server, with what builds and watches its files.
 type session struct {
 	*sim.Server
 	log        *textlog.Log
-	watcher    watcher // nil unless watching
+	settled    func() (paths []string, err error) // the files that have finished changing; nil unless watching
 	canRestart bool
 	cleanups   []func() error
 }
@@ -59,11 +53,12 @@ func (s *session) start(options sim.Options, watching bool) (err error) {
 		if err != nil {
 			return err
 		}
-		s.cleanups, options.Path = append(s.cleanups, source.Close), source.plugins.Path
+		s.cleanups, options.Path = append(s.cleanups, source.close), source.plugins.Path
 		if watching {
-			s.watcher = source
+			s.settled = source.settled
 		}
-	} else if library := build.Outdated(path); library != "" {
+	}
+	if library := build.Outdated(path); library != "" {
 		s.log.Print(library, " is older than the sources beside it; remove it, and they will be built instead")
 	}
 	s.Server, err = sim.Start(options)
@@ -74,32 +69,26 @@ func (s *session) start(options sim.Options, watching bool) (err error) {
 	if !watching {
 		return nil
 	}
-	path, err = filepath.Abs(path)
-	if err == nil && s.watcher == nil {
-		err = s.watchPlugins(path)
+	if s.settled == nil {
+		w, err := watch.New(s.Dir(), libraryQuiet, s.Skips) // the neighbours may be a whole home folder
+		if err != nil {
+			return err
+		}
+		s.settled, s.cleanups = w.Settled, append(s.cleanups, w.Close)
 	}
+	path, err = filepath.Abs(path)
 	if err == nil {
 		s.log.Print("watching ", path)
 	}
 	return err
 }
 
-// watchPlugins leaves out the neighbours of a single plugin, which may be a whole home folder.
-func (s *session) watchPlugins(path string) error {
-	inside := strings.TrimSuffix(path, string(filepath.Separator)) + string(filepath.Separator)
-	w, err := watch.New(s.Dir(), libraryQuiet, func(dir string) bool { return dir != path && !strings.HasPrefix(dir, inside) })
-	if err == nil {
-		s.watcher, s.cleanups = w, append(s.cleanups, w.Close)
-	}
-	return err
-}
-
 // refresh reloads the plugins whose files have finished changing.
 func (s *session) refresh() error {
-	if s.watcher == nil {
+	if s.settled == nil {
 		return nil
 	}
-	changed, err := s.watcher.Settled()
+	changed, err := s.settled()
 	if err != nil {
 		s.log.Print("cannot watch: ", err.Error())
 	}
@@ -110,9 +99,7 @@ func (s *session) refresh() error {
 	return s.Refresh(changed)
 }
 
-func isLibrary(path string) bool {
-	return !native.IsPrivateCopy(path) && (filepath.Ext(path) == ".so" || filepath.Ext(path) == ".dll")
-}
+func isLibrary(path string) bool { return family.IsLibraryName(path) && !native.IsPrivateCopy(path) }
 
 func (s *session) close() (err error) {
 	for _, cleanup := range slices.Backward(s.cleanups) {

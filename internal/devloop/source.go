@@ -50,7 +50,7 @@ func openSource(dir string, watching bool, output io.Writer) (s *source, err err
 		_, err = build.Plugin(ctx, dir, build.Options{Out: s.plugins.Path, Scratch: true, Log: os.Stderr})
 	}
 	if err != nil {
-		return nil, errors.Join(err, s.Close())
+		return nil, errors.Join(err, s.close())
 	}
 	return s, nil
 }
@@ -111,8 +111,8 @@ func (s *source) logLines(text string) {
 	}
 }
 
-// Settled returns the files that builds have replaced since the last call.
-func (s *source) Settled() (paths []string, err error) {
+// settled returns the files that builds have replaced since the last call.
+func (s *source) settled() (paths []string, err error) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	paths, s.changed = s.changed, nil
@@ -120,8 +120,8 @@ func (s *source) Settled() (paths []string, err error) {
 	return slices.Compact(paths), nil
 }
 
-// Close stops any build, and removes the plugins folder.
-func (s *source) Close() error {
+// close stops any build, and removes the plugins folder.
+func (s *source) close() error {
 	s.cancel()
 	s.watching.Wait()
 	s.plugins.Remove() // Windows keeps the file of a library that stays mapped

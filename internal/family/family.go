@@ -13,6 +13,7 @@ import (
 	"slices"
 	"strings"
 
+	"abikit/internal/lists"
 	"abikit/internal/spec"
 )
 
@@ -40,8 +41,11 @@ type Family struct {
 	Host *Host
 }
 
-// Builtin lists the families that have a host. The first takes a library that shows no sign of another.
+// Builtin lists the families that have a host.
 var Builtin = []*Family{readyUp, scoFamily}
+
+// Fallback takes a library that shows no sign of another family.
+var Fallback = readyUp
 
 // Names returns the APIs of the built-in families.
 func Names() (names []string) {
@@ -53,7 +57,7 @@ func Names() (names []string) {
 
 // Named returns the built-in family of that API, or nil.
 func Named(name string) *Family {
-	return first(Builtin, func(f *Family) bool { return f.Name == name })
+	return lists.Find(Builtin, func(f *Family) bool { return f.Name == name })
 }
 
 // Of returns the family of api. It returns nil if api has no entry points, as a service's has not.
@@ -89,7 +93,7 @@ func All(s *spec.Spec) (families []*Family) {
 
 // OfFolder returns the family whose manifest is in dir, or nil.
 func OfFolder(dir string) *Family {
-	return first(Builtin, func(f *Family) bool {
+	return lists.Find(Builtin, func(f *Family) bool {
 		_, err := os.Stat(filepath.Join(dir, f.Manifest))
 		return f.Manifest != "" && err == nil
 	})
@@ -97,7 +101,7 @@ func OfFolder(dir string) *Family {
 
 // OfLibrary returns the first of the families whose entry points are all among exports, or nil.
 func OfLibrary(families []*Family, exports []string) *Family {
-	return first(families, func(f *Family) bool {
+	return lists.Find(families, func(f *Family) bool {
 		return !slices.ContainsFunc(f.Exports, func(name string) bool { return !slices.Contains(exports, name) })
 	})
 }
@@ -116,13 +120,6 @@ func Installs(file string) bool {
 			return matched
 		})
 	})
-}
-
-func first(families []*Family, wanted func(*Family) bool) *Family {
-	if i := slices.IndexFunc(families, wanted); i >= 0 {
-		return families[i]
-	}
-	return nil
 }
 
 var plainName = regexp.MustCompile(`^[\w-][\w.-]{0,63}$`)

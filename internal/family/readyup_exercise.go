@@ -3,10 +3,11 @@ package family
 import (
 	"cmp"
 	"path/filepath"
-	"slices"
 
+	"abikit/core"
 	"abikit/core/ru"
 	"abikit/core/sim"
+	"abikit/internal/lists"
 	"abikit/internal/trial"
 )
 
@@ -30,11 +31,7 @@ func (r readyUpDriver) Configure(o *sim.Options) {
 }
 
 func (r readyUpDriver) status() ru.PluginStatus {
-	all := r.Server.RU().Plugins()
-	if i := slices.IndexFunc(all, func(p ru.PluginStatus) bool { return p.Name == r.Name }); i >= 0 {
-		return all[i]
-	}
-	return ru.PluginStatus{}
+	return lists.Find(r.Server.RU().Plugins(), func(p ru.PluginStatus) bool { return p.Name == r.Name })
 }
 
 func (r readyUpDriver) Describe() {
@@ -60,7 +57,7 @@ func (r readyUpDriver) Exercise() {
 	}
 	r.Note(trial.Step, "running its self-test")
 	for _, check := range r.Server.RU().SelfTest() {
-		if check.Plugin == r.Name && check.Status == "FAIL" && !r.Has(trial.Crashed) {
+		if check.Plugin == r.Name && check.Status == "FAIL" && !r.Has(core.Crashed) {
 			r.Add(trial.Event{Kind: trial.SelfCheckFailed, Subject: "the self-test " + check.Name, Detail: cmp.Or(check.Detail, "FAIL")})
 		}
 	}
@@ -104,7 +101,7 @@ func (r readyUpDriver) Unload() {
 	r.Server.RU().Unload(r.Name)
 	r.Server.Frame()
 	r.CheckThreads()
-	if !r.Has(trial.Crashed) && !r.Has(trial.ThreadsLeft) {
+	if !r.Has(core.Crashed) && !r.Has(trial.ThreadsLeft) {
 		r.Note(trial.Step, "loading again")
 		r.Reload()
 	}

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"path/filepath"
 	"slices"
+	"strings"
 
 	"abikit/core/sco/content"
 	"abikit/core/sco/lua"
@@ -55,7 +56,8 @@ func readScoSource(dir string) (*Source, error) {
 	}
 	if broken, ok := errors.AsType[*manifest.Error](err); ok {
 		return nil, SourceError{fmt.Errorf("%s: %w", path, broken)}
-	} else if err != nil {
+	}
+	if err != nil {
 		return nil, err
 	}
 	s := &Source{Name: m.ID, Files: map[string]string{manifest.FileName: path}}
@@ -124,5 +126,6 @@ func stageSco(p *Plugin) (Staging, error) {
 	folder := filepath.Base(p.Path)
 	files, err := listTree(p.Path, folder)
 	marker := filepath.Join(folder, catalog.DisabledMarker)
-	return Staging{Plugin: slices.DeleteFunc(files, func(c Copy) bool { return c.To == marker })}, err
+	disables := func(c Copy) bool { return c.To == marker || strings.HasPrefix(c.To, marker+string(filepath.Separator)) }
+	return Staging{Plugin: slices.DeleteFunc(files, disables)}, err
 }

@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"abikit/core"
 	"abikit/core/sco"
 	"abikit/core/sco/manifest"
 	"abikit/core/sco/settings"
@@ -49,7 +50,7 @@ func (s *scoDriver) Describe() {}
 func (s *scoDriver) Exercise() {
 	for _, c := range s.Server.Sco().Commands() {
 		switch {
-		case manifest.Owner(c.Name) != s.Name || s.Has(trial.Crashed):
+		case manifest.Owner(c.Name) != s.Name || s.Has(core.Crashed):
 		case c.Capability != "" && !slices.Contains(s.Capabilities, c.Capability):
 			s.Add(trial.Event{Kind: trial.Unexercised, Subject: c.Name, Detail: c.Capability})
 		default:
@@ -99,7 +100,7 @@ func sampleValues(setting settings.Setting) (values []string) {
 
 func (s *scoDriver) Reload() {
 	switch err := s.Server.Sco().Reload(s.Name); {
-	case err == nil || errors.Is(err, sco.ErrNotReloadable) || s.Has(trial.Crashed) || s.Has(trial.ProviderFailed) || s.Has(trial.ReloadFailed):
+	case err == nil || errors.Is(err, sco.ErrNotReloadable) || s.Has(core.Crashed) || s.Has(trial.ProviderFailed) || s.Has(trial.ReloadFailed):
 	case errors.Is(err, sco.ErrRestartRequired):
 		s.Note(trial.Retained, err.Error())
 	default:

@@ -14,6 +14,7 @@ import (
 	"golang.org/x/mod/semver"
 
 	"abikit"
+	"abikit/internal/lists"
 	"abikit/internal/owned"
 )
 
@@ -43,20 +44,19 @@ func (m module) wantsCopy() bool {
 	if m.Module != nil && m.Module.Mod.Path == modulePath {
 		return false
 	}
-	for _, r := range m.Replace {
-		if r.Old.Path == modulePath {
-			_, checkout := os.Stat(filepath.Join(m.dir, Dir, "cmd"))
-			return path.Clean(r.New.Path) == Dir && checkout != nil
-		}
+	if r := m.replacement(); r != nil {
+		_, noCheckout := os.Stat(filepath.Join(m.dir, Dir, "cmd"))
+		return path.Clean(r.New.Path) == Dir && noCheckout != nil
 	}
 	return m.required(modulePath) == nil // else a workspace supplies it
 }
 
+func (m module) replacement() *modfile.Replace {
+	return lists.Find(m.Replace, func(r *modfile.Replace) bool { return r.Old.Path == modulePath })
+}
+
 func (m module) required(path string) *modfile.Require {
-	if i := slices.IndexFunc(m.Require, func(r *modfile.Require) bool { return r.Mod.Path == path }); i >= 0 {
-		return m.Require[i]
-	}
-	return nil
+	return lists.Find(m.Require, func(r *modfile.Require) bool { return r.Mod.Path == path })
 }
 
 // link adds the copy's go.mod to files, and the module's own go.mod and go.sum
@@ -100,7 +100,7 @@ func (m module) require(goVersion string, needs []*modfile.Require) (err error) 
 	if m.required(modulePath) == nil {
 		m.AddNewRequire(modulePath, "v0.0.0", false)
 	}
-	if !slices.ContainsFunc(m.Replace, func(r *modfile.Replace) bool { return r.Old.Path == modulePath }) {
+	if m.replacement() == nil {
 		err = errors.Join(err, m.AddReplace(modulePath, "", "./"+Dir, ""))
 	}
 	for _, need := range needs {

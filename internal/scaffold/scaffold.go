@@ -56,11 +56,10 @@ func New(dir, api, language string) error {
 	if err := errors.Join(p.checkName(), checkEmpty(dir)); err != nil {
 		return err
 	}
-	existing, err := os.ReadDir(dir)
-	isNew := err != nil
+	_, missing := os.Stat(dir)
 	err = p.write(dir)
 	if err != nil {
-		undo(dir, existing, isNew)
+		undo(dir, missing != nil)
 	}
 	return err
 }
@@ -90,10 +89,10 @@ func checkEmpty(dir string) error {
 }
 
 // undo removes half a project, which would stand in the way of the next try.
-func undo(dir string, existing []fs.DirEntry, isNew bool) {
+func undo(dir string, isNew bool) {
 	entries, _ := os.ReadDir(dir)
 	for _, made := range entries {
-		if !slices.ContainsFunc(existing, func(e fs.DirEntry) bool { return e.Name() == made.Name() }) {
+		if made.Name() != ".git" {
 			os.RemoveAll(filepath.Join(dir, made.Name()))
 		}
 	}
@@ -178,11 +177,13 @@ func (p project) Stem() string {
 // and on the console.
 func (p project) Command() string {
 	name := strings.ReplaceAll(p.Name, "-", "_")
-	for name = name[:min(len(name), maxCommand)]; !ru.CanRegister(ru.ConsoleCommand, name) || !ru.CanRegister(ru.ChatCommand, "."+name); {
-		name = "greet_" + name
+	for {
 		name = name[:min(len(name), maxCommand)]
+		if ru.CanRegister(ru.ConsoleCommand, name) && ru.CanRegister(ru.ChatCommand, "."+name) {
+			return name
+		}
+		name = "greet_" + name
 	}
-	return name
 }
 
 // maxCommand is the length of the longest chat command, without its dot.

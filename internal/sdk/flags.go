@@ -102,14 +102,10 @@ func Flags(stage Stage, t Toolchain, l Language, dir string, plugins *family.Fam
 const exportsFolder = "lib/abikit"
 
 func exportsPath(f *family.Family, t Toolchain) string {
-	return exportsFolder + "/" + f.Package + exportsSuffix(t)
-}
-
-func exportsSuffix(t Toolchain) string {
 	if t&Windows != 0 {
-		return ".def"
+		return exportsFolder + "/" + f.Package + ".def"
 	}
-	return ".map"
+	return exportsFolder + "/" + f.Package + ".map"
 }
 
 func versionScript(f *family.Family) []byte {

@@ -21,52 +21,40 @@ func (s *Session) Checks() bind.Options {
 
 // Heard takes an event of the runtime, on any thread.
 func (s *Session) Heard(e core.Event) {
+	noted := Event{Kind: e.Kind, Subject: e.Text, Cause: e.Cause, Missing: e.Missing}
+	noted.AtTableEnd = e.Missing.Name != "" && int(e.Fault.Address)%os.Getpagesize() == 0
 	switch {
-	case e.Kind == core.BadCall && e.Cause != core.WrongThread:
-		s.Add(Event{Kind: BadCall, Subject: e.Where, Cause: e.Cause})
-	case e.Kind == core.BadCall && !s.shuttingDown.Load():
-		s.Note(OffThread, e.Where)
+	case e.Kind == core.BadCall:
+		if e.Cause == core.WrongThread && s.shuttingDown.Load() {
+			return
+		}
+		noted.Member = e.Where
 	case e.Kind == core.Fatal:
-		s.Add(faultEvent(fatalKind(e.Alarm), e))
-	case e.Plugin == s.Name:
-		s.heardOfPlugin(e)
-	case e.Kind == core.Refused, e.Kind == core.Crashed:
-		s.Add(Event{Kind: ProviderFailed, Subject: e.Plugin, Detail: string(e.Kind) + ": " + e.Text})
-	}
-}
-
-func (s *Session) heardOfPlugin(e core.Event) {
-	switch e.Kind {
-	case core.Loaded:
-		s.loaded.Store(true)
-		s.Note(Loaded, "")
-	case core.Unloaded:
-		s.loaded.Store(false)
-	case core.Refused:
+		noted.Kind = fatalKind(e.Alarm)
+	case e.Plugin != s.Name:
+		if e.Kind != core.Refused && e.Kind != core.Crashed {
+			return
+		}
+		noted = Event{Kind: ProviderFailed, Subject: e.Plugin, Detail: string(e.Kind) + ": " + e.Text}
+	case e.Kind == core.Loaded, e.Kind == core.Unloaded:
+		s.loaded.Store(e.Kind == core.Loaded)
+	case e.Kind == core.Refused:
 		s.refused(e)
-	case core.Crashed:
-		s.Add(faultEvent(Crashed, e))
-	case core.Hung:
-		s.Add(faultEvent(Hung, e))
-	case core.LeftMapped:
-		s.Note(StillMapped, e.Text)
-	case core.BadRegistration:
-		s.Note(BadRegistration, e.Text)
-	case core.ScriptError, core.ScriptDisabled:
-		s.Note(ScriptError, e.Text)
+		return
 	}
+	s.Add(noted)
 }
 
 func (s *Session) refused(e core.Event) {
 	switch {
-	case s.Has(Crashed):
+	case s.Has(core.Crashed):
 	case e.Cause == core.WrongVersion:
 		s.Note(Gated, e.Text)
 	case s.Has(ProviderFailed):
-	case s.Has(Loaded):
+	case s.Has(core.Loaded):
 		s.Note(ReloadFailed, e.Text)
 	default:
-		s.Add(Event{Kind: Refused, Subject: e.Text, Cause: e.Cause})
+		s.Add(Event{Kind: core.Refused, Subject: e.Text, Cause: e.Cause})
 	}
 }
 
@@ -79,12 +67,5 @@ func fatalKind(a *native.Alarm) Kind {
 	case a.Fault.Kind == native.Exit:
 		return Exited
 	}
-	return Fatal
-}
-
-func faultEvent(kind Kind, e core.Event) Event {
-	return Event{
-		Kind: kind, Subject: e.Text, Detail: e.Fault.Stack, Missing: e.Missing,
-		AtTableEnd: e.Missing.Name != "" && int(e.Fault.Address)%os.Getpagesize() == 0,
-	}
+	return core.Fatal
 }

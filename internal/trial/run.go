@@ -114,10 +114,10 @@ func drain(output io.Reader, flooded func()) string {
 		total += n
 		if total > MaxOutput {
 			flooded()
-		} else if err == nil {
-			continue
 		}
-		return string(tail)
+		if total > MaxOutput || err != nil {
+			return string(tail)
+		}
 	}
 }
 
@@ -125,7 +125,8 @@ func (r *Result) read(journal string) error {
 	text, err := os.ReadFile(journal)
 	if err != nil && r.Stopped != nil {
 		return errors.New("the time limit ran out before the host had started: raise --timeout")
-	} else if err != nil {
+	}
+	if err != nil {
 		return fmt.Errorf("the process that runs the plugin did not get going (%v): %s", r.State, strings.TrimSpace(r.Output))
 	}
 	for line := range bytes.Lines(text) {

@@ -11,6 +11,7 @@ import (
 	"sync/atomic"
 	"time"
 
+	"abikit/core"
 	"abikit/core/native"
 	"abikit/core/sim"
 )
@@ -83,13 +84,13 @@ func (s *Session) run(host Driver) (err error) {
 	}
 	host.Describe()
 	switch {
-	case s.Has(Crashed), s.Has(Refused), s.Has(Gated):
+	case s.Has(core.Crashed), s.Has(core.Refused), s.Has(Gated):
 	case s.loaded.Load():
 		s.play(host)
-	case s.Has(Loaded):
-		s.Note(Refused, "it unloaded itself")
+	case s.Has(core.Loaded):
+		s.Note(core.Refused, "it unloaded itself")
 	case !s.Has(ProviderFailed):
-		s.Note(Refused, "the host did not find it")
+		s.Note(core.Refused, "the host did not find it")
 	}
 	s.Note(Step, "shutting down")
 	s.shuttingDown.Store(true)
@@ -102,25 +103,31 @@ func (s *Session) run(host Driver) (err error) {
 func (s *Session) play(host Driver) {
 	if s.Scenario == nil {
 		host.Exercise()
-	} else if err := s.Server.RunScript(s.Scenario.Name, &playback{Session: s, left: s.Scenario.Text}); err != nil {
-		s.Note(BadScenario, err.Error())
+	} else {
+		s.playScenario()
 	}
 	s.idle()
-	if s.Has(Crashed) {
+	if s.Has(core.Crashed) {
 		return
 	}
 	s.Note(Step, "reloading")
 	host.Reload()
-	if s.Has(Crashed) || s.Has(ReloadFailed) {
+	if s.Has(core.Crashed) || s.Has(ReloadFailed) {
 		return
 	}
 	if s.Scenario == nil {
 		host.Exercise()
 	}
 	s.idle()
-	if !s.Has(Crashed) {
+	if !s.Has(core.Crashed) {
 		s.Note(Step, "unloading")
 		host.Unload()
+	}
+}
+
+func (s *Session) playScenario() {
+	if err := s.Server.RunScript(s.Scenario.Name, &playback{Session: s, left: s.Scenario.Text}); err != nil {
+		s.Note(BadScenario, err.Error())
 	}
 }
 
@@ -141,7 +148,7 @@ type playback struct {
 }
 
 func (p *playback) Read(into []byte) (int, error) {
-	if len(p.left) == 0 || p.Has(Crashed) {
+	if len(p.left) == 0 || p.Has(core.Crashed) {
 		return 0, io.EOF
 	}
 	p.Note(Step, fmt.Sprintf("playing %s:%d", p.Scenario.Name, p.ended+1))
@@ -158,7 +165,7 @@ func (p *playback) Read(into []byte) (int, error) {
 // as by kicking the player, which is no failure.
 func (s *Session) Do(lines ...string) {
 	for _, line := range lines {
-		if !s.Has(Crashed) {
+		if !s.Has(core.Crashed) {
 			s.Note(Step, "handling "+strconv.Quote(line))
 			s.Server.Step(line)
 		}
@@ -185,7 +192,7 @@ func (s *Session) ownThreads() int {
 
 // CheckThreads belongs where no plugin is loaded.
 func (s *Session) CheckThreads() {
-	if !s.CountThreads || s.Has(Crashed) || s.Has(ThreadsLeft) {
+	if !s.CountThreads || s.Has(core.Crashed) || s.Has(ThreadsLeft) {
 		return
 	}
 	deadline := time.Now().Add(threadGrace)

@@ -44,44 +44,33 @@ const (
 	journalFile = "journal"
 )
 
-// Kind says what an [Event] is about, and what its subject is.
-type Kind string
+// Kind says what an [Event] is about. The runtime's kinds keep their meaning, with the
+// runtime's text as the subject.
+type Kind = core.Kind
 
-// The kinds of event.
+// The kinds that a trial adds, each with its subject.
 const (
-	Step            Kind = "step"      // what the trial does next
-	Described       Kind = "described" // the plugin's own version; Version is the API that it asks for
-	Loaded          Kind = "loaded"
-	Called          Kind = "called"           // a member, added in Version
-	Gated           Kind = "gated"            // the host is older than the plugin asks for
-	Refused         Kind = "refused"          // the reason, and a Cause
-	ProviderFailed  Kind = "provider-failed"  // a plugin that it requires, and what became of that
-	ReloadFailed    Kind = "reload-failed"    // the reason
-	ScriptError     Kind = "script-error"     // Lua's message
-	OffThread       Kind = "off-thread"       // a member
-	BadCall         Kind = "bad-call"         // a member, and a Cause
-	BadRegistration Kind = "bad-registration" // the refusal
-	StillMapped     Kind = "still-mapped"     // the cause
-	Retained        Kind = "retained"         // why the host does not reload it
-	ThreadsLeft     Kind = "threads-left"     // how many
-	Unmet           Kind = "unmet"            // an expectation of the scenario
-	BadScenario     Kind = "bad-scenario"     // the line that is wrong
-	SelfCheckFailed Kind = "self-check"       // a command or self-test, and its answer
-	Unexercised     Kind = "unexercised"      // a command, and the capability that it needs
-	Broken          Kind = "broken"           // why the trial itself failed
+	Step            Kind = "step"            // what the trial does next
+	Described       Kind = "described"       // the plugin's own version; Version is the API that it asks for
+	Called          Kind = "called"          // a member, added in Version
+	Gated           Kind = "gated"           // the host is older than the plugin asks for
+	ProviderFailed  Kind = "provider-failed" // a plugin that it requires, and what became of that
+	ReloadFailed    Kind = "reload-failed"   // the reason
+	Retained        Kind = "retained"        // why the host does not reload it
+	ThreadsLeft     Kind = "threads-left"    // how many
+	Unmet           Kind = "unmet"           // an expectation of the scenario
+	BadScenario     Kind = "bad-scenario"    // the line that is wrong
+	SelfCheckFailed Kind = "self-check"      // a command or self-test, and its answer
+	Unexercised     Kind = "unexercised"     // a command, and the capability that it needs
+	Broken          Kind = "broken"          // why the trial itself failed
 	Done            Kind = "done"
 )
 
-// The kinds whose subject is the host's message about a fault, and whose detail is the stack.
+// The ways of ending the process that a trial tells apart from [core.Fatal].
 const (
-	Crashed Kind = "crashed" // and was contained
-	Hung    Kind = "hung"
-
-	// These end the process.
 	Exited         Kind = "exited"
 	Terminated     Kind = "terminated"      // std::terminate, with no exception
 	ThreadOutlived Kind = "thread-outlived" // one ran its code after the unload
-	Fatal          Kind = "fatal"           // any other
 )
 
 // Event is one thing that happened.
@@ -91,6 +80,7 @@ type Event struct {
 	Detail  string       `json:",omitzero"`
 	Version cabi.Version `json:",omitzero"`
 	Cause   core.Cause   `json:",omitzero"`
+	Member  string       `json:",omitzero"` // of a bad call
 
 	Missing    cabi.Slot `json:",omitzero"` // the newer member that a fault was a read of
 	AtTableEnd bool      `json:",omitzero"` // it is the first that the table lacks
