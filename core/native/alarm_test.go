@@ -4,6 +4,7 @@ package native_test
 
 import (
 	"fmt"
+	"path/filepath"
 	"regexp"
 	"runtime"
 	"slices"
@@ -158,5 +159,51 @@ func TestReportLeadsWithThePluginsOwnLine(t *testing.T) {
 				t.Errorf("%s at %s: %v\n%s", fn, level, f, f.Stack)
 			}
 		}
+	}
+}
+
+func TestStackOverflowOnAPluginsOwnThreadIsExplained(t *testing.T) {
+	const recursion = `#line 1 "deep.c"
+		static int (*volatile host)(int);
+		static int dive(int n) { volatile int room[64] = {n}; if (host) host(n); return dive(n + 1) + room[0]; }
+		static void *work(void *unused) { dive(0); return 0; }
+	`
+	const startAndJoin = "pthread_t t; pthread_create(&t, 0, work, 0); pthread_join(t, 0);"
+	inC := "#include <pthread.h>\n" + recursion + "void f(int (*fn)(int)) { host = fn; " + startAndJoin + " }"
+	inCXX := "#include <thread>\n" + recursion + `extern "C" void f() { std::thread(work, nullptr).join(); }`
+	cases := map[string]func(t *testing.T) (path string){
+		"pthread": func(t *testing.T) string { return install(t, "deep", testkit.C(t, inC, "-g", "-O0")) },
+	}
+	cases["calling the host"] = cases["pthread"]
+	if runtime.GOOS == "linux" {
+		cases["std::thread"] = func(t *testing.T) string { return install(t, "deep", testkit.CXX(t, inCXX, "-g", "-O0")) }
+		cases["constructor"] = func(t *testing.T) string {
+			return install(t, "deep", testkit.C(t, "#include <pthread.h>\n#include <semaphore.h>\n#include <signal.h>\n"+recursion+`
+				static pthread_t t; static sem_t go;
+				static void *later(void *unused) { sem_wait(&go); return work(0); }
+				__attribute__((constructor)) static void start(void) {
+					sigset_t all; sigfillset(&all); pthread_sigmask(SIG_BLOCK, &all, 0);
+					sem_init(&go, 0, 0); pthread_create(&t, 0, later, 0);
+				}
+				void f(void) { sem_post(&go); pthread_join(t, 0); }`, "-g", "-O0"))
+		}
+		cases["dependency"] = func(t *testing.T) string {
+			dep := testkit.C(t, "#include <pthread.h>\nvoid run(void *(*work)(void *)) { "+startAndJoin+" }", "-Wl,-soname,libpool.so,-z,now,-z,relro")
+			path := install(t, "deep", testkit.C(t, recursion+"void run(void *(*)(void *)); void f(void) { run(work); }", "-g", "-O0", "-Wl,-rpath,$ORIGIN", dep))
+			testkit.Install(t, dep, filepath.Join(filepath.Dir(path), "libpool.so"))
+			return path
+		}
+	}
+	for name, build := range cases {
+		t.Run(name, func(t *testing.T) {
+			path := build(t)
+			wantDeath(t, func() {
+				var host cabi.Word
+				if name == "calling the host" {
+					host = export(hostModule(t), identity)
+				}
+				library{must(native.Open("deep", path))}.call("f", host)
+			}, `crashed inside plugin "deep": stack overflow in dive`, "outside any call from the host", " at deep.c:2")
+		})
 	}
 }

@@ -284,7 +284,7 @@ TEXT enter<>(SB), NOSPLIT|NOFRAME, $0
 	MOVQ  (AX), AX
 	MOVQ  (SP), R11
 	TESTQ AX, AX
-	JZ    spill
+	JZ    unguarded
 	CMPQ  SP, guard_floor(AX)
 	JCS   overflow
 	INCQ  guard_inGo(AX)
@@ -381,6 +381,18 @@ refuse:
 	MOVQ  binding_onPanic(AX), AX
 	MOVQ  AX, X0
 	RET
+
+unguarded:
+	MOVQ THREAD_POINTER, AX
+	ADDQ ·workerSlot(SB), AX
+	MOVQ (AX), AX
+	NEGQ AX
+	ADDQ SP, AX
+	CMPQ AX, $const_stackMargin
+	JCC  2(PC)
+	JMP  ·workerOverflow(SB)
+	XORL AX, AX
+	JMP  spill
 
 overflow:
 	// Only the guard's own callee can be abandoned, not one called from Go in some other way.

@@ -204,7 +204,7 @@ TEXT enter<>(SB), NOSPLIT|NOFRAME, $0
 
 	GUARD_SLOT(R9)
 	MOVD (R9), R9
-	CBZ  R9, spill
+	CBZ  R9, unguarded
 	MOVD R30, guard_caller(R9)
 	MOVD guard_inGo(R9), R11
 	ADD  $1, R11, R12
@@ -274,6 +274,16 @@ refuse:
 	MOVD  binding_onPanic(R0), R0
 	FMOVD R0, F0
 	RET
+
+unguarded:
+	MRS  TPIDR_EL0, R11
+	LOAD(·workerSlot, R10)
+	MOVD (R11)(R10), R10
+	MOVD RSP, R11
+	SUB  R10, R11
+	CMP  $const_stackMargin, R11
+	BHS  spill
+	B    ·workerOverflow(SB)
 
 overflow:
 	MOVD R9, RSP

@@ -194,6 +194,9 @@ func (l *Library) surveyDependencies(shipped []dependency) {
 		if own := slices.IndexFunc(shipped, func(d dependency) bool { return d.name == name }); own >= 0 && !known {
 			loaded.plugin, loaded.content = l.plugin, shipped[own].content
 		}
+		handle := openLoaded(name)
+		watchWorkersOf(handle)
+		closeLoaded(handle)
 		l.dependencies = append(l.dependencies, name)
 		l.touches |= loaded.file.touches()
 		if !loaded.file.takesLocks() {
@@ -232,6 +235,7 @@ func adoptRuntime(name string) {
 	mappings.lockless.add(place, nil)
 	noteCXXRuntime(handle)
 	noteLibstdcxx(handle)
+	watchWorkersOf(handle)
 	for _, needed := range runtimeNeeds {
 		adoptRuntime(needed)
 	}

@@ -9,15 +9,16 @@ import (
 
 const stbGNUUnique = elf.STB_LOOS
 
-// uniqueSymbol is an export that the loader allows only once in a process.
-type uniqueSymbol struct {
+// dynamicSymbol is an import or an export.
+type dynamicSymbol struct {
 	name       string
 	kind       elf.SymType
 	infoOffset int64 // of its st_info in the file
 }
 
-func (s uniqueSymbol) pins() string {
-	return fmt.Sprintf("it exports the STB_GNU_UNIQUE symbol %s; build it with -fno-gnu-unique", s.name)
+// pinnedBy says why a library stays mapped that has this export, which the loader allows only once in a process.
+func pinnedBy(unique dynamicSymbol) string {
+	return fmt.Sprintf("it exports the STB_GNU_UNIQUE symbol %s; build it with -fno-gnu-unique", unique.name)
 }
 
 func inspectELF(r *io.SectionReader) (*File, error) {
@@ -54,27 +55,24 @@ func inspectELF(r *io.SectionReader) (*File, error) {
 	if err != nil {
 		return nil, incomplete(err)
 	}
-	f.exits = map[string]int64{}
 	const infoField = 4
 	table := int64(file.SectionByType(elf.SHT_DYNSYM).Offset) + elf.Sym64Size // past the null symbol
 	for i, s := range symbols {
-		infoOffset := table + int64(i)*elf.Sym64Size + infoField
+		entry := dynamicSymbol{s.Name, elf.ST_TYPE(s.Info), table + int64(i)*elf.Sym64Size + infoField}
 		switch bind := elf.ST_BIND(s.Info); {
 		case bind == elf.STB_LOCAL || s.Section == elf.SHN_ABS: // The latter are version names.
 		case s.Section == elf.SHN_UNDEF:
 			f.Imports = append(f.Imports, Import{Name: s.Name, Library: s.Library, Version: s.Version, Weak: bind == elf.STB_WEAK})
-			if s.Name == "_exit" || s.Name == "_Exit" || s.Name == "quick_exit" {
-				f.exits[s.Name] = infoOffset
-			}
+			f.undefined = append(f.undefined, entry)
 		default:
 			f.Exports = append(f.Exports, s.Name)
 			if bind == stbGNUUnique {
-				f.unique = append(f.unique, uniqueSymbol{s.Name, elf.ST_TYPE(s.Info), infoOffset})
+				f.unique = append(f.unique, entry)
 			}
 		}
 	}
 	if f.unique != nil {
-		f.Pinned = f.unique[0].pins()
+		f.Pinned = pinnedBy(f.unique[0])
 	}
 	if flags, _ := file.DynValue(elf.DT_FLAGS_1); len(flags) > 0 && elf.DynFlag1(flags[0])&elf.DF_1_NODELETE != 0 {
 		f.Pinned = "it was linked with -z nodelete"

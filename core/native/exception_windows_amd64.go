@@ -20,8 +20,8 @@ var (
 	exceptionHandler, continueHandler, abortHandler        uintptr
 	raiseException, setStackGuarantee, resetStackGuardPage uintptr
 	stackArmer, exitHandler, shutdownInProgress            uintptr
-	protectedCall                                          uintptr
-	onGuardedException                                     cabi.Func
+	protectedCall, exceptionFilter                         uintptr
+	onGuardedException, onUnhandledException               cabi.Func
 )
 
 const (
@@ -75,7 +75,7 @@ func installExceptionHandlers() error {
 		return err
 	}
 	var previous uintptr
-	filter, err := m.Export(cabi.Shape{Params: 1}, 0, func(args *cabi.Args) cabi.Word {
+	onUnhandledException, err = m.Export(cabi.Shape{Params: 1}, 0, func(args *cabi.Args) cabi.Word {
 		pointers := (*[2]uintptr)(pointer(uintptr(args[0])))
 		unhandledException((*exceptionRecord)(pointer(pointers[0])), (*threadContext)(pointer(pointers[1])))
 		if previous == 0 {
@@ -86,7 +86,7 @@ func installExceptionHandlers() error {
 	if err != nil {
 		return err
 	}
-	previous = callC(kernel.setUnhandledExceptionFilter, uintptr(filter))
+	previous = callC(kernel.setUnhandledExceptionFilter, exceptionFilter)
 	callC(kernel.addVectoredContinueHandler, 1, continueHandler)
 	catchAbort()
 	return writeProtectedCall()

@@ -110,6 +110,69 @@ TEXT threadEnder<>(SB), NOSPLIT|NOFRAME, $0
 	MOVQ ·captureStack(SB), AX
 	JMP  AX
 
+// workerCreator stands in for CreateThread. Without memory for a worker, it passes the call on as it is.
+TEXT workerCreator<>(SB), NOSPLIT|NOFRAME, $0
+	MOVQ  CX, 8(SP)
+	MOVQ  DX, 16(SP)
+	MOVQ  R8, 24(SP)
+	MOVQ  R9, 32(SP)
+	SUBQ  $40, SP
+	MOVL  $1, CX
+	MOVL  $worker__size, DX
+	MOVQ  ·calloc(SB), AX
+	CALL  AX
+	ADDQ  $40, SP
+	MOVQ  8(SP), CX
+	MOVQ  16(SP), DX
+	MOVQ  24(SP), R8
+	MOVQ  32(SP), R9
+	TESTQ AX, AX
+	JZ    create
+	MOVQ  R8, worker_routine(AX)
+	MOVQ  R9, worker_argument(AX)
+	LEAQ  workerStarter<>(SB), R8
+	MOVQ  AX, R9
+
+create:
+	MOVQ ·createThread(SB), AX
+	JMP  AX
+
+// workerStarter(worker) leaves no frame under the thread's routine, since the system could not unwind it.
+TEXT workerStarter<>(SB), NOSPLIT|NOFRAME, $0
+	MOVUPS (CX), X0
+	MOVUPS X0, 8(SP)
+	SUBQ   $40, SP
+	MOVQ   ·free(SB), AX
+	CALL   AX
+	MOVQ   THREAD_POINTER, AX
+	MOVQ   const_deallocationStack(AX), CX
+	MOVQ   const_stackBase(AX), DX
+	SUBQ   CX, DX
+	CMPQ   DX, $const_roomyStack
+	JCS    start
+	ADDQ   ·workerSlot(SB), AX
+	MOVQ   CX, (AX)
+	CALL   armStack<>(SB)
+
+start:
+	ADDQ $40, SP
+	MOVQ (8+worker_argument)(SP), CX
+	MOVQ (8+worker_routine)(SP), AX
+	JMP  AX
+
+// workerOverflow is called in place of the host by a worker that has too little stack left.
+TEXT ·workerOverflow(SB), NOSPLIT|NOFRAME, $0
+	MOVL $const_stackOverflowCode, CX
+	JMP  raise<>(SB)
+
+// exceptionFilter(pointers) lets a worker enter Go on what is left of its stack.
+TEXT exceptionFilter<>(SB), NOSPLIT|NOFRAME, $0
+	MOVQ THREAD_POINTER, AX
+	ADDQ ·workerSlot(SB), AX
+	MOVQ $0, (AX)
+	MOVQ ·onUnhandledException(SB), AX
+	JMP  AX
+
 // raise(code) leaves no frame of its own, which the system could not unwind.
 TEXT raise<>(SB), NOSPLIT|NOFRAME, $0
 	MOVL $1, DX // EXCEPTION_NONCONTINUABLE
@@ -122,4 +185,6 @@ ADDRESS(·continueHandler, continueHandler<>)
 ADDRESS(·abortHandler, abortHandler<>)
 ADDRESS(·exitHandler, exitHandler<>)
 ADDRESS(·threadEnder, threadEnder<>)
+ADDRESS(·exceptionFilter, exceptionFilter<>)
+ADDRESS(·workerCreator, workerCreator<>)
 ADDRESS(·stackArmer, armStack<>)

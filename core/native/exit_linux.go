@@ -40,7 +40,8 @@ func onExitFrame(frame uintptr) uintptr {
 	}
 	if crashOwner != threadPointer() {
 		awaitCrash()
-		crash = trace{kind: Exit, thread: threadPointer()}
+		clearCrash()
+		crash.kind = Exit
 	}
 	return visitFunc(&crash, frame, 1)
 }
@@ -62,7 +63,7 @@ func onExit() {
 	}
 	explainFunc()
 	crashOwner, *endingWord() = 0, 0 // The plugins' destructors may call the host.
-	callHere(libc.exit, 1, 0, 0)     // glibc goes on with the remaining handlers.
+	callHere(libc.exit, 1, 0, 0, 0)  // glibc goes on with the remaining handlers.
 }
 
 // A signal handler cannot read debug information, so a goroutine explains a fatal

@@ -198,3 +198,34 @@ func TestOpenSystem(t *testing.T) {
 		t.Errorf("got %v", err)
 	}
 }
+
+func TestWorkersEndAsUsualAndLeaveNothing(t *testing.T) {
+	built := testkit.CXX(t, `
+		#include <pthread.h>
+		#include <signal.h>
+		#include <sys/mman.h>
+		#include <unistd.h>
+		static void *signalStack; static int destroyed;
+		struct Counted { ~Counted() { destroyed++; } };
+		static void *work(void *how) {
+			Counted counted; stack_t now; sigaltstack(0, &now); signalStack = now.ss_sp;
+			if (how == (void *)1) pthread_exit(how);
+			while (how == (void *)2) pause();
+			return how;
+		}
+		extern "C" int run(void *how) {
+			pthread_t t; void *result;
+			destroyed = 0; pthread_create(&t, 0, work, how);
+			if (how == (void *)2) { pthread_cancel(t); how = PTHREAD_CANCELED; }
+			pthread_join(t, &result);
+			return result == how && destroyed == 1 && signalStack && msync(signalStack, 1, MS_ASYNC) != 0;
+		}`)
+	inChild(t, func() { // where nothing else is mapped meanwhile
+		l := open(t, "workers", built)
+		for how, name := range []string{"returns", "exits", "is cancelled"} {
+			if l.get("run", cabi.Word(how)) != 1 && l.get("run", cabi.Word(how)) != 1 { // The address may be used again at once.
+				t.Errorf("a worker that %s gave the wrong result, skipped a destructor or left its signal stack", name)
+			}
+		}
+	})
+}

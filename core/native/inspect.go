@@ -27,9 +27,9 @@ type File struct {
 
 	size            uintptr // in memory
 	threadLocalSize uintptr
-	setsFloatMode   bool // its code may
-	unique          []uniqueSymbol
-	exits           map[string]int64 // imports that end the process at once, with the offset of their st_info
+	setsFloatMode   bool            // its code may
+	undefined       []dynamicSymbol // of an ELF library
+	unique          []dynamicSymbol // likewise
 }
 
 // HasThreadDestructors reports whether the library has thread_local objects with

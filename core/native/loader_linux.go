@@ -28,7 +28,7 @@ const (
 func loadPlugin(l *Library, shipped []dependency) (handle, base uintptr, err error) {
 	runtime.LockOSThread() // dlerror is the thread's.
 	defer runtime.UnlockOSThread()
-	if err := errors.Join(l.detachFromOldBuilds(), l.divertExits()); err != nil {
+	if err := l.patchCopy(); err != nil {
 		return 0, 0, err
 	}
 	if l.copy.memory != nil { // It is in no folder, so the loader would not find what lies beside the original.

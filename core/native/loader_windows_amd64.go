@@ -31,6 +31,9 @@ func loadPlugin(l *Library, _ []dependency) (handle, base uintptr, err error) {
 			}
 		}
 	}
+	if err == nil && !l.file.Go {
+		watchWorkersOf(handle)
+	}
 	return handle, handle, err
 }
 

@@ -47,8 +47,8 @@ func (f stackFrame) isOwn() bool {
 // stack names the frames, innermost first. It expands inlined ones, folds a recursion and leaves the crossing out.
 func (t *trace) stack(names *namer) (frames []stackFrame) {
 	pcs := t.frames[:min(t.depth, len(t.frames))]
-	for t.kind == Exit && t.code == abortCode && len(pcs) > 0 && isSystemCode(pcs[0]) {
-		pcs = pcs[1:] // The plugin did not call abort: the stand-in for its _exit did.
+	for (t.kind == Exit || t.kind == StackOverflow) && t.code == abortCode && len(pcs) > 0 && isSystemCode(pcs[0]) {
+		pcs = pcs[1:] // The plugin did not call abort: the host did, in place of what it called.
 	}
 	if t.blamed != 0 && !slices.Contains(pcs, t.blamed) {
 		pcs = append(slices.Clip(pcs), t.blamed)

@@ -84,7 +84,7 @@ func sharePreemption(info *signalInfo, context *signalContext) {
 //go:norace
 func loadAndShareSignals(path uintptr) (handle uintptr) {
 	before := currentHandler(syscall.SIGURG)
-	handle = callHere(libc.dlopen, path, loadFlags, 0)
+	handle = callHere(libc.dlopen, path, loadFlags, 0, 0)
 	// Only a Go runtime has one handler for both.
 	handler := currentHandler(syscall.SIGURG)
 	if handler == before || handler != currentHandler(syscall.SIGSEGV) || goPlugins.count >= uint(len(goPlugins.handlers)) {
@@ -106,14 +106,14 @@ var scratchAction signalAction // guarded by loading
 //go:nosplit
 //go:norace
 func currentHandler(signal syscall.Signal) uintptr {
-	callHere(libc.sigaction, uintptr(signal), 0, uintptr(unsafe.Pointer(&scratchAction)))
+	callHere(libc.sigaction, uintptr(signal), 0, uintptr(unsafe.Pointer(&scratchAction)), 0)
 	return scratchAction.handler
 }
 
 //go:nosplit
 //go:norace
 func reclaim(signal syscall.Signal) {
-	callHere(libc.sigaction, uintptr(signal), uintptr(unsafe.Pointer(&ourAction)), 0)
+	callHere(libc.sigaction, uintptr(signal), uintptr(unsafe.Pointer(&ourAction)), 0, 0)
 }
 
 // preemptEveryThread makes up for requests that went to the wrong runtime: none
@@ -124,7 +124,7 @@ func reclaim(signal syscall.Signal) {
 //go:norace
 func preemptEveryThread() {
 	const nameOffset = unsafe.Offsetof(syscall.Dirent{}.Name)
-	dir := callHere(libc.opendir, uintptr(unsafe.Pointer(unsafe.StringData("/proc/self/task\x00"))), 0, 0)
+	dir := callHere(libc.opendir, uintptr(unsafe.Pointer(unsafe.StringData("/proc/self/task\x00"))), 0, 0, 0)
 	if dir == 0 {
 		return
 	}
@@ -132,12 +132,12 @@ func preemptEveryThread() {
 		rawSyscall(syscall.SYS_TIMER_DELETE, uintptr(preemptions.timers[i%maxPreemptions]), 0, 0, 0, 0, 0)
 	}
 	preemptions.count = 0
-	for entry := callHere(libc.readdir, dir, 0, 0); entry != 0; entry = callHere(libc.readdir, dir, 0, 0) {
-		if thread := int32(callHere(libc.atoi, entry+nameOffset, 0, 0)); thread != 0 && !preemptLater(thread) {
+	for entry := callHere(libc.readdir, dir, 0, 0, 0); entry != 0; entry = callHere(libc.readdir, dir, 0, 0, 0) {
+		if thread := int32(callHere(libc.atoi, entry+nameOffset, 0, 0, 0)); thread != 0 && !preemptLater(thread) {
 			rawSyscall(syscall.SYS_TGKILL, processID, uintptr(thread), uintptr(syscall.SIGURG), 0, 0, 0)
 		}
 	}
-	callHere(libc.closedir, dir, 0, 0)
+	callHere(libc.closedir, dir, 0, 0, 0)
 }
 
 const maxPreemptions = 4096

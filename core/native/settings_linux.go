@@ -66,7 +66,7 @@ func processStatus(field string) string {
 // systemSettings are the [keptSettings] that only Linux has.
 type systemSettings struct {
 	mask        uint64
-	signalStack [3]uintptr
+	signalStack signalStack
 	restoreCXX  func()
 }
 
@@ -129,7 +129,7 @@ func (l *Library) takeBackMemory() {
 //go:norace
 func holdsStream() bool {
 	const lockField, ownerField = 136, 8 // FILE._lock, and its owner
-	self := callHere(libc.pthreadSelf, 0, 0, 0)
+	self := callHere(libc.pthreadSelf, 0, 0, 0, 0)
 	for i := range standardStreams {
 		if lock := wordAt(standardStreams[i] + lockField); lock != 0 && wordAt(lock+ownerField) == self {
 			return true

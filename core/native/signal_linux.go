@@ -41,7 +41,7 @@ var (
 )
 
 // callHere calls a C function on the present stack, which must not be a goroutine's.
-func callHere(fn, a, b, c uintptr) uintptr
+func callHere(fn, a, b, c, d uintptr) uintptr
 
 // claimCrash makes thread the owner of [crash] if it has none.
 func claimCrash(thread uintptr) bool
@@ -98,6 +98,33 @@ func installSignalHandler() {
 //go:nosplit
 //go:norace
 func bit(signal syscall.Signal) uint64 { return 1 << (uint(signal) - 1) }
+
+// aborting is the thread that has been sent to abort, and why.
+var aborting struct {
+	thread uintptr
+	kind   FaultKind
+}
+
+// abortFor returns the address of abort, for the assembly to jump to. Its walk then finds the caller.
+//
+//go:nosplit
+//go:norace
+func abortFor(kind FaultKind) uintptr {
+	aborting.kind, aborting.thread = kind, threadPointer()
+	unblockFaults() // The caller may be a signal handler or a thread that blocks everything, and the walk ends in a fault.
+	return libc.abort
+}
+
+// unblockFaults lets the handler hear of the calling thread's. One that is blocked ends the process at once.
+//
+//go:nosplit
+//go:norace
+func unblockFaults() {
+	const unblock = 1
+	const faults = 1<<syscall.SIGILL | 1<<syscall.SIGTRAP | 1<<syscall.SIGBUS | 1<<syscall.SIGFPE | 1<<syscall.SIGSEGV
+	mask := uint64(faults >> 1)
+	rawSyscall(syscall.SYS_RT_SIGPROCMASK, unblock, uintptr(unsafe.Pointer(&mask)), 0, unsafe.Sizeof(mask), 0, 0)
+}
 
 // codeName returns the name of a signal that means a fault.
 //
@@ -157,7 +184,7 @@ func onSignal(_ uintptr, info *signalInfo, context *signalContext) uintptr {
 	case fromKernel && signal != syscall.SIGILL && signal != syscall.SIGTRAP && offerToGoPlugins(info, context):
 	case !fromKernel && uint32(info.address) != uint32(processID):
 		passToHost(info, context)
-	case threadExiting != threadPointer() && offerFunc(info, context):
+	case aborting.thread != threadPointer() && offerFunc(info, context):
 	default:
 		awaitCrash()
 		beginWalkFunc(info, context)
@@ -181,7 +208,7 @@ func passToHost(info *signalInfo, context *signalContext) {
 //go:nosplit
 //go:norace
 func callHandler(handler uintptr, info *signalInfo, context *signalContext) {
-	callHere(handler, uintptr(info.signal), uintptr(unsafe.Pointer(info)), uintptr(unsafe.Pointer(context)))
+	callHere(handler, uintptr(info.signal), uintptr(unsafe.Pointer(info)), uintptr(unsafe.Pointer(context)), 0)
 }
 
 //go:nosplit
@@ -198,15 +225,14 @@ func beginWalk(info *signalInfo, context *signalContext) {
 	walk.thread, walk.context, walk.began = threadPointer(), uintptr(unsafe.Pointer(context)), false
 	walk.info = *info
 	walk.pc, walk.sp, walk.address, walk.mask = context.pc, context.sp, context.address, context.mask
-	crash = trace{code: uint32(info.signal), sp: context.sp, thread: walk.thread}
+	clearCrash()
+	crash.code, crash.sp = uint32(info.signal), context.sp
 
 	switch signal := syscall.Signal(info.signal); {
 	case info.isInterrupt():
 		crash.kind, crash.code = Hang, 0
-	case threadExiting == walk.thread:
-		crash.kind = Exit
-	case threadEnded == walk.thread:
-		crash.kind = ThreadExit
+	case aborting.thread == walk.thread:
+		crash.kind = aborting.kind
 	case info.code <= 0 || signal != syscall.SIGSEGV && signal != syscall.SIGBUS:
 	case info.address == context.pc:
 		crash.address = info.address
@@ -245,16 +271,16 @@ func onFrame(frame uintptr) uintptr {
 //go:norace
 func (t *trace) visitFrame(frame, back uintptr) uintptr {
 	const mostFrames = 1 << 22 // A damaged stack may lead in a circle.
-	pc := callHere(unwinder.ip, frame, 0, 0)
+	pc := callHere(unwinder.ip, frame, 0, 0, 0)
 	if pc == 0 {
 		return stopWalk
 	}
 	pc -= back
-	function := callHere(unwinder.regionStart, frame, 0, 0)
+	function := callHere(unwinder.regionStart, frame, 0, 0, 0)
 	if findLibrary(pc) == nil { // For an address that is no code, that was the last frame's.
-		function = callHere(unwinder.enclosingFunction, pc+1, 0, 0)
+		function = callHere(unwinder.enclosingFunction, pc+1, 0, 0, 0)
 	}
-	t.visit(pc, function, callHere(unwinder.cfa, frame, 0, 0))
+	t.visit(pc, function, callHere(unwinder.cfa, frame, 0, 0, 0))
 	if isGoCode(pc) || t.depth == mostFrames {
 		return stopWalk
 	}

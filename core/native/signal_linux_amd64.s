@@ -5,7 +5,7 @@
 #define SAVE(op, register, n) op register, (40+8*n)(SP)
 #define RESTORE(op, register, n) op (40+8*n)(SP), register
 
-// CALL_GO calls the nosplit function in a Go variable, with up to three words,
+// CALL_GO calls the nosplit function in a Go variable, with up to four words,
 // on the C caller's stack. Calling it by name would go through a wrapper that the
 // race detector instruments.
 #define CALL_GO(variable) \
@@ -13,6 +13,7 @@
 	MOVE_SAVED(SAVE); \
 	MOVQ  DI, AX; \
 	MOVQ  SI, BX; \
+	MOVQ  CX, DI; \
 	MOVQ  DX, CX; \
 	XORPS X15, X15; \
 	MOVQ  variable(SB), DX; \
@@ -67,6 +68,27 @@ TEXT quickExit<>(SB), NOSPLIT|NOFRAME, $0
 	CALL_GO(·onQuickExitFunc)
 	JMP AX
 
+// workerCreator stands in for pthread_create.
+TEXT workerCreator<>(SB), NOSPLIT|NOFRAME, $0
+	CALL_GO(·onCreateWorkerFunc)
+	RET
+
+// workerStarter(worker) leaves no frame under the thread's routine, since the unwinder could not pass it.
+TEXT workerStarter<>(SB), NOSPLIT|NOFRAME, $0
+	CALL_GO(·onWorkerStartFunc)
+	MOVQ worker_argument(AX), DI
+	MOVQ worker_routine(AX), AX
+	JMP  AX
+
+TEXT workerEnder<>(SB), NOSPLIT|NOFRAME, $0
+	CALL_GO(·onWorkerEndFunc)
+	RET
+
+// workerOverflow is called in place of the host by a worker that has too little stack left. It becomes abort.
+TEXT ·workerOverflow(SB), NOSPLIT|NOFRAME, $0
+	CALL_GO(·onWorkerOverflowFunc)
+	JMP AX
+
 // signalReturn leaves the handler whose context is at SP.
 TEXT signalReturn<>(SB), NOSPLIT|NOFRAME, $0
 	MOVL $15, AX // rt_sigreturn
@@ -92,16 +114,17 @@ TEXT threadReleaser<>(SB), NOSPLIT|NOFRAME, $0
 	XORL CX, CX
 	JMP  crosscall2(SB)
 
-TEXT ·callHere(SB), NOSPLIT|NOFRAME, $0-40
+TEXT ·callHere(SB), NOSPLIT|NOFRAME, $0-48
 	MOVQ fn+0(FP), AX
 	MOVQ a+8(FP), DI
 	MOVQ b+16(FP), SI
 	MOVQ c+24(FP), DX
+	MOVQ d+32(FP), CX
 	MOVQ SP, BX
 	ANDQ $~15, SP
 	CALL AX
 	MOVQ BX, SP
-	MOVQ AX, ret+32(FP)
+	MOVQ AX, ret+40(FP)
 	RET
 
 TEXT ·claimCrash(SB), NOSPLIT, $0-9
@@ -122,4 +145,7 @@ ADDRESS(·childStarter, childStarter<>)
 ADDRESS(·threadEnder, threadEnder<>)
 ADDRESS(·bareExit, bareExit<>)
 ADDRESS(·quickExit, quickExit<>)
+ADDRESS(·workerCreator, workerCreator<>)
+ADDRESS(·workerStarter, workerStarter<>)
+ADDRESS(·workerEnder, workerEnder<>)
 ADDRESS(·signalReturn, signalReturn<>)

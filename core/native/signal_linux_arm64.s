@@ -2,35 +2,35 @@
 #include "textflag.h"
 #include "crossing_arm64.h"
 
-// MOVE_SAVED applies two macros to the registers that a C function must keep.
+// MOVE_SAVED applies two macros to the registers that a C function must keep. Below them Go may spill its arguments.
 #define MOVE_SAVED(INTS, FLOATS) \
-	INTS(R19, R20, 32); \
-	INTS(R21, R22, 48); \
-	INTS(R23, R24, 64); \
-	INTS(R25, R26, 80); \
-	INTS(R27, g, 96); \
-	INTS(R29, R30, 112); \
-	FLOATS(F8, F9, 128); \
-	FLOATS(F10, F11, 144); \
-	FLOATS(F12, F13, 160); \
-	FLOATS(F14, F15, 176)
+	INTS(R19, R20, 48); \
+	INTS(R21, R22, 64); \
+	INTS(R23, R24, 80); \
+	INTS(R25, R26, 96); \
+	INTS(R27, g, 112); \
+	INTS(R29, R30, 128); \
+	FLOATS(F8, F9, 144); \
+	FLOATS(F10, F11, 160); \
+	FLOATS(F12, F13, 176); \
+	FLOATS(F14, F15, 192)
 
 #define SAVE_INTS(a, b, at) STP (a, b), at(RSP)
 #define SAVE_FLOATS(a, b, at) FSTPD (a, b), at(RSP)
 #define RESTORE_INTS(a, b, at) LDP at(RSP), (a, b)
 #define RESTORE_FLOATS(a, b, at) FLDPD at(RSP), (a, b)
 
-// CALL_GO calls the nosplit function in a Go variable, with up to three words,
+// CALL_GO calls the nosplit function in a Go variable, with up to four words,
 // on the C caller's stack. Calling it by name would go through a wrapper that the
 // race detector instruments.
 #define CALL_GO(variable) \
-	SUB  $192, RSP; \
+	SUB  $208, RSP; \
 	MOVE_SAVED(SAVE_INTS, SAVE_FLOATS); \
 	LOAD(variable, R26); \
 	MOVD (R26), R9; \
 	BL   (R9); \
 	MOVE_SAVED(RESTORE_INTS, RESTORE_FLOATS); \
-	ADD  $192, RSP
+	ADD  $208, RSP
 
 // The unwinder cannot pass Go's frames, so it must be entered as if it were the signal handler.
 TEXT signalHandler<>(SB), NOSPLIT|NOFRAME, $0
@@ -84,6 +84,29 @@ TEXT quickExit<>(SB), NOSPLIT|NOFRAME, $0
 	MOVD R0, R16
 	B    (R16)
 
+// workerCreator stands in for pthread_create.
+TEXT workerCreator<>(SB), NOSPLIT|NOFRAME, $0
+	CALL_GO(·onCreateWorkerFunc)
+	RET
+
+// workerStarter(worker) leaves no frame under the thread's routine, since the unwinder could not pass it.
+TEXT workerStarter<>(SB), NOSPLIT|NOFRAME, $0
+	CALL_GO(·onWorkerStartFunc)
+	ADD  $worker_routine, R0 // An offset this large would take R27.
+	MOVD (R0), R16
+	MOVD (worker_argument-worker_routine)(R0), R0
+	B    (R16)
+
+TEXT workerEnder<>(SB), NOSPLIT|NOFRAME, $0
+	CALL_GO(·onWorkerEndFunc)
+	RET
+
+// workerOverflow is called in place of the host by a worker that has too little stack left. It becomes abort.
+TEXT ·workerOverflow(SB), NOSPLIT|NOFRAME, $0
+	CALL_GO(·onWorkerOverflowFunc)
+	MOVD R0, R16
+	B    (R16)
+
 // signalReturn leaves the handler whose frame is at RSP.
 TEXT signalReturn<>(SB), NOSPLIT|NOFRAME, $0
 	MOVD $139, R8 // rt_sigreturn
@@ -109,15 +132,16 @@ TEXT threadReleaser<>(SB), NOSPLIT|NOFRAME, $0
 	MOVD ZR, R3
 	B    crosscall2(SB)
 
-TEXT ·callHere(SB), NOSPLIT, $0-40
+TEXT ·callHere(SB), NOSPLIT, $0-48
 	MOVD fn+0(FP), R16
 	MOVD a+8(FP), R0
 	MOVD b+16(FP), R1
 	MOVD c+24(FP), R2
+	MOVD d+32(FP), R3
 	SUB  $16, RSP // Go keeps the frame pointer just below its frame.
 	BL   (R16)
 	ADD  $16, RSP
-	MOVD R0, ret+32(FP)
+	MOVD R0, ret+40(FP)
 	RET
 
 TEXT ·claimCrash(SB), NOSPLIT, $0-9
@@ -144,4 +168,7 @@ ADDRESS(·childStarter, childStarter<>)
 ADDRESS(·threadEnder, threadEnder<>)
 ADDRESS(·bareExit, bareExit<>)
 ADDRESS(·quickExit, quickExit<>)
+ADDRESS(·workerCreator, workerCreator<>)
+ADDRESS(·workerStarter, workerStarter<>)
+ADDRESS(·workerEnder, workerEnder<>)
 ADDRESS(·signalReturn, signalReturn<>)

@@ -21,13 +21,13 @@ import (
 
 // libc holds the functions that this package calls.
 var libc struct {
-	dlopen, dlclose, dlerror, dlinfo, dlIteratePhdr uintptr
-	sigaction, exit, abort, tlsAddress, useLocale   uintptr
-	opendir, readdir, closedir, atoi                uintptr
-	keyCreate, pthreadSelf, cleanupPush             uintptr
-	getAttributes, getStack, destroyAttributes      uintptr
-	environ, strdup, setvbuf, quickExit             uintptr
-	abortMessage                                    uintptr // a variable, which may be missing
+	dlopen, dlclose, dlerror, dlinfo, dlIteratePhdr    uintptr
+	sigaction, exit, abort, tlsAddress, useLocale      uintptr
+	opendir, readdir, closedir, atoi                   uintptr
+	keyCreate, pthreadCreate, pthreadSelf, cleanupPush uintptr
+	getAttributes, getStack, destroyAttributes         uintptr
+	environ, strdup, setvbuf, quickExit                uintptr
+	abortMessage                                       uintptr // a variable, which may be missing
 }
 
 // unwinder holds libgcc's functions.
@@ -49,7 +49,7 @@ func startPlatform() error {
 	libc.dlopen, libc.dlclose, libc.dlerror = c("dlopen"), c("dlclose"), c("dlerror")
 	libc.dlinfo, libc.dlIteratePhdr = c("dlinfo"), c("dl_iterate_phdr")
 	libc.sigaction, libc.exit, libc.abort = c("sigaction"), c("exit"), c("abort")
-	libc.quickExit = c("quick_exit")
+	libc.quickExit, libc.pthreadCreate = c("quick_exit"), c("pthread_create")
 	libc.tlsAddress, libc.useLocale = c("__tls_get_addr"), c("uselocale")
 	libc.opendir, libc.readdir, libc.closedir, libc.atoi = c("opendir"), c("readdir64"), c("closedir"), c("atoi")
 	libc.keyCreate, libc.pthreadSelf, setSpecific = c("pthread_key_create"), c("pthread_self"), c("pthread_setspecific")
@@ -67,7 +67,7 @@ func startPlatform() error {
 		return fmt.Errorf("it needs glibc: %w", missing)
 	}
 
-	for _, step := range []func() error{reserveThreadSlots, reserveThunks, bindForeignThreads, surveySystem} {
+	for _, step := range []func() error{reserveThreadSlots, reserveThunks, bindForeignThreads, watchWorkers, surveySystem} {
 		if err := step(); err != nil {
 			return err
 		}
@@ -89,7 +89,7 @@ func startPlatform() error {
 //
 //go:nosplit
 //go:norace
-func callFromHandler(fn uintptr) uintptr { return callHere(fn, 0, 0, 0) }
+func callFromHandler(fn uintptr) uintptr { return callHere(fn, 0, 0, 0, 0) }
 
 // callC calls the C library outside the guard.
 //

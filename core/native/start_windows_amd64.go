@@ -38,7 +38,7 @@ func startPlatform() (err error) {
 	raiseException, resetStackGuardPage = lookup(k, "RaiseException"), lookup(ucrt, "_resetstkoflw")
 	setStackGuarantee = lookup(k, "SetThreadStackGuarantee")
 	kernel.flsSetValue, shutdownInProgress = lookup(k, "FlsSetValue"), lookup(ntdll, "RtlDllShutdownInProgress")
-	isDebuggerPresent = lookup(k, "IsDebuggerPresent")
+	isDebuggerPresent, createThread = lookup(k, "IsDebuggerPresent"), lookup(k, "CreateThread")
 	suspendThread, resumeThread = lookup(k, "SuspendThread"), lookup(k, "ResumeThread")
 	getThreadContext, setThreadContext = lookup(k, "GetThreadContext"), lookup(k, "SetThreadContext")
 	calloc, realloc, free = cabi.Func(lookup(ucrt, "calloc")), cabi.Func(lookup(ucrt, "realloc")), cabi.Func(lookup(ucrt, "free"))
@@ -52,7 +52,7 @@ func startPlatform() (err error) {
 		system.code = append(system.code, code)
 		noteSystemFunctions(handle)
 	}
-	for _, slot := range []*uintptr{&stateSlot, &guardSlot} {
+	for _, slot := range []*uintptr{&stateSlot, &guardSlot, &workerSlot} {
 		*slot, err = newThreadSlot()
 		if err != nil {
 			return err

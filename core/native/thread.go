@@ -34,10 +34,14 @@ func (t Thread) Callee() string {
 	return ""
 }
 
-// Offsets from the thread pointer of two words that each thread has to itself.
+// Offsets from the thread pointer of three words that each thread has to itself.
 var (
 	guardSlot uintptr // its innermost *guard
 	stateSlot uintptr // its *threadState
+
+	// A worker is a thread that a plugin starts. It has no guard to hold a floor, so
+	// this is the end of its stack, or zero if that is too small to keep a margin.
+	workerSlot uintptr
 )
 
 //go:norace
@@ -70,8 +74,10 @@ type threadState struct {
 	exceptions [len(cxxRuntimes.globals)]uintptr
 }
 
-// stackMargin is how far a thread's floor is above the end of its stack.
-const stackMargin = 128 << 10
+const (
+	stackMargin = 128 << 10       // from the end of a thread's stack to its floor
+	roomyStack  = 8 * stackMargin // the smallest that has a floor
+)
 
 var threadStates struct {
 	sync.Mutex

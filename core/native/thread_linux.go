@@ -37,8 +37,8 @@ func reserveThreadSlots() (err error) {
 	if unix.Getrlimit(unix.RLIMIT_STACK, &limit) == nil && limit.Cur > smallestStack && limit.Cur <= largestStack {
 		stackSize = uintptr(limit.Cur) &^ (largestPage - 1)
 	}
-	if lookup(purego.RTLD_DEFAULT, "__sanitizer_start_switch_fiber") != 0 {
-		stackSize = 0 // AddressSanitizer keeps its own note of each thread's stack.
+	if underAddressSanitizer() {
+		stackSize = 0 // It keeps its own note of each thread's stack.
 	}
 	// An ending thread clears its keys in order, and onThreadEnd must still see the guard.
 	stateKey, stateSlot, err = newThreadSlot(threadEnder)
@@ -46,7 +46,15 @@ func reserveThreadSlots() (err error) {
 		return err
 	}
 	_, guardSlot, err = newThreadSlot(0)
+	if err != nil {
+		return err
+	}
+	_, workerSlot, err = newThreadSlot(0)
 	return err
+}
+
+func underAddressSanitizer() bool {
+	return lookup(purego.RTLD_DEFAULT, "__sanitizer_start_switch_fiber") != 0
 }
 
 //go:norace
@@ -66,7 +74,7 @@ func (t *threadState) prepare() {
 		}
 		// pthread_exit runs this while its caller is still on the stack. The key's destructor is too late for that.
 		callC(libc.cleanupPush, high-largestPage/2, threadEnder, 0)
-	} else if own := ownStack(); own.size > 8*stackMargin {
+	} else if own := ownStack(); own.size >= roomyStack {
 		t.floor = own.start + stackMargin
 	}
 	callC(setSpecific, uintptr(stateKey), uintptr(unsafe.Pointer(t)))
@@ -130,7 +138,12 @@ var cBoundsOffset = sync.OnceValue(func() uintptr {
 func (t *threadState) overflow(address, sp uintptr) (overflowed, fenced bool) {
 	const reach = 4096 // how far below its stack pointer code may touch
 	g := uintptr(unsafe.Pointer(topGuard()))
-	if g == 0 || address < sp-reach || address >= g {
+	switch {
+	case address < sp-reach:
+		return false, false
+	case g == 0: // A worker's stack ends at the C library's description of the thread.
+		return address < min(threadPointer(), sp+smallestStack), false
+	case address >= g:
 		return false, false
 	}
 	return true, t.stackTop != 0 && sp-reach >= t.stackTop-stackSize-stackGap
@@ -145,13 +158,9 @@ func onThreadEnd(t *threadState) uintptr {
 	switch {
 	case forked:
 	case topGuard() != nil:
-		threadEnded = threadPointer()
-		return libc.abort
+		return abortFor(ThreadExit)
 	case t != nil:
 		t.thread = 0
 	}
 	return 0
 }
-
-// threadEnded is the thread that a plugin has ended.
-var threadEnded uintptr

@@ -18,12 +18,13 @@ var threadEnder, captureStack uintptr
 // endingKey has threadEnder called with a thread's state as it ends.
 var endingKey uintptr
 
+const stackBase, deallocationStack = 0x8, 0x1478 // in the TEB
+
 //go:norace
 func (t *threadState) prepare() {
-	const stackBase, deallocationStack = 0x8, 0x1478 // in the TEB
 	t.id = uintptr(windows.GetCurrentThreadId())
 	low, high := wordAt(uintptr(t.thread)+deallocationStack), wordAt(uintptr(t.thread)+stackBase)
-	if high-low >= 8*stackMargin {
+	if high-low >= roomyStack {
 		t.floor = low + stackMargin + stackGuarantee/4
 	}
 	callC(stackArmer)

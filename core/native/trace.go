@@ -42,6 +42,17 @@ var (
 	crashOwner uintptr
 )
 
+// clearCrash makes no temporary, for which a chain of nosplit calls has no room in an unoptimised build.
+//
+//go:nosplit
+//go:norace
+func clearCrash() {
+	crash = blankTrace
+	crash.thread = threadPointer()
+}
+
+var blankTrace trace
+
 func takeCrash() *trace {
 	t := copyCrash()
 	atomic.StoreUintptr(&crashOwner, 0)

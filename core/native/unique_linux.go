@@ -4,8 +4,6 @@ package native
 
 import (
 	"debug/elf"
-	"errors"
-	"os"
 	"slices"
 )
 
@@ -17,11 +15,11 @@ import (
 // uniqueNames holds the unique symbols of the plugins loaded so far. It is guarded by loading.
 var uniqueNames = map[string]bool{}
 
-// detachFromOldBuilds makes the unique symbols in l's copy weak, as -fno-gnu-unique
+// detachFromOldBuilds returns what makes the unique symbols in l's copy weak, as -fno-gnu-unique
 // would have. The first library to have them is left alone, so that its author hears
 // why it stays mapped, as it would in any other host.
-func (l *Library) detachFromOldBuilds() error {
-	if !slices.ContainsFunc(l.file.unique, func(s uniqueSymbol) bool { return uniqueNames[s.name] }) {
+func (l *Library) detachFromOldBuilds() (patches []patch) {
+	if !slices.ContainsFunc(l.file.unique, func(s dynamicSymbol) bool { return uniqueNames[s.name] }) {
 		for _, s := range l.file.unique {
 			uniqueNames[s.name] = true
 		}
@@ -34,19 +32,14 @@ func (l *Library) detachFromOldBuilds() error {
 			dependencies = append(dependencies, handle)
 		}
 	}
-	file, err := os.OpenFile(l.copy.path, os.O_WRONLY, 0)
-	if err != nil {
-		return err
-	}
 	for _, s := range l.file.unique {
 		// A dependency that has stayed uses the old object, and the two must agree.
 		if !slices.ContainsFunc(dependencies, func(handle uintptr) bool { return lookup(handle, s.name) != 0 }) {
-			_, writeErr := file.WriteAt([]byte{elf.ST_INFO(elf.STB_WEAK, s.kind)}, s.infoOffset)
-			err = errors.Join(err, writeErr)
+			patches = append(patches, patch{s.infoOffset, []byte{elf.ST_INFO(elf.STB_WEAK, s.kind)}})
 		}
 	}
-	if l.file.Pinned == l.file.unique[0].pins() {
+	if l.file.Pinned == pinnedBy(l.file.unique[0]) {
 		l.file.Pinned = ""
 	}
-	return errors.Join(err, file.Close())
+	return patches
 }

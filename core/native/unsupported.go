@@ -77,3 +77,4 @@ func (*trace) takeThrown(*Library, bool) string                   { return "" }
 func takeAbortMessage() string                                    { return "" }
 func codeName(uint32) string                                      { return "" }
 func abortProcess()                                               { panic(ErrUnsupported) }
+func watchWorkersOf(uintptr)                                      {}

@@ -135,3 +135,12 @@ func TestManyCallsHaveSmallerValues(t *testing.T) {
 	c.gives(c.try(sql, scoapi.SQLValue{Type: scoapi.SQLInt, I: 12_000_000}), scoapi.TooMany, "would be over")
 	c.ok(c.try(sql, scoapi.SQLValue{Type: scoapi.SQLInt, I: 10_000_000}))
 }
+
+// The second step has between 1,000 and 2,000 operations, so SQLite looks at the clock just once in it.
+func TestLaterStepWithCallsIsTimedFromItsStart(t *testing.T) {
+	c := connect(t, t.TempDir(), storage.Options{TimeLimit: time.Millisecond})
+	cursor := c.open(`SELECT (SELECT sum(length(randomblob(value + 200000))) FROM generate_series(1, n))
+		FROM (SELECT 1 AS n UNION ALL SELECT 200)`)
+	c.ok(c.Step(cursor))
+	c.gives(c.Step(cursor), scoapi.Failed, "time limit")
+}
