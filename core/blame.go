@@ -18,7 +18,7 @@ type activity struct {
 
 func (p *Plugin) begin(a activity) (outer activity) {
 	p.mu.Lock()
-	outer, p.doing = p.doing, a
+	outer, p.inCall = p.inCall, a
 	p.mu.Unlock()
 	return outer
 }
@@ -27,8 +27,8 @@ func (p *Plugin) begin(a activity) (outer activity) {
 func (p *Plugin) where(thread native.Thread, otherwise string) string {
 	p.mu.Lock()
 	defer p.mu.Unlock()
-	if p.doing.thread == thread && p.doing.where != "" {
-		return p.doing.where
+	if p.inCall.thread == thread && p.inCall.where != "" {
+		return p.inCall.where
 	}
 	return otherwise
 }

@@ -94,7 +94,7 @@ func causeOf(err error, otherwise Cause) Cause {
 
 // Report adds an event of the host's own to the stream.
 func (r *Runtime) Report(e Event) {
-	if firstTime(&r.told, e) {
+	if firstTime(&r.reported, e) {
 		r.config.OnEvent(e)
 	}
 }
@@ -102,16 +102,16 @@ func (r *Runtime) Report(e Event) {
 // Report adds an event about p to the stream.
 func (p *Plugin) Report(e Event) {
 	e.Plugin = p.build.Name
-	if firstTime(&p.told, e) {
+	if firstTime(&p.reported, e) {
 		p.runtime.config.OnEvent(e)
 	}
 }
 
 // firstTime leaves out the repeats that a plugin's loop would flood a log with.
-func firstTime(told *sync.Map, e Event) bool {
+func firstTime(reported *sync.Map, e Event) bool {
 	if e.Kind != CrashedAgain && e.Kind != BadCall && e.Kind != OverLimit {
 		return true
 	}
-	_, repeated := told.LoadOrStore([...]string{string(e.Kind), string(e.Cause), e.Where}, true)
+	_, repeated := reported.LoadOrStore([...]string{string(e.Kind), string(e.Cause), e.Where}, true)
 	return !repeated
 }

@@ -58,7 +58,7 @@ func (h *Handles[P]) Issue(p *Plugin, self, remains *P) error {
 	o.plugin.Store(p)
 	o.last.Store(self)
 	o.live.Store(self)
-	p.kill = func() {
+	p.killHandle = func() {
 		o.live.Store(nil)
 		o.last.Store(remains)
 		o.plugin.Store(nil)

@@ -116,12 +116,12 @@ func (r *Runtime) Reload(old *Plugin, b *Build) (*Plugin, error) {
 
 func (r *Runtime) open(b *Build) (*Plugin, error) {
 	defer b.Discard()
-	lent, err := native.NewHostModule(r.panicked)
+	hostFuncs, err := native.NewHostModule(r.panicked)
 	if err != nil {
 		return nil, err
 	}
-	p := &Plugin{runtime: r, build: b, lent: lent, held: map[Registration]func(){}}
-	p.Link = r.Link.For(bridge{lent, p})
+	p := &Plugin{runtime: r, build: b, hostFuncs: hostFuncs, held: map[Registration]func(){}}
+	p.Link = r.Link.For(bridge{hostFuncs, p})
 	p.state.Store(running)
 	p.steps, err = b.Prepare(p)
 	if err != nil {

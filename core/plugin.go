@@ -20,23 +20,23 @@ type Plugin struct {
 	// Self is the plugin's handle, once [Handles.Issue] has given it one.
 	Self cabi.Address
 
-	runtime *Runtime
-	build   *Build
-	steps   Steps
-	image   native.Image
-	lent    *native.Module // the host's functions that were made for this load
-	kill    func()         // makes Self a dead handle
+	runtime    *Runtime
+	build      *Build
+	steps      Steps
+	image      native.Image
+	hostFuncs  *native.Module // the host's functions that were made for this load
+	killHandle func()         // makes Self a dead handle
 
 	state    atomic.Int32
 	calls    atomic.Int32          // in progress
 	ending   atomic.Pointer[Event] // whichever came first of a refusal, an unload and a fault
 	faulted  atomic.Bool           // even after it had ended
 	finished atomic.Bool
-	told     sync.Map
+	reported sync.Map
 
-	mu    sync.Mutex
-	held  map[Registration]func()
-	doing activity
+	mu     sync.Mutex
+	held   map[Registration]func()
+	inCall activity
 }
 
 const (
@@ -45,8 +45,8 @@ const (
 	unloading
 )
 
-// patience is how long an unload waits for calls on other threads.
-const patience = 5 * time.Second
+// unloadPatience is how long an unload waits for calls on other threads.
+const unloadPatience = 5 * time.Second
 
 // Running reports whether the host may still send the plugin work.
 func (p *Plugin) Running() bool { return p.state.Load() == running }
@@ -114,7 +114,7 @@ func (p *Plugin) finish() {
 // awaitCalls reports whether p's code has come to rest. After a fault it never
 // counts as that: its threads may still run.
 func (p *Plugin) awaitCalls() bool {
-	for deadline := time.Now().Add(patience); p.Busy() && !p.faulted.Load(); time.Sleep(100 * time.Microsecond) {
+	for deadline := time.Now().Add(unloadPatience); p.Busy() && !p.faulted.Load(); time.Sleep(100 * time.Microsecond) {
 		if time.Now().After(deadline) {
 			p.Report(Event{Kind: LeftMapped, Text: "the library stays mapped, because a call on another thread has not returned"})
 			return false
@@ -136,7 +136,7 @@ func (p *Plugin) unmap() {
 		p.Report(Event{Kind: LeftMapped, Text: "the library is still mapped after the unload: " + cause})
 		return
 	}
-	p.lent.Close()
+	p.hostFuncs.Close()
 }
 
 // close closes p's code. If a library stays mapped it returns the likely cause, and

@@ -41,8 +41,8 @@ func (p *Plugin) Withdraw(r Registration) bool {
 func (p *Plugin) stop() {
 	p.state.Store(stopped)
 	p.Link.Stop()
-	if p.kill != nil {
-		p.kill()
+	if p.killHandle != nil {
+		p.killHandle()
 	}
 	p.mu.Lock()
 	all := slices.Sorted(maps.Keys(p.held))

@@ -48,12 +48,12 @@ type Runtime struct {
 	// it is only returned.
 	Link *cabi.Link
 
-	config  Config
-	thread  atomic.Uintptr
-	depth   int         // of the game thread's calls through plugins' links
-	pending atomic.Bool // crashed is not empty
-	owners  sync.Map    // the *Plugin of each native.Image that is mapped
-	told    sync.Map    // the events told once, of no plugin
+	config   Config
+	thread   atomic.Uintptr
+	depth    int         // of the game thread's calls through plugins' links
+	pending  atomic.Bool // crashed is not empty
+	owners   sync.Map    // the *Plugin of each native.Image that is mapped
+	reported sync.Map    // the events that are not repeated, of no plugin
 
 	mu      sync.Mutex
 	crashed []*Plugin // on other threads, and not yet cleaned up after

@@ -91,8 +91,8 @@ func (h *Host) reload(name string) error {
 	return err
 }
 
-// ended stands for the load in what a dead handle keeps.
-var ended = new(core.Plugin)
+// stoppedLoad stands for the load in what a dead handle keeps.
+var stoppedLoad = new(core.Plugin)
 
 // build describes a plugin's file, or its built-in, to the runtime.
 func (h *Host) build(name string) *core.Build {
@@ -107,7 +107,7 @@ func (h *Host) build(name string) *core.Build {
 		if err := h.examine(p); err != nil {
 			return steps, err
 		}
-		return steps, h.runtime.Issue(life, p, &Plugin{name: name, life: ended})
+		return steps, h.runtime.Issue(life, p, &Plugin{name: name, life: stoppedLoad})
 	}
 	return b
 }

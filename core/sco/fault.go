@@ -37,7 +37,7 @@ func (h *Host) report(e core.Event) {
 		h.log.Print("[plugin] ", e.Text)
 		h.log.PrintLines("[plugin]   ", e.Fault.Stack)
 		if e.Kind == core.CrashedAgain {
-			h.log.Printf("[plugin] %s faulted again in %s", e.Plugin, place(e))
+			h.log.Printf("[plugin] %s faulted again in %s", e.Plugin, faultPlace(e))
 		}
 	case core.LeftMapped, core.OverLimit, core.Restored:
 		h.log.Printf("[plugin] %s: %s", e.Plugin, e.Text)
@@ -52,8 +52,8 @@ func (h *Host) report(e core.Event) {
 	}
 }
 
-// place says where a fault happened, in sco's words.
-func place(e core.Event) string {
+// faultPlace says where a fault happened, in sco's words.
+func faultPlace(e core.Event) string {
 	if e.Caller == "" {
 		return e.Where
 	}

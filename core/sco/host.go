@@ -107,8 +107,8 @@ func Start(opts Options) (*Host, error) {
 	removeForeignCopies(found)
 	h.changing = true
 	h.setListings(h.builtinListings(), found, nil)
-	for _, r := range h.announce(h.listings) {
-		h.load(r, h.build(r), nil)
+	for _, l := range h.reportDiscovery(h.listings) {
+		h.load(l, h.build(l), nil)
 	}
 	h.changing = false
 	h.addReloadCommand()
@@ -183,9 +183,9 @@ func (h *Host) Stop() error {
 	for len(h.running) > 0 {
 		h.unload(h.running[len(h.running)-1].listing)
 	}
-	for _, r := range h.listings {
-		if r.State == Loaded { // a data pack
-			h.unload(r)
+	for _, l := range h.listings {
+		if l.State == Loaded { // a data pack
+			h.unload(l)
 		}
 	}
 	h.settle()

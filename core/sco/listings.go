@@ -22,26 +22,26 @@ type listing struct {
 	retained       bool // it ended with a service table handed out, so it cannot be loaded again
 }
 
-func (r *listing) hasOwnCode() bool { return r.Kind() == manifest.Native || r.Kind() == manifest.Lua }
+func (l *listing) hasOwnCode() bool { return l.Kind() == manifest.Native || l.Kind() == manifest.Lua }
 
-func (r *listing) restartRequired() error {
-	return fmt.Errorf("'%s' is %s with its service table handed out; %w", r.ID, r.State, ErrRestartRequired)
+func (l *listing) restartRequired() error {
+	return fmt.Errorf("'%s' is %s with its service table handed out; %w", l.ID, l.State, ErrRestartRequired)
 }
 
 // failure says why the plugin does not run, if it should.
-func (r *listing) failure() error {
-	if !r.State.Failed() {
+func (l *listing) failure() error {
+	if !l.State.Failed() {
 		return nil
 	}
-	return fmt.Errorf("'%s' %s", r.ID, r.Verdict())
+	return fmt.Errorf("'%s' %s", l.ID, l.Verdict())
 }
 
-// announce tells what discovery decided about the listings, and returns those that
+// reportDiscovery tells what discovery decided about the listings, and returns those that
 // are ready, in load order.
-func (h *Host) announce(listings []*listing) []*listing {
-	for _, r := range listings {
-		if r.State != Ready {
-			h.decide(r, r.State, r.Reason)
+func (h *Host) reportDiscovery(listings []*listing) []*listing {
+	for _, l := range listings {
+		if l.State != Ready {
+			h.setStateAndReport(l, l.State, l.Reason)
 		}
 	}
 	return catalog.LoadOrder(listings)
@@ -54,7 +54,7 @@ func (h *Host) builtinListings() []*listing {
 		switch {
 		case !manifest.ValidID(b.ID) || manifest.Reserved(b.ID):
 			e.Reason = catalog.Because(catalog.ReservedID, "built-in id '%s' must be 1-%d characters of [a-z0-9_], and not reserved", b.ID, manifest.MaxID)
-		case slices.ContainsFunc(listings, func(r *listing) bool { return r.ID == b.ID }):
+		case slices.ContainsFunc(listings, func(l *listing) bool { return l.ID == b.ID }):
 			e.Reason = catalog.Taken(b.ID)
 		case b.New == nil:
 			e.Reason = catalog.Because(catalog.MissingEntry, "built-in '%s' has no code", b.ID)
@@ -101,49 +101,49 @@ func (h *Host) vet(m *manifest.Manifest) error {
 func (h *Host) setListings(builtins []*listing, found []*catalog.Entry, kept map[string]*listing) (fresh []*listing) {
 	listings := slices.Clone(builtins)
 	for _, e := range found {
-		r := kept[e.ID]
-		if r == nil {
-			r = &listing{Entry: e, found: *e}
+		l := kept[e.ID]
+		if l == nil {
+			l = &listing{Entry: e, found: *e}
 			if old := h.byID[e.ID]; old != nil && old.builtin == nil {
-				r.loads = old.loads
+				l.loads = old.loads
 			}
-			fresh = append(fresh, r)
+			fresh = append(fresh, l)
 		}
-		listings = append(listings, r)
+		listings = append(listings, l)
 	}
 	h.mu.Lock()
 	defer h.mu.Unlock()
 	h.listings, h.byID = listings, make(map[string]*listing, len(listings))
-	for _, r := range slices.Backward(listings) { // a built-in keeps its id
-		h.byID[r.ID] = r
+	for _, l := range slices.Backward(listings) { // a built-in keeps its id
+		h.byID[l.ID] = l
 	}
 	aliases := 0
-	for _, r := range listings {
-		id := r.ID
-		if r.Manifest == nil || r.Manifest.ID != id {
+	for _, l := range listings {
+		id := l.ID
+		if l.Manifest == nil || l.Manifest.ID != id {
 			for taken := true; taken; taken = h.byID[id] != nil {
 				aliases++
 				id = fmt.Sprint("unknown_", aliases)
 			}
 		}
-		r.publicID = id
+		l.publicID = id
 	}
 	return fresh
 }
 
 // setState moves a plugin on, and tells those who follow.
-func (h *Host) setState(r *listing, state State, why catalog.Reason) {
+func (h *Host) setState(l *listing, state State, why catalog.Reason) {
 	h.mu.Lock()
-	r.State, r.Reason = state, why
+	l.State, l.Reason = state, why
 	h.mu.Unlock()
 	if state == Refused {
-		h.log.Printf("[plugin] refused %s: %s", r.ID, why.Text)
+		h.log.Printf("[plugin] refused %s: %s", l.ID, why.Text)
 	}
 	if h.opts.Capture != nil {
-		h.opts.Capture.State(r.publicID, state, why.Code)
+		h.opts.Capture.State(l.publicID, state, why.Code)
 	}
 	if h.opts.OnChange != nil {
-		h.opts.OnChange(r.Clone())
+		h.opts.OnChange(l.Clone())
 	}
 }
 
@@ -154,16 +154,16 @@ var refusalCauses = map[catalog.Code]core.Cause{
 	catalog.ProviderRefused: core.ProviderFailed,
 }
 
-// decide is setState where no code is loaded, so that the runtime has no event to tell.
-func (h *Host) decide(r *listing, state State, why catalog.Reason) {
-	h.setState(r, state, why)
+// setStateAndReport is setState where no code is loaded, so that the runtime has no event to tell.
+func (h *Host) setStateAndReport(l *listing, state State, why catalog.Reason) {
+	h.setState(l, state, why)
 	switch state {
 	case Loaded:
-		h.report(core.Event{Kind: core.Loaded, Plugin: r.ID, Text: string(state)})
+		h.report(core.Event{Kind: core.Loaded, Plugin: l.ID, Text: string(state)})
 	case Unloaded:
-		h.report(core.Event{Kind: core.Unloaded, Plugin: r.ID, Text: string(state)})
+		h.report(core.Event{Kind: core.Unloaded, Plugin: l.ID, Text: string(state)})
 	case Refused:
 		cause := cmp.Or(refusalCauses[why.Code], core.HostRule)
-		h.report(core.Event{Kind: core.Refused, Plugin: r.ID, Cause: cause, Text: why.Text, Err: errors.New(why.Text)})
+		h.report(core.Event{Kind: core.Refused, Plugin: l.ID, Cause: cause, Text: why.Text, Err: errors.New(why.Text)})
 	}
 }

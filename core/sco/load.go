@@ -36,19 +36,19 @@ func removeForeignCopies(entries []*catalog.Entry) {
 }
 
 // load starts a build, or else previous, which may be nil. It returns why the build does not run.
-func (h *Host) load(r *listing, b, previous *core.Build) error {
-	switch why := h.unmet(r.After); {
+func (h *Host) load(l *listing, b, previous *core.Build) error {
+	switch why := h.unmet(l.After); {
 	case why.Code != "":
-		h.decide(r, Refused, why)
-	case r.Kind() == manifest.Data:
-		h.index(r)
+		h.setStateAndReport(l, Refused, why)
+	case l.Kind() == manifest.Data:
+		h.index(l)
 	default:
 		running, err := h.runtime.Load(b, previous)
 		if running != nil && err != nil {
-			return fmt.Errorf("'%s': %w", r.ID, err)
+			return fmt.Errorf("'%s': %w", l.ID, err)
 		}
 	}
-	return r.failure()
+	return l.failure()
 }
 
 // unmet is the check of a plugin's providers just before it loads.
@@ -67,10 +67,10 @@ func (h *Host) unmet(providers []string) catalog.Reason {
 }
 
 // build describes a plugin, as its manifest and script are now, to the runtime.
-func (h *Host) build(r *listing) *core.Build {
-	entry, b := *r.Entry, &core.Build{Name: r.ID}
-	if r.Kind() == manifest.Native && h.opts.StandIns[r.ID] == nil {
-		b.Path = r.EntryPath()
+func (h *Host) build(l *listing) *core.Build {
+	entry, b := *l.Entry, &core.Build{Name: l.ID}
+	if l.Kind() == manifest.Native && h.opts.StandIns[l.ID] == nil {
+		b.Path = l.EntryPath()
 	}
 	script := sync.OnceValues(func() ([]byte, error) { return readScript(&entry) })
 	b.Prepare = func(life *core.Plugin) (core.Steps, error) {
@@ -195,26 +195,26 @@ func (h *Host) vetInfo(p *Plugin) error {
 }
 
 // unload stops a loaded plugin, and reports whether it went without a fault.
-func (h *Host) unload(r *listing) bool {
-	if r.Kind() != manifest.Data {
-		return r.current.life.Unload() == nil
+func (h *Host) unload(l *listing) bool {
+	if l.Kind() != manifest.Data {
+		return l.current.life.Unload() == nil
 	}
-	h.opts.Packs.Remove(r.ID)
-	h.decide(r, Unloaded, catalog.Reason{})
+	h.opts.Packs.Remove(l.ID)
+	h.setStateAndReport(l, Unloaded, catalog.Reason{})
 	return true
 }
 
 // index hands a data pack to the content index, if the host has one.
-func (h *Host) index(r *listing) {
+func (h *Host) index(l *listing) {
 	if h.opts.Packs == nil {
 		return
 	}
-	if err := h.opts.Packs.Add(r.ID, r.Dir); err != nil {
-		h.opts.Packs.Remove(r.ID)
-		h.decide(r, Refused, catalog.Reason{Code: catalog.LoadFailed, Text: err.Error()})
+	if err := h.opts.Packs.Add(l.ID, l.Dir); err != nil {
+		h.opts.Packs.Remove(l.ID)
+		h.setStateAndReport(l, Refused, catalog.Reason{Code: catalog.LoadFailed, Text: err.Error()})
 		return
 	}
-	h.decide(r, Loaded, catalog.Reason{})
+	h.setStateAndReport(l, Loaded, catalog.Reason{})
 }
 
 // Reindex reads every loaded data pack again, and refuses one that no longer
@@ -224,10 +224,10 @@ func (h *Host) Reindex() error {
 		return err
 	}
 	var all failures
-	for _, r := range h.listings {
-		if r.Kind() == manifest.Data && r.State == Loaded {
-			h.index(r)
-			all = append(all, r.failure())
+	for _, l := range h.listings {
+		if l.Kind() == manifest.Data && l.State == Loaded {
+			h.index(l)
+			all = append(all, l.failure())
 		}
 	}
 	return all.err()

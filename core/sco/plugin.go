@@ -82,7 +82,7 @@ func (h *Host) changed(p *Plugin, e core.Event) {
 	case core.Refused:
 		state, why = Refused, p.refusal(e)
 	case core.Crashed:
-		state, why = Crashed, catalog.Because(catalog.Fault, "crashed in %s (%s)", place(e), e.Fault.Cause())
+		state, why = Crashed, catalog.Because(catalog.Fault, "crashed in %s (%s)", faultPlace(e), e.Fault.Cause())
 	}
 	switch handedOut := p.handedOut.Load(); {
 	case state == Crashed && handedOut:

@@ -33,23 +33,23 @@ func (h *Host) Refresh(changed ...string) error {
 	}
 	defer c.end()
 
-	for _, r := range slices.Backward(catalog.Cascade(outgoing, isLoaded, isLoaded)) {
-		h.unload(r)
+	for _, l := range slices.Backward(catalog.Cascade(outgoing, isLoaded, isLoaded)) {
+		h.unload(l)
 	}
 	incoming := h.setListings(builtins, found, kept)
-	for _, r := range outgoing {
-		if h.byID[r.ID] == nil {
-			h.log.Printf("[plugin] %s is gone from the folder", r.ID)
+	for _, l := range outgoing {
+		if h.byID[l.ID] == nil {
+			h.log.Printf("[plugin] %s is gone from the folder", l.ID)
 		}
 	}
-	for _, r := range incoming {
-		c.failures = append(c.failures, r.failure())
-		if r.State == Off || r.State == Disabled {
-			h.log.Printf("[plugin] %v", r.Entry)
+	for _, l := range incoming {
+		c.failures = append(c.failures, l.failure())
+		if l.State == Off || l.State == Disabled {
+			h.log.Printf("[plugin] %v", l.Entry)
 		}
 	}
-	for _, r := range h.announce(incoming) {
-		c.load(r, h.build(r))
+	for _, l := range h.reportDiscovery(incoming) {
+		c.load(l, h.build(l))
 	}
 	return c.failures.err()
 }
@@ -64,14 +64,14 @@ func splitStale(listings []*listing, found []*catalog.Entry, changed []string) (
 	for _, id := range changed {
 		delete(same, id)
 	}
-	differs := func(r *listing) bool { return !reflect.DeepEqual(&r.found, same[r.ID]) }
+	differs := func(l *listing) bool { return !reflect.DeepEqual(&l.found, same[l.ID]) }
 	stale = catalog.Dependents(listings, differs, func(*listing) bool { return true })
 	kept = map[string]*listing{}
-	for _, r := range listings {
-		kept[r.ID] = r
+	for _, l := range listings {
+		kept[l.ID] = l
 	}
-	for _, r := range stale {
-		delete(kept, r.ID)
+	for _, l := range stale {
+		delete(kept, l.ID)
 	}
 	return kept, stale
 }

@@ -42,11 +42,11 @@ func (h *Host) reload(id string, fallBack bool) (err error) {
 	}
 	defer c.end()
 	next := make([]*core.Build, len(group))
-	for i, r := range group {
-		next[i] = h.build(r)
+	for i, l := range group {
+		next[i] = h.build(l)
 		defer next[i].Discard()
 		if err := next[i].Stage(); err != nil {
-			return fmt.Errorf("cannot copy the entry of '%s': %w", r.ID, err)
+			return fmt.Errorf("cannot copy the entry of '%s': %w", l.ID, err)
 		}
 	}
 
@@ -55,11 +55,11 @@ func (h *Host) reload(id string, fallBack bool) (err error) {
 	for down > 0 && h.unload(group[down-1]) {
 		down--
 	}
-	for i, r := range group {
+	for i, l := range group {
 		if i < down {
-			c.failures = append(c.failures, r.failure())
+			c.failures = append(c.failures, l.failure())
 		} else {
-			c.load(r, next[i])
+			c.load(l, next[i])
 		}
 	}
 	return c.failures.err()
@@ -84,21 +84,21 @@ func (h *Host) reloadGroup(id string) ([]*listing, error) {
 	case target.State != Loaded:
 		return nil, fmt.Errorf("'%s' is not loaded: it is %s", id, target.Verdict())
 	}
-	group := catalog.Cascade(h.listings, func(r *listing) bool { return r == target }, isLoaded)
-	for _, r := range group {
-		switch why := h.unmet(r.After); {
-		case !r.hasOwnCode():
-			return nil, fmt.Errorf("the dependent '%s' is a %s plugin, which cannot be reloaded", r.ID, r.Kind())
-		case h.onStack(r.current):
-			return nil, fmt.Errorf("'%s' is busy: one of its callbacks is running", r.ID)
+	group := catalog.Cascade(h.listings, func(l *listing) bool { return l == target }, isLoaded)
+	for _, l := range group {
+		switch why := h.unmet(l.After); {
+		case !l.hasOwnCode():
+			return nil, fmt.Errorf("the dependent '%s' is a %s plugin, which cannot be reloaded", l.ID, l.Kind())
+		case h.onStack(l.current):
+			return nil, fmt.Errorf("'%s' is busy: one of its callbacks is running", l.ID)
 		case why.Text != "":
-			return nil, fmt.Errorf("'%s' %s", r.ID, why.Text)
+			return nil, fmt.Errorf("'%s' %s", l.ID, why.Text)
 		}
 	}
 	return group, nil
 }
 
-func isLoaded(r *listing) bool { return r.State == Loaded }
+func isLoaded(l *listing) bool { return l.State == Loaded }
 
 // change is the replacement of some plugins, while it is under way.
 type change struct {
@@ -127,30 +127,30 @@ func (h *Host) claim(outgoing []*listing) error {
 	h.mu.Lock()
 	defer h.mu.Unlock()
 	var leaving []*Plugin
-	for _, r := range outgoing {
+	for _, l := range outgoing {
 		switch {
-		case r.retained:
-			return r.restartRequired()
-		case r.State != Loaded || !r.hasOwnCode():
-		case r.current.handedOut.Load():
-			return fmt.Errorf("'%s' provides a service in use; %w", r.ID, ErrRestartRequired)
+		case l.retained:
+			return l.restartRequired()
+		case l.State != Loaded || !l.hasOwnCode():
+		case l.current.handedOut.Load():
+			return fmt.Errorf("'%s' provides a service in use; %w", l.ID, ErrRestartRequired)
 		default:
-			leaving = append(leaving, r.current)
+			leaving = append(leaving, l.current)
 		}
 	}
 	h.leaving, h.changing = leaving, true
 	return nil
 }
 
-func (c *change) load(r *listing, b *core.Build) {
-	previous, ran := c.previous[r.ID]
-	switch err := c.Host.load(r, b, previous); {
+func (c *change) load(l *listing, b *core.Build) {
+	previous, ran := c.previous[l.ID]
+	switch err := c.Host.load(l, b, previous); {
 	case err != nil:
 		c.failures = append(c.failures, err)
-	case ran && r.State == Loaded:
-		c.log.Printf("[plugin] reloaded %s", r.ID)
+	case ran && l.State == Loaded:
+		c.log.Printf("[plugin] reloaded %s", l.ID)
 	default:
-		c.log.Printf("[plugin] %v", r.Entry)
+		c.log.Printf("[plugin] %v", l.Entry)
 	}
 }
 

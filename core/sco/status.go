@@ -15,8 +15,8 @@ func (h *Host) Plugins() []PluginInfo {
 	h.mu.RLock()
 	defer h.mu.RUnlock()
 	plugins := make([]PluginInfo, len(h.listings))
-	for i, r := range h.listings {
-		plugins[i] = r.Clone()
+	for i, l := range h.listings {
+		plugins[i] = l.Clone()
 	}
 	return plugins
 }
@@ -110,9 +110,9 @@ func (h *Host) Status() Status {
 		Services:     []ServiceStatus{},
 	}
 	maps.Copy(s.Capabilities, *h.capabilities.Load())
-	for _, r := range h.listings {
-		s.Plugins = append(s.Plugins, h.pluginStatus(r))
-		s.RestartRequired = s.RestartRequired || r.retained
+	for _, l := range h.listings {
+		s.Plugins = append(s.Plugins, h.pluginStatus(l))
+		s.RestartRequired = s.RestartRequired || l.retained
 	}
 	for _, name := range slices.Sorted(maps.Keys(h.services)) {
 		service := h.services[name]
@@ -127,20 +127,20 @@ func (h *Host) Status() Status {
 	return s
 }
 
-func (h *Host) pluginStatus(r *listing) PluginStatus {
+func (h *Host) pluginStatus(l *listing) PluginStatus {
 	p := PluginStatus{
-		ID:              r.publicID,
-		Kind:            r.Kind(),
-		ManifestValid:   r.Manifest != nil,
-		State:           r.State,
-		Reason:          r.Reason.Code,
-		Generation:      r.loads,
-		RestartRequired: r.retained,
+		ID:              l.publicID,
+		Kind:            l.Kind(),
+		ManifestValid:   l.Manifest != nil,
+		State:           l.State,
+		Reason:          l.Reason.Code,
+		Generation:      l.loads,
+		RestartRequired: l.retained,
 	}
-	if p.ManifestValid && plainVersion.MatchString(r.Manifest.Version) {
-		p.Version = r.Manifest.Version
+	if p.ManifestValid && plainVersion.MatchString(l.Manifest.Version) {
+		p.Version = l.Manifest.Version
 	}
-	for _, id := range r.After {
+	for _, id := range l.After {
 		p.DependsOn = append(p.DependsOn, h.byID[id].publicID)
 	}
 	return p

@@ -42,7 +42,7 @@ func (s *Server) Refresh(changed []string) error {
 		}
 		if name, ok := ru.PluginName(path); ok && inside == "" {
 			s.refreshLibrary(name, path)
-		} else if !slices.Contains(folders, folder) && s.shapesPlugin(folder, inside) {
+		} else if !slices.Contains(folders, folder) && s.definesPlugin(folder, inside) {
 			folders = append(folders, folder)
 		}
 	}
@@ -70,9 +70,9 @@ func (s *Server) refreshLibrary(name, path string) {
 	}
 }
 
-// shapesPlugin reports whether a file inside a sco folder, or the folder itself,
+// definesPlugin reports whether a file inside a sco folder, or the folder itself,
 // decides what that plugin is.
-func (s *Server) shapesPlugin(folder, inside string) bool {
+func (s *Server) definesPlugin(folder, inside string) bool {
 	known := lists.Find(s.sco.Plugins(), func(p sco.PluginInfo) bool { return p.ID == folder })
 	if known.ID == "" {
 		_, err := os.Stat(filepath.Join(s.Dir(), folder, manifest.FileName))

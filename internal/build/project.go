@@ -31,14 +31,14 @@ type project struct {
 // before it can run. A folder that holds a built library is not, whatever lies
 // beside it: that library is what its owner ships.
 func IsSource(path string) bool {
-	code, built := glance(path)
+	code, built := findSourcesAndPlugins(path)
 	return code != nil && built == nil
 }
 
 // Outdated returns the library in the folder at path, if it is the only plugin there
 // and a source beside it is newer. Otherwise it returns "".
 func Outdated(path string) string {
-	code, built := glance(path)
+	code, built := findSourcesAndPlugins(path)
 	if len(built) != 1 || built[0].IsDir() {
 		return ""
 	}
@@ -48,9 +48,9 @@ func Outdated(path string) string {
 	return ""
 }
 
-// glance lists the sources at the top of a folder and in its src, and the plugins
+// findSourcesAndPlugins lists the sources at the top of a folder and in its src, and the plugins
 // in it that are ready to run. It leaves errors to whatever opens the folder next.
-func glance(dir string) (code, built []fs.FileInfo) {
+func findSourcesAndPlugins(dir string) (code, built []fs.FileInfo) {
 	isPlugin := func(name string) bool {
 		return family.IsPluginLibrary(name) || family.OfFolder(filepath.Join(dir, name)) != nil
 	}

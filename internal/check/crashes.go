@@ -38,7 +38,7 @@ func (c *checker) mergeTableCopy() {
 	})
 	if len(members) >= tooManyForChance && c.readsAtEdge == len(whole.Cores) {
 		slices.Reverse(members)
-		whole.Cause = fmt.Sprintf("declares %s but reads just past the end of each older table, as a copy of the whole struct does: %s", c.Plugin.Declares, some(members))
+		whole.Cause = fmt.Sprintf("declares %s but reads just past the end of each older table, as a copy of the whole struct does: %s", c.Plugin.Declares, firstFew(members))
 		whole.Fix = "keep the pointer to the table, or copy only as many bytes as its size field states"
 		c.Findings = append(others, whole)
 	}

@@ -46,9 +46,9 @@ func (c *checker) judge(r run) {
 		outcome = Failed
 	case r.Has(trial.Gated):
 		outcome = Gated
-	case holds(findings, declinesCore):
+	case hasRule(findings, declinesCore):
 		outcome = Declined
-	case holds(findings, scenarioDiffers):
+	case hasRule(findings, scenarioDiffers):
 		outcome = Differs
 	}
 	c.Cores = append(c.Cores, Core{r.version.String(), outcome})
@@ -65,14 +65,14 @@ func (c *checker) judge(r run) {
 	}
 }
 
-func holds(findings []Finding, rules ...Rule) bool {
+func hasRule(findings []Finding, rules ...Rule) bool {
 	return slices.ContainsFunc(findings, func(f Finding) bool { return slices.Contains(rules, f.Rule) })
 }
 
 // withoutConsequences drops what merely follows from the plugin's having been stopped.
 func withoutConsequences(findings []Finding) []Finding {
-	stopped := holds(findings, crash, unguardedMember, exited, hang)
-	leftThread := holds(findings, threadLeft)
+	stopped := hasRule(findings, crash, unguardedMember, exited, hang)
+	leftThread := hasRule(findings, threadLeft)
 	return slices.DeleteFunc(findings, func(f Finding) bool {
 		return stopped && slices.Contains([]Rule{scenarioFailed, scenarioDiffers, badCall}, f.Rule) || leftThread && f.Rule == badCall
 	})

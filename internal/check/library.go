@@ -68,7 +68,7 @@ func (c *checker) examineExports(file *native.File) {
 		if file.Go {
 			rule.Severity = Warning // They are cgo's, and not the author's doing.
 		}
-		c.add(rule, "it exports %s besides the entry points: %s", plural(len(extra), "symbol"), some(extra))
+		c.add(rule, "it exports %s besides the entry points: %s", plural(len(extra), "symbol"), firstFew(extra))
 	}
 }
 
@@ -136,7 +136,7 @@ func (c *checker) examineELFImports(path string, file *native.File) {
 		}
 	}
 	if len(unresolved) > 0 {
-		c.add(hostImport, "it expects the host process to supply %s", some(unresolved))
+		c.add(hostImport, "it expects the host process to supply %s", firstFew(unresolved))
 	}
 }
 
@@ -173,7 +173,7 @@ func (c *checker) examineRuntimes(file *native.File) {
 	glibc, symbols := newestImports(file, "GLIBC_")
 	c.Plugin.Glibc = glibc
 	if compareDotted(glibc, releaseGlibc) > 0 {
-		c.add(newGlibc, "it needs glibc %s or newer, for %s", glibc, some(symbols))
+		c.add(newGlibc, "it needs glibc %s or newer, for %s", glibc, firstFew(symbols))
 	}
 	if version, _ := newestImports(file, "GLIBCXX_"); version != "" {
 		c.add(sharedRuntime, "it needs the server's libstdc++, with GLIBCXX_%s or newer", version)

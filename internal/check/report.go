@@ -91,7 +91,7 @@ func (r *Report) add(rule Rule, format string, args ...any) {
 	r.Findings = append(r.Findings, Finding{Rule: rule, Cause: fmt.Sprintf(format, args...)})
 }
 
-func (r *Report) has(rules ...Rule) bool { return holds(r.Findings, rules...) }
+func (r *Report) has(rules ...Rule) bool { return hasRule(r.Findings, rules...) }
 
 func (r *Report) count(severity Severity) (n int) {
 	for _, f := range r.Findings {
@@ -250,8 +250,8 @@ func plural(n int, noun string) string {
 	return fmt.Sprintf("%d %ss", n, noun)
 }
 
-// some lists the first few names.
-func some(names []string) string {
+// firstFew lists the first few names.
+func firstFew(names []string) string {
 	const shown = 5
 	if len(names) > shown {
 		return fmt.Sprintf("%s and %d more", strings.Join(names[:shown], ", "), len(names)-shown)
