@@ -36,9 +36,6 @@ cannot model is kept as C and listed with its position. No C compiler is needed.
 }
 
 func importHeaders(c *cli.Context) error {
-	if err := cliapp.Args(c, 1, -1); err != nil {
-		return err
-	}
 	grouping := cimport.Guess
 	switch {
 	case c.Bool("releases") && c.Bool("together"):

@@ -92,9 +92,6 @@ func lintCommand() *cli.Command {
 			"abigen lint", "abigen lint --spec audio.yaml"),
 		Flags: []cli.Flag{specFlag()},
 		Action: func(c *cli.Context) error {
-			if err := cliapp.Args(c, 0, 0); err != nil {
-				return err
-			}
 			_, err := loadSound(c)
 			return err
 		},

@@ -38,9 +38,6 @@ func buildCommand() *cli.Command {
 }
 
 func buildPlugin(c *cli.Context) error {
-	if err := cliapp.Args(c, 0, 1); err != nil {
-		return err
-	}
 	dir := cmp.Or(c.Args().First(), ".")
 	ctx, stop := signal.NotifyContext(c.Context, os.Interrupt)
 	defer stop()

@@ -17,8 +17,10 @@ import (
 	"abikit/internal/trial"
 )
 
-// trialFlag makes the process the child that runs the plugin.
-const trialFlag = "serve-trial"
+// trialCommand makes the process the child that runs the plugin.
+func trialCommand() *cli.Command {
+	return &cli.Command{Name: "serve-trial", Hidden: true, Action: func(*cli.Context) error { return check.Serve(os.Stdin) }}
+}
 
 func checkCommand() *cli.Command {
 	return &cli.Command{
@@ -41,16 +43,12 @@ func checkCommand() *cli.Command {
 			&cli.StringSliceFlag{Name: "cap", Usage: "turn on the sco capability `NAME`"},
 			&cli.GenericFlag{Name: "timeout", Value: &seconds{check.DefaultTimeout}, Usage: "stop the run on a core after `TIME`, such as 90, 2m or 500ms"},
 			&cli.BoolFlag{Name: "no-run", Usage: "check only the files, and run none of the plugin's code"},
-			&cli.BoolFlag{Name: trialFlag, Hidden: true},
 		},
 		Action: checkPlugin,
 	}
 }
 
 func checkPlugin(c *cli.Context) error {
-	if c.Bool(trialFlag) {
-		return check.Serve(os.Stdin)
-	}
 	options, err := checkOptions(c)
 	if err != nil {
 		return err
@@ -72,15 +70,12 @@ func checkPlugin(c *cli.Context) error {
 }
 
 func checkOptions(c *cli.Context) (options check.Options, err error) {
-	if err := cliapp.Args(c, 1, 1); err != nil {
-		return options, err
-	}
 	self, err := os.Executable()
 	if err != nil {
 		return options, err
 	}
 	options = check.Options{
-		Child:        []string{self, c.Command.Name, "--" + trialFlag},
+		Child:        []string{self, trialCommand().Name},
 		Capabilities: c.StringSlice("cap"),
 		Timeout:      c.Generic("timeout").(*seconds).Duration,
 		NoRun:        c.Bool("no-run"),

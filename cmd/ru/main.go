@@ -13,6 +13,6 @@ func newApp() *cli.App {
 	return &cli.App{
 		Name:     "ru",
 		Usage:    "run, build and check plugins, and review changes to their ABI",
-		Commands: []*cli.Command{newCommand(), buildCommand(), runCommand(), checkCommand(), sdkCommand(), abicmd.Command("ru")},
+		Commands: []*cli.Command{newCommand(), buildCommand(), runCommand(), checkCommand(), trialCommand(), sdkCommand(), abicmd.Command("ru")},
 	}
 }

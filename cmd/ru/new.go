@@ -30,9 +30,6 @@ func newCommand() *cli.Command {
 }
 
 func newPlugin(c *cli.Context) error {
-	if err := cliapp.Args(c, 1, 1); err != nil {
-		return err
-	}
 	dir := c.Args().First()
 	if dir == "" {
 		return cliapp.Misuse("the name is empty")

@@ -47,9 +47,6 @@ func runCommand() *cli.Command {
 }
 
 func run(c *cli.Context) error {
-	if err := cliapp.Args(c, 1, 1); err != nil {
-		return err
-	}
 	options := sim.Options{Path: c.Args().First(), DataDir: c.String("data")}
 	options.RU.Release, options.RU.Debug = cliapp.Version(), c.Bool("debug")
 	options.Sco.Product, options.Sco.Capabilities = "abikit "+cliapp.Version(), c.StringSlice("cap")

@@ -38,9 +38,6 @@ func sdkCommand() *cli.Command {
 }
 
 func writeSDK(c *cli.Context) error {
-	if err := cliapp.Args(c, 1, 1); err != nil {
-		return err
-	}
 	if c.Bool("go") {
 		return writeGoSDK(c, c.Args().First())
 	}

@@ -38,9 +38,6 @@ func logCommand() *cli.Command {
 			return apis
 		}),
 		Action: func(c *cli.Context) error {
-			if err := cliapp.Args(c, 0, 1); err != nil {
-				return err
-			}
 			entries, err := newReviewer().Log(c.Args().First())
 			if err != nil {
 				return err
@@ -59,9 +56,6 @@ func explainCommand() *cli.Command {
 		Description:  cliapp.Describe("A rule's ID stands in brackets after each finding.", "ru abi explain tail-padding"),
 		BashComplete: cliapp.Offer(review.RuleIDs),
 		Action: func(c *cli.Context) error {
-			if err := cliapp.Args(c, 0, 1); err != nil {
-				return err
-			}
 			text := render.RuleList()
 			if id := c.Args().First(); id != "" {
 				text = render.Explain(id)

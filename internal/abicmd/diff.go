@@ -55,9 +55,6 @@ The status is 1 for an unwaived break, or a change that cannot be judged, within
 }
 
 func runDiff(c *cli.Context) (err error) {
-	if err := cliapp.Args(c, 0, 2); err != nil {
-		return err
-	}
 	if c.NArg() == 2 && c.Args().Get(1) == "" { // an unset variable in a script
 		return cliapp.Misuse("the new side is empty")
 	}

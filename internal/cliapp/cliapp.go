@@ -2,6 +2,9 @@
 // flags on either side of the arguments, suggestions for mistyped words, help
 // with examples, --version, shell completion and the exit statuses.
 //
+// A command's ArgsUsage decides how many arguments it takes: each word is one, which
+// may be left out if it is in brackets, and repeated if it has "...".
+//
 // An action's error decides the status. Nil is 0. [ErrShort] and [Short] are 1:
 // the thing examined falls short. Any other error is 2: misuse, or input that
 // could not be read.
@@ -38,18 +41,6 @@ func (e shortError) Unwrap() error { return e.error }
 func Misuse(format string, args ...any) error { return misuseError{fmt.Errorf(format, args...)} }
 
 type misuseError struct{ error }
-
-// Args checks that the command got from least to most arguments. A negative
-// most means no limit.
-func Args(c *cli.Context, least, most int) error {
-	switch {
-	case c.NArg() < least:
-		return Misuse("missing argument: expected %s", c.Command.ArgsUsage)
-	case most >= 0 && c.NArg() > most:
-		return Misuse("unexpected argument %q", c.Args().Get(most))
-	}
-	return nil
-}
 
 // Choice is a string flag that takes one of a few values, which the shell
 // also completes.

@@ -27,9 +27,6 @@ func run(words ...string) (status int, stdout, stderr string) {
 		},
 		BashComplete: cliapp.Offer(func() []string { return []string{"v1", "v2", "head", "ru@1.1", "ru@2.0"} }),
 		Action: func(c *cli.Context) error {
-			if err := cliapp.Args(c, 2, 2); err != nil {
-				return err
-			}
 			fmt.Fprintf(c.App.Writer, "%q %s %q %t", c.Args().Slice(), c.String("format"), c.StringSlice("include"), c.Bool("quiet"))
 			return map[string]error{
 				"silent":  cliapp.ErrShort,
@@ -43,7 +40,7 @@ func run(words ...string) (status int, stdout, stderr string) {
 		Name: "tool", Usage: "does things", Writer: &out, ErrWriter: &errs,
 		Commands: []*cli.Command{
 			{Name: "abi", Subcommands: []*cli.Command{diff}},
-			{Name: "build", Action: func(*cli.Context) error { return nil }},
+			{Name: "build", ArgsUsage: "[DIR...]", Action: func(*cli.Context) error { return nil }},
 		},
 	}
 	return cliapp.Run(app, words), out.String(), errs.String()
@@ -64,6 +61,9 @@ func TestRun(t *testing.T) {
 		{"abi diff located b", 1, "located", "a.h:1:1: error: too old [age]\n"},
 		{"abi diff broken b", 2, "broken", "tool: cannot read\n"},
 		{"abi diff a", 2, "", "tool: missing argument: expected OLD NEW\nRun 'tool abi diff --help' for usage.\n"},
+		{"build", 0, "", ""},
+		{"build a b c", 0, "", ""},
+		{"abi diff --version", 0, "tool devel", ""},
 		{"abi diff a b c", 2, "", `tool: unexpected argument "c"`},
 		{"abi diff a b --format", 2, "", "tool: --format needs a value"},
 		{"abi diff a b --format xml", 2, "", `tool: --format takes one of text, json, not "xml"`},

@@ -55,9 +55,6 @@ func completionCommand(program string) *cli.Command {
 			fmt.Sprintf("%s completion fish | source\tin ~/.config/fish/config.fish", program)),
 		BashComplete: Offer(func() []string { return shells }),
 		Action: func(c *cli.Context) error {
-			if err := Args(c, 1, 1); err != nil {
-				return err
-			}
 			script, ok := completionScripts[c.Args().First()]
 			if !ok {
 				return Misuse("there is no completion for %q, only for %s", c.Args().First(), strings.Join(shells, ", "))

@@ -114,8 +114,18 @@ func (l *commandLine) check() error {
 		}
 		l.flags[i] = dashed(flag.Names()[0]) + word[len(name):]
 	}
-	if len(l.args) > 0 && len(l.command().Subcommands) > 0 {
-		return Misuse("unexpected argument %q", l.args[0])
+	return l.countArgs()
+}
+
+func (l *commandLine) countArgs() error {
+	usage := l.command().ArgsUsage
+	required, _, _ := strings.Cut(usage, "[")
+	switch most := len(strings.Fields(usage)); {
+	case l.version:
+	case len(l.args) < len(strings.Fields(required)):
+		return Misuse("missing argument: expected %s", usage)
+	case len(l.args) > most && !strings.Contains(usage, "..."):
+		return Misuse("unexpected argument %q", l.args[most])
 	}
 	return nil
 }
