@@ -59,6 +59,7 @@ type header struct {
 	writers   map[*spec.Struct][]string   // the functions and parameters that may write to each, by name
 	constants []constant                  // macros and enumerators, in source order
 	stamps    []constant                  // those that may be a struct's version
+	versions  vocabulary                  // the names of those that state a version, so far
 	versioned map[string]bool             // the structs with a version member, by ownerName
 	names     []string                    // of its types and symbols, squashed and sorted
 	accessed  map[string]bool             // the members that its macros and inline functions read or set

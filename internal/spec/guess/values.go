@@ -75,6 +75,7 @@ func (h *header) hintValues() {
 		}
 	}
 	h.listConstants(func(*spec.Item) bool { return true })
+	h.versions = vocabulary{}
 	for i, c := range h.constants {
 		switch {
 		case c.Hint != spec.NoHint:
@@ -83,6 +84,9 @@ func (h *header) hintValues() {
 			c.Hint = spec.SettingHint
 		case tellingWords.isIn(c.Name) || strings.Contains(c.Name, "VERSION"):
 			c.Hint = h.hintOf(i)
+		}
+		if c.Hint == spec.VersionHint {
+			h.versions[c.Name] = true
 		}
 		if c.Kind == spec.IntLiteral && (c.Hint == spec.VersionHint && !componentWords.isIn(c.Name) || isNumbered(c.Name) && revisionWords.isIn(c.Name)) {
 			h.stamps = append(h.stamps, c)
@@ -225,7 +229,7 @@ var (
 	opposites = wordsOf("min-max minimum-maximum first-last begin-end start-end home-end set-end cur-end sum-count " +
 		"string-number name-size")
 	saysEnd = says("never use|do not use|don t use|not a real|not a valid|not an actual|sentinel|end marker|be last|be the last|" +
-		"stay last|keep last|keep this last|remain last|remain the last|stay the last|keep this the last")
+		"stay last|goes last|not part of abi|not part of the abi|keep last|keep this last|remain last|remain the last|stay the last|keep this the last")
 	saysCount     = pattern(`(?i)number of (\w+ )?(values|entries|items|elements|kinds|types)`)
 	mayMeanMarker = says("number of|count|marker|enum|entry|value|element|item|list|bound|internal|private|invalid|illegal|unused|not |total|size| last | add|here|array")
 )
@@ -260,12 +264,28 @@ func isMarker(v *spec.EnumValue, e *spec.Enum) bool {
 		shared = slices.DeleteFunc(shared, func(word string) bool { return !slices.Contains(theirs, word) })
 	}
 	topic := append(shared, nameWords(e.Name)...)
+	if aliasWords[lastWord(v.Name)] { // but THREAD_COUNT may well follow THREAD_NAME
+		topic = append(topic, topicOfRun(v, e)...)
+	}
 	return len(shared) == 0 || !slices.ContainsFunc(nameWords(v.Name), func(word string) bool {
 		return !tallyWords[word] && !strings.HasPrefix(word, "last") && !genericWords[strings.TrimSuffix(word, "s")] &&
 			!slices.ContainsFunc(topic, func(t string) bool {
 				return strings.HasPrefix(t, stem(word)) || len(t) > 2 && strings.HasPrefix(word, t)
 			})
 	})
+}
+
+// topicOfRun returns the words that most of the enumerators which count up to v have.
+func topicOfRun(v *spec.EnumValue, e *spec.Enum) (topic []string) {
+	const shortest, longest = 3, 64
+	n, counts := 0, map[string]int{}
+	for i := slices.Index(e.Values, v); i > 0 && n < longest && e.Values[i-1].Value == e.Values[i].Value-1; i-- {
+		n++
+		for _, word := range nameWords(e.Values[i-1].Name) {
+			counts[word]++
+		}
+	}
+	return slices.DeleteFunc(nameWords(v.Name), func(word string) bool { return n < shortest || 4*counts[word] < 3*n })
 }
 
 // hasOpposite reports whether v pairs with a value of its own, as OP_MAX does with

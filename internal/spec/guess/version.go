@@ -102,10 +102,7 @@ func ownerName(s *spec.Struct) string {
 }
 
 func (h *header) buildsOnVersion(i int) bool {
-	const near = 16
-	return slices.ContainsFunc(clex.Tokens(h.constants[i].written), func(t clex.Token) bool {
-		return slices.ContainsFunc(h.constants[max(i-near, 0):i], func(c constant) bool { return c.Name == t.Text && c.Hint == spec.VersionHint })
-	})
+	return slices.ContainsFunc(clex.Tokens(h.constants[i].written), func(t clex.Token) bool { return h.versions[t.Text] })
 }
 
 // isBareComponent is true of X_MAJOR, which may as well be a device's number.

@@ -140,7 +140,8 @@ func (c *comparison) reportOtherExpansion(p textPair) bool {
 		return false
 	}
 	a, b := c.read(p, expansionOf)
-	if code.Compare(a.WithoutChecks(), b.WithoutChecks(), c.changes) != code.Different || a.AsksForTypes() && b.AsksForTypes() || a.IsDecoration() && b.IsDecoration() ||
+	if code.Compare(a.WithoutChecks(), b.WithoutChecks(), c.changes) != code.Different || code.Compare(a.Unfolded(), b.Unfolded(), c.changes) != code.Different ||
+		a.AsksForTypes() && b.AsksForTypes() || a.IsDecoration() && b.IsDecoration() ||
 		before.Declares && a.IsPartOfDeclaration() && b.IsPartOfDeclaration() {
 		return false
 	}

@@ -32,6 +32,17 @@ func expansionOf(d spec.Decl) string {
 	return textOf(d)
 }
 
+// withPlainHead returns a definition as it is written, but with the macros in front
+// of a function's body replaced: they hide its types, and come and go freely.
+func withPlainHead(d spec.Decl) string {
+	head, _, isFunction := strings.Cut(expansionOf(d), ") {\n")
+	_, body, hasBody := strings.Cut(textOf(d), " {\n")
+	if !isFunction || !hasBody || code.IsMacro(head) {
+		return textOf(d)
+	}
+	return head + ") {\n" + body
+}
+
 func sameTokens(a, b string) bool {
 	return a == b || slices.EqualFunc(clex.Tokens(a), clex.Tokens(b), func(x, y clex.Token) bool { return x.Text == y.Text })
 }
@@ -108,12 +119,15 @@ func offers(d, chosen spec.Decl) bool {
 // compareMeanings judges a definition that is written differently.
 func (c *comparison) compareMeanings(p textPair) {
 	at := p.at
-	a, b := c.read(p, textOf)
+	a, b := c.read(p, withPlainHead)
 	relation, exposed := code.Compare(a, b, c.changes), b.Exposed > a.Exposed
 	x, y := a, b
 	if relation == code.Different && expansionOf(p.before)+expansionOf(p.after) != textOf(p.before)+textOf(p.after) {
 		x, y = c.read(p, expansionOf)
 		relation, exposed = code.Compare(x, y, c.changes), y.Exposed > x.Exposed
+	}
+	if relation == code.Different && !x.Macro && !y.Macro {
+		relation = code.Compare(x.Unfolded(), y.Unfolded(), c.changes)
 	}
 	switch {
 	case relation != code.Different && exposed:

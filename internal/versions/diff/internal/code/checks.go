@@ -84,8 +84,8 @@ func (d *Definition) onlyWarns(function string) bool {
 
 // mayAct reports whether a part of an expression may do more than to give a value.
 func mayAct(n *node) bool {
-	return n.op == callNode && !questions[n.args[0].text] || n.op == "value of" || strings.HasPrefix(n.op, "then ") ||
-		levels[n.op] == assignmentLevel || n.op == tokenNode && (levels[n.text] == assignmentLevel || n.text == "++" || n.text == "--")
+	return n.op == callNode && !questions[n.args[0].text] || n.op == "value of" || n.isStore() ||
+		n.op == tokenNode && (levels[n.text] == assignmentLevel || n.text == "++" || n.text == "--")
 }
 
 // AsksForTypes reports whether a macro is a condition on nothing but the types of its arguments.

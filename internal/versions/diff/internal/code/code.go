@@ -59,6 +59,9 @@ type node struct {
 	wrapped bool // it stood in parentheses
 	loose   bool // a number whose type does not matter where it stands
 	width   int  // only so many low bytes of this arithmetic are used; 0 for all
+
+	inlined *node // the statements that a call of a helper runs
+	source  *node // the expression that a statement returns
 }
 
 // The kinds of node that are neither operators nor keywords.
@@ -82,6 +85,11 @@ const (
 type local struct {
 	typ       *spec.Type
 	parameter int // counted from 1; 0 for a variable
+
+	writes    int
+	addressed bool
+	idle      bool  // it only gives a name to a value
+	value     *node // which stands in its place
 }
 
 // maxTokens bounds the work on one definition. A longer one is only tokens.
@@ -237,7 +245,7 @@ func (d *Definition) IsPartOfDeclaration() bool {
 		}
 	}
 	isName := d.root.op == nameNode && d.Params < 0
-	return d.Macro && d.root.op != listNode && (!d.expression || isName || d.root.op == "=" || d.root.op == ",")
+	return d.Macro && d.root.op != listNode && (!d.expression || isName || d.root.op == "=" || d.root.op == ",") || d.IsDecoration()
 }
 
 // Entries returns the arguments of each entry of a list macro, such as

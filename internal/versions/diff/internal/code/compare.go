@@ -65,7 +65,7 @@ func Inlines(macro, function *Definition, changes Changes) bool {
 	}
 	wrapped.body = slices.Concat(function.body[:len(function.body)-len(inner)-1], body, clex.Tokens(";}"))
 	wrapped.parse()
-	return Compare(wrapped, function, changes) != Different
+	return Compare(wrapped, function, changes) != Different || Compare(wrapped.Unfolded(), function.Unfolded(), changes) != Different
 }
 
 type matcher struct {

@@ -178,7 +178,9 @@ func (p *parser) literal(tokens []clex.Token) *node {
 }
 
 func (p *parser) name(text string) *node {
-	if l := p.locals[text]; l != nil {
+	if l := p.locals[text]; l != nil && l.value != nil {
+		return l.value
+	} else if l != nil {
 		return &node{op: localNode, local: l, typ: l.typ}
 	}
 	n := &node{op: nameNode, text: text, typ: p.scope.Symbol(text)}
@@ -291,6 +293,7 @@ func (c *cursor) postfix(n *node) *node {
 			}
 			n, c.rest = selected(n, c.rest[1].Text), c.rest[2:]
 		case "++", "--":
+			n.written()
 			n, c.rest = &node{op: "then " + op, args: []*node{c.operand(n)}, typ: n.typ}, c.rest[1:]
 		default:
 			return n
@@ -303,12 +306,18 @@ func (p *parser) call(callee *node, arguments []clex.Token) *node {
 	if callee.op == derefNode && sig != nil {
 		n.args[0] = callee.args[0]
 	}
+	var given []*node
 	for i, tokens := range clex.Split(arguments, ",") {
 		arg := p.wholeOrTokens(tokens, nil)
+		if len(tokens) > 0 {
+			given = append(given, arg)
+		}
 		if sig != nil && i < len(sig.Params) {
 			arg = p.converted(arg, sig.Params[i].Type)
 		} else if callee.text == "assert" {
 			arg = truth(arg)
+		} else if sig == nil && callee.text == strings.ToUpper(callee.text) {
+			arg.written() // by a macro that was not read
 		}
 		n.args = append(n.args, arg)
 	}
@@ -318,5 +327,5 @@ func (p *parser) call(callee *node, arguments []clex.Token) *node {
 	if callee.text == "__builtin_expect" && n.args[1].isTruth() {
 		return n.args[1]
 	}
-	return n
+	return p.withHelper(n, given)
 }

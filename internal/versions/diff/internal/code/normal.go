@@ -31,8 +31,15 @@ func (n *node) contains(match func(*node) bool) bool {
 func (n *node) isRepeatable() bool {
 	return !n.contains(func(part *node) bool {
 		return part.op == callNode || part.op == tokensNode || part.op == "value of" || isParameter(part.text) ||
-			levels[part.op] == assignmentLevel || strings.HasPrefix(part.op, "then ")
+			part.isStore()
 	})
+}
+
+// written notes that n is stored in.
+func (n *node) written() {
+	if n.op == localNode {
+		n.local.writes++
+	}
 }
 
 // truth returns n as a condition, where all that counts is whether it is 0.
@@ -65,6 +72,9 @@ func (p *parser) prefixed(op string, n *node) *node {
 	case "&":
 		if n.op == derefNode {
 			return n.args[0]
+		}
+		if n.op == localNode {
+			n.local.addressed = true
 		}
 		address := &node{op: addressNode, args: []*node{n}}
 		if n.typ != nil {
@@ -100,7 +110,11 @@ func (p *parser) operation(op string, a, b *node) *node {
 	case op == "&&" || op == "||":
 		return &node{op: op, args: []*node{truth(a), truth(b)}, typ: scalar("int")}
 	case op == "<<" || op == ">>":
-		return &node{op: op, args: []*node{a, p.converted(b, nil)}, typ: p.promoted(a.typ)}
+		t := p.promoted(a.typ)
+		if t != nil {
+			a = p.uncast(a, t)
+		}
+		return &node{op: op, args: []*node{a, p.converted(b, nil)}, typ: t, about: t}
 	case (op == "+" || op == "-") && pointee(a.typ) != nil && pointee(b.typ) == nil:
 		if b.isInteger(0) && a.typ.Pointee() != nil {
 			return a
@@ -119,6 +133,7 @@ func (p *parser) operation(op string, a, b *node) *node {
 }
 
 func (p *parser) assignment(op string, to, value *node) *node {
+	to.written()
 	if op != "=" && to.isRepeatable() {
 		op, value = "=", p.operation(op[:len(op)-1], to, value)
 	}
@@ -156,8 +171,12 @@ func (p *parser) cast(t *spec.Type, n *node) *node {
 // uncast returns n without the casts that its conversion to t makes idle. If t is
 // nil, n is known to be converted, but not to what.
 func (p *parser) uncast(n *node, t *spec.Type) *node {
-	for n.op == castNode && (p.sameType(n.about, t, equal) || pointee(t) != nil && pointee(n.about) != nil || p.fits(n.args[0], n.about)) {
+	for n.op == castNode && (p.sameType(n.about, t, equal) || pointee(t) != nil && pointee(n.about) != nil ||
+		p.fits(n.args[0], n.about) || p.keepsBits(n.args[0].typ, n.about, t)) {
 		n = n.args[0]
+	}
+	if twice := truth(n); n.op == "!" && p.number(twice.typ).Canonical == "bool" {
+		return twice
 	}
 	if n.op == numberNode && (n.value >= 0 || p.number(t).Integer()) {
 		number := *n
@@ -167,15 +186,28 @@ func (p *parser) uncast(n *node, t *spec.Type) *node {
 	return n
 }
 
-// fits reports whether n is a constant that a cast to t leaves as it is.
+// fits reports whether a cast to t leaves the value of n as it is.
 func (p *parser) fits(n *node, t *spec.Type) bool {
-	info := p.number(t)
-	if n.op == "sizeof" {
-		return info.Integer() && info.Size >= 4
+	from, to, number := p.number(n.typ), p.number(t), p.asNumber(n)
+	switch {
+	case !from.Integer() || !to.Integer() || n.width > 0:
+		return false
+	case n.isTruth():
+		return true
+	case to.Canonical == "bool":
+		return false
+	case n.op == "sizeof":
+		return to.Size >= 4
+	case number.op == numberNode && number.value >= 0:
+		return number.value>>(8*min(to.Size, 8)-1) == 0
 	}
-	value, known := p.scope.Constant(n.text)
-	return n.op == nameNode && known && value.Kind == spec.IntLiteral && value.Int >= 0 &&
-		info.Integer() && info.Canonical != "bool" && value.Int>>(8*min(info.Size, 8)-1) == 0
+	return from.Size < to.Size && (to.Signed || !from.Signed)
+}
+
+// keepsBits reports whether an integer that is cast on its way to a type keeps all the bits that arrive.
+func (p *parser) keepsBits(from, via, to *spec.Type) bool {
+	x, y, z := p.number(from), p.number(via), p.number(to)
+	return x.Integer() && y.Integer() && z.Integer() && y.Size >= z.Size && y.Canonical != "bool" && z.Canonical != "bool"
 }
 
 var modular = set("+ - * & | ^")
@@ -211,6 +243,8 @@ func (p *parser) effect(n *node) *node {
 		return p.effect(n.args[0])
 	case n.op == localNode && !n.typ.Volatile, n.op == numberNode:
 		return &node{op: blockNode}
+	case n.inlined != nil && !n.inlined.contains(func(n *node) bool { return n.op == "return" || n.op == "jump" && n.text == "return" }):
+		return n.inlined
 	case strings.HasPrefix(n.op, "then "):
 		return p.prefixed(strings.TrimPrefix(n.op, "then "), n.args[0])
 	}
@@ -219,13 +253,15 @@ func (p *parser) effect(n *node) *node {
 
 // returning makes a choice between two results an if statement.
 func (p *parser) returning(n *node) *node {
-	if n.op == "?" && (pointee(p.result) != nil || p.sameType(n.typ, p.result, equal)) {
-		return &node{op: "if", args: []*node{n.args[0], asBlock(p.returning(n.args[1])), asBlock(p.returning(n.args[2]))}}
+	switch {
+	case p.result == nil:
+		return &node{op: "return", args: []*node{n}}
+	case n.op == "?" && (pointee(p.result) != nil || p.sameType(n.typ, p.result, equal)):
+		return &node{op: "if", source: n, args: []*node{n.args[0], asBlock(p.returning(n.args[1])), asBlock(p.returning(n.args[2]))}}
+	case n.inlined != nil && n.inlined.leaves() && p.sameType(n.typ, p.result, equal):
+		return n.inlined
 	}
-	if p.result != nil {
-		n = p.converted(n, p.result)
-	}
-	return &node{op: "return", args: []*node{n}}
+	return &node{op: "return", source: n, args: []*node{p.converted(n, p.result)}}
 }
 
 // leaves reports whether control never runs past the end of a statement.
@@ -253,12 +289,14 @@ func (p *parser) sequence(all []*node) *node {
 			} else if movable && otherwise.leaves() && !then.leaves() {
 				then, rest = &node{op: blockNode, args: slices.Concat(then.args, rest)}, nil
 			}
+			source := n.source
 			n = p.branch(conjunctive(n.args[0]), then, otherwise)
+			n.source = source
 		} else if len(rest) > 0 && rest[0].op == "return" && n.op == "=" && n.args[0].local != nil &&
 			n.args[0].local == rest[0].args[0].local && p.sameType(n.typ, p.result, equal) && n.args[1].op != listNode {
 			n, rest = p.returning(n.args[1]), rest[1:]
 		}
-		rest = slices.Insert(rest, 0, n)
+		rest = slices.Insert(rest, 0, asBlock(n).args...)
 	}
 	return &node{op: blockNode, args: rest}
 }

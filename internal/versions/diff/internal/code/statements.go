@@ -15,6 +15,8 @@ type parser struct {
 	result *spec.Type
 	blocks int // the braces around the current statement
 	depth  int
+
+	unfolding *unfolding
 }
 
 const maxDepth = 200
@@ -80,7 +82,7 @@ func (p *parser) head(name string, tokens []clex.Token) (head *node, body []clex
 		}
 		add(t, param)
 		if t != nil {
-			p.locals[name] = &local{t, i + 1}
+			p.declare(name, t, i+1)
 		}
 		sig.Params = append(sig.Params, &spec.Param{Name: name, Value: spec.Value{Type: t}})
 	}
@@ -232,6 +234,8 @@ func (p *parser) simple(tokens []clex.Token) *node {
 		return &node{op: "jump", text: word}
 	case word == "return":
 		return p.returning(p.wholeOrTokens(tokens[1:], p.result))
+	case p.locals[word] != nil && p.locals[word].idle && clex.TextAt(tokens, 1) == "=":
+		return p.initialize(p.locals[word], p.wholeOrTokens(tokens[2:], nil))
 	}
 	if n := p.declaration(tokens); n != nil {
 		return n
@@ -257,7 +261,8 @@ func (p *parser) declaration(tokens []clex.Token) *node {
 		}
 		variable := &node{op: nameNode, text: name, typ: t}
 		if p.blocks > 0 && name[0] != '@' {
-			p.locals[name] = &local{typ: t}
+			l := p.declare(name, t, 0)
+			l.addressed = l.addressed || static
 			variable = p.name(name)
 		}
 		declared := &node{op: declareNode, args: []*node{variable}, about: t}
@@ -266,16 +271,16 @@ func (p *parser) declaration(tokens []clex.Token) *node {
 		}
 		var initial *node
 		if len(value) > 0 {
-			initial = p.converted(p.wholeOrTokens(value[1:], t), t)
+			initial = p.wholeOrTokens(value[1:], t)
 		}
 		switch {
 		case (static || variable.local == nil) && initial != nil:
-			declared.args = append(declared.args, initial)
+			declared.args = append(declared.args, p.converted(initial, t))
 			fallthrough
 		case static || variable.local == nil:
 			all.args = append(all.args, declared)
 		case initial != nil:
-			all.args = append(all.args, &node{op: "=", args: []*node{variable, initial}, typ: t})
+			all.args = append(all.args, asBlock(p.initialize(variable.local, initial)).args...)
 		}
 	}
 	return all
