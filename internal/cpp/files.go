@@ -27,6 +27,7 @@ type Files struct {
 	defined  int                    // macros, by the last run
 	sums     map[clex.Offset]uint64 // of the tokens of each skipped branch
 	found    map[inclusion]*file
+	expanded map[clex.Offset]expanded // by the Start of each macro
 	tallies  map[string]tally
 	docs     map[[2]clex.Offset]string // each reading asks for the same again
 }
@@ -82,6 +83,7 @@ func (fs *Files) remember(name string, f *file) {
 	if fs.byPath == nil {
 		fs.byPath, fs.sums, fs.found = map[string]*file{}, map[clex.Offset]uint64{}, map[inclusion]*file{}
 		fs.docs, fs.tallies = map[[2]clex.Offset]string{}, map[string]tally{}
+		fs.expanded = map[clex.Offset]expanded{}
 	}
 	fs.byPath[name] = f
 }

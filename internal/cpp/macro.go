@@ -31,6 +31,7 @@ type Macro struct {
 type macroTable struct {
 	byName map[string]*Macro
 	sieve  [1 << 13]bool
+	asked  map[string]*Macro // if it is not nil, the answers of get
 }
 
 func (t *macroTable) hole(name string) *bool {
@@ -38,11 +39,14 @@ func (t *macroTable) hole(name string) *bool {
 	return &t.sieve[(n+31*int(name[0])+521*int(name[n/2])+1931*int(name[n-1]))%len(t.sieve)]
 }
 
-func (t *macroTable) get(name string) *Macro {
-	if name == "" || !*t.hole(name) {
-		return nil
+func (t *macroTable) get(name string) (m *Macro) {
+	if name != "" && *t.hole(name) {
+		m = t.byName[name]
 	}
-	return t.byName[name]
+	if t.asked != nil {
+		t.asked[name] = m
+	}
+	return m
 }
 
 // set undefines the name if m is nil.
@@ -52,10 +56,13 @@ func (t *macroTable) set(name string, m *Macro) {
 	}
 }
 
+// needsHeader reports whether m is defined only once some system header is included.
+func (m *Macro) needsHeader() bool { return m.system && !strings.HasPrefix(m.Name.Text, "__") }
+
 // lookup returns the macro that a name in the text stands for, or nil.
 func (p *preprocessor) lookup(name string) *Macro {
 	m := p.macros.get(name)
-	if m != nil && m.system && !strings.HasPrefix(name, "__") && !p.askMacro(name).Defined {
+	if m != nil && m.needsHeader() && !p.askMacro(name).Defined {
 		return nil // a header may use the name for something else
 	}
 	return m
@@ -109,10 +116,32 @@ func (p *preprocessor) listMacros() {
 		}
 		m.Expansion, m.Final = m.Body, true
 		if slices.ContainsFunc(m.Body, func(t clex.Token) bool { return t.Text == "##" || p.namesMacro(t) }) {
-			m.Expansion = p.expandDefinition(m)
+			m.Expansion = p.expansionOf(m)
 		}
 		p.unit.Macros = append(p.unit.Macros, m)
 	}
+}
+
+// expanded is a macro's expansion, with what each name that it met stood for.
+type expanded struct {
+	tokens []clex.Token
+	met    map[string]*Macro
+}
+
+// expansionOf takes an earlier run's expansion if each name in it stands for the same definition.
+func (p *preprocessor) expansionOf(m *Macro) []clex.Token {
+	earlier, holds := p.files.expanded[m.Start]
+	for name, was := range earlier.met {
+		is := p.macros.get(name)
+		holds = holds && (was == nil && is == nil || was != nil && is != nil && was.Start == is.Start && !is.needsHeader())
+	}
+	if !holds {
+		p.macros.asked = map[string]*Macro{}
+		earlier.tokens = p.expandDefinition(m)
+		earlier.met, p.macros.asked = p.macros.asked, nil
+		p.files.expanded[m.Start] = earlier
+	}
+	return earlier.tokens
 }
 
 func (p *preprocessor) namesMacro(t clex.Token) bool {
@@ -220,9 +249,6 @@ func (e *expander) builtin(t clex.Token) clex.Token {
 func (e *expander) rest() []clex.Token {
 	start := len(e.p.gathered)
 	for t, ok := e.expanded(); ok; t, ok = e.expanded() {
-		if len(e.p.gathered) == cap(e.p.gathered) {
-			e.p.gathered = slices.Grow(e.p.gathered, len(e.p.gathered))
-		}
 		e.p.gathered = append(e.p.gathered, t)
 	}
 	return e.p.takeGathered(start)

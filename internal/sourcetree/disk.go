@@ -94,9 +94,18 @@ func resolved(path string) string {
 // disk is the operating system's files.
 type disk struct {
 	files sync.Map // a pipe can be read only once
+	stats sync.Map // each include is looked for in the same few places
 }
 
-func (*disk) stat(path string) (string, kind) {
+func (d *disk) stat(path string) (string, kind) {
+	known, ok := d.stats.Load(path)
+	if !ok {
+		known, _ = d.stats.LoadOrStore(path, sync.OnceValues(func() (string, kind) { return statOnDisk(path) }))
+	}
+	return known.(func() (string, kind))()
+}
+
+func statOnDisk(path string) (string, kind) {
 	info, err := os.Stat(path)
 	if err != nil {
 		return "", nothing
@@ -141,7 +150,7 @@ func walk(root string, depth int, skip func(dir string) bool, into *listing) err
 		for _, child := range children {
 			path, isDir := filepath.Join(dir, child.Name()), child.IsDir()
 			if child.Type() == fs.ModeSymlink {
-				end, k := new(disk).stat(path)
+				end, k := statOnDisk(path)
 				isDir = k == folder
 				if isDir && (followed[end] || contains(root, end) || contains(end, root) || skip(end)) {
 					continue

@@ -206,11 +206,12 @@ func (f *Finder) evidentFolders(t *Tree) []string {
 // nearFolders are the includer's and the headers', and those above them.
 func (f *Finder) nearFolders(t *Tree, i include) []string {
 	dirs := append([]string{filepath.Dir(i.from)}, f.homes...)
-	for _, dir := range slices.Clone(dirs) {
+	loose := t.origin == "" && strings.Contains(i.name, "/") && !isCheckout(t.root)
+	for _, dir := range slices.Compact(slices.Clone(dirs)) {
 		for up := 0; dir != filepath.Dir(dir); up, dir = up+1, filepath.Dir(dir) {
 			if contains(t.root, dir) {
 				dirs = append(dirs, dir, filepath.Join(dir, "include"))
-			} else if up <= nearbyDepth && t.origin == "" && !isCheckout(t.root) && strings.Contains(i.name, "/") {
+			} else if up <= nearbyDepth && loose {
 				dirs = append(dirs, dir) // as for <audio/types.h> in audio/api.h
 			}
 		}

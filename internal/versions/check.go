@@ -76,28 +76,35 @@ func (p *Project) checkSnapshots(api *spec.API, released []spec.Version) error {
 			"%s is frozen, but the spec does not say so", releaseName(api.Name, newest)))
 	}
 	for _, v := range append(api.Minors(), api.Released) {
-		if !api.Released.Before(v) && !slices.Contains(released, v) {
+		if !api.Released.Before(v) && !isAmong(released, v) {
 			errs = append(errs, fault(api.Pos, "snapshot-missing", "restore it from version control; only abigen freeze may raise released",
 				"%s is released, but its snapshot %s is missing", releaseName(api.Name, v), p.osPath(p.snapshotPath(api.Name, v))))
 			break
 		}
 	}
 	for _, v := range released {
-		errs = append(errs, p.verify(api.Name, v))
+		_, _, err := p.verify(api.Name, v)
+		errs = append(errs, err)
 	}
 	return errors.Join(errs...)
 }
 
-func (p *Project) verify(api string, v spec.Version) error {
+func isAmong(sorted []spec.Version, v spec.Version) bool {
+	_, found := slices.BinarySearchFunc(sorted, v, spec.Version.Compare)
+	return found
+}
+
+// verify checks a snapshot without parsing it, and returns what is below its frame.
+func (p *Project) verify(api string, v spec.Version) (body []byte, sum string, err error) {
 	file, data, err := p.read(api, v)
 	if err != nil {
-		return err
+		return nil, "", err
 	}
-	name, _, err := verify(file, data)
-	if err == nil && name != releaseName(api, v) {
-		return edited(file, 1, "it holds "+name)
+	f, err := verify(file, data)
+	if err == nil && f.name != releaseName(api, v) {
+		err = edited(file, 1, "it holds "+f.name)
 	}
-	return err
+	return f.body, f.sum, err
 }
 
 // Lost lists the APIs that have snapshots and are no longer in the spec. A spec

@@ -48,22 +48,34 @@ func canonical(data []byte) []byte {
 
 func fingerprint(body []byte) string { return fmt.Sprintf("sha256:%x", sha256.Sum256(body)) }
 
-// verify checks a snapshot's frame, and returns the name and fingerprint that it states.
-func verify(file string, data []byte) (name, sum string, err error) {
-	data = canonical(data)
+// framed is what a snapshot's frame states, and the spec below it.
+type framed struct {
+	name, sum string
+	body      []byte
+}
+
+// verify checks a snapshot's frame. Most are as they were written, and need no cleaning.
+func verify(file string, data []byte) (framed, error) {
+	if f, err := verifyAsItIs(file, data); err == nil {
+		return f, nil
+	}
+	return verifyAsItIs(file, canonical(data))
+}
+
+func verifyAsItIs(file string, data []byte) (framed, error) {
 	frame := snapshotFrame.FindSubmatch(data)
 	if frame == nil {
-		return "", "", edited(file, 1, "its first three lines are not what abigen freeze wrote")
+		return framed{}, edited(file, 1, "its first three lines are not what abigen freeze wrote")
 	}
 	if format, _ := strconv.Atoi(string(frame[2])); format != snapshotFormat {
-		return "", "", fault(spec.Pos{File: file, Line: 2, Column: 1}, "snapshot-format", "use a newer abikit",
+		return framed{}, fault(spec.Pos{File: file, Line: 2, Column: 1}, "snapshot-format", "use a newer abikit",
 			"the snapshot has format %s, and this program reads format %d", frame[2], snapshotFormat)
 	}
-	sum = fingerprint(data[len(frame[0]):])
-	if sum != string(frame[3]) {
-		return "", "", edited(file, 3, "it no longer matches its fingerprint")
+	f := framed{string(frame[1]), string(frame[3]), data[len(frame[0]):]}
+	if fingerprint(f.body) != f.sum {
+		return framed{}, edited(file, 3, "it no longer matches its fingerprint")
 	}
-	return string(frame[1]), sum, nil
+	return f, nil
 }
 
 func fault(pos spec.Pos, rule, fix, format string, args ...any) error {
@@ -77,7 +89,7 @@ func edited(file string, line int, evidence string) error {
 
 // ParseSnapshot reads a snapshot, and refuses one that was edited. Positions carry file.
 func ParseSnapshot(file string, data []byte) (*Release, error) {
-	name, sum, err := verify(file, data)
+	f, err := verify(file, data)
 	if err != nil {
 		return nil, err
 	}
@@ -85,8 +97,8 @@ func ParseSnapshot(file string, data []byte) (*Release, error) {
 	if err != nil {
 		return nil, err
 	}
-	release := &Release{model, model.APIs[len(model.APIs)-1], sum}
-	if release.String() != name {
+	release := &Release{model, model.APIs[len(model.APIs)-1], f.sum}
+	if release.String() != f.name {
 		return nil, edited(file, 1, "it holds "+release.String())
 	}
 	return release, nil

@@ -37,6 +37,20 @@ func writeScoPlugins(b *testing.B, dir string, n int) {
 	write(b, filepath.Join(dir, "script"), "")
 }
 
+// writeMinors freezes n minors that each add a function, and leaves one more to come.
+func writeMinors(b *testing.B, dir string, n int) {
+	text := fmt.Sprintf("api: demo\ngo: {}\nreleased: 1.%d\ndecls:\n- table: demo_api\n  members:\n  - {field: size, type: size as uint32_t}\n", n-1) +
+		repeat(n, "  - {func: call%d, since: \"1.%[1]d\", params: {name: string, n: uint32_t}, returns: int, doc: Does a thing.}\n")
+	write(b, filepath.Join(dir, "abi.yaml"), text)
+	freeze := exec.Command(testkit.Program(b, "abigen"), "freeze")
+	freeze.Dir = dir
+	if out, err := freeze.CombinedOutput(); err != nil {
+		b.Fatalf("%v\n%.2000s", err, out)
+	}
+	write(b, filepath.Join(dir, "frozen"), fmt.Sprintf("versions/demo/1.%d.yaml", n))
+	write(b, filepath.Join(dir, "next"), text+"  - {func: planted, since: next}\n")
+}
+
 // BenchmarkScale times each command on an input of a usual size, as the baseline, and
 // on ten times as much. Up to 10x is linear.
 func BenchmarkScale(b *testing.B) {
@@ -55,6 +69,8 @@ func BenchmarkScale(b *testing.B) {
 			writeTable(b, filepath.Join(dir, "a.h"), n)
 			writeTable(b, filepath.Join(dir, "b.h"), n+n/10)
 		}},
+		{"freeze", "cp next abi.yaml && rm -f $(cat frozen) && abigen freeze", 60, writeMinors},
+		{"log", "ru abi log", 60, writeMinors},
 		{"discover", run, 12, writeScoPlugins},
 		{"load", run, 20, writeRUPlugins},
 		{"register", run, 10_000, func(b *testing.B, dir string, n int) {

@@ -68,6 +68,7 @@ type Headers struct {
 	defines []string
 	mode    mode
 	usual   []*parse // those of the first reading
+	recent  []*parse // the last few others, since different assumptions often give the same tokens
 }
 
 // mode is what the headers are read for.
@@ -99,7 +100,10 @@ func (h *Headers) read(assumed Assumed, targets []*spec.Target) ([]*cpp.Unit, []
 	if err != nil {
 		return nil, nil, err
 	}
-	parses, earlier := make([]*parse, len(targets)), slices.Clip(h.usual)
+	cplusplus := assumed.Macros[cpp.CPlusPlus].Defined
+	recent := slices.DeleteFunc(slices.Clone(h.recent), func(p *parse) bool { return p.cplusplus != cplusplus })
+	parses, earlier := make([]*parse, len(targets)), slices.Concat(h.usual, recent)
+	fresh := len(earlier)
 	for i, target := range targets {
 		known := slices.IndexFunc(earlier, func(p *parse) bool {
 			return slices.Contains(p.targets, target) && (p.sizes == assumed.Sizes || p.assumed == nil) && h.sameUnit(p.unit, units[i])
@@ -121,6 +125,10 @@ func (h *Headers) read(assumed Assumed, targets []*spec.Target) ([]*cpp.Unit, []
 	}
 	if h.usual == nil {
 		h.usual = earlier
+	} else {
+		const kept = 8
+		h.recent = append(h.recent, earlier[fresh:]...)
+		h.recent = slices.Delete(h.recent, 0, max(len(h.recent)-kept, 0))
 	}
 	return units, parses, nil
 }

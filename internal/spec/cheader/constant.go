@@ -36,6 +36,9 @@ func (c *converter) evaluate(expression []clex.Token, unknown func(name string) 
 			return value, true
 		}
 	}
+	if clex.TextAt(expression, 1) == "->" && expression[0].Kind == clex.Ident { // it reads an object
+		return spec.Literal{}, false
+	}
 	type result struct {
 		spec.Literal
 		ok bool

@@ -96,7 +96,7 @@ func (c *converter) convert() ([]spec.Decl, error) {
 	c.relink()
 	entries := slices.Concat(c.entries[declarations:], c.entries[:declarations])
 	slices.SortStableFunc(entries, func(a, b entry) int { return a.index - b.index })
-	decls := c.usedOutsiders()
+	decls := slices.Grow(c.usedOutsiders(), len(entries))
 	for _, e := range entries {
 		if e.decl != nil {
 			decls = append(decls, e.decl)

@@ -3,18 +3,15 @@ package review
 import (
 	"slices"
 
-	"abikit/internal/spec"
 	"abikit/internal/versions"
 	"abikit/internal/versions/diff"
 )
 
 // Entry is one minor in an API's changelog.
 type Entry struct {
-	API         string
-	Version     spec.Version
-	Fingerprint string         // empty for the minor that is not released yet
-	First       bool           // there is nothing before it to compare with
-	Findings    []diff.Finding // against the minor before
+	API            string
+	versions.Minor      // with no fingerprint if it is not released yet
+	First          bool // there is nothing before it to compare with
 }
 
 // Log returns the changelog of the named API, or of every API if name is
@@ -45,29 +42,27 @@ func (r *Reviewer) Log(name string) ([]Entry, error) {
 }
 
 func history(p *versions.Project, name string) ([]Entry, error) {
-	var entries []Entry
-	var previous diff.Side
-	add := func(next diff.Side, fingerprint string) {
-		e := Entry{API: name, Version: next.Spec.API(name).Version, Fingerprint: fingerprint, First: len(entries) == 0}
-		if !e.First {
-			e.Findings = slices.DeleteFunc(diff.Compare(previous, next).Findings, func(f diff.Finding) bool {
-				return f.Rule.Verdict == diff.Same
-			})
-		}
-		entries, previous = append(entries, e), next
+	minors, newest, err := p.History(name)
+	if err != nil {
+		return nil, err
 	}
-	for _, v := range p.Released(name) {
-		release, err := p.Load(name, v)
-		if err != nil {
-			return nil, err
-		}
-		add(release.Side(), release.Fingerprint)
+	var entries []Entry
+	for i, minor := range minors {
+		entries = append(entries, Entry{name, minor, i == 0})
+	}
+	var previous diff.Side
+	if newest != nil {
+		previous = newest.Side()
 	}
 	// What has no snapshot is told from the spec's own since marks.
 	if api := p.Spec.API(name); api != nil {
 		for _, v := range api.Minors() {
 			if len(entries) == 0 || entries[len(entries)-1].Version.Before(v) {
-				add(diff.Side{Spec: p.Spec.At(api, v), API: name}, "")
+				e, next := Entry{name, versions.Minor{Version: v}, len(entries) == 0}, diff.Side{Spec: p.Spec.At(api, v), API: name}
+				if !e.First {
+					e.Findings = versions.Changes(previous, next)
+				}
+				entries, previous = append(entries, e), next
 			}
 		}
 	}
