@@ -3,6 +3,7 @@ package contract
 import (
 	"slices"
 
+	"abikit/internal/lists"
 	"abikit/internal/spec"
 )
 
@@ -13,8 +14,9 @@ type Call struct {
 	Kind      Kind
 	Signature *spec.Signature
 
-	Slot    *Value // the field that holds a table's function; nil for any other call
-	Certain bool   // the table is Trusted and always has this function
+	// These hold a table's function, and are nil for any other call.
+	Table *Record
+	Slot  *Value
 
 	Args   []*Value
 	Result *Value // nil for void
@@ -108,6 +110,11 @@ func (c *Call) Has(rule Rule) bool {
 	return slices.ContainsFunc(c.Checks, func(check Check) bool { return check.Rule == rule })
 }
 
+// Certain reports whether c is in a Trusted table that always has it.
+func (c *Call) Certain() bool {
+	return c.Table != nil && c.Table.Trusted && c.Since == c.Table.Since && c.Slot.Null != spec.Nullable
+}
+
 // Refusable reports whether a host may turn the call down.
 func (c *Call) Refusable() bool { return c.Kind == HostFunction && len(c.Checks) > 0 }
 
@@ -118,11 +125,7 @@ func (c *Call) ComputesAnswer() bool {
 
 // With returns the first argument that plays role, or nil.
 func (c *Call) With(role Role) *Value {
-	i := slices.IndexFunc(c.Args, func(v *Value) bool { return v.Role == role })
-	if i < 0 {
-		return nil
-	}
-	return c.Args[i]
+	return lists.Find(c.Args, func(v *Value) bool { return v.Role == role })
 }
 
 // NeverNullText reports whether the result is text that not even a refusal makes NULL.
@@ -142,15 +145,14 @@ func (r *resolver) linkCall(c *Call) {
 	sig := c.Signature
 	for i, p := range sig.Params {
 		v := r.value(&p.Value, p.Name, c.Subject+"."+p.Name, p.Pos)
-		v.Index, v.Owner = i, Caller
+		v.Index = i
 		c.Args = append(c.Args, v)
-		if p.Releases {
+		if p.Releases && p.Type.Decl != nil {
 			r.released[p.Type.Decl] = true
 		}
 	}
 	if sig.Result.Type.Underlying().Kind != spec.Void {
 		c.Result = r.value(&sig.Result, "", c.Subject, c.Pos)
-		c.Result.Owner = Callee
 	}
 	linkSiblings(c.Args)
 	c.Ending = ending(c.Result)
@@ -178,9 +180,7 @@ func ending(result *Value) Ending {
 }
 
 func (c *Call) assignRoles() {
-	fillable := slices.DeleteFunc(slices.Clone(c.Args), func(v *Value) bool {
-		return !v.hasOwnLength() || v.Length.Dir != spec.In || v.Dir != spec.Out
-	})
+	fillable := lists.Filter(c.Args, func(v *Value) bool { return v.Dir == spec.Out && v.hasOwnLength() && v.Length.Dir == spec.In })
 	if c.Ending == WithLength && len(fillable) != 1 { // nothing says whose length it is
 		c.Ending = WithValue
 	}
@@ -211,7 +211,7 @@ func (v *Value) hasOwnLength() bool {
 
 func (r *resolver) finishCall(c *Call) {
 	for _, v := range c.Args {
-		v.Checks, v.Releasable = checksOf(v), v.Type.Decl != nil && r.released[v.Type.Decl]
+		v.Checks, v.Releasable = checksOf(v), r.released[v.Type.Decl]
 		c.setLifetime(v)
 		if v.Zeroed && v.Elem != nil && (v.Len == "" || v.LengthKnown()) && v.Stride == "" {
 			c.Cleared = append(c.Cleared, v)
@@ -222,7 +222,7 @@ func (r *resolver) finishCall(c *Call) {
 		}
 	}
 	if v := c.Result; v != nil {
-		v.Checks, v.Releasable = checksOf(v), v.Type.Decl != nil && r.released[v.Type.Decl]
+		v.Checks, v.Releasable = checksOf(v), r.released[v.Type.Decl]
 		v.Lasts = c.handedBack(v)
 	}
 	sig := c.Signature

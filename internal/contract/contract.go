@@ -150,20 +150,7 @@ func (r *resolver) declare(of *spec.API) *API {
 
 // declareInPlace declares the struct that t defines, if it defines one.
 func (r *resolver) declareInPlace(t *spec.Type) {
-	for t.Elem != nil {
-		t = t.Elem
-	}
-	if s := t.InPlace(); s != nil {
+	if s := t.Innermost().InPlace(); s != nil {
 		r.record(s)
 	}
-}
-
-// with returns the first value that has a meaning, or nil.
-func with(values []*Value, meaning spec.Meaning) *Value {
-	for _, v := range values {
-		if v.Meaning == meaning {
-			return v
-		}
-	}
-	return nil
 }

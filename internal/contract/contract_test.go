@@ -94,6 +94,22 @@ func TestFields(t *testing.T) {
 	expect(t, node.Members, func(v *Value) bool { return v.ByVersion }, false, false, false, false, true)
 }
 
+func TestArmIsNotCheckedWithoutItsTag(t *testing.T) {
+	s, err := specfile.Parse("abi.yaml", []byte(`
+api: demo
+decls:
+  - {enum: demo_kind, values: [{name: DEMO_TEXT}, {name: DEMO_NUMBER}]}
+  - struct: demo_event
+    members:
+      - {field: kind, type: demo_kind}
+      - field: body
+        struct: [{field: u, tag: kind, union: [{field: text, type: string, when: [DEMO_TEXT]}, {field: n, type: int, when: [DEMO_NUMBER]}]}]`))
+	if err != nil {
+		t.Fatal(err)
+	}
+	expect(t, Of(s).APIs[0].Records, func(r *Record) bool { return r.Checked }, false, false, false)
+}
+
 func TestSupplies(t *testing.T) {
 	api := resolve(t, "returns: int")
 	supply := func(v *Value) Supply { return v.Supply }

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"slices"
 
+	"abikit/internal/lists"
 	"abikit/internal/spec"
 )
 
@@ -53,20 +54,13 @@ func gateOf(c *Call) *Gate {
 }
 
 func (api *API) findEntryPoints() {
-	entry := func(matches func(*Call) bool) *Call {
-		i := slices.IndexFunc(api.Exports, matches)
-		if i < 0 {
-			return nil
-		}
-		return api.Exports[i]
-	}
-	api.Info = entry(func(c *Call) bool { return c.Entry == spec.InfoEntry })
-	api.Load = entry(func(c *Call) bool { return c.Entry == spec.LoadEntry })
-	api.Unload = entry(func(c *Call) bool { return c.Entry == spec.UnloadEntry })
+	api.Info = lists.Find(api.Exports, func(c *Call) bool { return c.Entry == spec.InfoEntry })
+	api.Load = lists.Find(api.Exports, func(c *Call) bool { return c.Entry == spec.LoadEntry })
+	api.Unload = lists.Find(api.Exports, func(c *Call) bool { return c.Entry == spec.UnloadEntry })
 	if api.Load != nil {
 		api.Load.Gate, api.Loadable = gateOf(api.Load), api.supply()
 		// A bare version serves the gate as well as a struct does.
-		api.Info = cmp.Or(api.Info, entry(func(c *Call) bool {
+		api.Info = cmp.Or(api.Info, lists.Find(api.Exports, func(c *Call) bool {
 			meaning := c.Signature.Result.Meaning
 			return c.Entry == spec.NoEntry && len(c.Args) == 0 && (meaning == spec.Packed || meaning == spec.Major)
 		}))
@@ -140,8 +134,5 @@ func (r *resolver) findTrusted() {
 	}
 	for _, rec := range r.allRecords {
 		rec.Trusted = r.HasLoad && rec.IsHostTable() && !exported[rec]
-		for _, c := range rec.Functions {
-			c.Certain = rec.Trusted && c.Since == rec.Since && c.Slot.Null != spec.Nullable
-		}
 	}
 }

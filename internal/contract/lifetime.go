@@ -39,7 +39,7 @@ func (c *Call) setLifetime(v *Value) {
 	switch {
 	case v.Role == Output:
 		v.Lasts = spec.ForCall
-		v.Elem.Owner, v.Elem.Lasts = Callee, c.handedBack(v.Elem)
+		v.Elem.Lasts = c.handedBack(v.Elem)
 	case v.Shape == Function && v.Lifetime == spec.LifetimeUnstated:
 		v.Lasts = spec.ForPlugin // it may be kept, and a leak is better than a stale call
 	case v.Shape == Function:

@@ -43,25 +43,14 @@ type Record struct {
 // Layout is a record's extent on one target.
 type Layout struct {
 	Size, Align int
-	MinSize     int              // the least that a reader accepts
-	Sizes       []spec.MinorSize // when it was added, and at each minor that added to it
-}
-
-// SizeAt returns the size at minor v, or 0 if the record came later.
-func (l Layout) SizeAt(v spec.Version) (size int) {
-	for _, step := range l.Sizes {
-		if !v.Before(step.Since) {
-			size = step.Size
-		}
-	}
-	return size
+	MinSize     int        // the least that a reader accepts
+	Sizes       spec.Sizes // when it was added, and at each minor that added to it
 }
 
 // Place is what only a field has.
 type Place struct {
-	Field   *spec.Field
-	At      []spec.FieldLayout // parallel to spec.Targets; an arm's is from the start of the outer record
-	InTable bool
+	Field *spec.Field
+	At    []spec.FieldLayout // parallel to spec.Targets; an arm's is from the start of the outer record
 
 	Arms []*Value // the members of a union that its Selector picks among
 
@@ -99,11 +88,35 @@ func (r *resolver) record(s *spec.Struct) *Record {
 }
 
 func (r *resolver) linkRecord(rec *Record) {
+	r.layOut(rec)
+	s := rec.Struct
+	sized := s.SizeField() != nil
+	for i, f := range s.Fields {
+		v := r.field(rec, s, i, nil)
+		rec.Members = append(rec.Members, v)
+		v.Later = sized && s.Since.Before(f.Since) && f.Name != "" && v.Role != Reserved && v.At[0].Size > 0
+		v.Undetectable = v.Later && slices.ContainsFunc(r.histories[s], func(h *spec.History) bool { return h.CoveredBefore(s, i) })
+		v.ByVersion = v.Undetectable && f.Func() == nil
+		if f.Func() != nil {
+			rec.addFunction(v)
+		}
+	}
+	for _, v := range rec.Members {
+		if v.Tag != "" {
+			r.linkArms(rec, v)
+		}
+	}
+	linkSiblings(rec.Flat())
+	rec.SizeField, rec.SelfField, rec.Version = with(rec.Members, spec.Size), with(rec.Members, spec.Self), versionIn(rec.Members)
+	rec.Extensible = s.Grows || sized
+}
+
+func (r *resolver) layOut(rec *Record) {
 	s, histories := rec.Struct, r.histories[rec.Struct]
 	first := r.layouts[0].Struct(s)
 	for t, l := range r.layouts {
 		own := l.Struct(s)
-		layout := Layout{own.Size, own.Align, own.Size, []spec.MinorSize{{Since: s.Since, Size: own.Size}}}
+		layout := Layout{own.Size, own.Align, own.Size, spec.Sizes{{Since: s.Since, Size: own.Size}}}
 		if histories != nil { // else an alias or a variable defines it in place
 			layout.MinSize, layout.Sizes = histories[t].MinSize(s), histories[t].Sizes(s)
 		}
@@ -111,33 +124,28 @@ func (r *resolver) linkRecord(rec *Record) {
 		rec.Unknown = rec.Unknown || own.Unknown
 		rec.Uniform = rec.Uniform && slices.Equal(own.Fields, first.Fields) && slices.Equal(layout.Sizes, rec.Layouts[0].Sizes)
 	}
-	sized := s.SizeField() != nil
-	for i, f := range s.Fields {
-		v := r.field(rec, s, i, nil)
-		rec.Members = append(rec.Members, v)
-		if f.Tag != "" && f.Type.Struct() != nil {
-			for arm := range f.Type.Struct().Fields {
-				v.Arms = append(v.Arms, r.field(rec, f.Type.Struct(), arm, v))
-			}
-		}
-		v.Later = sized && s.Since.Before(f.Since) && f.Name != "" && v.Role != Reserved && v.At[0].Size > 0
-		v.Undetectable = v.Later && slices.ContainsFunc(histories, func(h *spec.History) bool { return h.CoveredBefore(s, i) })
-		v.ByVersion = v.Undetectable && f.Func() == nil
-		if f.Func() != nil {
-			v.Callback.Slot, rec.Functions = v, append(rec.Functions, v.Callback)
-		}
+}
+
+func (r *Record) addFunction(slot *Value) {
+	c := slot.Callback
+	c.Item, c.Kind, c.Table, c.Slot = slot.Field.Info(), PluginFunction, r, slot
+	if r.Provider == spec.HostSide {
+		c.Kind = HostFunction
 	}
-	linkSiblings(rec.Flat())
-	for _, v := range rec.Members {
-		if v.Arms != nil {
-			v.Selector = r.fields[s.Field(v.Tag)]
-		}
-		for _, arm := range v.Arms {
-			arm.Selector = v.Selector
-		}
+	r.Functions = append(r.Functions, c)
+}
+
+// linkArms gives a tagged union its Selector and Arms.
+func (r *resolver) linkArms(rec *Record, union *Value) {
+	union.Selector = r.fields[rec.Field(union.Tag)]
+	if union.Selector == nil { // it belongs to a struct around this one, so no arm is known to be set
+		return
 	}
-	rec.SizeField, rec.SelfField, rec.Version = with(rec.Members, spec.Size), with(rec.Members, spec.Self), versionIn(rec.Members)
-	rec.Extensible = s.Grows || sized
+	for i := range union.Record.Fields {
+		arm := r.field(rec, union.Record.Struct, i, union)
+		arm.Selector = union.Selector
+		union.Arms = append(union.Arms, arm)
+	}
 }
 
 // field links field i of s, which is the record itself or else the union that is its member.
@@ -145,7 +153,7 @@ func (r *resolver) field(rec *Record, s *spec.Struct, i int, union *Value) *Valu
 	f := s.Fields[i]
 	v := r.value(&f.Value, f.Name, rec.Name+"."+f.Name, f.Pos)
 	r.declareInPlace(f.Type)
-	v.Index, v.Place = i, &Place{Field: f, InTable: rec.Table}
+	v.Index, v.Place = i, &Place{Field: f}
 	for t, l := range r.layouts {
 		at := l.Struct(s).Fields[i]
 		if union != nil {
@@ -153,16 +161,11 @@ func (r *resolver) field(rec *Record, s *spec.Struct, i int, union *Value) *Valu
 		}
 		v.At = append(v.At, at)
 	}
-	switch {
-	case f.Meaning == spec.Size:
+	switch f.Meaning {
+	case spec.Size:
 		v.Role = OwnSize
-	case f.Meaning == spec.Reserved:
+	case spec.Reserved:
 		v.Role = Reserved
-	case f.Func() != nil && union == nil:
-		v.Callback.Item, v.Callback.Kind = f.Info(), PluginFunction
-		if s.Provider == spec.HostSide {
-			v.Callback.Kind = HostFunction
-		}
 	}
 	if rec.Table {
 		v.Supply = supplies[f.Meaning]
@@ -174,52 +177,25 @@ func (r *resolver) field(rec *Record, s *spec.Struct, i int, union *Value) *Valu
 	return v
 }
 
-// finishRecords derives each record's checks after those of the records that it
-// reaches. It is Tarjan's walk, which finds the groups that reach each other.
+// finishRecords derives each record's checks after those of the records that it reaches.
 func (r *resolver) finishRecords() {
-	order, group := map[*Record]int{}, map[*Record]*Record{}
-	var open []*Record
-	var visit func(*Record) int
-	visit = func(rec *Record) (oldest int) {
-		if order[rec] > 0 {
-			return order[rec]
-		}
-		order[rec] = len(order) + 1
-		oldest, open = order[rec], append(open, rec)
-		start := len(open) - 1
-		for _, v := range rec.Flat() {
-			if next := v.Reached(); next != nil && group[next] == nil {
-				oldest = min(oldest, visit(next))
-			}
-		}
-		if oldest == order[rec] {
-			for _, member := range open[start:] {
-				group[member] = rec
-			}
-			open = open[:start]
-		}
-		return oldest
-	}
-	finished := map[*Record]bool{}
+	circle, finished := circles(r.allRecords), map[*Record]bool{}
 	var finish func(*Record)
 	finish = func(rec *Record) {
+		if rec == nil || finished[rec] {
+			return
+		}
 		finished[rec], rec.Checked = true, rec.SizeField != nil
 		for _, v := range rec.Flat() {
-			next := v.Reached()
-			v.Loops = next != nil && v.Type.Pointee() != nil && group[next] == group[rec]
-			if next != nil && !v.Loops && !finished[next] {
-				finish(next)
+			v.Loops = v.Type.Pointee() != nil && circle[v.Reached()] == circle[rec]
+			if !v.Loops {
+				finish(v.Reached())
 			}
 			rec.finishMember(v)
 		}
 	}
 	for _, rec := range r.allRecords {
-		visit(rec)
-	}
-	for _, rec := range r.allRecords {
-		if !finished[rec] {
-			finish(rec)
-		}
+		finish(rec)
 	}
 }
 

@@ -1,11 +1,6 @@
 package contract
 
-import (
-	"math"
-	"slices"
-
-	"abikit/internal/spec"
-)
+import "abikit/internal/spec"
 
 // Value is an argument, a result, a field, or what one of those points to.
 type Value struct {
@@ -30,8 +25,9 @@ type Value struct {
 	// and the range of that Length.
 	Limit int
 
-	Owner Party         // whose memory it points to
-	Lasts spec.Lifetime // how long the other side may use that; unstated if nothing is handed over
+	// Lasts is how long the other side may use what it points to. It is unstated if
+	// nothing is handed over.
+	Lasts spec.Lifetime
 
 	Supply     Supply  // for a table's field, or an argument of a load or unload entry point
 	Releasable bool    // some function ends the registrations that values of its type name
@@ -74,16 +70,6 @@ const (
 	Reserved               // always zero
 )
 
-// Party is the owner of memory.
-type Party int
-
-// The parties.
-const (
-	Writer Party = iota // for a field: whoever fills in the record
-	Caller
-	Callee
-)
-
 // Pointee returns the record that v points to one of, or nil.
 func (v *Value) Pointee() *Record {
 	if v == nil || v.Shape != Pointer {
@@ -101,14 +87,6 @@ func (v *Value) Reached() *Record {
 		v = v.Elem
 	}
 	return v.Record
-}
-
-// Sharers returns the arrays that are there together with v and have its Length, v among them.
-func (v *Value) Sharers() []*Value {
-	if v.Selector != nil { // a union holds one at a time
-		return []*Value{v}
-	}
-	return slices.DeleteFunc(slices.Clone(v.Length.Users), func(user *Value) bool { return user.Length != v.Length })
 }
 
 // IsData reports whether v points to a value that its receiver copies or borrows,
@@ -162,89 +140,4 @@ func (r *resolver) value(of *spec.Value, name, subject string, pos spec.Pos) *Va
 		v.Shape, v.Elem = Pointer, elem(t.Elem, of.Meaning)
 	}
 	return v
-}
-
-// linkSiblings joins a call's arguments, or a record's fields, to those that go with them.
-func linkSiblings(values []*Value) {
-	find := func(user *Value, name string) *Value {
-		i := slices.IndexFunc(values, func(v *Value) bool { return v.Name == name })
-		if i < 0 { // it belongs to a struct around this one
-			return nil
-		}
-		values[i].Users = append(values[i].Users, user)
-		return values[i]
-	}
-	var callbacks, contexts []*Value
-	for _, v := range values {
-		if v.Len != "" {
-			v.Length = find(v, v.Len)
-		}
-		if v.Stride != "" {
-			v.Step = find(v, v.Stride)
-		}
-		if v.Length != nil {
-			v.Limit = limit(v)
-		}
-		for _, counter := range []*Value{v.Length, v.Step} {
-			if counter != nil && counter.Shape == Number && counter.Role == Input {
-				counter.Role = Counter
-			}
-		}
-		switch {
-		case v.Shape == Function && (v.Place == nil || v.Field.Func() == nil || !v.InTable):
-			callbacks = append(callbacks, v)
-		case v.Meaning == spec.Context:
-			contexts = append(contexts, v)
-		}
-	}
-	pairContexts(values, callbacks, contexts)
-}
-
-// pairContexts gives each callback that takes a context one of those beside it: in
-// order if there are as many, and otherwise the next, or else the last.
-func pairContexts(values, callbacks, contexts []*Value) {
-	if len(callbacks) > 1 {
-		callbacks = slices.DeleteFunc(callbacks, func(v *Value) bool { return v.Callback.Signature.ParamWith(spec.Context) == nil })
-	}
-	if len(contexts) == 0 {
-		return
-	}
-	for i, callback := range callbacks {
-		if len(callbacks) != len(contexts) {
-			after := values[slices.Index(values, callback):]
-			i = len(contexts) - 1
-			if next := with(after, spec.Context); next != nil {
-				i = slices.Index(contexts, next)
-			}
-		}
-		callback.Context = contexts[i]
-		contexts[i].Role, contexts[i].Users = Context, append(contexts[i].Users, callback)
-	}
-}
-
-// Integer returns the number that a Length holds or points to.
-func (v *Value) Integer() *Value {
-	if v.Elem != nil {
-		return v.Elem
-	}
-	return v
-}
-
-// limit goes by the target on which the Length is narrowest.
-func limit(v *Value) int {
-	most := math.MaxInt
-	if v.Max > 0 {
-		most = v.Max
-	}
-	for _, t := range spec.Targets {
-		info, _ := t.Number(v.Length.Integer().Type)
-		bits := 8 * info.Size
-		if info.Signed {
-			bits--
-		}
-		if bits < 63 {
-			most = min(most, 1<<bits-1)
-		}
-	}
-	return most
 }

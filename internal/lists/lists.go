@@ -10,3 +10,13 @@ func Find[T any](items []T, match func(T) bool) (found T) {
 	}
 	return found
 }
+
+// Filter returns the items that match, in a slice of their own.
+func Filter[T any](items []T, match func(T) bool) (found []T) {
+	for _, item := range items {
+		if match(item) {
+			found = append(found, item)
+		}
+	}
+	return found
+}

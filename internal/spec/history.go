@@ -1,6 +1,9 @@
 package spec
 
-import "slices"
+import (
+	"slices"
+	"sort"
+)
 
 // History gives the sizes of an API's structs at its older minors, on one
 // target. Like a [Layout], it remembers its answers.
@@ -8,7 +11,7 @@ type History struct {
 	current *Layout
 	own     map[*Struct]bool
 	changes map[*Struct][]Version
-	sizes   map[*Struct][]MinorSize
+	sizes   map[*Struct]Sizes
 	layouts map[Version]*Layout
 }
 
@@ -18,13 +21,25 @@ type MinorSize struct {
 	Size  int
 }
 
+// Sizes are those of one struct, oldest first.
+type Sizes []MinorSize
+
+// At returns the size at minor v, or 0 if the struct came later.
+func (s Sizes) At(v Version) int {
+	known := sort.Search(len(s), func(i int) bool { return v.Before(s[i].Since) })
+	if known == 0 {
+		return 0
+	}
+	return s[known-1].Size
+}
+
 // History returns the history of a's structs on t.
 func (a *API) History(t *Target) *History {
 	h := &History{
 		current: NewLayout(t),
 		own:     map[*Struct]bool{},
 		changes: map[*Struct][]Version{},
-		sizes:   map[*Struct][]MinorSize{},
+		sizes:   map[*Struct]Sizes{},
 		layouts: map[Version]*Layout{},
 	}
 	for s := range a.Structs() {
@@ -34,17 +49,7 @@ func (a *API) History(t *Target) *History {
 }
 
 // SizeAt returns the size of s at minor v, or 0 if s came later.
-func (h *History) SizeAt(s *Struct, v Version) int {
-	sizes := h.Sizes(s)
-	i, found := slices.BinarySearchFunc(sizes, v, func(m MinorSize, v Version) int { return m.Since.Compare(v) })
-	switch {
-	case found:
-		return sizes[i].Size
-	case i > 0:
-		return sizes[i-1].Size
-	}
-	return 0
-}
+func (h *History) SizeAt(s *Struct, v Version) int { return h.Sizes(s).At(v) }
 
 // CoveredBefore reports whether a field of s lies within the size that s had in the
 // minor before the field came. A size field then cannot tell whether it is there.
@@ -63,11 +68,11 @@ func (h *History) MinSize(s *Struct) int {
 
 // Sizes lists the size of s when it was added and at each minor that added to
 // it, oldest first. An addition that fits in padding repeats the size before.
-func (h *History) Sizes(s *Struct) []MinorSize {
+func (h *History) Sizes(s *Struct) Sizes {
 	if sizes, ok := h.sizes[s]; ok {
 		return sizes
 	}
-	var sizes []MinorSize
+	var sizes Sizes
 	if h.onlyAppends(s) { // the usual case takes one pass, however many minors there are
 		p, rest := h.current.placer(s), s.Fields
 		for _, v := range h.changed(s) {

@@ -48,14 +48,9 @@ func newProjection() *projection {
 	return &projection{apis: map[*API]*API{}, decls: map[Decl]Decl{}, values: map[*EnumValue]*EnumValue{}}
 }
 
-func copyOf[T any](original *T) *T {
-	c := *original
-	return &c
-}
-
 func (p *projection) api(a *API, v Version) *API {
 	p.at = v
-	out := copyOf(a)
+	out := new(*a)
 	if !v.Before(a.Version) { // nothing is newer, even in a header with no version
 		p.at = Version{Major: math.MaxInt}
 	} else {
@@ -106,25 +101,25 @@ func counterpart[T comparable](p *projection, copies map[T]T, original T) T {
 func (p *projection) shell(d Decl) Decl {
 	switch d := d.(type) {
 	case *Const:
-		return copyOf(d)
+		return new(*d)
 	case *Enum:
 		return p.enum(d)
 	case *Struct:
-		return copyOf(d)
+		return new(*d)
 	case *Alias:
-		return copyOf(d)
+		return new(*d)
 	case *Export:
-		return copyOf(d)
+		return new(*d)
 	case *Variable:
-		return copyOf(d)
+		return new(*d)
 	case *Snippet:
-		return copyOf(d)
+		return new(*d)
 	}
-	return copyOf(d.(*Unsupported))
+	return new(*d.(*Unsupported))
 }
 
 func (p *projection) enum(e *Enum) *Enum {
-	out := copyOf(e)
+	out := new(*e)
 	out.Values = nil
 	var count int64
 	shrank := false
@@ -134,7 +129,7 @@ func (p *projection) enum(e *Enum) *Enum {
 			shrank = shrank || v.Role == UsableValue
 			continue
 		}
-		p.values[v] = copyOf(v)
+		p.values[v] = new(*v)
 		out.Values = append(out.Values, p.values[v])
 		if v.Role == UsableValue {
 			count = max(count, v.Value+1)
@@ -185,7 +180,7 @@ func (p *projection) field(f *Field) *Field {
 	if f == nil {
 		return nil
 	}
-	out := copyOf(f)
+	out := new(*f)
 	out.Value, out.Replaces, out.When = p.value(f.Value), p.field(f.Replaces), nil
 	for _, v := range f.When {
 		v = p.enumValue(v)
@@ -210,13 +205,13 @@ func (p *projection) typ(t *Type) *Type {
 	if t == nil {
 		return nil
 	}
-	out := copyOf(t)
+	out := new(*t)
 	out.Elem = p.typ(t.Elem)
 	if t.Func != nil {
 		out.Func = p.signature(t.Func)
 	}
 	if s := t.InPlace(); s != nil && p.decls[s] == nil {
-		p.decls[s] = copyOf(s)
+		p.decls[s] = new(*s)
 		p.link(p.decls[s])
 	}
 	if t.Decl != nil {
@@ -226,10 +221,10 @@ func (p *projection) typ(t *Type) *Type {
 }
 
 func (p *projection) signature(sig *Signature) *Signature {
-	out := copyOf(sig)
+	out := new(*sig)
 	out.Result, out.Params = p.value(sig.Result), slices.Clone(sig.Params)
 	for i, param := range sig.Params {
-		out.Params[i] = copyOf(param)
+		out.Params[i] = new(*param)
 		out.Params[i].Value = p.value(param.Value)
 	}
 	for _, r := range []*Refusal{&out.Refused, &out.WrongThread, &out.Unavailable} {

@@ -157,7 +157,7 @@ func (h *header) export(e *spec.Export) {
 		h.linef("/* %s */", Prototype(h.api.API, e))
 	}
 	if e.PointerType != "" {
-		h.linef("typedef %s;", pointerTo(&spec.Type{Kind: spec.Function, Func: e.Func}).Declare(e.PointerType))
+		h.linef("typedef %s;", spec.PointerTo(&spec.Type{Kind: spec.Function, Func: e.Func}).Declare(e.PointerType))
 	}
 	if e.SymbolMacro != "" {
 		h.linef("#define %s %s", e.SymbolMacro, quote(e.Name))
@@ -171,8 +171,6 @@ func Prototype(api *spec.API, e *spec.Export) string {
 	}
 	return e.Func.Declare(e.Name) + ";"
 }
-
-func pointerTo(t *spec.Type) *spec.Type { return &spec.Type{Kind: spec.Pointer, Elem: t} }
 
 func (h *header) snippet(s *spec.Snippet) {
 	if !strings.HasPrefix(strings.TrimSpace(s.C), "#") {

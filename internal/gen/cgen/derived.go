@@ -2,10 +2,10 @@ package cgen
 
 import (
 	"fmt"
-	"slices"
 	"strings"
 
 	"abikit/internal/contract"
+	"abikit/internal/lists"
 	"abikit/internal/spec"
 )
 
@@ -46,7 +46,7 @@ func (h *header) covers(s *spec.Struct, pointer string, f *spec.Field) string {
 }
 
 func (h *header) sizeHelpers() {
-	sized := slices.DeleteFunc(slices.Clone(h.Structs), func(s *SizedStruct) bool { return s.SizeField == nil })
+	sized := lists.Filter(h.Structs, func(s *SizedStruct) bool { return s.SizeField != nil })
 	if len(sized) > 0 {
 		h.sizePrimitives()
 	}
@@ -149,7 +149,7 @@ func (h *header) accessors() {
 		for _, m := range s.Later {
 			switch {
 			case m.Field.Func() != nil:
-				h.linef("typedef %s;", pointerTo(m.Field.Type.Elem).Declare(m.Accessor+"_fn"))
+				h.linef("typedef %s;", spec.PointerTo(m.Field.Type.Elem).Declare(m.Accessor+"_fn"))
 				h.linef("%s_ACCESSOR_(%s, %s, %s, %s)", h.macroStem(), m.Accessor, typeName(s.Struct), size.Name, m.Field.Name)
 			case m.Accessor != "":
 				h.fieldAccessor(s.Struct, m)
@@ -181,9 +181,9 @@ func destination(t *spec.Type) *spec.Type {
 	}
 	switch {
 	case qualified || inner.InPlace() != nil: // C has no writable type by that name
-		return pointerTo(&spec.Type{Kind: spec.Void})
+		return spec.PointerTo(&spec.Type{Kind: spec.Void})
 	case t.Underlying().Kind == spec.Array:
 		return t
 	}
-	return pointerTo(t)
+	return spec.PointerTo(t)
 }

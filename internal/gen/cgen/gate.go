@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"abikit/internal/contract"
+	"abikit/internal/lists"
 	"abikit/internal/spec"
 )
 
@@ -64,7 +65,7 @@ func (h *header) pluginGate(gate *contract.Gate, upper string) {
 	h.linef("if (!info) return %s_NO_INFO;", upper)
 
 	// Every accepted size covers the fields that the gate goes on to read.
-	covered := slices.DeleteFunc(slices.Clone(gate.Required), func(v *contract.Value) bool { return !measurable(v.Field) })
+	covered := lists.Filter(gate.Required, func(v *contract.Value) bool { return measurable(v.Field) })
 	if gate.Record.SizeField != nil && len(covered) > 0 {
 		last := covered[len(covered)-1]
 		h.linef("if (!%s) return %s_SHORT_INFO;", h.covers(info, "info", last.Field), upper)

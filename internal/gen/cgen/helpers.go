@@ -7,6 +7,7 @@ import (
 
 	"abikit/internal/contract"
 	"abikit/internal/gen/prose"
+	"abikit/internal/lists"
 	"abikit/internal/spec"
 )
 
@@ -72,13 +73,8 @@ func newHelpers(api *contract.API, names *namespace) *Helpers {
 }
 
 // laidOut returns the API's structs that C can name and whose layout is known.
-func (h *Helpers) laidOut() (records []*contract.Record) {
-	for _, r := range h.api.Records {
-		if r.Naming != spec.Untagged && len(r.Fields) > 0 && !r.Unknown {
-			records = append(records, r)
-		}
-	}
-	return records
+func (h *Helpers) laidOut() []*contract.Record {
+	return lists.Filter(h.api.Records, func(r *contract.Record) bool { return r.Naming != spec.Untagged && len(r.Fields) > 0 && !r.Unknown })
 }
 
 func (h *Helpers) sizedStruct(r *contract.Record, names *namespace) *SizedStruct {

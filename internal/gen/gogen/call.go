@@ -35,7 +35,7 @@ func (c caller) closureOf(p *param) *spec.Alias {
 }
 
 func (c caller) returnsError() bool {
-	return !c.Certain || c.ending != contract.Silent && c.ending != contract.WithValue || c.result != nil && c.result.form.fallible ||
+	return !c.Certain() || c.ending != contract.Silent && c.ending != contract.WithValue || c.result != nil && c.result.form.fallible ||
 		slices.ContainsFunc(c.params, func(p *param) bool {
 			return p.role != input || c.closureOf(p) != nil || p.hidden && p.Role == contract.Counter && len(p.Users) > 1
 		})

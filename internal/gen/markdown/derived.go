@@ -82,7 +82,7 @@ func (p *page) history() {
 	}
 	for _, s := range p.helpers.Structs {
 		for _, step := range s.Layouts[0].Sizes {
-			size := p.perTarget(func(target int) int { return s.Layouts[target].SizeAt(step.Since) })
+			size := p.perTarget(func(target int) int { return s.Layouts[target].Sizes.At(step.Since) })
 			grown[step.Since] = append(grown[step.Since], code(s.Name)+" "+size)
 		}
 	}

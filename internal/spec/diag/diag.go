@@ -80,7 +80,7 @@ type Report struct {
 
 // Errorf notes a fault. The caller completes it with [Diagnostic.Advise].
 func (r *Report) Errorf(pos spec.Pos, rule, format string, args ...any) *Diagnostic {
-	if r.IsFull() {
+	if r.full() {
 		r.omitted++
 		return new(Diagnostic)
 	}
@@ -88,8 +88,8 @@ func (r *Report) Errorf(pos spec.Pos, rule, format string, args ...any) *Diagnos
 	return &r.Found[len(r.Found)-1]
 }
 
-// IsFull reports whether further faults are only counted.
-func (r *Report) IsFull() bool { return len(r.Found) >= maxDiagnostics }
+// full reports whether further faults are only counted.
+func (r *Report) full() bool { return len(r.Found) >= maxDiagnostics }
 
 // Merge adds the faults of another report.
 func (r *Report) Merge(other *Report) {
@@ -124,7 +124,7 @@ func (d *Diagnostic) Advise(format string, args ...any) { d.Fix = fmt.Sprintf(fo
 
 // Suggest words a fix: the known name that word may be a typo of, or otherwise.
 func (r *Report) Suggest(word string, known iter.Seq[string], otherwise string) string {
-	if r.IsFull() { // each suggestion reads every name
+	if r.full() { // each suggestion reads every name
 		return otherwise
 	}
 	if name := Nearest(word, known); name != "" {

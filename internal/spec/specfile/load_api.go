@@ -113,7 +113,7 @@ func defaultGo(a *spec.API) spec.GoOutput {
 }
 
 // readMacros takes a macros key as the whole list: an existing header has the
-// macroNames that it has.
+// macros that it has.
 func (a *apiLoader) readMacros() {
 	e := a.entry
 	if e.has("macros") {

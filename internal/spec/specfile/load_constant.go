@@ -111,7 +111,7 @@ func (a *apiLoader) defineEnum(enum *spec.Enum, e entry) {
 	}
 	for _, v := range enum.Values {
 		if v.Role == spec.CountValue && !a.loader.values[v].entry.has("value") {
-			v.Value = count // outcomeValues may follow it
+			v.Value = count // usable values may follow it
 		} else if v.Role == spec.CountValue && v.Value != count {
 			a.Errorf(v.Pos, badValue, "%s counts the values of %s, so it must be %d, not %d", v.Name, enum.Name, count, v.Value).
 				Advise("leave its value out, so that it moves by itself")

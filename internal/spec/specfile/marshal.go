@@ -27,7 +27,9 @@ func marshal(s *spec.Spec, docs bool) []byte {
 	names := &namespace{types: map[string]bool{}, constants: map[string]spec.Literal{}}
 	for _, a := range s.APIs {
 		for _, d := range a.Decls {
-			names.declare(d)
+			if (&symbol{decl: d}).isType() {
+				names.types[d.Info().Name] = true
+			}
 		}
 	}
 	for _, a := range s.APIs {
@@ -45,12 +47,6 @@ func marshal(s *spec.Spec, docs bool) []byte {
 type namespace struct {
 	types     map[string]bool
 	constants map[string]spec.Literal // those written so far
-}
-
-func (n *namespace) declare(d spec.Decl) {
-	if (&symbol{decl: d}).isType() {
-		n.types[d.Info().Name] = true
-	}
 }
 
 type apiWriter struct {
