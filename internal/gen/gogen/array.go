@@ -14,7 +14,7 @@ func (g *generator) arrayForm(m *member) *form {
 	if m.Len == "" {
 		return g.fixedArrayForm(m)
 	}
-	length, step := m.siblings.of(m.Length), m.siblings.of(m.Step)
+	length, step := m.length(), m.step()
 	why := g.whyNoSlice(m)
 	for _, counter := range []*member{length, step} {
 		if why == "" && counter != nil && slices.ContainsFunc(counter.Users, func(user *contract.Value) bool { return g.whyNoSlice(m.siblings.of(user)) != "" }) {
@@ -24,28 +24,16 @@ func (g *generator) arrayForm(m *member) *form {
 	if why != "" {
 		return g.rawForm(m, why)
 	}
-	f := g.sliceForm(m, length.count())
 	length.hidden = true
 	if step != nil {
 		step.hidden = true
 	}
-	writePointer := f.write
-	f.write = func(v, arena string) []store {
-		stores := writePointer(v, arena)
-		if step != nil {
-			stores = append(stores, step.setCount(sizeOf(m.Elem.Record)))
-		}
-		if m.Sharers()[0] == m.Value {
-			stores = append(stores, length.setCount(commonLength(m, arena)))
-		}
-		return stores
-	}
-	return f
+	return g.sliceForm(m, length.count())
 }
 
 // whyNoSlice returns "" if m could be a slice, were its length its own.
 func (g *generator) whyNoSlice(m *member) string {
-	length, step := m.siblings.of(m.Length), m.siblings.of(m.Step)
+	length, step := m.length(), m.step()
 	mixed := func(user *contract.Value) bool { return m.Place != nil && user.Selector != m.Selector }
 	switch {
 	case m.Shape != contract.Array || length == nil || m.Stride != "" && step == nil:
@@ -81,7 +69,7 @@ func (g *generator) elementType(m *member) string {
 
 func (g *generator) sliceForm(m *member, n string) *form {
 	if r := m.Elem.Record; r != nil {
-		goType, step := g.ref(r.Info(), "%s"), m.stride()
+		goType, step := g.nameOf(r), m.stride()
 		f := converted(m, "[]"+goType, call("cabi.ReadArray", m.address(), n, step, g.reader(r, step)),
 			"cabi.WriteArray(%[2]s, %[1]s, "+sizeOf(r)+", (*"+goType+").Write)")
 		f.fallible = true
@@ -140,7 +128,7 @@ func commonLength(first *member, arena string) string {
 func (m *member) elements() string {
 	n := "1"
 	if m.Length != nil {
-		n = m.siblings.of(m.Length).count()
+		n = m.length().count()
 	} else if m.Count > 0 {
 		n = strconv.Itoa(m.Count)
 	}
@@ -160,7 +148,7 @@ func (m *member) elements() string {
 // stride returns the distance between them, or "" if Go cannot tell.
 func (m *member) stride() string {
 	if m.Step != nil {
-		return m.siblings.of(m.Step).count()
+		return m.step().count()
 	}
 	return sizeOf(m.Reached())
 }

@@ -4,277 +4,176 @@ import (
 	"cmp"
 	"fmt"
 	"slices"
-	"strconv"
 	"strings"
 
 	"abikit/internal/contract"
 	"abikit/internal/spec"
 )
 
-// firstCapacity is the room that a call first offers a buffer, unless the spec states it.
-const firstCapacity = 256
-
-// caller prints a Go function that calls C.
+// caller prints a Go function that calls C: a method of a table's client, of a
+// callback, or of the entry points. Each parameter adds its parts, by its role.
 type caller struct {
 	*function
+	takes, gives []variable // the Go function's parameters and results
+	words        []string   // the C function's arguments
 
-	// pointer is the C function to call. If it is empty, the caller is a method of a
-	// table's client: it takes closures, and sizes handshake buffers by itself.
-	pointer string
-	trusted bool // its table is contract.Record.Trusted
+	fallible bool // it returns an error
+	visits   bool // it follows a pointer that may be wild, or lasts only until its thread's next call
+
+	setup   []step   // before the first attempt
+	prepare []step   // before each
+	short   []string // the conditions under which a buffer was too small
+	grow    body     // what makes room for another attempt
+	replies []step   // these read what also explains a failure
+	outputs []step   // these follow a success
 }
 
-func (c caller) client() bool { return c.pointer == "" }
-
-// closureOf returns the callback type of p, if the Go caller passes a closure for it.
-func (c caller) closureOf(p *param) *spec.Alias {
-	if !c.client() || p.Shape != contract.Function || p.Releases || p.form.whyRaw != "" || whyNoCall(p.Callback) != "" {
-		return nil
-	}
-	return p.Type.Decl.(*spec.Alias)
+// step is a statement of a caller. It evaluates code, and assigns the value to result
+// if there is one. If it is fallible, code also gives an error, which ends the function.
+type step struct {
+	result, code string
+	fallible     bool
 }
 
-func (c caller) returnsError() bool {
-	return !c.Certain() || c.ending != contract.Silent && c.ending != contract.WithValue || c.result != nil && c.result.form.fallible ||
-		slices.ContainsFunc(c.params, func(p *param) bool {
-			return p.role != input || c.closureOf(p) != nil || p.hidden && p.Role == contract.Counter && len(p.Users) > 1
-		})
-}
-
-// pointedRecord returns the struct whose pointers fill the buffer p, if that is what it holds.
-func (c caller) pointedRecord(p *param) *contract.Record {
-	if p.Elem.IsData() && c.hasForm(p.Elem.Pointee()) {
-		return p.Elem.Pointee()
-	}
-	return nil
-}
-
-func (c caller) results() (all []variable) {
-	for _, p := range c.with(input, output, filled, handshake) {
-		switch {
-		case c.closureOf(p) != nil && p.Releasable:
-			all = append(all, variable{p.variable("C"), p.form.goType}) // what the releasing function takes
-		case p.role == output:
-			all = append(all, variable{p.resultName(), p.pointee.form.goType})
-		case p.role == filled && c.pointedRecord(p) != nil:
-			all = append(all, variable{p.goName, "[]" + c.ref(c.pointedRecord(p).Info(), "%s")})
-		case p.role == filled, p.role == handshake && c.client():
-			all = append(all, variable{p.goName, c.contentType(p)})
+func (f *function) caller() *caller {
+	c := &caller{function: f, words: make([]string, len(f.params))}
+	c.fallible = c.canFail()
+	for _, p := range f.with(input) {
+		if c.closureOf(p) != nil { // before any is passed, since those that share a context go together
+			c.wrap(p)
 		}
 	}
-	if c.givesValue() {
-		all = append(all, variable{"result", c.result.form.goType})
+	for _, p := range f.params {
+		c.pass(p)
 	}
-	if c.reportsFound() && !c.givesValue() {
-		all = append(all, variable{"found", "bool"})
+	for i, p := range f.params {
+		c.words[i] = p.toWord(c.words[i])
 	}
-	if c.returnsError() {
-		all = append(all, variable{"err", "error"})
+	if f.result != nil {
+		c.follow(f.result)
 	}
-	return all
+	if f.givesValue() {
+		c.give("result", f.result.form.goType)
+	} else if f.reportsFound() {
+		c.give("found", "bool")
+	}
+	if c.fallible {
+		c.give("err", "error")
+	}
+	return c
 }
 
-// declaration returns the function, whose body starts with first.
-func (c caller) declaration(name string, first ...string) string {
-	var params []variable
-	if !c.client() {
-		params = append(params, variable{"link", "*cabi.Link"})
-	}
-	for _, p := range c.with(input, output, handshake) {
-		switch alias := c.closureOf(p); {
-		case alias != nil:
-			params = append(params, variable{p.goName, c.closureRef(alias)})
-		case p.isInput():
-			params = append(params, variable{p.goName, p.inputForm().goType})
-		case p.role == handshake && !c.client():
-			params = append(params, variable{p.goName, p.bufferType()})
-		}
-	}
-	results := c.results()
-	if !c.returnsError() && c.result != nil {
-		results[0].name = ""
-	}
-	b := c.statements()
-	if c.client() {
-		first = append(first, "this := "+c.slot())
-		if slices.ContainsFunc(b, func(code string) bool { return mentions(code, "link") }) {
-			first = append(first, "link := c.table.Link")
-		}
-	}
-	return block(signature(name, params, results), append(first, b...)...)
+func (c *caller) take(name, goType string) { c.takes = append(c.takes, variable{name, goType}) }
+func (c *caller) give(name, goType string) { c.gives = append(c.gives, variable{name, goType}) }
+
+func (c *caller) canFail() bool {
+	sharedLength := func(p *param) bool { return p.hidden && p.Role == contract.Counter && len(p.Users) > 1 }
+	return !c.Certain() || c.hasOutputs() ||
+		c.ending != contract.Silent && (c.ending != contract.WithValue || c.result.form.fallible) ||
+		slices.ContainsFunc(c.params, func(p *param) bool { return c.closureOf(p) != nil || sharedLength(p) })
 }
 
-// visits reports whether the function follows a pointer that may be wild, or that
-// lasts only until its thread's next call.
-func (c caller) visits() bool {
-	risky := func(m *member) bool {
-		follows := m.form.follows || m.form.client || c.returnsError() && m.Has(contract.WellFormed)
-		return follows && (!c.trusted || m.Lasts == spec.UntilNextCall)
-	}
-	return c.result != nil && risky(c.result) || slices.ContainsFunc(c.with(output, filled), func(p *param) bool {
-		return p.role == output && risky(p.pointee) || p.role == filled && !c.trusted && c.pointedRecord(p) != nil
-	})
+func (c *caller) trusted() bool { return c.Table != nil && c.Table.Trusted }
+
+// follow notes that the function reads m from C.
+func (c *caller) follow(m *member) {
+	follows := m.form.follows || m.form.client || c.fallible && m.Has(contract.WellFormed)
+	c.visits = c.visits || follows && (!c.trusted() || m.Lasts == spec.UntilNextCall)
 }
 
-func (c caller) statements() (b body) {
-	if c.visits() {
-		err := "nil"
-		if c.returnsError() {
-			err = "&err"
-		}
-		b.addf("defer link.Visit(%q, %s).End()", c.Subject, err)
+// method returns the function as a method of receiver.
+func (c *caller) method(receiver, name string) string {
+	takes, b := c.takes, c.statements()
+	switch {
+	case c.Table == nil:
+		takes = slices.Insert(takes, 0, variable{"link", "*cabi.Link"})
+	case b.mentions("link"):
+		b = slices.Insert(b, 0, "link := c.table.Link")
+	}
+	switch {
+	case c.Table != nil:
+		b = slices.Insert(b, 0, "this := "+c.slot())
+	case c.Kind == contract.Callback:
+		b = slices.Insert(b, 0, block("if f.Owner != nil", "link = f.Owner"))
+	}
+	gives := c.gives
+	if !c.fallible {
+		gives = unnamed(gives)
+	}
+	return block(signature("func ("+receiver+") "+name, takes, gives), b...)
+}
+
+func (c *caller) statements() (b body) {
+	if c.visits {
+		b.add(visit("link", c.Subject, c.fallible))
 	}
 	b.add("scratch := cabi.Borrow()", "defer scratch.Return()")
-	if !c.returnsError() {
-		made := call("c.table.CallOr", append([]string{c.constantRefusal(), "this", "scratch"}, c.words()...)...)
+	if !c.fallible {
+		made := call("c.table.CallOr", append([]string{c.constantRefusal(), "this", "scratch"}, c.words...)...)
 		if c.result == nil {
 			return append(b, made)
 		}
 		return append(b, "word := "+made, "return "+c.result.form.read)
 	}
-	s := &steps{caller: c}
-	s.wrapClosures()
-	for _, p := range c.sizedBuffers() {
-		s.addf("%s := %d", p.variable("Room"), min(cmp.Or(p.Count, firstCapacity), p.Limit))
+	b.add(c.spell(c.setup)...)
+	attempt := c.spellToEnd(slices.Concat(c.prepare, c.cross(), c.retry(), c.replies, c.checkResult(), c.outputs))
+	if c.short != nil {
+		return append(b, block("for", attempt...))
 	}
-	b.add(s.body...)
-	if c.ending == contract.WithLength || c.client() && len(c.with(handshake)) > 0 { // it may go round again with more room
-		return append(b, block("for", c.attempt()...))
-	}
-	return append(b, c.attempt()...)
+	return append(b, attempt...)
 }
 
-// sizedBuffers returns the buffers that the generated function allocates.
-func (c caller) sizedBuffers() []*param {
-	if c.client() {
-		return c.with(filled, handshake)
+// visit returns the statement that makes a wild pointer the other side's fault.
+func visit(link, subject string, hasError bool) string {
+	if hasError {
+		return fmt.Sprintf("defer %s.Visit(%q, &err).End()", link, subject)
 	}
-	return c.with(filled)
+	return fmt.Sprintf("defer %s.Visit(%q, nil).End()", link, subject)
 }
 
-func (s *steps) wrapClosures() {
-	for _, p := range s.with(input) {
-		alias := s.closureOf(p)
-		if alias == nil {
-			continue
-		}
-		how, name := s.sharing(p), p.variable("C")
-		if p.Lasts == spec.UntilCalled {
-			how = strings.TrimSuffix("cabi.Once|"+how, "|0")
-		}
-		if !p.Releasable {
-			s.add("var " + name + " " + p.form.goType)
-		}
-		s.orReturn(name + ", err = " + call(s.ref(alias.Info(), "New%s"), "link", how, p.goName))
-		if p.Lasts == spec.ForCall {
-			s.addf("defer link.Release(cabi.Callback(%s))", name)
-		} else {
-			s.addf("defer link.ReleaseIf(&err, cabi.Callback(%s))", name)
-		}
+// cross makes the C call.
+func (c *caller) cross() []step {
+	steps, words := c.checkArguments(), c.words
+	if steps != nil {
+		steps = slices.Insert(steps, 0, step{code: list("frame := [...]cabi.Word{", words, "}")})
+		words = []string{"frame[:]..."}
 	}
+	var made string
+	switch c.Kind {
+	case contract.Callback:
+		made = call("link.Call", append([]string{"f.Func", c.callShape(), "scratch"}, words...)...)
+	case contract.Export:
+		made = call("link.Call", append([]string{"entries." + c.field, c.callShape(), "scratch"}, words...)...)
+	default:
+		made = call("c.table.Call", append([]string{"this", "scratch"}, words...)...)
+	}
+	if c.result == nil {
+		return append(steps, step{"_", made, true})
+	}
+	return append(steps, step{code: "word, err := " + made}, c.leaveIf("err != nil", "err"))
 }
 
-// sharing returns how C will tell the closure p from others: by a context of its own,
-// by its place among those that share one, or by its address.
-func (s *steps) sharing(p *param) string {
-	apart := func(v *contract.Value) bool { return v.Releasable || s.closureOf(s.params[v.Index]) == nil }
-	if p.Context == nil || slices.ContainsFunc(p.Context.Users, apart) {
-		return "cabi.Distinct"
+// checkArguments makes the checks that a Go value can fail. A host makes its own, but
+// a plugin makes none, and would be blamed for the crash.
+func (c *caller) checkArguments() (steps []step) {
+	if c.Kind == contract.HostFunction {
+		return nil
 	}
-	if len(p.Context.Users) == 1 {
-		return "0"
-	}
-	together, place := s.params[p.Context.Index].variable("Sharers"), slices.Index(p.Context.Users, p.Value)
-	if place == 0 {
-		s.addf("%s := link.Together(%d)", together, len(p.Context.Users))
-	}
-	return fmt.Sprintf("%s[%d]", together, place)
-}
-
-// arena returns where an argument goes, to last as its contract says. Only a host
-// knows when frames and callbacks end; any other link keeps them as long as itself.
-func (c caller) arena(p *param) string {
-	arena := "scratch"
-	if p.Lends().Has(spec.ForPlugin) {
-		arena += ".On(link)"
-	}
-	switch p.Lasts {
-	case spec.UntilNextCall:
-		return fmt.Sprintf("%s.Keeping(link.UntilNextCall(%q))", arena, c.Subject+"."+p.goName)
-	case spec.ForFrame:
-		return arena + ".Keeping(&link.ForFrame().Keeper)"
-	case spec.ForCallback, spec.ForPlugin:
-		return arena + ".Keeping(link.ForPlugin())"
-	case spec.ForProcess:
-		return arena + ".Keeping(cabi.ForProcess())"
-	}
-	return arena
-}
-
-// words returns the C arguments.
-func (c caller) words() []string {
-	values := make([]string, len(c.params))
-	if c.self != nil {
-		values[c.self.Index] = "c.self"
-	}
-	if c.own != nil {
-		values[c.own.Index] = "f.Context"
-	}
-	for _, p := range c.with(input) {
-		if c.closureOf(p) != nil {
-			p.source = p.variable("C")
-		}
-	}
-	for _, p := range c.with(input, output, filled, handshake) {
-		switch buffer := p.goName; p.role {
-		case input:
-			for _, s := range p.form.write(p.value(), c.arena(p)) {
-				values[s.to.Index] = s.value
-			}
-		case handshake:
-			if c.client() {
-				buffer = p.variable("At")
-			}
-			values[p.Index], values[p.Length.Index] = buffer+".Data", buffer+".Size"
-		case filled:
-			values[p.Index], values[p.Length.Index] = p.variable("At"), p.variable("Room")
-		default:
-			values[p.Index] = p.variable("At")
-		}
-	}
-	for i, p := range c.params {
-		values[i] = p.toWord(values[i])
-	}
-	return values
-}
-
-// checkedWords returns the C arguments, having made the checks that a Go value can fail.
-// A host makes its own, but a plugin makes none, and would be blamed for the crash.
-func (s *steps) checkedWords() []string {
-	var checks body
-	for _, check := range s.Checks {
-		if s.Kind == contract.HostFunction {
-			break
-		}
-		switch p := s.params[check.Of.Index]; {
+	for _, check := range c.Checks {
+		switch p := c.params[check.Of.Index]; {
 		case p.role != input || p.hidden:
 		case check.Rule == contract.WellFormed:
 			if p.form.whyRaw == "" && needsPointer(p.Reached(), map[*contract.Record]bool{}) {
-				checks.when("err := "+s.contentsError(p.member)+"; err != nil", s.leave("err"))
+				steps = append(steps, step{code: c.contentsError(p.member), fallible: true})
 			}
 		case p.Shape == contract.Text || p.Shape == contract.Array && p.form.whyRaw == "":
 		default:
 			if condition, why := p.broken(check.Rule); condition != "" {
-				checks.when(condition, s.leave(fmt.Sprintf("cabi.MalformedError(%q)", s.Subject+": "+why)))
+				steps = append(steps, c.leaveIf(condition, malformed(c.Subject+": "+why)))
 			}
 		}
 	}
-	if len(checks) == 0 {
-		return s.words()
-	}
-	s.add(list("frame := [...]cabi.Word{", s.words(), "}"))
-	s.add(checks...)
-	return []string{"frame[:]..."}
+	return steps
 }
 
 // needsPointer reports whether r, or a record that it reaches, has a field that must
@@ -289,75 +188,95 @@ func needsPointer(r *contract.Record, seen map[*contract.Record]bool) bool {
 	})
 }
 
-// landing returns the value behind an output parameter, where the caller put it.
-func (c caller) landing(p *param) *member {
-	m := &member{Value: p.Elem, at: p.variable("At")}
-	c.shape(group{m})
-	if r := m.Record; r != nil && r.Lends.Has(spec.ForCall) {
-		m.form.read = c.read(r, "Read%sOutput", m.at, sizeOf(r))
-	}
-	return m
-}
-
-// attempt returns the statements of one call.
-func (c caller) attempt() body {
-	s := &steps{caller: c}
-	s.makeRoom()
-	words := s.checkedWords()
-	made := call("c.table.Call", append([]string{"this", "scratch"}, words...)...)
-	if !c.client() {
-		made = call("link.Call", append([]string{c.pointer, c.callShape(), "scratch"}, words...)...)
-	}
-	if c.result == nil {
-		s.orReturn("_, err = " + made)
-	} else {
-		s.add("word, err := " + made)
-		s.when("err != nil", c.leave("err"))
-	}
-	s.growBuffers()
-	for _, p := range c.with(filled) {
-		s.readFilled(p) // a reply also explains a failure
-	}
-	s.checkResult()
-	for _, p := range c.with(input, output, handshake) {
-		switch {
-		case p.role == output:
-			s.assign(p.resultName(), c.landing(p).form)
-		case p.role == handshake && c.client() && p.Meaning == spec.String:
-			s.set(p.goName, call("cabi.InlineString", p.variable("At")+".Data", p.variable("Room")))
-		case p.role == handshake && c.client():
-			s.set(p.goName, p.variable("At")+".Contents("+p.variable("Room")+")")
-		case c.closureOf(p) != nil && c.ending == contract.WithHandle && c.Result.Releasable:
-			s.addf("link.Registered(cabi.Word(result), cabi.Callback(%s))", p.variable("C"))
-		case !p.Releases || !c.client():
-		case p.Shape == contract.Function && p.form.whyRaw == "":
-			s.addf("link.Release(cabi.Callback(%s))", p.goName)
-		case p.Shape == contract.Number:
-			s.addf("link.Unregistered(cabi.Word(%s))", p.goName)
+// retry reads a result that is a length, and calls again if a buffer was too small.
+func (c *caller) retry() (steps []step) {
+	if c.ending == contract.WithLength {
+		steps = append(steps, step{code: "length := int(" + c.result.form.read + ")"})
+		if n, _ := numberOf(c.Result.Type); n.signed {
+			steps = append(steps, c.leaveIf("length < 0", "nil"))
+		} else if c.MayLack {
+			steps = append(steps, c.leaveIf(c.result.raw()+" == "+n.constant(n.name, c.Refused.Int), "nil"))
 		}
 	}
-	return s.finish()
+	if c.short != nil {
+		steps = append(steps, step{code: block("if "+fill(c.short, " ||"), append(c.grow, "continue")...)})
+	}
+	return steps
 }
 
-func (s *steps) makeRoom() {
-	for _, p := range s.with(output) {
-		at := p.variable("At")
-		s.addf("%s := scratch.Alloc(%d)", at, p.Elem.Size)
-		if r := p.Pointee(); p.Dir == spec.InOut {
-			s.add(statements(s.landing(p).form.write(p.goName, s.arena(p)))...)
-		} else if r != nil && r.SizeField != nil {
-			s.add(statements([]store{sizeField(r, at).setCount(sizeOf(r))})...)
-		}
+// checkResult returns if the call failed, and otherwise reads its result.
+func (c *caller) checkResult() (steps []step) {
+	refused := "cabi.ErrRefused"
+	if c.Table != nil {
+		refused = "this.Refused()"
 	}
-	for _, p := range s.sizedBuffers() {
-		at, room := p.variable("At"), p.variable("Room")
+	switch c.ending {
+	case contract.WithOK:
+		return []step{c.leaveIf(c.result.raw()+" == 0", refused)}
+	case contract.WithStatus:
+		return []step{c.leaveIf(c.result.raw()+" != 0", "cabi.StatusError("+c.result.raw()+")")}
+	case contract.WithOutcome:
+		return []step{{code: c.result.form.read + ".Err()", fallible: true}}
+	case contract.WithHandle:
+		return []step{reading(c.result), c.leaveIf("result == 0", refused)}
+	case contract.WithValue:
+		if c.Result.Has(contract.NotNull) && c.Result.Shape != contract.Text { // a NULL string reads as empty
+			steps = append(steps, c.leaveIf("word == 0", malformed(c.Subject+" returned NULL")))
+		}
+		// A client tests each member as it is used, unless a gate must read it first.
+		if f := c.result.form; c.Result.Has(contract.WellFormed) && !f.fallible && (!f.client || c.Gate != nil) {
+			steps = append(steps, step{code: c.contentsError(c.result), fallible: true})
+		}
+		return append(steps, reading(c.result))
+	}
+	return nil
+}
+
+func reading(m *member) step { return step{m.goName, m.form.read, m.form.fallible} }
+
+// leaveIf returns the results so far, with err, under a condition.
+func (c *caller) leaveIf(condition, err string) step {
+	return step{code: block("if "+condition, c.returning(map[string]string{"found": "false", "err": err}))}
+}
+
+// returning returns the statement that returns the results, or values in their place.
+func (c *caller) returning(values map[string]string) string {
+	var all []string
+	for _, r := range c.gives {
+		all = append(all, cmp.Or(values[r.name], r.name))
+	}
+	return "return " + strings.Join(all, ", ")
+}
+
+func (c *caller) spell(steps []step) (b body) {
+	for _, s := range steps {
 		switch {
-		case p.role == handshake:
-			s.addf("%s := cabi.NewBuffer[%s](scratch, %s)", at, rawNumber(p.Length.Elem.Type), room)
-		case p.Elem.Size > 1:
-			s.add(at + " := scratch.Alloc(" + room + " * " + strconv.Itoa(p.Elem.Size) + ")")
+		case s.fallible && s.result == "":
+			b.add(c.leaveIf("err := "+s.code+"; err != nil", "err").code)
+		case s.fallible:
+			b.add(c.leaveIf(s.result+", err = "+s.code+"; err != nil", "err").code)
+		case s.result != "":
+			b.add(s.result + " = " + s.code)
 		default:
-			s.addf("%s := scratch.Alloc(%s)", at, room)
+			b.add(s.code)
 		}
 	}
+	return b
+}
+
+// spellToEnd is spell and a return, which spares the last step its test or its variable.
+func (c *caller) spellToEnd(steps []step) body {
+	b, values := c.spell(steps[:len(steps)-1]), map[string]string{"found": "true", "err": "nil"}
+	switch last := steps[len(steps)-1]; {
+	case last.fallible && last.result == "":
+		values["err"] = last.code
+	case last.fallible:
+		b.add(last.result + ", err = " + last.code)
+		values["err"] = "err"
+	case last.result != "":
+		values[last.result] = last.code
+	default:
+		b.add(last.code)
+	}
+	return append(b, c.returning(values))
 }

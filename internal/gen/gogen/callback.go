@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"abikit/internal/contract"
+	"abikit/internal/gen/prose"
 	"abikit/internal/spec"
 )
 
@@ -16,7 +17,7 @@ func (g *generator) callbackFunction(a *spec.Alias) *function {
 
 // closureName returns the name of the Go func type for a callback: TickFunc for TickFn.
 func (g *generator) closureName(a *spec.Alias) string {
-	name := strings.TrimSuffix(strings.TrimSuffix(g.derived(a.Info(), "%s"), "Fn"), "Proc")
+	name := strings.TrimSuffix(strings.TrimSuffix(g.derived(a, "%s"), "Fn"), "Proc")
 	if strings.HasSuffix(name, "Func") || strings.HasSuffix(name, "Function") {
 		name += "Closure"
 	} else {
@@ -37,13 +38,13 @@ func (g *generator) noCall(c *contract.Call) string {
 
 // callback returns a callback's C value, its Go closure, and the way from each to the other.
 func (g *generator) callback(a *spec.Alias) body {
-	name := g.derived(a.Info(), "%s")
+	name := g.derived(a, "%s")
 	f := g.callbackFunction(a)
 	if f == nil {
 		return body{g.intro(a.Info(), g.noCall(g.set.Call(a.Callback()))) + "type " + name + " cabi.Callback"}
 	}
 	f.noteGaps()
-	closure, wrap := g.closureName(a), g.derived(a.Info(), "New%s")
+	closure, wrap := g.closureName(a), g.derived(a, "New%s")
 	kind, how := "Shape: "+f.callShape(), "how|cabi.Distinct"
 	if f.own != nil {
 		kind, how = kind+", Context: "+strconv.Itoa(f.own.Index), "how"
@@ -52,16 +53,16 @@ func (g *generator) callback(a *spec.Alias) body {
 		kind += ", Refused: " + refused
 	}
 	decls := body{
-		g.doc(closure+" is a "+a.Name+" written in Go.", a.Info(), f.note()) + server{function: f}.signature("type "+closure+" func"),
+		g.doc(closure+" is a "+a.Name+" written in Go.", a.Info(), prose.Thread(f.Signature)) + server{f}.signature("type "+closure+" func"),
 		comment(name+" is a "+a.Name+" as C holds it: a function and its context.") + "type " + name + " cabi.Callback",
 		comment(wrap+" returns a callback that runs impl, or NULL for nil. It lasts until link releases it.") +
 			block(fmt.Sprintf("func %s(link *cabi.Link, how cabi.Wrapping, impl %s) (%s, error)", wrap, closure, name),
 				block("if impl == nil", "return "+name+"{}, nil"),
 				"callback := cabi.CallbackType{"+kind+"}",
-				"cb, err := link.Wrap(callback, "+how+", "+server{function: f, target: "impl"}.handler()+")",
+				"cb, err := link.Wrap(callback, "+how+", "+server{f}.handler()+")",
 				"return "+name+"(cb), err"),
 		comment("Call calls f, through the link of its owner if it has one. In a host, a fault comes back as the error.") +
-			caller{function: f, pointer: "f.Func"}.declaration("func (f "+name+") Call", block("if f.Owner != nil", "link = f.Owner")),
+			f.caller().method("f "+name, "Call"),
 		comment("Withdrawn reports whether the plugin that gave f to the host has been unloaded or stopped.") +
 			block("func (f "+name+") Withdrawn() bool", "return f.Owner != nil && f.Owner.Stopped()"),
 	}
@@ -75,21 +76,18 @@ func (g *generator) callback(a *spec.Alias) body {
 // unless no host keeps them or they have something to answer.
 func (g *generator) dispatcher(a *spec.Alias) body {
 	f := g.callbackFunction(a)
-	if f == nil || !f.KeptByHost || f.result != nil || len(f.with(output, filled, handshake)) > 0 {
+	if f == nil || !f.KeptByHost || f.result != nil || f.hasOutputs() {
 		return nil
 	}
-	params := []variable{{"list", "*native.List[T]"}, {"link", "*cabi.Link"}, {"scratch", "*cabi.Arena"}}
-	for _, p := range f.with(input) {
-		params = append(params, variable{p.goName, p.form.goType})
-	}
-	words, context := caller{function: f, pointer: "list"}.words(), -1
+	c, context := f.caller(), -1
 	if f.own != nil {
-		words[f.own.Index], context = "0", f.own.Index
+		c.words[f.own.Index], context = "0", f.own.Index
 	}
-	name := g.in(g.dir, "Dispatch"+g.derived(a.Info(), "%s"), a.Info())
+	params := append([]variable{{"list", "*native.List[T]"}, {"link", "*cabi.Link"}, {"scratch", "*cabi.Arena"}}, c.takes...)
+	name := g.in(g.dir, "Dispatch"+g.derived(a, "%s"), a.Info())
 	return body{comment(name+" calls every "+a.Name+" in list, in one crossing, and tells onFault of each that faults. The arguments are put in scratch, which the caller resets.") +
 		block(signature("func "+name+"[T any]", append(params, variable{"onFault", "func(T, *native.Fault)"}), nil),
-			list("frame := cabi.Args{", words, "}"),
+			list("frame := cabi.Args{", c.words, "}"),
 			fmt.Sprintf("list.Dispatch(%s, &frame, %d, onFault)", f.callShape(), context))}
 }
 
@@ -108,7 +106,7 @@ func (g *generator) receiveClosures(f *function) {
 }
 
 func (f *function) wrappable() bool {
-	return len(f.with(output, filled, handshake)) == 0 && f.Refused.Kind != contract.Argument && (f.result == nil || f.givesValue())
+	return !f.hasOutputs() && f.Refused.Kind != contract.Argument && (f.result == nil || f.givesValue())
 }
 
 // closureMethod returns the method that turns a C callback into a Go func.
@@ -122,7 +120,7 @@ func (g *generator) closureMethod(a *spec.Alias, f *function) string {
 		made = body{"result, _ := " + made[0], "return result"}
 	}
 	return comment("Closure returns f as a Go func, or nil for NULL. It is for a plugin, whose host hears of a fault in f.") +
-		block("func (f "+g.derived(a.Info(), "%s")+") Closure(link *cabi.Link) "+g.closureName(a),
+		block("func (f "+g.derived(a, "%s")+") Closure(link *cabi.Link) "+g.closureName(a),
 			block("if f.Func == 0", "return nil"),
-			block(server{function: f}.signature("return func"), made...))
+			block(server{f}.signature("return func"), made...))
 }

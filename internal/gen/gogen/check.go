@@ -25,7 +25,7 @@ func (m *member) broken(rule contract.Rule) (condition, why string) {
 	}
 	n := m.elements()
 	if m.Length != nil {
-		n = m.siblings.of(m.Length).count()
+		n = m.length().count()
 	}
 	switch {
 	case n == "" || rule == contract.StepFits && m.stride() == "":
@@ -68,22 +68,25 @@ func (g *generator) checker(r *contract.Record) string {
 func (g *generator) checkFunc(of *contract.Record) string {
 	r := g.record(of)
 	b := r.sizeCheck("size =", "")
-	r.eachField(&b, "return nil", false, func(m *member) body { return r.checks(m, false, "") })
+	inMemory := func(tag *member) string { return tag.form.read }
+	b.add(r.eachField("return nil", inMemory, func(m *member) body { return r.checks(m, false, "") })...)
 	return comment(g.checker(of)+" checks the "+label(of)+" at p, which has room for size bytes.") +
 		block("func "+g.checker(of)+"(p cabi.Address, size int) error", append(b, "return nil")...)
 }
 
-// malformed returns the statement that ends a function with an error about r. value
-// is what it returns before the error, with its comma.
-func (r *record) malformed(value, why string) string {
-	return fmt.Sprintf("return %scabi.MalformedError(%q)", value, label(r.Record)+"."+why)
+func malformed(why string) string { return fmt.Sprintf("cabi.MalformedError(%q)", why) }
+
+// reject returns the statement that ends a function with an error about r. value is
+// what it returns before the error, with its comma.
+func (r *record) reject(value, why string) string {
+	return "return " + value + malformed(label(r.Record)+"."+why)
 }
 
 // sizeCheck reads the size field, if there is one, with an assignment's left side.
 func (r *record) sizeCheck(assign, value string) (b body) {
 	if r.SizeField != nil && sizeField(r.Record, "p").count() != "" {
 		b.add(assign + " " + sizeField(r.Record, "p").count())
-		b.when("size < "+minSizeOf(r.Record), r.malformed(value, fmt.Sprintf("%s is under %d", r.SizeField.Name, r.Layouts[0].MinSize)))
+		b.when("size < "+minSizeOf(r.Record), r.reject(value, fmt.Sprintf("%s is under %d", r.SizeField.Name, r.Layouts[0].MinSize)))
 	}
 	return b
 }
@@ -93,7 +96,7 @@ func (r *record) checks(m *member, read bool, value string) (b body) {
 	for _, c := range m.Checks {
 		if c.Rule != contract.WellFormed {
 			if condition, why := m.broken(c.Rule); condition != "" {
-				b.when(condition, r.malformed(value, why))
+				b.when(condition, r.reject(value, why))
 			}
 		} else if !read || !m.form.fallible {
 			if err := r.contentsError(m); err != "" {

@@ -2,6 +2,7 @@ package gogen
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 	"unicode"
 
@@ -25,6 +26,11 @@ func (b *body) add(code ...string) { *b = append(*b, code...) }
 func (b *body) addf(format string, args ...any) { b.add(fmt.Sprintf(format, args...)) }
 
 func (b *body) when(condition string, then ...string) { b.add(block("if "+condition, then...)) }
+
+// mentions reports whether b uses a variable.
+func (b body) mentions(name string) bool {
+	return slices.ContainsFunc(b, func(code string) bool { return mentions(code, name) })
+}
 
 func block(head string, lines ...string) string {
 	if len(lines) == 0 {
@@ -84,6 +90,14 @@ func signature(name string, params, results []variable) string {
 		returns = " (" + strings.Join(declare(results), ", ") + ")"
 	}
 	return list(name+"(", declare(params), ")"+returns)
+}
+
+// unnamed drops the name of a lone result.
+func unnamed(results []variable) []variable {
+	if len(results) == 1 {
+		return []variable{{goType: results[0].goType}}
+	}
+	return results
 }
 
 // row is a line of two columns, below its comment if it has one.

@@ -2,9 +2,9 @@ package gogen
 
 import (
 	"fmt"
-	"slices"
 	"strconv"
 
+	"abikit/internal/lists"
 	"abikit/internal/spec"
 )
 
@@ -54,8 +54,7 @@ func (g *generator) entryPoints() body {
 			symbols.add(strconv.Quote(e.Subject))
 			finding.when("entries."+e.field+" == 0", fmt.Sprintf("return entries, cabi.MissingExportError(%q)", e.Subject))
 		}
-		c := caller{function: e, pointer: "entries." + e.field}
-		calls.add(g.doc(e.goName+" calls "+e.Subject+".", e.Item, e.note()) + c.declaration("func (entries "+name+") "+e.goName))
+		calls.add(e.describe("calls") + e.caller().method("entries "+name, e.goName))
 	}
 	listed := "nil"
 	if len(symbols) > 0 {
@@ -72,7 +71,7 @@ func (g *generator) entryPoints() body {
 
 // served returns the entry points as a Go plugin implements them.
 func (g *generator) served() []*function {
-	all := slices.DeleteFunc(g.exports(), func(f *function) bool { return f.Entry == spec.NoEntry })
+	all := lists.Filter(g.exports(), func(f *function) bool { return f.Entry != spec.NoEntry })
 	for _, e := range all {
 		g.receiveClients(e)
 		if r := e.Result.Pointee(); g.isTable(r) && r.Provider == spec.PluginSide {
@@ -92,12 +91,9 @@ func (g *generator) receiveClients(f *function) {
 		case !takesSelf(p.Pointee()):
 			g.asClient(p.member, p.address())
 		default:
-			for _, handle := range f.with(input) {
-				if handle.Meaning == spec.Self {
-					handle.hidden = true
-					g.asClient(p.member, p.address(), handle.form.read)
-					break
-				}
+			if handle := lists.Find(f.with(input), func(p *param) bool { return p.Meaning == spec.Self }); handle != nil {
+				handle.hidden = true
+				g.asClient(p.member, p.address(), handle.form.read)
 			}
 		}
 	}
@@ -105,7 +101,7 @@ func (g *generator) receiveClients(f *function) {
 
 func (g *generator) asClient(m *member, args ...string) {
 	table := m.Pointee().Info()
-	m.form.goType, m.form.read = "*"+g.ref(table, "%s"), call(g.ref(table, "New%s"), append([]string{"link"}, args...)...)
+	m.form.goType, m.form.read = "*"+g.nameOf(table), call(g.ref(table, "New%s"), append([]string{"link"}, args...)...)
 	m.form.client, m.form.whyRaw = true, ""
 }
 
@@ -122,12 +118,11 @@ func (g *generator) lifecycle(entryPoints string) body {
 	iface, serve := g.apiName(g.dir, "%sLifecycle"), g.apiName(g.dir, "Serve%sLifecycle")
 	var b body
 	for _, e := range all {
-		s := server{function: e, target: "impl." + e.goName}
-		b.addf("entries.%s, err = link.Bridge.Export(%s, %s, %s)", e.field, e.callShape(), e.constantRefusal(), s.handler())
+		b.addf("entries.%s, err = link.Bridge.Export(%s, %s, %s)", e.field, e.callShape(), e.constantRefusal(), server{e}.handler())
 		b.when("err != nil", "return entries, err")
 	}
 	return body{
-		comment(iface+" is a plugin written in Go.") + interfaceType(iface, g.methods(all)),
+		comment(iface+" is a plugin written in Go.") + interfaceType(iface, methods(all)),
 		comment(serve+" returns the C entry points of a Go plugin.") +
 			block(fmt.Sprintf("func %s(link *cabi.Link, impl %s) (entries %s, err error)", serve, iface, entryPoints), append(b, "return entries, nil")...),
 	}

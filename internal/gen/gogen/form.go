@@ -1,7 +1,6 @@
 package gogen
 
 import (
-	"cmp"
 	"fmt"
 	"slices"
 	"strconv"
@@ -13,12 +12,12 @@ import (
 // form is how a member looks in Go, and the way there and back.
 type form struct {
 	goType string
-	read   string
-	write  func(value, arena string) []store
+	read   string // an expression
+	write  string // a format that makes the C value of a Go value and an arena
 
+	inPlace  bool   // write is a statement that fills the member's memory by itself
 	fallible bool   // read checks the records that it reaches, and also gives an error
 	follows  bool   // read follows a pointer
-	inWord   bool   // write gives a cabi.Word
 	client   bool   // it is a table's client, which read makes with link
 	whyRaw   string // why it is only an address, if the spec says more of it
 }
@@ -64,17 +63,14 @@ func (g *generator) formOf(m *member) *form {
 	return nil
 }
 
-// converted is the form of a member that is written in one step, by a format that
-// takes the value and the arena.
+// converted is the form of a member whose Go value is made from its C value.
 func converted(m *member, goType, read, write string) *form {
-	return &form{goType: goType, read: read, follows: m.IsData(), write: func(value, arena string) []store {
-		return []store{{m, fmt.Sprintf(write, value, arena)}}
-	}}
+	return &form{goType: goType, read: read, write: write, follows: m.IsData()}
 }
 
 // sameLayout is the form of a member whose Go type is laid out as its C type is.
 func sameLayout(m *member, goType string) *form {
-	return &form{goType: goType, read: m.as(goType), write: func(value, _ string) []store { return []store{{m, value}} }}
+	return &form{goType: goType, read: m.as(goType), write: "%[1]s"}
 }
 
 func (g *generator) rawForm(m *member, why string) *form {
@@ -94,16 +90,14 @@ func (g *generator) numberForm(m *member) *form {
 		if m.word != "" {
 			written = "cabi.Word"
 		}
-		f := converted(m, "bool", m.as(n.name)+" != 0", "cabi.Bool["+written+"](%[1]s)")
-		f.inWord = m.word != ""
-		return f
+		return converted(m, "bool", m.as(n.name)+" != 0", "cabi.Bool["+written+"](%[1]s)")
 	case m.Meaning == spec.Packed:
 		bits := strconv.Itoa(g.api.MinorBits)
 		return converted(m, "cabi.Version", call("cabi.Unpack", m.as(n.name), bits), n.name+"(%[1]s.Pack("+bits+"))")
 	case m.Enum == nil || !g.named(m.Enum):
 		return sameLayout(m, g.plainType(m.Type))
 	}
-	enum := g.ref(m.Enum.Info(), "%s")
+	enum := g.nameOf(m.Enum)
 	if enumNumber(m.Enum).size != n.size || longs[scalar] != "" {
 		return converted(m, enum, enum+"("+m.as(n.name)+")", n.name+"(%[1]s)")
 	}
@@ -115,7 +109,7 @@ func (g *generator) plainType(t *spec.Type) string {
 	if alias, ok := t.Decl.(*spec.Alias); ok {
 		underlying := g.plainType(alias.Type)
 		if underlying != "" && g.named(alias) && alias.Callback() == nil {
-			return g.ref(alias.Info(), "%s")
+			return g.nameOf(alias)
 		}
 		return underlying
 	}
@@ -128,11 +122,11 @@ func (g *generator) plainType(t *spec.Type) string {
 		return "cabi.Func"
 	case t.Kind == spec.Pointer:
 		if s := t.Elem.Struct(); s != nil && s.Opaque && g.named(s) {
-			return g.ref(s.Info(), "%s")
+			return g.nameOf(s)
 		}
 		return "cabi.Address"
 	case t.Enum() != nil && g.named(t.Decl):
-		return g.ref(t.Decl.Info(), "%s")
+		return g.nameOf(t.Decl)
 	}
 	return rawNumber(t)
 }
@@ -151,22 +145,18 @@ func (g *generator) inlineForm(m *member) *form {
 	case m.at == "" || length < 0:
 		return nil
 	case m.Meaning == spec.String && length > 0:
-		return &form{goType: "string", read: call("cabi.InlineString", m.at, size), write: func(v, _ string) []store {
-			return []store{{value: call("cabi.PutString", m.at, size, v)}}
-		}}
+		return &form{goType: "string", read: call("cabi.InlineString", m.at, size), write: call("cabi.PutString", m.at, size, "%[1]s"), inPlace: true}
 	case plain != "":
 		return sameLayout(m, plain)
 	case !g.hasForm(m.Elem.Record):
 		return nil
 	}
 	r := m.Elem.Record
-	goType := g.ref(r.Info(), "%s")
+	goType := g.nameOf(r)
 	return &form{
 		goType: "[]" + goType, read: call("cabi.ReadArray", m.at, m.elements(), sizeOf(r), g.reader(r, sizeOf(r))),
-		fallible: true, follows: r.Lends != 0,
-		write: func(v, arena string) []store {
-			return []store{{value: call("cabi.PutArray", arena, m.at, size, v, sizeOf(r), "(*"+goType+").Write")}}
-		},
+		write:   call("cabi.PutArray", "%[2]s", m.at, size, "%[1]s", sizeOf(r), "(*"+goType+").Write"),
+		inPlace: true, fallible: true, follows: r.Lends != 0,
 	}
 }
 
@@ -177,8 +167,8 @@ func (g *generator) nestedForm(m *member) *form {
 		return nil
 	}
 	return &form{
-		goType: g.ref(r.Info(), "%s"), read: g.read(r, "Read%s", m.at, sizeOf(r)), fallible: true, follows: r.Lends.PastCall(),
-		write: func(v, arena string) []store { return []store{{value: call(v+".Write", m.at, sizeOf(r), arena)}} },
+		goType: g.nameOf(r), read: g.read(r, "Read%s", m.at, sizeOf(r)), write: call("%[1]s.Write", m.at, sizeOf(r), "%[2]s"),
+		inPlace: true, fallible: true, follows: r.Lends.PastCall(),
 	}
 }
 
@@ -190,11 +180,11 @@ func (g *generator) pointerForm(m *member) *form {
 	case r == nil:
 		return g.rawForm(m, "the spec gives it no len, count, direction or meaning")
 	case g.isTable(r):
-		return g.rawForm(m, "pass it to "+g.derived(r.Info(), "New%s")+" to call its table")
+		return g.rawForm(m, "pass it to "+g.derived(r, "New%s")+" to call its table")
 	case !g.hasForm(r):
 		return g.rawForm(m, label(r)+" has no Go form")
 	case m.word == "":
-		return g.rawForm(m, "a pointer in memory to one struct is not followed; pass it to "+g.derived(r.Info(), "Read%s"))
+		return g.rawForm(m, "a pointer in memory to one struct is not followed; pass it to "+g.derived(r, "Read%s"))
 	case !m.IsData():
 		return g.rawForm(m, "what it points to is not const, out or inout")
 	}
@@ -202,7 +192,7 @@ func (g *generator) pointerForm(m *member) *form {
 	if r.Presented {
 		encode = "%[1]s.EncodeAt(%[2]s, link.Version)"
 	}
-	f := converted(m, "*"+g.ref(r.Info(), "%s"), call("cabi.ReadOptional", m.address(), g.reader(r, sizeOf(r))), encode)
+	f := converted(m, "*"+g.nameOf(r), call("cabi.ReadOptional", m.address(), g.reader(r, sizeOf(r))), encode)
 	f.fallible = true
 	return f
 }
@@ -211,28 +201,11 @@ func (g *generator) callbackForm(m *member) *form {
 	if !g.named(m.Type.Decl) {
 		return g.rawForm(m, "its type has no name; declare it as a callback")
 	}
-	goType, context := g.ref(m.Type.Decl.Info(), "%s"), m.siblings.of(m.Context)
+	goType, context := g.nameOf(m.Type.Decl), m.context()
 	fields := "Func: " + m.as("cabi.Func")
 	if context != nil {
 		fields += ", Context: " + context.address()
 		context.hidden = !slices.ContainsFunc(context.Users, func(user *contract.Value) bool { return !g.named(user.Type.Decl) })
 	}
-	return &form{goType: goType, read: goType + "{" + fields + "}", write: func(v, _ string) []store {
-		stores := []store{{m, v + ".Func"}}
-		switch {
-		case context == nil || !context.hidden || context.Users[0] != m.Value:
-		case len(context.Users) == 1:
-			stores = append(stores, store{context, v + ".Context"})
-		default:
-			var sharers []string
-			for _, user := range context.Users {
-				sharers = append(sharers, "cabi.Callback("+m.siblings.of(user).value()+")")
-			}
-			stores = append(stores, store{context, call("cabi.SharedContext", sharers...)})
-		}
-		return stores
-	}}
+	return converted(m, goType, goType+"{"+fields+"}", "%[1]s.Func")
 }
-
-// value is the Go expression from which m is written.
-func (m *member) value() string { return cmp.Or(m.source, m.goName) }

@@ -9,6 +9,7 @@ import (
 
 	"abikit/internal/contract"
 	"abikit/internal/gen/prose"
+	"abikit/internal/lists"
 	"abikit/internal/spec"
 )
 
@@ -27,6 +28,7 @@ type function struct {
 	goName string
 	field  string // of an export, in the struct of entry points
 
+	locals scope
 	params []*param
 	self   *param // the handle that a host's table checks, and its client supplies
 	own    *param // a callback's own context
@@ -39,9 +41,7 @@ type function struct {
 type param struct {
 	*member
 	role    contract.Role
-	pointee *member // output: the value behind the pointer
-	names   scope   // its function's variables
-	derived map[string]string
+	pointee *member // of an output: the value behind the pointer, named as the Go result
 }
 
 // function returns nil if c is nil, or Go cannot express it.
@@ -49,14 +49,14 @@ func (g *generator) function(c *contract.Call) *function {
 	if c == nil || whyNoCall(c) != "" {
 		return nil
 	}
-	f := &function{generator: g, Call: c, ending: c.Ending}
-	all, names := make(group, len(c.Args)), scope{}
+	f := &function{generator: g, Call: c, ending: c.Ending, locals: scope{}}
+	all := make(group, len(c.Args))
 	for i, v := range c.Args {
 		all[i] = &member{
-			Value: v, goName: names.claim(g.local(cmp.Or(v.Name, "arg"+strconv.Itoa(i)))), word: "frame[" + strconv.Itoa(i) + "]",
+			Value: v, goName: f.locals.claim(g.local(cmp.Or(v.Name, "arg"+strconv.Itoa(i)))), word: "frame[" + strconv.Itoa(i) + "]",
 			calleeTrusts: c.Kind != contract.HostFunction,
 		}
-		f.params = append(f.params, &param{member: all[i], role: input, names: names, derived: map[string]string{}})
+		f.params = append(f.params, &param{member: all[i], role: input})
 	}
 	g.shape(all)
 	for _, p := range f.params {
@@ -64,7 +64,7 @@ func (g *generator) function(c *contract.Call) *function {
 	}
 	for _, p := range f.params { // a handshake that Go cannot make leaves its length to the user
 		if p.Role == contract.Counter && p.Shape == contract.Pointer && !p.hidden {
-			g.asOutput(p)
+			f.asOutput(p)
 		}
 	}
 	if c.Result != nil {
@@ -92,43 +92,33 @@ func (f *function) assignRole(p *param) {
 	case handshake:
 		if f.elementType(p.member) == "byte" {
 			p.role, p.length().hidden = handshake, true
+			buffer := "cabi.Buffer[" + rawNumber(p.Length.Elem.Type) + "]"
+			p.form = &form{goType: buffer, read: buffer + "{Data: " + p.address() + ", Size: " + p.length().address() + "}"}
 		}
 	}
 }
 
-func (g *generator) asOutput(p *param) {
-	if pointee := (&member{Value: p.Elem, goName: p.goName, at: p.address()}); g.shape(group{pointee}) == nil {
-		p.role, p.pointee = output, pointee
+func (f *function) asOutput(p *param) {
+	pointee := &member{Value: p.Elem, goName: p.goName, at: p.address()}
+	if f.shape(group{pointee}) != nil {
+		return
 	}
+	if p.Dir == spec.InOut {
+		pointee.goName = f.variable(p, "After")
+	}
+	p.role, p.pointee = output, pointee
 }
 
-func (p *param) length() *member { return p.siblings.of(p.Length) }
-
-// variable names something that goes with p, such as the room for it.
-func (p *param) variable(suffix string) string {
-	if p.derived[suffix] == "" {
-		p.derived[suffix] = p.names.claim(p.goName + suffix)
-	}
-	return p.derived[suffix]
-}
-
-// resultName names what comes back through p.
-func (p *param) resultName() string {
-	if p.Dir == spec.InOut && p.role == output {
-		return p.variable("After")
-	}
-	return p.goName
-}
+// variable returns a new name for something that goes with p, such as the room for it.
+func (f *function) variable(p *param, suffix string) string { return f.locals.claim(p.goName + suffix) }
 
 // with returns the visible parameters that play one of the roles.
-func (f *function) with(roles ...contract.Role) (found []*param) {
-	for _, p := range f.params {
-		if !p.hidden && slices.Contains(roles, p.role) {
-			found = append(found, p)
-		}
-	}
-	return found
+func (f *function) with(roles ...contract.Role) []*param {
+	return lists.Filter(f.params, func(p *param) bool { return !p.hidden && slices.Contains(roles, p.role) })
 }
+
+// hasOutputs reports whether anything comes back through a parameter.
+func (f *function) hasOutputs() bool { return len(f.with(output, filled, handshake)) > 0 }
 
 // givesValue reports whether the Go function's own result is the C function's.
 func (f *function) givesValue() bool { return f.ending.IsValue() }
@@ -160,20 +150,9 @@ func (f *function) slot() string {
 	return fmt.Sprintf("cabi.Slot{Name: %q, Offset: %d, Since: %s, Shape: %s}", f.Subject, f.Slot.At[0].Offset, versionLiteral(f.Since), f.callShape())
 }
 
-// note is the sentence that ends a function's comment.
-func (f *function) note() string { return prose.Thread(f.Signature) }
-
-func (p *param) bufferType() string { return "cabi.Buffer[" + rawNumber(p.Length.Elem.Type) + "]" }
-
-// isInput reports whether the Go caller passes a value for p.
-func (p *param) isInput() bool { return p.role == input || p.role == output && p.Dir == spec.InOut }
-
-// inputForm returns the form of that value.
-func (p *param) inputForm() *form {
-	if p.role == output {
-		return p.pointee.form
-	}
-	return p.form
+// describe returns f's comment, for a Go function that does what verb says to the C one.
+func (f *function) describe(verb string) string {
+	return f.doc(f.goName+" "+verb+" "+f.Subject+".", f.Item, prose.Thread(f.Signature))
 }
 
 // contentType returns the Go type of what a buffer holds.

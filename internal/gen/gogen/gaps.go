@@ -41,9 +41,9 @@ func (f *function) noteGaps() {
 			f.gap(p.Pos, f.Subject+"."+p.Name, "is not zeroed", "its size is not known before the call, or differs between targets")
 		}
 		switch {
-		case p.role == contract.Output:
+		case p.role == output:
 			f.noteRaw(f.Subject, p.pointee)
-		case p.role != contract.Handshake && (f.Kind == contract.HostFunction || f.Kind == contract.Callback || !f.isHostTable(p)):
+		case f.Kind == contract.HostFunction || f.Kind == contract.Callback || !f.isHostTable(p):
 			f.noteRaw(f.Subject, p.member)
 		}
 	}

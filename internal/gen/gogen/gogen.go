@@ -19,6 +19,7 @@ import (
 
 	"abikit/internal/contract"
 	"abikit/internal/gen/prose"
+	"abikit/internal/lists"
 	"abikit/internal/spec"
 )
 
@@ -142,8 +143,8 @@ func (g *generator) imports(code string) []string {
 // presented reports whether a host's version is the current API's, so that it may
 // present an older minor of it.
 func (g *generator) presented() bool {
-	first := slices.IndexFunc(g.set.APIs, func(other *contract.API) bool { return other.Go.Host == g.api.Go.Host })
-	return g.api.Load != nil || !g.set.HasLoad && g.set.APIs[first] == g.api
+	first := lists.Find(g.set.APIs, func(other *contract.API) bool { return other.Go.Host == g.api.Go.Host })
+	return g.api.Load != nil || !g.set.HasLoad && first == g.api
 }
 
 // calls returns what a plugin package has for calling and serving functions.

@@ -41,37 +41,26 @@ func (g *generator) newHost() string {
 		block("func NewHost[P any](config bind.Config[P]) (*bind.Host[P], error)", append(b, "return bind.NewHost(config)")...)
 }
 
-// implementer names the variable that holds the Go implementation of a host's function.
-func (f *function) implementer() string {
-	if f.Signature.Needs == "" {
-		return "impl"
-	}
-	return "impl" + exported(f.Signature.Needs)
-}
-
-// absent names the variable that says that the host lacks what f needs.
-func (f *function) absent() string { return f.implementer() + "Absent" }
-
 // hostedTable returns the interfaces behind a host's table, and its constructor.
 func (g *generator) hostedTable(t *table) (decls body) {
 	parts, implementers := map[string][]*function{}, []string{"impl"}
-	var thunks, b body
 	for _, f := range t.functions {
-		if !slices.Contains(implementers, f.implementer()) {
-			implementers = append(implementers, f.implementer())
+		impl := server{f}.implementer()
+		if !slices.Contains(implementers, impl) {
+			implementers = append(implementers, impl)
 		}
-		parts[f.implementer()] = append(parts[f.implementer()], f)
-		thunks.add(server{function: f, target: f.implementer() + "." + f.goName}.thunk())
+		parts[impl] = append(parts[impl], f)
 	}
+	var b body
 	name := g.in(g.dir, t.name, t.Info())
 	decls.add(comment(name+" is what a host implements of "+t.Name+". Calls reach it only once they have passed the spec's checks of handle, thread, NULL and size. P is what the host keeps about a plugin.", borrowing) +
-		interfaceType(name+"[P any]", g.methods(parts["impl"])))
+		interfaceType(name+"[P any]", methods(parts["impl"])))
 	params := []variable{{"host", "*bind.Host[P]"}, {"impl", name + "[P]"}}
 	for _, impl := range implementers[1:] {
-		first := parts[impl][0]
+		first := server{parts[impl][0]}
 		name := g.in(g.dir, exported(first.Signature.Needs), t.Info())
 		standIn := g.in(g.dir, "No"+name, t.Info())
-		decls.add(comment(name+" is the optional part of "+t.Name+" that needs: "+first.Signature.Needs+".", borrowing) + interfaceType(name+"[P any]", g.methods(parts[impl])))
+		decls.add(comment(name+" is the optional part of "+t.Name+" that needs: "+first.Signature.Needs+".", borrowing) + interfaceType(name+"[P any]", methods(parts[impl])))
 		decls.add(g.standIn(standIn, name, parts[impl])...)
 		params = append(params, variable{impl, name + "[P]"})
 		b.when(impl+" == nil", impl+" = "+standIn+"[P]{}")
@@ -85,13 +74,13 @@ func (g *generator) hostedTable(t *table) (decls body) {
 	data, fill := g.fill(t, version)
 	size := sizeOf(t.Record)
 	if t.SizeField != nil {
-		size = g.ref(t.Info(), "%sSize") + "(" + version + ")"
+		size = g.ref(t, "%sSize") + "(" + version + ")"
 	}
 	layout := []row{pair("Size", "size")}
 	if t.SelfField != nil {
 		layout = append(layout, pair("Self", fmt.Sprintf("new(%d)", t.SelfField.At[0].Offset)))
 	}
-	layout = append(layout, pair("Fill", block("func(p cabi.Address)", fill...)), pair("Thunks", thunkList(thunks)))
+	layout = append(layout, pair("Fill", block("func(p cabi.Address)", fill...)), pair("Thunks", thunks(t.functions)))
 	b.add(block("return host.NewTable(func(link *cabi.Link) bind.Layout", "size := "+size, "return "+composite("bind.Layout", layout...)) + ")")
 	build := g.in(g.dir, "New"+t.name+"Table", t.Info())
 	return append(decls, comment(build+" returns a "+t.Name+" of the host's version, whose functions check each call and pass it on.")+
@@ -104,7 +93,7 @@ func (g *generator) standIn(name, iface string, functions []*function) body {
 	decls := body{comment(name+" is the "+iface+" of a host that has none: every method answers that it is unavailable. Embed it to implement only some.") +
 		"type " + name + "[P any] struct{}"}
 	for _, f := range functions {
-		s, method := server{function: f, namesResults: true}, "func ("+name+"[P]) "+f.goName
+		s, method := server{f}, "func ("+name+"[P]) "+f.goName
 		var b body
 		switch answer := f.Unavailable; {
 		case f.ending == contract.WithOutcome:
@@ -123,7 +112,7 @@ func (g *generator) standIn(name, iface string, functions []*function) body {
 		if len(s.results()) > 0 {
 			b.add("return")
 		}
-		decls.add(block(s.signature(method), b...))
+		decls.add(block(signature(method, s.inputs(), s.results()), b...))
 		if f.ComputesAnswer() {
 			decls.add(block(method+"Refusal() (result "+f.result.form.goType+")", "return"))
 		}
@@ -138,8 +127,8 @@ func (g *generator) unavailableValue(f *function) string {
 		return "true"
 	case f.Result.Meaning == spec.Packed:
 		return fmt.Sprintf("cabi.Unpack(%s(%d), %d)", n.name, answer.Int, g.api.MinorBits)
-	case answer.Name != nil && g.owners[answer.Name.Info()] != nil:
-		return goType + "(" + g.ref(answer.Name.Info(), "%s") + ")"
+	case answer.Name != nil && g.named(answer.Name):
+		return goType + "(" + g.nameOf(answer.Name) + ")"
 	default:
 		return n.constant(goType, answer.Int)
 	}

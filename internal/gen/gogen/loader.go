@@ -146,7 +146,7 @@ func (l *loader) admit(f *function, v string) (b body) {
 			l.gap(part.Pos, f.Subject, "admits no plugin", "Go cannot read "+part.Name)
 			return ""
 		}
-		b = body{fmt.Sprintf("defer p.Link.Visit(%q, &err).End()", f.Subject)}
+		b = body{visit("p.Link", f.Subject, true)}
 		return m.form.read
 	}
 	var parts []string
@@ -158,7 +158,7 @@ func (l *loader) admit(f *function, v string) (b body) {
 	needs := parts[0]
 	switch {
 	case slices.Contains(parts, ""):
-		return body{fmt.Sprintf("return cabi.MalformedError(%q)", "the version that "+f.Subject+" states cannot be read")}
+		return body{"return " + malformed("the version that "+f.Subject+" states cannot be read")}
 	case gate.Packed != nil:
 	case gate.Minor == nil:
 		needs = "cabi.Version{Major: int(" + parts[0] + ")}"

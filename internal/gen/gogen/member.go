@@ -1,11 +1,13 @@
 package gogen
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 	"strconv"
 
 	"abikit/internal/contract"
+	"abikit/internal/lists"
 	"abikit/internal/spec"
 )
 
@@ -33,86 +35,21 @@ type group []*member
 
 // of returns the member that stands for v, or nil.
 func (all group) of(v *contract.Value) *member {
-	if v == nil {
+	switch {
+	case v == nil:
 		return nil
-	}
-	if v.Index < len(all) && all[v.Index].Value == v {
+	case v.Index < len(all) && all[v.Index].Value == v: // so a large struct costs no search
 		return all[v.Index]
 	}
-	i := slices.IndexFunc(all, func(m *member) bool { return m.Value == v })
-	if i < 0 {
-		return nil
-	}
-	return all[i]
+	return lists.Find(all, func(m *member) bool { return m.Value == v })
 }
 
-// number is the Go type of a C number.
-type number struct {
-	name          string
-	size          int
-	signed, float bool
-}
+func (m *member) length() *member  { return m.siblings.of(m.Length) }
+func (m *member) step() *member    { return m.siblings.of(m.Step) }
+func (m *member) context() *member { return m.siblings.of(m.Context) }
 
-// constant spells i as a goType that is laid out as n, where C would wrap a negative one round.
-func (n number) constant(goType string, i int64) string {
-	if i < 0 && !n.signed && !n.float {
-		return fmt.Sprintf("^%s(%d)", goType, ^i)
-	}
-	return fmt.Sprintf("%s(%d)", goType, i)
-}
-
-// numberOf returns the Go type of t, if it is a long, or a number of one size on every target.
-func numberOf(t *spec.Type) (number, bool) {
-	t = t.Underlying()
-	if e := t.Enum(); e != nil {
-		return enumNumber(e), true
-	}
-	if t.Kind != spec.Basic {
-		return number{}, false
-	}
-	info := spec.Targets[0].Scalar(t.Scalar)
-	if name := longs[t.Scalar]; name != "" {
-		return number{name: name, size: info.Size, signed: info.Signed}, true
-	}
-	for _, target := range spec.Targets {
-		if target.Scalar(t.Scalar).Size != info.Size || info.Size > 8 {
-			return number{}, false
-		}
-	}
-	info.Signed = info.Signed && t.Scalar != "char"
-	return goNumber(info), true
-}
-
-func goNumber(info spec.ScalarInfo) number {
-	n := number{name: "uint", size: info.Size, signed: info.Signed, float: info.Float}
-	switch {
-	case n.float:
-		n.name = "float"
-	case n.signed:
-		n.name = "int"
-	}
-	n.name += strconv.Itoa(8 * n.size)
-	return n
-}
-
-// rawNumber is the name of numberOf, or "".
-func rawNumber(t *spec.Type) string {
-	n, _ := numberOf(t)
-	return n.name
-}
-
-var longs = map[spec.Scalar]string{"long": "cabi.Long", "unsigned long": "cabi.ULong"}
-
-// floatBits is "32" for a float, "64" for a double and otherwise empty.
-func floatBits(t *spec.Type) string {
-	switch t.Underlying().Scalar {
-	case "float":
-		return "32"
-	case "double":
-		return "64"
-	}
-	return ""
-}
+// value is the Go expression from which m is written.
+func (m *member) value() string { return cmp.Or(m.source, m.goName) }
 
 // as reads m as a Go type of the same layout.
 func (m *member) as(goType string) string {
@@ -130,6 +67,9 @@ func (m *member) as(goType string) string {
 }
 
 func (m *member) address() string { return m.as("cabi.Address") }
+
+// raw reads m as the plain number that it is.
+func (m *member) raw() string { return m.as(rawNumber(m.Type)) }
 
 // pointer is m as something to compare with 0.
 func (m *member) pointer() string {
@@ -154,17 +94,28 @@ func (m *member) count() string {
 	}
 }
 
-// setCount is the reverse of count.
-func (m *member) setCount(n string) store {
+// encodeCount is the reverse of count.
+func (m *member) encodeCount(n string) string {
 	if m.word != "" {
-		return store{m, n}
+		return n
 	}
-	return store{m, rawNumber(m.Type) + "(" + n + ")"}
+	return rawNumber(m.Type) + "(" + n + ")"
+}
+
+// encode returns the C value of a Go one, with what that points to in arena.
+func (m *member) encode(value, arena string) string { return fmt.Sprintf(m.form.write, value, arena) }
+
+// store returns the statement that puts an encoded value in m's memory.
+func (m *member) store(encoded string) string {
+	if m.form != nil && m.form.inPlace {
+		return encoded
+	}
+	return call("cabi.Store", m.at, encoded)
 }
 
 // toWord returns the word that carries a value of m's C type.
 func (m *member) toWord(value string) string {
-	if m.form != nil && m.form.inWord {
+	if m.form.goType == "bool" { // it was encoded as one
 		return value
 	}
 	if bits := floatBits(m.Type); bits != "" && m.Type.Kind == spec.Named {
@@ -180,23 +131,39 @@ func rawWord(t *spec.Type, value string) string {
 	return "cabi.Word(" + value + ")"
 }
 
-// store is one step of writing a Go value: a member's new value, which has its
-// exact size, or else a statement.
-type store struct {
-	to    *member
-	value string
+// companion is the encoded value of a hidden member.
+type companion struct {
+	*member
+	encoded string
 }
 
-// statements performs stores to members in memory.
-func statements(stores []store) (b body) {
-	for _, s := range stores {
-		if s.to == nil {
-			b.add(s.value)
-		} else {
-			b.add(call("cabi.Store", s.to.at, s.value))
-		}
+// companions returns the siblings that are written from m's Go value too.
+func (m *member) companions(arena string) (all []companion) {
+	if m.form.whyRaw != "" || m.Shape == contract.Inline {
+		return nil
 	}
-	return b
+	if step := m.step(); step != nil {
+		all = append(all, companion{step, step.encodeCount(sizeOf(m.Elem.Record))})
+	}
+	if length := m.length(); length != nil && m.Sharers()[0] == m.Value {
+		all = append(all, companion{length, length.encodeCount(commonLength(m, arena))})
+	}
+	if context := m.context(); context != nil && context.hidden && context.Users[0] == m.Value {
+		all = append(all, companion{context, commonContext(context)})
+	}
+	return all
+}
+
+// commonContext returns the context to pass for the callbacks that use it.
+func commonContext(context *member) string {
+	if len(context.Users) == 1 {
+		return context.siblings.of(context.Users[0]).value() + ".Context"
+	}
+	var sharers []string
+	for _, user := range context.Users {
+		sharers = append(sharers, "cabi.Callback("+context.siblings.of(user).value()+")")
+	}
+	return call("cabi.SharedContext", sharers...)
 }
 
 // byTarget spells a number that may differ between targets.
@@ -231,4 +198,10 @@ func fieldAt(p string, v *contract.Value) string {
 // sizeField returns that of the record at p.
 func sizeField(r *contract.Record, p string) *member {
 	return &member{Value: r.SizeField, at: fieldAt(p, r.SizeField)}
+}
+
+// storeSize returns the statement that sets the size field of the record at p.
+func storeSize(r *contract.Record, p, size string) string {
+	field := sizeField(r, p)
+	return field.store(field.encodeCount(size))
 }

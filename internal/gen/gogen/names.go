@@ -10,6 +10,7 @@ import (
 	"unicode"
 
 	"abikit/internal/contract"
+	"abikit/internal/lists"
 	"abikit/internal/spec"
 	"abikit/internal/spec/cname"
 )
@@ -103,8 +104,12 @@ func (n *names) in(dir, name string, item *spec.Item) string {
 	return n.given[key]
 }
 
-// derived returns a name in item's plugin package, such as ReadPlayer for "Read%s".
-func (g *generator) derived(item *spec.Item, pattern string) string {
+// declared is a declaration or an enumerator.
+type declared interface{ Info() *spec.Item }
+
+// derived returns a name in d's plugin package, such as ReadPlayer for "Read%s".
+func (g *generator) derived(d declared, pattern string) string {
+	item := d.Info()
 	return g.in(g.owners[item].Go.Plugin, strings.Replace(pattern, "%s", g.stems[item], 1), item)
 }
 
@@ -117,15 +122,18 @@ func (g *generator) qualified(dir, name string) string {
 }
 
 // ref refers to a derived name.
-func (g *generator) ref(item *spec.Item, pattern string) string {
-	return g.qualified(g.owners[item].Go.Plugin, g.derived(item, pattern))
+func (g *generator) ref(d declared, pattern string) string {
+	return g.qualified(g.owners[d.Info()].Go.Plugin, g.derived(d, pattern))
 }
+
+// nameOf refers to d itself.
+func (g *generator) nameOf(d declared) string { return g.ref(d, "%s") }
 
 // apiName returns a name in dir for something that the current API has one of.
 // APIs after a package's first put their own name in, as in FleetVersion.
 func (g *generator) apiName(dir, pattern string) string {
 	own := ""
-	first := g.set.APIs[slices.IndexFunc(g.set.APIs, func(api *contract.API) bool { return api.Go.Plugin == g.api.Go.Plugin })]
+	first := lists.Find(g.set.APIs, func(api *contract.API) bool { return api.Go.Plugin == g.api.Go.Plugin })
 	if first != g.api {
 		own = exported(strings.TrimPrefix(g.api.Name, first.Name+"."))
 	}
@@ -138,7 +146,7 @@ func (g *generator) apiRef(pattern string) string {
 }
 
 // named reports whether d, which may be nil, has a name in Go.
-func (g *generator) named(d spec.Decl) bool { return d != nil && g.owners[d.Info()] != nil }
+func (g *generator) named(d declared) bool { return d != nil && g.owners[d.Info()] != nil }
 
 func trimPrefix(name, prefix string) string {
 	if rest, constant := strings.CutPrefix(name, "k"); constant && rest != "" && unicode.IsUpper(rune(rest[0])) {

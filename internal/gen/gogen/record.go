@@ -2,6 +2,7 @@ package gogen
 
 import (
 	"fmt"
+	"maps"
 	"slices"
 	"strings"
 
@@ -55,24 +56,33 @@ func needsSize(r *contract.Record) bool { return r.Extensible && r.SizeField == 
 // read returns the call that reads r at an address, where there is room for size bytes.
 func (g *generator) read(r *contract.Record, pattern, at, size string) string {
 	if needsSize(r) {
-		return call(g.ref(r.Info(), pattern), at, size)
+		return call(g.ref(r, pattern), at, size)
 	}
-	return call(g.ref(r.Info(), pattern), at)
+	return call(g.ref(r, pattern), at)
 }
 
 // reader is read as a function of the address.
 func (g *generator) reader(r *contract.Record, size string) string {
 	if needsSize(r) {
-		return block("func(at cabi.Address) ("+g.ref(r.Info(), "%s")+", error)", "return "+g.read(r, "Read%s", "at", size))
+		return block("func(at cabi.Address) ("+g.nameOf(r)+", error)", "return "+g.read(r, "Read%s", "at", size))
 	}
-	return g.ref(r.Info(), "Read%s")
+	return g.ref(r, "Read%s")
+}
+
+// readOutput reads m as a function filled it in: a record is read without the
+// pointers that last only for a call, since the function cannot hand those back.
+func (g *generator) readOutput(m *member) string {
+	if r := m.Record; r != nil && r.Lends.Has(spec.ForCall) {
+		return g.read(r, "Read%sOutput", m.at, sizeOf(r))
+	}
+	return m.form.read
 }
 
 func (g *generator) structType(of *contract.Record) (decls body) {
 	if !g.named(of.Struct) {
 		return nil
 	}
-	name := g.derived(of.Info(), "%s")
+	name := g.nameOf(of)
 	if of.Opaque {
 		return body{g.doc(name+" is a pointer to "+of.Name+".", of.Info()) + "type " + name + " cabi.Address"}
 	}
@@ -132,70 +142,70 @@ func (g *generator) sizeFunc(r *contract.Record) string {
 		b.add(block("switch", cases...))
 	}
 	b.addf("return %d", oldest)
-	name := g.derived(r.Info(), "%sSize")
+	name := g.derived(r, "%sSize")
 	return comment(name+" returns the size of "+r.Name+" at a version, or 0 if it has none.") + block("func "+name+"(v cabi.Version) int", b...)
 }
 
-// eachField adds the statements for the fields, with a way out before those that an
-// older side lacks and a switch around a union's. A writer has its tags in v.
-func (r *record) eachField(b *body, done string, writer bool, statementsFor func(*member) body) {
-	covered, declared := r.Layouts[0].MinSize, scope{}
-	add := func(b *body, m *member, code body) {
-		for _, counter := range []*member{r.fields.of(m.Length), r.fields.of(m.Step)} {
-			if counter != nil && counter.local != "" && !declared[counter.local] && mentions(strings.Join(code, "\n"), counter.local) {
-				b.addf("%s := int(%s)", counter.local, counter.as(rawNumber(counter.Type)))
-				declared[counter.local] = m.Selector == nil // else its scope ends with the case
-			}
-		}
-		b.add(code...)
-	}
-	for rest := r.fields; len(rest) > 0; {
-		run := rest[:1]
-		for len(run) < len(rest) && run[0].Selector != nil && rest[len(run)].Selector == run[0].Selector {
-			run = rest[:len(run)+1]
-		}
-		rest = rest[len(run):]
+// eachField returns the statements for the fields, with a way out before those that an
+// older side lacks and a switch around a union's arms. selector spells a tag's value.
+func (r *record) eachField(done string, selector func(tag *member) string, statementsFor func(*member) body) (b body) {
+	covered, counted := r.Layouts[0].MinSize, scope{}
+	for _, v := range r.Members {
 		var code body
-		for _, m := range run {
-			own := body(nil)
-			if !m.hidden && (m.Selector == nil || len(m.Field.When) > 0) {
-				own = statementsFor(m)
-			}
-			if len(own) > 0 && m.Selector != nil {
-				code.add("case " + r.tags(m) + ":")
-			}
-			add(&code, m, own)
+		last := v
+		switch tag := r.fields.of(v.Selector); {
+		case tag == nil && !r.fields.of(v).hidden:
+			code = r.withCounts(v, counted, statementsFor)
+		case tag != nil && tag.form != nil: // else a gap says so
+			code = r.eachArm(v, selector(tag), counted, statementsFor)
+			last = slices.MaxFunc(v.Arms, func(a, b *contract.Value) int { return a.SizeNeeded[0] - b.SizeNeeded[0] })
 		}
-		if len(code) == 0 {
-			continue
-		}
-		last := slices.MaxFunc(run, func(a, b *member) int { return a.SizeNeeded[0] - b.SizeNeeded[0] })
-		if r.Extensible && last.SizeNeeded[0] > covered {
+		if code != nil && r.Extensible && last.SizeNeeded[0] > covered {
 			covered = last.SizeNeeded[0]
 			b.when("size < "+byTarget(func(t int) int { return last.SizeNeeded[t] }), done)
 		}
-		switch tag := r.fields.of(run[0].Selector); {
-		case tag == nil:
-			b.add(code...)
-		case writer:
-			b.add(block("switch "+tag.value(), code...))
-		case tag.form == nil: // a gap says so
-		case !slices.ContainsFunc(*b, func(s string) bool { return strings.HasPrefix(s, tag.value()+" = ") }):
-			b.add(block("switch "+tag.form.read, code...))
-		default: // it has been read, and must not be read again
-			b.add(block("switch "+tag.value(), code...))
+		b.add(code...)
+	}
+	return b
+}
+
+func (r *record) eachArm(union *contract.Value, tag string, counted scope, statementsFor func(*member) body) body {
+	var cases body
+	for _, arm := range union.Arms {
+		if r.fields.of(arm).hidden || len(arm.Field.When) == 0 {
+			continue
+		}
+		if code := r.withCounts(arm, maps.Clone(counted), statementsFor); code != nil { // a case is a scope
+			cases.add("case " + r.tags(arm) + ":")
+			cases.add(code...)
 		}
 	}
+	if cases == nil {
+		return nil
+	}
+	return body{block("switch "+tag, cases...)}
+}
+
+// withCounts returns a field's statements, after reading the counts that they are the first to use.
+func (r *record) withCounts(v *contract.Value, counted scope, statementsFor func(*member) body) (b body) {
+	m := r.fields.of(v)
+	code := statementsFor(m)
+	for _, counter := range []*member{m.length(), m.step()} {
+		if counter != nil && counter.local != "" && !counted[counter.local] && code.mentions(counter.local) {
+			b.addf("%s := int(%s)", counted.claim(counter.local), counter.raw())
+		}
+	}
+	return append(b, code...)
 }
 
 // tags spells the values that select an arm.
-func (r *record) tags(arm *member) string {
+func (r *record) tags(arm *contract.Value) string {
 	var all []string
 	for i, v := range arm.Field.When {
 		switch {
 		case slices.ContainsFunc(arm.Field.When[:i], func(earlier *spec.EnumValue) bool { return earlier.Value == v.Value }):
-		case r.owners[v.Info()] != nil:
-			all = append(all, r.ref(v.Info(), "%s"))
+		case r.named(v):
+			all = append(all, r.nameOf(v))
 		default:
 			all = append(all, integer(v.Value))
 		}
@@ -203,17 +213,23 @@ func (r *record) tags(arm *member) string {
 	return strings.Join(all, ", ")
 }
 
-// readFunc leaves out, for a function's output, the pointers that last only for a
-// call: the function cannot hand those back.
+// readFunc returns the reader of r or, with output, the one for [generator.readOutput].
 func (r *record) readFunc(output bool) string {
-	b := r.sizeCheck("size :=", "v, ")
-	r.eachField(&b, "return v, nil", false, func(m *member) body {
+	done := map[*member]bool{}
+	selector := func(tag *member) string {
+		if done[tag] { // C may have changed it since
+			return tag.value()
+		}
+		return tag.form.read
+	}
+	fields := r.eachField("return v, nil", selector, func(m *member) body {
 		if output && m.IsData() && m.Lifetime == spec.ForCall {
 			return nil
 		}
+		done[m] = true
 		b, read := r.checks(m, true, "v, "), m.form.read
-		if output && m.Shape == contract.Struct && m.Lends().Has(spec.ForCall) {
-			read = r.read(m.Record, "Read%sOutput", m.at, sizeOf(m.Record))
+		if output {
+			read = r.readOutput(m)
 		}
 		switch {
 		case m.form.fallible:
@@ -225,10 +241,10 @@ func (r *record) readFunc(output bool) string {
 		}
 		return b
 	})
-	name := r.derived(r.Info(), "Read%s")
+	name := r.derived(r, "Read%s")
 	about := name + " reads the " + r.Name + " at p."
 	if output {
-		name = r.derived(r.Info(), "Read%sOutput")
+		name = r.derived(r, "Read%sOutput")
 		about = name + " reads a " + r.Name + " that a function filled in, without the pointers that last only for a call."
 	}
 	if r.Layouts[0].MinSize < r.Layouts[0].Size {
@@ -238,8 +254,8 @@ func (r *record) readFunc(output bool) string {
 	if needsSize(r.Record) {
 		params += ", size int"
 	}
-	head := fmt.Sprintf("func %s(%s) (v %s, err error)", name, params, r.derived(r.Info(), "%s"))
-	return comment(about) + block(head, append(b, "return v, nil")...)
+	head := fmt.Sprintf("func %s(%s) (v %s, err error)", name, params, r.nameOf(r))
+	return comment(about) + block(head, slices.Concat(r.sizeCheck("size :=", "v, "), fields, body{"return v, nil"})...)
 }
 
 var lastingArenas = map[spec.Lifetime]string{spec.ForPlugin: ".ForPlugin()", spec.ForProcess: ".ForProcess()"}
@@ -247,27 +263,33 @@ var lastingArenas = map[spec.Lifetime]string{spec.ForPlugin: ".ForPlugin()", spe
 func (r *record) writeFunc() string {
 	var b body
 	if r.SizeField != nil {
-		b = statements([]store{sizeField(r.Record, "p").setCount("size")})
+		b.add(storeSize(r.Record, "p", "size"))
 	}
-	r.eachField(&b, "return", true, func(m *member) body {
-		arena := "arena" + lastingArenas[m.Lasts]
-		if m.emptyFlag() != "" {
-			return statements([]store{{m, call(arena+".OptionalString", m.value(), "v."+m.emptyFlag())}})
-		}
-		return statements(m.form.write(m.value(), arena))
-	})
+	b.add(r.eachField("return", (*member).value, writeField)...)
 	return comment("Write fills the size bytes at p with the fields that fit. What they point to is put in arena.") +
-		block("func (v *"+r.derived(r.Info(), "%s")+") Write(p cabi.Address, size int, arena *cabi.Arena)", b...)
+		block("func (v *"+r.nameOf(r)+") Write(p cabi.Address, size int, arena *cabi.Arena)", b...)
+}
+
+func writeField(m *member) body {
+	arena := "arena" + lastingArenas[m.Lasts]
+	if m.emptyFlag() != "" {
+		return body{m.store(call(arena+".OptionalString", m.value(), "v."+m.emptyFlag()))}
+	}
+	b := body{m.store(m.encode(m.value(), arena))}
+	for _, sibling := range m.companions(arena) {
+		b.add(sibling.store(sibling.encoded))
+	}
+	return b
 }
 
 func (r *record) encodeFuncs() body {
 	encode := func(head, size string) string {
-		return block("func (v *"+r.derived(r.Info(), "%s")+") "+head+" cabi.Address",
+		return block("func (v *"+r.nameOf(r)+") "+head+" cabi.Address",
 			block("if v == nil || arena == nil", "return 0"), size, "p := arena.Alloc(size)", "v.Write(p, size, arena)", "return arena.Seal(p, size)")
 	}
 	decls := body{comment("Encode returns v as a "+r.Name+" in arena, or NULL for nil.") + encode("Encode(arena *cabi.Arena)", "const size = "+sizeOf(r.Record))}
 	if r.Presented {
-		size := fmt.Sprintf("size := max(%s(version), %s)", r.derived(r.Info(), "%sSize"), minSizeOf(r.Record))
+		size := fmt.Sprintf("size := max(%s(version), %s)", r.derived(r, "%sSize"), minSizeOf(r.Record))
 		decls.add(comment("EncodeAt is Encode with only the fields of an older version.") + encode("EncodeAt(arena *cabi.Arena, version cabi.Version)", size))
 	}
 	return decls

@@ -13,40 +13,55 @@ import (
 
 // server prints the Go side of a function that C calls: the Go signature to
 // implement, and the handler that checks and converts each call.
-type server struct {
-	*function
-	target       string // the Go function to call
-	namesResults bool   // even a lone one
-}
+type server struct{ *function }
 
 // hosted reports whether the handler has a host, to look up handles and hear of refusals.
 func (s server) hosted() bool { return s.Kind == contract.HostFunction }
 
+// implementer names the variable that holds the Go implementation.
+func (s server) implementer() string {
+	if !s.hosted() || s.Signature.Needs == "" {
+		return "impl"
+	}
+	return "impl" + exported(s.Signature.Needs)
+}
+
+// absent names the variable that says that the host lacks what the function needs.
+func (s server) absent() string { return s.implementer() + "Absent" }
+
 // signature returns the head of the Go implementation.
 func (s server) signature(name string) string {
-	var params []variable
-	if s.self != nil {
-		params = append(params, variable{s.self.goName, "*P"})
+	return signature(name, s.inputs(), unnamed(s.results()))
+}
+
+// incoming returns the member whose Go value the implementation gets for p, or nil.
+func (p *param) incoming() *member {
+	switch {
+	case p.hidden || p.role == filled || p.Role == contract.Fallback:
+	case p.role != output:
+		return p.member
+	case p.Dir == spec.InOut:
+		return p.pointee
 	}
-	for _, p := range s.with(input, output, handshake) {
-		switch {
-		case p.role == handshake:
-			params = append(params, variable{p.goName, p.bufferType()})
-		case p.isInput() && p.Role != contract.Fallback:
-			params = append(params, variable{p.goName, p.inputForm().goType})
+	return nil
+}
+
+func (s server) inputs() (all []variable) {
+	if s.self != nil {
+		all = append(all, variable{s.self.goName, "*P"})
+	}
+	for _, p := range s.params {
+		if in := p.incoming(); in != nil {
+			all = append(all, variable{p.goName, in.form.goType})
 		}
 	}
-	results := s.results()
-	if len(results) == 1 && !s.namesResults {
-		results[0].name = ""
-	}
-	return signature(name, params, results)
+	return all
 }
 
 func (s server) results() (all []variable) {
 	for _, p := range s.with(output, filled) {
 		if p.role == output {
-			all = append(all, variable{p.resultName(), p.pointee.form.goType})
+			all = append(all, variable{p.pointee.goName, p.pointee.form.goType})
 		} else {
 			all = append(all, variable{p.goName, s.contentType(p)})
 		}
@@ -80,9 +95,13 @@ func (s server) handler() string {
 		b.add(s.zero(s.params[v.Index])...)
 	}
 	s.admit(&b)
+	target := s.implementer()
+	if s.Kind != contract.Callback {
+		target += "." + s.goName
+	}
 	args := s.arguments(&b)
-	s.answer(&b, call(s.target, args...))
-	if slices.ContainsFunc(b, func(code string) bool { return mentions(code, "member") }) {
+	b.add(s.answer(call(target, args...))...)
+	if b.mentions("member") {
 		b = slices.Insert(b, 0, "const member = "+strconv.Quote(s.Subject))
 	}
 	return block("func(frame *cabi.Args) cabi.Word", b...)
@@ -128,7 +147,7 @@ func (s server) admit(b *body) {
 			flush()
 			var refusal body
 			for _, p := range s.with(handshake) {
-				refusal.add(p.buffer() + ".SetLen(0)")
+				refusal.add(p.form.read + ".SetLen(0)")
 			}
 			b.when("!host.OnThread()", append(refusal, s.refuse("WrongThread", s.Answer(c.Rule)))...)
 		case contract.Available:
@@ -152,20 +171,23 @@ func (s server) admit(b *body) {
 
 // reads reports whether the handler makes Go values of the records that p reaches.
 func (p *param) reads() bool {
-	return p.isInput() && p.Role != contract.Fallback && p.inputForm().fallible
+	return p.incoming() != nil && p.incoming().form.fallible
 }
+
+// mayBeAbsent reports whether p is an output whose pointer may be NULL.
+func (p *param) mayBeAbsent() bool { return p.role == output && p.Null != spec.NotNull }
 
 // readChecked gives p a variable, for a read that can fail or must wait for a test.
 func (s server) readChecked(b *body, p *param) {
-	f, name, optional := p.inputForm(), p.goName, p.role == output && p.Null != spec.NotNull
-	if optional {
+	f, name := p.incoming().form, p.goName
+	if p.mayBeAbsent() {
 		name = "given"
 	}
 	read := body{name + " := " + f.read}
 	if f.fallible {
 		read = body{name + ", malformed := " + f.read, block("if malformed != nil", s.refuse("BadArgument", s.Refused))}
 	}
-	if optional {
+	if p.mayBeAbsent() {
 		b.add("var " + p.goName + " " + f.goType)
 		b.when(p.word+" != 0", append(read, p.goName+" = given")...)
 	} else {
@@ -173,36 +195,30 @@ func (s server) readChecked(b *body, p *param) {
 	}
 }
 
-func (p *param) buffer() string {
-	return p.bufferType() + "{Data: " + p.address() + ", Size: " + p.length().address() + "}"
-}
-
 // arguments returns those of the Go call, and adds the reads that no check has made.
 func (s server) arguments(b *body) (args []string) {
 	if s.self != nil {
 		args = append(args, s.self.goName)
 	}
-	for _, p := range s.with(input, output, handshake) {
-		switch {
-		case p.role == handshake:
-			args = append(args, p.buffer())
-		case !p.isInput() || p.Role == contract.Fallback:
-		case p.reads() || p.role == output && p.Null != spec.NotNull:
+	for _, p := range s.params {
+		switch in := p.incoming(); {
+		case in == nil:
+		case p.reads() || p.mayBeAbsent():
 			if !p.reads() || !p.Has(contract.WellFormed) {
 				s.readChecked(b, p)
 			}
 			if s.hosted() && p.reads() {
-				b.add(s.ownCallbacks(p.goName, cmp.Or(p.pointee, p.member).Value)...)
+				b.add(s.ownCallbacks(p.goName, in.Value)...)
 			}
 			args = append(args, p.goName)
 		case s.hosted() && p.Shape == contract.Function && p.form.whyRaw == "":
 			context := "0"
 			if p.Context != nil {
-				context = p.siblings.of(p.Context).address()
+				context = p.context().address()
 			}
 			args = append(args, p.form.goType+"("+call("host.Callback", s.handle(), p.as("cabi.Func"), context)+")")
 		default:
-			args = append(args, p.inputForm().read)
+			args = append(args, in.form.read)
 		}
 	}
 	return args

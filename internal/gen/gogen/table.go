@@ -27,7 +27,7 @@ func (g *generator) table(r *contract.Record) *table {
 	if !g.isTable(r) {
 		return nil
 	}
-	t := &table{Record: r, name: g.derived(r.Info(), "%s")}
+	t := &table{Record: r, name: g.derived(r, "%s")}
 	methods := newScope("Link")
 	for _, v := range r.Members {
 		if v.Role == contract.Reserved {
@@ -54,7 +54,7 @@ func (g *generator) client(t *table) body {
 	fields, params := []row{pair("table", "cabi.Table")}, "link *cabi.Link, p cabi.Address"
 	open := body{block("if p == 0", "return nil"), "c = &" + t.name + "{table: cabi.Table{Link: link, Address: p}}"}
 	if !t.Trusted {
-		open.addf("defer link.Visit(%q, nil).End()", t.Name)
+		open.add(visit("link", t.Name, false))
 	}
 	if f := t.data.of(t.SizeField); f != nil {
 		open.add("c.table.Open(" + f.count() + ", " + sizeOf(t.Record) + ")")
@@ -70,7 +70,7 @@ func (g *generator) client(t *table) body {
 			open.add("c.self = " + t.data.of(t.SelfField).form.read)
 		}
 	}
-	constructor, method := g.derived(t.Info(), "New%s"), "func (c *"+t.name+") "
+	constructor, method := g.derived(t, "New%s"), "func (c *"+t.name+") "
 	decls := body{
 		g.doc(t.name+" calls a "+t.Name+".", t.Info(), "A method whose member the table lacks returns a *cabi.TooOldError.") +
 			block("type "+t.name+" struct", columns(fields)...),
@@ -95,8 +95,7 @@ func (g *generator) client(t *table) body {
 	}
 	for _, f := range t.functions {
 		f.noteGaps()
-		c := caller{function: f, trusted: t.Trusted}
-		decls.add(g.doc(f.goName+" calls "+f.Subject+".", f.Item, f.note()) + c.declaration(method+f.goName))
+		decls.add(f.describe("calls") + f.caller().method("c *"+t.name, f.goName))
 	}
 	return decls
 }
@@ -113,17 +112,17 @@ func (g *generator) getter(t *table, field *member) string {
 		g.noteRaw(t.Name, m)
 	}
 	var b body
-	results, zero, err := []variable{{"v", m.form.goType}}, "return v", "nil"
+	results, zero := []variable{{"v", m.form.goType}}, "return v"
 	if m.form.fallible {
-		results, zero, err = append(results, variable{"err", "error"}), "return v, nil", "&err"
+		results, zero = append(results, variable{"err", "error"}), "return v, nil"
 	}
 	if m.Field.Since != t.Since || !t.Trusted {
 		b.when(fmt.Sprintf("!c.table.Holds(%d)", m.At[0].End()), zero)
-	} else if !m.form.fallible {
-		results[0].name = ""
+	} else {
+		results = unnamed(results)
 	}
 	if !t.Trusted && m.form.follows {
-		b.addf("defer c.table.Link.Visit(%q, %s).End()", subject, err)
+		b.add(visit("c.table.Link", subject, m.form.fallible))
 	}
 	return g.doc(field.goName+" returns "+subject+".", m.Field.Info(), note) +
 		block(signature("func (c *"+t.name+") "+field.goName, nil, results), append(b, "return "+m.form.read)...)
@@ -144,20 +143,20 @@ func (g *generator) fill(t *table, version string) (params []variable, b body) {
 			value = names.claim(g.local(m.Name))
 			params = append(params, variable{value, m.form.goType})
 		}
-		write := statements(handOver(m, value, keeper{code: "cabi.ForProcess()"}))
+		write := m.store(forProcess.encode(m, value))
 		if m.Field.Since != t.Since {
-			b.when("size >= "+strconv.Itoa(m.At[0].End()), write...)
+			b.when("size >= "+strconv.Itoa(m.At[0].End()), write)
 		} else {
-			b.add(write...)
+			b.add(write)
 		}
 	}
 	return params, b
 }
 
 // methods returns the interface methods that serve functions.
-func (g *generator) methods(functions []*function) (all body) {
+func methods(functions []*function) (all body) {
 	for _, f := range functions {
-		all.add(g.doc(f.goName+" serves "+f.Subject+".", f.Item, f.note()) + server{function: f}.signature(f.goName))
+		all.add(f.describe("serves") + server{f}.signature(f.goName))
 		if f.ComputesAnswer() {
 			all.add(comment(f.goName+"Refusal returns what a refused "+f.Subject+" gives. Thread: any.") + f.goName + "Refusal() " + f.result.form.goType)
 		}
@@ -172,26 +171,28 @@ func interfaceType(head string, methods body) string {
 	return block("type "+head+" interface", strings.Join(methods, "\n\n"))
 }
 
-func thunkList(thunks body) string {
-	if len(thunks) == 0 {
+func thunks(functions []*function) string {
+	if len(functions) == 0 {
 		return "nil"
 	}
-	return "[]cabi.Thunk{\n" + strings.Join(thunks, "\n") + "\n}"
+	var all body
+	for _, f := range functions {
+		all.add(server{f}.thunk())
+	}
+	return "[]cabi.Thunk{\n" + strings.Join(all, "\n") + "\n}"
 }
 
 const borrowing = "Strings and structs are copies, but a slice of bytes or numbers is C's own memory, and lasts only for the call."
 
 // provider returns what a Go plugin needs to publish a table.
 func (g *generator) provider(t *table) body {
-	iface, serve, offer := g.derived(t.Info(), "%sProvider"), g.derived(t.Info(), "Serve%s"), g.derived(t.Info(), "Offer%s")
-	var thunks body
+	iface, serve, offer := g.derived(t, "%sProvider"), g.derived(t, "Serve%s"), g.derived(t, "Offer%s")
 	for _, f := range t.functions {
 		g.receiveClients(f)
 		g.receiveClosures(f)
-		thunks.add(server{function: f, target: "impl." + f.goName}.thunk())
 	}
 	data, fill := g.fill(t, g.apiRef("%sVersion"))
-	b := body{"const size = " + sizeOf(t.Record), "p, err := link.NewTable(size, " + thunkList(thunks) + ")"}
+	b := body{"const size = " + sizeOf(t.Record), "p, err := link.NewTable(size, " + thunks(t.functions) + ")"}
 	b.when("err != nil", "return 0, err")
 	b.add(fill...)
 	params, args := []variable{{"link", "*cabi.Link"}, {"impl", iface}}, []string{"link", "impl"}
@@ -199,7 +200,7 @@ func (g *generator) provider(t *table) body {
 		params, args = append(params, d), append(args, d.name)
 	}
 	return body{
-		comment(iface+" implements a "+t.Name+" in Go.", borrowing) + interfaceType(iface, g.methods(t.functions)),
+		comment(iface+" implements a "+t.Name+" in Go.", borrowing) + interfaceType(iface, methods(t.functions)),
 		comment(serve+" returns a "+t.Name+" whose functions run impl. It lasts as long as link.") +
 			block(signature("func "+serve, params, []variable{{"", "(cabi.Address, error)"}}), append(b, "return p, nil")...),
 		comment(offer+" returns impl in the form that a plugin publishes.") +

@@ -3,7 +3,6 @@ package gogen
 import (
 	"fmt"
 	"math"
-	"slices"
 	"strconv"
 	"strings"
 
@@ -17,7 +16,7 @@ func (g *generator) types() body {
 	for _, d := range g.api.Decls {
 		switch d := d.(type) {
 		case *spec.Const:
-			decls.add(g.intro(d.Info()) + "const " + g.derived(d.Info(), "%s") + " = " + literal(d.Value))
+			decls.add(g.intro(d.Info()) + "const " + g.nameOf(d) + " = " + literal(d.Value))
 		case *spec.Enum:
 			decls.add(g.enum(d)...)
 		case *spec.Alias:
@@ -42,14 +41,14 @@ func (g *generator) alias(a *spec.Alias) body {
 	case underlying == "":
 		g.gap(a.Pos, a.Name, isLeftOut, "Go has no type for what it names")
 	default:
-		return body{g.intro(a.Info()) + "type " + g.derived(a.Info(), "%s") + " " + underlying}
+		return body{g.intro(a.Info()) + "type " + g.nameOf(a) + " " + underlying}
 	}
 	return nil
 }
 
 // intro starts the declaration of an item's Go form.
 func (g *generator) intro(item *spec.Item, notes ...string) string {
-	return g.doc(g.derived(item, "%s")+" is "+item.Name+".", item, notes...)
+	return g.doc(g.nameOf(item)+" is "+item.Name+".", item, notes...)
 }
 
 func literal(l spec.Literal) string {
@@ -65,26 +64,16 @@ func literal(l spec.Literal) string {
 			text += ".0"
 		}
 		return text
-	case l.Int < 0 && l.Type.Known() && !spec.Targets[0].Scalar(l.Type).Signed:
+	case l.Type.Known() && l.Huge():
 		return strconv.FormatUint(uint64(l.Int), 10)
 	}
 	return integer(l.Int)
 }
 
-func integer(i int64) string { return strconv.FormatInt(i, 10) }
-
-// enumNumber has the size that C gives e. Unless it holds flags, it is signed if it can be.
-func enumNumber(e *spec.Enum) number {
-	info := spec.Targets[0].Scalar(e.Scalar())
-	large := slices.ContainsFunc(e.Values, func(v *spec.EnumValue) bool { return v.Value>>(8*info.Size-1) > 0 })
-	info.Signed = info.Signed || info.Size == 8 || !e.Flags && !large
-	return goNumber(info)
-}
-
 func (g *generator) enum(e *spec.Enum) (decls body) {
 	name, typed := "", ""
 	if e.Name != "" {
-		name = g.derived(e.Info(), "%s")
+		name = g.nameOf(e)
 		typed = " " + name
 		decls.add(g.intro(e.Info()) + "type " + name + " " + enumNumber(e).name)
 	}
@@ -94,7 +83,7 @@ func (g *generator) enum(e *spec.Enum) (decls body) {
 		if v.Role == spec.WidthValue {
 			continue
 		}
-		value := g.derived(v.Info(), "%s")
+		value := g.nameOf(v)
 		values.add(g.intro(v.Info()) + value + typed + " = " + integer(v.Value))
 		if v.Role == spec.UsableValue && !seen[v.Value] {
 			seen[v.Value] = true
@@ -117,11 +106,11 @@ func (g *generator) enum(e *spec.Enum) (decls body) {
 
 // outcomes makes a result enum an error.
 func (g *generator) outcomes(e *spec.Enum, name string) body {
-	ok, failed := g.derived(e.Outcomes.OK.Info(), "%s"), g.derived(e.Outcomes.Refused.Info(), "%s")
+	ok, failed := g.nameOf(e.Outcomes.OK), g.nameOf(e.Outcomes.Refused)
 	if e.Outcomes.Failed != nil {
-		failed = g.derived(e.Outcomes.Failed.Info(), "%s")
+		failed = g.nameOf(e.Outcomes.Failed)
 	}
-	of := g.derived(e.Info(), "%sOf")
+	of := g.derived(e, "%sOf")
 	return body{
 		comment("Error makes each failure an error, to be tested with errors.Is.") + block("func (v "+name+") Error() string", "return v.String()"),
 		comment("Err returns nil for "+ok+", and v otherwise.") + block("func (v "+name+") Err() error", block("if v == "+ok, "return nil"), "return v"),
