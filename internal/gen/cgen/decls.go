@@ -5,6 +5,7 @@ import (
 	"strconv"
 	"strings"
 
+	"abikit/internal/clex"
 	"abikit/internal/contract"
 	"abikit/internal/gen/prose"
 	"abikit/internal/spec"
@@ -93,23 +94,11 @@ var literalSuffixes = map[spec.Scalar]string{
 
 // parenthesize keeps an expression whole wherever its macro is expanded.
 func parenthesize(expr string) string {
-	depth := 0
-	for _, c := range expr {
-		switch {
-		case c == '\'':
-			if depth == 0 && expr[0] == '\'' && strings.Count(expr, "'") == 2 && expr[len(expr)-1] == '\'' {
-				return expr
-			}
-			return "(" + expr + ")"
-		case c == '(':
-			depth++
-		case c == ')':
-			depth--
-		case depth == 0 && strings.ContainsRune("+-*/%<>=!~&|^?", c):
-			return "(" + expr + ")"
-		}
+	tokens := clex.Tokens(expr)
+	if len(tokens) == 1 || clex.TextAt(tokens, 0) == "(" && clex.Closing(tokens, 0) == len(tokens)-1 {
+		return expr
 	}
-	return expr
+	return "(" + expr + ")"
 }
 
 func (h *header) enum(e *spec.Enum) {

@@ -140,7 +140,8 @@ func TestLiteralStaysWholeInAnExpression(t *testing.T) {
 		"('(' + 1)":               {C: "'(' + 1"},
 		"(-7)":                    {Int: -7, Type: "int"},
 		"18446744073709551615ull": {Int: -1, Type: "unsigned long long"},
-		"(2e+00f)":                {Kind: spec.FloatLiteral, Float: 2, Type: "float"},
+		"((char)5)":               {C: "(char)5"},
+		"2e+00f":                  {Kind: spec.FloatLiteral, Float: 2, Type: "float"},
 	} {
 		if got := cgen.Literal(literal); got != want {
 			t.Errorf("got %s, want %s", got, want)

@@ -21,12 +21,12 @@ func (s server) answer(goCall string) (b body) {
 	word := s.word(s.ownResult().name)
 	for _, p := range s.with(input, output, filled) {
 		switch {
-		case p.role == output:
+		case p.goRole == output:
 			onSuccess.add(s.writeOutput(p))
-		case p.role == input && s.ending.IsVerdict():
+		case p.goRole == input && s.goEnding.IsVerdict():
 			onFailure.add(s.zero(p)...) // the Go function wrote the buffer in place
-		case p.role == input:
-		case s.ending == contract.WithLength:
+		case p.goRole == input:
+		case s.goEnding == contract.WithLength:
 			word = "cabi.Word(" + p.put() + ")"
 		case p.Zeroed:
 			onSuccess.add(p.put())
@@ -41,11 +41,11 @@ func (s server) answer(goCall string) (b body) {
 	if s.reportsFound() {
 		b.when("!found", "return "+s.refusal(s.Refused))
 	}
-	if s.ending == contract.WithOutcome && len(onSuccess)+len(onFailure) > 0 {
+	if s.goEnding == contract.WithOutcome && len(onSuccess)+len(onFailure) > 0 {
 		b.add("result := " + s.ref(s.Result.Enum, "%sOf") + "(err)")
 		word = "cabi.Word(result)"
 	}
-	if s.ending.IsVerdict() && onSuccess != nil {
+	if s.goEnding.IsVerdict() && onSuccess != nil {
 		onSuccess = body{block("if "+s.succeeded(), onSuccess...)}
 	}
 	if onFailure != nil {
@@ -57,7 +57,7 @@ func (s server) answer(goCall string) (b body) {
 
 // word returns the C result for value, the Go function's own.
 func (s server) word(value string) string {
-	switch s.ending {
+	switch s.goEnding {
 	case contract.WithValue, contract.WithHandle:
 		return s.result.toWord(s.keeper(s.Result.Lasts).encode(s.result, value))
 	case contract.WithOK:
@@ -72,7 +72,7 @@ func (s server) word(value string) string {
 
 // succeeded returns the condition under which the outputs of a call with a verdict count.
 func (s server) succeeded() string {
-	switch s.ending {
+	switch s.goEnding {
 	case contract.WithOK:
 		return "ok"
 	case contract.WithStatus:

@@ -101,29 +101,6 @@ func (g *generator) fixedArrayForm(m *member) *form {
 	return converted(m, "*"+array, "cabi.LoadOptional["+array+"]("+m.address()+")", "cabi.Copy(%[2]s, %[1]s)")
 }
 
-// commonLength returns the count to pass for first and its sharers. Unless the receiver is sure to
-// notice a wrong one, the arena makes the call fail.
-func commonLength(first *member, arena string) string {
-	sharers := first.Sharers()
-	if len(sharers) == 1 && (first.Unlimited() || first.Length.Size >= 4 && !first.calleeTrusts) {
-		return "len(" + first.value() + ")"
-	}
-	args, limit := []string{"cabi.Unlimited"}, first.Limit
-	for _, v := range sharers {
-		m := first.siblings.of(v)
-		limit = min(limit, m.Limit)
-		if !m.Unlimited() {
-			args[0] = strconv.Itoa(limit)
-		}
-		if m.Null != spec.NotNull && m.form.goType != "string" && len(sharers) > 1 {
-			args = append(args, "cabi.OptionalLen("+m.value()+")")
-		} else {
-			args = append(args, "len("+m.value()+")")
-		}
-	}
-	return call(arena+".Length", args...)
-}
-
 // elements returns the number of records that m reaches, or "" if Go cannot tell.
 func (m *member) elements() string {
 	n := "1"

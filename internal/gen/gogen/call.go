@@ -69,7 +69,7 @@ func (c *caller) give(name, goType string) { c.gives = append(c.gives, variable{
 func (c *caller) canFail() bool {
 	sharedLength := func(p *param) bool { return p.hidden && p.Role == contract.Counter && len(p.Users) > 1 }
 	return !c.Certain() || c.hasOutputs() ||
-		c.ending != contract.Silent && (c.ending != contract.WithValue || c.result.form.fallible) ||
+		c.goEnding != contract.Silent && (c.goEnding != contract.WithValue || c.result.form.fallible) ||
 		slices.ContainsFunc(c.params, func(p *param) bool { return c.closureOf(p) != nil || sharedLength(p) })
 }
 
@@ -83,24 +83,23 @@ func (c *caller) follow(m *member) {
 
 // method returns the function as a method of receiver.
 func (c *caller) method(receiver, name string) string {
-	takes, b := c.takes, c.statements()
-	switch {
-	case c.Table == nil:
-		takes = slices.Insert(takes, 0, variable{"link", "*cabi.Link"})
-	case b.mentions("link"):
-		b = slices.Insert(b, 0, "link := c.table.Link")
+	takes, gives, b := c.takes, c.gives, c.statements()
+	var first body
+	if c.Table != nil {
+		first.add("this := " + c.slot())
+		if b.mentions("link") {
+			first.add("link := c.table.Link")
+		}
+	} else {
+		takes = append([]variable{{"link", "*cabi.Link"}}, takes...)
 	}
-	switch {
-	case c.Table != nil:
-		b = slices.Insert(b, 0, "this := "+c.slot())
-	case c.Kind == contract.Callback:
-		b = slices.Insert(b, 0, block("if f.Owner != nil", "link = f.Owner"))
+	if c.Kind == contract.Callback {
+		first.when("f.Owner != nil", "link = f.Owner")
 	}
-	gives := c.gives
 	if !c.fallible {
 		gives = unnamed(gives)
 	}
-	return block(signature("func ("+receiver+") "+name, takes, gives), b...)
+	return block(signature("func ("+receiver+") "+name, takes, gives), append(first, b...)...)
 }
 
 func (c *caller) statements() (b body) {
@@ -138,15 +137,14 @@ func (c *caller) cross() []step {
 		steps = slices.Insert(steps, 0, step{code: list("frame := [...]cabi.Word{", words, "}")})
 		words = []string{"frame[:]..."}
 	}
-	var made string
+	function, args := "c.table.Call", []string{"this", "scratch"}
 	switch c.Kind {
 	case contract.Callback:
-		made = call("link.Call", append([]string{"f.Func", c.callShape(), "scratch"}, words...)...)
+		function, args = "link.Call", []string{"f.Func", c.callShape(), "scratch"}
 	case contract.Export:
-		made = call("link.Call", append([]string{"entries." + c.field, c.callShape(), "scratch"}, words...)...)
-	default:
-		made = call("c.table.Call", append([]string{"this", "scratch"}, words...)...)
+		function, args = "link.Call", []string{"entries." + c.field, c.callShape(), "scratch"}
 	}
+	made := call(function, append(args, words...)...)
 	if c.result == nil {
 		return append(steps, step{"_", made, true})
 	}
@@ -161,7 +159,7 @@ func (c *caller) checkArguments() (steps []step) {
 	}
 	for _, check := range c.Checks {
 		switch p := c.params[check.Of.Index]; {
-		case p.role != input || p.hidden:
+		case p.goRole != input || p.hidden:
 		case check.Rule == contract.WellFormed:
 			if p.form.whyRaw == "" && needsPointer(p.Reached(), map[*contract.Record]bool{}) {
 				steps = append(steps, step{code: c.contentsError(p.member), fallible: true})
@@ -176,21 +174,9 @@ func (c *caller) checkArguments() (steps []step) {
 	return steps
 }
 
-// needsPointer reports whether r, or a record that it reaches, has a field that must
-// not be NULL and whose zero value in Go is.
-func needsPointer(r *contract.Record, seen map[*contract.Record]bool) bool {
-	if seen[r] {
-		return false
-	}
-	seen[r] = true
-	return slices.ContainsFunc(r.Flat(), func(v *contract.Value) bool {
-		return v.Has(contract.NotNull) && v.Shape != contract.Text || v.Has(contract.WellFormed) && needsPointer(v.Reached(), seen)
-	})
-}
-
 // retry reads a result that is a length, and calls again if a buffer was too small.
 func (c *caller) retry() (steps []step) {
-	if c.ending == contract.WithLength {
+	if c.goEnding == contract.WithLength {
 		steps = append(steps, step{code: "length := int(" + c.result.form.read + ")"})
 		if n, _ := numberOf(c.Result.Type); n.signed {
 			steps = append(steps, c.leaveIf("length < 0", "nil"))
@@ -210,7 +196,7 @@ func (c *caller) checkResult() (steps []step) {
 	if c.Table != nil {
 		refused = "this.Refused()"
 	}
-	switch c.ending {
+	switch c.goEnding {
 	case contract.WithOK:
 		return []step{c.leaveIf(c.result.raw()+" == 0", refused)}
 	case contract.WithStatus:

@@ -46,8 +46,8 @@ func (g *generator) callback(a *spec.Alias) body {
 	f.noteGaps()
 	closure, wrap := g.closureName(a), g.derived(a, "New%s")
 	kind, how := "Shape: "+f.callShape(), "how|cabi.Distinct"
-	if f.own != nil {
-		kind, how = kind+", Context: "+strconv.Itoa(f.own.Index), "how"
+	if f.ownContext != nil {
+		kind, how = kind+", Context: "+strconv.Itoa(f.ownContext.Index), "how"
 	}
 	if refused := f.fixedRefusal(f.Refused); refused != "0" {
 		kind += ", Refused: " + refused
@@ -80,8 +80,8 @@ func (g *generator) dispatcher(a *spec.Alias) body {
 		return nil
 	}
 	c, context := f.caller(), -1
-	if f.own != nil {
-		c.words[f.own.Index], context = "0", f.own.Index
+	if f.ownContext != nil {
+		c.words[f.ownContext.Index], context = "0", f.ownContext.Index
 	}
 	params := append([]variable{{"list", "*native.List[T]"}, {"link", "*cabi.Link"}, {"scratch", "*cabi.Arena"}}, c.takes...)
 	name := g.in(g.dir, "Dispatch"+g.derived(a, "%s"), a.Info())

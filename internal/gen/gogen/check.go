@@ -2,6 +2,7 @@ package gogen
 
 import (
 	"fmt"
+	"slices"
 
 	"abikit/internal/contract"
 	"abikit/internal/spec"
@@ -105,4 +106,16 @@ func (r *record) checks(m *member, read bool, value string) (b body) {
 		}
 	}
 	return b
+}
+
+// needsPointer reports whether r, or a record that it reaches, has a field that must
+// not be NULL and whose zero value in Go is.
+func needsPointer(r *contract.Record, seen map[*contract.Record]bool) bool {
+	if seen[r] {
+		return false
+	}
+	seen[r] = true
+	return slices.ContainsFunc(r.Flat(), func(v *contract.Value) bool {
+		return v.Has(contract.NotNull) && v.Shape != contract.Text || v.Has(contract.WellFormed) && needsPointer(v.Reached(), seen)
+	})
 }

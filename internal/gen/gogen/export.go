@@ -80,11 +80,11 @@ func (g *generator) exportedFunc(e *function, library string) string {
 // failed returns the condition under which f's result says that it failed, if it can say so.
 func (f *function) failed() string {
 	switch {
-	case f.ending == contract.WithStatus:
+	case f.goEnding == contract.WithStatus:
 		return cgoType(f.Result.Type) + "(word) != 0"
-	case f.ending == contract.WithOutcome:
+	case f.goEnding == contract.WithOutcome:
 		return f.result.form.read + ".Err() != nil"
-	case f.ending == contract.WithOK:
+	case f.goEnding == contract.WithOK:
 		return cgoType(f.Result.Type) + "(word) == 0"
 	case f.Result.Type.Pointee() != nil:
 		return "word == 0"

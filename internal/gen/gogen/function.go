@@ -28,19 +28,19 @@ type function struct {
 	goName string
 	field  string // of an export, in the struct of entry points
 
-	locals scope
-	params []*param
-	self   *param // the handle that a host's table checks, and its client supplies
-	own    *param // a callback's own context
-	result *member
-	ending contract.Ending // the contract's, or WithValue if Go cannot read the result that way
+	locals     scope
+	params     []*param
+	self       *param // the handle that a host's table checks, and its client supplies
+	ownContext *param // of a callback
+	result     *member
+	goEnding   contract.Ending // the contract's, or WithValue if Go cannot read the result that way
 }
 
 // param is a parameter with the part that it plays in Go. That is the contract's
 // role, or a plain input if Go has no form for that.
 type param struct {
 	*member
-	role    contract.Role
+	goRole  contract.Role
 	pointee *member // of an output: the value behind the pointer, named as the Go result
 }
 
@@ -49,14 +49,14 @@ func (g *generator) function(c *contract.Call) *function {
 	if c == nil || whyNoCall(c) != "" {
 		return nil
 	}
-	f := &function{generator: g, Call: c, ending: c.Ending, locals: scope{}}
+	f := &function{generator: g, Call: c, goEnding: c.Ending, locals: scope{}}
 	all := make(group, len(c.Args))
 	for i, v := range c.Args {
 		all[i] = &member{
 			Value: v, goName: f.locals.claim(g.local(cmp.Or(v.Name, "arg"+strconv.Itoa(i)))), word: "frame[" + strconv.Itoa(i) + "]",
 			calleeTrusts: c.Kind != contract.HostFunction,
 		}
-		f.params = append(f.params, &param{member: all[i], role: input})
+		f.params = append(f.params, &param{member: all[i], goRole: input})
 	}
 	g.shape(all)
 	for _, p := range f.params {
@@ -71,8 +71,8 @@ func (g *generator) function(c *contract.Call) *function {
 		f.result = &member{Value: c.Result, goName: "result", word: "word"}
 		g.shape(group{f.result})
 	}
-	if f.ending == contract.WithLength && len(f.with(filled)) != 1 || f.ending == contract.WithOutcome && !g.named(c.Result.Enum) {
-		f.ending = contract.WithValue
+	if f.goEnding == contract.WithLength && len(f.with(filled)) != 1 || f.goEnding == contract.WithOutcome && !g.named(c.Result.Enum) {
+		f.goEnding = contract.WithValue
 	}
 	return f
 }
@@ -82,16 +82,16 @@ func (f *function) assignRole(p *param) {
 	case contract.Self:
 		f.self, p.hidden = p, true
 	case contract.OwnContext:
-		f.own, p.hidden = p, true
+		f.ownContext, p.hidden = p, true
 	case output:
 		f.asOutput(p)
 	case filled:
 		if p.form.whyRaw == "" {
-			p.role = filled
+			p.goRole = filled
 		}
 	case handshake:
 		if f.elementType(p.member) == "byte" {
-			p.role, p.length().hidden = handshake, true
+			p.goRole, p.length().hidden = handshake, true
 			buffer := "cabi.Buffer[" + rawNumber(p.Length.Elem.Type) + "]"
 			p.form = &form{goType: buffer, read: buffer + "{Data: " + p.address() + ", Size: " + p.length().address() + "}"}
 		}
@@ -106,7 +106,7 @@ func (f *function) asOutput(p *param) {
 	if p.Dir == spec.InOut {
 		pointee.goName = f.variable(p, "After")
 	}
-	p.role, p.pointee = output, pointee
+	p.goRole, p.pointee = output, pointee
 }
 
 // variable returns a new name for something that goes with p, such as the room for it.
@@ -114,17 +114,17 @@ func (f *function) variable(p *param, suffix string) string { return f.locals.cl
 
 // with returns the visible parameters that play one of the roles.
 func (f *function) with(roles ...contract.Role) []*param {
-	return lists.Filter(f.params, func(p *param) bool { return !p.hidden && slices.Contains(roles, p.role) })
+	return lists.Filter(f.params, func(p *param) bool { return !p.hidden && slices.Contains(roles, p.goRole) })
 }
 
 // hasOutputs reports whether anything comes back through a parameter.
 func (f *function) hasOutputs() bool { return len(f.with(output, filled, handshake)) > 0 }
 
 // givesValue reports whether the Go function's own result is the C function's.
-func (f *function) givesValue() bool { return f.ending.IsValue() }
+func (f *function) givesValue() bool { return f.goEnding.IsValue() }
 
 // reportsFound reports whether the implementation says if it has an answer.
-func (f *function) reportsFound() bool { return f.MayLack && f.ending == f.Ending }
+func (f *function) reportsFound() bool { return f.MayLack && f.goEnding == f.Ending }
 
 func (f *function) callShape() string {
 	var fields []string

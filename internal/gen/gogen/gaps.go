@@ -41,7 +41,7 @@ func (f *function) noteGaps() {
 			f.gap(p.Pos, f.Subject+"."+p.Name, "is not zeroed", "its size is not known before the call, or differs between targets")
 		}
 		switch {
-		case p.role == output:
+		case p.goRole == output:
 			f.noteRaw(f.Subject, p.pointee)
 		case f.Kind == contract.HostFunction || f.Kind == contract.Callback || !f.isHostTable(p):
 			f.noteRaw(f.Subject, p.member)

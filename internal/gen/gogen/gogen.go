@@ -25,7 +25,9 @@ import (
 
 // Emit returns the Go bindings.
 func Emit(set *contract.Set) (contract.Emitted, error) {
-	g := newGenerator(set)
+	g := &generator{set: set, formless: map[*contract.Record]string{}, documented: map[string]bool{}}
+	g.Files = map[string][]byte{}
+	g.declareNames()
 	for _, api := range set.APIs {
 		if api.Go.Plugin == "" {
 			continue
@@ -60,15 +62,6 @@ type generator struct {
 	formless   map[*contract.Record]string // why a record has no Go form, or "" if it has
 	checkers   []*contract.Record          // those whose check function the file being printed has to add
 	documented map[string]bool             // folders that have their package comment
-}
-
-func newGenerator(set *contract.Set) *generator {
-	g := &generator{
-		Emitted: contract.Emitted{Files: map[string][]byte{}}, set: set,
-		formless: map[*contract.Record]string{}, documented: map[string]bool{},
-	}
-	g.declareNames()
-	return g
 }
 
 // runtimePackages are those that generated code may name besides its own, in the

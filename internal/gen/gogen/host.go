@@ -96,12 +96,12 @@ func (g *generator) standIn(name, iface string, functions []*function) body {
 		s, method := server{f}, "func ("+name+"[P]) "+f.goName
 		var b body
 		switch answer := f.Unavailable; {
-		case f.ending == contract.WithOutcome:
+		case f.goEnding == contract.WithOutcome:
 			b.add("err = " + g.unavailableValue(f))
-		case f.ending == contract.WithStatus:
+		case f.goEnding == contract.WithStatus:
 			b.addf("err = cabi.StatusError(%d)", answer.Int)
-		case answer.Int == 0 || f.ending == contract.WithLength:
-		case f.ending == contract.WithOK:
+		case answer.Int == 0 || f.goEnding == contract.WithLength:
+		case f.goEnding == contract.WithOK:
 			b.add("ok = true")
 		default:
 			b.add("result = " + g.unavailableValue(f))

@@ -129,45 +129,52 @@ func (l *loader) gate() (b body) {
 
 // admit returns the end of f's version gate, which reads its result v.
 func (l *loader) admit(f *function, v string) (b body) {
-	gate := f.Gate
-	stated := func(part *contract.Value) string {
-		switch {
-		case gate.Record == nil:
-			return v
-		case f.result.form.client:
-			if m := l.table(gate.Record).data.of(part); m != nil {
-				return v + "." + m.goName + "()"
-			}
-		case f.result.form.fallible:
-			return v + "." + l.record(gate.Record).fields.of(part).goName
-		}
-		m := fieldMember(part, v)
-		if !isAddressForm(f.result) || l.shape(group{m}) != nil {
+	gate, readable := f.Gate, true
+	read := func(part *contract.Value) string {
+		code := l.stated(f, part, v)
+		if code == "" {
 			l.gap(part.Pos, f.Subject, "admits no plugin", "Go cannot read "+part.Name)
-			return ""
+			readable = false
 		}
-		b = body{visit("p.Link", f.Subject, true)}
-		return m.form.read
+		return code
 	}
-	var parts []string
-	for _, part := range []*contract.Value{gate.Packed, gate.Major, gate.Minor} {
-		if part != nil {
-			parts = append(parts, stated(part))
-		}
-	}
-	needs := parts[0]
+	var needs string
 	switch {
-	case slices.Contains(parts, ""):
-		return body{"return " + malformed("the version that "+f.Subject+" states cannot be read")}
 	case gate.Packed != nil:
+		needs = read(gate.Packed)
 	case gate.Minor == nil:
-		needs = "cabi.Version{Major: int(" + parts[0] + ")}"
+		needs = "cabi.Version{Major: int(" + read(gate.Major) + ")}"
 	case gate.Major == nil:
-		needs = "cabi.Version{Major: p.Link.Version.Major, Minor: int(" + parts[0] + ")}"
+		needs = "cabi.Version{Major: p.Link.Version.Major, Minor: int(" + read(gate.Minor) + ")}"
 	default:
-		needs = "cabi.Version{Major: int(" + parts[0] + "), Minor: int(" + parts[1] + ")}"
+		needs = "cabi.Version{Major: int(" + read(gate.Major) + "), Minor: int(" + read(gate.Minor) + ")}"
+	}
+	if !readable {
+		return body{"return " + malformed("the version that "+f.Subject+" states cannot be read")}
+	}
+	if isAddressForm(f.result) {
+		b.add(visit("p.Link", f.Subject, true))
 	}
 	return append(b, "return p.Link.Version.Admit("+needs+")")
+}
+
+// stated reads a part of the version in v, the result of f. It is "" if Go cannot.
+func (l *loader) stated(f *function, part *contract.Value, v string) string {
+	switch r := f.Gate.Record; {
+	case r == nil:
+		return v
+	case f.result.form.fallible:
+		return v + "." + l.record(r).fields.of(part).goName
+	case f.result.form.client:
+		if m := l.table(r).data.of(part); m != nil {
+			return v + "." + m.goName + "()"
+		}
+	case isAddressForm(f.result):
+		if m := fieldMember(part, v); l.shape(group{m}) == nil {
+			return m.form.read
+		}
+	}
+	return ""
 }
 
 func (l *loader) start() (b body) {

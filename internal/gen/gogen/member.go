@@ -24,7 +24,7 @@ type member struct {
 	siblings group
 	form     *form  // nil if Go cannot express it
 	hidden   bool   // a sibling's Go value stands for it too, or generated code fills it in
-	local    string // a variable that holds a count, so that memory is read only once
+	countVar string // a variable that holds a count, so that memory is read only once
 
 	// calleeTrusts is set for an argument whose callee may be C that makes no checks.
 	calleeTrusts bool
@@ -85,8 +85,8 @@ func (m *member) count() string {
 		return ""
 	}
 	switch raw := rawNumber(m.Integer().Type); {
-	case m.local != "":
-		return m.local
+	case m.countVar != "":
+		return m.countVar
 	case m.Shape == contract.Pointer:
 		return fmt.Sprintf("cabi.LoadCount[%s](%s)", raw, m.address())
 	default:
@@ -129,41 +129,6 @@ func rawWord(t *spec.Type, value string) string {
 		return "cabi.Float" + bits + "Word(" + value + ")"
 	}
 	return "cabi.Word(" + value + ")"
-}
-
-// companion is the encoded value of a hidden member.
-type companion struct {
-	*member
-	encoded string
-}
-
-// companions returns the siblings that are written from m's Go value too.
-func (m *member) companions(arena string) (all []companion) {
-	if m.form.whyRaw != "" || m.Shape == contract.Inline {
-		return nil
-	}
-	if step := m.step(); step != nil {
-		all = append(all, companion{step, step.encodeCount(sizeOf(m.Elem.Record))})
-	}
-	if length := m.length(); length != nil && m.Sharers()[0] == m.Value {
-		all = append(all, companion{length, length.encodeCount(commonLength(m, arena))})
-	}
-	if context := m.context(); context != nil && context.hidden && context.Users[0] == m.Value {
-		all = append(all, companion{context, commonContext(context)})
-	}
-	return all
-}
-
-// commonContext returns the context to pass for the callbacks that use it.
-func commonContext(context *member) string {
-	if len(context.Users) == 1 {
-		return context.siblings.of(context.Users[0]).value() + ".Context"
-	}
-	var sharers []string
-	for _, user := range context.Users {
-		sharers = append(sharers, "cabi.Callback("+context.siblings.of(user).value()+")")
-	}
-	return call("cabi.SharedContext", sharers...)
 }
 
 // byTarget spells a number that may differ between targets.

@@ -19,14 +19,14 @@ func (c *caller) pass(p *param) {
 	switch {
 	case p == c.self:
 		c.words[p.Index] = "c.self"
-	case p == c.own:
+	case p == c.ownContext:
 		c.words[p.Index] = "f.Context"
 	case p.hidden: // it is passed with a sibling
-	case p.role == output:
+	case p.goRole == output:
 		c.passOutput(p)
-	case p.role == filled:
+	case p.goRole == filled:
 		c.passFilled(p)
-	case p.role == handshake:
+	case p.goRole == handshake:
 		c.passHandshake(p)
 	default:
 		c.passInput(p)
@@ -45,7 +45,7 @@ func (c *caller) passInput(p *param) {
 		if p.Releasable {
 			c.give(p.value(), p.form.goType) // what the releasing function takes
 		}
-		if c.ending == contract.WithHandle && c.Result.Releasable {
+		if c.goEnding == contract.WithHandle && c.Result.Releasable {
 			afterwards("link.Registered(cabi.Word(result), cabi.Callback(%s))")
 		}
 		return
@@ -164,7 +164,7 @@ func (c *caller) passFilled(p *param) {
 	}
 	c.give(p.goName, goType)
 	c.replies = append(c.replies, reply)
-	if c.ending == contract.WithLength {
+	if c.goEnding == contract.WithLength {
 		c.growTo(p, room, needed)
 	}
 }

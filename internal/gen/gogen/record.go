@@ -30,7 +30,7 @@ func (g *generator) record(of *contract.Record) *record {
 	}
 	for _, m := range r.fields {
 		if m.Role == contract.Counter {
-			m.local = "n" + m.goName
+			m.countVar = "n" + m.goName
 		}
 	}
 	r.formless = g.shape(r.fields)
@@ -191,8 +191,8 @@ func (r *record) withCounts(v *contract.Value, counted scope, statementsFor func
 	m := r.fields.of(v)
 	code := statementsFor(m)
 	for _, counter := range []*member{m.length(), m.step()} {
-		if counter != nil && counter.local != "" && !counted[counter.local] && code.mentions(counter.local) {
-			b.addf("%s := int(%s)", counted.claim(counter.local), counter.raw())
+		if counter != nil && counter.countVar != "" && !counted[counter.countVar] && code.mentions(counter.countVar) {
+			b.addf("%s := int(%s)", counted.claim(counter.countVar), counter.raw())
 		}
 	}
 	return append(b, code...)

@@ -37,8 +37,8 @@ func (s server) signature(name string) string {
 // incoming returns the member whose Go value the implementation gets for p, or nil.
 func (p *param) incoming() *member {
 	switch {
-	case p.hidden || p.role == filled || p.Role == contract.Fallback:
-	case p.role != output:
+	case p.hidden || p.goRole == filled || p.Role == contract.Fallback:
+	case p.goRole != output:
 		return p.member
 	case p.Dir == spec.InOut:
 		return p.pointee
@@ -60,7 +60,7 @@ func (s server) inputs() (all []variable) {
 
 func (s server) results() (all []variable) {
 	for _, p := range s.with(output, filled) {
-		if p.role == output {
+		if p.goRole == output {
 			all = append(all, variable{p.pointee.goName, p.pointee.form.goType})
 		} else {
 			all = append(all, variable{p.goName, s.contentType(p)})
@@ -80,9 +80,9 @@ func (s server) ownResult() variable {
 	switch {
 	case s.givesValue():
 		return variable{"result", s.result.form.goType}
-	case s.ending == contract.WithOK:
+	case s.goEnding == contract.WithOK:
 		return variable{"ok", "bool"}
-	case s.ending.IsVerdict():
+	case s.goEnding.IsVerdict():
 		return variable{"err", "error"}
 	}
 	return variable{}
@@ -175,7 +175,7 @@ func (p *param) reads() bool {
 }
 
 // mayBeAbsent reports whether p is an output whose pointer may be NULL.
-func (p *param) mayBeAbsent() bool { return p.role == output && p.Null != spec.NotNull }
+func (p *param) mayBeAbsent() bool { return p.goRole == output && p.Null != spec.NotNull }
 
 // readChecked gives p a variable, for a read that can fail or must wait for a test.
 func (s server) readChecked(b *body, p *param) {

@@ -49,11 +49,8 @@ type Bridge interface {
 	Retire(fn Func)
 
 	// Alloc returns zeroed memory, aligned for any C type, that the garbage
-	// collector neither moves nor frees.
+	// collector neither moves nor frees. It lasts as long as the bridge.
 	Alloc(size int) Address
-
-	// Free releases memory from Alloc.
-	Free(p Address)
 
 	// Thread returns an address in memory that the calling thread has to itself
 	// until it ends.

@@ -29,9 +29,8 @@ func (b *goBridge) Export(_ cabi.Shape, _ cabi.Word, h cabi.Handler) (cabi.Func,
 	return cabi.Func(len(b.handlers)), nil
 }
 
-func (b *goBridge) Retire(cabi.Func)  { b.retired++ }
-func (b *goBridge) Free(cabi.Address) {}
-func (b *goBridge) Thread() uintptr   { return b.thread }
+func (b *goBridge) Retire(cabi.Func) { b.retired++ }
+func (b *goBridge) Thread() uintptr  { return b.thread }
 
 func TestStringsSurviveGrowthAndCollection(t *testing.T) {
 	var arena cabi.Arena

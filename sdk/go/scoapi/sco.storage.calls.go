@@ -336,8 +336,8 @@ func (c *StorageV1) NextTable(after cabi.NullString) (out string, outKind uint32
 	defer scratch.Return()
 	outRoom := 256
 	for {
-		outKindAt := scratch.Alloc(4)
 		outAt := cabi.NewBuffer[uint32](scratch, outRoom)
+		outKindAt := scratch.Alloc(4)
 		word, err := c.table.Call(
 			this, scratch, cabi.Word(c.self), cabi.Word(scratch.NullableString(after)), cabi.Word(outAt.Data),
 			cabi.Word(outAt.Size), cabi.Word(outKindAt),
@@ -370,9 +370,9 @@ func (c *StorageV1) NextColumn(table string, inoutIndex uint32) (inoutIndexAfter
 	for {
 		inoutIndexAt := scratch.Alloc(4)
 		cabi.Store(inoutIndexAt, inoutIndex)
-		outFlagsAt := scratch.Alloc(4)
 		nameAt := cabi.NewBuffer[uint32](scratch, nameRoom)
 		typAt := cabi.NewBuffer[uint32](scratch, typRoom)
+		outFlagsAt := scratch.Alloc(4)
 		word, err := c.table.Call(
 			this, scratch, cabi.Word(c.self), cabi.Word(scratch.String(table)), cabi.Word(inoutIndexAt),
 			cabi.Word(nameAt.Data), cabi.Word(nameAt.Size), cabi.Word(typAt.Data), cabi.Word(typAt.Size),

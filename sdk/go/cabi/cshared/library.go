@@ -69,7 +69,7 @@ func (l *Library[E]) Begin() *Load[E] {
 
 // newLoad gives a load with no entry points if the plugin cannot be made.
 func (l *Library[E]) newLoad() (load *Load[E]) {
-	load = &Load[E]{library: l, held: newHoldings()}
+	load = &Load[E]{library: l, held: &holdings{funcs: map[cabi.Func]bool{}}}
 	load.link = cabi.NewLink(load.held, l.version)
 	defer func() {
 		if value := recover(); value != nil {
@@ -109,11 +109,7 @@ type holdings struct {
 
 	mu     sync.Mutex
 	funcs  map[cabi.Func]bool
-	memory map[cabi.Address]bool
-}
-
-func newHoldings() *holdings {
-	return &holdings{funcs: map[cabi.Func]bool{}, memory: map[cabi.Address]bool{}}
+	memory []cabi.Address
 }
 
 func (h *holdings) Export(shape cabi.Shape, onPanic cabi.Word, handler cabi.Handler) (cabi.Func, error) {
@@ -139,17 +135,8 @@ func (h *holdings) Alloc(size int) cabi.Address {
 	h.mu.Lock()
 	defer h.mu.Unlock()
 	p := h.Bridge.Alloc(size)
-	h.memory[p] = true
+	h.memory = append(h.memory, p)
 	return p
-}
-
-func (h *holdings) Free(p cabi.Address) {
-	h.mu.Lock()
-	defer h.mu.Unlock()
-	if h.memory[p] {
-		delete(h.memory, p)
-		h.Bridge.Free(p)
-	}
 }
 
 func (h *holdings) release() {
@@ -158,9 +145,9 @@ func (h *holdings) release() {
 	for fn := range h.funcs {
 		h.Bridge.Retire(fn)
 	}
-	for p := range h.memory {
+	for _, p := range h.memory {
 		h.Bridge.Free(p)
 	}
 	clear(h.funcs)
-	clear(h.memory)
+	h.memory = nil
 }
