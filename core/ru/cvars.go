@@ -108,7 +108,5 @@ func (c *cvarQueries) due(now float64) []*cvarQuery {
 }
 
 func (h *Host) answerCvar(q *cvarQuery) {
-	if q.owner.life.Running() {
-		h.call(q.owner, CvarAnswer, Registration{CvarAnswer, q.name}.String(), func() error { return q.fn.Call(h.link, q.name, q.value) })
-	}
+	h.call(q.owner, CvarAnswer, Registration{CvarAnswer, q.name}.String(), func() error { return q.fn.Call(h.link, q.name, q.value) })
 }

@@ -85,6 +85,22 @@ func TestFaultInEachKindOfCallbackNamesIt(t *testing.T) {
 	}
 }
 
+func TestWhatWasDueInTheFrameOfACrashIsNotDelivered(t *testing.T) {
+	r := start(t, `
+		static void boom(void *user) { SEGFAULT; }
+		static void answer(void *user, const char *name, const char *value) { CHECK(0); }
+		COMMAND(prime) {
+			CALL(post_to_game_thread, boom, NULL);
+			CALL(post_to_game_thread, (void *)answer, NULL);
+			CALL(cvar_query, "x", answer, NULL);
+		}
+		static int load(void) { return !CALL(register_console_command, "prime", prime, NULL); }`)
+	r.run("prime")
+	r.ConsoleOutput("x = 1")
+	r.run()
+	r.expect("game> x", `a: error: crashed inside plugin "a" during task: *`, "plugin: stopped a; *")
+}
+
 func TestAWildSelfTestTableIsAFaultOfItsPlugin(t *testing.T) {
 	r := start(t, `static int load(void) { return !CALL(provide_interface, "readyup.selftest.a", 1, (void *)16); }`)
 	equal(t, "summary", summarize(r.SelfTest()).Summary, "FAIL 1/2")

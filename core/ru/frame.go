@@ -117,7 +117,5 @@ func (h api) PostToGameThread(self *Plugin, fn ruapi.TaskFn) bool {
 }
 
 func (h *Host) runTask(t task) {
-	if t.owner.life.Running() {
-		h.call(t.owner, Task, Task.String(), func() error { return t.fn.Call(h.link) })
-	}
+	h.call(t.owner, Task, Task.String(), func() error { return t.fn.Call(h.link) })
 }

@@ -34,7 +34,7 @@ type Host struct {
 	options Options
 	game    Game
 	clock   func() float64
-	born    time.Time
+	born    time.Time // callbacks are timed from it, which reads one clock where time.Now reads two
 	log     *textlog.Log
 	runtime *bind.Host[Plugin]
 	table   *bind.Table

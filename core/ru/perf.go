@@ -21,7 +21,7 @@ func (c *cost) sample(d time.Duration) {
 	c.worst = max(c.worst, d)
 }
 
-// call runs and times one callback of p.
+// call runs and times one callback of p, unless p has ended.
 func (h *Host) call(p *Plugin, kind Kind, where string, callback func() error) {
 	start := time.Since(h.born)
 	p.life.Call(where, callback)

@@ -121,7 +121,7 @@ func (a api) Invoke(self *Plugin, name string, args []scoapi.Arg, done scoapi.In
 // complete runs a plugin's invocation and tells it the outcome, if it is still there to hear.
 func (h *Host) complete(caller *Plugin, call *invocation) scoapi.Result {
 	result, reply := h.run(call.name, call.args)
-	if call.done.Func != 0 && !caller.life.Stopped() {
+	if call.done.Func != 0 {
 		h.call(caller, "invoke done", func() error { return call.done.Call(h.link, result, reply) })
 	}
 	return result
