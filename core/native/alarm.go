@@ -91,8 +91,8 @@ var obstacles = [...]string{
 //go:norace
 func (o obstacle) String() string { return obstacles[uint(o)%uint(len(obstacles))] }
 
-// ending is 1 while a fatal fault is explained.
-var ending atomic.Uint32
+// explaining is 1 while a fatal fault is explained.
+var explaining atomic.Uint32
 
 // alarm explains a hang or a fatal fault.
 func (t *trace) alarm() *Alarm {
@@ -136,10 +136,10 @@ func (t *trace) alarm() *Alarm {
 
 var threadEnders = []string{"pthread_exit", "thrd_exit"}
 
-// sound gives the alarm to its host, and to standard error as [Image.OnAlarm] says.
-func (a *Alarm) sound() {
+// report gives the alarm to its host, and to standard error as [Image.OnAlarm] says.
+func (a *Alarm) report() {
 	const hookPatience = 2 * time.Second
-	report := a.String() + "\n" + indent(a.Fault.Stack)
+	text := a.String() + "\n" + indent(a.Fault.Stack)
 	if a.callee != nil && a.callee.alarmHook() != nil {
 		heard := make(chan string, 1)
 		go func() {
@@ -150,11 +150,11 @@ func (a *Alarm) sound() {
 			close(heard)
 		}()
 		select {
-		case report = <-heard:
+		case text = <-heard:
 		case <-time.After(hookPatience):
 		}
 	}
-	os.Stderr.WriteString(report)
+	os.Stderr.WriteString(text)
 }
 
 func indent(text string) (indented string) {
@@ -170,6 +170,6 @@ func abort(f *Fault, why obstacle) {
 	if f.Image != nil {
 		a.Plugin = f.Image.Plugin()
 	}
-	a.sound()
+	a.report()
 	abortProcess()
 }

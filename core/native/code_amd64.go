@@ -2,7 +2,7 @@
 
 package native
 
-//lint:file-ignore U1000 The assembly reads floatMode, and only Linux searches stacks.
+//lint:file-ignore U1000 The assembly reads floatMode.
 
 import (
 	"bytes"
@@ -53,27 +53,4 @@ func setsFloatMode(code []byte) bool {
 		}
 	}
 	return false
-}
-
-// callBefore reports whether a call may end at pc, and returns what it calls if that is known.
-func callBefore(pc uintptr) (callee uintptr, found bool) {
-	code := (*[7]byte)(pointer(pc - 7))
-	if code[2] == 0xE8 {
-		return throughStub(pc + uintptr(*(*int32)(pointer(pc - 4)))), true
-	}
-	for _, at := range []int{0, 1, 3, 4, 5} {
-		found = found || code[at] == 0xFF && code[at+1]>>3&7 == 2
-	}
-	return 0, found
-}
-
-// throughStub returns where an entry of a procedure linkage table leads, or else fn.
-func throughStub(fn uintptr) uintptr {
-	code := (*[11]byte)(pointer(fn))[:]
-	jump := bytes.TrimPrefix(bytes.TrimPrefix(code, []byte("\xF3\x0F\x1E\xFA")), []byte("\xF2")) // endbr64, bnd
-	if !bytes.HasPrefix(jump, []byte("\xFF\x25")) {
-		return fn
-	}
-	end := fn + uintptr(len(code)-len(jump)) + 6
-	return wordAt(end + uintptr(*(*int32)(pointer(end - 4))))
 }

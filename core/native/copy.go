@@ -181,15 +181,15 @@ func mirror(dir, root string, parents int) (standIn string, err error) {
 	return standIn, nil
 }
 
-// swept holds every folder in which this process may have a copy.
-var swept sync.Map
+// copyFolders holds every folder in which this process may have a copy.
+var copyFolders sync.Map
 
 // beforeThisProcess allows for a file system whose times are coarse.
 var beforeThisProcess = time.Now().Add(-2 * time.Second)
 
 // removeOrphans deletes the copies that ended processes left in dir, once.
 func removeOrphans(dir string) {
-	if _, done := swept.LoadOrStore(dir, true); !done {
+	if _, done := copyFolders.LoadOrStore(dir, true); !done {
 		removeCopies(dir, func(pid int, made time.Time) bool {
 			return !isRunning(pid) || pid == os.Getpid() && made.Before(beforeThisProcess) // In a container, every run has one ID.
 		})
@@ -199,7 +199,7 @@ func removeOrphans(dir string) {
 // RemoveCopies deletes every copy that this process has made. It is for a process
 // that must end without closing its libraries.
 func RemoveCopies() {
-	for dir := range swept.Range {
+	for dir := range copyFolders.Range {
 		removeCopies(dir.(string), func(pid int, _ time.Time) bool { return pid == os.Getpid() })
 	}
 }

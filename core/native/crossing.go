@@ -116,6 +116,13 @@ func (g *guard) intact() bool { return g != nil && g.self == uintptr(unsafe.Poin
 //go:noescape
 func cgocall(fn uintptr, arg unsafe.Pointer) int32
 
+// requestOf returns a call of fn with integer arguments.
+func requestOf(fn cabi.Func, args ...cabi.Word) request {
+	r := request{fn: fn, context: len(registers{})}
+	copy(r.args[firstInt:firstStack], args)
+	return r
+}
+
 // place lays out args, keeping the place of args[context] for each target's own.
 func (r *request) place(shape cabi.Shape, args *cabi.Args, context int) {
 	r.context = len(r.args)
@@ -193,7 +200,7 @@ func cross(fn cabi.Func, shape cabi.Shape, args *cabi.Args, owner *identity) (ca
 	r := request{fn: fn, owner: owner}
 	r.place(shape, args, -1)
 	switch {
-	case !r.sendTo(toucherAt(fn)):
+	case !r.sendTo(changerAt(fn)):
 		return 0, r.fault()
 	case shape.FloatResult:
 		return r.floatResult, nil

@@ -311,7 +311,7 @@ spill:
 
 spilled:
 	MOVQ  $0, callback_floats(SP)
-	TESTL $const_floatSetting, ·touched(SB)
+	TESTL $const_floatSetting, ·changeable(SB)
 	JNZ   saveMode
 
 serve:

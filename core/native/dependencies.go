@@ -175,9 +175,9 @@ func (l *Library) UnloadsDependencies() bool { return !l.file.Go && l.dependenci
 
 // surveyDependencies learns what the libraries that l has loaded can do to the process.
 func (l *Library) surveyDependencies(shipped []dependency) {
-	l.touches = l.file.touches()
+	l.canChange = l.file.canChange()
 	if !l.floats.isDefault() { // as when a constructor has opened a library built with -ffast-math
-		l.touches |= floatSetting
+		l.canChange |= floatSetting
 	}
 	names := slices.Clone(l.file.Needs)
 	for i := 0; i < len(names); i++ {
@@ -198,7 +198,7 @@ func (l *Library) surveyDependencies(shipped []dependency) {
 		watchWorkersOf(handle)
 		closeLoaded(handle)
 		l.dependencies = append(l.dependencies, name)
-		l.touches |= loaded.file.touches()
+		l.canChange |= loaded.file.canChange()
 		if !loaded.file.takesLocks() {
 			mappings.lockless.add(loaded.place, l)
 		}

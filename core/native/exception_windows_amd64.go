@@ -160,8 +160,8 @@ func unhandledException(raised *exceptionRecord, context *threadContext) {
 }
 
 func terminate() {
-	ending.Store(1)
-	copyCrash().alarm().sound()
+	explaining.Store(1)
+	copyCrash().alarm().report()
 	status := crash.code
 	if crash.kind == Exit {
 		status = 1

@@ -55,7 +55,7 @@ func (f *Fault) Cause() string {
 	case Abandoned:
 		return "abandoned"
 	case Hang:
-		return "no return after " + patience.String()
+		return "no return after " + hangPatience.String()
 	case Exit:
 		return "exit"
 	case ThreadExit:

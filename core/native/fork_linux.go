@@ -25,11 +25,9 @@ func onFork() {
 		g.pending = noCall // which ends a dispatch
 	}
 	for signal := syscall.Signal(1); signal <= lastSignal; signal++ {
-		var action kernelAction
-		action.read(signal)
-		if isGoCode(action.handler) {
-			action = kernelAction{}
-			action.install(signal)
+		if isGoCode(currentHandler(signal)) {
+			var byDefault kernelAction
+			byDefault.install(signal)
 		}
 	}
 }

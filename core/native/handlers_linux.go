@@ -39,6 +39,14 @@ func (a *kernelAction) install(signal syscall.Signal) {
 	rawSyscall(syscall.SYS_RT_SIGACTION, uintptr(signal), uintptr(unsafe.Pointer(a)), 0, unsafe.Sizeof(a.mask), 0, 0)
 }
 
+//go:nosplit
+//go:norace
+func currentHandler(signal syscall.Signal) uintptr {
+	var action kernelAction
+	action.read(signal)
+	return action.handler
+}
+
 // handlers describes each signal as it was last seen.
 var handlers struct {
 	sync.Mutex

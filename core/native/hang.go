@@ -13,8 +13,8 @@ import (
 // The hang watch looks at every thread's calls from outside, so a call pays only for
 // a serial number. It counts looks, where a deadline would take a suspended process for a hung one.
 const (
-	patience     = 3 * time.Second
-	lookInterval = patience / 6
+	hangPatience = 3 * time.Second
+	lookInterval = hangPatience / 6
 )
 
 func watchForHangs() {
@@ -55,7 +55,7 @@ func (s *stuckCalls) look(t *threadState) {
 			s.waited[c] = 0
 		}
 	}
-	overdue := slices.IndexFunc(calls, func(c call) bool { return s.waited[c] >= patience && c.image() != nil })
+	overdue := slices.IndexFunc(calls, func(c call) bool { return s.waited[c] >= hangPatience && c.image() != nil })
 	if overdue < 0 || slices.Contains(calls, s.reported) {
 		return
 	}
@@ -65,7 +65,7 @@ func (s *stuckCalls) look(t *threadState) {
 	}
 	s.reported = calls[overdue]
 	if a := t.hangAlarm(s.reported); a != nil {
-		go a.sound()
+		go a.report()
 	}
 }
 

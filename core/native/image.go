@@ -107,7 +107,7 @@ func (list *mappingList) add(place extent, l *Library) {
 	}
 	m.library, m.start = l, place.start
 	atomic.StoreUintptr(&m.size, place.size)
-	noteTouchers()
+	noteChangers()
 }
 
 func removeMappings(l *Library) {
@@ -120,7 +120,7 @@ func removeMappings(l *Library) {
 			}
 		}
 	}
-	noteTouchers()
+	noteChangers()
 }
 
 //go:nosplit

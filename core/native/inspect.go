@@ -1,7 +1,6 @@
 package native
 
 import (
-	"bytes"
 	"debug/buildinfo"
 	"errors"
 	"fmt"
@@ -133,7 +132,7 @@ const (
 func hasMagic(r io.ReaderAt, magic string) bool {
 	start := make([]byte, len(magic))
 	_, err := r.ReadAt(start, 0)
-	return err == nil && bytes.Equal(start, []byte(magic))
+	return err == nil && string(start) == magic
 }
 
 func incomplete(cause error) error {

@@ -13,6 +13,8 @@ import (
 	"time"
 	"unsafe"
 
+	"golang.org/x/sys/unix"
+
 	"abikit/core/native/internal/hooks"
 	"abikit/sdk/go/cabi"
 )
@@ -51,9 +53,8 @@ func onInterrupt(info *signalInfo, context *signalContext) uintptr {
 	if g == nil || uintptr(unsafe.Pointer(g)) != sampled.guard {
 		return 0
 	}
-	var action kernelAction
-	action.read(syscall.SIGSEGV) // A walk ends in one.
-	if action.handler != signalHandler || context.mask&bit(syscall.SIGSEGV) != 0 || g.inGo != 0 || isGoCode(context.pc) || !claimCrash(threadPointer()) {
+	canWalk := currentHandler(syscall.SIGSEGV) == signalHandler && context.mask&bit(syscall.SIGSEGV) == 0 // A walk ends in one.
+	if !canWalk || g.inGo != 0 || isGoCode(context.pc) || !claimCrash(threadPointer()) {
 		sampled.trace.depth = 0
 		publishSample()
 		return 0
@@ -116,9 +117,8 @@ func (t *threadState) sample(g *guard) (found *trace, searched bool) {
 //go:norace
 func (t *threadState) sleepsAt() (sp, pc uintptr, asleep bool) {
 	const number, timeout, stackPointer, programCounter = 0, 4, 7, 8
-	text, _ := os.ReadFile(fmt.Sprintf("/proc/self/task/%d/syscall", t.id))
 	var fields []uintptr
-	for field := range strings.FieldsSeq(string(text)) {
+	for field := range strings.FieldsSeq(t.systemCall()) {
 		n, _ := strconv.ParseUint(field, 0, 64)
 		fields = append(fields, uintptr(n))
 	}
@@ -126,6 +126,38 @@ func (t *threadState) sleepsAt() (sp, pc uintptr, asleep bool) {
 		return 0, 0, false
 	}
 	return fields[stackPointer], fields[programCounter], true
+}
+
+// systemCall returns the kernel's line about the one that the thread is in, or "running". A thread that
+// only waits for a processor between two sleeps is running too, so this waits until it sleeps or has worked.
+//
+//go:norace
+func (t *threadState) systemCall() string {
+	const looks, work = 500, 5 * time.Millisecond
+	began := t.processorTime()
+	for look := 1; ; look++ {
+		text, _ := os.ReadFile(fmt.Sprintf("/proc/self/task/%d/syscall", t.id))
+		if string(text) != "running\n" || t.processorTime()-began >= work || look == looks {
+			return string(text)
+		}
+		time.Sleep(time.Millisecond)
+	}
+}
+
+//go:norace
+func (t *threadState) processorTime() time.Duration {
+	var used unix.Timespec
+	unix.ClockGettime(processorClock(int32(t.id)), &used) // It fails only once the thread has ended.
+	return time.Duration(used.Nano())
+}
+
+// processorClock names the clock that counts a thread's time on a processor.
+//
+//go:nosplit
+//go:norace
+func processorClock(thread int32) int32 {
+	const ofThread = 6 // CPUCLOCK_PERTHREAD_MASK|CPUCLOCK_SCHED
+	return ^thread<<3 | ofThread
 }
 
 // searchStack looks for plugins' return addresses, since the unwinder would need the thread's

@@ -44,7 +44,7 @@ type Library struct {
 	base uintptr
 
 	dependencies []string // direct or not, without the system's runtimes
-	touches      settings // those that it or its dependencies can change
+	canChange    settings // those that it or its dependencies can change
 	floats       floatMode
 	locale       atomic.Pointer[[]string] // in each of cLocales
 	//lint:ignore U1000 It is empty on Windows.

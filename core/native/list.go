@@ -33,7 +33,7 @@ type Entry[T any] struct {
 // entry is the part of an [Entry] that does not depend on its type.
 type entry struct {
 	target  target
-	toucher *Library // the function's, if that touches shared state
+	changer *Library // the function's, if that can change settings
 	typed   interface{ value() any }
 }
 
@@ -57,7 +57,7 @@ func (l *List[T]) snapshot() []*Entry[T] {
 // Add appends a callback. A dispatch that is already under way does not call it.
 // An entry for NULL starts out removed.
 func (l *List[T]) Add(fn cabi.Func, context cabi.Word, value T) *Entry[T] {
-	e := &Entry[T]{entry: entry{target: target{context: context}, toucher: toucherAt(fn)}, Value: value}
+	e := &Entry[T]{entry: entry{target: target{context: context}, changer: changerAt(fn)}, Value: value}
 	e.typed = e
 	if fn == 0 {
 		return e
@@ -152,7 +152,7 @@ func (l *List[T]) Dispatch(shape cabi.Shape, args *cabi.Args, context int, onFau
 		switch {
 		case report != nil:
 			ok = sendTimed(&r, *report)
-		case touched.Load()&^exceptionSetting != 0:
+		case changeable.Load()&^exceptionSetting != 0:
 			ok = r.sendRun(end)
 		default:
 			ok = r.sendTo(nil)
@@ -164,14 +164,14 @@ func (l *List[T]) Dispatch(shape cabi.Shape, args *cabi.Args, context int, onFau
 	runtime.KeepAlive(entries)
 }
 
-// sendRun calls the next entry alone if it touches shared state, or else all up to one that does.
+// sendRun calls the next entry alone if it can change settings, or else all up to one that does.
 func (r *request) sendRun(end uintptr) bool {
 	r.end = r.next + pointerSize
-	toucher := untypedBefore(r.end).toucher
-	for toucher == nil && r.end != end && untypedBefore(r.end+pointerSize).toucher == nil {
+	changer := untypedBefore(r.end).changer
+	for changer == nil && r.end != end && untypedBefore(r.end+pointerSize).changer == nil {
 		r.end += pointerSize
 	}
-	return r.sendTo(toucher)
+	return r.sendTo(changer)
 }
 
 // sendTimed calls just the next entry.
@@ -183,7 +183,7 @@ func sendTimed[T any](r *request, report func(T, time.Duration)) bool {
 		return true
 	}
 	began := nanotime()
-	ok := r.sendTo(e.toucher)
+	ok := r.sendTo(e.changer)
 	if ok {
 		report(e.Value, time.Duration(nanotime()-began))
 	}

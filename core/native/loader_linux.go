@@ -3,6 +3,7 @@
 package native
 
 import (
+	"debug/elf"
 	"errors"
 	"fmt"
 	"io"
@@ -106,9 +107,9 @@ func systemFolders() []string {
 // callLoader runs a function that may enter the library's constructors or
 // destructors. The loader holds its lock meanwhile, so no fault can be contained.
 func (l *Library) callLoader(fn, arg uintptr) uintptr {
-	r := request{fn: cabi.Func(fn), owner: &l.identity}
-	r.place(cabi.Shape{Params: 1}, &cabi.Args{cabi.Word(arg)}, -1)
-	if !r.sendToToucher(l, loaderSettings) {
+	r := requestOf(cabi.Func(fn), cabi.Word(arg))
+	r.owner = &l.identity
+	if !r.sendKeepingSettings(l, loaderSettings) {
 		fault := r.fault()
 		fault.Image = l
 		abort(fault, libraryLocked)
@@ -174,3 +175,37 @@ func copyToMemory(name string, from io.Reader) (file *os.File, path string, err 
 
 // runtimeNeeds are the runtimes that another may bring, or that are there from the start.
 var runtimeNeeds = []string{"linux-vdso.so.1", "libgcc_s.so.1", "libm.so.6", "libstdc++.so.6", "libc++abi.so.1", "libunwind.so.1"}
+
+// imageExtent returns the loaded file that holds address, if any.
+func imageExtent(address uintptr) (image extent, err error) {
+	// dl_iterate_phdr describes each loaded library with one of these.
+	type library struct {
+		base    uintptr
+		name    *byte
+		headers *elf.Prog64
+		count   uint16
+	}
+	m := newModule("", printFault)
+	defer m.Close()
+	visit, err := m.Export(cabi.Shape{Params: 3}, 1, func(args *cabi.Args) cabi.Word {
+		l := (*library)(pointer(uintptr(args[0])))
+		if code := loadedExtent(l.base, unsafe.Slice(l.headers, l.count)); code.holds(address) {
+			image = code
+		}
+		return 0
+	})
+	if err == nil {
+		callC(libc.dlIteratePhdr, uintptr(visit), 0)
+	}
+	return image, err
+}
+
+func loadedExtent(base uintptr, headers []elf.Prog64) extent {
+	start, end := ^uintptr(0), uintptr(0)
+	for _, h := range headers {
+		if elf.ProgType(h.Type) == elf.PT_LOAD {
+			start, end = min(start, uintptr(h.Vaddr)), max(end, uintptr(h.Vaddr+h.Memsz))
+		}
+	}
+	return extent{base + start, end - start}
+}

@@ -15,7 +15,7 @@ const (
 	empty
 )
 
-var posted = struct {
+var postedFaults = struct {
 	sync.Mutex
 	last   mailbox
 	faults map[mailbox]*Fault
@@ -43,18 +43,18 @@ func post(f *Fault) {
 	earlier := box.take()
 	*box = empty
 	f = merge(earlier, f)
-	posted.Lock()
-	defer posted.Unlock()
-	posted.last++
-	posted.faults[posted.last] = f
-	*box = posted.last
+	postedFaults.Lock()
+	defer postedFaults.Unlock()
+	postedFaults.last++
+	postedFaults.faults[postedFaults.last] = f
+	*box = postedFaults.last
 }
 
 func (box mailbox) take() *Fault {
-	posted.Lock()
-	defer posted.Unlock()
-	f := posted.faults[box]
-	delete(posted.faults, box)
+	postedFaults.Lock()
+	defer postedFaults.Unlock()
+	f := postedFaults.faults[box]
+	delete(postedFaults.faults, box)
 	return f
 }
 

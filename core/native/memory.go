@@ -28,8 +28,7 @@ func Free(p cabi.Address) {
 
 // callAllocator has no fault to return, since any in the allocator ends the process.
 func callAllocator(fn cabi.Func, a, b cabi.Word) cabi.Word {
-	r := request{fn: fn}
-	r.place(cabi.Shape{Params: 2}, &cabi.Args{a, b}, -1)
+	r := requestOf(fn, a, b)
 	r.send()
 	return r.intResult
 }

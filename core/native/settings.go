@@ -17,7 +17,7 @@ import (
 // Plugins share settings with the host and with each other: the floating-point mode, the
 // locale, signal handlers and more. Looking at them all after every callback would cost a
 // hundred times what the callback does. But a library's imports and code show which ones it
-// can touch, and only such a library, a toucher, is called with care for them.
+// can change, and only such a library, a changer, is called with care for them.
 
 // settings is a set of them.
 type settings = uint32
@@ -36,8 +36,8 @@ const (
 	loaderSettings = exceptionSetting - 1
 )
 
-// touchingImports names the functions that change each setting.
-var touchingImports = map[settings]string{
+// changingImports names the functions that change each setting.
+var changingImports = map[settings]string{
 	floatSetting:     "fesetround fesetenv fesetmode feupdateenv feholdexcept feenableexcept _controlfp _controlfp_s _control87",
 	localeSetting:    "setlocale _wsetlocale uselocale __uselocale",
 	directorySetting: "chdir fchdir _chdir _wchdir SetCurrentDirectoryA SetCurrentDirectoryW _ZNSt10filesystem12current_pathERKNS_7__cxx114pathE",
@@ -52,9 +52,9 @@ var touchingImports = map[settings]string{
 	handlerSetting | maskSetting: "sigaction __sigaction signal sigset sigignore bsd_signal sysv_signal __sysv_signal",
 }
 
-var touchedByImport = sync.OnceValue(func() map[string]settings {
+var changedByImport = sync.OnceValue(func() map[string]settings {
 	byName := map[string]settings{}
-	for set, names := range touchingImports {
+	for set, names := range changingImports {
 		for name := range strings.FieldsSeq(names) {
 			byName[name] = set
 		}
@@ -62,10 +62,10 @@ var touchedByImport = sync.OnceValue(func() map[string]settings {
 	return byName
 })
 
-// touches returns the settings that the file's own code can change.
-func (f *File) touches() (set settings) {
+// canChange returns the settings that the file's own code can change.
+func (f *File) canChange() (set settings) {
 	for _, i := range f.Imports {
-		set |= touchedByImport()[i.Name]
+		set |= changedByImport()[i.Name]
 	}
 	if f.setsFloatMode {
 		set |= floatSetting
@@ -80,25 +80,25 @@ func (f *File) touches() (set settings) {
 }
 
 var (
-	touched  atomic.Uint32 // the settings that any library in memory can change
-	touchers atomic.Pointer[[]*Library]
+	changeable atomic.Uint32 // the settings that any library in memory can change
+	changers   atomic.Pointer[[]*Library]
 )
 
-// noteTouchers follows a change of [mappings], under its lock.
-func noteTouchers() {
+// noteChangers follows a change of [mappings], under its lock.
+func noteChangers() {
 	var all []*Library
-	set := touched.Load() & exceptionSetting
+	set := changeable.Load() & exceptionSetting
 	for m := mappings.plugins.first.Load(); m != nil; m = m.next {
-		if m.size != 0 && m.library.touches != 0 {
-			all, set = append(all, m.library), set|m.library.touches
+		if m.size != 0 && m.library.canChange != 0 {
+			all, set = append(all, m.library), set|m.library.canChange
 		}
 	}
-	touchers.Store(&all)
-	touched.Store(set)
+	changers.Store(&all)
+	changeable.Store(set)
 }
 
-func toucherAt(fn cabi.Func) *Library {
-	if all := touchers.Load(); all != nil {
+func changerAt(fn cabi.Func) *Library {
+	if all := changers.Load(); all != nil {
 		for _, l := range *all {
 			if uintptr(fn)-l.base < l.file.size {
 				return l
@@ -108,21 +108,21 @@ func toucherAt(fn cabi.Func) *Library {
 	return nil
 }
 
-// sendTo is send with care for the settings. toucher is the callee, or nil if that is none.
-func (r *request) sendTo(toucher *Library) bool {
-	for ending.Load() != 0 { // The host must not run on, and perhaps exit, while a fatal fault is explained.
+// sendTo is send with care for the settings. changer is the callee, or nil if that is none.
+func (r *request) sendTo(changer *Library) bool {
+	for explaining.Load() != 0 { // The host must not run on, and perhaps exit, while a fatal fault is explained.
 		time.Sleep(time.Millisecond)
 	}
 	switch {
-	case toucher != nil:
-		return r.sendToToucher(toucher, toucher.touches)
-	case touched.Load()&(localeSetting|cxxSetting) != 0: // Another's may be in force.
-		return r.sendToToucher(nil, 0)
+	case changer != nil:
+		return r.sendKeepingSettings(changer, changer.canChange)
+	case changeable.Load()&(localeSetting|cxxSetting) != 0: // Another's may be in force.
+		return r.sendKeepingSettings(nil, 0)
 	}
 	return r.sendKeepingExceptions()
 }
 
-func (r *request) sendToToucher(l *Library, set settings) bool {
+func (r *request) sendKeepingSettings(l *Library, set settings) bool {
 	runtime.LockOSThread()
 	defer runtime.UnlockOSThread()
 	if set&floatSetting != 0 {
@@ -147,7 +147,7 @@ type keptSettings struct {
 func (l *Library) keepSettings(set settings) (kept keptSettings) {
 	if set&localeSetting != 0 {
 		kept.restoreLocale, kept.threadLocale = l.useOwnLocale(), useProcessLocale()
-	} else if touched.Load()&localeSetting != 0 {
+	} else if changeable.Load()&localeSetting != 0 {
 		kept.threadLocale = useHostLocale()
 	}
 	if set&directorySetting != 0 {

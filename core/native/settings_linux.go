@@ -36,8 +36,7 @@ func (old threadLocale) restore() {
 
 // useLocale goes through the crossing because callC allocates, and a frame must not.
 func useLocale(locale uintptr) threadLocale {
-	r := request{fn: cabi.Func(libc.useLocale)}
-	r.place(cabi.Shape{Params: 1}, &cabi.Args{cabi.Word(locale)}, -1)
+	r := requestOf(cabi.Func(libc.useLocale), cabi.Word(locale))
 	if !r.send() {
 		abort(r.fault(), libraryLocked)
 	}
@@ -70,11 +69,9 @@ type systemSettings struct {
 	restoreCXX  func()
 }
 
-const setMask = 2 // SIG_SETMASK
-
 func (l *Library) keepSystemSettings(set settings) (kept systemSettings) {
 	if set&maskSetting != 0 {
-		syscall.RawSyscall6(syscall.SYS_RT_SIGPROCMASK, setMask, 0, uintptr(unsafe.Pointer(&kept.mask)), unsafe.Sizeof(kept.mask), 0, 0)
+		kept.mask = changeMask(block, 0)
 		syscall.RawSyscall(syscall.SYS_SIGALTSTACK, 0, uintptr(unsafe.Pointer(&kept.signalStack)), 0)
 	}
 	if set&umaskSetting != 0 {
@@ -82,7 +79,7 @@ func (l *Library) keepSystemSettings(set settings) (kept systemSettings) {
 	}
 	if set&cxxSetting != 0 {
 		kept.restoreCXX = useCXXSettings(l)
-	} else if touched.Load()&cxxSetting != 0 && topGuard() != nil { // The caller may have its own in force.
+	} else if changeable.Load()&cxxSetting != 0 && topGuard() != nil { // The caller may have its own in force.
 		kept.restoreCXX = useCXXSettings(nil)
 	}
 	return kept
@@ -94,7 +91,7 @@ func (l *Library) restoreSystemSettings(set settings, kept *systemSettings) {
 	}
 	if set&maskSetting != 0 {
 		syscall.RawSyscall(syscall.SYS_SIGALTSTACK, uintptr(unsafe.Pointer(&kept.signalStack)), 0, 0)
-		syscall.RawSyscall6(syscall.SYS_RT_SIGPROCMASK, setMask, uintptr(unsafe.Pointer(&kept.mask)), 0, unsafe.Sizeof(kept.mask), 0, 0)
+		changeMask(setMask, kept.mask)
 	}
 	if set&umaskSetting != 0 {
 		umask.restore()
@@ -102,38 +99,4 @@ func (l *Library) restoreSystemSettings(set settings, kept *systemSettings) {
 	if kept.restoreCXX != nil {
 		kept.restoreCXX()
 	}
-}
-
-// standardStreams are the C library's stdin, stdout and stderr.
-var standardStreams [3]uintptr
-
-// takeBackMemory ends the C library's use of what l has lent it with putenv or setvbuf, before that is unmapped.
-func (l *Library) takeBackMemory() {
-	const bufferField, unbuffered = 56, 2 // FILE._IO_buf_base, _IONBF
-	image := extent{l.base, l.file.size}
-	for entry := wordAt(libc.environ); entry != 0 && wordAt(entry) != 0; entry += pointerSize {
-		if image.holds(wordAt(entry)) {
-			*(*uintptr)(pointer(entry)) = callC(libc.strdup, wordAt(entry))
-		}
-	}
-	for _, stream := range standardStreams {
-		if image.holds(wordAt(stream + bufferField)) {
-			callC(libc.setvbuf, stream, 0, unbuffered, 0)
-		}
-	}
-}
-
-// holdsStream reports whether the calling thread has locked a standard stream, as flockfile does.
-//
-//go:nosplit
-//go:norace
-func holdsStream() bool {
-	const lockField, ownerField = 136, 8 // FILE._lock, and its owner
-	self := callHere(libc.pthreadSelf, 0, 0, 0, 0)
-	for i := range standardStreams {
-		if lock := wordAt(standardStreams[i] + lockField); lock != 0 && wordAt(lock+ownerField) == self {
-			return true
-		}
-	}
-	return false
 }

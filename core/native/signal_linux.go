@@ -37,11 +37,11 @@ var (
 	interruptFunc  = onInterrupt
 	visitFunc      = (*trace).visitFrame
 	explainFunc    = awaitExplanation
-	shortWordsFunc = (*trace).shortWords
+	sayBrieflyFunc = (*trace).sayBriefly
 )
 
-// callHere calls a C function on the present stack, which must not be a goroutine's.
-func callHere(fn, a, b, c, d uintptr) uintptr
+// callOnThisStack calls a C function on the present stack, which must not be a goroutine's.
+func callOnThisStack(fn, a, b, c, d uintptr) uintptr
 
 // claimCrash makes thread the owner of [crash] if it has none.
 func claimCrash(thread uintptr) bool
@@ -115,15 +115,24 @@ func abortFor(kind FaultKind) uintptr {
 	return libc.abort
 }
 
+const block, unblock, setMask = 0, 1, 2 // SIG_BLOCK and its like
+
+// changeMask changes the calling thread's signal mask, and returns what it was.
+//
+//go:nosplit
+//go:norace
+func changeMask(how uintptr, signals uint64) (old uint64) {
+	rawSyscall(syscall.SYS_RT_SIGPROCMASK, how, uintptr(unsafe.Pointer(&signals)), uintptr(unsafe.Pointer(&old)), unsafe.Sizeof(old), 0, 0)
+	return old
+}
+
 // unblockFaults lets the handler hear of the calling thread's. One that is blocked ends the process at once.
 //
 //go:nosplit
 //go:norace
 func unblockFaults() {
-	const unblock = 1
 	const faults = 1<<syscall.SIGILL | 1<<syscall.SIGTRAP | 1<<syscall.SIGBUS | 1<<syscall.SIGFPE | 1<<syscall.SIGSEGV
-	mask := uint64(faults >> 1)
-	rawSyscall(syscall.SYS_RT_SIGPROCMASK, unblock, uintptr(unsafe.Pointer(&mask)), 0, unsafe.Sizeof(mask), 0, 0)
+	changeMask(unblock, faults>>1)
 }
 
 // codeName returns the name of a signal that means a fault.
@@ -208,7 +217,7 @@ func passToHost(info *signalInfo, context *signalContext) {
 //go:nosplit
 //go:norace
 func callHandler(handler uintptr, info *signalInfo, context *signalContext) {
-	callHere(handler, uintptr(info.signal), uintptr(unsafe.Pointer(info)), uintptr(unsafe.Pointer(context)), 0)
+	callOnThisStack(handler, uintptr(info.signal), uintptr(unsafe.Pointer(info)), uintptr(unsafe.Pointer(context)), 0)
 }
 
 //go:nosplit
@@ -271,16 +280,16 @@ func onFrame(frame uintptr) uintptr {
 //go:norace
 func (t *trace) visitFrame(frame, back uintptr) uintptr {
 	const mostFrames = 1 << 22 // A damaged stack may lead in a circle.
-	pc := callHere(unwinder.ip, frame, 0, 0, 0)
+	pc := callOnThisStack(unwinder.ip, frame, 0, 0, 0)
 	if pc == 0 {
 		return stopWalk
 	}
 	pc -= back
-	function := callHere(unwinder.regionStart, frame, 0, 0, 0)
+	function := callOnThisStack(unwinder.regionStart, frame, 0, 0, 0)
 	if findLibrary(pc) == nil { // For an address that is no code, that was the last frame's.
-		function = callHere(unwinder.enclosingFunction, pc+1, 0, 0, 0)
+		function = callOnThisStack(unwinder.enclosingFunction, pc+1, 0, 0, 0)
 	}
-	t.visit(pc, function, callHere(unwinder.cfa, frame, 0, 0, 0))
+	t.visit(pc, function, callOnThisStack(unwinder.cfa, frame, 0, 0, 0))
 	if isGoCode(pc) || t.depth == mostFrames {
 		return stopWalk
 	}
@@ -333,9 +342,7 @@ func endWalk(context *signalContext) {
 //go:nosplit
 //go:norace
 func raiseOnReturn(signal syscall.Signal) {
-	const block = 0
-	mask := bit(signal)
-	rawSyscall(syscall.SYS_RT_SIGPROCMASK, block, uintptr(unsafe.Pointer(&mask)), 0, unsafe.Sizeof(mask), 0, 0)
+	changeMask(block, bit(signal))
 	raiseDefault(signal)
 }
 

@@ -114,7 +114,7 @@ TEXT threadReleaser<>(SB), NOSPLIT|NOFRAME, $0
 	XORL CX, CX
 	JMP  crosscall2(SB)
 
-TEXT ·callHere(SB), NOSPLIT|NOFRAME, $0-48
+TEXT ·callOnThisStack(SB), NOSPLIT|NOFRAME, $0-48
 	MOVQ fn+0(FP), AX
 	MOVQ a+8(FP), DI
 	MOVQ b+16(FP), SI

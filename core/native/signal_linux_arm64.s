@@ -132,7 +132,7 @@ TEXT threadReleaser<>(SB), NOSPLIT|NOFRAME, $0
 	MOVD ZR, R3
 	B    crosscall2(SB)
 
-TEXT ·callHere(SB), NOSPLIT, $0-48
+TEXT ·callOnThisStack(SB), NOSPLIT, $0-48
 	MOVD fn+0(FP), R16
 	MOVD a+8(FP), R0
 	MOVD b+16(FP), R1

@@ -141,11 +141,8 @@ func (t *threadState) leaveDirectly(outer call) { t.direct = outer }
 
 // image returns the plugin that was called or, failing that, the one for which the call was made.
 func (c call) image() Image {
-	if l := libraryAt(uintptr(c.fn)); l != nil {
-		return l
-	}
-	if b := bindingOf(c.fn); b != nil && !b.module.isHost() {
-		return b.module
+	if image := ImageAt(c.fn); image != nil {
+		return image
 	}
 	if owner := (*identity)(pointer(c.owner)); owner != nil && owner.plugin != "" {
 		return owner.image

@@ -2,9 +2,11 @@
 
 package native
 
-//lint:file-ignore U1000 The assembly calls onThreadEnd.
+//lint:file-ignore U1000 The assembly calls onThreadEnd, and reads some of these variables.
 
 import (
+	"errors"
+	"fmt"
 	"runtime"
 	"sync"
 	"unsafe"
@@ -163,4 +165,66 @@ func onThreadEnd(t *threadState) uintptr {
 		t.thread = 0
 	}
 	return 0
+}
+
+func newKey(destructor uintptr) (key uint32, err error) {
+	if code := int32(callC(libc.keyCreate, uintptr(unsafe.Pointer(&key)), destructor)); code != 0 {
+		return 0, fmt.Errorf("pthread_key_create: %w", unix.Errno(code))
+	}
+	return key, nil
+}
+
+// threadDescriptionSize is less than that of glibc's struct pthread on both architectures.
+const threadDescriptionSize = 1792
+
+// newThreadSlot returns a key, and the offset from the thread pointer of its value, which
+// is zero in every thread. glibc keeps its first 32 keys in its description of the thread;
+// the Go runtime finds its slot on Android in the same way.
+func newThreadSlot(destructor uintptr) (key uint32, offset uintptr, err error) {
+	const marker = 0x61_62_69_6b_69_74
+	key, err = newKey(destructor)
+	if err != nil {
+		return 0, 0, err
+	}
+	runtime.LockOSThread()
+	defer runtime.UnlockOSThread()
+	callC(setSpecific, uintptr(key), marker)
+	defer callC(setSpecific, uintptr(key), 0)
+	self := callC(libc.pthreadSelf)
+	for address := self; address < self+threadDescriptionSize; address += pointerSize {
+		if wordAt(address) == marker {
+			return key, address - threadPointer(), nil
+		}
+	}
+	return 0, 0, errors.New("no thread-local slot is left; start the host earlier")
+}
+
+// The runtime's hooks for keeping an M with a thread that C created.
+var (
+	//go:linkname keyCreated _cgo_pthread_key_created
+	keyCreated *uintptr
+	//go:linkname bindHook _cgo_bindm
+	bindHook uintptr
+)
+
+// Shared with the assembly.
+var (
+	threadBinder, threadReleaser uintptr
+	setSpecific                  uintptr
+	bindingKey                   uint32
+)
+
+// bindForeignThreads makes a plugin's thread attach to the runtime once, instead
+// of on every call at eighty times the cost. cgo does this on the first call of
+// one of its own exports, and purego not at all.
+func bindForeignThreads() (err error) {
+	if *keyCreated != 0 {
+		return nil
+	}
+	bindingKey, err = newKey(threadReleaser)
+	if err != nil {
+		return err
+	}
+	bindHook, *keyCreated = threadBinder, 1
+	return nil
 }

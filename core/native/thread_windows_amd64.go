@@ -50,7 +50,7 @@ func explainEndedThread() {
 	for atomic.LoadUintptr(&ended.thread) == 0 {
 		time.Sleep(lookInterval)
 	}
-	ending.Store(1)
+	explaining.Store(1)
 	time.Sleep(lookInterval) // Its stack is captured last.
 	t := &trace{kind: ThreadExit, obstacle: endedThread, thread: ended.thread}
 	for _, pc := range ended.returns {
@@ -60,6 +60,6 @@ func explainEndedThread() {
 		t.visit(pc-1, 0, 0)
 	}
 	t.call = (&guard{fn: ended.fn, list: ended.list, next: ended.next, owner: ended.owner}).call()
-	t.alarm().sound()
+	t.alarm().report()
 	abortProcess()
 }

@@ -143,8 +143,7 @@ func (t *typeInfo) findStandard(object uintptr) uintptr {
 // what calls std::exception::what, as the default terminate handler has already done.
 func what(exception uintptr) string {
 	const slot, longest = 2, 1000 // It follows the two destructors.
-	r := request{fn: cabi.Func(wordAt(wordAt(exception) + slot*pointerSize))}
-	r.place(cabi.Shape{Params: 1}, &cabi.Args{cabi.Word(exception)}, -1)
+	r := requestOf(cabi.Func(wordAt(wordAt(exception)+slot*pointerSize)), cabi.Word(exception))
 	if !r.send() {
 		r.pending.take()
 		if r.outcome == crashed {

@@ -62,7 +62,7 @@ func onCreateWorker(thread, attributes, routine, argument uintptr) (errno uintpt
 	}
 	w := (*worker)(pointer(address))
 	w.routine, w.argument = routine, argument
-	errno = callHere(libc.pthreadCreate, thread, attributes, workerStarter, address)
+	errno = callOnThisStack(libc.pthreadCreate, thread, attributes, workerStarter, address)
 	if int32(errno) != 0 {
 		w.unmap()
 	}
@@ -77,7 +77,7 @@ func onWorkerStart(w *worker) *worker {
 	address := uintptr(unsafe.Pointer(w))
 	stack := signalStack{start: address, size: uintptr(len(w.signalStack))}
 	rawSyscall(syscall.SYS_SIGALTSTACK, uintptr(unsafe.Pointer(&stack)), 0, 0, 0, 0, 0)
-	callHere(setSpecific, uintptr(workerKey), address, 0, 0)
+	callOnThisStack(setSpecific, uintptr(workerKey), address, 0, 0)
 	if own := workerStack(); own.size >= roomyStack {
 		*(*uintptr)(pointer(threadPointer() + workerSlot)) = own.start
 	}
@@ -92,9 +92,9 @@ func onWorkerStart(w *worker) *worker {
 func workerStack() (stack extent) {
 	var attributes [8]uintptr
 	address := uintptr(unsafe.Pointer(&attributes))
-	if int32(callHere(libc.getAttributes, callHere(libc.pthreadSelf, 0, 0, 0, 0), address, 0, 0)) == 0 {
-		callHere(libc.getStack, address, uintptr(unsafe.Pointer(&stack.start)), uintptr(unsafe.Pointer(&stack.size)), 0)
-		callHere(libc.destroyAttributes, address, 0, 0, 0)
+	if int32(callOnThisStack(libc.getAttributes, callOnThisStack(libc.pthreadSelf, 0, 0, 0, 0), address, 0, 0)) == 0 {
+		callOnThisStack(libc.getStack, address, uintptr(unsafe.Pointer(&stack.start)), uintptr(unsafe.Pointer(&stack.size)), 0)
+		callOnThisStack(libc.destroyAttributes, address, 0, 0, 0)
 	}
 	return stack
 }

@@ -42,8 +42,8 @@ func fitted(ok bool) error {
 	return nil
 }
 
-// from returns the least C string above after.
-func from(after cabi.NullString) string {
+// leastAbove returns the least C string above after.
+func leastAbove(after cabi.NullString) string {
 	if !after.Valid {
 		return ""
 	}
@@ -75,7 +75,7 @@ func (a api) NextKey(self *sco.Plugin, prefix string, after cabi.NullString, out
 	if after.Valid && !validKey(after.String) || len(prefix) > scoapi.StorageMaxKey {
 		return db.report(errBadKey, out)
 	}
-	key, err := db.nextKey(prefix, from(after))
+	key, err := db.nextKey(prefix, leastAbove(after))
 	return db.answer(out, key, err)
 }
 
@@ -155,7 +155,7 @@ func (a api) LastError(self *sco.Plugin, out buffer) error {
 
 func (a api) NextTable(self *sco.Plugin, after cabi.NullString, out buffer) (uint32, error) {
 	db := a.service.of(self)
-	name, kind, err := db.nextTable(from(after))
+	name, kind, err := db.nextTable(leastAbove(after))
 	return kind, db.answer(out, name, err)
 }
 

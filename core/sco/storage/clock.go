@@ -9,21 +9,21 @@ import (
 // thousand operations, so unlike a real context it needs no timer and no
 // allocation per call.
 type clock struct {
-	limit    time.Duration // zero while it is stopped
-	deadline time.Time     // zero until the time is first read
-	work     int           // see spend
-	skip     bool          // the library polls before each step too, and most steps are shorter than reading the time
-	overdue  bool
+	limit     time.Duration // zero while it is stopped
+	deadline  time.Time     // zero until the time is first read
+	work      int           // see spend
+	skipsPoll bool          // the library polls before each step too, and most steps are shorter than reading the time
+	overdue   bool
 }
 
-func (c *clock) start(limit time.Duration) { *c = clock{limit: limit, skip: true} }
+func (c *clock) start(limit time.Duration) { *c = clock{limit: limit, skipsPoll: true} }
 func (c *clock) stop()                     { *c = clock{} }
 
 func (c *clock) Err() error {
 	switch {
 	case c.limit == 0:
-	case c.skip:
-		c.skip = false
+	case c.skipsPoll:
+		c.skipsPoll = false
 	case c.deadline.IsZero():
 		c.deadline = time.Now().Add(c.limit)
 	case time.Until(c.deadline) < 0:
@@ -58,7 +58,7 @@ func (db *database) waitForLock() func(context.Context, int) bool {
 		if tries == 0 {
 			since = time.Now()
 		}
-		if db.impatient {
+		if db.skipsLockWait {
 			return false
 		}
 		time.Sleep(time.Millisecond)

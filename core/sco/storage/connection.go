@@ -14,14 +14,14 @@ import (
 
 // connection is the part of a database that goes when SQLite's connection does.
 type connection struct {
-	conn        *sqlite3.Conn
-	own         [len(ownSQL)]*sqlite3.Stmt
-	stock       stock
-	readOnly    bool
-	lengthLimit int
-	hasTemp     bool // the plugin may have made temporary tables, views or triggers
-	unsettled   bool // a statement's savepoint is open
-	impatient   bool // no lock is waited for
+	conn          *sqlite3.Conn
+	own           [len(ownSQL)]*sqlite3.Stmt
+	originals     originals
+	readOnly      bool
+	lengthLimit   int
+	hasTemp       bool // the plugin may have made temporary tables, views or triggers
+	inSavepoint   bool // of a statement
+	skipsLockWait bool
 
 	pageSize int64
 	wrote    bool  // in the transaction that is under way or has just ended
@@ -59,8 +59,8 @@ func (db *database) connect() error {
 		return nil
 	}
 	err = fmt.Errorf("cannot open %s: %w", filepath.Base(db.path), err)
-	if !db.complained {
-		db.complained = true
+	if !db.loggedOpenFailure {
+		db.loggedOpenFailure = true
 		db.logf("%v", err)
 	}
 	return err
@@ -186,7 +186,7 @@ func (db *database) disconnect() {
 		}
 	}
 	closeConn(db.conn)
-	db.stock.close()
+	db.originals.close()
 	db.connection = connection{}
 }
 

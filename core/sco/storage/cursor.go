@@ -56,24 +56,23 @@ func columnNames(stmt *sqlite3.Stmt) []string {
 	return names
 }
 
-// activate returns the cursor with an id, or nil. A panic in the rest of the call ends it.
-func (db *database) activate(id uint64) *cursor {
-	for _, c := range db.cursors {
-		if c.id == id {
-			db.active = c
-			return c
+// withCursor is call for the cursor with an id. A panic in body ends that cursor.
+func (db *database) withCursor(id uint64, body func(*cursor) error) error {
+	return db.call(func() error {
+		for _, c := range db.cursors {
+			if c.id == id {
+				db.active = c
+				return body(c)
+			}
 		}
-	}
-	return nil
+		return errNotFound
+	})
 }
 
 // step moves to the next row, or returns errNotFound after the last.
 func (db *database) step(id uint64) error {
-	return db.call(func() error {
-		c := db.activate(id)
+	return db.withCursor(id, func(c *cursor) error {
 		switch {
-		case c == nil:
-			return errNotFound
 		case db.txn == aborted:
 			return errAborted
 		case c.onRow && len(c.rows) > 0:
@@ -98,8 +97,8 @@ func (db *database) step(id uint64) error {
 
 // advance steps the statement, and finishes it if there is no row.
 func (db *database) advance(c *cursor) bool {
-	db.admit(c.program)
-	db.clock.skip = c.started && !c.hasCalls
+	db.enterPluginSQL(c.program)
+	db.clock.skipsPoll = c.started && !c.hasCalls
 	more := c.stmt.Step()
 	switch {
 	case db.clock.overdue:
@@ -116,7 +115,7 @@ func (db *database) advance(c *cursor) bool {
 
 // drain runs a statement that writes to its end and holds its rows.
 func (db *database) drain(c *cursor) {
-	db.mayHalfFail = true // It may have been compiled before the transaction began.
+	db.mayUseFail = true // It may have been compiled before the transaction began.
 	err := db.atomically(func() error {
 		for db.advance(c) {
 			db.holdRow(c)
@@ -192,16 +191,6 @@ func (c *cursor) checkIndex(index uint32) error {
 		return badArg("there is no column %d: the result has %d", index, len(c.names))
 	}
 	return nil
-}
-
-func (db *database) withCursor(id uint64, body func(*cursor) error) error {
-	return db.call(func() error {
-		c := db.activate(id)
-		if c == nil {
-			return errNotFound
-		}
-		return body(c)
-	})
 }
 
 func (db *database) columnCount(id uint64) (count uint32, err error) {

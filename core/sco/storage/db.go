@@ -51,12 +51,12 @@ type database struct {
 
 	mu sync.Mutex
 	connection
-	closed     bool
-	complained bool // the log has been told why the file would not open
+	closed            bool
+	loggedOpenFailure bool
 
 	// What the plugin has been told, which outlasts a connection.
 	txn         txnState
-	mayHalfFail bool // in this transaction: the word FAIL may be in the schema or a statement
+	mayUseFail  bool // in this transaction: the word FAIL may be in the schema or a statement
 	tentative   bool // see [Service.Tentatively]
 	cursors     []*cursor
 	held        int64 // bytes of rows that the cursors hold in Go

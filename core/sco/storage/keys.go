@@ -19,7 +19,7 @@ const (
 	selectNextTable
 	selectColumn
 	selectPageSize
-	selectHalfFail
+	selectUsesFail
 	beginTxn
 	commitTxn
 	rollBackTxn
@@ -41,7 +41,7 @@ var ownSQL = [...]string{
 			pragma_table_info(t.name, 'main') AS c
 		WHERE c.cid = ?`,
 	selectPageSize: `PRAGMA page_size`,
-	selectHalfFail: `SELECT EXISTS (SELECT 1 FROM main.sqlite_schema WHERE sql LIKE '%fail%'
+	selectUsesFail: `SELECT EXISTS (SELECT 1 FROM main.sqlite_schema WHERE sql LIKE '%fail%'
 		UNION ALL SELECT 1 FROM temp.sqlite_schema WHERE sql LIKE '%fail%')`,
 
 	beginTxn:          `BEGIN IMMEDIATE`,

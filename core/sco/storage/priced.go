@@ -59,7 +59,7 @@ func (db *database) passOn(f pricedFunction, sql string, ctx sqlite3.Context, ar
 	for i, arg := range args {
 		params[i] = argumentValue(arg)
 	}
-	row, err := db.stock.row(sql, params, &db.clock)
+	row, err := db.originals.row(sql, params, &db.clock)
 	if err != nil {
 		return err
 	}
@@ -82,7 +82,7 @@ func (db *database) compareDecimals(a, b []byte) int {
 	if db.clock.overdue {
 		return 0
 	}
-	row, err := db.stock.row("SELECT decimal_cmp(?, ?)", []value{text(string(a)), text(string(b))}, &db.clock)
+	row, err := db.originals.row("SELECT decimal_cmp(?, ?)", []value{text(string(a)), text(string(b))}, &db.clock)
 	if err != nil {
 		db.clock.overdue = true
 		return 0
@@ -90,15 +90,15 @@ func (db *database) compareDecimals(a, b []byte) int {
 	return row.ColumnInt(0)
 }
 
-// stock is a connection to an empty database, where SQLite's functions are still
+// originals is a connection to an empty database, where SQLite's functions are still
 // its own. It is opened on first use.
-type stock struct {
+type originals struct {
 	conn       *sqlite3.Conn
 	statements map[string]*sqlite3.Stmt
 }
 
 // row returns a statement that stands on its only row until its next use.
-func (s *stock) row(sql string, params []value, clock *clock) (stmt *sqlite3.Stmt, err error) {
+func (s *originals) row(sql string, params []value, clock *clock) (stmt *sqlite3.Stmt, err error) {
 	defer func() {
 		if cause := recover(); cause != nil {
 			s.close()
@@ -133,7 +133,7 @@ func (s *stock) row(sql string, params []value, clock *clock) (stmt *sqlite3.Stm
 	return stmt, stmt.Err()
 }
 
-func (s *stock) close() {
+func (s *originals) close() {
 	closeConn(s.conn)
-	*s = stock{}
+	*s = originals{}
 }

@@ -57,8 +57,8 @@ func (db *database) trimLog(suspect bool) error {
 		return nil
 	}
 	// A reader in another process may stay for minutes, so it is waited for only to save a write.
-	db.impatient = true
-	defer func() { db.impatient = false }()
+	db.skipsLockWait = true
+	defer func() { db.skipsLockWait = false }()
 	err := db.emptyLog()
 	if err != nil && !db.logFits && db.readAhead() {
 		err = db.emptyLog()

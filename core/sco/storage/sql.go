@@ -35,8 +35,8 @@ func (db *database) prepare(sql string, params []value) (program, error) {
 	if err := vetText(sql); err != nil {
 		return program{}, err
 	}
-	db.mayHalfFail = db.mayHalfFail || db.txn == open && mentionsFail(sql)
-	db.admit(program{lengthLimit: maxDatum})
+	db.mayUseFail = db.mayUseFail || db.txn == open && mentionsFail(sql)
+	db.enterPluginSQL(program{lengthLimit: maxDatum})
 	db.authorizer.calls = 0
 	stmt, tail, err := db.conn.Prepare(sql)
 	switch {
@@ -74,8 +74,8 @@ func mentionsFail(sql string) bool {
 	return false
 }
 
-// admit marks the rest of the call as running the plugin's own SQL.
-func (db *database) admit(p program) {
+// enterPluginSQL marks the rest of the call as running the plugin's own SQL.
+func (db *database) enterPluginSQL(p program) {
 	db.authorizer.on = true
 	db.limitLength(p.lengthLimit)
 }
@@ -88,7 +88,7 @@ func (db *database) exec(sql string, params []value) (changes int64, err error) 
 			return err
 		}
 		run := func() error {
-			db.admit(p)
+			db.enterPluginSQL(p)
 			before := db.conn.TotalChanges()
 			err := p.stmt.Exec()
 			// Changes keeps the count of the last statement that had one.

@@ -32,10 +32,10 @@ func (db *database) begin() error {
 			return err
 		}
 		before := db.txn
-		if err := db.enter(open, beginTxn); err != nil {
+		if err := db.changeTxn(open, beginTxn); err != nil {
 			return err
 		}
-		err := db.row(selectHalfFail, func(row *sqlite3.Stmt) { db.mayHalfFail = row.ColumnBool(0) })
+		err := db.row(selectUsesFail, func(row *sqlite3.Stmt) { db.mayUseFail = row.ColumnBool(0) })
 		if err != nil {
 			db.abandonTxn()
 			db.txn = before
@@ -53,7 +53,7 @@ func (db *database) commit() error {
 			db.txn = autocommit
 			return errors.New("nothing was committed: the transaction was rolled back by an earlier failure")
 		}
-		return db.enter(autocommit, commitTxn)
+		return db.changeTxn(autocommit, commitTxn)
 	})
 }
 
@@ -66,13 +66,13 @@ func (db *database) rollback() error {
 			db.txn = autocommit
 			return nil
 		}
-		return db.enter(autocommit, rollBackTxn)
+		return db.changeTxn(autocommit, rollBackTxn)
 	})
 }
 
-// enter runs the statement that leads to state. A failed commit that SQLite
+// changeTxn runs the statement that leads to state. A failed commit that SQLite
 // rolled back has ended the transaction, as the plugin asked.
-func (db *database) enter(state txnState, how ownStatement) error {
+func (db *database) changeTxn(state txnState, how ownStatement) error {
 	err := db.control(how)
 	if db.conn.GetAutocommit() == (state == autocommit) {
 		db.txn = state
@@ -103,7 +103,7 @@ func (db *database) atomically(write func() error) error {
 	if err := db.control(setSavepoint); err != nil {
 		return err
 	}
-	db.unsettled = true
+	db.inSavepoint = true
 	err := write()
 	if err == nil && db.clock.overdue {
 		err = sqlite3.INTERRUPT
@@ -120,7 +120,7 @@ func (db *database) atomically(write func() error) error {
 // runWrite is atomically for a write that nothing else can fail. Inside a transaction
 // it does without the savepoint where it can, since that costs a small write a third more.
 func (db *database) runWrite(write func() error) error {
-	if db.txn != open || db.mayHalfFail {
+	if db.txn != open || db.mayUseFail {
 		return db.atomically(write)
 	}
 	err := write()
@@ -141,16 +141,16 @@ func (db *database) keep() error {
 		db.undo()
 		return err
 	}
-	db.unsettled, db.lastRowID = false, db.conn.LastInsertRowID()
+	db.inSavepoint, db.lastRowID = false, db.conn.LastInsertRowID()
 	return nil
 }
 
 // undo takes back the statement whose savepoint is open, if any, by the mildest means that works.
 func (db *database) undo() {
-	if !db.unsettled {
+	if !db.inSavepoint {
 		return
 	}
-	db.unsettled = false
+	db.inSavepoint = false
 	db.conn.SetLastInsertRowID(db.lastRowID)
 	if db.txn != open || db.conn.GetAutocommit() || db.control(returnToSavepoint) != nil || db.control(releaseSavepoint) != nil {
 		db.abandonTxn()
@@ -165,11 +165,11 @@ func (db *database) abandonTxn() {
 
 // holdWrite makes the next write wait for the function that it returns.
 func (db *database) holdWrite() (end func(keep bool) error) {
-	setTentative := func(on bool) (unsettled bool) {
+	setTentative := func(on bool) (inSavepoint bool) {
 		db.mu.Lock()
 		defer db.mu.Unlock()
 		db.tentative = on
-		return db.unsettled
+		return db.inSavepoint
 	}
 	setTentative(true)
 	return func(keep bool) error {

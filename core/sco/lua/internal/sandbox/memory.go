@@ -22,8 +22,8 @@ const (
 	refill     = 256 << 10
 	slotSize   = 16 // of a table or the stack
 
-	// OutOfMemory is Lua's own message, by which lua_error knows a memory error.
-	OutOfMemory = "not enough memory"
+	// outOfMemory is Lua's own message, by which lua_error knows a memory error.
+	outOfMemory = "not enough memory"
 )
 
 func (m *memory) used() int64 { return m.granted - m.Left }

@@ -9,9 +9,8 @@ import (
 // Type is the type of a Lua value.
 type Type int32
 
-// The types that a script can make, and None for an index past the top.
+// The types that a script can make. An index past the top has one below Nil.
 const (
-	None     Type = -1
 	Nil      Type = 0
 	Boolean  Type = 1
 	Number   Type = 3

@@ -65,7 +65,7 @@ func (p *Pool) NewState(module *native.Module) (*State, error) {
 		return 0
 	}, 0)
 
-	err := errors.New(OutOfMemory)
+	err := errors.New(outOfMemory)
 	if s.room(refill) >= refill {
 		s.l = s.cross(lib.newstate, cabi.Word(allocate), cabi.Word(context))
 	}
@@ -84,7 +84,7 @@ func (p *Pool) NewState(module *native.Module) (*State, error) {
 func (s *State) furnish() error {
 	s.reserve(entrySlots)
 	for name, ref := range map[string]*Ref{
-		OutOfMemory: &s.refs.outOfMemory, "__gc": &s.refs.gc, "__len": &s.refs.len, "__newindex": &s.refs.newindex,
+		outOfMemory: &s.refs.outOfMemory, "__gc": &s.refs.gc, "__len": &s.refs.len, "__newindex": &s.refs.newindex,
 	} {
 		s.PushString(name)
 		*ref = s.Keep()
@@ -255,7 +255,7 @@ func (s *State) failure(status int32) *Error {
 	}
 	defer s.Pop(1)
 	if status == statusMemory || s.halted != "" {
-		return &Error{RanOutOfMemory, OutOfMemory}
+		return &Error{RanOutOfMemory, outOfMemory}
 	}
 	return &Error{Message: s.describe()}
 }

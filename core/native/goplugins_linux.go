@@ -84,7 +84,7 @@ func sharePreemption(info *signalInfo, context *signalContext) {
 //go:norace
 func loadAndShareSignals(path uintptr) (handle uintptr) {
 	before := currentHandler(syscall.SIGURG)
-	handle = callHere(libc.dlopen, path, loadFlags, 0, 0)
+	handle = callOnThisStack(libc.dlopen, path, loadFlags, 0, 0)
 	// Only a Go runtime has one handler for both.
 	handler := currentHandler(syscall.SIGURG)
 	if handler == before || handler != currentHandler(syscall.SIGSEGV) || goPlugins.count >= uint(len(goPlugins.handlers)) {
@@ -101,19 +101,10 @@ func loadAndShareSignals(path uintptr) (handle uintptr) {
 	return handle
 }
 
-var scratchAction signalAction // guarded by loading
-
-//go:nosplit
-//go:norace
-func currentHandler(signal syscall.Signal) uintptr {
-	callHere(libc.sigaction, uintptr(signal), 0, uintptr(unsafe.Pointer(&scratchAction)), 0)
-	return scratchAction.handler
-}
-
 //go:nosplit
 //go:norace
 func reclaim(signal syscall.Signal) {
-	callHere(libc.sigaction, uintptr(signal), uintptr(unsafe.Pointer(&ourAction)), 0, 0)
+	callOnThisStack(libc.sigaction, uintptr(signal), uintptr(unsafe.Pointer(&ourAction)), 0, 0)
 }
 
 // preemptEveryThread makes up for requests that went to the wrong runtime: none
@@ -124,7 +115,7 @@ func reclaim(signal syscall.Signal) {
 //go:norace
 func preemptEveryThread() {
 	const nameOffset = unsafe.Offsetof(syscall.Dirent{}.Name)
-	dir := callHere(libc.opendir, uintptr(unsafe.Pointer(unsafe.StringData("/proc/self/task\x00"))), 0, 0, 0)
+	dir := callOnThisStack(libc.opendir, uintptr(unsafe.Pointer(unsafe.StringData("/proc/self/task\x00"))), 0, 0, 0)
 	if dir == 0 {
 		return
 	}
@@ -132,12 +123,12 @@ func preemptEveryThread() {
 		rawSyscall(syscall.SYS_TIMER_DELETE, uintptr(preemptions.timers[i%maxPreemptions]), 0, 0, 0, 0, 0)
 	}
 	preemptions.count = 0
-	for entry := callHere(libc.readdir, dir, 0, 0, 0); entry != 0; entry = callHere(libc.readdir, dir, 0, 0, 0) {
-		if thread := int32(callHere(libc.atoi, entry+nameOffset, 0, 0, 0)); thread != 0 && !preemptLater(thread) {
+	for entry := callOnThisStack(libc.readdir, dir, 0, 0, 0); entry != 0; entry = callOnThisStack(libc.readdir, dir, 0, 0, 0) {
+		if thread := int32(callOnThisStack(libc.atoi, entry+nameOffset, 0, 0, 0)); thread != 0 && !preemptLater(thread) {
 			rawSyscall(syscall.SYS_TGKILL, processID, uintptr(thread), uintptr(syscall.SIGURG), 0, 0, 0)
 		}
 	}
-	callHere(libc.closedir, dir, 0, 0, 0)
+	callOnThisStack(libc.closedir, dir, 0, 0, 0)
 }
 
 const maxPreemptions = 4096
@@ -151,7 +142,7 @@ var preemptions struct {
 //go:nosplit
 //go:norace
 func preemptLater(thread int32) bool {
-	const toThread, threadCPUClock = 4, 6 // SIGEV_THREAD_ID, CPUCLOCK_PERTHREAD_MASK|CPUCLOCK_SCHED
+	const toThread = 4 // SIGEV_THREAD_ID
 	if preemptions.count >= maxPreemptions {
 		return false
 	}
@@ -161,7 +152,7 @@ func preemptLater(thread int32) bool {
 		_                      [11]int32
 	}{signal: int32(syscall.SIGURG), notify: toThread, thread: thread}
 	timer := &preemptions.timers[preemptions.count]
-	_, _, errno := rawSyscall(syscall.SYS_TIMER_CREATE, uintptr(^thread<<3|threadCPUClock), uintptr(unsafe.Pointer(&event)), uintptr(unsafe.Pointer(timer)), 0, 0, 0)
+	_, _, errno := rawSyscall(syscall.SYS_TIMER_CREATE, uintptr(processorClock(thread)), uintptr(unsafe.Pointer(&event)), uintptr(unsafe.Pointer(timer)), 0, 0, 0)
 	if errno != 0 {
 		return false
 	}

@@ -25,7 +25,7 @@ func noteCXXRuntime(handle uintptr) {
 	for i, known := range cxxRuntimes.globals {
 		if fn != 0 && (known == 0 || known == fn) {
 			cxxRuntimes.globals[i] = fn
-			touched.Or(exceptionSetting)
+			changeable.Or(exceptionSetting)
 			return
 		}
 	}
@@ -49,7 +49,7 @@ func (t *trace) clearExceptions() {
 
 // sendKeepingExceptions is send. After a fault, it gives the frames that remain their exceptions back.
 func (r *request) sendKeepingExceptions() bool {
-	if touched.Load()&exceptionSetting == 0 || topGuard() == nil {
+	if changeable.Load()&exceptionSetting == 0 || topGuard() == nil {
 		return r.send()
 	}
 	return r.sendNested()
