@@ -82,7 +82,7 @@ func (h *header) hintValues() {
 		case c.enum == nil && strings.IndexByte("_WN", c.Name[0]) >= 0 && isSetting(c.Name),
 			c.Kind == spec.TextLiteral && isFormat(c.Name, `"`+c.Text+`"`):
 			c.Hint = spec.SettingHint
-		case tellingWords.isIn(c.Name) || strings.Contains(c.Name, "VERSION"):
+		case tellingWords.isIn(c.Name) || mayHideVersion(c.Name):
 			c.Hint = h.hintOf(i)
 		}
 		if c.Hint == spec.VersionHint {
@@ -220,7 +220,7 @@ func markTallies(e *spec.Enum) {
 }
 
 var (
-	genericWords = wordsOf("value enum type kind id entry entrie item element index idx code one of range past plus after the k e")
+	genericWords = wordsOf("value enum type kind id entry entrie item element index idx code one of range past plus defined after the k e")
 
 	// These name real values too, and a comment then says what they mean.
 	plainWords = wordsOf("max maximum end total size limit number")
@@ -268,7 +268,7 @@ func isMarker(v *spec.EnumValue, e *spec.Enum) bool {
 		topic = append(topic, topicOfRun(v, e)...)
 	}
 	return len(shared) == 0 || !slices.ContainsFunc(nameWords(v.Name), func(word string) bool {
-		return !tallyWords[word] && !strings.HasPrefix(word, "last") && !genericWords[strings.TrimSuffix(word, "s")] &&
+		return !tallyWords[word] && !strings.HasPrefix(word, "last") && !genericWords[word] && !genericWords[strings.TrimSuffix(word, "s")] &&
 			!slices.ContainsFunc(topic, func(t string) bool {
 				return strings.HasPrefix(t, stem(word)) || len(t) > 2 && strings.HasPrefix(word, t)
 			})

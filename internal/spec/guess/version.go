@@ -19,7 +19,8 @@ var (
 	stampWords       = wordsOf("release date datetime timestamp time year commit sha hash git scm copyright authors source sourceid")
 	versionTails     = wordsOf("major minor subminor patch patchlevel micro nano tweak sublevel build release revision subrevision rev ver version string str s text " +
 		"number num n hex int id code full complete level date tag tags branch suffix extra status stamp current latest now " +
-		"prerelease pre rc beta alpha dev is packed encoded name short long")
+		"prerelease pre rc beta alpha dev devel development is packed encoded name codename nickname short long point tiny teeny fix bugfix " +
+		"maint maintenance serial stage year month day commit sha git")
 	versionKinds = wordsOf("api abi spec header headers sdk lib library")
 	otherSenses  = wordsOf("err error e flag flags cap key event field attr attrib prop property opt option type kind mask shift bit " +
 		"bad unsupported mismatch invalid wrong cmd op param info query get result action button min max oldest tag msg level")
@@ -31,7 +32,7 @@ var (
 func isVersionName(name string, stamp bool) bool {
 	w := cname.Lower(name)
 	isVersion := func(word string) bool {
-		return versionWords[word] || strings.HasSuffix(word, "version") && word != "conversion"
+		return versionWords[word] || word == "ver" || strings.HasSuffix(word, "version") && word != "conversion"
 	}
 	if n := len(w); n > 1 && newestWords[w[n-1]] && slices.ContainsFunc(w, isVersion) {
 		return true
@@ -40,7 +41,7 @@ func isVersionName(name string, stamp bool) bool {
 		ofKind := i > 0 && versionKinds[w[i-1]]
 		switch {
 		case !versionTails.hasAll(w[i+1:]):
-		case isVersion(word) && ofKind && !slices.Contains(w, "min") && !slices.Contains(w, "err") && !slices.Contains(w, "error"):
+		case (isVersion(word) || word == "level") && ofKind && !slices.Contains(w, "min") && !slices.Contains(w, "err") && !slices.Contains(w, "error"):
 			return true
 		case i > 1 && otherSenses.hasAny(w[1:i]):
 		case isVersion(word), stampWords[word] && (stamp || ofKind), weakVersionWords[word] && (i <= 1 || stamp || ofKind || componentWords[word]):
@@ -50,18 +51,24 @@ func isVersionName(name string, stamp bool) bool {
 	return false
 }
 
+// mayHideVersion is true of names such as XVERSION and X_API_LEVEL, in which no one word states a version.
+func mayHideVersion(name string) bool {
+	return strings.Contains(name, "VERSION") || strings.HasSuffix(name, "I_LEVEL")
+}
+
 // isVersion holds constant i's name against its value and its neighbours.
 func (h *header) isVersion(i int) bool {
 	const earliestDate = 19700101
 	c := h.constants[i]
-	if !versionWords.isIn(c.Name) && !weakVersionWords.isIn(c.Name) && !stampWords.isIn(c.Name) && !strings.Contains(c.Name, "VERSION") {
+	if !versionWords.isIn(c.Name) && !weakVersionWords.isIn(c.Name) && !stampWords.isIn(c.Name) && !mayHideVersion(c.Name) {
 		return false
 	}
 	if c.Kind == spec.IntLiteral && h.numbersStruct(c) {
 		return true
 	}
 	if !isVersionName(c.Name, c.Kind == spec.TextLiteral || c.Int >= earliestDate) {
-		return c.Kind == spec.IntLiteral && versionWords.isIn(c.Name) && h.buildsOnVersion(i)
+		spellsOne := c.Kind == spec.TextLiteral && isDotted(c.Text) && !otherSenses.isIn(c.Name) && !keyWords.isIn(c.Name)
+		return versionWords.isIn(c.Name) && (spellsOne || c.Kind == spec.IntLiteral && h.buildsOnVersion(i))
 	}
 	w := nameWords(c.Name)
 	switch {
@@ -77,7 +84,10 @@ func (h *header) isVersion(i int) bool {
 	return packsVersion(c.written) || !h.isListed(i)
 }
 
-var packsVersion = pattern(`^\(*\w*VERSION\w*\(.*,`)
+var (
+	packsVersion = pattern(`^\(*\w*VERSION\w*\(.*,`)
+	isDotted     = pattern(`^v?\d+\.\d+`)
+)
 
 // numbersStruct reports whether c is named as the version of a struct that has a member for it.
 func (h *header) numbersStruct(c constant) bool {

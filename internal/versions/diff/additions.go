@@ -132,6 +132,9 @@ func (r *structReview) compareSize(appended members) {
 	}
 	if len(appended) > 0 {
 		r.changes.Appended[[2]int{len(r.before.Fields), len(r.after.Fields)}] = true
+		if len(r.kept) > 0 {
+			r.changes.Last[r.kept[len(r.kept)-1].old.Name] = appended[len(appended)-1].Name
+		}
 	}
 	if !r.broken && (len(r.fresh)+len(r.gone)+len(r.spare) > 0 || r.swollen) {
 		r.comparePassing()

@@ -211,7 +211,11 @@ func (c *comparison) compareSymbol(at site, before spec.Decl) {
 	}
 	at.new = after.Info()
 	c.compareItems(at)
-	if c.reportMismatch(at, c.compareTypes(typeOf(before), typeOf(after))) {
+	a, b := typeOf(before), typeOf(after)
+	if a.Kind == spec.Array && b.Kind == spec.Array && (a.Len < 0 || b.Len < 0) { // one of them does not say how long it is
+		a, b = a.Elem, b.Elem
+	}
+	if c.reportMismatch(at, c.compareTypes(a, b)) {
 		return
 	}
 	if heir, ok := after.(*spec.Export); ok && export != nil {

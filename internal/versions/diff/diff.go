@@ -151,7 +151,7 @@ func (o Options) compareOn(target *spec.Target, before, after Side, in index) *c
 		structs: map[*spec.Struct]*structPair{},
 		alike:   map[[2]*spec.Struct]bool{},
 		settled: map[string]bool{},
-		changes: code.Changes{Renamed: map[string]string{}, Values: map[string]bool{}, Members: map[string]bool{}, Appended: map[[2]int]bool{}},
+		changes: code.Changes{Renamed: map[string]string{}, Values: map[string]bool{}, Members: map[string]bool{}, Last: map[string]string{}, Appended: map[[2]int]bool{}},
 		failing: map[string]bool{},
 		stepped: map[string]upstream{},
 		fates:   map[string]upstream{},

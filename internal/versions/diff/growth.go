@@ -132,7 +132,7 @@ func (c *comparison) obstacleInHolder(p *structPair, u use) *obstacle {
 	// Nobody reads the new bytes unless a size or a new tag says that they are there.
 	guarded := p.before.Union || c.growthOf(p.before) != fixed
 	rest := holder.oldAll.from(m.end)
-	next := slices.IndexFunc(rest, func(f *member) bool { return !f.reserved && (m.union == nil || f.union != m.union) })
+	next := slices.IndexFunc(rest, func(f *member) bool { return !f.reserved && (m.union == nil || f.union == nil || *f.union != *m.union) })
 	blocked := &obstacle{grewByValue, u.where + " holds it by value"}
 	switch {
 	case holder.spare.covers(extra):

@@ -227,6 +227,8 @@ func (c *comparison) compareBitfields(a, b *member) mismatch {
 			why += "; the cause is " + slices.MinFunc(b.Type.Enum().Values, func(v, w *spec.EnumValue) int { return cmp.Compare(v.Value, w.Value) }).Name
 		}
 		return mismatch{typeChanged, why}
+	case x.Signed != y.Signed && (a.Type.Enum() == nil) != (b.Type.Enum() == nil) && usesBit(cmp.Or(a.Type.Enum(), b.Type.Enum()), oldBits-1):
+		return became(typeChanged, a.Type, b.Type)
 	case m.rule == typeChanged && x.Integer() && y.Integer() && x.Signed == y.Signed:
 		return became(typeRespelled, a.Type, b.Type)
 	case m.rule == nil && !a.Bitfield:

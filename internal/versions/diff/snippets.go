@@ -142,7 +142,7 @@ func (c *comparison) compareMeanings(p textPair) {
 			}
 		}
 		c.unchanged = append(c.unchanged, p)
-	case a.IsDecoration() && b.IsDecoration():
+	case a.IsDecoration() && b.IsDecoration(), code.AsksCompiler(a, b):
 		c.reportJudgedByUse(at)
 	case code.Compare(x.WithoutChecks(), y.WithoutChecks(), c.changes) != code.Different:
 		c.report(checksChanged, at, "%s %s does the same at run time, but the compiler checks its uses differently", kindOf(p.before), at.subject)

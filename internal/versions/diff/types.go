@@ -1,6 +1,7 @@
 package diff
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 
@@ -236,12 +237,15 @@ func (c *comparison) compareNumbers(a, b *spec.Type) mismatch {
 		if x.Canonical == y.Canonical && (isUntaggedEnum(oldEnum) || isUntaggedEnum(newEnum)) && !c.headers {
 			return identical // a header spells a spec's untagged enum as its integer
 		}
-		// An enum is signed only if it has negative values; those need a signed integer.
-		return respelledIf(!(oldEnum != nil && x.Signed && !y.Signed) && !(newEnum != nil && y.Signed && !x.Signed))
+		return respelledIf(x.Signed == y.Signed || !hasNegative(cmp.Or(oldEnum, newEnum)))
 	case x.Canonical == y.Canonical:
 		return identical
 	}
 	return respelledIf(x.Signed == y.Signed)
+}
+
+func hasNegative(e *spec.Enum) bool {
+	return slices.ContainsFunc(e.Values, func(v *spec.EnumValue) bool { return v.Value < 0 })
 }
 
 func isUntaggedEnum(e *spec.Enum) bool { return e != nil && e.Naming == spec.Untagged }

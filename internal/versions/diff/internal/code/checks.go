@@ -15,7 +15,7 @@ var (
 	questions  = set("__builtin_constant_p __builtin_types_compatible_p __typeof__ __typeof typeof")
 )
 
-// WithoutChecks returns d without its static assertions, its pragmas for warnings,
+// WithoutChecks returns d without its assertions, its pragmas for warnings,
 // its casts to void and the branches that only make the compiler complain.
 func (d *Definition) WithoutChecks() *Definition {
 	bare := &Definition{Macro: d.Macro, Params: d.Params, scope: d.scope, name: d.name}
@@ -52,7 +52,7 @@ func (d *Definition) running(n *node) *node {
 		return &node{op: n.op, args: []*node{rest}}
 	case "if":
 		then, otherwise := d.running(n.args[1]), d.running(n.args[2])
-		if isNothing(then) && isNothing(otherwise) && !n.args[0].contains(mayAct) {
+		if isNothing(then) && isNothing(otherwise) && !acts(n.args[0]) {
 			return nothing
 		}
 		return &node{op: n.op, args: []*node{n.args[0], then, otherwise}}
@@ -65,7 +65,7 @@ func (d *Definition) running(n *node) *node {
 			return d.running(n.args[1])
 		}
 	case callNode:
-		if callee := n.args[0].text; assertions[callee] || d.onlyWarns(callee) {
+		if callee := n.args[0].text; assertions[callee] || d.onlyWarns(callee) || callee == "assert" && !slices.ContainsFunc(n.args[1:], acts) {
 			return nothing
 		}
 	}
@@ -82,6 +82,8 @@ func (d *Definition) onlyWarns(function string) bool {
 	return (strings.Contains(head, `warning("`) || strings.Contains(head, `error("`)) && (body == "}" || body == `asm("");}`)
 }
 
+func acts(n *node) bool { return n.contains(mayAct) }
+
 // mayAct reports whether a part of an expression may do more than to give a value.
 func mayAct(n *node) bool {
 	return n.op == callNode && !questions[n.args[0].text] || n.op == "value of" || n.isStore() ||
@@ -97,6 +99,22 @@ func (d *Definition) AsksForTypes() bool {
 			i = max(i, closingOr(d.body, i+1))
 		}
 	}
-	return d.Macro && d.expression && !d.root.contains(mayAct) && (d.root.isTruth() || d.root.op == callNode) &&
+	return d.Macro && d.expression && !acts(d.root) && (d.root.isTruth() || d.root.op == callNode) &&
 		slices.ContainsFunc(d.body, func(t clex.Token) bool { return t.Text == "__builtin_types_compatible_p" })
+}
+
+var compilerPrefixes = []string{"__has_", "__GNUC", "__clang", "_MSC_", "__STDC_VERSION__", "__cplusplus"}
+
+// AsksCompiler reports whether two macros only tell which compiler this is, or what
+// it supports. One of them may be the number that stands in for the answer.
+func AsksCompiler(a, b *Definition) bool {
+	asks := false
+	for _, t := range slices.Concat(a.body, b.body) {
+		if slices.ContainsFunc(compilerPrefixes, func(prefix string) bool { return strings.HasPrefix(t.Text, prefix) }) {
+			asks = true
+		} else if t.Kind == clex.Ident && !isParameter(t.Text) && t.Text != "defined" {
+			return false
+		}
+	}
+	return asks && a.Macro && b.Macro && a.Params == b.Params
 }

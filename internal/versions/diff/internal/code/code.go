@@ -184,6 +184,9 @@ func withoutHints(tokens []clex.Token) (kept []clex.Token) {
 		switch {
 		case hintKeywords[t.Text], t.Text == "void" && next == ")" && clex.TextAt(tokens, i-1) == "(" && isParameterList(tokens, i-1):
 			continue
+		case t.Text == "_Pragma" && isMessage(clex.TextAt(tokens, i+2)):
+			i = max(i, closingOr(tokens, i+1))
+			continue
 		case t.Text == "__attribute__" && next == "(":
 			open = i + 2
 		case t.Text == "__declspec" && next == "(", t.Text == "[" && next == "[":
@@ -199,6 +202,10 @@ func withoutHints(tokens []clex.Token) (kept []clex.Token) {
 		kept = append(kept, t)
 	}
 	return kept
+}
+
+func isMessage(pragma string) bool {
+	return strings.HasPrefix(pragma, `"GCC warning`) || strings.HasPrefix(pragma, `"message`)
 }
 
 func closingOr(tokens []clex.Token, open int) int {
@@ -230,8 +237,27 @@ func (d *Definition) IsDecoration() bool {
 		}
 		d = Read(name, d.scope.Text(name), d.scope)
 	}
-	declares := slices.ContainsFunc(d.body, func(t clex.Token) bool { return t.Text == ";" || t.Text == "=" || t.Text == "}" })
-	return d.Macro && (len(d.body) == 0 || decorations[clex.TextAt(d.body, 0)] && !declares)
+	return d.Macro && (len(d.body) == 0 || decorations[clex.TextAt(d.body, 0)] && !d.declaresSomething())
+}
+
+// bindings are the attributes by which a host finds or calls what a plugin defines.
+var bindings = set("section allocate alias ms_abi sysv_abi")
+
+// declaresSomething reports whether a macro that begins like a decoration also names or places something.
+func (d *Definition) declaresSomething() bool {
+	attributeEnd := -1
+	for i, t := range d.body {
+		switch word := t.Text; {
+		case word == ";" || word == "=" || word == "}" || bindings[strings.Trim(word, "_")]:
+			return true
+		case i <= attributeEnd || t.Kind != clex.Ident || keywords[word] || scalarWords[word]:
+		case word[0] == '_' || decorations[word] || word == strings.ToUpper(word) && !strings.Contains(word, "#") || IsMacro(d.scope.Text(word)):
+			attributeEnd = closingOr(d.body, i+1)
+		default:
+			return true
+		}
+	}
+	return false
 }
 
 var statementKeywords = set("return if for while do switch goto")
@@ -244,7 +270,7 @@ func (d *Definition) IsPartOfDeclaration() bool {
 			return false
 		}
 	}
-	isName := d.root.op == nameNode && d.Params < 0
+	isName := d.root.op == nameNode && (d.Params < 0 || isParameter(d.root.text))
 	return d.Macro && d.root.op != listNode && (!d.expression || isName || d.root.op == "=" || d.root.op == ",") || d.IsDecoration()
 }
 

@@ -3,6 +3,7 @@ package code
 import (
 	"maps"
 	"slices"
+	"strings"
 
 	"abikit/internal/clex"
 	"abikit/internal/spec"
@@ -13,6 +14,7 @@ type Changes struct {
 	Renamed  map[string]string // old names of types, members and constants, to their new ones
 	Values   map[string]bool   // new enumerators and constants
 	Members  map[string]bool   // members added compatibly
+	Last     map[string]string // the last member of each struct that grew at its end, to the one that is last now
 	Appended map[[2]int]bool   // how many members each struct that grew at its end had, and has
 }
 
@@ -86,6 +88,9 @@ func (m *matcher) same(a, b *node) bool {
 		return m.sameNumber(m.old.asNumber(a), m.new.asNumber(b))
 	case a.op != b.op || a.width != b.width || !m.old.sameType(a.about, b.about, m.sameName):
 		return false
+	case a.op == nameNode && a == m.old.root && m.Last[a.text] == b.text && strings.Contains(strings.ToLower(m.old.name), "last"):
+		m.extended = true
+		return true
 	case a.text != b.text && (a.op == "string" || !m.sameName(a.text, b.text)):
 		return false
 	case a.op == localNode:

@@ -296,9 +296,31 @@ func (p *parser) sequence(all []*node) *node {
 			n.args[0].local == rest[0].args[0].local && p.sameType(n.typ, p.result, equal) && n.args[1].op != listNode {
 			n, rest = p.returning(n.args[1]), rest[1:]
 		}
-		rest = slices.Insert(rest, 0, asBlock(n).args...)
+		at := 0
+		for at < min(len(rest), maxOvertaken) && p.mayOvertake(rest[at], n) {
+			at++
+		}
+		rest = slices.Insert(rest, at, asBlock(n).args...)
 	}
 	return &node{op: blockNode, args: rest}
+}
+
+const maxOvertaken = 64
+
+// mayOvertake reports whether two statements fill members of one struct, out of
+// alphabetical order, and neither can tell which came first.
+func (p *parser) mayOvertake(second, first *node) bool {
+	fills := func(n *node) bool {
+		return n.op == "=" && n.args[0].op == "." && n.args[0].typ != nil && !n.args[0].contains(hasEffect) &&
+			!slices.ContainsFunc(n.operands(), func(arg *node) bool { return arg.evaluates(hasEffect) || arg.evaluates(p.isLoad) })
+	}
+	if p.Macro || !fills(first) || !fills(second) {
+		return false
+	}
+	a, b := first.args[0], second.args[0]
+	s := a.args[0].typ.Struct()
+	isOwn := func(f *spec.Field) bool { return f.Name == a.text || f.Name == b.text } // anonymous unions apart
+	return b.text < a.text && p.identical(a.args[0], b.args[0]) && !s.Union && slices.ContainsFunc(s.Fields, isOwn)
 }
 
 // branch makes an if statement. Two tests in a row that guard the same thing become one.
