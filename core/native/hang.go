@@ -41,7 +41,7 @@ type stuckCalls struct {
 }
 
 func (s *stuckCalls) look(t *threadState) {
-	defer cabi.CatchWildPointer(new(error))() // The thread runs on meanwhile, and may end.
+	defer cabi.ReturnOnWildPointer()() // The thread runs on meanwhile, and may end.
 	calls, before := t.callsUnderWay(), s.waited
 	s.waited = nil
 	if len(calls) == 0 {

@@ -96,7 +96,7 @@ func overwrite(address, value uintptr) {
 
 //go:norace
 func tryStore(address, value uintptr) (stored bool) {
-	defer cabi.CatchWildPointer(new(error))()
+	defer cabi.ReturnOnWildPointer()()
 	*(*uintptr)(pointer(address)) = value
 	return true
 }

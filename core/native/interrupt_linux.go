@@ -187,7 +187,7 @@ func searchStack(sp, pc uintptr, g *guard) *trace {
 }
 
 func callBeforeIfMapped(pc uintptr) (callee uintptr, found bool) {
-	defer cabi.CatchWildPointer(new(error))()
+	defer cabi.ReturnOnWildPointer()()
 	return callBefore(pc)
 }
 

@@ -87,7 +87,7 @@ func takeException(top *uintptr) (text string) {
 	if *top == 0 || *top%16 != 0 {
 		return ""
 	}
-	defer cabi.CatchWildPointer(new(error))() // Most of the words are no pointers.
+	defer cabi.ReturnOnWildPointer()() // Most of the words are no pointers.
 	e := (*thrown)(pointer(*top))
 	if e.class != primaryClass && e.class != dependentClass {
 		return ""

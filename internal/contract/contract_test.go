@@ -6,7 +6,7 @@ import (
 	"testing"
 
 	"abikit/internal/spec"
-	"abikit/internal/spec/specfile"
+	"abikit/internal/spec/spectest"
 )
 
 const around = `api: demo
@@ -35,11 +35,7 @@ decls:
 // resolve returns the API around a table's one function.
 func resolve(t *testing.T, function string) *API {
 	t.Helper()
-	s, err := specfile.Parse("abi.yaml", fmt.Appendf(nil, "released: 1.0\n"+around, function))
-	if err != nil {
-		t.Fatal(err)
-	}
-	return Of(s).APIs[0]
+	return Of(spectest.Parse(t, fmt.Sprintf("released: 1.0\n"+around, function))).APIs[0]
 }
 
 func expect[V any, T comparable](t *testing.T, values []V, get func(V) T, want ...T) {
@@ -95,7 +91,7 @@ func TestFields(t *testing.T) {
 }
 
 func TestArmIsNotCheckedWithoutItsTag(t *testing.T) {
-	s, err := specfile.Parse("abi.yaml", []byte(`
+	s := spectest.Parse(t, `
 api: demo
 decls:
   - {enum: demo_kind, values: [{name: DEMO_TEXT}, {name: DEMO_NUMBER}]}
@@ -103,10 +99,7 @@ decls:
     members:
       - {field: kind, type: demo_kind}
       - field: body
-        struct: [{field: u, tag: kind, union: [{field: text, type: string, when: [DEMO_TEXT]}, {field: n, type: int, when: [DEMO_NUMBER]}]}]`))
-	if err != nil {
-		t.Fatal(err)
-	}
+        struct: [{field: u, tag: kind, union: [{field: text, type: string, when: [DEMO_TEXT]}, {field: n, type: int, when: [DEMO_NUMBER]}]}]`)
 	expect(t, Of(s).APIs[0].Records, func(r *Record) bool { return r.Checked }, false, false, false)
 }
 

@@ -10,7 +10,7 @@ import (
 	"testing"
 
 	"abikit/internal/spec"
-	"abikit/internal/spec/specfile"
+	"abikit/internal/spec/spectest"
 	"abikit/internal/testkit"
 )
 
@@ -18,10 +18,8 @@ func TestCommittedOutputIsCurrent(t *testing.T) {
 	file := filepath.Join(testkit.Root(), "spec", "abi.yaml")
 	var runs [2]map[string][]byte
 	for i := range runs {
-		s, err := specfile.Load(file)
-		if err == nil {
-			runs[i], _, err = Files(s)
-		}
+		var err error
+		runs[i], _, err = Files(spectest.Load(t, file))
 		if err != nil {
 			t.Fatal(err)
 		}
@@ -50,11 +48,7 @@ func large(tb testing.TB, n int) *spec.Spec {
 	for i := range n {
 		fmt.Fprintf(&text, "      - {func: f%d, since: 1.%d, doc: Reads a big_s0., params: {s: const big_s%d*}, returns: ok as int}\n", i, i/100, i/10)
 	}
-	s, err := specfile.Parse("big.yaml", []byte(text.String()))
-	if err != nil {
-		tb.Fatal(err)
-	}
-	return s
+	return spectest.Parse(tb, text.String())
 }
 
 func TestMemoryGrowsWithTheSpec(t *testing.T) {

@@ -80,13 +80,10 @@ func (s *Struct) Field(name string) *Field {
 	return lists.Find(s.Fields, func(f *Field) bool { return f.Name == name })
 }
 
-// FieldWith returns the first field that has meaning m, or nil.
-func (s *Struct) FieldWith(m Meaning) *Field {
-	return lists.Find(s.Fields, func(f *Field) bool { return f.Meaning == m })
-}
-
 // SizeField returns the field that holds the writer's sizeof, or nil.
-func (s *Struct) SizeField() *Field { return s.FieldWith(Size) }
+func (s *Struct) SizeField() *Field {
+	return lists.Find(s.Fields, func(f *Field) bool { return f.Meaning == Size })
+}
 
 // IsTable reports whether s has a function among its members.
 func (s *Struct) IsTable() bool {

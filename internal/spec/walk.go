@@ -84,3 +84,34 @@ func JoinPath(path, name string) string {
 	}
 	return path + "." + name
 }
+
+// EachType visits every type that d spells out, each before its parts.
+func EachType(d Decl, visit func(*Type)) {
+	var walk func(t *Type)
+	walk = func(t *Type) {
+		visit(t)
+		switch {
+		case t.Elem != nil:
+			walk(t.Elem)
+		case t.Func != nil:
+			walk(t.Func.Result.Type)
+			for _, p := range t.Func.Params {
+				walk(p.Type)
+			}
+		case t.InPlace() != nil:
+			EachType(t.InPlace(), visit)
+		}
+	}
+	switch d := d.(type) {
+	case *Alias:
+		walk(d.Type)
+	case *Variable:
+		walk(d.Type)
+	case *Export:
+		walk(&Type{Kind: Function, Func: d.Func})
+	case *Struct:
+		for _, f := range d.Fields {
+			walk(f.Type)
+		}
+	}
+}

@@ -29,9 +29,7 @@ func Emit(set *contract.Set) (contract.Emitted, error) {
 	}
 	for _, helpers := range HelpersOf(set) {
 		h := &header{Helpers: helpers, set: set, unnamed: map[*spec.Struct]bool{}}
-		if err := h.write(); err != nil {
-			return out, err
-		}
+		h.write()
 		out.Files[path.Join(folder, h.api.Header)] = h.buf.Bytes()
 	}
 	return out, nil
@@ -57,15 +55,13 @@ type header struct {
 	inConsts   bool                  // the last declaration was a constant
 }
 
-func (h *header) write() error {
+func (h *header) write() {
 	h.linef("/* %s */", prose.Notice)
 	h.blank()
 	h.comment(h.introduction()...)
 	h.linef("#ifndef %s\n#define %[1]s", h.includeGuard)
 	h.blank()
-	if err := h.includes(); err != nil {
-		return err
-	}
+	h.includes()
 	h.block("#ifdef __cplusplus\nextern \"C\" {\n#endif")
 	h.versionMacros()
 	h.hasMacro()
@@ -77,7 +73,6 @@ func (h *header) write() error {
 	}
 	h.block("#ifdef __cplusplus\n}\n#endif")
 	h.linef("#endif /* %s */", h.includeGuard)
-	return nil
 }
 
 func (h *header) introduction() []string {
@@ -101,7 +96,7 @@ func (h *header) introduction() []string {
 
 func (h *header) versioned() bool { return h.api.Version != spec.Version{} }
 
-func (h *header) includes() error {
+func (h *header) includes() {
 	for _, name := range h.api.Includes {
 		h.linef("#include <%s>", name)
 	}
@@ -110,15 +105,11 @@ func (h *header) includes() error {
 	}
 	h.blank()
 	for _, used := range h.api.Uses {
-		// Relative, so that it is found wherever the SDK is copied.
-		name, err := filepath.Rel(path.Dir(h.api.Header), used.Header)
-		if err != nil {
-			return err
-		}
+		// Relative, so that it is found wherever the SDK is copied. Both lie in one folder, so there is a way.
+		name, _ := filepath.Rel(path.Dir(h.api.Header), used.Header)
 		h.linef(`#include "%s"`, filepath.ToSlash(name))
 	}
 	h.blank()
-	return nil
 }
 
 // needsStdint reports whether the header's own macros and helpers do.

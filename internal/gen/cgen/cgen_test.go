@@ -10,7 +10,7 @@ import (
 
 	"abikit/internal/gen/cgen"
 	"abikit/internal/spec"
-	"abikit/internal/spec/specfile"
+	"abikit/internal/spec/spectest"
 	"abikit/internal/testkit"
 )
 
@@ -42,16 +42,12 @@ func generate(t *testing.T, s *spec.Spec) sdk {
 }
 
 func ours(t *testing.T) *spec.Spec {
-	s, err := specfile.Load(filepath.Join(testkit.Root(), "spec", "abi.yaml"))
-	check(t, err)
-	return s
+	return spectest.Load(t, filepath.Join(testkit.Root(), "spec", "abi.yaml"))
 }
 
 func parse(t *testing.T, text string) sdk {
 	t.Helper()
-	s, err := specfile.Parse("test.yaml", []byte(text))
-	check(t, err)
-	return generate(t, s)
+	return generate(t, spectest.Parse(t, text))
 }
 
 func check(t testing.TB, err error) {

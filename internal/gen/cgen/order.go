@@ -9,7 +9,7 @@ func (h *header) declarations() {
 		h.unnamed[s] = s.Naming != spec.Untagged
 	}
 	for _, d := range h.api.Decls {
-		eachStruct(d, h.declareAhead)
+		spec.EachType(d, h.declareAhead)
 		h.decl(d)
 	}
 	if h.deprecates {
@@ -17,45 +17,14 @@ func (h *header) declarations() {
 	}
 }
 
-func (h *header) declareAhead(s *spec.Struct) {
-	switch {
+// declareAhead declares the struct that t names, if C has not heard of it.
+func (h *header) declareAhead(t *spec.Type) {
+	switch s, _ := t.Decl.(*spec.Struct); {
 	case !h.unnamed[s]:
 	case s.Opaque:
 		h.decl(s)
 	default:
 		h.unnamed[s] = false
 		h.block(forward(s))
-	}
-}
-
-// eachStruct calls use for every struct that d refers to by name.
-func eachStruct(d spec.Decl, use func(*spec.Struct)) {
-	switch d := d.(type) {
-	case *spec.Struct:
-		for _, f := range d.Fields {
-			walkType(f.Type, use)
-		}
-	case *spec.Alias:
-		walkType(d.Type, use)
-	case *spec.Variable:
-		walkType(d.Type, use)
-	case *spec.Export:
-		walkType(&spec.Type{Kind: spec.Function, Func: d.Func}, use)
-	}
-}
-
-func walkType(t *spec.Type, use func(*spec.Struct)) {
-	switch s, isStruct := t.Decl.(*spec.Struct); {
-	case t.InPlace() != nil:
-		eachStruct(s, use)
-	case isStruct:
-		use(s)
-	case t.Elem != nil:
-		walkType(t.Elem, use)
-	case t.Func != nil:
-		walkType(t.Func.Result.Type, use)
-		for _, p := range t.Func.Params {
-			walkType(p.Type, use)
-		}
 	}
 }

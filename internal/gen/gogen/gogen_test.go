@@ -25,7 +25,6 @@ import (
 	"abikit/internal/gen/gogen"
 	"abikit/internal/spec"
 	"abikit/internal/spec/cimport"
-	"abikit/internal/spec/specfile"
 	"abikit/internal/spec/spectest"
 	"abikit/internal/testkit"
 )
@@ -60,16 +59,6 @@ func (m module) write(name, text string) {
 	if err := atomicfile.Write(filepath.Join(m.dir, name), []byte(text), 0o644); err != nil {
 		m.Fatal(err)
 	}
-}
-
-func (m module) load(text string) *spec.Spec {
-	m.Helper()
-	m.write("abi.yaml", text)
-	s, err := specfile.Load(filepath.Join(m.dir, "abi.yaml"))
-	if err != nil {
-		m.Fatal(err)
-	}
-	return s
 }
 
 // generate writes both sides of s, and returns the Go side once it is sure that gofmt
@@ -115,7 +104,7 @@ func TestRandomCallsRoundTrip(t *testing.T) {
 		v := invent(name, random, 30)
 		inventions, text = append(inventions, v), text+v.expand(inventedAPI)
 	}
-	m.generate(m.load(text))
+	m.generate(spectest.Parse(t, text))
 
 	imports, runs := "", ""
 	for _, v := range inventions {
@@ -148,11 +137,7 @@ func TestRandomSpecsCompile(t *testing.T) {
 
 func TestAwkwardSpec(t *testing.T) {
 	m := newModule(t)
-	text, err := os.ReadFile("testdata/awkward.yaml")
-	if err != nil {
-		t.Fatal(err)
-	}
-	files := m.generate(m.load(string(text))).Files
+	files := m.generate(spectest.Load(t, "testdata/awkward.yaml")).Files
 	m.goTool("vet", "./...")
 
 	all := ""
@@ -179,12 +164,26 @@ func TestAwkwardSpec(t *testing.T) {
 	}
 }
 
+func TestCornersCompileAndAreListed(t *testing.T) {
+	m := newModule(t)
+	gaps := fmt.Sprint(m.generate(spectest.Load(t, "testdata/corners.yaml")).Gaps)
+	m.goTool("vet", "./...")
+	for _, want := range []string{
+		"corner_pair.rest is a raw address", "corner_row.three is a raw address", "corner_packed.cells is not checked",
+		"corner_peer.fill.cells is a raw address", "corner_describe admits no plugin",
+	} {
+		if !strings.Contains(gaps, want) {
+			t.Errorf("%q is not among %s", want, gaps)
+		}
+	}
+}
+
 // With hostile docs, the bindings must have the same code as with harmless ones, and
 // show the text as it was written.
 func TestTextStaysText(t *testing.T) {
 	m := newModule(t)
 	generate := func(text string) (code, comments string) {
-		files := m.generate(m.load(fmt.Sprintf(`
+		files := m.generate(spectest.Parse(t, fmt.Sprintf(`
 api: demo
 decls:
   - {callback: demo_fn, params: {s: string}, doc: %[1]q}
@@ -225,7 +224,7 @@ void demo_set(enum demo_mode mode);
 	if err != nil {
 		t.Fatal(err)
 	}
-	gaps := fmt.Sprint(m.generate(m.load(string(text))).Gaps)
+	gaps := fmt.Sprint(m.generate(spectest.Parse(t, string(text))).Gaps)
 	for _, name := range []string{"demo_mode", "demo_lamp", "demo_set"} {
 		if !strings.Contains(gaps, name+" is left out") {
 			t.Errorf("%s is not among %s", name, gaps)
@@ -234,7 +233,7 @@ void demo_set(enum demo_mode mode);
 }
 
 func TestNoModule(t *testing.T) {
-	s := newModule(t).load("api: demo\ndecls: [{const: DEMO_ONE, value: 1}]\n")
+	s := spectest.Parse(t, "api: demo\ndecls: [{const: DEMO_ONE, value: 1}]\n")
 	if _, err := gogen.Emit(contract.Of(s)); err == nil || !strings.Contains(err.Error(), "go mod init") {
 		t.Errorf("got %v, want the way to name a module", err)
 	}
@@ -242,11 +241,7 @@ func TestNoModule(t *testing.T) {
 
 func TestOddEntryPoints(t *testing.T) {
 	m := newModule(t)
-	text, err := os.ReadFile("testdata/entries.yaml")
-	if err != nil {
-		t.Fatal(err)
-	}
-	files := m.generate(m.load(string(text))).Files
+	files := m.generate(spectest.Load(t, "testdata/entries.yaml")).Files
 	m.goTool("vet", "./...")
 	for api, want := range map[string]string{"fills": "Open", "points": "Open", "lists": "Open", "gives": "Admit Open", "names": "Admit Open", "plain": "Open Load"} {
 		var got []string

@@ -15,6 +15,7 @@ import (
 	"testing"
 
 	"abikit/internal/spec"
+	"abikit/internal/spec/spectest"
 	"abikit/internal/testkit"
 )
 
@@ -41,7 +42,7 @@ func TestHostKeepsTheHeadersPromises(t *testing.T) {
 	for _, name := range []string{"ash", "elm", "oak"} {
 		text += promise(name, random, 30)
 	}
-	s := m.load(text)
+	s := spectest.Parse(t, text)
 	files := m.generate(s).Files
 	m.write("host_test.go", read("testdata/promises/host_test.go"))
 	m.write("kinds_test.go", strings.Replace(read("testdata/promises/kinds_test.go"), `"PATH"`, fmt.Sprintf("%q", build("kinds", read("testdata/promises/kinds.c"))), 1))

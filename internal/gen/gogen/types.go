@@ -2,7 +2,6 @@ package gogen
 
 import (
 	"fmt"
-	"math"
 	"strconv"
 	"strings"
 
@@ -57,9 +56,6 @@ func literal(l spec.Literal) string {
 		return strconv.Quote(l.Text)
 	case l.Kind == spec.FloatLiteral:
 		text := strconv.FormatFloat(l.Float, 'g', -1, 64)
-		if math.IsInf(l.Float, 0) || math.IsNaN(l.Float) {
-			return strconv.Quote(text) // Go has no such constant; strconv.ParseFloat reads this
-		}
 		if !strings.ContainsAny(text, ".e") {
 			text += ".0"
 		}

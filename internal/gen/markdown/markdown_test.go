@@ -14,15 +14,12 @@ import (
 	"abikit/internal/contract"
 	"abikit/internal/gen/markdown"
 	"abikit/internal/spec"
-	"abikit/internal/spec/specfile"
+	"abikit/internal/spec/spectest"
 	"abikit/internal/testkit"
 )
 
-func pages(t *testing.T, s *spec.Spec, err error) map[string]string {
+func pages(t *testing.T, s *spec.Spec) map[string]string {
 	t.Helper()
-	if err != nil {
-		t.Fatal(err)
-	}
 	out, err := markdown.Emit(contract.Of(s))
 	if err != nil {
 		t.Fatal(err)
@@ -35,8 +32,7 @@ func pages(t *testing.T, s *spec.Spec, err error) map[string]string {
 }
 
 func ours(t *testing.T) map[string]string {
-	s, err := specfile.Load(filepath.Join(testkit.Root(), "spec", "abi.yaml"))
-	return pages(t, s, err)
+	return pages(t, spectest.Load(t, filepath.Join(testkit.Root(), "spec", "abi.yaml")))
 }
 
 func TestReferenceStatesTheContract(t *testing.T) {
@@ -83,7 +79,7 @@ func TestEveryLinkLeadsSomewhere(t *testing.T) {
 func TestTextStaysText(t *testing.T) {
 	tag := regexp.MustCompile(`</?\w[^>]*>`)
 	render := func(text string) (elements, shown string) {
-		s, err := specfile.Parse("demo.yaml", fmt.Appendf(nil, `
+		s := spectest.Parse(t, fmt.Sprintf(`
 api: demo
 doc: %[1]q
 decls:
@@ -91,7 +87,7 @@ decls:
   - {snippet: %[1]q, c: %[1]q}
   - {table: demo_api, members: [{field: n, type: int, doc: %[1]q}, {func: f, params: {s: string}, doc: %[1]q, deprecated: %[1]q}]}`, text))
 		renderer := blackfriday.NewHTMLRenderer(blackfriday.HTMLRendererParameters{})
-		page := string(blackfriday.Run([]byte(pages(t, s, err)["demo.md"]), blackfriday.WithRenderer(renderer)))
+		page := string(blackfriday.Run([]byte(pages(t, s)["demo.md"]), blackfriday.WithRenderer(renderer)))
 		page = strings.NewReplacer("<code>", "", "</code>", "").Replace(page)
 		return strings.Join(tag.FindAllString(page, -1), ""), html.UnescapeString(tag.ReplaceAllString(page, ""))
 	}

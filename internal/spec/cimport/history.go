@@ -66,7 +66,7 @@ func stamp(api *spec.API, h history) {
 				items = append(items, &v.Item)
 			}
 		}
-		eachType(d, func(t *spec.Type) {
+		spec.EachType(d, func(t *spec.Type) {
 			if inner := t.InPlace(); inner != nil {
 				items = appendFields(append(items, &inner.Item), inner)
 			}

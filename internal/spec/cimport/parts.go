@@ -124,7 +124,7 @@ func (d *division) supply(p *part, decl spec.Decl, limit int) {
 		return
 	}
 	d.placed[decl] = p
-	eachType(decl, func(t *spec.Type) {
+	spec.EachType(decl, func(t *spec.Type) {
 		if d.owners[t.Decl] != nil {
 			d.provide(p, t.Decl, d.order[t.Decl])
 		}

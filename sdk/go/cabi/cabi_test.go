@@ -139,10 +139,21 @@ func TestTableCallsOnlyWhatIsThere(t *testing.T) {
 
 func TestWildPointerBecomesAnError(t *testing.T) {
 	read := func() (s string, err error) {
-		defer cabi.CatchWildPointer(&err)()
+		defer cabi.NewLink(new(goBridge), cabi.Version{}).Visit("t.name", &err).End()
 		return cabi.String(0x7000_dead_0000), nil
 	}
 	if _, err := read(); !errors.As(err, new(cabi.MalformedError)) {
 		t.Errorf("got %v", err)
+	}
+}
+
+func TestWildPointerMayOnlyEndItsFunction(t *testing.T) {
+	read := func() (s string) {
+		defer cabi.ReturnOnWildPointer()()
+		s = "before"
+		return cabi.String(0x7000_dead_0000)
+	}
+	if got := read(); got != "before" {
+		t.Errorf("got %q", got)
 	}
 }

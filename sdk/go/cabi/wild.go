@@ -34,7 +34,7 @@ func (v Visit) End() {
 	if !wild {
 		return
 	}
-	var err error = MalformedError(v.what + ": " + unreadable)
+	var err error = MalformedError(v.what + ": a pointer to memory that cannot be read")
 	host, blames := v.link.Bridge.(interface {
 		WildPointer(what string, at Address) error
 	})
@@ -47,8 +47,6 @@ func (v Visit) End() {
 		panic(err)
 	}
 }
-
-const unreadable = "a pointer to memory that cannot be read"
 
 // wildAddress says where a recovered panic tried to read, and renews any other.
 func wildAddress(recovered any) (at Address, wild bool) {
@@ -63,16 +61,14 @@ func wildAddress(recovered any) (at Address, wild bool) {
 	panic(recovered)
 }
 
-// CatchWildPointer is [Link.Visit] for code that blames nobody. It is called as
+// ReturnOnWildPointer makes a read of unmapped memory only end the function that calls it as
 //
-//	defer cabi.CatchWildPointer(&err)()
-func CatchWildPointer(err *error) func() {
+//	defer cabi.ReturnOnWildPointer()()
+func ReturnOnWildPointer() func() {
 	before := debug.SetPanicOnFault(true)
 	return func() {
 		debug.SetPanicOnFault(before)
-		if _, wild := wildAddress(recover()); wild {
-			*err = MalformedError("returned " + unreadable)
-		}
+		wildAddress(recover())
 	}
 }
 

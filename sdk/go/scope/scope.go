@@ -83,24 +83,23 @@ func (s *Scope) OnUnload(cleanup func()) {
 	s.cleanups = append(s.cleanups, cleanup)
 }
 
-// catchPanic runs f, and returns its panic as an error once that is logged.
-func (s *Scope) catchPanic(f func()) (err error) {
-	defer func() {
-		if value := recover(); value != nil {
-			Owner{s}.Recovered(value, debug.Stack())
-			err = fmt.Errorf("panic: %v", value)
-		}
-	}()
-	f()
-	return nil
+// catchPanic runs f, and logs its panic.
+func (s *Scope) catchPanic(f func()) {
+	Owner{s}.Try(func() error {
+		f()
+		return nil
+	})
 }
 
 // Try returns the error of f, or logs its panic and returns that.
 func (o Owner) Try(f func() error) (err error) {
-	if panicked := o.catchPanic(func() { err = f() }); panicked != nil {
-		return panicked
-	}
-	return err
+	defer func() {
+		if value := recover(); value != nil {
+			o.Recovered(value, debug.Stack())
+			err = fmt.Errorf("panic: %v", value)
+		}
+	}()
+	return f()
 }
 
 // Start runs a plugin's start. If that fails, it logs why and closes the scope,

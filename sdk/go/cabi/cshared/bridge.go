@@ -21,16 +21,11 @@ import (
 // Bridge carries calls through cgo. The zero value is ready. All bridges share
 // one pool of functions: 1024 without floats, and a smaller one for each other
 // kind of signature.
-type Bridge struct {
-	// OnPanic hears of a panic in an exported function, on its thread. If it is
-	// nil, the panic is written to standard error.
-	OnPanic func(value any, stack []byte)
-}
+type Bridge struct{}
 
 var _ cabi.Bridge = Bridge{}
 
 type binding struct {
-	bridge  Bridge
 	handler cabi.Handler
 	onPanic cabi.Word
 }
@@ -75,8 +70,9 @@ func (Bridge) Call(fn cabi.Func, shape cabi.Shape, args *cabi.Args) (cabi.Word, 
 	return cabi.Word(C.abikit_call(C.uintptr_t(fn), signature, copied)), nil
 }
 
-// Export returns a C function that runs h. If h panics, the function returns onPanic.
-func (b Bridge) Export(shape cabi.Shape, onPanic cabi.Word, h cabi.Handler) (cabi.Func, error) {
+// Export returns a C function that runs h. If h panics, the function writes that to
+// standard error and returns onPanic.
+func (Bridge) Export(shape cabi.Shape, onPanic cabi.Word, h cabi.Handler) (cabi.Func, error) {
 	signature, err := cShape(shape)
 	if err != nil {
 		return 0, err
@@ -93,7 +89,7 @@ func (b Bridge) Export(shape cabi.Shape, onPanic cabi.Word, h cabi.Handler) (cab
 		pool.turn[kind] = (pool.turn[kind] + 1) % size
 		if bindings[thunk].Load() == nil {
 			fn := cabi.Func(C.abikit_arm(C.int(thunk), signature))
-			bindings[thunk].Store(&binding{b, h, onPanic})
+			bindings[thunk].Store(&binding{h, onPanic})
 			pool.thunks[fn] = thunk
 			return fn, nil
 		}
@@ -132,21 +128,8 @@ func abikitServe(thunk C.int, args *C.abikit_args) (result C.uint64_t) {
 	defer func() {
 		if value := recover(); value != nil {
 			result = C.uint64_t(b.onPanic)
-			b.bridge.report(value, debug.Stack())
+			fmt.Fprintf(os.Stderr, "panic in a plugin's callback: %v\n%s", value, debug.Stack())
 		}
 	}()
 	return C.uint64_t(b.handler((*cabi.Args)(unsafe.Pointer(args))))
-}
-
-func (b Bridge) report(value any, stack []byte) {
-	if b.OnPanic == nil {
-		fmt.Fprintf(os.Stderr, "panic in a plugin's callback: %v\n%s", value, stack)
-		return
-	}
-	defer func() {
-		if again := recover(); again != nil {
-			Bridge{}.report(again, debug.Stack())
-		}
-	}()
-	b.OnPanic(value, stack)
 }

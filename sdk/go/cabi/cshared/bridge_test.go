@@ -3,6 +3,9 @@
 package cshared_test
 
 import (
+	"os"
+	"path/filepath"
+	"strings"
 	"testing"
 
 	"abikit/sdk/go/cabi"
@@ -52,16 +55,23 @@ func TestPoolRunsOutAndRefills(t *testing.T) {
 }
 
 func TestPanicsStayInside(t *testing.T) {
-	var heard any
-	bridge := cshared.Bridge{OnPanic: func(value any, _ []byte) { heard = value }}
-	for _, body := range []cabi.Handler{
-		func(*cabi.Args) cabi.Word { panic("boom") },
-		func(*cabi.Args) cabi.Word { return cabi.Load[cabi.Word](0x1234) },
+	log, err := os.Create(filepath.Join(t.TempDir(), "stderr"))
+	if err != nil {
+		t.Fatal(err)
+	}
+	defer log.Close()
+	defer func(stderr *os.File) { os.Stderr = stderr }(os.Stderr)
+	os.Stderr = log
+	var bridge cshared.Bridge
+	for want, body := range map[string]cabi.Handler{
+		"boom":                   func(*cabi.Args) cabi.Word { panic("boom") },
+		"invalid memory address": func(*cabi.Args) cabi.Word { return cabi.Load[cabi.Word](0x1234) },
 	} {
-		heard = nil
 		fn, _ := bridge.Export(cabi.Shape{}, 99, body)
-		if got, err := bridge.Call(fn, cabi.Shape{}, nil); got != 99 || err != nil || heard == nil {
-			t.Errorf("got %d, %v, and heard %v", got, err, heard)
+		got, err := bridge.Call(fn, cabi.Shape{}, nil)
+		heard, _ := os.ReadFile(log.Name())
+		if got != 99 || err != nil || !strings.Contains(string(heard), want) {
+			t.Errorf("got %d, %v, and heard %s", got, err, heard)
 		}
 		bridge.Retire(fn)
 	}
