@@ -98,12 +98,14 @@ type preprocessor struct {
 	work    int
 	nesting int
 
-	gathered []clex.Token // a stack of unfinished lists, so that each is allocated once
+	parameters []string     // of the macro whose definition is being expanded
+	gathered   []clex.Token // a stack of unfinished lists, so that each is allocated once
 
 	inText     bool                     // tokens are being expanded for Unit.Tokens
 	answers    map[string]csystem.Macro // since the last system header
 	undefined  map[string]bool          // by #undef, with no unread header since
 	unread     []string                 // the includes that were not found, with their quotes
+	templates  []string                 // the text that others of them are generated from
 	linkages   map[string]LinkageKind   // what macros stand for in C++
 	own        []*file                  // the project's files entered so far
 	braces     int                      // open in Unit.Tokens

@@ -18,18 +18,20 @@ import (
 type Files struct {
 	Read        func(path string) ([]byte, error)
 	Find        func(name string, quoted bool, from string) (path string, err error) // optional; "" for no file of the project
+	Template    func(name string) string                                             // optional: the text that a missing file is generated from, or ""
 	IncludeDirs []string
 
-	byPath   map[string]*file // nil for a path that cannot be read
-	all      []*file          // by base
-	size     int
-	produced int                    // tokens, by the last run
-	defined  int                    // macros, by the last run
-	sums     map[clex.Offset]uint64 // of the tokens of each skipped branch
-	found    map[inclusion]*file
-	expanded map[clex.Offset]expanded // by the Start of each macro
-	tallies  map[string]tally
-	docs     map[[2]clex.Offset]string // each reading asks for the same again
+	byPath    map[string]*file // nil for a path that cannot be read
+	all       []*file          // by base
+	size      int
+	produced  int                    // tokens, by the last run
+	defined   int                    // macros, by the last run
+	sums      map[clex.Offset]uint64 // of the tokens of each skipped branch
+	found     map[inclusion]*file
+	expanded  map[clex.Offset]expanded // by the Start of each macro
+	templates map[string]string
+	tallies   map[string]tally
+	docs      map[[2]clex.Offset]string // each reading asks for the same again
 }
 
 type file struct {
@@ -83,7 +85,7 @@ func (fs *Files) remember(name string, f *file) {
 	if fs.byPath == nil {
 		fs.byPath, fs.sums, fs.found = map[string]*file{}, map[clex.Offset]uint64{}, map[inclusion]*file{}
 		fs.docs, fs.tallies = map[[2]clex.Offset]string{}, map[string]tally{}
-		fs.expanded = map[clex.Offset]expanded{}
+		fs.expanded, fs.templates = map[clex.Offset]expanded{}, map[string]string{}
 	}
 	fs.byPath[name] = f
 }

@@ -57,10 +57,47 @@ func (p *preprocessor) include(from *file, at clex.Offset, args []clex.Token) {
 
 func (p *preprocessor) leaveUnread(kind GapKind, at clex.Offset, name, reason string) {
 	p.gap(kind, at, "#include "+name, reason)
-	if !slices.Contains(p.unread, name) && len(p.unread) < MaxIncludeDepth {
+	if template := p.files.template(name); template != "" && kind == Unread {
+		if !slices.Contains(p.templates, template) {
+			p.templates = append(p.templates, template)
+		}
+	} else if !slices.Contains(p.unread, name) && len(p.unread) < MaxIncludeDepth {
 		p.unread = append(p.unread, name)
 	}
 	clear(p.undefined)
+}
+
+// template returns the text of a missing header's template, if that names all that it may define.
+func (fs *Files) template(quotedName string) string {
+	text, ok := fs.templates[quotedName]
+	if !ok && fs.Template != nil {
+		text = fs.Template(inclusion{name: quotedName}.bare())
+		if isOpenEnded(clex.Tokens(text)) {
+			text = ""
+		}
+		fs.templates[quotedName] = text
+	}
+	return text
+}
+
+// isOpenEnded reports whether a template includes a file, or leaves a line or a macro's name to the build.
+func isOpenEnded(tokens []clex.Token) bool {
+	isSlot := func(t clex.Token) bool { return strings.ContainsAny(t.Text, "@$%") }
+	for start, end := 0, 0; start < len(tokens); start = end {
+		end = lineEnd(tokens, start)
+		line := tokens[start:end]
+		if !isDirective(line[0]) {
+			if isSlot(line[0]) {
+				return true
+			}
+			continue
+		}
+		verb := clex.TextAt(line, 1)
+		if verb == "include" || strings.Contains(verb, "define") && (len(line) > 2 && isSlot(line[2]) || len(line) > 3 && !line[3].Spaced && isSlot(line[3])) {
+			return true
+		}
+	}
+	return false
 }
 
 // inclusionOf reads the operand of #include or __has_include.
@@ -90,6 +127,9 @@ var (
 // unreadMayDefine reports whether a header that was not found may have defined a macro. Another
 // project's header defines none with this project's prefix, and only the system's define a compiler's.
 func (p *preprocessor) unreadMayDefine(name string) bool {
+	if slices.ContainsFunc(p.templates, func(text string) bool { return strings.Contains(text, name) }) {
+		return true
+	}
 	if len(p.unread) == 0 {
 		return false
 	}

@@ -158,6 +158,8 @@ func (p *preprocessor) expandDefinition(m *Macro) []clex.Token {
 			start.tokens[i].Painted = pasted || slices.Contains(m.names, t.Text)
 		}
 	}
+	p.parameters = m.names
+	defer func() { p.parameters = nil }()
 	e := expander{p: p, lenient: true, frames: []frame{start}}
 	return e.rest()
 }
@@ -400,8 +402,12 @@ func (p *preprocessor) substitute(m *Macro, body []clex.Token, args [][]clex.Tok
 
 var escaper = strings.NewReplacer(`\`, `\\`, `"`, `\"`)
 
-// paste joins two tokens, or leaves them apart if they do not make one.
+// paste joins two tokens, or leaves them apart if they do not make one, or if one stands for an argument.
 func (p *preprocessor) paste(left, right clex.Token) []clex.Token {
+	isParameter := func(t clex.Token) bool { return t.Painted && slices.Contains(p.parameters, t.Text) }
+	if isParameter(left) || isParameter(right) {
+		return []clex.Token{left, {Text: "##", At: left.At}, right}
+	}
 	text := left.Text + right.Text
 	p.spend(len(text), left.At)
 	if t, whole := clex.New(text, left.At); whole {

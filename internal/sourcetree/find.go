@@ -61,7 +61,7 @@ func (t *Tree) Finder(headers, includeDirs []string, excluded func(name string) 
 
 // Options returns what the reader of headers needs to read through f.
 func (f *Finder) Options(defines []string) cheader.Options {
-	return cheader.Options{ReadFile: f.tree.ReadFile, Find: f.find, Defines: defines}
+	return cheader.Options{ReadFile: f.tree.ReadFile, Find: f.find, Template: f.template, Defines: defines}
 }
 
 // remember gives one path to a file that links give several, for #pragma once.
@@ -238,6 +238,26 @@ func (t *Tree) search(i include) ([]string, error) {
 		}
 	}
 	return found, err
+}
+
+// template returns the text of the project's files that a build may make the named header from.
+// For a name with no folder, one that lies far from the headers may be another library's.
+func (f *Finder) template(name string) (text string) {
+	t := f.tree
+	for _, suffix := range []string{".in", ".cmake", ".cmake.in"} {
+		paths, _ := t.search(include{name: name + suffix}) // looking for the header has reported any error
+		for _, path := range paths {
+			if !strings.Contains(name, "/") && !slices.Contains(slices.Concat(f.homes, f.dirs), filepath.Dir(path)) {
+				continue
+			}
+			data, err := t.store.read(path)
+			if err != nil {
+				return ""
+			}
+			text += string(data) + "\n"
+		}
+	}
+	return text
 }
 
 // borrow lends a revision the header that a build has generated in the working

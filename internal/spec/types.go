@@ -107,6 +107,10 @@ type Param struct {
 	Name string // may be empty in an imported header
 	Pos  Pos
 	Value
+
+	// Bound is the length of a header's array parameter, which its type does not keep, or 0.
+	// One that is no constant has a negative number, which is equal for equal expressions.
+	Bound int
 }
 
 // Value is a C type with what it means, as a parameter, result or field has it.

@@ -247,6 +247,10 @@ func (x *expression) prefixed() operand {
 		if !x.Directive {
 			return x.measure()
 		}
+	case "static_cast", "reinterpret_cast":
+		if t := x.angledType(); t != nil {
+			return x.postfix(x.cast(at, t, x.primary()))
+		}
 	case "__extension__":
 		x.at++
 		return x.unary()

@@ -23,6 +23,21 @@ func (x *expression) parenthesizedType() *spec.Type {
 	return t
 }
 
+// angledType takes the word and the <type> of a cast of C++, if they are next.
+func (x *expression) angledType() *spec.Type {
+	const longestName = 8
+	rest := x.tokens[x.at:min(x.at+longestName+3, len(x.tokens))]
+	end := slices.IndexFunc(rest, func(t clex.Token) bool { return t.Text == ">" })
+	if x.Directive || end < 3 || rest[1].Text != "<" {
+		return nil
+	}
+	t := x.typeNamed(rest[2:end])
+	if t != nil {
+		x.at += end + 1
+	}
+	return t
+}
+
 func (x *expression) typeNamed(name []clex.Token) *spec.Type {
 	isQualifier := func(t clex.Token) bool { return t.Text == "const" || t.Text == "volatile" }
 	if slices.ContainsFunc(name, isQualifier) {

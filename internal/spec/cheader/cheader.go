@@ -38,6 +38,9 @@ type Options struct {
 	// file that is meant, or "" if the project has none. An error ends the reading.
 	Find func(name string, quoted bool, from string) (path string, err error)
 
+	// Template, if set, returns the text that a build makes the named header from, or "".
+	Template func(name string) string
+
 	IncludeDirs []string // as -I
 	Defines     []string // as -D: NAME or NAME=VALUE
 }
@@ -87,7 +90,7 @@ type parse struct {
 }
 
 func newHeaders(paths []string, opts Options, mode mode) *Headers {
-	files := &cpp.Files{Read: opts.ReadFile, Find: opts.Find, IncludeDirs: opts.IncludeDirs}
+	files := &cpp.Files{Read: opts.ReadFile, Find: opts.Find, Template: opts.Template, IncludeDirs: opts.IncludeDirs}
 	if opts.ReadFile == nil {
 		files.Read = readFile
 	}

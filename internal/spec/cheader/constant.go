@@ -149,7 +149,7 @@ func (c *converter) isPolynomial(expression []clex.Token) bool {
 func (c *converter) unknownIn(expression []clex.Token) string {
 	for i, t := range expression {
 		word, before := t.Text, clex.TextAt(expression, i-1)
-		if t.Kind != clex.Ident || isTagKeyword(before) || before == "->" || before == "." || isTypeWord(word) || isQualifier(word) || operatorWords[word] {
+		if t.Kind != clex.Ident || isTagKeyword(before) || before == "->" || before == "." || isTypeWord(word) || isQualifier(word) || operatorWords[word] || word == "static_cast" {
 			continue
 		}
 		n, declared := c.numbers[word]

@@ -18,20 +18,21 @@ type converter struct {
 	targets []*spec.Target // its own, then those for which nothing has differed yet
 	layouts map[*spec.Target]*spec.Layout
 
-	entries       []entry
-	slots         map[spec.Decl]int // index in entries
-	tags          map[string]spec.Decl
-	types         map[string]*spec.Type // by typedef name
-	symbols       map[string]*spec.Type // of functions and variables
-	numbers       map[string]number
-	named         []*spec.Type // every type that names a Decl
-	replaced      map[spec.Decl]spec.Decl
-	origins       map[spec.Decl]origin
-	forward       map[*spec.Struct]bool // named before it was defined
-	unfinished    []*spec.Struct        // those whose braces are open
-	malformed     []*declaration
-	abstractDepth int  // of types within expressions
-	inParameter   bool // where the length of an array means nothing
+	entries        []entry
+	slots          map[spec.Decl]int // index in entries
+	tags           map[string]spec.Decl
+	types          map[string]*spec.Type // by typedef name
+	symbols        map[string]*spec.Type // of functions and variables
+	numbers        map[string]number
+	named          []*spec.Type // every type that names a Decl
+	replaced       map[spec.Decl]spec.Decl
+	origins        map[spec.Decl]origin
+	forward        map[*spec.Struct]bool // named before it was defined
+	unfinished     []*spec.Struct        // those whose braces are open
+	malformed      []*declaration
+	unknownLengths map[*spec.Type][]clex.Token // of array parameters
+	abstractDepth  int                         // of types within expressions
+	inParameter    bool                        // where the length of an array means nothing
 
 	system     map[string]*spec.Type // nil for a name that the system does not declare
 	undeclared map[string]*spec.Type // the names used as types that nothing declares
@@ -65,7 +66,8 @@ func newConverter(p *program, targets []*spec.Target, sizes int) *converter {
 		slots: make(map[spec.Decl]int, n), entries: make([]entry, 0, n), origins: map[spec.Decl]origin{},
 		replaced: map[spec.Decl]spec.Decl{}, forward: map[*spec.Struct]bool{}, numbers: map[string]number{},
 		tags: map[string]spec.Decl{}, types: map[string]*spec.Type{}, symbols: map[string]*spec.Type{},
-		system: map[string]*spec.Type{}, undeclared: map[string]*spec.Type{},
+		unknownLengths: map[*spec.Type][]clex.Token{},
+		system:         map[string]*spec.Type{}, undeclared: map[string]*spec.Type{},
 		sizes: sizes, isAssumed: map[string]bool{}, standIns: map[string]*spec.Type{}, restsOnAssumed: map[spec.Decl]bool{},
 	}
 	for _, target := range targets {
@@ -234,6 +236,10 @@ func complete(first, later *spec.Type) {
 		first.Len = later.Len
 	case first.Func != nil && later.Func != nil && (first.Func.Params == nil && later.Func.Params != nil || later.Func.Convention != ""):
 		*first.Func = *later.Func
+	case first.Func != nil && later.Func != nil:
+		for i, p := range first.Func.Params[:min(len(first.Func.Params), len(later.Func.Params))] {
+			p.Bound = cmp.Or(p.Bound, later.Func.Params[i].Bound)
+		}
 	}
 }
 

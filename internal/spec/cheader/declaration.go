@@ -24,7 +24,6 @@ type declaration struct {
 	// What bears on the ABI, and has no place in the model.
 	packing   string   // as [cpp.PackChange.Doubt]
 	undefined []string // the macros that it was read without
-	bounds    []bound
 	class     class
 	linkedAsC bool
 	exported  bool
@@ -74,7 +73,7 @@ func extent(tokens []clex.Token) (n int, f form, deepest int) {
 				if i < 0 {
 					break
 				}
-			} else {
+			} else if t.Text != "noexcept" {
 				afterCall = false
 			}
 			continue

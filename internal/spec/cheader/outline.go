@@ -63,7 +63,7 @@ func (d *declaration) sketch(typedefs map[string]bool) {
 			}
 			o.open, o.typed = append(o.open, kind), kind == grouping
 		case "{":
-			if d.form == function && len(o.open) == 0 && clex.TextAt(d.tokens, i-1) == ")" {
+			if d.form == function && len(o.open) == 0 && (clex.TextAt(d.tokens, i-1) == ")" || clex.TextAt(d.tokens, i-1) == "noexcept") {
 				return
 			}
 			o.open, o.typed = append(o.open, members), false

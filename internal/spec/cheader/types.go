@@ -2,8 +2,9 @@ package cheader
 
 import (
 	"cmp"
-	"fmt"
+	"hash/crc32"
 	"slices"
+	"strconv"
 	"strings"
 
 	"abikit/internal/clex"
@@ -240,7 +241,9 @@ func (c *converter) array(elem *spec.Type, length []clex.Token) *spec.Type {
 		switch {
 		case ok && n >= 0 && n < maxLength:
 			t.Len = int(n)
-		case !c.inParameter:
+		case c.inParameter:
+			c.unknownLengths[t] = length
+		default:
 			c.decl.cannot("an array's length is not a constant below 2^31")
 		}
 	}
@@ -249,45 +252,54 @@ func (c *converter) array(elem *spec.Type, length []clex.Token) *spec.Type {
 
 // parameters takes a parameter list from after its opening parenthesis.
 func (c *converter) parameters() *spec.Signature {
-	sig, owner := new(spec.Signature), c.at-2
-	if clex.TextAt(c.decl.tokens, owner) == ")" {
-		owner--
-	}
+	sig := new(spec.Signature)
 	for more := c.peek() != ")"; more; more = c.accept(",") {
 		sig.Variadic = c.accept("...")
 		if sig.Variadic {
 			break
 		}
-		p, length := c.parameter()
+		p := c.parameter(sig.Params)
 		if p.Type.Underlying().Kind != spec.Void {
 			sig.Params = append(sig.Params, p)
-		}
-		if length > 0 {
-			c.decl.bounds = append(c.decl.bounds, bound{fmt.Sprintf("parameter %d of %s", len(sig.Params), clex.TextAt(c.decl.tokens, owner)), length})
 		}
 	}
 	c.expect(")")
 	return sig
 }
 
-// parameter also returns the length that it is declared with, if it is an array.
-func (c *converter) parameter() (_ *spec.Param, length int) {
+func (c *converter) parameter(earlier []*spec.Param) *spec.Param {
 	defer func(was bool) { c.inParameter = was }(c.inParameter)
 	c.inParameter = true
 
-	first := c.at
+	first, bound := c.at, 0
 	i, t := c.declarator(c.baseType(), mayLackName)
 	switch t = c.withConvention(t, c.decl.claim(first, c.at)); t.Kind {
 	case spec.Array:
 		if t.Elem.Kind == spec.Array && t.Elem.Len < 0 {
 			c.decl.cannot("variable-length arrays are not modelled")
 		}
-		t, length = &spec.Type{Kind: spec.Pointer, Elem: t.Elem}, t.Len
+		t, bound = &spec.Type{Kind: spec.Pointer, Elem: t.Elem}, c.boundOf(t, earlier)
 	case spec.Function:
 		t = &spec.Type{Kind: spec.Pointer, Elem: t}
 	}
 	name := c.nameAt(i, first)
-	return &spec.Param{Name: name.Text, Pos: c.files.Pos(name.At), Value: spec.Value{Type: t}}, length
+	return &spec.Param{Name: name.Text, Pos: c.files.Pos(name.At), Value: spec.Value{Type: t}, Bound: bound}
+}
+
+// boundOf returns the [spec.Param.Bound] of an array parameter. A length that is no constant is
+// known by its value when each earlier parameter, and each unknown name, stands for a number.
+func (c *converter) boundOf(array *spec.Type, earlier []*spec.Param) int {
+	length := c.unknownLengths[array]
+	if length == nil {
+		return max(array.Len, 0)
+	}
+	value, _ := c.evaluate(length, func(name string) spec.Literal {
+		if i := slices.IndexFunc(earlier, func(p *spec.Param) bool { return p.Name == name }); i >= 0 {
+			name = strconv.Itoa(i)
+		}
+		return spec.Literal{Type: "int", Int: int64(crc32.ChecksumIEEE([]byte(name))%1000 + 2)}
+	})
+	return -max(int(value.Int), 0)
 }
 
 // withConvention returns t with any calling convention among attrs applied to

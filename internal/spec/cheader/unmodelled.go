@@ -95,21 +95,10 @@ func (p *program) change(old, d *declaration, h habits) (message string, breaks 
 		return fmt.Sprintf("uses macros that no header that was read defines, and they went from %s to %s; define them with -D",
 			orNone(strings.Join(old.undefined, " ")), orNone(strings.Join(d.undefined, " "))), false
 	}
-	for _, b := range d.bounds {
-		if i := slices.IndexFunc(old.bounds, func(o bound) bool { return o.parameter == b.parameter }); i >= 0 && old.bounds[i].length != b.length {
-			return fmt.Sprintf("takes an array whose length went from %d to %d, in %s", old.bounds[i].length, b.length, b.parameter), false
-		}
-	}
 	return "", false
 }
 
 func orNone(text string) string { return cmp.Or(text, "none") }
-
-// bound is the length of an array parameter, which its type does not keep.
-type bound struct {
-	parameter string
-	length    int
-}
 
 // habits say what the lack of something on a declaration means.
 type habits struct {

@@ -22,7 +22,21 @@ func (c *comparison) compareSignatures(a, b *spec.Signature) mismatch {
 			worst = mismatch{m.rule, parameterName(a, i) + m.why}
 		}
 	}
-	return worst.or(swappedParameters(a, b))
+	return worst.or(swappedParameters(a, b)).or(changedBound(a, b))
+}
+
+// changedBound finds an array parameter with another length, which one side may overrun.
+func changedBound(a, b *spec.Signature) mismatch {
+	for i, p := range a.Params {
+		switch was, is := p.Bound, b.Params[i].Bound; {
+		case was == is || was == 0 || is == 0:
+		case was > 0 && is > 0:
+			return mismatch{cannotJudge, fmt.Sprintf("%s is an array whose length went from %d to %d", parameterName(a, i), was, is)}
+		default:
+			return mismatch{cannotJudge, parameterName(a, i) + " is an array whose length is worked out another way"}
+		}
+	}
+	return identical
 }
 
 // comparePassed compares an argument or a result, whose own qualifiers are no
