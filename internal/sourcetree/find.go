@@ -162,7 +162,8 @@ func (f *Finder) lookUp(t *Tree, i include) (m match, err error) {
 	case i.quoted && try(i.name, here), try(i.name, f.dirs...):
 		return m, nil
 	case system && !i.quoted:
-		if try(i.name, f.evidentFolders(t)...) && slices.Contains(standard, i.name) {
+		evident, isStandard := try(i.name, f.evidentFolders(t)...), slices.Contains(standard, i.name)
+		if evident && isStandard || !evident && !isStandard && try(i.name, here) {
 			m.path, m.others = "", []string{m.path}
 		}
 		return m, nil
