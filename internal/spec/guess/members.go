@@ -97,7 +97,7 @@ func namesReserved(s *spec.Struct, f *spec.Field) bool {
 	switch rest := reservedKinds.without(reservedWords.without(words)); {
 	case quantifiers[first]:
 		return false
-	case len(rest) == 0, first == "reserved" && words[1] == "for":
+	case len(rest) == 0, first == "reserved" && (words[1] == "for" || isNumbered(f.Name)):
 		return true
 	case len(rest) > 1 || rest[0] != first:
 		return false

@@ -18,7 +18,7 @@ type constant struct {
 }
 
 var (
-	tallyWords = wordsOf("count cnt num nb nr nof n max maximum last lastentry lastone end total size sentinel limit number marker terminator")
+	tallyWords = wordsOf("count cnt num nb nr nof n max maximum last lastcode lastentry lastone end total size sentinel limit number marker terminator")
 	maskWords  = wordsOf("all mask any every everything known valid supported")
 	keyWords   = wordsOf("id iid uri entry symbol sym iface interface key magic soname abi")
 
@@ -153,7 +153,7 @@ func (h *header) talliesNeighbours(i int) bool {
 		if other.Item == c.Item || other.Kind != spec.IntLiteral || !adjacent {
 			return false
 		}
-		if named := strings.Contains(c.written, other.Name); named || other.Int > c.Int {
+		if named := strings.Contains(c.written, other.Name); named || other.Int > c.Int && c.Int >= -1 {
 			return named
 		}
 		theirs := nameWords(other.Name)
@@ -211,7 +211,7 @@ func markTallies(e *spec.Enum) {
 		case isAlias && aliasWords.isIn(v.Name) && !versionWords.isIn(v.Name):
 			v.Hint = spec.TallyHint
 		case v.Value == values[i-1].Value+1 && (isLast || values[i+1].Value != v.Value+1),
-			isLast && (v.Value == 2*values[i-1].Value || strings.HasPrefix(lastWord(v.Name), "last") || saysMarker(v.Doc)):
+			isLast && (v.Value == 2*values[i-1].Value || v.Value < -1 && v.Value == values[i-1].Value-1 || strings.HasPrefix(lastWord(v.Name), "last") || saysMarker(v.Doc)):
 			if isMarker(v, e) {
 				v.Hint = spec.TallyHint
 			}
@@ -249,7 +249,9 @@ func isMarker(v *spec.EnumValue, e *spec.Enum) bool {
 	if saysMarker(v.Doc) {
 		return true
 	}
-	if plainWords[lastWord(v.Name)] && isProse(v.Doc) && !mayMeanMarker(v.Doc) || hasOpposite(v, e) {
+	words := nameWords(v.Name)
+	measures := slices.Contains(words, "size") && len(words)-len(tallyWords.without(words)) > 1 // as MAX_SIZE does
+	if measures || plainWords[lastWord(v.Name)] && isProse(v.Doc) && !mayMeanMarker(v.Doc) || hasOpposite(v, e) {
 		return false
 	}
 	others := slices.DeleteFunc(slices.Clone(e.Values[:min(len(e.Values), 16)]), func(o *spec.EnumValue) bool {

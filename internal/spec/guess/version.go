@@ -19,8 +19,10 @@ var (
 	stampWords       = wordsOf("release date datetime timestamp time year commit sha hash git scm copyright authors source sourceid")
 	versionTails     = wordsOf("major minor subminor patch patchlevel micro nano tweak sublevel build release revision subrevision rev ver version string str s text " +
 		"number num n hex int id code full complete level date tag tags branch suffix extra status stamp current latest now " +
-		"prerelease pre rc beta alpha dev devel development is packed encoded name codename nickname short long point tiny teeny fix bugfix " +
-		"maint maintenance serial stage year month day commit sha git")
+		"prerelease pre rc beta alpha dev is packed encoded name short long")
+	// These tails say nothing after a weak word, as in BUILD_POINT.
+	allVersionTails = union(versionTails, wordsOf("devel development codename nickname point tiny teeny fix bugfix maint maintenance "+
+		"serial stage year month day commit sha git cur stable"))
 	versionKinds = wordsOf("api abi spec header headers sdk lib library")
 	otherSenses  = wordsOf("err error e flag flags cap key event field attr attrib prop property opt option type kind mask shift bit " +
 		"bad unsupported mismatch invalid wrong cmd op param info query get result action button min max oldest tag msg level")
@@ -40,7 +42,7 @@ func isVersionName(name string, stamp bool) bool {
 	for i, word := range w {
 		ofKind := i > 0 && versionKinds[w[i-1]]
 		switch {
-		case !versionTails.hasAll(w[i+1:]):
+		case !versionTails.hasAll(w[i+1:]) && !(isVersion(word) && allVersionTails.hasAll(w[i+1:])):
 		case (isVersion(word) || word == "level") && ofKind && !slices.Contains(w, "min") && !slices.Contains(w, "err") && !slices.Contains(w, "error"):
 			return true
 		case i > 1 && otherSenses.hasAny(w[1:i]):

@@ -3,6 +3,7 @@ package diff
 import (
 	"fmt"
 	"slices"
+	"strings"
 
 	"abikit/internal/lists"
 	"abikit/internal/spec"
@@ -48,6 +49,9 @@ func statedGrowth(s *spec.Struct) growth {
 // growthOf is fixed also for a struct whose old and new writers state the same version.
 func (c *comparison) growthOf(s *spec.Struct) growth {
 	stated := statedGrowth(s)
+	if stated == fixed && c.headers && c.giverOf(s) != "" && c.anyVersionRose() {
+		return byVersion
+	}
 	if stated != byVersion || !c.headers || stampOf(announcerOf(s)).Type.Callback() != nil {
 		return stated
 	}
@@ -57,6 +61,16 @@ func (c *comparison) growthOf(s *spec.Struct) growth {
 		return byVersion
 	}
 	return fixed
+}
+
+// giverOf names the function that hands out a table in the version that it is asked for, if there is one.
+func (c *comparison) giverOf(s *spec.Struct) string {
+	for _, u := range c.usesOf(s) {
+		if u.requested && s.IsTable() {
+			return u.where
+		}
+	}
+	return ""
 }
 
 func (c *comparison) anyVersionRose() bool {
@@ -70,6 +84,8 @@ func (c *comparison) whyItMayGrow(s *spec.Struct) string {
 		return "readers check " + announcer.SizeField().Name + ", which holds the writer's sizeof"
 	case c.growthOf(s) == byVersion && stampOf(announcer) != nil:
 		return "readers check " + stampOf(announcer).Name + ", which tells the writer's version"
+	case c.growthOf(s) == byVersion && c.giverOf(s) != "":
+		return c.giverOf(s) + " refuses a version that it does not have"
 	case slices.ContainsFunc(c.usesOf(s), func(u use) bool { return u.kind == measured }):
 		return "the size that travels beside the pointer is the writer's sizeof"
 	}
@@ -161,6 +177,7 @@ type use struct {
 	member *member
 
 	returnsArray bool // a pointer to a pointer, through which an array comes back
+	requested    bool // it is the constant result of a function that takes only a version
 }
 
 type useKind int
@@ -248,6 +265,8 @@ func (c *comparison) indexSignature(sig *spec.Signature, where string) {
 		u := use{kind: passed, where: where}
 		if p.Type.Underlying().Elem != nil {
 			u = pointerUse(&p.Value, where)
+			u.requested = p.Type == sig.Result.Type && p.Type.Underlying().Elem.Const && len(sig.Params) == 1 && sig.Params[0].Type.Pointee() == nil &&
+				strings.Contains(strings.ToLower(sig.Params[0].Name), "version")
 		}
 		if u.kind == element && p.Name != "" {
 			u.where = fmt.Sprintf("parameter %s of %s", p.Name, where)

@@ -93,7 +93,7 @@ var (
 		"A member is appended to a struct whose size the reader is told.",
 		"Old plugins never see it. New ones check the size before they use it.", ""})
 	appendedByVersion = rule(Rule{"member-appended-by-version", Additive,
-		"A member is appended to a struct that states its version, but not its size, and that version has gone up.",
+		"A member is appended to a struct that has no size, but states its version or is asked for by version, and that version has gone up.",
 		"Old plugins never see it. New ones must check the version before they use it.", ""})
 	reservedSpent = rule(Rule{"reserved-spent", Additive,
 		"A new member takes space that was reserved.",

@@ -144,6 +144,8 @@ func (c *comparison) compareShapes(a, b *spec.Type) mismatch {
 		return identical
 	case isUnsupported(a) || isUnsupported(b) || c.depth > maxDepth:
 		return became(cannotJudge, a, b)
+	case a.Kind != b.Kind && isHidden(a) && isHidden(b) && !cmp.Or(a.Struct(), b.Struct()).Outside:
+		return respelled
 	case a.Kind == spec.Pointer && b.Kind == spec.Pointer:
 		return c.comparePointees(a.Elem, b.Elem)
 	case a.Kind == spec.Array && b.Kind == spec.Array:
@@ -183,10 +185,14 @@ func (c *comparison) isSameDecl(a, b spec.Decl) bool {
 	return a.Info().Name != "" && a.Info().Name == b.Info().Name
 }
 
+func isHidden(t *spec.Type) bool {
+	return t.Underlying().Kind == spec.Void || t.Struct() != nil && t.Struct().Opaque
+}
+
 // isToken reports whether t is a pointer-sized value that its holder only hands back.
 func isToken(t *spec.Type) bool {
 	if elem := t.Pointee(); elem != nil {
-		return elem.Underlying().Kind == spec.Void || elem.Struct() != nil && elem.Struct().Opaque
+		return isHidden(elem)
 	}
 	return t.Scalar == "uintptr_t" || t.Scalar == "intptr_t"
 }

@@ -293,9 +293,14 @@ func (r *valueReview) followsItsFamily(before, after *value) bool {
 		return len(fresh) > 0 || after.Int < before.Int && before.role == spec.CountValue
 	}
 	// A count moves by about as many as were added. A limit that leaps is no count.
-	leaps := after.Int-before.Int > 2*int64(len(fresh))
-	return after.Int > before.Int && slices.ContainsFunc(fresh, func(v *value) bool {
-		follows := (v.Int == after.Int || v.Int == after.Int-1) && (!leaps || after.enum == nil && strings.Contains(after.spelling(), v.Name))
+	step := int64(1)
+	if before.Int < -1 { // error codes count down
+		step = -1
+	}
+	moved := step * (after.Int - before.Int)
+	leaps := moved > 2*int64(len(fresh))
+	return moved > 0 && slices.ContainsFunc(fresh, func(v *value) bool {
+		follows := (v.Int == after.Int || v.Int == after.Int-step) && (!leaps || after.enum == nil && strings.Contains(after.spelling(), v.Name))
 		return v.Kind == spec.IntLiteral && (follows || v.Int&(v.Int-1) == 0 && 2*v.Int == after.Int)
 	})
 }

@@ -10,10 +10,7 @@ import (
 
 // This file tells what only the compiler acts on from what runs.
 
-var (
-	assertions = set("static_assert _Static_assert")
-	questions  = set("__builtin_constant_p __builtin_types_compatible_p __typeof__ __typeof typeof")
-)
+var questions = set("__builtin_constant_p __builtin_types_compatible_p typeof")
 
 // WithoutChecks returns d without its assertions, its pragmas for warnings,
 // its casts to void and the branches that only make the compiler complain.
@@ -65,7 +62,7 @@ func (d *Definition) running(n *node) *node {
 			return d.running(n.args[1])
 		}
 	case callNode:
-		if callee := n.args[0].text; assertions[callee] || d.onlyWarns(callee) || callee == "assert" && !slices.ContainsFunc(n.args[1:], acts) {
+		if callee := n.args[0].text; callee == "static_assert" || d.onlyWarns(callee) || callee == "assert" && !slices.ContainsFunc(n.args[1:], acts) {
 			return nothing
 		}
 	}

@@ -8,6 +8,7 @@
 package code
 
 import (
+	"cmp"
 	"slices"
 	"strconv"
 	"strings"
@@ -131,12 +132,9 @@ func (d *Definition) numberParameters() {
 	body, params := d.body[3:], map[string]string{}
 	if clex.TextAt(body, 0) == "(" && !body[0].Spaced && clex.Closing(body, 0) > 0 {
 		end := clex.Closing(body, 0)
-		for _, t := range body[1:end] {
-			if t.Text == "..." {
-				t.Text = "__VA_ARGS__"
-			}
-			if t.Text != "," {
-				params[t.Text] = parameterName(len(params))
+		for _, param := range clex.Split(body[1:end], ",") {
+			if len(param) > 0 {
+				params[strings.Replace(param[0].Text, "...", "__VA_ARGS__", 1)] = parameterName(len(params))
 			}
 		}
 		d.Params, body = len(params), body[end+1:]
@@ -176,7 +174,12 @@ var (
 		"pure const format noreturn nothrow leaf fallthrough warning hot cold used malloc artificial")
 )
 
-// withoutHints drops the keywords and attributes that change nothing at run time.
+var plainSpellings = map[string]string{
+	"__typeof__": "typeof", "__typeof": "typeof", "__asm__": "asm", "__asm": "asm", "__volatile__": "volatile",
+	"__alignof__": "alignof", "_Alignof": "alignof", "__builtin_offsetof": "offsetof", "_Static_assert": "static_assert",
+}
+
+// withoutHints drops the keywords and attributes that change nothing at run time, and spells the others one way.
 func withoutHints(tokens []clex.Token) (kept []clex.Token) {
 	for i := 0; i < len(tokens); i++ {
 		t, next := tokens[i], clex.TextAt(tokens, i+1)
@@ -199,6 +202,7 @@ func withoutHints(tokens []clex.Token) (kept []clex.Token) {
 			}
 			continue
 		}
+		t.Text = cmp.Or(plainSpellings[t.Text], t.Text)
 		kept = append(kept, t)
 	}
 	return kept

@@ -9,7 +9,7 @@ import (
 var (
 	arithmetic = set("+ - * / % << >> += -= *= /= %= <<= >>=")
 	copiers    = set("memcpy memmove memcmp __builtin_memcpy")
-	placers    = set("offsetof __builtin_offsetof container_of alignof _Alignof __alignof__ __builtin_types_compatible_p")
+	placers    = set("offsetof container_of alignof __builtin_types_compatible_p")
 )
 
 // Strides returns the structs whose size d steps by, computes with, or copies
