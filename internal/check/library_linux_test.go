@@ -57,7 +57,11 @@ func TestELFLibraries(t *testing.T) {
 		"a stack overflow on its own thread": {
 			`static int deep(volatile char *p) { volatile char pad[256]; return deep(pad) + p[0]; }
 			THREAD(work) { deep(""); return 0; } static int load(void) { join(start(work, 0)); return 0; }`, nil,
-			Fail, []string{"crash: the process died (signal: segmentation fault"}},
+			Fail, []string{"crash: stack overflow in deep"}},
+		"a signal that the guard cannot see": {
+			`#include <signal.h>
+			static int load(void) { return raise(SIGKILL); }`, nil,
+			Fail, []string{"crash: the process died (signal: killed"}},
 		"a call of _exit": {
 			`static int load(void) { _exit(0); }`, nil,
 			Fail, []string{"exited: while loading, by calling exit"}},
