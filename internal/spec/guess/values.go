@@ -228,7 +228,7 @@ var (
 	// The second of each pair is a value like any other.
 	opposites = wordsOf("min-max minimum-maximum first-last begin-end start-end home-end set-end cur-end sum-count " +
 		"string-number name-size")
-	saysEnd = says("never use|do not use|don t use|not a real|not a valid|not an actual|sentinel|end marker|be last|be the last|" +
+	saysEnd = says("never use|do not use|not to be used|don t use|not a real|not a valid|not an actual|sentinel|end marker|be last|be the last|" +
 		"stay last|goes last|not part of abi|not part of the abi|keep last|keep this last|remain last|remain the last|stay the last|keep this the last")
 	saysCount     = pattern(`(?i)number of (\w+ )?(values|entries|items|elements|kinds|types)`)
 	mayMeanMarker = says("number of|count|marker|enum|entry|value|element|item|list|bound|internal|private|invalid|illegal|unused|not |total|size| last | add|here|array")

@@ -53,6 +53,9 @@ func isVersionName(name string, stamp bool) bool {
 	return false
 }
 
+// NamesVersion reports whether a name has a word for a version. That makes it one only if its value agrees.
+func NamesVersion(name string) bool { return versionWords.isIn(name) || lastWord(name) == "ver" }
+
 // mayHideVersion is true of names such as XVERSION and X_API_LEVEL, in which no one word states a version.
 func mayHideVersion(name string) bool {
 	return strings.Contains(name, "VERSION") || strings.HasSuffix(name, "I_LEVEL")
@@ -70,7 +73,7 @@ func (h *header) isVersion(i int) bool {
 	}
 	if !isVersionName(c.Name, c.Kind == spec.TextLiteral || c.Int >= earliestDate) {
 		spellsOne := c.Kind == spec.TextLiteral && isDotted(c.Text) && !otherSenses.isIn(c.Name) && !keyWords.isIn(c.Name)
-		return versionWords.isIn(c.Name) && (spellsOne || c.Kind == spec.IntLiteral && h.buildsOnVersion(i))
+		return NamesVersion(c.Name) && (spellsOne || c.Kind == spec.IntLiteral && h.buildsOnVersion(i))
 	}
 	w := nameWords(c.Name)
 	switch {

@@ -6,6 +6,7 @@ import (
 
 	"abikit/internal/clex"
 	"abikit/internal/spec"
+	"abikit/internal/spec/guess"
 	"abikit/internal/versions/diff/internal/code"
 )
 
@@ -117,7 +118,7 @@ func (c *comparison) compareFollower(before, after *value) {
 	definition := textOf(before.decl)
 	switch cause := c.upstreamOf(definition) &^ redefined; {
 	case cause&failed != 0:
-	case cause == versionStepped && before.Kind == spec.TextLiteral && before.Hint != spec.KeyHint:
+	case cause == versionStepped && (before.Kind == spec.TextLiteral && before.Hint != spec.KeyHint || guess.NamesVersion(before.Name)):
 		c.reportVersionMoved(at, "went from %s to %s", before, after)
 	case cause == tallyStepped && (before.isTally() || before.Hint == spec.MaskHint):
 		c.reportTallyMoved(at, before, after)

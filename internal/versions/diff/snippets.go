@@ -289,6 +289,10 @@ func (c *comparison) reportLostText(at site, before spec.Decl) {
 	name := at.subject
 	symbol, typedef := c.new.symbols[name], c.new.typedefs[name]
 	unsupported, _ := before.(*spec.Unsupported)
+	var spelled *spec.Type
+	if typedef != nil {
+		spelled = code.Read(name, expansionOf(before), codeScope{c.old, c.new}).Type()
+	}
 	switch {
 	case unsupported == nil && symbol != nil && c.old.symbols[name] == nil:
 		at.new = symbol.Info()
@@ -296,6 +300,9 @@ func (c *comparison) reportLostText(at site, before spec.Decl) {
 	case declares(before) && typedef != nil && c.old.typedefs[name] == nil:
 		at.new = typedef.Info()
 		c.report(typeRespelled, at, "macro %s is now a typedef; the declarations that use it are judged instead", name)
+	case spelled != nil && c.old.typedefs[name] == nil:
+		at.new = typedef.Info()
+		c.reportMismatch(at, mismatch{typeRespelled, "the macro is now a typedef"}.or(c.compareTypes(spelled, typeOf(typedef))))
 	case unsupported == nil && (!c.new.declares(name) || c.old.values[name] != nil || c.old.symbols[name] != nil || c.old.typedefs[name] != nil):
 		c.report(nameRemoved, at, "%s %s is gone", kindOf(before), name)
 	case c.new.declares(name) || c.new.tags[name] != nil:

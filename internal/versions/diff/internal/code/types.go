@@ -115,6 +115,15 @@ func (p *parser) typeName(tokens []clex.Token) *spec.Type {
 	return t
 }
 
+// Type returns the type that a macro stands for, or nil.
+func (d *Definition) Type() *spec.Type {
+	t := (&parser{Definition: d}).typeName(d.body)
+	if !d.Macro || d.Params >= 0 || t == nil || isUnknown(t) {
+		return nil
+	}
+	return t
+}
+
 func (d *Definition) evaluator(name func(string) (spec.Literal, bool)) cexpr.Evaluator {
 	return cexpr.Evaluator{Layout: d.scope.Layout(), Name: name, Type: func(name []clex.Token) *spec.Type {
 		if len(name) == 2 {
