@@ -62,6 +62,19 @@ func (g *generator) noteUnchecked(r *record) {
 	}
 }
 
+// noteFarSiblings reports the members of records defined within r whose rules name a field further out.
+func (g *generator) noteFarSiblings(path string, r *contract.Record) {
+	for _, v := range r.Flat() {
+		path := spec.JoinPath(path, v.Name)
+		switch {
+		case v.Len != "" && v.Length == nil, v.Stride != "" && v.Step == nil, v.Tag != "" && v.Selector == nil:
+			g.gap(v.Pos, path, "is not checked", "its rules depend on a field of a struct further out")
+		case v.Type.Innermost().InPlace() != nil && v.Reached() != nil:
+			g.noteFarSiblings(path, v.Reached())
+		}
+	}
+}
+
 // label names a record in a message.
 func label(r *contract.Record) string { return cmp.Or(r.Name, "unnamed "+r.Keyword()) }
 

@@ -232,6 +232,23 @@ void demo_set(enum demo_mode mode);
 	}
 }
 
+func TestRulesOnAFieldFurtherOutAreListed(t *testing.T) {
+	gaps := fmt.Sprint(newModule(t).generate(spectest.Parse(t, `api: demo
+decls:
+  - {enum: demo_kind, values: [{name: DEMO_TEXT}]}
+  - struct: demo_value
+    members:
+      - {field: kind, type: demo_kind as uint32_t}
+      - {field: near_by, tag: kind, union: [{field: s, type: string, when: [DEMO_TEXT]}]}
+      - field: body
+        struct:
+          - {field: v, tag: kind, union: [{field: s, type: string, when: [DEMO_TEXT]}]}
+`)).Gaps)
+	if !strings.Contains(gaps, "demo_value.body.v is not checked") || strings.Contains(gaps, "near_by") {
+		t.Error(gaps)
+	}
+}
+
 func TestNoModule(t *testing.T) {
 	s := spectest.Parse(t, "api: demo\ndecls: [{const: DEMO_ONE, value: 1}]\n")
 	if _, err := gogen.Emit(contract.Of(s)); err == nil || !strings.Contains(err.Error(), "go mod init") {

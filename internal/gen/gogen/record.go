@@ -89,6 +89,7 @@ func (g *generator) structType(of *contract.Record) (decls body) {
 	if why := g.whyFormless(of); why != "" {
 		g.gap(of.Pos, of.Name, isLeftOut, why)
 		g.noteUnchecked(g.record(of))
+		g.noteFarSiblings(of.Name, of)
 		return body{strings.TrimSuffix(comment("In Go, "+of.Name+" is left out, and a pointer to it is a raw address: "+why+"."), "\n")}
 	}
 	if !of.Table {
