@@ -45,6 +45,9 @@ func TestAPluginRunsThroughALinkToItsFolder(t *testing.T) {
 	if err := os.Symlink(o.Path, link); err != nil {
 		t.Skip(err)
 	}
+	if _, err := os.Lstat(link); err != nil {
+		t.Skip("Wine 8 reports success and makes no link")
+	}
 	o.Path = link
 	s, err := sim.Start(o)
 	must(t, err)

@@ -26,7 +26,7 @@ const helpers = `function is(want, ...) local got = table.pack(...) for i = 1, g
 func newHost(t *testing.T, opts lua.Options) *scotest.Host {
 	testkit.SkipWithout(t, "liblua5.4", lua.Available() == nil)
 	opts.Time = cmp.Or(opts.Time, time.Minute) // for emulators
-	store := storage.New(t.TempDir(), storage.Options{TimeLimit: min(opts.Time, time.Second)})
+	store := storage.New(t.TempDir(), storage.Options{TimeLimit: opts.Time})
 	return scotest.New(t, sco.Options{
 		Product: "testhost 1.0", Capabilities: []string{"fly"},
 		Scripts: lua.New(opts), Extensions: []sco.Extension{store, settings.New(store)},
