@@ -44,7 +44,7 @@ func TestWorkWithoutHooksIsAbandoned(t *testing.T) {
 		{weakChain, `weaken() litter()`},
 		{weakChain, `weaken() while true do pcall(litter) end`},
 		{weakChain, `weaken() string.gsub('x', '.', function() pcall(string.gsub, 'x', '.', litter) end)`},
-		{weakChain, `weaken() local big = ('x'):rep(1e4) for i = 1, 1e5 do big:match('.*') end`},
+		{weakChain + ` big = ('x'):rep(1024):rep(1024)`, `weaken() for i = 1, 1e5 do big:gsub('^x', 'y') end`},
 		{weakChain, `weaken() error(setmetatable({}, {__tostring = litter}))`},
 		{colliding, `t[-1] = true`},
 	} {
