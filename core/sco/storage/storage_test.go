@@ -7,6 +7,7 @@ import (
 	"strings"
 	"sync"
 	"testing"
+	"time"
 
 	"abikit/core/sco"
 	"abikit/core/sco/storage"
@@ -47,7 +48,10 @@ func connect(t *testing.T, dir string, opts storage.Options) *client {
 	return c
 }
 
-func fresh(t *testing.T) *client { return connect(t, t.TempDir(), storage.Options{}) }
+// fresh has time to spare, for emulators and the race detector.
+func fresh(t *testing.T) *client {
+	return connect(t, t.TempDir(), storage.Options{TimeLimit: time.Minute})
+}
 
 // gives requires a result and, if there is one, a piece of last_error.
 func (c *client) gives(err error, want scoapi.Result, message ...string) {
