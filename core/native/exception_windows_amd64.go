@@ -184,7 +184,8 @@ func walkStack(raised *exceptionRecord, faulted *threadContext) {
 	for !atomic.CompareAndSwapUintptr(&crashOwner, 0, threadPointer()) {
 		runtime.Gosched()
 	}
-	crash = trace{code: raised.code, sp: faulted.sp, thread: threadPointer()}
+	clearCrash()
+	crash.code, crash.sp = raised.code, faulted.sp
 	switch raised.code {
 	case accessViolationCode:
 		crash.address = raised.address

@@ -220,10 +220,14 @@ func TestWorkersEndAsUsualAndLeaveNothing(t *testing.T) {
 			pthread_join(t, &result);
 			return result == how && destroyed == 1 && signalStack && msync(signalStack, 1, MS_ASYNC) != 0;
 		}`)
-	inChild(t, func() { // where nothing else is mapped meanwhile
+	inChild(t, func() { // where little else is mapped meanwhile
 		l := open(t, "workers", built)
 		for how, name := range []string{"returns", "exits", "is cancelled"} {
-			if l.get("run", cabi.Word(how)) != 1 && l.get("run", cabi.Word(how)) != 1 { // The address may be used again at once.
+			good := 0
+			for range 3 { // Something else may be mapped at the address at once.
+				good += l.get("run", cabi.Word(how))
+			}
+			if good == 0 {
 				t.Errorf("a worker that %s gave the wrong result, skipped a destructor or left its signal stack", name)
 			}
 		}
