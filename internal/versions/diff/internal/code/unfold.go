@@ -11,9 +11,9 @@ import (
 // This file undoes two refactorings: giving a value a name, and moving code into a helper.
 
 const (
-	maxUnfolded = 2000 // tokens of a function
-	maxValue    = 100  // nodes of a value that is repeated for each use
-	maxHelpers  = 3    // calling each other
+	maxUnfolded = 600 // tokens of a function
+	maxValue    = 100 // nodes of a value that is repeated for each use
+	maxHelpers  = 3   // calling each other
 )
 
 // unfolding is the state of a parser that puts helpers in place of their calls,
