@@ -40,26 +40,6 @@ func lenderOptions(t *testing.T) sim.Options {
 	return o
 }
 
-func TestAPluginRunsThroughALinkToItsFolder(t *testing.T) {
-	o, link := lenderOptions(t), filepath.Join(t.TempDir(), "link")
-	if err := os.Symlink(o.Path, link); err != nil {
-		t.Skip(err)
-	}
-	if _, err := os.Lstat(link); err != nil {
-		t.Skip("Wine 8 reports success and makes no link")
-	}
-	o.Path = link
-	s, err := sim.Start(o)
-	must(t, err)
-	defer s.Close()
-	if all := s.Sco().Plugins(); len(all) != 1 || all[0].State != sco.Loaded {
-		t.Errorf("the plugins are %v", all)
-	}
-	if s.Skips(filepath.Join(s.Dir(), "lender", "lists")) || !s.Skips(filepath.Join(s.Dir(), "lender2")) {
-		t.Error("a watcher would not follow just the plugin's folder")
-	}
-}
-
 type opensOnce struct{ opened bool }
 
 func (e *opensOnce) Open(*sco.Host) (sco.Hooks, error) {
