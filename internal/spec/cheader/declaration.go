@@ -183,7 +183,7 @@ func (d *declaration) takeAttributes(specifier []clex.Token, run int) {
 		if list[i].Kind != clex.Ident {
 			continue
 		}
-		a := attribute{before: run, name: strings.Trim(list[i].Text, "_"), declspec: specifier[0].Text == "__declspec"}
+		a := attribute{before: run, name: strings.Trim(list[i].Text, "_"), declspec: strings.HasSuffix(specifier[0].Text, "_declspec")}
 		if end := clex.Closing(list, i+1); clex.TextAt(list, i+1) == "(" && end > 0 {
 			a.args, i = list[i+2:end], end
 		}

@@ -30,7 +30,7 @@ func isQualifier(word string) bool {
 
 func isAttributeKeyword(word string) bool {
 	switch word {
-	case "__attribute__", "__attribute", "__declspec", "_Alignas", "alignas", "__asm__", "__asm", "asm":
+	case "__attribute__", "__attribute", "__declspec", "_declspec", "_Alignas", "alignas", "__asm__", "__asm", "asm":
 		return true
 	}
 	return false

@@ -181,10 +181,10 @@ func (h *header) mayBeSpare(f *spec.Field) bool {
 }
 
 var (
-	versionFieldWords   = wordsOf("version ver revision abi minor")
+	versionFieldWords   = wordsOf("version ver revision abi minor vminor")
 	leadingVersionNames = wordsOf("version iversion nversion dwversion ver revision abi")
 	versionNames        = wordsOf("abiversion apiversion structversion interfaceversion ifaceversion vtableversion " +
-		"abiminor apiminor versionminor minorversion")
+		"abiminor apiminor versionminor minorversion verminor minorver vminor apivminor abivminor")
 )
 
 // versionField returns the member that tells which version of s this is: a

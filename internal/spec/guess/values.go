@@ -18,12 +18,13 @@ type constant struct {
 }
 
 var (
-	tallyWords = wordsOf("count cnt num nb nr nof n max maximum last lastcode lastentry lastone end total size sentinel limit number marker terminator")
-	maskWords  = wordsOf("all mask any every everything known valid supported")
-	keyWords   = wordsOf("id iid uri entry symbol sym iface interface key magic soname abi")
+	tallyWords = wordsOf("count cnt num nb nr nof n max maximum maxbit maxflag last lastbit lastflag lastcode lastentry lastone " +
+		"end total size sentinel limit number marker terminator")
+	maskWords = wordsOf("all mask any every everything known valid supported")
+	keyWords  = wordsOf("id iid uri entry symbol sym iface interface key magic soname abi")
 
 	// One look at a name tells whether any guess may apply to it.
-	tellingWords = union(tallyWords, maskWords, keyWords, reservedWords, versionWords, weakVersionWords, stampWords, wordsOf("v obsolete next"))
+	tellingWords = union(tallyWords, maskWords, keyWords, reservedWords, versionWords, weakVersionWords, stampWords, wordsOf("v obsolete next age current"))
 
 	isSetting = pattern(`^(_[A-Z0-9_]+_SOURCE(_EXTENDED)?|_WIN32_(WINNT|IE|WINDOWS)|WINVER|NTDDI_VERSION|WIN32_LEAN_AND_MEAN|` +
 		`_(CRT|WINSOCK|SCL)_\w+|__STDC_(WANT_\w+|\w+_MACROS)|__USE_MINGW_ANSI_STDIO|__EXTENSIONS__|_REENTRANT)$`)

@@ -65,6 +65,9 @@ func mayHideVersion(name string) bool {
 func (h *header) isVersion(i int) bool {
 	const earliestDate = 19700101
 	c := h.constants[i]
+	if c.enum == nil && c.Kind == spec.IntLiteral && isLibtoolName(c.Name) {
+		return true
+	}
 	if !versionWords.isIn(c.Name) && !weakVersionWords.isIn(c.Name) && !stampWords.isIn(c.Name) && !mayHideVersion(c.Name) {
 		return false
 	}
@@ -92,6 +95,9 @@ func (h *header) isVersion(i int) bool {
 var (
 	packsVersion = pattern(`^\(*\w*VERSION\w*\(.*,`)
 	isDotted     = pattern(`^v?\d+\.\d+`)
+
+	// Libtool numbers a library by its current interface, that one's revision, and its age.
+	isLibtoolName = pattern(`_(LT|LIBTOOL)_(CURRENT|REVISION|AGE)$|_(VERSION|API|ABI|INTERFACE|BINARY)_AGE$`)
 )
 
 // numbersStruct reports whether c is named as the version of a struct that has a member for it.
@@ -129,11 +135,14 @@ func isBareComponent(words []string) bool {
 var saysDevice = says("device| dev ")
 
 // isBareVersion accepts an X_MAJOR or X_MINOR that has its other half, and the
-// prefix of the header's own names.
+// prefix of the header's own names. The major may be a plain X, if its comment says so.
 func (h *header) isBareVersion(c constant) bool {
 	prefix := c.Name[:len(c.Name)-len("major")]
-	halves := 0
+	plain, halves := strings.Replace(c.Name, "_MINOR", "", 1), 0
 	for _, other := range h.constants {
+		if other.Name == plain && other.Item != c.Item && versionWords.isIn(other.Doc) && !saysDevice(other.Doc+" "+c.Doc) {
+			return true
+		}
 		if rest, ok := strings.CutPrefix(other.Name, prefix); ok && (strings.EqualFold(rest, "major") || strings.EqualFold(rest, "minor")) {
 			halves++
 			if saysDevice(other.Doc) {

@@ -177,12 +177,14 @@ var (
 var plainSpellings = map[string]string{
 	"__typeof__": "typeof", "__typeof": "typeof", "__asm__": "asm", "__asm": "asm", "__volatile__": "volatile",
 	"__alignof__": "alignof", "_Alignof": "alignof", "__builtin_offsetof": "offsetof", "_Static_assert": "static_assert",
+	"_declspec": "__declspec",
 }
 
 // withoutHints drops the keywords and attributes that change nothing at run time, and spells the others one way.
 func withoutHints(tokens []clex.Token) (kept []clex.Token) {
 	for i := 0; i < len(tokens); i++ {
 		t, next := tokens[i], clex.TextAt(tokens, i+1)
+		t.Text = cmp.Or(plainSpellings[t.Text], t.Text)
 		open := -1 // the bracket around a list of attributes
 		switch {
 		case hintKeywords[t.Text], t.Text == "void" && next == ")" && clex.TextAt(tokens, i-1) == "(" && isParameterList(tokens, i-1):
@@ -202,7 +204,6 @@ func withoutHints(tokens []clex.Token) (kept []clex.Token) {
 			}
 			continue
 		}
-		t.Text = cmp.Or(plainSpellings[t.Text], t.Text)
 		kept = append(kept, t)
 	}
 	return kept

@@ -342,6 +342,19 @@ func (p *parser) branch(condition, then, otherwise *node) *node {
 	return &node{op: "if", args: []*node{condition, then, otherwise}}
 }
 
+// onlyFrees reports whether a block frees a pointer and at most clears it, which does nothing if it is NULL.
+func (p *parser) onlyFrees(block, pointer *node) bool {
+	if block.op != blockNode || len(block.args) == 0 || acts(pointer) || p.scope.Text("free") != "" {
+		return false
+	}
+	doesMore := func(n *node) bool {
+		return n.op != "=" || !p.identical(n.args[0], pointer) || !n.args[1].isInteger(0) && n.args[1].text != "NULL"
+	}
+	call := block.args[0]
+	return call.op == callNode && len(call.args) == 2 && call.args[0].op == nameNode && call.args[0].text == "free" &&
+		p.identical(call.args[1], pointer) && !slices.ContainsFunc(block.args[1:], doesMore)
+}
+
 // conjunctive writes a condition with && and ! alone.
 func conjunctive(n *node) *node {
 	switch n.op {

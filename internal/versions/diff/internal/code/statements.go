@@ -156,6 +156,8 @@ func (p *parser) statement(tokens []clex.Token) (*node, []clex.Token) {
 		otherwise := &node{op: blockNode}
 		if clex.TextAt(rest, 0) == "else" {
 			otherwise, rest = p.body(rest[1:])
+		} else if p.onlyFrees(then, condition) {
+			return then, rest
 		}
 		return &node{op: "if", args: []*node{condition, then, otherwise}}, rest
 	case word == "while" && end > 0:
