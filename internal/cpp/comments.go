@@ -1,6 +1,7 @@
 package cpp
 
 import (
+	"iter"
 	"sort"
 	"strings"
 	"unicode/utf8"
@@ -29,6 +30,19 @@ func (fs *Files) describe(first, last clex.Offset) string {
 		return above + beside
 	}
 	return above + "\n" + beside
+}
+
+// Comments yields the text of each comment between two places in one file.
+func (fs *Files) Comments(first, last clex.Offset) iter.Seq[string] {
+	return func(yield func(string) bool) {
+		f, start := fs.locate(first)
+		other, end := fs.locate(last)
+		for i := f.firstCommentAfter(start); f == other && i < len(f.comments) && f.comments[i].Start < end; i++ {
+			if !yield(f.prose(f.comments[i : i+1])) {
+				return
+			}
+		}
+	}
 }
 
 // Preamble returns the text of the comments that a file that has been read

@@ -2,7 +2,10 @@ package cheader
 
 import (
 	"math"
+	"regexp"
 	"slices"
+	"strconv"
+	"strings"
 
 	"abikit/internal/clex"
 	"abikit/internal/spec"
@@ -58,6 +61,7 @@ func (c *converter) structure() spec.Decl {
 	open, assumptions := c.at, c.assumptions
 	c.unfinished = append(c.unfinished, s)
 	s.Fields = c.members()
+	s.Revision = c.lastHeading(s, open)
 	attrs := c.typeAttributes(keyword, open, c.at-1)
 	s.Pack, s.Align, s.Deprecated = c.decl.pack, c.alignment(attrs), deprecation(attrs)
 	for _, f := range s.Fields {
@@ -77,6 +81,23 @@ func (c *converter) structure() spec.Decl {
 		c.place(s) // after the types defined within it
 	}
 	return s
+}
+
+var versionHeading = regexp.MustCompile(`(?i)^\W*(?:(?:since|added in|new in) )?(?:version |v)(\d{1,4})(?:$|[^.\w]|\.(?:$|\D))`)
+
+// lastHeading returns the highest N among the comments, such as "version N fields",
+// that stand before members of s. It looks only if s begins with a version.
+func (c *converter) lastHeading(s *spec.Struct, open int) (highest int64) {
+	if len(s.Fields) < 2 || !strings.HasSuffix(s.Fields[0].Name, "ersion") {
+		return 0
+	}
+	for comment := range c.files.Comments(c.decl.tokens[open].At, c.decl.tokens[c.at-2].At) {
+		if match := versionHeading.FindStringSubmatch(comment); match != nil {
+			n, _ := strconv.ParseInt(match[1], 10, 64) // it is a few digits
+			highest = max(highest, n)
+		}
+	}
+	return highest
 }
 
 // checkSize gives up on a member that cannot be laid out.

@@ -142,9 +142,13 @@ func (h *header) hintMembers(s *spec.Struct) {
 		return
 	}
 	if f := versionField(s); f != nil {
+		inComments := s.Revision
 		s.Revision = h.revision(s, f)
 		if f.Meaning != spec.Plain || !h.isReported(s, f) {
 			f.Hint = spec.StampHint
+		}
+		if s.Revision == 0 && len(h.versions) == 0 { // comments count only where no constant can
+			s.Revision = inComments
 		}
 	}
 	if first := s.Fields[0]; first.Type.Struct() != nil && len(s.Fields) > 1 && (first.Name == "" || headerNames[squashed(first.Name)]) {

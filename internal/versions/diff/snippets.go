@@ -3,6 +3,7 @@ package diff
 import (
 	"cmp"
 	"fmt"
+	"iter"
 	"slices"
 	"strings"
 
@@ -323,6 +324,16 @@ func (s codeScope) Tag(name string) *spec.Type     { return typeIn(s.side.tags, 
 func (s codeScope) Symbol(name string) *spec.Type  { return typeIn(s.side.symbols, name) }
 func (s codeScope) Text(name string) string        { return textOf(s.side.texts[name]) }
 func (s codeScope) Expansion(name string) string   { return expansionOf(s.side.texts[name]) }
+
+func (s codeScope) Structs() iter.Seq[*spec.Struct] {
+	return func(yield func(*spec.Struct) bool) {
+		for _, d := range s.side.decls {
+			if record, ok := d.(*spec.Struct); ok && !yield(record) {
+				return
+			}
+		}
+	}
+}
 
 func (s codeScope) Constant(name string) (spec.Literal, bool) {
 	v := s.side.values[name]

@@ -9,6 +9,7 @@ package code
 
 import (
 	"cmp"
+	"iter"
 	"slices"
 	"strconv"
 	"strings"
@@ -26,6 +27,7 @@ type Scope interface {
 	Symbol(name string) *spec.Type // of a function or variable
 	Text(name string) string       // of a macro or inline function
 	Expansion(name string) string  // that text, with the macros in it replaced
+	Structs() iter.Seq[*spec.Struct]
 }
 
 // Definition is a macro, an inline function or an object with a value.

@@ -172,6 +172,8 @@ func (m *matcher) sameList(a, b *node) bool {
 	after := slices.DeleteFunc(slices.Clone(b.args), func(n *node) bool {
 		return n.op == fieldNode && m.Members[n.text] && !slices.ContainsFunc(before, func(o *node) bool { return o.text == n.text })
 	})
+	written := len(after)
+	after = m.inPositions(before, after)
 	shared := min(len(before), len(after))
 	if !m.sameAll(before[:shared], after[:shared]) {
 		return false
@@ -179,11 +181,49 @@ func (m *matcher) sameList(a, b *node) bool {
 	// What an initializer leaves out is zero, unless it sets an array's length.
 	setsLength := pointee(a.typ) != nil && a.typ.Underlying().Len < 0
 	if rest := slices.Concat(before[shared:], after[shared:]); len(rest) == 0 || !setsLength && !slices.ContainsFunc(rest, isNonzero) {
-		m.extended = m.extended || len(after) < len(b.args)
+		m.extended = m.extended || written < len(b.args)
 		return true
 	}
 	m.extended = true
 	return len(before) < len(after) && (pointee(a.typ) != nil || m.Appended[[2]int{len(before), len(after)}])
+}
+
+// inPositions returns designated elements in the order of the positional ones that
+// they replace, if just one struct has such members. Otherwise it returns them as they are.
+func (m *matcher) inPositions(positional, designated []*node) []*node {
+	isDesignated := func(n *node) bool { return n.op == fieldNode }
+	if len(designated) == 0 || !isDesignated(designated[0]) || slices.ContainsFunc(positional, isDesignated) {
+		return designated
+	}
+	var owners []*spec.Struct
+	for s := range m.old.scope.Structs() {
+		if !slices.ContainsFunc(designated, func(n *node) bool { return !isDesignated(n) || member(s, n.text) == nil }) {
+			owners = append(owners, s)
+		}
+	}
+	if len(owners) != 1 || owners[0].Union || len(owners[0].Fields) < len(positional) {
+		return designated
+	}
+	var ordered []*node
+	placed := 0
+	for i, f := range owners[0].Fields[:len(positional)] {
+		isAggregate := f.Type.Held() != nil || f.Type.Underlying().Kind == spec.Array
+		at := slices.IndexFunc(designated, func(n *node) bool { return n.text == f.Name })
+		switch {
+		case f.Name == "", isAggregate && positional[i].op != listNode: // positions say no more
+			return designated
+		case at >= 0:
+			ordered, placed = append(ordered, designated[at].args[0]), placed+1
+		case isNonzero(positional[i]):
+			return designated
+		default:
+			ordered = append(ordered, positional[i])
+		}
+	}
+	if placed < len(designated) {
+		return designated
+	}
+	return ordered
 }
 
 func isNonzero(n *node) bool {
