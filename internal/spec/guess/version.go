@@ -76,7 +76,8 @@ func (h *header) isVersion(i int) bool {
 	}
 	if !isVersionName(c.Name, c.Kind == spec.TextLiteral || c.Int >= earliestDate) {
 		spellsOne := c.Kind == spec.TextLiteral && isDotted(c.Text) && !otherSenses.isIn(c.Name) && !keyWords.isIn(c.Name)
-		return NamesVersion(c.Name) && (spellsOne || c.Kind == spec.IntLiteral && h.buildsOnVersion(i))
+		packsNewest := newestWords.isIn(c.Name) && packsVersion(c.written)
+		return NamesVersion(c.Name) && (spellsOne || c.Kind == spec.IntLiteral && (packsNewest || h.buildsOnVersion(i)))
 	}
 	w := nameWords(c.Name)
 	switch {

@@ -103,7 +103,7 @@ func (r *structReview) compareSize(appended members) {
 	case r.newSize < r.oldSize && !explained && r.lostOnlySpare():
 		r.yields = true
 	case oldExtent.Align != newExtent.Align && !explained && !r.swollen && len(r.fresh)+len(spare) == 0:
-		r.breaks(alignmentChanged, r.at, 0, "%s is aligned to %d bytes, was %d", name, newExtent.Align, oldExtent.Align)
+		r.breaks(alignmentChanged, r.at, 0, "the alignment of %s went from %d to %d", name, oldExtent.Align, newExtent.Align)
 	case r.newSize < r.oldSize && !explained:
 		r.breaks(structShrank, r.at, 0, "%s shrank from %d to %d bytes", name, oldExtent.Size, newExtent.Size)
 	case grew && r.obstacleTo(r.structPair) != nil:
