@@ -3,7 +3,6 @@ package ru
 import (
 	"os"
 	"path/filepath"
-	"runtime"
 	"strings"
 	"testing"
 
@@ -28,13 +27,6 @@ func entries(t *testing.T, dir string) int {
 	return len(all)
 }
 
-func liveHeap() int64 {
-	var stats runtime.MemStats
-	runtime.GC()
-	runtime.ReadMemStats(&stats)
-	return int64(stats.HeapAlloc)
-}
-
 func TestTenThousandReloadsLeakOnlyTheHandleAndTable(t *testing.T) {
 	const bytesEach = 256
 	reloads := testkit.Rounds(10_000)
@@ -52,7 +44,7 @@ func TestTenThousandReloadsLeakOnlyTheHandleAndTable(t *testing.T) {
 			return !*CALL(data_dir);
 		}
 		static void unload(void) { CALL(stash_put, "k", "v", 1); }`)
-	mappings, descriptors, files, heap := r.mappings(), entries(t, "/proc/self/fd"), entries(t, r.dir), liveHeap()
+	mappings, descriptors, files, heap := r.mappings(), entries(t, "/proc/self/fd"), entries(t, r.dir), testkit.LiveHeap()
 	for range reloads {
 		r.run("ru plugin reload a")
 		r.take()
@@ -61,7 +53,7 @@ func TestTenThousandReloadsLeakOnlyTheHandleAndTable(t *testing.T) {
 	equal(t, "mappings", r.mappings(), mappings)
 	equal(t, "descriptors", entries(t, "/proc/self/fd"), descriptors)
 	equal(t, "files", entries(t, r.dir), files)
-	if grown := (liveHeap() - heap) / int64(reloads); grown > bytesEach {
+	if grown := (testkit.LiveHeap() - heap) / reloads; grown > bytesEach {
 		t.Errorf("each reload kept %d bytes of Go heap", grown)
 	}
 	r.run("ru plugin unload a")

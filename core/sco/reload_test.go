@@ -3,11 +3,11 @@ package sco_test
 import (
 	"errors"
 	"os"
-	"runtime"
 	"testing"
 
 	"abikit/core/sco"
 	"abikit/core/sco/manifest"
+	"abikit/internal/testkit"
 	"abikit/sdk/go/scoapi"
 )
 
@@ -145,14 +145,11 @@ func TestReloadsAreUnlimitedAndLeakNothing(t *testing.T) {
 	r := newRig(t, puppet{id: "a", load: "provide; on tick say tick; on ping say ping; post say task"})
 	r.opts.Log = nil
 	r.start()
-	heapAfter := func(reloads int) int64 {
+	heapAfter := func(reloads int) int {
 		for range reloads {
 			r.ok(r.Reload("a"))
 		}
-		var stats runtime.MemStats
-		runtime.GC()
-		runtime.ReadMemStats(&stats)
-		return int64(stats.HeapAlloc)
+		return testkit.LiveHeap()
 	}
 	const reloads = 300 // the reference host stops at 256
 	if before, after := heapAfter(20), heapAfter(reloads); after-before > 128*reloads {

@@ -2,11 +2,11 @@ package sim_test
 
 import (
 	"fmt"
-	"runtime"
 	"strings"
 	"testing"
 
 	"abikit/core/sim"
+	"abikit/internal/testkit"
 )
 
 func run(t testing.TB, script string) (output string, err error) {
@@ -55,11 +55,8 @@ func TestLongOutputIsBoundedAndNeverPassesUnseen(t *testing.T) {
 	for range 100 {
 		s.Step(line)
 	}
-	var memory runtime.MemStats
-	runtime.GC()
-	runtime.ReadMemStats(&memory)
-	if memory.HeapAlloc > 30<<20 {
-		t.Errorf("50 MiB of output left %d MiB in memory", memory.HeapAlloc>>20)
+	if heap := testkit.LiveHeap(); heap > 30<<20 {
+		t.Errorf("50 MiB of output left %d MiB in memory", heap>>20)
 	}
 	for _, line := range []string{"/expect-no early", "/expect early", "echo late", "/expect late", "/expect-no early"} {
 		s.Step(line)

@@ -119,3 +119,13 @@ func Rounds(n int) int {
 	}
 	return n
 }
+
+// LiveHeap returns how many bytes of the Go heap are in use. It collects twice,
+// since what lies in a sync.Pool outlasts one collection.
+func LiveHeap() int {
+	runtime.GC()
+	runtime.GC()
+	var stats runtime.MemStats
+	runtime.ReadMemStats(&stats)
+	return int(stats.HeapAlloc)
+}

@@ -10,7 +10,6 @@ import (
 	"math/rand/v2"
 	"os"
 	"path/filepath"
-	"runtime"
 	"testing"
 
 	"abikit/core/sim"
@@ -138,13 +137,11 @@ func (s *soak) step() {
 type usage struct{ heap, mappings, descriptors int }
 
 func (s *soak) usage() usage {
-	runtime.GC()
-	var stats runtime.MemStats
-	runtime.ReadMemStats(&stats)
+	heap := testkit.LiveHeap()
 	maps, _ := os.ReadFile("/proc/self/maps")
 	descriptors, err := os.ReadDir("/proc/self/fd")
 	if err != nil {
 		s.Fatal(err)
 	}
-	return usage{int(stats.HeapAlloc), bytes.Count(maps, []byte("\n")), len(descriptors)}
+	return usage{heap, bytes.Count(maps, []byte("\n")), len(descriptors)}
 }

@@ -146,6 +146,7 @@ func (r rig) run(t *testing.T, trials []trial) {
 		}
 		var stats runtime.MemStats
 		runtime.GC()
+		runtime.GC() // a sync.Pool outlasts one collection
 		runtime.ReadMemStats(&stats)
 		return int(stats.HeapAlloc)
 	}
