@@ -7,6 +7,7 @@
 package clex
 
 import (
+	"slices"
 	"strings"
 	"unicode"
 	"unicode/utf8"
@@ -52,9 +53,13 @@ type Text struct {
 // Tokens returns the tokens of text, without its comments.
 func Tokens(text string) []Token { return Lex(text, 0, len(text)).Tokens }
 
+// firstTokens is the most that room is made for before any are counted. A header
+// may be nearly all comments, and unused room costs as much to clear as used room.
+const firstTokens = 2048
+
 // Lex splits text, whose first byte is at base. It stops once it has more than limit tokens.
 func Lex(text string, base Offset, limit int) Text {
-	out := Text{Tokens: make([]Token, 0, min(len(text)/8, limit)+4)}
+	out := Text{Tokens: make([]Token, 0, min(len(text)/8, firstTokens)+4)}
 	spaced, lineStart := false, true
 	for i := 0; i < len(text) && len(out.Tokens) <= limit; {
 		switch c := text[i]; {
@@ -78,6 +83,10 @@ func Lex(text string, base Offset, limit int) Text {
 		case c >= utf8.RuneSelf && pastedSpace(text[i:]) > 0:
 			i, spaced = i+pastedSpace(text[i:]), true
 		default:
+			if have := len(out.Tokens); have == cap(out.Tokens) {
+				expected := have * (len(text) - i) / i // if the rest is as dense
+				out.Tokens = slices.Grow(out.Tokens, min(expected+expected/8, limit)+4)
+			}
 			word, kind, n := scanJoined(text[i:])
 			out.Tokens = append(out.Tokens, Token{Text: word, At: base + Offset(i), Kind: kind, Spaced: spaced, LineStart: lineStart})
 			i, spaced, lineStart = i+n, false, false

@@ -17,7 +17,7 @@ type Type struct {
 }
 
 // Kind is the outermost shape of a [Type].
-type Kind int
+type Kind uint8
 
 // The kinds of type.
 const (
@@ -117,11 +117,14 @@ type Param struct {
 // An imported header states the type alone.
 type Value struct {
 	Type     *Type
-	Meaning  Meaning
 	Enum     *Enum // the enum that an integer carries; also set if Type names it
+	Meaning  Meaning
 	Null     Null
 	Dir      Dir
 	Lifetime Lifetime
+	Reach    Reach // a hint, for a pointer to a struct that has no Len, Stride or Count
+	Zeroed   bool  // a failed call sets this Out value to zero instead of leaving it alone
+	Releases bool  // a successful call ends the registration that this handle or callback names
 
 	// Len names the sibling that counts a pointer's elements. If that sibling is
 	// an InOut pointer, the two follow the size handshake. A union's member may
@@ -131,15 +134,10 @@ type Value struct {
 	Tag    string // the sibling that selects a union's member
 	Count  int    // a pointer's fixed number of elements, or the capacity that callers give an Out buffer
 	Max    int    // a larger Len is refused; 0 for no limit
-
-	Zeroed   bool // a failed call sets this Out value to zero instead of leaving it alone
-	Releases bool // a successful call ends the registration that this handle or callback names
-
-	Reach Reach // a hint, for a pointer to a struct that has no Len, Stride or Count
 }
 
 // Reach is what package guess takes a pointer to lead to.
-type Reach int
+type Reach uint8
 
 // The reaches.
 const (
@@ -149,7 +147,7 @@ const (
 )
 
 // Meaning is what a value stands for, beyond its C type.
-type Meaning int
+type Meaning uint8
 
 // The meanings, each with its word in a spec.
 const (
@@ -171,7 +169,7 @@ const (
 )
 
 // Null says whether a pointer may be NULL.
-type Null int
+type Null uint8
 
 // The NULL rules. A pointer with a Len of 0 may always be NULL.
 const (
@@ -182,7 +180,7 @@ const (
 )
 
 // Dir says who writes through a pointer.
-type Dir int
+type Dir uint8
 
 // The directions.
 const (
@@ -193,7 +191,7 @@ const (
 
 // Lifetime is how long the receiver may use a pointer or a callback, shortest
 // first.
-type Lifetime int
+type Lifetime uint8
 
 // The lifetimes, each with its word in a spec.
 const (

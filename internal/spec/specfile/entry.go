@@ -147,7 +147,7 @@ func (e entry) list(key string) []*yaml.Node {
 }
 
 // word returns the index in words of a key's value, or otherwise.
-func word[T ~int](e entry, key string, words []string, otherwise T) T {
+func word[T ~int | ~uint8](e entry, key string, words []string, otherwise T) T {
 	if !e.has(key) {
 		return otherwise
 	}

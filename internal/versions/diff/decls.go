@@ -2,6 +2,7 @@ package diff
 
 import (
 	"cmp"
+	"slices"
 
 	"abikit/internal/clex"
 	"abikit/internal/spec"
@@ -26,6 +27,7 @@ func (c *comparison) compareDecls() {
 			c.texts = append(c.texts, func() { c.compareText(at, d) })
 		}
 	}
+	c.unchanged = slices.Grow(c.unchanged, len(c.texts))
 	for _, compare := range c.texts {
 		compare()
 	}
