@@ -138,13 +138,16 @@ func (h *Headers) read(assumed Assumed, targets []*spec.Target) ([]*cpp.Unit, []
 
 var definePattern = regexp.MustCompile(`^[A-Za-z_]\w*(\([\w\s,.]*\))?(=.*)?$`)
 
+// IsDefine reports whether text may stand in [Options.Defines].
+func IsDefine(text string) bool { return definePattern.MatchString(text) }
+
 func (h *Headers) preprocess(assume cpp.Assumptions, targets []*spec.Target) ([]*cpp.Unit, error) {
 	if len(h.paths) == 0 {
 		return nil, errors.New("no header to read")
 	}
 	env := cpp.Env{Assume: assume, Defines: "#define ABIKIT_DECLARATIONS_ONLY 1\n"}
 	for _, define := range h.defines {
-		if !definePattern.MatchString(define) {
+		if !IsDefine(define) {
 			return nil, fmt.Errorf("-D %q: want NAME or NAME=VALUE", define)
 		}
 		name, value, hasValue := strings.Cut(define, "=")

@@ -15,6 +15,7 @@ import (
 
 	"abikit/internal/sourcetree"
 	"abikit/internal/spec"
+	"abikit/internal/spec/cheader"
 	"abikit/internal/spec/guess"
 	"abikit/internal/versions/diff"
 )
@@ -147,11 +148,9 @@ func (r *settingsReader) includeDir(n *yaml.Node) (string, error) {
 	return "", nil
 }
 
-var defineForm = regexp.MustCompile(`^[A-Za-z_]\w*(\([\w\s,.]*\))?(=.*)?$`)
-
 func (r *settingsReader) define(n *yaml.Node) (string, error) {
 	r.Defines = append(r.Defines, n.Value)
-	if !defineForm.MatchString(n.Value) {
+	if !cheader.IsDefine(n.Value) {
 		return "write NAME or NAME=VALUE, with no -D", fmt.Errorf("%q is not a macro", n.Value)
 	}
 	return "", nil
