@@ -88,6 +88,22 @@ func TestCallsFromManyGoroutinesAndThreads(t *testing.T) {
 	wg.Wait()
 }
 
+// Under the race detector, this checks that a thread's own state is not taken for shared.
+func TestGoroutinesTakeTurnsOnOneThread(t *testing.T) {
+	defer runtime.GOMAXPROCS(runtime.GOMAXPROCS(1))
+	fn := cabi.Func(export(module(t, "builtin"), identity))
+	var callers sync.WaitGroup
+	for n := range cabi.Word(50) {
+		callers.Go(func() {
+			got, err := native.Call(fn, ints(1), &cabi.Args{n})
+			if got != n || err != nil {
+				t.Errorf("call %d gave %d, %v", n, got, err)
+			}
+		})
+	}
+	callers.Wait()
+}
+
 func TestEndedThreadsGiveTheirGoroutinesBack(t *testing.T) {
 	l, back := calls(t), export(hostModule(t), identity)
 	must(l.call("repeat_on_threads", back, 1, 8))

@@ -214,12 +214,10 @@ func (b *binding) callDirectly(fn cabi.Func, args *cabi.Args) (result cabi.Word,
 	runtime.LockOSThread()
 	state := currentState()
 	box, outerCall := state.mailbox(), state.enterDirectly(fn)
-	outer := *box
-	*box = empty
+	outer := box.swap(empty)
 	returned := false
 	defer func() {
-		inner := *box
-		*box = outer
+		inner := box.swap(outer)
 		state.leaveDirectly(outerCall)
 		runtime.UnlockOSThread()
 		if !returned {

@@ -31,23 +31,32 @@ func (t *threadState) mailbox() *mailbox {
 	return &t.pending
 }
 
+// swap puts next in the box and returns what was there. Only its thread touches a
+// box, but the race detector would see the goroutines that take turns on that thread.
+//
+//go:norace
+func (box *mailbox) swap(next mailbox) (previous mailbox) {
+	previous, *box = *box, next
+	return previous
+}
+
 // post hands f to the enclosing guarded call or, without one, to its image.
 func post(f *Fault) {
 	runtime.LockOSThread()
 	defer runtime.UnlockOSThread()
 	box := currentState().mailbox()
-	if *box == noCall {
+	earlier := box.swap(empty)
+	if earlier == noCall {
+		box.swap(noCall)
 		reportStray(f)
 		return
 	}
-	earlier := box.take()
-	*box = empty
-	f = merge(earlier, f)
+	f = merge(earlier.take(), f)
 	postedFaults.Lock()
 	defer postedFaults.Unlock()
 	postedFaults.last++
 	postedFaults.faults[postedFaults.last] = f
-	*box = postedFaults.last
+	box.swap(postedFaults.last)
 }
 
 func (box mailbox) take() *Fault {
