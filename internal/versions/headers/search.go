@@ -109,10 +109,10 @@ func (s *search) needless(l *lead) bool {
 	return !l.always && s.reached(l) || l.Standing != cpp.Open && !l.changed && s.work >= maxCarefulWork
 }
 
-// reached reports whether the lead's branch has been judged. One that may be live must be so on each target.
+// reached reports whether the lead's branch has been judged. One that can count must be so on each target.
 func (s *search) reached(l *lead) bool {
 	where := l.place
-	if l.Standing != cpp.Open {
+	if l.Standing > cpp.Dialect {
 		where.target = nil
 	}
 	standing, ok := s.entered[where]
