@@ -104,12 +104,17 @@ func (b *Branch) Ways(from Assumptions) []Way {
 	if len(ways) > 0 {
 		return ways
 	}
-	for t, want := range b.outcomes { // no values will do, so the conditions themselves are turned
-		if t.holds(nearest.Assume) != want {
-			nearest = nearest.with(t.key, map[bool]Setting{true: on}[want], nearest.Standing)
+	return []Way{b.turned(nearest)} // no values will do
+}
+
+// turned extends w into b by assuming the outcomes of whole conditions.
+func (b *Branch) turned(w Way) Way {
+	for t, want := range b.outcomes {
+		if t.holds(w.Assume) != want {
+			w = w.with(t.key, map[bool]Setting{true: on}[want], w.Standing)
 		}
 	}
-	return []Way{nearest}
+	return w
 }
 
 // outcomes yields each test on the way to b, with the outcome that leads there.
@@ -197,13 +202,26 @@ func splitLogic(part []clex.Token) (operands [][]clex.Token, isOr bool) {
 	return operands, isOr
 }
 
-// tryValues changes one variable at a time, to the numbers in part and their neighbours.
-func (t *test) tryValues(part []clex.Token, want bool, w Way) (ways []Way) {
-	const maxTried = 16 // variables, and numbers
-	candidates, numbers := []Setting{on, {}}, numbersIn(part)
+// maxTried bounds the variables, and the numbers, that are tried in one part of a test.
+const maxTried = 16
+
+// candidates returns the settings that are worth trying: on, off, and the numbers with their neighbours.
+func (v variable) candidates(numbers []int64) (settings []Setting) {
+	all := []Setting{on, {}}
 	for _, n := range numbers[:min(len(numbers), maxTried)] {
-		candidates = append(candidates, Setting{true, n}, Setting{true, n + 1}, Setting{true, n - 1})
+		all = append(all, Setting{true, n}, Setting{true, n + 1}, Setting{true, n - 1})
 	}
+	for _, s := range all {
+		if s.Value >= v.oldest && (v.asksDefined || s != Setting{Defined: true}) && !slices.Contains(settings, s) {
+			settings = append(settings, s)
+		}
+	}
+	return settings
+}
+
+// tryValues changes one variable at a time.
+func (t *test) tryValues(part []clex.Token, want bool, w Way) (ways []Way) {
+	numbers := numbersIn(part)
 	tried, mayBeOpen := map[string]bool{}, false
 	for _, token := range part {
 		v, ok := t.variable(token.Text)
@@ -212,10 +230,7 @@ func (t *test) tryValues(part []clex.Token, want bool, w Way) (ways []Way) {
 			continue
 		}
 		tried[v.key] = true
-		for i, s := range candidates {
-			if s.Value < v.oldest || s == (Setting{Defined: true}) && !v.asksDefined || slices.Contains(candidates[:i], s) {
-				continue
-			}
+		for _, s := range v.candidates(numbers) {
 			next := w.with(v.key, s, v.standing)
 			if holds, ok := t.evaluate(part, next.Assume); ok && holds == want {
 				ways = append(ways, next)

@@ -82,6 +82,7 @@ func TestEveryChangeIsAccountedFor(t *testing.T) {
 		{"a macro of a header that was not read", "#include \"config.h\"\n#if LEVEL > 2\n#define A «1¦2»\n#endif", "constant-changed A if LEVEL == 3"},
 		{"through a macro of the project", "#include <other.h>\n#ifdef OTHER\n#define A_WIDE\n#endif\n#ifdef A_WIDE\n#define A «1¦2»\n#endif", "constant-changed A if defined(OTHER)"},
 		{"an edited condition", "#include <other.h>\n#if defined(X) «¦|| defined(Y)»\n#define A 1\n#else\n#define A 2\n#endif", "constant-changed A if defined(Y)"},
+		{"a hidden macro that reaches another compiler's branch", "#if defined(__MINGW32__) «|| defined(_MSC_VER)¦»\n#define S 2\n#else\n#define S 4\n#endif\n#ifdef __x86_64__\nstatic inline int g(int x) { return x + S; }\n#endif\n#undef S", "cannot-judge g if defined(__x86_64__) [windows/amd64-msvc]"},
 		{"a condition that cannot be evaluated", "#if OTHER_VERSION(1, 2)\n#define A «1¦2»\n#endif", "constant-changed A if OTHER_VERSION(1, 2)"},
 		{"no value is found", "#include <other.h>\n#if X * 7 == 91\n#define A «1¦2»\n#endif", "constant-changed A if (X * 7 == 91)"},
 		{"a change that reaches an unchanged branch", "#include <other.h>\nstruct s {unsigned struct_size; int a; «¦long long b;»};\n#ifdef X\nstruct t {struct s s; int after;};\n#endif\n#ifdef Y\nint y;\n#endif", "grew-by-value s.b if defined(X) | member-appended s.b"},
@@ -166,6 +167,36 @@ func TestEveryChangeIsAccountedFor(t *testing.T) {
 		before, after := sides(c.text)
 		if got := summary(compare(t, diff.Options{}, before, after)); got != c.want {
 			t.Errorf("%s:\ngot  %q\nwant %q", c.name, got, c.want)
+		}
+	}
+}
+
+func TestAnEditedConditionFailsUnlessItMeansTheSame(t *testing.T) {
+	const nine = "defined(A1) || defined(A2) || defined(A3) || defined(A4) || defined(A5) || defined(A6) || defined(A7) || defined(A8) || defined(A9)"
+	for condition, differs := range map[string]bool{
+		"defined(X) «¦|| LEVEL * 7 == 21»":                         true,
+		"defined(X) «¦&& LEVEL * 7 != 21»":                         true,
+		"defined(X) «¦|| defined(__clang__)»":                      true,
+		"defined(X) «|| defined(__clang__)¦»":                      true,
+		"defined(X) «¦&& !defined(__clang__)»":                     true,
+		"defined(X) || LEVEL * 7 == 21 && «¦!»defined(Y)":          true,
+		"«defined(X) && (Y || Z)¦defined(X) && Y || Z»":            true,
+		"«LEVEL¦defined(LEVEL)»":                                   true,
+		"LEVEL > 3 «¦&& LEVEL * 7 != 63»":                          true,
+		nine + " «¦|| defined(B)»":                                 true,
+		"!(" + nine + " || defined(B) || Y || Z «¦|| defined(C)»)": true,
+
+		"«defined(X) || defined(__clang__)¦defined(__clang__) || defined(X)»": false,
+		"«!defined(X) && !defined(Y)¦!(defined(X) || defined(Y))»":            false,
+		"defined(X) «¦|| defined(__APPLE__)»":                                 false,
+		"LEVEL «> 3¦>= 4»":                                                    false,
+		"«¦defined(LEVEL) &&» LEVEL":                                          false,
+		"«¦defined(A9) ||» " + nine:                                           false,
+	} {
+		before, after := sides("#include <other.h>\nenum e {\n#if " + condition + "\nA = 1\n#else\nA = 2\n#endif\n};")
+		report := compare(t, diff.Options{}, before, after)
+		if fails := len(report.Failures(diff.Breaking)) > 0; fails != differs {
+			t.Errorf("#if %s gives %q", condition, summary(report))
 		}
 	}
 }

@@ -29,6 +29,7 @@ type search struct {
 	pending []*lead
 	leads   []*lead // all that were ever pending
 	known   map[leadKey]bool
+	paired  map[place]bool         // the new side's edited branches that were held against their forerunners
 	entered map[place]cpp.Standing // the nearest under which it was
 	tried   map[string]error       // by assumptions and targets
 	notes   int                    // readings that could only give notes
@@ -71,7 +72,7 @@ type leadKey struct {
 }
 
 func newSearch(r *review) *search {
-	return &search{review: r, known: map[leadKey]bool{}, entered: map[place]cpp.Standing{}, tried: map[string]error{}}
+	return &search{review: r, known: map[leadKey]bool{}, paired: map[place]bool{}, entered: map[place]cpp.Standing{}, tried: map[string]error{}}
 }
 
 // mayCount reports whether a branch holds something that may be live.
@@ -158,6 +159,11 @@ func (s *search) discover(from cpp.Way, both pair[readings], targets []*spec.Tar
 					}
 				}
 			}
+		}
+	}
+	if from.Standing <= cpp.Dialect {
+		for _, target := range targets {
+			s.addDisagreements(from, both, target, edited)
 		}
 	}
 }
