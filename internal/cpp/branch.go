@@ -260,6 +260,7 @@ func (fs *Files) Signatures(u *Unit) (own, placed []Signature) {
 			sum = h.Sum64()
 			fs.sums[b.At] = sum
 		}
+		sum ^= b.meaning()
 		place := 0
 		if b.within >= 0 {
 			place = b.index - b.within
@@ -274,6 +275,23 @@ func (fs *Files) Signatures(u *Unit) (own, placed []Signature) {
 		placed = append(placed, Signature(maphash.Comparable(seed, [...]uint64{sum, around[b.within], uint64(place)})))
 	}
 	return own, placed
+}
+
+// meaning sums up what b's tests come to with the project's macros, if builds may differ in them.
+// A release that only defines a switch has thereby edited the tests that ask about it.
+func (b *Branch) meaning() uint64 {
+	if b.Nearest() > Dialect {
+		return 0
+	}
+	var h maphash.Hash
+	h.SetSeed(seed)
+	for t := range b.outcomes {
+		addTokens(&h, t.tokens)
+		for _, v := range t.variables {
+			maphash.WriteComparable(&h, v.usual)
+		}
+	}
+	return h.Sum64()
 }
 
 func addTokens(h *maphash.Hash, tokens []clex.Token) {

@@ -105,7 +105,47 @@ func (p *preprocessor) newTest(at clex.Offset, verb string, args []clex.Token) *
 	holds, ok := t.evaluate(t.tokens, nil)
 	t.opaque = t.opaque || !ok
 	t.usually = holds && !t.opaque
+	if !t.opaque {
+		t.tokens = t.withoutSums(t.tokens, 0)
+	}
 	return t
+}
+
+// withoutSums makes a variable of each operand that computes with a number that may be anything,
+// such as LEVEL * 7 == 21. Trying values would not solve it, and this way it is turned by itself.
+func (t *test) withoutSums(part []clex.Token, depth int) []clex.Token {
+	anyNumber := func(token clex.Token) bool {
+		v, ok := t.variable(token.Text)
+		return ok && v.standing == Open && !v.asksDefined
+	}
+	if !slices.ContainsFunc(part, computes) || !slices.ContainsFunc(part, anyNumber) {
+		return part
+	}
+	operands, _ := splitLogic(part)
+	switch last := len(part) - 1; {
+	case depth == maxDepth:
+	case len(operands) > 1:
+		var joined []clex.Token
+		for _, operand := range operands {
+			part = part[len(operand):]
+			operator := part[:min(len(part), 1)]
+			joined, part = slices.Concat(joined, t.withoutSums(operand, depth+1), operator), part[len(operator):]
+		}
+		return joined
+	case part[0].Text == "(" && clex.Closing(part, 0) == last:
+		return slices.Concat(part[:1], t.withoutSums(part[1:last], depth+1), part[last:])
+	case part[0].Text == "!" && part[1].Text == "(" && clex.Closing(part, 1) == last:
+		return slices.Concat(part[:1], t.withoutSums(part[1:], depth))
+	}
+	key := "(" + clex.Spell(part) + ")"
+	holds, _ := t.evaluate(part, nil)
+	t.variables = append(t.variables, variable{text: key, key: key, asksDefined: true, standing: Open, usual: map[bool]Setting{true: on}[holds]})
+	return []clex.Token{{Text: key, Kind: clex.Ident}}
+}
+
+// computes is true of an operator whose result the numbers in a condition do not foretell.
+func computes(t clex.Token) bool {
+	return t.Kind == clex.Punct && !slices.Contains([]string{"(", ")", "!", "&&", "||", "<", ">", "<=", ">=", "==", "!="}, t.Text)
 }
 
 // maxVariables bounds the work on one condition.

@@ -11,9 +11,9 @@ import (
 // This file holds an edited condition against the one that it replaces. The ways into
 // each need not show the edit: an added operand may matter only where another fails.
 
-// SameCondition reports whether the same tests lead to two branches.
+// SameCondition reports whether the tests that lead to two branches come to the same, if builds may differ in them.
 func (b *Branch) SameCondition(other *Branch) bool {
-	return slices.EqualFunc(b.tests, other.tests, func(s, t *test) bool { return s == t || s != nil && t != nil && s.key == t.key })
+	return len(b.tests) == len(other.tests) && b.meaning() == other.meaning()
 }
 
 // SameLines reports whether two branches hold the same tokens.
@@ -58,24 +58,17 @@ func Disagreements(a, b *Branch, from Way) []Way {
 	}
 	variables := slices.AppendSeq(slices.Collect(a.liveVariables), b.liveVariables)
 	ways, all := combinations(variables, numbersIn(tokens), from)
-	mayBeAnyNumber := slices.ContainsFunc(variables, func(v variable) bool { return v.standing == Open && !v.asksDefined })
-	conclusive := all && !(mayBeAnyNumber && slices.ContainsFunc(tokens, computes))
 	var found []Way
 	for _, pair := range [][2]*Branch{{a, b}, {b, a}} {
 		into, past := pair[0], pair[1]
 		i := slices.IndexFunc(ways, func(w Way) bool { return into.isEntered(w.Assume) && !past.isEntered(w.Assume) })
 		if i >= 0 {
 			found = append(found, ways[i])
-		} else if !conclusive {
+		} else if !all {
 			found = append(found, into.turned(Way{from.Assume, max(from.Standing, min(a.Nearest(), b.Nearest()))}))
 		}
 	}
 	return found
-}
-
-// computes is true of an operator whose result the numbers in a condition do not foretell.
-func computes(t clex.Token) bool {
-	return t.Kind == clex.Punct && !slices.Contains([]string{"(", ")", "!", "&&", "||", "<", ">", "<=", ">=", "==", "!="}, t.Text)
 }
 
 // combinations returns ways to set the variables that from leaves open, the nearest first.

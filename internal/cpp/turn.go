@@ -80,6 +80,9 @@ func (w Way) with(key string, s Setting, standing Standing) Way {
 // maxWays bounds the search, which otherwise doubles with each ||.
 const maxWays = 8
 
+// maxDepth bounds how far a condition is taken apart. Each level can multiply the work by maxWays.
+const maxDepth = 8
+
 // Ways returns the nearest ways into b from the assumptions under which it was
 // skipped: at least one, and all of one standing.
 func (b *Branch) Ways(from Assumptions) []Way {
@@ -153,8 +156,6 @@ func (t *test) satisfy(part []clex.Token, want bool, w Way, depth int) []Way {
 	if holds, _ := t.evaluate(part, w.Assume); holds == want {
 		return []Way{w}
 	}
-	// Each level can multiply the work by maxWays.
-	const maxDepth = 8
 	operands, isOr := splitLogic(part)
 	switch last := len(part) - 1; {
 	case depth == maxDepth:

@@ -227,6 +227,7 @@ type Struct struct {
 	Union    bool
 	Opaque   bool // declared, never defined
 	Outside  bool // not the project's: only its name, size and alignment mean anything, and no API lists it
+	Assumed  bool // it is Outside, and its size and alignment are made up
 	Grows    bool // later minors may append to it
 	MinSize  int  // smallest size field that a reader accepts; 0 means its size when it was added
 	Pack     int  // #pragma pack in force, which also caps a field's Align; 0 for natural alignment

@@ -148,6 +148,7 @@ func (c *converter) sized(t *spec.Type) *spec.Type {
 		size += 1 << 16
 	}
 	c.standIns[name] = cmp.Or(c.standIns[name], outsideType(name, size, assumedUnits[c.sizes]))
+	c.standIns[name].Struct().Assumed = true
 	return c.standIns[name]
 }
 

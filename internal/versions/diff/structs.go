@@ -142,6 +142,9 @@ func (r *structReview) compareKept(m match) {
 	}
 	r.reportMismatch(at, difference)
 	r.compareFieldContracts(at, m)
+	if held := m.new.Type.Held(); held != nil && held.Assumed && m.shift() == 0 && (m.old.Packed != m.new.Packed || m.old.Align != m.new.Align) {
+		r.report(cannotJudge, at, "%s is aligned in another way, and no header that was read declares its type, %s", at.subject, held.Name)
+	}
 	if !resized || m.old.Bitfield {
 		return
 	}

@@ -2,9 +2,12 @@ package headers_test
 
 import (
 	"flag"
+	"fmt"
 	"os"
 	"path/filepath"
 	"regexp"
+	"slices"
+	"strconv"
 	"strings"
 	"testing"
 
@@ -71,7 +74,6 @@ func TestNoBreakThatACompilerSeesPasses(t *testing.T) {
 var (
 	prefix    = regexp.MustCompile(`h\d+_`)
 	dataOrRun = regexp.MustCompile(`^\s+([a-z]|\.(byte|value|short|hword|word|long|quad|xword|zero|space)\b)`)
-	zeros     = regexp.MustCompile(`(\s+\.(zero|space)\s+\d+|\s+\.\w+\s+0)+$`)
 )
 
 // compileProbes returns the assembly of each probe of a batch of headers.
@@ -103,11 +105,30 @@ func compileProbes(t *testing.T, target *spec.Target, include string, batch []*h
 		}
 	}
 	for name, text := range probes {
-		if strings.HasPrefix(name, "probe_bits") { // the struct may grow after the bits
-			probes[name] = zeros.ReplaceAllString(text, "")
+		if strings.HasPrefix(name, "probe_bits") { // the struct may grow around the bits
+			probes[name] = nonzero(target, text)
 		}
 	}
 	return probes
+}
+
+// nonzero gives the place of each item of data that is not zero.
+func nonzero(target *spec.Target, data string) (items string) {
+	sizes := map[string]int{".byte": 1, ".value": 2, ".short": 2, ".hword": 2, ".word": 2, ".long": 4, ".quad": 8, ".xword": 8}
+	if target == spec.LinuxARM64 {
+		sizes[".word"] = 4
+	}
+	offset := 0
+	for item := range slices.Chunk(strings.Fields(data), 2) {
+		size, isValue := sizes[item[0]]
+		if !isValue {
+			size, _ = strconv.Atoi(item[1])
+		} else if strings.Trim(item[1], "0x") != "" {
+			items += fmt.Sprint(offset, item)
+		}
+		offset += size
+	}
+	return items
 }
 
 // marked returns the new release with the lines that the old one had instead.

@@ -83,6 +83,7 @@ func TestEveryChangeIsAccountedFor(t *testing.T) {
 		{"through a macro of the project", "#include <other.h>\n#ifdef OTHER\n#define A_WIDE\n#endif\n#ifdef A_WIDE\n#define A «1¦2»\n#endif", "constant-changed A if defined(OTHER)"},
 		{"an edited condition", "#include <other.h>\n#if defined(X) «¦|| defined(Y)»\n#define A 1\n#else\n#define A 2\n#endif", "constant-changed A if defined(Y)"},
 		{"a hidden macro that reaches another compiler's branch", "#if defined(__MINGW32__) «|| defined(_MSC_VER)¦»\n#define S 2\n#else\n#define S 4\n#endif\n#ifdef __x86_64__\nstatic inline int g(int x) { return x + S; }\n#endif\n#undef S", "cannot-judge g if defined(__x86_64__) [windows/amd64-msvc]"},
+		{"a switch beside a sum", "#include <other.h>\n«¦#define A_ON»\n#if defined(A_ON) && X * 7 == 91\n#define A 1\n#else\n#define A 2\n#endif", "constant-changed A if (X * 7 == 91) | inert-changed #define A_ON"},
 		{"a condition that cannot be evaluated", "#if OTHER_VERSION(1, 2)\n#define A «1¦2»\n#endif", "constant-changed A if OTHER_VERSION(1, 2)"},
 		{"no value is found", "#include <other.h>\n#if X * 7 == 91\n#define A «1¦2»\n#endif", "constant-changed A if (X * 7 == 91)"},
 		{"a change that reaches an unchanged branch", "#include <other.h>\nstruct s {unsigned struct_size; int a; «¦long long b;»};\n#ifdef X\nstruct t {struct s s; int after;};\n#endif\n#ifdef Y\nint y;\n#endif", "grew-by-value s.b if defined(X) | member-appended s.b"},
@@ -101,6 +102,7 @@ func TestEveryChangeIsAccountedFor(t *testing.T) {
 
 		{"around an outside type", "#include <other.h>\nstruct s {unsigned long long struct_size; other_t o; «¦void *p;»};", "member-appended s.p"},
 		{"a move that needs some sizes of it", "struct s {other_t o; «¦char c;» long long x;};", "member-inserted s.c ~ | padding-used s.c ~"},
+		{"the packing of one outside type after another", "struct s {void *p; other_t a; second_t b «¦__attribute__((packed))»;};", "cannot-judge s.b"},
 		{"another outside type", "struct s {«other_t¦second_t» o;};", "type-changed s.o ~"},
 		{"an outside constant", "enum e {A = -OTHER, B = 2, «¦C = 3»}; struct s {char name[OTHER «+ 1¦+ 2»];};", "type-changed s.name ~ | added C"},
 		{"an outside constant behind an operator", "enum e {A = OTHER, B = A > 1000000 ? «1¦3» : 2};", "enum-renumbered B ~"},
@@ -189,9 +191,10 @@ func TestAnEditedConditionFailsUnlessItMeansTheSame(t *testing.T) {
 		"«defined(X) || defined(__clang__)¦defined(__clang__) || defined(X)»": false,
 		"«!defined(X) && !defined(Y)¦!(defined(X) || defined(Y))»":            false,
 		"defined(X) «¦|| defined(__APPLE__)»":                                 false,
-		"LEVEL «> 3¦>= 4»":                                                    false,
-		"«¦defined(LEVEL) &&» LEVEL":                                          false,
-		"«¦defined(A9) ||» " + nine:                                           false,
+		"«defined(X) || LEVEL * 7 == 21¦LEVEL * 7 == 21 || defined(X)»":       false,
+		"LEVEL «> 3¦>= 4»":           false,
+		"«¦defined(LEVEL) &&» LEVEL": false,
+		"«¦defined(A9) ||» " + nine:  false,
 	} {
 		before, after := sides("#include <other.h>\nenum e {\n#if " + condition + "\nA = 1\n#else\nA = 2\n#endif\n};")
 		report := compare(t, diff.Options{}, before, after)
