@@ -34,6 +34,8 @@ type search struct {
 	tried   map[string]error       // by assumptions and targets
 	notes   int                    // readings that could only give notes
 
+	anyEdited bool // some skipped branch is not as it was
+
 	// What showed when many conditions were turned at once, which those that can be
 	// told apart have the first claim to.
 	joint []func()
@@ -110,10 +112,11 @@ func (s *search) needless(l *lead) bool {
 	return !l.always && s.reached(l) || l.Standing != cpp.Open && !l.changed && s.work >= maxCarefulWork
 }
 
-// reached reports whether the lead's branch has been judged. One that can count must be so on each target.
+// reached reports whether the lead's branch has been judged. One that may be live must be so on each
+// target. So must one for another compiler, if an edit in some branch may reach it on just one.
 func (s *search) reached(l *lead) bool {
 	where := l.place
-	if l.Standing > cpp.Dialect {
+	if l.Standing > cpp.Dialect || l.Standing == cpp.Dialect && !s.anyEdited {
 		where.target = nil
 	}
 	standing, ok := s.entered[where]
@@ -143,7 +146,12 @@ func (s *search) discover(from cpp.Way, both pair[readings], targets []*spec.Tar
 			var wanted []string // the opt-in macros that stand before what changed
 			for _, b := range slices.Backward(readings[target].Skipped) {
 				changed := edited[b.Own] || moved[b.Placed] || slices.ContainsFunc(wanted, b.Defines)
-				if !changed && (!mayBeReached(b, max(from.Standing, b.Nearest())) || s.sides[side].headers.Isolated(b)) {
+				s.anyEdited = s.anyEdited || edited[b.Own]
+				nearest := max(from.Standing, b.Nearest())
+				if s.known[leadKey{place{side, b.At, target}, nearest}] {
+					continue
+				}
+				if !changed && (!mayBeReached(b, nearest) || s.sides[side].headers.Isolated(b)) {
 					continue
 				}
 				ways := b.Ways(from.Assume)
