@@ -7,6 +7,7 @@ import (
 
 	"github.com/urfave/cli/v2"
 
+	"abikit/internal/abicmd"
 	"abikit/internal/cliapp"
 	"abikit/internal/gen"
 	"abikit/internal/modcopy"
@@ -27,15 +28,21 @@ func generate(c *cli.Context) error {
 			return err
 		}
 	}
+	var spared spec.Languages
+	if chosen, err := abicmd.Languages(c); err != nil {
+		return err
+	} else if chosen != 0 {
+		s.Output.Languages, spared = chosen, ^chosen
+	}
 	out := cmp.Or(c.String("out"), specfile.Root(file))
 	if err := findModule(c, s, out); err != nil {
 		return err
 	}
-	files, gaps, err := gen.Files(s)
+	files, err := gen.Files(s)
 	if err != nil {
 		return err
 	}
-	plan, err := gen.Compare(out, file, files)
+	plan, err := gen.Compare(out, file, files, spared)
 	if err != nil {
 		return err
 	}
@@ -59,7 +66,7 @@ func generate(c *cli.Context) error {
 		}
 		fmt.Fprintln(c.App.Writer, verb, change.Path)
 	}
-	for _, gap := range gaps {
+	for _, gap := range files.Gaps {
 		fmt.Fprintln(c.App.ErrWriter, gap)
 	}
 	return nil

@@ -1,4 +1,4 @@
-// Command abigen generates C headers, Go bindings and a reference from an ABI spec.
+// Command abigen generates headers, bindings and a reference from an ABI spec.
 package main
 
 import (
@@ -19,7 +19,7 @@ func main() { cliapp.Main(newApp()) }
 func newApp() *cli.App {
 	return &cli.App{
 		Name:  "abigen",
-		Usage: "generate C headers, Go bindings and a reference from an ABI spec",
+		Usage: "generate headers, bindings and a reference from an ABI spec",
 		Description: cliapp.Describe(`
 With no command, abigen lints the spec and brings its output up to date. It writes
 only what has changed, removes what the spec no longer generates, and never replaces
@@ -29,10 +29,12 @@ Exit status: 0 fine, 1 findings or stale output, 2 misuse or an unreadable spec.
 			"abigen\tfrom anywhere in the project, or under go generate",
 			"abigen --check\tin CI: is the committed output current?",
 			"abigen --check --release\tbefore a release: is everything frozen, too?",
+			"abigen --lang cpp,rust\tonly these, leaving the other languages' files as they are",
 			"abigen --spec audio.yaml --out sdk"),
 		Flags: []cli.Flag{
 			specFlag(),
 			outFlag(),
+			abicmd.LanguagesFlag("the spec's choice, or c,go"),
 			&cli.BoolFlag{Name: "check", Usage: "write nothing, and fail if the output is stale"},
 			&cli.BoolFlag{Name: "release", Usage: "fail if an API has a minor that is not frozen"},
 		},

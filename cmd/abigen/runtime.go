@@ -11,7 +11,7 @@ import (
 )
 
 func wantsGo(s *spec.Spec) bool {
-	return slices.ContainsFunc(s.APIs, func(api *spec.API) bool { return api.Go.Plugin != "" })
+	return s.Output.Languages.Has(spec.Go) && slices.ContainsFunc(s.APIs, func(api *spec.API) bool { return api.Go.Plugin != "" })
 }
 
 // syncRuntime runs modcopy.Provide or modcopy.Stale on the module around out, since

@@ -13,6 +13,7 @@ import (
 
 	"abikit"
 	"abikit/internal/cliapp"
+	"abikit/internal/spec"
 	"abikit/internal/versions/render"
 	"abikit/internal/versions/review"
 )
@@ -79,6 +80,29 @@ func releaseNames() []string {
 // ReleasesFlag returns a flag that takes releases, which the shell completes.
 func ReleasesFlag(name, usage string) cli.Flag {
 	return &cliapp.List{StringSliceFlag: cli.StringSliceFlag{Name: name, Usage: usage}, Offer: releaseNames}
+}
+
+// LanguagesFlag returns --lang, which [Languages] reads.
+func LanguagesFlag(byDefault string) cli.Flag {
+	usage := "write bindings in `LANGUAGES`, from " + strings.Join(spec.LanguageWords, ",")
+	return &cliapp.List{
+		StringSliceFlag: cli.StringSliceFlag{Name: "lang", Usage: usage, DefaultText: byDefault},
+		Offer:           func() []string { return spec.LanguageWords },
+	}
+}
+
+// Languages returns those that --lang names, or none without it.
+func Languages(c *cli.Context) (set spec.Languages, err error) {
+	for _, list := range c.StringSlice("lang") {
+		for word := range strings.SplitSeq(list, ",") {
+			l, ok := spec.ParseLanguage(strings.TrimSpace(word))
+			if !ok {
+				return 0, cliapp.Misuse("--lang cannot be %q; choose from %s", word, strings.Join(spec.LanguageWords, ", "))
+			}
+			set = set.With(l)
+		}
+	}
+	return set, nil
 }
 
 func formatFlag(formats ...string) cli.Flag {

@@ -74,7 +74,7 @@ func (c *cache) markUsed(path string) { os.Chtimes(path, c.began, c.began) }
 
 // sdk returns the folder of the SDK for s.
 func (c *cache) sdk(s *spec.Spec) (string, error) {
-	files, err := sdk.Files(s)
+	files, err := sdk.Files(s, sdk.Native)
 	if err != nil {
 		return "", err
 	}

@@ -26,42 +26,57 @@ import (
 	"golang.org/x/mod/modfile"
 )
 
-// emitters lists the languages. Each prints the contracts that it is given.
-var emitters = []func(*contract.Set) (contract.Emitted, error){
-	cgen.Emit,
-	gogen.Emit,
-	markdown.Emit,
+// emitters has one for each language. Each prints the contracts that it is given.
+var emitters = map[spec.Language]emitter{
+	spec.C:  cgen.Emit,
+	spec.Go: gogen.Emit,
 }
 
-// Files returns all that s generates, keyed by slash-separated path below the
-// output folder, and what could not be bound, in the spec's order.
-func Files(s *spec.Spec) (map[string][]byte, []contract.Gap, error) {
+type emitter = func(*contract.Set) (contract.Emitted, error)
+
+// Output is all that a spec generates. Its Gaps are in the spec's order.
+type Output struct {
+	contract.Emitted
+	madeFor map[string]string // each file's language, or reference
+}
+
+// reference stands where a language would for the Markdown pages, which every run writes.
+const reference = "reference"
+
+// Files returns the output of s in the languages that it chooses.
+func Files(s *spec.Spec) (*Output, error) {
+	names, chosen := []string{reference}, []emitter{markdown.Emit}
+	for l := range s.Output.Languages.All() {
+		if emitters[l] != nil {
+			names, chosen = append(names, l.String()), append(chosen, emitters[l])
+		}
+	}
 	var running sync.WaitGroup
 	set := contract.Of(s)
-	outputs, errs := make([]contract.Emitted, len(emitters)), make([]error, len(emitters))
-	for i, emit := range emitters {
-		running.Go(func() { outputs[i], errs[i] = emit(set) })
+	parts, errs := make([]contract.Emitted, len(chosen)), make([]error, len(chosen))
+	for i, emit := range chosen {
+		running.Go(func() { parts[i], errs[i] = emit(set) })
 	}
 	running.Wait()
 
-	files := map[string][]byte{}
-	var gaps []contract.Gap
-	for _, output := range outputs {
-		for _, name := range slices.Sorted(maps.Keys(output.Files)) {
-			if files[name] != nil {
+	out := &Output{contract.Emitted{Files: map[string][]byte{}}, map[string]string{}}
+	for i, part := range parts {
+		for _, name := range slices.Sorted(maps.Keys(part.Files)) {
+			if out.Files[name] != nil {
 				errs = append(errs, fmt.Errorf("two outputs are both named %s\n  fix: give the header another name", name))
 			}
-			files[name] = output.Files[name]
+			out.Files[name], out.madeFor[name] = part.Files[name], names[i]
 		}
-		gaps = append(gaps, output.Gaps...)
+		out.Gaps = append(out.Gaps, part.Gaps...)
 	}
 	if err := errors.Join(errs...); err != nil {
-		return nil, nil, err
+		return nil, err
 	}
-	slices.SortStableFunc(gaps, func(a, b contract.Gap) int {
+	slices.SortStableFunc(out.Gaps, func(a, b contract.Gap) int {
 		return cmp.Or(cmp.Compare(a.Pos.File, b.Pos.File), a.Pos.Line-b.Pos.Line)
 	})
-	return files, slices.Compact(gaps), nil
+	out.Gaps = slices.Compact(out.Gaps)
+	return out, nil
 }
 
 // ModuleDir returns the nearest folder at or above dir, which need not exist, that

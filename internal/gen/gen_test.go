@@ -16,18 +16,18 @@ import (
 
 func TestCommittedOutputIsCurrent(t *testing.T) {
 	file := filepath.Join(testkit.Root(), "spec", "abi.yaml")
-	var runs [2]map[string][]byte
+	var runs [2]*Output
 	for i := range runs {
 		var err error
-		runs[i], _, err = Files(spectest.Load(t, file))
+		runs[i], err = Files(spectest.Load(t, file))
 		if err != nil {
 			t.Fatal(err)
 		}
 	}
-	if !maps.EqualFunc(runs[0], runs[1], bytes.Equal) {
+	if !maps.EqualFunc(runs[0].Files, runs[1].Files, bytes.Equal) {
 		t.Error("two runs gave different files")
 	}
-	plan, err := Compare(testkit.Root(), file, runs[0])
+	plan, err := Compare(testkit.Root(), file, runs[0], 0)
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -56,7 +56,7 @@ func TestMemoryGrowsWithTheSpec(t *testing.T) {
 		s := large(t, n)
 		var before, after runtime.MemStats
 		runtime.ReadMemStats(&before)
-		_, _, err := Files(s)
+		_, err := Files(s)
 		runtime.ReadMemStats(&after)
 		if err != nil {
 			t.Fatal(err)

@@ -13,6 +13,7 @@ import (
 
 	"abikit/internal/gen/prose"
 	"abikit/internal/owned"
+	"abikit/internal/spec"
 )
 
 // listFile says, in the output folder, which spec generated each file there. The
@@ -28,9 +29,12 @@ type Plan struct {
 	list []byte // the new text of listFile
 }
 
-// Compare holds the files that were made from specFile against the folder dir.
-// It fails if one of them would replace a file that abigen did not write.
-func Compare(dir, specFile string, files owned.Files) (*Plan, error) {
+// origin is what a file was generated from, and for which language.
+type origin struct{ source, language string }
+
+// Compare holds what was made from specFile against the folder dir. It fails if that
+// would replace a file that abigen did not write. Files of the spared languages stay as they are.
+func Compare(dir, specFile string, out *Output, spared spec.Languages) (*Plan, error) {
 	source, err := sourceName(dir, specFile)
 	if err != nil {
 		return nil, err
@@ -41,15 +45,15 @@ func Compare(dir, specFile string, files owned.Files) (*Plan, error) {
 	}
 	claim := owned.Claim{Owns: carriesNotice, Text: true}
 	for name, from := range sources {
-		if from == source {
+		if l, ok := spec.ParseLanguage(from.language); from.source == source && !(ok && spared.Has(l) || spared != 0 && from.language == "") {
 			claim.Earlier = append(claim.Earlier, name)
 			delete(sources, name)
 		}
 	}
-	for name := range files {
-		sources[name] = source
+	for name, language := range out.madeFor {
+		sources[name] = origin{source, language}
 	}
-	plan, err := files.Plan(dir, claim)
+	plan, err := owned.Files(out.Files).Plan(dir, claim)
 	if err != nil {
 		return nil, err
 	}
@@ -84,9 +88,9 @@ func sourceName(dir, specFile string) (string, error) {
 	return filepath.ToSlash(specFile), errors.Join(dirErr, specErr)
 }
 
-// readList maps each generated file to its spec. It passes over what it does not
+// readList maps each generated file to its origin. It passes over what it does not
 // understand, such as the marks of a merge: to forget a file is safe.
-func readList(dir string) (map[string]string, error) {
+func readList(dir string) (map[string]origin, error) {
 	path := filepath.Join(dir, listFile)
 	text, err := os.ReadFile(path)
 	if err != nil && !errors.Is(err, fs.ErrNotExist) {
@@ -95,19 +99,20 @@ func readList(dir string) (map[string]string, error) {
 	if len(text) > 0 && !bytes.Contains(text, []byte(prose.Notice)) {
 		return nil, fmt.Errorf("%s was not written by abigen, which lists its output under that name\n  fix: move it away", path)
 	}
-	sources := map[string]string{}
+	sources := map[string]origin{}
 	for line := range strings.Lines(string(text)) {
-		if source, name, ok := strings.Cut(strings.TrimSpace(line), "\t"); ok {
-			sources[name] = source
+		if source, rest, ok := strings.Cut(strings.TrimSpace(line), "\t"); ok {
+			name, language, _ := strings.Cut(rest, "\t")
+			sources[name] = origin{source, language}
 		}
 	}
 	return sources, nil
 }
 
-func formatList(sources map[string]string) []byte {
+func formatList(sources map[string]origin) []byte {
 	text := fmt.Appendf(nil, "# %s\n# What each spec generated here, so that abigen can remove what it no longer does.\n", prose.Notice)
 	for _, name := range slices.Sorted(maps.Keys(sources)) {
-		text = fmt.Appendf(text, "%s\t%s\n", sources[name], name)
+		text = fmt.Appendf(text, "%s\n", strings.TrimSpace(sources[name].source+"\t"+name+"\t"+sources[name].language))
 	}
 	return text
 }

@@ -152,7 +152,7 @@ func (p project) writeSDK(dir string) error {
 	if err != nil {
 		return err
 	}
-	files, err := sdk.Files(sdk.Narrow(apis, p.API))
+	files, err := sdk.Files(sdk.Narrow(apis, p.API), sdk.Native)
 	if err != nil {
 		return err
 	}

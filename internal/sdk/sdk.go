@@ -12,7 +12,7 @@ import (
 
 	"abikit"
 	"abikit/internal/family"
-	"abikit/internal/gen/cgen"
+	"abikit/internal/gen"
 	"abikit/internal/owned"
 	"abikit/internal/spec"
 )
@@ -23,13 +23,21 @@ const Include = "include"
 // helpers is where the C++ helpers are embedded. Each family's is named after its package.
 const helpers = "sdk/c/include/abikit"
 
-// Files returns the SDK for the APIs of s.
-func Files(s *spec.Spec) (owned.Files, error) {
+// Native are the languages of an SDK unless others are asked for.
+var Native = spec.Only(spec.C, spec.CPP)
+
+// Files returns the SDK for the APIs of s: in C with or without C++, or else in one
+// other language but Go. A crate or a project starts at the top of the files.
+func Files(s *spec.Spec, languages spec.Languages) (owned.Files, error) {
 	relocated := *s
-	relocated.Output.Include = Include
-	files, err := cgen.Files(&relocated)
+	relocated.Output = spec.Output{Languages: languages, Include: Include, Rust: ".", CSharp: ".", JSON: "."}
+	out, err := gen.Files(&relocated)
 	if err != nil {
 		return nil, err
+	}
+	files := owned.Files(out.Files)
+	if !languages.Has(spec.C) {
+		return files, nil
 	}
 	families := family.All(s)
 	for _, f := range families {

@@ -48,7 +48,12 @@ type Spec struct {
 // Output says where generated files go, as slash-separated paths below the
 // output folder. An empty path turns that output off.
 type Output struct {
-	Include   string // C headers
+	Languages Languages
+
+	Include   string // C and C++ headers
+	Rust      string // a crate
+	CSharp    string // a project
+	JSON      string // the model and its schema
 	Reference string // Markdown
 	Versions  string // frozen snapshots
 	Module    string // import path of the output folder, for generated Go

@@ -72,10 +72,11 @@ func TestThirdParty(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	files, _, err := gen.Files(s)
+	generated, err := gen.Files(s)
 	if err != nil {
 		t.Fatal(err)
 	}
+	files := generated.Files
 	overlay := map[string]string{filepath.Join(here, "deck_test.go"): filepath.Join(here, "testdata", "deck_test.go")}
 	for name := range files {
 		overlay[filepath.Join(here, name)] = filepath.Join(out, name)

@@ -150,15 +150,36 @@ func (e entry) output() spec.Output {
 		for i, p := range outputPaths(&out) {
 			*p = e.optional(outputShape.keys[i], pathForm, *p)
 		}
+		if e.has("languages") {
+			out.Languages = e.languages()
+		}
 	}
 	return out
 }
 
-var defaultOutput = spec.Output{Include: "include", Reference: "docs", Versions: "versions"}
+func (e entry) languages() (set spec.Languages) {
+	for _, n := range e.list("languages") {
+		text, ok := e.scalar(n, "a language")
+		if l, known := spec.ParseLanguage(text); known {
+			set = set.With(l)
+		} else if ok {
+			e.Errorf(e.pos(n), badValue, "%q is not a language", text).Advise("%s", e.Suggest(text, slices.Values(spec.LanguageWords), "write "+oneOf(spec.LanguageWords)))
+		}
+	}
+	if len(e.list("languages")) == 0 {
+		e.Errorf(e.at("languages"), badValue, "languages names none").Advise("list some of %s", strings.Join(spec.LanguageWords, ", "))
+	}
+	return set
+}
+
+var defaultOutput = spec.Output{
+	Languages: spec.Only(spec.C, spec.Go),
+	Include:   "include", Reference: "docs", Versions: "versions", Rust: "rust", CSharp: "csharp", JSON: "json",
+}
 
 // outputPaths lists the outputs in the order of outputShape's keys.
 func outputPaths(o *spec.Output) []*string {
-	return []*string{&o.Include, &o.Reference, &o.Versions, &o.Module}
+	return []*string{&o.Include, &o.Reference, &o.Versions, &o.Module, &o.Rust, &o.CSharp, &o.JSON}
 }
 
 // apiEntries finds each API's mapping. Parsing YAML is most of the cost of

@@ -34,7 +34,9 @@ func declNames(a *spec.API) string {
 func TestDefaults(t *testing.T) {
 	s := spectest.Parse(t, "api: my.audio\ndecls: [{callback: done_fn, params: {ok: bool}, since: next}]")
 	a := s.APIs[0]
-	spectest.Expect(t, "output", s.Output, spec.Output{Include: "include", Reference: "docs", Versions: "versions"})
+	spectest.Expect(t, "output", s.Output, spec.Output{
+		Languages: spec.Only(spec.C, spec.Go), Include: "include", Reference: "docs", Versions: "versions", Rust: "rust", CSharp: "csharp", JSON: "json",
+	})
 	spectest.Expect(t, "header", a.Header, "my_audio.h")
 	spectest.Expect(t, "prefix", a.Prefix, "my_audio")
 	spectest.Expect(t, "has macro", a.HasMacro, "MY_AUDIO_HAS")

@@ -18,7 +18,13 @@ func marshal(s *spec.Spec, docs bool) []byte {
 	root := mapping{{"format", plain(strconv.Itoa(Format))}}
 	var output mapping
 	for i, p := range outputPaths(&s.Output) {
-		output.text(outputShape.keys[i], *p, *outputPaths(&defaultOutput)[i])
+		// A snapshot has no languages, and so need not turn off their folders.
+		if _, isLanguage := spec.ParseLanguage(outputShape.keys[i]); !isLanguage || s.Output.Languages != 0 {
+			output.text(outputShape.keys[i], *p, *outputPaths(&defaultOutput)[i])
+		}
+	}
+	if chosen := s.Output.Languages; chosen != 0 && chosen != defaultOutput.Languages {
+		output.add("languages", texts(slices.Collect(chosen.All()), spec.Language.String))
 	}
 	if output != nil {
 		root.add("output", output)

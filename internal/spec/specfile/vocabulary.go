@@ -35,7 +35,7 @@ var (
 	rootShape     = newShape("spec", "format output apis")
 	loneAPIShape  = newShape("one-API spec", apiKeys, "output")
 	apiShape      = newShape("API", apiKeys)
-	outputShape   = newShape("output", "include reference versions module")
+	outputShape   = newShape("output", "include reference versions module rust csharp json languages")
 	macrosShape   = newShape("macros", "major minor version major_of minor_of has target export")
 	goShape       = newShape("go", "plugin host")
 	waiverShape   = newShape("waiver", "rule subject reason")
