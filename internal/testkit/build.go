@@ -18,13 +18,25 @@ import (
 // may name libraries.
 func C(t testing.TB, source string, flags ...string) string {
 	t.Helper()
-	return compile(t, "lib.c", []byte(source), flags)
+	return compile(t, "lib.c", []byte(source), flags, "-shared")
 }
 
 // CXX is like [C] for C++17.
 func CXX(t testing.TB, source string, flags ...string) string {
 	t.Helper()
-	return compile(t, "lib.cpp", []byte(source), flags)
+	return compile(t, "lib.cpp", []byte(source), flags, "-shared")
+}
+
+// CProgram is like [C] for a program. Run it with [Command].
+func CProgram(t testing.TB, source string, flags ...string) string {
+	t.Helper()
+	return compile(t, "main.c", []byte(source), flags, "-fPIE")
+}
+
+// CXXProgram is like [CProgram] for C++17.
+func CXXProgram(t testing.TB, source string, flags ...string) string {
+	t.Helper()
+	return compile(t, "main.cpp", []byte(source), flags, "-fPIE")
 }
 
 // File is like [C] for a .c or .cpp file, which may include its neighbours.
@@ -34,7 +46,7 @@ func File(t testing.TB, path string, flags ...string) string {
 	check(t, err)
 	dir, err := filepath.Abs(filepath.Dir(path))
 	check(t, err)
-	return compile(t, filepath.Base(path), source, append([]string{"-I" + dir}, flags...))
+	return compile(t, filepath.Base(path), source, append([]string{"-I" + dir}, flags...), "-shared")
 }
 
 // GoLibrary builds the main package in dir with -buildmode=c-shared and returns
@@ -64,14 +76,14 @@ func Compiler(driver string) string {
 	return driver
 }
 
-func compile(t testing.TB, name string, source []byte, flags []string) string {
+func compile(t testing.TB, name string, source []byte, flags []string, kind string) string {
 	t.Helper()
 	command := []string{Compiler("gcc")}
 	if filepath.Ext(name) != ".c" {
 		command = []string{Compiler("g++"), "-std=c++17"}
 	}
 	Need(t, command[0])
-	command = append(command, "-shared", "-O1", "-fno-optimize-sibling-calls", "-o", "out"+Ext(), name, "-I"+Include())
+	command = append(command, kind, "-O1", "-fno-optimize-sibling-calls", "-o", "out"+Ext(), name, "-I"+Include())
 	if runtime.GOOS == "windows" {
 		command = append(command, "-static")
 	} else {

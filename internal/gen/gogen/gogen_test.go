@@ -8,7 +8,6 @@ import (
 	"go/parser"
 	"go/token"
 	"maps"
-	"math/rand/v2"
 	"os"
 	"path/filepath"
 	"regexp"
@@ -91,34 +90,6 @@ func (m module) goTool(verb string, args ...string) {
 	m.Helper()
 	// Without the module's path in it, Go's cache serves the next run.
 	testkit.Go(m, m.dir, append([]string{verb, "-trimpath"}, args...)...)
-}
-
-// Random signatures carry random values from C to Go and from Go to C, and each
-// side compares what arrives with its own literal.
-func TestRandomCallsRoundTrip(t *testing.T) {
-	m := newModule(t)
-	random := rand.New(rand.NewPCG(*seed, 0))
-	var inventions []*invention
-	text := "format: 1\napis:\n"
-	for _, name := range []string{"alder", "birch", "cedar", "hazel"} {
-		v := invent(name, random, 30)
-		inventions, text = append(inventions, v), text+v.expand(inventedAPI)
-	}
-	m.generate(spectest.Parse(t, text))
-
-	imports, runs := "", ""
-	for _, v := range inventions {
-		plugin := testkit.C(t, v.expand(inventedPlugin), "-I"+filepath.Join(m.dir, "include"), "-Wall", "-Wextra", "-Werror")
-		m.write(v.name+"/host.go", v.expand(inventedHost))
-		imports += fmt.Sprintf("import %q\n", "example/"+v.name)
-		runs += fmt.Sprintf("%s.Run(t, %q)\n", v.name, testkit.Install(t, plugin, filepath.Join(m.dir, v.name+testkit.Ext())))
-	}
-	m.write("all_test.go", "package all\nimport \"testing\"\n"+imports+"func TestAll(t *testing.T) {\n"+runs+"}\n")
-	program := filepath.Join(m.dir, "all.exe") // Windows needs the suffix, and the others do not mind it.
-	m.goTool("test", "-c", "-o", program)
-	if out, err := testkit.Command(program).CombinedOutput(); err != nil {
-		t.Fatalf("seed %d: %v\n%s", *seed, err, out)
-	}
 }
 
 // Specs of any shape, with bitfields, unions and packing, give bindings that pass vet.

@@ -88,6 +88,7 @@ type trial struct {
 	how           int
 }
 
+// These are the values of gentest.How.
 const (
 	usual   = iota
 	steady  // a proper call, whose answers may all differ

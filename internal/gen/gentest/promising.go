@@ -1,4 +1,4 @@
-package gogen_test
+package gentest
 
 import (
 	"fmt"
@@ -91,7 +91,9 @@ func (p *promiser) function(name string) string {
 		name, p.pick("game", "any"), p.pick("true", "true", "false"), p.pick("", "", "needs: extras, "), strings.Join(params, ", "), extra, result)
 }
 
-func promise(name string, random *rand.Rand, functions int) string {
+// Promising returns an entry for a spec's list of apis, with that many functions for a
+// [Breaker] to call. The host's churn ends frames and writes over all memory that is then free.
+func Promising(name string, random *rand.Rand, functions int) string {
 	p := &promiser{Rand: random, records: []string{"NAME_note"}}
 	records, members := "", "          - {func: extra, needs: extras}\n"
 	for range 5 {

@@ -1,0 +1,70 @@
+package gentest
+
+import (
+	"fmt"
+	"strings"
+	"testing"
+
+	"abikit/internal/spec"
+	"abikit/internal/spec/spectest"
+)
+
+// Spec returns the spec of the APIs.
+func Spec(t testing.TB, apis ...*API) *spec.Spec {
+	t.Helper()
+	return spectest.Parse(t, "format: 1\napis:\n"+Join(apis, "", (*API).yaml))
+}
+
+const inventedAPI = `  - api: NAME
+    header: NAME.h
+    go: {plugin: NAME/api, host: NAME/hostapi}
+    decls:
+RECORDS      - table: NAME_host
+        members:
+          - {field: size, type: size as uint32_t}
+MEMBERS      - table: NAME_peer
+        provider: plugin
+        members:
+          - {field: size, type: size as uint32_t}
+MEMBERS          - {func: failed_line, returns: int32_t}
+      - {export: NAME_run, role: load, params: {host: const NAME_host*}, returns: const NAME_peer*}
+`
+
+func (a *API) yaml() string {
+	records := Join(a.Records, "", func(r *Value) string {
+		return fmt.Sprintf("      - struct: NAME_%s\n        members:\n          - {field: size, type: size as uint32_t}\n", r.Record) +
+			Join(r.Parts, "", func(f *Value) string { return fmt.Sprintf("          - {field: %s, type: %q}\n", f.Name, f.specType()) })
+	})
+	members := Join(a.Functions, "", func(f Function) string {
+		return fmt.Sprintf("          - {func: %s, params: {%s}, returns: %s}\n", f.Name, Join(f.Params, ", ", (*Value).specParam), f.Result.specType())
+	})
+	return a.named(strings.NewReplacer("RECORDS", records, "MEMBERS", members).Replace(inventedAPI))
+}
+
+func (a *API) named(text string) string { return strings.ReplaceAll(text, "NAME", a.Name) }
+
+func (v *Value) specParam() string {
+	switch {
+	case v.Out:
+		return fmt.Sprintf("%s: out %s*", v.Name, v.specType())
+	case v.Kind == Bytes:
+		return fmt.Sprintf("%s: bytes len=%[1]sn, %[1]sn: uint32_t", v.Name)
+	}
+	return v.Name + ": " + v.specType()
+}
+
+func (v *Value) specType() string {
+	switch v.Kind {
+	case Bool:
+		return "bool as int"
+	case Text:
+		return "string"
+	case NullText:
+		return "nullable string"
+	case Chars:
+		return fmt.Sprintf("string as char[%d]", v.Size)
+	case Inline:
+		return fmt.Sprintf("%s[%d]", v.Parts[0].specType(), len(v.Parts))
+	}
+	return v.cType()
+}
