@@ -1,4 +1,5 @@
 api: ru
+title: Ready Up
 doc: |
   The Ready Up plugin API. A plugin is a shared library that exports
   readyup_plugin_info, readyup_plugin_load and readyup_plugin_unload, imports

@@ -34,8 +34,16 @@ type Call struct {
 	Checks                            []Check
 	Refused, WrongThread, Unavailable Answer
 
-	Entry spec.EntryRole // of an Export
-	Gate  *Gate          // set if an entry point's result states the version that the plugin needs
+	This     *Value // the argument with that role, or nil
+	ThisFrom ThisFrom
+	Makes    *Value   // of a create: the Result, or the Elem of an Output
+	Indexes  []*Value // the index arguments, which key what lasts UntilReplaced
+	Lists    *Value   // the index, if the call gives one thing for each: up to Below or Counted, or else until NULL
+	Thread   *Thread  // nil if any will do, or none is stated
+
+	Required bool           // of an Export: a library that lacks it is no plugin
+	Entry    spec.EntryRole // of an Export or a table's function
+	Gate     *Gate          // set if an entry point's result states the version that the plugin needs
 
 	// These say what becomes of a Callback: a host keeps it after the call that passes
 	// it, or a plugin's table gets it for the length of one call.
@@ -97,7 +105,7 @@ const (
 // Answer returns what c gives when a check by rule fails.
 func (c *Call) Answer(rule Rule) Answer {
 	switch rule {
-	case OnMainThread:
+	case OnMainThread, OnThread:
 		return c.WrongThread
 	case Available:
 		return c.Unavailable
@@ -133,6 +141,14 @@ func (c *Call) NeverNullText() bool {
 	return c.Result != nil && c.Result.Shape == Text && c.Result.Null == spec.NotNull
 }
 
+// values returns the arguments, and then the result if there is one.
+func (c *Call) values() []*Value {
+	if c.Result == nil {
+		return c.Args
+	}
+	return append(slices.Clip(c.Args), c.Result)
+}
+
 func (r *resolver) call(subject string, item *spec.Item, sig *spec.Signature) *Call {
 	if r.calls[sig] == nil {
 		r.calls[sig] = &Call{Item: item, Subject: subject, Signature: sig}
@@ -155,6 +171,7 @@ func (r *resolver) linkCall(c *Call) {
 		c.Result = r.value(&sig.Result, "", c.Subject, c.Pos)
 	}
 	linkSiblings(c.Args)
+	linkFactors(c.values(), c.Args)
 	c.Ending = ending(c.Result)
 	c.assignRoles()
 }
@@ -189,6 +206,10 @@ func (c *Call) assignRoles() {
 		case v.Role != Input:
 		case v.Meaning == spec.Self && c.Kind == HostFunction && c.With(Self) == nil:
 			v.Role = Self
+		case v.Meaning == spec.This:
+			v.Role, c.This = This, v
+		case v.Meaning == spec.Index:
+			c.Indexes = append(c.Indexes, v)
 		case v.Meaning == spec.Context && c.Kind == Callback && c.With(OwnContext) == nil:
 			v.Role = OwnContext
 		case v.Dir == spec.In:
@@ -246,12 +267,19 @@ func (c *Call) addHostChecks() {
 	sig := c.Signature
 	// Where the two answers differ, a bad argument is reported whatever the thread.
 	// Where they do not, the thread comes first, so that the mistake gets logged.
+	thread := Check{Rule: OnMainThread}
+	if sig.Thread == spec.OtherThread {
+		thread.Rule = OnThread
+	}
 	switch {
-	case sig.Thread != spec.MainThread:
+	case c.Thread == nil:
 	case c.WrongThread == c.Refused:
-		c.Checks = slices.Insert(c.Checks, 0, Check{Rule: OnMainThread})
+		c.Checks = slices.Insert(c.Checks, 0, thread)
 	default:
-		c.Checks = append(c.Checks, Check{Rule: OnMainThread})
+		c.Checks = append(c.Checks, thread)
+	}
+	if c.This != nil && c.This.Object.Provider == spec.HostSide {
+		c.Checks = slices.Insert(c.Checks, 0, Check{LiveObject, c.This})
 	}
 	if self := c.With(Self); self != nil {
 		c.Checks = slices.Insert(c.Checks, 0, Check{LiveHandle, self})

@@ -14,8 +14,10 @@ func circles(records []*Record) map[*Record]*Record {
 		oldest, open = order[rec], append(open, rec)
 		start := len(open) - 1
 		for _, v := range rec.Flat() {
-			if next := v.Reached(); next != nil && circle[next] == nil {
-				oldest = min(oldest, visit(next))
+			for _, next := range v.reachable() {
+				if circle[next] == nil {
+					oldest = min(oldest, visit(next))
+				}
 			}
 		}
 		if oldest == order[rec] {

@@ -36,14 +36,29 @@ type API struct {
 	Functions []*Call // of all its tables
 	Gated     bool    // a plugin can state the version that it needs
 
-	Info, Load, Unload *Call // the entry points; nil if there is none
+	Info, Load, Unload *Call  // the entry points; nil if there is none. The last two may be members of the Entry.
+	Entry              *Entry // nil unless a variable is the entry
 
-	// Loadable is set if a host can call Load and Unload unasked: each argument has a
-	// Supply, and the result of Load says whether it worked.
+	Required []string  // the symbols without which a library is no plugin of this API
+	Objects  []*Object // those whose types it declares
+	Threads  []*Thread // at least the main one
+
+	// Startable is set if a host can call Load and Unload, where they exist, unasked: each
+	// argument has a Supply or is This, and a result of Load says whether it worked.
+	Startable bool
+
+	// Loadable is set if it is Startable, and Load takes the host's table.
 	Loadable bool
 
 	// HostTable is the table that tells a plugin the host's minor, or nil.
 	HostTable *Record
+}
+
+// Thread is a part that a thread plays. The main one, with Index 0, is the thread that
+// made the host. A host marks a thread as another while it calls a function of that Thread.
+type Thread struct {
+	Name, Doc string
+	Index     int
 }
 
 // Record returns the contract of a struct or union of the spec, and nil for nil.
@@ -84,6 +99,8 @@ type resolver struct {
 	allRecords []*Record // in the order of the spec, for a result that is always the same
 	allCalls   []*Call
 	released   map[spec.Decl]bool // the callback and handle types that some function releases
+	objects    map[spec.Decl]*Object
+	headers    map[*spec.Struct]bool // the structs that have variants
 }
 
 // Of returns the contracts of s, which must not change afterwards.
@@ -92,12 +109,17 @@ func Of(s *spec.Spec) *Set {
 		Set:       &Set{Spec: s, records: map[*spec.Struct]*Record{}, fields: map[*spec.Field]*Value{}, calls: map[*spec.Signature]*Call{}},
 		histories: map[*spec.Struct][]*spec.History{},
 		released:  map[spec.Decl]bool{},
+		objects:   map[spec.Decl]*Object{},
+		headers:   map[*spec.Struct]bool{},
 	}
 	for _, t := range spec.Targets {
 		r.layouts = append(r.layouts, spec.NewLayout(t))
 	}
 	for _, api := range s.APIs {
 		r.APIs = append(r.APIs, r.declare(api))
+	}
+	for _, api := range r.APIs {
+		r.declareObjects(api)
 	}
 	// Linking one may declare another, such as a callback that is written in place.
 	for records, calls := 0, 0; records < len(r.allRecords) || calls < len(r.allCalls); {
@@ -109,25 +131,35 @@ func Of(s *spec.Spec) *Set {
 			calls++
 		}
 	}
+	for _, api := range r.APIs {
+		r.linkNames(api)
+	}
+	r.linkObjects()
 	r.finishRecords()
 	for _, c := range r.allCalls {
 		r.finishCall(c)
 	}
 	for _, api := range r.APIs {
-		api.findEntryPoints()
+		r.findEntryPoints(api)
 	}
 	r.findTrusted()
 	return r.Set
 }
 
 func (r *resolver) declare(of *spec.API) *API {
-	api := &API{API: of}
+	api := &API{API: of, Threads: []*Thread{{Name: spec.MainThread.String()}}}
+	for i, t := range of.Threads {
+		api.Threads = append(api.Threads[:i], &Thread{t.Name, t.Doc, i})
+	}
 	var histories []*spec.History
 	for _, t := range spec.Targets {
 		histories = append(histories, of.History(t))
 	}
 	for s := range of.Structs() {
 		r.histories[s] = histories
+		if s.Header() != nil {
+			r.headers[s.Header()] = true
+		}
 		api.Records = append(api.Records, r.record(s))
 	}
 	for _, d := range of.Decls {
@@ -141,7 +173,7 @@ func (r *resolver) declare(of *spec.API) *API {
 			r.declareInPlace(d.Type)
 		case *spec.Export:
 			c := r.call(d.Name, d.Info(), d.Func)
-			c.Kind, c.Entry = Export, d.Role
+			c.Kind, c.Entry, c.Required = Export, d.Role, d.Required
 			api.Exports = append(api.Exports, c)
 		}
 	}

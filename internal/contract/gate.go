@@ -9,7 +9,10 @@ import (
 )
 
 // Version is where a record or a result states one: in Major and Minor, or else in Packed.
-type Version struct{ Packed, Major, Minor *Value }
+type Version struct {
+	Packed, Major, Minor *Value
+	In                   *Value // the field that holds those, if they are in a struct within an Entry's table
+}
 
 // HasMinor reports whether a minor can be read. A Major alone stands for minor 0.
 func (v Version) HasMinor() bool { return v.Packed != nil || v.Minor != nil }
@@ -33,16 +36,41 @@ type Gate struct {
 	Required []*Value
 }
 
-func gateOf(c *Call) *Gate {
-	if c.Result == nil {
-		return nil
+// Entry is a variable through which a host reaches a plugin.
+type Entry struct {
+	*spec.Variable
+	Table *Record
+	Gate  *Gate // nil if the table states no version
+}
+
+func (r *resolver) entry(v *spec.Variable) *Entry {
+	table := r.records[v.Type.Struct()]
+	version := table.Version
+	for _, m := range table.Members {
+		if version == (Version{}) && m.Shape == Struct && m.Record.Version != version {
+			version = m.Record.Version
+			version.In = m
+		}
 	}
-	g := &Gate{Record: c.Result.Pointee(), Version: versionIn([]*Value{c.Result})}
+	return &Entry{v, table, newGate(table, version)}
+}
+
+func gateOf(c *Call) *Gate {
+	switch {
+	case c.Result == nil:
+		return nil
+	case c.Result.Pointee() != nil:
+		return newGate(c.Result.Pointee(), c.Result.Pointee().Version)
+	}
+	return newGate(nil, versionIn([]*Value{c.Result}))
+}
+
+func newGate(record *Record, version Version) *Gate {
+	g := &Gate{Record: record, Version: version}
 	if g.Record != nil {
-		g.Version = g.Record.Version
 		for _, v := range g.Record.Members {
 			optional := g.Record.Since.Before(v.Field.Since) || v.At[0].End() > g.Record.Layouts[0].MinSize
-			if !optional || v == g.Packed || v == g.Major || v == g.Minor {
+			if !optional || v == g.Packed || v == g.Major || v == g.Minor || v == g.In {
 				g.Required = append(g.Required, v)
 			}
 		}
@@ -53,12 +81,18 @@ func gateOf(c *Call) *Gate {
 	return g
 }
 
-func (api *API) findEntryPoints() {
+func (r *resolver) findEntryPoints(api *API) {
+	candidates := api.Exports
+	if v := api.EntryVariable(); v != nil {
+		api.Entry, api.Required = r.entry(v), []string{v.Name}
+		candidates = slices.Concat(candidates, api.Entry.Table.Functions)
+	}
 	api.Info = lists.Find(api.Exports, func(c *Call) bool { return c.Entry == spec.InfoEntry })
-	api.Load = lists.Find(api.Exports, func(c *Call) bool { return c.Entry == spec.LoadEntry })
-	api.Unload = lists.Find(api.Exports, func(c *Call) bool { return c.Entry == spec.UnloadEntry })
+	api.Load = lists.Find(candidates, func(c *Call) bool { return c.Entry == spec.LoadEntry })
+	api.Unload = lists.Find(candidates, func(c *Call) bool { return c.Entry == spec.UnloadEntry })
+	api.supply()
 	if api.Load != nil {
-		api.Load.Gate, api.Loadable = gateOf(api.Load), api.supply()
+		api.Load.Gate = gateOf(api.Load)
 		// A bare version serves the gate as well as a struct does.
 		api.Info = cmp.Or(api.Info, lists.Find(api.Exports, func(c *Call) bool {
 			meaning := c.Signature.Result.Meaning
@@ -69,6 +103,11 @@ func (api *API) findEntryPoints() {
 		api.Info.Entry = spec.InfoEntry
 		if len(api.Info.Args) == 0 {
 			api.Info.Gate = gateOf(api.Info)
+		}
+	}
+	for _, c := range api.Exports {
+		if c.Required = c.Required || c == api.Info || c == api.Load; c.Required {
+			api.Required = append(api.Required, c.Name)
 		}
 	}
 	api.Gated = api.Load != nil || api.Info != nil || api.MinorMacro != "" || api.VersionMacro != ""
@@ -92,34 +131,36 @@ const (
 	HostVersion        // the version that the host presents, packed
 	HostMajor
 	HostMinor
-	LoadResult // what the load entry point returned
+	LoadResult  // what the load entry point returned
+	LibraryPath // the plugin's file
 )
 
 var supplies = map[spec.Meaning]Supply{spec.Self: Handle, spec.Packed: HostVersion, spec.Major: HostMajor, spec.Minor: HostMinor}
 
-// supply gives the arguments of Load and Unload theirs, and reports whether the API is loadable.
-func (api *API) supply() bool {
+// supply gives the arguments of Load and Unload theirs.
+func (api *API) supply() {
 	load, tables := api.Load, 0
-	loadable := !load.Ending.IsValue() || load.Result.Type.Pointee() != nil
+	startable := load == nil || !load.Ending.IsValue() || load.Result.Type.Pointee() != nil
 	for _, c := range []*Call{load, api.Unload} {
 		if c == nil {
 			continue
 		}
 		for _, v := range c.Args {
 			switch {
-			case v.Role != Input:
+			case v.Role != Input || v.Supply == LibraryPath:
 			case c == load && v.Pointee().IsHostTable():
 				v.Supply = HostTable
 				tables++
-			case c != load && v.Meaning != spec.Self && load.Result != nil && v.Type.Pointee() != nil && v.Type.String() == load.Result.Type.String():
+			case c != load && v.Meaning != spec.Self && load != nil && load.Result != nil && v.Type.Pointee() != nil && v.Type.String() == load.Result.Type.String():
 				v.Supply = LoadResult
 			default:
 				v.Supply = supplies[v.Meaning]
 			}
-			loadable = loadable && v.Supply != NoSupply
+			startable = startable && (v.Supply != NoSupply || v.Role == This && c.ThisFrom != FromCaller)
 		}
 	}
-	return loadable && tables == 1
+	api.Startable = startable && tables <= 1
+	api.Loadable = startable && tables == 1
 }
 
 // findTrusted waits for an API that names its load entry point. Until one does, as

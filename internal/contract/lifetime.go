@@ -28,11 +28,11 @@ func (s Lifetimes) cover(l spec.Lifetime) spec.Lifetime {
 }
 
 // Lends returns the lifetimes that the fields of the record which v reaches state.
-func (v *Value) Lends() Lifetimes {
-	if r := v.Reached(); r != nil {
-		return r.Lends
+func (v *Value) Lends() (all Lifetimes) {
+	for _, r := range v.reachable() {
+		all |= r.Lends
 	}
-	return 0
+	return all
 }
 
 func (c *Call) setLifetime(v *Value) {
@@ -46,13 +46,16 @@ func (c *Call) setLifetime(v *Value) {
 		v.Lasts = v.Lifetime
 	case v.Type.Pointee() != nil:
 		v.Lasts = v.Lends().cover(max(v.Lifetime, spec.ForCall))
+		if v.Each != "" {
+			v.Elem.Lasts = v.Lasts
+		}
 	}
 }
 
 // handedBack returns how long a result or an output lasts. Unless the spec says, an
 // export's lasts as long as its plugin, and any other until the next call.
 func (c *Call) handedBack(v *Value) spec.Lifetime {
-	if !v.IsData() && (v.Shape != Struct || !v.Lends().PastCall()) {
+	if v.Owned() || !v.IsData() && (v.Shape != Struct || !v.Lends().PastCall()) {
 		return v.Lifetime
 	}
 	switch l := v.Lends().cover(v.Lifetime); {

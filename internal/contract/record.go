@@ -24,6 +24,15 @@ type Record struct {
 	Handle    *spec.Type // the Self that those take, or nil
 	SelfField *Value     // holds that handle; without one, a caller must be told it
 
+	Object    *Object  // set if functions take its address as This, or create it
+	ThisField *Value   // holds what its functions take as This
+	Lookups   []*Value // of an extension: the Extension values that can point to it
+
+	// A header's SizeField, if it has one, is the size of the whole variant, also of one that the reader does not know.
+	Variants   []*Record   // of a header
+	Header     *Value      // of a variant: its first member
+	Conditions []Condition // of a variant: all that its header meets
+
 	// Trusted is set for a host's table that only plugins call. Nothing stands between
 	// such a caller and a fault.
 	Trusted bool
@@ -40,17 +49,25 @@ type Record struct {
 	Lends Lifetimes
 }
 
+// Condition holds if a field of a header has the value of one of the cases.
+type Condition struct {
+	Field *Value
+	Cases []spec.Case
+}
+
 // Layout is a record's extent on one target.
 type Layout struct {
 	Size, Align int
 	MinSize     int        // the least that a reader accepts
 	Sizes       spec.Sizes // when it was added, and at each minor that added to it
+	Passing     spec.Passing
 }
 
 // Place is what only a field has.
 type Place struct {
-	Field *spec.Field
-	At    []spec.FieldLayout // parallel to spec.Targets; an arm's is from the start of the outer record
+	Field  *spec.Field
+	Holder *Record
+	At     []spec.FieldLayout // parallel to spec.Targets; an arm's is from the start of the outer record
 
 	Arms []*Value // the members of a union that its Selector picks among
 
@@ -107,6 +124,8 @@ func (r *resolver) linkRecord(rec *Record) {
 		}
 	}
 	linkSiblings(rec.Flat())
+	linkFactors(rec.Flat(), rec.Flat())
+	rec.ThisField = with(rec.Members, spec.This)
 	rec.SizeField, rec.SelfField, rec.Version = with(rec.Members, spec.Size), with(rec.Members, spec.Self), versionIn(rec.Members)
 	rec.Extensible = s.Grows || sized
 }
@@ -116,7 +135,7 @@ func (r *resolver) layOut(rec *Record) {
 	first := r.layouts[0].Struct(s)
 	for t, l := range r.layouts {
 		own := l.Struct(s)
-		layout := Layout{own.Size, own.Align, own.Size, spec.Sizes{{Since: s.Since, Size: own.Size}}}
+		layout := Layout{own.Size, own.Align, own.Size, spec.Sizes{{Since: s.Since, Size: own.Size}}, l.Passing(&spec.Type{Kind: spec.Named, Decl: s})}
 		if histories != nil { // else an alias or a variable defines it in place
 			layout.MinSize, layout.Sizes = histories[t].MinSize(s), histories[t].Sizes(s)
 		}
@@ -129,6 +148,7 @@ func (r *resolver) layOut(rec *Record) {
 func (r *Record) addFunction(slot *Value) {
 	c := slot.Callback
 	c.Item, c.Kind, c.Table, c.Slot = slot.Field.Info(), PluginFunction, r, slot
+	c.Entry = slot.Field.Role
 	if r.Provider == spec.HostSide {
 		c.Kind = HostFunction
 	}
@@ -153,7 +173,7 @@ func (r *resolver) field(rec *Record, s *spec.Struct, i int, union *Value) *Valu
 	f := s.Fields[i]
 	v := r.value(&f.Value, f.Name, rec.Name+"."+f.Name, f.Pos)
 	r.declareInPlace(f.Type)
-	v.Index, v.Place = i, &Place{Field: f}
+	v.Index, v.Place = i, &Place{Field: f, Holder: rec}
 	for t, l := range r.layouts {
 		at := l.Struct(s).Fields[i]
 		if union != nil {
@@ -182,14 +202,16 @@ func (r *resolver) finishRecords() {
 	circle, finished := circles(r.allRecords), map[*Record]bool{}
 	var finish func(*Record)
 	finish = func(rec *Record) {
-		if rec == nil || finished[rec] {
+		if finished[rec] {
 			return
 		}
 		finished[rec], rec.Checked = true, rec.SizeField != nil
 		for _, v := range rec.Flat() {
-			v.Loops = v.Type.Pointee() != nil && circle[v.Reached()] == circle[rec]
-			if !v.Loops {
-				finish(v.Reached())
+			v.Loops = v.Type.Pointee() != nil && slices.ContainsFunc(v.reachable(), func(next *Record) bool { return circle[next] == circle[rec] })
+			for _, next := range v.reachable() {
+				if !v.Loops {
+					finish(next)
+				}
 			}
 			rec.finishMember(v)
 		}
@@ -202,7 +224,7 @@ func (r *resolver) finishRecords() {
 // finishMember gives a member its checks, and adds to the record what follows from them.
 func (r *Record) finishMember(v *Value) {
 	v.SizeNeeded = make([]int, len(v.At))
-	for _, part := range []*Value{v, v.Length, v.Step, v.Context, v.Selector} {
+	for _, part := range append(v.siblingFactors(), v, v.Length, v.Step, v.Context, v.Selector, v.ID) {
 		for t := 0; part != nil && t < len(v.At); t++ {
 			v.SizeNeeded[t] = max(v.SizeNeeded[t], part.At[t].End())
 		}

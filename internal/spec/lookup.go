@@ -27,6 +27,21 @@ func (a *API) Entry(role EntryRole) *Export {
 	return nil
 }
 
+// EntryVariable returns the variable through which a host reaches a plugin, or nil.
+func (a *API) EntryVariable() *Variable {
+	for _, d := range a.Decls {
+		if v, ok := d.(*Variable); ok && v.Entry {
+			return v
+		}
+	}
+	return nil
+}
+
+// Supports reports whether the ABI is meant for t's platform.
+func (a *API) Supports(t *Target) bool {
+	return a.Targets == nil || slices.ContainsFunc(a.Targets, func(own *Target) bool { return own == t || own.windows && t.windows })
+}
+
 // Minors lists every known minor from First to Version.
 func (a *API) Minors() []Version {
 	var minors []Version

@@ -61,9 +61,10 @@ type Output struct {
 
 // API is one header with a version history of its own.
 type API struct {
-	Name string // as written before the @ of a release, such as "demo.audio"
-	Doc  string
-	Pos  Pos
+	Name  string // as written before the @ of a release, such as "demo.audio"
+	Title string // what people call it, such as "Demo Audio"; may be empty
+	Doc   string
+	Pos   Pos
 
 	First    Version // the oldest minor of this major
 	Released Version // the newest frozen minor; zero before the first freeze
@@ -76,13 +77,20 @@ type API struct {
 	Header   string   // path below Output.Include
 	Includes []string // standard headers that it brings in
 	Uses     []*API   // APIs whose headers it includes
+	Succeeds *API     // the major before it, if the spec keeps both; they may share C names
 	Conventions
 	Go GoOutput
+
+	Threads []NamedThread // the first is the main thread; nil for the one named game
+	Targets []*Target     // those of [Targets] that the ABI supports; nil for all
 
 	Decls   []Decl // in source order
 	Waivers []Waiver
 	Hinted  bool // package guess has written its hints
 }
+
+// NamedThread is a part that a thread plays.
+type NamedThread struct{ Name, Doc string }
 
 // Conventions are the names and encodings that an API's users already rely on.
 // An empty macro name means the API has no such macro.
@@ -240,10 +248,29 @@ type Struct struct {
 	Provider Side // who fills in a table
 	Fields   []*Field
 
+	Extends    string      // of an extension: the struct that holds its lookup, or the export that is one
+	IDs        []*Const    // the texts by which an extension is looked up
+	Conditions []Condition // of a variant: what the header that is its first member must all meet
+
 	// Revision is a hint: the highest number that the header offers for this
 	// struct's own version member, or 0 if it has none just for that.
 	Revision int64
 }
+
+// Condition holds if a field of a header has the value of one of the cases.
+type Condition struct {
+	Field string
+	Cases []Case
+}
+
+// Case is a value, with the constant or enumerator that it was given as, if any.
+type Case struct {
+	Name  string
+	Int   int64
+	Since Version // that name's, if it belongs to the same API
+}
+
+func (c Case) String() string { return cmp.Or(c.Name, strconv.FormatInt(c.Int, 10)) }
 
 // Side is one party to the ABI.
 type Side int
@@ -265,6 +292,7 @@ type Field struct {
 	Align    int          // alignment raised by an attribute; 0 for none
 	When     []*EnumValue // in a tagged union, the tags that select this member
 	Replaces *Field       // the reserved field that stood in its place before Since
+	Role     EntryRole    // of a table's function
 }
 
 // Func returns the signature of a table's function, or nil for a field of any
@@ -289,26 +317,33 @@ type Export struct {
 	Item
 	Func        *Signature
 	Role        EntryRole
+	Required    bool   // a library that lacks it is no plugin
 	Prototype   bool   // the header declares it
 	PointerType string // name of the typedef for a pointer to it, if any
 	SymbolMacro string // name of the macro that holds its name as a string, if any
 }
 
-// EntryRole is the part that an export plays in a plugin's life.
+// EntryRole is the part that an export or a table's function plays in the life of a
+// plugin, or of an object.
 type EntryRole int
 
-// The entry points.
+// The roles.
 const (
-	NoEntry     EntryRole = iota
-	InfoEntry             // returns the struct that states the version the plugin needs
-	LoadEntry             // receives the host's table
-	UnloadEntry           // is called last
+	NoEntry      EntryRole = iota
+	InfoEntry              // returns the struct that states the version the plugin needs
+	LoadEntry              // is called first, often with the host's table
+	UnloadEntry            // is called last
+	CreateEntry            // makes an object
+	DestroyEntry           // ends the object that it takes as This
+	StartEntry             // brings that object to its next stage
+	StopEntry              // undoes the start that is declared before it
 )
 
 // Variable is an extern object.
 type Variable struct {
 	Item
-	Type *Type
+	Type  *Type
+	Entry bool // it is the table through which a host reaches a plugin
 }
 
 // Snippet is C by nature, such as an inline function or a function-like macro,

@@ -64,6 +64,9 @@ func (p *projection) api(a *API, v Version) *API {
 	for i, used := range a.Uses {
 		out.Uses[i] = counterpart(p, p.apis, used)
 	}
+	if copied, seen := p.apis[a.Succeeds]; seen {
+		out.Succeeds = copied
+	}
 	p.apis[a] = out
 
 	// Types refer to each other in any order, so all exist before any is linked.
@@ -167,12 +170,29 @@ func (p *projection) link(d Decl) {
 		for _, f := range fields {
 			d.Fields = append(d.Fields, p.field(f))
 		}
+		p.selectors(d)
 	case *Alias:
 		d.Type = p.typ(d.Type)
 	case *Export:
 		d.Func = p.signature(d.Func)
 	case *Variable:
 		d.Type = p.typ(d.Type)
+	}
+}
+
+// selectors leaves an extension the ids, and a variant the cases, that it had then.
+func (p *projection) selectors(s *Struct) {
+	ids := s.IDs
+	s.IDs, s.Conditions = nil, slices.Clone(s.Conditions)
+	for _, id := range ids {
+		if c, seen := p.decls[id]; !seen {
+			s.IDs = append(s.IDs, id)
+		} else if c != nil {
+			s.IDs = append(s.IDs, c.(*Const))
+		}
+	}
+	for i, c := range s.Conditions {
+		s.Conditions[i].Cases = slices.DeleteFunc(slices.Clone(c.Cases), func(c Case) bool { return p.at.Before(c.Since) })
 	}
 }
 
@@ -193,6 +213,12 @@ func (p *projection) field(f *Field) *Field {
 
 func (p *projection) value(v Value) Value {
 	v.Type = p.typ(v.Type)
+	if choice := v.To; choice != nil {
+		v.To = new(Choice)
+		for _, t := range choice.Types {
+			v.To.Types = append(v.To.Types, p.typ(t))
+		}
+	}
 	if v.Enum != nil {
 		if c, seen := p.decls[v.Enum]; seen { // an integer may be older than the enum that it carries
 			v.Enum, _ = c.(*Enum)

@@ -1,6 +1,7 @@
 package spec
 
 import (
+	"cmp"
 	"slices"
 	"strings"
 )
@@ -76,6 +77,7 @@ type Signature struct {
 	Convention string // a calling convention attribute such as "ms_abi"; empty for the target's own
 
 	Thread      Thread
+	ThreadName  string  // which of the API's Threads that is; empty for game and any
 	Needs       string  // names the optional Go interface that implements it, such as "engine"
 	AfterUnload bool    // still works with the handle of an unloaded plugin
 	Refused     Refusal // answer to a bad argument or a dead handle
@@ -89,9 +91,13 @@ type Thread int
 // The thread rules.
 const (
 	ThreadUnstated Thread = iota
-	MainThread            // "game" in a spec: the thread that runs the host's frames
+	MainThread            // the thread that made the host: the first of the API's Threads, or else "game"
 	AnyThread
+	OtherThread // one that the host has marked as another of the API's Threads
 )
+
+// ThreadWord returns the spec's word for s's thread rule, or "" if it has none.
+func (s *Signature) ThreadWord() string { return cmp.Or(s.ThreadName, s.Thread.String()) }
 
 // Refusal is what a call returns when it does nothing. The zero value is 0 or
 // NULL, or "" for a string that is never NULL.
@@ -134,7 +140,41 @@ type Value struct {
 	Tag    string // the sibling that selects a union's member
 	Count  int    // a pointer's fixed number of elements, or the capacity that callers give an Out buffer
 	Max    int    // a larger Len is refused; 0 for no limit
+
+	Product    Product // the number of elements, where that is more than one sibling says
+	Each       Product // that of every buffer in an array of buffers, to which Dir then applies
+	Terminated bool    // an array of pointers that ends with NULL
+	To         *Choice // what an untyped pointer may point to
+
+	Example *Literal // a sound argument, for a tool that must make one up; like a doc, no part of the ABI
+
+	KeyedBy string // the sibling that holds an Extension's id
+
+	// These are for [Scope.Member].
+	CountedBy string // the field or function that gives the number of things which an Index picks from
+	TakenFrom string // the field whose value an argument is
+	FreedBy   string // the function that the receiver gives it to, or LibcFree
 }
+
+// Choice lists the types that one pointer may lead to. A pointer to char among them is text.
+type Choice struct{ Types []*Type }
+
+// String spells c, which may be nil, as a spec does.
+func (c *Choice) String() string {
+	if c == nil {
+		return ""
+	}
+	names := make([]string, len(c.Types))
+	for i, t := range c.Types {
+		if names[i] = t.InSpec(); t.Kind == Pointer {
+			names[i] = String.String()
+		}
+	}
+	return strings.Join(names, "|")
+}
+
+// Counted reports whether v says that it has elements, and how many.
+func (v *Value) Counted() bool { return v.Len != "" || v.Count > 0 || v.Product != "" || v.Terminated }
 
 // Reach is what package guess takes a pointer to lead to.
 type Reach uint8
@@ -151,21 +191,26 @@ type Meaning uint8
 
 // The meanings, each with its word in a spec.
 const (
-	Plain    Meaning = iota
-	Bool             // bool: true if not 0; with Out, behind a pointer
-	OK               // ok: a result, 1 for done and 0 for failed
-	Status           // status: a result, 0 for done and anything else for failed
-	String           // string: NUL-terminated text; const char*, char* if Out, or a char array
-	Strings          // strings: Len strings, as const char* const*
-	Bytes            // bytes: Len bytes; const void*, or void* if Out
-	Length           // length: a result, the full length of what the Out buffer was too short or long enough for
-	Self             // self: the handle of the calling plugin
-	Context          // context: the void* handed back to the callback beside it
-	Size             // size: the field that holds the writer's sizeof
-	Packed           // version: a major and a minor in one integer
-	Major            // major
-	Minor            // minor
-	Reserved         // reserved: padding or a spare slot, always zero
+	Plain     Meaning = iota
+	Bool              // bool: true if not 0; with Out, behind a pointer
+	OK                // ok: a result, 1 for done and 0 for failed
+	Status            // status: a result, 0 for done and anything else for failed
+	String            // string: NUL-terminated text; const char*, char* if Out, or a char array
+	Strings           // strings: Len strings, as const char* const*
+	Bytes             // bytes: Len bytes; const void*, or void* if Out
+	Length            // length: a result, the full length of what the Out buffer was too short or long enough for
+	Self              // self: the handle of the calling plugin
+	Context           // context: the void* handed back to the callback beside it
+	Size              // size: the field that holds the writer's sizeof
+	Packed            // version: a major and a minor in one integer
+	Major             // major
+	Minor             // minor
+	Reserved          // reserved: padding or a spare slot, always zero
+	This              // this: the object that a function is reached through; as a field, what the table's functions take for it
+	Index             // index: picks one of a list, from 0
+	Extension         // extension: points to whichever extension has the id in KeyedBy
+	Buffer            // buffer: memory whose length the call does not state
+	Path              // path: the library's file, as text for the load entry point
 )
 
 // Null says whether a pointer may be NULL.
@@ -201,6 +246,8 @@ const (
 	UntilNextCall                    // next-call: until the same function is called again
 	ForCallback                      // callback: until the running callback returns
 	ForFrame                         // frame
+	UntilReplaced                    // replaced: ForObject, or until the function is called on it again with the same Index
+	ForObject                        // object: until the object that the call creates, or else its This, is destroyed
 	ForPlugin                        // plugin: until it is released or its plugin unloads
 	ForProcess                       // process
 )

@@ -12,6 +12,11 @@ type Part struct {
 
 	Decl Decl // set for a declaration
 
+	// These are what it is in, or is: each is nil if there is none.
+	Owner     *Struct
+	Field     *Field
+	Signature *Signature // set only for a parameter or a result
+
 	// Nested is set in a signature that a spec writes as part of a C type, where
 	// it cannot state what the values mean.
 	Nested bool
@@ -31,8 +36,8 @@ func (a *API) Parts() iter.Seq[Part] {
 type walker func(Part)
 
 func (w walker) decl(d Decl) {
-	item := d.Info()
-	w(Part{Path: item.Name, Item: item, Decl: d})
+	whole := Part{Path: d.Info().Name, Item: d.Info(), Decl: d}
+	w(whole)
 	switch d := d.(type) {
 	case *Enum:
 		for _, v := range d.Values {
@@ -41,35 +46,38 @@ func (w walker) decl(d Decl) {
 	case *Struct:
 		w.fields(d.Name, d)
 	case *Alias:
-		w.parts(d.Name, item, d.Type, d.Type.PlainFunc() == nil)
+		w.parts(whole, d.Type, d.Type.PlainFunc() == nil)
 	case *Variable:
-		w.parts(d.Name, item, d.Type, true)
+		w.parts(whole, d.Type, true)
 	case *Export:
-		w.parts(d.Name, item, &Type{Kind: Function, Func: d.Func}, false)
+		w.parts(whole, &Type{Kind: Function, Func: d.Func}, false)
 	}
 }
 
 func (w walker) fields(path string, s *Struct) {
 	for _, f := range s.Fields {
-		path := JoinPath(path, f.Name)
-		w(Part{Path: path, Item: &f.Item, Value: &f.Value})
-		w.parts(path, &f.Item, f.Type, !f.IsFuncEntry())
+		field := Part{Path: JoinPath(path, f.Name), Item: &f.Item, Value: &f.Value, Owner: s, Field: f}
+		w(field)
+		w.parts(field, f.Type, !f.IsFuncEntry())
 	}
 }
 
 // parts visits the signature or the struct that t spells out, if any.
-func (w walker) parts(path string, owner *Item, t *Type, nested bool) {
+func (w walker) parts(owner Part, t *Type, nested bool) {
 	t = t.Innermost()
 	if s := t.InPlace(); s != nil {
-		w.fields(path, s)
+		w.fields(owner.Path, s)
 	}
 	if t.Func == nil {
 		return
 	}
 	visit := func(name string, pos Pos, v *Value) {
-		path, item := JoinPath(path, name), &Item{Name: name, Since: owner.Since, Pos: pos}
-		w(Part{Path: path, Item: item, Value: v, Nested: nested})
-		w.parts(path, item, v.Type, true)
+		part := Part{
+			Path: JoinPath(owner.Path, name), Item: &Item{Name: name, Since: owner.Since, Pos: pos}, Value: v,
+			Owner: owner.Owner, Field: owner.Field, Signature: t.Func, Nested: nested,
+		}
+		w(part)
+		w.parts(part, v.Type, true)
 	}
 	for _, p := range t.Func.Params {
 		visit(p.Name, p.Pos, &p.Value)

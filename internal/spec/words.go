@@ -3,15 +3,15 @@ package spec
 // Each list holds a spec's word for every value of a type, in the type's order.
 // An empty word stands for a value that a spec states by saying nothing.
 var (
-	MeaningWords   = []string{"", "bool", "ok", "status", "string", "strings", "bytes", "length", "self", "context", "size", "version", "major", "minor", "reserved"}
+	MeaningWords   = []string{"", "bool", "ok", "status", "string", "strings", "bytes", "length", "self", "context", "size", "version", "major", "minor", "reserved", "this", "index", "extension", "buffer", "path"}
 	NullWords      = []string{"", "nonnull", "nullable", "optional"}
 	DirWords       = []string{"", "out", "inout"}
-	LifetimeWords  = []string{"", "call", "once", "next-call", "callback", "frame", "plugin", "process"}
-	ThreadWords    = []string{"", "game", "any"}
+	LifetimeWords  = []string{"", "call", "once", "next-call", "callback", "frame", "replaced", "object", "plugin", "process"}
+	ThreadWords    = []string{"", "game", "any", ""}
 	NamingWords    = []string{"both", "tag", "typedef", "none"}
 	SideWords      = []string{"host", "plugin"}
 	ValueRoleWords = []string{"", "count", "width"}
-	EntryRoleWords = []string{"", "info", "load", "unload"}
+	EntryRoleWords = []string{"", "info", "load", "unload", "create", "destroy", "start", "stop"}
 )
 
 // String returns the word that a spec uses, as do the String methods of the

@@ -14,6 +14,9 @@ func (m *member) broken(rule contract.Rule) (condition, why string) {
 	if rule == contract.NotNull {
 		return m.pointer() + " == 0", m.Name + " is NULL"
 	}
+	if rule == contract.ExtentFits {
+		return "", ""
+	}
 	if rule == contract.RoomForRecord {
 		size := sizeField(m.Pointee(), m.address()).count()
 		if size == "" {
@@ -51,7 +54,7 @@ func (g *generator) contentsError(m *member) string {
 	if m.Type.Pointee() == nil {
 		first = m.at
 	}
-	if first == "" || m.elements() == "" || m.stride() == "" {
+	if first == "" || m.Shape >= contract.Span || m.elements() == "" || m.stride() == "" {
 		return ""
 	}
 	return fmt.Sprintf("cabi.CheckEach(%s, %s, %s, %s)", first, m.elements(), m.stride(), g.checker(m.Reached()))

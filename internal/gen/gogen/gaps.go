@@ -85,12 +85,16 @@ func whyNoCall(c *contract.Call) string {
 		return "it is variadic"
 	case sig.Convention != "":
 		return "it has the calling convention " + sig.Convention
+	case c.Has(contract.OnThread) || c.Has(contract.LiveObject):
+		return "a Go host cannot check its thread or its object"
 	case len(c.Args) > cabi.MaxArgs:
 		return fmt.Sprintf("it has over %d parameters", cabi.MaxArgs)
 	}
 	for _, v := range append(slices.Clip(c.Args), c.Result) {
 		switch {
 		case v == nil:
+		case v.Shape >= contract.Span, v.Each != "", v.FreedBy != "", v.Lasts == spec.UntilReplaced, v.Lasts == spec.ForObject:
+			return "Go has no form for " + cmp.Or(v.Name, "its result")
 		case v.Shape == contract.Struct:
 			return "it passes " + v.Type.String() + " by value"
 		case v.Type.Pointee() == nil && rawNumber(v.Type) == "":

@@ -84,7 +84,7 @@ func ThreadWord(sig *spec.Signature) string {
 	if sig.Thread == spec.ThreadUnstated {
 		return ""
 	}
-	return sig.Thread.String()
+	return sig.ThreadWord()
 }
 
 // Thread is [ThreadWord] as a sentence.

@@ -80,7 +80,7 @@ func (a *apiLoader) checkSignature(sig *spec.Signature, user *spec.Item, resultP
 	if sig.Result.Meaning == spec.Length && !slices.ContainsFunc(sig.Params, func(p *spec.Param) bool { return p.Dir != spec.In || isBroken(p.Type) }) {
 		a.Errorf(resultPos, badMeaning, "%s returns a length, but has no out buffer", user.Name).Advise(`mark the buffer, as in "out string len=size", or return a plain integer`)
 	}
-	a.checkSingles(uses[1:], spec.Self)
+	a.checkSingles(uses[1:], spec.Self, spec.This)
 }
 
 // checkSingles reports a second use of a meaning that code must find by itself.
@@ -136,7 +136,7 @@ func (a *apiLoader) checkStruct(s *spec.Struct, outer *scope, tags *spec.Enum) {
 			selected[v] = f
 		}
 	}
-	a.checkSingles(uses, spec.Size)
+	a.checkSingles(uses, spec.Size, spec.This)
 }
 
 // checkReplaced checks the reserved fields that older minors have in f's place.

@@ -40,10 +40,12 @@ const (
 const defaultMinorBits = 16
 
 func (l *loader) newAPI(e entry) *apiLoader {
-	a := &apiLoader{API: &spec.API{Pos: e.at("api"), Doc: e.text("doc", "")}, source: e.source, loader: l, entry: e}
+	a := &apiLoader{API: &spec.API{Pos: e.at("api"), Title: e.text("title", ""), Doc: e.text("doc", "")}, source: e.source, loader: l, entry: e}
 	a.visible = map[*apiLoader]bool{a: true}
 	a.Name, _ = e.conforming(e.get("api"), "api", apiNameForm)
-	exports := slices.ContainsFunc(e.list("decls"), func(n *yaml.Node) bool { return lookup(n, "export") != nil })
+	exports := slices.ContainsFunc(e.list("decls"), func(n *yaml.Node) bool {
+		return lookup(n, "export") != nil || lookup(n, "variable") != nil && lookup(n, "role") != nil
+	})
 	a.Conventions = defaultConventions(a.Name, exports)
 	a.Header = e.optional("header", pathForm, defaultHeader(a.Name))
 	if a.Header == "" || a.Header == "." {
@@ -144,6 +146,8 @@ func (a *apiLoader) defineAll() {
 			a.Errorf(e.at("host"), badValue, "the host's Go package needs a separate plugin package, which holds the types").Advise("give plugin a folder of its own")
 		}
 	}
+	a.readThreads()
+	a.readTargets()
 	if a.selfNode != nil {
 		a.self = a.selfType(a.selfNode)
 	}
@@ -151,7 +155,7 @@ func (a *apiLoader) defineAll() {
 		a.define(sym, sym.pos)
 	}
 	a.checkSizes()
-	a.checkEntries()
+	a.checkLinks()
 }
 
 // include adds the standard header that declares s, unless it is there.

@@ -12,15 +12,14 @@ import (
 // signature reads a callback, an export or, given its table, a table's function.
 func (a *apiLoader) signature(e entry, user *spec.Item, owner *table) *spec.Signature {
 	defaults := cmp.Or(owner, new(table))
-	self := cmp.Or(defaults.self, a.self)
 	sig := &spec.Signature{
 		Result:      spec.Value{Type: &spec.Type{Kind: spec.Void}},
 		Variadic:    e.flag("variadic", false),
 		Convention:  e.optional("convention", identifierForm, ""),
-		Thread:      word(e, "thread", spec.ThreadWords, defaults.thread),
 		Needs:       e.optional("needs", identifierForm, ""),
 		AfterUnload: e.flag("after_unload", false),
 	}
+	sig.Thread, sig.ThreadName = a.threadRule(a.threadWord(e, defaults.thread))
 	if owner != nil && e.flag("self", owner.self != nil) {
 		if owner.self == nil {
 			a.Errorf(e.at("self"), badMeaning, "the table of %s has no self", user.Name).Advise(`give the table "self: TYPE*"`)
@@ -29,10 +28,10 @@ func (a *apiLoader) signature(e entry, user *spec.Item, owner *table) *spec.Sign
 		}
 	}
 	if n := e.get("params"); n != nil && !isBlank(n) {
-		sig.Params = append(sig.Params, a.params(n, user, self)...)
+		sig.Params = append(sig.Params, a.params(n, user, defaults)...)
 	}
 	if n := e.get("returns"); n != nil {
-		sig.Result = a.value(n, user, self, nil)
+		sig.Result = a.value(n, user, defaults, nil)
 	}
 	if sig.Variadic && len(sig.Params) == 0 {
 		a.Errorf(e.at("variadic"), badType, "C needs a parameter before the ... of %s", user.Name).Advise("add one")
@@ -48,7 +47,7 @@ func (a *apiLoader) signature(e entry, user *spec.Item, owner *table) *spec.Sign
 
 // params reads a mapping from names to types, or a list in which a parameter
 // is such a mapping or, if it has no name, a type.
-func (a *apiLoader) params(n *yaml.Node, user *spec.Item, self *spec.Type) (params []*spec.Param) {
+func (a *apiLoader) params(n *yaml.Node, user *spec.Item, in *table) (params []*spec.Param) {
 	if n.Kind == yaml.ScalarNode {
 		a.Errorf(a.pos(n), badValue, "params must map each name to a type").Advise("write {name: string, count: int}, or leave params out")
 	}
@@ -64,10 +63,10 @@ func (a *apiLoader) params(n *yaml.Node, user *spec.Item, self *spec.Type) (para
 			}
 			param.Name, _ = a.conforming(name, "parameter", identifierForm)
 		} else if typ.Kind == yaml.MappingNode {
-			params = append(params, a.params(typ, user, self)...)
+			params = append(params, a.params(typ, user, in)...)
 			continue
 		}
-		param.Value = a.value(typ, user, self, nil)
+		param.Value = a.value(typ, user, in, nil)
 		params = append(params, param)
 	}
 	return params
@@ -81,7 +80,7 @@ func (a *apiLoader) refusal(e entry, key string, sig *spec.Signature, otherwise 
 		return otherwise
 	}
 	text, pos := e.text(key, "0"), e.at(key)
-	number, isNumber := spec.LinuxAMD64.Number(result.Type)
+	number, numeric := spec.LinuxAMD64.Number(result.Type)
 	param := sig.Param(text)
 	switch sym := a.loader.names[text]; {
 	case result.Type.Underlying().Kind == spec.Void:
@@ -93,7 +92,7 @@ func (a *apiLoader) refusal(e entry, key string, sig *spec.Signature, otherwise 
 			a.Errorf(pos, badMeaning, "%s is %s, and cannot be returned as %s", text, param.Type, result.Type).Advise("name a parameter of the result's type")
 		}
 		return spec.Refusal{Param: param}
-	case !isNumber:
+	case !numeric:
 		if !slices.Contains([]string{"0", "NULL", "null", ""}, text) {
 			a.Errorf(pos, badMeaning, "%q cannot be returned as %s", text, result.Type).Advise("write 0, a parameter's name or %s", computedRefusal)
 		}
@@ -138,26 +137,7 @@ func holds(i spec.ScalarInfo, n spec.Literal) bool {
 }
 
 func sameValueType(a, b *spec.Type) bool {
-	x, isNumber := spec.LinuxAMD64.Number(a)
+	x, numeric := spec.LinuxAMD64.Number(a)
 	y, _ := spec.LinuxAMD64.Number(b)
-	return isNumber && x == y || a.Underlying().String() == b.Underlying().String()
-}
-
-// checkEntries makes sure that a loader can be generated from the entry points.
-func (a *apiLoader) checkEntries() {
-	pointsToStruct := func(t *spec.Type) bool {
-		return isBroken(t) || t.Pointee() != nil && t.Pointee().Struct() != nil && !t.Pointee().Struct().Opaque
-	}
-	for _, d := range a.Decls {
-		e, ok := d.(*spec.Export)
-		switch {
-		case !ok || e.Role == spec.NoEntry:
-		case a.Entry(e.Role) != e:
-			a.Errorf(e.Pos, duplicate, "%s is already the %s entry point", a.Entry(e.Role).Name, e.Role).Advise("give the role to one export")
-		case e.Role == spec.InfoEntry && !pointsToStruct(e.Func.Result.Type):
-			a.Errorf(e.Pos, badMeaning, "the info entry point %s does not return a pointer to a struct", e.Name).Advise("return the struct that describes the plugin, or leave role out")
-		case e.Role == spec.LoadEntry && !slices.ContainsFunc(e.Func.Params, func(p *spec.Param) bool { return pointsToStruct(p.Type) }):
-			a.Errorf(e.Pos, badMeaning, "the load entry point %s receives no table", e.Name).Advise("add a parameter that points to the host's table, or leave role out")
-		}
-	}
+	return numeric && x == y || a.Underlying().String() == b.Underlying().String()
 }

@@ -16,15 +16,23 @@ const (
 
 // table holds what a struct's functions inherit from it.
 type table struct {
-	self   *spec.Type
-	thread spec.Thread
+	self, this *spec.Type
+	thread     string
+}
+
+// thisOf returns what the bare word this stands for among the members of s.
+func thisOf(s *spec.Struct) *spec.Type {
+	if s.Naming == spec.TypedefOnly { // C has no name for it yet
+		return nil
+	}
+	return spec.PointerTo(&spec.Type{Kind: spec.Named, Decl: s, Const: true})
 }
 
 func (a *apiLoader) defineStruct(s *spec.Struct, e entry) {
 	if s.Opaque {
 		return
 	}
-	defaults := &table{thread: word(e, "thread", spec.ThreadWords, spec.ThreadUnstated)}
+	defaults := &table{this: thisOf(s), thread: a.threadWord(e, "")}
 	if n := e.get("self"); n != nil {
 		defaults.self = a.selfType(n)
 	}
@@ -33,6 +41,8 @@ func (a *apiLoader) defineStruct(s *spec.Struct, e entry) {
 	a.members(s, e, defaults)
 	s.Grows = e.flag("grows", s.SizeField() != nil)
 	a.checkStruct(s, nil, nil)
+	a.extension(s, e)
+	a.variant(s, e)
 }
 
 func (a *apiLoader) members(s *spec.Struct, e entry, defaults *table) {
@@ -65,6 +75,7 @@ func (a *apiLoader) member(n *yaml.Node, owner *spec.Struct, defaults *table) *s
 	f := &spec.Field{Item: a.item(e, sh.name, owner.Since), Packed: e.flag("packed", false), Align: e.powerOfTwo("align", maxAlign)}
 	if sh.name == "func" {
 		f.Value = spec.Value{Type: spec.PointerTo(&spec.Type{Kind: spec.Function, Func: a.signature(e, &f.Item, defaults)}), Null: a.nulls}
+		f.Role = word(e, "role", spec.EntryRoleWords, spec.NoEntry)
 		if e.has("nullable") {
 			f.Null = spec.NotNull
 			if e.flag("nullable", false) {
@@ -121,7 +132,7 @@ func (a *apiLoader) typed(e entry, user *spec.Item, defaults *table) spec.Value 
 	if !e.need("type", "a C type, such as uint32_t") {
 		return spec.Value{Type: brokenType}
 	}
-	return a.value(e.get("type"), user, cmp.Or(defaults.self, a.self), inPlace)
+	return a.value(e.get("type"), user, defaults, inPlace)
 }
 
 // bareType reads the type of an alias or a variable, which has no meaning to state.

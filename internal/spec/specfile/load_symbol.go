@@ -21,6 +21,13 @@ type symbol struct {
 	progress progress
 }
 
+func (s *symbol) item() *spec.Item {
+	if s.value != nil {
+		return &s.value.Item
+	}
+	return s.decl.Info()
+}
+
 // claim gives name to sym, unless it is taken. An empty name claims nothing.
 func (a *apiLoader) claim(space map[string]*symbol, name string, sym *symbol) {
 	first := space[name]
@@ -111,20 +118,26 @@ func (a *apiLoader) declare(sym *symbol, item spec.Item) spec.Decl {
 	case "const":
 		return &spec.Const{Item: item}
 	case "variable":
-		return &spec.Variable{Item: item}
+		return &spec.Variable{Item: item, Entry: word(e, "role", variableRoleWords, 0) > 0}
 	case "export":
 		export := &spec.Export{
 			Item:        item,
 			Role:        word(e, "role", spec.EntryRoleWords, spec.NoEntry),
-			Prototype:   e.flag("prototype", !e.has("role")),
+			Required:    e.flag("required", false),
 			PointerType: e.optional("pointer_type", identifierForm, ""),
 			SymbolMacro: e.optional("symbol_macro", identifierForm, ""),
 		}
+		export.Prototype = e.flag("prototype", declaredByDefault(export.Role))
 		a.claim(names, export.PointerType, &symbol{api: a, pos: e.at("pointer_type"), kind: "pointer_type"})
 		a.claim(names, export.SymbolMacro, &symbol{api: a, pos: e.at("symbol_macro"), kind: "symbol_macro"})
 		return export
 	}
 	return &spec.Alias{Item: item, Type: brokenType}
+}
+
+// declaredByDefault is false for the entry points, whose prototypes come with the export macro.
+func declaredByDefault(role spec.EntryRole) bool {
+	return role == spec.NoEntry || role > spec.UnloadEntry
 }
 
 func (a *apiLoader) claimType(name string, naming spec.Naming, sym *symbol) {
@@ -212,10 +225,7 @@ func (a *apiLoader) canSee(name string, sym *symbol, pos spec.Pos) bool {
 
 // checkAge reports a user that would be left without sym in an older minor.
 func (a *apiLoader) checkAge(user *spec.Item, sym *symbol, pos spec.Pos) {
-	used := sym.decl.Info()
-	if sym.value != nil {
-		used = &sym.value.Item
-	}
+	used := sym.item()
 	if user != nil && sym.api == a && user.Since.Before(used.Since) {
 		a.Errorf(pos, badVersion, "%s (since %s) uses %s, which came in %s", user.Label(), user.Since, used.Name, used.Since).
 			Advise("correct the since of one of the two")

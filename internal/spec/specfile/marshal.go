@@ -4,6 +4,7 @@ import (
 	"slices"
 	"strconv"
 
+	"abikit/internal/lists"
 	"abikit/internal/spec"
 )
 
@@ -75,6 +76,9 @@ func defaultNulls(a *spec.API) spec.Null {
 func (w *apiWriter) api() mapping {
 	var m mapping
 	m.add("api", text(w.Name))
+	if w.docs {
+		m.text("title", w.Title, "")
+	}
 	w.doc(&m, w.Doc)
 	if w.First != defaultFirst(w.Released) && w.Version != (spec.Version{}) {
 		m.add("first", plain(w.First.String()))
@@ -99,6 +103,10 @@ func (w *apiWriter) api() mapping {
 	if len(w.Uses) > 0 {
 		m.add("uses", texts(w.Uses, func(a *spec.API) string { return a.Name }))
 	}
+	w.threads(&m)
+	if !slices.Equal(w.Targets, inherited(w.API).Targets) {
+		m.add("targets", texts(lists.Filter(spec.Targets, w.Supports), (*spec.Target).String))
+	}
 	w.conventions(&m)
 	m.text("nulls", nullsWords[w.nulls], spec.NotNull.String())
 	if w.Go != defaultGo(w.API) {
@@ -121,6 +129,21 @@ func (w *apiWriter) api() mapping {
 	return m
 }
 
+func (w *apiWriter) threads(m *mapping) {
+	if slices.Equal(w.Threads, inherited(w.API).Threads) {
+		return
+	}
+	if !w.docs || !slices.ContainsFunc(w.Threads, func(t spec.NamedThread) bool { return t.Doc != "" }) {
+		m.add("threads", texts(w.Threads, func(t spec.NamedThread) string { return t.Name }))
+		return
+	}
+	var docs mapping
+	for _, t := range w.Threads {
+		docs.add(t.Name, prose(t.Doc))
+	}
+	m.add("threads", docs)
+}
+
 func (w *apiWriter) addsAt(v spec.Version) bool {
 	for s := range w.Parts() {
 		if s.Since == v {
@@ -131,7 +154,7 @@ func (w *apiWriter) addsAt(v spec.Version) bool {
 }
 
 func (w *apiWriter) conventions(m *mapping) {
-	exports := slices.ContainsFunc(w.Decls, func(d spec.Decl) bool { _, ok := d.(*spec.Export); return ok })
+	exports := slices.ContainsFunc(w.Decls, func(d spec.Decl) bool { _, ok := d.(*spec.Export); return ok }) || w.EntryVariable() != nil
 	defaults := defaultConventions(w.Name, exports)
 	m.text("prefix", w.Prefix, defaults.Prefix)
 	if w.MinorBits != defaults.MinorBits {
@@ -197,12 +220,16 @@ func (w *apiWriter) decl(d spec.Decl) mapping {
 		}
 	case *spec.Variable:
 		start("variable")
+		if d.Entry {
+			m.add("role", plain(variableRoleWords[1]))
+		}
 		w.bareType(&m, d.Type, d.Since)
 	case *spec.Export:
 		start("export")
 		m.text("role", d.Role.String(), "")
+		m.flag("required", d.Required, false)
 		w.signature(&m, d.Func, new(table))
-		m.flag("prototype", d.Prototype, d.Role == spec.NoEntry)
+		m.flag("prototype", d.Prototype, declaredByDefault(d.Role))
 		m.text("pointer_type", d.PointerType, "")
 		m.text("symbol_macro", d.SymbolMacro, "")
 	case *spec.Snippet:

@@ -1,6 +1,7 @@
 package specfile
 
 import (
+	"cmp"
 	"strconv"
 
 	"abikit/internal/spec"
@@ -25,17 +26,40 @@ func (w *apiWriter) structure(s *spec.Struct) mapping {
 	if defaults.self != nil {
 		m.add("self", text(defaults.self.InSpec()))
 	}
-	m.text("thread", defaults.thread.String(), "")
+	m.text("thread", defaults.thread, "")
+	selectors(&m, s)
 	m.flag("grows", s.Grows, s.SizeField() != nil)
 	m.number("min_size", s.MinSize)
 	w.body(&m, s, defaults, s.Since)
 	return m
 }
 
+// selectors writes what picks s out as an extension or as a variant.
+func selectors(m *mapping, s *spec.Struct) {
+	if s.Extends != "" {
+		m.add("extends", text(s.Extends))
+		m.add("id", oneOrList(texts(s.IDs, func(id *spec.Const) string { return id.Name })))
+	}
+	var when mapping
+	for _, c := range s.Conditions {
+		when.add(c.Field, oneOrList(texts(c.Cases, spec.Case.String)))
+	}
+	if when != nil {
+		m.add("when", when)
+	}
+}
+
+func oneOrList(l list) yamlValue {
+	if len(l) == 1 {
+		return l[0]
+	}
+	return l
+}
+
 // tableDefaults finds what a table can state once. It goes by the first
 // function, so that appending another never changes how the rest are written.
 func tableDefaults(s *spec.Struct) *table {
-	defaults := new(table)
+	defaults := &table{this: thisOf(s)}
 	unstated := false
 	for _, f := range s.Fields {
 		if sig := f.Func(); sig != nil {
@@ -43,15 +67,13 @@ func tableDefaults(s *spec.Struct) *table {
 				defaults.self = sig.Params[0].Type
 			}
 			unstated = unstated || sig.Thread == spec.ThreadUnstated
-			if defaults.thread == spec.ThreadUnstated {
-				defaults.thread = sig.Thread
-			}
+			defaults.thread = cmp.Or(defaults.thread, sig.ThreadWord())
 		} else if inner := f.Type.Innermost().InPlace(); inner != nil {
 			unstated = true // its functions would inherit the rule too
 		}
 	}
 	if unstated {
-		defaults.thread = spec.ThreadUnstated
+		defaults.thread = ""
 	}
 	return defaults
 }
@@ -80,6 +102,7 @@ func (w *apiWriter) member(f *spec.Field, defaults *table, container spec.Versio
 	var m mapping
 	if f.IsFuncEntry() {
 		m = w.start("func", &f.Item, container)
+		m.text("role", f.Role.String(), "")
 		if f.Null != w.nulls {
 			m.add("nullable", plain(strconv.FormatBool(f.Null == spec.Nullable)))
 		}
@@ -115,7 +138,7 @@ func (w *apiWriter) bareType(m *mapping, t *spec.Type, since spec.Version) {
 
 func (w *apiWriter) typed(m *mapping, v spec.Value, defaults *table, since spec.Version) {
 	s := v.Type.Innermost().InPlace()
-	if typ := w.valueText(v, defaults.self); s == nil || typ != s.Keyword() {
+	if typ := w.valueText(v, defaults); s == nil || typ != s.Keyword() {
 		m.add("type", text(typ))
 	}
 	if s == nil {
@@ -140,7 +163,7 @@ func (w *apiWriter) signature(m *mapping, sig *spec.Signature, defaults *table) 
 	var named mapping
 	var mixed list
 	for _, p := range params {
-		if typ := text(w.valueText(p.Value, defaults.self)); p.Name == "" {
+		if typ := text(w.valueText(p.Value, defaults)); p.Name == "" {
 			mixed = append(mixed, typ)
 		} else {
 			named.add(p.Name, typ)
@@ -153,9 +176,9 @@ func (w *apiWriter) signature(m *mapping, sig *spec.Signature, defaults *table) 
 		m.add("params", named)
 	}
 	m.flag("variadic", sig.Variadic, false)
-	m.text("returns", w.valueText(sig.Result, defaults.self), "void")
+	m.text("returns", w.valueText(sig.Result, defaults), "void")
 	m.text("convention", sig.Convention, "")
-	m.text("thread", sig.Thread.String(), defaults.thread.String())
+	m.text("thread", sig.ThreadWord(), defaults.thread)
 	m.text("needs", sig.Needs, "")
 	m.flag("after_unload", sig.AfterUnload, false)
 	wrongThread, unavailable := sig.DefaultRefusals()

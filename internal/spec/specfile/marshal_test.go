@@ -44,3 +44,10 @@ func TestMarshalRespellsWhatItCannotEvaluate(t *testing.T) {
 		spectest.Expect(t, "the constant", spectest.Parse(t, string(specfile.Marshal(s))).APIs[0].Decls[0].(*spec.Const).Value, value)
 	}
 }
+
+func TestSamplesSurviveMarshalAndClone(t *testing.T) {
+	for _, s := range []*spec.Spec{spectest.Chime(t), spectest.Rack(t)} {
+		spectest.ExpectSameModel(t, spectest.Parse(t, string(specfile.Marshal(s))), s)
+		spectest.ExpectSameModel(t, s.Clone(), s)
+	}
+}

@@ -13,7 +13,7 @@ import (
 )
 
 // valueText spells "[modifiers] [meaning as] C-type [key=value...]".
-func (w *apiWriter) valueText(v spec.Value, self *spec.Type) string {
+func (w *apiWriter) valueText(v spec.Value, in *table) string {
 	var words []string
 	add := func(wanted bool, word string) {
 		if wanted {
@@ -22,11 +22,12 @@ func (w *apiWriter) valueText(v spec.Value, self *spec.Type) string {
 	}
 	add(v.Null != defaultNull(&v, w.nulls) && v.Null != spec.NullUnstated, v.Null.String())
 	add(v.Releases, "releases")
+	add(v.Terminated, "terminated")
 	add(v.Zeroed, "zeroed")
 	add(v.Dir != spec.In, v.Dir.String())
 
 	typ := v.Type.InSpec()
-	switch implied := impliedType(v.Meaning, v.Dir, self); {
+	switch implied := impliedType(v.Meaning, v.Dir, in); {
 	case implied != nil && implied.InSpec() == typ && !w.types[v.Meaning.String()]:
 		typ = v.Meaning.String()
 	case v.Meaning != spec.Plain:
@@ -36,10 +37,20 @@ func (w *apiWriter) valueText(v spec.Value, self *spec.Type) string {
 	}
 	add(true, typ)
 	add(v.Len != "", "len="+v.Len)
+	add(v.Product != "", "len="+string(v.Product))
+	add(v.Each != "", "each="+string(v.Each))
 	add(v.Stride != "", "stride="+v.Stride)
 	add(v.Count != 0, "count="+strconv.Itoa(v.Count))
 	add(v.Max != 0, "max="+strconv.Itoa(v.Max))
 	add(v.Lifetime != spec.LifetimeUnstated, "lifetime="+v.Lifetime.String())
+	add(v.To != nil, "to="+v.To.String())
+	add(v.KeyedBy != "", "id="+v.KeyedBy)
+	add(v.CountedBy != "", "below="+v.CountedBy)
+	add(v.TakenFrom != "", "from="+v.TakenFrom)
+	add(v.FreedBy != "", "free="+v.FreedBy)
+	if v.Example != nil && w.docs {
+		add(true, "example="+v.Example.C)
+	}
 	return strings.Join(words, " ")
 }
 

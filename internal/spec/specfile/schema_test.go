@@ -51,9 +51,10 @@ func TestSchemaMatchesLoader(t *testing.T) {
 		}
 	}
 	for path, words := range map[[2]string][]string{
-		{"api", "nulls"}: nullsWords, {"func", "thread"}: spec.ThreadWords[1:], {"table", "provider"}: spec.SideWords,
+		{"api", "nulls"}: nullsWords, {"table", "provider"}: spec.SideWords,
 		{"enum", "naming"}: spec.NamingWords, {"struct", "naming"}: spec.NamingWords[:spec.Untagged], {"opaque", "naming"}: spec.NamingWords[:spec.TypedefOnly],
-		{"enumerator", "role"}: spec.ValueRoleWords[1:], {"export", "role"}: spec.EntryRoleWords[1:],
+		{"enumerator", "role"}: spec.ValueRoleWords[1:], {"export", "role"}: spec.EntryRoleWords[1:], {"func", "role"}: spec.EntryRoleWords[spec.LoadEntry:],
+		{"variable", "role"}: variableRoleWords[1:],
 	} {
 		if !slices.EqualFunc(property(path[0], path[1]).Enum, words, func(got json.RawMessage, word string) bool { return string(got) == `"`+word+`"` }) {
 			t.Errorf("%v: the schema's words are not %v", path, words)

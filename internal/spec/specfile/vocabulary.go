@@ -10,6 +10,9 @@ import (
 // nullsWords are the words for an API's default Null.
 var nullsWords = []string{"unstated", "nonnull"}
 
+// variableRoleWords are the words for a variable's role.
+var variableRoleWords = []string{"", "entry"}
+
 // nextMinor is what a spec calls the minor that is not frozen yet.
 const nextMinor = "next"
 
@@ -27,8 +30,8 @@ func newShape(name string, keys ...string) shape {
 const (
 	itemKeys      = "doc since deprecated"
 	signatureKeys = "params returns variadic convention thread needs after_unload refused wrong_thread unavailable"
-	structKeys    = "members naming grows min_size pack align provider self thread"
-	apiKeys       = "api format doc first imported released version header includes uses prefix macros minor_bits nulls go waivers decls"
+	structKeys    = "members naming grows min_size pack align provider self thread extends id when"
+	apiKeys       = "api format title doc first imported released version header includes uses succeeds threads targets prefix macros minor_bits nulls go waivers decls"
 )
 
 var (
@@ -45,20 +48,20 @@ var (
 
 	// An entry's kind is the first of these whose name it has as a key.
 	memberShapes = []shape{
-		newShape("func", "func self nullable packed align replaces", signatureKeys, itemKeys),
+		newShape("func", "func role self nullable packed align replaces", signatureKeys, itemKeys),
 		newShape("field", "field type struct union tag when bits packed align replaces", itemKeys),
 	}
 	declShapes = []shape{
 		newShape("const", "const value text", itemKeys),
 		newShape("opaque", "opaque naming union", itemKeys),
 		newShape("alias", "alias type struct union handle", itemKeys),
-		newShape("variable", "variable type struct union", itemKeys),
+		newShape("variable", "variable type struct union role", itemKeys),
 		newShape("enum", "enum values naming flags outcomes", itemKeys),
 		newShape("callback", "callback", signatureKeys, itemKeys),
 		newShape("struct", "struct", structKeys, itemKeys),
 		newShape("union", "union", structKeys, itemKeys),
 		newShape("table", "table", structKeys, itemKeys),
-		newShape("export", "export role prototype pointer_type symbol_macro", signatureKeys, itemKeys),
+		newShape("export", "export role required prototype pointer_type symbol_macro", signatureKeys, itemKeys),
 		newShape("snippet", "snippet c", itemKeys),
 		newShape("unsupported", "unsupported reason tokens", itemKeys),
 	}
