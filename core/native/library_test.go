@@ -68,6 +68,13 @@ func TestDependencyBesideThePlugin(t *testing.T) {
 	}
 }
 
+func TestMathsNeedNotBeLinked(t *testing.T) {
+	l := open(t, "p", testkit.C(t, "#include <math.h>\nint side(int volume) { return lround(cbrt(volume)); }"))
+	if got := must(l.call("side", 27)); int32(got) != 3 {
+		t.Errorf("got %d", got)
+	}
+}
+
 func TestLibrariesOfOneName(t *testing.T) {
 	const plugin = "int dep(void); int f(void) { return dep(); }"
 	path := installWith(t, "first", plugin, "int dep(void) { return 1; }")

@@ -21,6 +21,10 @@ func startPlatform() error {
 	if err := errors.Join(findAll(purego.RTLD_DEFAULT, libcSymbols), findAll(gcc, unwinderSymbols)); err != nil {
 		return fmt.Errorf("it needs glibc: %w", err)
 	}
+	// C hosts link the maths library, so some plugins use it without saying so.
+	if _, err := purego.Dlopen("libm.so.6", purego.RTLD_NOW|purego.RTLD_GLOBAL); err != nil {
+		return fmt.Errorf("it needs glibc: %w", err)
+	}
 	libc.abortMessage = lookup(purego.RTLD_DEFAULT, "__abort_msg")
 
 	for _, step := range []func() error{reserveThreadSlots, reserveThunks, bindForeignThreads, watchWorkers, surveySystem} {
