@@ -341,7 +341,7 @@ func NewAPITable[P any](host *bind.Host[P], impl API[P]) (*bind.Table, error) {
 					Refused: cabi.Word(scoapi.BadArg),
 					Run: func(frame *cabi.Args) cabi.Word {
 						const member = "sco_api.query_service"
-						cabi.Zero[cabi.Address](cabi.Address(frame[2]))
+						cabi.Zero(cabi.Address(frame[2]), 8)
 						if frame[0] == 0 || frame[2] == 0 {
 							return host.Refuse(member, bind.BadArgument, 0, cabi.Word(scoapi.BadArg))
 						}

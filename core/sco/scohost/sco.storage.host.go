@@ -240,7 +240,7 @@ func NewStorageV1Table[P any](host *bind.Host[P], impl StorageV1[P]) (*bind.Tabl
 					Refused: cabi.Word(scoapi.BadArg),
 					Run: func(frame *cabi.Args) cabi.Word {
 						const member = "sco_storage_v1.query"
-						cabi.Zero[uint64](cabi.Address(frame[4]))
+						cabi.Zero(cabi.Address(frame[4]), 8)
 						self := host.Live(cabi.Address(frame[0]))
 						if self == nil {
 							return host.Refuse(member, bind.DeadHandle, cabi.Address(frame[0]), cabi.Word(scoapi.BadArg))

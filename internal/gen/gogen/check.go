@@ -89,8 +89,12 @@ func (r *record) reject(value, why string) string {
 // sizeCheck reads the size field, if there is one, with an assignment's left side.
 func (r *record) sizeCheck(assign, value string) (b body) {
 	if r.SizeField != nil && sizeField(r.Record, "p").count() != "" {
+		short := "too small"
+		if r.Uniform {
+			short = "under " + minSizeOf(r.Record)
+		}
 		b.add(assign + " " + sizeField(r.Record, "p").count())
-		b.when("size < "+minSizeOf(r.Record), r.reject(value, fmt.Sprintf("%s is under %d", r.SizeField.Name, r.Layouts[0].MinSize)))
+		b.when("size < "+minSizeOf(r.Record), r.reject(value, r.SizeField.Name+" is "+short))
 	}
 	return b
 }

@@ -92,9 +92,10 @@ func (f *function) failed() string {
 	return ""
 }
 
-var cgoLongs = map[spec.Scalar]string{"long": "C.long", "unsigned long": "C.ulong"}
+// cgoVarying has types that hold a number of varying size. cgo cannot export those of another package.
+var cgoVarying = map[string]string{"cabi.Long": "C.long", "cabi.ULong": "C.ulong", "cabi.WChar": "int32"}
 
 // cgoType returns the type by which cgo passes a number or pointer.
 func cgoType(t *spec.Type) string {
-	return cmp.Or(cgoLongs[t.Underlying().Scalar], rawNumber(t), "uintptr")
+	return cmp.Or(cgoVarying[rawNumber(t)], rawNumber(t), "uintptr")
 }

@@ -98,7 +98,7 @@ func (g *generator) numberForm(m *member) *form {
 		return sameLayout(m, g.plainType(m.Type))
 	}
 	enum := g.nameOf(m.Enum)
-	if enumNumber(m.Enum).size != n.size || longs[scalar] != "" {
+	if enumNumber(m.Enum).size != n.size || varying[scalar] != "" {
 		return converted(m, enum, enum+"("+m.as(n.name)+")", n.name+"(%[1]s)")
 	}
 	return sameLayout(m, enum)

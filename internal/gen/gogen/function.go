@@ -147,7 +147,7 @@ func (f *function) callShape() string {
 }
 
 func (f *function) slot() string {
-	return fmt.Sprintf("cabi.Slot{Name: %q, Offset: %d, Since: %s, Shape: %s}", f.Subject, f.Slot.At[0].Offset, versionLiteral(f.Since), f.callShape())
+	return fmt.Sprintf("cabi.Slot{Name: %q, Offset: %s, Since: %s, Shape: %s}", f.Subject, offsetOf(f.Slot), versionLiteral(f.Since), f.callShape())
 }
 
 // describe returns f's comment, for a Go function that does what verb says to the C one.

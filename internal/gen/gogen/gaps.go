@@ -38,7 +38,7 @@ func (g *generator) noteRaw(owner string, m *member) {
 func (f *function) noteGaps() {
 	for _, p := range f.params {
 		if p.Zeroed && f.zero(p) == nil {
-			f.gap(p.Pos, f.Subject+"."+p.Name, "is not zeroed", "its size is not known before the call, or differs between targets")
+			f.gap(p.Pos, f.Subject+"."+p.Name, "is not zeroed", "its size is not known before the call")
 		}
 		switch {
 		case p.goRole == output:
@@ -57,7 +57,7 @@ func (g *generator) noteUnchecked(r *record) {
 	for _, m := range r.fields {
 		unreadable := func(v *contract.Value) bool { return v != nil && r.fields.of(v).count() == "" }
 		if len(m.Checks) > 0 && slices.ContainsFunc([]*contract.Value{m.Length, m.Step, m.Selector}, unreadable) || m.Role == contract.OwnSize && m.count() == "" {
-			g.gap(m.Pos, label(r.Record)+"."+m.Name, "is not checked", "its rules depend on a bitfield, or on a number that differs between targets")
+			g.gap(m.Pos, label(r.Record)+"."+m.Name, "is not checked", "its rules depend on a bitfield, or on a number that Go has no type for")
 		}
 	}
 }
@@ -119,8 +119,6 @@ func (g *generator) whyFormless(r *contract.Record) string {
 		why = "its size is unknown"
 	case r.Union:
 		why = "it is a union, and only a tag beside it says which member is set"
-	case !r.Uniform:
-		why = "its layout differs between targets"
 	case !r.Table:
 		g.formless[r] = "" // only a pointer, which stays an address, can lead back here
 		if m := g.record(r).formless; m != nil && m.Field.Bitfield {

@@ -78,7 +78,7 @@ func (g *generator) hostedTable(t *table) (decls body) {
 	}
 	layout := []row{pair("Size", "size")}
 	if t.SelfField != nil {
-		layout = append(layout, pair("Self", fmt.Sprintf("new(%d)", t.SelfField.At[0].Offset)))
+		layout = append(layout, pair("Self", "new("+offsetOf(t.SelfField)+")"))
 	}
 	layout = append(layout, pair("Fill", block("func(p cabi.Address)", fill...)), pair("Thunks", thunks(t.functions)))
 	b.add(block("return host.NewTable(func(link *cabi.Link) bind.Layout", "size := "+size, "return "+composite("bind.Layout", layout...)) + ")")

@@ -151,9 +151,30 @@ func minSizeOf(r *contract.Record) string {
 	return byTarget(func(t int) int { return r.Layouts[t].MinSize })
 }
 
+func offsetOf(field *contract.Value) string {
+	return byTarget(func(t int) int { return field.At[t].Offset })
+}
+
+func endOf(field *contract.Value) string {
+	return byTarget(func(t int) int { return field.At[t].End() })
+}
+
+// bytesOf returns the size of any value.
+func bytesOf(v *contract.Value) string {
+	return byTarget(func(t int) int { return spec.NewLayout(spec.Targets[t]).Of(v.Type).Size })
+}
+
+// declareSize returns the statement that names the size of r, as a constant if it is one.
+func declareSize(r *contract.Record) string {
+	if r.Uniform {
+		return "const size = " + sizeOf(r)
+	}
+	return "size := " + sizeOf(r)
+}
+
 // fieldAt returns the address of a field of the record at p.
 func fieldAt(p string, v *contract.Value) string {
-	offset := byTarget(func(t int) int { return v.At[t].Offset })
+	offset := offsetOf(v)
 	if offset == "0" {
 		return p
 	}

@@ -23,7 +23,7 @@ func (n number) constant(goType string, i int64) string {
 	return fmt.Sprintf("%s(%d)", goType, i)
 }
 
-// numberOf returns the Go type of t, if it is a long, or a number of one size on every target.
+// numberOf returns the Go type of t, if Go has one of its size on every target.
 func numberOf(t *spec.Type) (number, bool) {
 	t = t.Underlying()
 	if e := t.Enum(); e != nil {
@@ -33,7 +33,7 @@ func numberOf(t *spec.Type) (number, bool) {
 		return number{}, false
 	}
 	info := spec.Targets[0].Scalar(t.Scalar)
-	if name := longs[t.Scalar]; name != "" {
+	if name := varying[t.Scalar]; name != "" {
 		return number{name: name, size: info.Size, signed: info.Signed}, true
 	}
 	for _, target := range spec.Targets {
@@ -63,7 +63,8 @@ func rawNumber(t *spec.Type) string {
 	return n.name
 }
 
-var longs = map[spec.Scalar]string{"long": "cabi.Long", "unsigned long": "cabi.ULong"}
+// varying has the Go types of the numbers whose size depends on the target.
+var varying = map[spec.Scalar]string{"long": "cabi.Long", "unsigned long": "cabi.ULong", "off_t": "cabi.Long", "wchar_t": "cabi.WChar"}
 
 // floatBits is "32" for a float, "64" for a double and otherwise empty.
 func floatBits(t *spec.Type) string {

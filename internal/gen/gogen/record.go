@@ -130,19 +130,20 @@ func (r *record) goFields() []string {
 
 func (g *generator) sizeFunc(r *contract.Record) string {
 	var cases body
-	oldest := 0
-	for _, size := range slices.Backward(r.Layouts[0].Sizes) {
-		if size.Since.Minor == 0 {
-			oldest = size.Size
+	oldest := "0"
+	for i, step := range slices.Backward(r.Layouts[0].Sizes) { // every target has the same minors
+		size := byTarget(func(t int) int { return r.Layouts[t].Sizes[i].Size })
+		if step.Since.Minor == 0 {
+			oldest = size
 		} else {
-			cases.addf("case v.Minor >= %d:\nreturn %d", size.Since.Minor, size.Size)
+			cases.addf("case v.Minor >= %d:\nreturn %s", step.Since.Minor, size)
 		}
 	}
 	var b body
 	if len(cases) > 0 {
 		b.add(block("switch", cases...))
 	}
-	b.addf("return %d", oldest)
+	b.add("return " + oldest)
 	name := g.derived(r, "%sSize")
 	return comment(name+" returns the size of "+r.Name+" at a version, or 0 if it has none.") + block("func "+name+"(v cabi.Version) int", b...)
 }
@@ -150,24 +151,36 @@ func (g *generator) sizeFunc(r *contract.Record) string {
 // eachField returns the statements for the fields, with a way out before those that an
 // older side lacks and a switch around a union's arms. selector spells a tag's value.
 func (r *record) eachField(done string, selector func(tag *member) string, statementsFor func(*member) body) (b body) {
-	covered, counted := r.Layouts[0].MinSize, scope{}
+	var covered []int // on each target
+	for _, l := range r.Layouts {
+		covered = append(covered, l.MinSize)
+	}
+	counted := scope{}
 	for _, v := range r.Members {
 		var code body
-		last := v
+		parts := []*contract.Value{v}
 		switch tag := r.fields.of(v.Selector); {
 		case tag == nil && !r.fields.of(v).hidden:
 			code = r.withCounts(v, counted, statementsFor)
 		case tag != nil && tag.form != nil: // else a gap says so
-			code = r.eachArm(v, selector(tag), counted, statementsFor)
-			last = slices.MaxFunc(v.Arms, func(a, b *contract.Value) int { return a.SizeNeeded[0] - b.SizeNeeded[0] })
+			code, parts = r.eachArm(v, selector(tag), counted, statementsFor), v.Arms
 		}
-		if code != nil && r.Extensible && last.SizeNeeded[0] > covered {
-			covered = last.SizeNeeded[0]
-			b.when("size < "+byTarget(func(t int) int { return last.SizeNeeded[t] }), done)
+		if code != nil && r.Extensible && cover(covered, parts) {
+			b.when("size < "+byTarget(func(t int) int { return covered[t] }), done)
 		}
 		b.add(code...)
 	}
 	return b
+}
+
+// cover raises each target's size to what the fields need, and reports whether one rose.
+func cover(sizes []int, fields []*contract.Value) (rose bool) {
+	for _, v := range fields {
+		for t, needed := range v.SizeNeeded {
+			rose, sizes[t] = rose || needed > sizes[t], max(sizes[t], needed)
+		}
+	}
+	return rose
 }
 
 func (r *record) eachArm(union *contract.Value, tag string, counted scope, statementsFor func(*member) body) body {
@@ -288,7 +301,7 @@ func (r *record) encodeFuncs() body {
 		return block("func (v *"+r.nameOf(r)+") "+head+" cabi.Address",
 			block("if v == nil || arena == nil", "return 0"), size, "p := arena.Alloc(size)", "v.Write(p, size, arena)", "return arena.Seal(p, size)")
 	}
-	decls := body{comment("Encode returns v as a "+r.Name+" in arena, or NULL for nil.") + encode("Encode(arena *cabi.Arena)", "const size = "+sizeOf(r.Record))}
+	decls := body{comment("Encode returns v as a "+r.Name+" in arena, or NULL for nil.") + encode("Encode(arena *cabi.Arena)", declareSize(r.Record))}
 	if r.Presented {
 		size := fmt.Sprintf("size := max(%s(version), %s)", r.derived(r, "%sSize"), minSizeOf(r.Record))
 		decls.add(comment("EncodeAt is Encode with only the fields of an older version.") + encode("EncodeAt(arena *cabi.Arena, version cabi.Version)", size))

@@ -110,19 +110,17 @@ func (s server) handler() string {
 // zero clears what p points to. It comes before the checks, so it trusts nothing.
 func (f *function) zero(p *param) body {
 	r := p.Reached()
-	if !slices.Contains(f.Cleared, p.Value) || r != nil && !r.Uniform {
-		return nil
-	}
-	elem := cmp.Or(f.elementType(p.member), fmt.Sprintf("[%d]byte", p.Elem.Size))
 	switch {
+	case !slices.Contains(f.Cleared, p.Value):
+		return nil
 	case p.Shape == contract.Array && p.Unlimited():
-		return body{call("cabi.ZeroArray["+elem+"]", p.address(), p.elements(), "cabi.Unlimited")}
+		return body{call("cabi.ZeroArray", p.address(), bytesOf(p.Elem), p.elements(), "cabi.Unlimited")}
 	case p.Shape == contract.Array:
-		return body{call("cabi.ZeroArray["+elem+"]", p.address(), p.elements(), strconv.Itoa(cmp.Or(p.Limit, p.Count)))}
+		return body{call("cabi.ZeroArray", p.address(), bytesOf(p.Elem), p.elements(), strconv.Itoa(cmp.Or(p.Limit, p.Count)))}
 	case r != nil && r.SizeField != nil && sizeField(r, "p").count() != "":
-		return body{call("cabi.ZeroSized["+rawNumber(r.SizeField.Type)+"]", p.address(), strconv.Itoa(r.SizeField.At[0].Offset), sizeOf(r))}
+		return body{call("cabi.ZeroSized["+rawNumber(r.SizeField.Type)+"]", p.address(), offsetOf(r.SizeField), sizeOf(r))}
 	}
-	return body{"cabi.Zero[" + elem + "](" + p.address() + ")"}
+	return body{call("cabi.Zero", p.address(), bytesOf(p.Elem))}
 }
 
 // admit adds the contract's checks, in its order. Neighbours with one answer share a test.

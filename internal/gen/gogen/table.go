@@ -2,7 +2,6 @@ package gogen
 
 import (
 	"fmt"
-	"strconv"
 	"strings"
 
 	"abikit/internal/contract"
@@ -117,7 +116,7 @@ func (g *generator) getter(t *table, field *member) string {
 		results, zero = append(results, variable{"err", "error"}), "return v, nil"
 	}
 	if m.Field.Since != t.Since || !t.Trusted {
-		b.when(fmt.Sprintf("!c.table.Holds(%d)", m.At[0].End()), zero)
+		b.when("!c.table.Holds("+endOf(m.Value)+")", zero)
 	} else {
 		results = unnamed(results)
 	}
@@ -145,7 +144,7 @@ func (g *generator) fill(t *table, version string) (params []variable, b body) {
 		}
 		write := m.store(forProcess.encode(m, value))
 		if m.Field.Since != t.Since {
-			b.when("size >= "+strconv.Itoa(m.At[0].End()), write)
+			b.when("size >= "+endOf(m.Value), write)
 		} else {
 			b.add(write)
 		}
@@ -192,7 +191,7 @@ func (g *generator) provider(t *table) body {
 		g.receiveClosures(f)
 	}
 	data, fill := g.fill(t, g.apiRef("%sVersion"))
-	b := body{"const size = " + sizeOf(t.Record), "p, err := link.NewTable(size, " + thunks(t.functions) + ")"}
+	b := body{declareSize(t.Record), "p, err := link.NewTable(size, " + thunks(t.functions) + ")"}
 	b.when("err != nil", "return 0, err")
 	b.add(fill...)
 	params, args := []variable{{"link", "*cabi.Link"}, {"impl", iface}}, []string{"link", "impl"}

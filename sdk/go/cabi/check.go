@@ -15,8 +15,8 @@ func CheckEach(p Address, n, stride int, check func(p Address, size int) error) 
 // Fits reports whether structs of at least a size and of an alignment can lie stride bytes apart.
 func Fits(stride, size, align int) bool { return stride >= size && stride%align == 0 }
 
-// ByTarget returns the size or offset that holds where this code runs.
-func ByTarget(linuxAMD64, linuxARM64, windowsAMD64 int) int {
+// ByTarget returns the value, such as a size or an offset, that holds where this code runs.
+func ByTarget[T any](linuxAMD64, linuxARM64, windowsAMD64 T) T {
 	switch {
 	case runtime.GOOS == "windows":
 		return windowsAMD64
@@ -26,18 +26,14 @@ func ByTarget(linuxAMD64, linuxARM64, windowsAMD64 int) int {
 	return linuxAMD64
 }
 
-// Zero clears the T at p, unless p is NULL.
-func Zero[T any](p Address) {
-	if p != 0 {
-		Store(p, *new(T))
-	}
-}
+// Zero clears the size bytes at p, unless p is NULL.
+func Zero(p Address, size int) { clear(View[byte](p, size)) }
 
-// ZeroArray clears the n values at p. It leaves them if n is not from 1 to limit, since
-// such a length is not to be believed.
-func ZeroArray[T any](p Address, n, limit int) {
+// ZeroArray clears the n values of a size at p. It leaves them if n is not from 1 to
+// limit, since such a length is not to be believed.
+func ZeroArray(p Address, size, n, limit int) {
 	if 0 < n && n <= limit {
-		clear(View[T](p, n))
+		Zero(p, n*size)
 	}
 }
 
@@ -46,7 +42,7 @@ func ZeroArray[T any](p Address, n, limit int) {
 func ZeroSized[N Integer](p Address, sizeOffset, known int) {
 	if p != 0 {
 		size := Load[N](p.Add(sizeOffset))
-		ZeroArray[byte](p, min(int(size), known), known)
+		ZeroArray(p, 1, min(int(size), known), known)
 		Store(p.Add(sizeOffset), size)
 	}
 }

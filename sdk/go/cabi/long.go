@@ -2,8 +2,9 @@
 
 package cabi
 
-// Long and ULong are C's long and unsigned long, which are narrower on Windows.
+// These are C's long, unsigned long and wchar_t, which are narrower on Windows.
 type (
 	Long  int64
 	ULong uint64
+	WChar int32
 )

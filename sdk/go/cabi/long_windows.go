@@ -1,7 +1,8 @@
 package cabi
 
-// Long and ULong are C's long and unsigned long, which are wider on other systems.
+// These are C's long, unsigned long and wchar_t, which are wider on other systems.
 type (
 	Long  int32
 	ULong uint32
+	WChar uint16
 )

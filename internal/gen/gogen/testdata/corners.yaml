@@ -41,3 +41,16 @@ decls:
   - {struct: corner_info, members: [{field: minor, type: minor as uint32_t, bits: 8}]}
   - {export: corner_describe, role: info, returns: nullable const corner_info*}
   - {export: corner_start, role: load, params: {api: const corner_api*}, returns: nullable const corner_api*}
+  - struct: corner_wide # of another layout on Windows
+    members:
+      - {field: size, type: size as unsigned long}
+      - {field: letter, type: wchar_t}
+      - {field: cells, type: const corner_cell* len=n}
+      - {field: n, type: long}
+      - {field: at, type: off_t, since: 1.1}
+  - table: corner_shelf
+    provider: plugin
+    members:
+      - {field: id, type: unsigned long}
+      - {field: flags, type: int}
+      - {func: get, params: {wide: zeroed out corner_wide*, rows: const corner_wide* len=n, n: long}, returns: ok as int}
