@@ -67,11 +67,7 @@ func (p *probe) present(f fact) {
 		p.same("__typeof__("+f.name+")", f.typ)
 	case "export":
 		p.same("__typeof__(*("+f.name+"_fn)0)", f.typ)
-		if p.api.Name == "sco" {
-			p.same("__typeof__("+f.name+")", f.typ)
-		} else {
-			p.absent(f) // a plugin gives it the linkage that it likes
-		}
+		p.same("__typeof__("+f.name+")", f.typ)
 	case "field", "function":
 		owner, member := f.owner()
 		access := fmt.Sprintf("((%s *)0)->%s", owner, member)

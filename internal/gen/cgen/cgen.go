@@ -5,7 +5,7 @@
 // #ifndef ABIKIT_DECLARATIONS_ONLY: they change with every minor, and a tool that
 // compares two headers defines that macro to leave them out.
 //
-// The output is C99, C11 and C++, and uses a compiler's extension only behind a
+// The output is C89 to C23 and C++, and uses a compiler's extension only behind a
 // test for that compiler, or where the spec itself asks for an attribute.
 package cgen
 
@@ -47,12 +47,10 @@ type header struct {
 	*Helpers
 	set *contract.Set
 
-	unnamed    map[*spec.Struct]bool // the API's structs that C has not heard of yet
-	pack       int                   // the #pragma pack in force
-	allPacked  bool                  // the struct being written has the packed attribute
-	inlines    bool                  // inline functions may have begun
-	deprecates bool                  // the macro that marks a symbol as deprecated is defined
-	inConsts   bool                  // the last declaration was a constant
+	unnamed   map[*spec.Struct]bool // the API's structs that C has not heard of yet
+	pack      int                   // the #pragma pack in force
+	allPacked bool                  // the struct being written has the packed attribute
+	inConsts  bool                  // the last declaration was a constant
 }
 
 func (h *header) write() {
@@ -66,11 +64,14 @@ func (h *header) write() {
 	h.versionMacros()
 	h.hasMacro()
 	h.exportMacro()
-	h.declarations()
-	h.derived()
-	if h.inlines {
-		h.block("#ifdef __clang__\n#pragma clang diagnostic pop\n#endif")
-	}
+	h.quietly(func() {
+		attributes := h.defineAttributes()
+		h.declarations()
+		h.derived()
+		for _, name := range attributes {
+			h.template("#undef @_%s_", name)
+		}
+	})
 	h.block("#ifdef __cplusplus\n}\n#endif")
 	h.linef("#endif /* %s */", h.includeGuard)
 }
@@ -115,15 +116,6 @@ func (h *header) includes() {
 // needsStdint reports whether the header's own macros and helpers do.
 func (h *header) needsStdint() bool {
 	return len(h.Structs) > 0 || h.api.HasMacro != "" || h.api.MajorOfMacro != "" || h.api.MinorOfMacro != ""
-}
-
-// beginInlines keeps clang from reporting unused inline functions when the
-// header is compiled on its own.
-func (h *header) beginInlines() {
-	if !h.inlines {
-		h.inlines = true
-		h.block("#ifdef __clang__\n#pragma clang diagnostic push\n#pragma clang diagnostic ignored \"-Wunused-function\"\n#endif")
-	}
 }
 
 // template writes C text in which $ and @ stand for the API's stem in lower and

@@ -1,7 +1,6 @@
 package cgen
 
 import (
-	"fmt"
 	"strconv"
 	"strings"
 
@@ -17,12 +16,12 @@ func (h *header) decl(d spec.Decl) {
 		h.blank()
 	}
 	h.inConsts = isConst
-	h.defineDeprecation(d)
 
 	switch d := d.(type) {
 	case *spec.Const:
 		h.describe(&d.Item, h.api.First)
 		h.linef("#define %s %s", d.Name, Literal(d.Value))
+		h.deprecateMacro(&d.Item)
 	case *spec.Enum:
 		h.enum(d)
 	case *spec.Struct:
@@ -33,7 +32,7 @@ func (h *header) decl(d spec.Decl) {
 		} else {
 			h.describe(&d.Item, h.api.First)
 		}
-		h.declaration("typedef ", &spec.Field{Item: d.Item, Value: spec.Value{Type: d.Type}})
+		h.declaration(h.deprecation(&d.Item)+"typedef ", &spec.Field{Item: d.Item, Value: spec.Value{Type: d.Type}})
 	case *spec.Variable:
 		h.describe(&d.Item, h.api.First)
 		h.declaration(h.deprecation(&d.Item)+"extern ", &spec.Field{Item: d.Item, Value: spec.Value{Type: d.Type}})
@@ -109,7 +108,7 @@ func (h *header) enum(e *spec.Enum) {
 		return
 	}
 	h.describe(&e.Item, h.api.First)
-	open, end := braces("enum", e.Name, e.Naming)
+	open, end := h.braces("enum ", &e.Item, e.Naming)
 	h.linef("%s", open)
 	h.depth++
 	for i, v := range e.Values {
@@ -119,23 +118,28 @@ func (h *header) enum(e *spec.Enum) {
 		}
 		item.Doc = prose.EnumValue(v)
 		h.describe(&item, e.Since)
-		h.linef("%s = %s%s", v.Name, prose.Integer(v.Value, e.Flags), comma)
+		name := v.Name
+		if v.Deprecated != "" {
+			name += " " + h.macroStem() + "_DEPRECATED_VALUE_(" + quote(v.Deprecated) + ")"
+		}
+		h.linef("%s = %s%s", name, prose.Integer(v.Value, e.Flags), comma)
 	}
 	h.depth--
 	h.linef("%s", end)
 }
 
 // braces returns the lines around the body of an enum, a struct or a union.
-func braces(keyword, name string, naming spec.Naming) (open, end string) {
-	switch naming {
+// keyword ends in a space.
+func (h *header) braces(keyword string, item *spec.Item, naming spec.Naming) (open, end string) {
+	switch deprecation := h.deprecation(item); naming {
 	case spec.TagAndTypedef:
-		return fmt.Sprintf("typedef %s %s {", keyword, name), "} " + name + ";"
+		return deprecation + "typedef " + keyword + item.Name + " {", "} " + item.Name + ";"
 	case spec.TagOnly:
-		return keyword + " " + name + " {", "};"
+		return keyword + deprecation + item.Name + " {", "};"
 	case spec.TypedefOnly:
-		return "typedef " + keyword + " {", "} " + name + ";"
+		return deprecation + "typedef " + keyword + "{", "} " + item.Name + ";"
 	}
-	return keyword + " {", "};"
+	return keyword + "{", "};"
 }
 
 func (h *header) export(e *spec.Export) {
@@ -162,9 +166,6 @@ func Prototype(api *spec.API, e *spec.Export) string {
 }
 
 func (h *header) snippet(s *spec.Snippet) {
-	if !strings.HasPrefix(strings.TrimSpace(s.C), "#") {
-		h.beginInlines()
-	}
 	// It may use members of its own minor, which an older target hides.
 	guarded := h.api.TargetMacro != "" && h.api.First.Before(s.Since)
 	if guarded {

@@ -12,22 +12,27 @@ import (
 // derived writes the checks and helpers that follow from the declarations.
 func (h *header) derived() {
 	structs := h.laidOut()
-	if len(structs) == 0 && h.Gate == "" {
+	if len(structs) == 0 && h.Gate == "" && len(h.api.Exports) == 0 {
 		return
 	}
-	h.beginInlines()
 	h.blank()
 	h.comment("What follows is derived from the declarations above. A name that ends in _ is private to this header.")
 	h.linef("#ifndef ABIKIT_DECLARATIONS_ONLY")
 	h.blank()
-	h.template(`#if defined(__GNUC__) || defined(__clang__)
+	h.prototypes()
+	h.template(`#if defined(__cplusplus) || (defined(__STDC_VERSION__) && __STDC_VERSION__ >= 199901L)
+#define @_INLINE_ static inline
+#else
+#define @_INLINE_ static __inline
+#endif
+#if defined(__GNUC__) || defined(__clang__)
 #define @_OFFSET_(type, member) __builtin_offsetof(type, member)
 #else
 #include <stddef.h>
 #define @_OFFSET_(type, member) offsetof(type, member)
 #endif`)
 	h.blank()
-	h.renames()
+	h.cxxMacros(h.renames())
 	h.sizeHelpers()
 	h.hasByVersion()
 	h.accessors()
@@ -36,6 +41,21 @@ func (h *header) derived() {
 		h.layoutChecks(structs)
 	}
 	h.block("#endif /* ABIKIT_DECLARATIONS_ONLY */")
+}
+
+// prototypes declares the entry points that the spec leaves undeclared.
+func (h *header) prototypes() {
+	undeclared := lists.Filter(h.api.Decls, func(d spec.Decl) bool {
+		e, ok := d.(*spec.Export)
+		return ok && !e.Prototype && e.Role != spec.NoEntry
+	})
+	if undeclared != nil {
+		h.comment("With these, an entry point of another type does not compile, and one in C++ gets C linkage.")
+	}
+	for _, e := range undeclared {
+		h.linef("%s", Prototype(h.api.API, e.(*spec.Export)))
+	}
+	h.blank()
 }
 
 func (h *header) macroStem() string { return strings.ToUpper(h.stem) }
@@ -52,13 +72,13 @@ func (h *header) sizeHelpers() {
 	}
 	for _, s := range sized {
 		size := s.SizeField
-		h.template(`static inline void %[1]s(%[3]s *to, const %[3]s *from) {
+		h.template(`@_INLINE_ void %[1]s(%[3]s *to, const %[3]s *from) {
     const uint64_t size = $_min_((uint64_t)from->%[4]s, sizeof *to);
     $_copy_(to, from, size);
     $_zero_(to, size, sizeof *to);
     to->%[4]s = (%[5]s)size;
 }
-static inline void %[2]s(%[3]s *to, const %[3]s *from) {
+@_INLINE_ void %[2]s(%[3]s *to, const %[3]s *from) {
     const %[5]s room = to->%[4]s;
     $_copy_(to, from, $_min_((uint64_t)room, $_min_((uint64_t)from->%[4]s, sizeof *to)));
     to->%[4]s = room;
@@ -72,14 +92,14 @@ func (h *header) sizePrimitives() {
 	h.template(`#define @_COVERS_(type, ptr, size, member) \
     ((ptr) && @_OFFSET_(type, member) + sizeof((ptr)->member) <= (uint64_t)(ptr)->size)
 
-static inline uint64_t $_min_(uint64_t a, uint64_t b) { return a < b ? a : b; }
+@_INLINE_ uint64_t $_min_(uint64_t a, uint64_t b) { return a < b ? a : b; }
 
-static inline void $_copy_(void *to, const void *from, uint64_t size) {
+@_INLINE_ void $_copy_(void *to, const void *from, uint64_t size) {
     uint64_t i;
     for (i = 0; i < size; i++) ((unsigned char *)to)[i] = ((const unsigned char *)from)[i];
 }
 
-static inline void $_zero_(void *to, uint64_t start, uint64_t end) {
+@_INLINE_ void $_zero_(void *to, uint64_t start, uint64_t end) {
     for (; start < end; start++) ((unsigned char *)to)[start] = 0;
 }`)
 	h.blank()
@@ -100,7 +120,7 @@ func (h *header) hasByVersion() {
 	h.template(`#define %s(api, type, member) \
     ($_host_minor_(api) >= $_since_##type##_dot_##member##_)
 
-static inline int $_host_minor_(const %s *api) { return api ? (int)(%s) : -1; }
+@_INLINE_ int $_host_minor_(const %s *api) { return api ? (int)(%s) : -1; }
 
 enum {`, h.HasByVersion, typeName(h.api.HostTable.Struct), minor)
 	var entries []string
@@ -138,7 +158,7 @@ func (h *header) accessors() {
 		"For a function, the accessor returns it, or NULL if it is missing.",
 		"For a field, it stores the value in out and returns 1, or returns 0 and leaves out alone.")
 	h.template(`#define @_ACCESSOR_(name, type, size, member) \
-    static inline name##_fn name(const type *from) { \
+    @_INLINE_ name##_fn name(const type *from) { \
         name##_fn fn = 0; \
         if (@_COVERS_(type, from, size, member)) $_copy_(&fn, &from->member, sizeof fn); \
         return fn; \
@@ -150,7 +170,7 @@ func (h *header) accessors() {
 			switch {
 			case m.Field.Func() != nil:
 				h.linef("typedef %s;", spec.PointerTo(m.Field.Type.Elem).Declare(m.Accessor+"_fn"))
-				h.linef("%s_ACCESSOR_(%s, %s, %s, %s)", h.macroStem(), m.Accessor, typeName(s.Struct), size.Name, m.Field.Name)
+				h.linef("%s%s_ACCESSOR_(%s, %s, %s, %s)", h.deprecation(&m.Field.Item), h.macroStem(), m.Accessor, typeName(s.Struct), size.Name, m.Field.Name)
 			case m.Accessor != "":
 				h.fieldAccessor(s.Struct, m)
 			}
@@ -166,7 +186,8 @@ func (h *header) fieldAccessor(s *spec.Struct, m *LaterMember) {
 		params = fmt.Sprintf("const %s *api, %s", typeName(h.api.HostTable.Struct), params)
 		missing = fmt.Sprintf("!%s(api, %s, %s) ||\n%s%[4]s%s", h.HasByVersion, s.Name, m.Field.Name, indent, missing)
 	}
-	h.linef(`static inline int %s(%s) {
+	h.buf.WriteString(h.deprecation(&m.Field.Item))
+	h.template(`@_INLINE_ int %s(%s) {
     if (%s) return 0;
     %s_copy_(out, &from->%s, sizeof from->%[5]s);
     return 1;

@@ -31,12 +31,12 @@ func (h *header) gate() {
 		names = append(names, indent+upper+v.suffix)
 		cases = append(cases, fmt.Sprintf("%scase %s%s: return %s;", indent, upper, v.suffix, quote(v.reason)))
 	}
-	h.linef(`/* For hosts: whether a plugin may load and, if not, why. */
+	h.template(`/* For hosts: whether a plugin may load and, if not, why. */
 typedef enum %[1]s {
 %[3]s
 } %[1]s;
 
-static inline const char *%[1]s_reason(%[1]s verdict) {
+@_INLINE_ const char *%[1]s_reason(%[1]s verdict) {
     switch (verdict) {
 %[4]s
     }
@@ -44,7 +44,7 @@ static inline const char *%[1]s_reason(%[1]s verdict) {
 }
 
 /* A host runs plugins of its own major, up to its own minor. */
-static inline %[1]s %[1]s_version(unsigned plugin_major, unsigned plugin_minor,
+@_INLINE_ %[1]s %[1]s_version(unsigned plugin_major, unsigned plugin_minor,
         unsigned host_major, unsigned host_minor) {
     if (plugin_major != host_major) return %[2]s_OTHER_MAJOR;
     return plugin_minor > host_minor ? %[2]s_NEWER_MINOR : %[2]s_OK;
@@ -60,7 +60,7 @@ func (h *header) pluginGate(gate *contract.Gate, upper string) {
 	nulls, untested := h.nullTests(gate)
 	h.comment(fmt.Sprintf("Judges what %s returned by its size, its version and its own required pointers. "+
 		"It reads no more of it than it has.", h.api.Info.Name), untested)
-	h.linef("static inline %s %[1]s_plugin(const %s *info,\n%s%[3]sunsigned host_major, unsigned host_minor) {", h.Gate, typeName(info), indent)
+	h.template("@_INLINE_ %s %[1]s_plugin(const %s *info,\n%s%[3]sunsigned host_major, unsigned host_minor) {", h.Gate, typeName(info), indent)
 	h.depth++
 	h.linef("if (!info) return %s_NO_INFO;", upper)
 

@@ -4,8 +4,6 @@ import (
 	"cmp"
 	"fmt"
 	"strconv"
-
-	"abikit/internal/spec"
 )
 
 func (h *header) versionMacros() {
@@ -107,7 +105,7 @@ func (h *header) exportMacro() {
 	if h.api.ExportMacro == "" {
 		return
 	}
-	h.comment("Goes before each entry point that a plugin defines. It does not give C linkage.")
+	h.comment("Goes before each entry point that a plugin defines.")
 	h.linef(`#if defined(_WIN32)
 #define %s __declspec(dllexport)
 #elif defined(__GNUC__)
@@ -116,32 +114,4 @@ func (h *header) exportMacro() {
 #define %[1]s
 #endif`, h.api.ExportMacro)
 	h.blank()
-}
-
-func (h *header) deprecationMacro() string { return h.macroStem() + "_DEPRECATED_" }
-
-// defineDeprecation defines the macro before the first function or variable that needs it.
-func (h *header) defineDeprecation(d spec.Decl) {
-	e, isExport := d.(*spec.Export)
-	_, isVariable := d.(*spec.Variable)
-	if h.deprecates || d.Info().Deprecated == "" || !isVariable && !(isExport && e.Prototype) {
-		return
-	}
-	h.deprecates = true
-	h.linef(`#if defined(__GNUC__) || defined(__clang__)
-#define %s(advice) __attribute__((deprecated(advice)))
-#elif defined(_MSC_VER)
-#define %[1]s(advice) __declspec(deprecated(advice))
-#else
-#define %[1]s(advice)
-#endif`, h.deprecationMacro())
-	h.blank()
-}
-
-// deprecation returns what goes before a symbol's declaration to make its use a warning.
-func (h *header) deprecation(item *spec.Item) string {
-	if item.Deprecated == "" {
-		return ""
-	}
-	return h.deprecationMacro() + "(" + quote(item.Deprecated) + ")\n"
 }

@@ -12,9 +12,6 @@ func (h *header) declarations() {
 		spec.EachType(d, h.declareAhead)
 		h.decl(d)
 	}
-	if h.deprecates {
-		h.block("#undef " + h.deprecationMacro())
-	}
 }
 
 // declareAhead declares the struct that t names, if C has not heard of it.
@@ -25,6 +22,6 @@ func (h *header) declareAhead(t *spec.Type) {
 		h.decl(s)
 	default:
 		h.unnamed[s] = false
-		h.block(forward(s))
+		h.block(h.forward(s))
 	}
 }

@@ -14,12 +14,11 @@ import (
 
 func TestHeadersAreCleanEverywhere(t *testing.T) {
 	s := generate(t, ours(t))
-	msvc := "clang --target=x86_64-pc-windows-msvc -ffreestanding -isystem testdata/msvc -Wlanguage-extension-token"
 	for name, command := range map[string]string{
 		"gcc":   "gcc",
 		"clang": "clang",
 		"mingw": "x86_64-w64-mingw32-gcc",
-		"msvc":  msvc + " -U__clang__ -Wno-unused-function",
+		"msvc":  likeMSVC + " -Wlanguage-extension-token",
 	} {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()

@@ -10,25 +10,20 @@ import (
 )
 
 // forward declares a struct without defining it.
-func forward(s *spec.Struct) string {
+func (h *header) forward(s *spec.Struct) string {
 	if s.Naming == spec.TagOnly {
-		return s.Keyword() + " " + s.Name + ";"
+		return s.Keyword() + " " + h.deprecation(&s.Item) + s.Name + ";"
 	}
-	return fmt.Sprintf("typedef %s %s %[2]s;", s.Keyword(), s.Name)
+	return fmt.Sprintf("%stypedef %s %s %[3]s;", h.deprecation(&s.Item), s.Keyword(), s.Name)
 }
 
 // typeName spells a struct as C code refers to it.
 func typeName(s *spec.Struct) string { return (&spec.Type{Kind: spec.Named, Decl: s}).String() }
 
-func keyword(s *spec.Struct) string {
-	text := s.Keyword()
-	if allPacked(s) { // on each member it would mean the same, but gcc warns of a packed char
-		text += " __attribute__((packed))"
-	}
-	if s.Align > 0 {
-		text += fmt.Sprintf(" __attribute__((aligned(%d)))", s.Align)
-	}
-	return text
+// keyword packs the whole struct if it can. On each member it would mean the same, but
+// gcc warns of a packed char.
+func (h *header) keyword(s *spec.Struct) string {
+	return s.Keyword() + " " + h.layoutAttributes(allPacked(s), s.Align)
 }
 
 func allPacked(s *spec.Struct) bool {
@@ -41,14 +36,14 @@ func (h *header) structure(s *spec.Struct) {
 	switch {
 	case s.Opaque && !named:
 		h.describe(&s.Item, h.api.First)
-		h.linef("%s", forward(s))
+		h.linef("%s", h.forward(s))
 		return
 	case s.Opaque:
 		return
 	case named: // C99 allows a typedef only once
 		naming = spec.TagOnly
 	}
-	open, end := braces(keyword(s), s.Name, naming)
+	open, end := h.braces(h.keyword(s), &s.Item, naming)
 	h.packed(s, func() {
 		h.describe(&s.Item, h.api.First)
 		h.linef("%s", open)
@@ -59,6 +54,10 @@ func (h *header) structure(s *spec.Struct) {
 
 // packed runs write with the packing of s in force.
 func (h *header) packed(s *spec.Struct, write func()) {
+	if allPacked(s) { // MSVC has only the pragma
+		h.linef("#if %s\n#pragma pack(push, 1)\n#endif", isMSVC)
+		defer h.linef("#if %s\n#pragma pack(pop)\n#endif", isMSVC)
+	}
 	outer := h.pack
 	switch s.Pack {
 	case outer:
@@ -115,8 +114,14 @@ func (h *header) run(s *spec.Struct, fields []*spec.Field) {
 // field writes a member, less the attribute that its struct carries for all of them.
 func (h *header) field(f *spec.Field) {
 	plain := *f
-	plain.Packed = f.Packed && !h.allPacked
-	h.declaration("", &plain)
+	plain.Packed, plain.Align = false, 0
+	lead := h.layoutAttributes(f.Packed && !h.allPacked, f.Align)
+	if f.Name != "" {
+		lead = h.deprecation(&f.Item) + lead
+	} else if f.Type.InPlace() != nil { // GCC drops what stands before an anonymous member
+		plain.Packed, plain.Align, lead = f.Packed && !h.allPacked, f.Align, ""
+	}
+	h.declaration(lead, &plain)
 }
 
 // spelled makes a type of C text, for the declarator printer to build on.
@@ -142,7 +147,7 @@ func (h *header) declaration(lead string, f *spec.Field) {
 	*slot = marker
 	before, after, _ := strings.Cut(shell.Declare(), body)
 	h.packed(inner, func() {
-		h.linef("%s%s%s {", lead, before, keyword(inner))
+		h.linef("%s%s%s{", lead, before, h.keyword(inner))
 		h.members(inner)
 		h.linef("}%s;", after)
 	})

@@ -78,8 +78,9 @@ func (h *header) wrappedFunctions(functions []*spec.Field) {
 	}
 }
 
-// renames writes the macro that gives a field's name under the plugin's target.
-func (h *header) renames() {
+// renames writes the macro that gives a field's name under the plugin's target, and
+// returns how a macro then spells its parameter member.
+func (h *header) renames() (member string) {
 	var fields []*spec.Field
 	for _, s := range h.Structs {
 		for _, m := range s.Later {
@@ -89,20 +90,24 @@ func (h *header) renames() {
 		}
 	}
 	if len(fields) == 0 {
-		return
+		return "member"
 	}
+	member = h.macroStem() + "_NAME_(member)"
 	h.comment("A field that is too new for the target has another name, which this looks up.")
-	h.template(`#define @_SECOND_(first, second, ...) second
+	h.template(`#ifndef %s
+#define @_NAME_(member) member
+#else
+#define @_SECOND_(first, second, ...) second
 #define @_PICK_(list) @_SECOND_ list
-#define @_NAME_(member) @_PICK_((@_RENAMED_##member, member, ~))
-#ifdef %s`, h.api.TargetMacro)
+#define @_NAME_(member) @_PICK_((@_RENAMED_##member, member, ~))`, h.api.TargetMacro)
 	for _, f := range fields {
 		h.template("#if %s < %d\n#define @_RENAMED_%s ~, %[3]s_%s\n#endif", h.api.TargetMacro, f.Since.Minor, f.Name, needs(f))
 	}
 	if h.api.HasMacro != "" {
 		h.linef("#undef %s", h.api.HasMacro)
-		h.defineHas(h.macroStem() + "_NAME_(member)")
+		h.defineHas(member)
 	}
 	h.linef("#endif")
 	h.blank()
+	return member
 }

@@ -47,13 +47,26 @@ extern "C" {
      (uintptr_t)&(ptr)->member - (uintptr_t)(ptr) + sizeof((ptr)->member) <= \
          (uintptr_t)(ptr)->size)
 
-/* Goes before each entry point that a plugin defines. It does not give C linkage. */
+/* Goes before each entry point that a plugin defines. */
 #if defined(_WIN32)
 #define SCO_EXPORT __declspec(dllexport)
 #elif defined(__GNUC__)
 #define SCO_EXPORT __attribute__((visibility("default")))
 #else
 #define SCO_EXPORT
+#endif
+
+#if defined(__GNUC__) || defined(__clang__)
+#pragma GCC diagnostic push
+#pragma GCC diagnostic ignored "-Wdeprecated-declarations"
+#pragma GCC diagnostic ignored "-Wunused-function"
+#ifdef __cplusplus
+#pragma GCC diagnostic ignored "-Wold-style-cast"
+#pragma GCC diagnostic ignored "-Wzero-as-null-pointer-constant"
+#endif
+#elif defined(_MSC_VER)
+#pragma warning(push)
+#pragma warning(disable : 4996)
 #endif
 
 /* What came of a call. */
@@ -357,15 +370,15 @@ typedef sco_result (*sco_plugin_load_fn)(const sco_api *api, sco_plugin *self);
 SCO_EXPORT void sco_plugin_unload(void);
 typedef void (*sco_plugin_unload_fn)(void);
 
-#ifdef __clang__
-#pragma clang diagnostic push
-#pragma clang diagnostic ignored "-Wunused-function"
-#endif
-
 /* What follows is derived from the declarations above. A name that ends in _ is private to this
  * header. */
 #ifndef ABIKIT_DECLARATIONS_ONLY
 
+#if defined(__cplusplus) || (defined(__STDC_VERSION__) && __STDC_VERSION__ >= 199901L)
+#define SCO_INLINE_ static inline
+#else
+#define SCO_INLINE_ static __inline
+#endif
 #if defined(__GNUC__) || defined(__clang__)
 #define SCO_OFFSET_(type, member) __builtin_offsetof(type, member)
 #else
@@ -373,17 +386,31 @@ typedef void (*sco_plugin_unload_fn)(void);
 #define SCO_OFFSET_(type, member) offsetof(type, member)
 #endif
 
+/* For C++: the same macros with no C casts, and fit for constant expressions. */
+#if defined(__cplusplus) && (__cplusplus >= 201103L || defined(_MSC_VER))
+extern "C++" {
+template <class T> T sco_pointee_(const volatile T *);
+template <class T> constexpr bool sco_is_set_(T *ptr) { return ptr != nullptr; }
+template <class T> constexpr uint64_t sco_bytes_(T size) { return static_cast<uint64_t>(size); }
+}
+#undef SCO_API_HAS
+#define SCO_API_HAS(ptr, member) \
+    (sco_is_set_(ptr) && \
+     SCO_OFFSET_(decltype(sco_pointee_(ptr)), member) + sizeof((ptr)->member) <= \
+         sco_bytes_((ptr)->size))
+#endif
+
 #define SCO_COVERS_(type, ptr, size, member) \
     ((ptr) && SCO_OFFSET_(type, member) + sizeof((ptr)->member) <= (uint64_t)(ptr)->size)
 
-static inline uint64_t sco_min_(uint64_t a, uint64_t b) { return a < b ? a : b; }
+SCO_INLINE_ uint64_t sco_min_(uint64_t a, uint64_t b) { return a < b ? a : b; }
 
-static inline void sco_copy_(void *to, const void *from, uint64_t size) {
+SCO_INLINE_ void sco_copy_(void *to, const void *from, uint64_t size) {
     uint64_t i;
     for (i = 0; i < size; i++) ((unsigned char *)to)[i] = ((const unsigned char *)from)[i];
 }
 
-static inline void sco_zero_(void *to, uint64_t start, uint64_t end) {
+SCO_INLINE_ void sco_zero_(void *to, uint64_t start, uint64_t end) {
     for (; start < end; start++) ((unsigned char *)to)[start] = 0;
 }
 
@@ -392,37 +419,37 @@ static inline void sco_zero_(void *to, uint64_t start, uint64_t end) {
  * and leaves the number of bytes that it had in the size field.
  * X_copy_out fills the other side's struct from yours. It writes only what both size fields
  * cover, and leaves the size field as it was. */
-static inline void sco_command_copy_in(sco_command *to, const sco_command *from) {
+SCO_INLINE_ void sco_command_copy_in(sco_command *to, const sco_command *from) {
     const uint64_t size = sco_min_((uint64_t)from->size, sizeof *to);
     sco_copy_(to, from, size);
     sco_zero_(to, size, sizeof *to);
     to->size = (uint32_t)size;
 }
-static inline void sco_command_copy_out(sco_command *to, const sco_command *from) {
+SCO_INLINE_ void sco_command_copy_out(sco_command *to, const sco_command *from) {
     const uint32_t room = to->size;
     sco_copy_(to, from, sco_min_((uint64_t)room, sco_min_((uint64_t)from->size, sizeof *to)));
     to->size = room;
 }
 
-static inline void sco_api_copy_in(sco_api *to, const sco_api *from) {
+SCO_INLINE_ void sco_api_copy_in(sco_api *to, const sco_api *from) {
     const uint64_t size = sco_min_((uint64_t)from->size, sizeof *to);
     sco_copy_(to, from, size);
     sco_zero_(to, size, sizeof *to);
     to->size = (uint32_t)size;
 }
-static inline void sco_api_copy_out(sco_api *to, const sco_api *from) {
+SCO_INLINE_ void sco_api_copy_out(sco_api *to, const sco_api *from) {
     const uint32_t room = to->size;
     sco_copy_(to, from, sco_min_((uint64_t)room, sco_min_((uint64_t)from->size, sizeof *to)));
     to->size = room;
 }
 
-static inline void sco_plugin_info_copy_in(sco_plugin_info *to, const sco_plugin_info *from) {
+SCO_INLINE_ void sco_plugin_info_copy_in(sco_plugin_info *to, const sco_plugin_info *from) {
     const uint64_t size = sco_min_((uint64_t)from->size, sizeof *to);
     sco_copy_(to, from, size);
     sco_zero_(to, size, sizeof *to);
     to->size = (uint32_t)size;
 }
-static inline void sco_plugin_info_copy_out(sco_plugin_info *to, const sco_plugin_info *from) {
+SCO_INLINE_ void sco_plugin_info_copy_out(sco_plugin_info *to, const sco_plugin_info *from) {
     const uint32_t room = to->size;
     sco_copy_(to, from, sco_min_((uint64_t)room, sco_min_((uint64_t)from->size, sizeof *to)));
     to->size = room;
@@ -433,7 +460,7 @@ static inline void sco_plugin_info_copy_out(sco_plugin_info *to, const sco_plugi
 #define SCO_API_HAS_BY_VERSION(api, type, member) \
     (sco_host_minor_(api) >= sco_since_##type##_dot_##member##_)
 
-static inline int sco_host_minor_(const sco_api *api) { return api ? (int)(api->minor) : -1; }
+SCO_INLINE_ int sco_host_minor_(const sco_api *api) { return api ? (int)(api->minor) : -1; }
 
 enum {
     sco_since_sco_arg_def_dot_name_ = 0,
@@ -481,7 +508,7 @@ enum {
  * For a function, the accessor returns it, or NULL if it is missing.
  * For a field, it stores the value in out and returns 1, or returns 0 and leaves out alone. */
 #define SCO_ACCESSOR_(name, type, size, member) \
-    static inline name##_fn name(const type *from) { \
+    SCO_INLINE_ name##_fn name(const type *from) { \
         name##_fn fn = 0; \
         if (SCO_COVERS_(type, from, size, member)) sco_copy_(&fn, &from->member, sizeof fn); \
         return fn; \
@@ -508,7 +535,7 @@ typedef enum sco_gate {
     SCO_GATE_NEWER_MINOR
 } sco_gate;
 
-static inline const char *sco_gate_reason(sco_gate verdict) {
+SCO_INLINE_ const char *sco_gate_reason(sco_gate verdict) {
     switch (verdict) {
     case SCO_GATE_OK: return "the plugin may load";
     case SCO_GATE_NO_INFO: return "the plugin gave no description of itself";
@@ -521,7 +548,7 @@ static inline const char *sco_gate_reason(sco_gate verdict) {
 }
 
 /* A host runs plugins of its own major, up to its own minor. */
-static inline sco_gate sco_gate_version(unsigned plugin_major, unsigned plugin_minor,
+SCO_INLINE_ sco_gate sco_gate_version(unsigned plugin_major, unsigned plugin_minor,
         unsigned host_major, unsigned host_minor) {
     if (plugin_major != host_major) return SCO_GATE_OTHER_MAJOR;
     return plugin_minor > host_minor ? SCO_GATE_NEWER_MINOR : SCO_GATE_OK;
@@ -529,7 +556,7 @@ static inline sco_gate sco_gate_version(unsigned plugin_major, unsigned plugin_m
 
 /* Judges what sco_plugin_query returned by its size, its version and its own required pointers.
  * It reads no more of it than it has. */
-static inline sco_gate sco_gate_plugin(const sco_plugin_info *info,
+SCO_INLINE_ sco_gate sco_gate_plugin(const sco_plugin_info *info,
         unsigned host_major, unsigned host_minor) {
     if (!info) return SCO_GATE_NO_INFO;
     if (!SCO_COVERS_(sco_plugin_info, info, size, author)) return SCO_GATE_SHORT_INFO;
@@ -619,8 +646,10 @@ SCO_MEMBER_(sco_plugin_info, author, 24, 8);
 
 #endif /* ABIKIT_DECLARATIONS_ONLY */
 
-#ifdef __clang__
-#pragma clang diagnostic pop
+#if defined(__GNUC__) || defined(__clang__)
+#pragma GCC diagnostic pop
+#elif defined(_MSC_VER)
+#pragma warning(pop)
 #endif
 
 #ifdef __cplusplus

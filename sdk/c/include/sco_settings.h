@@ -19,6 +19,19 @@
 extern "C" {
 #endif
 
+#if defined(__GNUC__) || defined(__clang__)
+#pragma GCC diagnostic push
+#pragma GCC diagnostic ignored "-Wdeprecated-declarations"
+#pragma GCC diagnostic ignored "-Wunused-function"
+#ifdef __cplusplus
+#pragma GCC diagnostic ignored "-Wold-style-cast"
+#pragma GCC diagnostic ignored "-Wzero-as-null-pointer-constant"
+#endif
+#elif defined(_MSC_VER)
+#pragma warning(push)
+#pragma warning(disable : 4996)
+#endif
+
 /* The name to pass to query_service. */
 #define SCO_SETTINGS_NAME "sco.settings"
 /* The version to pass to query_service. */
@@ -86,15 +99,15 @@ typedef struct sco_settings_v1 {
     sco_result (*last_error)(sco_plugin *self, char *out, uint32_t *inout_size);
 } sco_settings_v1;
 
-#ifdef __clang__
-#pragma clang diagnostic push
-#pragma clang diagnostic ignored "-Wunused-function"
-#endif
-
 /* What follows is derived from the declarations above. A name that ends in _ is private to this
  * header. */
 #ifndef ABIKIT_DECLARATIONS_ONLY
 
+#if defined(__cplusplus) || (defined(__STDC_VERSION__) && __STDC_VERSION__ >= 199901L)
+#define SCO_SETTINGS_INLINE_ static inline
+#else
+#define SCO_SETTINGS_INLINE_ static __inline
+#endif
 #if defined(__GNUC__) || defined(__clang__)
 #define SCO_SETTINGS_OFFSET_(type, member) __builtin_offsetof(type, member)
 #else
@@ -105,14 +118,14 @@ typedef struct sco_settings_v1 {
 #define SCO_SETTINGS_COVERS_(type, ptr, size, member) \
     ((ptr) && SCO_SETTINGS_OFFSET_(type, member) + sizeof((ptr)->member) <= (uint64_t)(ptr)->size)
 
-static inline uint64_t sco_settings_min_(uint64_t a, uint64_t b) { return a < b ? a : b; }
+SCO_SETTINGS_INLINE_ uint64_t sco_settings_min_(uint64_t a, uint64_t b) { return a < b ? a : b; }
 
-static inline void sco_settings_copy_(void *to, const void *from, uint64_t size) {
+SCO_SETTINGS_INLINE_ void sco_settings_copy_(void *to, const void *from, uint64_t size) {
     uint64_t i;
     for (i = 0; i < size; i++) ((unsigned char *)to)[i] = ((const unsigned char *)from)[i];
 }
 
-static inline void sco_settings_zero_(void *to, uint64_t start, uint64_t end) {
+SCO_SETTINGS_INLINE_ void sco_settings_zero_(void *to, uint64_t start, uint64_t end) {
     for (; start < end; start++) ((unsigned char *)to)[start] = 0;
 }
 
@@ -121,25 +134,25 @@ static inline void sco_settings_zero_(void *to, uint64_t start, uint64_t end) {
  * and leaves the number of bytes that it had in the size field.
  * X_copy_out fills the other side's struct from yours. It writes only what both size fields
  * cover, and leaves the size field as it was. */
-static inline void sco_settings_changed_copy_in(sco_settings_changed *to, const sco_settings_changed *from) {
+SCO_SETTINGS_INLINE_ void sco_settings_changed_copy_in(sco_settings_changed *to, const sco_settings_changed *from) {
     const uint64_t size = sco_settings_min_((uint64_t)from->size, sizeof *to);
     sco_settings_copy_(to, from, size);
     sco_settings_zero_(to, size, sizeof *to);
     to->size = (uint32_t)size;
 }
-static inline void sco_settings_changed_copy_out(sco_settings_changed *to, const sco_settings_changed *from) {
+SCO_SETTINGS_INLINE_ void sco_settings_changed_copy_out(sco_settings_changed *to, const sco_settings_changed *from) {
     const uint32_t room = to->size;
     sco_settings_copy_(to, from, sco_settings_min_((uint64_t)room, sco_settings_min_((uint64_t)from->size, sizeof *to)));
     to->size = room;
 }
 
-static inline void sco_settings_v1_copy_in(sco_settings_v1 *to, const sco_settings_v1 *from) {
+SCO_SETTINGS_INLINE_ void sco_settings_v1_copy_in(sco_settings_v1 *to, const sco_settings_v1 *from) {
     const uint64_t size = sco_settings_min_((uint64_t)from->size, sizeof *to);
     sco_settings_copy_(to, from, size);
     sco_settings_zero_(to, size, sizeof *to);
     to->size = (uint32_t)size;
 }
-static inline void sco_settings_v1_copy_out(sco_settings_v1 *to, const sco_settings_v1 *from) {
+SCO_SETTINGS_INLINE_ void sco_settings_v1_copy_out(sco_settings_v1 *to, const sco_settings_v1 *from) {
     const uint32_t room = to->size;
     sco_settings_copy_(to, from, sco_settings_min_((uint64_t)room, sco_settings_min_((uint64_t)from->size, sizeof *to)));
     to->size = room;
@@ -184,8 +197,10 @@ SCO_SETTINGS_MEMBER_(sco_settings_v1, last_error, 40, 8);
 
 #endif /* ABIKIT_DECLARATIONS_ONLY */
 
-#ifdef __clang__
-#pragma clang diagnostic pop
+#if defined(__GNUC__) || defined(__clang__)
+#pragma GCC diagnostic pop
+#elif defined(_MSC_VER)
+#pragma warning(pop)
 #endif
 
 #ifdef __cplusplus

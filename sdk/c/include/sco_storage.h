@@ -23,6 +23,19 @@
 extern "C" {
 #endif
 
+#if defined(__GNUC__) || defined(__clang__)
+#pragma GCC diagnostic push
+#pragma GCC diagnostic ignored "-Wdeprecated-declarations"
+#pragma GCC diagnostic ignored "-Wunused-function"
+#ifdef __cplusplus
+#pragma GCC diagnostic ignored "-Wold-style-cast"
+#pragma GCC diagnostic ignored "-Wzero-as-null-pointer-constant"
+#endif
+#elif defined(_MSC_VER)
+#pragma warning(push)
+#pragma warning(disable : 4996)
+#endif
+
 /* The name to pass to query_service. */
 #define SCO_STORAGE_NAME "sco.storage"
 /* The version to pass to query_service. */
@@ -225,15 +238,15 @@ typedef struct sco_storage_v1 {
     sco_result (*next_column)(sco_plugin *self, const char *table, uint32_t *inout_index, char *name, uint32_t *name_size, char *type, uint32_t *type_size, uint32_t *out_flags);
 } sco_storage_v1;
 
-#ifdef __clang__
-#pragma clang diagnostic push
-#pragma clang diagnostic ignored "-Wunused-function"
-#endif
-
 /* What follows is derived from the declarations above. A name that ends in _ is private to this
  * header. */
 #ifndef ABIKIT_DECLARATIONS_ONLY
 
+#if defined(__cplusplus) || (defined(__STDC_VERSION__) && __STDC_VERSION__ >= 199901L)
+#define SCO_STORAGE_INLINE_ static inline
+#else
+#define SCO_STORAGE_INLINE_ static __inline
+#endif
 #if defined(__GNUC__) || defined(__clang__)
 #define SCO_STORAGE_OFFSET_(type, member) __builtin_offsetof(type, member)
 #else
@@ -244,14 +257,14 @@ typedef struct sco_storage_v1 {
 #define SCO_STORAGE_COVERS_(type, ptr, size, member) \
     ((ptr) && SCO_STORAGE_OFFSET_(type, member) + sizeof((ptr)->member) <= (uint64_t)(ptr)->size)
 
-static inline uint64_t sco_storage_min_(uint64_t a, uint64_t b) { return a < b ? a : b; }
+SCO_STORAGE_INLINE_ uint64_t sco_storage_min_(uint64_t a, uint64_t b) { return a < b ? a : b; }
 
-static inline void sco_storage_copy_(void *to, const void *from, uint64_t size) {
+SCO_STORAGE_INLINE_ void sco_storage_copy_(void *to, const void *from, uint64_t size) {
     uint64_t i;
     for (i = 0; i < size; i++) ((unsigned char *)to)[i] = ((const unsigned char *)from)[i];
 }
 
-static inline void sco_storage_zero_(void *to, uint64_t start, uint64_t end) {
+SCO_STORAGE_INLINE_ void sco_storage_zero_(void *to, uint64_t start, uint64_t end) {
     for (; start < end; start++) ((unsigned char *)to)[start] = 0;
 }
 
@@ -260,13 +273,13 @@ static inline void sco_storage_zero_(void *to, uint64_t start, uint64_t end) {
  * and leaves the number of bytes that it had in the size field.
  * X_copy_out fills the other side's struct from yours. It writes only what both size fields
  * cover, and leaves the size field as it was. */
-static inline void sco_storage_v1_copy_in(sco_storage_v1 *to, const sco_storage_v1 *from) {
+SCO_STORAGE_INLINE_ void sco_storage_v1_copy_in(sco_storage_v1 *to, const sco_storage_v1 *from) {
     const uint64_t size = sco_storage_min_((uint64_t)from->size, sizeof *to);
     sco_storage_copy_(to, from, size);
     sco_storage_zero_(to, size, sizeof *to);
     to->size = (uint32_t)size;
 }
-static inline void sco_storage_v1_copy_out(sco_storage_v1 *to, const sco_storage_v1 *from) {
+SCO_STORAGE_INLINE_ void sco_storage_v1_copy_out(sco_storage_v1 *to, const sco_storage_v1 *from) {
     const uint32_t room = to->size;
     sco_storage_copy_(to, from, sco_storage_min_((uint64_t)room, sco_storage_min_((uint64_t)from->size, sizeof *to)));
     to->size = room;
@@ -276,7 +289,7 @@ static inline void sco_storage_v1_copy_out(sco_storage_v1 *to, const sco_storage
  * For a function, the accessor returns it, or NULL if it is missing.
  * For a field, it stores the value in out and returns 1, or returns 0 and leaves out alone. */
 #define SCO_STORAGE_ACCESSOR_(name, type, size, member) \
-    static inline name##_fn name(const type *from) { \
+    SCO_STORAGE_INLINE_ name##_fn name(const type *from) { \
         name##_fn fn = 0; \
         if (SCO_STORAGE_COVERS_(type, from, size, member)) sco_storage_copy_(&fn, &from->member, sizeof fn); \
         return fn; \
@@ -339,8 +352,10 @@ SCO_STORAGE_MEMBER_(sco_storage_v1, next_column, 136, 8);
 
 #endif /* ABIKIT_DECLARATIONS_ONLY */
 
-#ifdef __clang__
-#pragma clang diagnostic pop
+#if defined(__GNUC__) || defined(__clang__)
+#pragma GCC diagnostic pop
+#elif defined(_MSC_VER)
+#pragma warning(pop)
 #endif
 
 #ifdef __cplusplus

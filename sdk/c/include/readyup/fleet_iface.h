@@ -17,6 +17,19 @@
 extern "C" {
 #endif
 
+#if defined(__GNUC__) || defined(__clang__)
+#pragma GCC diagnostic push
+#pragma GCC diagnostic ignored "-Wdeprecated-declarations"
+#pragma GCC diagnostic ignored "-Wunused-function"
+#ifdef __cplusplus
+#pragma GCC diagnostic ignored "-Wold-style-cast"
+#pragma GCC diagnostic ignored "-Wzero-as-null-pointer-constant"
+#endif
+#elif defined(_MSC_VER)
+#pragma warning(push)
+#pragma warning(disable : 4996)
+#endif
+
 /* The name to pass to get_interface. */
 #define RU_FLEET_IFACE_NAME "readyup.fleet.v1"
 /* The version to pass to get_interface. Added members do not raise it. */
@@ -220,15 +233,15 @@ typedef struct ru_fleet_v1 {
     int (*publish_availability)(const char *availability, const char *reason, const char *detail);
 } ru_fleet_v1;
 
-#ifdef __clang__
-#pragma clang diagnostic push
-#pragma clang diagnostic ignored "-Wunused-function"
-#endif
-
 /* What follows is derived from the declarations above. A name that ends in _ is private to this
  * header. */
 #ifndef ABIKIT_DECLARATIONS_ONLY
 
+#if defined(__cplusplus) || (defined(__STDC_VERSION__) && __STDC_VERSION__ >= 199901L)
+#define RU_FLEET_INLINE_ static inline
+#else
+#define RU_FLEET_INLINE_ static __inline
+#endif
 #if defined(__GNUC__) || defined(__clang__)
 #define RU_FLEET_OFFSET_(type, member) __builtin_offsetof(type, member)
 #else
@@ -239,14 +252,14 @@ typedef struct ru_fleet_v1 {
 #define RU_FLEET_COVERS_(type, ptr, size, member) \
     ((ptr) && RU_FLEET_OFFSET_(type, member) + sizeof((ptr)->member) <= (uint64_t)(ptr)->size)
 
-static inline uint64_t ru_fleet_min_(uint64_t a, uint64_t b) { return a < b ? a : b; }
+RU_FLEET_INLINE_ uint64_t ru_fleet_min_(uint64_t a, uint64_t b) { return a < b ? a : b; }
 
-static inline void ru_fleet_copy_(void *to, const void *from, uint64_t size) {
+RU_FLEET_INLINE_ void ru_fleet_copy_(void *to, const void *from, uint64_t size) {
     uint64_t i;
     for (i = 0; i < size; i++) ((unsigned char *)to)[i] = ((const unsigned char *)from)[i];
 }
 
-static inline void ru_fleet_zero_(void *to, uint64_t start, uint64_t end) {
+RU_FLEET_INLINE_ void ru_fleet_zero_(void *to, uint64_t start, uint64_t end) {
     for (; start < end; start++) ((unsigned char *)to)[start] = 0;
 }
 
@@ -255,37 +268,37 @@ static inline void ru_fleet_zero_(void *to, uint64_t start, uint64_t end) {
  * and leaves the number of bytes that it had in the size field.
  * X_copy_out fills the other side's struct from yours. It writes only what both size fields
  * cover, and leaves the size field as it was. */
-static inline void ru_fleet_status_copy_in(ru_fleet_status *to, const ru_fleet_status *from) {
+RU_FLEET_INLINE_ void ru_fleet_status_copy_in(ru_fleet_status *to, const ru_fleet_status *from) {
     const uint64_t size = ru_fleet_min_((uint64_t)from->struct_size, sizeof *to);
     ru_fleet_copy_(to, from, size);
     ru_fleet_zero_(to, size, sizeof *to);
     to->struct_size = (uint32_t)size;
 }
-static inline void ru_fleet_status_copy_out(ru_fleet_status *to, const ru_fleet_status *from) {
+RU_FLEET_INLINE_ void ru_fleet_status_copy_out(ru_fleet_status *to, const ru_fleet_status *from) {
     const uint32_t room = to->struct_size;
     ru_fleet_copy_(to, from, ru_fleet_min_((uint64_t)room, ru_fleet_min_((uint64_t)from->struct_size, sizeof *to)));
     to->struct_size = room;
 }
 
-static inline void ru_fleet_msg_copy_in(ru_fleet_msg *to, const ru_fleet_msg *from) {
+RU_FLEET_INLINE_ void ru_fleet_msg_copy_in(ru_fleet_msg *to, const ru_fleet_msg *from) {
     const uint64_t size = ru_fleet_min_((uint64_t)from->struct_size, sizeof *to);
     ru_fleet_copy_(to, from, size);
     ru_fleet_zero_(to, size, sizeof *to);
     to->struct_size = (uint32_t)size;
 }
-static inline void ru_fleet_msg_copy_out(ru_fleet_msg *to, const ru_fleet_msg *from) {
+RU_FLEET_INLINE_ void ru_fleet_msg_copy_out(ru_fleet_msg *to, const ru_fleet_msg *from) {
     const uint32_t room = to->struct_size;
     ru_fleet_copy_(to, from, ru_fleet_min_((uint64_t)room, ru_fleet_min_((uint64_t)from->struct_size, sizeof *to)));
     to->struct_size = room;
 }
 
-static inline void ru_fleet_v1_copy_in(ru_fleet_v1 *to, const ru_fleet_v1 *from) {
+RU_FLEET_INLINE_ void ru_fleet_v1_copy_in(ru_fleet_v1 *to, const ru_fleet_v1 *from) {
     const uint64_t size = ru_fleet_min_((uint64_t)from->struct_size, sizeof *to);
     ru_fleet_copy_(to, from, size);
     ru_fleet_zero_(to, size, sizeof *to);
     to->struct_size = (uint32_t)size;
 }
-static inline void ru_fleet_v1_copy_out(ru_fleet_v1 *to, const ru_fleet_v1 *from) {
+RU_FLEET_INLINE_ void ru_fleet_v1_copy_out(ru_fleet_v1 *to, const ru_fleet_v1 *from) {
     const uint32_t room = to->struct_size;
     ru_fleet_copy_(to, from, ru_fleet_min_((uint64_t)room, ru_fleet_min_((uint64_t)from->struct_size, sizeof *to)));
     to->struct_size = room;
@@ -295,53 +308,53 @@ static inline void ru_fleet_v1_copy_out(ru_fleet_v1 *to, const ru_fleet_v1 *from
  * For a function, the accessor returns it, or NULL if it is missing.
  * For a field, it stores the value in out and returns 1, or returns 0 and leaves out alone. */
 #define RU_FLEET_ACCESSOR_(name, type, size, member) \
-    static inline name##_fn name(const type *from) { \
+    RU_FLEET_INLINE_ name##_fn name(const type *from) { \
         name##_fn fn = 0; \
         if (RU_FLEET_COVERS_(type, from, size, member)) ru_fleet_copy_(&fn, &from->member, sizeof fn); \
         return fn; \
     }
 
-static inline int ru_fleet_status_link_state(const ru_fleet_status *from, uint32_t *out) {
+RU_FLEET_INLINE_ int ru_fleet_status_link_state(const ru_fleet_status *from, uint32_t *out) {
     if (!RU_FLEET_COVERS_(ru_fleet_status, from, struct_size, link_state)) return 0;
     ru_fleet_copy_(out, &from->link_state, sizeof from->link_state);
     return 1;
 }
-static inline int ru_fleet_status_sessions(const ru_fleet_status *from, uint32_t *out) {
+RU_FLEET_INLINE_ int ru_fleet_status_sessions(const ru_fleet_status *from, uint32_t *out) {
     if (!RU_FLEET_COVERS_(ru_fleet_status, from, struct_size, sessions)) return 0;
     ru_fleet_copy_(out, &from->sessions, sizeof from->sessions);
     return 1;
 }
-static inline int ru_fleet_status_offline_ms(const ru_fleet_status *from, int64_t *out) {
+RU_FLEET_INLINE_ int ru_fleet_status_offline_ms(const ru_fleet_status *from, int64_t *out) {
     if (!RU_FLEET_COVERS_(ru_fleet_status, from, struct_size, offline_ms)) return 0;
     ru_fleet_copy_(out, &from->offline_ms, sizeof from->offline_ms);
     return 1;
 }
-static inline int ru_fleet_status_tx_seq(const ru_fleet_status *from, int64_t *out) {
+RU_FLEET_INLINE_ int ru_fleet_status_tx_seq(const ru_fleet_status *from, int64_t *out) {
     if (!RU_FLEET_COVERS_(ru_fleet_status, from, struct_size, tx_seq)) return 0;
     ru_fleet_copy_(out, &from->tx_seq, sizeof from->tx_seq);
     return 1;
 }
-static inline int ru_fleet_status_acked_seq(const ru_fleet_status *from, int64_t *out) {
+RU_FLEET_INLINE_ int ru_fleet_status_acked_seq(const ru_fleet_status *from, int64_t *out) {
     if (!RU_FLEET_COVERS_(ru_fleet_status, from, struct_size, acked_seq)) return 0;
     ru_fleet_copy_(out, &from->acked_seq, sizeof from->acked_seq);
     return 1;
 }
-static inline int ru_fleet_status_rx_seq(const ru_fleet_status *from, int64_t *out) {
+RU_FLEET_INLINE_ int ru_fleet_status_rx_seq(const ru_fleet_status *from, int64_t *out) {
     if (!RU_FLEET_COVERS_(ru_fleet_status, from, struct_size, rx_seq)) return 0;
     ru_fleet_copy_(out, &from->rx_seq, sizeof from->rx_seq);
     return 1;
 }
-static inline int ru_fleet_status_spool_bytes(const ru_fleet_status *from, uint64_t *out) {
+RU_FLEET_INLINE_ int ru_fleet_status_spool_bytes(const ru_fleet_status *from, uint64_t *out) {
     if (!RU_FLEET_COVERS_(ru_fleet_status, from, struct_size, spool_bytes)) return 0;
     ru_fleet_copy_(out, &from->spool_bytes, sizeof from->spool_bytes);
     return 1;
 }
-static inline int ru_fleet_status_session_id(const ru_fleet_status *from, char out[64]) {
+RU_FLEET_INLINE_ int ru_fleet_status_session_id(const ru_fleet_status *from, char out[64]) {
     if (!RU_FLEET_COVERS_(ru_fleet_status, from, struct_size, session_id)) return 0;
     ru_fleet_copy_(out, &from->session_id, sizeof from->session_id);
     return 1;
 }
-static inline int ru_fleet_status_last_error(const ru_fleet_status *from, char out[192]) {
+RU_FLEET_INLINE_ int ru_fleet_status_last_error(const ru_fleet_status *from, char out[192]) {
     if (!RU_FLEET_COVERS_(ru_fleet_status, from, struct_size, last_error)) return 0;
     ru_fleet_copy_(out, &from->last_error, sizeof from->last_error);
     return 1;
@@ -451,8 +464,10 @@ RU_FLEET_MEMBER_(ru_fleet_v1, publish_availability, 112, 8);
 
 #endif /* ABIKIT_DECLARATIONS_ONLY */
 
-#ifdef __clang__
-#pragma clang diagnostic pop
+#if defined(__GNUC__) || defined(__clang__)
+#pragma GCC diagnostic pop
+#elif defined(_MSC_VER)
+#pragma warning(pop)
 #endif
 
 #ifdef __cplusplus

@@ -57,13 +57,26 @@ extern "C" {
      (uintptr_t)&(ptr)->member - (uintptr_t)(ptr) + sizeof((ptr)->member) <= \
          (uintptr_t)(ptr)->struct_size)
 
-/* Goes before each entry point that a plugin defines. It does not give C linkage. */
+/* Goes before each entry point that a plugin defines. */
 #if defined(_WIN32)
 #define READYUP_PLUGIN_EXPORT __declspec(dllexport)
 #elif defined(__GNUC__)
 #define READYUP_PLUGIN_EXPORT __attribute__((visibility("default")))
 #else
 #define READYUP_PLUGIN_EXPORT
+#endif
+
+#if defined(__GNUC__) || defined(__clang__)
+#pragma GCC diagnostic push
+#pragma GCC diagnostic ignored "-Wdeprecated-declarations"
+#pragma GCC diagnostic ignored "-Wunused-function"
+#ifdef __cplusplus
+#pragma GCC diagnostic ignored "-Wold-style-cast"
+#pragma GCC diagnostic ignored "-Wzero-as-null-pointer-constant"
+#endif
+#elif defined(_MSC_VER)
+#pragma warning(push)
+#pragma warning(disable : 4996)
 #endif
 
 /* One load of one plugin. The handle stays safe to pass after unload. */
@@ -1074,11 +1087,6 @@ typedef void (*readyup_plugin_unload_fn)(void);
 #define RU_PRINTF(fmt_idx, va_idx)
 #endif
 
-#ifdef __clang__
-#pragma clang diagnostic push
-#pragma clang diagnostic ignored "-Wunused-function"
-#endif
-
 /* Formats a line as printf does, cuts it to 1023 bytes and passes it to log. It works on any
  * thread. */
 RU_PRINTF(3, 4)
@@ -1096,6 +1104,16 @@ static inline void ru_logf(const ru_api *api, int level, const char *fmt, ...) {
  * header. */
 #ifndef ABIKIT_DECLARATIONS_ONLY
 
+/* With these, an entry point of another type does not compile, and one in C++ gets C linkage. */
+READYUP_PLUGIN_EXPORT const ru_plugin_info *readyup_plugin_info(void);
+READYUP_PLUGIN_EXPORT int readyup_plugin_load(const ru_api *api, uint32_t core_api_version);
+READYUP_PLUGIN_EXPORT void readyup_plugin_unload(void);
+
+#if defined(__cplusplus) || (defined(__STDC_VERSION__) && __STDC_VERSION__ >= 199901L)
+#define RU_INLINE_ static inline
+#else
+#define RU_INLINE_ static __inline
+#endif
 #if defined(__GNUC__) || defined(__clang__)
 #define RU_OFFSET_(type, member) __builtin_offsetof(type, member)
 #else
@@ -1104,10 +1122,12 @@ static inline void ru_logf(const ru_api *api, int level, const char *fmt, ...) {
 #endif
 
 /* A field that is too new for the target has another name, which this looks up. */
+#ifndef RU_API_TARGET_MINOR
+#define RU_NAME_(member) member
+#else
 #define RU_SECOND_(first, second, ...) second
 #define RU_PICK_(list) RU_SECOND_ list
 #define RU_NAME_(member) RU_PICK_((RU_RENAMED_##member, member, ~))
-#ifdef RU_API_TARGET_MINOR
 #if RU_API_TARGET_MINOR < 2
 #define RU_RENAMED_simulating ~, simulating_needs_1_2
 #endif
@@ -1124,17 +1144,35 @@ static inline void ru_logf(const ru_api *api, int level, const char *fmt, ...) {
          (uintptr_t)(ptr)->struct_size)
 #endif
 
+/* For C++: the same macros with no C casts, and fit for constant expressions. */
+#if defined(__cplusplus) && (__cplusplus >= 201103L || defined(_MSC_VER))
+extern "C++" {
+template <class T> T ru_pointee_(const volatile T *);
+template <class T> constexpr bool ru_is_set_(T *ptr) { return ptr != nullptr; }
+template <class T> constexpr uint64_t ru_bytes_(T size) { return static_cast<uint64_t>(size); }
+}
+#undef RU_API_HAS
+#define RU_API_HAS(ptr, member) \
+    (ru_is_set_(ptr) && \
+     RU_OFFSET_(decltype(ru_pointee_(ptr)), RU_NAME_(member)) + sizeof((ptr)->RU_NAME_(member)) <= \
+         ru_bytes_((ptr)->struct_size))
+#undef RU_API_VERSION_MAJOR
+#define RU_API_VERSION_MAJOR(v) (static_cast<uint32_t>(v) >> 16)
+#undef RU_API_VERSION_MINOR
+#define RU_API_VERSION_MINOR(v) (static_cast<uint32_t>(v) & 0xffffu)
+#endif
+
 #define RU_COVERS_(type, ptr, size, member) \
     ((ptr) && RU_OFFSET_(type, member) + sizeof((ptr)->member) <= (uint64_t)(ptr)->size)
 
-static inline uint64_t ru_min_(uint64_t a, uint64_t b) { return a < b ? a : b; }
+RU_INLINE_ uint64_t ru_min_(uint64_t a, uint64_t b) { return a < b ? a : b; }
 
-static inline void ru_copy_(void *to, const void *from, uint64_t size) {
+RU_INLINE_ void ru_copy_(void *to, const void *from, uint64_t size) {
     uint64_t i;
     for (i = 0; i < size; i++) ((unsigned char *)to)[i] = ((const unsigned char *)from)[i];
 }
 
-static inline void ru_zero_(void *to, uint64_t start, uint64_t end) {
+RU_INLINE_ void ru_zero_(void *to, uint64_t start, uint64_t end) {
     for (; start < end; start++) ((unsigned char *)to)[start] = 0;
 }
 
@@ -1143,85 +1181,85 @@ static inline void ru_zero_(void *to, uint64_t start, uint64_t end) {
  * and leaves the number of bytes that it had in the size field.
  * X_copy_out fills the other side's struct from yours. It writes only what both size fields
  * cover, and leaves the size field as it was. */
-static inline void ru_command_ctx_copy_in(ru_command_ctx *to, const ru_command_ctx *from) {
+RU_INLINE_ void ru_command_ctx_copy_in(ru_command_ctx *to, const ru_command_ctx *from) {
     const uint64_t size = ru_min_((uint64_t)from->struct_size, sizeof *to);
     ru_copy_(to, from, size);
     ru_zero_(to, size, sizeof *to);
     to->struct_size = (uint32_t)size;
 }
-static inline void ru_command_ctx_copy_out(ru_command_ctx *to, const ru_command_ctx *from) {
+RU_INLINE_ void ru_command_ctx_copy_out(ru_command_ctx *to, const ru_command_ctx *from) {
     const uint32_t room = to->struct_size;
     ru_copy_(to, from, ru_min_((uint64_t)room, ru_min_((uint64_t)from->struct_size, sizeof *to)));
     to->struct_size = room;
 }
 
-static inline void ru_tick_info_copy_in(ru_tick_info *to, const ru_tick_info *from) {
+RU_INLINE_ void ru_tick_info_copy_in(ru_tick_info *to, const ru_tick_info *from) {
     const uint64_t size = ru_min_((uint64_t)from->struct_size, sizeof *to);
     ru_copy_(to, from, size);
     ru_zero_(to, size, sizeof *to);
     to->struct_size = (uint32_t)size;
 }
-static inline void ru_tick_info_copy_out(ru_tick_info *to, const ru_tick_info *from) {
+RU_INLINE_ void ru_tick_info_copy_out(ru_tick_info *to, const ru_tick_info *from) {
     const uint32_t room = to->struct_size;
     ru_copy_(to, from, ru_min_((uint64_t)room, ru_min_((uint64_t)from->struct_size, sizeof *to)));
     to->struct_size = room;
 }
 
-static inline void ru_event_copy_in(ru_event *to, const ru_event *from) {
+RU_INLINE_ void ru_event_copy_in(ru_event *to, const ru_event *from) {
     const uint64_t size = ru_min_((uint64_t)from->struct_size, sizeof *to);
     ru_copy_(to, from, size);
     ru_zero_(to, size, sizeof *to);
     to->struct_size = (uint32_t)size;
 }
-static inline void ru_event_copy_out(ru_event *to, const ru_event *from) {
+RU_INLINE_ void ru_event_copy_out(ru_event *to, const ru_event *from) {
     const uint32_t room = to->struct_size;
     ru_copy_(to, from, ru_min_((uint64_t)room, ru_min_((uint64_t)from->struct_size, sizeof *to)));
     to->struct_size = room;
 }
 
-static inline void ru_player_copy_in(ru_player *to, const ru_player *from) {
+RU_INLINE_ void ru_player_copy_in(ru_player *to, const ru_player *from) {
     const uint64_t size = ru_min_((uint64_t)from->struct_size, sizeof *to);
     ru_copy_(to, from, size);
     ru_zero_(to, size, sizeof *to);
     to->struct_size = (uint32_t)size;
 }
-static inline void ru_player_copy_out(ru_player *to, const ru_player *from) {
+RU_INLINE_ void ru_player_copy_out(ru_player *to, const ru_player *from) {
     const uint32_t room = to->struct_size;
     ru_copy_(to, from, ru_min_((uint64_t)room, ru_min_((uint64_t)from->struct_size, sizeof *to)));
     to->struct_size = room;
 }
 
-static inline void ru_grenade_spawn_copy_in(ru_grenade_spawn *to, const ru_grenade_spawn *from) {
+RU_INLINE_ void ru_grenade_spawn_copy_in(ru_grenade_spawn *to, const ru_grenade_spawn *from) {
     const uint64_t size = ru_min_((uint64_t)from->struct_size, sizeof *to);
     ru_copy_(to, from, size);
     ru_zero_(to, size, sizeof *to);
     to->struct_size = (uint32_t)size;
 }
-static inline void ru_grenade_spawn_copy_out(ru_grenade_spawn *to, const ru_grenade_spawn *from) {
+RU_INLINE_ void ru_grenade_spawn_copy_out(ru_grenade_spawn *to, const ru_grenade_spawn *from) {
     const uint32_t room = to->struct_size;
     ru_copy_(to, from, ru_min_((uint64_t)room, ru_min_((uint64_t)from->struct_size, sizeof *to)));
     to->struct_size = room;
 }
 
-static inline void ru_api_copy_in(ru_api *to, const ru_api *from) {
+RU_INLINE_ void ru_api_copy_in(ru_api *to, const ru_api *from) {
     const uint64_t size = ru_min_((uint64_t)from->struct_size, sizeof *to);
     ru_copy_(to, from, size);
     ru_zero_(to, size, sizeof *to);
     to->struct_size = (uint32_t)size;
 }
-static inline void ru_api_copy_out(ru_api *to, const ru_api *from) {
+RU_INLINE_ void ru_api_copy_out(ru_api *to, const ru_api *from) {
     const uint32_t room = to->struct_size;
     ru_copy_(to, from, ru_min_((uint64_t)room, ru_min_((uint64_t)from->struct_size, sizeof *to)));
     to->struct_size = room;
 }
 
-static inline void ru_plugin_info_copy_in(ru_plugin_info *to, const ru_plugin_info *from) {
+RU_INLINE_ void ru_plugin_info_copy_in(ru_plugin_info *to, const ru_plugin_info *from) {
     const uint64_t size = ru_min_((uint64_t)from->struct_size, sizeof *to);
     ru_copy_(to, from, size);
     ru_zero_(to, size, sizeof *to);
     to->struct_size = (uint32_t)size;
 }
-static inline void ru_plugin_info_copy_out(ru_plugin_info *to, const ru_plugin_info *from) {
+RU_INLINE_ void ru_plugin_info_copy_out(ru_plugin_info *to, const ru_plugin_info *from) {
     const uint32_t room = to->struct_size;
     ru_copy_(to, from, ru_min_((uint64_t)room, ru_min_((uint64_t)from->struct_size, sizeof *to)));
     to->struct_size = room;
@@ -1232,7 +1270,7 @@ static inline void ru_plugin_info_copy_out(ru_plugin_info *to, const ru_plugin_i
 #define RU_API_HAS_BY_VERSION(api, type, member) \
     (ru_host_minor_(api) >= ru_since_##type##_dot_##member##_)
 
-static inline int ru_host_minor_(const ru_api *api) { return api ? (int)(api->api_version & 0xffffu) : -1; }
+RU_INLINE_ int ru_host_minor_(const ru_api *api) { return api ? (int)(api->api_version & 0xffffu) : -1; }
 
 enum {
     ru_since_ru_command_ctx_dot_struct_size_ = 0,
@@ -1380,24 +1418,24 @@ enum {
  * For a function, the accessor returns it, or NULL if it is missing.
  * For a field, it stores the value in out and returns 1, or returns 0 and leaves out alone. */
 #define RU_ACCESSOR_(name, type, size, member) \
-    static inline name##_fn name(const type *from) { \
+    RU_INLINE_ name##_fn name(const type *from) { \
         name##_fn fn = 0; \
         if (RU_COVERS_(type, from, size, member)) ru_copy_(&fn, &from->member, sizeof fn); \
         return fn; \
     }
 
-static inline int ru_tick_info_simulating(const ru_tick_info *from, int *out) {
+RU_INLINE_ int ru_tick_info_simulating(const ru_tick_info *from, int *out) {
     if (!RU_COVERS_(ru_tick_info, from, struct_size, RU_NAME_(simulating))) return 0;
     ru_copy_(out, &from->RU_NAME_(simulating), sizeof from->RU_NAME_(simulating));
     return 1;
 }
-static inline int ru_tick_info_game_time(const ru_tick_info *from, double *out) {
+RU_INLINE_ int ru_tick_info_game_time(const ru_tick_info *from, double *out) {
     if (!RU_COVERS_(ru_tick_info, from, struct_size, RU_NAME_(game_time))) return 0;
     ru_copy_(out, &from->RU_NAME_(game_time), sizeof from->RU_NAME_(game_time));
     return 1;
 }
 
-static inline int ru_player_userid(const ru_api *api, const ru_player *from, int *out) {
+RU_INLINE_ int ru_player_userid(const ru_api *api, const ru_player *from, int *out) {
     if (!RU_API_HAS_BY_VERSION(api, ru_player, userid) ||
         !RU_COVERS_(ru_player, from, struct_size, RU_NAME_(userid))) return 0;
     ru_copy_(out, &from->RU_NAME_(userid), sizeof from->RU_NAME_(userid));
@@ -1565,7 +1603,7 @@ typedef enum ru_gate {
     RU_GATE_NEWER_MINOR
 } ru_gate;
 
-static inline const char *ru_gate_reason(ru_gate verdict) {
+RU_INLINE_ const char *ru_gate_reason(ru_gate verdict) {
     switch (verdict) {
     case RU_GATE_OK: return "the plugin may load";
     case RU_GATE_NO_INFO: return "the plugin gave no description of itself";
@@ -1578,7 +1616,7 @@ static inline const char *ru_gate_reason(ru_gate verdict) {
 }
 
 /* A host runs plugins of its own major, up to its own minor. */
-static inline ru_gate ru_gate_version(unsigned plugin_major, unsigned plugin_minor,
+RU_INLINE_ ru_gate ru_gate_version(unsigned plugin_major, unsigned plugin_minor,
         unsigned host_major, unsigned host_minor) {
     if (plugin_major != host_major) return RU_GATE_OTHER_MAJOR;
     return plugin_minor > host_minor ? RU_GATE_NEWER_MINOR : RU_GATE_OK;
@@ -1586,7 +1624,7 @@ static inline ru_gate ru_gate_version(unsigned plugin_major, unsigned plugin_min
 
 /* Judges what readyup_plugin_info returned by its size, its version and its own required
  * pointers. It reads no more of it than it has. */
-static inline ru_gate ru_gate_plugin(const ru_plugin_info *info,
+RU_INLINE_ ru_gate ru_gate_plugin(const ru_plugin_info *info,
         unsigned host_major, unsigned host_minor) {
     if (!info) return RU_GATE_NO_INFO;
     if (!RU_COVERS_(ru_plugin_info, info, struct_size, description)) return RU_GATE_SHORT_INFO;
@@ -1802,8 +1840,10 @@ RU_MEMBER_(ru_plugin_info, description, 32, 8);
 
 #endif /* ABIKIT_DECLARATIONS_ONLY */
 
-#ifdef __clang__
-#pragma clang diagnostic pop
+#if defined(__GNUC__) || defined(__clang__)
+#pragma GCC diagnostic pop
+#elif defined(_MSC_VER)
+#pragma warning(pop)
 #endif
 
 #ifdef __cplusplus

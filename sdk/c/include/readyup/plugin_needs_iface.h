@@ -13,6 +13,19 @@
 extern "C" {
 #endif
 
+#if defined(__GNUC__) || defined(__clang__)
+#pragma GCC diagnostic push
+#pragma GCC diagnostic ignored "-Wdeprecated-declarations"
+#pragma GCC diagnostic ignored "-Wunused-function"
+#ifdef __cplusplus
+#pragma GCC diagnostic ignored "-Wold-style-cast"
+#pragma GCC diagnostic ignored "-Wzero-as-null-pointer-constant"
+#endif
+#elif defined(_MSC_VER)
+#pragma warning(push)
+#pragma warning(disable : 4996)
+#endif
+
 /* The name to pass to get_interface. */
 #define RU_PLUGIN_NEEDS_IFACE_NAME "readyup.core.plugin_needs"
 /* The version to pass to get_interface. */
@@ -30,15 +43,15 @@ typedef struct ru_plugin_needs_iface_v1 {
     uint32_t (*disabled_json)(char *buf, uint32_t cap);
 } ru_plugin_needs_iface_v1;
 
-#ifdef __clang__
-#pragma clang diagnostic push
-#pragma clang diagnostic ignored "-Wunused-function"
-#endif
-
 /* What follows is derived from the declarations above. A name that ends in _ is private to this
  * header. */
 #ifndef ABIKIT_DECLARATIONS_ONLY
 
+#if defined(__cplusplus) || (defined(__STDC_VERSION__) && __STDC_VERSION__ >= 199901L)
+#define RU_PLUGIN_NEEDS_INLINE_ static inline
+#else
+#define RU_PLUGIN_NEEDS_INLINE_ static __inline
+#endif
 #if defined(__GNUC__) || defined(__clang__)
 #define RU_PLUGIN_NEEDS_OFFSET_(type, member) __builtin_offsetof(type, member)
 #else
@@ -49,14 +62,14 @@ typedef struct ru_plugin_needs_iface_v1 {
 #define RU_PLUGIN_NEEDS_COVERS_(type, ptr, size, member) \
     ((ptr) && RU_PLUGIN_NEEDS_OFFSET_(type, member) + sizeof((ptr)->member) <= (uint64_t)(ptr)->size)
 
-static inline uint64_t ru_plugin_needs_min_(uint64_t a, uint64_t b) { return a < b ? a : b; }
+RU_PLUGIN_NEEDS_INLINE_ uint64_t ru_plugin_needs_min_(uint64_t a, uint64_t b) { return a < b ? a : b; }
 
-static inline void ru_plugin_needs_copy_(void *to, const void *from, uint64_t size) {
+RU_PLUGIN_NEEDS_INLINE_ void ru_plugin_needs_copy_(void *to, const void *from, uint64_t size) {
     uint64_t i;
     for (i = 0; i < size; i++) ((unsigned char *)to)[i] = ((const unsigned char *)from)[i];
 }
 
-static inline void ru_plugin_needs_zero_(void *to, uint64_t start, uint64_t end) {
+RU_PLUGIN_NEEDS_INLINE_ void ru_plugin_needs_zero_(void *to, uint64_t start, uint64_t end) {
     for (; start < end; start++) ((unsigned char *)to)[start] = 0;
 }
 
@@ -65,13 +78,13 @@ static inline void ru_plugin_needs_zero_(void *to, uint64_t start, uint64_t end)
  * and leaves the number of bytes that it had in the size field.
  * X_copy_out fills the other side's struct from yours. It writes only what both size fields
  * cover, and leaves the size field as it was. */
-static inline void ru_plugin_needs_iface_v1_copy_in(ru_plugin_needs_iface_v1 *to, const ru_plugin_needs_iface_v1 *from) {
+RU_PLUGIN_NEEDS_INLINE_ void ru_plugin_needs_iface_v1_copy_in(ru_plugin_needs_iface_v1 *to, const ru_plugin_needs_iface_v1 *from) {
     const uint64_t size = ru_plugin_needs_min_((uint64_t)from->struct_size, sizeof *to);
     ru_plugin_needs_copy_(to, from, size);
     ru_plugin_needs_zero_(to, size, sizeof *to);
     to->struct_size = (uint32_t)size;
 }
-static inline void ru_plugin_needs_iface_v1_copy_out(ru_plugin_needs_iface_v1 *to, const ru_plugin_needs_iface_v1 *from) {
+RU_PLUGIN_NEEDS_INLINE_ void ru_plugin_needs_iface_v1_copy_out(ru_plugin_needs_iface_v1 *to, const ru_plugin_needs_iface_v1 *from) {
     const uint32_t room = to->struct_size;
     ru_plugin_needs_copy_(to, from, ru_plugin_needs_min_((uint64_t)room, ru_plugin_needs_min_((uint64_t)from->struct_size, sizeof *to)));
     to->struct_size = room;
@@ -104,8 +117,10 @@ RU_PLUGIN_NEEDS_MEMBER_(ru_plugin_needs_iface_v1, disabled_json, 8, 8);
 
 #endif /* ABIKIT_DECLARATIONS_ONLY */
 
-#ifdef __clang__
-#pragma clang diagnostic pop
+#if defined(__GNUC__) || defined(__clang__)
+#pragma GCC diagnostic pop
+#elif defined(_MSC_VER)
+#pragma warning(pop)
 #endif
 
 #ifdef __cplusplus

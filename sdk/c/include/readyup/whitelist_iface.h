@@ -17,6 +17,19 @@
 extern "C" {
 #endif
 
+#if defined(__GNUC__) || defined(__clang__)
+#pragma GCC diagnostic push
+#pragma GCC diagnostic ignored "-Wdeprecated-declarations"
+#pragma GCC diagnostic ignored "-Wunused-function"
+#ifdef __cplusplus
+#pragma GCC diagnostic ignored "-Wold-style-cast"
+#pragma GCC diagnostic ignored "-Wzero-as-null-pointer-constant"
+#endif
+#elif defined(_MSC_VER)
+#pragma warning(push)
+#pragma warning(disable : 4996)
+#endif
+
 /* The name to pass to get_interface. */
 #define RU_WHITELIST_IFACE_NAME "readyup.whitelist.v1"
 /* The version to pass to get_interface. Added members do not raise it. */
@@ -52,15 +65,15 @@ typedef struct ru_whitelist_v1 {
     int (*is_guest)(uint64_t steamid64);
 } ru_whitelist_v1;
 
-#ifdef __clang__
-#pragma clang diagnostic push
-#pragma clang diagnostic ignored "-Wunused-function"
-#endif
-
 /* What follows is derived from the declarations above. A name that ends in _ is private to this
  * header. */
 #ifndef ABIKIT_DECLARATIONS_ONLY
 
+#if defined(__cplusplus) || (defined(__STDC_VERSION__) && __STDC_VERSION__ >= 199901L)
+#define RU_WHITELIST_INLINE_ static inline
+#else
+#define RU_WHITELIST_INLINE_ static __inline
+#endif
 #if defined(__GNUC__) || defined(__clang__)
 #define RU_WHITELIST_OFFSET_(type, member) __builtin_offsetof(type, member)
 #else
@@ -71,14 +84,14 @@ typedef struct ru_whitelist_v1 {
 #define RU_WHITELIST_COVERS_(type, ptr, size, member) \
     ((ptr) && RU_WHITELIST_OFFSET_(type, member) + sizeof((ptr)->member) <= (uint64_t)(ptr)->size)
 
-static inline uint64_t ru_whitelist_min_(uint64_t a, uint64_t b) { return a < b ? a : b; }
+RU_WHITELIST_INLINE_ uint64_t ru_whitelist_min_(uint64_t a, uint64_t b) { return a < b ? a : b; }
 
-static inline void ru_whitelist_copy_(void *to, const void *from, uint64_t size) {
+RU_WHITELIST_INLINE_ void ru_whitelist_copy_(void *to, const void *from, uint64_t size) {
     uint64_t i;
     for (i = 0; i < size; i++) ((unsigned char *)to)[i] = ((const unsigned char *)from)[i];
 }
 
-static inline void ru_whitelist_zero_(void *to, uint64_t start, uint64_t end) {
+RU_WHITELIST_INLINE_ void ru_whitelist_zero_(void *to, uint64_t start, uint64_t end) {
     for (; start < end; start++) ((unsigned char *)to)[start] = 0;
 }
 
@@ -87,13 +100,13 @@ static inline void ru_whitelist_zero_(void *to, uint64_t start, uint64_t end) {
  * and leaves the number of bytes that it had in the size field.
  * X_copy_out fills the other side's struct from yours. It writes only what both size fields
  * cover, and leaves the size field as it was. */
-static inline void ru_whitelist_v1_copy_in(ru_whitelist_v1 *to, const ru_whitelist_v1 *from) {
+RU_WHITELIST_INLINE_ void ru_whitelist_v1_copy_in(ru_whitelist_v1 *to, const ru_whitelist_v1 *from) {
     const uint64_t size = ru_whitelist_min_((uint64_t)from->struct_size, sizeof *to);
     ru_whitelist_copy_(to, from, size);
     ru_whitelist_zero_(to, size, sizeof *to);
     to->struct_size = (uint32_t)size;
 }
-static inline void ru_whitelist_v1_copy_out(ru_whitelist_v1 *to, const ru_whitelist_v1 *from) {
+RU_WHITELIST_INLINE_ void ru_whitelist_v1_copy_out(ru_whitelist_v1 *to, const ru_whitelist_v1 *from) {
     const uint32_t room = to->struct_size;
     ru_whitelist_copy_(to, from, ru_whitelist_min_((uint64_t)room, ru_whitelist_min_((uint64_t)from->struct_size, sizeof *to)));
     to->struct_size = room;
@@ -103,7 +116,7 @@ static inline void ru_whitelist_v1_copy_out(ru_whitelist_v1 *to, const ru_whitel
  * For a function, the accessor returns it, or NULL if it is missing.
  * For a field, it stores the value in out and returns 1, or returns 0 and leaves out alone. */
 #define RU_WHITELIST_ACCESSOR_(name, type, size, member) \
-    static inline name##_fn name(const type *from) { \
+    RU_WHITELIST_INLINE_ name##_fn name(const type *from) { \
         name##_fn fn = 0; \
         if (RU_WHITELIST_COVERS_(type, from, size, member)) ru_whitelist_copy_(&fn, &from->member, sizeof fn); \
         return fn; \
@@ -144,8 +157,10 @@ RU_WHITELIST_MEMBER_(ru_whitelist_v1, is_guest, 32, 8);
 
 #endif /* ABIKIT_DECLARATIONS_ONLY */
 
-#ifdef __clang__
-#pragma clang diagnostic pop
+#if defined(__GNUC__) || defined(__clang__)
+#pragma GCC diagnostic pop
+#elif defined(_MSC_VER)
+#pragma warning(pop)
 #endif
 
 #ifdef __cplusplus
