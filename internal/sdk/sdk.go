@@ -39,6 +39,13 @@ func Files(s *spec.Spec, languages spec.Languages) (owned.Files, error) {
 	if !languages.Has(spec.C) {
 		return files, nil
 	}
+	for _, api := range s.APIs {
+		if api.Described != nil {
+			for name, text := range api.Described.Files {
+				files[path.Join(Include, name)] = text
+			}
+		}
+	}
 	families := family.All(s)
 	for _, f := range families {
 		files[exportsPath(f, ELF)] = versionScript(f)

@@ -74,10 +74,11 @@ type API struct {
 	// known of the minors before and between them.
 	Imported []Version
 
-	Header   string   // path below Output.Include
-	Includes []string // standard headers that it brings in
-	Uses     []*API   // APIs whose headers it includes
-	Succeeds *API     // the major before it, if the spec keeps both; they may share C names
+	Header    string     // path below Output.Include
+	Includes  []string   // standard headers that it brings in
+	Uses      []*API     // APIs whose headers it includes
+	Succeeds  *API       // the major before it, if the spec keeps both; they may share C names
+	Described *Described // set if it adds meanings to the headers of another owner
 	Conventions
 	Go GoOutput
 
@@ -127,6 +128,7 @@ type Item struct {
 	Deprecated string  // what to use instead; empty if not deprecated
 	Pos        Pos
 	Hint       Hint
+	Foreign    bool // a header that the API describes declares it
 }
 
 // Hint is what package guess takes an item for. No file stores it, and it

@@ -16,6 +16,7 @@ import (
 	"strings"
 
 	"abikit/internal/spec"
+	"abikit/internal/spec/cimport"
 	"abikit/internal/spec/specfile"
 )
 
@@ -35,7 +36,7 @@ type Project struct {
 
 // Open loads the project whose spec is file.
 func Open(file string) (*Project, error) {
-	model, err := specfile.Load(file)
+	model, err := specfile.Importer(cimport.Described).Load(file)
 	if err != nil {
 		return nil, err
 	}

@@ -49,15 +49,10 @@ func Import(paths []string, grouping Grouping, opts Options) (text []byte, notes
 	im := &importer{versionMacros: map[string]spec.Conventions{}, versionFiles: map[string]string{}}
 	im.releases = im.number(releases)
 	im.release = im.releases[len(im.releases)-1]
-	if len(im.api().Decls) == 0 {
-		return nil, nil, fmt.Errorf("%s declares nothing; does it need a -D?", im.api().Pos)
-	}
 	im.noteExportAttributes()
-	im.expandLostMacros()
-	im.unifyTargets()
-	im.keepUnrepeatable()
-	im.declareUnsupportedAhead()
-	im.leaveToSystem()
+	if err := im.reconcile(); err != nil {
+		return nil, nil, err
+	}
 	im.date()
 	im.adoptVersionMacros()
 	inferStrings(im.api())
@@ -84,6 +79,19 @@ type importer struct {
 	versionMacros map[string]spec.Conventions // those left to the generator, by file
 	versionFiles  map[string]string           // the file of each of them
 	notes         []Note
+}
+
+// reconcile makes the targets' readings one, and keeps as C what a spec has no form for.
+func (im *importer) reconcile() error {
+	if len(im.api().Decls) == 0 {
+		return fmt.Errorf("%s declares nothing; does it need a -D?", im.api().Pos)
+	}
+	im.expandLostMacros()
+	im.unifyTargets()
+	im.keepUnrepeatable()
+	im.declareUnsupportedAhead()
+	im.leaveToSystem()
+	return nil
 }
 
 func (im *importer) notef(pos spec.Pos, format string, args ...any) {
@@ -172,12 +180,20 @@ func (im *importer) marshal() ([]byte, error) {
 			im.waive(s, loaded)
 			return append([]byte(importBanner), specfile.Marshal(s)...), nil
 		}
-		reasons := refusals(err, text, parts)
-		if len(reasons) == 0 {
-			return nil, fmt.Errorf("%s cannot be made into a spec that loads: %w", im.api().Pos, err)
+		if err := im.keepRefused(err, text, parts); err != nil {
+			return nil, err
 		}
-		im.keepAsC(reasons, im.readings[0].source)
 	}
+}
+
+// keepRefused keeps as C the declarations that the loader's errors in text are about.
+func (im *importer) keepRefused(err error, text []byte, parts []*part) error {
+	reasons := refusals(err, text, parts)
+	if len(reasons) == 0 {
+		return fmt.Errorf("%s cannot be made into a spec that loads: %w", im.api().Pos, err)
+	}
+	im.keepAsC(reasons, im.readings[0].source)
+	return nil
 }
 
 // refusals traces the loader's errors in text back to the parts' declarations.

@@ -51,9 +51,14 @@ func readRelease(paths []string, other string, opts Options) (*release, error) {
 		r.tops = append(r.tops, tree.Name(path))
 	}
 	finder := tree.Finder(r.tops, opts.IncludeDirs, func(string) bool { return true }) // releases may share what one lacks
-	sources, err := cheader.ReadSource(r.tops, r.includes.record(finder.Options(opts.Defines)), spec.AllTargets...)
+	return r, r.read(finder.Options(opts.Defines))
+}
+
+// read reads the tops once for each target.
+func (r *release) read(opts cheader.Options) error {
+	sources, err := cheader.ReadSource(r.tops, r.includes.record(opts), spec.AllTargets...)
 	if err != nil {
-		return nil, err
+		return err
 	}
 	files := slices.Clone(r.tops)
 	for i, source := range sources {
@@ -67,7 +72,7 @@ func readRelease(paths []string, other string, opts Options) (*release, error) {
 	r.headers = headerPaths(slices.Compact(files), r.includes)
 	family, err := guess.Family(&spec.Spec{APIs: []*spec.API{r.api()}}, guess.VersionMacros{})
 	if err != nil {
-		return nil, err
+		return err
 	}
 	r.family = family.APIs
 	for _, member := range r.family[:len(r.family)-1] {
@@ -75,7 +80,7 @@ func readRelease(paths []string, other string, opts Options) (*release, error) {
 			r.separate[d.Info().Pos.File] = member.Version
 		}
 	}
-	return r, nil
+	return nil
 }
 
 func readReleases(paths []string, grouping Grouping, opts Options) (releases []*release, err error) {

@@ -65,10 +65,15 @@ func (l *linter) lint(a *spec.API) {
 	for _, w := range a.Waivers {
 		l.waived[waiverKey{w.Rule, w.Subject}] = false
 	}
+	foreign := false
 	for s := range a.Parts() {
+		if s.Decl != nil {
+			foreign = s.Foreign
+		}
 		for _, rule := range Rules {
-			l.rule = rule.ID
-			rule.check(l, s)
+			if l.rule = rule.ID; !foreign { // only its owner can change a header
+				rule.check(l, s)
+			}
 		}
 		if _, ok := s.Decl.(*spec.Const); ok {
 			l.constants[s.Name] = true

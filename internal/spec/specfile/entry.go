@@ -22,6 +22,9 @@ type source struct {
 }
 
 func (s source) pos(n *yaml.Node) spec.Pos {
+	if file, ok := fileOf(n); ok {
+		return spec.Pos{File: file, Line: n.Line, Column: n.Column}
+	}
 	return spec.Pos{File: s.name, Line: n.Line, Column: n.Column}
 }
 

@@ -33,18 +33,26 @@ const (
 
 // Load reads the spec in the named file, and the files that it lists. If the
 // spec is at fault, the error is a [Diagnostics].
-func Load(file string) (*spec.Spec, error) {
+func Load(file string) (*spec.Spec, error) { return Importer(nil).Load(file) }
+
+// Load is like the function [Load], for a spec that may describe headers.
+func (imp Importer) Load(file string) (*spec.Spec, error) {
 	return load(file, &loader{
-		open:   func(name string) (fs.File, error) { return os.Open(name) },
-		beside: func(name string) string { return filepath.Join(filepath.Dir(file), filepath.FromSlash(name)) },
+		importer: imp,
+		open:     func(name string) (fs.File, error) { return os.Open(name) },
+		beside:   func(name string) string { return filepath.Join(filepath.Dir(file), filepath.FromSlash(name)) },
 	})
 }
 
 // LoadFS is like [Load] for a file in fsys.
-func LoadFS(fsys fs.FS, file string) (*spec.Spec, error) {
+func LoadFS(fsys fs.FS, file string) (*spec.Spec, error) { return Importer(nil).LoadFS(fsys, file) }
+
+// LoadFS is like [Importer.Load] for a file in fsys.
+func (imp Importer) LoadFS(fsys fs.FS, file string) (*spec.Spec, error) {
 	return load(file, &loader{
-		open:   fsys.Open,
-		beside: func(name string) string { return path.Join(path.Dir(file), name) },
+		importer: imp,
+		open:     fsys.Open,
+		beside:   func(name string) string { return path.Join(path.Dir(file), name) },
 	})
 }
 
@@ -63,6 +71,9 @@ type loader struct {
 	open   func(name string) (fs.File, error)
 	beside func(name string) string // the path of a file that the spec lists
 	bytes  int                      // read so far
+
+	importer  Importer
+	described map[spec.Pos]string // what a header declares, by the place of its meaning
 
 	spec        spec.Spec
 	apis        map[string]*apiLoader
@@ -102,13 +113,14 @@ func (l *loader) admit(name string, data []byte) bool {
 func (l *loader) run(name string, data []byte) (*spec.Spec, error) {
 	l.apis, l.symbols, l.values = map[string]*apiLoader{}, map[spec.Decl]*symbol{}, map[*spec.EnumValue]*symbol{}
 	l.names, l.tags = map[string]*symbol{}, map[string]*symbol{}
-	l.layout = spec.NewLayout(spec.LinuxAMD64)
+	l.layout, l.described = spec.NewLayout(spec.LinuxAMD64), map[spec.Pos]string{}
 	if file := (source{&l.Report, name}); l.admit(name, data) {
 		if root := parseYAML(file, data); root != nil && file.knownFormat(root) {
 			l.root(file, root)
 		}
 	}
 	if len(l.Found) > 0 {
+		l.citeHeaders()
 		return nil, l.Sorted()
 	}
 	return new(l.spec), nil // a copy, so that the YAML can be collected
@@ -240,7 +252,13 @@ func (l *loader) link(entries []entry) {
 			l.Errorf(e.at("api"), duplicate, "there is already an API named %s, at %s", first.Name, first.Pos).Advise("list it once, or rename one of the two")
 			continue
 		}
+		e, described := l.describe(e)
+		if e.node == nil {
+			complete = false
+			continue
+		}
 		a := l.newAPI(e)
+		a.Described = described
 		if first := headers[strings.ToLower(a.Header)]; first != nil {
 			l.Errorf(e.at("header"), duplicate, "%s is already the header of %s", a.Header, first.Name).Advise("give each API a header of its own")
 		}

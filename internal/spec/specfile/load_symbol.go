@@ -61,6 +61,7 @@ func (a *apiLoader) declareAll() {
 
 func (a *apiLoader) item(e entry, nameKey string, oldest spec.Version) spec.Item {
 	item := spec.Item{Doc: e.text("doc", ""), Since: a.minor(e, "since", oldest), Deprecated: e.text("deprecated", ""), Pos: e.at(nameKey)}
+	_, item.Foreign = fileOf(e.node)
 	switch n := e.get(nameKey); {
 	case n == nil:
 	case nameKey == "unsupported" || nameKey == "snippet": // it only labels their text

@@ -68,6 +68,11 @@ func (a *apiLoader) readVersions() {
 	a.show(a.First, e.at("first"))
 	a.show(a.Released, e.at("released"))
 	a.readImported()
+	for _, v := range a.Imported { // a described header may skip minors
+		if released && v.Major == a.coming.Major && a.coming.Before(v) {
+			a.coming = v
+		}
+	}
 	a.minor(e, "version", a.First)
 }
 

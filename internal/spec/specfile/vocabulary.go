@@ -31,7 +31,7 @@ const (
 	itemKeys      = "doc since deprecated"
 	signatureKeys = "params returns variadic convention thread needs after_unload refused wrong_thread unavailable"
 	structKeys    = "members naming grows min_size pack align provider self thread extends id when"
-	apiKeys       = "api format title doc first imported released version header includes uses succeeds threads targets prefix macros minor_bits nulls go waivers decls"
+	apiKeys       = "api format title doc first imported released version header includes uses succeeds threads targets prefix macros minor_bits nulls go waivers describes include_dirs defines meanings decls"
 )
 
 var (

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"strings"
 
+	"abikit/internal/spec/cimport"
 	"abikit/internal/spec/specfile"
 	"abikit/internal/versions"
 	"abikit/internal/versions/diff"
@@ -36,7 +37,7 @@ func (r *Reviewer) openSpec(p *place) (side, error) {
 			s.Side = release.Side()
 		}
 	} else {
-		s.Spec, err = specfile.LoadFS(p.tree, name)
+		s.Spec, err = specfile.Importer(cimport.Described).LoadFS(p.tree, name)
 	}
 	s.Label = p.label
 	return s, p.blame(err)
