@@ -8,7 +8,7 @@ import "embed"
 // *[^t].go matches no name that ends in _test.go.
 //
 //go:embed go.mod go.sum
-//go:embed core/*[^t].go core/event.go
+//go:embed core/*[^t].go core/caught.go core/event.go
 //go:embed core/bind/host.go core/bind/*[^t].go
 //go:embed core/internal/queue/*[^t].go
 //go:embed core/native/*[^t].go core/native/*.h core/native/*.s core/native/fault.go core/native/inspect.go core/native/list.go core/native/report.go
@@ -26,9 +26,9 @@ import "embed"
 //go:embed core/sco/scohost/sco.host.go core/sco/scohost/sco.settings.host.go core/sco/scohost/sco.storage.host.go
 //go:embed core/sco/settings/*[^t].go
 //go:embed core/sco/storage/*[^t].go
-//go:embed core/sim/*[^t].go core/sim/script.go core/sim/transcript.go
+//go:embed core/sim/*[^t].go core/sim/script.go core/sim/transcript.go core/sim/verdict.go
 //go:embed core/sim/simtest/simtest.go
-//go:embed sdk/go/cabi/*[^t].go
+//go:embed sdk/go/cabi/*[^t].go sdk/go/cabi/caught.go
 //go:embed sdk/go/cabi/cshared/*.c sdk/go/cabi/cshared/*[^t].go sdk/go/cabi/cshared/*.h
 //go:embed sdk/go/ruapi/*[^t].go
 //go:embed sdk/go/ruapi/export/ru.export.go sdk/go/ruapi/export/*[^t].go

@@ -38,13 +38,23 @@ const (
 	Restored Kind = "restored" // a new build was refused or crashed, and the previous one runs
 )
 
+// What a plugin offers, and whether that is used. Only a host that is traced tells of these.
+// Where names the registration.
+const (
+	Registered Kind = "registered"
+	Reached    Kind = "reached" // it was called or handed out
+	Sought     Kind = "sought"  // the plugin looked for another's, in vain
+)
+
 // Trouble. The kinds marked "once" are not repeated for the same load and Where.
 const (
 	CrashedAgain    Kind = "crashed-again"    // a fault in a load that had ended; once
 	LeftMapped      Kind = "left-mapped"      // its library stayed mapped after it was closed
+	LeftHandler     Kind = "left-handler"     // it left a signal handler installed, which the host removed
 	BadCall         Kind = "bad-call"         // a check of the spec refused a call; once
 	BadRegistration Kind = "bad-registration" // it asked for a malformed, reserved or taken name
 	OverLimit       Kind = "over-limit"       // it asked the host to keep too much; once
+	Caught          Kind = "caught"           // its wrapper caught an exception or a panic: see CaughtExport
 	ScriptError     Kind = "script-error"     // a script raised an error and did not catch it
 	ScriptDisabled  Kind = "script-disabled"  // a script will not be run again
 	Hung            Kind = "hung"             // a call into it is taking very long
@@ -104,6 +114,13 @@ func (p *Plugin) Report(e Event) {
 	e.Plugin = p.build.Name
 	if firstTime(&p.reported, e) {
 		p.runtime.config.OnEvent(e)
+	}
+}
+
+// Trace reports one of the kinds [Registered], [Reached] and [Sought], if the host is traced.
+func (p *Plugin) Trace(kind Kind, registration string) {
+	if p.runtime.config.Traced {
+		p.Report(Event{Kind: kind, Where: registration, Text: string(kind) + " " + registration})
 	}
 }
 

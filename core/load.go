@@ -154,6 +154,7 @@ func (p *Plugin) openModule() error {
 		return err
 	}
 	p.adopt(module)
+	module.OnCaught = func(what string) { p.caught("", what) }
 	return p.steps.Serve(module)
 }
 
@@ -168,6 +169,9 @@ func (p *Plugin) openLibrary() error {
 		return err
 	}
 	p.adopt(library)
+	if err := p.listenForCaught(library); err != nil {
+		return err
+	}
 	return p.steps.Find(library.Lookup)
 }
 

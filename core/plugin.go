@@ -132,6 +132,11 @@ func (p *Plugin) adopt(image native.Image) {
 }
 
 func (p *Plugin) unmap() {
+	if library := p.Library(); library != nil {
+		for _, signal := range library.Handlers() {
+			p.Report(Event{Kind: LeftHandler, Where: signal, Text: "its handler for " + signal + " was still installed after the unload"})
+		}
+	}
 	if cause := p.close(); cause != "" {
 		p.Report(Event{Kind: LeftMapped, Text: "the library is still mapped after the unload: " + cause})
 		return

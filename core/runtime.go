@@ -21,6 +21,7 @@ type Config struct {
 	Version cabi.Version // that the host presents
 	OnEvent func(Event)
 	Policy  Policy
+	Traced  bool // see [Plugin.Trace]
 
 	// MemberAt names the table member that a newer host would have at an address.
 	MemberAt func(cabi.Address) (cabi.Slot, bool)

@@ -37,6 +37,9 @@ type Options struct {
 	// newer member is caught. The event of that fault names the member.
 	Fenced bool
 
+	// Traced adds the events core.Registered, core.Reached and core.Sought.
+	Traced bool
+
 	// OnCall hears of every call to a table once it has its result, on the calling thread.
 	OnCall func(member cabi.Slot, result cabi.Word)
 }
@@ -67,7 +70,7 @@ func NewHost[P any](config Config[P]) (h *Host[P], err error) {
 		config.OnEvent = printUnreturned
 	}
 	h = &Host[P]{config: config}
-	h.Runtime, err = core.New(core.Config{Version: config.Version, OnEvent: config.OnEvent, Policy: config.Policy, MemberAt: h.memberAt})
+	h.Runtime, err = core.New(core.Config{Version: config.Version, OnEvent: config.OnEvent, Policy: config.Policy, Traced: config.Traced, MemberAt: h.memberAt})
 	if err != nil {
 		return nil, err
 	}
@@ -81,6 +84,8 @@ func printUnreturned(e core.Event) {
 	switch {
 	case e.Kind == core.Fatal: // its first line is there already
 		fmt.Fprint(os.Stderr, e.Fault.Stack)
+	case e.Kind == core.Caught:
+		textlog.New(os.Stderr, "").PrintLines(e.Plugin+": ", e.Text)
 	case e.Kind == core.Hung, e.Fault != nil && e.Plugin == "", e.Where == core.OffThread:
 		fmt.Fprintf(os.Stderr, "%s\n%s", textlog.Escape(e.Text), e.Fault.Stack)
 	}

@@ -3,6 +3,7 @@
 package native
 
 import (
+	"cmp"
 	"os/signal"
 	"sync"
 	"sync/atomic"
@@ -117,6 +118,25 @@ func (l *Library) keepBehindGuard(s syscall.Signal, own kernelAction) kernelActi
 	kept.found, kept.flags, kept.handler = guard.mask, own.flags, own.handler
 	guard.mask += nextSerial
 	return guard
+}
+
+// Handlers names the signals that have a handler in l's code, which closing l will remove.
+func (l *Library) Handlers() (signals []string) {
+	if l.file.Go { // Its runtime has handlers, and never goes away.
+		return nil
+	}
+	handlers.Lock()
+	defer handlers.Unlock()
+	for s := syscall.Signal(1); s <= lastSignal; s++ {
+		handler := handlers.current[s].handler
+		if codeName(uint32(s)) != "" {
+			handler = l.faultHandler(s)
+		}
+		if libraryAt(handler) == l {
+			signals = append(signals, cmp.Or(unix.SignalName(s), s.String()))
+		}
+	}
+	return signals
 }
 
 // dropHandlers undoes what l has installed, and stops the timers whose signals it handled.

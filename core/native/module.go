@@ -12,6 +12,9 @@ import (
 // Module is Go code as an [Image]: a [cabi.Bridge] that owns the functions it
 // exports and the memory it allocates.
 type Module struct {
+	// OnCaught hears of the panics that the module's code recovers. Set it before that runs.
+	OnCaught func(what string)
+
 	identity
 	onBug func(*Fault) // set for a host's own module
 
@@ -119,6 +122,13 @@ func (m *Module) Free(p cabi.Address) {
 	if _, ours := m.memory[p]; ours {
 		delete(m.memory, p)
 		Free(p)
+	}
+}
+
+// Caught implements [cabi.Catcher].
+func (m *Module) Caught(what string) {
+	if m.OnCaught != nil {
+		m.OnCaught(what)
 	}
 }
 

@@ -36,3 +36,6 @@ func (*Library) restoreSystemSettings(set settings, _ *systemSettings) {
 }
 
 func (*Library) dropHandlers() {}
+
+// Handlers names the signals that have a handler in the library, of which Windows has none.
+func (*Library) Handlers() []string { return nil }

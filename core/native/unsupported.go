@@ -68,6 +68,7 @@ func useProcessLocale() (old threadLocale)                        { return old }
 func (threadLocale) restore()                                     {}
 func (*Library) keepSystemSettings(settings) (s systemSettings)   { return s }
 func (*Library) restoreSystemSettings(settings, *systemSettings)  {}
+func (*Library) Handlers() []string                               { return nil }
 func (*Library) dropHandlers()                                    {}
 func (*threadState) prepare()                                     {}
 func (*threadState) interrupt(*hooks.Watch)                       {}

@@ -5,6 +5,7 @@ import (
 	"slices"
 	"sync"
 
+	"abikit/core"
 	"abikit/core/native"
 	"abikit/internal/lists"
 	"abikit/sdk/go/ruapi"
@@ -89,6 +90,7 @@ func (a *admins) leave(thread native.Thread) {
 }
 
 func (h *Host) grants(p *adminProvider, asker *Plugin, steamID uint64) (granted bool) {
+	p.owner.life.Trace(core.Reached, AdminProvider.String())
 	p.owner.life.Call(AdminProvider.String(), func() error {
 		// A plugin that is unloading may be freeing its list, so only it may still ask.
 		if p.gone.Load() || !p.owner.life.Running() && asker != p.owner {

@@ -4,6 +4,7 @@ import (
 	"maps"
 	"sync"
 
+	"abikit/internal/textlog"
 	"abikit/sdk/go/ruapi"
 )
 
@@ -141,9 +142,11 @@ func (h *Host) say(slot int, msg string, flags ruapi.ChatFlags) bool {
 }
 
 // reply answers a command where it was typed.
-func (h *Host) reply(to sender, text string) {
+func (h *Host) reply(to sender, text string) { h.replyAs(textlog.Plain, to, text) }
+
+func (h *Host) replyAs(tone textlog.Tone, to sender, text string) {
 	if to == console {
-		h.log.Print(text)
+		h.log.As(tone).Print(text)
 		return
 	}
 	if slot := h.slotOf(to); slot >= 0 {

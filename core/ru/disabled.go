@@ -12,6 +12,7 @@ import (
 	"strings"
 
 	"abikit/internal/atomicfile"
+	"abikit/internal/textlog"
 )
 
 // alwaysEnabled is the plugin that plugins.json cannot switch off.
@@ -68,20 +69,20 @@ func (h *Host) readDisabled(names []string) pluginsFile {
 	switch {
 	case f.lost:
 		h.failures.Add(1)
-		h.log.Print("plugin: error: ", err.Error(), "; the list of disabled plugins cannot be made out, so all stay off")
+		h.log.As(textlog.Error).Print("plugin: error: ", err.Error(), "; the list of disabled plugins cannot be made out, so all stay off")
 	case err != nil:
-		h.log.Print("plugin: warn: ", err.Error(), "; every plugin that the file names stays off")
+		h.log.As(textlog.Warning).Print("plugin: warn: ", err.Error(), "; every plugin that the file names stays off")
 	default:
 		for _, key := range slices.Sorted(maps.Keys(f.others)) {
 			if key != "version" {
-				h.log.Printf(`plugin: warn: plugins.json: the key %q means nothing; the list's is "disabled"`, key)
+				h.log.As(textlog.Warning).Printf(`plugin: warn: plugins.json: the key %q means nothing; the list's is "disabled"`, key)
 			}
 		}
 		for _, name := range f.disabled {
 			if name == alwaysEnabled {
-				h.log.Print("plugin: warn: plugins.json: ", name, " cannot be disabled")
+				h.log.As(textlog.Warning).Print("plugin: warn: plugins.json: ", name, " cannot be disabled")
 			} else if !slices.Contains(names, name) {
-				h.log.Printf("plugin: warn: plugins.json disables %q, but no plugin has that name", name)
+				h.log.As(textlog.Warning).Printf("plugin: warn: plugins.json disables %q, but no plugin has that name", name)
 			}
 		}
 	}

@@ -3,6 +3,7 @@ package ru
 import (
 	"time"
 
+	"abikit/core"
 	"abikit/core/native"
 	"abikit/sdk/go/cabi"
 	"abikit/sdk/go/ruapi"
@@ -75,7 +76,10 @@ func (f *feed) begin() (sampling bool) {
 
 func (f *feed) startSample() bool {
 	f.nextSample, f.sampleGap = f.dispatches+f.sampleGap, min(2*f.sampleGap+1, maxSampleGap)
-	f.list.Profile(func(r *holding, d time.Duration) { r.owner.costs[r.Kind].sample(d) })
+	f.list.Profile(func(r *holding, d time.Duration) {
+		r.owner.costs[r.Kind].sample(d)
+		r.owner.life.Trace(core.Reached, r.where) // A listener's first call is always timed.
+	})
 	return true
 }
 

@@ -174,15 +174,17 @@ func (h *Host) Close() error {
 
 func (h api) Log(self *Plugin, level ruapi.LogLevel, msg string) {
 	if mark, ok := h.levelMark(level); ok {
-		h.log.Print("plugin[", self.name, "]: ", mark, strings.TrimRight(msg, "\r\n"))
+		h.log.As(levelTones[level]).Print("plugin[", self.name, "]: ", mark, strings.TrimRight(msg, "\r\n"))
 	}
 }
 
 func (h api) LogUntagged(_ *Plugin, level ruapi.LogLevel, msg string) {
 	if mark, ok := h.levelMark(level); ok {
-		h.log.Print(mark, strings.TrimRight(msg, "\r\n"))
+		h.log.As(levelTones[level]).Print(mark, strings.TrimRight(msg, "\r\n"))
 	}
 }
+
+var levelTones = map[ruapi.LogLevel]textlog.Tone{ruapi.LogWarn: textlog.Warning, ruapi.LogError: textlog.Error}
 
 // levelMark returns what precedes a message of the given level, and whether to print it.
 func (h *Host) levelMark(level ruapi.LogLevel) (mark string, shown bool) {

@@ -1,6 +1,9 @@
 package ru
 
-import "abikit/sdk/go/cabi"
+import (
+	"abikit/core"
+	"abikit/sdk/go/cabi"
+)
 
 // published is a table that other plugins may look up. The host's own has no owner.
 type published struct {
@@ -32,9 +35,16 @@ func (h api) ProvideInterface(self *Plugin, name string, version uint32, table c
 	return false
 }
 
-func (h api) GetInterface(_ *Plugin, name string, minVersion uint32) cabi.Address {
-	if i := h.interfaces[name]; i != nil && i.version >= minVersion && (i.owner == nil || i.live()) {
-		return i.table
+func (h api) GetInterface(self *Plugin, name string, minVersion uint32) cabi.Address {
+	i := h.interfaces[name]
+	if i == nil || i.version < minVersion || i.owner != nil && !i.live() {
+		if h.options.Checks.Traced {
+			self.life.Trace(core.Sought, Registration{Interface, name}.String())
+		}
+		return 0
 	}
-	return 0
+	if i.owner != nil {
+		i.owner.life.Trace(core.Reached, i.where)
+	}
+	return i.table
 }

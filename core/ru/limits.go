@@ -4,6 +4,7 @@ import (
 	"fmt"
 
 	"abikit/core"
+	"abikit/internal/textlog"
 )
 
 // How many items may wait for a frame.
@@ -59,6 +60,6 @@ func (h *Host) Lost() Losses {
 func (h *Host) watchLosses(now float64) {
 	if lost := h.Lost(); lost != h.lossesTold && now >= h.nextLossWarning {
 		h.lossesTold, h.nextLossWarning = lost, now+warningInterval
-		h.log.Print("plugin: warn: ", lost.String())
+		h.log.As(textlog.Warning).Print("plugin: warn: ", lost.String())
 	}
 }

@@ -12,6 +12,7 @@ import (
 
 	"abikit/core"
 	"abikit/core/native"
+	"abikit/internal/textlog"
 	"abikit/sdk/go/cabi"
 	"abikit/sdk/go/ruapi"
 )
@@ -50,7 +51,7 @@ func (h *Host) scan() {
 	names, err := h.available()
 	if err != nil {
 		h.failures.Add(1)
-		h.log.Print("plugin: cannot scan the folder: ", err.Error())
+		h.log.As(textlog.Error).Print("plugin: cannot scan the folder: ", err.Error())
 	}
 	list := h.readDisabled(names)
 	for _, name := range names {
@@ -66,7 +67,7 @@ func (h *Host) scan() {
 		case errors.Is(err, errNeedsUnmet):
 			h.log.Print("plugin: skipped ", name, ": ", err.Error())
 		case err != nil:
-			h.log.Print("plugin: failed to load ", name, ": ", err.Error())
+			h.log.As(textlog.Error).Print("plugin: failed to load ", name, ": ", err.Error())
 		}
 	}
 }
@@ -187,14 +188,14 @@ func (h *Host) changed(p *Plugin, e core.Event) {
 	switch listed := h.listings[p.name].plugin; {
 	case e.Kind == core.Loaded:
 		h.setState(p, Loaded, "")
-		h.log.Printf("plugin: loaded %s %s (api %s) from %s", p.name, p.loaded.Info.Version, p.loaded.Info.APIVersion, cmp.Or(p.path, "the host"))
+		h.log.As(textlog.Routine).Printf("plugin: loaded %s %s (api %s) from %s", p.name, p.loaded.Info.Version, p.loaded.Info.APIVersion, cmp.Or(p.path, "the host"))
 	case listed != nil && listed != p: // the running build was kept
 	case e.Kind == core.Unloaded:
 		h.setState(p, Unloaded, "")
 	case e.Kind == core.Crashed:
 		h.setState(p, Crashed, e.Text)
 		if listed == p {
-			h.log.Printf("plugin: stopped %s; `ru plugin load %[1]s` starts it again", p.name)
+			h.log.As(textlog.Error).Printf("plugin: stopped %s; `ru plugin load %[1]s` starts it again", p.name)
 		}
 	case errors.Is(e.Err, errNoFile): // a mistyped name is no plugin to list
 		h.forget(p.name)

@@ -1,6 +1,10 @@
 package ru
 
-import "fmt"
+import (
+	"fmt"
+
+	"abikit/internal/textlog"
+)
 
 const pluginUsage = "list | perf [reset] | load|unload|reload|enable|disable NAME"
 
@@ -33,11 +37,14 @@ func (h *Host) requestVerb(verb, plugin string) {
 }
 
 func (h *Host) applyVerb(from sender, verb, plugin string) {
-	outcome := fmt.Sprintf("plugin: %s %s", pluginVerbs[verb].done, plugin)
+	tone, outcome := textlog.Routine, fmt.Sprintf("plugin: %s %s", pluginVerbs[verb].done, plugin)
 	if err := pluginVerbs[verb].run(h, plugin); err != nil {
-		outcome = fmt.Sprintf("plugin: %s %s failed: %v", verb, plugin, err)
+		tone, outcome = textlog.Error, fmt.Sprintf("plugin: %s %s failed: %v", verb, plugin, err)
+		if err == errLoaded || err == errNotLoaded {
+			tone = textlog.Mistake
+		}
 	}
-	h.log.Print(outcome)
+	h.log.As(tone).Print(outcome)
 	if from != console {
 		h.reply(from, outcome)
 	}
@@ -58,7 +65,7 @@ func (h *Host) managePlugins(from sender, l line) {
 	case isVerb && words == 4 && pluginNames.valid(argument):
 		h.applyVerb(from, word, argument)
 	default:
-		h.reply(from, "usage: ru plugin "+pluginUsage)
+		h.replyAs(textlog.Mistake, from, "usage: ru plugin "+pluginUsage)
 	}
 }
 

@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"abikit/internal/lists"
+	"abikit/internal/textlog"
 )
 
 // ownCommand is a command that the host answers itself, on the game thread.
@@ -86,7 +87,7 @@ func (h *Host) showCommands(from sender, _ line) {
 }
 
 func (h *Host) showUnknown(from sender, l line) {
-	h.reply(from, fmt.Sprintf("unknown command %q; try `%s help`", l.words[0]+" "+l.words[1], l.word(0)))
+	h.replyAs(textlog.Mistake, from, fmt.Sprintf("unknown command %q; try `%s help`", l.words[0]+" "+l.words[1], l.word(0)))
 }
 
 func (h *Host) showVersion(from sender, _ line) {

@@ -3,6 +3,9 @@ package ru
 import (
 	"fmt"
 	"time"
+
+	"abikit/core"
+	"abikit/internal/textlog"
 )
 
 // warningInterval is the least time, in seconds, between two warnings about frames.
@@ -23,6 +26,7 @@ func (c *cost) sample(d time.Duration) {
 
 // call runs and times one callback of p, unless p has ended.
 func (h *Host) call(p *Plugin, kind Kind, where string, callback func() error) {
+	p.life.Trace(core.Reached, where)
 	start := time.Since(h.born)
 	p.life.Call(where, callback)
 	p.costs[kind].calls++
@@ -76,8 +80,8 @@ func (h *Host) watchFrame(start, end float64) {
 	if slow {
 		h.ticks.resample()
 		h.frameEnds.resample()
-		h.log.Printf("plugin: warn: a frame spent %.1f ms in plugins; `ru plugin perf` shows where", spent*1000)
+		h.log.As(textlog.Warning).Printf("plugin: warn: a frame spent %.1f ms in plugins; `ru plugin perf` shows where", spent*1000)
 	} else {
-		h.log.Printf("plugin: warn: a frame came %.0f ms after the last", gap*1000)
+		h.log.As(textlog.Warning).Printf("plugin: warn: a frame came %.0f ms after the last", gap*1000)
 	}
 }

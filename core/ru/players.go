@@ -3,6 +3,7 @@ package ru
 import (
 	"slices"
 
+	"abikit/sdk/go/cabi"
 	"abikit/sdk/go/ruapi"
 )
 
@@ -47,15 +48,25 @@ func (h *Host) slotOf(from sender) int {
 	return player.Slot
 }
 
+// UserIDSince is when ru_player got userid. An older host leaves padding there, which no size
+// can show and no page can guard. A fenced one fills it with AbsentUserID, so that its use stands out.
+var UserIDSince = cabi.Version{Major: 1, Minor: 2}
+
+// AbsentUserID is no player's: see [UserIDSince].
+const AbsentUserID = 0x5a5a5a5a
+
 // view returns the player as plugins see it, where a bot has no slot or id.
-func (p *Player) view() ruapi.Player {
-	slot, steamID := int32(p.Slot), p.SteamID
+func (h *Host) view(p *Player) ruapi.Player {
+	slot, steamID, userID := int32(p.Slot), p.SteamID, int32(p.UserID)
+	if h.options.Checks.Fenced && h.link.Version.Minor < UserIDSince.Minor {
+		userID = AbsentUserID
+	}
 	if p.Bot {
 		slot, steamID = -1, 0
 	}
 	return ruapi.Player{
 		Slot: slot, Steamid64: steamID, Team: p.Team, IsBot: p.Bot,
-		Connected: true, Name: p.Name, Userid: int32(p.UserID),
+		Connected: true, Name: p.Name, Userid: userID,
 	}
 }
 
@@ -66,12 +77,12 @@ func (h api) SlotForSteamid(_ *Plugin, steamID uint64) int32 {
 
 func (h api) GetPlayer(_ *Plugin, slot int32) (ruapi.Player, bool) {
 	player, ok := h.humanInSlot(int(slot))
-	return player.view(), ok
+	return h.view(player), ok
 }
 
 func (h api) GetPlayerBySteamid(_ *Plugin, steamID uint64) (ruapi.Player, bool) {
 	player, ok := h.humanWithID(steamID)
-	return player.view(), ok
+	return h.view(player), ok
 }
 
 func (h api) ForEachPlayer(self *Plugin, visit ruapi.PlayerFn) (calls int32) {
@@ -84,7 +95,7 @@ func (h api) ForEachPlayer(self *Plugin, visit ruapi.PlayerFn) (calls int32) {
 			calls++
 			var more bool
 			err := self.life.Call("for_each_player", func() (err error) {
-				more, err = visit.Call(h.link, new(player.view()))
+				more, err = visit.Call(h.link, new(h.view(&player)))
 				return err
 			})
 			if err != nil || !more || self.life.Stopped() {

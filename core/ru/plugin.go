@@ -86,9 +86,10 @@ func (r *holding) live() bool { return !r.gone.Load() && r.owner.life.Running() 
 // hold gives r to its owner until the handle is unregistered or the owner stops,
 // and then runs undo.
 func (h *Host) hold(r *holding, undo func()) ruapi.Handle {
+	r.where = r.String()
+	r.owner.life.Trace(core.Registered, r.where)
 	h.mu.Lock()
 	defer h.mu.Unlock()
-	r.where = r.String()
 	r.handle = ruapi.Handle(r.owner.life.Own(func() {
 		r.gone.Store(true)
 		h.mu.Lock()

@@ -5,6 +5,7 @@ import (
 	"fmt"
 
 	"abikit/core"
+	"abikit/internal/textlog"
 )
 
 // report logs an event of the runtime, and passes it on.
@@ -18,12 +19,12 @@ func (h *Host) report(e core.Event) {
 	}
 	switch tag := "plugin[" + e.Plugin + "]: "; e.Kind {
 	case core.Crashed, core.CrashedAgain, core.Fatal:
-		h.logFault(tag, "error: ", e)
+		h.logFault(textlog.Error, tag, "error: ", e)
 	case core.Hung:
-		h.logFault(tag, "warn: ", e)
+		h.logFault(textlog.Warning, tag, "warn: ", e)
 	case core.HostBug:
-		h.logFault("plugin: ", "error: ", e)
-	case core.LeftMapped, core.BadRegistration:
+		h.logFault(textlog.Error, "plugin: ", "error: ", e)
+	case core.LeftMapped, core.LeftHandler, core.BadRegistration:
 		h.warn(e.Plugin, e.Text)
 	case core.OverLimit:
 		h.warn(e.Plugin, e.Text+once)
@@ -40,12 +41,14 @@ func (h *Host) report(e core.Event) {
 	}
 }
 
-func (h *Host) logFault(tag, level string, e core.Event) {
-	h.log.Print(tag, level, e.Text)
+func (h *Host) logFault(tone textlog.Tone, tag, level string, e core.Event) {
+	h.log.As(tone).Print(tag, level, e.Text)
 	h.log.PrintLines(tag+"  ", e.Fault.Stack)
 }
 
-func (h *Host) warn(plugin, text string) { h.log.Print("plugin[", plugin, "]: warn: ", text) }
+func (h *Host) warn(plugin, text string) {
+	h.log.As(textlog.Warning).Print("plugin[", plugin, "]: warn: ", text)
+}
 
 // refuse tells p's author why it did not get a registration.
 func (p *Plugin) refuse(r Registration, problem string) {

@@ -7,6 +7,8 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+
+	"abikit/internal/textlog"
 )
 
 const (
@@ -32,7 +34,7 @@ func (h *Host) loadSettings() {
 	file := h.readConfig(path)
 	read := func(key, want string, set func(string) bool) {
 		if value, ok := file.get("", key); ok && !set(value) {
-			h.log.Printf("warn: %s: %s = %s is ignored; it must be %s", path, key, value, want)
+			h.log.As(textlog.Warning).Printf("warn: %s: %s = %s is ignored; it must be %s", path, key, value, want)
 		}
 	}
 	flag := func(key string, into *bool) {
@@ -73,7 +75,7 @@ func (h *Host) readConfig(path string) config {
 		delete(h.unreadable, path)
 	} else if !h.unreadable[path] {
 		h.unreadable[path] = true
-		h.log.Printf("warn: config ignored: %v", err)
+		h.log.As(textlog.Warning).Printf("warn: config ignored: %v", err)
 	}
 	return config(text)
 }

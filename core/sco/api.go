@@ -47,14 +47,14 @@ func (a api) HostVersion() string { return a.opts.Product }
 func (a api) Has(capability string) bool { return a.has(capability) }
 
 func (a api) Log(self *Plugin, level scoapi.LogLevel, message string) {
-	tag, severity := "", capture.Info
+	tag, severity, tone := "", capture.Info, textlog.Plain
 	switch level {
 	case scoapi.LogWarn:
-		tag, severity = "warning: ", capture.Warning
+		tag, severity, tone = "warning: ", capture.Warning, textlog.Warning
 	case scoapi.LogError:
-		tag, severity = "error: ", capture.Error
+		tag, severity, tone = "error: ", capture.Error, textlog.Error
 	}
-	a.log.Print("[", self.id, "] ", tag, oneLine(message, maxLogLine-len("[] ")-len(self.id)-len(tag)))
+	a.log.As(tone).Print("[", self.id, "] ", tag, oneLine(message, maxLogLine-len("[] ")-len(self.id)-len(tag)))
 	if a.opts.Capture != nil {
 		a.opts.Capture.Text(self.id, severity, message)
 	}
@@ -99,6 +99,13 @@ func (p *Plugin) reportRefusal(member, name string, err *error) {
 		return
 	}
 	p.Report(core.Event{Kind: kind, Where: member, Text: fmt.Sprintf("%s of %s answered %v", member, manifest.Quote(name), *err)})
+}
+
+// trace tells a traced host's listener of a registration, such as the "command" called name.
+func (h *Host) trace(p *Plugin, kind core.Kind, what, name string) {
+	if h.opts.Bind.Traced && p != nil {
+		p.life.Trace(kind, what+" "+name)
+	}
 }
 
 // admit decides on a registration whose name may be taken, in a registry that

@@ -6,6 +6,7 @@ import (
 	"strconv"
 	"strings"
 
+	"abikit/core"
 	"abikit/internal/textlog"
 	"abikit/sdk/go/cabi"
 	"abikit/sdk/go/scoapi"
@@ -67,6 +68,7 @@ func (a api) RegisterCommand(self *Plugin, def *scoapi.Command) (err error) {
 	})
 	if err == nil {
 		a.addCommand(c)
+		a.trace(self, core.Registered, "command", c.Name)
 		self.commands = append(self.commands, c)
 	}
 	return err
@@ -155,6 +157,7 @@ func (h *Host) run(name string, args []scoapi.Arg) (scoapi.Result, string) {
 	case h.depth >= maxDepth:
 		return scoapi.TooMany, ""
 	}
+	h.trace(c.owner, core.Reached, "command", name)
 	var reply string
 	result, finished := h.call(c.owner, name, func() (err error) {
 		reply, err = c.fn.Call(h.link, args)

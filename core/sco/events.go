@@ -1,6 +1,7 @@
 package sco
 
 import (
+	"abikit/core"
 	"abikit/core/native"
 	"abikit/core/sco/scohost"
 	"abikit/sdk/go/cabi"
@@ -52,6 +53,7 @@ func (a api) Subscribe(self *Plugin, event string, fn scoapi.EventFn) (err error
 	if err == nil {
 		listener = t.listeners.Add(fn.Func, cabi.Word(fn.Context), &key)
 		a.topics[event], a.subscriptions[key] = t, held
+		a.trace(self, core.Registered, "event", event)
 	}
 	return err
 }
@@ -82,6 +84,11 @@ func (h *Host) Raise(event string, data cabi.Address) error {
 }
 
 func (h *Host) dispatch(t *topic, data cabi.Address) {
+	if h.opts.Bind.Traced {
+		for listener := range t.listeners.All() {
+			h.trace(listener.Value.owner, core.Reached, "event", t.name)
+		}
+	}
 	h.depth++
 	h.dispatching = append(h.dispatching, t)
 	scohost.DispatchEventFn(&t.listeners, h.link, &h.scratch, t.name, data, func(s *subscription, fault *native.Fault) {

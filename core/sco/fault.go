@@ -7,6 +7,7 @@ import (
 
 	"abikit/core"
 	"abikit/core/native"
+	"abikit/internal/textlog"
 	"abikit/sdk/go/cabi"
 	"abikit/sdk/go/scoapi"
 )
@@ -34,13 +35,13 @@ func (h *Host) report(e core.Event) {
 	}
 	switch e.Kind {
 	case core.Crashed, core.CrashedAgain, core.Hung, core.Fatal:
-		h.log.Print("[plugin] ", e.Text)
+		h.log.As(textlog.Error).Print("[plugin] ", e.Text)
 		h.log.PrintLines("[plugin]   ", e.Fault.Stack)
 		if e.Kind == core.CrashedAgain {
-			h.log.Printf("[plugin] %s faulted again in %s", e.Plugin, faultPlace(e))
+			h.log.As(textlog.Error).Printf("[plugin] %s faulted again in %s", e.Plugin, faultPlace(e))
 		}
-	case core.LeftMapped, core.OverLimit, core.Restored:
-		h.log.Printf("[plugin] %s: %s", e.Plugin, e.Text)
+	case core.LeftMapped, core.LeftHandler, core.OverLimit, core.Restored:
+		h.log.As(textlog.Warning).Printf("[plugin] %s: %s", e.Plugin, e.Text)
 	case core.HostBug:
 		// A registry may be half changed, so no plugin could be withdrawn with certainty.
 		// The log's writer may be what panicked.

@@ -112,8 +112,10 @@ func Start(opts Options) (*Host, error) {
 	}
 	h.changing = false
 	h.addReloadCommand()
-	for _, line := range h.Report() {
-		h.log.Print(line)
+	if len(h.listings) > 0 || !opts.QuietIfEmpty {
+		for _, line := range h.Report() {
+			h.log.As(textlog.Routine).Print(line)
+		}
 	}
 	h.setPhase(Running)
 	return h, h.Raise("game.ready", 0)

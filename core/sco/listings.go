@@ -9,6 +9,7 @@ import (
 	"abikit/core"
 	"abikit/core/sco/manifest"
 	"abikit/internal/catalog"
+	"abikit/internal/textlog"
 )
 
 // listing is a plugin as it outlasts its loads.
@@ -137,7 +138,7 @@ func (h *Host) setState(l *listing, state State, why catalog.Reason) {
 	l.State, l.Reason = state, why
 	h.mu.Unlock()
 	if state == Refused {
-		h.log.Printf("[plugin] refused %s: %s", l.ID, why.Text)
+		h.log.As(textlog.Error).Printf("[plugin] refused %s: %s", l.ID, why.Text)
 	}
 	if h.opts.Capture != nil {
 		h.opts.Capture.State(l.publicID, state, why.Code)

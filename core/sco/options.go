@@ -37,6 +37,9 @@ type Options struct {
 	Capture *capture.Buffer // receives state changes, and is offered plugins' log lines
 	Bind    bind.Options    // extra checks on the plugins' use of the table
 
+	// QuietIfEmpty leaves out the opening report when there is no plugin to list.
+	QuietIfEmpty bool
+
 	// OnChange hears of each change of a plugin's state, on the game thread.
 	OnChange func(PluginInfo)
 	// OnEvent hears of all that happens to the plugins.

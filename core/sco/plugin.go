@@ -9,6 +9,7 @@ import (
 	"abikit/core/sco/manifest"
 	"abikit/core/sco/scohost"
 	"abikit/internal/catalog"
+	"abikit/internal/textlog"
 	"abikit/sdk/go/cabi"
 	"abikit/sdk/go/scoapi"
 )
@@ -87,10 +88,10 @@ func (h *Host) changed(p *Plugin, e core.Event) {
 	switch handedOut := p.handedOut.Load(); {
 	case state == Crashed && handedOut:
 		state, why.Text = Faulted, why.Text+"; restart-required: its service table was handed out, so restart the game"
-		h.log.Printf("[plugin] %s faulted: %s", p.id, why.Text)
+		h.log.As(textlog.Error).Printf("[plugin] %s faulted: %s", p.id, why.Text)
 		h.statusLine.Store(new(p.id + " faulted: restart the game"))
 	case state == Crashed:
-		h.log.Printf("[plugin] %s %s and was disabled", p.id, why.Text)
+		h.log.As(textlog.Error).Printf("[plugin] %s %s and was disabled", p.id, why.Text)
 	case state != Loaded && handedOut:
 		h.log.Printf("[plugin] %s: kept mapped: its service table was handed out", p.id)
 	}

@@ -1,6 +1,7 @@
 package sco
 
 import (
+	"abikit/core"
 	"abikit/sdk/go/cabi"
 	"abikit/sdk/go/scoapi"
 )
@@ -23,6 +24,7 @@ func (a api) RegisterRaw(self *Plugin, name string, capability cabi.NullString, 
 	_, err = a.admit(self, a.rawHandlers[name] != nil, len(a.rawHandlers) >= maxRawHandlers, func() { delete(a.rawHandlers, name) })
 	if err == nil {
 		a.rawHandlers[name] = &rawHandler{self, capability.String, fn}
+		a.trace(self, core.Registered, "raw handler", name)
 	}
 	return err
 }
@@ -63,5 +65,6 @@ func (h *Host) runRaw(name string, in []byte, out cabi.Buffer[uint32]) (scoapi.R
 	case h.depth >= maxDepth:
 		return scoapi.TooMany, false
 	}
+	h.trace(handler.owner, core.Reached, "raw handler", name)
 	return h.call(handler.owner, name, func() error { return handler.fn.Call(h.link, in, out) })
 }

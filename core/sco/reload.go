@@ -7,6 +7,7 @@ import (
 
 	"abikit/core"
 	"abikit/internal/catalog"
+	"abikit/internal/textlog"
 	"abikit/sdk/go/scoapi"
 )
 
@@ -29,7 +30,7 @@ func (h *Host) reload(id string, fallBack bool) (err error) {
 	}
 	defer func() {
 		if err != nil {
-			h.log.Printf("[plugin] reload %s: %v", id, err)
+			h.log.As(textlog.Error).Printf("[plugin] reload %s: %v", id, err)
 		}
 	}()
 	group, err := h.reloadGroup(id)
@@ -148,7 +149,7 @@ func (c *change) load(l *listing, b *core.Build) {
 	case err != nil:
 		c.failures = append(c.failures, err)
 	case ran && l.State == Loaded:
-		c.log.Printf("[plugin] reloaded %s", l.ID)
+		c.log.As(textlog.Routine).Printf("[plugin] reloaded %s", l.ID)
 	default:
 		c.log.Printf("[plugin] %v", l.Entry)
 	}

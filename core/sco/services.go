@@ -59,6 +59,7 @@ func (a api) ProvideService(self *Plugin, name string, version uint32, table cab
 	held, err := a.admit(self, a.services[name] != nil, len(a.services) >= maxServices, func() { delete(a.services, name) })
 	if err == nil {
 		a.services[name] = &service{self, cabi.Unpack(version, serviceMinorBits), table, held}
+		a.trace(self, core.Registered, "service", name)
 	}
 	return err
 }
@@ -87,6 +88,7 @@ func (a api) QueryService(name string, minVersion uint32) (cabi.Address, error) 
 	case s.owner != nil && !s.owner.handedOut.Load():
 		s.owner.handedOut.Store(true)
 	}
+	a.trace(s.owner, core.Reached, "service", name)
 	return s.table, nil
 }
 

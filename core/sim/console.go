@@ -6,12 +6,14 @@ import (
 	"strings"
 
 	"abikit/core/ru"
+	"abikit/internal/textlog"
 )
 
 // console is the game's own command line.
 type console struct {
 	waiting      []string // from server_command, for the next frame
 	waitingBytes int
+	typed        bool // the present line is the user's, and no plugin's
 	cvars        map[string]string
 }
 
@@ -43,7 +45,7 @@ func (g *game) Execute(line string) bool {
 
 func (g *game) runConsole() {
 	lines := g.waiting
-	g.waiting, g.waitingBytes = nil, 0
+	g.waiting, g.waitingBytes, g.typed = nil, 0, false
 	for _, text := range lines {
 		for line := range strings.Lines(text) {
 			line = strings.TrimSpace(line)
@@ -68,7 +70,7 @@ func (g *game) command(line string) {
 	case name == "":
 	case isSco:
 		if err := g.invoke(name, rest); err != nil {
-			g.print(err.Error())
+			g.printAs(textlog.Mistake, err.Error())
 		}
 	case name == "quit" || name == "exit":
 		g.Quit()
@@ -85,11 +87,26 @@ func (g *game) command(line string) {
 	case rest != "" && (isCvar || g.canCreate(name)):
 		g.cvars[name] = value
 	default:
-		g.print("Unknown command '" + name + "'")
+		g.printAs(textlog.Mistake, "Unknown command '"+name+"'")
+		if g.typed {
+			g.hint(name)
+		}
 	}
 	if more != "" {
 		g.command(more)
 	}
+}
+
+// hint says what the user may have meant by a word that is no command.
+func (g *game) hint(word string) {
+	hint := "/help lists the verbs, and `ru list` the plugins' commands"
+	switch {
+	case word[0] == '.' || word[0] == '!':
+		hint = "a player types that in chat: /connect 0 76561198000000001 Ada, and then /say 0 " + word
+	case word != "help" && slices.Contains(g.Completions(), "/"+word):
+		hint = "a verb starts with a slash: /" + word
+	}
+	g.aside.Print("hint: ", hint)
 }
 
 func (c *console) canCreate(cvar string) bool {
@@ -109,8 +126,13 @@ func cutStatement(line string) (first, rest string) {
 }
 
 // print is the game's console output, which also answers cvar_query.
-func (g *game) print(line string) {
-	g.log.Print(line)
+func (g *game) print(line string) { g.printAs(textlog.Plain, line) }
+
+func (g *game) printAs(tone textlog.Tone, line string) {
+	if tone == textlog.Mistake && !g.typed {
+		tone = textlog.Warning // A real game knows more commands than this one.
+	}
+	g.log.As(tone).Print(line)
 	g.ru.ConsoleOutput(line)
 }
 
@@ -118,7 +140,7 @@ func (g *game) kick(arguments string) {
 	id, reason := cutWord(arguments)
 	i := slices.IndexFunc(g.players, func(p ru.Player) bool { return strconv.Itoa(p.UserID) == id })
 	if i < 0 {
-		g.print("kickid: no player has userid " + id)
+		g.printAs(textlog.Mistake, "kickid: no player has userid "+id)
 		return
 	}
 	g.print(strings.TrimSuffix("Kicked "+g.players[i].Name+": "+strings.Trim(reason, `"`), ": "))

@@ -8,6 +8,7 @@ import (
 	"sync"
 
 	"abikit/core/ru"
+	"abikit/internal/textlog"
 	"abikit/sdk/go/ruapi"
 )
 
@@ -21,7 +22,7 @@ type game struct {
 	lastUserID int
 	admins     sync.Map       // steam ids; plugins ask from any thread
 	panels     map[int]string // what each slot shows
-	clock      float64        // stands still while paused
+	time       float64        // stands still while paused
 	round      int32
 	console
 }
@@ -33,7 +34,7 @@ func newGame(s *Server) *game {
 func (g *game) parts() ru.Game {
 	parts := g.options.RU.Game
 	parts.Console, parts.Chat, parts.Players, parts.Panels = g, g, g, g
-	parts.Time = func() float64 { return g.clock }
+	parts.Time = func() float64 { return g.time }
 	parts.IsAdmin = func(steamID uint64) bool {
 		_, admin := g.admins.Load(steamID)
 		return admin
@@ -43,7 +44,7 @@ func (g *game) parts() ru.Game {
 
 func (g *game) frame() {
 	if !g.paused {
-		g.clock += 1.0 / FrameRate
+		g.time += 1.0 / FrameRate
 	}
 	g.runConsole()
 }
@@ -85,12 +86,12 @@ func withoutColours(text string) string {
 	}, text))
 }
 
-func (g *game) Broadcast(text string) { g.log.Print("[chat] ", withoutColours(text)) }
+func (g *game) Broadcast(text string) { g.log.As(textlog.Chat).Print("[chat] ", withoutColours(text)) }
 
 func (g *game) Tell(slot int, text string) bool {
 	i, found := g.find(slot)
 	if found {
-		g.log.Printf("[chat to %d %s] %s", slot, g.players[i].Name, withoutColours(text))
+		g.log.As(textlog.Chat).Printf("[chat to %d %s] %s", slot, g.players[i].Name, withoutColours(text))
 	}
 	return found
 }
@@ -100,7 +101,7 @@ func (g *game) ShowPanel(slot int, html string, _ int) bool {
 	i, found := g.find(slot)
 	if found && g.panels[slot] != html {
 		g.panels[slot] = html
-		g.log.Printf("[panel to %d %s] %s", slot, g.players[i].Name, html)
+		g.log.As(textlog.Chat).Printf("[panel to %d %s] %s", slot, g.players[i].Name, html)
 	}
 	return found
 }
@@ -159,7 +160,7 @@ func (g *game) say(p ru.Player, text string) {
 	if heard := g.ru.Chat(p.Slot, p.SteamID, p.Name, text); !heard.Hide {
 		// The tag is a plugin's doing, but the words are the script's own.
 		name := strings.TrimSpace(withoutColours(heard.NamePrefix) + " " + p.Name)
-		g.aside.Print("[chat] ", name, ": ", text)
+		g.aside.As(textlog.Chat).Print("[chat] ", name, ": ", text)
 		g.output.remember("[chat] " + name + ":\n")
 	}
 }

@@ -62,7 +62,7 @@ func (s *Server) Refresh(changed []string) error {
 func (s *Server) refreshLibrary(name, path string) {
 	state := lists.Find(s.ru.Plugins(), func(p ru.PluginStatus) bool { return p.Name == name }).State
 	switch _, missing := os.Stat(path); {
-	case s.options.RU.NoScan && name != s.only, state == ru.Disabled:
+	case s.options.RU.NoScan && !slices.Contains(s.options.Only, filepath.Base(path)), state == ru.Disabled:
 	case missing == nil:
 		s.ru.Reload(name)
 	case state == ru.Loaded:

@@ -7,10 +7,12 @@ import (
 	"io"
 	"slices"
 	"strings"
+	"time"
 	"unicode"
 	"unicode/utf8"
 
 	"abikit/internal/lists"
+	"abikit/internal/textlog"
 )
 
 // maxLine is the longest line of a script, in bytes.
@@ -22,6 +24,7 @@ const maxLine = 1 << 20
 func (s *Server) Do(line string) error {
 	line = strings.TrimSpace(line)
 	if !strings.HasPrefix(line, "/") {
+		s.game.typed = true
 		s.game.command(line)
 		return nil
 	}
@@ -47,22 +50,34 @@ func (s *Server) Step(line string) error {
 	if line == "" || line[0] == '#' {
 		return nil
 	}
-	s.aside.Print("> ", line)
+	s.aside.As(textlog.Routine).Print("> ", line)
 	if err := s.Do(line); err != nil {
 		return err
 	}
 	for s.Waiting() && !s.Quitting() {
-		s.Frame()
+		s.scriptFrame()
 	}
-	s.Frame()
+	s.scriptFrame()
 	return nil
 }
 
+func (s *Server) scriptFrame() {
+	if s.clock.real.Load() {
+		time.Sleep(frameTime)
+	}
+	s.Frame()
+}
+
 // RunScript steps through the lines of script, which messages call name. It stops
-// at /quit and at the first line that is wrong. A failed /expect is no error: see
-// [Server.Failures].
+// at /quit and at the first line that is wrong. A failed /expect is no error, and nor is
+// a command that is refused without the script's expecting that: see [Server.Failures].
 func (s *Server) RunScript(name string, script io.Reader) error {
-	defer func() { s.place = "" }()
+	defer func() {
+		s.place = ""
+		for _, m := range s.output.takeMistakes() {
+			s.fail(m.place, fmt.Sprintf("%s; if that is meant to happen, /expect the answer", m.answer))
+		}
+	}()
 	lines := bufio.NewScanner(script)
 	lines.Buffer(nil, maxLine)
 	n := 1
@@ -76,6 +91,7 @@ func (s *Server) RunScript(name string, script io.Reader) error {
 		if strings.ContainsRune(strings.TrimSpace(line), '\r') { // else one comment could hide the whole script
 			return fmt.Errorf("%sa lone CR ends no line: save the script with LF or CRLF line ends", s.place)
 		}
+		s.output.attribute(s.place, line)
 		if err := s.Step(line); err != nil {
 			return fmt.Errorf("%s%w", s.place, err)
 		}

@@ -23,8 +23,9 @@ func run(t testing.TB, script string) (output string, err error) {
 func TestWrongLinesNameTheirPlaceAndFix(t *testing.T) {
 	for script, want := range map[string]string{
 		"\n/wiat 1":                        "s.txt:2: unknown verb /wiat: /help lists them",
-		"/wait":                            "s.txt:1: usage: /wait FRAMES",
+		"/wait":                            "s.txt:1: usage: /wait FRAMES|TIME",
 		"/wait -1":                         `"-1" is no number of frames`,
+		"/wait 1m\n/realtime":              "s.txt:2: the game's clock is",
 		"/pause now":                       "usage: /pause",
 		"/status xml":                      "usage: /status [json]",
 		"/connect 64 1 Ada":                `"64" is no slot: use 0 to 63`,
@@ -81,9 +82,55 @@ func FuzzScript(f *testing.F) {
 	f.Add("/connect 0 1 \x1b[2JAda\n/say 0 .ru plugin list\n/status\n/disconnect 0")
 	f.Add("sv_x \"a;b\"; sv_x; kickid 9\r\n/event player_team userid=0 team=9\n/invoke sco.reload \"\"")
 	f.Fuzz(func(t *testing.T, script string) {
-		script = strings.NewReplacer("/wait", "/map", "/await", "/expect").Replace(script) // these take as long as they are told to
+		script = strings.NewReplacer("/wait", "/map", "/realtime", "/map", "/await", "/expect").Replace(script) // these take as long as they are told to
 		if output, _ := run(t, script); strings.ContainsAny(output, "\x1b\r\x00") {
 			t.Errorf("a control character reached the output: %q", output)
 		}
 	})
+}
+
+func TestARefusedCommandFailsUnlessItsAnswerIsExpected(t *testing.T) {
+	for script, want := range map[string]int{
+		"gp":                                         1,
+		"GP\n/expect gp":                             1,
+		"gp\n/expect Unknown command 'gp'":           0,
+		"gp\ngp\n/expect Unknown command":            1,
+		"gp\necho Unknown\n/expect 'gp'":             0,
+		"gp\necho later\n/expect later":              1,
+		"/invoke nope.x":                             1,
+		"/invoke nope.x\n/expect invoke nope.x":      1,
+		"/invoke nope.x\n/expect NOT_FOUND":          0,
+		"/invoke sco.reload":                         1,
+		"/set nope.x 1":                              1,
+		"/set nope.x 1\n/expect failed":              0,
+		"ru nope":                                    1,
+		"ru plugin unload nope":                      1,
+		"ru plugin frobnicate":                       1,
+		"kickid 7":                                   1,
+		"/connect 0 1 Ada\n/say 0 .ru nope\n/wait 1": 0, // chat is a player's, who may type anything
+	} {
+		s, err := sim.Start(sim.Options{})
+		if err != nil {
+			t.Fatal(err)
+		}
+		if err := s.RunScript("s.txt", strings.NewReader(script)); err != nil || s.Failures() != want {
+			t.Errorf("%q: %d failures, want %d; %v", script, s.Failures(), want, err)
+		}
+		s.Close()
+	}
+}
+
+func TestWhatAScriptPrints(t *testing.T) {
+	for script, want := range map[string]string{
+		"help":                     "hint: /help lists the verbs",
+		".rtv":                     "and then /say 0 .rtv",
+		"wait 3":                   "hint: a verb starts with a slash: /wait",
+		"/wait 10s\n/status":       "frame 642,",
+		"/wait 1ms\n/status":       "frame 3,",
+		"/wait 10m\n/expect never": "start the script with /realtime",
+	} {
+		if output, err := run(t, script); err != nil || !strings.Contains(output, want) || strings.Contains(output, "0 found") {
+			t.Errorf("%q: %v; want %q in:\n%s", script, err, want, output)
+		}
+	}
 }

@@ -10,7 +10,6 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"math"
 	"os"
 	"path/filepath"
 	"sync/atomic"
@@ -28,9 +27,6 @@ import (
 	"abikit/internal/textlog"
 )
 
-// FrameRate is the number of frames in a second.
-const FrameRate = 64
-
 // framesPerLiveTick gives a live sco host about the 10 ticks a second of the real game.
 const framesPerLiveTick = 6
 
@@ -39,6 +35,8 @@ type Options struct {
 	// Path is a folder of plugins, or one plugin: a Ready Up library or a sco folder.
 	// If it is empty, only built-ins run.
 	Path string
+	// Only, if it is not empty, names the libraries and folders in Path that are to run.
+	Only []string
 	// DataDir holds sco.storage's databases and Ready Up plugins' own folders.
 	// Without it there is no sco.storage, and those folders sit beside the plugins.
 	DataDir string
@@ -50,7 +48,7 @@ type Options struct {
 	// Patience says how long an /await that is starting waits, in real time. Without
 	// it, or if it gives zero, that is 10 seconds.
 	Patience func() time.Duration
-	// OnFailure hears of each expectation that fails, with its place in the script.
+	// OnFailure hears of each failed expectation and wrong command, with its place in the script.
 	OnFailure func(message string)
 
 	// RU and Sco are where the two hosts' options start from. The server sets their
@@ -72,17 +70,14 @@ type Server struct {
 	packs    *content.Index
 	game     *game
 
-	only    string        // the one Ready Up plugin to run, if Path names a library
 	scratch *scratch.Temp // stands in for an empty Path
 
-	epoch   float64
-	frames  atomic.Int64
+	clock   clock
 	paused  bool
 	quit    atomic.Bool
 	pending func() (done bool) // the verb that holds up the next line, asked after each frame
 	place   string             // the script's file and line
-
-	failures int // of expectations and of sco plugins
+	tally   tally
 }
 
 // Start starts both hosts, which load their plugins, and runs the first frame.
@@ -90,15 +85,13 @@ func Start(options Options) (*Server, error) {
 	if err := native.Start(); err != nil {
 		return nil, err
 	}
-	s := &Server{options: options, output: &transcript{out: options.Output}}
+	s := &Server{options: options, output: &transcript{out: options.Output}, tally: tally{told: map[string]bool{}}}
 	if options.Output == nil {
 		s.output.out = io.Discard
 	}
 	s.log, s.aside = textlog.New(s.output, ""), textlog.New(s.output.aside(), "")
 	s.game = newGame(s)
-	// Plugins compare the frame's time with their own clock, so the first frame has
-	// that, rounded down so that sixty-fourths add to it exactly.
-	s.epoch = (math.Floor(native.Monotonic()*FrameRate) - 1) / FrameRate
+	s.clock.start(options.Live)
 
 	for _, step := range []func() error{s.locate, s.startRU, s.startSco} {
 		if err := step(); err != nil {
@@ -134,29 +127,30 @@ func (s *Server) locate() (err error) {
 			return err
 		}
 	}
-	o.Sco.Dir, o.Sco.Enabled, o.RU.PluginsDir = dir, true, dir
-	switch name, isLibrary := ru.PluginName(dir); {
-	case !info.IsDir() && !isLibrary:
+	if _, isLibrary := ru.PluginName(dir); !info.IsDir() && !isLibrary {
 		return fmt.Errorf("%s is neither a folder nor a plugin library", o.Path)
-	case !info.IsDir():
-		o.RU.PluginsDir, s.only = filepath.Dir(dir), name
-	case noManifest != nil: // a folder of plugins
-		return nil
 	}
-	o.RU.NoScan = true
-	o.Sco.Dir, o.Sco.Only = filepath.Dir(dir), []string{filepath.Base(dir)}
+	if !info.IsDir() || noManifest == nil { // one plugin
+		dir, o.Only = filepath.Dir(dir), []string{filepath.Base(dir)}
+	}
+	o.Sco.Dir, o.Sco.Enabled, o.RU.PluginsDir = dir, true, dir
+	if len(o.Only) > 0 {
+		o.Sco.Only, o.RU.NoScan = o.Only, true
+	}
 	return nil
 }
 
 func (s *Server) startRU() (err error) {
 	o := s.options.RU
-	o.DataDir, o.Log, o.Game = s.options.DataDir, s.output, s.game.parts()
+	o.DataDir, o.Log, o.Game, o.OnEvent = s.options.DataDir, s.output, s.game.parts(), s.hearing(o.OnEvent)
 	if !s.options.Live {
-		o.Clock = func() float64 { return s.epoch + s.elapsed() }
+		o.Clock = s.clock.now
 	}
 	s.ru, err = ru.New(o)
-	if err == nil && s.only != "" {
-		s.ru.Load(s.only)
+	for _, file := range s.options.Only {
+		if name, isLibrary := ru.PluginName(file); isLibrary && err == nil {
+			s.ru.Load(name)
+		}
 	}
 	return err
 }
@@ -164,10 +158,10 @@ func (s *Server) startRU() (err error) {
 // startSco starts a host with every optional package.
 func (s *Server) startSco() error {
 	o := s.options.Sco
-	o.Log = s.output
+	o.Log, o.OnEvent, o.QuietIfEmpty = s.output, s.hearing(o.OnEvent), true
 	o.OnChange = func(p sco.PluginInfo) {
 		if p.State.Failed() {
-			s.failures++
+			s.tally.update(func(t *tally) { t.failures++ })
 		}
 		if report := s.options.Sco.OnChange; report != nil {
 			report(p)
@@ -189,18 +183,15 @@ func (s *Server) startSco() error {
 	return err
 }
 
-// elapsed returns the simulated seconds so far, on any thread.
-func (s *Server) elapsed() float64 { return float64(s.frames.Load()) / FrameRate }
-
 // Frame runs one frame: the game's own, Ready Up's, and then sco's tick.
 func (s *Server) Frame() {
-	frame := s.frames.Add(1)
+	frame := s.clock.frames.Add(1)
 	s.game.frame()
 	s.ru.Frame(!s.paused)
 	switch {
-	case !s.options.Live:
+	case !s.clock.real.Load():
 		s.sco.Tick(uint32(frame * 1000 / FrameRate))
-	case frame%framesPerLiveTick == 0:
+	case !s.options.Live || frame%framesPerLiveTick == 0:
 		s.sco.Tick(uint32(int64(native.Monotonic() * 1000)))
 	}
 	if s.pending != nil && s.pending() {
@@ -219,9 +210,6 @@ func (s *Server) Quit() { s.quit.Store(true) }
 
 // Quitting reports whether the server has been asked to stop.
 func (s *Server) Quitting() bool { return s.quit.Load() }
-
-// Failures counts the failed expectations, refusals and crashes so far.
-func (s *Server) Failures() int { return s.failures + s.ru.Failures() }
 
 // Close unloads every plugin.
 func (s *Server) Close() error { return errors.Join(s.sco.Stop(), s.ru.Close(), s.removeScratch()) }

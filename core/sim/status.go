@@ -17,7 +17,7 @@ func (s *Server) status(args []string) error {
 		return s.statusJSON()
 	}
 	print := func(format string, args ...any) { s.log.Print("[sim] ", fmt.Sprintf(format, args...)) }
-	print("frame %d, %d players, %s", s.frames.Load(), len(s.game.players), map[bool]string{true: "paused", false: "simulating"}[s.paused])
+	print("frame %d, %d players, %s", s.clock.frames.Load(), len(s.game.players), map[bool]string{true: "paused", false: "simulating"}[s.paused])
 	for _, p := range s.ru.Plugins() {
 		print("ru:  %s", strings.TrimSuffix(strings.Join(strings.Fields(p.Name+" "+p.Version+" "+p.State.String()), " ")+": "+p.Reason, ": "))
 	}

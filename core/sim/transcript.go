@@ -3,7 +3,11 @@ package sim
 import (
 	"bytes"
 	"io"
+	"slices"
+	"strings"
 	"sync"
+
+	"abikit/internal/textlog"
 )
 
 // lookBack is how much output /expect can count on seeing, in bytes. Up to twice
@@ -17,13 +21,43 @@ type transcript struct {
 	out       io.Writer
 	unmatched []byte
 	dropped   bool // some output since the previous match
+	written   int  // bytes so far
+
+	place, line string    // of the script, which answers for a mistake
+	mistakes    []mistake // that no /expect has matched
 }
 
-func (t *transcript) Write(line []byte) (int, error) {
+// mistake is a line of a script that was refused.
+type mistake struct {
+	place, line, answer string
+	from, to            int // where the answer is in the output
+}
+
+func (t *transcript) Write(line []byte) (int, error) { return t.WriteTone(textlog.Plain, line) }
+
+func (t *transcript) WriteTone(tone textlog.Tone, line []byte) (int, error) {
 	t.mu.Lock()
 	defer t.mu.Unlock()
+	if tone == textlog.Mistake && t.place != "" {
+		t.mistakes = append(t.mistakes, mistake{t.place, t.line, strings.TrimSpace(string(line)), t.written, t.written + len(line)})
+	}
 	t.keep(line)
-	return t.out.Write(line)
+	return textlog.Write(t.out, tone, line)
+}
+
+// attribute blames a line of a script for the mistakes that follow.
+func (t *transcript) attribute(place, line string) {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	t.place, t.line = place, line
+}
+
+// takeMistakes ends a script, and returns the mistakes that it did not expect.
+func (t *transcript) takeMistakes() (left []mistake) {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	left, t.mistakes, t.place = t.mistakes, nil, ""
+	return left
 }
 
 // remember lets /expect find text that was not written as such.
@@ -34,7 +68,7 @@ func (t *transcript) remember(text string) {
 }
 
 func (t *transcript) keep(line []byte) {
-	t.unmatched = append(t.unmatched, line...)
+	t.unmatched, t.written = append(t.unmatched, line...), t.written+len(line)
 	if len(t.unmatched) > 2*lookBack {
 		t.unmatched = t.unmatched[:copy(t.unmatched, t.unmatched[len(t.unmatched)-lookBack:])]
 		t.dropped = true
@@ -46,19 +80,26 @@ func (t *transcript) aside() io.Writer { return asideWriter{t} }
 
 type asideWriter struct{ *transcript }
 
-func (a asideWriter) Write(line []byte) (int, error) {
+func (a asideWriter) Write(line []byte) (int, error) { return a.WriteTone(textlog.Plain, line) }
+
+func (a asideWriter) WriteTone(tone textlog.Tone, line []byte) (int, error) {
 	a.mu.Lock()
 	defer a.mu.Unlock()
-	return a.out.Write(line)
+	return textlog.Write(a.out, tone, line)
 }
 
-// match looks for text since the previous match, and moves past it.
+// match looks for text since the previous match, and moves past it. A match in the answer
+// to a mistake excuses that, unless it only repeats the script's own words.
 func (t *transcript) match(text string) bool {
 	t.mu.Lock()
 	defer t.mu.Unlock()
 	_, after, found := bytes.Cut(t.unmatched, []byte(text))
 	if found {
 		t.unmatched, t.dropped = after, false
+		end := t.written - len(after)
+		t.mistakes = slices.DeleteFunc(t.mistakes, func(m mistake) bool {
+			return m.from < end && end <= m.to && !strings.Contains(strings.ToLower(m.line), strings.ToLower(text))
+		})
 	}
 	return found
 }

@@ -10,6 +10,7 @@ import (
 	"abikit/core/ru"
 	"abikit/core/sco"
 	"abikit/internal/lists"
+	"abikit/internal/textlog"
 	"abikit/sdk/go/ruapi"
 	"abikit/sdk/go/scoapi"
 )
@@ -27,7 +28,8 @@ type verb struct {
 
 func verbs() []verb {
 	return []verb{
-		{"/wait", "FRAMES", "let frames go by; 64 make a second", (*Server).wait},
+		{"/wait", "FRAMES|TIME", "let frames go by, such as 64 or 1s", (*Server).wait},
+		{"/realtime", "", "run on the real clock from here, for a plugin that reads one itself", (*Server).realTime},
 		{"/pause", "", "stop simulating: on_tick stops, while queues and on_frame go on", bare(func(s *Server) { s.paused = true })},
 		{"/resume", "", "simulate again", bare(func(s *Server) { s.paused = false })},
 		{"/quit", "", "unload the plugins and stop", bare((*Server).Quit)},
@@ -104,17 +106,6 @@ func withPlayer(run func(g *game, p *ru.Player, args []string) error) func(*Serv
 	}
 }
 
-func (s *Server) wait(args []string) error {
-	left, err := strconv.ParseUint(args[0], 10, 32)
-	if err != nil {
-		return fmt.Errorf("%q is no number of frames", args[0])
-	}
-	if left > 0 {
-		s.pending = func() bool { left--; return left == 0 }
-	}
-	return nil
-}
-
 func (s *Server) connect(args []string) error {
 	slot, err := parseSlot(args[0])
 	if err != nil {
@@ -188,21 +179,24 @@ func (s *Server) scoCommand(name string) (c sco.Command, found bool) {
 	return c, c.Name != ""
 }
 
-// invoke runs a sco command. A wrong name or argument is a result, as it is for a plugin.
+// invoke runs a sco command. A wrong name or argument is a result, which a script may expect.
 func (s *Server) invoke(name, arguments string) error {
 	given, err := words(arguments)
 	if err != nil {
 		return err
 	}
-	result, reply := scoapi.NotFound, ""
+	tone, result, reply := textlog.Mistake, scoapi.NotFound, ""
 	if c, found := s.scoCommand(name); found {
 		if args, err := c.ParseArgs(given); err != nil {
 			result, reply = scoapi.BadArg, err.Error()
 		} else {
 			result, reply = s.sco.Invoke(name, args...)
+			if c.Capability == "" || result != scoapi.Unavailable {
+				tone = textlog.Plain
+			}
 		}
 	}
-	s.log.Printf(`[sim] invoke %s -> %s "%s"`, name, result, reply)
+	s.log.As(tone).Printf(`[sim] invoke %s -> %s "%s"`, name, result, reply)
 	return nil
 }
 
@@ -212,7 +206,7 @@ func (s *Server) changeSetting(args []string) error {
 		return fmt.Errorf("%q is not PLUGIN.SETTING", args[0])
 	}
 	if err := s.settings.Set(plugin, name, unquote(args[1])); err != nil {
-		s.log.Printf("[sim] set %s failed: %v", args[0], err)
+		s.log.As(textlog.Mistake).Printf("[sim] set %s failed: %v", args[0], err)
 	} else {
 		s.log.Printf("[sim] set %s -> OK", args[0])
 	}
@@ -221,31 +215,20 @@ func (s *Server) changeSetting(args []string) error {
 
 func (s *Server) capability(args []string) error { return s.sco.SetCapability(args[0], args[1] == "") }
 
-func (s *Server) fail(format string, args ...any) {
-	s.failures++
-	message := fmt.Sprintf(format, args...)
-	s.aside.Print(s.place, "FAIL: ", message)
-	if s.options.OnFailure != nil {
-		s.options.OnFailure(s.place + message)
-	}
-}
-
 func (s *Server) expect(args []string) error {
-	switch {
-	case s.output.match(args[0]):
-	case s.output.isWhole():
-		s.fail("expected %q in the output since the previous match", args[0])
-	default:
-		s.fail("expected %q in the last %d MiB of output, which is as far back as it can look", args[0], lookBack>>20)
+	reach := "the output since the previous match"
+	if !s.output.isWhole() {
+		reach = fmt.Sprintf("the last %d MiB of output, which is as far back as it can look", lookBack>>20)
 	}
+	s.judge(s.output.match(args[0]), "expected %q in %s", args[0], reach)
 	return nil
 }
 
 func (s *Server) expectNo(args []string) error {
-	if s.output.contains(args[0]) {
-		s.fail("expected no %q in the output since the previous match", args[0])
-	} else if !s.output.isWhole() {
-		s.fail("cannot rule out %q, with over %d MiB of output since the previous match: /expect something sooner", args[0], lookBack>>20)
+	if found := s.output.contains(args[0]); found || s.output.isWhole() {
+		s.judge(!found, "expected no %q in the output since the previous match", args[0])
+	} else {
+		s.judge(false, "cannot rule out %q, with over %d MiB of output since the previous match: /expect something sooner", args[0], lookBack>>20)
 	}
 	return nil
 }

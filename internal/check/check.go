@@ -54,11 +54,12 @@ type checker struct {
 	scratch string // a temporary folder
 	family  *family.Family
 
-	libraryPath []string      // where the plugin's dependencies are, in the user's folders
-	library     *native.File  // nil for a script or a pack
-	goRuntime   bool          // in the plugin or in one that it requires
-	workFiles   []family.Copy // what each run starts from, relative to its own folder
-	readsAtEdge int           // the runs that faulted on the first member past a table's end
+	only, requires []string
+	libraryPath    []string      // where the plugin's dependencies are, in the user's folders
+	library        *native.File  // nil for a script or a pack
+	goRuntime      bool          // in the plugin or in one that it requires
+	workFiles      []family.Copy // what each run starts from, relative to its own folder
+	readsAtEdge    int           // the runs that faulted on the first member past a table's end
 }
 
 // Run checks the plugin at path: a library, a folder with a manifest, or a folder

@@ -30,7 +30,7 @@ const (
 // The runs take turns, because a plugin may hold a port or a lock.
 func (c *checker) runOnEveryCore(ctx context.Context, newest cabi.Version) error {
 	request := trial.Request{
-		Family: c.family.Name, Name: c.Plugin.Name, Plugins: c.plugins(),
+		Family: c.family.Name, Name: c.Plugin.Name, Plugins: c.plugins(), Only: c.only, Requires: c.requires,
 		Capabilities: c.Capabilities, Scenario: c.Scenario,
 		ThreadTime: threadTime, CountThreads: !c.goRuntime,
 	}

@@ -67,16 +67,13 @@ func (c *checker) ending(r run, step string) Finding {
 // goFailure matches the first line of a Go runtime's dump.
 var goFailure = regexp.MustCompile(`(?m)^(panic: |fatal error: |SIG[A-Z]+: |Exception 0x).*`)
 
-// hostChatter matches the lines that the host prints whatever the plugin does.
-var hostChatter = regexp.MustCompile(`^(> |\[plugin\] \d+ |\[ReadyUp\] plugin: (loaded|unloaded|reloaded) )`)
-
 // withOutput adds the last lines that the run printed, up to any dump of goroutines.
 func (r run) withOutput(f Finding) Finding {
 	const lines, width = 8, 200
 	output, _, _ := strings.Cut(r.Output, "\ngoroutine ")
 	for line := range strings.Lines(output) {
 		line = strings.TrimSpace(line)
-		if line != "" && !hostChatter.MatchString(line) {
+		if line != "" {
 			f.Output = append(f.Output, fmt.Sprintf("%.*s", width, line))
 		}
 	}

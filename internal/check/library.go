@@ -8,6 +8,7 @@ import (
 	"strconv"
 	"strings"
 
+	"abikit/core"
 	"abikit/core/native"
 	"abikit/internal/family"
 )
@@ -24,7 +25,7 @@ var linkerExports = strings.Fields("_init _fini _edata _end __bss_start __bss_st
 
 // mayExport allows the entry points of other families too, since one library may serve several.
 func (c *checker) mayExport(name string) bool {
-	return slices.Contains(linkerExports, name) || slices.Contains(c.family.Exports, name) ||
+	return name == core.CaughtExport || slices.Contains(linkerExports, name) || slices.Contains(c.family.Exports, name) ||
 		slices.ContainsFunc(family.Builtin, func(f *family.Family) bool { return slices.Contains(f.Exports, name) })
 }
 

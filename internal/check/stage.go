@@ -6,6 +6,7 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
+	"strings"
 
 	"abikit/core/native"
 	"abikit/internal/family"
@@ -53,6 +54,8 @@ func (c *checker) stage(p *family.Plugin) error {
 	if err != nil {
 		return err
 	}
+	top, _, _ := strings.Cut(staging.Plugin[0].To, string(filepath.Separator))
+	c.only, c.requires = append(c.only, top), append(c.requires, p.Name)
 	for _, file := range staging.Plugin {
 		if err := file.Into(c.plugins()); err != nil {
 			return err

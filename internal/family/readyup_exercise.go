@@ -3,6 +3,7 @@ package family
 import (
 	"cmp"
 	"path/filepath"
+	"strconv"
 
 	"abikit/core"
 	"abikit/core/ru"
@@ -21,7 +22,7 @@ const (
 type readyUpDriver struct{ *trial.Session }
 
 func (r readyUpDriver) Configure(o *sim.Options) {
-	o.Path = filepath.Join(r.Plugins, ru.FileName(r.Name))
+	r.Watch(strconv.Itoa(ru.AbsentUserID), trial.Event{Kind: trial.NewerField, Subject: "ru_player.userid", Version: ru.UserIDSince})
 	o.RU = ru.Options{
 		ConfigDir: filepath.Join(r.Work, trial.ConfigDir),
 		Version:   r.Version,
@@ -66,14 +67,19 @@ func (r readyUpDriver) Exercise() {
 
 // triggers returns the lines that set off a registration that has a name.
 func triggers(r ru.Registration) []string {
-	withAndWithout := func(lines ...string) []string { return append(lines, lines[0]+" 1") }
+	withAndWithout := func(starts ...string) (lines []string) {
+		for _, start := range starts {
+			lines = append(lines, start, start+" 1", start+" x")
+		}
+		return lines
+	}
 	switch r.Kind {
 	case ru.ChatCommand:
 		return withAndWithout("/say 0 "+r.Name, "/say 1 "+r.Name)
 	case ru.ConsoleCommand, ru.ConsoleObserver:
 		return withAndWithout(r.Name)
 	case ru.Subcommand:
-		return withAndWithout("ru "+r.Name, "/say 0 .ru "+r.Name)
+		return withAndWithout("ru "+r.Name, "/say 0 .ru "+r.Name, "/say 1 .ru "+r.Name)
 	case ru.ClientFilter:
 		return withAndWithout("/client 1 " + r.Name)
 	case ru.RawEvent:
@@ -100,7 +106,9 @@ func (r readyUpDriver) Reload() {
 func (r readyUpDriver) Unload() {
 	r.Server.RU().Unload(r.Name)
 	r.Server.Frame()
-	r.CheckThreads()
+	if len(r.Only) == 1 { // Other plugins may have threads too.
+		r.CheckThreads()
+	}
 	if !r.Has(core.Crashed) && !r.Has(trial.ThreadsLeft) {
 		r.Note(trial.Step, "loading again")
 		r.Reload()

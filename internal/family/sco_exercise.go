@@ -23,7 +23,6 @@ type scoDriver struct {
 }
 
 func (s *scoDriver) Configure(o *sim.Options) {
-	o.Path = s.Plugins
 	o.Sco = sco.Options{
 		API:          s.Version,
 		Capabilities: s.Capabilities,
@@ -38,7 +37,7 @@ func (s *scoDriver) changed(p sco.PluginInfo) {
 		return
 	}
 	s.plugin = p
-	if p.State == sco.Unloaded && len(p.After) == 0 { // Providers may have threads too.
+	if p.State == sco.Unloaded && len(s.Only) == 1 { // Other plugins may have threads too.
 		s.CheckThreads()
 	}
 }

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"strings"
 
+	"abikit/core"
 	"abikit/internal/family"
 )
 
@@ -108,8 +109,9 @@ func exportsPath(f *family.Family, t Toolchain) string {
 	return exportsFolder + "/" + f.Package + ".map"
 }
 
+// versionScript gives the optional export as a pattern, since a linker may insist on each plain name.
 func versionScript(f *family.Family) []byte {
-	return fmt.Appendf(nil, "{\n  global:\n    %s;\n  local: *;\n};\n", strings.Join(f.Exports, ";\n    "))
+	return fmt.Appendf(nil, "{\n  global:\n    %s;\n    %s*;\n  local: *;\n};\n", strings.Join(f.Exports, ";\n    "), core.CaughtExport)
 }
 
 func moduleDefinition(f *family.Family) []byte {

@@ -17,6 +17,12 @@ const maxPart = 1 << 20
 // Log writes whole lines from any thread. Plugins choose much of the text, so
 // it never lets a message start a second line or drive the terminal.
 type Log struct {
+	tone Tone
+	*output
+}
+
+// output is what a log shares with its [Log.As].
+type output struct {
 	prefix string
 
 	mu   sync.Mutex
@@ -30,11 +36,14 @@ func New(out io.Writer, prefix string) *Log {
 	if out == nil {
 		out = io.Discard
 	}
-	return &Log{out: out, prefix: prefix}
+	return &Log{output: &output{out: out, prefix: prefix}}
 }
 
+// As returns l for lines of another tone.
+func (l Log) As(tone Tone) Log { return Log{tone, l.output} }
+
 // Print writes parts, with nothing between them, as one line.
-func (l *Log) Print(parts ...string) {
+func (l Log) Print(parts ...string) {
 	l.mu.Lock()
 	defer l.mu.Unlock()
 	l.line = append(l.line[:0], l.prefix...)
@@ -42,14 +51,14 @@ func (l *Log) Print(parts ...string) {
 		l.line = appendText(l.line, Clip(part, maxPart))
 	}
 	l.line = append(l.line, '\n')
-	l.out.Write(l.line) // a log has nowhere to report its own failure
+	Write(l.out, l.tone, l.line) // a log has nowhere to report its own failure
 }
 
 // Printf formats one line.
-func (l *Log) Printf(format string, args ...any) { l.Print(fmt.Sprintf(format, args...)) }
+func (l Log) Printf(format string, args ...any) { l.Print(fmt.Sprintf(format, args...)) }
 
 // PrintLines writes each line of text, such as a fault's stack, after prefix.
-func (l *Log) PrintLines(prefix, text string) {
+func (l Log) PrintLines(prefix, text string) {
 	for line := range strings.Lines(text) {
 		l.Print(prefix, strings.TrimSpace(line))
 	}

@@ -29,7 +29,8 @@ type Session struct {
 	journal
 	Server *sim.Server
 
-	baseline     int // the foreign threads from before any plugin
+	watched      map[string]Event // by the text that sets each off
+	baseline     int              // the foreign threads from before any plugin
 	loaded       atomic.Bool
 	shuttingDown atomic.Bool // the game is gone, and with it the game thread
 }
@@ -49,7 +50,7 @@ type Driver interface {
 // Serve carries out the request that [Run] writes to input. The process is fit for
 // nothing but exiting afterwards.
 func Serve(input io.Reader, drive func(*Session) Driver) (err error) {
-	s := &Session{journal: journal{seen: map[Event]bool{}, counts: map[Kind]int{}}}
+	s := &Session{watched: map[string]Event{}, journal: journal{seen: map[Event]bool{}, counts: map[Kind]int{}}}
 	if err := json.NewDecoder(input).Decode(&s.Request); err != nil {
 		return fmt.Errorf("reading the request: %w", err)
 	}
@@ -67,8 +68,10 @@ func Serve(input io.Reader, drive func(*Session) Driver) (err error) {
 
 func (s *Session) run(host Driver) (err error) {
 	options := sim.Options{
+		Path:      s.Plugins,
+		Only:      s.Only,
 		DataDir:   filepath.Join(s.Work, DataDir),
-		Output:    os.Stdout,
+		Output:    output{s},
 		Patience:  s.patience,
 		OnFailure: func(message string) { s.Note(Unmet, message) },
 	}
@@ -96,6 +99,11 @@ func (s *Session) run(host Driver) (err error) {
 	s.shuttingDown.Store(true)
 	err = s.Server.Close()
 	s.CheckThreads()
+	if !s.Has(core.Crashed) {
+		for _, timer := range runningTimers() {
+			s.Note(TimerLeft, timer)
+		}
+	}
 	return err
 }
 

@@ -21,8 +21,10 @@ type Request struct {
 	Name    string       // of the plugin
 	Version cabi.Version // for the host to present
 
-	Plugins string // the folder that holds it; a sco host loads all that is there
-	Work    string // a folder for this trial alone: see ConfigDir and DataDir
+	Plugins  string   // the folder that holds it
+	Only     []string // the libraries and folders there that are to run, its own among them
+	Requires []string // the plugins among those that it cannot do without
+	Work     string   // a folder for this trial alone: see ConfigDir and DataDir
 
 	Capabilities []string
 	Scenario     *Scenario     // nil for the default exercise
@@ -58,6 +60,8 @@ const (
 	ReloadFailed    Kind = "reload-failed"   // the reason
 	Retained        Kind = "retained"        // why the host does not reload it
 	ThreadsLeft     Kind = "threads-left"    // how many
+	TimerLeft       Kind = "timer-left"      // the function that set it
+	NewerField      Kind = "newer-field"     // a field that it used, added in Version
 	Unmet           Kind = "unmet"           // an expectation of the scenario
 	BadScenario     Kind = "bad-scenario"    // the line that is wrong
 	SelfCheckFailed Kind = "self-check"      // a command or self-test, and its answer
@@ -78,6 +82,7 @@ type Event struct {
 	Kind    Kind
 	Subject string       `json:",omitzero"`
 	Detail  string       `json:",omitzero"`
+	Plugin  string       `json:",omitzero"` // that the runtime's event is about
 	Version cabi.Version `json:",omitzero"`
 	Cause   core.Cause   `json:",omitzero"`
 	Member  string       `json:",omitzero"` // of a bad call
@@ -86,8 +91,9 @@ type Event struct {
 	AtTableEnd bool      `json:",omitzero"` // it is the first that the table lacks
 }
 
-// mostOfAKind bounds what a plugin can make the journal hold. It is above the number of members.
-const mostOfAKind = 500
+// mostOfAKind bounds what a plugin can make the journal hold. It is above the number of
+// members, and of the registrations that a host allows a plugin.
+const mostOfAKind = 5000
 
 // journal writes events from any thread, leaving out repeats.
 type journal struct {

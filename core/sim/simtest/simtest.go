@@ -41,7 +41,6 @@ type Option func(*sim.Options)
 // RU starts a game with a Ready Up plugin.
 func RU(t testing.TB, p ruplugin.Plugin, options ...Option) *Game {
 	t.Helper()
-	p.OnPanic = failing(t, p.OnPanic)
 	return start(t, options, func(o *sim.Options) {
 		builtins := map[string]func() ruapi.Lifecycle{p.Name: p.New}
 		maps.Copy(builtins, o.RU.Builtins)
@@ -52,7 +51,6 @@ func RU(t testing.TB, p ruplugin.Plugin, options ...Option) *Game {
 // Sco starts a game with a sco plugin. If the test's folder has a plugin.ini, it applies.
 func Sco(t testing.TB, p scoplugin.Plugin, options ...Option) *Game {
 	t.Helper()
-	p.OnPanic = failing(t, p.OnPanic)
 	return start(t, options, func(o *sim.Options) {
 		t.Helper()
 		o.Sco.StandIns = map[string]func() scoapi.Lifecycle{p.Name: p.New}
@@ -85,15 +83,6 @@ func install(dir, id string) error {
 		return nil // the host refuses it, and says why
 	}
 	return os.WriteFile(filepath.Join(dir, m.Entry), nil, 0o644)
-}
-
-func failing(t testing.TB, next func(any, []byte)) func(any, []byte) {
-	return func(value any, stack []byte) {
-		t.Errorf("the plugin panicked: %v\n%s", value, stack)
-		if next != nil {
-			next(value, stack)
-		}
-	}
 }
 
 func start(t testing.TB, options []Option, addPlugin Option) *Game {
@@ -149,7 +138,7 @@ func (g *Game) run(name string, script io.Reader) {
 func (g *Game) report() {
 	g.t.Helper()
 	if n := g.Failures(); n > g.reported {
-		g.t.Errorf("failed expectations, refusals or crashes: %d; see the game's log", n-g.reported)
+		g.t.Errorf("failed expectations, refusals, crashes or panics: %d; see the game's log", n-g.reported)
 		g.reported = n
 	}
 }

@@ -26,7 +26,7 @@ func TestWhatFailsATest(t *testing.T) {
 		{name: "nothing", line: "/expect loaded"},
 		{name: "an expectation", line: "/expect absent", want: "failed expectations"},
 		{name: "a refusal", refusal: errors.New("no"), want: "refusals"},
-		{name: "a panic", line: "/invoke p.panic\n/expect FAILED \"panic: boom\"", want: "the plugin panicked: boom"},
+		{name: "a panic", line: "/invoke p.panic\n/expect FAILED \"panic: boom\"", want: "crashes or panics: 1"},
 	} {
 		t.Run(c.name, func(t *testing.T) {
 			r := &recorder{TB: t}

@@ -78,6 +78,7 @@ func (l *Link) export(shape Shape, refused Word, h Handler) (Func, error) {
 		defer func() {
 			if value := recover(); value != nil {
 				result = refused
+				l.Caught(value)
 				(*report)(value, debug.Stack())
 			}
 		}()

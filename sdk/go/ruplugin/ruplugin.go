@@ -68,7 +68,7 @@ var levels = [...]ruapi.LogLevel{scope.Info: ruapi.LogInfo, scope.Warning: ruapi
 
 func (l *load) Load(api *ruapi.API, _ cabi.Version) error {
 	l.owner = scope.New(func(level scope.Level, line string) { api.Log(levels[level], line) }, l.plugin.OnPanic)
-	api.Link().OnPanic(l.owner.Recovered)
+	l.owner.Attach(api.Link())
 	return l.owner.Start(func() error { return l.plugin.Start(&Host{api, l.owner.Scope}) })
 }
 

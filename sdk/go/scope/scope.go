@@ -5,10 +5,11 @@ package scope
 import (
 	"context"
 	"fmt"
-	"runtime"
 	"runtime/debug"
 	"strings"
 	"sync"
+
+	"abikit/sdk/go/cabi"
 )
 
 // Level is how much a log line matters.
@@ -25,6 +26,7 @@ const (
 type Scope struct {
 	log     func(Level, string)
 	onPanic func(value any, stack []byte)
+	link    *cabi.Link // nil until Attach
 	ctx     context.Context
 	cancel  context.CancelFunc
 	running sync.WaitGroup
@@ -42,6 +44,12 @@ func New(log func(Level, string), onPanic func(value any, stack []byte)) Owner {
 	s := &Scope{log: log, onPanic: onPanic}
 	s.ctx, s.cancel = context.WithCancel(context.Background())
 	return Owner{s}
+}
+
+// Attach makes the scope log the panics of link's callbacks, and tell link's host of its own.
+func (o Owner) Attach(link *cabi.Link) {
+	o.link = link
+	link.OnPanic(o.Recovered)
 }
 
 // Logf writes to the host's log, an entry for each line of the text.
@@ -95,6 +103,9 @@ func (s *Scope) catchPanic(f func()) {
 func (o Owner) Try(f func() error) (err error) {
 	defer func() {
 		if value := recover(); value != nil {
+			if o.link != nil {
+				o.link.Caught(value)
+			}
 			o.Recovered(value, debug.Stack())
 			err = fmt.Errorf("panic: %v", value)
 		}
@@ -116,34 +127,11 @@ func (o Owner) Start(start func() error) error {
 // Recovered logs a panic and where it happened. The deferred function that recovered
 // it must be the caller.
 func (o Owner) Recovered(value any, stack []byte) {
-	o.Errorf("panic: %v", value)
-	for _, frame := range panicking() {
-		o.Errorf("  at %s (%s:%d)", frame.Function, frame.File, frame.Line)
-	}
+	o.Errorf("%s", cabi.DescribePanic(value))
 	if o.onPanic != nil {
 		defer func() { recover() }() // there is nobody left to tell
 		o.onPanic(value, stack)
 	}
-}
-
-// panicking returns the plugin's own frames, from the panic down to the SDK's call.
-func panicking() (own []runtime.Frame) {
-	const most = 16
-	var callers [64]uintptr
-	frames := runtime.CallersFrames(callers[:runtime.Callers(0, callers[:])])
-	for below, more := false, true; more && len(own) < most; {
-		var frame runtime.Frame
-		switch frame, more = frames.Next(); {
-		case frame.Function == "runtime.gopanic":
-			below = true
-		case !below || strings.HasPrefix(frame.Function, "runtime."):
-		case !strings.HasPrefix(frame.Function, "abikit/sdk/go/"):
-			own = append(own, frame)
-		case len(own) > 0:
-			return own
-		}
-	}
-	return own
 }
 
 // Close cancels the context, waits for the goroutines and runs the clean-up.

@@ -65,7 +65,7 @@ var levels = [...]scoapi.LogLevel{scope.Info: scoapi.LogInfo, scope.Warning: sco
 
 func (l *load) Load(api *scoapi.API) error {
 	l.owner = scope.New(func(level scope.Level, line string) { api.Log(levels[level], line) }, l.plugin.OnPanic)
-	api.Link().OnPanic(l.owner.Recovered)
+	l.owner.Attach(api.Link())
 	return l.owner.Start(func() error { return l.plugin.Start(&Host{api, l.owner.Scope, l.owner}) })
 }
 

@@ -19,6 +19,18 @@ static inline int is_float(abikit_shape shape, int param) { return shape.floats 
 
 uintptr_t abikit_thread(void) { return (uintptr_t)&errno; }
 
+static void (*report_caught)(const char *where, const char *what);
+
+/* A host built with abikit calls this before any entry point. */
+#ifdef _WIN32
+__declspec(dllexport)
+#endif
+void abikit_on_caught(void (*report)(const char *where, const char *what)) { report_caught = report; }
+
+void abikit_report_caught(const char *what) {
+    if (report_caught) report_caught(NULL, what);
+}
+
 static abikit_shape shapes[ABIKIT_THUNKS];
 
 /* Each repeats EACH(number, ...) with more hexadecimal digits appended to n. */

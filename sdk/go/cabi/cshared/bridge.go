@@ -118,6 +118,13 @@ func (Bridge) Alloc(size int) cabi.Address {
 // Free releases memory from Alloc.
 func (Bridge) Free(p cabi.Address) { C.free(*(*unsafe.Pointer)(unsafe.Pointer(&p))) }
 
+// Caught implements [cabi.Catcher].
+func (Bridge) Caught(what string) {
+	text := C.CString(what)
+	defer C.free(unsafe.Pointer(text))
+	C.abikit_report_caught(text)
+}
+
 //export abikitServe
 func abikitServe(thunk C.int, args *C.abikit_args) (result C.uint64_t) {
 	b := bindings[thunk].Load()
@@ -128,6 +135,7 @@ func abikitServe(thunk C.int, args *C.abikit_args) (result C.uint64_t) {
 	defer func() {
 		if value := recover(); value != nil {
 			result = C.uint64_t(b.onPanic)
+			Bridge{}.Caught(cabi.DescribePanic(value))
 			fmt.Fprintf(os.Stderr, "panic in a plugin's callback: %v\n%s", value, debug.Stack())
 		}
 	}()

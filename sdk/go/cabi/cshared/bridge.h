@@ -37,6 +37,9 @@ uintptr_t abikit_arm(int thunk, abikit_shape shape);
 /* Returns a number that no other running thread has. */
 uintptr_t abikit_thread(void);
 
+/* Passes what to the host, if that listens for recovered panics. */
+void abikit_report_caught(const char *what);
+
 uint64_t abikit_call(uintptr_t fn, abikit_shape shape, abikit_args args);
 
 #ifndef _WIN32

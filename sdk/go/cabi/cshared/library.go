@@ -73,6 +73,7 @@ func (l *Library[E]) newLoad() (load *Load[E]) {
 	load.link = cabi.NewLink(load.held, l.version)
 	defer func() {
 		if value := recover(); value != nil {
+			load.link.Caught(value)
 			fmt.Fprintln(os.Stderr, "a Go plugin cannot start: panic:", value)
 		}
 	}()

@@ -1,0 +1,5 @@
+//go:build !linux
+
+package trial
+
+func runningTimers() []string { return nil }
