@@ -98,6 +98,9 @@ func (h *header) introduction() []string {
 func (h *header) versioned() bool { return h.api.Version != spec.Version{} }
 
 func (h *header) includes() {
+	if h.api.Described != nil {
+		h.includeDescribed()
+	}
 	for _, name := range h.api.Includes {
 		h.linef("#include <%s>", name)
 	}

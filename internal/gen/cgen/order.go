@@ -6,9 +6,12 @@ import "abikit/internal/spec"
 // the uses that need it whole, so only pointers can run ahead.
 func (h *header) declarations() {
 	for s := range h.api.Structs() {
-		h.unnamed[s] = s.Naming != spec.Untagged
+		h.unnamed[s] = s.Naming != spec.Untagged && !s.Foreign
 	}
 	for _, d := range h.api.Decls {
+		if d.Info().Foreign {
+			continue
+		}
 		spec.EachType(d, h.declareAhead)
 		h.decl(d)
 	}
