@@ -65,25 +65,23 @@ func (r *resolver) declareObjects(api *API) {
 		home.Objects = append(home.Objects, o)
 	}
 	for p := range api.Parts() {
-		switch e, _ := p.Decl.(*spec.Export); {
-		case e != nil && e.Role == spec.CreateEntry:
-			add(e.Func.Made())
-		case p.Value != nil && p.Meaning == spec.This:
+		if sig, role := p.Function(); role == spec.CreateEntry {
+			add(sig.Made())
+		} else if p.Value != nil && p.Meaning == spec.This {
 			add(p.Type)
-		case p.Field != nil && p.Signature == nil && p.Field.Role == spec.CreateEntry:
-			add(p.Field.Func().Made())
 		}
 	}
 }
 
-// linkObjects gives each object its functions, in the order of the spec with tables first.
+// linkObjects gives each object its functions, in the order of the spec.
 func (r *resolver) linkObjects() {
 	var calls []*Call
 	for _, api := range r.APIs {
-		for _, rec := range api.Records {
-			calls = append(calls, rec.Functions...)
+		for p := range api.Parts() {
+			if sig, _ := p.Function(); r.calls[sig] != nil {
+				calls = append(calls, r.calls[sig])
+			}
 		}
-		calls = append(calls, api.Exports...)
 	}
 	calls = append(calls, lists.Filter(r.allCalls, func(c *Call) bool { return c.Kind == Callback })...)
 	for _, c := range calls {

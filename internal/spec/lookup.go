@@ -184,3 +184,31 @@ func (t *Type) PlainFunc() *Signature {
 	}
 	return t.Elem.Func
 }
+
+// OfPlugin reports whether the spec says that plugins define e, and not the host.
+func (e *Export) OfPlugin() bool {
+	return e.Role != NoEntry || e.Required || e.Func.ParamWith(This) != nil
+}
+
+// Generation counts the majors that the spec keeps before a, or before an API that it uses.
+// APIs of one generation never share a C name.
+func (a *API) Generation() (n int) {
+	for _, api := range a.WithUsed() {
+		if api.Succeeds != nil {
+			n = max(n, api.Succeeds.Generation()+1)
+		}
+	}
+	return n
+}
+
+// Generations groups the APIs by their [API.Generation], in order.
+func (s *Spec) Generations() (groups [][]*API) {
+	for _, a := range s.APIs {
+		n := a.Generation()
+		for len(groups) <= n {
+			groups = append(groups, nil)
+		}
+		groups[n] = append(groups[n], a)
+	}
+	return slices.DeleteFunc(groups, func(g []*API) bool { return g == nil })
+}

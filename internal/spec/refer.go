@@ -1,6 +1,7 @@
 package spec
 
 import (
+	"cmp"
 	"slices"
 	"strconv"
 	"strings"
@@ -172,4 +173,75 @@ func (s *Struct) Overlaps(other *Struct) bool {
 // Has reports whether value meets c.
 func (c Condition) Has(value int64) bool {
 	return slices.ContainsFunc(c.Cases, func(c Case) bool { return c.Int == value })
+}
+
+// Mentions maps the declarations of a, and of the APIs that it uses, to those that they
+// need although their C types do not lead there.
+func (a *API) Mentions() map[Decl][]Decl {
+	named, mentions := map[string][]Decl{}, map[Decl][]Decl{}
+	wanted := map[Decl][]string{}
+	for _, api := range a.WithUsed() {
+		var d Decl
+		for p := range api.Parts() {
+			d = cmp.Or(p.Decl, d)
+			if p.Value == nil {
+				named[p.Name] = append(named[p.Name], d)
+			} else {
+				wanted[d] = append(wanted[d], p.names()...)
+			}
+			if sig, role := p.Function(); role >= CreateEntry && sig.Subject(role) != nil {
+				mentions[sig.Subject(role)] = append(mentions[sig.Subject(role)], d)
+			}
+			if s, ok := p.Decl.(*Struct); ok {
+				wanted[d] = append(wanted[d], s.names()...)
+			}
+		}
+	}
+	for d, names := range wanted {
+		for _, name := range names {
+			if owner, _, _ := strings.Cut(name, "."); owner != "" {
+				mentions[d] = append(mentions[d], named[owner]...)
+			}
+		}
+	}
+	return mentions
+}
+
+// names lists what v refers to, siblings aside.
+func (v *Value) names() []string {
+	length, _ := v.Product.Factors()
+	each, _ := v.Each.Factors()
+	names := slices.DeleteFunc(append(length, each...), func(name string) bool { return !strings.Contains(name, ".") })
+	if v.To != nil {
+		for _, t := range v.To.Types {
+			if t.Decl != nil {
+				names = append(names, t.Decl.Info().Name)
+			}
+		}
+	}
+	return append(names, v.CountedBy, v.TakenFrom, v.FreedBy)
+}
+
+func (s *Struct) names() []string {
+	names := []string{s.Extends}
+	for _, id := range s.IDs {
+		names = append(names, id.Name)
+	}
+	for _, condition := range s.Conditions {
+		for _, c := range condition.Cases {
+			names = append(names, c.Name)
+		}
+	}
+	return names
+}
+
+// Subject returns the kind of object that a function with a role creates, or else takes as this. It may be nil.
+func (s *Signature) Subject(role EntryRole) Decl {
+	if made := s.Made(); role == CreateEntry && made != nil {
+		return made.Object()
+	}
+	if this := s.ParamWith(This); this != nil && role != CreateEntry {
+		return this.Type.Object()
+	}
+	return nil
 }

@@ -22,6 +22,17 @@ type Part struct {
 	Nested bool
 }
 
+// Function returns the signature and the role of an export or a table's function, and nil for any other part.
+func (p Part) Function() (*Signature, EntryRole) {
+	if e, ok := p.Decl.(*Export); ok {
+		return e.Func, e.Role
+	}
+	if p.Field != nil && p.Signature == nil {
+		return p.Field.Func(), p.Field.Role
+	}
+	return nil, NoEntry
+}
+
 // Parts yields every part of a, each before its own parts.
 func (a *API) Parts() iter.Seq[Part] {
 	return func(yield func(Part) bool) {

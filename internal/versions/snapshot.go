@@ -132,6 +132,7 @@ func uses(a, other *spec.API) bool {
 func neededBy(api *spec.API) map[spec.Decl]bool {
 	needed := map[spec.Decl]bool{}
 	var visitDecl func(spec.Decl)
+	mentions := api.Mentions()
 	var visit func(spec.Value)
 	visit = func(v spec.Value) {
 		if v.Enum != nil {
@@ -155,6 +156,9 @@ func neededBy(api *spec.API) map[spec.Decl]bool {
 			return
 		}
 		needed[d] = true
+		for _, other := range mentions[d] {
+			visitDecl(other)
+		}
 		switch d := d.(type) {
 		case *spec.Struct:
 			for _, f := range d.Fields {

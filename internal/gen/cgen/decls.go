@@ -34,8 +34,12 @@ func (h *header) decl(d spec.Decl) {
 		}
 		h.declaration(h.deprecation(&d.Item)+"typedef ", &spec.Field{Item: d.Item, Value: spec.Value{Type: d.Type}})
 	case *spec.Variable:
-		h.describe(&d.Item, h.api.First)
-		h.declaration(h.deprecation(&d.Item)+"extern ", &spec.Field{Item: d.Item, Value: spec.Value{Type: d.Type}})
+		h.describe(&d.Item, h.api.First, prose.Variable(d))
+		lead := "extern "
+		if d.Entry && h.api.ExportMacro != "" {
+			lead = h.api.ExportMacro + " " + lead
+		}
+		h.declaration(h.deprecation(&d.Item)+lead, &spec.Field{Item: d.Item, Value: spec.Value{Type: d.Type}})
 	case *spec.Export:
 		h.export(d)
 	case *spec.Snippet:
@@ -67,7 +71,7 @@ func (h *header) describeFunc(item *spec.Item, c *contract.Call, caveat string) 
 	if len(params) > h.commentWidth() {
 		params = strings.Join(rules, "\n")
 	}
-	h.comment(item.Doc, params, prose.Join(prose.Result(c), prose.Refusals(c), caveat),
+	h.comment(item.Doc, prose.Role(c), params, prose.Join(prose.Result(c), prose.Refusals(c), caveat),
 		prose.Join(prose.Thread(c.Signature), prose.SinceSentence(h.api.API, item), prose.Deprecation(item)))
 }
 
@@ -159,7 +163,7 @@ func (h *header) export(e *spec.Export) {
 
 // Prototype spells the declaration of an export of api.
 func Prototype(api *spec.API, e *spec.Export) string {
-	if e.Role != spec.NoEntry && api.ExportMacro != "" {
+	if e.OfPlugin() && api.ExportMacro != "" {
 		return api.ExportMacro + " " + e.Func.Declare(e.Name) + ";"
 	}
 	return e.Func.Declare(e.Name) + ";"

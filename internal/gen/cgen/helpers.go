@@ -3,6 +3,7 @@ package cgen
 import (
 	"cmp"
 	"fmt"
+	"slices"
 	"strings"
 
 	"abikit/internal/contract"
@@ -41,10 +42,16 @@ type LaterMember struct {
 }
 
 // HelpersOf returns the helpers in the header of each API, in order.
-func HelpersOf(set *contract.Set) (all []*Helpers) {
-	names := newNamespace(set.Spec)
-	for _, api := range set.APIs {
-		all = append(all, newHelpers(api, names))
+func HelpersOf(set *contract.Set) []*Helpers {
+	all := make([]*Helpers, len(set.APIs))
+	for _, generation := range set.Spec.Generations() { // so that a new major renames nothing in the old
+		seen := (&spec.API{Uses: generation}).WithUsed()
+		names := newNamespace(&spec.Spec{APIs: seen[:len(seen)-1]})
+		for i, api := range set.APIs {
+			if slices.Contains(seen, api.API) {
+				all[i] = cmp.Or(all[i], newHelpers(api, names))
+			}
+		}
 	}
 	return all
 }
@@ -118,10 +125,10 @@ func (h *Helpers) Caveat(s *spec.Struct, f *spec.Field) string {
 	return caveat + ", so it cannot tell whether this is set."
 }
 
-// Guide returns paragraphs on how to use the API: what a host refuses, and how to
-// run on an older one. Either may be empty.
+// Guide returns paragraphs on how to use the API: where it runs, what a host refuses, and
+// how to run on an older one. Any may be empty.
 func (h *Helpers) Guide() []string {
-	paragraphs := []string{prose.Guide(h.api)}
+	paragraphs := []string{prose.Platforms(h.api), prose.Threads(h.api), prose.Guide(h.api)}
 	if m := h.exampleMember(); m != nil {
 		test := "test for it"
 		if h.api.HasMacro != "" {

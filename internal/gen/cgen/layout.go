@@ -48,15 +48,17 @@ func (h *header) layoutChecks(records []*contract.Record) {
 		part.sizeMacros(target)
 		bodies = append(bodies, strings.TrimSpace(part.buf.String()))
 	}
-	if len(slices.Compact(slices.Clone(bodies))) == 1 {
+	if len(slices.Compact(slices.Clone(bodies))) == 1 && h.api.Targets == nil {
 		h.linef("#if %s", any64Bit)
 		h.block(bodies[0])
 	} else {
 		directive := "#if"
 		for i, t := range spec.Targets {
-			h.linef("%s %s", directive, targetTests[t])
-			h.block(bodies[i])
-			directive = "#elif"
+			if h.api.Supports(t) {
+				h.linef("%s %s", directive, targetTests[t])
+				h.block(bodies[min(i, len(bodies)-1)])
+				directive = "#elif"
+			}
 		}
 	}
 	h.block("#endif")

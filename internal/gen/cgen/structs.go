@@ -45,7 +45,7 @@ func (h *header) structure(s *spec.Struct) {
 	}
 	open, end := h.braces(h.keyword(s), &s.Item, naming)
 	h.packed(s, func() {
-		h.describe(&s.Item, h.api.First)
+		h.describe(&s.Item, h.api.First, prose.Record(h.set.Record(s)))
 		h.linef("%s", open)
 		h.members(s)
 		h.linef("%s", end)

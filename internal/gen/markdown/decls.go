@@ -31,7 +31,7 @@ func (p *page) sinceLine(item *spec.Item, facts ...string) string {
 func (p *page) rules(item *spec.Item, sig *spec.Signature, more ...string) {
 	c := p.set.Call(sig)
 	var bullets []string
-	for _, rule := range slices.Concat(prose.Params(c), []string{prose.Result(c), prose.Refusals(c)}, more) {
+	for _, rule := range slices.Concat([]string{prose.Role(c)}, prose.Params(c), []string{prose.Result(c), prose.Refusals(c)}, more) {
 		if rule != "" {
 			bullets = append(bullets, "- "+p.cell(rule))
 		}
@@ -67,7 +67,7 @@ func (p *page) functionTable(s *spec.Struct) {
 	for i, f := range s.Fields {
 		if sig := f.Func(); sig != nil {
 			link := fmt.Sprintf("[%s](%s)", code(f.Name), anchor(s.Name+"."+f.Name))
-			rows = append(rows, []string{link, p.offset(s, i), p.since(&f.Item), prose.ThreadWord(sig), p.cell(prose.Summary(f.Doc))})
+			rows = append(rows, []string{link, p.offset(s, i), p.since(&f.Item), sig.ThreadWord(), p.cell(prose.Summary(f.Doc))})
 		}
 	}
 	p.add(table([]string{"Function", "Offset", "Since", "Thread", "Summary"}, rows))
@@ -88,7 +88,7 @@ func (p *page) structure(s *spec.Struct) {
 // record writes a struct's heading, its size and its data fields.
 func (p *page) record(s *spec.Struct) {
 	p.heading(&s.Item, "")
-	var facts []string
+	facts := []string{prose.Record(p.set.Record(s))}
 	if s.Union {
 		facts = append(facts, "A union.")
 	}
@@ -138,10 +138,10 @@ func (p *page) offset(s *spec.Struct, field int) string {
 
 // perTarget spells a number, and names the targets on which it is another.
 func (p *page) perTarget(measure func(target int) int) string {
-	usual := measure(0)
+	usual := measure(slices.IndexFunc(spec.Targets, p.api.Supports))
 	text := strconv.Itoa(usual)
 	for i, target := range spec.Targets {
-		if n := measure(i); n != usual {
+		if n := measure(i); n != usual && p.api.Supports(target) {
 			text += fmt.Sprintf(" (%d on %s)", n, target)
 		}
 	}
@@ -179,7 +179,7 @@ func (p *page) other(d spec.Decl) {
 		}
 		c = "typedef " + d.Type.Declare(d.Name) + ";"
 	case *spec.Variable:
-		c = "extern " + d.Type.Declare(d.Name) + ";"
+		c, fact = "extern "+d.Type.Declare(d.Name)+";", prose.Variable(d)
 	case *spec.Snippet:
 		c = d.C
 	case *spec.Unsupported:

@@ -21,9 +21,9 @@ func Emit(set *contract.Set) (contract.Emitted, error) {
 	if s.Output.Reference == "" {
 		return out, nil
 	}
-	sections, helpers := sectionsOf(s), cgen.HelpersOf(set)
+	helpers := cgen.HelpersOf(set)
 	for i, api := range s.APIs {
-		p := &page{set: set, api: api, helpers: helpers[i], sections: sections}
+		p := &page{set: set, api: api, helpers: helpers[i], sections: sectionsOf(s, api)}
 		p.write()
 		out.Files[path.Join(s.Output.Reference, fileName(api))] = p.bytes()
 	}
@@ -35,10 +35,11 @@ func Emit(set *contract.Set) (contract.Emitted, error) {
 
 func fileName(api *spec.API) string { return api.Name + ".md" }
 
-// sectionsOf maps each name that has a section to the API whose page it is on.
-func sectionsOf(s *spec.Spec) map[string]*spec.API {
+// sectionsOf maps each name that has a section to the API whose page it is on. Of
+// two majors that share a name, it takes the one that from sees.
+func sectionsOf(s *spec.Spec, from *spec.API) map[string]*spec.API {
 	sections := map[string]*spec.API{}
-	for _, api := range s.APIs {
+	for _, api := range slices.Concat(s.APIs, from.WithUsed()) {
 		for _, d := range api.Decls {
 			if _, isConst := d.(*spec.Const); !isConst {
 				sections[d.Info().Name] = api

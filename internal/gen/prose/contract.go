@@ -1,6 +1,7 @@
 package prose
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 	"strings"
@@ -19,17 +20,23 @@ func Field(v *contract.Value) string {
 	if len(when) > 0 {
 		selected = "used for " + strings.Join(when, " and ")
 	}
-	return sentence("", selected, fieldRole(v), carried(v), null(v), elements(v), lifetime(v, nil))
+	return sentence("", selected, fieldRole(v), carried(v), null(v), target(v), buffers(v), lifetime(v, nil))
 }
 
 func fieldRole(v *contract.Value) string {
 	switch {
+	case v.Role == contract.OwnSize && v.Holder.Variants != nil:
+		return "the sizeof the whole variant"
 	case v.Role == contract.OwnSize:
 		return "the sizeof this struct on the side that made it"
 	case v.Role == contract.Reserved:
 		return "reserved; always zero"
+	case v.Meaning == spec.Context && len(v.Users) == 0 && slices.ContainsFunc(v.Holder.Functions, func(c *contract.Call) bool { return c.This != nil }):
+		return "for the " + v.Holder.Provider.String() + "'s own use"
 	case v.Meaning == spec.Context:
 		return "handed to the callback unread"
+	case v.Meaning == spec.This:
+		return "passed to this table's functions"
 	case v.Tag != "":
 		return "selected by " + v.Tag
 	}
@@ -62,6 +69,9 @@ func param(c *contract.Call, v *contract.Value) string {
 	if v.Meaning == spec.Self {
 		return ""
 	}
+	if v.Role == contract.This {
+		return thisWords[c.ThisFrom]
+	}
 	var zeroed, releases, shared string
 	if v.Zeroed {
 		zeroed = "zeroed on failure"
@@ -83,14 +93,14 @@ func param(c *contract.Call, v *contract.Value) string {
 			lasts = "what it is given is " + lasts
 		}
 	}
-	return joinWith("; ", []string{carried(v), null(v), transfer(v), room(v), shared, zeroed, lasts, releases})
+	return joinWith("; ", []string{carried(v), origin(c, v), null(v), target(v), transfer(v), room(v), shared, zeroed, lasts, releases})
 }
 
 // transfer says what moves through a pointer, and which way.
 func transfer(v *contract.Value) string {
 	switch {
 	case v.Dir == spec.In:
-		return elements(v)
+		return buffers(v)
 	case v.Role == contract.Counter:
 		return "holds the buffer's capacity, and receives the size written or, if that is too small, the size needed"
 	case !v.LengthKnown() && v.Dir == spec.Out:
@@ -122,7 +132,7 @@ func length(v *contract.Value) string {
 	if v.Length != nil && v.Length.Shape == contract.Pointer {
 		return "*" + v.Len
 	}
-	return v.Len
+	return cmp.Or(v.Len, product(v.Extent))
 }
 
 func unit(v *contract.Value) string {
@@ -132,13 +142,18 @@ func unit(v *contract.Value) string {
 	case spec.Strings:
 		return "strings"
 	}
+	if v.Each != "" {
+		return "buffers"
+	}
 	return "elements"
 }
 
 func elements(v *contract.Value) string {
 	var holds, apart string
-	if v.Len != "" {
+	if length(v) != "" {
 		holds = "holds " + length(v) + " " + unit(v)
+	} else if v.Shape == contract.List {
+		holds = "holds " + unit(v) + " up to a NULL"
 	} else if v.Count > 0 {
 		holds = fmt.Sprintf("holds %d %s", v.Count, unit(v))
 	}
@@ -149,7 +164,7 @@ func elements(v *contract.Value) string {
 }
 
 func most(v *contract.Value) string {
-	if !v.Has(contract.LengthWithinMax) {
+	if !v.Has(contract.LengthWithinMax) && (v.Shape != contract.Span || v.Max == 0) {
 		return ""
 	}
 	return fmt.Sprintf("at most %d", v.Max)
@@ -157,7 +172,7 @@ func most(v *contract.Value) string {
 
 func null(v *contract.Value) string {
 	switch {
-	case v.Has(contract.NotNullUnlessEmpty):
+	case v.Has(contract.NotNullUnlessEmpty), v.Shape == contract.Span && v.Null == spec.NotNull:
 		return "not NULL unless " + length(v) + " is 0"
 	case v.Has(contract.NotNull):
 		return "not NULL"
@@ -210,6 +225,7 @@ var (
 		spec.UntilNextCall: "valid until the next call",
 		spec.ForCallback:   "valid until the running callback returns",
 		spec.ForFrame:      "valid for this frame",
+		spec.ForObject:     "valid until its object is destroyed",
 		spec.ForPlugin:     "valid until its plugin unloads",
 		spec.ForProcess:    "valid until the process ends",
 	}
@@ -218,6 +234,10 @@ var (
 // lifetime is for a value of c, or for a field if that is nil.
 func lifetime(v *contract.Value, c *contract.Call) string {
 	switch {
+	case v.Owned():
+		return owned(v)
+	case c != nil && (v.Lasts == spec.ForObject || v.Lasts == spec.UntilReplaced):
+		return kept(v, c)
 	case v.Shape == contract.Function:
 		return callbackLifetimes[v.Lifetime]
 	case v.Shape == contract.Struct && v.Lifetime == spec.LifetimeUnstated && !v.Lends().Has(spec.LifetimeUnstated):
@@ -254,7 +274,7 @@ func Result(c *contract.Call) string {
 			nullness = "not NULL unless refused"
 		}
 	}
-	return sentence("Result:", meaning, nullness, elements(v), lifetime(v, c))
+	return sentence("Result:", meaning, nullness, listEnd(c), target(v), buffers(v), lifetime(v, c))
 }
 
 // Refusals says what a host's function returns when it turns a call down, unless
@@ -268,8 +288,8 @@ func Refusals(c *contract.Call) string {
 	if refused != "0" && refused != "NULL" {
 		sentences = append(sentences, sentence("Refused:", refused))
 	}
-	if c.Has(contract.OnMainThread) && c.WrongThread != c.Refused {
-		sentences = append(sentences, sentence("Off the game thread:", answer(c.WrongThread)))
+	if c.Thread != nil && c.WrongThread != c.Refused {
+		sentences = append(sentences, sentence("Off the "+c.Thread.Name+" thread:", answer(c.WrongThread)))
 	}
 	switch needs := c.Signature.Needs; {
 	case !c.Has(contract.Available):
@@ -310,7 +330,11 @@ func Guide(api *contract.API) string {
 	}
 	guide := `A host refuses a call for a plugin that is gone, or with a NULL, a length or a struct's size that is not allowed. ` +
 		`The call then does nothing and returns 0 or NULL, unless "Refused" says otherwise.`
-	if slices.ContainsFunc(api.Functions, func(c *contract.Call) bool { return c.Has(contract.OnMainThread) }) {
+	switch {
+	case !slices.ContainsFunc(api.Functions, func(c *contract.Call) bool { return c.Refusable() && c.Thread != nil }):
+	case api.API.Threads != nil:
+		guide += ` So it does on another thread than the one that "Thread" names.`
+	default:
 		guide += ` So it does off the game thread, which runs the host's frames, for a function marked "Thread: game".`
 	}
 	return guide

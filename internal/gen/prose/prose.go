@@ -79,16 +79,8 @@ func SinceSentence(api *spec.API, item *spec.Item) string {
 	return sentence("Since:", Since(api, item))
 }
 
-// ThreadWord returns the spec's word for a function's thread rule, or "" if it has none.
-func ThreadWord(sig *spec.Signature) string {
-	if sig.Thread == spec.ThreadUnstated {
-		return ""
-	}
-	return sig.ThreadWord()
-}
-
-// Thread is [ThreadWord] as a sentence.
-func Thread(sig *spec.Signature) string { return sentence("Thread:", ThreadWord(sig)) }
+// Thread states a function's thread rule, or returns "" if it has none.
+func Thread(sig *spec.Signature) string { return sentence("Thread:", sig.ThreadWord()) }
 
 // Summary returns the first sentence of a doc.
 func Summary(doc string) string {

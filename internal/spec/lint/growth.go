@@ -170,7 +170,7 @@ func growableByValue(l *linter, s spec.Part) {
 }
 
 func arrayStride(l *linter, s spec.Part) {
-	if s.Value == nil || s.Stride != "" || s.Len == "" && s.Count < 2 || s.Type.Pointee() == nil {
+	if s.Value == nil || s.Stride != "" || s.Len == "" && s.Product == "" && s.Count < 2 || s.Type.Pointee() == nil {
 		return
 	}
 	if held := s.Type.Pointee().Held(); held != nil && held.Grows {

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"slices"
 
+	"abikit/internal/lists"
 	"abikit/internal/spec"
 	"abikit/internal/spec/diag"
 )
@@ -25,6 +26,9 @@ var Rules = []Rule{
 	{"fixed-grew", "A member was added to a struct that is not marked as growing.", fixedGrew},
 	{"growable-by-value", "A struct that may grow is held or passed by value.", growableByValue},
 	{"array-stride", "An array of a struct that may grow has no stride.", arrayStride},
+	{"variant-cut", "A header that has variants is held, passed or put in an array by value.", variantCut},
+	{"endless-list", "A function with an index has no count, and never returns NULL.", endlessList},
+	{"object-life", "An object is created and never destroyed, or a handle is used and nothing gives one.", objectLife},
 	{"unportable-type", "A type or a layout is not the same on every target.", unportableType},
 	{"keyword", "A name is a keyword of C or C++ or a macro of the system, or a member or parameter has a constant's name.", keyword},
 }
@@ -33,24 +37,26 @@ var Rules = []Rule{
 // A waiver of a lint rule that matches nothing is itself a finding; waivers of
 // other rules are left to the diff.
 func Check(s *spec.Spec) diag.Diagnostics {
-	l := &linter{constants: map[string]bool{}}
-	for _, t := range spec.Targets {
-		l.layouts = append(l.layouts, spec.NewLayout(t))
-	}
-	for _, a := range s.APIs {
-		l.lint(a)
+	l := &linter{kinds: kindsOf(s)}
+	for _, generation := range s.Generations() {
+		l.constants = map[string]bool{}
+		for _, a := range generation {
+			l.lint(a)
+		}
 	}
 	return l.Sorted()
 }
 
 type linter struct {
 	diag.Report
-	layouts   []*spec.Layout // parallel to Targets
+	kinds
 	constants map[string]bool
 
 	// These belong to the API under check.
 	released  spec.Version
-	histories []*spec.History // parallel to Targets
+	targets   []*spec.Target
+	layouts   []*spec.Layout  // parallel to targets
+	histories []*spec.History // parallel to targets
 	waived    map[waiverKey]bool
 	rule      string
 }
@@ -59,8 +65,9 @@ type waiverKey struct{ rule, subject string }
 
 func (l *linter) lint(a *spec.API) {
 	l.released, l.histories, l.waived = a.Released, nil, map[waiverKey]bool{}
-	for _, t := range spec.Targets {
-		l.histories = append(l.histories, a.History(t))
+	l.targets, l.layouts = lists.Filter(spec.Targets, a.Supports), nil
+	for _, t := range l.targets {
+		l.layouts, l.histories = append(l.layouts, spec.NewLayout(t)), append(l.histories, a.History(t))
 	}
 	for _, w := range a.Waivers {
 		l.waived[waiverKey{w.Rule, w.Subject}] = false

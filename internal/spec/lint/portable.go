@@ -12,7 +12,7 @@ func unportableType(l *linter, s spec.Part) {
 	if def := defined(s); def != nil {
 		unportableBitfields(l, s.Path, def)
 	}
-	if enum, ok := s.Decl.(*spec.Enum); ok {
+	if enum, ok := s.Decl.(*spec.Enum); ok && l.onWindows() {
 		unportableEnumerators(l, enum)
 	}
 	t := spelled(s)
@@ -21,18 +21,22 @@ func unportableType(l *linter, s spec.Part) {
 	}
 	// An alias is checked where it is declared.
 	scalar := t.Innermost().Scalar
-	first := spec.Targets[0].Scalar(scalar)
+	first := l.targets[0].Scalar(scalar)
 	differs := func(t *spec.Target) bool { return t.Scalar(scalar).Size != first.Size }
-	switch other := lists.Find(spec.Targets, differs); {
+	switch other := lists.Find(l.targets, differs); {
 	case other != nil:
-		l.flag(s.Path, s.Pos, "uses %s, which is %d bytes on %s and %d on %s", scalar, first.Size, spec.Targets[0], other.Scalar(scalar).Size, other).
+		l.flag(s.Path, s.Pos, "uses %s, which is %d bytes on %s and %d on %s", scalar, first.Size, l.targets[0], other.Scalar(scalar).Size, other).
 			Advise("use a type with a fixed width, such as int64_t")
+	case len(l.targets) == 1 && !l.targets[0].Windows(): // one processor, and one family of compilers
 	case scalar == "long double":
 		l.flag(s.Path, s.Pos, "uses long double, whose format differs between processors and compilers").Advise("use double")
-	case scalar == "char" && t.Kind == spec.Basic && s.Value != nil && s.Meaning == spec.Plain:
-		l.flag(s.Path, s.Pos, "is a char, which is signed on %s and unsigned on %s", spec.LinuxAMD64, spec.LinuxARM64).Advise("use int8_t or uint8_t")
+	case scalar == "char" && t.Kind == spec.Basic && s.Value != nil && s.Meaning == spec.Plain && slices.Contains(l.targets, spec.LinuxARM64):
+		signed := lists.Find(l.targets, func(t *spec.Target) bool { return t != spec.LinuxARM64 })
+		l.flag(s.Path, s.Pos, "is a char, which is signed on %s and unsigned on %s", signed, spec.LinuxARM64).Advise("use int8_t or uint8_t")
 	}
 }
+
+func (l *linter) onWindows() bool { return slices.ContainsFunc(l.targets, (*spec.Target).Windows) }
 
 func unportableEnumerators(l *linter, enum *spec.Enum) {
 	for _, v := range enum.Values {
@@ -45,7 +49,7 @@ func unportableEnumerators(l *linter, enum *spec.Enum) {
 
 func unportableBitfields(l *linter, path string, s *spec.Struct) {
 	for _, f := range s.Fields {
-		if f.Bitfield && f.Type.Enum() != nil {
+		if f.Bitfield && f.Type.Enum() != nil && l.onWindows() {
 			l.flag(spec.JoinPath(path, f.Name), f.Pos, "is a bitfield of an enum").
 				Because("MSVC reads its top bit as a sign, and gcc does not").Advise("give it the type uint32_t")
 		}
@@ -59,7 +63,7 @@ func unportableBitfields(l *linter, path string, s *spec.Struct) {
 		return layout.Struct(s).Extent != first.Extent || !slices.Equal(layout.Struct(s).Fields, first.Fields)
 	})
 	if other != nil {
-		l.flag(path, s.Fields[i].Pos, "has bitfields, and is laid out differently on %s and %s", spec.Targets[0], other.Target).
+		l.flag(path, s.Fields[i].Pos, "has bitfields, and is laid out differently on %s and %s", l.targets[0], other.Target).
 			Advise("give neighbouring bitfields one type and fill it, or use an integer with flag constants")
 	}
 }
@@ -100,7 +104,7 @@ func keyword(l *linter, s spec.Part) {
 		return
 	}
 	for definer, macros := range systemMacros {
-		if macros[s.Name] {
+		if macros[s.Name] && (definer != "windows.h" || l.onWindows()) {
 			l.flag(s.Path, s.Pos, "has the name of a macro of %s", definer).
 				Because("the preprocessor would put the macro's text in its place").Advise("rename it, for instance to %s_", s.Name)
 		}

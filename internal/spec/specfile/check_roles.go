@@ -26,16 +26,9 @@ func (l *linker) findFunctions() {
 		}
 	}
 	for _, api := range l.WithUsed() {
-		for s := range api.Structs() {
-			for _, f := range s.Fields {
-				if f.Func() != nil {
-					add(function{&f.Item, f.Func(), f.Role, s, api == l.API})
-				}
-			}
-		}
-		for _, d := range api.Decls {
-			if e, ok := d.(*spec.Export); ok {
-				add(function{&e.Item, e.Func, e.Role, nil, api == l.API})
+		for p := range api.Parts() {
+			if sig, role := p.Function(); sig != nil {
+				add(function{p.Item, sig, role, p.Owner, api == l.API})
 			}
 		}
 	}
@@ -47,10 +40,7 @@ func (l *linker) roles() {
 	first := map[spec.EntryRole]function{}
 	destroyers, started := map[spec.Decl]function{}, map[spec.Decl]bool{}
 	for _, f := range l.functions {
-		var object spec.Decl
-		if this := f.sig.ParamWith(spec.This); this != nil {
-			object = this.Type.Object()
-		}
+		object := f.sig.Subject(f.role)
 		ofPlugin := f.role != spec.NoEntry && f.role <= spec.UnloadEntry
 		switch {
 		case !f.own || isBroken(f.sig.Result.Type) && f.role != spec.LoadEntry || slices.ContainsFunc(f.sig.Params, func(p *spec.Param) bool { return isBroken(p.Type) }):

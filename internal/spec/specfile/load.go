@@ -80,6 +80,7 @@ type loader struct {
 	names, tags map[string]*symbol // C's two namespaces
 	symbols     map[spec.Decl]*symbol
 	values      map[*spec.EnumValue]*symbol
+	lineage     *lineage
 	layout      *spec.Layout // holds only structs that are complete
 }
 
@@ -241,6 +242,7 @@ func (l *loader) listedFile(file source, n *yaml.Node) (name string, data []byte
 // link declares every name before it defines any, so order does not matter.
 func (l *loader) link(entries []entry) {
 	var apis []*apiLoader
+	l.lineage = lineageOf(entries)
 	headers := map[string]*spec.API{}
 	complete := true
 	for _, e := range entries {
@@ -295,6 +297,7 @@ func (l *loader) define(a *apiLoader, allRead bool) {
 			a.use(used)
 		}
 	}
+	l.succession(a, allRead)
 	if !a.skipped {
 		a.defineAll()
 		l.spec.APIs = append(l.spec.APIs, a.API)

@@ -126,7 +126,7 @@ func (a *apiLoader) readMacros() {
 		if key := macrosShape.keys[i]; a.entry.has("macros") {
 			*name, pos = e.optional(key, identifierForm, ""), e.at(key)
 		}
-		a.claim(a.loader.names, *name, &symbol{api: a, pos: pos, kind: macrosShape.keys[i] + " macro"})
+		a.claim(*name, &symbol{api: a, pos: pos, kind: macrosShape.keys[i] + " macro"})
 	}
 }
 

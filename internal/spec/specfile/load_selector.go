@@ -58,6 +58,9 @@ func (a *apiLoader) variant(s *spec.Struct, e entry) {
 		a.Errorf(a.pos(n), badMeaning, "%s has when, but does not begin with a header", s.Name).Advise("make it a struct whose first member is the struct that all variants share")
 		return
 	}
+	if s.Grows {
+		a.Errorf(s.Pos, badMeaning, "%s is a variant, and cannot grow", s.Name).Advise(`give it "grows: false", and put new fields in a new variant`)
+	}
 	for i := 0; i < len(n.Content); i += 2 {
 		key := n.Content[i]
 		f := header.Field(key.Value)

@@ -29,8 +29,14 @@ func (s *symbol) item() *spec.Item {
 }
 
 // claim gives name to sym, unless it is taken. An empty name claims nothing.
-func (a *apiLoader) claim(space map[string]*symbol, name string, sym *symbol) {
+func (a *apiLoader) claim(name string, sym *symbol) { a.claimIn(false, name, sym) }
+
+func (a *apiLoader) claimIn(tags bool, name string, sym *symbol) {
+	space := a.loader.space(tags)
 	first := space[name]
+	if first != nil {
+		first = a.loader.lineage.share(name, first, claim{sym, tags})
+	}
 	switch {
 	case name == "":
 	case first == nil || first.kind == "unsupported":
@@ -114,7 +120,7 @@ func (a *apiLoader) declare(sym *symbol, item spec.Item) spec.Decl {
 		return &spec.Unsupported{Item: item, Reason: e.text("reason", ""), Tokens: e.text("tokens", "")}
 	}
 
-	a.claim(names, item.Name, sym)
+	a.claim(item.Name, sym)
 	switch sym.kind {
 	case "const":
 		return &spec.Const{Item: item}
@@ -129,8 +135,8 @@ func (a *apiLoader) declare(sym *symbol, item spec.Item) spec.Decl {
 			SymbolMacro: e.optional("symbol_macro", identifierForm, ""),
 		}
 		export.Prototype = e.flag("prototype", declaredByDefault(export.Role))
-		a.claim(names, export.PointerType, &symbol{api: a, pos: e.at("pointer_type"), kind: "pointer_type"})
-		a.claim(names, export.SymbolMacro, &symbol{api: a, pos: e.at("symbol_macro"), kind: "symbol_macro"})
+		a.claim(export.PointerType, &symbol{api: a, pos: e.at("pointer_type"), kind: "pointer_type"})
+		a.claim(export.SymbolMacro, &symbol{api: a, pos: e.at("symbol_macro"), kind: "symbol_macro"})
 		return export
 	}
 	return &spec.Alias{Item: item, Type: brokenType}
@@ -143,10 +149,10 @@ func declaredByDefault(role spec.EntryRole) bool {
 
 func (a *apiLoader) claimType(name string, naming spec.Naming, sym *symbol) {
 	if naming != spec.TagOnly {
-		a.claim(a.loader.names, name, sym)
+		a.claim(name, sym)
 	}
 	if naming == spec.TagOnly || naming == spec.TagAndTypedef && a.loader.names[name] == sym {
-		a.claim(a.loader.tags, name, sym)
+		a.claimIn(true, name, sym)
 	}
 }
 
@@ -157,7 +163,7 @@ func (a *apiLoader) declareValue(enum *spec.Enum, n *yaml.Node) {
 	}
 	value := &spec.EnumValue{Item: a.item(e, "name", enum.Since), Role: word(e, "role", spec.ValueRoleWords, spec.UsableValue)}
 	sym := &symbol{api: a, pos: value.Pos, kind: "enumerator", decl: enum, value: value, entry: e}
-	a.claim(a.loader.names, value.Name, sym)
+	a.claim(value.Name, sym)
 	a.loader.values[value] = sym
 	enum.Values = append(enum.Values, value)
 }

@@ -40,7 +40,7 @@ func marshal(s *spec.Spec, docs bool) []byte {
 		}
 	}
 	for _, a := range s.APIs {
-		w := &apiWriter{API: a, namespace: names, docs: docs, nulls: defaultNulls(a)}
+		w := &apiWriter{API: a, namespace: names, docs: docs, nulls: defaultNulls(a), besideOlder: slices.Contains(s.APIs, a.Succeeds)}
 		apis = append(apis, w.api())
 	}
 	if len(apis) == 1 {
@@ -61,6 +61,8 @@ type apiWriter struct {
 	*namespace
 	docs  bool
 	nulls spec.Null
+
+	besideOlder bool // the API that it succeeds is written too, which in a snapshot it is not
 }
 
 // defaultNulls picks the API's nulls key: only that can leave a rule unstated.
@@ -102,6 +104,9 @@ func (w *apiWriter) api() mapping {
 	}
 	if len(w.Uses) > 0 {
 		m.add("uses", texts(w.Uses, func(a *spec.API) string { return a.Name }))
+	}
+	if w.besideOlder {
+		m.add("succeeds", text(w.Succeeds.Name))
 	}
 	w.threads(&m)
 	if !slices.Equal(w.Targets, inherited(w.API).Targets) {

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"slices"
 	"strconv"
+	"strings"
 
 	"abikit/internal/spec"
 )
@@ -61,9 +62,9 @@ func (c *comparison) compareContracts(at site, a, b *spec.Signature, who impleme
 	if !c.specs || len(a.Params) != len(b.Params) {
 		return
 	}
-	if a.Thread != b.Thread && a.Thread != spec.ThreadUnstated && b.Thread != spec.ThreadUnstated {
-		harmless := who == hostImplements && b.Thread == spec.AnyThread || who == pluginImplements && b.Thread == spec.MainThread
-		c.reportContract(threadNarrowed, harmless, at, "the thread rule went from %s to %s", a.Thread, b.Thread)
+	if !c.sameThread(at, a, b) && a.Thread != spec.ThreadUnstated && b.Thread != spec.ThreadUnstated {
+		harmless := who == hostImplements && b.Thread == spec.AnyThread || who == pluginImplements && a.Thread == spec.AnyThread
+		c.reportContract(threadNarrowed, harmless, at, "the thread rule went from %s to %s", a.ThreadWord(), b.ThreadWord())
 	}
 	if a.AfterUnload != b.AfterUnload {
 		c.reportContract(contractChanged, b.AfterUnload, at, "after_unload went from %t to %t", a.AfterUnload, b.AfterUnload)
@@ -75,6 +76,11 @@ func (c *comparison) compareContracts(at site, a, b *spec.Signature, who impleme
 
 	arguments, results := who.flows()
 	sameParameter := func(before, after string) bool {
+		a, b := a, b
+		if strings.HasPrefix(before, spec.ThisPrefix) && strings.HasPrefix(after, spec.ThisPrefix) {
+			a, b = c.old.creatorFor(a), c.new.creatorFor(b)
+			before, after = before[len(spec.ThisPrefix):], after[len(spec.ThisPrefix):]
+		}
 		return slices.Index(a.Params, a.Param(before)) == slices.Index(b.Params, b.Param(after))
 	}
 	for i, p := range a.Params {
@@ -96,7 +102,7 @@ func (c *comparison) compareRefusals(at site, a, b *spec.Signature) {
 		old, new spec.Refusal
 	}{
 		{"a refused call", true, a.Refused, b.Refused},
-		{"a call from the wrong thread", a.Thread == spec.MainThread && b.Thread == spec.MainThread, a.WrongThread, b.WrongThread},
+		{"a call from the wrong thread", a.Thread == b.Thread && (a.Thread == spec.MainThread || a.Thread == spec.OtherThread), a.WrongThread, b.WrongThread},
 		{"a call that the host cannot serve", a.Needs != "" && b.Needs != "", a.Unavailable, b.Unavailable},
 	} {
 		renumbered := r.old.Name != nil && r.new.Name != nil && r.old.Name.Name == r.new.Name.Name
@@ -128,8 +134,10 @@ func (c *comparison) compareValueContracts(at site, a, b *spec.Value, to flow, s
 		c.reportContract(nullChanged, harmless, at, "went from %s to %s", a.Null, b.Null)
 	}
 	if before, after := max(a.Lifetime, spec.ForCall), max(b.Lifetime, spec.ForCall); before != after {
-		pluginHolds := to == toPlugin && a.Dir == spec.In || to == toHost && a.Dir == spec.Out
-		c.reportContract(lifetimeChanged, pluginHolds && after > before, at,
+		lent := a.Dir == spec.In || a.Meaning == spec.Buffer
+		pluginHolds := to == toPlugin && lent || to == toHost && !lent && a.Dir == spec.Out
+		longer := after > before && (before == spec.ForCall || before == spec.UntilReplaced || after > spec.ForObject || after < spec.UntilReplaced) // an object may end within a frame
+		c.reportContract(lifetimeChanged, pluginHolds && longer, at,
 			"the lifetime went from %s to %s", before, after)
 	}
 	truth := []spec.Meaning{spec.Bool, spec.OK}
@@ -143,11 +151,12 @@ func (c *comparison) compareValueContracts(at site, a, b *spec.Value, to flow, s
 	if a.Dir != b.Dir {
 		changed(false, "its direction went from %s to %s", cmp.Or(a.Dir.String(), "in"), cmp.Or(b.Dir.String(), "in"))
 	}
-	for _, link := range [][3]string{{"len", a.Len, b.Len}, {"stride", a.Stride, b.Stride}, {"tag", a.Tag, b.Tag}} {
+	for _, link := range [][3]string{{"stride", a.Stride, b.Stride}, {"tag", a.Tag, b.Tag}, {"id", a.KeyedBy, b.KeyedBy}} {
 		if key, before, after := link[0], link[1], link[2]; before != "" && (after == "" || !sameSibling(before, after)) {
 			changed(false, "its %s went from %s to %s", key, before, cmp.Or(after, "none"))
 		}
 	}
+	c.compareLinks(at, a, b, sameSibling)
 	if a.Count != b.Count && a.Count != 0 {
 		changed(false, "its count went from %d to %d", a.Count, b.Count)
 	}
@@ -176,11 +185,15 @@ func (r *structReview) compareFieldContracts(at site, m match) {
 	}
 	who, to := hostImplements, toPlugin
 	if r.before.Provider == spec.PluginSide {
-		who = pluginsOnBothSides
+		who, to = pluginsOnBothSides, eitherWay
+		if calledByHost(r.before) {
+			who, to = pluginImplements, toHost
+		}
 	}
-	if m.old.Func() == nil || who != hostImplements {
+	if m.old.Func() == nil {
 		to = eitherWay // whoever fills the struct in
 	}
+	r.compareRoles(at, m.old.Role, m.new.Role)
 	r.compareValueContracts(at, &m.old.Value, &m.new.Value, to, func(before, after string) bool {
 		return before == after || r.keptAs(before).old == nil // renamed, or in the enclosing struct
 	})
@@ -196,6 +209,7 @@ func (r *structReview) compareStructContracts() {
 	if !r.specs {
 		return
 	}
+	r.compareSelectors()
 	if r.before.Provider != r.after.Provider {
 		r.reportContract(contractChanged, false, r.at, "the other side now provides it")
 	}

@@ -90,7 +90,11 @@ func (c *comparison) reportIfAdded(d spec.Decl) {
 	}
 	if !known && !c.settled[name] {
 		c.settled[name] = true // a tag and its typedef are one addition
-		c.report(added, at, "%s %s is new", kindOf(d), name)
+		if c.specs && isRequired(d) {
+			c.report(exportRequired, at, "%s %s is new, and every plugin must have it", kindOf(d), name)
+		} else {
+			c.report(added, at, "%s %s is new", kindOf(d), name)
+		}
 	}
 }
 
@@ -220,14 +224,15 @@ func (c *comparison) compareSymbol(at site, before spec.Decl) {
 	if c.reportMismatch(at, c.compareTypes(a, b)) {
 		return
 	}
+	if was, is := isRequired(before), isRequired(after); c.specs && was != is && !isImplied(before) && !isImplied(after) {
+		c.reportContract(exportRequired, was && export != nil, at, "went from %s to %s", requiredWords[was], requiredWords[is])
+	}
 	if heir, ok := after.(*spec.Export); ok && export != nil {
 		implementer := hostImplements
-		if export.Role != spec.NoEntry {
+		if export.OfPlugin() {
 			implementer = pluginImplements
 		}
-		if c.specs && export.Role != spec.NoEntry && export.Role != heir.Role {
-			c.report(contractChanged, at, "%s has another role as an entry point", at.subject)
-		}
+		c.compareRoles(at, export.Role, heir.Role)
 		if c.specs && export.Prototype && !heir.Prototype {
 			c.report(nameRemoved, at, "the header no longer declares %s", at.subject)
 		}

@@ -8,6 +8,7 @@ package diff
 
 import (
 	"fmt"
+	"slices"
 
 	"abikit/internal/spec"
 	"abikit/internal/versions/diff/internal/code"
@@ -22,6 +23,8 @@ type Side struct {
 	// Headers takes the place of Spec for C text, which may declare something
 	// else on each target. Targets that it lacks are left out.
 	Headers map[*spec.Target]*spec.Spec
+
+	only map[string]bool // if set, the APIs of the one major that is compared now
 }
 
 func (s Side) isHeader() bool { return s.Headers != nil }
@@ -87,9 +90,8 @@ func withoutUnreleased(side Side) (released Side, changed bool) {
 
 func (o Options) compareAsGiven(before, after Side) *Report {
 	report := &Report{Old: before.Label, New: after.Label, requireBump: o.RequireBump}
-	runs := o.compareOnEach(before, after)
-	apis := runs[0].apis
-	report.Findings = mergeTargets(runs)
+	var apis []apiPair
+	report.Findings, apis = o.changes(before, after)
 	if o.Amend != nil {
 		report.Findings = o.Amend(report.Findings)
 	}
@@ -142,8 +144,8 @@ func (o Options) compareOn(target *spec.Target, before, after Side, in index) *c
 	c := &comparison{
 		target:  target,
 		apis:    in.apis,
-		old:     &scope{spec.NewLayout(target), in.old},
-		new:     &scope{spec.NewLayout(target), in.new},
+		old:     &scope{layout: spec.NewLayout(target), names: in.old},
+		new:     &scope{layout: spec.NewLayout(target), names: in.new},
 		specs:   !before.isHeader() && !after.isHeader(),
 		headers: before.isHeader() && after.isHeader(),
 		partner: map[spec.Decl]spec.Decl{},
@@ -162,6 +164,7 @@ func (o Options) compareOn(target *spec.Target, before, after Side, in index) *c
 	c.compareDependents()
 	c.blameFiles()
 	c.exclude(o.Exclude)
+	c.findings = slices.DeleteFunc(c.findings, func(f Finding) bool { return !c.pairNamed(f.API).supports(target) })
 	return c
 }
 

@@ -284,7 +284,7 @@ func pointerUse(p *spec.Value, where string) use {
 	switch {
 	case p.Stride != "":
 		u.kind = measured
-	case p.Len != "" || p.Count > 1:
+	case p.Len != "" || p.Product != "" || p.Count > 1:
 		u.kind = element
 	case p.Reach == spec.ReachMeasured:
 		u.kind = measured

@@ -3,6 +3,7 @@ package diff
 import (
 	"fmt"
 	"slices"
+	"strings"
 
 	"abikit/internal/spec"
 )
@@ -89,48 +90,22 @@ func (c *comparison) sameLeaves(before, after []leaf) bool {
 
 // passing describes where a value of type t travels in a call.
 func passing(l *spec.Layout, t *spec.Type) string {
-	const integer, float, memory = "an integer register", "a floating-point register", "memory"
-	size := l.Of(t).Size
-	if size > 64 {
-		return memory
-	}
-	leaves := appendLeaves(nil, l, t, 0, "")
-	allFloat := len(leaves) > 0 && !slices.ContainsFunc(leaves, func(x leaf) bool {
-		return x.kind != floatLeaf || x.end-x.start != leaves[0].end-leaves[0].start
-	})
-	switch l.Target {
-	case spec.WindowsAMD64, spec.WindowsMSVC:
-		if size > 8 || size&(size-1) != 0 {
-			return memory
-		} else if allFloat && t.Struct() == nil {
-			return float
-		}
-		return integer
-	case spec.LinuxARM64:
-		if allFloat { // up to four floats of one type get a register each
-			if n := 8 * size / (leaves[0].end - leaves[0].start); n <= 4 {
-				return fmt.Sprintf("%d floating-point registers", n)
-			}
-		}
-		if size > 16 {
-			return memory
-		}
-		return "integer registers"
-	}
-	// System V sorts each eight bytes by what they hold.
-	if size > 16 {
-		return memory
-	}
-	halves := [2]string{float, float}
-	for _, x := range leaves {
-		if x.kind != floatLeaf {
-			halves[x.start/64%2], halves[max(x.end-1, 0)/64%2] = integer, integer
-		} else if x.end-x.start > 64 {
-			return memory // long double
+	var registers []string
+	pieces := l.Passing(t).Pieces
+	for _, piece := range pieces {
+		switch {
+		case l.Target == spec.LinuxARM64 && piece.Float:
+			return fmt.Sprintf("%d floating-point registers", len(pieces))
+		case l.Target == spec.LinuxARM64:
+			return "integer registers"
+		case piece.Float:
+			registers = append(registers, "a floating-point register")
+		default:
+			registers = append(registers, "an integer register")
 		}
 	}
-	if size <= 8 {
-		return halves[0]
+	if registers == nil {
+		return "memory"
 	}
-	return halves[0] + " and " + halves[1]
+	return strings.Join(registers, " and ")
 }

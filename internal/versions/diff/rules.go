@@ -127,6 +127,10 @@ var (
 		"A function or variable with a symbol of its own is gone or renamed.",
 		"A binary that imports the symbol, or looks it up, no longer loads.",
 		"Keep the symbol, if only as a deprecated wrapper."})
+	exportRequired = rule(Rule{"export-required", Breaking,
+		"Every plugin must now export a symbol that it could do without, or a host starts at another.",
+		"A released plugin that lacks the symbol is refused.",
+		"Leave it optional, and let the host test for it."})
 	apiRemoved = rule(Rule{"api-removed", Breaking,
 		"A whole API is gone from the spec.",
 		"A plugin that asks for it is refused.",
@@ -157,8 +161,8 @@ var (
 		"Binaries work while the hidden layout stays. Source that uses its members or size does not compile.",
 		"Keep the definition, or hold the hidden layout fixed until the next major."})
 
-	_ = rule(Rule{"target-dropped", Source,
-		"A header stops with #error on a target that it used to accept.",
+	targetDropped = rule(Rule{"target-dropped", Source,
+		"A header stops with #error on a target that it used to accept, or a spec no longer lists the target.",
 		"Source no longer compiles there, and nothing else is judged on that target.",
 		"Accept the target again, or tell plugin authors."})
 
@@ -219,7 +223,7 @@ var (
 		"A released plugin takes the refusal for success, or for another failure.",
 		"Restore the value."})
 	contractChanged = rule(Rule{"contract-changed", Breaking,
-		"A value's meaning, direction, length, limit or ownership has changed.",
+		"A value's meaning, direction, length, limit or ownership has changed, or a function's role, or what selects an extension or a variant.",
 		"The C types agree, but a released plugin follows the old rule.",
 		"Restore the contract; append a new member for the new one."})
 	contractRelaxed = rule(Rule{"contract-relaxed", Additive,

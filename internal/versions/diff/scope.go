@@ -5,6 +5,7 @@ import (
 	"slices"
 	"sync"
 
+	"abikit/internal/lists"
 	"abikit/internal/spec"
 	"abikit/internal/spec/guess"
 	"abikit/internal/versions/diff/internal/code"
@@ -14,6 +15,9 @@ import (
 type scope struct {
 	layout *spec.Layout
 	*names
+
+	creators map[spec.Decl]*spec.Signature // by the kind of object; made when first needed
+	members  map[*spec.API]*spec.Scope     // likewise
 }
 
 // names is what a side declares. Targets that have the same models share it.
@@ -77,7 +81,7 @@ func reviewed(side, other Side, target *spec.Target) []*spec.API {
 		if api != nil {
 			return []*spec.API{api}
 		}
-		return model.APIs
+		return lists.Filter(model.APIs, func(a *spec.API) bool { return side.only == nil || side.only[a.Name] })
 	}
 	// A header shows its own API and those that it includes.
 	declared := map[string]bool{}

@@ -4,12 +4,75 @@ import (
 	"slices"
 	"sync"
 
+	"abikit/internal/lists"
 	"abikit/internal/spec"
 )
 
 // Changes returns what changed on the options' targets, with no regard to versions or waivers.
 func (o Options) Changes(before, after Side) []Finding {
-	return mergeTargets(o.compareOnEach(before, after))
+	found, _ := o.changes(before, after)
+	return found
+}
+
+func (o Options) changes(before, after Side) (found []Finding, apis []apiPair) {
+	for _, only := range majors(before, after) {
+		before.only, after.only = only, only
+		if runs := o.compareOnEach(before, after); len(runs) > 0 {
+			found, apis = append(found, mergeTargets(runs)...), append(apis, runs[0].apis...)
+		}
+	}
+	return found, apis
+}
+
+// majors splits the APIs of two specs into sets that share no C name. It returns
+// one nil set if they need no splitting.
+func majors(before, after Side) []map[string]bool {
+	if before.isHeader() || after.isHeader() || before.API != "" || after.API != "" {
+		return []map[string]bool{nil}
+	}
+	generations, named := map[string][2]int{}, [2]*spec.Spec{before.Spec, after.Spec}
+	for side, s := range named {
+		for _, a := range s.APIs {
+			pair := [2]int{a.Generation(), a.Generation()} // until the other side says otherwise
+			if earlier, ok := generations[a.Name]; ok && side > 0 {
+				pair[0] = earlier[0]
+			}
+			generations[a.Name] = pair
+		}
+	}
+	var keys [][2]int
+	var sets []map[string]bool
+	for _, a := range slices.Concat(after.Spec.APIs, before.Spec.APIs) {
+		i := slices.Index(keys, generations[a.Name])
+		if i < 0 {
+			i, keys, sets = len(keys), append(keys, generations[a.Name]), append(sets, map[string]bool{})
+		}
+		sets[i][a.Name] = true
+	}
+	if len(sets) < 2 {
+		return []map[string]bool{nil}
+	}
+	return sets
+}
+
+func (c *comparison) pairNamed(name string) apiPair {
+	return lists.Find(c.apis, func(p apiPair) bool { return p.name == name })
+}
+
+// supports is false for a target that either side's spec leaves out.
+func (p apiPair) supports(t *spec.Target) bool {
+	return (p.old == nil || p.old.Supports(t)) && (p.new == nil || p.new.Supports(t))
+}
+
+func (p apiPair) compareTargets(report func(*Rule, string, ...any)) {
+	for _, t := range spec.Targets {
+		switch was, is := p.old.Supports(t), p.new.Supports(t); {
+		case was && !is:
+			report(targetDropped, "%s no longer supports %s", p.name, t)
+		case is && !was:
+			report(added, "%s now supports %s", p.name, t)
+		}
+	}
 }
 
 func (o Options) compareOnEach(before, after Side) []*comparison {

@@ -106,6 +106,7 @@ func (p apiPair) versionFindings(findings []Finding, requireBump bool) []Finding
 		return found
 	case p.oldIsSpec && p.newIsSpec:
 		p.compareConventions(report)
+		p.compareTargets(report)
 	}
 
 	before, after := p.versions()
