@@ -190,25 +190,22 @@ func (e *Export) OfPlugin() bool {
 	return e.Role != NoEntry || e.Required || e.Func.ParamWith(This) != nil
 }
 
-// Generation counts the majors that the spec keeps before a, or before an API that it uses.
-// APIs of one generation never share a C name.
-func (a *API) Generation() (n int) {
-	for _, api := range a.WithUsed() {
-		if api.Succeeds != nil {
-			n = max(n, api.Succeeds.Generation()+1)
-		}
-	}
-	return n
-}
-
-// Generations groups the APIs by their [API.Generation], in order.
+// Generations groups the APIs, in order, by how many majors the spec keeps before them
+// or before those that they use. The APIs of one group never share a C name.
 func (s *Spec) Generations() (groups [][]*API) {
+	generation := map[*API]int{}
 	for _, a := range s.APIs {
-		n := a.Generation()
-		for len(groups) <= n {
+		n := 0
+		if older, kept := generation[a.Succeeds]; kept {
+			n = older + 1
+		}
+		for _, used := range a.Uses {
+			n = max(n, generation[used])
+		}
+		if generation[a] = n; n == len(groups) {
 			groups = append(groups, nil)
 		}
 		groups[n] = append(groups[n], a)
 	}
-	return slices.DeleteFunc(groups, func(g []*API) bool { return g == nil })
+	return groups
 }

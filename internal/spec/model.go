@@ -41,7 +41,7 @@ func (v Version) Compare(w Version) int {
 
 // Spec is a set of APIs that share one C namespace.
 type Spec struct {
-	APIs   []*API // each after those it uses
+	APIs   []*API // each after those it uses or succeeds
 	Output Output
 }
 

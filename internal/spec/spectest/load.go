@@ -52,7 +52,7 @@ func difference(a, b reflect.Value, seen map[[2]any]bool) string {
 		if a.IsNil() != b.IsNil() || !a.IsNil() && a.Elem().Type() != b.Elem().Type() {
 			return fmt.Sprintf(": %v and %v", a, b)
 		}
-		if a.IsNil() || seen[pair] {
+		if a.IsNil() || seen[pair] || a.Type() == reflect.TypeFor[*spec.Target]() && a.Equal(b) {
 			return ""
 		}
 		seen[pair] = a.Kind() == reflect.Pointer

@@ -30,14 +30,16 @@ func majors(before, after Side) []map[string]bool {
 	if before.isHeader() || after.isHeader() || before.API != "" || after.API != "" {
 		return []map[string]bool{nil}
 	}
-	generations, named := map[string][2]int{}, [2]*spec.Spec{before.Spec, after.Spec}
-	for side, s := range named {
-		for _, a := range s.APIs {
-			pair := [2]int{a.Generation(), a.Generation()} // until the other side says otherwise
-			if earlier, ok := generations[a.Name]; ok && side > 0 {
-				pair[0] = earlier[0]
+	generations := map[string][2]int{} // an API that one side lacks is taken to have the same on both
+	for side, s := range []*spec.Spec{before.Spec, after.Spec} {
+		for n, apis := range s.Generations() {
+			for _, a := range apis {
+				pair, seen := generations[a.Name]
+				if pair[side] = n; !seen {
+					pair[1-side] = n
+				}
+				generations[a.Name] = pair
 			}
-			generations[a.Name] = pair
 		}
 	}
 	var keys [][2]int
