@@ -5,6 +5,8 @@ package native
 import (
 	"encoding/binary"
 	"unsafe"
+
+	"abikit/sdk/go/cabi"
 )
 
 // The AAPCS64 calling convention.
@@ -14,8 +16,18 @@ const (
 	positional       = false
 	spilledWords     = firstStack
 	calleeSaved      = 0 // crosscall2 saves them
+	roomRegisters    = 1 // x8 holds the address of the room for a result
 	instructionAlign = 4
 )
+
+// returnStruct sees to the result's registers after the first. Floats need structReturner.
+func (c *callback) returnStruct(returns cabi.Returns, f *cabi.Frame) {
+	c.args[firstInt+1] = f.Ints[1]
+	if returns == cabi.InFloats {
+		c.tail = cabi.Func(structReturner)
+		copy(c.args[firstInt:], f.Floats[1:])
+	}
+}
 
 func thunkCode(slot uintptr) (code []byte) {
 	for _, instruction := range []uint32{

@@ -7,9 +7,20 @@ package native
 import (
 	"bytes"
 	"encoding/binary"
+
+	"abikit/sdk/go/cabi"
 )
 
-const instructionAlign = 1
+const (
+	instructionAlign = 1
+	roomRegisters    = 0 // the room for a result is an ordinary argument
+)
+
+// returnStruct has c end in structReturner, with the result's registers as its arguments.
+func (c *callback) returnStruct(_ cabi.Returns, f *cabi.Frame) {
+	c.tail = cabi.Func(structReturner)
+	copy(c.args[firstInt:], []cabi.Word{f.Ints[0], f.Floats[0], f.Ints[1] | f.Floats[1]}) // One of those two is unused.
+}
 
 func thunkCode(slot uintptr) []byte {
 	code := binary.LittleEndian.AppendUint64([]byte{0x49, 0xBA}, uint64(slot)) // mov r10, slot

@@ -59,12 +59,19 @@ type request struct {
 	floats    *floatMode // the callee's own, if it keeps one; needs wide
 	context   int        // where in args each target's context goes
 	wide      bool       // args uses more than the integer registers
+	stacked   uint8      // how many words of args are for the stack
+	spilled   uint8      // how many more follow those, from spill
+	spill     uintptr
+	frame     uintptr // the *frame of a call with structs by value; needs wide
 	args      registers
 
 	intResult, floatResult cabi.Word
 	outcome                uintptr
 	pending                mailbox
 }
+
+// frame lets the assembly see the fields of a [cabi.Frame].
+type frame cabi.Frame
 
 // Outcomes of a request.
 const (
@@ -77,7 +84,7 @@ const (
 
 // guard is the crossing's frame on the C stack, and the place where a faulting call resumes.
 type guard struct {
-	outgoing [cabi.MaxArgs]cabi.Word
+	outgoing [cabi.MaxWords]cabi.Word
 	_        [2048]byte // absorbs a modest overrun of the callee's buffers
 	self     uintptr    // this frame's address, unless an overrun went further
 	args     registers
@@ -88,6 +95,8 @@ type guard struct {
 	list     uintptr
 	owner    uintptr
 	floats   uintptr
+	stacked  uintptr // this and frame are set only for a wide request
+	frame    uintptr
 	serial   uintptr // tells this crossing from the thread's others
 	caller   uintptr // the return address of the callee's latest call of the host
 	entry    uintptr // the stack pointer to return with
@@ -135,15 +144,24 @@ func (r *request) place(shape cabi.Shape, args *cabi.Args, context int) {
 		}
 		return
 	}
+	r.placeWide(shape, args[:shape.Params], context)
+}
+
+func (r *request) placeWide(shape cabi.Shape, words []cabi.Word, context int) {
 	r.wide = true
 	var p placer
-	for i := range int(shape.Params) {
+	for i, word := range words {
 		index := p.next(shape, i)
-		r.args[index] = args[i]
+		if index == len(r.args) { // Only a frame, which does not move, has so many.
+			r.spill, r.spilled = uintptr(unsafe.Pointer(&words[i])), uint8(len(words)-i)
+			break
+		}
+		r.args[index] = word
 		if i == context {
 			r.context = index
 		}
 	}
+	r.stacked = uint8(min(p.stack, stackWords))
 }
 
 // send crosses into C and reports whether all went well.
@@ -197,6 +215,9 @@ func callFor(fn cabi.Func, shape cabi.Shape, args *cabi.Args, owner *identity) (
 }
 
 func cross(fn cabi.Func, shape cabi.Shape, args *cabi.Args, owner *identity) (cabi.Word, *Fault) {
+	if shape.Structs != nil {
+		return crossLowered(fn, shape.Structs, args, owner)
+	}
 	r := request{fn: fn, owner: owner}
 	r.place(shape, args, -1)
 	switch {
@@ -206,6 +227,20 @@ func cross(fn cabi.Func, shape cabi.Shape, args *cabi.Args, owner *identity) (ca
 		return r.floatResult, nil
 	}
 	return r.intResult, nil
+}
+
+func crossLowered(fn cabi.Func, l *cabi.Lowering, args *cabi.Args, owner *identity) (cabi.Word, *Fault) {
+	result, err := l.Call(args, func(f *cabi.Frame) error {
+		r := request{fn: fn, owner: owner, context: len(registers{}), frame: uintptr(unsafe.Pointer(f))}
+		r.placeWide(l.Shape, f.Words[:l.Shape.Params], -1)
+		if !r.sendTo(changerAt(fn)) {
+			return r.fault()
+		}
+		f.Ints[0], f.Floats[0] = r.intResult, r.floatResult
+		return nil
+	})
+	fault, _ := err.(*Fault)
+	return result, fault
 }
 
 // callDirectly stands in for a crossing: it collects the faults met on the way.

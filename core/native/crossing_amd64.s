@@ -159,6 +159,10 @@ returned:
 	JNE  next
 
 done:
+	TESTL R14, R14
+	JNZ   saveWide
+
+saved:
 	MOVL $const_finished, DX
 	CMPQ SP, guard_self(SP)
 	JNE  2(PC)
@@ -166,16 +170,49 @@ done:
 	XORL AX, AX // The callee has overwritten the guard: fault as it should have.
 	JMP  AX
 
+saveWide:
+	MOVQ  guard_frame(SP), CX
+	TESTQ CX, CX
+	JZ    saved
+	CMPQ  SP, guard_self(SP)
+	JNE   saved
+	MOVQ  DX, (frame_Ints+8)(CX)
+	MOVQ  X1, (frame_Floats+8)(CX)
+	JMP   saved
+
 copyWide:
-	XORL CX, CX
+	COPY(request_frame, guard_frame)
+	COPY_ARG(FLOAT(0))
+	COPY_ARG(FLOAT(1))
+	COPY_ARG(FLOAT(2))
+	COPY_ARG(FLOAT(3))
+
+#ifndef GOOS_windows
+	COPY_ARG(FLOAT(4))
+	COPY_ARG(FLOAT(5))
+	COPY_ARG(FLOAT(6))
+	COPY_ARG(FLOAT(7))
+#endif
+
+	MOVBLZX request_stacked(R12), CX
+	MOVQ    CX, guard_stacked(SP)
+	TESTL   CX, CX
+	JZ      copied
 
 copyWord:
-	MOVQ request_args(R12)(CX*8), AX
-	MOVQ AX, guard_args(SP)(CX*8)
-	INCL CX
-	CMPL CX, $(const_firstStack+const_stackWords)
-	JNE  copyWord
-	JMP  copied
+	MOVQ    (request_args+STACK(-1))(R12)(CX*8), AX
+	MOVQ    AX, (guard_args+STACK(-1))(SP)(CX*8)
+	DECL    CX
+	JNZ     copyWord
+	MOVQ    request_spill(R12), DX
+	MOVBLZX request_spilled(R12), CX
+
+spillWord:
+	DECQ CX
+	JS   copied
+	MOVQ (DX)(CX*8), AX
+	MOVQ AX, (guard_outgoing+SHADOW_SPACE+8*const_stackWords)(SP)(CX*8)
+	JMP  spillWord
 
 loadWide:
 	MOVQ  guard_floats(SP), AX
@@ -185,14 +222,16 @@ loadWide:
 
 loadStack:
 	// A callee may change its stack arguments, so each gets them afresh.
-	XORL CX, CX
+	MOVQ guard_stacked(SP), CX
 
 pushWord:
+	DECQ CX
+	JS   loadFloats
 	MOVQ (guard_args+STACK(0))(SP)(CX*8), AX
 	MOVQ AX, (guard_outgoing+SHADOW_SPACE)(SP)(CX*8)
-	INCL CX
-	CMPL CX, $const_stackWords
-	JNE  pushWord
+	JMP  pushWord
+
+loadFloats:
 	MOVQ (guard_args+FLOAT(0))(SP), X0
 	MOVQ (guard_args+FLOAT(1))(SP), X1
 	MOVQ (guard_args+FLOAT(2))(SP), X2
@@ -404,6 +443,13 @@ overflow:
 	MOVL $const_overflowed, DX
 	JMP  ·leaveCrossing(SB)
 
+// returnStruct ends a callback whose result is a struct.
+TEXT returnStruct<>(SB), NOSPLIT|NOFRAME, $0
+	MOVQ ARG0, AX
+	MOVQ ARG1, X0
+	MOVQ ARG2, X1 // On Linux, ARG2 is also where a second integer goes.
+	RET
+
 // abandon drops the C frames on top of the innermost guard.
 TEXT abandon<>(SB), NOSPLIT|NOFRAME, $0
 	GUARD_SLOT(AX)
@@ -418,6 +464,7 @@ TEXT ·threadPointer(SB), NOSPLIT, $0-8
 
 ADDRESS(·crossingAddress, crossing<>)
 ADDRESS(·callbackAddress, enter<>)
+ADDRESS(·structReturner, returnStruct<>)
 ADDRESS(·abandonAddress, abandon<>)
 ADDRESS(·goText, runtime·text)
 ADDRESS(·goTextEnd, runtime·etext)

@@ -5,6 +5,7 @@ package native
 // Addresses of the assembly's C functions, and the bounds of this runtime's code.
 var (
 	crossingAddress, callbackAddress uintptr
+	structReturner                   uintptr
 	goText, goTextEnd                uintptr
 )
 

@@ -90,6 +90,17 @@ onStack:
 	COPY_PAIR(STACK(2))
 	COPY_PAIR(STACK(4))
 	COPY_PAIR(STACK(6))
+	COPY(request_frame, guard_frame)
+	MOVD  request_spill(R23), R2
+	MOVBU request_spilled(R23), R3
+	ADD   $(guard_outgoing+8*const_stackWords), RSP, R4
+
+spillWord:
+	CBZ    R3, copied
+	MOVD.P 8(R2), R0
+	MOVD.P R0, 8(R4)
+	SUB    $1, R3
+	B      spillWord
 
 copied:
 	MOVD (R19), R0
@@ -135,6 +146,9 @@ loadStack:
 	FLDPD FLOAT(2)(R24), (F2, F3)
 	FLDPD FLOAT(4)(R24), (F4, F5)
 	FLDPD FLOAT(6)(R24), (F6, F7)
+	MOVD  guard_frame(RSP), R8
+	CBZ   R8, loadInts
+	MOVD  frame_Room(R8), R8
 
 loadInts:
 	LDP  INT(0)(R24), (R0, R1)
@@ -151,12 +165,22 @@ returned:
 	BNE next
 
 done:
-	MOVD $const_finished, R2
-	MOVD guard_self(RSP), R9
-	MOVD RSP, R10
-	CMP  R9, R10
-	BNE  2(PC)
-	B    ·leaveCrossing(SB)
+	MOVD  $const_finished, R2
+	MOVD  guard_self(RSP), R9
+	MOVD  RSP, R10
+	CMP   R9, R10
+	BNE   overrun
+	CBZ   R22, saved
+	MOVD  guard_frame(RSP), R9
+	CBZ   R9, saved
+	MOVD  R1, (frame_Ints+8)(R9)
+	FMOVD F1, (frame_Floats+8)(R9)
+	FSTPD (F2, F3), (frame_Floats+16)(R9)
+
+saved:
+	B ·leaveCrossing(SB)
+
+overrun:
 	MOVD ZR, R16 // The callee has overwritten the guard: fault as it should have.
 	B    (R16)
 
@@ -233,6 +257,7 @@ spill:
 	FSTPD (F2, F3), (callback_args+FLOAT(2))(RSP)
 	FSTPD (F4, F5), (callback_args+FLOAT(4))(RSP)
 	FSTPD (F6, F7), (callback_args+FLOAT(6))(RSP)
+	MOVD  R8, callback_room(RSP)
 
 serve:
 	RESET_MODE
@@ -291,6 +316,13 @@ overflow:
 	MOVD $const_overflowed, R2
 	B    ·leaveCrossing(SB)
 
+// returnStruct ends a callback whose result is a struct of floats. The first is in place.
+TEXT returnStruct<>(SB), NOSPLIT|NOFRAME, $0
+	FMOVD R0, F1
+	FMOVD R1, F2
+	FMOVD R2, F3
+	RET
+
 // abandon drops the C frames on top of the innermost guard.
 TEXT abandon<>(SB), NOSPLIT|NOFRAME, $0
 	GUARD_SLOT(R9)
@@ -306,6 +338,7 @@ TEXT ·threadPointer(SB), NOSPLIT, $0-8
 
 ADDRESS(·crossingAddress, crossing<>)
 ADDRESS(·callbackAddress, enter<>)
+ADDRESS(·structReturner, returnStruct<>)
 ADDRESS(·abandonAddress, abandon<>)
 ADDRESS(·goText, runtime·text)
 ADDRESS(·goTextEnd, runtime·etext)

@@ -136,7 +136,7 @@ func (l *List[T]) Profile(report func(T, time.Duration)) {
 // Dispatch calls every entry in order with args, in which the entry's context
 // replaces args[context]; -1 means that the signature has none. After a fault it
 // calls onFault and goes on with the next entry. Dispatch does not allocate, and
-// neither args nor onFault escapes.
+// neither args nor onFault escapes. The signature must have no struct by value.
 func (l *List[T]) Dispatch(shape cabi.Shape, args *cabi.Args, context int, onFault func(T, *Fault)) {
 	entries := l.snapshot()
 	if len(entries) == 0 {

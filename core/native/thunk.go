@@ -88,7 +88,7 @@ func newThunk(b *binding) (cabi.Func, error) {
 		thunks.used++
 	}
 	s := slotOf(fn)
-	s.floats = b.shape.Floats != 0
+	s.floats = b.shape.Floats != 0 || b.shape.Structs != nil
 	s.binding.Store(b)
 	return fn, nil
 }
@@ -121,10 +121,14 @@ type callback struct {
 	floats      floatMode // the caller's, if it was saved
 	result      cabi.Word
 	tail        cabi.Func
+	room        [roomRegisters]cabi.Word // saved with the floating-point registers
 	args        registers
 }
 
 const callbackFrame = unsafe.Offsetof(callback{}.args) + 8*spilledWords
+
+// An arm64 processor faults on a stack pointer that is not a multiple of 16, though qemu does not.
+var _ [0]struct{} = [roomRegisters * (callbackFrame % 16)]struct{}{}
 
 // serveFunc lets the assembly find the register-ABI address of serve.
 var serveFunc = serve
@@ -165,7 +169,10 @@ func callbackOf(args *cabi.Args) *callback {
 
 // inOrder adapts h to arguments that are spread over both kinds of register.
 func inOrder(shape cabi.Shape, h cabi.Handler) cabi.Handler {
-	if shape.Floats == 0 {
+	switch {
+	case shape.Structs != nil:
+		return lowered(shape.Structs, h)
+	case shape.Floats == 0:
 		return h
 	}
 	return func(ints *cabi.Args) cabi.Word {
@@ -176,5 +183,24 @@ func inOrder(shape cabi.Shape, h cabi.Handler) cabi.Handler {
 			args[i] = spread[p.next(shape, i)]
 		}
 		return h(borrow(&args))
+	}
+}
+
+// lowered adapts h to a call with structs by value.
+func lowered(l *cabi.Lowering, h cabi.Handler) cabi.Handler {
+	return func(ints *cabi.Args) cabi.Word {
+		c := callbackOf(ints)
+		var f cabi.Frame
+		var p placer
+		for i := range int(l.Shape.Params) { // They may run on past c.args, in the caller's stack.
+			f.Words[i] = cabi.Word(wordAt(uintptr(unsafe.Pointer(&c.args)) + pointerSize*uintptr(p.next(l.Shape, i))))
+		}
+		for _, room := range c.room {
+			f.Room = room
+		}
+		if l.ReturnsStruct() {
+			defer c.returnStruct(l.Returns, &f)
+		}
+		return l.Serve(&f, h)
 	}
 }

@@ -9,6 +9,7 @@ import (
 	"regexp"
 
 	"abikit/core/native/internal/hooks"
+	"abikit/sdk/go/cabi"
 )
 
 // Start fails here, so nothing below it is reached.
@@ -20,7 +21,7 @@ const (
 	intRegisters, floatRegisters, spilledWords, calleeSaved = 1, 1, 0, 0
 	positional                                              = false
 	instructionAlign, stackOverflowCode, maxGoLibraries     = 1, 0, 0
-	abortCode, allCategories                                = 0, 0
+	abortCode, allCategories, roomRegisters                 = 0, 0, 0
 	readOnly, readWrite, readExecute                        = 0, 0, 0
 )
 
@@ -38,6 +39,7 @@ var (
 	runtimeNeeds    []string
 )
 
+func (*callback) returnStruct(cabi.Returns, *cabi.Frame)          {}
 func imageExtent(uintptr) (extent, error)                         { return extent{}, ErrUnsupported }
 func threadPointer() uintptr                                      { return 1 }
 func thunkCode(uintptr) []byte                                    { return nil }

@@ -31,6 +31,7 @@ type Shape struct {
 	Params      uint8
 	Floats      uint16 // bit i is set if parameter i is a float or double
 	FloatResult bool
+	Structs     *Lowering // set by [Shape.ByValue]
 }
 
 // Handler is the Go body of a C function. It must not keep args.

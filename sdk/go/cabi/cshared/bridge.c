@@ -15,7 +15,7 @@ typedef uint64_t word;
 
 static inline word bits(double d) { word w; memcpy(&w, &d, sizeof w); return w; }
 static inline double real(word w) { double d; memcpy(&d, &w, sizeof d); return d; }
-static inline int is_float(abikit_shape shape, int param) { return shape.floats >> param & 1; }
+static inline int is_float(abikit_shape shape, int param) { return param < ABIKIT_MAX_ARGS && shape.floats >> param & 1; }
 
 uintptr_t abikit_thread(void) { return (uintptr_t)&errno; }
 
@@ -61,7 +61,7 @@ static abikit_shape shapes[ABIKIT_THUNKS];
 
 /* The first four parameters each have one register, of their own type. A kind's
  * bits say which are floats, and its fifth bit whether the result is. */
-int abikit_kind(abikit_shape shape) { return (shape.floats & 15) | shape.float_result << 4; }
+int abikit_kind(abikit_shape shape) { return (shape.floats & 15) | shape.returns << 4; }
 
 #define EIGHT_KINDS(EACH, n, k0, k1, k2, k3, k4, k5, k6, k7, D, R) \
     EACH(n##k0, I, I, I, D, R) EACH(n##k1, F, I, I, D, R) EACH(n##k2, I, F, I, D, R) EACH(n##k3, F, F, I, D, R) \
@@ -83,10 +83,19 @@ uint64_t abikit_call(uintptr_t fn, abikit_shape shape, abikit_args args) {
     return 0;
 }
 
+/* A struct takes one word here, so a lowered call is like any other. */
+void abikit_call_frame(uintptr_t fn, abikit_shape shape, uintptr_t at) {
+    abikit_frame *frame = (abikit_frame *)at;
+    abikit_args args;
+    memcpy(&args, frame->words, sizeof args);
+    frame->ints[0] = frame->floats[0] = abikit_call(fn, shape, args);
+}
+
 __attribute__((noinline)) static word receive(word a, word b, word c, word d, int thunk, va_list *stack) {
-    abikit_args args = {{a, b, c, d}};
-    for (int i = 4; i < shapes[thunk].params; i++) args.words[i] = va_arg(*stack, word);
-    return abikitServe(thunk, &args);
+    abikit_frame frame;
+    memcpy(frame.words, (word[]){a, b, c, d}, 4 * sizeof a);
+    for (int i = 4; i < shapes[thunk].params; i++) frame.words[i] = va_arg(*stack, word);
+    return abikitServe(thunk, &frame);
 }
 
 #define THUNK(number, A, B, C, D, R) \
@@ -106,64 +115,133 @@ __attribute__((noinline)) static word receive(word a, word b, word c, word d, in
 #else
 
 #ifdef __aarch64__
-enum { INTS = 8 };
+enum { INT_COUNT = 8 };
 #define INT_REGISTERS(EACH) EACH(0), EACH(1), EACH(2), EACH(3), EACH(4), EACH(5), EACH(6), EACH(7)
 #else
-enum { INTS = 6 };
+enum { INT_COUNT = 6 };
 #define INT_REGISTERS(EACH) EACH(0), EACH(1), EACH(2), EACH(3), EACH(4), EACH(5)
 #endif
-enum { FLOATS = 8 };
+enum { FLOAT_COUNT = 8 };
 #define FLOAT_REGISTERS(EACH) EACH(0), EACH(1), EACH(2), EACH(3), EACH(4), EACH(5), EACH(6), EACH(7)
 
 #define INT_NAME(n) i##n
 #define FLOAT_NAME(n) f##n
 #define INT_PARAM(n) word i##n
 #define FLOAT_PARAM(n) double f##n
-#define INT_ITEM(n) ints[n]
-#define FLOAT_ITEM(n) floats[n]
+#define INT_ITEM(n) r.ints[n]
+#define FLOAT_ITEM(n) r.floats[n]
 #define REGISTERS(FORM) INT_REGISTERS(INT_##FORM), FLOAT_REGISTERS(FLOAT_##FORM)
 
 /* Integers and floats each fill their own registers and then share the stack,
  * so only the result tells two kinds apart. */
-int abikit_kind(abikit_shape shape) { return shape.float_result; }
+int abikit_kind(abikit_shape shape) { return shape.returns; }
 
-uint64_t abikit_call(uintptr_t fn, abikit_shape shape, abikit_args args) {
-    word ints[INTS] = {0}, s[10] = {0};
-    double floats[FLOATS] = {0};
-    for (int p = 0, i = 0, f = 0, n = 0; p < shape.params; p++) {
-        if (is_float(shape, p) && f < FLOATS) floats[f++] = real(args.words[p]);
-        else if (!is_float(shape, p) && i < INTS) ints[i++] = args.words[p];
-        else s[n++] = args.words[p];
+/* These types of result fill the registers of each kind after I and F. */
+enum { IN_INT, IN_FLOAT, IN_INTS, IN_FLOATS, IN_BOTH, IN_ROOM };
+typedef struct { word r[2]; } TYPE_INTS;
+typedef struct { word i; double f; } TYPE_BOTH;
+typedef struct { word r[ABIKIT_MAX_WORDS]; } TYPE_ROOM;
+#ifdef __aarch64__
+typedef struct { double r[4]; } TYPE_FLOATS;
+#else
+typedef struct { double r[2]; } TYPE_FLOATS;
+#endif
+
+typedef struct {
+    word ints[INT_COUNT];
+    double floats[FLOAT_COUNT];
+} registers;
+
+static inline registers place(abikit_shape shape, const word *words, word *stack) {
+    registers r = {0};
+    for (int p = 0, i = 0, f = 0; p < shape.params; p++) {
+        if (is_float(shape, p) && f < FLOAT_COUNT) r.floats[f++] = real(words[p]);
+        else if (!is_float(shape, p) && i < INT_COUNT) r.ints[i++] = words[p];
+        else *stack++ = words[p];
     }
-#define CALL(R) \
-    FROM_##R(((TYPE_##R(*)(REGISTERS(PARAM), ...))fn)(REGISTERS(ITEM), s[0], s[1], s[2], s[3], s[4], s[5], s[6], s[7], s[8], s[9]))
-    return shape.float_result ? CALL(F) : CALL(I);
+    return r;
 }
 
-__attribute__((noinline)) static word receive(REGISTERS(PARAM), int thunk, va_list *stack) {
+#define CALL(R, ...) ((TYPE_##R(*)(REGISTERS(PARAM), ...))fn)(REGISTERS(ITEM) __VA_ARGS__)
+
+uint64_t abikit_call(uintptr_t fn, abikit_shape shape, abikit_args args) {
+    word s[10] = {0};
+    registers r = place(shape, args.words, s);
+#define FEW , s[0], s[1], s[2], s[3], s[4], s[5], s[6], s[7], s[8], s[9]
+    return shape.returns ? bits(CALL(F, FEW)) : CALL(I, FEW);
+}
+
+void abikit_call_frame(uintptr_t fn, abikit_shape shape, uintptr_t at) {
+    abikit_frame *frame = (abikit_frame *)at;
+    word s[ABIKIT_MAX_WORDS] = {0};
+    registers r = place(shape, frame->words, s);
+#define STACK_WORD(n, ...) , s[n]
+#define MANY TIMES_64(STACK_WORD, 0x, 0, 1, 2, 3, )
+    if (shape.returns == IN_INT || shape.returns == IN_INTS) {
+        TYPE_INTS result = CALL(INTS, MANY);
+        memcpy(frame->ints, &result, sizeof result);
+    } else if (shape.returns == IN_BOTH) {
+        TYPE_BOTH result = CALL(BOTH, MANY);
+        frame->ints[0] = result.i;
+        frame->floats[0] = bits(result.f);
+    } else if (shape.returns == IN_ROOM) {
+        TYPE_ROOM result = CALL(ROOM, MANY);
+        memcpy((void *)frame->room, &result, frame->room_size);
+    } else {
+        TYPE_FLOATS result = CALL(FLOATS, MANY);
+        memcpy(frame->floats, &result, sizeof result);
+    }
+}
+
+__attribute__((noinline)) static word receive(REGISTERS(PARAM), int thunk, va_list *stack, abikit_frame *frame) {
     const word ints[] = {INT_REGISTERS(INT_NAME)};
     const double floats[] = {FLOAT_REGISTERS(FLOAT_NAME)};
     abikit_shape shape = shapes[thunk];
-    abikit_args args;
     for (int p = 0, i = 0, f = 0; p < shape.params; p++) {
-        if (is_float(shape, p) && f < FLOATS) args.words[p] = bits(floats[f++]);
-        else if (!is_float(shape, p) && i < INTS) args.words[p] = ints[i++];
-        else args.words[p] = va_arg(*stack, word);
+        if (is_float(shape, p) && f < FLOAT_COUNT) frame->words[p] = bits(floats[f++]);
+        else if (!is_float(shape, p) && i < INT_COUNT) frame->words[p] = ints[i++];
+        else frame->words[p] = va_arg(*stack, word);
     }
-    return abikitServe(thunk, &args);
+    return abikitServe(thunk, frame);
 }
 
+#define TO_INTS(w) (TYPE_INTS){{w, frame.ints[1]}}
+#define TO_BOTH(w) (TYPE_BOTH){w, real(frame.floats[0])}
+#define TO_FLOATS(w) ((void)w, floats_of(&frame))
+
+static TYPE_FLOATS floats_of(const abikit_frame *frame) {
+    TYPE_FLOATS result;
+    memcpy(&result, frame->floats, sizeof result);
+    return result;
+}
+
+/* The address of the room for a result is in x8, which only GNU C can name. The
+ * code that protects a function's stack might use that register first. */
+#ifdef __aarch64__
+#define UNPROTECTED __attribute__((no_stack_protector))
+#define NOTE_ROOM register word room __asm__("x8"); __asm__ volatile("" : "=r"(room)); frame.room = room
+#define LAST_POOL(EACH) STRUCT_POOL(EACH, 0x9, I, NOTE_ROOM)
+#else
+#define UNPROTECTED
+#define LAST_POOL(EACH) STRUCT_POOL(EACH, 0x8, BOTH, )
+#endif
+
 /* Stack arguments are variadic so that the compiler touches none that the caller did not pass. */
-#define THUNK(number, R) \
-    static TYPE_##R thunk_##number(REGISTERS(PARAM), ...) { \
+#define THUNK(number, R, FIRST) \
+    UNPROTECTED static TYPE_##R thunk_##number(REGISTERS(PARAM), ...) { \
+        abikit_frame frame; \
+        FIRST; \
         va_list stack; \
         va_start(stack, f7); \
-        word result = receive(REGISTERS(NAME), number, &stack); \
+        word result = receive(REGISTERS(NAME), number, &stack, &frame); \
         va_end(stack); \
         return TO_##R(result); \
     }
 
-#define ALL(EACH) COMMON_POOL(EACH, I) TIMES_256(EACH, 0x5, F)
+/* Few functions return a struct, so only the start of those pools is filled. */
+#define STRUCT_POOL(EACH, n, ...) TIMES_64(EACH, n, 0, 1, 2, 3, __VA_ARGS__)
+#define ALL(EACH) \
+    COMMON_POOL(EACH, I, ) TIMES_256(EACH, 0x5, F, ) STRUCT_POOL(EACH, 0x6, INTS, ) STRUCT_POOL(EACH, 0x7, FLOATS, ) LAST_POOL(EACH)
 
 #endif
 

@@ -28,7 +28,10 @@ var _ cabi.Bridge = Bridge{}
 type binding struct {
 	handler cabi.Handler
 	onPanic cabi.Word
+	structs *cabi.Lowering
 }
+
+var _ = [1]struct{}{}[unsafe.Sizeof(cabi.Frame{})-C.sizeof_abikit_frame]
 
 var (
 	bindings [C.ABIKIT_THUNKS]atomic.Pointer[binding]
@@ -44,11 +47,11 @@ func cShape(shape cabi.Shape) (c C.abikit_shape, err error) {
 	if shape.Params > cabi.MaxArgs {
 		return c, fmt.Errorf("a function has %d parameters; the limit is %d", shape.Params, cabi.MaxArgs)
 	}
-	c.params, c.floats = C.uint8_t(shape.Params), C.uint16_t(shape.Floats)
-	if shape.FloatResult {
-		c.float_result = 1
+	returns := cabi.Bool[cabi.Returns](shape.FloatResult)
+	if l := shape.Structs; l != nil {
+		shape, returns = l.Shape, l.Returns
 	}
-	return c, nil
+	return C.abikit_shape{params: C.uint8_t(shape.Params), floats: C.uint16_t(shape.Floats), returns: C.uint8_t(returns)}, nil
 }
 
 // Thread tells the calling thread from all others that are running.
@@ -62,6 +65,12 @@ func (Bridge) Call(fn cabi.Func, shape cabi.Shape, args *cabi.Args) (cabi.Word, 
 	signature, err := cShape(shape)
 	if err != nil {
 		return 0, err
+	}
+	if shape.Structs != nil {
+		return shape.Structs.Call(args, func(f *cabi.Frame) error {
+			C.abikit_call_frame(C.uintptr_t(fn), signature, C.uintptr_t(uintptr(unsafe.Pointer(f))))
+			return nil
+		})
 	}
 	var copied C.abikit_args
 	for i := range shape.Params {
@@ -87,14 +96,16 @@ func (Bridge) Export(shape cabi.Shape, onPanic cabi.Word, h cabi.Handler) (cabi.
 	for range size {
 		thunk := first + pool.turn[kind]
 		pool.turn[kind] = (pool.turn[kind] + 1) % size
-		if bindings[thunk].Load() == nil {
-			fn := cabi.Func(C.abikit_arm(C.int(thunk), signature))
-			bindings[thunk].Store(&binding{h, onPanic})
+		if bindings[thunk].Load() != nil {
+			continue
+		}
+		if fn := cabi.Func(C.abikit_arm(C.int(thunk), signature)); fn != 0 {
+			bindings[thunk].Store(&binding{h, onPanic, shape.Structs})
 			pool.thunks[fn] = thunk
 			return fn, nil
 		}
 	}
-	return 0, fmt.Errorf("all %d C functions for this kind of signature are in use", size)
+	return 0, errors.New("all the C functions for this kind of signature are in use")
 }
 
 // Retire gives back a function from Export. Until its address is used again, it returns zero.
@@ -126,7 +137,7 @@ func (Bridge) Caught(what string) {
 }
 
 //export abikitServe
-func abikitServe(thunk C.int, args *C.abikit_args) (result C.uint64_t) {
+func abikitServe(thunk C.int, frame *C.abikit_frame) (result C.uint64_t) {
 	b := bindings[thunk].Load()
 	if b == nil {
 		return 0
@@ -139,5 +150,8 @@ func abikitServe(thunk C.int, args *C.abikit_args) (result C.uint64_t) {
 			fmt.Fprintf(os.Stderr, "panic in a plugin's callback: %v\n%s", value, debug.Stack())
 		}
 	}()
-	return C.uint64_t(b.handler((*cabi.Args)(unsafe.Pointer(args))))
+	if b.structs != nil {
+		return C.uint64_t(b.structs.Serve((*cabi.Frame)(unsafe.Pointer(frame)), b.handler))
+	}
+	return C.uint64_t(b.handler((*cabi.Args)(unsafe.Pointer(frame))))
 }
