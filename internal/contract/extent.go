@@ -50,7 +50,7 @@ func (v *Value) eachFactor(visit func(f *Factor, name string)) {
 }
 
 // linkFactors joins values to the siblings that give their extents and ids. One that
-// is in an anonymous member cannot be reached, so its user has no known shape.
+// is in another record cannot be reached, so its user has no known shape.
 func linkFactors(values, siblings []*Value) {
 	for _, v := range values {
 		lost := false
@@ -68,7 +68,7 @@ func linkFactors(values, siblings []*Value) {
 			v.ID = find(v.KeyedBy)
 		}
 		if lost {
-			v.Shape, v.Elem, v.Extent, v.Value = Unknown, nil, nil, &spec.Value{Type: v.Type, Null: spec.Nullable}
+			v.Shape, v.Elem, v.Extent, v.Value = Unknown, nil, nil, &spec.Value{Type: v.Type}
 		}
 	}
 }

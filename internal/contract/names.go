@@ -13,25 +13,30 @@ func (r *resolver) linkNames(api *API) {
 	for _, rec := range api.Records {
 		r.linkExtension(rec, scope.Extended(rec.Struct))
 		r.linkVariant(rec)
-		for _, v := range rec.Flat() {
-			v.eachFactor(func(f *Factor, name string) {
-				if strings.Contains(name, ".") {
-					*f = Factor{r.fields[scope.Member(name, nil).Field], Enclosing}
-				}
-			})
-		}
-		for _, c := range rec.Functions {
-			r.linkCallNames(c, api, scope, rec.Struct)
-		}
 	}
-	for _, c := range api.Exports {
-		r.linkCallNames(c, api, scope, nil)
-	}
-	for _, d := range api.Decls {
-		if alias, ok := d.(*spec.Alias); ok && alias.Type.PlainFunc() != nil {
-			r.linkCallNames(r.calls[alias.Callback()], api, scope, nil)
+	for p := range api.Parts() {
+		sig, _ := p.Function()
+		if alias, ok := p.Decl.(*spec.Alias); ok {
+			sig = alias.Type.PlainFunc()
+		}
+		if c := r.calls[sig]; c != nil {
+			r.linkCallNames(c, api, scope, p.Owner)
+		}
+		if p.Field != nil && p.Signature == nil {
+			r.linkEnclosing(r.fields[p.Field], scope)
+			r.linkEnclosing(r.records[p.Owner].Members[r.fields[p.Field].Index], scope) // a union's arm is two values
 		}
 	}
+}
+
+func (r *resolver) linkEnclosing(v *Value, scope *spec.Scope) {
+	v.eachFactor(func(f *Factor, name string) {
+		if strings.Contains(name, ".") {
+			if *f = (Factor{r.fields[scope.Member(name, nil).Field], Enclosing}); f.Holder == v.Holder {
+				f.Source = Sibling
+			}
+		}
+	})
 }
 
 func (r *resolver) linkCallNames(c *Call, api *API, scope *spec.Scope, table *spec.Struct) {

@@ -128,9 +128,7 @@ func (c *Call) linkMethod() {
 	case spec.StartEntry:
 		o.Stages = append(o.Stages, Stage{Start: c})
 	case spec.StopEntry:
-		if n := len(o.Stages); n > 0 { // an older minor may lack the start
-			o.Stages[n-1].Stop = c
-		}
+		o.Stages[len(o.Stages)-1].Stop = c
 	}
 	lookedUpOn := func(lookup *Value) bool { return lookup.on == o }
 	switch {

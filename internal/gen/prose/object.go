@@ -67,10 +67,7 @@ func Role(c *contract.Call) string {
 
 func stage(c *contract.Call, o *contract.Object) string {
 	i := slices.IndexFunc(o.Stages, func(s contract.Stage) bool { return s.Start == c || s.Stop == c })
-	switch {
-	case i < 0:
-		return ""
-	case o.Stages[i].Stop == c:
+	if o.Stages[i].Stop == c {
 		return "undoes " + callName(c, o.Stages[i].Start)
 	}
 	text := "starts the " + o.Name

@@ -48,15 +48,20 @@ func (a *apiLoader) sibling(s *scope, u use, key, name string) (found use, ok bo
 	for inner := s; inner != nil && !ok; inner = inner.outer {
 		found, ok = inner.uses[name]
 	}
-	switch {
-	case !ok || found.Value == u.Value:
+	if !ok || found.Value == u.Value {
 		a.Errorf(u.pos, badName, "%s has %s=%s, but nothing else beside it has that name", u.name, key, name).
 			Advise("%s", a.Suggest(name, maps.Keys(s.uses), "name another parameter or field of the same entry"))
 		return found, false
-	case u.since.Before(found.since):
-		a.Errorf(u.pos, badVersion, "%s (since %s) depends on %s, which came in %s", u.name, u.since, name, found.since).Advise("correct the since of one of the two")
 	}
+	a.checkOrder(u.name, &spec.Item{Since: u.since, Pos: u.pos}, &spec.Item{Name: name, Since: found.since})
 	return found, !isBroken(found.Type)
+}
+
+// checkOrder reports a user that an older minor of the same API would have without what it needs.
+func (a *apiLoader) checkOrder(name string, user, needed *spec.Item) {
+	if user.Since.Before(needed.Since) {
+		a.Errorf(user.Pos, badVersion, "%s (since %s) depends on %s, which came in %s", name, user.Since, needed.Name, needed.Since).Advise("correct the since of one of the two")
+	}
 }
 
 func (a *apiLoader) checkSignature(sig *spec.Signature, user *spec.Item, resultPos spec.Pos) {

@@ -4,6 +4,7 @@ import (
 	"slices"
 	"strings"
 
+	"abikit/internal/lists"
 	"abikit/internal/spec"
 )
 
@@ -78,8 +79,8 @@ func (l *linker) member(p spec.Part, key, name string) (r spec.Referent, ok bool
 	case r.Field == nil:
 		l.Errorf(p.Pos, badName, "%s has %s=%s, but nothing has that name", p.Path, key, name).Advise("name a member of the same table or an export, or write STRUCT.MEMBER")
 		return r, false
-	case l.owns(r.Struct) && p.Since.Before(r.Field.Since):
-		l.Errorf(p.Pos, badVersion, "%s (since %s) depends on %s, which came in %s", p.Path, p.Since, name, r.Field.Since).Advise("correct the since of one of the two")
+	case l.owns(r.Struct):
+		l.checkOrder(p.Path, p.Item, &r.Field.Item)
 	}
 	return r, r.Field == nil || !isBroken(r.Field.Type)
 }
@@ -160,6 +161,8 @@ func (l *linker) remembered(p spec.Part, argument string) {
 			Advise(`mark the object's parameter with "this as", and give one function "role: create"`)
 	} else if param := creators[0].sig.Param(argument); param == nil || !isInteger(param.Type) {
 		l.Errorf(p.Pos, badName, "%s has this.%s in its length, but %s has no integer parameter of that name", p.Path, argument, creators[0].Name).Advise("name one of its parameters")
+	} else if creators[0].own {
+		l.checkOrder(p.Path, p.Item, creators[0].Item)
 	}
 }
 
@@ -198,11 +201,13 @@ func (l *linker) extension(s *spec.Struct) {
 	looksUp := func(f *spec.Field) bool {
 		return f.Meaning == spec.Extension || isBroken(f.Type) || f.Func() != nil && (f.Func().Result.Meaning == spec.Extension || isBroken(f.Func().Result.Type))
 	}
-	var target spec.Decl = extended.Struct
 	switch {
 	case extended.Struct != nil && slices.ContainsFunc(extended.Struct.Fields, looksUp):
+		if l.owns(extended.Struct) {
+			l.checkOrder(s.Name, &s.Item, &lists.Find(extended.Struct.Fields, looksUp).Item)
+		}
 	case extended.Export != nil && extended.Func().Result.Meaning == spec.Extension:
-		target = extended.Export
+		l.checkAge(&s.Item, l.loader.symbols[extended.Export], e.at("extends"))
 	case extended == spec.Referent{}:
 		isTarget := func(sym *symbol) bool { return sym.isType() || sym.kind == "export" }
 		l.Errorf(e.at("extends"), badName, "there is no table, struct or export named %s", s.Extends).
@@ -211,9 +216,6 @@ func (l *linker) extension(s *spec.Struct) {
 	default:
 		l.Errorf(e.at("extends"), badMeaning, "%s extends %s, which looks up no extension", s.Name, s.Extends).Advise(`give its lookup the type "extension id=NAME"`)
 		return
-	}
-	if sym := l.loader.symbols[target]; sym != nil {
-		l.checkAge(&s.Item, sym, e.at("extends"))
 	}
 	provider := l.providerOf(extended)
 	if e.has("provider") && s.Provider != provider {

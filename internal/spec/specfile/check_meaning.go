@@ -204,7 +204,7 @@ func (a *apiLoader) checkFactors(u use, siblings *scope, key string, p spec.Prod
 		if strings.Contains(name, ".") {
 			continue
 		}
-		if factor, ok := a.sibling(&scope{uses: siblings.uses}, u, key, name); ok && !isInteger(factor.Type) {
+		if factor, ok := a.sibling(siblings, u, key, name); ok && !isInteger(factor.Type) {
 			a.Errorf(u.pos, badMeaning, "%s has %s in its %s, which is %s", u.name, name, key, factor.Type).Advise("name an integer")
 		}
 	}
@@ -215,7 +215,7 @@ func (a *apiLoader) checkKey(u use, siblings *scope) {
 	if u.KeyedBy == "" {
 		return
 	}
-	if key, ok := a.sibling(&scope{uses: siblings.uses}, u, "id", u.KeyedBy); ok && (key.Meaning != spec.String || key.Dir != spec.In || key.Counted() || key.Type.Pointee() == nil) {
+	if key, ok := a.sibling(siblings, u, "id", u.KeyedBy); ok && (key.Meaning != spec.String || key.Dir != spec.In || key.Counted() || key.Type.Pointee() == nil) {
 		a.Errorf(u.pos, badMeaning, "%s has id=%s, which is no string", u.name, u.KeyedBy).Advise("give %s the type string", u.KeyedBy)
 	}
 }

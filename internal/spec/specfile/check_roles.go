@@ -38,7 +38,7 @@ func (l *linker) findFunctions() {
 func (l *linker) roles() {
 	entry := l.entryTable()
 	first := map[spec.EntryRole]function{}
-	destroyers, started := map[spec.Decl]function{}, map[spec.Decl]bool{}
+	destroyers, started := map[spec.Decl]function{}, map[spec.Decl]function{}
 	for _, f := range l.functions {
 		object := f.sig.Subject(f.role)
 		ofPlugin := f.role != spec.NoEntry && f.role <= spec.UnloadEntry
@@ -59,16 +59,22 @@ func (l *linker) roles() {
 			l.Errorf(f.Pos, badMeaning, "%s has the %s role, but no object", f.Name, f.role).Advise(`mark the object's parameter with "this as"`)
 		case f.role == spec.DestroyEntry && destroyers[object].Item != nil:
 			l.Errorf(f.Pos, duplicate, "%s already destroys %s", destroyers[object].Name, object.Info().Name).Advise("give the role to one function")
-		case f.role == spec.StopEntry && !started[object]:
+		case f.role == spec.StopEntry && started[object].Item == nil:
 			l.Errorf(f.Pos, badMeaning, "%s stops %s, but no start before it is left to undo", f.Name, object.Info().Name).Advise(`give the function that it undoes "role: start", and declare that first`)
+		case f.role == spec.StopEntry && started[object].own:
+			l.checkOrder(f.Name, f.Item, started[object].Item)
+		case ofPlugin && f.table != nil:
+			l.checkOrder(f.Name, f.Item, &l.EntryVariable().Item)
 		}
 		switch {
 		case ofPlugin && f.own && first[f.role].Item == nil:
 			first[f.role] = f
 		case f.role == spec.DestroyEntry:
 			destroyers[object] = f
-		case f.role == spec.StartEntry || f.role == spec.StopEntry:
-			started[object] = f.role == spec.StartEntry
+		case f.role == spec.StartEntry:
+			started[object] = f
+		case f.role == spec.StopEntry:
+			delete(started, object)
 		}
 	}
 }

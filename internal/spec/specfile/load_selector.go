@@ -58,6 +58,7 @@ func (a *apiLoader) variant(s *spec.Struct, e entry) {
 		a.Errorf(a.pos(n), badMeaning, "%s has when, but does not begin with a header", s.Name).Advise("make it a struct whose first member is the struct that all variants share")
 		return
 	}
+	a.checkOrder(s.Name, &s.Item, &s.Fields[0].Item)
 	if s.Grows {
 		a.Errorf(s.Pos, badMeaning, "%s is a variant, and cannot grow", s.Name).Advise(`give it "grows: false", and put new fields in a new variant`)
 	}
@@ -70,6 +71,9 @@ func (a *apiLoader) variant(s *spec.Struct, e entry) {
 		case slices.ContainsFunc(s.Conditions, func(c spec.Condition) bool { return c.Field == f.Name }):
 			a.Errorf(a.pos(key), duplicate, "%s is given twice", f.Name).Advise("list its values once")
 		default:
+			if sym := a.loader.symbols[header]; sym.api == a {
+				a.checkOrder(s.Name, &s.Item, &f.Item)
+			}
 			s.Conditions = append(s.Conditions, spec.Condition{Field: f.Name, Cases: a.cases(s, f, n.Content[i+1])})
 		}
 	}

@@ -129,7 +129,7 @@ func (p *typeParser) shorthand(v *spec.Value, in *table) bool {
 	} else if m == spec.Self {
 		p.fail(p.tok, badMeaning, "no table says what type self has").Advise(`give a table "self: TYPE*", or write "self as TYPE*"`)
 	} else if m == spec.This {
-		p.fail(p.tok, badMeaning, "this stands for a table only among that table's members").Advise(`write "this as" and the object's type`)
+		p.fail(p.tok, badMeaning, "this needs a type here: alone, it stands for the table that it is in, if that has a tag").Advise(`write "this as" and the object's type`)
 	}
 	return v.Type != nil
 }
