@@ -36,7 +36,10 @@ func (p *page) rules(item *spec.Item, sig *spec.Signature, more ...string) {
 			bullets = append(bullets, "- "+p.cell(rule))
 		}
 	}
-	p.add(strings.Join(append(bullets, "- "+p.sinceLine(item, prose.Thread(sig))), "\n"))
+	if last := p.sinceLine(item, prose.Thread(sig)); last != "" {
+		bullets = append(bullets, "- "+last)
+	}
+	p.add(strings.Join(bullets, "\n"))
 }
 
 func (p *page) export(e *spec.Export) {

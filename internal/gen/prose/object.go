@@ -54,9 +54,9 @@ func Role(c *contract.Call) string {
 	case c.Entry == spec.UnloadEntry && c.Table != nil:
 		role = "called last"
 	case c.Entry == spec.CreateEntry && o.Destroy != nil:
-		role = "creates a " + o.Name + ", which " + callName(c, o.Destroy) + " destroys"
+		role = "creates a new " + o.Name + ", which " + callName(c, o.Destroy) + " destroys"
 	case c.Entry == spec.CreateEntry:
-		role = "creates a " + o.Name
+		role = "creates a new " + o.Name
 	case c.Entry == spec.DestroyEntry:
 		role = "destroys the " + o.Name
 	case c.Entry == spec.StartEntry, c.Entry == spec.StopEntry:
