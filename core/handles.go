@@ -75,6 +75,9 @@ func (h *Handles[P]) Live(handle cabi.Address) *P { return h.owner(handle).live.
 // LiveOrRemains is like [Handles.Live], and gives a dead handle's remains.
 func (h *Handles[P]) LiveOrRemains(handle cabi.Address) *P { return h.owner(handle).last.Load() }
 
+// HasRemains reports whether [Handles.LiveOrRemains] has something for handle.
+func (h *Handles[P]) HasRemains(handle cabi.Address) bool { return h.LiveOrRemains(handle) != nil }
+
 func (h *Handles[P]) owner(handle cabi.Address) *owner[P] {
 	// Rotating turns a misaligned pointer into a huge index.
 	i := bits.RotateLeft64(uint64(handle-h.base), -handleShift)

@@ -48,6 +48,9 @@ const (
 // unloadPatience is how long an unload waits for calls on other threads.
 const unloadPatience = 5 * time.Second
 
+// Name returns that of the plugin's [Build].
+func (p *Plugin) Name() string { return p.build.Name }
+
 // Running reports whether the host may still send the plugin work.
 func (p *Plugin) Running() bool { return p.state.Load() == running }
 

@@ -42,6 +42,22 @@ type Options struct {
 
 	// OnCall hears of every call to a table once it has its result, on the calling thread.
 	OnCall func(member cabi.Slot, result cabi.Word)
+
+	// Amend may change each table before it is made. With it, a host may present a
+	// newer minor than its bindings know.
+	Amend func(Checker, *Layout)
+}
+
+// Checker is a [Host] of any P, for code that serves functions which the bindings do not know.
+type Checker interface {
+	Build(Layout) (*Table, error)
+	Plugin(handle cabi.Address) *core.Plugin
+	Owner(native.Image) *core.Plugin
+	HasRemains(handle cabi.Address) bool
+	LinkOf(handle cabi.Address) *cabi.Link
+	OnThread() bool
+	Refuse(member string, why core.Cause, handle cabi.Address, result cabi.Word) cabi.Word
+	Report(core.Event)
 }
 
 // The checks that a call can fail.

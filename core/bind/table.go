@@ -23,6 +23,14 @@ type Table struct {
 // NewTable makes the C functions of a table, once for all plugins.
 func (h *Host[P]) NewTable(describe func(*cabi.Link) Layout) (*Table, error) {
 	layout := describe(h.Link)
+	if h.config.Amend != nil {
+		h.config.Amend(h, &layout)
+	}
+	return h.Build(layout)
+}
+
+// Build is [Host.NewTable] for a layout that is not to be amended.
+func (h *Host[P]) Build(layout Layout) (*Table, error) {
 	if onCall := h.config.OnCall; onCall != nil {
 		for i, t := range layout.Thunks {
 			layout.Thunks[i].Run = func(args *cabi.Args) cabi.Word {
@@ -50,6 +58,9 @@ func (h *Host[P]) NewTable(describe func(*cabi.Link) Layout) (*Table, error) {
 
 // Shared returns the table that all plugins may use, if it has no self field.
 func (t *Table) Shared() cabi.Address { return t.shared }
+
+// Copy returns the table at an address of its own, which is never freed.
+func (t *Table) Copy() (cabi.Address, error) { return t.copy() }
 
 // For returns the table to hand to the plugin that holds handle. A table with a
 // self field is copied, and the copy is never freed.

@@ -31,7 +31,8 @@ func (h *Host) available() ([]string, error) {
 	}
 	var names []string
 	for _, file := range files {
-		if name, ok := PluginName(file.Name()); ok && !h.isBuiltin(name) {
+		name, ok := PluginName(file.Name())
+		if ok && !h.isBuiltin(name) && (h.options.PassOver == nil || !h.options.PassOver(filepath.Join(h.options.PluginsDir, file.Name()))) {
 			names = append(names, name)
 		}
 	}

@@ -26,6 +26,8 @@ type Options struct {
 
 	// NoScan keeps the first frame from loading PluginsDir, as READYUP_PLUGINS=0 does.
 	NoScan bool
+	// PassOver reports whether a library in PluginsDir is for another host to load.
+	PassOver func(path string) bool
 	// Builtins are Go plugins, by name. They load before the folder's, and in their place.
 	// Each load gets a new value, so that nothing is left over from the last.
 	Builtins map[string]func() ruapi.Lifecycle

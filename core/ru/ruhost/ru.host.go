@@ -20,7 +20,7 @@ func NewHost[P any](config bind.Config[P]) (*bind.Host[P], error) {
 	if config.Version == (cabi.Version{}) {
 		config.Version = ruapi.Version
 	}
-	if ruapi.Version.Admit(config.Version) != nil {
+	if ruapi.Version.Admit(config.Version) != nil && config.Amend == nil {
 		return nil, fmt.Errorf("there is no ru API %s: choose 1.0 to %s", config.Version, ruapi.Version)
 	}
 	return bind.NewHost(config)

@@ -20,7 +20,7 @@ func NewHost[P any](config bind.Config[P]) (*bind.Host[P], error) {
 	if config.Version == (cabi.Version{}) {
 		config.Version = scoapi.Version
 	}
-	if scoapi.Version.Admit(config.Version) != nil {
+	if scoapi.Version.Admit(config.Version) != nil && config.Amend == nil {
 		return nil, fmt.Errorf("there is no sco API %s: choose 1.0 to %s", config.Version, scoapi.Version)
 	}
 	return bind.NewHost(config)

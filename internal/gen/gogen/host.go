@@ -31,7 +31,7 @@ func (g *generator) newHost() string {
 	newest := g.apiRef("%sVersion")
 	var b body
 	b.when("config.Version == (cabi.Version{})", "config.Version = "+newest)
-	unknown := newest + ".Admit(config.Version) != nil"
+	unknown := newest + ".Admit(config.Version) != nil && config.Amend == nil"
 	if first := g.api.First.Minor; first > 0 {
 		unknown += fmt.Sprintf(" || config.Version.Minor < %d", first)
 	}
