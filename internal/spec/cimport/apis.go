@@ -88,10 +88,10 @@ func commonPrefix(api *spec.API) string {
 		switch d.(type) {
 		case *spec.Struct, *spec.Enum, *spec.Alias, *spec.Export:
 			total++
-			words := cname.Lower(d.Info().Name)
-			if len(words) > 1 && !notInName.MatchString(words[0]) && words[0][0] > '9' {
-				counts[words[0]]++
-				most = max(most, counts[words[0]])
+			words := cname.Words(d.Info().Name)
+			if word := strings.ToLower(append(words, "")[0]); len(words) > 1 && !notInName.MatchString(word) && word[0] > '9' {
+				counts[word]++
+				most = max(most, counts[word])
 			}
 		}
 	}

@@ -15,6 +15,7 @@ import (
 
 	"abikit/internal/spec"
 	"abikit/internal/spec/diag"
+	"abikit/internal/spec/guess"
 	"abikit/internal/spec/lint"
 	"abikit/internal/spec/specfile"
 
@@ -55,11 +56,16 @@ func Import(paths []string, grouping Grouping, opts Options) (text []byte, notes
 	}
 	im.date()
 	im.adoptVersionMacros()
-	inferStrings(im.api())
+	guess.Meanings(im.api())
 	text, err = im.marshal()
 	if err != nil {
 		return nil, nil, err
 	}
+	return text, im.sortedNotes(), nil
+}
+
+// sortedNotes returns the notes, with one for each declaration that is kept as C.
+func (im *importer) sortedNotes() []Note {
 	for _, d := range im.api().Decls {
 		if u, ok := d.(*spec.Unsupported); ok && !isSystem(u) {
 			im.notef(u.Pos, "%s is kept as C: %s", u.Name, u.Reason)
@@ -68,7 +74,7 @@ func Import(paths []string, grouping Grouping, opts Options) (text []byte, notes
 	slices.SortStableFunc(im.notes, func(a, b Note) int {
 		return cmp.Or(cmp.Compare(a.Pos.File, b.Pos.File), cmp.Compare(a.Pos.Line, b.Pos.Line))
 	})
-	return text, im.notes, nil
+	return im.notes
 }
 
 // importer turns the first target's reading of the newest release into a spec.
@@ -165,8 +171,10 @@ func (im *importer) adoptVersionMacros() {
 const scratchName = "the imported spec"
 
 // marshal writes the spec. A spec is stricter than C, so a declaration that the
-// loader refuses is kept as C, and the loader's message becomes the reason.
+// loader refuses loses its guesses. If that does not help it is kept as C,
+// and the loader's message becomes the reason.
 func (im *importer) marshal() ([]byte, error) {
+	forgotten := map[spec.Decl]bool{}
 	for {
 		parts, moved := im.divide()
 		s, err := im.assemble(parts)
@@ -179,6 +187,9 @@ func (im *importer) marshal() ([]byte, error) {
 			im.noteMoves(moved)
 			im.waive(s, loaded)
 			return append([]byte(importBanner), specfile.Marshal(s)...), nil
+		}
+		if forgetRefused(refusals(err, text, parts), forgotten) {
+			continue
 		}
 		if err := im.keepRefused(err, text, parts); err != nil {
 			return nil, err

@@ -71,7 +71,7 @@ typedef struct au_host {
 	_, text, notes := importSpec(t, cimport.Guess, "audio.h")
 	contains(t, text, "api: au\n", "doc: The audio API.", "first: 2.3", "header: audio.h", "includes: [stdio.h]\n", "major: AU_VERSION_MAJOR",
 		"value: (1u << 4), doc: Be heard.", "#define AU_VERSION_HEX (AU_VERSION_MAJOR * 256", "doc: What the host offers.",
-		"size as size_t", "{to: FILE*, line: string}", "{data: const char*, ", "subject: au_host.frames")
+		"size as size_t", "{to: FILE*, line: string}", "{data: bytes as const char* len=n, ", "subject: au_host.frames")
 	contains(t, notes, "audio.h:14:7: note: au_host.frames", "[unportable-type, waived]")
 }
 

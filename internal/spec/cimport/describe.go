@@ -110,14 +110,22 @@ func forgetMeanings(api *spec.API) {
 		if part.Value != nil {
 			*part.Value = spec.Value{Type: part.Type, Enum: part.Type.Enum()}
 		}
-		if e, ok := part.Decl.(*spec.Enum); ok {
-			for _, v := range e.Values {
+		switch d := part.Decl.(type) {
+		case *spec.Enum:
+			for _, v := range d.Values {
 				v.Role = spec.UsableValue
 			}
+		case *spec.Export:
+			d.Role = spec.NoEntry
+		case *spec.Variable:
+			d.Entry = false
 		}
 	}
 	for s := range api.Structs() {
-		s.Grows = false
+		s.Grows, s.Extends, s.IDs = false, "", nil
+		for _, f := range s.Fields {
+			f.Role = spec.NoEntry
+		}
 	}
 }
 

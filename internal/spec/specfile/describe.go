@@ -61,14 +61,12 @@ func (l *loader) describe(e entry) (entry, *spec.Described) {
 	if own := e.text("header", api.Header); slices.Contains(api.Described.Headers, own) || api.Described.Files[own] != nil {
 		e.Errorf(e.at("header"), duplicate, "%s is a header that the spec describes, and cannot also be the one that it generates", own).Advise("give header another name")
 	}
-	var doc yaml.Node
-	if err := yaml.Unmarshal(Marshal(&spec.Spec{APIs: []*spec.API{api}, Output: defaultOutput}), &doc); err != nil {
+	root, err := asYAML(api)
+	if err != nil {
 		e.Errorf(e.at("describes"), cannotRead, "cannot make a spec of the headers: %v", err).Advise("report this as a fault of abikit")
 		return entry{}, nil
 	}
-	root := doc.Content[0]
 	locate(root, e.at("describes"))
-	set(root, scalarAt(root, "nulls"), scalarAt(root, nullsWords[spec.NullUnstated]))
 	decls := lookup(root, "decls")
 	for i, d := range api.Decls {
 		locateDecl(decls.Content[i], d)
@@ -87,6 +85,16 @@ func (l *loader) describe(e entry) (entry, *spec.Described) {
 	}
 	e.node = root
 	return e, api.Described
+}
+
+// asYAML returns the entry of an API in which a pointer has only the NULL rule that it states.
+func asYAML(api *spec.API) (*yaml.Node, error) {
+	var doc yaml.Node
+	w := &apiWriter{API: api, namespace: namespaceOf(&spec.Spec{APIs: []*spec.API{api}}), docs: true, nulls: spec.NullUnstated}
+	if err := yaml.Unmarshal(formatYAML(w.api()), &doc); err != nil {
+		return nil, err
+	}
+	return doc.Content[0], nil
 }
 
 func (l *loader) importHeaders(e entry) *spec.API {

@@ -31,14 +31,7 @@ func marshal(s *spec.Spec, docs bool) []byte {
 		root.add("output", output)
 	}
 	var apis list
-	names := &namespace{types: map[string]bool{}, constants: map[string]spec.Literal{}}
-	for _, a := range s.APIs {
-		for _, d := range a.Decls {
-			if (&symbol{decl: d}).isType() {
-				names.types[d.Info().Name] = true
-			}
-		}
-	}
+	names := namespaceOf(s)
 	for _, a := range s.APIs {
 		w := &apiWriter{API: a, namespace: names, docs: docs, nulls: defaultNulls(a), besideOlder: slices.Contains(s.APIs, a.Succeeds)}
 		apis = append(apis, w.api())
@@ -54,6 +47,18 @@ func marshal(s *spec.Spec, docs bool) []byte {
 type namespace struct {
 	types     map[string]bool
 	constants map[string]spec.Literal // those written so far
+}
+
+func namespaceOf(s *spec.Spec) *namespace {
+	names := &namespace{types: map[string]bool{}, constants: map[string]spec.Literal{}}
+	for _, a := range s.APIs {
+		for _, d := range a.Decls {
+			if (&symbol{decl: d}).isType() {
+				names.types[d.Info().Name] = true
+			}
+		}
+	}
+	return names
 }
 
 type apiWriter struct {

@@ -1,6 +1,7 @@
 package specfile
 
 import (
+	"cmp"
 	"fmt"
 	"maps"
 	"regexp"
@@ -126,11 +127,7 @@ func (m *merger) key(n, name, key, value *yaml.Node) {
 	case slices.Contains(cKeys, key.Value):
 		m.Errorf(m.pos(key), badKey, "%s would change the C of %s, which is the header's to state", key.Value, name.Value).Advise("leave it out; a parameter can have the meaning self")
 	case key.Value == "values":
-		values := map[string]*yaml.Node{}
-		for _, v := range lookup(n, "values").Content {
-			values[lookup(v, "name").Value] = v
-		}
-		m.parts(name, value, "value", values)
+		m.parts(name, value, "value", namedValues(n))
 	case key.Value == "params":
 		m.params(n, name, value)
 	case key.Value == "type", key.Value == "returns":
@@ -138,6 +135,14 @@ func (m *merger) key(n, name, key, value *yaml.Node) {
 	default:
 		set(n, key, value)
 	}
+}
+
+func namedValues(enum *yaml.Node) map[string]*yaml.Node {
+	values := map[string]*yaml.Node{}
+	for _, v := range lookup(enum, "values").Content {
+		values[lookup(v, "name").Value] = v
+	}
+	return values
 }
 
 // namedMembers includes those of anonymous members, which C treats as the struct's own.
@@ -170,22 +175,10 @@ func (m *merger) lacks(owner, name *yaml.Node, what string, known []string, fix 
 
 // params merges a mapping by name. A list goes by position, and gives each parameter its name.
 func (m *merger) params(n, owner, meanings *yaml.Node) {
-	var params []*yaml.Node // each a mapping of one name, which may be empty, to a type
+	params := paramsOf(n)
 	var names []string
-	add := func(name, typ *yaml.Node) {
-		params, names = append(params, &yaml.Node{Kind: yaml.MappingNode, Content: []*yaml.Node{name, typ}}), append(names, name.Value)
-	}
-	if written := lookup(n, "params"); written != nil {
-		for i, p := range written.Content {
-			switch {
-			case p.Kind == yaml.MappingNode:
-				add(p.Content[0], p.Content[1])
-			case written.Kind == yaml.SequenceNode:
-				add(scalarAt(p, ""), p)
-			case i%2 == 1:
-				add(written.Content[i-1], p)
-			}
-		}
+	for _, p := range params {
+		names = append(names, p.Content[0].Value)
 	}
 	merge := func(p, name, meaning *yaml.Node) {
 		m.note(name, m.pos(n), name.Value, p.Content[1].Value)
@@ -219,6 +212,25 @@ func (m *merger) params(n, owner, meanings *yaml.Node) {
 		}
 	}
 	set(n, scalarAt(n, "params"), &yaml.Node{Kind: yaml.SequenceNode, Content: params})
+}
+
+// paramsOf returns a function's parameters, each as a mapping of one name, which may be empty, to a type.
+func paramsOf(n *yaml.Node) (params []*yaml.Node) {
+	add := func(name, typ *yaml.Node) {
+		params = append(params, &yaml.Node{Kind: yaml.MappingNode, Content: []*yaml.Node{name, typ}})
+	}
+	written := cmp.Or(lookup(n, "params"), new(yaml.Node))
+	for i, p := range written.Content {
+		switch {
+		case p.Kind == yaml.MappingNode:
+			add(p.Content[0], p.Content[1])
+		case written.Kind == yaml.SequenceNode:
+			add(scalarAt(p, ""), p)
+		case i%2 == 1:
+			add(written.Content[i-1], p)
+		}
+	}
+	return params
 }
 
 var firstOption = regexp.MustCompile(`\w+\s*=|$`)

@@ -113,7 +113,10 @@ func needsBlock(v yamlValue) bool {
 	case list:
 		return slices.ContainsFunc(v, func(item yamlValue) bool { m, ok := item.(mapping); return ok && len(m) > 1 || needsBlock(item) })
 	case mapping:
-		return slices.ContainsFunc(v, func(p pair) bool { return needsBlock(p.value) })
+		return slices.ContainsFunc(v, func(p pair) bool {
+			_, byName := p.value.(mapping)
+			return byName && p.key == "members" || needsBlock(p.value)
+		})
 	}
 	return false
 }
