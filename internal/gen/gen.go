@@ -20,7 +20,9 @@ import (
 
 	"abikit/internal/contract"
 	"abikit/internal/gen/cgen"
+	"abikit/internal/gen/csgen"
 	"abikit/internal/gen/gogen"
+	"abikit/internal/gen/jsongen"
 	"abikit/internal/gen/markdown"
 	"abikit/internal/spec"
 	"golang.org/x/mod/modfile"
@@ -30,6 +32,9 @@ import (
 var emitters = map[spec.Language]emitter{
 	spec.C:  cgen.Emit,
 	spec.Go: gogen.Emit,
+
+	spec.CSharp: csgen.Emit,
+	spec.JSON:   jsongen.Emit,
 }
 
 type emitter = func(*contract.Set) (contract.Emitted, error)
