@@ -6,7 +6,6 @@ import (
 	"github.com/urfave/cli/v2"
 
 	"abikit/internal/cliapp"
-	"abikit/internal/family"
 	"abikit/internal/scaffold"
 )
 
@@ -22,7 +21,7 @@ func newCommand() *cli.Command {
 			"ru new dice --api sco --lang cpp",
 			"ru new doorman --lang lua\tLua scripts and data packs are for sco"),
 		Flags: []cli.Flag{
-			&cliapp.Choice{StringFlag: cli.StringFlag{Name: "api", Usage: "write it for `API`", DefaultText: "ru, if the language suits it"}, Values: family.Names()},
+			&cliapp.Choice{StringFlag: cli.StringFlag{Name: "api", Usage: "write it for `API`", DefaultText: "ru, if the language suits it"}, Values: []string{"ru", "sco"}},
 			&cliapp.Choice{StringFlag: cli.StringFlag{Name: "lang", Usage: "write it in `LANGUAGE`", Value: "c"}, Values: scaffold.Languages},
 		},
 		Action: newPlugin,

@@ -21,7 +21,7 @@ func (s *Server) Dir() string { return s.options.Sco.Dir }
 // Skips reports whether a folder below [Server.Dir] is a mere neighbour of the one plugin that runs.
 func (s *Server) Skips(dir string) bool {
 	folder, _ := s.split(dir)
-	return s.options.Sco.Only != nil && !slices.Contains(s.options.Sco.Only, folder)
+	return !s.isWanted(folder)
 }
 
 // split cuts a path into its first part below [Server.Dir], and the rest.
@@ -40,7 +40,11 @@ func (s *Server) Refresh(changed []string) error {
 		if folder == "" || native.IsPrivateCopy(path) {
 			continue
 		}
-		if name, ok := ru.PluginName(path); ok && inside == "" {
+		if inside == "" && s.isWanted(folder) && s.options.StandIn.Takes(path) {
+			if err := s.options.StandIn.Refresh(path); err != nil {
+				return err
+			}
+		} else if name, ok := ru.PluginName(path); ok && inside == "" {
 			s.refreshLibrary(name, path)
 		} else if !slices.Contains(folders, folder) && s.definesPlugin(folder, inside) {
 			folders = append(folders, folder)

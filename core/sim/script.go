@@ -104,7 +104,7 @@ func (s *Server) RunScript(name string, script io.Reader) error {
 
 // Completions returns the starts of the lines that do something, sorted.
 func (s *Server) Completions() []string {
-	all := s.ru.Completions()
+	all := append(s.ru.Completions(), s.options.StandIn.Completions()...)
 	for _, v := range verbs() {
 		all = append(all, v.name)
 	}

@@ -55,6 +55,9 @@ type Options struct {
 	// folders, log, clock, game and optional packages.
 	RU  ru.Options
 	Sco sco.Options
+
+	// StandIn may be nil.
+	StandIn StandIn
 }
 
 // Server is a running game with both hosts.
@@ -89,11 +92,14 @@ func Start(options Options) (*Server, error) {
 	if options.Output == nil {
 		s.output.out = io.Discard
 	}
+	if options.StandIn == nil {
+		s.options.StandIn = noStandIn{}
+	}
 	s.log, s.aside = textlog.New(s.output, ""), textlog.New(s.output.aside(), "")
 	s.game = newGame(s)
 	s.clock.start(options.Live)
 
-	for _, step := range []func() error{s.locate, s.startRU, s.startSco} {
+	for _, step := range []func() error{s.locate, s.startStandIn, s.startRU, s.startSco} {
 		if err := step(); err != nil {
 			return nil, errors.Join(err, s.removeScratch())
 		}
@@ -127,7 +133,7 @@ func (s *Server) locate() (err error) {
 			return err
 		}
 	}
-	if _, isLibrary := ru.PluginName(dir); !info.IsDir() && !isLibrary {
+	if _, isLibrary := ru.PluginName(dir); !info.IsDir() && !isLibrary && !o.StandIn.Takes(dir) {
 		return fmt.Errorf("%s is neither a folder nor a plugin library", o.Path)
 	}
 	if !info.IsDir() || noManifest == nil { // one plugin
@@ -143,12 +149,13 @@ func (s *Server) locate() (err error) {
 func (s *Server) startRU() (err error) {
 	o := s.options.RU
 	o.DataDir, o.Log, o.Game, o.OnEvent = s.options.DataDir, s.output, s.game.parts(), s.hearing(o.OnEvent)
+	o.PassOver = s.options.StandIn.Takes
 	if !s.options.Live {
 		o.Clock = s.clock.now
 	}
 	s.ru, err = ru.New(o)
 	for _, file := range s.options.Only {
-		if name, isLibrary := ru.PluginName(file); isLibrary && err == nil {
+		if name, isLibrary := ru.PluginName(file); isLibrary && err == nil && !o.PassOver(filepath.Join(s.Dir(), file)) {
 			s.ru.Load(name)
 		}
 	}
@@ -187,6 +194,7 @@ func (s *Server) startSco() error {
 func (s *Server) Frame() {
 	frame := s.clock.frames.Add(1)
 	s.game.frame()
+	s.options.StandIn.Frame()
 	s.ru.Frame(!s.paused)
 	switch {
 	case !s.clock.real.Load():
@@ -212,7 +220,10 @@ func (s *Server) Quit() { s.quit.Store(true) }
 func (s *Server) Quitting() bool { return s.quit.Load() }
 
 // Close unloads every plugin.
-func (s *Server) Close() error { return errors.Join(s.sco.Stop(), s.ru.Close(), s.removeScratch()) }
+func (s *Server) Close() error {
+	s.options.StandIn.Close()
+	return errors.Join(s.sco.Stop(), s.ru.Close(), s.removeScratch())
+}
 
 func (s *Server) removeScratch() error {
 	if s.scratch == nil {

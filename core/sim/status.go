@@ -31,6 +31,9 @@ func (s *Server) status(args []string) error {
 			print("       %s", line)
 		}
 	}
+	for _, line := range s.options.StandIn.Status() {
+		print("%s", line)
+	}
 	if lost := s.ru.Lost(); lost != (ru.Losses{}) {
 		print("lost to full queues: %d commands, %d events, %d log lines, %d tasks", lost.Commands, lost.Events, lost.LogLines, lost.Tasks)
 	}

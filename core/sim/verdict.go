@@ -28,7 +28,7 @@ func (t *tally) update(change func(*tally)) {
 // script, refusals, crashes, and exceptions, panics and Lua errors that a plugin let escape.
 func (s *Server) Failures() (n int) {
 	s.tally.update(func(t *tally) { n = t.failures })
-	return n + s.ru.Failures()
+	return n + s.ru.Failures() + s.options.StandIn.Failures()
 }
 
 // Met counts the expectations that have held.

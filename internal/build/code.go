@@ -78,7 +78,7 @@ func (c code) isProgram() bool {
 // entryPoints returns those that are defined here.
 func (c code) entryPoints(families []*family.Family) (names []string) {
 	for _, f := range families {
-		for _, name := range f.Exports {
+		for _, name := range f.Symbols() {
 			if c.defines(name) {
 				names = append(names, name)
 			}

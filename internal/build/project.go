@@ -149,7 +149,7 @@ func (p *project) mentionsEntryOf(f *family.Family) bool {
 	if api := p.spec.API(f.Name); p.isGo && api != nil && p.code.imports(api.Go.Plugin+"/export") {
 		return true
 	}
-	return slices.ContainsFunc(f.Exports, p.code.mentions)
+	return slices.ContainsFunc(f.Symbols(), p.code.mentions)
 }
 
 // cmakeName finds the name that a project gives its plugin for CMake.

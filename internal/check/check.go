@@ -52,6 +52,7 @@ type checker struct {
 	Options
 	*Report
 	scratch string // a temporary folder
+	project *family.Project
 	family  *family.Family
 
 	only, requires []string
@@ -78,6 +79,9 @@ func Run(ctx context.Context, path string, options Options) (*Report, error) {
 		Plugin:   Plugin{Path: path, Name: filepath.Base(absolute)},
 		Findings: []Finding{}, Cores: []Core{}, Members: []Member{},
 	}}
+	if c.project, err = family.Find(absolute); err != nil {
+		return nil, err
+	}
 	temp, err := scratch.Dir("")
 	if err != nil {
 		return nil, err
@@ -93,7 +97,7 @@ func Run(ctx context.Context, path string, options Options) (*Report, error) {
 
 // Serve is the child's side of a check. It runs the plugin once, as input says.
 func Serve(input io.Reader) error {
-	return trial.Serve(input, func(s *trial.Session) trial.Driver { return family.Named(s.Family).Host.Drive(s) })
+	return trial.Serve(input, family.Drive)
 }
 
 func (c *checker) check(ctx context.Context, origin string) error {
@@ -109,7 +113,7 @@ func (c *checker) check(ctx context.Context, origin string) error {
 		return err
 	}
 	var plugin *family.Plugin
-	c.family, plugin, err = c.recognise(path, origin)
+	c.family, plugin, err = c.recognise(path)
 	if err != nil {
 		return err
 	}
@@ -134,7 +138,7 @@ func (c *checker) check(ctx context.Context, origin string) error {
 			return fmt.Errorf("cannot make a scratch copy of %s: %w", p.Name, err)
 		}
 	}
-	return c.runOnEveryCore(ctx, c.family.Host.Newest)
+	return c.runOnEveryCore(ctx)
 }
 
 // examine makes the checks that need only the plugin's files.
@@ -177,8 +181,6 @@ func (c *checker) canRun() bool {
 		c.NotRun = "no host would load it"
 	case c.NoRun:
 		c.NotRun = "--no-run was given"
-	case c.family.Host == nil:
-		c.NotRun = "ru has no host for the API " + c.family.Name
 	case c.library != nil && c.library.Platform != here:
 		c.NotRun = fmt.Sprintf("it is built for %s and this is %s; check it there to have it run", c.library.Platform, here)
 	case !isHosted(here):

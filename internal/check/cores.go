@@ -1,6 +1,7 @@
 package check
 
 import (
+	"bytes"
 	"cmp"
 	"context"
 	"errors"
@@ -13,6 +14,7 @@ import (
 	"time"
 
 	"abikit/core"
+	"abikit/internal/family"
 	"abikit/internal/trial"
 	"abikit/sdk/go/cabi"
 )
@@ -28,18 +30,22 @@ const (
 
 // runOnEveryCore runs the plugin on the newest core and then on each older one.
 // The runs take turns, because a plugin may hold a port or a lock.
-func (c *checker) runOnEveryCore(ctx context.Context, newest cabi.Version) error {
+func (c *checker) runOnEveryCore(ctx context.Context) error {
+	newest := c.family.Host.Versions[0]
 	request := trial.Request{
-		Family: c.family.Name, Name: c.Plugin.Name, Plugins: c.plugins(), Only: c.only, Requires: c.requires,
+		Spec: c.project.File, Family: c.family.Name, Name: c.Plugin.Name, Plugins: c.plugins(), Only: c.only, Requires: c.requires,
 		Capabilities: c.Capabilities, Scenario: c.Scenario,
 		ThreadTime: threadTime, CountThreads: !c.goRuntime,
 	}
 	c.Exercise, c.Coverage = "default", coverage
 	if c.Scenario != nil {
-		c.Exercise = c.Scenario.Name
+		c.Exercise, request.Answers = c.Scenario.Name, family.LeadingAnswers(bytes.NewReader(c.Scenario.Text))
 	}
 	members := map[string]cabi.Version{}
-	for request.Version = newest; request.Version.Minor >= 0 && c.NotRun == ""; request.Version.Minor-- {
+	for _, request.Version = range c.family.Host.Versions {
+		if c.NotRun != "" {
+			break
+		}
 		if n := len(c.Cores); n > 0 && c.Cores[n-1].Outcome == Gated {
 			c.Cores = append(c.Cores, Core{request.Version.String(), Gated}) // The same gate stands in each.
 			continue

@@ -57,7 +57,7 @@ func (c *checker) judge(r run) {
 	}
 
 	switch loaded := !r.Has(core.Refused) && !r.Has(trial.Gated) && !r.Has(trial.ProviderFailed); {
-	case r.version.Minor == 0:
+	case r.version == c.family.Host.Oldest():
 	case r.Stopped != nil:
 		c.NotRun = "on cores before " + r.version.String() + ", since that run had to be stopped"
 	case r.newest && (!loaded || !r.Has(trial.Done) || r.Has(core.Crashed)):

@@ -8,7 +8,6 @@ import (
 	"strconv"
 	"strings"
 
-	"abikit/core"
 	"abikit/core/native"
 	"abikit/internal/family"
 )
@@ -20,13 +19,9 @@ var hostedPlatforms = []string{"linux/amd64", "linux/arm64", "windows/amd64"}
 
 func isHosted(platform string) bool { return slices.Contains(hostedPlatforms, platform) }
 
-// linkerExports are what linkers export of their own accord.
-var linkerExports = strings.Fields("_init _fini _edata _end __bss_start __bss_start__ __bss_end__ _bss_end__ __end__ _cgo_dummy_export")
-
 // mayExport allows the entry points of other families too, since one library may serve several.
 func (c *checker) mayExport(name string) bool {
-	return name == core.CaughtExport || slices.Contains(linkerExports, name) || slices.Contains(c.family.Exports, name) ||
-		slices.ContainsFunc(family.Builtin, func(f *family.Family) bool { return slices.Contains(f.Exports, name) })
+	return family.IsIncidental(name) || slices.ContainsFunc(c.project.Families, func(f *family.Family) bool { return slices.Contains(f.Symbols(), name) })
 }
 
 // examineLibrary makes the checks that need only the library's file.
@@ -57,7 +52,7 @@ func (c *checker) examineExports(file *native.File) {
 		if slices.Contains(file.Exports, name) {
 			continue
 		}
-		if i := slices.IndexFunc(extra, func(export string) bool { return isMangled(export, name) }); i >= 0 {
+		if i := slices.IndexFunc(extra, func(export string) bool { return family.IsMangled(export, name) }); i >= 0 {
 			c.add(missingExport, "it exports %s only under the C++ name %s", name, extra[i])
 			extra = slices.Delete(extra, i, i+1)
 		} else {
@@ -66,15 +61,11 @@ func (c *checker) examineExports(file *native.File) {
 	}
 	if len(extra) > 0 && !c.has(missingExport) { // Any other library has exports of its own.
 		rule := extraExport
-		if file.Go {
-			rule.Severity = Warning // They are cgo's, and not the author's doing.
+		if file.Go || c.family.StandsIn { // They are cgo's, or no spec forbids them.
+			rule.Severity = Warning
 		}
 		c.add(rule, "it exports %s besides the entry points: %s", plural(len(extra), "symbol"), firstFew(extra))
 	}
-}
-
-func isMangled(symbol, function string) bool {
-	return strings.HasPrefix(symbol, "_Z"+strconv.Itoa(len(function))+function) || strings.HasPrefix(symbol, "?"+function+"@")
 }
 
 func (c *checker) examinePinning(file *native.File) {

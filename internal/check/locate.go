@@ -5,10 +5,8 @@ import (
 	"fmt"
 	"path/filepath"
 
-	"abikit/core/native"
 	"abikit/internal/build"
 	"abikit/internal/family"
-	"abikit/internal/sdk"
 )
 
 // pluginFolder returns the folder of the plugin that a file stands for, being its
@@ -44,9 +42,9 @@ func (c *checker) built(ctx context.Context, path string) (string, error) {
 	return result.Path, nil
 }
 
-// recognise finds the family of the built plugin at path, which the user gave as origin.
-func (c *checker) recognise(path, origin string) (*family.Family, *family.Plugin, error) {
-	if f := family.OfFolder(path); f != nil {
+// recognise finds the family of the built plugin at path.
+func (c *checker) recognise(path string) (*family.Family, *family.Plugin, error) {
+	if f := c.project.OfFolder(path); f != nil {
 		return f, f.Inspect(path), nil
 	}
 	if !family.IsFile(path) {
@@ -56,37 +54,12 @@ func (c *checker) recognise(path, origin string) (*family.Family, *family.Plugin
 		}
 		path = libraries[0] // a project that was built in place
 	}
-	f, err := c.familyOfLibrary(path, origin)
+	f, err := c.project.OfLibrary(path)
 	switch {
 	case err != nil:
-		return nil, nil, err
-	case f == nil:
-		f = family.Fallback
+		return nil, nil, fmt.Errorf("%s: %w", c.Plugin.Path, err)
 	case f.Manifest != "":
 		return nil, nil, fmt.Errorf("%s is a %s plugin's library: check a folder whose %s names it as the entry", c.Plugin.Path, f.Title, f.Manifest)
 	}
 	return f, f.Inspect(path), nil
-}
-
-// familyOfLibrary goes by the entry points of the built-in APIs, and then of the
-// project that the plugin is in. It returns nil if the library has none's.
-func (c *checker) familyOfLibrary(path, origin string) (*family.Family, error) {
-	file, err := native.ReadFile(path)
-	switch {
-	case err != nil && family.IsLibraryName(path):
-		return nil, nil // The damage is a finding.
-	case err != nil:
-		return nil, fmt.Errorf("%s: %w", c.Plugin.Path, err)
-	}
-	if f := family.OfLibrary(family.Builtin, file.Exports); f != nil {
-		return f, nil
-	}
-	if family.IsFile(origin) {
-		origin = filepath.Dir(origin)
-	}
-	project, err := sdk.Find(origin, "")
-	if err != nil {
-		return nil, err
-	}
-	return family.OfLibrary(family.All(project), file.Exports), nil
 }

@@ -6,6 +6,7 @@
 package family
 
 import (
+	"cmp"
 	"errors"
 	"os"
 	"path/filepath"
@@ -15,14 +16,19 @@ import (
 
 	"abikit/internal/lists"
 	"abikit/internal/spec"
+	"abikit/sdk/go/cabi"
 )
 
 // Family is the description of one family.
 type Family struct {
-	Name    string   // of the API
-	Title   string   // what people call it
-	Package string   // what CMake and pkg-config call it
-	Exports []string // the entry points, which a plugin exports and no more
+	Name     string   // of the API
+	Title    string   // what people call it
+	Package  string   // what CMake and pkg-config call it
+	Exports  []string // the entry points that every plugin has
+	Optional []string // those that it may have
+
+	// StandsIn says that its plugins have no host but the stand-in.
+	StandsIn bool
 
 	// Manifest is the file that makes a folder a plugin. Without one, a plugin is a library.
 	Manifest string
@@ -35,48 +41,57 @@ type Family struct {
 	// Companions are the files that are installed beside a library.
 	Companions []Companion
 
-	// Inspect describes a built plugin, a library or a folder, from its files.
-	Inspect func(path string) *Plugin
-	// Host is nil if the commands have no host for the family.
 	Host *Host
+
+	inspect func(f *Family, path string) *Plugin
 }
 
-// Builtin lists the families that have a host.
+// Symbols returns all that a plugin may export.
+func (f *Family) Symbols() []string { return slices.Concat(f.Exports, f.Optional) }
+
+// Inspect describes a built plugin, a library or a folder, from its files.
+func (f *Family) Inspect(path string) *Plugin { return f.inspect(f, path) }
+
+// Builtin lists the families that have a host of their own.
 var Builtin = []*Family{readyUp, scoFamily}
 
 // Fallback takes a library that shows no sign of another family.
 var Fallback = readyUp
-
-// Names returns the APIs of the built-in families.
-func Names() (names []string) {
-	for _, f := range Builtin {
-		names = append(names, f.Name)
-	}
-	return names
-}
 
 // Named returns the built-in family of that API, or nil.
 func Named(name string) *Family {
 	return lists.Find(Builtin, func(f *Family) bool { return f.Name == name })
 }
 
-// Of returns the family of api. It returns nil if api has no entry points, as a service's has not.
+// Of returns the family of api. It returns nil if api has no exports, as a service's has not.
 func Of(api *spec.API) *Family {
 	f := Family{
-		Name: api.Name, Title: api.Name, Package: strings.NewReplacer(".", "_", "-", "_").Replace(api.Name),
-		CheckName: checkPlainName, Companions: []Companion{settingsFile}, Inspect: inspectLibrary,
+		Name: api.Name, Title: cmp.Or(api.Title, api.Name), Package: strings.NewReplacer(".", "_", "-", "_").Replace(api.Name),
+		StandsIn: true, CheckName: checkPlainName, Companions: []Companion{settingsFile}, inspect: inspectLibrary,
+		Host: &Host{Stage: stageLibrary},
 	}
 	if builtin := Named(api.Name); builtin != nil {
 		f = *builtin
 	}
-	f.Exports = nil
+	f.Exports, f.Host = nil, new(*f.Host)
+	if entry := api.EntryVariable(); entry != nil {
+		f.Exports = []string{entry.Name}
+	}
 	for _, d := range api.Decls {
-		if e, ok := d.(*spec.Export); ok && e.Role != spec.NoEntry {
+		switch e, isExport := d.(*spec.Export); {
+		case !isExport:
+		case e.Required || e.Role == spec.InfoEntry || e.Role == spec.LoadEntry || e.Role == spec.UnloadEntry && !f.StandsIn:
 			f.Exports = append(f.Exports, e.Name)
+		default:
+			f.Optional = append(f.Optional, e.Name)
 		}
 	}
-	if f.Exports == nil {
+	if f.Symbols() == nil {
 		return nil
+	}
+	f.Host.Versions = nil
+	for _, v := range slices.Backward(api.Minors()) {
+		f.Host.Versions = append(f.Host.Versions, cabi.Version(v))
 	}
 	return &f
 }
@@ -96,13 +111,6 @@ func OfFolder(dir string) *Family {
 	return lists.Find(Builtin, func(f *Family) bool {
 		_, err := os.Stat(filepath.Join(dir, f.Manifest))
 		return f.Manifest != "" && err == nil
-	})
-}
-
-// OfLibrary returns the first of the families whose entry points are all among exports, or nil.
-func OfLibrary(families []*Family, exports []string) *Family {
-	return lists.Find(families, func(f *Family) bool {
-		return !slices.ContainsFunc(f.Exports, func(name string) bool { return !slices.Contains(exports, name) })
 	})
 }
 

@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"abikit/core/sim"
+	"abikit/internal/standin"
 	"abikit/internal/trial"
 	"abikit/sdk/go/cabi"
 )
@@ -26,22 +27,33 @@ type Plugin struct {
 	NeedsHere   error  // what this machine lacks to run it
 }
 
-func inspectLibrary(path string) *Plugin {
+func inspectLibrary(_ *Family, path string) *Plugin {
 	base := filepath.Base(path)
 	return &Plugin{Path: path, Library: path, Name: strings.TrimSuffix(base, filepath.Ext(base))}
 }
 
 // Host says how to run a plugin in the simulated game.
 type Host struct {
-	// Newest is the version of the API that the host has.
-	Newest cabi.Version
-	// Present makes the game offer the API as of an older version.
-	Present func(*sim.Options, cabi.Version)
+	// Versions are those of the API that the host can present, newest first.
+	Versions []cabi.Version
 	// Provider returns the name of the plugin that would provide what another requires.
 	// It is "" for a capability, and ownService is set for a service of the host's.
 	Provider func(required string) (plugin string, ownService bool)
 	// Stage lists what must be copied to run a plugin where nothing of the user's can be changed.
 	Stage func(*Plugin) (Staging, error)
-	// Drive returns what exercises a plugin in a trial.
-	Drive func(*trial.Session) trial.Driver
+
+	// A host other than the stand-in has these. amend makes it present a version, with the stand-in's help.
+	amend func(*sim.Options, cabi.Version, *standin.Host)
+	drive func(*trial.Session) trial.Driver
+}
+
+// Oldest returns the last of the Versions.
+func (h *Host) Oldest() cabi.Version { return h.Versions[len(h.Versions)-1] }
+
+// downFrom lists a version and the minors before it.
+func downFrom(newest cabi.Version) (all []cabi.Version) {
+	for v := newest; v.Minor >= 0; v.Minor-- {
+		all = append(all, v)
+	}
+	return all
 }

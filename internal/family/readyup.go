@@ -9,6 +9,7 @@ import (
 
 	"abikit/core/ru"
 	"abikit/core/sim"
+	"abikit/internal/standin"
 	"abikit/internal/trial"
 	"abikit/sdk/go/cabi"
 	"abikit/sdk/go/ruapi"
@@ -24,17 +25,19 @@ var readyUp = &Family{
 		{"readyup.cfg", "readyup.cfg", TrialRun},
 		settingsFile,
 	},
-	Inspect: inspectReadyUp,
+	inspect: inspectReadyUp,
 	Host: &Host{
-		Newest:  ruapi.Version,
-		Present: func(o *sim.Options, v cabi.Version) { o.RU.Version = v },
-		Drive:   func(s *trial.Session) trial.Driver { return readyUpDriver{s} },
-		Stage:   stageReadyUp,
+		Versions: downFrom(ruapi.Version),
+		amend: func(o *sim.Options, v cabi.Version, standIn *standin.Host) {
+			o.RU.Version, o.RU.Checks.Amend = v, standIn.Amend("ru", "ru_api.get_interface")
+		},
+		drive: func(s *trial.Session) trial.Driver { return readyUpDriver{s} },
+		Stage: stageReadyUp,
 	},
 }
 
-func inspectReadyUp(path string) *Plugin {
-	p := inspectLibrary(path)
+func inspectReadyUp(f *Family, path string) *Plugin {
+	p := inspectLibrary(f, path)
 	if _, ok := ru.PluginName(path); !ok {
 		p.Overlooked = fmt.Sprintf("the host loads only files named %s, so it would pass over %s", ru.FileName("NAME"), filepath.Base(path))
 	}
@@ -43,12 +46,7 @@ func inspectReadyUp(path string) *Plugin {
 
 func stageReadyUp(p *Plugin) (Staging, error) {
 	home := filepath.Dir(p.Path)
-	s := Staging{Plugin: []Copy{{p.Path, ru.FileName(p.Name)}}}
-	for _, sibling := range FilesIn(home, IsLibraryName) {
-		if sibling != p.Path {
-			s.Libraries = append(s.Libraries, Copy{sibling, filepath.Base(sibling)})
-		}
-	}
+	s, _ := stageLibrary(p)
 	configDirs := []string{home}
 	if strings.HasSuffix(filepath.ToSlash(home), "/readyup/plugins") { // a server's own layout
 		configDirs = []string{filepath.Dir(home), filepath.Join(home, "..", "..", "cfg", "ReadyUp")}

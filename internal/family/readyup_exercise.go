@@ -21,7 +21,7 @@ const (
 
 type readyUpDriver struct{ *trial.Session }
 
-func (r readyUpDriver) Configure(o *sim.Options) {
+func (r readyUpDriver) Configure(o *sim.Options) error {
 	r.Watch(strconv.Itoa(ru.AbsentUserID), trial.Event{Kind: trial.NewerField, Subject: "ru_player.userid", Version: ru.UserIDSince})
 	o.RU = ru.Options{
 		ConfigDir: filepath.Join(r.Work, trial.ConfigDir),
@@ -29,6 +29,7 @@ func (r readyUpDriver) Configure(o *sim.Options) {
 		Checks:    r.Checks(),
 		OnEvent:   r.Heard,
 	}
+	return nil
 }
 
 func (r readyUpDriver) status() ru.PluginStatus {

@@ -13,6 +13,8 @@ import (
 	"abikit/core/sco/settings"
 	"abikit/core/sim"
 	"abikit/internal/catalog"
+	"abikit/internal/lists"
+	"abikit/internal/standin"
 	"abikit/internal/trial"
 	"abikit/sdk/go/cabi"
 	"abikit/sdk/go/scoapi"
@@ -23,12 +25,15 @@ var scoFamily = &Family{
 	Manifest:   manifest.FileName,
 	ReadSource: readScoSource,
 	CheckName:  checkScoName,
-	Inspect:    inspectSco,
+	inspect:    inspectSco,
 	Host: &Host{
-		Newest:   scoapi.Version,
-		Present:  func(o *sim.Options, v cabi.Version) { o.Sco.API = v },
+		Versions: downFrom(scoapi.Version),
+		amend: func(o *sim.Options, v cabi.Version, standIn *standin.Host) {
+			o.Sco.API, o.Sco.Bind.Amend = v, standIn.Amend("sco", "sco_api.query_service")
+			o.Sco.Capabilities = slices.Concat(o.Sco.Capabilities, lists.Filter(standIn.Services(), manifest.ValidName)) // for a requires list
+		},
 		Provider: scoProvider,
-		Drive:    func(s *trial.Session) trial.Driver { return &scoDriver{Session: s} },
+		drive:    func(s *trial.Session) trial.Driver { return &scoDriver{Session: s} },
 		Stage:    stageSco,
 	},
 }
@@ -79,8 +84,8 @@ func readScoSource(dir string) (*Source, error) {
 }
 
 // inspectSco judges a folder as a host would once the plugin is enabled.
-func inspectSco(dir string) *Plugin {
-	e := catalog.Inspect(dir, catalog.Options{API: scoapi.Version, Enabled: true, IgnoreDisabled: true, Vet: vetSettings})
+func inspectSco(f *Family, dir string) *Plugin {
+	e := catalog.Inspect(dir, catalog.Options{API: f.Host.Versions[0], Enabled: true, IgnoreDisabled: true, Vet: vetSettings})
 	p := &Plugin{Path: dir, Name: e.ID}
 	if m := e.Manifest; m != nil {
 		p.Name, p.Version, p.Kind, p.Declares, p.Requires = m.ID, m.Version, string(m.Kind), m.API.String(), m.Requires

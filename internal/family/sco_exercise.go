@@ -22,7 +22,7 @@ type scoDriver struct {
 	plugin sco.PluginInfo // as of its last change
 }
 
-func (s *scoDriver) Configure(o *sim.Options) {
+func (s *scoDriver) Configure(o *sim.Options) error {
 	o.Sco = sco.Options{
 		API:          s.Version,
 		Capabilities: s.Capabilities,
@@ -30,6 +30,7 @@ func (s *scoDriver) Configure(o *sim.Options) {
 		OnChange:     s.changed,
 		OnEvent:      s.Heard,
 	}
+	return nil
 }
 
 func (s *scoDriver) changed(p sco.PluginInfo) {

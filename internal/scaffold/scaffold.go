@@ -46,7 +46,7 @@ func New(dir, api, language string) error {
 		return err
 	}
 	p := project{Name: filepath.Base(abs), API: api, Language: language}
-	suited := slices.DeleteFunc(family.Names(), func(api string) bool { return !hasLayer(api + "-" + language) })
+	suited := slices.DeleteFunc([]string{"ru", "sco"}, func(api string) bool { return !hasLayer(api + "-" + language) })
 	if p.API == "" {
 		p.API = suited[0]
 	}

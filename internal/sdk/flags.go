@@ -2,6 +2,7 @@ package sdk
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 
 	"abikit/core"
@@ -109,9 +110,13 @@ func exportsPath(f *family.Family, t Toolchain) string {
 	return exportsFolder + "/" + f.Package + ".map"
 }
 
-// versionScript gives the optional export as a pattern, since a linker may insist on each plain name.
+// versionScript gives the optional exports as patterns, since a linker may insist on each plain name.
 func versionScript(f *family.Family) []byte {
-	return fmt.Appendf(nil, "{\n  global:\n    %s;\n    %s*;\n  local: *;\n};\n", strings.Join(f.Exports, ";\n    "), core.CaughtExport)
+	names := slices.Clone(f.Exports)
+	for _, name := range append(slices.Clip(f.Optional), core.CaughtExport) {
+		names = append(names, "["+name[:1]+"]"+name[1:])
+	}
+	return fmt.Appendf(nil, "{\n  global:\n    %s;\n  local: *;\n};\n", strings.Join(names, ";\n    "))
 }
 
 func moduleDefinition(f *family.Family) []byte {

@@ -38,7 +38,7 @@ type Session struct {
 // Driver is what differs between families of plugins.
 type Driver interface {
 	// Configure has the game load the plugin, with the session's Checks and Heard.
-	Configure(*sim.Options)
+	Configure(*sim.Options) error
 	// Describe notes what the plugin said of itself, where its files do not show that.
 	Describe()
 	// Exercise uses all that the plugin has registered.
@@ -49,7 +49,7 @@ type Driver interface {
 
 // Serve carries out the request that [Run] writes to input. The process is fit for
 // nothing but exiting afterwards.
-func Serve(input io.Reader, drive func(*Session) Driver) (err error) {
+func Serve(input io.Reader, drive func(*Session) (Driver, error)) (err error) {
 	s := &Session{watched: map[string]Event{}, journal: journal{seen: map[Event]bool{}, counts: map[Kind]int{}}}
 	if err := json.NewDecoder(input).Decode(&s.Request); err != nil {
 		return fmt.Errorf("reading the request: %w", err)
@@ -59,14 +59,18 @@ func Serve(input io.Reader, drive func(*Session) Driver) (err error) {
 		return err
 	}
 	defer native.ShareStdout()()
-	if err := s.run(drive(s)); err != nil {
+	if err := s.run(drive); err != nil {
 		s.Note(Broken, err.Error())
 	}
 	s.Note(Done, "")
 	return nil
 }
 
-func (s *Session) run(host Driver) (err error) {
+func (s *Session) run(drive func(*Session) (Driver, error)) error {
+	host, err := drive(s)
+	if err != nil {
+		return err
+	}
 	options := sim.Options{
 		Path:      s.Plugins,
 		Only:      s.Only,
@@ -75,7 +79,9 @@ func (s *Session) run(host Driver) (err error) {
 		Patience:  s.patience,
 		OnFailure: func(message string) { s.Note(Unmet, message) },
 	}
-	host.Configure(&options)
+	if err := host.Configure(&options); err != nil {
+		return err
+	}
 	s.baseline, err = native.ForeignThreads()
 	if err != nil && s.CountThreads {
 		return fmt.Errorf("cannot count threads: %w", err)

@@ -6,6 +6,7 @@
 package trial
 
 import (
+	"bytes"
 	"encoding/json"
 	"os"
 	"sync"
@@ -17,6 +18,7 @@ import (
 
 // Request describes a trial.
 type Request struct {
+	Spec    string       // the file of the project's spec, if there is one
 	Family  string       // the name of its API
 	Name    string       // of the plugin
 	Version cabi.Version // for the host to present
@@ -27,6 +29,7 @@ type Request struct {
 	Work     string   // a folder for this trial alone: see ConfigDir and DataDir
 
 	Capabilities []string
+	Answers      []string      // that the stand-in host is given before the plugin loads
 	Scenario     *Scenario     // nil for the default exercise
 	Patience     time.Duration // of /await; zero for its default
 	ThreadTime   time.Duration // the real time that a plugin with threads gets after each exercise
@@ -38,6 +41,9 @@ type Scenario struct {
 	Name string
 	Text []byte
 }
+
+// Mentions reports whether a word is anywhere in the script.
+func (s *Scenario) Mentions(word string) bool { return bytes.Contains(s.Text, []byte(word)) }
 
 // The places inside [Request.Work].
 const (
@@ -66,6 +72,7 @@ const (
 	BadScenario     Kind = "bad-scenario"    // the line that is wrong
 	SelfCheckFailed Kind = "self-check"      // a command or self-test, and its answer
 	Unexercised     Kind = "unexercised"     // a command, and the capability that it needs
+	LeftToScript    Kind = "left-to-script"  // a function, and why the stand-in host does not call it unasked
 	Broken          Kind = "broken"          // why the trial itself failed
 	Done            Kind = "done"
 )
