@@ -66,6 +66,8 @@ type API struct {
 	Doc   string
 	Pos   Pos
 
+	Comment string // as [Item.Comment]
+
 	First    Version // the oldest minor of this major
 	Released Version // the newest frozen minor; zero before the first freeze
 	Version  Version // what the header shows: Released, or the coming minor while a "next" remains
@@ -127,6 +129,7 @@ type Item struct {
 	Since      Version // "next" is resolved to the coming minor; zero in a header that has no version
 	Deprecated string  // what to use instead; empty if not deprecated
 	Pos        Pos
+	Comment    string // the YAML comment that follows an unquoted text of its entry, if any
 	Hint       Hint
 	Foreign    bool // a header that the API describes declares it
 }
@@ -320,6 +323,7 @@ type Export struct {
 	Func        *Signature
 	Role        EntryRole
 	Required    bool   // a library that lacks it is no plugin
+	Attribute   string // a macro that stands before its prototype, such as one that exports it
 	Prototype   bool   // the header declares it
 	PointerType string // name of the typedef for a pointer to it, if any
 	SymbolMacro string // name of the macro that holds its name as a string, if any

@@ -10,9 +10,10 @@ import (
 	"abikit/internal/atomicfile"
 	"abikit/internal/spec"
 	"abikit/internal/spec/specfile"
+	"abikit/internal/versions/diff"
 )
 
-// Frozen is a snapshot that [Project.Freeze] wrote.
+// Frozen is a snapshot that [Project.Freeze] wrote, or [Project.Undo] removed.
 type Frozen struct{ Release, File string }
 
 // Freeze releases the coming minor of the named APIs, or of all that have one:
@@ -37,7 +38,9 @@ func (p *Project) Freeze(apis ...string) ([]Frozen, error) {
 					frozen = append(frozen, Frozen{releaseName(api.Name, v), file})
 				}
 			}
-			errs = append(errs, stamp(specs, api))
+			if api.Unreleased() {
+				errs = append(errs, editSpec(specs, api, specfile.Freeze))
+			}
 			// A freeze that was cut short has left the very same snapshot.
 			if file, data, err := p.read(api.Name, api.Version); err == nil && bytes.Equal(data, snapshots[file]) {
 				released = slices.DeleteFunc(released, func(v spec.Version) bool { return api.Released.Before(v) })
@@ -62,19 +65,44 @@ func (p *Project) Freeze(apis ...string) ([]Frozen, error) {
 	return frozen, nil
 }
 
-// pending returns the APIs, of those named, that have something to freeze.
-func (p *Project) pending(names []string) ([]*spec.API, error) {
+// knows returns an error unless the project keeps snapshots, and has each of the named APIs.
+func (p *Project) knows(names []string) error {
 	if p.Spec.Output.Versions == "" {
-		return nil, fmt.Errorf("%s turns snapshots off; give output.versions a folder", p.File)
+		return fmt.Errorf("%s turns snapshots off; give output.versions a folder", p.File)
 	}
 	for _, name := range names {
 		if p.Spec.API(name) == nil {
-			return nil, fmt.Errorf("%s has no API named %q", p.File, name)
+			return fmt.Errorf("%s has no API named %q", p.File, name)
 		}
+	}
+	return nil
+}
+
+// deprecates reports whether api deprecates something that its last release does not.
+func (p *Project) deprecates(api *spec.API) bool {
+	last, err := p.Load(api.Name, api.Released)
+	if err != nil {
+		return false // checkAPI reports it
+	}
+	report := diff.Compare(last.Side(), diff.Side{Spec: p.Spec, API: api.Name})
+	return slices.ContainsFunc(report.Findings, func(f diff.Finding) bool { return f.API == api.Name && f.Rule.ID == "deprecated" })
+}
+
+// pending returns the APIs, of those named, that have something to freeze. One that
+// only has a new deprecation is moved on to its next minor.
+func (p *Project) pending(names []string) ([]*spec.API, error) {
+	if err := p.knows(names); err != nil {
+		return nil, err
 	}
 	var pending []*spec.API
 	for _, api := range p.Spec.APIs {
-		if len(names) > 0 && !slices.Contains(names, api.Name) || !api.Unreleased() && len(p.Released(api.Name)) > 0 {
+		switch {
+		case len(names) > 0 && !slices.Contains(names, api.Name):
+			continue
+		case api.Unreleased() || len(p.Released(api.Name)) == 0:
+		case p.deprecates(api):
+			api.Version = api.Released.Next()
+		default:
 			continue
 		}
 		for _, used := range p.Spec.APIs {
@@ -87,11 +115,8 @@ func (p *Project) pending(names []string) ([]*spec.API, error) {
 	return pending, nil
 }
 
-// stamp writes api's number into the text of its file, which other APIs may share.
-func stamp(specs map[string][]byte, api *spec.API) (err error) {
-	if !api.Unreleased() {
-		return nil
-	}
+// editSpec changes the text of api's file, which other APIs may share.
+func editSpec(specs map[string][]byte, api *spec.API, edit func([]byte, *spec.API) ([]byte, error)) (err error) {
 	file := api.Pos.File
 	if specs[file] == nil {
 		specs[file], err = os.ReadFile(file)
@@ -99,7 +124,7 @@ func stamp(specs map[string][]byte, api *spec.API) (err error) {
 			return err
 		}
 	}
-	specs[file], err = specfile.Freeze(specs[file], api)
+	specs[file], err = edit(specs[file], api)
 	return err
 }
 

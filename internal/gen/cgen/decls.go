@@ -163,6 +163,9 @@ func (h *header) export(e *spec.Export) {
 
 // Prototype spells the declaration of an export of api.
 func Prototype(api *spec.API, e *spec.Export) string {
+	if e.Attribute != "" {
+		return e.Attribute + " " + e.Func.Declare(e.Name) + ";"
+	}
 	if e.OfPlugin() && api.ExportMacro != "" {
 		return api.ExportMacro + " " + e.Func.Declare(e.Name) + ";"
 	}

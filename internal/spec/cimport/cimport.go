@@ -9,6 +9,7 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
+	"regexp"
 	"slices"
 	"sort"
 	"strings"
@@ -50,7 +51,7 @@ func Import(paths []string, grouping Grouping, opts Options) (text []byte, notes
 	im := &importer{versionMacros: map[string]spec.Conventions{}, versionFiles: map[string]string{}}
 	im.releases = im.number(releases)
 	im.release = im.releases[len(im.releases)-1]
-	im.noteExportAttributes()
+	im.keepExportAttributes()
 	if err := im.reconcile(); err != nil {
 		return nil, nil, err
 	}
@@ -104,14 +105,36 @@ func (im *importer) notef(pos spec.Pos, format string, args ...any) {
 	im.notes = append(im.notes, Note{pos, fmt.Sprintf(format, args...)})
 }
 
-// noteExportAttributes tells of the first function that a definition would no longer export on Windows.
-func (im *importer) noteExportAttributes() {
-	windows := im.readings[slices.Index(spec.AllTargets, spec.WindowsAMD64)]
-	for _, d := range windows.API.Decls {
-		if e, ok := d.(*spec.Export); ok && strings.Contains(windows.source(d), "dllexport") {
-			im.notef(e.Pos, "%s, and any function like it, loses its dllexport; put that on its definition, or make it an entry point", e.Name)
-			return
+var exportAttribute = regexp.MustCompile(`dllexport|dllimport|visibility *\( *"default"`)
+
+// keepExportAttributes gives each function that has an export attribute the last macro before it
+// that spells one. It tells of the first that has no such macro.
+func (im *importer) keepExportAttributes() {
+	attributes, lost := map[string]string{}, (*spec.Export)(nil)
+	for _, r := range im.readings {
+		macro := ""
+		for _, d := range r.API.Decls {
+			source, name := r.source(d), d.Info().Name
+			switch e, isExport := d.(*spec.Export); {
+			case !exportAttribute.MatchString(source):
+			case strings.HasPrefix(source, "#define "+name+" ") && !strings.Contains(source, "deprecated"):
+				macro = name
+			case isExport && macro != "":
+				attributes[name] = macro
+			case isExport:
+				lost = cmp.Or(lost, e)
+			}
 		}
+	}
+	for _, r := range im.readings { // or it would differ between them
+		for _, d := range r.API.Decls {
+			if e, ok := d.(*spec.Export); ok {
+				e.Attribute = attributes[e.Name]
+			}
+		}
+	}
+	if lost != nil && lost.Attribute == "" {
+		im.notef(lost.Pos, "%s, and any function like it, loses its export attribute; put that on its definition, or make it an entry point", lost.Name)
 	}
 }
 

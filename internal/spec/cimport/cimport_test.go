@@ -75,6 +75,18 @@ typedef struct au_host {
 	contains(t, notes, "audio.h:14:7: note: au_host.frames", "[unportable-type, waived]")
 }
 
+func TestImportKeepsExportAttributes(t *testing.T) {
+	save(t, "x.h", `#ifdef _WIN32
+#define X_EXPORT __declspec(dllexport)
+#else
+#define X_EXPORT
+#endif
+X_EXPORT int x_shown(void);
+int x_hidden(void);`)
+	_, text, _ := importSpec(t, cimport.Guess, "x.h")
+	contains(t, text, "{export: x_shown, returns: int, attribute: X_EXPORT}", "{export: x_hidden, returns: int}")
+}
+
 func release(minor int, body string) string {
 	return fmt.Sprintf("#include <stdint.h>\n#define X_API_MAJOR 1\n#define X_API_MINOR %d\n%s", minor, body)
 }

@@ -41,6 +41,9 @@ func settleAll(api *spec.API) {
 		if c, ok := d.(*spec.Const); ok && slices.ContainsFunc(clex.Tokens(c.Value.C), func(t clex.Token) bool { return c.Since.Before(since[t.Text]) }) {
 			c.Value.C = ""
 		}
+		if e, ok := d.(*spec.Export); ok && e.Since.Before(since[e.Attribute]) {
+			api.Decl(e.Attribute).Info().Since, since[e.Attribute] = e.Since, e.Since
+		}
 	}
 }
 

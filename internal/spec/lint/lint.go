@@ -29,15 +29,22 @@ var Rules = []Rule{
 	{"variant-cut", "A header that has variants is held, passed or put in an array by value.", variantCut},
 	{"endless-list", "A function with an index has no count, and never returns NULL.", endlessList},
 	{"object-life", "An object is created and never destroyed, or a handle is used and nothing gives one.", objectLife},
+	{"bare-text", "A `const char*` is neither a `string` nor has a length.", bareText},
+	{"missing-out", "A parameter points to writable data, and is neither `out` nor `inout`.", missingOut},
+	{"needs-typo", "A function `needs` a part whose name is nearly that of another.", needsTypo},
+	{"cut-text", "A YAML comment cuts off a text, as in `doc: the #slot count`.", cutText},
 	{"unportable-type", "A type or a layout is not the same on every target.", unportableType},
 	{"keyword", "A name is a keyword of C or C++ or a macro of the system, or a member or parameter has a constant's name.", keyword},
 }
+
+// meaningRules find what a spec can mend in a header that it only describes.
+var meaningRules = []string{"variant-cut", "endless-list", "object-life", "needs-typo", "cut-text"}
 
 // Check holds a loaded spec against every rule, and returns what is not waived.
 // A waiver of a lint rule that matches nothing is itself a finding; waivers of
 // other rules are left to the diff.
 func Check(s *spec.Spec) diag.Diagnostics {
-	l := &linter{kinds: kindsOf(s)}
+	l := &linter{kinds: kindsOf(s), uses: usesOf(s)}
 	for _, generation := range s.Generations() {
 		l.constants = map[string]bool{}
 		for _, a := range generation {
@@ -50,6 +57,7 @@ func Check(s *spec.Spec) diag.Diagnostics {
 type linter struct {
 	diag.Report
 	kinds
+	uses
 	constants map[string]bool
 
 	// These belong to the API under check.
@@ -72,13 +80,15 @@ func (l *linter) lint(a *spec.API) {
 	for _, w := range a.Waivers {
 		l.waived[waiverKey{w.Rule, w.Subject}] = false
 	}
+	l.rule = "cut-text"
+	l.flagCut(a.Name, a.Pos, a.Comment)
 	foreign := false
 	for s := range a.Parts() {
 		if s.Decl != nil {
 			foreign = s.Foreign
 		}
 		for _, rule := range Rules {
-			if l.rule = rule.ID; !foreign { // only its owner can change a header
+			if l.rule = rule.ID; !foreign || slices.Contains(meaningRules, rule.ID) {
 				rule.check(l, s)
 			}
 		}

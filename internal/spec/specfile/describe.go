@@ -1,7 +1,6 @@
 package specfile
 
 import (
-	"cmp"
 	"errors"
 	"io"
 	"io/fs"
@@ -57,7 +56,8 @@ func (l *loader) describe(e entry) (entry, *spec.Described) {
 	}
 	api.Name = e.text("api", "")
 	api.Header = asIdentifier.Replace(api.Name) + "_abi.h"
-	api.Conventions = spareConventions(api)
+	// The version macros are the owner's to define.
+	api.Conventions = spec.Conventions{Prefix: asIdentifier.Replace(api.Name), MinorBits: api.MinorBits, ExportMacro: freeExportMacro(api)}
 	if own := e.text("header", api.Header); slices.Contains(api.Described.Headers, own) || api.Described.Files[own] != nil {
 		e.Errorf(e.at("header"), duplicate, "%s is a header that the spec describes, and cannot also be the one that it generates", own).Advise("give header another name")
 	}
@@ -172,15 +172,13 @@ func (l *loader) newestSnapshot(e entry) *spec.API {
 	return s.API(e.get("api").Value)
 }
 
-// spareConventions leaves the version macros to the headers' owner, and keeps those
-// that help a plugin's author, if their names are free.
-func spareConventions(api *spec.API) spec.Conventions {
-	defaults := defaultConventions(api.Name, true)
-	c := spec.Conventions{Prefix: defaults.Prefix, MinorBits: cmp.Or(api.MinorBits, defaults.MinorBits), ExportMacro: defaults.ExportMacro}
-	for slices.ContainsFunc(api.Decls, func(d spec.Decl) bool { return d.Info().Name == c.ExportMacro }) {
-		c.ExportMacro += "_ENTRY"
+// freeExportMacro returns a name for api's export macro that its headers have not taken.
+func freeExportMacro(api *spec.API) string {
+	name := defaultConventions(api.Name, true).ExportMacro
+	for api.Decl(name) != nil {
+		name += "_ENTRY"
 	}
-	return c
+	return name
 }
 
 // headerTag starts the tag of a node that was made from a header, and is followed by

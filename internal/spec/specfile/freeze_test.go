@@ -45,13 +45,20 @@ decls:
 				t.Errorf("%s: got %q, %v; want %q", name, got, err, after)
 			}
 			spectest.Expect(t, name+": unreleased", spectest.Parse(t, after).API("demo").Unreleased(), false)
+
+			if name != "new major" { // which forgets the old major's dates
+				got, err = specfile.Thaw(got, spectest.Parse(t, after).API("demo"), spectest.Parse(t, before).API("demo").Released)
+				if err != nil || string(got) != before {
+					t.Errorf("%s: thawed to %q, %v; want %q", name, got, err, before)
+				}
+			}
 		}
 	}
 }
 
 func TestFreezeRefusesWhatItCannotEdit(t *testing.T) {
 	const text = "api: demo\nreleased: 1.0\ndecls:\n  - opaque: a\n    since: >-\n      next\n"
-	if _, err := specfile.Freeze([]byte(text), spectest.Parse(t, text).APIs[0]); err == nil || !strings.Contains(err.Error(), "5:12: error: cannot write 1.1 here") {
+	if _, err := specfile.Freeze([]byte(text), spectest.Parse(t, text).APIs[0]); err == nil || !strings.Contains(err.Error(), "5:12: error: cannot change the version here") {
 		t.Errorf("got %v", err)
 	}
 }

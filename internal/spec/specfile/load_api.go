@@ -40,7 +40,7 @@ const (
 const defaultMinorBits = 16
 
 func (l *loader) newAPI(e entry) *apiLoader {
-	a := &apiLoader{API: &spec.API{Pos: e.at("api"), Title: e.text("title", ""), Doc: e.text("doc", "")}, source: e.source, loader: l, entry: e}
+	a := &apiLoader{API: &spec.API{Pos: e.at("api"), Title: e.text("title", ""), Doc: e.text("doc", ""), Comment: e.comment()}, source: e.source, loader: l, entry: e}
 	a.visible = map[*apiLoader]bool{a: true}
 	a.Name, _ = e.conforming(e.get("api"), "api", apiNameForm)
 	exports := slices.ContainsFunc(e.list("decls"), func(n *yaml.Node) bool {

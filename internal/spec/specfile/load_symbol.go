@@ -1,6 +1,7 @@
 package specfile
 
 import (
+	"cmp"
 	"iter"
 	"slices"
 	"strings"
@@ -65,9 +66,21 @@ func (a *apiLoader) declareAll() {
 	}
 }
 
+// comment returns the one that ends the line of an unquoted text.
+func (e entry) comment() string {
+	for i := 0; i < len(e.node.Content); i += 2 {
+		key, value := e.node.Content[i], e.node.Content[i+1]
+		if comment := cmp.Or(value.LineComment, key.LineComment); comment != "" && value.Style == 0 && slices.Contains([]string{"doc", "deprecated", "text", "title"}, key.Value) {
+			return comment
+		}
+	}
+	return ""
+}
+
 func (a *apiLoader) item(e entry, nameKey string, oldest spec.Version) spec.Item {
 	item := spec.Item{Doc: e.text("doc", ""), Since: a.minor(e, "since", oldest), Deprecated: e.text("deprecated", ""), Pos: e.at(nameKey)}
 	_, item.Foreign = fileOf(e.node)
+	item.Comment = e.comment()
 	switch n := e.get(nameKey); {
 	case n == nil:
 	case nameKey == "unsupported" || nameKey == "snippet": // it only labels their text
@@ -134,6 +147,7 @@ func (a *apiLoader) declare(sym *symbol, item spec.Item) spec.Decl {
 			PointerType: e.optional("pointer_type", identifierForm, ""),
 			SymbolMacro: e.optional("symbol_macro", identifierForm, ""),
 		}
+		export.Attribute = e.optional("attribute", identifierForm, "")
 		export.Prototype = e.flag("prototype", declaredByDefault(export.Role))
 		a.claim(export.PointerType, &symbol{api: a, pos: e.at("pointer_type"), kind: "pointer_type"})
 		a.claim(export.SymbolMacro, &symbol{api: a, pos: e.at("symbol_macro"), kind: "symbol_macro"})

@@ -239,6 +239,7 @@ func (w *apiWriter) decl(d spec.Decl) mapping {
 		m.text("role", d.Role.String(), "")
 		m.flag("required", d.Required, false)
 		w.signature(&m, d.Func, new(table))
+		m.text("attribute", d.Attribute, "")
 		m.flag("prototype", d.Prototype, declaredByDefault(d.Role))
 		m.text("pointer_type", d.PointerType, "")
 		m.text("symbol_macro", d.SymbolMacro, "")

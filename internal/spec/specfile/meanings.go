@@ -24,7 +24,7 @@ type merger struct {
 
 // cKeys are the keys that state C, which is the header's to do.
 var cKeys = strings.Fields("const opaque alias variable enum callback struct union table export snippet unsupported func field name " +
-	"value text c tokens reason naming pack packed align bits variadic convention prototype pointer_type symbol_macro self")
+	"value text c tokens reason naming pack packed align bits variadic convention attribute prototype pointer_type symbol_macro self")
 
 // index finds each entry under its name. A typedef of a struct or an enum stands for that type, and a
 // macro or a tag yields its name to anything else.

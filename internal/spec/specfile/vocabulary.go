@@ -61,7 +61,7 @@ var (
 		newShape("struct", "struct", structKeys, itemKeys),
 		newShape("union", "union", structKeys, itemKeys),
 		newShape("table", "table", structKeys, itemKeys),
-		newShape("export", "export role required prototype pointer_type symbol_macro", signatureKeys, itemKeys),
+		newShape("export", "export role required attribute prototype pointer_type symbol_macro", signatureKeys, itemKeys),
 		newShape("snippet", "snippet c", itemKeys),
 		newShape("unsupported", "unsupported reason tokens", itemKeys),
 	}

@@ -68,7 +68,7 @@ func difference(a, b reflect.Value, seen map[[2]any]bool) string {
 		}
 	case reflect.Struct:
 		for i := range a.NumField() {
-			if field := a.Type().Field(i); field.Type != reflect.TypeFor[spec.Pos]() {
+			if field := a.Type().Field(i); field.Type != reflect.TypeFor[spec.Pos]() && field.Name != "Comment" {
 				if path := difference(a.Field(i), b.Field(i), seen); path != "" {
 					return "." + field.Name + path
 				}
