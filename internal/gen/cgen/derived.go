@@ -37,7 +37,13 @@ func (h *header) derived() {
 	h.hasByVersion()
 	h.accessors()
 	h.gate()
-	if len(structs) > 0 {
+	switch {
+	case len(structs) == 0:
+	case h.api.Described != nil: // in C++ its owner may nest a struct in another, or rename a member
+		h.linef("#ifndef __cplusplus")
+		h.layoutChecks(structs)
+		h.block("#endif")
+	default:
 		h.layoutChecks(structs)
 	}
 	h.block("#endif /* ABIKIT_DECLARATIONS_ONLY */")
