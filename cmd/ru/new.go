@@ -19,9 +19,10 @@ func newCommand() *cli.Command {
 				"A Ready Up name is 1-32 of a-z0-9_-, and a sco id 1-31 of a-z0-9_. NAME may be a path.",
 			"ru new hello\ta Ready Up plugin in C",
 			"ru new dice --api sco --lang cpp",
+			"ru new dimmer --api lumen\tfor an API of the abi.yaml in or above this folder",
 			"ru new doorman --lang lua\tLua scripts and data packs are for sco"),
 		Flags: []cli.Flag{
-			&cliapp.Choice{StringFlag: cli.StringFlag{Name: "api", Usage: "write it for `API`", DefaultText: "ru, if the language suits it"}, Values: []string{"ru", "sco"}},
+			&cli.StringFlag{Name: "api", Usage: "write it for `API`: ru, sco, or one of the project's abi.yaml", DefaultText: "the project's first, or else ru"},
 			&cliapp.Choice{StringFlag: cli.StringFlag{Name: "lang", Usage: "write it in `LANGUAGE`", Value: "c"}, Values: scaffold.Languages},
 		},
 		Action: newPlugin,

@@ -4,6 +4,7 @@ package scaffold
 
 import (
 	"bytes"
+	"cmp"
 	"embed"
 	"errors"
 	"fmt"
@@ -20,6 +21,7 @@ import (
 	"abikit/internal/modcopy"
 	"abikit/internal/owned"
 	"abikit/internal/sdk"
+	"abikit/internal/spec"
 )
 
 // Languages lists the choices of language.
@@ -36,6 +38,8 @@ var templates embed.FS
 // project is what the templates know.
 type project struct {
 	Name, API, Language string
+	*family.Family
+	specFolder string // from which its spec is found
 }
 
 // New makes a project in dir, which names the plugin and must be missing or empty.
@@ -45,13 +49,23 @@ func New(dir, api, language string) error {
 	if err != nil {
 		return err
 	}
-	p := project{Name: filepath.Base(abs), API: api, Language: language}
-	suited := slices.DeleteFunc([]string{"ru", "sco"}, func(api string) bool { return !hasLayer(api + "-" + language) })
-	if p.API == "" {
-		p.API = suited[0]
+	known, err := family.Find(filepath.Dir(abs))
+	if err != nil {
+		return err
 	}
-	if !slices.Contains(suited, p.API) {
+	suited := slices.DeleteFunc(known.Names(), func(api string) bool {
+		return !hasLayer(api+"-"+language) && (starters[language] == nil || !known.Named(api).StandsIn)
+	})
+	p := project{Name: filepath.Base(abs), API: cmp.Or(api, append(suited, "")[0]), Language: language}
+	switch p.Family = known.Named(p.API); {
+	case p.Family == nil:
+		return fmt.Errorf("there is no API named %q: choose %s, or go to the folder of the abi.yaml that has it", api, strings.Join(known.Names(), " or "))
+	case !slices.Contains(suited, p.API):
 		return fmt.Errorf("--lang %s is only for --api %s", language, strings.Join(suited, " or "))
+	}
+	p.specFolder = abs
+	if p.StandsIn {
+		p.specFolder = filepath.Dir(known.File)
 	}
 	if err := errors.Join(p.checkName(), checkEmpty(dir)); err != nil {
 		return err
@@ -70,7 +84,7 @@ func hasLayer(name string) bool {
 }
 
 func (p project) checkName() error {
-	if err := family.Named(p.API).CheckName(p.Name); err != nil {
+	if err := p.CheckName(p.Name); err != nil {
 		return fmt.Errorf("%q cannot name a %s plugin: %w", p.Name, p.API, err)
 	}
 	return nil
@@ -102,23 +116,36 @@ func undo(dir string, isNew bool) {
 }
 
 func (p project) write(dir string) error {
-	layers := []string{"all", p.API, p.API + "-" + p.Language}
+	apis, err := sdk.Find(p.specFolder, p.API)
+	if err != nil {
+		return err
+	}
+	apis = sdk.Narrow(apis, p.API)
+	layers, files := []string{"all", p.API, p.API + "-" + p.Language}, owned.Files{}
+	if p.StandsIn {
+		plan := newPlan(p, apis)
+		if files, err = starters[p.Language](plan); err != nil {
+			return err
+		}
+		layers, files["scenario.txt"] = []string{"all", "own"}, plan.scenario()
+	}
 	if p.IsC() {
 		layers = append(layers, "c")
-	} else if p.IsGo() {
+	} else if p.IsGo() && !p.StandsIn {
 		layers = append(layers, "go")
 	}
-	files := owned.Files{}
 	for _, layer := range layers {
 		if err := p.render(path.Join("templates", layer), files); err != nil {
 			return err
 		}
 	}
-	_, err := files.Write(dir, owned.Claim{})
+	_, err = files.Write(dir, owned.Claim{})
 	switch {
 	case err != nil:
 	case p.IsC():
-		err = p.writeSDK(dir)
+		err = writeSDK(dir, apis)
+	case p.IsGo() && p.StandsIn:
+		_, err = modcopy.Provide(dir, modcopy.Bindings)
 	case p.IsGo():
 		_, err = modcopy.Provide(dir, modcopy.Plugins)
 	}
@@ -147,12 +174,8 @@ func (p project) render(layer string, files owned.Files) error {
 	})
 }
 
-func (p project) writeSDK(dir string) error {
-	apis, err := sdk.Find(dir, p.API)
-	if err != nil {
-		return err
-	}
-	files, err := sdk.Files(sdk.Narrow(apis, p.API), sdk.Native)
+func writeSDK(dir string, apis *spec.Spec) error {
+	files, err := sdk.Files(apis, sdk.Native)
 	if err != nil {
 		return err
 	}

@@ -140,14 +140,37 @@ func (h *Host) callFunction(c *contract.Call, literals []literal) error {
 	return missed
 }
 
-// arguments pairs a script's values with those of c. The lengths of arrays may be left
-// out, all together, and what the stand-in passes by itself can be given only by name.
-func arguments(c *contract.Call, literals []literal) (given, error) {
-	withLengths := lists.Filter(c.Args, func(v *contract.Value) bool {
+// stated returns the arguments of c that a script gives in order, without and with the lengths of arrays.
+func stated(c *contract.Call) (needed, withLengths []*contract.Value) {
+	withLengths = lists.Filter(c.Args, func(v *contract.Value) bool {
 		supplied := v.Supply != contract.NoSupply || v.Pointee().IsHostTable() || v.Shape == contract.Function
 		return !isPlumbing(v) && !supplied && (v.Dir != spec.Out || v.Shape == contract.Buffer || v.Shape == contract.Choice)
 	})
-	needed := lists.Filter(withLengths, func(v *contract.Value) bool { return v.Role != contract.Counter })
+	return lists.Filter(withLengths, func(v *contract.Value) bool { return v.Role != contract.Counter }), withLengths
+}
+
+// SampleLine returns a line that calls c under a name, with what the stand-in would make up.
+func SampleLine(name string, c *contract.Call) string {
+	line := "/call " + name
+	needed, _ := stated(c)
+	for _, v := range needed {
+		value := "_"
+		if v.Shape == contract.Number && v.From == nil && v.Meaning != spec.Packed && v.Meaning != spec.Major && v.Meaning != spec.Minor {
+			room := cabi.Borrow()
+			made := cell{Value: v, at: room.Alloc(sizeOf(v))}
+			made.setSample(true)
+			value = formatNumber(made, 0)
+			room.Return()
+		}
+		line += " " + value
+	}
+	return line
+}
+
+// arguments pairs a script's values with those of c. The lengths of arrays may be left
+// out, all together, and what the stand-in passes by itself can be given only by name.
+func arguments(c *contract.Call, literals []literal) (given, error) {
+	needed, withLengths := stated(c)
 	values, err := match(literals, needed, c.Args)
 	if inFull, wrong := match(literals, withLengths, c.Args); err != nil && wrong == nil {
 		values, err = inFull, nil

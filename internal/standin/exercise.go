@@ -51,7 +51,7 @@ type exercise struct {
 // callbacks leaves out those that came beside another, since one such as destroy ends the first.
 func (x *exercise) callbacks() {
 	for _, k := range x.keptWhere(func(*kept) bool { return true }) {
-		why := x.obstacle(k.value.Callback)
+		why := obstacle(k.value.Callback)
 		if !k.first {
 			why = "it came beside another callback, and the spec does not say when it is due"
 		}
@@ -154,7 +154,7 @@ func (x *exercise) start(c *contract.Call, o *object) (why string) {
 		}
 		return ""
 	}
-	if why := x.obstacle(c); why != "" {
+	if why := obstacle(c); why != "" {
 		x.skipped(c.Subject, why)
 		return c.Subject + " must come first, and " + why
 	}
@@ -250,11 +250,14 @@ func (x *exercise) reservation(c *contract.Call) string {
 	case x.api.Load == nil && x.api.Objects == nil:
 		return "the spec gives no function a role, so the order of calls is not known"
 	}
-	return x.obstacle(c)
+	return obstacle(c)
 }
 
+// CanCall reports whether the spec says enough for the stand-in to make up the arguments of c.
+func CanCall(c *contract.Call) bool { return obstacle(c) == "" }
+
 // obstacle returns why the arguments of c cannot be made up, or "".
-func (l *load) obstacle(c *contract.Call) string {
+func obstacle(c *contract.Call) string {
 	if err := callshape.Check(c); err != nil {
 		return err.Error()
 	}

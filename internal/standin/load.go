@@ -232,7 +232,7 @@ func (lib *library) prepare(p *core.Plugin) (core.Steps, error) {
 	switch {
 	case api.Entry != nil:
 		steps.Gate = core.Step{Export: api.Entry.Name, Call: func() error { return l.openEntry(lib, entry) }}
-	case api.Info != nil && l.obstacle(api.Info) == "":
+	case api.Info != nil && obstacle(api.Info) == "":
 		steps.Gate = core.Step{Export: api.Info.Name, Call: func() error {
 			result, err := l.enter(api.Info)
 			return cmp.Or(err, l.admit(lib, api.Info.Gate, result, err))
@@ -297,7 +297,7 @@ func (l *load) admit(lib *library, gate *contract.Gate, c cell, failed error) (e
 
 func (l *load) start() (cell, error) {
 	c := l.api.Load
-	if why := l.obstacle(c); why != "" {
+	if why := obstacle(c); why != "" {
 		l.trace(core.Registered, c.Subject)
 		l.log.As(textlog.Warning).Printf("[%s] %s is left for a script to /call: %s", l.name, c.Subject, why)
 		return cell{}, nil
@@ -337,7 +337,7 @@ func (l *load) stop() error {
 		l.end(o)
 	}
 	c := l.api.Unload
-	if c == nil || l.api.Load != nil && !l.isStarted || l.obstacle(c) != "" {
+	if c == nil || l.api.Load != nil && !l.isStarted || obstacle(c) != "" {
 		return nil
 	}
 	_, err := l.enter(c)

@@ -106,23 +106,29 @@ func (e *encoder) putNumber(c cell, l literal) error {
 	return nil
 }
 
-// putBlankNumber stores what the spec implies, and else 0 in an answer and 1 in an argument.
 func (e *encoder) putBlankNumber(c cell) {
-	version := e.version(e.api)
+	switch version := e.version(e.api); c.Meaning {
+	case spec.Packed:
+		c.setInt(int64(version.Pack(e.api.MinorBits)))
+	case spec.Major:
+		c.setInt(int64(version.Major))
+	case spec.Minor:
+		c.setInt(int64(version.Minor))
+	default:
+		c.setSample(e.calling)
+	}
+}
+
+// setSample stores what the spec suggests. A plain argument of a call is otherwise 1, and all else stays 0.
+func (c cell) setSample(calling bool) {
 	switch {
 	case c.Example != nil && c.Example.Kind == spec.FloatLiteral:
 		c.setFloat(c.Example.Float)
 	case c.Example != nil:
 		c.setInt(c.Example.Int)
-	case c.Meaning == spec.Packed:
-		c.setInt(int64(version.Pack(e.api.MinorBits)))
-	case c.Meaning == spec.Major:
-		c.setInt(int64(version.Major))
-	case c.Meaning == spec.Minor:
-		c.setInt(int64(version.Minor))
 	case c.Enum != nil && !c.Enum.Flags && len(c.Enum.Values) > 0:
 		c.setInt(c.Enum.Values[0].Value)
-	case e.calling && c.Place == nil && c.Name != "" && c.Meaning == spec.Plain && c.Enum == nil && c.Dir == spec.In:
+	case calling && c.Place == nil && c.Meaning == spec.Plain && c.Enum == nil:
 		c.setInt(1)
 	}
 }
