@@ -10,6 +10,7 @@ import (
 	"abikit/internal/spec/cimport"
 	"abikit/internal/spec/lint"
 	"abikit/internal/spec/specfile"
+	"abikit/internal/spec/spectest"
 )
 
 func loadDescribing() (*spec.Spec, error) {
@@ -95,6 +96,7 @@ meanings:
 	contains(t, string(specfile.Marshal(s)), "{field: size, type: size_t}", "type: lamp_state as int", "deprecated: use id, type: optional string", "doc: Lit.",
 		"{me: this as struct lamp*, levels: const float* len=n max=8, n: size_t}", "returns: status as int", "{alias: lamp_port, type: int, handle: true}",
 		"required: true")
+	spectest.Expect(t, "the Go packages", s.APIs[0].Go, spec.GoOutput{Plugin: "lampapi", Host: "lamphost"})
 	if d := s.APIs[0].Described; d.Headers[0] != "light/lamp.h" || len(d.Files) > 0 {
 		t.Errorf("an installed header is described as %+v", d)
 	}

@@ -55,7 +55,7 @@ func (l *loader) describe(e entry) (entry, *spec.Described) {
 		return entry{}, nil
 	}
 	api.Name = e.text("api", "")
-	api.Header = asIdentifier.Replace(api.Name) + "_abi.h"
+	api.Header, api.Go = asIdentifier.Replace(api.Name)+"_abi.h", defaultGo(api)
 	// The version macros are the owner's to define.
 	api.Conventions = spec.Conventions{Prefix: asIdentifier.Replace(api.Name), MinorBits: api.MinorBits, ExportMacro: freeExportMacro(api)}
 	if own := e.text("header", api.Header); slices.Contains(api.Described.Headers, own) || api.Described.Files[own] != nil {
@@ -105,7 +105,7 @@ func (l *loader) importHeaders(e entry) *spec.API {
 		return path.Join(path.Dir(filepath.ToSlash(e.name)), name)
 	}
 	h := Headers{
-		Names: e.oneOrMore("describes"), IncludeDirs: e.oneOrMore("include_dirs"), Defines: e.oneOrMore("defines"), Targets: e.oneOrMore("targets"),
+		Names: e.texts("describes"), IncludeDirs: e.texts("include_dirs"), Defines: e.texts("defines"), Targets: e.texts("targets"),
 		Numbered: e.has("first"), Released: l.newestSnapshot(e), ReadFile: l.readHeader,
 	}
 	for _, names := range [][]string{h.Names, h.IncludeDirs} {
@@ -132,13 +132,13 @@ func (l *loader) importHeaders(e entry) *spec.API {
 	return api
 }
 
-func (e entry) oneOrMore(key string) (texts []string) {
-	if n := e.get(key); n != nil && n.Kind == yaml.ScalarNode && !isBlank(n) {
-		return []string{e.text(key, "")}
-	}
-	for _, n := range e.list(key) {
-		if text, ok := e.scalar(n, "an entry of "+key); ok {
-			texts = append(texts, text)
+// texts returns the one value of a key, or those in its list.
+func (e entry) texts(key string) (texts []string) {
+	if n := e.get(key); n != nil && !isBlank(n) {
+		for _, n := range oneOrMore(n) {
+			if text, ok := e.scalar(n, "an entry of "+key); ok {
+				texts = append(texts, strings.TrimSpace(text))
+			}
 		}
 	}
 	return texts
