@@ -6,6 +6,7 @@ import (
 
 	"abikit/internal/lists"
 	"abikit/internal/spec"
+	"abikit/internal/spec/cname"
 )
 
 func unportableType(l *linter, s spec.Part) {
@@ -68,19 +69,6 @@ func unportableBitfields(l *linter, path string, s *spec.Struct) {
 	}
 }
 
-// keywords holds those of C23 and C++23. Go's need no rule: the generated Go
-// capitalises or renames every name.
-var keywords = wordSet(`
-	alignas alignof auto bool break case char const constexpr continue default do double else enum extern false float
-	for goto if inline int long nullptr register restrict return short signed sizeof static static_assert struct switch
-	thread_local true typedef typeof typeof_unqual union unsigned void volatile while
-	_Alignas _Alignof _Atomic _BitInt _Bool _Complex _Generic _Imaginary _Noreturn _Static_assert _Thread_local NULL
-
-	and and_eq asm bitand bitor catch char8_t char16_t char32_t class co_await co_return co_yield compl concept const_cast
-	consteval constinit decltype delete dynamic_cast explicit export friend mutable namespace new noexcept not not_eq
-	operator or or_eq private protected public reinterpret_cast requires static_cast template this throw try typeid
-	typename using virtual wchar_t xor xor_eq`)
-
 // systemMacros maps the everyday words that a plugin's source may find defined as
 // macros to what defines them.
 var systemMacros = map[string]map[string]bool{
@@ -110,7 +98,7 @@ func keyword(l *linter, s spec.Part) {
 		}
 	}
 	switch {
-	case keywords[s.Name]:
+	case cname.IsKeyword(s.Name):
 		l.flag(s.Path, s.Pos, "is named with a keyword of C or C++").
 			Because("the header would not compile in that language").Advise("rename it, for instance to %s_", s.Name)
 	case s.Value != nil && l.constants[s.Name]:
