@@ -70,6 +70,7 @@ typedef void *lamp_port;
 #else
 typedef int lamp_port;
 #endif
+void lamp_watch(void (*on)(void *, const char *), void (*off)(void *, const char *), void (*end)(void *), void *user);
 `
 
 func TestMeaningsAreMerged(t *testing.T) {
@@ -82,6 +83,11 @@ targets: [linux/amd64]
 meanings:
   lamp: {required: true, returns: nullable}
   lamp_port: handle
+  lamp_watch:
+    params:
+      on: {callback: lamp_fn, params: [{user: context}, {name: string}], type: lifetime=plugin}
+      off: {callback: lamp_fn, type: nullable}
+      user: context
   lamp_state: {values: {LAMP_ON: {doc: Lit.}}}
   struct lamp:
     members:
@@ -95,7 +101,8 @@ meanings:
 	}
 	contains(t, string(specfile.Marshal(s)), "{field: size, type: size_t}", "type: lamp_state as int", "deprecated: use id, type: optional string", "doc: Lit.",
 		"{me: this as struct lamp*, levels: const float* len=n max=8, n: size_t}", "returns: status as int", "{alias: lamp_port, type: int, handle: true}",
-		"required: true")
+		"required: true", "{callback: lamp_fn, params: {user: context, name: string}}", "on: lamp_fn lifetime=plugin", "off: nullable lamp_fn")
+	spectest.Expect(t, "a named callback is the header's", s.APIs[0].Decl("lamp_fn").Info().Foreign, false)
 	spectest.Expect(t, "the Go packages", s.APIs[0].Go, spec.GoOutput{Plugin: "lampapi", Host: "lamphost"})
 	if d := s.APIs[0].Described; d.Headers[0] != "light/lamp.h" || len(d.Files) > 0 {
 		t.Errorf("an installed header is described as %+v", d)
@@ -104,22 +111,25 @@ meanings:
 
 func TestFaultyMeanings(t *testing.T) {
 	for meanings, want := range map[string]string{
-		"lamb: required":                                       "abi.yaml:3:12: error: there is no lamb in lamp.h [unknown-name]\n  fix: did you mean lamp?",
-		"lamp_port: handle":                                    "lamp_port can have no meaning: it differs on windows/amd64-msvc [bad-meaning]\n  lamp.h:13:13 declares it",
-		"lamp: {params: {i: index}}":                           "lamp has no parameter i [unknown-name]\n  lamp.h:9:14 declares lamp",
-		"lamp: {params: [a, b]}":                               "lamp has 1 parameters, and this list 2",
-		"lamp: {params: {index: out}}":                         "abi.yaml:3:28: error: index is int, but is described as a pointer [bad-meaning]\n  lamp.h:9:14 declares index as int\n  fix: change",
-		"lamp: {returns: const char*}":                         "is more than modifiers, a meaning and keys",
-		"lamp: {returns: nulable string}":                      "did you mean nullable?",
-		"lamp: {returns: strng}":                               "did you mean string?",
-		"lamp: {variadic: true}":                               "variadic would change the C of lamp",
-		"lamp: requird":                                        "did you mean required?",
-		"lamp: [required]":                                     "must map each name",
-		"lamp: required, lamp: required":                       "lamp is already given",
-		"struct lamp: {state: bool}":                           "put it under members",
-		"struct lamp: {members: {name: len=count}}":            "name has len=count, but nothing else beside it has that name",
-		"struct lamp: {members: {dim: {thread: audio}}}":       "lamp.h:7:8 declares dim",
-		"struct lamp: {members: {dim: {params: [a, a, [b]]}}}": "must be a single value",
+		"lamb: required":                                                "abi.yaml:3:12: error: there is no lamb in lamp.h [unknown-name]\n  fix: did you mean lamp?",
+		"lamp_port: handle":                                             "lamp_port can have no meaning: it differs on windows/amd64-msvc [bad-meaning]\n  lamp.h:13:13 declares it",
+		"lamp: {params: {i: index}}":                                    "lamp has no parameter i [unknown-name]\n  lamp.h:9:14 declares lamp",
+		"lamp: {params: [a, b]}":                                        "lamp has 1 parameters, and this list 2",
+		"lamp: {params: {index: out}}":                                  "abi.yaml:3:28: error: index is int, but is described as a pointer [bad-meaning]\n  lamp.h:9:14 declares index as int\n  fix: change",
+		"lamp: {returns: const char*}":                                  "is more than modifiers, a meaning and keys",
+		"lamp: {returns: nulable string}":                               "did you mean nullable?",
+		"lamp: {returns: strng}":                                        "did you mean string?",
+		"lamp: {variadic: true}":                                        "variadic would change the C of lamp",
+		"lamp: {params: {index: {callback: f}}}":                        "index is no pointer to a function",
+		"lamp_watch: {params: {on: {callback: f}, end: {callback: f}}}": "f is already the name of",
+		"lamp_watch: {params: {on: {callback: [f]}}}":                   "must be a single value",
+		"lamp: requird":                                                 "did you mean required?",
+		"lamp: [required]":                                              "must map each name",
+		"lamp: required, lamp: required":                                "lamp is already given",
+		"struct lamp: {state: bool}":                                    "put it under members",
+		"struct lamp: {members: {name: len=count}}":                     "name has len=count, but nothing else beside it has that name",
+		"struct lamp: {members: {dim: {thread: audio}}}":                "lamp.h:7:8 declares dim",
+		"struct lamp: {members: {dim: {params: [a, a, [b]]}}}":          "must be a single value",
 	} {
 		save(t, "lamp.h", lampHeader, "abi.yaml", "api: lamp\ndescribes: lamp.h\nmeanings: {"+meanings+"}")
 		if _, err := loadDescribing(); err == nil {

@@ -68,12 +68,8 @@ func (l *loader) describe(e entry) (entry, *spec.Described) {
 	}
 	locate(root, e.at("describes"))
 	decls := lookup(root, "decls")
-	for i, d := range api.Decls {
-		locateDecl(decls.Content[i], d)
-	}
-
-	m := &merger{source: e.source, loader: l, decls: decls, headers: oneOf(api.Described.Headers)}
-	m.index(api)
+	m := &merger{source: e.source, loader: l, api: api, decls: decls, headers: oneOf(api.Described.Headers)}
+	m.index()
 	m.named(e.get("meanings"), "meanings", m.decl)
 	for _, n := range e.list("decls") {
 		decls.Content = append(decls.Content, m.addition(n))
@@ -200,10 +196,14 @@ func locate(n *yaml.Node, pos spec.Pos) {
 	}
 }
 
-// locateDecl gives the parts of d's entry their places in the header.
-func locateDecl(n *yaml.Node, d spec.Decl) {
+// locateDecl gives the parts of d's entry their places in the header, and notes which are functions.
+func (m *merger) locateDecl(n *yaml.Node, d spec.Decl) {
 	locate(n, d.Info().Pos)
 	switch d := d.(type) {
+	case *spec.Export:
+		m.functions[n] = function{Item: &d.Item, sig: d.Func}
+	case *spec.Alias:
+		m.functions[n] = function{Item: &d.Item, sig: d.Type.Callback()}
 	case *spec.Enum:
 		for i, v := range d.Values {
 			locate(lookup(n, "values").Content[i], v.Pos)
@@ -212,8 +212,9 @@ func locateDecl(n *yaml.Node, d spec.Decl) {
 		for i, member := range membersOf(n) {
 			f := d.Fields[i]
 			locate(member, f.Pos)
+			m.functions[member] = function{Item: &f.Item, sig: f.Func()}
 			if inner := f.Type.Innermost().InPlace(); inner != nil {
-				locateDecl(member, inner)
+				m.locateDecl(member, inner)
 				locate(member.Content[1], f.Pos)
 			}
 		}

@@ -20,6 +20,10 @@ type merger struct {
 	decls   *yaml.Node
 	headers string // their names, for a message
 	byName  map[string]*yaml.Node
+
+	api       *spec.API
+	functions map[*yaml.Node]function // by their entries
+	callbacks map[string]*spec.Alias  // those that the meanings have named
 }
 
 // cKeys are the keys that state C, which is the header's to do.
@@ -28,11 +32,13 @@ var cKeys = strings.Fields("const opaque alias variable enum callback struct uni
 
 // index finds each entry under its name. A typedef of a struct or an enum stands for that type, and a
 // macro or a tag yields its name to anything else.
-func (m *merger) index(api *spec.API) {
-	m.byName = map[string]*yaml.Node{}
+func (m *merger) index() {
+	api := m.api
+	m.byName, m.functions, m.callbacks = map[string]*yaml.Node{}, map[*yaml.Node]function{}, map[string]*spec.Alias{}
 	entries := map[spec.Decl]*yaml.Node{}
 	for i, d := range api.Decls {
 		entries[d] = m.decls.Content[i]
+		m.locateDecl(entries[d], d)
 	}
 	for _, d := range api.Decls {
 		name, n, yields := d.Info().Name, entries[d], false
@@ -180,16 +186,19 @@ func (m *merger) params(n, owner, meanings *yaml.Node) {
 	for _, p := range params {
 		names = append(names, p.Content[0].Value)
 	}
-	merge := func(p, name, meaning *yaml.Node) {
+	merge := func(i int, name, meaning *yaml.Node) {
+		p := params[i]
 		m.note(name, m.pos(n), name.Value, p.Content[1].Value)
-		p.Content[0] = name
+		if p.Content[0] = name; lookup(meaning, "callback") != nil {
+			meaning = m.callback(m.functions[n], i, p, meaning)
+		}
 		m.words(p, name.Value, meaning)
 	}
 	switch {
 	case meanings.Kind != yaml.SequenceNode:
 		m.named(meanings, "params", func(name, meaning *yaml.Node) {
 			if i := slices.Index(names, name.Value); i >= 0 && name.Value != "" {
-				merge(params[i], name, meaning)
+				merge(i, name, meaning)
 			} else {
 				m.lacks(owner, name, "parameter", names, "remove its meaning, or list all the parameters in order, as in [db, {sql: string}]")
 			}
@@ -200,9 +209,9 @@ func (m *merger) params(n, owner, meanings *yaml.Node) {
 	default:
 		for i, item := range meanings.Content {
 			if item.Kind == yaml.MappingNode && len(item.Content) == 2 {
-				merge(params[i], item.Content[0], item.Content[1])
+				merge(i, item.Content[0], item.Content[1])
 			} else if _, ok := m.scalar(item, "a parameter with no meaning"); ok {
-				merge(params[i], item, scalarAt(item, ""))
+				merge(i, item, scalarAt(item, ""))
 			}
 		}
 	}
@@ -212,6 +221,43 @@ func (m *merger) params(n, owner, meanings *yaml.Node) {
 		}
 	}
 	set(n, scalarAt(n, "params"), &yaml.Node{Kind: yaml.SequenceNode, Content: params})
+}
+
+// callback gives a name to the type of parameter i of f, a pointer to a function that the header spells
+// out, since only a named one can have meanings. It returns the meaning of the parameter itself.
+func (m *merger) callback(f function, i int, param, meaning *yaml.Node) *yaml.Node {
+	name, own := lookup(meaning, "callback"), cmp.Or(lookup(meaning, "type"), scalarAt(meaning, ""))
+	alias := &spec.Alias{Item: spec.Item{Name: name.Value, Since: f.Since, Pos: f.Pos}, Type: f.sig.Params[i].Type}
+	first := m.callbacks[name.Value]
+	switch {
+	case alias.Type.PlainFunc() == nil:
+		m.Errorf(m.pos(name), badMeaning, "%s is no pointer to a function that is spelled out", param.Content[0].Value).
+			Because("%s", m.loader.described[m.pos(param.Content[0])]).Advise("leave callback out; a typedef has its meanings under its own name")
+	case first != nil && first.Type.String() != alias.Type.String():
+		m.Errorf(m.pos(name), duplicate, "%s is already the name of %s", name.Value, first.Type).Advise("give each type a name of its own")
+	case first == nil:
+		alone := *m.api
+		alone.Decls, m.callbacks[name.Value] = []spec.Decl{alias}, alias
+		root, err := asYAML(&alone)
+		if err != nil {
+			m.Errorf(m.pos(name), badValue, "%q cannot name a callback", name.Value).Advise("%s", identifierForm.fix)
+			break
+		}
+		n := lookup(root, "decls").Content[0]
+		m.locateDecl(n, alias)
+		n.Tag, n.Line, n.Column, n.Content[1] = "", name.Line, name.Column, name // the spec declares it
+		m.decls.Content, m.byName[name.Value] = append(m.decls.Content, n), n
+		fallthrough
+	default:
+		param.Content[1] = name
+		m.named(meaning, "a callback", func(key, value *yaml.Node) {
+			if key.Value != "callback" && key.Value != "type" {
+				m.note(key, f.Pos, param.Content[0].Value, alias.Type.String())
+				m.key(m.byName[name.Value], name, key, value)
+			}
+		})
+	}
+	return own
 }
 
 // paramsOf returns a function's parameters, each as a mapping of one name, which may be empty, to a type.
