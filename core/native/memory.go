@@ -2,6 +2,8 @@ package native
 
 import (
 	"fmt"
+	"slices"
+	"strings"
 	"unsafe"
 
 	"abikit/sdk/go/cabi"
@@ -31,6 +33,21 @@ func callAllocator(fn cabi.Func, a, b cabi.Word) cabi.Word {
 	r := requestOf(fn, a, b)
 	r.send()
 	return r.intResult
+}
+
+// allocatorOf returns calloc or free as l, which may be nil, knows it. Windows has two C
+// libraries, each with a heap of its own.
+func allocatorOf(l *Library, name string) cabi.Func {
+	const older = "msvcrt.dll"
+	switch {
+	case l != nil && slices.ContainsFunc(l.file.Needs, func(need string) bool { return strings.EqualFold(need, older) }):
+		handle := openLoaded(older)
+		defer closeLoaded(handle)
+		return cabi.Func(lookup(handle, name))
+	case name == "free":
+		return free
+	}
+	return calloc
 }
 
 // largestPage is a multiple of every platform's page size.

@@ -132,6 +132,22 @@ func (m *Module) Caught(what string) {
 	}
 }
 
+// Find implements [cabi.Bridge]. Without near, the other side is the library that the thread is calling.
+func (*Module) Find(near cabi.Func, name string) cabi.Func {
+	if g := topGuard(); near == 0 && g.intact() {
+		near = g.fn
+	}
+	l := libraryAt(uintptr(near))
+	if name == "calloc" || name == "free" {
+		return allocatorOf(l, name)
+	}
+	if l == nil {
+		return 0
+	}
+	fn, _ := l.Lookup(name)
+	return fn
+}
+
 // Thread is [CurrentThread].
 func (*Module) Thread() uintptr { return uintptr(CurrentThread()) }
 

@@ -125,6 +125,7 @@ func (r *recorder) Call(fn cabi.Func, shape cabi.Shape, _ *cabi.Args) (cabi.Word
 }
 func (*recorder) Export(cabi.Shape, cabi.Word, cabi.Handler) (cabi.Func, error) { return 1, nil }
 func (*recorder) Thread() uintptr                                               { return 0 }
+func (*recorder) Find(cabi.Func, string) cabi.Func                              { return 0 }
 func (*recorder) Retire(cabi.Func)                                              {}
 
 // Each slot of the table holds its own offset, so a client's call shows which it used.

@@ -34,7 +34,11 @@ func (s server) answer(goCall string) (b body) {
 			always.add(p.put())
 		}
 	}
-	if len(names) == 1 && len(s.with(output, filled)) == 0 && onFailure == nil && !s.Result.IsData() {
+	if s.Result != nil && s.Result.Shape == contract.Struct {
+		always.addf("resultAt := cabi.Address(frame[%d])", len(s.params))
+		always.add(s.keeper(s.Result.Lasts).encode(s.result, "result"))
+		word = "0"
+	} else if len(names) == 1 && len(s.with(output, filled)) == 0 && onFailure == nil && !s.Result.IsData() && !s.result.frees() {
 		return body{"return " + s.word(goCall)}
 	}
 	b.add(strings.Join(names, ", ") + " := " + goCall)
@@ -59,7 +63,11 @@ func (s server) answer(goCall string) (b body) {
 func (s server) word(value string) string {
 	switch s.goEnding {
 	case contract.WithValue, contract.WithHandle:
-		return s.result.toWord(s.keeper(s.Result.Lasts).encode(s.result, value))
+		encoded := s.keeper(s.Result.Lasts).encode(s.result, value)
+		if s.creates() && s.Makes == s.Result {
+			encoded = "link.Created(cabi.Address(" + encoded + "), thisState)"
+		}
+		return s.result.toWord(encoded)
 	case contract.WithOK:
 		return "cabi.Bool[cabi.Word](" + value + ")"
 	case contract.WithStatus:
@@ -103,6 +111,9 @@ func (s server) writeOutput(p *param) (write string) {
 		write = call("cabi.Overwrite", out.at, room, sizeOf(r), keeper.arena(out.Value), out.goName+".Write")
 	} else {
 		write = out.store(keeper.encode(out, out.goName))
+	}
+	if s.creates() && s.Makes == p.Elem {
+		write += "\nlink.Created(" + out.address() + ", thisState)"
 	}
 	if p.mayBeAbsent() {
 		return block("if "+p.word+" != 0", write)

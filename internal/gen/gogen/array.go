@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"slices"
 	"strconv"
+	"strings"
 
 	"abikit/internal/contract"
 	"abikit/internal/spec"
@@ -28,7 +29,7 @@ func (g *generator) arrayForm(m *member) *form {
 	if step != nil {
 		step.hidden = true
 	}
-	return g.sliceForm(m, length.count())
+	return g.sliceForm(m, length.count(), "%s")
 }
 
 // whyNoSlice returns "" if m could be a slice, were its length its own.
@@ -46,18 +47,21 @@ func (g *generator) whyNoSlice(m *member) string {
 		return "its length also serves members in and out of a union"
 	case step != nil && slices.ContainsFunc(step.Users, func(user *contract.Value) bool { return user.Reached() != m.Reached() }):
 		return "its stride also serves another type"
+	}
+	return g.whyNoElements(m)
+}
+
+// whyNoElements returns "" if Go has a slice of what m points to.
+func (g *generator) whyNoElements(m *member) string {
+	switch {
 	case m.Elem.Record == nil && (m.Stride != "" || g.elementType(m) == ""):
 		return "Go has no slice of its elements"
 	case m.Elem.Record == nil:
 		return ""
-	case m.Place != nil && m.Loops:
-		return "following it could lead back to its own struct"
-	case !g.hasForm(m.Elem.Record):
-		return label(m.Elem.Record) + " has no Go form"
-	case m.Dir != spec.In:
+	case m.Dir != spec.In && g.whyNoStruct(m) == "":
 		return "it is an array of structs that the callee writes"
 	}
-	return ""
+	return g.whyNoStruct(m)
 }
 
 func (g *generator) elementType(m *member) string {
@@ -67,26 +71,122 @@ func (g *generator) elementType(m *member) string {
 	return g.plainType(m.Elem.Type)
 }
 
-func (g *generator) sliceForm(m *member, n string) *form {
+// sliceForm is for n elements. fit is a format that makes the slice to write of the Go value.
+func (g *generator) sliceForm(m *member, n, fit string) *form {
+	values := strings.Replace(fit, "%s", "%[1]s", 1)
 	if r := m.Elem.Record; r != nil {
-		goType, step := g.nameOf(r), m.stride()
-		f := converted(m, "[]"+goType, call("cabi.ReadArray", m.address(), n, step, g.reader(r, step)),
-			"cabi.WriteArray(%[2]s, %[1]s, "+sizeOf(r)+", (*"+goType+").Write)")
+		step := m.stride()
+		f := converted(m, "[]"+g.nameOf(r), call("cabi.ReadArray", m.address(), n, step, g.reader(m, step)),
+			call("cabi.WriteArray", "%[2]s", values, sizeOf(r), g.writer(m)))
 		f.fallible = true
 		return f
 	}
+	if elem := g.element(m); elem != nil && elem.form.follows {
+		return g.pointersForm(m, elem, n, "cabi.Pointers", values)
+	}
 	elem, lend := g.elementType(m), "cabi.Lend"
-	if m.Type.Pointee().Const || m.Type.Pointee().Underlying().Const {
+	constant := m.Type.Pointee().Const || m.Type.Pointee().Underlying().Const
+	if constant {
 		lend = "cabi.LendConst"
 	}
-	view := "cabi.View[" + elem + "](" + m.address() + ", " + n + ")"
-	switch {
-	case m.Meaning == spec.Strings && m.Dir == spec.In:
-		return converted(m, "[]string", "cabi.Strings("+m.address()+", "+n+")", "%[2]s.Strings(%[1]s)")
-	case m.Meaning == spec.String && m.Dir == spec.In:
-		return converted(m, "string", "string("+view+")", "cabi.LendConst(%[2]s, []byte(%[1]s))")
+	view := call("cabi.View["+elem+"]", m.address(), n)
+	if m.Meaning == spec.String && m.Dir == spec.In {
+		return converted(m, "string", "string("+view+")", call("cabi.LendConst", "%[2]s", strings.Replace(fit, "%s", "[]byte(%[1]s)", 1)))
 	}
-	return converted(m, "[]"+elem, view, lend+"(%[2]s, %[1]s)")
+	f := converted(m, "[]"+elem, view, call(lend, "%[2]s", values))
+	if f.lends, f.borrows = true, true; m.Owned() || m.outlives && constant {
+		f.read, f.borrows = call("slices.Clone", view), false
+	}
+	return f
+}
+
+// element returns one of the pointers that the array m holds for its receiver to read, or nil.
+func (g *generator) element(m *member) *member {
+	if m.Dir != spec.In || m.Elem.Type.Pointee() == nil || m.Elem.Shape == contract.Function {
+		return nil
+	}
+	elem := &member{Value: m.Elem, word: item, siblings: m.siblings, returned: m.returned, outlives: m.outlives || m.Owned()}
+	if r := m.Elem.Reached(); m.Place != nil && r != nil && (m.Loops || leadsTo(r, m.Holder, map[*contract.Record]bool{})) {
+		elem.whyRaw = "following it could lead back to its own struct"
+	}
+	elem.form = g.formOf(elem)
+	return elem
+}
+
+// leadsTo reports whether following pointers from r, also those in arrays, can reach goal.
+func leadsTo(r, goal *contract.Record, seen map[*contract.Record]bool) bool {
+	if r == nil || r == goal || seen[r] {
+		return r == goal
+	}
+	seen[r] = true
+	return slices.ContainsFunc(r.Variants, func(variant *contract.Record) bool { return leadsTo(variant, goal, seen) }) ||
+		slices.ContainsFunc(r.Flat(), func(v *contract.Value) bool {
+			for v.Elem != nil {
+				v = v.Elem
+			}
+			return leadsTo(v.Record, goal, seen)
+		})
+}
+
+// pointersForm is for n pointers that each have the form of elem. array is the function that writes them.
+func (g *generator) pointersForm(m, elem *member, n, array, values string) *form {
+	goType, read, results := elem.form.goType, "cabi.Map", elem.form.goType
+	if elem.form.fallible {
+		read, results = "cabi.TryMap", "("+goType+", error)"
+	}
+	read = call(read, m.address(), n, block("func(item cabi.Address) "+results, "return "+elem.form.read))
+	encoded := strings.ReplaceAll(elem.form.write, "%[1]s", item)
+	if !elem.form.follows {
+		encoded = "cabi.Address(item)"
+	}
+	write := call(array, "%[2]s", values, block("func(item "+goType+") cabi.Address", "return "+encoded))
+	if elem.Shape == contract.Text {
+		read, write = call("cabi.Strings", m.address(), n), call("%[2]s.Strings", values)
+	}
+	if m.Null == spec.Nullable {
+		write = call("cabi.NullIf", "%[1]s == nil", write)
+	}
+	f := converted(m, "[]"+goType, read, write)
+	f.fallible, f.borrows, f.deep = elem.form.fallible, elem.form.borrows, elem.form.whyRaw == ""
+	return f
+}
+
+// listForm is for pointers that end with NULL.
+func (g *generator) listForm(m *member) *form {
+	elem := g.element(m)
+	if elem == nil {
+		return g.rawForm(m, "it is a list of functions, or one that the callee writes")
+	}
+	return g.pointersForm(m, elem, m.elements(), "cabi.List", "%[1]s")
+}
+
+// spanForm is for elements whose number is a product. Its factors stay what they are.
+func (g *generator) spanForm(m *member) *form {
+	why := g.whyNoElements(m)
+	read, written := m.extent(!m.returned), m.extent(m.returned)
+	if read == "" || written == "" {
+		why = "Go cannot use a factor of its length"
+	}
+	if why != "" {
+		return g.rawForm(m, why)
+	}
+	first := "cabi.First"
+	if m.Null == spec.Nullable && m.Meaning != spec.String {
+		first = "cabi.FirstOrNil"
+	}
+	return g.sliceForm(m, read, first+"(%[2]s, %s, "+written+")")
+}
+
+// bufferForm is for memory of no stated length, which is never copied.
+func (g *generator) bufferForm(m *member) *form {
+	elem := "byte"
+	if m.Elem != nil {
+		elem = g.plainType(m.Elem.Type)
+	}
+	if elem == "" || m.Elem != nil && m.Elem.Shape != contract.Number {
+		return g.rawForm(m, "Go has no slice of its elements")
+	}
+	return &form{goType: "cabi.Memory[" + elem + "]", read: "cabi.MemoryAt[" + elem + "](" + m.address() + ")", write: "%[1]s.Lend(%[2]s)", borrows: true, lends: true}
 }
 
 func (g *generator) fixedArrayForm(m *member) *form {
@@ -101,12 +201,17 @@ func (g *generator) fixedArrayForm(m *member) *form {
 	return converted(m, "*"+array, "cabi.LoadOptional["+array+"]("+m.address()+")", "cabi.Copy(%[2]s, %[1]s)")
 }
 
-// elements returns the number of records that m reaches, or "" if Go cannot tell.
+// elements returns the number of things that m points to or holds, or "" if Go cannot tell.
 func (m *member) elements() string {
 	n := "1"
-	if m.Length != nil {
+	switch {
+	case m.Shape == contract.List:
+		n = "cabi.ListLen(" + m.address() + ")"
+	case m.Shape == contract.Span:
+		n = m.extent(!m.returned)
+	case m.Length != nil:
 		n = m.length().count()
-	} else if m.Count > 0 {
+	case m.Count > 0:
 		n = strconv.Itoa(m.Count)
 	}
 	if m.Shape != contract.Inline || m.Type.Underlying().Len < 0 {

@@ -8,6 +8,7 @@ import (
 
 	"abikit/internal/contract"
 	"abikit/internal/spec"
+	"abikit/sdk/go/cabi"
 )
 
 // caller prints a Go function that calls C: a method of a table's client, of a
@@ -19,6 +20,8 @@ type caller struct {
 
 	fallible bool // it returns an error
 	visits   bool // it follows a pointer that may be wild, or lasts only until its thread's next call
+	roomy    bool // it needs room in an arena
+	lent     int  // the slices that it lends
 
 	setup   []step   // before the first attempt
 	prepare []step   // before each
@@ -52,6 +55,16 @@ func (f *function) caller() *caller {
 	if f.result != nil {
 		c.follow(f.result)
 	}
+	if f.result != nil && f.result.at != "" {
+		c.prepare = append(c.prepare, step{code: "resultAt := scratch.Alloc(" + sizeOf(f.Result.Record) + ")"})
+		c.words = append(c.words, "cabi.Word(resultAt)")
+	}
+	if c.destroys() {
+		c.outputs = append(c.outputs, step{code: "link.Destroyed(" + c.thisAddress() + ")"})
+	}
+	if body(c.words).mentions("kept") {
+		c.outputs = slices.Insert(c.outputs, 0, step{code: "kept.Replace()"})
+	}
 	if f.givesValue() {
 		c.give("result", f.result.form.goType)
 	} else if f.reportsFound() {
@@ -63,14 +76,23 @@ func (f *function) caller() *caller {
 	return c
 }
 
+// thisAddress returns the address of the call's This, if it has one.
+func (c *caller) thisAddress() string {
+	if c.This == nil {
+		return ""
+	}
+	return "cabi.Address(" + strings.TrimPrefix(c.words[c.This.Index], "cabi.Word(")
+}
+
 func (c *caller) take(name, goType string) { c.takes = append(c.takes, variable{name, goType}) }
 func (c *caller) give(name, goType string) { c.gives = append(c.gives, variable{name, goType}) }
 
 func (c *caller) canFail() bool {
 	sharedLength := func(p *param) bool { return p.hidden && p.Role == contract.Counter && len(p.Users) > 1 }
-	return !c.Certain() || c.hasOutputs() ||
+	refusable := func(p *param) bool { return p.form.whyRaw == "" && (p.Shape >= contract.Span || p.Each != "") }
+	return !c.Certain() || c.hasOutputs() || c.creates() || c.destroys() || c.result.frees() || c.Result != nil && c.Result.Shape == contract.Span ||
 		c.goEnding != contract.Silent && (c.goEnding != contract.WithValue || c.result.form.fallible) ||
-		slices.ContainsFunc(c.params, func(p *param) bool { return c.closureOf(p) != nil || sharedLength(p) })
+		slices.ContainsFunc(c.params, func(p *param) bool { return c.closureOf(p) != nil || sharedLength(p) || refusable(p) })
 }
 
 func (c *caller) trusted() bool { return c.Table != nil && c.Table.Trusted }
@@ -79,6 +101,14 @@ func (c *caller) trusted() bool { return c.Table != nil && c.Table.Trusted }
 func (c *caller) follow(m *member) {
 	follows := m.form.follows || m.form.client || c.fallible && m.Has(contract.WellFormed)
 	c.visits = c.visits || follows && (!c.trusted() || m.Lasts == spec.UntilNextCall)
+}
+
+// methods returns those of receiver that call f, with their comments.
+func (f *function) methods(receiver string) (all body) {
+	for _, f := range f.picks() {
+		all.add(f.describe("calls") + f.caller().method(receiver, f.goName))
+	}
+	return all
 }
 
 // method returns the function as a method of receiver.
@@ -106,20 +136,51 @@ func (c *caller) statements() (b body) {
 	if c.visits {
 		b.add(visit("link", c.Subject, c.fallible))
 	}
-	b.add("scratch := cabi.Borrow()", "defer scratch.Return()")
-	if !c.fallible {
-		made := call("c.table.CallOr", append([]string{c.constantRefusal(), "this", "scratch"}, c.words...)...)
-		if c.result == nil {
-			return append(b, made)
+	var rest body
+	switch {
+	case c.fallible:
+		rest = c.spellToEnd(slices.Concat(c.prepare, c.cross(), c.retry(), c.replies, c.checkResult(), c.outputs))
+		if c.short != nil {
+			rest = body{block("for", rest...)}
 		}
-		return append(b, "word := "+made, "return "+c.result.form.read)
+		rest = append(c.spell(c.setup), rest...)
+	case c.result == nil:
+		rest.add(c.callOr())
+	default:
+		rest.add("word := "+c.callOr(), "return "+c.result.form.read)
 	}
-	b.add(c.spell(c.setup)...)
-	attempt := c.spellToEnd(slices.Concat(c.prepare, c.cross(), c.retry(), c.replies, c.checkResult(), c.outputs))
-	if c.short != nil {
-		return append(b, block("for", attempt...))
+	b.add(c.objectState(rest, c.thisAddress(), fromGo)...)
+	switch {
+	case c.scratch() == "nil":
+	case c.roomy || c.prepare != nil || c.lent > cabi.FewSlices:
+		b.add("scratch := cabi.Borrow()", "defer scratch.Return()")
+	default: // it stays on the stack
+		b.add("scratch := new(cabi.Arena)")
 	}
-	return append(b, attempt...)
+	return append(b, rest...)
+}
+
+// scratch names the arena of the arguments, or is nil if they need none.
+func (c *caller) scratch() string {
+	if c.prepare != nil || body(c.words).mentions("scratch") {
+		return "scratch"
+	}
+	return "nil"
+}
+
+func (c *caller) callOr() string {
+	return call("c.table.CallOr", append([]string{c.constantRefusal(), "this", c.scratch()}, c.words...)...)
+}
+
+// target returns the address of the function to call.
+func (c *caller) target() string {
+	switch c.Kind {
+	case contract.Callback:
+		return "f.Func"
+	case contract.Export:
+		return "entries." + c.field
+	}
+	return "c.table.Func(this.Offset)"
 }
 
 // visit returns the statement that makes a wild pointer the other side's fault.
@@ -137,15 +198,12 @@ func (c *caller) cross() []step {
 		steps = slices.Insert(steps, 0, step{code: list("frame := [...]cabi.Word{", words, "}")})
 		words = []string{"frame[:]..."}
 	}
-	function, args := "c.table.Call", []string{"this", "scratch"}
-	switch c.Kind {
-	case contract.Callback:
-		function, args = "link.Call", []string{"f.Func", c.callShape(), "scratch"}
-	case contract.Export:
-		function, args = "link.Call", []string{"entries." + c.field, c.callShape(), "scratch"}
+	function, args := "c.table.Call", []string{"this", c.scratch()}
+	if c.Table == nil {
+		function, args = "link.Call", []string{c.target(), c.callShape(), c.scratch()}
 	}
 	made := call(function, append(args, words...)...)
-	if c.result == nil {
+	if c.result == nil || c.result.at != "" {
 		return append(steps, step{"_", made, true})
 	}
 	return append(steps, step{code: "word, err := " + made}, c.leaveIf("err != nil", "err"))
@@ -161,15 +219,18 @@ func (c *caller) checkArguments() (steps []step) {
 		switch p := c.params[check.Of.Index]; {
 		case p.goRole != input || p.hidden:
 		case check.Rule == contract.WellFormed:
-			if p.form.whyRaw == "" && needsPointer(p.Reached(), map[*contract.Record]bool{}) {
+			if p.form.whyRaw == "" && mayBeMalformed(p.Value, map[*contract.Record]bool{}) && c.contentsError(p.member) != "" {
 				steps = append(steps, step{code: c.contentsError(p.member), fallible: true})
 			}
-		case p.Shape == contract.Text || p.Shape == contract.Array && p.form.whyRaw == "":
+		case p.Shape == contract.Text || slices.Contains([]contract.Shape{contract.Array, contract.Span, contract.List}, p.Shape) && p.form.whyRaw == "":
 		default:
 			if condition, why := p.broken(check.Rule); condition != "" {
 				steps = append(steps, c.leaveIf(condition, malformed(c.Subject+": "+why)))
 			}
 		}
+	}
+	if steps != nil && c.scratch() != "nil" { // a slice that was too short has become NULL
+		steps = slices.Insert(steps, 0, step{code: "scratch.Refusal()", fallible: true})
 	}
 	return steps
 }
@@ -204,21 +265,30 @@ func (c *caller) checkResult() (steps []step) {
 	case contract.WithOutcome:
 		return []step{{code: c.result.form.read + ".Err()", fallible: true}}
 	case contract.WithHandle:
-		return []step{reading(c.result), c.leaveIf("result == 0", refused)}
+		return append(c.receive(c.result), c.leaveIf("result == 0", refused))
 	case contract.WithValue:
 		if c.Result.Has(contract.NotNull) && c.Result.Shape != contract.Text { // a NULL string reads as empty
 			steps = append(steps, c.leaveIf("word == 0", malformed(c.Subject+" returned NULL")))
+		}
+		if condition, why := c.result.outOfRange(contract.ExtentFits); condition != "" {
+			steps = append(steps, c.leaveIf(condition, malformed(c.Subject+": the result"+why)))
 		}
 		// A client tests each member as it is used, unless a gate must read it first.
 		if f := c.result.form; c.Result.Has(contract.WellFormed) && !f.fallible && (!f.client || c.Gate != nil) {
 			steps = append(steps, step{code: c.contentsError(c.result), fallible: true})
 		}
-		return append(steps, reading(c.result))
+		return append(steps, c.receive(c.result)...)
 	}
 	return nil
 }
 
-func reading(m *member) step { return step{m.goName, m.form.read, m.form.fallible} }
+// receive reads a result or an output, and sees to what comes with having it.
+func (c *caller) receive(m *member) (steps []step) {
+	if c.creates() && c.Makes == m.Value {
+		steps = append(steps, step{code: "link.Created(" + m.address() + ", thisState)"})
+	}
+	return append(append(steps, step{m.goName, c.readOutput(m), m.form.fallible}), c.free(m)...)
+}
 
 // leaveIf returns the results so far, with err, under a condition.
 func (c *caller) leaveIf(condition, err string) step {

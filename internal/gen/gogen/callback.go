@@ -32,8 +32,8 @@ func (g *generator) closureRef(a *spec.Alias) string {
 
 // noCall is a comment's note on a function that Go cannot express, which it reports.
 func (g *generator) noCall(c *contract.Call) string {
-	g.gap(c.Pos, c.Subject, "is a raw function pointer, with no checks", whyNoCall(c))
-	return "Go cannot implement or call it: " + whyNoCall(c) + "."
+	g.gap(c.Pos, c.Subject, "is a raw function pointer, with no checks", g.whyNoCall(c))
+	return "Go cannot implement or call it: " + g.whyNoCall(c) + "."
 }
 
 // callback returns a callback's C value, its Go closure, and the way from each to the other.
@@ -76,7 +76,7 @@ func (g *generator) callback(a *spec.Alias) body {
 // unless no host keeps them or they have something to answer.
 func (g *generator) dispatcher(a *spec.Alias) body {
 	f := g.callbackFunction(a)
-	if f == nil || !f.KeptByHost || f.result != nil || f.hasOutputs() {
+	if f == nil || !f.KeptByHost || f.result != nil || f.hasOutputs() || passesStructs(f.Call) {
 		return nil
 	}
 	c, context := f.caller(), -1

@@ -3,6 +3,7 @@ package gogen
 import (
 	"fmt"
 	"slices"
+	"strings"
 
 	"abikit/internal/contract"
 	"abikit/internal/spec"
@@ -15,7 +16,7 @@ func (m *member) broken(rule contract.Rule) (condition, why string) {
 		return m.pointer() + " == 0", m.Name + " is NULL"
 	}
 	if rule == contract.ExtentFits {
-		return "", ""
+		return m.outOfExtent(), m.Name + " is NULL, or its length is out of range"
 	}
 	if rule == contract.RoomForRecord {
 		size := sizeField(m.Pointee(), m.address()).count()
@@ -47,35 +48,44 @@ func (m *member) broken(rule contract.Rule) (condition, why string) {
 		fmt.Sprintf("%s is too small for %s, or misaligns it", m.Stride, label(r))
 }
 
+// outOfRange is broken for the rules without which m, if it is a slice, cannot be read.
+func (m *member) outOfRange(rule contract.Rule) (condition, why string) {
+	if m.form.whyRaw != "" || !m.Has(rule) || !slices.Contains([]contract.Rule{contract.LengthInRange, contract.LengthWithinMax, contract.StepFits, contract.ExtentFits}, rule) {
+		return "", ""
+	}
+	return m.broken(rule)
+}
+
 // contentsError returns the error of the records that m reaches, where no Go value is
 // made of them. It is "" if Go cannot tell where they are.
 func (g *generator) contentsError(m *member) string {
-	first := m.address()
-	if m.Type.Pointee() == nil {
-		first = m.at
-	}
-	if first == "" || m.Shape >= contract.Span || m.elements() == "" || m.stride() == "" {
+	if m.elements() == "" || m.stride() == "" || slices.Contains(m.outerCounts(fromC), "") {
 		return ""
 	}
-	return fmt.Sprintf("cabi.CheckEach(%s, %s, %s, %s)", first, m.elements(), m.stride(), g.checker(m.Reached()))
-}
-
-// checker names the function that checks a record, and sees to it that this package has it.
-func (g *generator) checker(r *contract.Record) string {
-	name := "check" + exported(label(r))
-	if g.given[nameKey{g.dir, name, r.Info()}] == "" {
-		g.checkers = append(g.checkers, r)
+	check := g.checker(m.Reached())
+	if reachesVariants(m.Value) {
+		check = g.variantChecker(m.Reached())
+	} else if outer := m.outerCounts(fromC); outer != nil {
+		return fmt.Sprintf("cabi.CheckEach(%s, %s, %s, func(at cabi.Address, size int) error { return %s(at, size, %s) })",
+			m.start(), m.elements(), m.stride(), check, strings.Join(outer, ", "))
 	}
-	return g.in(g.dir, name, r.Info())
+	if m.Shape == contract.List {
+		return fmt.Sprintf("cabi.CheckList(%s, %s, %s)", m.address(), m.stride(), check)
+	}
+	return fmt.Sprintf("cabi.CheckEach(%s, %s, %s, %s)", m.start(), m.elements(), m.stride(), check)
 }
 
-func (g *generator) checkFunc(of *contract.Record) string {
-	r := g.record(of)
-	b := r.sizeCheck("size =", "")
-	inMemory := func(tag *member) string { return tag.form.read }
-	b.add(r.eachField("return nil", inMemory, func(m *member) body { return r.checks(m, false, "") })...)
-	return comment(g.checker(of)+" checks the "+label(of)+" at p, which has room for size bytes.") +
-		block("func "+g.checker(of)+"(p cabi.Address, size int) error", append(b, "return nil")...)
+// checker names the function that checks a record.
+func (g *generator) checker(of *contract.Record) string {
+	return g.helper("check"+exported(label(of)), of.Info(), func(name string) string {
+		r := g.record(of)
+		b := r.sizeCheck("size =", "")
+		inMemory := func(tag *member) string { return tag.form.read }
+		b.add(r.eachField("return nil", inMemory, func(m *member) body { return r.checks(m, false, "") })...)
+		outer, _ := outerParams(of)
+		return comment(name+" checks the "+label(of)+" at p, which has room for size bytes.") +
+			block("func "+name+"(p cabi.Address, size int"+outer+") error", append(b, "return nil")...)
+	})
 }
 
 func malformed(why string) string { return fmt.Sprintf("cabi.MalformedError(%q)", why) }
@@ -88,13 +98,13 @@ func (r *record) reject(value, why string) string {
 
 // sizeCheck reads the size field, if there is one, with an assignment's left side.
 func (r *record) sizeCheck(assign, value string) (b body) {
-	if r.SizeField != nil && sizeField(r.Record, "p").count() != "" {
+	if field := sizeField(r.Record, "p"); field.count() != "" {
 		short := "too small"
 		if r.Uniform {
 			short = "under " + minSizeOf(r.Record)
 		}
-		b.add(assign + " " + sizeField(r.Record, "p").count())
-		b.when("size < "+minSizeOf(r.Record), r.reject(value, r.SizeField.Name+" is "+short))
+		b.add(assign + " " + field.count())
+		b.when("size < "+minSizeOf(r.Record), r.reject(value, field.Name+" is "+short))
 	}
 	return b
 }
@@ -115,14 +125,18 @@ func (r *record) checks(m *member, read bool, value string) (b body) {
 	return b
 }
 
-// needsPointer reports whether r, or a record that it reaches, has a field that must
-// not be NULL and whose zero value in Go is.
-func needsPointer(r *contract.Record, seen map[*contract.Record]bool) bool {
+// mayBeMalformed reports whether a Go value can break a rule of a record that v reaches: a
+// zero field that must not be NULL, or a variant that is not what its header says.
+func mayBeMalformed(v *contract.Value, seen map[*contract.Record]bool) bool {
+	r := v.Reached()
+	if reachesVariants(v) {
+		return true
+	}
 	if seen[r] {
 		return false
 	}
 	seen[r] = true
 	return slices.ContainsFunc(r.Flat(), func(v *contract.Value) bool {
-		return v.Has(contract.NotNull) && v.Shape != contract.Text || v.Has(contract.WellFormed) && needsPointer(v.Reached(), seen)
+		return v.Has(contract.NotNull) && v.Shape != contract.Text || v.Has(contract.WellFormed) && mayBeMalformed(v, seen)
 	})
 }

@@ -35,7 +35,7 @@ func (g *generator) exports() (all []*function) {
 // call each, and what turns a Go plugin into one.
 func (g *generator) entryPoints() body {
 	for _, c := range g.api.Exports {
-		if why := whyNoCall(c); why != "" {
+		if why := g.whyNoCall(c); why != "" {
 			g.gap(c.Pos, c.Name, isLeftOut, why)
 		}
 	}
@@ -54,7 +54,7 @@ func (g *generator) entryPoints() body {
 			symbols.add(strconv.Quote(e.Subject))
 			finding.when("entries."+e.field+" == 0", fmt.Sprintf("return entries, cabi.MissingExportError(%q)", e.Subject))
 		}
-		calls.add(e.describe("calls") + e.caller().method("entries "+name, e.goName))
+		calls.add(e.methods("entries " + name)...)
 	}
 	listed := "nil"
 	if len(symbols) > 0 {

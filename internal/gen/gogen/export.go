@@ -30,6 +30,10 @@ func (g *generator) exportPackage() {
 			g.gap(e.Pos, e.Subject, "cannot be exported, so a Go plugin cannot be a library", "cgo names a symbol after its Go function")
 			return
 		}
+		if passesStructs(e.Call) {
+			g.gap(e.Pos, e.Subject, "cannot be exported, so a Go plugin cannot be a library", "it passes a struct by value")
+			return
+		}
 		g.in(g.dir, e.Subject, e.Item)
 	}
 	register, factory, library := g.apiName(g.dir, "Register%s"), g.apiName(g.dir, "new%sPlugin"), g.apiName(g.dir, "library%s")

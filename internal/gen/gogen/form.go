@@ -18,6 +18,9 @@ type form struct {
 	inPlace  bool   // write is a statement that fills the member's memory by itself
 	fallible bool   // read checks the records that it reaches, and also gives an error
 	follows  bool   // read follows a pointer
+	borrows  bool   // what read gives points into C's memory
+	lends    bool   // write only lends a slice, and so needs no room in its arena
+	deep     bool   // it is an array whose pointers are followed
 	client   bool   // it is a table's client, which read makes with link
 	whyRaw   string // why it is only an address, if the spec says more of it
 }
@@ -31,6 +34,11 @@ func (g *generator) shape(all group) (formless *member) {
 		m.form = g.formOf(m)
 	}
 	for _, m := range all {
+		if m.factors() != nil { // only now is it known which of those are hidden
+			m.form = g.formOf(m)
+		}
+	}
+	for _, m := range all {
 		if m.form == nil && !m.hidden {
 			return m
 		}
@@ -42,6 +50,9 @@ func (g *generator) formOf(m *member) *form {
 	if m.Place != nil && m.Field.Bitfield {
 		return nil
 	}
+	if m.whyRaw != "" {
+		return g.rawForm(m, m.whyRaw)
+	}
 	switch m.Shape {
 	case contract.Number:
 		return g.numberForm(m)
@@ -51,6 +62,18 @@ func (g *generator) formOf(m *member) *form {
 		return g.pointerForm(m)
 	case contract.Array:
 		return g.arrayForm(m)
+	case contract.Span:
+		return g.spanForm(m)
+	case contract.List:
+		return g.listForm(m)
+	case contract.Buffer:
+		return g.bufferForm(m)
+	case contract.Choice:
+		return g.choiceForm(m)
+	case contract.Variant:
+		return g.variantForm(m)
+	case contract.Extension:
+		return g.rawForm(m, "Go has no form for an extension")
 	case contract.Function:
 		return g.callbackForm(m)
 	case contract.Address:
@@ -148,28 +171,43 @@ func (g *generator) inlineForm(m *member) *form {
 		return &form{goType: "string", read: call("cabi.InlineString", m.at, size), write: call("cabi.PutString", m.at, size, "%[1]s"), inPlace: true}
 	case plain != "":
 		return sameLayout(m, plain)
-	case !g.hasForm(m.Elem.Record):
+	case m.Elem.Record == nil || g.whyNoStruct(m) != "":
 		return nil
 	}
 	r := m.Elem.Record
-	goType := g.nameOf(r)
 	return &form{
-		goType: "[]" + goType, read: call("cabi.ReadArray", m.at, m.elements(), sizeOf(r), g.reader(r, sizeOf(r))),
-		write:   call("cabi.PutArray", "%[2]s", m.at, size, "%[1]s", sizeOf(r), "(*"+goType+").Write"),
+		goType: "[]" + g.nameOf(r), read: call("cabi.ReadArray", m.at, m.elements(), sizeOf(r), g.reader(m, sizeOf(r))),
+		write:   call("cabi.PutArray", "%[2]s", m.at, size, "%[1]s", sizeOf(r), g.writer(m)),
 		inPlace: true, fallible: true, follows: r.Lends != 0,
 	}
 }
 
-// nestedForm is for a struct held by value, which a call's words cannot carry.
+// whyNoStruct returns "" if the records that m reaches can be Go structs there.
+func (g *generator) whyNoStruct(m *member) string {
+	switch r := m.Reached(); {
+	case m.Place != nil && m.Loops:
+		return "following it could lead back to its own struct"
+	case !g.hasForm(r):
+		return label(r) + " has no Go form"
+	case slices.Contains(m.outerCounts(fromC), "") || slices.Contains(m.outerCounts(fromGo), ""):
+		return "a length in " + label(r) + " depends on a field that Go cannot read here"
+	}
+	return ""
+}
+
+// nestedForm is for a struct held by value. A call's word carries its address.
 func (g *generator) nestedForm(m *member) *form {
 	r := m.Record
-	if !g.hasForm(r) || m.at == "" {
+	if g.whyNoStruct(m) != "" {
 		return nil
 	}
-	return &form{
-		goType: g.nameOf(r), read: g.read(r, "Read%s", m.at, sizeOf(r)), write: call("%[1]s.Write", m.at, sizeOf(r), "%[2]s"),
-		inPlace: true, fallible: true, follows: r.Lends.PastCall(),
+	f := &form{goType: g.nameOf(r), read: g.read(m, "Read%s", m.start(), sizeOf(r)), fallible: true, follows: r.Lends.PastCall()}
+	if f.inPlace = m.at != ""; f.inPlace {
+		f.write = call("%[1]s.Write", append([]string{m.at, sizeOf(r), "%[2]s"}, m.outerCounts(fromGo)...)...)
+	} else {
+		f.write = "%[1]s.Encode(%[2]s)"
 	}
+	return f
 }
 
 func (g *generator) pointerForm(m *member) *form {
@@ -181,20 +219,17 @@ func (g *generator) pointerForm(m *member) *form {
 		return g.rawForm(m, "the spec gives it no len, count, direction or meaning")
 	case g.isTable(r):
 		return g.rawForm(m, "pass it to "+g.derived(r, "New%s")+" to call its table")
-	case !g.hasForm(r):
-		return g.rawForm(m, label(r)+" has no Go form")
-	case m.word == "":
-		return g.rawForm(m, "a pointer in memory to one struct is not followed; pass it to "+g.derived(r, "Read%s"))
-	case !m.IsData():
+	case g.whyNoStruct(m) != "":
+		return g.rawForm(m, g.whyNoStruct(m))
+	case !m.IsData() && !m.Owned():
 		return g.rawForm(m, "what it points to is not const, out or inout")
 	}
-	encode := "%[1]s.Encode(%[2]s)"
-	if r.Presented {
-		encode = "%[1]s.EncodeAt(%[2]s, link.Version)"
+	encode := []string{"%[1]s.Encode", "%[2]s"}
+	if r.Presented && m.at == "" {
+		encode = []string{"%[1]s.EncodeAt", "%[2]s", "link.Version"}
 	}
-	f := converted(m, "*"+g.nameOf(r), call("cabi.ReadOptional", m.address(), g.reader(r, sizeOf(r))), encode)
-	f.fallible = true
-	return f
+	read := call("cabi.ReadOptional", m.address(), g.reader(m, sizeOf(r)))
+	return &form{goType: "*" + g.nameOf(r), read: read, write: call(encode[0], append(encode[1:], m.outerCounts(fromGo)...)...), fallible: true, follows: true}
 }
 
 func (g *generator) callbackForm(m *member) *form {

@@ -3,10 +3,12 @@ package gogen
 import (
 	"cmp"
 	"fmt"
+	"maps"
 	"slices"
 	"strconv"
 	"strings"
 
+	"abikit/internal/callshape"
 	"abikit/internal/contract"
 	"abikit/internal/gen/prose"
 	"abikit/internal/lists"
@@ -46,7 +48,7 @@ type param struct {
 
 // function returns nil if c is nil, or Go cannot express it.
 func (g *generator) function(c *contract.Call) *function {
-	if c == nil || whyNoCall(c) != "" {
+	if c == nil || g.whyNoCall(c) != "" {
 		return nil
 	}
 	f := &function{generator: g, Call: c, goEnding: c.Ending, locals: scope{}}
@@ -54,7 +56,7 @@ func (g *generator) function(c *contract.Call) *function {
 	for i, v := range c.Args {
 		all[i] = &member{
 			Value: v, goName: f.locals.claim(g.local(cmp.Or(v.Name, "arg"+strconv.Itoa(i)))), word: "frame[" + strconv.Itoa(i) + "]",
-			calleeTrusts: c.Kind != contract.HostFunction,
+			calleeTrusts: c.Kind != contract.HostFunction, call: c,
 		}
 		f.params = append(f.params, &param{member: all[i], goRole: input})
 	}
@@ -68,8 +70,11 @@ func (g *generator) function(c *contract.Call) *function {
 		}
 	}
 	if c.Result != nil {
-		f.result = &member{Value: c.Result, goName: "result", word: "word"}
-		g.shape(group{f.result})
+		f.result = &member{Value: c.Result, goName: "result", word: "word", siblings: all, returned: true}
+		if c.Result.Shape == contract.Struct {
+			f.result.at = "resultAt"
+		}
+		f.handBack(f.result)
 	}
 	if f.goEnding == contract.WithLength && len(f.with(filled)) != 1 || f.goEnding == contract.WithOutcome && !g.named(c.Result.Enum) {
 		f.goEnding = contract.WithValue
@@ -100,13 +105,22 @@ func (f *function) assignRole(p *param) {
 
 func (f *function) asOutput(p *param) {
 	pointee := &member{Value: p.Elem, goName: p.goName, at: p.address()}
-	if f.shape(group{pointee}) != nil {
+	if f.handBack(pointee); pointee.form == nil {
 		return
 	}
 	if p.Dir == spec.InOut {
 		pointee.goName = f.variable(p, "After")
 	}
 	p.goRole, p.pointee = output, pointee
+}
+
+// handBack gives a result, or the value behind an out parameter, its form.
+func (f *function) handBack(m *member) {
+	m.outlives = true
+	if m.form = f.formOf(m); m.Owned() && m.form != nil && m.form.whyRaw == "" {
+		m.whyRaw = f.whyNotFreed(m)
+		m.form = f.formOf(m)
+	}
 }
 
 // variable returns a new name for something that goes with p, such as the room for it.
@@ -126,25 +140,36 @@ func (f *function) givesValue() bool { return f.goEnding.IsValue() }
 // reportsFound reports whether the implementation says if it has an answer.
 func (f *function) reportsFound() bool { return f.MayLack && f.goEnding == f.Ending }
 
-func (f *function) callShape() string {
+func (f *function) callShape() string { return f.shapeOf(f.Call) }
+
+func (g *generator) shapeOf(c *contract.Call) string {
 	var fields []string
-	if len(f.params) > 0 {
-		fields = append(fields, "Params: "+strconv.Itoa(len(f.params)))
+	plain := callshape.Plain(c)
+	if plain.Params > 0 {
+		fields = append(fields, fmt.Sprintf("Params: %d", plain.Params))
 	}
-	floats := 0
-	for i, p := range f.params {
-		if floatBits(p.Type) != "" {
-			floats |= 1 << i
-		}
+	if plain.Floats != 0 {
+		fields = append(fields, fmt.Sprintf("Floats: %#b", plain.Floats))
 	}
-	if floats != 0 {
-		fields = append(fields, fmt.Sprintf("Floats: %#b", floats))
-	}
-	if floatBits(f.Signature.Result.Type) != "" {
+	if plain.FloatResult {
 		fields = append(fields, "FloatResult: true")
 	}
-	return "cabi.Shape{" + strings.Join(fields, ", ") + "}"
+	shape := "cabi.Shape{" + strings.Join(fields, ", ") + "}"
+	if !passesStructs(c) {
+		return shape
+	}
+	return g.helper("shapeOf"+exported(c.Subject), c.Item, func(name string) string {
+		var structs []row
+		for _, i := range slices.Sorted(maps.Keys(callshape.Structs(c, 0))) {
+			size := byTarget(func(t int) int { return callshape.Structs(c, t)[i].Size })
+			passing := byTarget(func(t int) string { return callshape.Structs(c, t)[i].Passing })
+			structs = append(structs, pair(strings.Replace(strconv.Itoa(i), "-1", "cabi.Result", 1), "{Size: "+size+", Passing: "+passing+"}"))
+		}
+		return "var " + name + " = " + shape + ".ByValue(" + composite("map[int]cabi.Struct", structs...) + ")"
+	})
 }
+
+func passesStructs(c *contract.Call) bool { return len(callshape.Structs(c, 0)) > 0 }
 
 func (f *function) slot() string {
 	return fmt.Sprintf("cabi.Slot{Name: %q, Offset: %s, Since: %s, Shape: %s}", f.Subject, offsetOf(f.Slot), versionLiteral(f.Since), f.callShape())

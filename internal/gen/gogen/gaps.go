@@ -2,12 +2,11 @@ package gogen
 
 import (
 	"cmp"
-	"fmt"
 	"slices"
 
+	"abikit/internal/callshape"
 	"abikit/internal/contract"
 	"abikit/internal/spec"
-	"abikit/sdk/go/cabi"
 )
 
 const (
@@ -29,7 +28,7 @@ func (g *generator) noteRaw(owner string, m *member) {
 	case m.hidden || m.form == nil:
 	case m.form.whyRaw != "":
 		g.gap(m.Pos, owner+"."+cmp.Or(m.Name, m.goName), isAddress, m.form.whyRaw)
-	case element != nil && element.Type.Pointee() != nil && element.Shape != contract.Address && m.form.goType != "[]string":
+	case element != nil && element.Type.Pointee() != nil && element.Shape != contract.Address && !m.form.deep:
 		g.gap(m.Pos, owner+"."+cmp.Or(m.Name, m.goName), "holds raw addresses", "the pointers in an array are not followed")
 	}
 }
@@ -79,24 +78,23 @@ func (g *generator) noteFarSiblings(path string, r *contract.Record) {
 func label(r *contract.Record) string { return cmp.Or(r.Name, "unnamed "+r.Keyword()) }
 
 // whyNoCall returns "" unless the words of a call cannot carry c.
-func whyNoCall(c *contract.Call) string {
-	switch sig := c.Signature; {
-	case sig.Variadic:
-		return "it is variadic"
-	case sig.Convention != "":
-		return "it has the calling convention " + sig.Convention
-	case c.Has(contract.OnThread) || c.Has(contract.LiveObject):
+func (g *generator) whyNoCall(c *contract.Call) string {
+	if err := callshape.Check(c); err != nil {
+		return err.Error()
+	}
+	if c.Has(contract.OnThread) || c.Has(contract.LiveObject) {
 		return "a Go host cannot check its thread or its object"
-	case len(c.Args) > cabi.MaxArgs:
-		return fmt.Sprintf("it has over %d parameters", cabi.MaxArgs)
 	}
 	for _, v := range append(slices.Clip(c.Args), c.Result) {
 		switch {
 		case v == nil:
-		case v.Shape >= contract.Span, v.Each != "", v.FreedBy != "", v.Lasts == spec.UntilReplaced, v.Lasts == spec.ForObject:
-			return "Go has no form for " + cmp.Or(v.Name, "its result")
 		case v.Shape == contract.Struct:
-			return "it passes " + v.Type.String() + " by value"
+			if why := g.whyNoStruct(&member{Value: v}); why != "" {
+				return "it passes a struct by value, and " + why
+			}
+			if v == c.Result && (c.ComputesAnswer() || slices.Contains([]contract.AnswerKind{c.Refused.Kind, c.WrongThread.Kind, c.Unavailable.Kind}, contract.Argument)) {
+				return "it answers a refusal with a struct that is not all zeros"
+			}
 		case v.Type.Pointee() == nil && rawNumber(v.Type) == "":
 			return "Go has no type for " + v.Type.String()
 		case v.Length != nil && rawNumber(v.Length.Integer().Type) == "":

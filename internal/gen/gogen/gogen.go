@@ -28,6 +28,7 @@ func Emit(set *contract.Set) (contract.Emitted, error) {
 	g := &generator{set: set, formless: map[*contract.Record]string{}, documented: map[string]bool{}}
 	g.Files = map[string][]byte{}
 	g.declareNames()
+	g.findFrees()
 	for _, api := range set.APIs {
 		if api.Go.Plugin == "" {
 			continue
@@ -60,7 +61,8 @@ type generator struct {
 
 	names
 	formless   map[*contract.Record]string // why a record has no Go form, or "" if it has
-	checkers   []*contract.Record          // those whose check function the file being printed has to add
+	helpers    []helper                    // those that the file being printed may need
+	frees      map[*contract.Call]bool     // the functions that take back what another gave
 	documented map[string]bool             // folders that have their package comment
 }
 
@@ -74,10 +76,7 @@ var runtimePackages = [][]string{
 // write adds a file to the current package, unless it would be empty. A build
 // constraint makes it a cgo file.
 func (g *generator) write(kind, constraint, packageDoc string, decls body) {
-	for i := 0; i < len(g.checkers); i++ { // one may call for another
-		decls.add(g.checkFunc(g.checkers[i]))
-	}
-	g.checkers = nil
+	g.addHelpers(&decls)
 	if len(decls) == 0 {
 		return
 	}

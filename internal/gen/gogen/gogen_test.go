@@ -106,6 +106,13 @@ func TestRandomSpecsCompile(t *testing.T) {
 	m.goTool("vet", "./...")
 }
 
+func TestRackAndChimeCompile(t *testing.T) {
+	m := newModule(t)
+	m.generate(spectest.Rack(t))
+	m.generate(spectest.Chime(t))
+	m.goTool("vet", "./...")
+}
+
 func TestAwkwardSpec(t *testing.T) {
 	m := newModule(t)
 	files := m.generate(spectest.Load(t, "testdata/awkward.yaml")).Files

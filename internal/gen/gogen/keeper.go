@@ -31,6 +31,8 @@ func (s server) keeper(lifetime spec.Lifetime) keeper {
 		return keeper{forCallback, link, false}
 	case lifetime == spec.ForFrame:
 		return keeper{"link.ForFrame()", link, onMain}
+	case lifetime == spec.UntilReplaced, lifetime == spec.ForObject:
+		return keeper{s.objectKeeper(lifetime), link, false}
 	case lifetime == spec.ForProcess:
 		return forProcess
 	}
@@ -47,6 +49,9 @@ func (s server) pluginLink() string {
 
 // keepers declares those that code uses.
 func (s server) keepers(code body) (b body) {
+	if code.mentions("kept") {
+		b.add("defer kept.Replace()")
+	}
 	if code.mentions(untilNextCall) {
 		b.add(untilNextCall + " := " + s.pluginLink() + ".UntilNextCall(member)")
 	}
@@ -61,7 +66,7 @@ func (k keeper) arena(v *contract.Value) string {
 	switch {
 	case k.code == "":
 		return "nil"
-	case v.Lends().Has(spec.ForPlugin) && k.link != "":
+	case needsLink(v) && k.link != "":
 		return k.code + ".Arena().On(" + k.link + ")"
 	}
 	return k.code + ".Arena()"
@@ -69,6 +74,9 @@ func (k keeper) arena(v *contract.Value) string {
 
 // encode is [member.encode] for a value that must outlive the call.
 func (k keeper) encode(m *member, value string) string {
+	if m.frees() {
+		return gift(m, value)
+	}
 	if m.Shape != contract.Text {
 		return m.encode(value, k.arena(m.Value))
 	}

@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"fmt"
 	"slices"
-	"strconv"
 
 	"abikit/internal/contract"
 	"abikit/internal/lists"
@@ -28,6 +27,11 @@ type member struct {
 
 	// calleeTrusts is set for an argument whose callee may be C that makes no checks.
 	calleeTrusts bool
+
+	call     *contract.Call // of a parameter
+	returned bool           // it is a result, whose siblings are the arguments
+	outlives bool           // it is read after a call or from a table, so nothing says how long Go holds it
+	whyRaw   string         // set if something about its call leaves it an address
 }
 
 // group is a call's arguments or a record's fields.
@@ -66,7 +70,23 @@ func (m *member) as(goType string) string {
 	return m.word + ".Float" + bits + "()"
 }
 
-func (m *member) address() string { return m.as("cabi.Address") }
+// item names one pointer of an array, in the function that converts it.
+const item = "item"
+
+func (m *member) address() string {
+	if m.word == item {
+		return item
+	}
+	return m.as("cabi.Address")
+}
+
+// start returns the address of what m holds in place or points to.
+func (m *member) start() string {
+	if m.at != "" && m.Type.Pointee() == nil {
+		return m.at
+	}
+	return m.address()
+}
 
 // raw reads m as the plain number that it is.
 func (m *member) raw() string { return m.as(rawNumber(m.Type)) }
@@ -115,7 +135,7 @@ func (m *member) store(encoded string) string {
 
 // toWord returns the word that carries a value of m's C type.
 func (m *member) toWord(value string) string {
-	if m.form.goType == "bool" { // it was encoded as one
+	if m.form.goType == "bool" && m.Shape == contract.Number { // it was encoded as one
 		return value
 	}
 	if bits := floatBits(m.Type); bits != "" && m.Type.Kind == spec.Named {
@@ -131,11 +151,11 @@ func rawWord(t *spec.Type, value string) string {
 	return "cabi.Word(" + value + ")"
 }
 
-// byTarget spells a number that may differ between targets.
-func byTarget(measure func(target int) int) string {
+// byTarget spells a value that may differ between targets.
+func byTarget[T int | string](measure func(target int) T) string {
 	var all []string
 	for target := range spec.Targets {
-		all = append(all, strconv.Itoa(measure(target)))
+		all = append(all, fmt.Sprintf("%#v", measure(target)))
 	}
 	if !slices.ContainsFunc(all, func(n string) bool { return n != all[0] }) {
 		return all[0]
@@ -153,10 +173,6 @@ func minSizeOf(r *contract.Record) string {
 
 func offsetOf(field *contract.Value) string {
 	return byTarget(func(t int) int { return field.At[t].Offset })
-}
-
-func endOf(field *contract.Value) string {
-	return byTarget(func(t int) int { return field.At[t].End() })
 }
 
 // bytesOf returns the size of any value.
@@ -181,8 +197,14 @@ func fieldAt(p string, v *contract.Value) string {
 	return p + ".Add(" + offset + ")"
 }
 
-// sizeField returns that of the record at p.
+// sizeField returns that of the record at p, which for a variant is its header's, or else nil.
 func sizeField(r *contract.Record, p string) *member {
+	if r.Header != nil {
+		r = r.Header.Record
+	}
+	if r.SizeField == nil {
+		return nil
+	}
 	return &member{Value: r.SizeField, at: fieldAt(p, r.SizeField)}
 }
 

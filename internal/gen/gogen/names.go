@@ -196,8 +196,8 @@ func isDigit(b byte) bool { return '0' <= b && b <= '9' }
 
 var (
 	// ownVariables are the variables that generated functions declare beside C's parameters.
-	ownVariables = newScope(strings.Fields("c f entries err forCallback found frame given host impl length link list malformed member " +
-		"ok onFault result scratch this untilNextCall word")...)
+	ownVariables = newScope(strings.Fields("c f entries err forCallback found frame given host impl item kept length link list malformed member " +
+		"ok onFault result resultAt scratch this thisState untilNextCall word")...)
 
 	// otherVariables are those of generated functions that take no C parameters.
 	otherVariables = newScope(strings.Fields("api arena at callback cb config create how info l library load lookup opened p path plugin self size table v version")...)

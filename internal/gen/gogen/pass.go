@@ -35,6 +35,15 @@ func (c *caller) pass(p *param) {
 
 func (c *caller) passInput(p *param) {
 	arena := c.arena(p)
+	c.roomy = c.roomy || !p.form.lends && strings.Contains(p.form.write, "%[2]s") || arena != "scratch"
+	if p.form.lends {
+		c.lent++
+	}
+	if elem, isBuffer := strings.CutPrefix(p.form.goType, "cabi.Memory["); isBuffer { // a caller knows its length
+		c.words[p.Index] = p.encode("cabi.MemoryOf("+p.value()+")", arena)
+		c.take(p.goName, "[]"+strings.TrimSuffix(elem, "]"))
+		return
+	}
 	c.words[p.Index] = p.encode(p.value(), arena)
 	for _, sibling := range p.companions(arena) {
 		c.words[sibling.Index] = sibling.encoded
@@ -47,6 +56,9 @@ func (c *caller) passInput(p *param) {
 		}
 		if c.goEnding == contract.WithHandle && c.Result.Releasable {
 			afterwards("link.Registered(cabi.Word(result), cabi.Callback(%s))")
+		}
+		if (p.Lasts == spec.ForObject || p.Lasts == spec.UntilReplaced) && c.Owner() != nil {
+			afterwards("thisState.Hold(cabi.Callback(%s))")
 		}
 		return
 	}
@@ -64,10 +76,16 @@ func (c *caller) passInput(p *param) {
 // knows when frames and callbacks end; any other link keeps them as long as itself.
 func (c *caller) arena(p *param) string {
 	arena := "scratch"
-	if p.Lends().Has(spec.ForPlugin) {
+	if needsLink(p.Value) {
 		arena += ".On(link)"
 	}
-	switch p.Lasts {
+	lasts := p.Lasts
+	if p.Shape == contract.Struct && p.Lends()&^(1<<spec.LifetimeUnstated|1<<spec.ForCall) != 0 { // as long as any of its fields
+		lasts = spec.ForPlugin
+	}
+	switch lasts {
+	case spec.UntilReplaced, spec.ForObject:
+		return arena + ".Keeping(" + c.objectKeeper(lasts) + ")"
 	case spec.UntilNextCall:
 		return fmt.Sprintf("%s.Keeping(link.UntilNextCall(%q))", arena, c.Subject+"."+p.goName)
 	case spec.ForFrame:
@@ -83,7 +101,7 @@ func (c *caller) arena(p *param) string {
 // closureOf returns the callback type of p, if the Go caller passes a closure for it.
 // Only a table's client takes closures.
 func (c *caller) closureOf(p *param) *spec.Alias {
-	if c.Table == nil || p.Shape != contract.Function || p.Releases || p.form.whyRaw != "" || whyNoCall(p.Callback) != "" {
+	if c.Table == nil || p.Shape != contract.Function || p.Releases || p.form.whyRaw != "" || c.whyNoCall(p.Callback) != "" {
 		return nil
 	}
 	return p.Type.Decl.(*spec.Alias)
@@ -126,18 +144,21 @@ func (c *caller) wrapping(p *param) string {
 
 func (c *caller) passOutput(p *param) {
 	out := &member{Value: p.Elem, goName: p.pointee.goName, at: c.variable(p, "At")}
-	c.shape(group{out})
+	c.handBack(out)
 	c.words[p.Index] = out.at
 	c.prepare = append(c.prepare, step{code: fmt.Sprintf("%s := scratch.Alloc(%d)", out.at, out.Size)})
-	if p.Dir == spec.InOut {
+	if p.Dir != spec.Out {
 		c.take(p.goName, out.form.goType)
 		c.prepare = append(c.prepare, step{code: out.store(out.encode(p.goName, c.arena(p)))})
 	} else if r := out.Record; r != nil && r.SizeField != nil {
 		c.prepare = append(c.prepare, step{code: storeSize(r, out.at, sizeOf(r))})
 	}
+	if p.Dir == spec.In { // one of its choices
+		return
+	}
 	c.give(out.goName, out.form.goType)
 	c.follow(out)
-	c.outputs = append(c.outputs, step{out.goName, c.readOutput(out), out.form.fallible})
+	c.outputs = append(c.outputs, c.receive(out)...)
 }
 
 func (c *caller) passFilled(p *param) {
@@ -156,9 +177,9 @@ func (c *caller) passFilled(p *param) {
 	switch r := p.Elem.Pointee(); {
 	case p.Meaning == spec.String:
 		needed, reply.code = "length+1", call("cabi.InlineString", at, room+"-1")
-	case p.Elem.IsData() && c.hasForm(r):
+	case p.Elem.IsData() && c.hasForm(r) && outerFactors(r) == nil:
 		goType, c.visits = "[]"+c.nameOf(r), c.visits || !c.trusted()
-		reply.code, reply.fallible = call("cabi.ReadEach", call("cabi.View[cabi.Address]", at, n), c.reader(r, sizeOf(r))), true
+		reply.code, reply.fallible = call("cabi.ReadEach", call("cabi.View[cabi.Address]", at, n), c.reader(&member{Value: p.Elem}, sizeOf(r))), true
 	default:
 		reply.code = "slices.Clone(" + call("cabi.View["+c.elementType(p.member)+"]", at, n) + ")"
 	}

@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"abikit/internal/contract"
+	"abikit/internal/lists"
 	"abikit/internal/spec"
 )
 
@@ -22,6 +23,9 @@ type record struct {
 func (g *generator) record(of *contract.Record) *record {
 	r := &record{generator: g, Record: of}
 	names := newScope("Write", "Encode", "EncodeAt")
+	if of.Header != nil {
+		names.claim(commonPart)
+	}
 	for _, v := range of.Flat() {
 		m := fieldMember(v, "p")
 		m.goName = names.claim(exported(v.Name))
@@ -29,12 +33,18 @@ func (g *generator) record(of *contract.Record) *record {
 		r.fields = append(r.fields, m)
 	}
 	for _, m := range r.fields {
-		if m.Role == contract.Counter {
-			m.countVar = "n" + m.goName
+		m.siblings = r.fields
+		for _, counter := range m.counters() {
+			counter.countVar = "n" + counter.goName
 		}
 	}
 	r.formless = g.shape(r.fields)
 	return r
+}
+
+// counters returns the siblings that m's lengths depend on.
+func (m *member) counters() group {
+	return lists.Filter(append(m.factors(), m.length(), m.step()), func(c *member) bool { return c != nil && c.Shape == contract.Number })
 }
 
 func fieldMember(v *contract.Value, p string) *member {
@@ -51,31 +61,60 @@ func (m *member) emptyFlag() string {
 }
 
 // needsSize reports whether a reader must be told how much of r there is.
-func needsSize(r *contract.Record) bool { return r.Extensible && r.SizeField == nil }
+func needsSize(r *contract.Record) bool { return r.Extensible && sizeField(r, "p") == nil }
 
-// read returns the call that reads r at an address, where there is room for size bytes.
-func (g *generator) read(r *contract.Record, pattern, at, size string) string {
+// read returns the call that reads a record that m reaches at an address, where there is room for size bytes.
+func (g *generator) read(m *member, pattern, at, size string) string {
+	r, args := m.Reached(), []string{at}
 	if needsSize(r) {
-		return call(g.ref(r, pattern), at, size)
+		args = append(args, size)
 	}
-	return call(g.ref(r, pattern), at)
+	return call(g.ref(r, pattern), append(args, m.outerCounts(fromC)...)...)
 }
 
 // reader is read as a function of the address.
-func (g *generator) reader(r *contract.Record, size string) string {
-	if needsSize(r) {
-		return block("func(at cabi.Address) ("+g.nameOf(r)+", error)", "return "+g.read(r, "Read%s", "at", size))
+func (g *generator) reader(m *member, size string) string {
+	r := m.Reached()
+	if needsSize(r) || outerFactors(r) != nil {
+		return block("func(at cabi.Address) ("+g.nameOf(r)+", error)", "return "+g.read(m, "Read%s", "at", size))
 	}
 	return g.ref(r, "Read%s")
+}
+
+// writer returns the function that writes a record that m reaches.
+func (g *generator) writer(m *member) string {
+	name := g.nameOf(m.Reached())
+	if outer := m.outerCounts(fromGo); outer != nil {
+		return block("func(item *"+name+", at cabi.Address, size int, arena *cabi.Arena)", "item.Write(at, size, arena, "+strings.Join(outer, ", ")+")")
+	}
+	return "(*" + name + ").Write"
 }
 
 // readOutput reads m as a function filled it in: a record is read without the
 // pointers that last only for a call, since the function cannot hand those back.
 func (g *generator) readOutput(m *member) string {
 	if r := m.Record; r != nil && r.Lends.Has(spec.ForCall) {
-		return g.read(r, "Read%sOutput", m.at, sizeOf(r))
+		return g.read(m, "Read%sOutput", m.at, sizeOf(r))
 	}
 	return m.form.read
+}
+
+// borrows reports whether the Go value of m points into C's memory.
+func (g *generator) borrows(m *member) bool {
+	v := m.Value
+	for v.Elem != nil && v.Record == nil {
+		v = v.Elem
+	}
+	if m.form.borrows || !m.form.fallible {
+		return m.form.borrows
+	}
+	all := []*contract.Record{v.Record}
+	if reachesVariants(m.Value) {
+		all = g.knownVariants(v.Record)
+	}
+	return slices.ContainsFunc(all, func(r *contract.Record) bool {
+		return slices.ContainsFunc(g.record(r).fields, func(field *member) bool { return !field.hidden && g.borrows(field) })
+	})
 }
 
 func (g *generator) structType(of *contract.Record) (decls body) {
@@ -99,6 +138,7 @@ func (g *generator) structType(of *contract.Record) (decls body) {
 			decls.add(r.readFunc(true))
 		}
 		decls.add(r.encodeFuncs()...)
+		decls.add(r.variantDecls()...)
 	}
 	if of.SizeField != nil {
 		decls.add(g.sizeFunc(of))
@@ -204,8 +244,8 @@ func (r *record) eachArm(union *contract.Value, tag string, counted scope, state
 func (r *record) withCounts(v *contract.Value, counted scope, statementsFor func(*member) body) (b body) {
 	m := r.fields.of(v)
 	code := statementsFor(m)
-	for _, counter := range []*member{m.length(), m.step()} {
-		if counter != nil && counter.countVar != "" && !counted[counter.countVar] && code.mentions(counter.countVar) {
+	for _, counter := range m.counters() {
+		if !counted[counter.countVar] && code.mentions(counter.countVar) {
 			b.addf("%s := int(%s)", counted.claim(counter.countVar), counter.raw())
 		}
 	}
@@ -268,11 +308,20 @@ func (r *record) readFunc(output bool) string {
 	if needsSize(r.Record) {
 		params += ", size int"
 	}
-	head := fmt.Sprintf("func %s(%s) (v %s, err error)", name, params, r.nameOf(r))
+	outer, _ := outerParams(r.Record)
+	head := fmt.Sprintf("func %s(%s) (v %s, err error)", name, params+outer, r.nameOf(r))
 	return comment(about) + block(head, slices.Concat(r.sizeCheck("size :=", "v, "), fields, body{"return v, nil"})...)
 }
 
-var lastingArenas = map[spec.Lifetime]string{spec.ForPlugin: ".ForPlugin()", spec.ForProcess: ".ForProcess()"}
+// lastingArenas is for fields. A struct does not know its object, so the plugin stands in for that.
+var lastingArenas = map[spec.Lifetime]string{
+	spec.UntilReplaced: ".ForPlugin()", spec.ForObject: ".ForPlugin()", spec.ForPlugin: ".ForPlugin()", spec.ForProcess: ".ForProcess()",
+}
+
+// needsLink reports whether v reaches a field that its plugin's link must keep.
+func needsLink(v *contract.Value) bool {
+	return slices.ContainsFunc([]spec.Lifetime{spec.UntilReplaced, spec.ForObject, spec.ForPlugin}, v.Lends().Has)
+}
 
 func (r *record) writeFunc() string {
 	var b body
@@ -280,8 +329,10 @@ func (r *record) writeFunc() string {
 		b.add(storeSize(r.Record, "p", "size"))
 	}
 	b.add(r.eachField("return", (*member).value, writeField)...)
+	b.add(r.markVariant()...)
+	outer, _ := outerParams(r.Record)
 	return comment("Write fills the size bytes at p with the fields that fit. What they point to is put in arena.") +
-		block("func (v *"+r.nameOf(r)+") Write(p cabi.Address, size int, arena *cabi.Arena)", b...)
+		block("func (v *"+r.nameOf(r)+") Write(p cabi.Address, size int, arena *cabi.Arena"+outer+")", b...)
 }
 
 func writeField(m *member) body {
@@ -297,14 +348,15 @@ func writeField(m *member) body {
 }
 
 func (r *record) encodeFuncs() body {
+	outer, passed := outerParams(r.Record)
 	encode := func(head, size string) string {
-		return block("func (v *"+r.nameOf(r)+") "+head+" cabi.Address",
-			block("if v == nil || arena == nil", "return 0"), size, "p := arena.Alloc(size)", "v.Write(p, size, arena)", "return arena.Seal(p, size)")
+		return block("func (v *"+r.nameOf(r)+") "+head+outer+") cabi.Address",
+			block("if v == nil || arena == nil", "return 0"), size, "p := arena.Alloc(size)", "v.Write(p, size, arena"+passed+")", "return arena.Seal(p, size)")
 	}
-	decls := body{comment("Encode returns v as a "+r.Name+" in arena, or NULL for nil.") + encode("Encode(arena *cabi.Arena)", declareSize(r.Record))}
+	decls := body{comment("Encode returns v as a "+r.Name+" in arena, or NULL for nil.") + encode("Encode(arena *cabi.Arena", declareSize(r.Record))}
 	if r.Presented {
 		size := fmt.Sprintf("size := max(%s(version), %s)", r.derived(r, "%sSize"), minSizeOf(r.Record))
-		decls.add(comment("EncodeAt is Encode with only the fields of an older version.") + encode("EncodeAt(arena *cabi.Arena, version cabi.Version)", size))
+		decls.add(comment("EncodeAt is Encode with only the fields of an older version.") + encode("EncodeAt(arena *cabi.Arena, version cabi.Version", size))
 	}
 	return decls
 }

@@ -100,7 +100,16 @@ func (s server) handler() string {
 		target += "." + s.goName
 	}
 	args := s.arguments(&b)
+	b.add(s.takeBack()...)
+	this := ""
+	if s.This != nil {
+		this = s.params[s.This.Index].address()
+	}
+	if s.destroys() {
+		b.add("defer link.Destroyed(" + this + ")")
+	}
 	b.add(s.answer(call(target, args...))...)
+	b = append(s.objectState(b, this, fromC), b...)
 	if b.mentions("member") {
 		b = slices.Insert(b, 0, "const member = "+strconv.Quote(s.Subject))
 	}
@@ -113,7 +122,9 @@ func (f *function) zero(p *param) body {
 	switch {
 	case !slices.Contains(f.Cleared, p.Value):
 		return nil
-	case p.Shape == contract.Array && p.Unlimited():
+	case p.Shape == contract.Span && p.elements() == "", p.Shape > contract.Span:
+		return nil
+	case p.Shape == contract.Span, p.Shape == contract.Array && p.Unlimited():
 		return body{call("cabi.ZeroArray", p.address(), bytesOf(p.Elem), p.elements(), "cabi.Unlimited")}
 	case p.Shape == contract.Array:
 		return body{call("cabi.ZeroArray", p.address(), bytesOf(p.Elem), p.elements(), strconv.Itoa(cmp.Or(p.Limit, p.Count)))}
@@ -224,8 +235,11 @@ func (s server) arguments(b *body) (args []string) {
 
 // ownCallbacks makes the callbacks in the records that v brought end with the plugin that passed them.
 func (s server) ownCallbacks(value string, v *contract.Value) (b body) {
+	if v.Reached() == nil || reachesVariants(v) {
+		return nil
+	}
 	inner := value
-	if v.Shape == contract.Array || v.Shape == contract.Inline {
+	if v.Shape != contract.Pointer && v.Shape != contract.Struct {
 		inner = fmt.Sprintf("%s[i%d]", value, strings.Count(value, "["))
 	}
 	for _, m := range s.record(v.Reached()).fields {

@@ -1,10 +1,12 @@
 package gogen
 
 import (
+	"cmp"
 	"fmt"
 	"strings"
 
 	"abikit/internal/contract"
+	"abikit/internal/lists"
 )
 
 // table is a struct of functions.
@@ -27,22 +29,35 @@ func (g *generator) table(r *contract.Record) *table {
 		return nil
 	}
 	t := &table{Record: r, name: g.derived(r, "%s")}
-	methods := newScope("Link")
+	methods, params := newScope("Link"), newScope("p", "size")
+	var data group
 	for _, v := range r.Members {
-		if v.Role == contract.Reserved {
-			continue
-		}
-		f, m := g.function(g.set.Call(v.Field.Func())), fieldMember(v, "p")
-		switch {
-		case f != nil:
+		if f := g.function(g.set.Call(v.Field.Func())); f != nil && v.Role != contract.Reserved {
 			f.goName, t.functions = methods.claim(exported(v.Name)), append(t.functions, f)
-		case g.shape(group{m}) != nil:
+		} else if v.Role != contract.Reserved {
+			m := fieldMember(v, "p")
+			m.goName, m.source = methods.claim(exported(v.Name)), params.claim(g.local(cmp.Or(v.Name, "field")))
+			data = append(data, m)
+		}
+	}
+	g.shapeFields(data)
+	for _, m := range data {
+		if m.form == nil && !m.hidden {
 			t.formless = append(t.formless, m)
-		default:
-			m.goName, t.data = methods.claim(exported(v.Name)), append(t.data, m)
+		} else {
+			t.data = append(t.data, m)
 		}
 	}
 	return t
+}
+
+// shapeFields gives a table's data its forms. A context stays apart from its callback.
+func (g *generator) shapeFields(data group) {
+	for _, m := range data {
+		m.outlives = true
+	}
+	g.shape(lists.Filter(data, func(m *member) bool { return m.Role != contract.Context }))
+	g.shape(lists.Filter(data, func(m *member) bool { return m.Role == contract.Context }))
 }
 
 // takesSelf reports whether a client of r must be told the handle.
@@ -87,21 +102,27 @@ func (g *generator) client(t *table) body {
 	for _, m := range t.formless {
 		g.gap(m.Pos, t.Name+"."+m.Name, isLeftOut, "Go has no form for it")
 	}
+	var inClient group
 	for _, m := range t.data {
-		if !m.hidden {
+		field := fieldMember(m.Value, "c.table.Address")
+		field.goName = m.goName
+		inClient = append(inClient, field)
+	}
+	g.shapeFields(inClient)
+	for _, m := range inClient {
+		if m.Role != contract.OwnSize {
 			decls.add(g.getter(t, m))
 		}
 	}
 	for _, f := range t.functions {
 		f.noteGaps()
-		decls.add(f.describe("calls") + f.caller().method("c *"+t.name, f.goName))
+		decls.add(f.methods("c *" + t.name)...)
 	}
 	return decls
 }
 
-func (g *generator) getter(t *table, field *member) string {
-	m, subject, note := fieldMember(field.Value, "c.table.Address"), t.Name+"."+field.Name, ""
-	g.shape(group{m})
+func (g *generator) getter(t *table, m *member) string {
+	subject, note := t.Name+"."+m.Name, ""
 	switch {
 	case m.Field.Func() != nil:
 		note = g.noCall(m.Callback)
@@ -116,37 +137,47 @@ func (g *generator) getter(t *table, field *member) string {
 		results, zero = append(results, variable{"err", "error"}), "return v, nil"
 	}
 	if m.Field.Since != t.Since || !t.Trusted {
-		b.when("!c.table.Holds("+endOf(m.Value)+")", zero)
+		b.when("!c.table.Holds("+byTarget(func(t int) int { return m.SizeNeeded[t] })+")", zero)
 	} else {
 		results = unnamed(results)
 	}
 	if !t.Trusted && m.form.follows {
 		b.add(visit("c.table.Link", subject, m.form.fallible))
 	}
-	return g.doc(field.goName+" returns "+subject+".", m.Field.Info(), note) +
-		block(signature("func (c *"+t.name+") "+field.goName, nil, results), append(b, "return "+m.form.read)...)
+	for _, check := range m.Checks { // a NULL reads as empty
+		if condition, why := m.outOfRange(check.Rule); condition != "" {
+			results[0].name = "v"
+			b.when(condition, strings.Replace(zero, "nil", malformed(t.Name+"."+why), 1))
+		}
+	}
+	return g.doc(m.goName+" returns "+subject+".", m.Field.Info(), note) +
+		block(signature("func (c *"+t.name+") "+m.goName, nil, results), append(b, "return "+m.form.read)...)
 }
 
 // fill returns the parameters that supply a table's data, and the statements that
 // write it to the size bytes at p. What it points to lasts for good, as a table may.
 func (g *generator) fill(t *table, version string) (params []variable, b body) {
-	names := newScope("p", "size")
 	for _, m := range t.data {
 		value := m.supplied(version)
 		switch {
+		case m.hidden && m.Role == contract.Counter: // it is written with its array
+			continue
 		case m.Supply == contract.Handle: // each plugin's copy gets its own
 			continue
 		case m.Role == contract.OwnSize:
 			value = m.form.goType + "(size)"
 		case value == "":
-			value = names.claim(g.local(m.Name))
+			value = m.value()
 			params = append(params, variable{value, m.form.goType})
 		}
-		write := m.store(forProcess.encode(m, value))
+		write := body{m.store(forProcess.encode(m, value))}
+		for _, sibling := range m.companions(forProcess.arena(m.Value)) {
+			write.add(sibling.store(sibling.encoded))
+		}
 		if m.Field.Since != t.Since {
-			b.when("size >= "+endOf(m.Value), write)
+			b.when("size >= "+byTarget(func(t int) int { return m.SizeNeeded[t] }), write...)
 		} else {
-			b.add(write)
+			b.add(write...)
 		}
 	}
 	return params, b

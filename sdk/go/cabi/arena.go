@@ -13,15 +13,21 @@ import (
 // the arena is reset or becomes unreachable. The zero value is ready for use by
 // one goroutine at a time, and a nil *Arena turns every value into NULL.
 type Arena struct {
-	chunk  []Word
-	used   int              // words of chunk
-	pinned []unsafe.Pointer // full chunks and lent slices; being listed moves them to the heap, where nothing moves
+	chunk []Word
+	used  int // words of chunk
+
+	// Being listed moves memory to the heap, where nothing moves, and keeps it there.
+	lent   [FewSlices]unsafe.Pointer
+	nLent  int
+	pinned []unsafe.Pointer // full chunks, and lent slices past the first few
 
 	keeper *Keeper // if set, it gets the values, and the arena is only room to build them
 	link   *Link   // keeps the fields that last as long as a plugin
 	call   *Arena  // the arena that this one came from by Keeping
 
-	sawNUL, badLength bool // reasons not to make the call
+	// These are reasons not to make the call.
+	sawNUL  bool
+	refusal error
 }
 
 const (
@@ -30,6 +36,9 @@ const (
 	// maxChunk bounds, in words, what an idle arena holds on to.
 	maxChunk = 4096
 )
+
+// FewSlices is how many slices a new arena can lend without allocating.
+const FewSlices = 4
 
 var idle = sync.Pool{New: func() any { return new(Arena) }}
 
@@ -48,8 +57,21 @@ func (a *Arena) Reset() {
 		clear(a.pinned)
 		a.pinned = a.pinned[:0]
 	}
-	a.used, a.link, a.sawNUL, a.badLength = 0, nil, false, false
+	if a.nLent > 0 {
+		a.lent, a.nLent = [FewSlices]unsafe.Pointer{}, 0
+	}
+	a.used, a.link, a.sawNUL, a.refusal = 0, nil, false, nil
 }
+
+// Refuse makes a call with a's arguments fail with err.
+func (a *Arena) Refuse(err error) {
+	if a != nil {
+		cmp.Or(a.call, a).refusal = err
+	}
+}
+
+// Refusal returns what [Arena.Refuse] was given, if anything.
+func (a *Arena) Refusal() error { return a.refusal }
 
 // Keeping returns an arena for those arguments of a's call that k must keep.
 func (a *Arena) Keeping(k *Keeper) *Arena {
@@ -104,8 +126,8 @@ func (a *Arena) Length(limit int, lengths ...int) int {
 			least, most = min(least, n), max(most, n)
 		}
 	}
-	if a != nil && most > least {
-		cmp.Or(a.call, a).badLength = true
+	if most > least {
+		a.Refuse(ErrLength)
 	}
 	return max(0, min(least, most))
 }
@@ -144,16 +166,6 @@ func (a *Arena) take(n int) []Word {
 	return a.chunk[a.used-n : a.used]
 }
 
-// Args returns the arguments of a call.
-func (a *Arena) Args(words ...Word) *Args {
-	args := (*Args)(a.take(MaxArgs))
-	//lint:ignore S1001 a loop is cheaper than copy for so few
-	for i, w := range words {
-		args[i] = w
-	}
-	return args
-}
-
 // String returns s as a C string.
 func (a *Arena) String(s string) Address {
 	if a == nil {
@@ -179,15 +191,36 @@ func (a *Arena) OptionalString(s string, empty bool) Address {
 }
 
 // Strings returns an array of C strings with a NULL after the last, as argv has.
-func (a *Arena) Strings(all []string) Address {
+func (a *Arena) Strings(all []string) Address { return Pointers(a, all, a.String) }
+
+// Pointers returns an array of what encode makes of each value, with a NULL after the last.
+func Pointers[T any](a *Arena, values []T, encode func(T) Address) Address {
 	if a == nil {
 		return 0
 	}
-	p := a.Alloc((len(all) + 1) * wordSize)
-	for i, s := range all {
-		Store(p+Address(i*wordSize), a.String(s))
+	size := (len(values) + 1) * wordSize
+	p := a.Alloc(size)
+	for i, v := range values {
+		Store(p.Add(i*wordSize), encode(v))
 	}
-	return a.Seal(p, (len(all)+1)*wordSize)
+	return a.Seal(p, size)
+}
+
+// List is [Pointers] for an array that only its NULL ends, so no value may be NULL.
+func List[T any](a *Arena, values []T, encode func(T) Address) Address {
+	p := Pointers(a, values, encode)
+	if ListLen(p) < len(values) {
+		a.Refuse(MalformedError("a list that ends with NULL holds a nil"))
+	}
+	return p
+}
+
+// NullIf returns p, or NULL if the value that it was made from is absent.
+func NullIf(absent bool, p Address) Address {
+	if absent {
+		return 0
+	}
+	return p
 }
 
 // Lend returns the address of values, which C then reads and writes in place, or
@@ -197,10 +230,16 @@ func Lend[T any](a *Arena, values []T) Address {
 		return 0
 	}
 	p := unsafe.Pointer(unsafe.SliceData(values))
-	if a.keeper != nil {
-		a.keeper.pin(p)
-	} else {
+	switch {
+	case a.keeper == nil && a.nLent < FewSlices:
+		a.lent[a.nLent] = p
+		a.nLent++
+	case a.keeper == nil:
 		a.pinned = append(a.pinned, p)
+	case a.keeper.gift:
+		return LendConst(a, values)
+	default:
+		a.keeper.pin(p)
 	}
 	return Address(p)
 }

@@ -53,6 +53,10 @@ type Bridge interface {
 	// collector neither moves nor frees. It lasts as long as the bridge.
 	Alloc(size int) Address
 
+	// Find returns the function that the library which holds near exports under a name, or
+	// else NULL. For calloc and free, it is that of the C library which the other side uses.
+	Find(near Func, name string) Func
+
 	// Thread returns an address in memory that the calling thread has to itself
 	// until it ends.
 	Thread() uintptr

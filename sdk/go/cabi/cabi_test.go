@@ -29,6 +29,8 @@ func (b *goBridge) Export(_ cabi.Shape, _ cabi.Word, h cabi.Handler) (cabi.Func,
 	return cabi.Func(len(b.handlers)), nil
 }
 
+func (b *goBridge) Find(cabi.Func, string) cabi.Func { return 0 }
+
 func (b *goBridge) Retire(cabi.Func) { b.retired++ }
 func (b *goBridge) Thread() uintptr  { return b.thread }
 

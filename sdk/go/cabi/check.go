@@ -12,6 +12,11 @@ func CheckEach(p Address, n, stride int, check func(p Address, size int) error) 
 	return nil
 }
 
+// CheckList checks the struct of a size behind each pointer of a list that ends with NULL.
+func CheckList(p Address, size int, check func(p Address, size int) error) error {
+	return CheckEach(p, ListLen(p), wordSize, func(at Address, _ int) error { return check(Load[Address](at), size) })
+}
+
 // Fits reports whether structs of at least a size and of an alignment can lie stride bytes apart.
 func Fits(stride, size, align int) bool { return stride >= size && stride%align == 0 }
 

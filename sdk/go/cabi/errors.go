@@ -11,9 +11,9 @@ var ErrRefused = errors.New("refused")
 // ErrNUL is the error of a call with a string that C would cut short. Nothing was called.
 var ErrNUL = errors.New("a string contains a NUL byte")
 
-// ErrLength is the error of a call with a slice that is longer than the spec allows,
-// or with slices that share a length and differ. Nothing was called.
-var ErrLength = errors.New("a slice is too long, or slices that share a length differ")
+// ErrLength is the error of a call with a slice that is longer or shorter than the spec
+// allows, or with slices that share a length and differ. Nothing was called.
+var ErrLength = errors.New("a slice is too long or too short, or slices that share a length differ")
 
 // ErrStopped is the error of a call into a plugin that has been unloaded or has faulted.
 var ErrStopped = errors.New("the plugin is not loaded")

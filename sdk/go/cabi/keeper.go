@@ -13,6 +13,9 @@ type Keeper struct {
 	recent [8]atomic.Pointer[kept] // by length, to spare the lock
 	used   atomic.Bool             // since the last turn
 
+	gift   bool                   // it copies even what could be lent
+	calloc func(size int) Address // if set, each copy is in C's memory, and not the keeper's to free
+
 	mu          sync.Mutex
 	now, before generation
 }
@@ -38,6 +41,11 @@ func (k *Keeper) String(s string) Address {
 	recent := &k.recent[len(s)%len(k.recent)]
 	if c := recent.Load(); c != nil && c.text == s {
 		return c.at
+	}
+	if k.calloc != nil {
+		p := k.calloc(len(s) + 1)
+		copy(View[byte](p, len(s)), s)
+		return p
 	}
 	k.mu.Lock()
 	defer k.mu.Unlock()

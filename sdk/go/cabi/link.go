@@ -25,6 +25,7 @@ type spans struct{ frame, callback Span }
 // linkState is what a link shares with its [Link.CutAtNUL].
 type linkState struct {
 	closures closures
+	objects  objects
 	stopped  atomic.Bool
 	onPanic  atomic.Pointer[func(value any, stack []byte)]
 	plugin   Keeper

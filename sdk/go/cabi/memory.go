@@ -142,6 +142,25 @@ func Strings(p Address, n int) []string {
 	return all
 }
 
+// ListLen counts the pointers at p before the first that is NULL. It is 0 if p is NULL.
+func ListLen(p Address) (n int) {
+	for p != 0 && Load[Address](p.Add(n*wordSize)) != 0 {
+		n++
+	}
+	return n
+}
+
+// Map returns what read makes of each of the n pointers at p, or nil if p is NULL.
+func Map[T any](p Address, n int, read func(Address) T) []T {
+	all, _ := TryMap(p, n, func(item Address) (T, error) { return read(item), nil })
+	return all
+}
+
+// TryMap is [Map] for a read that can fail.
+func TryMap[T any](p Address, n int, read func(Address) (T, error)) ([]T, error) {
+	return ReadArray(p, n, wordSize, func(at Address) (T, error) { return read(Load[Address](at)) })
+}
+
 // PutString copies as much of s as fits before a NUL into the buffer at p, which
 // may be NULL, and returns the full length of s.
 func PutString(p Address, capacity int, s string) int {

@@ -3,6 +3,7 @@ package cabi
 import (
 	"fmt"
 	"runtime"
+	"unsafe"
 )
 
 // Slot describes one function of a table.
@@ -50,7 +51,7 @@ func (t *Table) Call(slot Slot, a *Arena, args ...Word) (Word, error) {
 		return 0, ErrStopped
 	case fn == 0:
 		return 0, &TooOldError{Member: slot.Name, Since: slot.Since}
-	case a.sawNUL && !t.Link.cutsAtNUL:
+	case a != nil && a.sawNUL && !t.Link.cutsAtNUL:
 		return 0, fmt.Errorf("%s: %w", slot.Name, ErrNUL)
 	}
 	return t.Link.Call(fn, slot.Shape, a, args...)
@@ -59,7 +60,9 @@ func (t *Table) Call(slot Slot, a *Arena, args ...Word) (Word, error) {
 // CallOr is [Table.Call] for a function that has no way to fail: it lets a NUL
 // cut a string short, and returns otherwise if the call did not finish.
 func (t *Table) CallOr(otherwise Word, slot Slot, a *Arena, args ...Word) Word {
-	a.sawNUL = false
+	if a != nil {
+		a.sawNUL = false
+	}
 	result, err := t.Call(slot, a, args...)
 	if err != nil {
 		return otherwise
@@ -89,20 +92,38 @@ func (l *Link) Serve(offer Offer) Address {
 	return table
 }
 
-// Call calls fn with arguments that point into a.
+// Call calls fn with one argument for each of shape's parameters. Those that point to Go's
+// memory point into a, which is nil if there are none.
 func (l *Link) Call(fn Func, shape Shape, a *Arena, args ...Word) (Word, error) {
 	switch {
 	case fn == 0:
 		return 0, MalformedError("call of a NULL function pointer")
+	case len(args) < int(shape.Params):
+		return 0, MalformedError("call with too few arguments")
+	case a == nil:
 	case a.sawNUL && !l.cutsAtNUL:
 		return 0, ErrNUL
-	case a.badLength:
-		return 0, ErrLength
+	case a.refusal != nil:
+		return 0, a.refusal
 	}
-	result, err := l.Bridge.Call(fn, shape, a.Args(args...))
+	result, err := l.Bridge.Call(fn, shape, inPlace(args))
 	runtime.KeepAlive(a)
 	return result, err
 }
+
+// inPlace returns words as arguments. It hides them from escape analysis, which cannot
+// know that a bridge does not keep them.
+//
+//go:nosplit
+func inPlace(words []Word) *Args {
+	if len(words) == 0 {
+		return &noArgs
+	}
+	first := uintptr(unsafe.Pointer(&words[0]))
+	return *(**Args)(unsafe.Pointer(&first))
+}
+
+var noArgs Args
 
 // NewTable returns a table of the given size whose slots run the thunks, as far
 // as they fit. It lasts as long as the bridge.

@@ -45,6 +45,9 @@ func (f CommandFn) Call(link *cabi.Link, ctx *CommandCtx) (err error) {
 	scratch := cabi.Borrow()
 	defer scratch.Return()
 	frame := [...]cabi.Word{cabi.Word(f.Context), cabi.Word(ctx.Encode(scratch))}
+	if err := scratch.Refusal(); err != nil {
+		return err
+	}
 	if frame[1] == 0 {
 		return cabi.MalformedError("ru_command_fn: ctx is NULL")
 	}
@@ -151,6 +154,9 @@ func (f TickFn) Call(link *cabi.Link, tick *TickInfo) (err error) {
 	scratch := cabi.Borrow()
 	defer scratch.Return()
 	frame := [...]cabi.Word{cabi.Word(f.Context), cabi.Word(tick.EncodeAt(scratch, link.Version))}
+	if err := scratch.Refusal(); err != nil {
+		return err
+	}
 	if frame[1] == 0 {
 		return cabi.MalformedError("ru_tick_fn: tick is NULL")
 	}
@@ -191,9 +197,7 @@ func (f TaskFn) Call(link *cabi.Link) (err error) {
 	if f.Owner != nil {
 		link = f.Owner
 	}
-	scratch := cabi.Borrow()
-	defer scratch.Return()
-	_, err = link.Call(f.Func, cabi.Shape{Params: 1}, scratch, cabi.Word(f.Context))
+	_, err = link.Call(f.Func, cabi.Shape{Params: 1}, nil, cabi.Word(f.Context))
 	return err
 }
 
@@ -240,6 +244,9 @@ func (f EventFn) Call(link *cabi.Link, ev *Event) (err error) {
 	scratch := cabi.Borrow()
 	defer scratch.Return()
 	frame := [...]cabi.Word{cabi.Word(f.Context), cabi.Word(ev.Encode(scratch))}
+	if err := scratch.Refusal(); err != nil {
+		return err
+	}
 	if frame[1] == 0 {
 		return cabi.MalformedError("ru_event_fn: ev is NULL")
 	}
@@ -286,6 +293,9 @@ func (f GameEventFn) Call(link *cabi.Link, name string, ev GameEvent) (err error
 	scratch := cabi.Borrow()
 	defer scratch.Return()
 	frame := [...]cabi.Word{cabi.Word(f.Context), cabi.Word(scratch.String(name)), cabi.Word(ev)}
+	if err := scratch.Refusal(); err != nil {
+		return err
+	}
 	if frame[2] == 0 {
 		return cabi.MalformedError("ru_game_event_fn: ev is NULL")
 	}
@@ -424,6 +434,9 @@ func (f PlayerFn) Call(link *cabi.Link, player *Player) (result bool, err error)
 	scratch := cabi.Borrow()
 	defer scratch.Return()
 	frame := [...]cabi.Word{cabi.Word(f.Context), cabi.Word(player.EncodeAt(scratch, link.Version))}
+	if err := scratch.Refusal(); err != nil {
+		return result, err
+	}
 	if frame[1] == 0 {
 		return result, cabi.MalformedError("ru_player_fn: player is NULL")
 	}
@@ -468,9 +481,7 @@ func (f AdminProviderFn) Call(link *cabi.Link, steamid64 uint64) (result int32, 
 	if f.Owner != nil {
 		link = f.Owner
 	}
-	scratch := cabi.Borrow()
-	defer scratch.Return()
-	word, err := link.Call(f.Func, cabi.Shape{Params: 2}, scratch, cabi.Word(f.Context), cabi.Word(steamid64))
+	word, err := link.Call(f.Func, cabi.Shape{Params: 2}, nil, cabi.Word(f.Context), cabi.Word(steamid64))
 	if err != nil {
 		return result, err
 	}
@@ -644,14 +655,12 @@ func (c *API) RegisterConsoleCommand(name string, fn CommandFunc) (result Handle
 func (c *API) OnTick(fn TickFunc) (result Handle, err error) {
 	this := cabi.Slot{Name: "ru_api.on_tick", Offset: 72, Since: cabi.Version{Major: 1}, Shape: cabi.Shape{Params: 3}}
 	link := c.table.Link
-	scratch := cabi.Borrow()
-	defer scratch.Return()
 	var fnC TickFn
 	if fnC, err = NewTickFn(link, 0, fn); err != nil {
 		return result, err
 	}
 	defer link.ReleaseIf(&err, cabi.Callback(fnC))
-	word, err := c.table.Call(this, scratch, cabi.Word(c.self), cabi.Word(fnC.Func), cabi.Word(fnC.Context))
+	word, err := c.table.Call(this, nil, cabi.Word(c.self), cabi.Word(fnC.Func), cabi.Word(fnC.Context))
 	if err != nil {
 		return result, err
 	}
@@ -668,15 +677,13 @@ func (c *API) OnTick(fn TickFunc) (result Handle, err error) {
 func (c *API) Subscribe(typ EventType, fn EventFunc) (result Handle, err error) {
 	this := cabi.Slot{Name: "ru_api.subscribe", Offset: 80, Since: cabi.Version{Major: 1}, Shape: cabi.Shape{Params: 4}}
 	link := c.table.Link
-	scratch := cabi.Borrow()
-	defer scratch.Return()
 	var fnC EventFn
 	if fnC, err = NewEventFn(link, 0, fn); err != nil {
 		return result, err
 	}
 	defer link.ReleaseIf(&err, cabi.Callback(fnC))
 	word, err := c.table.Call(
-		this, scratch, cabi.Word(c.self), cabi.Word(typ), cabi.Word(fnC.Func), cabi.Word(fnC.Context),
+		this, nil, cabi.Word(c.self), cabi.Word(typ), cabi.Word(fnC.Func), cabi.Word(fnC.Context),
 	)
 	if err != nil {
 		return result, err
@@ -694,9 +701,7 @@ func (c *API) Subscribe(typ EventType, fn EventFunc) (result Handle, err error) 
 func (c *API) Unregister(handle Handle) (err error) {
 	this := cabi.Slot{Name: "ru_api.unregister", Offset: 88, Since: cabi.Version{Major: 1}, Shape: cabi.Shape{Params: 2}}
 	link := c.table.Link
-	scratch := cabi.Borrow()
-	defer scratch.Return()
-	word, err := c.table.Call(this, scratch, cabi.Word(c.self), cabi.Word(handle))
+	word, err := c.table.Call(this, nil, cabi.Word(c.self), cabi.Word(handle))
 	if err != nil {
 		return err
 	}
@@ -713,14 +718,12 @@ func (c *API) Unregister(handle Handle) (err error) {
 func (c *API) PostToGameThread(fn TaskFunc) (err error) {
 	this := cabi.Slot{Name: "ru_api.post_to_game_thread", Offset: 96, Since: cabi.Version{Major: 1}, Shape: cabi.Shape{Params: 3}}
 	link := c.table.Link
-	scratch := cabi.Borrow()
-	defer scratch.Return()
 	var fnC TaskFn
 	if fnC, err = NewTaskFn(link, cabi.Once, fn); err != nil {
 		return err
 	}
 	defer link.ReleaseIf(&err, cabi.Callback(fnC))
-	word, err := c.table.Call(this, scratch, cabi.Word(c.self), cabi.Word(fnC.Func), cabi.Word(fnC.Context))
+	word, err := c.table.Call(this, nil, cabi.Word(c.self), cabi.Word(fnC.Func), cabi.Word(fnC.Context))
 	if err != nil {
 		return err
 	}
@@ -734,9 +737,7 @@ func (c *API) PostToGameThread(fn TaskFunc) (err error) {
 // they are not here. Thread: game.
 func (c *API) SlotForSteamid(steamid64 uint64) int32 {
 	this := cabi.Slot{Name: "ru_api.slot_for_steamid", Offset: 104, Since: cabi.Version{Major: 1}, Shape: cabi.Shape{Params: 2}}
-	scratch := cabi.Borrow()
-	defer scratch.Return()
-	word := c.table.CallOr(cabi.Signed(-1), this, scratch, cabi.Word(c.self), cabi.Word(steamid64))
+	word := c.table.CallOr(cabi.Signed(-1), this, nil, cabi.Word(c.self), cabi.Word(steamid64))
 	return int32(word)
 }
 
@@ -744,9 +745,7 @@ func (c *API) SlotForSteamid(steamid64 uint64) int32 {
 // no slash at its end. Thread: any.
 func (c *API) DataDir() string {
 	this := cabi.Slot{Name: "ru_api.data_dir", Offset: 112, Since: cabi.Version{Major: 1}, Shape: cabi.Shape{Params: 1}}
-	scratch := cabi.Borrow()
-	defer scratch.Return()
-	word := c.table.CallOr(0, this, scratch, cabi.Word(c.self))
+	word := c.table.CallOr(0, this, nil, cabi.Word(c.self))
 	return cabi.String(cabi.Address(word))
 }
 
@@ -827,14 +826,12 @@ func (c *API) GetPlayerBySteamid(steamid64 uint64) (out Player, err error) {
 func (c *API) ForEachPlayer(fn PlayerFunc) (result int32, err error) {
 	this := cabi.Slot{Name: "ru_api.for_each_player", Offset: 152, Since: cabi.Version{Major: 1, Minor: 1}, Shape: cabi.Shape{Params: 3}}
 	link := c.table.Link
-	scratch := cabi.Borrow()
-	defer scratch.Return()
 	var fnC PlayerFn
 	if fnC, err = NewPlayerFn(link, 0, fn); err != nil {
 		return result, err
 	}
 	defer link.Release(cabi.Callback(fnC))
-	word, err := c.table.Call(this, scratch, cabi.Word(c.self), cabi.Word(fnC.Func), cabi.Word(fnC.Context))
+	word, err := c.table.Call(this, nil, cabi.Word(c.self), cabi.Word(fnC.Func), cabi.Word(fnC.Context))
 	if err != nil {
 		return result, err
 	}
@@ -975,14 +972,12 @@ func (c *API) EvGetPlayerPawn(ev GameEvent, key string) (result cabi.Address, er
 func (c *API) SubscribeLogLine(fn LogLineFunc) (result Handle, err error) {
 	this := cabi.Slot{Name: "ru_api.subscribe_log_line", Offset: 224, Since: cabi.Version{Major: 1, Minor: 1}, Shape: cabi.Shape{Params: 3}}
 	link := c.table.Link
-	scratch := cabi.Borrow()
-	defer scratch.Return()
 	var fnC LogLineFn
 	if fnC, err = NewLogLineFn(link, 0, fn); err != nil {
 		return result, err
 	}
 	defer link.ReleaseIf(&err, cabi.Callback(fnC))
-	word, err := c.table.Call(this, scratch, cabi.Word(c.self), cabi.Word(fnC.Func), cabi.Word(fnC.Context))
+	word, err := c.table.Call(this, nil, cabi.Word(c.self), cabi.Word(fnC.Func), cabi.Word(fnC.Context))
 	if err != nil {
 		return result, err
 	}
@@ -1015,9 +1010,7 @@ func (c *API) SchemaOffset(className, fieldName string) (result int32, err error
 // be looked up. Until they can, every lookup gives NULL. Thread: game. Since 1.1.
 func (c *API) EntitySystemStatus() (result EntitySystemStatus, err error) {
 	this := cabi.Slot{Name: "ru_api.entity_system_status", Offset: 240, Since: cabi.Version{Major: 1, Minor: 1}, Shape: cabi.Shape{Params: 1}}
-	scratch := cabi.Borrow()
-	defer scratch.Return()
-	word, err := c.table.Call(this, scratch, cabi.Word(c.self))
+	word, err := c.table.Call(this, nil, cabi.Word(c.self))
 	if err != nil {
 		return result, err
 	}
@@ -1028,9 +1021,7 @@ func (c *API) EntitySystemStatus() (result EntitySystemStatus, err error) {
 // the world, and slot + 1 is a player's controller. Thread: game. Since 1.1.
 func (c *API) EntityByIndex(index int32) (result cabi.Address, err error) {
 	this := cabi.Slot{Name: "ru_api.entity_by_index", Offset: 248, Since: cabi.Version{Major: 1, Minor: 1}, Shape: cabi.Shape{Params: 2}}
-	scratch := cabi.Borrow()
-	defer scratch.Return()
-	word, err := c.table.Call(this, scratch, cabi.Word(c.self), cabi.Word(index))
+	word, err := c.table.Call(this, nil, cabi.Word(c.self), cabi.Word(index))
 	if err != nil {
 		return result, err
 	}
@@ -1041,9 +1032,7 @@ func (c *API) EntityByIndex(index int32) (result cabi.Address, err error) {
 // engine handle names, if it still exists. Thread: game. Since 1.1.
 func (c *API) EntityFromHandle(handle uint32) (result cabi.Address, err error) {
 	this := cabi.Slot{Name: "ru_api.entity_from_handle", Offset: 256, Since: cabi.Version{Major: 1, Minor: 1}, Shape: cabi.Shape{Params: 2}}
-	scratch := cabi.Borrow()
-	defer scratch.Return()
-	word, err := c.table.Call(this, scratch, cabi.Word(c.self), cabi.Word(handle))
+	word, err := c.table.Call(this, nil, cabi.Word(c.self), cabi.Word(handle))
 	if err != nil {
 		return result, err
 	}
@@ -1054,9 +1043,7 @@ func (c *API) EntityFromHandle(handle uint32) (result cabi.Address, err error) {
 // which can be kept from frame to frame, or 0xFFFFFFFF. Thread: game. Since 1.1.
 func (c *API) EntityHandleOf(entity cabi.Address) (result uint32, err error) {
 	this := cabi.Slot{Name: "ru_api.entity_handle_of", Offset: 264, Since: cabi.Version{Major: 1, Minor: 1}, Shape: cabi.Shape{Params: 2}}
-	scratch := cabi.Borrow()
-	defer scratch.Return()
-	word, err := c.table.Call(this, scratch, cabi.Word(c.self), cabi.Word(entity))
+	word, err := c.table.Call(this, nil, cabi.Word(c.self), cabi.Word(entity))
 	if err != nil {
 		return result, err
 	}
@@ -1067,9 +1054,7 @@ func (c *API) EntityHandleOf(entity cabi.Address) (result uint32, err error) {
 // class, which the engine owns. Thread: game. Since 1.1.
 func (c *API) EntityClassname(entity cabi.Address) (result cabi.NullString, err error) {
 	this := cabi.Slot{Name: "ru_api.entity_classname", Offset: 272, Since: cabi.Version{Major: 1, Minor: 1}, Shape: cabi.Shape{Params: 2}}
-	scratch := cabi.Borrow()
-	defer scratch.Return()
-	word, err := c.table.Call(this, scratch, cabi.Word(c.self), cabi.Word(entity))
+	word, err := c.table.Call(this, nil, cabi.Word(c.self), cabi.Word(entity))
 	if err != nil {
 		return result, err
 	}
@@ -1080,9 +1065,7 @@ func (c *API) EntityClassname(entity cabi.Address) (result cabi.NullString, err 
 // whole entity to the clients again. Thread: game. Since 1.1.
 func (c *API) EntityMarkChanged(entity cabi.Address) (err error) {
 	this := cabi.Slot{Name: "ru_api.entity_mark_changed", Offset: 280, Since: cabi.Version{Major: 1, Minor: 1}, Shape: cabi.Shape{Params: 2}}
-	scratch := cabi.Borrow()
-	defer scratch.Return()
-	word, err := c.table.Call(this, scratch, cabi.Word(c.self), cabi.Word(entity))
+	word, err := c.table.Call(this, nil, cabi.Word(c.self), cabi.Word(entity))
 	if err != nil {
 		return err
 	}
@@ -1168,9 +1151,7 @@ func (c *API) EntitySetBodygroupByName(entity cabi.Address, group string, value 
 // and outlasts the plugin. Thread: game. Since 1.1.
 func (c *API) SetRoundTerminationSuppressed(suppress bool) (err error) {
 	this := cabi.Slot{Name: "ru_api.set_round_termination_suppressed", Offset: 320, Since: cabi.Version{Major: 1, Minor: 1}, Shape: cabi.Shape{Params: 2}}
-	scratch := cabi.Borrow()
-	defer scratch.Return()
-	word, err := c.table.Call(this, scratch, cabi.Word(c.self), cabi.Bool[cabi.Word](suppress))
+	word, err := c.table.Call(this, nil, cabi.Word(c.self), cabi.Bool[cabi.Word](suppress))
 	if err != nil {
 		return err
 	}
@@ -1203,9 +1184,7 @@ func (c *API) SetChatNamePrefix(steamid64 uint64, prefix string) (err error) {
 // player. It may block, and id 0 is never an admin. Thread: any. Since 1.1.
 func (c *API) IsAdmin(steamid64 uint64) (result bool, err error) {
 	this := cabi.Slot{Name: "ru_api.is_admin", Offset: 336, Since: cabi.Version{Major: 1, Minor: 1}, Shape: cabi.Shape{Params: 2}}
-	scratch := cabi.Borrow()
-	defer scratch.Return()
-	word, err := c.table.Call(this, scratch, cabi.Word(c.self), cabi.Word(steamid64))
+	word, err := c.table.Call(this, nil, cabi.Word(c.self), cabi.Word(steamid64))
 	if err != nil {
 		return result, err
 	}
@@ -1217,14 +1196,12 @@ func (c *API) IsAdmin(steamid64 uint64) (result bool, err error) {
 func (c *API) SetAdminProvider(fn AdminProviderFunc) (err error) {
 	this := cabi.Slot{Name: "ru_api.set_admin_provider", Offset: 344, Since: cabi.Version{Major: 1, Minor: 1}, Shape: cabi.Shape{Params: 3}}
 	link := c.table.Link
-	scratch := cabi.Borrow()
-	defer scratch.Return()
 	var fnC AdminProviderFn
 	if fnC, err = NewAdminProviderFn(link, 0, fn); err != nil {
 		return err
 	}
 	defer link.ReleaseIf(&err, cabi.Callback(fnC))
-	word, err := c.table.Call(this, scratch, cabi.Word(c.self), cabi.Word(fnC.Func), cabi.Word(fnC.Context))
+	word, err := c.table.Call(this, nil, cabi.Word(c.self), cabi.Word(fnC.Func), cabi.Word(fnC.Context))
 	if err != nil {
 		return err
 	}
@@ -1267,9 +1244,7 @@ func (c *API) ConfigGet(key string) (buf string, found bool, err error) {
 // on. Thread: any. Since 1.1.
 func (c *API) DebugEnabled() (result bool, err error) {
 	this := cabi.Slot{Name: "ru_api.debug_enabled", Offset: 360, Since: cabi.Version{Major: 1, Minor: 1}, Shape: cabi.Shape{Params: 1}}
-	scratch := cabi.Borrow()
-	defer scratch.Return()
-	word, err := c.table.Call(this, scratch, cabi.Word(c.self))
+	word, err := c.table.Call(this, nil, cabi.Word(c.self))
 	if err != nil {
 		return result, err
 	}
@@ -1280,9 +1255,7 @@ func (c *API) DebugEnabled() (result bool, err error) {
 // any. Since 1.1.
 func (c *API) ConfigDir() (result string, err error) {
 	this := cabi.Slot{Name: "ru_api.config_dir", Offset: 368, Since: cabi.Version{Major: 1, Minor: 1}, Shape: cabi.Shape{Params: 1}}
-	scratch := cabi.Borrow()
-	defer scratch.Return()
-	word, err := c.table.Call(this, scratch, cabi.Word(c.self))
+	word, err := c.table.Call(this, nil, cabi.Word(c.self))
 	if err != nil {
 		return result, err
 	}
@@ -1471,14 +1444,12 @@ func (c *API) RegisterRuSubcommand(name string, fn CommandFunc) (result Handle, 
 func (c *API) OnFrame(fn TickFunc) (result Handle, err error) {
 	this := cabi.Slot{Name: "ru_api.on_frame", Offset: 440, Since: cabi.Version{Major: 1, Minor: 2}, Shape: cabi.Shape{Params: 3}}
 	link := c.table.Link
-	scratch := cabi.Borrow()
-	defer scratch.Return()
 	var fnC TickFn
 	if fnC, err = NewTickFn(link, 0, fn); err != nil {
 		return result, err
 	}
 	defer link.ReleaseIf(&err, cabi.Callback(fnC))
-	word, err := c.table.Call(this, scratch, cabi.Word(c.self), cabi.Word(fnC.Func), cabi.Word(fnC.Context))
+	word, err := c.table.Call(this, nil, cabi.Word(c.self), cabi.Word(fnC.Func), cabi.Word(fnC.Context))
 	if err != nil {
 		return result, err
 	}
@@ -1508,9 +1479,7 @@ func (c *API) FeatureState(name string) (result int32, err error) {
 // none has. Thread: game. Since 1.2.
 func (c *API) CurrentMap() (result string, err error) {
 	this := cabi.Slot{Name: "ru_api.current_map", Offset: 456, Since: cabi.Version{Major: 1, Minor: 2}, Shape: cabi.Shape{Params: 1}}
-	scratch := cabi.Borrow()
-	defer scratch.Return()
-	word, err := c.table.Call(this, scratch, cabi.Word(c.self))
+	word, err := c.table.Call(this, nil, cabi.Word(c.self))
 	if err != nil {
 		return result, err
 	}
@@ -1563,9 +1532,7 @@ func (c *API) WorkshopDownloadProgress(workshopID uint64) (downloaded, total uin
 // 1.5.
 func (c *API) EntityRemove(entity cabi.Address) (err error) {
 	this := cabi.Slot{Name: "ru_api.entity_remove", Offset: 480, Since: cabi.Version{Major: 1, Minor: 5}, Shape: cabi.Shape{Params: 2}}
-	scratch := cabi.Borrow()
-	defer scratch.Return()
-	word, err := c.table.Call(this, scratch, cabi.Word(c.self), cabi.Word(entity))
+	word, err := c.table.Call(this, nil, cabi.Word(c.self), cabi.Word(entity))
 	if err != nil {
 		return err
 	}
@@ -1614,9 +1581,7 @@ func (c *API) CenterHTMLAllPrio(html string, seconds, priority int32) (result in
 // 1.6.
 func (c *API) CenterHTMLRelease(slot int32) (err error) {
 	this := cabi.Slot{Name: "ru_api.center_html_release", Offset: 504, Since: cabi.Version{Major: 1, Minor: 6}, Shape: cabi.Shape{Params: 2}}
-	scratch := cabi.Borrow()
-	defer scratch.Return()
-	_, err = c.table.Call(this, scratch, cabi.Word(c.self), cabi.Word(slot))
+	_, err = c.table.Call(this, nil, cabi.Word(c.self), cabi.Word(slot))
 	return err
 }
 
@@ -1806,9 +1771,7 @@ func (c *API) GrenadeSpawn(spec *GrenadeSpawn) (result cabi.Address, err error) 
 // grenade_spawn can launch this type. Thread: game. Since 1.12.
 func (c *API) GrenadeSpawnAvailable(typ GrenadeType) (result bool, err error) {
 	this := cabi.Slot{Name: "ru_api.grenade_spawn_available", Offset: 584, Since: cabi.Version{Major: 1, Minor: 12}, Shape: cabi.Shape{Params: 2}}
-	scratch := cabi.Borrow()
-	defer scratch.Return()
-	word, err := c.table.Call(this, scratch, cabi.Word(c.self), cabi.Word(typ))
+	word, err := c.table.Call(this, nil, cabi.Word(c.self), cabi.Word(typ))
 	if err != nil {
 		return result, err
 	}
@@ -1833,9 +1796,7 @@ func (c *API) EngineFeatureAvailable(feature string) (result bool, err error) {
 // side or to the spectators. A living player dies. Thread: game. Since 1.13.
 func (c *API) PlayerChangeTeam(slot int32, team Team) (err error) {
 	this := cabi.Slot{Name: "ru_api.player_change_team", Offset: 600, Since: cabi.Version{Major: 1, Minor: 13}, Shape: cabi.Shape{Params: 3}}
-	scratch := cabi.Borrow()
-	defer scratch.Return()
-	word, err := c.table.Call(this, scratch, cabi.Word(c.self), cabi.Word(slot), cabi.Word(team))
+	word, err := c.table.Call(this, nil, cabi.Word(c.self), cabi.Word(slot), cabi.Word(team))
 	if err != nil {
 		return err
 	}
@@ -1883,9 +1844,7 @@ func (c *API) EntityCreate(classname string) (result cabi.Address, err error) {
 // the world. Thread: game. Since 1.13.
 func (c *API) EntitySpawn(entity cabi.Address) (err error) {
 	this := cabi.Slot{Name: "ru_api.entity_spawn", Offset: 624, Since: cabi.Version{Major: 1, Minor: 13}, Shape: cabi.Shape{Params: 2}}
-	scratch := cabi.Borrow()
-	defer scratch.Return()
-	word, err := c.table.Call(this, scratch, cabi.Word(c.self), cabi.Word(entity))
+	word, err := c.table.Call(this, nil, cabi.Word(c.self), cabi.Word(entity))
 	if err != nil {
 		return err
 	}
@@ -2009,9 +1968,7 @@ func (c *API) RunChatCommand(slot int32, text string) (err error) {
 // game. Since 1.19.
 func (c *API) PlayerLanguage(slot int32) (result string, err error) {
 	this := cabi.Slot{Name: "ru_api.player_language", Offset: 672, Since: cabi.Version{Major: 1, Minor: 19}, Shape: cabi.Shape{Params: 2}}
-	scratch := cabi.Borrow()
-	defer scratch.Return()
-	word, err := c.table.Call(this, scratch, cabi.Word(c.self), cabi.Word(slot))
+	word, err := c.table.Call(this, nil, cabi.Word(c.self), cabi.Word(slot))
 	if err != nil {
 		return result, err
 	}
@@ -2062,9 +2019,7 @@ func (c *API) ChatToSlotEx(slot int32, msg string, flags ChatFlags) (err error) 
 // any. Since 1.21.
 func (c *API) DevMode() (result bool, err error) {
 	this := cabi.Slot{Name: "ru_api.dev_mode", Offset: 696, Since: cabi.Version{Major: 1, Minor: 21}, Shape: cabi.Shape{Params: 1}}
-	scratch := cabi.Borrow()
-	defer scratch.Return()
-	word, err := c.table.Call(this, scratch, cabi.Word(c.self))
+	word, err := c.table.Call(this, nil, cabi.Word(c.self))
 	if err != nil {
 		return result, err
 	}
@@ -2135,9 +2090,7 @@ func FindEntryPoints(lookup func(symbol string) (cabi.Func, bool)) (entries Entr
 // there is a table, and NULL refuses the load. Thread: game.
 func (entries EntryPoints) Info(link *cabi.Link) (result *PluginInfo, err error) {
 	defer link.Visit("readyup_plugin_info", &err).End()
-	scratch := cabi.Borrow()
-	defer scratch.Return()
-	word, err := link.Call(entries.InfoFunc, cabi.Shape{}, scratch)
+	word, err := link.Call(entries.InfoFunc, cabi.Shape{}, nil)
 	if err != nil {
 		return result, err
 	}
@@ -2149,13 +2102,11 @@ func (entries EntryPoints) Info(link *cabi.Link) (result *PluginInfo, err error)
 // table whatever version it asked for. After a failure the core drops its
 // registrations and does not call readyup_plugin_unload. Thread: game.
 func (entries EntryPoints) Load(link *cabi.Link, api cabi.Address, coreAPIVersion cabi.Version) (err error) {
-	scratch := cabi.Borrow()
-	defer scratch.Return()
 	frame := [...]cabi.Word{cabi.Word(api), cabi.Word(uint32(coreAPIVersion.Pack(16)))}
 	if frame[0] == 0 {
 		return cabi.MalformedError("readyup_plugin_load: api is NULL")
 	}
-	word, err := link.Call(entries.LoadFunc, cabi.Shape{Params: 2}, scratch, frame[:]...)
+	word, err := link.Call(entries.LoadFunc, cabi.Shape{Params: 2}, nil, frame[:]...)
 	if err != nil {
 		return err
 	}
@@ -2168,9 +2119,7 @@ func (entries EntryPoints) Load(link *cabi.Link, api cabi.Address, coreAPIVersio
 // Unload calls readyup_plugin_unload. Stops the plugin. The table still works here.
 // Join every thread before returning, for the code is unmapped next. Thread: game.
 func (entries EntryPoints) Unload(link *cabi.Link) (err error) {
-	scratch := cabi.Borrow()
-	defer scratch.Return()
-	_, err = link.Call(entries.UnloadFunc, cabi.Shape{}, scratch)
+	_, err = link.Call(entries.UnloadFunc, cabi.Shape{}, nil)
 	return err
 }
 

@@ -41,6 +41,9 @@ func (f FleetMsgFn) Call(link *cabi.Link, msg *FleetMsg) (err error) {
 	scratch := cabi.Borrow()
 	defer scratch.Return()
 	frame := [...]cabi.Word{cabi.Word(f.Context), cabi.Word(msg.Encode(scratch))}
+	if err := scratch.Refusal(); err != nil {
+		return err
+	}
 	if frame[1] == 0 {
 		return cabi.MalformedError("ru_fleet_msg_fn: msg is NULL")
 	}
@@ -100,9 +103,7 @@ func (c *FleetV1) GetStatus() (out FleetStatus, err error) {
 // any. Since 1.1.
 func (c *FleetV1) InstanceID() (result uint64, err error) {
 	this := cabi.Slot{Name: "ru_fleet_v1.instance_id", Offset: 16, Since: cabi.Version{Major: 1, Minor: 1}, Shape: cabi.Shape{}}
-	scratch := cabi.Borrow()
-	defer scratch.Return()
-	word, err := c.table.Call(this, scratch)
+	word, err := c.table.Call(this, nil)
 	if err != nil {
 		return result, err
 	}
@@ -113,9 +114,7 @@ func (c *FleetV1) InstanceID() (result uint64, err error) {
 // link. Thread: any. Since 1.1.
 func (c *FleetV1) ConnectionState() (result FleetLinkState, err error) {
 	this := cabi.Slot{Name: "ru_fleet_v1.connection_state", Offset: 24, Since: cabi.Version{Major: 1, Minor: 1}, Shape: cabi.Shape{}}
-	scratch := cabi.Borrow()
-	defer scratch.Return()
-	word, err := c.table.Call(this, scratch)
+	word, err := c.table.Call(this, nil)
 	if err != nil {
 		return result, err
 	}
@@ -160,6 +159,9 @@ func (c *FleetV1) RegisterHandler(typ string, fn FleetMsgFunc) (result uint64, e
 	frame := [...]cabi.Word{
 		cabi.Word(scratch.String(typ)), cabi.Word(fnC.Func), cabi.Word(fnC.Context),
 	}
+	if err := scratch.Refusal(); err != nil {
+		return result, err
+	}
 	if frame[1] == 0 {
 		return result, cabi.MalformedError("ru_fleet_v1.register_handler: fn is NULL")
 	}
@@ -174,9 +176,7 @@ func (c *FleetV1) RegisterHandler(typ string, fn FleetMsgFunc) (result uint64, e
 // if no handler has that id. Thread: game. Since 1.1.
 func (c *FleetV1) UnregisterHandler(id uint64) (err error) {
 	this := cabi.Slot{Name: "ru_fleet_v1.unregister_handler", Offset: 48, Since: cabi.Version{Major: 1, Minor: 1}, Shape: cabi.Shape{Params: 1}}
-	scratch := cabi.Borrow()
-	defer scratch.Return()
-	word, err := c.table.Call(this, scratch, cabi.Word(id))
+	word, err := c.table.Call(this, nil, cabi.Word(id))
 	if err != nil {
 		return err
 	}
@@ -265,9 +265,7 @@ func (c *FleetV1) SendSnapshot(reason string, extraJSON cabi.NullString) (err er
 // game. Since 1.3.
 func (c *FleetV1) SetAdminsRev(rev int64) (err error) {
 	this := cabi.Slot{Name: "ru_fleet_v1.set_admins_rev", Offset: 88, Since: cabi.Version{Major: 1, Minor: 3}, Shape: cabi.Shape{Params: 1}}
-	scratch := cabi.Borrow()
-	defer scratch.Return()
-	word, err := c.table.Call(this, scratch, cabi.Word(rev))
+	word, err := c.table.Call(this, nil, cabi.Word(rev))
 	if err != nil {
 		return err
 	}

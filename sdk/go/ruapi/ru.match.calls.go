@@ -42,6 +42,9 @@ func (f MatchPlayerStatsFn) Call(link *cabi.Link, player *MatchPlayerStats) (err
 	scratch := cabi.Borrow()
 	defer scratch.Return()
 	frame := [...]cabi.Word{cabi.Word(f.Context), cabi.Word(player.Encode(scratch))}
+	if err := scratch.Refusal(); err != nil {
+		return err
+	}
 	if frame[1] == 0 {
 		return cabi.MalformedError("ru_match_player_stats_fn: player is NULL")
 	}
@@ -113,9 +116,7 @@ func (c *MatchV1) GetStatus() (out MatchStatus, err error) {
 // must be left as they are. Thread: game. Since 1.1.
 func (c *MatchV1) InventoryLocked() (result bool, err error) {
 	this := cabi.Slot{Name: "ru_match_v1.inventory_locked", Offset: 16, Since: cabi.Version{Major: 1, Minor: 1}, Shape: cabi.Shape{}}
-	scratch := cabi.Borrow()
-	defer scratch.Return()
-	word, err := c.table.Call(this, scratch)
+	word, err := c.table.Call(this, nil)
 	if err != nil {
 		return result, err
 	}
@@ -128,9 +129,7 @@ func (c *MatchV1) Ruleset() (result string, err error) {
 	this := cabi.Slot{Name: "ru_match_v1.ruleset", Offset: 24, Since: cabi.Version{Major: 1, Minor: 1}, Shape: cabi.Shape{}}
 	link := c.table.Link
 	defer link.Visit("ru_match_v1.ruleset", &err).End()
-	scratch := cabi.Borrow()
-	defer scratch.Return()
-	word, err := c.table.Call(this, scratch)
+	word, err := c.table.Call(this, nil)
 	if err != nil {
 		return result, err
 	}
@@ -141,9 +140,7 @@ func (c *MatchV1) Ruleset() (result string, err error) {
 // a match is loaded. Thread: game. Since 1.2.
 func (c *MatchV1) SetPractice(on bool) (err error) {
 	this := cabi.Slot{Name: "ru_match_v1.set_practice", Offset: 32, Since: cabi.Version{Major: 1, Minor: 2}, Shape: cabi.Shape{Params: 1}}
-	scratch := cabi.Borrow()
-	defer scratch.Return()
-	word, err := c.table.Call(this, scratch, cabi.Bool[cabi.Word](on))
+	word, err := c.table.Call(this, nil, cabi.Bool[cabi.Word](on))
 	if err != nil {
 		return err
 	}
@@ -159,9 +156,7 @@ func (c *MatchV1) Mode() (result string, err error) {
 	this := cabi.Slot{Name: "ru_match_v1.mode", Offset: 40, Since: cabi.Version{Major: 1, Minor: 3}, Shape: cabi.Shape{}}
 	link := c.table.Link
 	defer link.Visit("ru_match_v1.mode", &err).End()
-	scratch := cabi.Borrow()
-	defer scratch.Return()
-	word, err := c.table.Call(this, scratch)
+	word, err := c.table.Call(this, nil)
 	if err != nil {
 		return result, err
 	}
@@ -214,9 +209,7 @@ func (c *MatchV1) SetExternalMode(name string) (err error) {
 // 1 or 2, or 0 if neither does. These are not sides. Thread: game. Since 1.6.
 func (c *MatchV1) RosterTeam(steamid64 uint64) (result int32, err error) {
 	this := cabi.Slot{Name: "ru_match_v1.roster_team", Offset: 64, Since: cabi.Version{Major: 1, Minor: 6}, Shape: cabi.Shape{Params: 1}}
-	scratch := cabi.Borrow()
-	defer scratch.Return()
-	word, err := c.table.Call(this, scratch, cabi.Word(steamid64))
+	word, err := c.table.Call(this, nil, cabi.Word(steamid64))
 	if err != nil {
 		return result, err
 	}

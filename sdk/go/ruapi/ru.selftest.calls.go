@@ -89,8 +89,6 @@ func (c *SelftestIfaceV1) Link() *cabi.Link {
 func (c *SelftestIfaceV1) Run(add SelftestAddFunc) (err error) {
 	this := cabi.Slot{Name: "ru_selftest_iface_v1.run", Offset: 8, Since: cabi.Version{Major: 1}, Shape: cabi.Shape{Params: 2}}
 	link := c.table.Link
-	scratch := cabi.Borrow()
-	defer scratch.Return()
 	var addC SelftestAddFn
 	if addC, err = NewSelftestAddFn(link, 0, add); err != nil {
 		return err
@@ -100,7 +98,7 @@ func (c *SelftestIfaceV1) Run(add SelftestAddFunc) (err error) {
 	if frame[0] == 0 {
 		return cabi.MalformedError("ru_selftest_iface_v1.run: add is NULL")
 	}
-	_, err = c.table.Call(this, scratch, frame[:]...)
+	_, err = c.table.Call(this, nil, frame[:]...)
 	return err
 }
 

@@ -30,8 +30,7 @@ func (c *WhitelistV1) Link() *cabi.Link {
 // ids. Succeeds once that is saved to disk. Thread: game.
 func (c *WhitelistV1) Set(enabled bool, steamids []uint64) (err error) {
 	this := cabi.Slot{Name: "ru_whitelist_v1.set", Offset: 8, Since: cabi.Version{Major: 1}, Shape: cabi.Shape{Params: 3}}
-	scratch := cabi.Borrow()
-	defer scratch.Return()
+	scratch := new(cabi.Arena)
 	word, err := c.table.Call(
 		this, scratch, cabi.Bool[cabi.Word](enabled), cabi.Word(cabi.LendConst(scratch, steamids)),
 		cabi.Word(len(steamids)),
@@ -84,9 +83,7 @@ func (c *WhitelistV1) SetGuests(owner string, steamids []uint64) (err error) {
 // Thread: game. Since 1.1.
 func (c *WhitelistV1) IsGuest(steamid64 uint64) (result bool, err error) {
 	this := cabi.Slot{Name: "ru_whitelist_v1.is_guest", Offset: 32, Since: cabi.Version{Major: 1, Minor: 1}, Shape: cabi.Shape{Params: 1}}
-	scratch := cabi.Borrow()
-	defer scratch.Return()
-	word, err := c.table.Call(this, scratch, cabi.Word(steamid64))
+	word, err := c.table.Call(this, nil, cabi.Word(steamid64))
 	if err != nil {
 		return result, err
 	}

@@ -31,9 +31,7 @@ func (f TaskFn) Call(link *cabi.Link) (err error) {
 	if f.Owner != nil {
 		link = f.Owner
 	}
-	scratch := cabi.Borrow()
-	defer scratch.Return()
-	_, err = link.Call(f.Func, cabi.Shape{Params: 1}, scratch, cabi.Word(f.Context))
+	_, err = link.Call(f.Func, cabi.Shape{Params: 1}, nil, cabi.Word(f.Context))
 	return err
 }
 
@@ -225,8 +223,7 @@ func (f RawFn) Call(link *cabi.Link, in []byte, out cabi.Buffer[uint32]) (err er
 	if f.Owner != nil {
 		link = f.Owner
 	}
-	scratch := cabi.Borrow()
-	defer scratch.Return()
+	scratch := new(cabi.Arena)
 	word, err := link.Call(
 		f.Func, cabi.Shape{Params: 5}, scratch, cabi.Word(cabi.LendConst(scratch, in)),
 		cabi.Word(len(in)), cabi.Word(out.Data), cabi.Word(out.Size), cabi.Word(f.Context),
@@ -285,9 +282,7 @@ func (c *API) Minor() uint16 {
 // for display. Thread: any.
 func (c *API) HostVersion() string {
 	this := cabi.Slot{Name: "sco_api.host_version", Offset: 8, Since: cabi.Version{Major: 1}, Shape: cabi.Shape{}}
-	scratch := cabi.Borrow()
-	defer scratch.Return()
-	word := c.table.CallOr(0, this, scratch)
+	word := c.table.CallOr(0, this, nil)
 	return cabi.String(cabi.Address(word))
 }
 
@@ -306,14 +301,12 @@ func (c *API) Has(capability string) bool {
 func (c *API) RunOnGameThread(fn TaskFunc) (err error) {
 	this := cabi.Slot{Name: "sco_api.run_on_game_thread", Offset: 24, Since: cabi.Version{Major: 1}, Shape: cabi.Shape{Params: 3}}
 	link := c.table.Link
-	scratch := cabi.Borrow()
-	defer scratch.Return()
 	var fnC TaskFn
 	if fnC, err = NewTaskFn(link, cabi.Once, fn); err != nil {
 		return err
 	}
 	defer link.ReleaseIf(&err, cabi.Callback(fnC))
-	word, err := c.table.Call(this, scratch, cabi.Word(c.self), cabi.Word(fnC.Func), cabi.Word(fnC.Context))
+	word, err := c.table.Call(this, nil, cabi.Word(c.self), cabi.Word(fnC.Func), cabi.Word(fnC.Context))
 	if err != nil {
 		return err
 	}
@@ -581,9 +574,7 @@ func FindEntryPoints(lookup func(symbol string) (cabi.Func, bool)) (entries Entr
 // refuses the load. Thread: game.
 func (entries EntryPoints) Info(link *cabi.Link) (result *PluginInfo, err error) {
 	defer link.Visit("sco_plugin_query", &err).End()
-	scratch := cabi.Borrow()
-	defer scratch.Return()
-	word, err := link.Call(entries.InfoFunc, cabi.Shape{}, scratch)
+	word, err := link.Call(entries.InfoFunc, cabi.Shape{}, nil)
 	if err != nil {
 		return result, err
 	}
@@ -594,13 +585,11 @@ func (entries EntryPoints) Info(link *cabi.Link) (result *PluginInfo, err error)
 // Load calls sco_plugin_load. Starts the plugin. After any result but SCO_OK the
 // host drops its registrations and does not call sco_plugin_unload. Thread: game.
 func (entries EntryPoints) Load(link *cabi.Link, api cabi.Address, self Plugin) (err error) {
-	scratch := cabi.Borrow()
-	defer scratch.Return()
 	frame := [...]cabi.Word{cabi.Word(api), cabi.Word(self)}
 	if frame[0] == 0 {
 		return cabi.MalformedError("sco_plugin_load: api is NULL")
 	}
-	word, err := link.Call(entries.LoadFunc, cabi.Shape{Params: 2}, scratch, frame[:]...)
+	word, err := link.Call(entries.LoadFunc, cabi.Shape{Params: 2}, nil, frame[:]...)
 	if err != nil {
 		return err
 	}
@@ -610,9 +599,7 @@ func (entries EntryPoints) Load(link *cabi.Link, api cabi.Address, self Plugin) 
 // Unload calls sco_plugin_unload. Stops the plugin, whose handle still works here.
 // A plugin that has faulted does not get this call. Thread: game.
 func (entries EntryPoints) Unload(link *cabi.Link) (err error) {
-	scratch := cabi.Borrow()
-	defer scratch.Return()
-	_, err = link.Call(entries.UnloadFunc, cabi.Shape{}, scratch)
+	_, err = link.Call(entries.UnloadFunc, cabi.Shape{}, nil)
 	return err
 }
 

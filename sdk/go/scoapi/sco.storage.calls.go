@@ -121,9 +121,7 @@ func (c *StorageV1) NextKey(prefix string, after cabi.NullString) (out string, e
 // SCO_BAD_ARG if one is open. Thread: any.
 func (c *StorageV1) Begin() (err error) {
 	this := cabi.Slot{Name: "sco_storage_v1.begin", Offset: 40, Since: cabi.Version{Major: 1}, Shape: cabi.Shape{Params: 1}}
-	scratch := cabi.Borrow()
-	defer scratch.Return()
-	word, err := c.table.Call(this, scratch, cabi.Word(c.self))
+	word, err := c.table.Call(this, nil, cabi.Word(c.self))
 	if err != nil {
 		return err
 	}
@@ -134,9 +132,7 @@ func (c *StorageV1) Begin() (err error) {
 // SCO_BAD_ARG if none is open. Thread: any.
 func (c *StorageV1) Commit() (err error) {
 	this := cabi.Slot{Name: "sco_storage_v1.commit", Offset: 48, Since: cabi.Version{Major: 1}, Shape: cabi.Shape{Params: 1}}
-	scratch := cabi.Borrow()
-	defer scratch.Return()
-	word, err := c.table.Call(this, scratch, cabi.Word(c.self))
+	word, err := c.table.Call(this, nil, cabi.Word(c.self))
 	if err != nil {
 		return err
 	}
@@ -147,9 +143,7 @@ func (c *StorageV1) Commit() (err error) {
 // SCO_BAD_ARG if none is open. Thread: any.
 func (c *StorageV1) Rollback() (err error) {
 	this := cabi.Slot{Name: "sco_storage_v1.rollback", Offset: 56, Since: cabi.Version{Major: 1}, Shape: cabi.Shape{Params: 1}}
-	scratch := cabi.Borrow()
-	defer scratch.Return()
-	word, err := c.table.Call(this, scratch, cabi.Word(c.self))
+	word, err := c.table.Call(this, nil, cabi.Word(c.self))
 	if err != nil {
 		return err
 	}
@@ -204,9 +198,7 @@ func (c *StorageV1) Query(sql string, params []SQLValue) (outCursor uint64, err 
 // after the last row, or if the cursor is not this plugin's. Thread: any.
 func (c *StorageV1) Step(cursor uint64) (err error) {
 	this := cabi.Slot{Name: "sco_storage_v1.step", Offset: 80, Since: cabi.Version{Major: 1}, Shape: cabi.Shape{Params: 2}}
-	scratch := cabi.Borrow()
-	defer scratch.Return()
-	word, err := c.table.Call(this, scratch, cabi.Word(c.self), cabi.Word(cursor))
+	word, err := c.table.Call(this, nil, cabi.Word(c.self), cabi.Word(cursor))
 	if err != nil {
 		return err
 	}
@@ -294,9 +286,7 @@ func (c *StorageV1) ColumnName(cursor uint64, index uint32) (out string, err err
 // one that has run out of rows. Thread: any.
 func (c *StorageV1) Close(cursor uint64) (err error) {
 	this := cabi.Slot{Name: "sco_storage_v1.close", Offset: 112, Since: cabi.Version{Major: 1}, Shape: cabi.Shape{Params: 2}}
-	scratch := cabi.Borrow()
-	defer scratch.Return()
-	word, err := c.table.Call(this, scratch, cabi.Word(c.self), cabi.Word(cursor))
+	word, err := c.table.Call(this, nil, cabi.Word(c.self), cabi.Word(cursor))
 	if err != nil {
 		return err
 	}

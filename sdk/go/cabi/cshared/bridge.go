@@ -4,6 +4,8 @@ package cshared
 
 // #include <stdlib.h>
 // #include "bridge.h"
+// static uintptr_t abikit_calloc(void) { return (uintptr_t)calloc; }
+// static uintptr_t abikit_free(void) { return (uintptr_t)free; }
 import "C"
 
 import (
@@ -124,6 +126,17 @@ func (Bridge) Alloc(size int) cabi.Address {
 		panic(fmt.Sprintf("cannot allocate %d bytes of C memory", size))
 	}
 	return cabi.Address(p)
+}
+
+// Find knows only the C library's allocator, since a plugin calls no exports.
+func (Bridge) Find(_ cabi.Func, name string) cabi.Func {
+	switch name {
+	case "calloc":
+		return cabi.Func(C.abikit_calloc())
+	case "free":
+		return cabi.Func(C.abikit_free())
+	}
+	return 0
 }
 
 // Free releases memory from Alloc.
