@@ -41,11 +41,12 @@ lint:
 bench:
 	CGO_ENABLED=1 go test -run '^$$' -bench . ./tests/bench
 
-# make release [VERSION=1.2.0] writes the archives and their checksums to dist/.
+# make release [VERSION=1.2.0] [TARGETS="linux/amd64 ..."] writes the archives and their checksums to dist/.
+TARGETS ?= linux/amd64 linux/arm64 windows/amd64 darwin/amd64 darwin/arm64
 VERSION ?= $(shell git describe --tags --always --dirty)
 
 release:
-	go run ./internal/release -version '$(VERSION)' -out dist
+	go run ./internal/release -version '$(VERSION)' -targets '$(TARGETS)' -out dist
 
 clean:
 	rm -rf build dist

@@ -1,6 +1,6 @@
 // Package cliapp is what the project's commands share on top of urfave/cli:
 // flags on either side of the arguments, suggestions for mistyped words, help
-// with examples, --version, shell completion and the exit statuses.
+// with examples, --version, shell completion, a manual page and the exit statuses.
 //
 // A command's ArgsUsage decides how many arguments it takes: each word is one, which
 // may be left out if it is in brackets, and repeated if it has "...".
@@ -86,11 +86,12 @@ func Run(app *cli.App, words []string) int {
 	app.DisableSliceFlagSeparator = true       // a path or a macro may hold a comma
 	app.ExitErrHandler = func(*cli.Context, error) {}
 	app.OnUsageError = usageError
-	app.Commands = append(app.Commands, completionCommand(app.Name))
 	root := &cli.Command{
 		Name: app.Name, Usage: app.Usage, UsageText: app.UsageText, Description: app.Description, ArgsUsage: app.ArgsUsage,
-		Flags: app.Flags, Action: app.Action, Subcommands: app.Commands,
+		Flags: app.Flags, Action: app.Action,
 	}
+	app.Commands = append(app.Commands, completionCommand(app.Name), manCommand(root))
+	root.Subcommands = app.Commands
 	prepare(root)
 
 	if len(words) > 0 && words[0] == completeWord {
