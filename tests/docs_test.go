@@ -7,6 +7,7 @@ import (
 	"os/exec"
 	"path/filepath"
 	"regexp"
+	"slices"
 	"strings"
 	"testing"
 
@@ -23,10 +24,14 @@ var inCheckout = map[string]bool{"README.md": true, "adding-a-minor.md": true}
 // unclaimed renames the member that a page adds, since the checkout's owner may have followed that page.
 var unclaimed = strings.NewReplacer("player_count", "manual_example", "PlayerCount", "ManualExample")
 
-func pages(t *testing.T) map[string]string {
-	files, _ := filepath.Glob(filepath.Join(testkit.Root(), "docs", "*.md"))
+// needs lists the programs that a page's reader must have, beyond Go, make and gcc.
+var needs = regexp.MustCompile(`<!-- needs: (.*) -->`)
+
+// pages returns the manual in root, a checkout or an unpacked archive.
+func pages(t *testing.T, root string) map[string]string {
+	files, _ := filepath.Glob(filepath.Join(root, "docs", "*.md"))
 	all := map[string]string{}
-	for _, file := range append(files, filepath.Join(testkit.Root(), "README.md")) {
+	for _, file := range append(files, filepath.Join(root, "README.md")) {
 		text, err := os.ReadFile(file)
 		if err != nil {
 			t.Fatal(err)
@@ -43,26 +48,26 @@ func TestDocs(t *testing.T) {
 	env := append(os.Environ(),
 		"PATH="+filepath.Dir(testkit.Program(t, "ru"))+":"+os.Getenv("PATH"),
 		"GOFLAGS=-trimpath", "CGO_ENABLED=1") // without its path, the build is in Go's cache
-	for file, page := range pages(t) {
+	for file, page := range pages(t, testkit.Root()) {
 		if !strings.Contains(page, "```console") {
 			continue
 		}
 		t.Run(filepath.Base(file), func(t *testing.T) {
 			r := reader{t, t.TempDir(), env}
+			if m := needs.FindStringSubmatch(page); m != nil {
+				for tool := range strings.FieldsSeq(m[1]) {
+					testkit.Need(t, tool)
+				}
+			}
+			if strings.Contains(page, "$ wine ru.exe") {
+				r.withWine()
+			}
 			if inCheckout[filepath.Base(file)] {
 				testkit.Need(t, "git")
 				r.run("(cd '" + testkit.Root() + "' && tar -c --exclude=./.git --exclude=./build --exclude=./dist .) | tar -x && git init -q -b main && " +
 					"git add . && git -c user.name=t -c user.email=t@example.invalid commit -qm start")
 			}
-			for _, m := range block.FindAllStringSubmatch(unclaimed.Replace(page), -1) {
-				if how, name, language, text := m[1], m[2], m[3], m[4]; language == "console" {
-					for _, step := range strings.Split("\n"+text, "\n$ ")[1:] {
-						r.run(step)
-					}
-				} else if name != "" {
-					r.write(how, filepath.Join(r.dir, name), text)
-				}
-			}
+			r.follow(page)
 		})
 	}
 }
@@ -71,6 +76,26 @@ type reader struct {
 	*testing.T
 	dir string
 	env []string
+}
+
+func (r *reader) follow(page string) {
+	for _, m := range block.FindAllStringSubmatch(unclaimed.Replace(page), -1) {
+		if how, name, language, text := m[1], m[2], m[3], m[4]; language == "console" {
+			for _, step := range strings.Split("\n"+text, "\n$ ")[1:] {
+				r.run(step)
+			}
+		} else if name != "" {
+			r.write(how, filepath.Join(r.dir, name), text)
+		}
+	}
+}
+
+// withWine gives the reader ru.exe, and a home of their own for Wine to set up.
+func (r *reader) withWine() {
+	r.run("GOOS=windows GOARCH=amd64 CGO_ENABLED=0 go build -C '" + testkit.Root() + "' -o \"$PWD\" ./cmd/ru")
+	r.env = append(slices.Clip(r.env), "HOME="+r.TempDir(), "WINEDEBUG=-all", "WINEDLLOVERRIDES=mscoree,mshtml=")
+	r.env = slices.DeleteFunc(r.env, func(v string) bool { return strings.HasPrefix(v, "WINEPREFIX=") })
+	r.Cleanup(func() { r.run("wineserver -k; wineserver -w") })
 }
 
 func (r *reader) write(how, file, text string) {
@@ -121,8 +146,10 @@ func (r *reader) run(step string) {
 
 var link = regexp.MustCompile(`\]\(([\w./-]+)[)#]`)
 
-func TestDocsLinkToWhatExists(t *testing.T) {
-	for file, page := range pages(t) {
+func TestDocsLinkToWhatExists(t *testing.T) { checkLinks(t, testkit.Root()) }
+
+func checkLinks(t *testing.T, root string) {
+	for file, page := range pages(t, root) {
 		for _, m := range link.FindAllStringSubmatch(block.ReplaceAllString(page, ""), -1) {
 			if _, err := os.Stat(filepath.Join(filepath.Dir(file), m[1])); err != nil {
 				t.Errorf("%s: %v", filepath.Base(file), err)
@@ -133,7 +160,7 @@ func TestDocsLinkToWhatExists(t *testing.T) {
 
 func TestReadmeQuotesTheSpecAndItsOutput(t *testing.T) {
 	sources := map[string]string{"yaml": "spec/ru.yaml", "c": "sdk/c/include/readyup/plugin_api.h", "go": "core/ru/ruhost/ru.host.go"}
-	for _, m := range block.FindAllStringSubmatch(pages(t)[filepath.Join(testkit.Root(), "README.md")], -1) {
+	for _, m := range block.FindAllStringSubmatch(pages(t, testkit.Root())[filepath.Join(testkit.Root(), "README.md")], -1) {
 		if file := sources[m[3]]; file != "" {
 			if text, _ := os.ReadFile(filepath.Join(testkit.Root(), file)); !strings.Contains(string(text), m[4]) {
 				t.Errorf("%s does not have:\n%s", file, m[4])

@@ -1,6 +1,9 @@
+//go:build linux && amd64
+
 package tests
 
 import (
+	"os"
 	"os/exec"
 	"path/filepath"
 	"runtime"
@@ -10,7 +13,7 @@ import (
 	"abikit/internal/testkit"
 )
 
-// An author who has only a release archive can do all that "ru new" leads to.
+// An author who has only a release archive can do what its README says, and all that "ru new" leads to.
 func TestRelease(t *testing.T) {
 	t.Parallel()
 	dist := t.TempDir()
@@ -33,5 +36,21 @@ func TestRelease(t *testing.T) {
 			t.Errorf("%s --version = %q, want the release's", program, got)
 		}
 	}
+	checkLinks(t, bin)
+	for name, want := range map[string]string{
+		"NOTICES.txt": "gopkg.in/yaml.v3", "share/man/man1/ru.1": ".SH RU ABI DIFF", "share/man/man1/abigen.1": `\-\-lang`,
+		"share/bash-completion/completions/ru": "complete", "share/zsh/site-functions/_abigen": "#compdef abigen",
+	} {
+		if !strings.Contains(run(bin, "cat", name), want) {
+			t.Errorf("%s lacks %s", name, want)
+		}
+	}
+	readme := run(bin, "cat", "README.md")
+	for _, m := range block.FindAllStringSubmatch(readme, -1) {
+		if m[3] == "sh" {
+			run(bin, "sh", "-ec", m[4])
+		}
+	}
+	(&reader{t, bin, append(os.Environ(), "PATH="+bin+":"+os.Getenv("PATH"))}).follow(readme)
 	runScripts(t, bin, "new_plugin_*")
 }
