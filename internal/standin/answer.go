@@ -158,8 +158,8 @@ func (l *load) imageOf(a *answer, v *contract.Value) []byte {
 
 var success = new(answer)
 
-// answer gives a call its result and its outputs.
-func (l *load) answer(frame *group) {
+// answer gives a call its result and its outputs, and returns those that it has written.
+func (l *load) answer(frame *group) (written []*contract.Value) {
 	c, a := frame.call, l.answerTo(frame.call)
 	if a == nil {
 		a = success
@@ -173,13 +173,14 @@ func (l *load) answer(frame *group) {
 	default:
 		l.succeed(frame)
 	}
-	if !frame.succeeded() && !stated {
-		return
-	}
+	succeeded := frame.succeeded()
 	for _, v := range lists.Filter(c.Args, isWritten) {
 		out := frame.cell(v)
-		switch _, given := a.values[v]; {
-		case !given && (!frame.succeeded() || v.Dir != spec.Out || stated && c.Ending == contract.WithLength):
+		_, given := a.values[v]
+		if !given && (!succeeded || v.Dir != spec.Out || stated && c.Ending == contract.WithLength) {
+			continue
+		}
+		switch written = append(written, v); {
 		case v.Role == contract.Handshake:
 			frame.shake(out, l.imageOf(a, v), stated)
 		case v.Role == contract.Filled:
@@ -198,6 +199,7 @@ func (l *load) answer(frame *group) {
 			copy(cabi.View[byte](out.pointer(), len(image)), image)
 		}
 	}
+	return written
 }
 
 // succeed sets the result that says "done".

@@ -364,7 +364,7 @@ func (l *load) invoke(c *contract.Call, subject *object, values given) (outcome,
 // run makes a call, prints what it gives and learns from that.
 func (l *load) run(t target, frame *group) (result outcome, err error) {
 	c := t.call
-	asked := l.formatCall(frame)
+	printout := l.begin(frame)
 	l.lend(frame)
 	l.trace(core.Reached, t.name)
 	if err := l.cross(t, frame); err != nil {
@@ -387,8 +387,9 @@ func (l *load) run(t target, frame *group) (result outcome, err error) {
 			s.learn(at.elem(0))
 		}
 	}
-	if gave := l.formatOutcome(frame); gave != "" {
-		l.print(asked + gave)
+	written := lists.Filter(c.Args, func(v *contract.Value) bool { return isWritten(v) && (v.Role == contract.Filled || frame.succeeded()) })
+	if gave := printout.outcome(written); gave != "" {
+		l.print(printout.asked + gave)
 	}
 	for _, o := range lists.Filter(s.objects, func(o *object) bool { return o.table != nil }) {
 		if fields := l.formatRecord(o.fields()); fields != "{}" {

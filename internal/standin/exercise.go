@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"fmt"
 	"slices"
+	"strings"
 
 	"abikit/internal/callshape"
 	"abikit/internal/contract"
@@ -97,7 +98,7 @@ func (x *exercise) explore(o *object) {
 			x.skipped(c.Subject, why)
 		}
 	}
-	if o != nil && x.plugin.Running() {
+	if o != nil && (o.creation != nil || o.stops != nil) && x.plugin.Running() {
 		x.next("the end of " + o.String())
 		x.end(o)
 	}
@@ -177,7 +178,7 @@ func (x *exercise) call(c *contract.Call, o *object, values given) outcome {
 // try calls c for each index or id that it takes, and explores what it gives. After
 // each, it tries the siblings whose argument comes from that. It returns why it would not.
 func (x *exercise) try(c *contract.Call, o *object, siblings []*contract.Call) (why string) {
-	if why = x.reservation(c); why != "" {
+	if why = x.reservation(c, o); why != "" {
 		x.skipped(c.Subject, why)
 		return why
 	}
@@ -235,11 +236,20 @@ func (x *exercise) cases(c *contract.Call, o *object) (all []given) {
 }
 
 // reservation returns why the exercise leaves c alone, or "".
-func (x *exercise) reservation(c *contract.Call) string {
+func (x *exercise) reservation(c *contract.Call, o *object) string {
 	onlyAsks := c.Lists != nil || takenFrom(c) != nil && c.With(contract.Output) != nil || c.Makes != nil || slices.ContainsFunc(x.pluginCalls(), func(other *contract.Call) bool {
 		return other.Lists != nil && other.Lists.Counted == c
 	})
+	successor := lists.Find(x.pluginCalls(), func(other *contract.Call) bool {
+		if other.Table != c.Table || strings.TrimRight(other.Name, "0123456789") != c.Name || len(other.Args) <= len(c.Args) {
+			return false
+		}
+		_, lacking := x.aim(other, o)
+		return lacking == nil
+	})
 	switch {
+	case successor != nil: // as update2 is to update
+		return "the plugin has " + successor.Subject + " too, and the spec does not say which of them it serves"
 	case len(c.Indexes) > 1:
 		return "it takes several indexes"
 	case len(c.Indexes) == 1 && c.Lists == nil && c.Indexes[0].Below == nil && c.Indexes[0].Counted == nil:

@@ -30,30 +30,49 @@ func isWritten(v *contract.Value) bool {
 	return v.Role != contract.Counter && v.Dir != spec.In || v.Elem != nil && v.Elem.Shape == contract.Span && v.Elem.Dir != spec.In
 }
 
-// formatCall prints a call as in Desk.SetLevel("spot", 0.5).
-func (l *load) formatCall(frame *group) string {
+// printout is a call as it is printed: Desk.Find("spot") -> 1, level=0.5.
+type printout struct {
+	*load
+	frame *group
+	asked string
+	rooms map[*contract.Value]int // of the arrays, before the callee could change their lengths
+}
+
+// begin reads a call before it is made or answered.
+func (l *load) begin(frame *group) printout {
+	t := printout{load: l, frame: frame, rooms: map[*contract.Value]int{}}
 	var args []string
 	for _, v := range frame.call.Args {
+		if v.Role == contract.Handshake {
+			t.rooms[v] = frame.cell(v).count()
+		}
 		if !isPlumbing(v) && v.Dir != spec.Out {
 			args = append(args, l.format(frame.cell(v)))
 		}
 	}
-	return frame.call.Subject + "(" + strings.Join(args, ", ") + ")"
+	t.asked = frame.call.Subject + "(" + strings.Join(args, ", ") + ")"
+	return t
 }
 
-// formatOutcome prints what a call gave, as in ` -> 1, name="spot"`, or "" if that is nothing.
-func (l *load) formatOutcome(frame *group) string {
+// outcome prints the result and the outputs that were written, or "" if there is none.
+func (t printout) outcome(written []*contract.Value) string {
 	var parts []string
-	if result := frame.call.Result; result != nil {
-		parts = append(parts, l.format(frame.cell(result)))
+	call := t.frame.call
+	if call.Result != nil {
+		parts = append(parts, t.format(t.frame.cell(call.Result)))
 	}
-	for _, v := range frame.call.Args {
-		switch c := frame.cell(v); {
-		case v.Lasts > spec.ForCall || v.Role != contract.Filled && !frame.succeeded():
-		case isWritten(v):
-			parts = append(parts, v.Name+"="+l.format(c))
+	for _, v := range call.Args {
+		switch c := t.frame.cell(v); {
+		case v.Lasts > spec.ForCall:
+		case !isWritten(v) && call.Kind != contract.HostFunction:
+			parts = append(parts, t.formatWrittenFields(c, v.Name)...)
+		case !slices.Contains(written, v):
+		case v.Role == contract.Handshake && c.count() > t.rooms[v]:
+			parts = append(parts, v.Len+"="+strconv.Itoa(c.count()))
+		case v.Role == contract.Filled && call.Ending == contract.WithLength && v.Meaning != spec.String && c.pointer() != 0:
+			parts = append(parts, v.Name+"="+t.formatElements(c, max(0, min(c.count(), int(t.frame.cell(call.Result).int())))))
 		default:
-			parts = append(parts, l.formatWrittenFields(c, v.Name)...)
+			parts = append(parts, v.Name+"="+t.format(c))
 		}
 	}
 	if parts == nil {

@@ -101,7 +101,7 @@ func (e *encoder) putNumber(c cell, l literal) error {
 		}
 	}
 	if c.setInt(n); c.int() != n || info.Canonical == "bool" && n > 1 {
-		return fmt.Errorf("%s does not fit a %s", l, c.Type)
+		return fmt.Errorf("%s is out of its range", l)
 	}
 	return nil
 }

@@ -31,10 +31,16 @@ type object struct {
 }
 
 func (o *object) String() string {
+	name := ""
 	if o.table != nil {
-		return fmt.Sprintf("%s#%d", o.table.Name, o.number)
+		name = o.table.Name
+	} else {
+		name = o.kind.Name
 	}
-	return fmt.Sprintf("%s#%d", o.kind.Name, o.number)
+	if o.number == 0 {
+		return name
+	}
+	return fmt.Sprintf("%s#%d", name, o.number)
 }
 
 func (o *object) isA(v *contract.Value) bool {
@@ -77,7 +83,7 @@ func (l *load) latest(wanted func(*object) bool) *object {
 
 func (l *load) objectAt(c cell) *object {
 	at := c.pointer()
-	return l.newest(func(o *object) bool { return o.at == at && o.isA(c.Value) && !(o.ofHost && o.table != nil) })
+	return l.newest(func(o *object) bool { return o.at == at && o.isA(c.Value) })
 }
 
 // numbered finds the object that a word such as #2 names.
@@ -92,7 +98,8 @@ func (h *Host) numbered(word string) (*object, error) {
 func (l *load) add(o *object) *object {
 	l.mu.Lock()
 	defer l.mu.Unlock()
-	if o.load = l; !o.ofHost || o.table == nil { // the host's tables go by their names
+	isEntry := l.api.Entry != nil && o.table == l.api.Entry.Table
+	if o.load = l; o.creation != nil || !o.ofHost && !isEntry { // of the rest there is only one
 		l.lastNumber++
 		o.number = l.lastNumber
 	}

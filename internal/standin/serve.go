@@ -296,15 +296,15 @@ func (g *group) succeeded() bool {
 // serve answers and prints a call that has passed its checks, and keeps what it brings.
 func (l *load) serve(frame *group) {
 	c, s := frame.call, &lesson{load: l, frame: frame}
-	asked := l.formatCall(frame) // before an answer writes over an argument
-	l.answer(frame)
+	printout := l.begin(frame)
+	written := l.answer(frame)
 	if frame.succeeded() {
 		l.release(frame)
 		for _, v := range lists.Filter(c.Args, func(v *contract.Value) bool { return v.Dir != spec.Out && v.Role != contract.This }) {
 			s.learn(frame.cell(v))
 		}
 	}
-	l.print(asked + l.formatOutcome(frame))
+	l.print(printout.asked + printout.outcome(written))
 	if c.Entry == spec.DestroyEntry && frame.this != nil {
 		l.forget(frame.this)
 	}

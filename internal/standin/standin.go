@@ -193,11 +193,14 @@ type member struct {
 	value *contract.Value // the field, or the argument that brings a callback
 }
 
-// pick finds the member with that name, which may leave out the table's.
+// pick finds the member with that name, which may leave out the table's, or the _ that starts a struct's tag.
 func pick(name string, members []member, otherwise string) (member, error) {
 	found := lists.Filter(members, func(m member) bool { return m.name == name })
 	if found == nil {
-		found = lists.Filter(members, func(m member) bool { _, short, _ := strings.Cut(m.name, "."); return short == name })
+		found = lists.Filter(members, func(m member) bool {
+			_, short, _ := strings.Cut(m.name, ".")
+			return short == name || m.name == "_"+name
+		})
 	}
 	switch len(found) {
 	case 1:
