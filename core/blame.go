@@ -42,7 +42,10 @@ func (p *Plugin) Call(where string, call func() error) error {
 	if p.ending.Load() != nil {
 		return cabi.ErrStopped
 	}
-	if where != "" && p.runtime.OnThread() {
+	native.Acquire()
+	if !p.runtime.OnThread() {
+		defer native.Release() // An unload waits for the call.
+	} else if where != "" {
 		defer p.begin(p.begin(activity{where, native.CurrentThread()}))
 	}
 	err := call()

@@ -231,7 +231,9 @@ func (p *Plugin) run(step Step) error {
 	runtime.LockOSThread()
 	defer runtime.UnlockOSThread()
 	outer := p.begin(activity{step.Export, native.CurrentThread()})
+	native.Acquire()
 	err := step.Call()
+	native.Release()
 	p.begin(outer)
 	if fault, ok := errors.AsType[*native.Fault](err); ok && p.ending.Load() == nil {
 		// The fault was another's, but p is left half done, perhaps with threads running.

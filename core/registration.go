@@ -4,6 +4,8 @@ import (
 	"maps"
 	"slices"
 	"sync/atomic"
+
+	"abikit/core/native"
 )
 
 // Registration numbers something that a plugin holds in the host until it gives it
@@ -15,6 +17,7 @@ var lastRegistration atomic.Uint64
 // Own records that p holds something which undo takes back. undo runs once, with no
 // lock of this package held. If p has stopped, Own returns zero and never calls undo.
 func (p *Plugin) Own(undo func()) Registration {
+	native.Release() // What it registers may be called on another thread.
 	p.mu.Lock()
 	defer p.mu.Unlock()
 	if p.Stopped() {

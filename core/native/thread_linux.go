@@ -42,6 +42,10 @@ func reserveThreadSlots() (err error) {
 	if underAddressSanitizer() {
 		stackSize = 0 // It keeps its own note of each thread's stack.
 	}
+	if release := lookup(purego.RTLD_DEFAULT, "__tsan_release"); release != 0 {
+		threadSanitizer.acquire, threadSanitizer.token = lookup(purego.RTLD_DEFAULT, "__tsan_acquire"), uintptr(unsafe.Pointer(&threadSanitizer))
+		threadSanitizer.release = release
+	}
 	// An ending thread clears its keys in order, and onThreadEnd must still see the guard.
 	stateKey, stateSlot, err = newThreadSlot(threadEnder)
 	if err != nil {

@@ -7,6 +7,7 @@ import (
 	"sync/atomic"
 
 	"abikit/core"
+	"abikit/core/native"
 )
 
 // Overflow is what a full [Queue] does with one more item.
@@ -54,6 +55,7 @@ func (q *Queue[T]) Push(item T) bool { return q.PushFor(nil, item) }
 // running. It tests that under the queue's lock, so no item slips in behind
 // the [Queue.Purge] that follows a change of state.
 func (q *Queue[T]) PushFor(owner *core.Plugin, item T) bool {
+	native.Release()
 	q.mu.Lock()
 	defer q.mu.Unlock()
 	switch w := &q.waiting; {
