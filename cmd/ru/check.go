@@ -1,19 +1,20 @@
 package main
 
 import (
-	"errors"
+	"bytes"
 	"fmt"
 	"io"
 	"os"
 	"os/signal"
 	"syscall"
-	"time"
 
 	"github.com/urfave/cli/v2"
 
 	"abikit/core/sco/manifest"
 	"abikit/internal/check"
 	"abikit/internal/cliapp"
+	"abikit/internal/console"
+	"abikit/internal/textlog"
 	"abikit/internal/trial"
 )
 
@@ -26,24 +27,26 @@ func checkCommand() *cli.Command {
 	return &cli.Command{
 		Name:      "check",
 		Usage:     "tell whether a plugin is safe to ship",
-		ArgsUsage: "PLUGIN",
+		ArgsUsage: "PATH...",
 		Description: cliapp.Describe(
-			"PLUGIN is a Ready Up library, a sco plugin's folder or a source folder. Checks its files, then\n"+
-				"loads, exercises, reloads and unloads a scratch copy in a child process, on the newest core\n"+
-				"and on every older one. The exercise is --script, the folder's scenario.txt, or else a use of\n"+
-				"all that the plugin registers. The plugin runs with your rights: this is no sandbox.\n\n"+
-				"Exits 1 if there is an error. Warnings and notes do not count.",
+			"A PATH is a Ready Up library, a sco plugin's folder, a source folder, or a folder of those.\n"+
+				"Checks each plugin's files, then loads, exercises, reloads and unloads a scratch copy in a child\n"+
+				"process, with the others beside it, on the newest core and on every older one. It plays the\n"+
+				"folder's scenario.txt, and then uses all that the plugin registers. The plugin runs with your\n"+
+				"rights: this is no sandbox.\n\n"+
+				"Exits 1 if there is an error, or a plugin could not be run. Warnings and notes do not count.",
 			"ru check plugins/hello.so",
 			"ru check hello\tbuild a source folder and play its scenario",
+			"ru check shop bank --sanitize address\ttwo plugins together, with memory errors caught",
 			"ru check plugins/greeter --cap teleport --format json"),
-		Flags: []cli.Flag{
+		Flags: append([]cli.Flag{
 			&cliapp.Choice{StringFlag: cli.StringFlag{Name: "format", Value: "text", Usage: "write the report as `FORMAT`"}, Values: []string{"text", "json"}},
 			&cli.BoolFlag{Name: "json", Usage: "the same as --format json"},
-			&cli.StringFlag{Name: "script", Usage: "exercise the plugin with `FILE`, or with standard input for -", TakesFile: true},
+			&cli.StringFlag{Name: "script", Usage: "play `FILE`, or standard input for -, in place of each scenario.txt", TakesFile: true},
 			&cli.StringSliceFlag{Name: "cap", Usage: "turn on the sco capability `NAME`"},
-			&cli.GenericFlag{Name: "timeout", Value: &seconds{check.DefaultTimeout}, Usage: "stop the run on a core after `TIME`, such as 90, 2m or 500ms"},
+			&cli.GenericFlag{Name: "timeout", Value: &seconds{check.DefaultTimeout}, Usage: "stop each run after `TIME`, such as 90, 2m or 500ms"},
 			&cli.BoolFlag{Name: "no-run", Usage: "check only the files, and run none of the plugin's code"},
-		},
+		}, variantFlags(unoptimised)...),
 		Action: checkPlugin,
 	}
 }
@@ -55,15 +58,18 @@ func checkPlugin(c *cli.Context) error {
 	}
 	ctx, stop := signal.NotifyContext(c.Context, os.Interrupt, syscall.SIGTERM, syscall.SIGHUP)
 	defer stop()
-	report, err := check.Run(ctx, c.Args().First(), options)
+	reports, err := check.Run(ctx, c.Args().Slice(), options)
 	if err != nil {
 		return err
 	}
-	write := report.WriteText
 	if c.Bool("json") || c.String("format") == "json" {
-		write = report.WriteJSON
+		err = reports.WriteJSON(c.App.Writer)
+	} else {
+		var text bytes.Buffer // A log would not tell of a failed write.
+		reports.Print(textlog.New(console.Painted(&text), ""))
+		_, err = text.WriteTo(c.App.Writer)
 	}
-	if err := write(c.App.Writer); err != nil || report.Verdict != check.Fail {
+	if err != nil || reports.Verdict == check.Pass || reports.Verdict == check.StaticOnly && options.NoRun {
 		return err
 	}
 	return cliapp.ErrShort
@@ -78,6 +84,7 @@ func checkOptions(c *cli.Context) (options check.Options, err error) {
 		Child:        []string{self, trialCommand().Name},
 		Capabilities: c.StringSlice("cap"),
 		Timeout:      c.Generic("timeout").(*seconds).Duration,
+		Variant:      variantOf(c),
 		NoRun:        c.Bool("no-run"),
 		BuildLog:     c.App.ErrWriter,
 	}
@@ -99,18 +106,4 @@ func checkOptions(c *cli.Context) (options check.Options, err error) {
 		}
 	}
 	return options, nil
-}
-
-// seconds is a flag's time above zero, in which a bare number counts seconds.
-type seconds struct{ time.Duration }
-
-func (s *seconds) Set(text string) (err error) {
-	s.Duration, err = time.ParseDuration(text)
-	if err != nil {
-		s.Duration, err = time.ParseDuration(text + "s")
-	}
-	if err != nil || s.Duration <= 0 {
-		return errors.New("give a time above zero, such as 90, 2m or 500ms")
-	}
-	return nil
 }

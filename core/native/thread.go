@@ -18,22 +18,6 @@ type Thread uintptr
 // inside a callback from C or under [runtime.LockOSThread].
 func CurrentThread() Thread { return Thread(threadPointer()) }
 
-// Callee returns the plugin whose library the thread is calling, or "". It is for a
-// thread that seems stuck: of a busy one, the answer may be out of date.
-//
-//go:norace
-func (t Thread) Callee() string {
-	if guardSlot == 0 {
-		return ""
-	}
-	if g := t.guard(); g.intact() {
-		if l := libraryAt(uintptr(g.fn)); l != nil {
-			return l.plugin
-		}
-	}
-	return ""
-}
-
 // Offsets from the thread pointer of three words that each thread has to itself.
 var (
 	guardSlot uintptr // its innermost *guard

@@ -21,9 +21,10 @@ const (
 
 // clock is the time that plugins are told, on any thread.
 type clock struct {
-	epoch  float64
-	frames atomic.Int64
-	real   atomic.Bool // else each frame is 1/64 s, however long it takes
+	epoch   float64
+	frames  atomic.Int64
+	skipped bool        // some /wait has been long
+	real    atomic.Bool // else each frame is 1/64 s, however long it takes
 }
 
 // start gives the first frame the real time, since plugins compare that with their own
@@ -63,6 +64,7 @@ func (s *Server) wait(args []string) error {
 		}
 		left = uint64(math.Ceil(span.Seconds() * FrameRate))
 	}
+	s.clock.skipped = s.clock.skipped || left > mostLead*FrameRate
 	if left > 0 {
 		s.pending = func() bool { left--; return left == 0 }
 	}

@@ -77,7 +77,7 @@ func (s *Server) judge(held bool, format string, args ...any) {
 		return
 	}
 	s.fail(s.place, fmt.Sprintf(format, args...))
-	if lead := s.clock.lead(); lead > mostLead {
+	if lead := s.clock.lead(); lead > mostLead && s.clock.skipped {
 		s.aside.Printf("hint: the game's clock is %.0f s ahead of the real one; if the plugin reads a clock itself, start the script with /realtime", lead)
 	}
 }

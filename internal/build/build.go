@@ -9,9 +9,11 @@ package build
 import (
 	"context"
 	"errors"
+	"fmt"
 	"io"
 	"os"
 	"path/filepath"
+	"slices"
 
 	"abikit/internal/family"
 	"abikit/internal/owned"
@@ -22,13 +24,9 @@ import (
 // their manifest is wrong.
 var ErrFailed = errors.New("the build failed")
 
-// Options configures [Plugin].
+// Options configures a build.
 type Options struct {
-	// Out is the plugins folder to build into.
-	Out string
-	// Scratch says that Out exists only to run this plugin, so that its settings
-	// follow the source folder's and nothing of an earlier build stays.
-	Scratch bool
+	Variant
 	// Name names a library whose sources do not show what it calls itself.
 	Name string
 	// Release links the compiler's runtime in, for machines that have another.
@@ -37,30 +35,68 @@ type Options struct {
 	Verbose bool
 	// Log receives the compiler's messages. It may be nil.
 	Log io.Writer
+	// OnInput, if set, hears the absolute path of each of the author's files that the build
+	// reads or looks for, even if it fails. It may be called from several goroutines at once.
+	OnInput func(path string)
 }
 
-// Result describes a finished build.
+// Result is a plugin, as the files of a plugins folder that exists only to run it.
 type Result struct {
-	Path    string   // the plugin: a library, or a folder with a manifest
-	Changed []string // the files below Out that were replaced or removed
+	Path  string // of its library, or of its folder, among the files
+	Files owned.Files
 }
 
-// Plugin builds the plugin in dir.
-func Plugin(ctx context.Context, dir string, options Options) (*Result, error) {
+// Assemble builds the plugin in dir, and writes it nowhere.
+func Assemble(ctx context.Context, dir string, options Options) (*Result, error) {
+	b, err := run(ctx, dir, options)
+	if err != nil {
+		return nil, err
+	}
+	result := &Result{Path: b.library, Files: b.files}
+	if b.manifest == nil {
+		b.addCompanions(func(family.Use, string) bool { return true })
+		return result, nil
+	}
+	result.Path, result.Files = b.name, owned.Files{}
+	err = b.addListed()
+	for name, data := range b.files {
+		result.Files[b.name+"/"+name] = data
+	}
+	return result, err
+}
+
+// Install builds the plugin in dir into the plugins folder out, and returns its path there.
+func Install(ctx context.Context, dir, out string, options Options) (path string, err error) {
+	b, err := run(ctx, dir, options)
+	if err != nil {
+		return "", err
+	}
+	if b.manifest == nil {
+		b.addCompanions(func(use family.Use, name string) bool {
+			return use == family.Always || use == family.Default && !exists(filepath.Join(out, name))
+		})
+		_, err = b.files.Write(out, owned.Claim{})
+		return filepath.Join(out, b.library), err
+	}
+	path = filepath.Join(out, b.name)
+	if owned.SameFile(path, b.dir) { // built in place, where the rest are the sources
+		_, err = b.files.Write(path, owned.Claim{})
+	} else if err = b.addListed(); err == nil {
+		_, err = b.files.Sync(path)
+	}
+	return path, err
+}
+
+func run(ctx context.Context, dir string, options Options) (*builder, error) {
 	p, err := inspect(dir, options.Name)
 	if err != nil {
 		return nil, err
 	}
 	b := &builder{project: p, options: options, files: owned.Files{}}
 	if p.isNative() {
-		if err := b.compile(ctx); err != nil {
-			return nil, err
-		}
+		err = b.compile(ctx)
 	}
-	if p.manifest == nil {
-		return b.installLibrary()
-	}
-	return b.installFolder()
+	return b, err
 }
 
 // builder is one build of one project.
@@ -91,7 +127,7 @@ func (b *builder) compile(ctx context.Context) (err error) {
 	default:
 		b.library = b.name + ".so"
 	}
-	b.cache, err = openCache()
+	b.cache, err = openCache(slices.Concat(b.units, b.headers))
 	if err != nil {
 		return err
 	}
@@ -108,6 +144,9 @@ func (b *builder) compile(ctx context.Context) (err error) {
 	if err := link(ctx, library); err != nil {
 		return err
 	}
+	if b.options.Sanitize != "" && b.units == nil && b.options.Log != nil {
+		fmt.Fprintf(b.options.Log, "note: %s is not sanitized, since it is not C or C++\n", b.name)
+	}
 	b.files[b.library], err = os.ReadFile(library)
 	if err != nil {
 		return err
@@ -118,47 +157,26 @@ func (b *builder) compile(ctx context.Context) (err error) {
 	return b.checkExports(library)
 }
 
-// installLibrary installs a bare library and the files that go beside it.
-func (b *builder) installLibrary() (_ *Result, err error) {
+// addCompanions adds the files that go beside a bare library.
+func (b *builder) addCompanions(wanted func(use family.Use, name string) bool) {
 	for _, c := range b.family.Companions {
 		from, to := c.For(b.name)
-		wanted := b.options.Scratch || c.Use == family.Always || c.Use == family.Default && !exists(filepath.Join(b.options.Out, to))
-		if data, err := os.ReadFile(filepath.Join(b.dir, from)); wanted && err == nil {
+		if data, err := os.ReadFile(filepath.Join(b.dir, from)); err == nil && wanted(c.Use, to) {
 			b.files[to] = data
 		}
 	}
-	result := &Result{Path: filepath.Join(b.options.Out, b.library)}
-	if b.options.Scratch {
-		result.Changed, err = b.files.Sync(b.options.Out)
-	} else {
-		result.Changed, err = b.files.Write(b.options.Out, owned.Claim{})
-	}
-	return result, err
 }
 
-// installFolder installs a plugin that has a manifest.
-func (b *builder) installFolder() (_ *Result, err error) {
-	result := &Result{Path: filepath.Join(b.options.Out, b.name)}
-	if owned.SameFile(result.Path, b.dir) { // built in place, where the rest are the sources
-		result.Changed, err = b.files.Write(result.Path, owned.Claim{})
-		return result, err
-	}
+// addListed adds a manifest, and the files that it names.
+func (b *builder) addListed() (err error) {
 	for name, path := range b.manifest.Files {
+		b.read(path)
 		b.files[name], err = os.ReadFile(path)
 		if err != nil {
-			return nil, err
+			return err
 		}
 	}
-	if !b.options.Scratch {
-		result.Changed, err = b.files.Sync(result.Path)
-		return result, err
-	}
-	all := owned.Files{}
-	for name, data := range b.files {
-		all[b.name+"/"+name] = data
-	}
-	result.Changed, err = all.Sync(b.options.Out)
-	return result, err
+	return nil
 }
 
 func exists(path string) bool {

@@ -75,17 +75,17 @@ func TestPrerequisites(t *testing.T) {
 func TestObjectOfAFileSavedMidBuildIsNotKept(t *testing.T) {
 	for age, kept := range map[time.Duration]bool{time.Minute: true, 0: false} {
 		dir := t.TempDir()
-		source, object, rule := filepath.Join(dir, "a.c"), filepath.Join(dir, "a.o"), filepath.Join(dir, "a.d")
+		source, object := filepath.Join(dir, "a.c"), filepath.Join(dir, "a.o")
 		c := &cache{dir: t.TempDir(), began: time.Now()}
-		for path, text := range map[string]string{source: "int a;", object: "code", rule: "object: " + source} {
+		for path, text := range map[string]string{source: "int a;", object: "code"} {
 			if err := os.WriteFile(path, []byte(text), 0o644); err != nil {
 				t.Fatal(err)
 			}
 		}
 		os.Chtimes(source, time.Time{}, c.began.Add(-age))
-		e, _ := c.entry(nil)
-		e.store(object, rule)
-		if e.fresh() != kept {
+		e := c.entry(nil)
+		e.store(object, []string{source})
+		if (e.freshInputs() != nil) != kept {
 			t.Errorf("saved %v before the build: kept is %v", age, !kept)
 		}
 	}

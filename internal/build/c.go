@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"fmt"
+	"os"
 	"path/filepath"
 	"regexp"
 	"runtime"
@@ -19,7 +20,11 @@ import (
 
 // buildC compiles the units side by side, and links them into library.
 func (b *builder) buildC(ctx context.Context, library string) error {
-	own, err := readFlags(b.dir)
+	own, err := readFlags(absolute(b.dir))
+	if err != nil {
+		return err
+	}
+	variant, variantLink, err := b.variantFlags(ctx)
 	if err != nil {
 		return err
 	}
@@ -31,22 +36,23 @@ func (b *builder) buildC(ctx context.Context, library string) error {
 	compiles.SetLimit(runtime.GOMAXPROCS(0))
 	for i, unit := range b.units {
 		compiles.Go(func() (err error) {
-			objects[i], err = b.object(ctx, i, append(b.compileCommand(languageOf(unit), own), asOperand(unit)))
+			objects[i], err = b.object(ctx, i, append(b.compileCommand(languageOf(unit), own, variant), absolute(unit)))
 			return err
 		})
 	}
 	if err := compiles.Wait(); err != nil {
 		return err
 	}
+	b.readByLinker(slices.Concat(wordsIn("LDFLAGS"), own.link, wordsIn("LDLIBS")))
+	own.link = append(own.link, variantLink...)
 	return b.output.run(ctx, command(ctx, b.linkCommand(objects, library, own)))
 }
 
-// asOperand keeps a file's name from being read as a flag or a response file.
-func asOperand(path string) string {
-	if path[0] == '-' || path[0] == '@' {
-		return "." + string(filepath.Separator) + path
-	}
-	return path
+// absolute spells a path for the compiler. An object can then be reused from any working
+// folder, and a file's name is never read as a flag or a response file.
+func absolute(path string) string {
+	full, _ := filepath.Abs(path) // Without a working folder, nothing would have been found.
+	return full
 }
 
 func (b *builder) flags(stage sdk.Stage, l sdk.Language) []string {
@@ -58,7 +64,7 @@ var cmakeStandard = regexp.MustCompile(`(?:CXX_STANDARD\s+|cxx_std_)(2\d)\b`)
 
 // compileCommand puts the user's flags last, where they win, and the SDK's headers
 // after any copy that the project keeps.
-func (b *builder) compileCommand(l sdk.Language, own projectFlags) []string {
+func (b *builder) compileCommand(l sdk.Language, own projectFlags, variant []string) []string {
 	defaults, standard := []string{"-c", "-O2", "-g"}, "-std=gnu++"
 	if b.tools.kind == sdk.MSVC {
 		defaults, standard = []string{"/nologo", "/c", "/O2", "/Z7", "/MT"}, "/std:c++"
@@ -70,14 +76,14 @@ func (b *builder) compileCommand(l sdk.Language, own projectFlags) []string {
 	if !b.code.mentions(b.api.ExportMacro) { // the entry points would be hidden too; the export list still hides the rest
 		ours = slices.DeleteFunc(ours, func(flag string) bool { return flag == "-fvisibility=hidden" })
 	}
-	users := slices.Concat(own.compile[l], wordsIn("CPPFLAGS"), wordsIn(compilerVariables[l].flags))
+	users := slices.Concat(own.compile[l], wordsIn("CPPFLAGS"), wordsIn(compilerVariables[l].flags), variant)
 	if !slices.ContainsFunc(users, rulesOutFortify) {
 		ours = append(ours, b.flags(sdk.Optimised, l)...)
 	}
 	var includes []string
 	for _, dir := range []string{b.dir, filepath.Join(b.dir, "include"), filepath.Join(b.dir, "src"), filepath.Join(b.sdkDir, sdk.Include)} {
 		if exists(dir) {
-			includes = append(includes, "-I"+asOperand(dir))
+			includes = append(includes, "-I"+absolute(dir))
 		}
 	}
 	return slices.Concat(b.tools.commands[l], defaults, ours, users, includes)
@@ -96,15 +102,29 @@ func (b *builder) object(ctx context.Context, index int, words []string) (string
 		return object, b.output.run(ctx, command(ctx, append(words, "/Fo"+object)))
 	}
 	// A new header may shadow one that the last build read.
-	entry, err := b.cache.entry(slices.Concat(words, b.headers, []string{string(b.tools.macros)}))
-	if err != nil || entry.fresh() {
-		return entry.object, err
+	recipe := append(slices.Clone(words), string(b.tools.macros))
+	for _, header := range b.headers {
+		recipe = append(recipe, absolute(header))
+	}
+	entry := b.cache.entry(recipe)
+	if inputs := entry.freshInputs(); inputs != nil {
+		b.read(inputs...)
+		return entry.object, nil
 	}
 	rule := object + ".d"
-	if err := b.output.run(ctx, command(ctx, append(words, "-MD", "-MF", rule, "-MT", "object", "-o", object))); err != nil {
+	err := b.output.run(ctx, command(ctx, append(words, "-MD", "-MF", rule, "-MT", "object", "-o", object)))
+	text, _ := os.ReadFile(rule)
+	inputs := prerequisites(string(text))
+	b.read(inputs...)
+	if err != nil {
+		for _, word := range words { // The compiler may have listed nothing, as for a missing header.
+			if dir, ok := strings.CutPrefix(word, "-I"); ok {
+				b.read(dir)
+			}
+		}
 		return "", err
 	}
-	return entry.store(object, rule), nil
+	return entry.store(object, inputs), nil
 }
 
 func (b *builder) linkCommand(objects []string, library string, own projectFlags) []string {

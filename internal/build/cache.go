@@ -20,6 +20,8 @@ import (
 )
 
 const (
+	// cacheFolder is the cache's place in the user's.
+	cacheFolder = "abikit/build"
 	// keepFor is how long the cache keeps what no build has used.
 	keepFor = 7 * 24 * time.Hour
 	// clockTick is the most that a file's time of change lags behind the clock.
@@ -35,11 +37,18 @@ type cache struct {
 	digests sync.Map // of the files that this build has read, by path
 }
 
-func openCache() (c *cache, err error) {
+// openCache first lets sources that were saved a moment ago age, so that their objects can be kept.
+func openCache(sources []string) (c *cache, err error) {
+	if slices.ContainsFunc(sources, func(path string) bool {
+		info, err := os.Stat(path)
+		return err == nil && time.Since(info.ModTime()) < clockTick
+	}) {
+		time.Sleep(clockTick)
+	}
 	c = &cache{}
 	c.dir, err = os.UserCacheDir()
 	if err == nil {
-		c.dir = filepath.Join(c.dir, "abikit", "build")
+		c.dir = filepath.Join(c.dir, cacheFolder)
 		os.MkdirAll(c.dir, 0o700) // a failure shows in the next step
 		c.work, err = scratch.Dir(c.dir)
 	}
@@ -118,42 +127,41 @@ type origin struct {
 	Inputs map[string]string // digests by path
 }
 
-// searchPaths are the variables through which a compiler finds other headers.
-var searchPaths = []string{"CPATH", "C_INCLUDE_PATH", "CPLUS_INCLUDE_PATH"}
+// variables are those through which a compiler may be given more paths.
+var variables = []string{"CPATH", "C_INCLUDE_PATH", "CPLUS_INCLUDE_PATH", "CPPFLAGS", "CFLAGS", "CXXFLAGS"}
 
-func (c *cache) entry(recipe []string) (entry, error) {
-	cwd, err := os.Getwd()
-	for _, variable := range searchPaths {
-		recipe = append(recipe, os.Getenv(variable))
+func (c *cache) entry(recipe []string) entry {
+	for _, variable := range variables {
+		if value := os.Getenv(variable); value != "" {
+			recipe = append(recipe, variable, value, absolute(".")) // A path in it may be relative.
+		}
 	}
-	name := filepath.Join(c.dir, key(append(recipe, cwd)))
-	return entry{c, name + ".o", name + ".json"}, err
+	name := filepath.Join(c.dir, key(recipe))
+	return entry{c, name + ".o", name + ".json"}
 }
 
-// fresh reports whether the object was made from the files as they are now.
-func (e entry) fresh() bool {
+// freshInputs returns the files that the object was made from, if they are as they were then.
+func (e entry) freshInputs() []string {
 	var r origin
 	text, err := os.ReadFile(e.origin)
 	if err != nil || json.Unmarshal(text, &r) != nil || r.Object != digestNow(e.object) {
-		return false
+		return nil
 	}
 	for path, sum := range r.Inputs {
 		if e.digest(path) != sum {
-			return false
+			return nil
 		}
 	}
 	e.markUsed(e.object)
 	e.markUsed(e.origin)
-	return true
+	return slices.Collect(maps.Keys(r.Inputs))
 }
 
-// store keeps a new object, given the make rule that lists its inputs, and returns
-// where it now is. An input that changed during the build may have been read in
-// either state, so such an object serves this build alone.
-func (e entry) store(object, rule string) string {
-	text, _ := os.ReadFile(rule)
+// store keeps a new object, and returns where it now is. An input that changed during the
+// build may have been read in either state, so such an object serves this build alone.
+func (e entry) store(object string, inputs []string) string {
 	r := origin{Object: digestNow(object), Inputs: map[string]string{}}
-	for _, path := range prerequisites(string(text)) {
+	for _, path := range inputs {
 		r.Inputs[path] = e.digest(path)
 		if info, err := os.Stat(path); err != nil || info.ModTime().After(e.began.Add(-clockTick)) && !strings.HasPrefix(path, e.dir) {
 			return object

@@ -7,6 +7,7 @@ import (
 	"io"
 	"os"
 	"os/exec"
+	"path/filepath"
 	"regexp"
 	"strings"
 	"sync"
@@ -38,7 +39,7 @@ func (o *output) run(ctx context.Context, cmd *exec.Cmd) error {
 		if o.verbose {
 			fmt.Fprintln(o.log, shellLine(cmd.Args))
 		}
-		o.log.Write(messages)
+		o.log.Write([]byte(Shorten(string(messages))))
 	}
 	switch exit, failed := errors.AsType[*exec.ExitError](err); {
 	case errors.Is(err, exec.ErrWaitDelay):
@@ -92,4 +93,10 @@ func shellLine(words []string) string {
 		}
 	}
 	return strings.Join(quoted, " ")
+}
+
+// Shorten makes the paths in text that lie below the working folder relative to it.
+func Shorten(text string) string {
+	below := regexp.MustCompile(`(^|[\s'"(])` + regexp.QuoteMeta(absolute(".")+string(filepath.Separator)))
+	return below.ReplaceAllString(text, "$1")
 }

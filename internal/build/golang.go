@@ -28,12 +28,16 @@ func (b *builder) buildGo(ctx context.Context, library string) error {
 		goarch = "arm64"
 	}
 	words := []string{"go", "build", "-buildmode=c-shared", "-buildvcs=false", "-o", library}
+	if b.options.Debug {
+		words = append(words, "-gcflags=all=-N -l")
+	}
 	if b.tools.kind&sdk.ELF != 0 { // for a DLL, Go writes an export list of its own
 		words = append(words, "-ldflags=-extldflags '"+goWords(b.flags(sdk.Link, sdk.C))+"'")
 	}
 	cmd := command(ctx, append(words, "."))
 	cmd.Dir = b.dir
 	cmd.Env = append(cmd.Environ(), "CGO_ENABLED=1", "GOOS="+goos, "GOARCH="+goarch, "CC="+goWords(b.tools.commands[sdk.C]))
+	b.readByGo(ctx, cmd.Env)
 	return b.output.run(ctx, cmd)
 }
 

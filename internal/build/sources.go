@@ -1,6 +1,7 @@
 package build
 
 import (
+	"errors"
 	"fmt"
 	"io/fs"
 	"os"
@@ -16,6 +17,8 @@ import (
 
 // maxSources stops a build that was pointed at a home folder or a whole repository.
 const maxSources = 2000
+
+var errNoSources = errors.New("holds no C, C++ or Go source of a plugin; ru new starts one")
 
 // sources are the files of a native plugin.
 type sources struct {
@@ -99,7 +102,7 @@ func findSources(dir string, known []*family.Family) (s sources, err error) {
 	}
 	err = s.readUnits(known)
 	if err == nil && s.units == nil {
-		err = fmt.Errorf("%s holds no C, C++ or Go source of a plugin; ru new starts one", dir)
+		err = fmt.Errorf("%s %w", dir, errNoSources)
 	}
 	return s, err
 }

@@ -1,18 +1,17 @@
 // Package check judges whether a plugin is safe to ship: from its files, by running
 // it, and by running it again on every older core.
 //
-// [Run] returns a plain [Report], and printing is a separate step. No plugin code
+// [Run] returns plain [Reports], and printing is a separate step. No plugin code
 // runs in the calling process, and the plugin's own files are only read.
 package check
 
 import (
+	"bytes"
 	"cmp"
 	"context"
 	"errors"
 	"fmt"
 	"io"
-	"io/fs"
-	"os"
 	"path/filepath"
 	"runtime"
 	"strings"
@@ -21,90 +20,75 @@ import (
 	"abikit/core/native"
 	"abikit/internal/build"
 	"abikit/internal/family"
-	"abikit/internal/scratch"
+	"abikit/internal/sanitizer"
 	"abikit/internal/trial"
+	"abikit/sdk/go/cabi"
 )
 
 // DefaultTimeout leaves room for one /await that fails.
 const DefaultTimeout = 20 * time.Second
 
-// scenarioFile is the script that a plugin's own folder may hold.
-const scenarioFile = "scenario.txt"
-
 // Options configures a check.
 type Options struct {
 	// Child is the command line of a program that calls [Serve].
 	Child []string
-	// Scenario replaces the plugin's own scenario, or the default exercise.
+	// Scenario replaces the plugins' own scenarios.
 	Scenario *trial.Scenario
 	// Capabilities are the sco capabilities to turn on.
 	Capabilities []string
-	// Timeout limits the run on each core. Zero means DefaultTimeout.
+	// Timeout limits each run. Zero means DefaultTimeout.
 	Timeout time.Duration
 	// NoRun stops after the files.
 	NoRun bool
+	// Variant is how to build a source folder.
+	Variant build.Variant
 	// BuildLog receives the compiler's output for a source folder.
 	BuildLog io.Writer
 }
 
-// checker holds one check as it goes along.
+// checker holds the check of one plugin as it goes along.
 type checker struct {
 	Options
 	*Report
-	scratch string // a temporary folder
-	project *family.Project
-	family  *family.Family
+	*workspace
+	scratch  string // a temporary folder
+	origin   string // the plugin's own library or folder, as an absolute path
+	messages bytes.Buffer
 
-	only, requires []string
-	libraryPath    []string      // where the plugin's dependencies are, in the user's folders
-	library        *native.File  // nil for a script or a pack
-	goRuntime      bool          // in the plugin or in one that it requires
-	workFiles      []family.Copy // what each run starts from, relative to its own folder
-	readsAtEdge    int           // the runs that faulted on the first member past a table's end
+	built
+	library   *native.File // nil for a script or a pack
+	group     []built      // the plugin and those that it requires; nil if it is not to run
+	scenarios []*trial.Scenario
+	staged
+
+	readsAtEdge map[cabi.Version]bool // the cores where it faulted on the first member past a table's end
+	sought      []string
 }
 
-// Run checks the plugin at path: a library, a folder with a manifest, or a folder
-// of sources. An error means that there is no verdict.
-func Run(ctx context.Context, path string, options Options) (*Report, error) {
-	absolute, err := filepath.Abs(path)
-	if err != nil {
-		return nil, err
-	}
-	_, err = os.Stat(path)
-	if cause, ok := errors.AsType[*fs.PathError](err); ok {
-		return nil, fmt.Errorf("%s: %w", path, cause.Err)
-	}
-	options.Timeout = cmp.Or(options.Timeout, DefaultTimeout)
-	c := &checker{Options: options, Report: &Report{
-		Plugin:   Plugin{Path: path, Name: filepath.Base(absolute)},
-		Findings: []Finding{}, Cores: []Core{}, Members: []Member{},
-	}}
-	if c.project, err = family.Find(absolute); err != nil {
-		return nil, err
-	}
-	temp, err := scratch.Dir("")
-	if err != nil {
-		return nil, err
-	}
-	defer temp.Remove()
-	c.scratch = temp.Path
+// built is a plugin that is ready to run.
+type built struct {
+	family *family.Family
+	plugin *family.Plugin
+}
 
-	if err := c.check(ctx, pluginFolder(absolute)); err != nil {
-		return nil, err
+func newChecker(w *workspace, path, scratch string, options Options) *checker {
+	origin, _ := filepath.Abs(path) // It has been found, so there is a working folder.
+	options.Timeout = cmp.Or(options.Timeout, DefaultTimeout)
+	return &checker{
+		Options: options, workspace: w, scratch: scratch, origin: pluginFolder(origin), readsAtEdge: map[cabi.Version]bool{},
+		Report: &Report{Plugin: Plugin{Path: path, Name: filepath.Base(origin)}, Findings: []Finding{}, Cores: []Core{}, Members: []Member{}},
 	}
-	return c.conclude(), nil
 }
 
 // Serve is the child's side of a check. It runs the plugin once, as input says.
 func Serve(input io.Reader) error {
+	sanitizer.Enter()
 	return trial.Serve(input, family.Drive)
 }
 
-func (c *checker) check(ctx context.Context, origin string) error {
-	if err := c.findScenario(origin); err != nil {
-		return err
-	}
-	path, err := c.built(ctx, origin)
+// prepare builds the plugin if it must, and examines its files.
+func (c *checker) prepare(ctx context.Context) error {
+	path, err := c.build(ctx, c.origin, &c.messages)
 	if errors.Is(err, build.ErrFailed) {
 		c.add(buildFailed, "%v", err)
 		c.NotRun = "there is nothing to run"
@@ -112,33 +96,16 @@ func (c *checker) check(ctx context.Context, origin string) error {
 	} else if err != nil {
 		return err
 	}
-	var plugin *family.Plugin
-	c.family, plugin, err = c.recognise(path)
+	c.family, c.plugin, err = c.recognise(path)
 	if err != nil {
 		return err
 	}
-	c.examine(plugin)
-	if !c.canRun() {
-		return nil
+	c.examine(c.plugin)
+	if c.canRun() && c.plugin.Overlooked != "" {
+		c.add(refused, "%s", c.plugin.Overlooked)
+		c.NotRun = "no host would load it"
 	}
-	if plugin.Overlooked != "" {
-		c.add(refused, "%s", plugin.Overlooked)
-		return nil
-	}
-	group, err := c.gatherProviders(ctx, plugin, filepath.Dir(origin))
-	if err != nil {
-		return err
-	}
-	for _, p := range group {
-		if p.NeedsHere != nil {
-			c.NotRun = p.NeedsHere.Error()
-			return nil
-		}
-		if err := c.stage(p); err != nil {
-			return fmt.Errorf("cannot make a scratch copy of %s: %w", p.Name, err)
-		}
-	}
-	return c.runOnEveryCore(ctx)
+	return nil
 }
 
 // examine makes the checks that need only the plugin's files.
@@ -162,15 +129,9 @@ func (c *checker) examine(p *family.Plugin) {
 		return
 	}
 	c.examineLibrary(p.Library, file)
-}
-
-func (c *checker) findScenario(dir string) error {
-	if path := filepath.Join(dir, scenarioFile); c.Scenario == nil && family.IsFile(path) {
-		text, err := os.ReadFile(path)
-		c.Scenario = &trial.Scenario{Name: scenarioFile, Text: text}
-		return err
+	for _, runtime := range sanitizer.Runtimes(p.Library) {
+		c.Plugin.Sanitizer = join(", ", c.Plugin.Sanitizer, sanitizer.Kind(runtime))
 	}
-	return nil
 }
 
 // canRun reports whether the plugin is to be run, and otherwise records why not.

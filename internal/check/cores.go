@@ -15,6 +15,7 @@ import (
 
 	"abikit/core"
 	"abikit/internal/family"
+	"abikit/internal/sanitizer"
 	"abikit/internal/trial"
 	"abikit/sdk/go/cabi"
 )
@@ -33,14 +34,16 @@ const (
 func (c *checker) runOnEveryCore(ctx context.Context) error {
 	newest := c.family.Host.Versions[0]
 	request := trial.Request{
-		Spec: c.project.File, Family: c.family.Name, Name: c.Plugin.Name, Plugins: c.plugins(), Only: c.only, Requires: c.requires,
-		Capabilities: c.Capabilities, Scenario: c.Scenario,
-		ThreadTime: threadTime, CountThreads: !c.goRuntime,
+		Spec: c.project.File, Family: c.family.Name, Name: c.Plugin.Name, Plugins: c.plugins(), Only: c.only,
+		Capabilities: c.Capabilities, ThreadTime: threadTime,
 	}
-	c.Exercise, c.Coverage = "default", coverage
-	if c.Scenario != nil {
-		c.Exercise, request.Answers = c.Scenario.Name, family.LeadingAnswers(bytes.NewReader(c.Scenario.Text))
+	for _, b := range c.group[1:] {
+		request.Requires = append(request.Requires, b.plugin.Name)
 	}
+	for _, scenario := range c.scenarios {
+		c.Exercise += scenario.Name + ", "
+	}
+	c.Exercise, c.Coverage = c.Exercise+"default", coverage
 	members := map[string]cabi.Version{}
 	for _, request.Version = range c.family.Host.Versions {
 		if c.NotRun != "" {
@@ -50,24 +53,22 @@ func (c *checker) runOnEveryCore(ctx context.Context) error {
 			c.Cores = append(c.Cores, Core{request.Version.String(), Gated}) // The same gate stands in each.
 			continue
 		}
-		result, err := c.runOnce(ctx, request)
+		runs, err := c.runOnCore(ctx, request, request.Version == newest)
 		if err != nil {
 			return err
 		}
-		for _, e := range result.Events {
-			if e.Kind == trial.Called {
-				members[e.Subject] = e.Version
+		c.judge(runs)
+		for _, r := range runs {
+			for _, e := range r.Events {
+				if e.Kind == trial.Called {
+					members[e.Subject] = e.Version
+				}
+			}
+			if r.newest { // What an older core lacks may never come, so do not wait long for it.
+				request.Patience, request.ThreadTime = max(request.Patience, leastPatience, 2*r.Took), olderThreadTime
+				c.newest = append(c.newest, r.Events...)
 			}
 		}
-		if request.Version == newest {
-			if wrong, found := result.Last(trial.BadScenario); found && result.Has(trial.Done) && !result.Has(core.Crashed) {
-				return errors.New(wrong.Subject)
-			}
-			// What an older core lacks may never come, so do not wait long for it.
-			request.Patience, request.ThreadTime = max(leastPatience, 2*result.Took), olderThreadTime
-		}
-		c.judge(run{result, request.Version, request.Version == newest})
-		request.CountThreads = request.CountThreads && !c.has(threadLeft)
 	}
 	c.mergeTableCopy()
 	for name, since := range members {
@@ -87,6 +88,28 @@ func (c *checker) runOnEveryCore(ctx context.Context) error {
 	return nil
 }
 
+// runOnCore plays each scenario and then the default exercise, each in a game of its own.
+func (c *checker) runOnCore(ctx context.Context, request trial.Request, newest bool) (runs []run, err error) {
+	request.CountThreads = !c.goRuntime && !c.has(threadLeft)
+	for _, request.Scenario = range append(slices.Clip(c.scenarios), nil) {
+		if request.Scenario != nil { // The default exercise keeps the last one's.
+			request.Answers = family.LeadingAnswers(bytes.NewReader(request.Scenario.Text))
+		}
+		result, err := c.runOnce(ctx, request)
+		if err != nil {
+			return nil, err
+		}
+		if wrong, found := result.Last(trial.BadScenario); newest && found && result.Has(trial.Done) && !result.Has(core.Crashed) {
+			return nil, errors.New(wrong.Subject)
+		}
+		runs = append(runs, run{result, request.Version, newest})
+		if result.Stopped != nil || !result.Has(core.Loaded) {
+			break // The next would end the same way.
+		}
+	}
+	return runs, nil
+}
+
 // runOnce runs a trial in a fresh folder, so that none sees what another wrote.
 func (c *checker) runOnce(ctx context.Context, request trial.Request) (*trial.Result, error) {
 	request.Work = filepath.Join(c.scratch, request.Version.String())
@@ -100,9 +123,10 @@ func (c *checker) runOnce(ctx context.Context, request trial.Request) (*trial.Re
 		}
 	}
 	child := exec.Command(c.Child[0], c.Child[1:]...)
+	child.Env = sanitizer.Environ(sanitizer.Runtimes(c.libraries...))
 	if len(c.libraryPath) > 0 {
 		const variable, separator = "LD_LIBRARY_PATH", string(filepath.ListSeparator)
-		child.Env = append(os.Environ(), variable+"="+join(separator, os.Getenv(variable), strings.Join(c.libraryPath, separator)))
+		child.Env = append(child.Env, variable+"="+join(separator, os.Getenv(variable), strings.Join(c.libraryPath, separator)))
 	}
 	return trial.Run(ctx, child, request, c.Timeout)
 }

@@ -9,16 +9,18 @@ import (
 	"strings"
 
 	"abikit/core"
+	"abikit/internal/build"
+	"abikit/internal/sanitizer"
 	"abikit/internal/trial"
 )
 
 // crashFinding names the member if the fault was a read past the end of a table.
 func (c *checker) crashFinding(r run, e trial.Event, step string) Finding {
 	if e.Missing.Name == "" {
-		return r.withOutput(Finding{Rule: crash, Cause: fmt.Sprintf("while %s: %s", step, e.Subject)})
+		return r.withOutput(Finding{Rule: crash, Cause: fmt.Sprintf("while %s: %s", step, e.Subject), gist: e.Subject})
 	}
 	if e.AtTableEnd {
-		c.readsAtEdge++
+		c.readsAtEdge[r.version] = true
 	}
 	cause := fmt.Sprintf("declares %s but reads %s, added in %s", c.Plugin.Declares, e.Missing.Name, e.Missing.Since)
 	return Finding{Rule: unguardedMember, Member: e.Missing.Name, Cause: cause}
@@ -36,7 +38,7 @@ func (c *checker) mergeTableCopy() {
 		}
 		return f.Rule == unguardedMember
 	})
-	if len(members) >= tooManyForChance && c.readsAtEdge == len(whole.Cores) {
+	if len(members) >= tooManyForChance && len(c.readsAtEdge) == len(whole.Cores) {
 		slices.Reverse(members)
 		whole.Cause = fmt.Sprintf("declares %s but reads just past the end of each older table, as a copy of the whole struct does: %s", c.Plugin.Declares, firstFew(members))
 		whole.Fix = "keep the pointer to the table, or copy only as many bytes as its size field states"
@@ -62,6 +64,16 @@ func (c *checker) ending(r run, step string) Finding {
 		f.Cause = fmt.Sprintf("while %s: the process died (%s)", step, cmp.Or(goFailure.FindString(r.Output), r.State.String()))
 	}
 	return r.withOutput(f)
+}
+
+// sanitizerFinding is the report, if any, that a sanitizer printed in a run.
+func (c *checker) sanitizerFinding(r run, step string) (Finding, bool) {
+	report, found := sanitizer.Parse(r.Output, build.IsOwn)
+	if !found || sanitizer.Runtimes(c.libraries...) == nil {
+		return Finding{}, false
+	}
+	gist := join(" at ", report.Error, report.Place)
+	return Finding{Rule: sanitized, Cause: fmt.Sprintf("while %s: %s", step, gist), Output: report.Lines, gist: gist}, true
 }
 
 // goFailure matches the first line of a Go runtime's dump.

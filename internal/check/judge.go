@@ -1,6 +1,7 @@
 package check
 
 import (
+	"cmp"
 	"fmt"
 	"path/filepath"
 	"regexp"
@@ -9,6 +10,8 @@ import (
 	"strings"
 
 	"abikit/core"
+	"abikit/internal/build"
+	"abikit/internal/textwrap"
 	"abikit/internal/trial"
 	"abikit/sdk/go/cabi"
 )
@@ -20,12 +23,44 @@ type run struct {
 	newest  bool
 }
 
-// judge turns a run into findings and an outcome, and says if it should be the last.
-func (c *checker) judge(r run) {
+// judge turns the runs on one core into findings and an outcome, and says if it should be the last.
+func (c *checker) judge(runs []run) {
+	var findings []Finding
+	for _, r := range runs {
+		findings = append(findings, c.findingsOf(r)...)
+	}
+	last := runs[len(runs)-1]
+	some := func(kind trial.Kind) bool { return slices.ContainsFunc(runs, func(r run) bool { return r.Has(kind) }) }
+	outcome := Passed
+	switch {
+	case slices.ContainsFunc(findings, func(f Finding) bool { return f.Severity == Error }):
+		outcome = Failed
+	case some(trial.Gated):
+		outcome = Gated
+	case hasRule(findings, declinesCore):
+		outcome = Declined
+	case hasRule(findings, scenarioDiffers):
+		outcome = Differs
+	}
+	c.Cores = append(c.Cores, Core{last.version.String(), outcome})
+	for _, f := range findings {
+		c.keep(f, last.version)
+	}
+
+	finished := !slices.ContainsFunc(runs, func(r run) bool { return !r.Has(trial.Done) })
+	switch {
+	case last.version == c.family.Host.Oldest():
+	case last.Stopped != nil:
+		c.NotRun = "on cores before " + last.version.String() + ", since that run had to be stopped"
+	case last.newest && (!finished || slices.ContainsFunc([]trial.Kind{core.Refused, trial.Gated, trial.ProviderFailed, core.Crashed}, some)):
+		c.NotRun = "on older cores, since it does not run on the newest"
+	}
+}
+
+func (c *checker) findingsOf(r run) (findings []Finding) {
 	if e, found := r.Last(trial.Described); found {
 		c.Plugin.Version, c.Plugin.Declares = e.Subject, e.Version.String()
 	}
-	var findings []Finding
 	step := "starting"
 	for _, e := range r.Events {
 		if e.Kind == trial.Step {
@@ -35,34 +70,12 @@ func (c *checker) judge(r run) {
 			findings = append(findings, f)
 		}
 	}
-	if !slices.ContainsFunc([]trial.Kind{trial.Done, core.Fatal, trial.ThreadOutlived, trial.Terminated, trial.Exited}, r.Has) {
+	if f, found := c.sanitizerFinding(r, step); found {
+		findings = append(slices.DeleteFunc(findings, func(f Finding) bool { return f.Rule == crash || f.Rule == exited }), f)
+	} else if !slices.ContainsFunc([]trial.Kind{trial.Done, core.Fatal, trial.ThreadOutlived, trial.Terminated, trial.Exited}, r.Has) {
 		findings = append(findings, c.ending(r, step))
 	}
-	findings = withoutConsequences(findings)
-
-	outcome := Passed
-	switch {
-	case slices.ContainsFunc(findings, func(f Finding) bool { return f.Severity == Error }):
-		outcome = Failed
-	case r.Has(trial.Gated):
-		outcome = Gated
-	case hasRule(findings, declinesCore):
-		outcome = Declined
-	case hasRule(findings, scenarioDiffers):
-		outcome = Differs
-	}
-	c.Cores = append(c.Cores, Core{r.version.String(), outcome})
-	for _, f := range findings {
-		c.keep(f, r.version)
-	}
-
-	switch loaded := !r.Has(core.Refused) && !r.Has(trial.Gated) && !r.Has(trial.ProviderFailed); {
-	case r.version == c.family.Host.Oldest():
-	case r.Stopped != nil:
-		c.NotRun = "on cores before " + r.version.String() + ", since that run had to be stopped"
-	case r.newest && (!loaded || !r.Has(trial.Done) || r.Has(core.Crashed)):
-		c.NotRun = "on older cores, since it does not run on the newest"
-	}
+	return withoutConsequences(findings)
 }
 
 func hasRule(findings []Finding, rules ...Rule) bool {
@@ -71,10 +84,11 @@ func hasRule(findings []Finding, rules ...Rule) bool {
 
 // withoutConsequences drops what merely follows from the plugin's having been stopped.
 func withoutConsequences(findings []Finding) []Finding {
-	stopped := hasRule(findings, crash, unguardedMember, exited, hang)
-	leftThread := hasRule(findings, threadLeft)
+	stopped := hasRule(findings, crash, unguardedMember, exited, hang, sanitized)
+	leftThread, threw := hasRule(findings, threadLeft), hasRule(findings, uncaught)
 	return slices.DeleteFunc(findings, func(f Finding) bool {
-		return stopped && slices.Contains([]Rule{scenarioFailed, scenarioDiffers, badCall}, f.Rule) || leftThread && f.Rule == badCall
+		return stopped && slices.Contains([]Rule{scenarioFailed, scenarioDiffers, badCall}, f.Rule) || leftThread && f.Rule == badCall ||
+			threw && f.Rule == refused
 	})
 }
 
@@ -105,6 +119,8 @@ func sameCause(known, f Finding) bool {
 		return strings.HasPrefix(f.Cause, known.Cause)
 	case known.Rule != f.Rule:
 		return false
+	case f.gist != "":
+		return varying.ReplaceAllString(known.gist, "") == varying.ReplaceAllString(f.gist, "")
 	case slices.Contains([]Rule{threadLeft, hostImport, missingDependency}, f.Rule):
 		return true
 	}
@@ -112,7 +128,7 @@ func sameCause(known, f Finding) bool {
 }
 
 func (c *checker) withoutScratch(text string) string {
-	return strings.ReplaceAll(text, c.plugins()+string(filepath.Separator), "")
+	return build.Shorten(strings.ReplaceAll(text, c.plugins()+string(filepath.Separator), ""))
 }
 
 // findingOf returns the zero Finding for an event that is no cause for concern.
@@ -139,7 +155,27 @@ func (c *checker) findingOf(r run, e trial.Event, step string) Finding {
 		}
 	case trial.ReloadFailed:
 		return r.withOutput(finding(reloadFailed, "it loaded once, but not again: %s", e.Subject))
+	case trial.Beside:
+		if other := c.named(e.Plugin); r.newest && other == nil && e.Beside != core.Crashed { // A crash is told of above.
+			cause, _ := cutLines(e.Subject)
+			return finding(requirementFailed, "it requires %s, which did not handle an error: %s", e.Plugin, cause)
+		}
+	case core.Caught:
+		if r.newest || !r.Has(core.Refused) { // Throwing is a wrapper's way to decline a core.
+			cause, stack := cutLines(e.Subject)
+			cause = join(": ", prefixed("in ", e.Member), cause)
+			return Finding{Rule: uncaught, Cause: fmt.Sprintf("while %s: %s", step, cause), Output: stack, gist: cmp.Or(strings.Join(stack, "\n"), e.Member, cause)}
+		}
+	case core.LeftHandler:
+		return finding(handlerLeft, "%s", e.Subject)
+	case trial.TimerLeft:
+		return finding(timerLeft, "a timer from %s was still running after %s unloaded", e.Subject, c.itOrNeighbour())
+	case trial.NewerField:
+		return Finding{Rule: unguardedField, Member: e.Subject, Cause: fmt.Sprintf("declares %s but uses %s, added in %s", c.Plugin.Declares, e.Subject, e.Version)}
 	case core.Crashed, core.Fatal:
+		if e.Plugin != "" && e.Plugin != c.Plugin.Name {
+			return r.withOutput(finding(requirementFailed, "%s, which ran beside it, ended the process while %s: %s", e.Plugin, step, e.Subject))
+		}
 		return c.crashFinding(r, e, step)
 	case trial.ThreadOutlived:
 		return r.withOutput(finding(threadLeft, "a thread was still running the plugin's code after it was unloaded, which ended the process"))
@@ -148,7 +184,8 @@ func (c *checker) findingOf(r run, e trial.Event, step string) Finding {
 	case trial.Exited:
 		return r.withOutput(finding(exited, "it ended the process while %s, by calling exit", step))
 	case core.ScriptError, core.ScriptDisabled:
-		return finding(scriptError, "%s", e.Subject)
+		cause, stack := cutLines(e.Subject)
+		return Finding{Rule: scriptError, Cause: cause, Output: stack}
 	case core.BadCall:
 		if e.Cause == core.WrongThread {
 			return Finding{Rule: offThread, Member: e.Member, Cause: e.Member + " was called off the game thread, and refused"}
@@ -162,7 +199,7 @@ func (c *checker) findingOf(r run, e trial.Event, step string) Finding {
 		}
 	case trial.ThreadsLeft:
 		n, _ := strconv.Atoi(e.Subject)
-		return finding(threadLeft, "%s still running after the plugin was unloaded", plural(n, "thread"))
+		return finding(threadLeft, "%s still running after %s unloaded", textwrap.Count(n, "thread"), c.itOrNeighbour())
 	case trial.Unmet, trial.BadScenario:
 		if r.newest {
 			return finding(scenarioFailed, "%s", e.Subject)
@@ -178,6 +215,23 @@ func (c *checker) findingOf(r run, e trial.Event, step string) Finding {
 		return finding(retained, "its service table was handed out, so by design it stays mapped and reloads only with a restart")
 	}
 	return Finding{}
+}
+
+// itOrNeighbour words the blame for what is left when all plugins have gone.
+func (c *checker) itOrNeighbour() string {
+	if len(c.only) > 1 {
+		return "the plugin and those beside it were"
+	}
+	return "the plugin was"
+}
+
+// cutLines parts an error's first line from the stack that may follow.
+func cutLines(text string) (first string, rest []string) {
+	lines := strings.Split(strings.TrimSpace(text), "\n")
+	for _, line := range lines[1:] {
+		rest = append(rest, strings.TrimSpace(line))
+	}
+	return lines[0], rest
 }
 
 // refusal tells apart the reasons for which a plugin did not load.

@@ -10,6 +10,7 @@ import (
 
 	"abikit/core/native"
 	"abikit/internal/family"
+	"abikit/internal/textwrap"
 )
 
 // releaseGlibc is all that Ready Up's own releases need.
@@ -64,7 +65,7 @@ func (c *checker) examineExports(file *native.File) {
 		if file.Go || c.family.StandsIn { // They are cgo's, or no spec forbids them.
 			rule.Severity = Warning
 		}
-		c.add(rule, "it exports %s besides the entry points: %s", plural(len(extra), "symbol"), firstFew(extra))
+		c.add(rule, "it exports %s besides the entry points: %s", textwrap.Count(len(extra), "symbol"), firstFew(extra))
 	}
 }
 

@@ -3,10 +3,12 @@ package check
 import (
 	"context"
 	"fmt"
+	"io"
 	"path/filepath"
 
 	"abikit/internal/build"
 	"abikit/internal/family"
+	"abikit/internal/owned"
 )
 
 // pluginFolder returns the folder of the plugin that a file stands for, being its
@@ -24,8 +26,8 @@ func pluginFolder(path string) string {
 	return path
 }
 
-// built returns the plugin that a source folder builds into, and any other path as it is.
-func (c *checker) built(ctx context.Context, path string) (string, error) {
+// build returns the plugin that a source folder builds into, and any other path as it is.
+func (c *checker) build(ctx context.Context, path string, log io.Writer) (string, error) {
 	if f := family.OfFolder(path); f != nil {
 		if _, err := f.ReadSource(path); err != nil {
 			return path, nil // Inspecting it gives the better finding.
@@ -34,25 +36,19 @@ func (c *checker) built(ctx context.Context, path string) (string, error) {
 	if !build.IsSource(path) {
 		return path, nil
 	}
-	out := filepath.Join(c.scratch, "built", filepath.Base(path))
-	result, err := build.Plugin(ctx, path, build.Options{Out: out, Scratch: true, Log: c.BuildLog})
+	result, err := build.Assemble(ctx, path, build.Options{Variant: c.Variant, Log: log})
 	if err != nil {
 		return "", err
 	}
-	return result.Path, nil
+	out := filepath.Join(c.scratch, "built", filepath.Base(path))
+	_, err = result.Files.Write(out, owned.Claim{})
+	return filepath.Join(out, result.Path), err
 }
 
 // recognise finds the family of the built plugin at path.
 func (c *checker) recognise(path string) (*family.Family, *family.Plugin, error) {
 	if f := c.project.OfFolder(path); f != nil {
 		return f, f.Inspect(path), nil
-	}
-	if !family.IsFile(path) {
-		libraries := family.FilesIn(path, family.IsPluginLibrary)
-		if len(libraries) != 1 || !family.IsFile(filepath.Join(path, scenarioFile)) {
-			return nil, nil, fmt.Errorf("%s holds neither a manifest nor a plugin's sources: name one library or one plugin's folder", c.Plugin.Path)
-		}
-		path = libraries[0] // a project that was built in place
 	}
 	f, err := c.project.OfLibrary(path)
 	switch {

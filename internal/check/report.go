@@ -34,34 +34,42 @@ const (
 	Failed   Outcome = "failed"
 )
 
-// Report is all that a check found. docs/check.md describes its JSON.
+// Reports is all that a check found. docs/check.md describes its JSON.
+type Reports struct {
+	Verdict Verdict   `json:"verdict"` // the worst
+	Plugins []*Report `json:"plugins"`
+}
+
+// Report is what was found about one plugin.
 type Report struct {
 	Verdict  Verdict   `json:"verdict"`
 	Plugin   Plugin    `json:"plugin"`
 	Findings []Finding `json:"findings"`
 
 	NotRun       string   `json:"not_run,omitempty"`  // why the plugin was not run, or not on every core
-	Exercise     string   `json:"exercise,omitempty"` // the scenario's name, or "default"
+	Exercise     string   `json:"exercise,omitempty"` // the scenarios' names, and "default"
 	Cores        []Core   `json:"cores"`              // newest first
 	OldestPassed string   `json:"oldest_passed,omitempty"`
 	Members      []Member `json:"members_used"`
+	Unreached    []string `json:"unreached,omitempty"` // the registrations that no run set off
 	Coverage     string   `json:"coverage,omitempty"`
 }
 
 // Plugin describes what was checked, as far as that is known.
 type Plugin struct {
-	Path     string   `json:"path"`
-	Name     string   `json:"name"`
-	Version  string   `json:"version,omitempty"`
-	API      string   `json:"api,omitempty"`
-	Declares string   `json:"declares,omitempty"` // the oldest core that it asks for
-	Kind     string   `json:"kind,omitempty"`     // native, go, lua or data
-	Platform string   `json:"platform,omitempty"`
-	Glibc    string   `json:"glibc,omitempty"`
-	Links    []string `json:"links,omitempty"`
-	Requires []string `json:"requires,omitempty"`
-	Settings []string `json:"settings,omitempty"`
-	Files    int      `json:"content_files,omitempty"`
+	Path      string   `json:"path"`
+	Name      string   `json:"name"`
+	Version   string   `json:"version,omitempty"`
+	API       string   `json:"api,omitempty"`
+	Declares  string   `json:"declares,omitempty"` // the oldest core that it asks for
+	Kind      string   `json:"kind,omitempty"`     // native, go, lua or data
+	Platform  string   `json:"platform,omitempty"`
+	Glibc     string   `json:"glibc,omitempty"`
+	Sanitizer string   `json:"sanitizer,omitempty"`
+	Links     []string `json:"links,omitempty"`
+	Requires  []string `json:"requires,omitempty"`
+	Settings  []string `json:"settings,omitempty"`
+	Files     int      `json:"content_files,omitempty"`
 
 	title string // of its family
 }
@@ -72,7 +80,9 @@ type Finding struct {
 	Cause  string   `json:"cause"`
 	Member string   `json:"member,omitempty"` // as table.member, if it is about one
 	Cores  []string `json:"cores,omitempty"`  // where it showed, newest first; none if the files show it
-	Output []string `json:"output,omitempty"` // the last lines that the run printed
+	Output []string `json:"output,omitempty"` // the stack, or the last lines that the run printed
+
+	gist string // the cause less the step, if two runs may come to it by different ways
 }
 
 // Core is one run.
@@ -117,18 +127,46 @@ func (r *Report) conclude() *Report {
 	return r
 }
 
-// WriteJSON writes the report as one object.
-func (r *Report) WriteJSON(w io.Writer) error {
+// WriteJSON writes one object, which for a single plugin is its report.
+func (r *Reports) WriteJSON(w io.Writer) error {
 	encoder := json.NewEncoder(w)
 	encoder.SetEscapeHTML(false)
 	encoder.SetIndent("", "  ")
+	if len(r.Plugins) == 1 {
+		return encoder.Encode(r.Plugins[0])
+	}
 	return encoder.Encode(r)
 }
 
-// WriteText writes the report for people.
-func (r *Report) WriteText(w io.Writer) error {
-	var text strings.Builder
-	out := textlog.New(&text, "") // It escapes what the plugin may have put into any of this.
+// Print writes the reports for people. The log escapes what a plugin may have put into them.
+func (r *Reports) Print(out *textlog.Log) {
+	if len(r.Plugins) == 1 {
+		r.Plugins[0].print(out)
+		return
+	}
+	var others []string
+	for _, report := range r.Plugins {
+		report.print(out)
+		out.Print()
+		if report.Verdict != Pass {
+			others = append(others, report.Plugin.Name)
+		}
+	}
+	out.As(r.Verdict.tone()).Printf("%s: %d of %d plugins passed%s.",
+		r.Verdict.word(), len(r.Plugins)-len(others), len(r.Plugins), prefixed("; see ", strings.Join(others, ", ")))
+}
+
+func (v Verdict) word() string {
+	return map[Verdict]string{Pass: "PASS", Fail: "FAIL", StaticOnly: "NOT RUN"}[v]
+}
+
+func (v Verdict) tone() textlog.Tone {
+	return map[Verdict]textlog.Tone{Pass: textlog.Success, Fail: textlog.Error, StaticOnly: textlog.Warning}[v]
+}
+
+var tones = map[Severity]textlog.Tone{Error: textlog.Error, Warning: textlog.Warning}
+
+func (r *Report) print(out *textlog.Log) {
 	p := r.Plugin
 	out.Print(join(": ", join(" ", p.Name, p.Version), join(", ", p.description(), p.Platform, prefixed("declares ", p.Declares))))
 	field := func(label, value string) {
@@ -139,21 +177,23 @@ func (r *Report) WriteText(w io.Writer) error {
 	}
 	field("links", strings.Join(p.Links, ", "))
 	field("glibc", p.Glibc)
+	field("sanitizer", p.Sanitizer)
 	field("requires", strings.Join(p.Requires, ", "))
 	field("settings", strings.Join(p.Settings, ", "))
 	if p.Files > 0 {
-		field("content", plural(p.Files, "file"))
+		field("content", textwrap.Count(p.Files, "file"))
 	}
 	field("exercise", r.Exercise)
 	for i, line := range r.coreLines() {
 		field(map[bool]string{true: "cores"}[i == 0], line)
 	}
 	field("members", r.memberList())
+	field("unreached", strings.Join(r.Unreached, ", "))
 	field("not run", r.NotRun)
 
 	for _, f := range r.Findings {
 		out.Print()
-		out.Printf("%s: %s [%s]", f.Severity, f.Cause, f.ID)
+		out.As(tones[f.Severity]).Printf("%s: %s [%s]", f.Severity, f.Cause, f.ID)
 		if len(f.Cores) > 0 && f.Cores[0] != r.Cores[0].Version {
 			out.Print("  on: ", r.span(f.Cores))
 		}
@@ -165,12 +205,10 @@ func (r *Report) WriteText(w io.Writer) error {
 		}
 	}
 	out.Print()
-	out.Print(r.summary())
+	out.As(r.Verdict.tone()).Print(r.summary())
 	if r.Coverage != "" {
 		out.Print(r.Coverage)
 	}
-	_, err := io.WriteString(w, text.String())
-	return err
 }
 
 func (p Plugin) description() string {
@@ -178,11 +216,11 @@ func (p Plugin) description() string {
 }
 
 func (r *Report) summary() string {
-	counts := fmt.Sprintf("%s, %s.", plural(r.count(Error), "error"), plural(r.count(Warning), "warning"))
+	counts := fmt.Sprintf("%s, %s.", textwrap.Count(r.count(Error), "error"), textwrap.Count(r.count(Warning), "warning"))
 	if r.Verdict == StaticOnly {
-		return "NOT RUN: only its files were checked: " + counts
+		return r.Verdict.word() + ": only its files were checked: " + counts
 	}
-	summary := strings.ToUpper(string(r.Verdict)) + ": " + counts
+	summary := r.Verdict.word() + ": " + counts
 	if r.OldestPassed != "" {
 		summary += " The oldest core that the run passed on is " + r.OldestPassed + "."
 	}
@@ -241,13 +279,6 @@ func prefixed(prefix, text string) string {
 		return ""
 	}
 	return prefix + text
-}
-
-func plural(n int, noun string) string {
-	if n == 1 {
-		return "1 " + noun
-	}
-	return fmt.Sprintf("%d %ss", n, noun)
 }
 
 // firstFew lists the first few names.

@@ -8,6 +8,7 @@ import (
 	"testing"
 
 	"abikit/internal/testkit"
+	"abikit/internal/textlog"
 	"abikit/internal/trial"
 )
 
@@ -42,7 +43,11 @@ func tryCheck(t *testing.T, path string, options Options) (*Report, error) {
 	self, err := os.Executable()
 	must(t, err)
 	options.Child = testkit.Command(self, childArgument).Args
-	return Run(t.Context(), path, options)
+	reports, err := Run(t.Context(), []string{path}, options)
+	if err != nil {
+		return nil, err
+	}
+	return reports.Plugins[0], nil
 }
 
 func checkPath(t *testing.T, path string, options Options) *Report {
@@ -93,7 +98,7 @@ func scoNative(t *testing.T, root, id, more, source string, flags ...string) str
 
 func text(r *Report) string {
 	var b strings.Builder
-	r.WriteText(&b)
+	r.print(textlog.New(&b, ""))
 	return b.String()
 }
 

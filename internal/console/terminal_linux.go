@@ -13,3 +13,5 @@ func keepSignalsAndNewlines(fd int) error {
 	mode.Oflag |= unix.OPOST
 	return unix.IoctlSetTermios(fd, unix.TCSETS, mode)
 }
+
+func followEscapes() error { return nil }

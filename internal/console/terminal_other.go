@@ -4,3 +4,5 @@ package console
 
 // keepSignalsAndNewlines has nothing to do where no plugin can be hosted.
 func keepSignalsAndNewlines(int) error { return nil }
+
+func followEscapes() error { return nil }

@@ -12,6 +12,10 @@ func keepSignalsAndNewlines(fd int) error {
 	if err := addMode(windows.Handle(fd), windows.ENABLE_PROCESSED_INPUT); err != nil {
 		return err
 	}
+	return followEscapes()
+}
+
+func followEscapes() error {
 	return addMode(windows.Handle(os.Stdout.Fd()), windows.ENABLE_VIRTUAL_TERMINAL_PROCESSING)
 }
 

@@ -12,21 +12,36 @@ import (
 
 	"abikit/core/native"
 	"abikit/core/sim"
+	"abikit/internal/build"
 	"abikit/internal/console"
+	"abikit/internal/textlog"
+	"abikit/internal/textwrap"
 )
 
-// ErrFailures means that a script ran to its end, but an /expect failed or a plugin
-// was refused or crashed.
+// Options configures a run.
+type Options struct {
+	// Paths are plugins, built or not, and folders of them.
+	Paths []string
+	// Sim is the server's, less its Path and Output.
+	Sim     sim.Options
+	Variant build.Variant
+	// Watch reloads plugins when their files change.
+	Watch bool
+	// Timeout, unless it is zero, limits the run from when the builds are done.
+	Timeout time.Duration
+}
+
+// ErrFailures means that a script ran to its end, but not as it should have.
 var ErrFailures = errors.New("the script failed")
 
-// Script runs the server through a script, without sleeping. If it is interrupted, it
-// unloads the plugins and ends the process, since the script has neither passed nor failed.
-func Script(options sim.Options, watching bool, name string, script io.Reader) error {
-	interruption := listenForInterruption(os.Stdout, func() {})
-	options.Output = interruption
-	s, err := start(options, watching)
+// Script runs the server through a script, without sleeping, and gives a verdict. If it is interrupted,
+// it unloads the plugins and ends the process, since the script has neither passed nor failed.
+func Script(o Options, name string, script io.Reader) error {
+	interruption := listenForInterruption(console.Painted(os.Stdout), func() {})
+	o.Sim.Output = interruption
+	s, err := start(o, func() { interruption.failAfter(o.Timeout) })
 	if err != nil {
-		return err
+		return orRestart(err)
 	}
 	// A read of standard input cannot be called off, but one of this pipe can.
 	lines, feed := io.Pipe()
@@ -47,11 +62,23 @@ func Script(options sim.Options, watching bool, name string, script io.Reader) e
 	if err != nil {
 		return err
 	}
-	if n := s.Failures(); n > 0 {
+	return s.verdict(textlog.New(interruption, ""), name)
+}
+
+func (s *session) verdict(out *textlog.Log, script string) error {
+	switch n := s.Failures(); {
+	case n > 0:
+		out.As(textlog.Error).Printf("FAIL: %s: %s, and %s held", script, textwrap.Count(n, "failure"), textwrap.Count(s.Met(), "expectation"))
 		return fmt.Errorf("%w (failed expectations, refusals and crashes: %d)", ErrFailures, n)
+	case !s.HasLoaded():
+		out.As(textlog.Error).Printf("FAIL: %s: no plugin was loaded", script)
+		return fmt.Errorf("%w: %s", ErrFailures, noPlugin)
 	}
+	out.As(textlog.Success).Printf("PASS: %s: %s held", script, textwrap.Count(s.Met(), "expectation"))
 	return nil
 }
+
+const noPlugin = "there is no plugin to run: name a library, a folder with a plugin's sources or manifest, or a folder of those"
 
 // refreshing takes in changed files whenever more of a script arrives, as it does
 // through a pipe.
@@ -70,30 +97,27 @@ func (r refreshing) Read(p []byte) (int, error) {
 
 // Live runs the server in real time until it is told to stop. While watching, it
 // starts the program again before the process runs out of room for Go libraries.
-func Live(options sim.Options, watching bool) error {
-	err := live(options, watching)
-	if errors.Is(err, errRestart) {
-		return restart()
-	}
-	return err
-}
+func Live(o Options) error { return orRestart(live(o)) }
 
-func live(options sim.Options, watching bool) (err error) {
+func live(o Options) (err error) {
 	native.GuardTerminal()
 	terminal, err := console.Open("> ")
 	if err != nil {
 		return err
 	}
 	defer terminal.Close()
-	interruption := listenForInterruption(terminal, terminal.Close)
-	options.Output, options.Live = interruption, true
-	s, err := start(options, watching)
+	interruption := listenForInterruption(console.Painted(terminal), terminal.Close)
+	o.Sim.Output, o.Sim.Live = interruption, true
+	s, err := start(o, func() { interruption.stopAfter(o.Timeout) })
 	if err != nil {
 		return err
 	}
 	defer func() { err = errors.Join(err, s.close()) }()
 	s.canRestart = true
-	l := &loop{session: s, terminal: terminal, input: terminal.Lines()}
+	l := &loop{session: s, terminal: terminal, mistakes: textlog.New(interruption, "").As(textlog.Mistake), input: terminal.Lines()}
+	if !s.HasLoaded() && s.Failures() == 0 && !o.Watch {
+		s.log.As(textlog.Warning).Print(noPlugin)
+	}
 	if terminal.Interactive() {
 		fmt.Fprintln(terminal, prefix+"/help lists the verbs, Tab completes, and Ctrl-C stops")
 	}
@@ -115,6 +139,7 @@ func live(options sim.Options, watching bool) (err error) {
 type loop struct {
 	*session
 	terminal *console.Console
+	mistakes textlog.Log
 
 	input  <-chan string
 	heard  bool // some line has come
@@ -147,7 +172,7 @@ func (l *loop) takeLine() {
 		}
 		l.heard = true
 		if err := l.Do(line); err != nil {
-			fmt.Fprintln(l.terminal, err)
+			l.mistakes.Print(err.Error())
 		}
 	default:
 	}

@@ -11,6 +11,7 @@ import (
 	"time"
 
 	"abikit/core/native"
+	"abikit/internal/textlog"
 )
 
 const (
@@ -24,47 +25,79 @@ const (
 // interruption is a request from outside to stop: a signal, or the reader of the
 // output going away. It passes output on, to notice the latter.
 type interruption struct {
-	io.Writer
+	output  io.Writer
 	signals chan os.Signal
 	done    chan struct{}
 	cause   syscall.Signal // set before done is closed
+	game    native.Thread
+	giveUp  func()
 }
 
 // listenForInterruption is called by the server's goroutine, and lasts as long as the process.
 // If the server has not stopped in good time, or is asked again, it calls giveUp and exits.
 func listenForInterruption(output io.Writer, giveUp func()) *interruption {
-	in := &interruption{Writer: output, signals: make(chan os.Signal, 1), done: make(chan struct{})}
+	runtime.LockOSThread() // which the hosts are about to do
+	in := &interruption{output: output, signals: make(chan os.Signal, 1), done: make(chan struct{}), game: native.CurrentThread(), giveUp: giveUp}
 	signal.Notify(in.signals, os.Interrupt, syscall.SIGTERM)
 	if !signal.Ignored(syscall.SIGHUP) { // as under nohup
 		signal.Notify(in.signals, syscall.SIGHUP)
 	}
 	// SIGPIPE may be about a plugin's own socket, so Write goes by the error instead.
 	signal.Notify(make(chan os.Signal, 1), syscall.SIGPIPE)
-	runtime.LockOSThread() // which the hosts are about to do
-	game := native.CurrentThread()
 	go func() {
 		in.cause = (<-in.signals).(syscall.Signal)
 		close(in.done)
 		in.awaitImpatience()
-		giveUp()
-		native.RemoveCopies()
-		message := "\nstopped without unloading the plugins"
-		if stuck := game.Callee(); stuck != "" {
-			message += fmt.Sprintf(": a call into plugin %q has not returned", stuck)
-		}
-		fmt.Fprintln(os.Stderr, message)
+		in.abandon("\nstopped without unloading the plugins")
 		in.exit()
 	}()
 	return in
 }
 
-func (in *interruption) Write(p []byte) (int, error) {
-	n, err := in.Writer.Write(p)
+// abandon prepares for an exit with plugins still loaded, and says where they are.
+func (in *interruption) abandon(why string) {
+	stuck := in.game.Stuck()
+	in.giveUp()
+	native.RemoveCopies()
+	out := textlog.New(os.Stderr, "")
+	if stuck == nil {
+		out.PrintText(why)
+		return
+	}
+	out.PrintText(fmt.Sprintf("%s: a call into plugin %q has not returned", why, stuck.Plugin))
+	out.PrintLines("  ", stuck.Fault.Stack)
+}
+
+// failAfter ends the process as a failure when limit has passed, unless that is zero.
+func (in *interruption) failAfter(limit time.Duration) {
+	if limit > 0 {
+		time.AfterFunc(limit, func() {
+			in.abandon(fmt.Sprintf("FAIL: timed out after %v", limit))
+			os.Exit(1)
+		})
+	}
+}
+
+// stopAfter asks for a stop when limit has passed, unless that is zero.
+func (in *interruption) stopAfter(limit time.Duration) {
+	if limit > 0 {
+		time.AfterFunc(limit, func() { in.request(syscall.SIGALRM) })
+	}
+}
+
+func (in *interruption) request(cause syscall.Signal) {
+	select {
+	case in.signals <- cause:
+	default: // a stop is under way
+	}
+}
+
+func (in *interruption) Write(line []byte) (int, error) { return in.WriteTone(textlog.Plain, line) }
+
+func (in *interruption) WriteTone(tone textlog.Tone, line []byte) (int, error) {
+	n, err := textlog.Write(in.output, tone, line)
 	if errors.Is(err, syscall.EPIPE) {
-		select {
-		case in.signals <- syscall.SIGPIPE:
-		default: // a stop is under way
-		}
+		in.request(syscall.SIGPIPE)
 	}
 	return n, err
 }

@@ -10,10 +10,10 @@ import (
 
 // restart replaces the process with a new run of the same command. It returns only
 // if that fails.
-func restart() error {
+func restart(environment []string) error {
 	program, err := os.Executable()
 	if err == nil {
-		err = syscall.Exec(program, os.Args, os.Environ())
+		err = syscall.Exec(program, os.Args, environment)
 	}
 	return fmt.Errorf("cannot restart: %w", err)
 }

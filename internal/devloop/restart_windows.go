@@ -19,7 +19,7 @@ const (
 // restart runs the same command again and ends as that does. Windows cannot replace a
 // process, so the first stays to start each of the others. It returns only if one
 // cannot start.
-func restart() error {
+func restart(environment []string) error {
 	if os.Getenv(supervised) != "" {
 		os.Exit(restartStatus)
 	}
@@ -31,7 +31,7 @@ func restart() error {
 	program, err := os.Executable()
 	for err == nil {
 		next := exec.Command(program, os.Args[1:]...)
-		next.Env = append(os.Environ(), supervised+"=1")
+		next.Env = append(environment, supervised+"=1")
 		next.Stdin, next.Stdout, next.Stderr = os.Stdin, os.Stdout, os.Stderr
 		err = next.Run()
 		if _, failed := errors.AsType[*exec.ExitError](err); failed || err == nil {

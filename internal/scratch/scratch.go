@@ -8,6 +8,7 @@ package scratch
 import (
 	"cmp"
 	"errors"
+	"fmt"
 	"io/fs"
 	"os"
 	"path/filepath"
@@ -27,6 +28,14 @@ type Temp struct {
 // Dir makes an empty folder in parent, or in the system's temporary folder if that is "".
 func Dir(parent string) (*Temp, error) {
 	return create(cmp.Or(parent, os.TempDir()), os.MkdirTemp)
+}
+
+// ForLibraries makes an empty folder in the system's temporary one, if libraries can be loaded from there.
+func ForLibraries() (*Temp, error) {
+	if dir := os.TempDir(); forbidsCode(dir) {
+		return nil, fmt.Errorf("no plugin can run from %s, which is mounted noexec: set TMPDIR to another folder", dir)
+	}
+	return Dir("")
 }
 
 // File makes an empty file in dir.

@@ -64,6 +64,13 @@ func (l Log) PrintLines(prefix, text string) {
 	}
 }
 
+// PrintText writes each line of text with its indent, as a compiler's messages need.
+func (l Log) PrintText(text string) {
+	for line := range strings.Lines(text) {
+		l.Print(strings.TrimRight(line, "\r\n"))
+	}
+}
+
 // Escape returns s as a [Log] would show it: control characters other than tab,
 // direction overrides and invalid UTF-8 become escapes such as \n and \x1b.
 func Escape(s string) string { return string(appendText(nil, s)) }

@@ -42,6 +42,9 @@ func (s *Session) Heard(e core.Event) {
 	case e.Kind == core.Fatal:
 		noted.Kind = fatalKind(e.Alarm)
 	case e.Plugin != s.Name:
+		if e.Kind == core.Crashed || e.Kind == core.Caught || e.Kind == core.ScriptError {
+			s.Add(Event{Kind: Beside, Beside: e.Kind, Plugin: e.Plugin, Subject: e.Text, Detail: s.Name})
+		}
 		if e.Kind != core.Refused && e.Kind != core.Crashed || !slices.Contains(s.Requires, e.Plugin) {
 			return
 		}

@@ -105,7 +105,7 @@ func (s *Session) run(drive func(*Session) (Driver, error)) error {
 	s.shuttingDown.Store(true)
 	err = s.Server.Close()
 	s.CheckThreads()
-	if !s.Has(core.Crashed) {
+	if s.CountThreads && !s.Has(core.Crashed) { // The host sets timers for a Go library.
 		for _, timer := range runningTimers() {
 			s.Note(TimerLeft, timer)
 		}

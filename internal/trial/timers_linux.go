@@ -6,7 +6,7 @@ import (
 	"golang.org/x/sys/unix"
 )
 
-// runningTimers names the functions that set the process's timers. The host sets none.
+// runningTimers names the functions that set the process's timers.
 func runningTimers() (setters []string) {
 	for _, which := range []unix.ItimerWhich{unix.ItimerReal, unix.ItimerVirtual, unix.ItimerProf} {
 		if timer, _ := unix.Getitimer(which); timer.Value != (unix.Timeval{}) {

@@ -63,6 +63,7 @@ const (
 	Called          Kind = "called"          // a member, added in Version
 	Gated           Kind = "gated"           // the host is older than the plugin asks for
 	ProviderFailed  Kind = "provider-failed" // a plugin that it requires, and what became of that
+	Beside          Kind = "beside"          // the text of another plugin's crash or error; Detail is the one on trial
 	ReloadFailed    Kind = "reload-failed"   // the reason
 	Retained        Kind = "retained"        // why the host does not reload it
 	ThreadsLeft     Kind = "threads-left"    // how many
@@ -92,6 +93,7 @@ type Event struct {
 	Plugin  string       `json:",omitzero"` // that the runtime's event is about
 	Version cabi.Version `json:",omitzero"`
 	Cause   core.Cause   `json:",omitzero"`
+	Beside  Kind         `json:",omitzero"` // what happened, if Kind is Beside
 	Member  string       `json:",omitzero"` // of a bad call
 
 	Missing    cabi.Slot `json:",omitzero"` // the newer member that a fault was a read of

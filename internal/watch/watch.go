@@ -1,93 +1,142 @@
-// Package watch reports the files below a folder that have finished changing.
+// Package watch reports the files that have finished changing.
+//
+// It looks at them again and again, and asks the system for no notices. So it follows a path
+// whatever becomes of the folders and links that lead there, and on any file system.
 package watch
 
 import (
-	"errors"
 	"io/fs"
+	"maps"
 	"os"
 	"path/filepath"
 	"slices"
 	"strings"
 	"sync"
 	"time"
-
-	"github.com/fsnotify/fsnotify"
 )
 
-// Watcher follows a folder and the folders below it, hidden ones apart.
+// restRatio is how many times longer than a look the rest after it is, at least.
+const restRatio = 30
+
+// Watcher follows files, and folders with all below them that is not hidden.
 type Watcher struct {
-	root   string
-	quiet  time.Duration
-	skip   func(dir string) bool
-	notify *fsnotify.Watcher
+	quiet time.Duration
+	skip  func(dir string) bool
+	stop  chan struct{}
+
+	looking sync.Mutex
+	roots   map[string]bool
+	seen    map[string]fs.FileInfo
 
 	mu      sync.Mutex
-	touched map[string]time.Time
-	err     error
+	touched map[string]time.Time // when each was seen to have changed
+	looked  time.Time
 }
 
-// New starts to watch root, and the folders below it for which skip is false. A file
-// has finished changing once it is left alone for quiet: compilers and editors write
-// theirs in several steps.
-func New(root string, quiet time.Duration, skip func(dir string) bool) (*Watcher, error) {
-	notify, err := fsnotify.NewWatcher()
-	if err != nil {
-		return nil, err
+// New starts to watch roots, which need not exist, and the folders below them for which skip
+// is false. A file has finished changing once it is left alone for quiet: compilers and
+// editors write theirs in several steps.
+func New(quiet time.Duration, skip func(dir string) bool, roots ...string) *Watcher {
+	w := &Watcher{
+		quiet: quiet, skip: skip, stop: make(chan struct{}),
+		roots: map[string]bool{}, seen: map[string]fs.FileInfo{}, touched: map[string]time.Time{},
 	}
-	w := &Watcher{root: filepath.Clean(root), quiet: quiet, skip: skip, notify: notify, touched: map[string]time.Time{}}
-	if err := w.add(root, func(string) {}); err != nil {
-		notify.Close()
-		return nil, err
-	}
+	w.Add(time.Now(), roots...)
 	go w.follow()
-	return w, nil
+	return w
 }
 
-// add watches dir and the folders below it, and passes on each file in them.
-func (w *Watcher) add(dir string, found func(path string)) error {
-	// The separator makes the walk follow dir if it is a symbolic link.
-	return filepath.WalkDir(dir+string(filepath.Separator), func(path string, entry fs.DirEntry, err error) error {
-		switch path = filepath.Clean(path); {
-		case err != nil:
-		case !entry.IsDir():
-			found(path)
-		case path != w.root && (strings.HasPrefix(entry.Name(), ".") || w.skip(path)):
-			return filepath.SkipDir
+// Add watches more roots. A file among them counts as changed if it was written between since and now.
+func (w *Watcher) Add(since time.Time, roots ...string) {
+	w.looking.Lock()
+	defer w.looking.Unlock()
+	now := time.Now()
+	for _, root := range roots {
+		if root = filepath.Clean(root); w.roots[root] {
+			continue
+		}
+		w.roots[root] = true
+		w.walk(root, func(path string, info fs.FileInfo) {
+			if w.seen[path] != nil {
+				return
+			}
+			w.seen[path] = info
+			if !info.IsDir() && info.ModTime().After(since) && info.ModTime().Before(now) {
+				w.touch(path)
+			}
+		})
+	}
+}
+
+// walk follows links, but below a root not those to folders, which may lead in a circle.
+func (w *Watcher) walk(path string, found func(string, fs.FileInfo)) {
+	info, err := os.Stat(path)
+	if err != nil {
+		return
+	}
+	found(path, info)
+	if !info.IsDir() {
+		return
+	}
+	entries, _ := os.ReadDir(path) // What cannot be listed is as good as gone.
+	for _, entry := range entries {
+		switch below := filepath.Join(path, entry.Name()); {
+		case strings.HasPrefix(entry.Name(), "."), entry.IsDir() && w.skip(below):
+		case entry.IsDir():
+			w.walk(below, found)
 		default:
-			err = w.notify.Add(path)
+			if info, err := os.Stat(below); err == nil {
+				found(below, info)
+			}
 		}
-		if errors.Is(err, fs.ErrNotExist) && path != w.root {
-			return nil // it went away meanwhile
-		}
-		return err
-	})
+	}
 }
 
 func (w *Watcher) follow() {
-	for {
-		var err error
+	for rest := w.quiet / 2; ; {
 		select {
-		case event, open := <-w.notify.Events:
-			if !open {
-				return
-			}
-			info, statErr := os.Lstat(event.Name)
-			// Chmod stands for any attribute, and is all that the touch command causes.
-			if event.Op != fsnotify.Chmod || statErr == nil && !info.IsDir() && time.Since(info.ModTime()).Abs() < w.quiet {
-				w.touch(event.Name)
-			}
-			if statErr == nil && info.IsDir() && event.Has(fsnotify.Create) {
-				err = w.add(event.Name, w.touch)
-			}
-		case err = <-w.notify.Errors:
-			if errors.Is(err, fsnotify.ErrEventOverflow) {
-				err = w.add(w.root, w.touch) // anything may have changed
-			}
+		case <-w.stop:
+			return
+		case <-time.After(rest):
 		}
-		w.mu.Lock()
-		w.err = errors.Join(w.err, err)
-		w.mu.Unlock()
+		began := time.Now()
+		w.look()
+		rest = max(w.quiet/2, min(restRatio*time.Since(began), time.Second))
 	}
+}
+
+func (w *Watcher) look() {
+	w.looking.Lock()
+	defer w.looking.Unlock()
+	present := make(map[string]fs.FileInfo, len(w.seen))
+	for root := range w.roots {
+		w.walk(root, func(path string, info fs.FileInfo) { present[path] = info })
+	}
+	var changed []string
+	for path := range w.seen {
+		if present[path] == nil {
+			changed = append(changed, path)
+		}
+	}
+	for path, info := range present {
+		if old := w.seen[path]; old == nil || differs(old, info) {
+			changed = append(changed, path)
+		}
+	}
+	w.seen = present
+	w.mu.Lock()
+	defer w.mu.Unlock()
+	w.looked = time.Now()
+	for _, path := range changed {
+		w.touched[path] = w.looked
+	}
+}
+
+func differs(old, now fs.FileInfo) bool {
+	if old.IsDir() || now.IsDir() {
+		return old.IsDir() != now.IsDir()
+	}
+	return old.Size() != now.Size() || !old.ModTime().Equal(now.ModTime()) || !os.SameFile(old, now)
 }
 
 func (w *Watcher) touch(path string) {
@@ -97,28 +146,28 @@ func (w *Watcher) touch(path string) {
 }
 
 // Settled returns, sorted and without waiting, the paths that were written, made or
-// removed and have been quiet since, and any trouble in watching. Files that changed
-// together come together, yet one that never rests holds the others up only briefly.
-func (w *Watcher) Settled() (paths []string, err error) {
+// removed and have been quiet since. Files that changed together come together, yet one
+// that never rests holds the others up only briefly.
+func (w *Watcher) Settled() (paths []string) {
 	w.mu.Lock()
 	defer w.mu.Unlock()
 	overdue := false
 	for path, last := range w.touched {
-		if rested := time.Since(last); rested >= w.quiet {
+		if rested := w.looked.Sub(last); rested >= w.quiet {
 			paths = append(paths, path)
 			overdue = overdue || rested >= 2*w.quiet
 		}
 	}
 	if len(paths) < len(w.touched) && !overdue {
-		paths = nil
+		return nil
 	}
-	for _, path := range paths {
-		delete(w.touched, path)
-	}
+	maps.DeleteFunc(w.touched, func(_ string, last time.Time) bool { return w.looked.Sub(last) >= w.quiet })
 	slices.Sort(paths)
-	err, w.err = w.err, nil
-	return paths, err
+	return paths
 }
 
 // Close stops watching.
-func (w *Watcher) Close() error { return w.notify.Close() }
+func (w *Watcher) Close() error {
+	close(w.stop)
+	return nil
+}
