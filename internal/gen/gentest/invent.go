@@ -19,6 +19,8 @@ type API struct {
 	Name      string
 	Records   []*Value // the values that declare a struct, each after those in it
 	Functions []Function
+
+	releases bool
 }
 
 // Function is a signature with the values of one call.
@@ -40,6 +42,12 @@ type Value struct {
 	Size   int      // of Chars
 	Parts  []*Value // the elements of an array, or a record's fields after its size
 	Record string   // the struct's name, after the API's and an underscore
+
+	// Counts are the integers that its length depends on. They also follow it as parameters or
+	// fields, named as it is plus n, w or h. One that IsLength is gone where an array knows its own.
+	Counts   []*Value
+	IsLength bool
+	FreedBy  string // of Owned: free, or the member release
 }
 
 // Kind is the type of a [Value].
@@ -57,6 +65,19 @@ const (
 	Inline               // an array of Parts, in a record
 	Bytes                // Text as bytes, with a uint32_t length named NAMEn after it
 	Pointer              // a const pointer to a record that starts with its size
+
+	// Only [InventAll] gives these.
+	Long    // long
+	ULong   // unsigned long
+	ByValue // a record with no size field, held or passed by value
+	Counted // a const pointer to Parts, with len=n
+	Span    // the same, with len=w*h*2
+	Buffers // a const pointer to pointers to Parts, each an Inline, with len=n each=w
+	List    // Parts, all Text or all one Pointer, and then NULL
+	Buffer  // a parameter: a const buffer that holds Parts
+	Choice  // a parameter: a const void* to its one part, among double, int32_t and string
+	Variant // a pointer to NAME_head {size, tag} that begins a record; the tag is Number
+	Owned   // a result: Text that its receiver frees
 )
 
 // Quoted returns Text as a literal, which is the same in all the languages.
@@ -66,22 +87,37 @@ type inventor struct {
 	*rand.Rand
 	*API
 	without []Kind
+	all     bool
 }
 
 // Invent returns an API with that many functions, and none of the kinds that a language lacks.
 func Invent(name string, random *rand.Rand, functions int, without ...Kind) *API {
-	v := inventor{random, &API{Name: name}, without}
+	return inventor{random, &API{Name: name}, without, false}.invent(functions)
+}
+
+// InventAll is [Invent] with every kind. Both tables then have one more member after the
+// Functions, release, which frees an Owned result.
+func InventAll(name string, random *rand.Rand, functions int, without ...Kind) *API {
+	return inventor{random, &API{Name: name, releases: true}, without, true}.invent(functions)
+}
+
+func (v inventor) invent(functions int) *API {
 	for i := range functions {
 		f := Function{Name: fmt.Sprint("fn", i)}
 		for room := v.IntN(16); room > 0; room-- { // Go binds 16 arguments
 			p := v.allowed(v.param)
-			p.Name = fmt.Sprint("p", len(f.Params))
-			f.Params = append(f.Params, p)
+			if len(p.Counts) >= room || p.Kind == Choice && count(f.Params, Choice) > 0 {
+				break
+			}
+			f.Params, room = append(f.Params, p.called(fmt.Sprint("p", len(f.Params)))...), room-len(p.Counts)
 			if p.Kind == Bytes {
 				room--
 			}
 		}
-		f.Result = v.allowed(v.simple)
+		f.Result = v.allowed(v.result)
+		if f.Result.Kind == ByValue && len(f.Params)+count(f.Params, Bytes) > 15 { // its room is an argument too
+			f.Result = v.allowed(v.simple)
+		}
 		v.Functions = append(v.Functions, f)
 	}
 	return v.API
@@ -97,10 +133,18 @@ func (v inventor) allowed(invent func() *Value) *Value {
 
 func (v inventor) several(prefix string, n int, invent func() *Value) (values []*Value) {
 	for i := range n {
-		values = append(values, v.allowed(invent))
-		values[i].Name = fmt.Sprint(prefix, i)
+		values = append(values, v.allowed(invent).called(fmt.Sprint(prefix, i))...)
 	}
 	return values
+}
+
+// called names v, and returns it with its Counts.
+func (v *Value) called(name string) []*Value {
+	v.Name = name
+	for _, count := range v.Counts {
+		count.Name = name + count.Name
+	}
+	return append([]*Value{v}, v.Counts...)
 }
 
 func (v inventor) integer(bits int) *Value {
@@ -147,6 +191,9 @@ func (v inventor) simple() *Value {
 }
 
 func (v inventor) field() *Value {
+	if v.all && v.IntN(3) == 0 {
+		return v.compound()
+	}
 	switch v.IntN(6) {
 	case 0:
 		size := 2 + v.IntN(20)
@@ -165,6 +212,9 @@ func (v inventor) record(kind Kind, fields []*Value) *Value {
 }
 
 func (v inventor) param() *Value {
+	if v.all && v.IntN(2) == 0 {
+		return v.compoundParam()
+	}
 	switch v.IntN(10) {
 	case 0:
 		out := v.number()

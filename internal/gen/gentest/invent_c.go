@@ -9,19 +9,22 @@ import (
 	"abikit/internal/testkit"
 )
 
-const cSide = `#include <string.h>
+const cSide = `#include <stdlib.h>
+#include <string.h>
 #include "NAME.h"
 #ifdef _WIN32
 #define EXPORT __declspec(dllexport)
 #else
 #define EXPORT __attribute__((visibility("default")))
 #endif
-static int32_t failed, calls;
+static int32_t failed, calls, unreleased;
 #define EXPECT(ok) if (!(ok)) failed = __LINE__
 FUNCTIONS
 `
 
-const cPlugin = cSide + `static int32_t failed_line(void) { return calls == COUNT ? failed : -1; }
+const cRelease = "static void release(void *memory) { unreleased--; free(memory); }\n"
+
+const cPlugin = cSide + `static int32_t failed_line(void) { return calls == COUNT && !unreleased ? failed : -1; }
 static const NAME_peer mine = {sizeof mine, SLOTS, failed_line};
 EXPORT const NAME_peer *NAME_run(const NAME_host *other) {
 CALLS
@@ -32,7 +35,7 @@ return &mine;
 const cHost = cSide + `static const NAME_host mine = {sizeof mine, SLOTS};
 EXPORT int32_t NAME_drive(const NAME_peer *(*run)(const NAME_host *)) {
 const NAME_peer *other = run(&mine);
-if (!other || calls != COUNT) return __LINE__;
+if (!other || calls != COUNT || unreleased) return __LINE__;
 CALLS
 EXPECT(other->failed_line() == 0);
 return failed;
@@ -49,9 +52,12 @@ func (a *API) Host(t testing.TB, include string) string { return a.build(t, cHos
 
 func (a *API) build(t testing.TB, template, include string) string {
 	t.Helper()
+	functions, slots := Join(a.Functions, "", Function.cDefinition), Join(a.Functions, ", ", func(f Function) string { return f.Name })
+	if a.releases {
+		functions, slots = functions+cRelease, slots+", release"
+	}
 	return testkit.C(t, a.named(strings.NewReplacer(
-		"FUNCTIONS", Join(a.Functions, "", Function.cDefinition), "CALLS", Join(a.Functions, "", Function.cCall),
-		"SLOTS", Join(a.Functions, ", ", func(f Function) string { return f.Name }), "COUNT", strconv.Itoa(len(a.Functions)),
+		"FUNCTIONS", functions, "CALLS", Join(a.Functions, "", Function.cCall), "SLOTS", slots, "COUNT", strconv.Itoa(len(a.Functions)),
 	).Replace(template)), "-I"+include, "-Wall", "-Wextra", "-Werror")
 }
 
@@ -89,7 +95,17 @@ func (f Function) cDefinition() string {
 		}
 		return "EXPECT(" + p.cSame(p.Name) + ");\n"
 	})
-	return fmt.Sprintf("static %s %s(%s) {\ncalls++;\n%sreturn %s;\n}\n", f.Result.cType(), f.Name, params, body, f.Result.cValue())
+	lasting, result := "", f.Result.cValue()
+	switch f.Result.Kind {
+	case List, Variant: // outside a function, a compound literal is static
+		lasting, result = fmt.Sprintf("static %s %s_result = %s;\n", f.Result.cType(), f.Name, result), f.Name+"_result"
+	case Owned:
+		result = fmt.Sprintf("strcpy(malloc(sizeof %s), %[1]s)", result)
+		if f.Result.FreedBy == "release" {
+			body += "unreleased++;\n"
+		}
+	}
+	return fmt.Sprintf("%sstatic %s %s(%s) {\ncalls++;\n%sreturn %s;\n}\n", lasting, f.Result.cType(), f.Name, params, body, result)
 }
 
 func (f Function) cCall() string {
@@ -101,6 +117,7 @@ func (f Function) cCall() string {
 		before, after = before+p.cType()+" "+p.Name+";\n", after+"EXPECT("+p.cSame(p.Name)+");\n"
 		return "&" + p.Name
 	})
+	after += map[string]string{"free": "free(result);\n", "release": "other->release(result);\n"}[f.Result.FreedBy]
 	return fmt.Sprintf("{\n%s%s result = other->%s(%s);\nEXPECT(%s);\n%s}\n", before, f.Result.cType(), f.Name, args, f.Result.cSame("result"), after)
 }
 
@@ -126,6 +143,22 @@ func (v *Value) cType() string {
 		return "int"
 	case Pointer:
 		return "const NAME_" + v.Record + "*"
+	case Long:
+		return "long"
+	case ULong:
+		return "unsigned long"
+	case ByValue:
+		return "NAME_" + v.Record
+	case Inline, Counted, Span, Buffer: // an Inline is only named as one of Buffers
+		return "const " + v.Parts[0].cType() + "*"
+	case Buffers, List:
+		return v.Parts[0].cType() + " const*"
+	case Choice:
+		return "const void*"
+	case Variant:
+		return "const NAME_head*"
+	case Owned:
+		return "char*"
 	}
 	return "const char*"
 }
@@ -133,7 +166,7 @@ func (v *Value) cType() string {
 // CNumber returns a number as an expression of its type, in C and in C++.
 func (v *Value) CNumber() string {
 	switch {
-	case v.Kind == Int, v.Kind == Uint:
+	case v.Kind == Int, v.Kind == Uint, v.Kind == Long, v.Kind == ULong:
 		return fmt.Sprintf("(%s)%sull", v.cType(), v.Number)
 	case v.Bits == 32:
 		return v.Number + "f"
@@ -143,7 +176,7 @@ func (v *Value) CNumber() string {
 
 func (v *Value) cValue() string {
 	switch v.Kind {
-	case Text, Chars:
+	case Text, Chars, Owned:
 		return v.Quoted()
 	case NullText:
 		return "NULL"
@@ -153,22 +186,57 @@ func (v *Value) cValue() string {
 		return "{" + Join(v.Parts, ", ", (*Value).cValue) + "}"
 	case Pointer:
 		return fmt.Sprintf("&(NAME_%s){sizeof(NAME_%[1]s), %s}", v.Record, Join(v.Parts, ", ", (*Value).cValue))
+	case ByValue:
+		return "(" + v.cType() + ")" + v.cInitializer()
+	case Counted, Span, Buffer, Choice:
+		return v.cArray("")
+	case Buffers:
+		return "(" + v.Parts[0].cType() + "[]){" + Join(v.Parts, ", ", func(row *Value) string { return row.cArray("") }) + "}"
+	case List:
+		return v.cArray(", NULL")
+	case Variant:
+		return fmt.Sprintf("(const NAME_head*)&(NAME_%s){{sizeof(NAME_%[1]s), %s}, %s}", v.Record, v.Number, Join(v.Parts, ", ", (*Value).cValue))
 	}
 	return v.CNumber()
 }
 
+func (v *Value) cInitializer() string {
+	if v.Kind == ByValue {
+		return "{" + Join(v.Parts, ", ", (*Value).cInitializer) + "}"
+	}
+	return v.cValue()
+}
+
+func (v *Value) cArray(end string) string {
+	return "(" + v.Parts[0].cType() + "[]){" + Join(v.Parts, ", ", (*Value).cValue) + end + "}"
+}
+
 // cSame returns the condition that the C expression at holds the value.
 func (v *Value) cSame(at string) string {
+	elements := func(array string) string {
+		i := -1
+		return Join(v.Parts, " && ", func(part *Value) string { i++; return part.cSame(fmt.Sprintf("%s[%d]", array, i)) })
+	}
+	fields := func(prefix string) string {
+		return Join(v.Parts, " && ", func(f *Value) string { return f.cSame(prefix + f.Name) })
+	}
 	switch v.Kind {
-	case Text, Chars:
+	case Text, Chars, Owned:
 		return fmt.Sprintf("strcmp(%s, %s) == 0", at, v.Quoted())
 	case Bytes:
 		return fmt.Sprintf("%sn == %d && memcmp(%[1]s, %[3]s, %[1]sn) == 0", at, len(v.Text), v.Quoted())
-	case Inline:
-		i := -1
-		return Join(v.Parts, " && ", func(part *Value) string { i++; return part.cSame(fmt.Sprintf("%s[%d]", at, i)) })
+	case Inline, Counted, Span, Buffers, Buffer:
+		return elements(at)
+	case List:
+		return fmt.Sprintf("%s && !%s[%d]", elements(at), at, len(v.Parts))
+	case Choice:
+		return elements("((" + v.Parts[0].cType() + " const*)" + at + ")")
 	case Pointer:
-		return fmt.Sprintf("%s->size == sizeof *%[1]s && ", at) + Join(v.Parts, " && ", func(f *Value) string { return f.cSame(at + "->" + f.Name) })
+		return fmt.Sprintf("%s->size == sizeof *%[1]s && ", at) + fields(at+"->")
+	case ByValue:
+		return fields(at + ".")
+	case Variant:
+		return fmt.Sprintf("%s->size == sizeof(NAME_%s) && %[1]s->tag == %[3]s && ", at, v.Record, v.Number) + fields("((const NAME_"+v.Record+"*)"+at+")->")
 	}
 	return at + " == " + v.cValue()
 }

@@ -32,12 +32,25 @@ MEMBERS          - {func: failed_line, returns: int32_t}
 
 func (a *API) yaml() string {
 	records := Join(a.Records, "", func(r *Value) string {
-		return fmt.Sprintf("      - struct: NAME_%s\n        members:\n          - {field: size, type: size as uint32_t}\n", r.Record) +
+		start := "members:\n          - {field: size, type: size as uint32_t}"
+		switch r.Kind {
+		case ByValue:
+			start = "members:"
+		case Variant:
+			start = "when: {tag: " + r.Number + "}\n        members:\n          - {field: head, type: NAME_head}"
+		}
+		return fmt.Sprintf("      - struct: NAME_%s\n        %s\n", r.Record, start) +
 			Join(r.Parts, "", func(f *Value) string { return fmt.Sprintf("          - {field: %s, type: %q}\n", f.Name, f.specType()) })
 	})
 	members := Join(a.Functions, "", func(f Function) string {
 		return fmt.Sprintf("          - {func: %s, params: {%s}, returns: %s}\n", f.Name, Join(f.Params, ", ", (*Value).specParam), f.Result.specType())
 	})
+	if count(a.Records, Variant) > 0 {
+		records = "      - {struct: NAME_head, grows: false, members: [{field: size, type: size as uint32_t}, {field: tag, type: uint16_t}]}\n" + records
+	}
+	if a.releases {
+		members += "          - {func: release, params: {memory: void*}}\n"
+	}
 	return a.named(strings.NewReplacer("RECORDS", records, "MEMBERS", members).Replace(inventedAPI))
 }
 
@@ -65,6 +78,23 @@ func (v *Value) specType() string {
 		return fmt.Sprintf("string as char[%d]", v.Size)
 	case Inline:
 		return fmt.Sprintf("%s[%d]", v.Parts[0].specType(), len(v.Parts))
+	case Counted:
+		return fmt.Sprintf("%s len=%sn", v.cType(), v.Name)
+	case Span:
+		return fmt.Sprintf("%s len=%sw*%[2]sh*2", v.cType(), v.Name)
+	case Buffers:
+		return fmt.Sprintf("%s len=%sn each=%[2]sw", v.cType(), v.Name)
+	case List:
+		if v.Parts[0].Kind == Text {
+			return "terminated strings"
+		}
+		return "terminated " + v.cType()
+	case Buffer:
+		return "buffer as " + v.cType()
+	case Choice:
+		return "const void* to=double|int32_t|string"
+	case Owned:
+		return "string as char* free=" + v.FreedBy
 	}
 	return v.cType()
 }

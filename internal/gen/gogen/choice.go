@@ -38,7 +38,7 @@ func (g *generator) choiceForm(m *member) *form {
 		return g.rawForm(m, "it is kept past the call, or Go has no form for one of its choices")
 	}
 	subject := m.call.Subject + "." + m.Name
-	name := g.helper(exported(trimPrefix(subject, g.api.Prefix)), m.call.Item, func(name string) string {
+	name := g.helper(exported(trimPrefix(strings.ReplaceAll(subject, ".", "_"), g.api.Prefix)), m.call.Item, func(name string) string {
 		decls := body{comment(name+" is "+subject+". Use the methods for the type that it points to.") +
 			block("type "+name+" struct", "at   cabi.Address", "link *cabi.Link")}
 		method := "func (c " + name + ") "

@@ -9,31 +9,38 @@ import (
 	"testing"
 
 	"abikit/internal/gen/gentest"
+	"abikit/internal/lists"
 	"abikit/internal/testkit"
 )
 
-// Random signatures carry random values from C to Go and from Go to C, and each
-// side compares what arrives with its own literal.
+// Random signatures carry random values from C to Go and from Go to C, and each side
+// compares what arrives with its own literal. Go is first the host, and then the plugin.
 func TestRandomCallsRoundTrip(t *testing.T) {
 	m := newModule(t)
 	random := rand.New(rand.NewPCG(*seed, 0))
-	var apis []*gentest.API
-	for _, name := range []string{"alder", "birch", "cedar", "hazel"} {
-		apis = append(apis, gentest.Invent(name, random, 30))
-	}
+	apis := []*gentest.API{gentest.Invent("alder", random, 30), gentest.InventAll("birch", random, 40), gentest.InventAll("cedar", random, 40)}
 	m.generate(gentest.Spec(t, apis...))
 
-	imports, runs := "", ""
-	for _, api := range apis {
-		m.write(api.Name+"/host.go", strings.NewReplacer(
-			"NAME", api.Name, "COUNT", strconv.Itoa(len(api.Functions)),
-			"METHODS", gentest.Join(api.Functions, "", goMethod), "CALLS", gentest.Join(api.Functions, "", goCall),
-		).Replace(inventedHost))
-		plugin := api.Plugin(t, filepath.Join(m.dir, "include"))
-		imports += fmt.Sprintf("import %q\n", "example/"+api.Name)
-		runs += fmt.Sprintf("%s.Run(t, %q)\n", api.Name, testkit.Install(t, plugin, filepath.Join(m.dir, api.Name+testkit.Ext())))
+	library := func(name, built string) string {
+		return testkit.Install(t, built, filepath.Join(m.dir, name+testkit.Ext()))
 	}
-	m.write("all_test.go", "package all\nimport \"testing\"\n"+imports+"func TestAll(t *testing.T) {\n"+runs+"}\n")
+	var imports, exports, registers, runs string
+	for _, api := range apis {
+		expand := strings.NewReplacer(
+			"NAME", api.Name, "COUNT", strconv.Itoa(len(api.Functions)),
+			"PEER_METHODS", methods(api, "Side", "api.Peer"), "HOST_METHODS", methods(api, "host", "hostapi.Host"), "CALLS", gentest.Join(api.Functions, "", goCall),
+		).Replace
+		m.write(api.Name+"/side.go", expand(inventedSide))
+		m.write(api.Name+"/host.go", expand(inventedHost))
+		include := filepath.Join(m.dir, "include")
+		imports += expand("import \"example/NAME\"\n")
+		exports += expand("import NAMEexport \"example/NAME/api/export\"\nimport NAMEapi \"example/NAME/api\"\n")
+		registers += expand("NAMEexport.Register(func() NAMEapi.Lifecycle { return NAME.Side{} })\n")
+		runs += fmt.Sprintf("try(t, %q, %[1]s.Host, %q, %q)\n", api.Name, library(api.Name, api.Plugin(t, include)), library(api.Name+"-host", api.Host(t, include)))
+	}
+	m.write("plugin/main.go", "package main\n"+imports+exports+"func init() {\n"+registers+"}\nfunc main() {}\n")
+	plugin := library("plugin", testkit.GoLibrary(t, filepath.Join(m.dir, "plugin"), "-trimpath"))
+	m.write("all_test.go", strings.NewReplacer("IMPORTS", imports, "RUNS", runs, "PLUGIN", strconv.Quote(plugin)).Replace(inventedTest))
 	program := filepath.Join(m.dir, "all.exe") // Windows needs the suffix, and the others do not mind it.
 	m.goTool("test", "-c", "-o", program)
 	if out, err := testkit.Command(program).CombinedOutput(); err != nil {
@@ -41,9 +48,13 @@ func TestRandomCallsRoundTrip(t *testing.T) {
 	}
 }
 
+func visible(values []*gentest.Value) []*gentest.Value {
+	return lists.Filter(values, func(v *gentest.Value) bool { return !v.IsLength })
+}
+
 // sides returns what a Go method takes and what it returns.
 func sides(f gentest.Function) (in, out []*gentest.Value) {
-	for _, p := range f.Params {
+	for _, p := range visible(f.Params) {
 		if p.Out {
 			out = append(out, p)
 		} else {
@@ -55,18 +66,41 @@ func sides(f gentest.Function) (in, out []*gentest.Value) {
 
 func capital(name string) string { return strings.ToUpper(name[:1]) + name[1:] }
 
-func goMethod(f gentest.Function) string {
-	in, out := sides(f)
-	return fmt.Sprintf("func (host) %s(%s) (%s) {\ncalls++\n%s\nreturn %s\n}\n", capital(f.Name),
-		gentest.Join(in, ", ", func(p *gentest.Value) string { return p.Name + " " + goType(p) }), gentest.Join(out, ", ", goType),
-		gentest.Join(in, "\n", func(p *gentest.Value) string {
-			return fmt.Sprintf("same(%q, %s, %s)", f.Name+"."+p.Name, p.Name, goValue(p))
-		}), gentest.Join(out, ", ", goValue))
+// methods implements a table, whose name starts that of each choice's type.
+func methods(api *gentest.API, receiver, table string) string {
+	return gentest.Join(api.Functions, "", func(f gentest.Function) string { return goMethod(f, receiver, table) })
 }
 
+func goMethod(f gentest.Function, receiver, table string) string {
+	in, out := sides(f)
+	var params, checks []string
+	for _, p := range in {
+		received, got := goType(p), p.Name
+		switch p.Kind {
+		case gentest.Buffer:
+			received, got = "cabi.Memory["+goType(p.Parts[0])+"]", fmt.Sprintf("%s.Slice(%d)", p.Name, len(p.Parts))
+		case gentest.Choice:
+			received, got = table+capital(f.Name)+capital(p.Name), p.Name+".As"+choice(p)+"()"
+		}
+		params, checks = append(params, p.Name+" "+received), append(checks, fmt.Sprintf("same(%q, %s, %s)\n", f.Name+"."+p.Name, got, goValue(p)))
+	}
+	return fmt.Sprintf("func (%s) %s(%s) (%s) {\ncalls++\n%sreturn %s\n}\n", receiver, capital(f.Name),
+		strings.Join(params, ", "), gentest.Join(out, ", ", goType), strings.Join(checks, ""), gentest.Join(out, ", ", goValue))
+}
+
+// choice returns the end of a method's name for the choice that v makes, if it is one.
+func choice(v *gentest.Value) string {
+	if v.Kind != gentest.Choice {
+		return ""
+	}
+	return map[gentest.Kind]string{gentest.Float: "Double", gentest.Int: "Int32", gentest.Text: "String"}[v.Parts[0].Kind]
+}
+
+// goCall calls f of other. A client of the host's table gives no error where it can have none.
 func goCall(f gentest.Function) string {
 	in, out := sides(f)
-	return fmt.Sprintf("same(%q, all(peer.%s(%s)), all(%s, nil))\n", f.Name, capital(f.Name), gentest.Join(in, ", ", goValue), gentest.Join(out, ", ", goValue))
+	return fmt.Sprintf("same(%q, all(other.%s(%s)), all(%s))\n",
+		f.Name, capital(f.Name)+gentest.Join(in, "", choice), gentest.Join(in, ", ", goValue), gentest.Join(out, ", ", goValue))
 }
 
 func goType(v *gentest.Value) string {
@@ -87,69 +121,154 @@ func goType(v *gentest.Value) string {
 		return fmt.Sprintf("[%d]%s", len(v.Parts), goType(v.Parts[0]))
 	case gentest.Pointer:
 		return "*api." + capital(v.Record)
+	case gentest.Long:
+		return "cabi.Long"
+	case gentest.ULong:
+		return "cabi.ULong"
+	case gentest.ByValue:
+		return "api." + capital(v.Record)
+	case gentest.Counted, gentest.Span, gentest.List, gentest.Buffer:
+		return "[]" + goType(v.Parts[0])
+	case gentest.Buffers:
+		return "[][]" + goType(v.Parts[0].Parts[0])
+	case gentest.Variant:
+		return "api.AnyHead"
 	}
 	return "string"
 }
 
 func goValue(v *gentest.Value) string {
+	elements := func(v *gentest.Value) string { return "{" + gentest.Join(v.Parts, ", ", goValue) + "}" }
+	fields := func() string {
+		return gentest.Join(visible(v.Parts), ", ", func(f *gentest.Value) string { return capital(f.Name) + ": " + goValue(f) }) + "}"
+	}
 	switch v.Kind {
 	case gentest.Bool:
 		return strconv.FormatBool(v.Number == "1")
 	case gentest.NullText:
 		return "cabi.NullString{}"
-	case gentest.Text, gentest.Chars, gentest.Bytes:
+	case gentest.Text, gentest.Chars, gentest.Bytes, gentest.Owned:
 		return goType(v) + "(" + v.Quoted() + ")"
-	case gentest.Inline:
-		return goType(v) + "{" + gentest.Join(v.Parts, ", ", goValue) + "}"
+	case gentest.Inline, gentest.Counted, gentest.Span, gentest.List, gentest.Buffer:
+		return goType(v) + elements(v)
+	case gentest.Buffers:
+		return goType(v) + "{" + gentest.Join(v.Parts, ", ", elements) + "}"
+	case gentest.Choice:
+		return goValue(v.Parts[0])
 	case gentest.Pointer:
-		return "&api." + capital(v.Record) + "{" + gentest.Join(v.Parts, ", ", func(f *gentest.Value) string { return capital(f.Name) + ": " + goValue(f) }) + "}"
+		return "&api." + capital(v.Record) + "{" + fields()
+	case gentest.ByValue:
+		return goType(v) + "{" + fields()
+	case gentest.Variant:
+		return "&api." + capital(v.Record) + "{Head: api.Head{Tag: " + v.Number + "}, " + fields()
 	}
 	return goType(v) + "(" + v.Number + ")"
 }
 
-const inventedHost = `package NAME
+const inventedSide = `package NAME
 
 import (
+	"fmt"
 	"reflect"
-	"testing"
 
+	"abikit/sdk/go/cabi"
+	"example/NAME/api"
+)
+
+type Side struct{}
+
+var calls, failures int32
+
+func same(what string, got, want any) {
+	if !reflect.DeepEqual(got, want) {
+		fmt.Printf("NAME, %s: got %#v, want %#v\n", what, got, want)
+		failures++
+	}
+}
+
+// all drops the error of a call that succeeded.
+func all(values ...any) []any {
+	if last := len(values) - 1; values[last] == nil {
+		return values[:last]
+	}
+	return values
+}
+
+PEER_METHODS
+func (Side) Release(cabi.Address) { same("release", "memory that the bindings did not take back", nil) }
+
+func (Side) FailedLine() int32 {
+	same("calls from C", calls, int32(COUNT))
+	return failures
+}
+
+// Load is the plugin.
+func (Side) Load(other *api.Host) cabi.Offer {
+CALLS
+	return api.OfferPeer(Side{})
+}
+`
+
+const inventedHost = `//go:build !cgo
+
+package NAME
+
+import (
 	"abikit/core/bind"
 	"abikit/sdk/go/cabi"
 	"example/NAME/api"
 	"example/NAME/hostapi"
 )
 
-type host struct{}
+type host struct{ Side }
 
-var (
-	t     *testing.T
-	calls int
-	_     cabi.NullString
-	_     api.Peer
-)
+var _ = all(cabi.Address(0), api.Version)
 
-func same(what string, got, want any) {
-	if !reflect.DeepEqual(got, want) {
-		t.Errorf("NAME, %s: got %#v, want %#v", what, got, want)
-	}
-}
-
-func all(values ...any) []any { return values }
-
-METHODS
-func Run(test *testing.T, path string) {
-	t = test
+HOST_METHODS
+// Host runs the C plugin at path, and counts what went wrong.
+func Host(path string) int32 {
 	h, err := hostapi.NewHost(bind.Config[host]{})
 	same("NewHost", err, nil)
 	table, err := hostapi.NewHostTable(h, host{})
 	same("NewHostTable", err, nil)
 	loaded, err := hostapi.Load(h, table, path, new(host))
 	if err != nil {
-		t.Fatal(err)
+		panic(err)
 	}
-	peer := loaded.Plugin
-	same("calls from C", calls, COUNT)
+	other := loaded.Plugin
 CALLS
-	same("the line on which C saw a wrong value", all(peer.FailedLine()), all(int32(0), nil))
+	same("the line on which C saw a wrong value", all(other.FailedLine()), all(int32(0)))
+	return Side{}.FailedLine()
 }
+`
+
+const inventedTest = `package all
+
+import (
+	"testing"
+
+	"abikit/core/native"
+	"abikit/sdk/go/cabi"
+)
+
+IMPORTS
+var goPlugin, openErr = native.Open("go", PLUGIN)
+
+func try(t *testing.T, name string, goHost func(string) int32, cPlugin, cHost string) {
+	if goHost(cPlugin) != 0 {
+		t.Errorf("%s failed in a Go host", name)
+	}
+	host, err := native.Open("c", cHost)
+	if err != nil || openErr != nil {
+		t.Fatal(err, openErr)
+	}
+	drive, _ := host.Lookup(name + "_drive")
+	run, _ := goPlugin.Lookup(name + "_run")
+	if line, err := native.Call(drive, cabi.Shape{Params: 1}, &cabi.Args{cabi.Word(run)}); int32(line) != 0 || err != nil {
+		t.Errorf("%s failed in a Go plugin: line %d of the C host, %v", name, int32(line), err)
+	}
+}
+
+func TestAll(t *testing.T) {
+RUNS}
 `
