@@ -188,7 +188,7 @@ func (c *checker) findingOf(r run, e trial.Event, step string) Finding {
 		return Finding{Rule: scriptError, Cause: cause, Output: stack}
 	case core.BadCall:
 		if e.Cause == core.WrongThread {
-			return Finding{Rule: offThread, Member: e.Member, Cause: e.Member + " was called off the game thread, and refused"}
+			return Finding{Rule: offThread, Member: e.Member, Cause: strings.Replace(e.Subject, " and refused", ", and refused", 1)}
 		}
 		return Finding{Rule: badCall, Member: e.Member, Cause: e.Subject}
 	case core.BadRegistration:

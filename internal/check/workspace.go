@@ -146,6 +146,7 @@ func (w *workspace) reports() *Reports {
 	all := &Reports{Verdict: Pass}
 	for _, c := range w.checkers {
 		c.judgeAmongOthers()
+		c.allowForStandIn()
 		all.Plugins = append(all.Plugins, c.conclude())
 		if c.Verdict == Fail || all.Verdict == Pass {
 			all.Verdict = c.Verdict

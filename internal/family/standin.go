@@ -63,6 +63,32 @@ func LeadingAnswers(script io.Reader) (answers []string) {
 // Attach gives a game the stand-in host, and has the real hosts follow the project's spec.
 // The options must be complete otherwise, and start one game.
 func (p *Project) Attach(o *sim.Options, run Run) (*standin.Host, error) {
+	host, err := p.standIn(run)
+	if err != nil {
+		return nil, err
+	}
+	for _, f := range p.Families {
+		if version, stated := run.Versions[f.Name]; !f.StandsIn {
+			if !stated {
+				version = f.Host.Versions[0]
+			}
+			f.Host.amend(o, version, host)
+		}
+	}
+	o.StandIn = host
+	return host, nil
+}
+
+// Services returns the ids of those that the stand-in provides, given a script's leading answers.
+func (p *Project) Services(answers []string) []string {
+	host, err := p.standIn(Run{Answers: answers})
+	if err != nil {
+		return nil // A run reports that.
+	}
+	return host.Services()
+}
+
+func (p *Project) standIn(run Run) (*standin.Host, error) {
 	config := standin.Config{Versions: run.Versions, Checks: run.Checks, OnEvent: run.OnEvent}
 	config.APIOf = func(library string) string { return p.standsInFor(library, run) }
 	if p.spec != nil {
@@ -79,15 +105,6 @@ func (p *Project) Attach(o *sim.Options, run Run) (*standin.Host, error) {
 	for _, line := range run.Answers {
 		host.Answer(line) // The script says it again, and a mistake then has its place.
 	}
-	for _, f := range p.Families {
-		if version, stated := run.Versions[f.Name]; !f.StandsIn {
-			if !stated {
-				version = f.Host.Versions[0]
-			}
-			f.Host.amend(o, version, host)
-		}
-	}
-	o.StandIn = host
 	return host, nil
 }
 
@@ -153,7 +170,7 @@ func (a *attached) Configure(o *sim.Options) (err error) {
 func (a *attached) Exercise() {
 	a.Driver.Exercise()
 	if a.standIn != nil {
-		a.standIn.Exercise(
+		a.standIn.Exercise(a.Name,
 			func(name string) { a.Note(trial.Step, "calling "+name) },
 			func(name, why string) { a.Add(trial.Event{Kind: trial.LeftToScript, Subject: name, Detail: why}) })
 		a.Server.Frame()
@@ -166,7 +183,7 @@ type standInDriver struct{ *attached }
 func (standInDriver) Configure(*sim.Options) error { return nil }
 
 func (d standInDriver) Describe() {
-	if needs := d.standIn.Needs(); needs != (cabi.Version{}) {
+	if needs := d.standIn.Needs(d.Name); needs != (cabi.Version{}) {
 		d.Add(trial.Event{Kind: trial.Described, Version: needs})
 	}
 }

@@ -15,11 +15,11 @@ import (
 // mostListed ends an enumeration that does not end by itself.
 const mostListed = 1024
 
-// Exercise calls all that the spec says enough about to call it rightly: each callback, and
+// Exercise calls all in a plugin that the spec says enough about to call it rightly: each callback, and
 // each export and object, from creation to destruction. It tells next of each call before it
 // makes it, and skipped of each function that it leaves to a script.
-func (h *Host) Exercise(next func(name string), skipped func(name, why string)) {
-	for _, l := range h.running() {
+func (h *Host) Exercise(plugin string, next func(name string), skipped func(name, why string)) {
+	for _, l := range lists.Filter(h.running(), func(l *load) bool { return l.name == plugin }) {
 		x := &exercise{load: l, next: next, skipped: skipped, explored: map[*object]bool{}}
 		if l.own != nil && l.api.Load != nil && !l.isStarted {
 			continue

@@ -191,12 +191,9 @@ func (h *Host) Close() {
 	}
 }
 
-// Needs returns the version that the first library asks for, or zero if it states none.
-func (h *Host) Needs() cabi.Version {
-	if len(h.libraries) == 0 {
-		return cabi.Version{}
-	}
-	return h.libraries[0].needs
+// Needs returns the version that a library asks for, or zero if it states none.
+func (h *Host) Needs(name string) cabi.Version {
+	return cmp.Or(lists.Find(h.libraries, func(lib *library) bool { return lib.name == name }), new(library)).needs
 }
 
 func (lib *library) reload() {

@@ -66,7 +66,7 @@ func (r *rig) play(session string) {
 // exercise returns what the default exercise calls, and what it leaves with the reason.
 func (r *rig) exercise() (called string, skipped map[string]string) {
 	skipped = map[string]string{}
-	r.Exercise(func(name string) { called += name + "\n" }, func(name, why string) { skipped[name] = why })
+	r.Exercise("p", func(name string) { called += name + "\n" }, func(name, why string) { skipped[name] = why })
 	if r.Failures() > 0 {
 		r.t.Fatal(&r.log)
 	}
