@@ -28,7 +28,7 @@ import "embed"
 //go:embed core/sco/storage/*[^t].go
 //go:embed core/sim/*[^t].go core/sim/script.go core/sim/transcript.go core/sim/verdict.go
 //go:embed core/sim/simtest/simtest.go
-//go:embed sdk/go/cabi/*[^t].go sdk/go/cabi/caught.go sdk/go/cabi/gift.go sdk/go/cabi/object.go sdk/go/cabi/variant.go
+//go:embed sdk/go/cabi/*[^t].go sdk/go/cabi/caught.go sdk/go/cabi/gift.go sdk/go/cabi/object.go sdk/go/cabi/part.go sdk/go/cabi/variant.go
 //go:embed sdk/go/cabi/cshared/*.c sdk/go/cabi/cshared/*[^t].go sdk/go/cabi/cshared/*.h
 //go:embed sdk/go/ruapi/*[^t].go
 //go:embed sdk/go/ruapi/export/ru.export.go sdk/go/ruapi/export/*[^t].go

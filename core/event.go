@@ -80,6 +80,7 @@ const (
 // Why a call is refused.
 const (
 	DeadHandle  Cause = "dead-handle" // NULL, foreign, or that of a load which has ended
+	DeadObject  Cause = "dead-object" // NULL, foreign, or destroyed
 	WrongThread Cause = "wrong-thread"
 	BadArgument Cause = "bad-argument" // NULL, short or oversized
 )

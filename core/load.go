@@ -4,6 +4,7 @@ import (
 	"errors"
 	"fmt"
 	"runtime"
+	"strings"
 
 	"abikit/core/native"
 	"abikit/sdk/go/cabi"
@@ -243,7 +244,7 @@ func (p *Plugin) run(step Step) error {
 	switch ending := p.ending.Load(); {
 	case ending != nil:
 		return fmt.Errorf("crashed during %s: %w", ending.Where, ending.Fault)
-	case err == nil || causeOf(err, "") == WrongVersion:
+	case err == nil || causeOf(err, "") == WrongVersion || strings.HasPrefix(err.Error(), step.Export):
 		return err
 	case status || err == ErrNull:
 		return fmt.Errorf("%s %w", step.Export, err)

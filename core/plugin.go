@@ -63,6 +63,18 @@ func (p *Plugin) Busy() bool { return p.calls.Load() > 0 }
 // Restored reports whether this load brings a previous build back.
 func (p *Plugin) Restored() bool { return p.build.previous }
 
+// Path returns the file that the plugin was loaded from, or "" for Go code.
+func (p *Plugin) Path() string { return p.build.Path }
+
+// PluginOf returns the load whose [Plugin.Link] is link, or nil if there is none or it has stopped.
+func PluginOf(link *cabi.Link) *Plugin {
+	if link == nil || link.Stopped() {
+		return nil
+	}
+	b, _ := link.Bridge.(bridge)
+	return b.plugin
+}
+
 // Library returns the plugin's library, or nil for Go code.
 func (p *Plugin) Library() *native.Library {
 	library, _ := p.image.(*native.Library)

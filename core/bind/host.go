@@ -63,6 +63,7 @@ type Checker interface {
 // The checks that a call can fail.
 const (
 	DeadHandle  = core.DeadHandle
+	DeadObject  = core.DeadObject
 	WrongThread = core.WrongThread
 	BadArgument = core.BadArgument
 )
@@ -107,23 +108,44 @@ func printUnreturned(e core.Event) {
 	}
 }
 
-// Refuse reports a refused call and returns its result. handle is 0 if member takes none.
+// Refuse reports a refused call and returns its result. handle is the call's self or else
+// its this, and 0 if member takes neither.
 func (h *Host[P]) Refuse(member string, why core.Cause, handle cabi.Address, result cabi.Word) cabi.Word {
-	e := core.Event{Kind: core.BadCall, Where: member, Cause: why}
+	text := " was refused for a NULL, short or oversized argument"
 	switch why {
 	case DeadHandle:
-		e.Text = member + " was refused for a handle that is NULL, foreign or of an unloaded plugin"
+		text = " was refused for a handle that is NULL, foreign or of an unloaded plugin"
+	case DeadObject:
+		text = " was refused for an object that is NULL, foreign or destroyed"
 	case WrongThread:
-		e.Text = member + " was called off the game thread and refused"
-	default:
-		e.Text = member + " was refused for a NULL, short or oversized argument"
+		return h.RefuseOff(member, "game", handle, result)
 	}
+	h.reportCall(handle, core.Event{Kind: core.BadCall, Where: member, Cause: why, Text: member + text})
+	return result
+}
+
+// RefuseOff is [Host.Refuse] for a call that belongs on the named thread.
+func (h *Host[P]) RefuseOff(member, thread string, handle cabi.Address, result cabi.Word) cabi.Word {
+	text := member + " was called off the " + thread + " thread and refused"
+	h.reportCall(handle, core.Event{Kind: core.BadCall, Where: member, Cause: WrongThread, Text: text})
+	return result
+}
+
+func (h *Host[P]) reportCall(handle cabi.Address, e core.Event) {
 	if p := h.Plugin(handle); p != nil {
 		p.Report(e)
 	} else {
 		h.Report(e)
 	}
-	return result
+}
+
+// Plugin returns the running load that holds handle, or the only one that has been handed
+// the host's object at that address. It is nil if there is none.
+func (h *Host[P]) Plugin(handle cabi.Address) *core.Plugin {
+	if p := h.Handles.Plugin(handle); p != nil || handle == 0 {
+		return p
+	}
+	return core.PluginOf(h.Link.Holder(handle))
 }
 
 // LinkOf returns the link of the load that holds handle, or else the host's own.

@@ -1,6 +1,7 @@
 package bind
 
 import (
+	"cmp"
 	"errors"
 	"path/filepath"
 	"strings"
@@ -30,8 +31,8 @@ type Loaded struct {
 // Running reports whether the plugin has been neither unloaded nor stopped by a fault.
 func (l *Loaded) Running() bool { return l.plugin.Running() }
 
-// Unload calls the plugin's unload entry point, withdraws its handle and callbacks,
-// and closes the library.
+// Unload destroys the plugin's objects, calls its unload entry point, withdraws its handle
+// and callbacks, and closes the library.
 func (l *Loaded) Unload() error {
 	if l.Running() && l.plugin.Busy() {
 		return ErrBusy
@@ -62,9 +63,22 @@ type Generated[L any] interface {
 	Steps(p *core.Plugin, table *Table) core.Steps
 }
 
-// Load loads the library at path, whose handle stands for self and, once it is dead, for
-// remains. Without a table, it only opens and gates the library.
+// Open opens and gates the library at path, whose handle stands for self and, once it is
+// dead, for remains.
+func Open[L any, G Generated[L], P any](host *Host[P], path string, self, remains *P) (*L, error) {
+	return load(host, path, self, remains, func(l G, p *core.Plugin) core.Steps {
+		steps := l.Steps(p, nil)
+		steps.Load, steps.Admit, steps.Unload = core.Step{}, nil, core.Step{}
+		return steps
+	})
+}
+
+// Load is [Open], and also starts the plugin. table is nil if its load entry point takes none.
 func Load[L any, G Generated[L], P any](host *Host[P], table *Table, path string, self, remains *P) (*L, error) {
+	return load(host, path, self, remains, func(l G, p *core.Plugin) core.Steps { return l.Steps(p, table) })
+}
+
+func load[L any, G Generated[L], P any](host *Host[P], path string, self, remains *P, stepsOf func(G, *core.Plugin) core.Steps) (*L, error) {
 	path, err := filepath.Abs(path) // a reload may come after a change of directory
 	if err != nil {
 		return nil, err
@@ -72,10 +86,9 @@ func Load[L any, G Generated[L], P any](host *Host[P], table *Table, path string
 	var latest G
 	prepare := func(p *core.Plugin) (core.Steps, error) {
 		latest = new(L)
-		steps := latest.Steps(p, table)
-		if table == nil {
-			steps.Load, steps.Admit, steps.Unload = core.Step{}, nil, core.Step{}
-		}
+		steps := stepsOf(latest, p)
+		steps.Unload = afterObjects(p.Link, steps.Unload)
+		p.Own(func() { host.Link.EndMadeFor(p.Link) })
 		return steps, host.Issue(p, self, remains)
 	}
 	result := new(L)
@@ -93,4 +106,15 @@ func Load[L any, G Generated[L], P any](host *Host[P], table *Table, path string
 		return nil, err
 	}
 	return result, nil
+}
+
+// afterObjects returns a step that destroys what is left of a plugin's objects before it runs unload.
+func afterObjects(link *cabi.Link, unload core.Step) core.Step {
+	return core.Step{Export: cmp.Or(unload.Export, "the unload"), Call: func() error {
+		err := link.DestroyObjects()
+		if unload.Call == nil || link.Stopped() {
+			return err
+		}
+		return cmp.Or(unload.Call(), err)
+	}}
 }

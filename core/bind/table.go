@@ -31,16 +31,7 @@ func (h *Host[P]) NewTable(describe func(*cabi.Link) Layout) (*Table, error) {
 
 // Build is [Host.NewTable] for a layout that is not to be amended.
 func (h *Host[P]) Build(layout Layout) (*Table, error) {
-	if onCall := h.config.OnCall; onCall != nil {
-		for i, t := range layout.Thunks {
-			layout.Thunks[i].Run = func(args *cabi.Args) cabi.Word {
-				result := t.Run(args)
-				onCall(t.Slot, result)
-				return result
-			}
-		}
-	}
-	original, err := h.Link.NewTable(layout.Size, layout.Thunks)
+	original, err := h.Link.NewTable(layout.Size, h.Watched(layout.Thunks))
 	if err != nil {
 		return nil, err
 	}
@@ -55,6 +46,23 @@ func (h *Host[P]) Build(layout Layout) (*Table, error) {
 	t.shared, err = t.copy()
 	return t, err
 }
+
+// Watched returns thunks, having made them tell [Options.OnCall] of each call.
+func (h *Host[P]) Watched(thunks []cabi.Thunk) []cabi.Thunk {
+	if onCall := h.config.OnCall; onCall != nil {
+		for i, t := range thunks {
+			thunks[i].Run = func(args *cabi.Args) cabi.Word {
+				result := t.Run(args)
+				onCall(t.Slot, result)
+				return result
+			}
+		}
+	}
+	return thunks
+}
+
+// TableOf returns an object of the host's, which may be nil, as the table that a load hands over.
+func TableOf(object *cabi.Object) *Table { return &Table{shared: object.Encode(nil)} }
 
 // Shared returns the table that all plugins may use, if it has no self field.
 func (t *Table) Shared() cabi.Address { return t.shared }

@@ -87,7 +87,7 @@ func (h *Host) runSelfTest(test *published) (checks []Check) {
 	}
 	h.call(p, Interface, test.where, func() error {
 		err := ruapi.NewSelftestIfaceV1(p.life.Link, test.table).Run(add)
-		if _, absent := errors.AsType[*cabi.TooOldError](err); err != nil && !absent {
+		if err != nil && !errors.Is(err, cabi.ErrAbsent) {
 			add(cabi.Some("FAIL"), cabi.Some("its self-test did not finish"), err.Error())
 		}
 		return nil // the plugin's link has dealt with a fault

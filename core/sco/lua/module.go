@@ -43,7 +43,7 @@ func (s *script) pushFuncs(funcs map[string]sandbox.Func) {
 
 // resultOf is the result that a script is told for an error of the client.
 func resultOf(err error) scoapi.Result {
-	if _, tooOld := errors.AsType[*cabi.TooOldError](err); tooOld {
+	if errors.Is(err, cabi.ErrAbsent) {
 		return scoapi.Unavailable
 	}
 	if errors.Is(err, cabi.ErrNUL) {

@@ -37,7 +37,7 @@ type Loaded struct {
 // Open opens the library at path and finds its exports. Calls from it reach the
 // host with plugin as self. It refuses a plugin that needs another version.
 func Open[P any](host *bind.Host[P], path string, plugin *P) (*Loaded, error) {
-	return bind.Load[Loaded](host, nil, path, plugin, nil)
+	return bind.Open[Loaded](host, path, plugin, nil)
 }
 
 // Load is Open, and then calls sco_plugin_load with table. A failure leaves nothing

@@ -64,8 +64,8 @@ func (s server) word(value string) string {
 	switch s.goEnding {
 	case contract.WithValue, contract.WithHandle:
 		encoded := s.keeper(s.Result.Lasts).encode(s.result, value)
-		if s.creates() && s.Makes == s.Result {
-			encoded = "link.Created(cabi.Address(" + encoded + "), thisState)"
+		if s.Makes == s.Result {
+			encoded = s.created(encoded)
 		}
 		return s.result.toWord(encoded)
 	case contract.WithOK:
@@ -112,8 +112,8 @@ func (s server) writeOutput(p *param) (write string) {
 	} else {
 		write = out.store(keeper.encode(out, out.goName))
 	}
-	if s.creates() && s.Makes == p.Elem {
-		write += "\nlink.Created(" + out.address() + ", thisState)"
+	if created := s.created(out.address()); s.Makes == p.Elem && created != out.address() {
+		write += "\n" + created
 	}
 	if p.mayBeAbsent() {
 		return block("if "+p.word+" != 0", write)

@@ -59,9 +59,6 @@ func (f *function) caller() *caller {
 		c.prepare = append(c.prepare, step{code: "resultAt := scratch.Alloc(" + sizeOf(f.Result.Record) + ")"})
 		c.words = append(c.words, "cabi.Word(resultAt)")
 	}
-	if c.destroys() {
-		c.outputs = append(c.outputs, step{code: "link.Destroyed(" + c.thisAddress() + ")"})
-	}
 	if body(c.words).mentions("kept") {
 		c.outputs = slices.Insert(c.outputs, 0, step{code: "kept.Replace()"})
 	}
@@ -76,21 +73,13 @@ func (f *function) caller() *caller {
 	return c
 }
 
-// thisAddress returns the address of the call's This, if it has one.
-func (c *caller) thisAddress() string {
-	if c.This == nil {
-		return ""
-	}
-	return "cabi.Address(" + strings.TrimPrefix(c.words[c.This.Index], "cabi.Word(")
-}
-
 func (c *caller) take(name, goType string) { c.takes = append(c.takes, variable{name, goType}) }
 func (c *caller) give(name, goType string) { c.gives = append(c.gives, variable{name, goType}) }
 
 func (c *caller) canFail() bool {
 	sharedLength := func(p *param) bool { return p.hidden && p.Role == contract.Counter && len(p.Users) > 1 }
 	refusable := func(p *param) bool { return p.form.whyRaw == "" && (p.Shape >= contract.Span || p.Each != "") }
-	return !c.Certain() || c.hasOutputs() || c.creates() || c.destroys() || c.result.frees() || c.Result != nil && c.Result.Shape == contract.Span ||
+	return !c.Certain() || c.hasOutputs() || c.tracksObjects() || c.creates() || c.destroys() || c.result.frees() || c.Result != nil && c.Result.Shape == contract.Span ||
 		c.goEnding != contract.Silent && (c.goEnding != contract.WithValue || c.result.form.fallible) ||
 		slices.ContainsFunc(c.params, func(p *param) bool { return c.closureOf(p) != nil || sharedLength(p) || refusable(p) })
 }
@@ -106,26 +95,19 @@ func (c *caller) follow(m *member) {
 // methods returns those of receiver that call f, with their comments.
 func (f *function) methods(receiver string) (all body) {
 	for _, f := range f.picks() {
-		all.add(f.describe("calls") + f.caller().method(receiver, f.goName))
+		all.add(f.describe(f.goName, "calls") + f.caller().method(receiver, f.goName))
 	}
 	return all
 }
 
 // method returns the function as a method of receiver.
 func (c *caller) method(receiver, name string) string {
-	takes, gives, b := c.takes, c.gives, c.statements()
+	takes, gives, b := c.inputs(), c.gives, c.statements()
 	var first body
 	if c.Table != nil {
 		first.add("this := " + c.slot())
-		if b.mentions("link") {
-			first.add("link := c.table.Link")
-		}
-	} else {
-		takes = append([]variable{{"link", "*cabi.Link"}}, takes...)
 	}
-	if c.Kind == contract.Callback {
-		first.when("f.Owner != nil", "link = f.Owner")
-	}
+	first.add(c.receiverParts(b)...)
 	if !c.fallible {
 		gives = unnamed(gives)
 	}
@@ -133,13 +115,17 @@ func (c *caller) method(receiver, name string) string {
 }
 
 func (c *caller) statements() (b body) {
+	if c.fallible {
+		b.add(c.spell(c.enter())...)
+	}
+	b.add(c.part()...)
 	if c.visits {
 		b.add(visit("link", c.Subject, c.fallible))
 	}
 	var rest body
 	switch {
 	case c.fallible:
-		rest = c.spellToEnd(slices.Concat(c.prepare, c.cross(), c.retry(), c.replies, c.checkResult(), c.outputs))
+		rest = c.spellToEnd(slices.Concat(c.prepare, c.cross(), c.retry(), c.replies, c.checkResult(), c.outputs, c.leave()))
 		if c.short != nil {
 			rest = body{block("for", rest...)}
 		}
@@ -149,7 +135,7 @@ func (c *caller) statements() (b body) {
 	default:
 		rest.add("word := "+c.callOr(), "return "+c.result.form.read)
 	}
-	b.add(c.objectState(rest, c.thisAddress(), fromGo)...)
+	b.add(c.objectKeepers(rest, "link", fromGo)...)
 	switch {
 	case c.scratch() == "nil":
 	case c.roomy || c.prepare != nil || c.lent > cabi.FewSlices:
@@ -265,6 +251,9 @@ func (c *caller) checkResult() (steps []step) {
 	case contract.WithOutcome:
 		return []step{{code: c.result.form.read + ".Err()", fallible: true}}
 	case contract.WithHandle:
+		if c.made(c.Call) != nil && c.Makes == c.Result {
+			return append([]step{c.leaveIf("word == 0", refused)}, c.receive(c.result)...)
+		}
 		return append(c.receive(c.result), c.leaveIf("result == 0", refused))
 	case contract.WithValue:
 		if c.Result.Has(contract.NotNull) && c.Result.Shape != contract.Text { // a NULL string reads as empty
@@ -285,7 +274,7 @@ func (c *caller) checkResult() (steps []step) {
 // receive reads a result or an output, and sees to what comes with having it.
 func (c *caller) receive(m *member) (steps []step) {
 	if c.creates() && c.Makes == m.Value {
-		steps = append(steps, step{code: "link.Created(" + m.address() + ", thisState)"})
+		steps = c.begin(m)
 	}
 	return append(append(steps, step{m.goName, c.readOutput(m), m.form.fallible}), c.free(m)...)
 }

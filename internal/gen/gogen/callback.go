@@ -87,8 +87,8 @@ func (g *generator) dispatcher(a *spec.Alias) body {
 	name := g.in(g.dir, "Dispatch"+g.derived(a, "%s"), a.Info())
 	return body{comment(name+" calls every "+a.Name+" in list, in one crossing, and tells onFault of each that faults. The arguments are put in scratch, which the caller resets.") +
 		block(signature("func "+name+"[T any]", append(params, variable{"onFault", "func(T, *native.Fault)"}), nil),
-			list("frame := cabi.Args{", c.words, "}"),
-			fmt.Sprintf("list.Dispatch(%s, &frame, %d, onFault)", f.callShape(), context))}
+			append(f.part(), list("frame := cabi.Args{", c.words, "}"),
+				fmt.Sprintf("list.Dispatch(%s, &frame, %d, onFault)", f.callShape(), context))...)}
 }
 
 // receiveClosures gives a plugin's function a Go func for each callback that lasts

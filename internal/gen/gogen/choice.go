@@ -48,7 +48,7 @@ func (g *generator) choiceForm(m *member) *form {
 				results = []variable{{"v", choice.form.goType}, {"err", "error"}}
 			}
 			if m.Dir != spec.Out {
-				decls.add(comment("As"+choice.goName+" reads the value.") + block(signature(method+"As"+choice.goName, nil, results), "return "+choice.form.read))
+				decls.add(comment("As"+choice.goName+" reads the value.") + block(signature(method+"As"+choice.goName, nil, results), withLink("c.link", "return "+choice.form.read)...))
 			}
 			if m.Dir != spec.In {
 				kept := keeper{code: "c.link.UntilNextCall(" + strconv.Quote(subject) + ")"}

@@ -13,6 +13,8 @@ import (
 const (
 	exportDoc = "turns a Go plugin of the %s API into a shared library, by defining its entry points. Call Register from an init function of package main, and build with -buildmode=c-shared."
 
+	importC = `import "C"`
+
 	// cgoPlatforms are those on which package cshared has a bridge.
 	cgoPlatforms = "//go:build cgo && ((linux && (amd64 || arm64)) || (windows && amd64))"
 )
@@ -21,12 +23,18 @@ const (
 // apart from the plugin package, so that only a library needs a C compiler.
 func (g *generator) exportPackage() {
 	g.dir = path.Join(g.api.Go.Plugin, "export")
-	all := g.served()
+	all, entry := g.served(), g.servedEntry()
+	if entry != nil {
+		all = append(all, entry.functions...)
+	} else if v := g.api.Entry; v != nil {
+		g.gap(v.Pos, v.Name, "cannot be exported, so a Go plugin cannot be a library", "a host may read it before Go runs, and it holds more than functions and a version")
+		return
+	}
 	if len(all) == 0 {
 		return
 	}
 	for _, e := range all {
-		if !token.IsIdentifier(e.Subject) || e.Subject == "init" {
+		if symbol := g.symbol(e); !token.IsIdentifier(symbol) || symbol == "init" {
 			g.gap(e.Pos, e.Subject, "cannot be exported, so a Go plugin cannot be a library", "cgo names a symbol after its Go function")
 			return
 		}
@@ -34,7 +42,7 @@ func (g *generator) exportPackage() {
 			g.gap(e.Pos, e.Subject, "cannot be exported, so a Go plugin cannot be a library", "it passes a struct by value")
 			return
 		}
-		g.in(g.dir, e.Subject, e.Item)
+		g.in(g.dir, g.symbol(e), e.Item)
 	}
 	register, factory, library := g.apiName(g.dir, "Register%s"), g.apiName(g.dir, "new%sPlugin"), g.apiName(g.dir, "library%s")
 	lifecycle, entryPoints := g.apiRef("%sLifecycle"), g.apiRef("%sEntryPoints")
@@ -49,7 +57,18 @@ func (g *generator) exportPackage() {
 	for _, e := range all {
 		decls.add(g.exportedFunc(e, library))
 	}
-	g.write("export", cgoPlatforms, exportDoc, decls)
+	g.write("export", importC, exportDoc, decls)
+	if entry != nil { // cgo allows no definitions in a file that exports
+		g.write("entry", g.entryDefinition(entry)+importC, exportDoc, nil)
+	}
+}
+
+// symbol returns the name under which a Go plugin exports f: an export, or a member of the entry variable.
+func (g *generator) symbol(f *function) string {
+	if f.Table == nil {
+		return f.Subject
+	}
+	return "abikit_" + g.api.Entry.Name + "_" + f.Name
 }
 
 // exportedFunc returns the function behind a symbol, which passes its words on to
@@ -57,10 +76,17 @@ func (g *generator) exportPackage() {
 func (g *generator) exportedFunc(e *function, library string) string {
 	var params []variable
 	args := []string{"load.Entries." + e.field, e.callShape(), e.constantRefusal()}
+	if e.Table != nil {
+		args[0] = call("cshared.Slot", "load.Entries.Entry", offsetOf(e.Slot))
+	}
 	names := newScope("load", "word", library)
 	for _, p := range e.params {
 		name := names.claim(p.goName)
-		params, args = append(params, variable{name, cgoType(p.Type)}), append(args, rawWord(p.Type, name))
+		word := rawWord(p.Type, name)
+		if p.Value == e.This && g.reach(e.Call) == byTable { // the table that Go serves stands in for the variable
+			word = "cabi.Word(load.Entries.Entry)"
+		}
+		params, args = append(params, variable{name, cgoType(p.Type)}), append(args, word)
 	}
 	b := body{"load := " + library + ".Current()"}
 	switch e.Entry {
@@ -69,7 +95,7 @@ func (g *generator) exportedFunc(e *function, library string) string {
 	case spec.UnloadEntry:
 		b.add("defer load.End()")
 	}
-	head := "//export " + e.Subject + "\nfunc " + e.Subject
+	head := "//export " + g.symbol(e) + "\nfunc " + g.symbol(e)
 	if e.result == nil {
 		return block(signature(head, params, nil), append(b, call("load.Call", args...))...)
 	}

@@ -110,7 +110,7 @@ func (m *member) extent(fromC bool) string {
 			args = append(args, outerName(f.Value))
 		case contract.Creation:
 			this := lists.Find(m.siblings, func(m *member) bool { return m.Role == contract.This })
-			args = append(args, "thisState.Remembered("+strconv.Itoa(slices.Index(this.Object.Remembered, f.Value))+")")
+			args = append(args, "object.Remembered("+strconv.Itoa(slices.Index(this.Object.Remembered, f.Value))+")")
 		}
 	}
 	if m.Extent.Constant > 1 {

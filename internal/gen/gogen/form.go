@@ -53,6 +53,9 @@ func (g *generator) formOf(m *member) *form {
 	if m.whyRaw != "" {
 		return g.rawForm(m, m.whyRaw)
 	}
+	if f := g.objectForm(m); f != nil {
+		return f
+	}
 	switch m.Shape {
 	case contract.Number:
 		return g.numberForm(m)
@@ -72,8 +75,6 @@ func (g *generator) formOf(m *member) *form {
 		return g.choiceForm(m)
 	case contract.Variant:
 		return g.variantForm(m)
-	case contract.Extension:
-		return g.rawForm(m, "Go has no form for an extension")
 	case contract.Function:
 		return g.callbackForm(m)
 	case contract.Address:
@@ -129,6 +130,9 @@ func (g *generator) numberForm(m *member) *form {
 
 // plainType returns the Go type that is laid out as t is, or "" if there is none.
 func (g *generator) plainType(t *spec.Type) string {
+	if g.handleOf(t) != nil {
+		return "cabi.Address"
+	}
 	if alias, ok := t.Decl.(*spec.Alias); ok {
 		underlying := g.plainType(alias.Type)
 		if underlying != "" && g.named(alias) && alias.Callback() == nil {

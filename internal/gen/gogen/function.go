@@ -30,12 +30,14 @@ type function struct {
 	goName string
 	field  string // of an export, in the struct of entry points
 
-	locals     scope
-	params     []*param
-	self       *param // the handle that a host's table checks, and its client supplies
-	ownContext *param // of a callback
-	result     *member
-	goEnding   contract.Ending // the contract's, or WithValue if Go cannot read the result that way
+	locals      scope
+	params      []*param
+	self        *param // the handle that a host's table checks, and its client supplies
+	ownContext  *param // of a callback
+	result      *member
+	implemented []*param        // of a server: those that it gets as its own implementations
+	onlyLookup  bool            // no other method of its interface lists extensions
+	goEnding    contract.Ending // the contract's, or WithValue if Go cannot read the result that way
 }
 
 // param is a parameter with the part that it plays in Go. That is the contract's
@@ -51,7 +53,7 @@ func (g *generator) function(c *contract.Call) *function {
 	if c == nil || g.whyNoCall(c) != "" {
 		return nil
 	}
-	f := &function{generator: g, Call: c, goEnding: c.Ending, locals: scope{}}
+	f := &function{generator: g, Call: c, goEnding: c.Ending, locals: scope{"object": g.hasObject(c)}}
 	all := make(group, len(c.Args))
 	for i, v := range c.Args {
 		all[i] = &member{
@@ -176,8 +178,8 @@ func (f *function) slot() string {
 }
 
 // describe returns f's comment, for a Go function that does what verb says to the C one.
-func (f *function) describe(verb string) string {
-	return f.doc(f.goName+" "+verb+" "+f.Subject+".", f.Item, prose.Thread(f.Signature))
+func (f *function) describe(name, verb string) string {
+	return f.doc(name+" "+verb+" "+f.Subject+".", f.Item, f.notes(verb == "calls"), prose.Thread(f.Signature))
 }
 
 // contentType returns the Go type of what a buffer holds.

@@ -35,6 +35,9 @@ func (g *generator) noteRaw(owner string, m *member) {
 
 // noteGaps reports what Go makes less of than f's contract says.
 func (f *function) noteGaps() {
+	if f.Has(contract.LiveObject) && f.reach(f.Call) == unreached {
+		f.gap(f.This.Pos, f.Subject+"."+f.This.Name, "is not checked", "no one table of the host's creates it")
+	}
 	for _, p := range f.params {
 		if p.Zeroed && f.zero(p) == nil {
 			f.gap(p.Pos, f.Subject+"."+p.Name, "is not zeroed", "its size is not known before the call")
@@ -81,9 +84,6 @@ func label(r *contract.Record) string { return cmp.Or(r.Name, "unnamed "+r.Keywo
 func (g *generator) whyNoCall(c *contract.Call) string {
 	if err := callshape.Check(c); err != nil {
 		return err.Error()
-	}
-	if c.Has(contract.OnThread) || c.Has(contract.LiveObject) {
-		return "a Go host cannot check its thread or its object"
 	}
 	for _, v := range append(slices.Clip(c.Args), c.Result) {
 		switch {

@@ -25,9 +25,10 @@ import (
 
 // Emit returns the Go bindings.
 func Emit(set *contract.Set) (contract.Emitted, error) {
-	g := &generator{set: set, formless: map[*contract.Record]string{}, documented: map[string]bool{}}
+	g := &generator{set: set, formless: map[*contract.Record]string{}, linked: map[*contract.Record]bool{}, documented: map[string]bool{}}
 	g.Files = map[string][]byte{}
 	g.declareNames()
+	g.findHandles()
 	g.findFrees()
 	for _, api := range set.APIs {
 		if api.Go.Plugin == "" {
@@ -61,6 +62,8 @@ type generator struct {
 
 	names
 	formless   map[*contract.Record]string // why a record has no Go form, or "" if it has
+	linked     map[*contract.Record]bool   // whether its reader takes a link
+	handles    map[*spec.Item]*handle      // by their types
 	helpers    []helper                    // those that the file being printed may need
 	frees      map[*contract.Call]bool     // the functions that take back what another gave
 	documented map[string]bool             // folders that have their package comment
@@ -69,15 +72,15 @@ type generator struct {
 // runtimePackages are those that generated code may name besides its own, in the
 // order and the groups of an import declaration.
 var runtimePackages = [][]string{
-	{"errors", "fmt", "slices"},
+	{"errors", "fmt", "iter", "slices"},
 	{"abikit/core", "abikit/core/bind", "abikit/core/native", "abikit/sdk/go/cabi", "abikit/sdk/go/cabi/cshared"},
 }
 
-// write adds a file to the current package, unless it would be empty. A build
-// constraint makes it a cgo file.
-func (g *generator) write(kind, constraint, packageDoc string, decls body) {
+// write adds a file to the current package, unless it would be empty. cgo is its
+// import of C, if it has one.
+func (g *generator) write(kind, cgo, packageDoc string, decls body) {
 	g.addHelpers(&decls)
-	if len(decls) == 0 {
+	if len(decls) == 0 && cgo == "" {
 		return
 	}
 	code, name := strings.Join(decls, "\n\n"), packageName(g.dir)
@@ -86,15 +89,18 @@ func (g *generator) write(kind, constraint, packageDoc string, decls body) {
 		g.documented[g.dir] = true
 		clause = comment("Package "+name+" "+fmt.Sprintf(packageDoc, g.api.Name)) + clause
 	}
-	if constraint != "" {
-		head.add(constraint, clause, `import "C"`)
+	if cgo != "" {
+		head.add(cgoPlatforms, clause, cgo)
 	} else {
 		head.add(clause)
 	}
 	head.add(g.imports(code)...)
 	// A dot ends the part of a file's name in which Go looks for _linux or _test.
 	file := path.Join(g.dir, strings.ReplaceAll(g.api.Name, "_", "-")+"."+kind+".go")
-	g.Files[file] = indent(indent(make([]byte, 0, len(code)*5/4), strings.Join(head, "\n\n")+"\n"), code)
+	g.Files[file] = indent(make([]byte, 0, len(code)*5/4), strings.Join(head, "\n\n"))
+	if code != "" {
+		g.Files[file] = indent(append(g.Files[file], '\n'), code)
+	}
 }
 
 // imports returns the declaration that code needs, if it needs one.
@@ -151,9 +157,10 @@ func (g *generator) calls() (decls body) {
 			if t := g.table(g.set.Record(d)); t != nil {
 				decls.add(g.client(t)...)
 				if d.Provider == spec.PluginSide {
-					decls.add(g.provider(t)...)
+					decls.add(g.provider(g.table(t.Record))...)
 				}
 			}
+			decls.add(g.extension(g.set.Record(d))...)
 		}
 	}
 	return append(decls, g.entryPoints()...)

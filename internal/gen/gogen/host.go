@@ -14,7 +14,9 @@ func (g *generator) host() (decls body) {
 	for _, d := range g.api.Decls {
 		switch d := d.(type) {
 		case *spec.Struct:
-			if r := g.set.Record(d); r.IsHostTable() && g.isTable(r) {
+			if r := g.set.Record(d); r.IsHostTable() && g.isObject(r) {
+				tables.add(g.hostedObject(g.table(r))...)
+			} else if r.IsHostTable() && g.isTable(r) {
 				tables.add(g.hostedTable(g.table(r))...)
 			}
 		case *spec.Alias:
@@ -44,7 +46,7 @@ func (g *generator) newHost() string {
 // hostedTable returns the interfaces behind a host's table, and its constructor.
 func (g *generator) hostedTable(t *table) (decls body) {
 	parts, implementers := map[string][]*function{}, []string{"impl"}
-	for _, f := range t.functions {
+	for _, f := range serving(t.functions) {
 		impl := server{f}.implementer()
 		if !slices.Contains(implementers, impl) {
 			implementers = append(implementers, impl)
@@ -55,6 +57,7 @@ func (g *generator) hostedTable(t *table) (decls body) {
 	name := g.in(g.dir, t.name, t.Info())
 	decls.add(comment(name+" is what a host implements of "+t.Name+". Calls reach it only once they have passed the spec's checks of handle, thread, NULL and size. P is what the host keeps about a plugin.", borrowing) +
 		interfaceType(name+"[P any]", methods(parts["impl"])))
+	decls.add(g.handleInterfaces(t.Record, t.functions)...)
 	params := []variable{{"host", "*bind.Host[P]"}, {"impl", name + "[P]"}}
 	for _, impl := range implementers[1:] {
 		first := server{parts[impl][0]}
@@ -64,27 +67,33 @@ func (g *generator) hostedTable(t *table) (decls body) {
 		decls.add(g.standIn(standIn, name, parts[impl])...)
 		params = append(params, variable{impl, name + "[P]"})
 		b.when(impl+" == nil", impl+" = "+standIn+"[P]{}")
-		b.addf("_, %s := %s.(%s[P])", first.absent(), impl, standIn)
+		b.addf("_, %s := %s.(%s[P])", first.lacked(), impl, standIn)
 	}
 
-	version := g.apiRef("%sVersion")
-	if g.presented() {
-		version = "link.Version"
-	}
+	version, size := g.hostedSize(t)
 	data, fill := g.fill(t, version)
-	size := sizeOf(t.Record)
-	if t.SizeField != nil {
-		size = g.ref(t, "%sSize") + "(" + version + ")"
-	}
 	layout := []row{pair("Size", "size")}
 	if t.SelfField != nil {
 		layout = append(layout, pair("Self", "new("+offsetOf(t.SelfField)+")"))
 	}
 	layout = append(layout, pair("Fill", block("func(p cabi.Address)", fill...)), pair("Thunks", thunks(t.functions)))
-	b.add(block("return host.NewTable(func(link *cabi.Link) bind.Layout", "size := "+size, "return "+composite("bind.Layout", layout...)) + ")")
+	describe := append(declareObject(t.functions), "size := "+size, "return "+composite("bind.Layout", layout...))
+	b.add(block("return host.NewTable(func(link *cabi.Link) bind.Layout", describe...) + ")")
 	build := g.in(g.dir, "New"+t.name+"Table", t.Info())
 	return append(decls, comment(build+" returns a "+t.Name+" of the host's version, whose functions check each call and pass it on.")+
 		block(signature("func "+build+"[P any]", append(params, data...), []variable{{"", "(*bind.Table, error)"}}), b...))
+}
+
+// hostedSize returns the version of a host's table, and its size.
+func (g *generator) hostedSize(t *table) (version, size string) {
+	version = g.apiRef("%sVersion")
+	if g.presented() {
+		version = "link.Version"
+	}
+	if t.SizeField == nil {
+		return version, sizeOf(t.Record)
+	}
+	return version, g.ref(t, "%sSize") + "(" + version + ")"
 }
 
 // standIn returns a type that implements an optional interface with the ABI's own
@@ -93,7 +102,7 @@ func (g *generator) standIn(name, iface string, functions []*function) body {
 	decls := body{comment(name+" is the "+iface+" of a host that has none: every method answers that it is unavailable. Embed it to implement only some.") +
 		"type " + name + "[P any] struct{}"}
 	for _, f := range functions {
-		s, method := server{f}, "func ("+name+"[P]) "+f.goName
+		s, method := server{f}, "func ("+name+"[P]) "+f.servedName()
 		var b body
 		switch answer := f.Unavailable; {
 		case f.goEnding == contract.WithOutcome:

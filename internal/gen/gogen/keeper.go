@@ -41,7 +41,7 @@ func (s server) keeper(lifetime spec.Lifetime) keeper {
 
 // pluginLink is the link that ends with the calling plugin, where that is known.
 func (s server) pluginLink() string {
-	if s.self == nil {
+	if s.handle() == "0" {
 		return "link"
 	}
 	return "host.LinkOf(" + s.handle() + ")"

@@ -3,8 +3,10 @@ package gogen
 import (
 	"fmt"
 	"slices"
+	"strings"
 
 	"abikit/internal/contract"
+	"abikit/internal/lists"
 	"abikit/internal/spec"
 )
 
@@ -15,53 +17,85 @@ type loader struct {
 }
 
 func (g *generator) loader() (decls body) {
-	byRole := map[spec.EntryRole]*function{}
-	for _, e := range g.exports() {
-		byRole[e.Entry] = e
+	callable := g.exportsOf(g.api)
+	if entry := g.entryTable(); entry != nil {
+		callable = append(callable, entry.functions...)
 	}
-	if len(byRole) == 0 {
+	if len(callable) == 0 {
+		return nil
+	}
+	find := func(c *contract.Call) *function {
+		if f := lists.Find(callable, func(f *function) bool { return f.Call == c }); f != nil {
+			return f.forCalling()
+		}
 		return nil
 	}
 	l := &loader{generator: g}
-	if info := byRole[spec.InfoEntry]; info != nil && len(info.params) == 0 && info.givesValue() {
+	if info := find(g.api.Info); info != nil && len(info.params) == 0 && info.givesValue() {
 		l.info = info
 	}
-	load, unload := byRole[spec.LoadEntry], byRole[spec.UnloadEntry]
-	if g.api.Loadable && load != nil && (unload != nil) == (g.api.Unload != nil) && l.suppliable(load) {
+	load, unload := find(g.api.Load), find(g.api.Unload)
+	if g.api.Startable && (load != nil) == (g.api.Load != nil) && (unload != nil) == (g.api.Unload != nil) && (load == nil || l.suppliable(load)) {
 		l.load, l.unload = load, unload
 	} else if c := g.api.Load; c != nil {
-		g.gap(c.Pos, c.Name, "is left for the host to call", "not every argument and result of the load and unload entry points has a meaning")
+		g.gap(c.Pos, c.Subject, "is left for the host to call", "not every argument and result of the load and unload entry points has a meaning")
 	}
-	loaded, open := g.apiName(g.dir, "%sLoaded"), g.apiName(g.dir, "Open%s")
-	remains := "nil"
-	if slices.ContainsFunc(g.api.Functions, func(c *contract.Call) bool { return c.Signature.AfterUnload }) {
+	loaded := g.apiName(g.dir, "%sLoaded")
+	decls.add(l.loadedType(loaded))
+	decls.add(l.openers(loaded)...)
+	return append(decls, l.stepsMethod(loaded))
+}
+
+// openers returns Open and, if a host can start and stop a plugin unasked, Load.
+func (l *loader) openers(loaded string) body {
+	open, remains := l.apiName(l.dir, "Open%s"), "nil"
+	if slices.ContainsFunc(l.api.Functions, func(c *contract.Call) bool { return c.Signature.AfterUnload }) {
 		remains = "plugin"
 	}
 	about := open + " opens the library at path and finds its exports. Calls from it reach the host with plugin as self."
-	if l.info != nil && l.info.Gate != nil {
+	if l.info != nil && l.info.Gate != nil || l.entryTable() != nil && l.api.Entry.Gate != nil {
 		about += " It refuses a plugin that needs another version."
 	}
+	if l.load == nil && l.api.Load != nil {
+		about += " Starting it is left to the caller: not every argument and result of its load and unload entry points has a meaning."
+	}
+	head := func(name, table string) string {
+		return fmt.Sprintf("func %s[P any](host *bind.Host[P], %spath string, plugin *P) (*%s, error)", name, table, loaded)
+	}
+	decls := body{comment(about) + block(head(open, ""), fmt.Sprintf("return bind.Open[%s](host, path, plugin, %s)", loaded, remains))}
+	if l.load == nil && l.unload == nil {
+		return decls
+	}
+	name, param, table := l.apiName(l.dir, "Load%s"), "", "nil"
 	if l.load == nil {
-		about += " Starting it is left to the caller: the spec has no load entry point whose arguments and result all have a meaning."
+		about = " is " + open + ", for a plugin whose unload calls " + l.unload.Subject + "."
+	} else {
+		about = " is " + open + ", and then calls " + l.load.Subject + "."
+		if p := l.hostTable(l.load); p != nil {
+			about, param, table = strings.TrimSuffix(about, ".")+" with table.", "table *bind.Table, ", "table"
+			if p.form.client {
+				param, table = "table "+p.form.goType+", ", "bind.TableOf(table.Object())"
+			}
+		}
+		about += " A failure leaves nothing behind but, after a fault, the mapped code."
 	}
-	decls.add(l.loadedType(loaded), comment(about)+
-		block(fmt.Sprintf("func %s[P any](host *bind.Host[P], path string, plugin *P) (*%s, error)", open, loaded),
-			fmt.Sprintf("return bind.Load[%s](host, nil, path, plugin, %s)", loaded, remains)))
-	if l.load != nil {
-		name := g.apiName(g.dir, "Load%s")
-		decls.add(comment(name+" is "+open+", and then calls "+l.load.Subject+" with table. A failure leaves nothing behind but, after a fault, the mapped code.") +
-			block(fmt.Sprintf("func %s[P any](host *bind.Host[P], table *bind.Table, path string, plugin *P) (*%s, error)", name, loaded),
-				fmt.Sprintf("return bind.Load[%s](host, table, path, plugin, %s)", loaded, remains)))
-	}
-	return append(decls, l.stepsMethod(loaded))
+	return append(decls, comment(name+about)+block(head(name, param), fmt.Sprintf("return bind.Load[%s](host, %s, path, plugin, %s)", loaded, table, remains)))
+}
+
+// hostTable returns the parameter through which load gets one, or nil.
+func (l *loader) hostTable(load *function) *param {
+	return lists.Find(load.params, func(p *param) bool { return p.Supply == contract.HostTable })
 }
 
 // suppliable reports whether Go has the table that load takes, and keeps its result
 // in a form that can be tested for NULL and passed to the unload entry point.
 func (l *loader) suppliable(load *function) bool {
 	passedBack := l.api.Unload != nil && slices.ContainsFunc(l.api.Unload.Args, func(v *contract.Value) bool { return v.Supply == contract.LoadResult })
-	return slices.ContainsFunc(load.with(input), l.isHostTable) &&
-		(!load.givesValue() || isAddressForm(load.result) || !passedBack && (load.result.form.fallible || load.result.form.client))
+	if p := l.hostTable(load); p != nil && (!l.isHostTable(p) || l.isObject(p.Pointee()) && !p.form.client) {
+		return false
+	}
+	return !load.givesValue() || isAddressForm(load.result) || load.result.form.client && l.isObject(load.Result.Pointee()) ||
+		!passedBack && (load.result.form.fallible || load.result.form.client)
 }
 
 // isAddressForm reports whether m is a pointer that Go does not follow.
@@ -71,6 +105,9 @@ func isAddressForm(m *member) bool {
 
 func (l *loader) loadedType(name string) string {
 	fields := []row{pair("Entries", l.apiRef("%sEntryPoints"))}
+	if entry := l.entryTable(); entry != nil {
+		fields = append(fields, row{comment("Entry calls " + l.api.Entry.Name + "."), "Entry", "*" + l.nameOf(entry)})
+	}
 	if l.info != nil {
 		fields = append(fields, row{comment("Info is from " + l.info.Subject + "."), "Info", l.info.result.form.goType})
 	}
@@ -82,14 +119,25 @@ func (l *loader) loadedType(name string) string {
 }
 
 func (l *loader) stepsMethod(loaded string) string {
+	find := body{"l.Entries, err = " + l.apiRef("Find%sEntryPoints") + "(lookup)"}
+	entry := l.entryTable()
+	if entry != nil {
+		find.add("l.Entry = " + call(l.ref(entry, "New%s"), "p.Link", "l.Entries.Entry"))
+	}
 	steps := []row{
 		pair("Exports", l.apiRef("%sRequiredExports")+"()"),
-		pair("Find", block("func(lookup func(string) (cabi.Func, bool)) (err error)", "l.Entries, err = "+l.apiRef("Find%sEntryPoints")+"(lookup)", "return err")),
+		pair("Find", block("func(lookup func(string) (cabi.Func, bool)) (err error)", append(find, "return err")...)),
 	}
-	step := func(name string, f *function, b ...string) {
-		steps = append(steps, pair(name, block(fmt.Sprintf("core.Step{Export: %q, Call: func() (err error)", f.Subject), b...)+"}"))
+	named := func(name, subject string, b ...string) {
+		steps = append(steps, pair(name, block(fmt.Sprintf("core.Step{Export: %q, Call: func() (err error)", subject), b...)+"}"))
 	}
-	if l.info != nil {
+	step := func(name string, f *function, b ...string) { named(name, f.Subject, b...) }
+	switch gated := entry != nil && l.api.Entry.Gate != nil; {
+	case gated && l.info != nil:
+		step("Gate", l.info, append(body{block("if err := "+l.admitEntry()+"; err != nil", "return err")}, l.gate()...)...)
+	case gated:
+		named("Gate", l.api.Entry.Name, "return "+l.admitEntry())
+	case l.info != nil:
 		step("Gate", l.info, l.gate()...)
 	}
 	if l.load != nil {
@@ -129,11 +177,29 @@ func (l *loader) gate() (b body) {
 
 // admit returns the end of f's version gate, which reads its result v.
 func (l *loader) admit(f *function, v string) (b body) {
-	gate, readable := f.Gate, true
+	verdict := l.verdict(f.Subject, f.Gate, func(part *contract.Value) string { return l.stated(f, part, v) })
+	if isAddressForm(f.result) {
+		b.add(visit("p.Link", f.Subject, true))
+	}
+	return append(b, "return "+verdict)
+}
+
+// admitEntry returns the error of the entry variable's version gate.
+func (l *loader) admitEntry() string {
+	gate, at := l.api.Entry.Gate, "l.Entries.Entry"
+	if gate.In != nil {
+		at = fieldAt(at, gate.In)
+	}
+	return l.verdict(l.api.Entry.Name, gate, func(part *contract.Value) string { return l.readField(part, at) })
+}
+
+// verdict returns the error of a gate, given how to read each part of the version.
+func (l *loader) verdict(subject string, gate *contract.Gate, stated func(part *contract.Value) string) string {
+	readable := true
 	read := func(part *contract.Value) string {
-		code := l.stated(f, part, v)
+		code := stated(part)
 		if code == "" {
-			l.gap(part.Pos, f.Subject, "admits no plugin", "Go cannot read "+part.Name)
+			l.gap(part.Pos, subject, "admits no plugin", "Go cannot read "+part.Name)
 			readable = false
 		}
 		return code
@@ -147,15 +213,20 @@ func (l *loader) admit(f *function, v string) (b body) {
 	case gate.Major == nil:
 		needs = "cabi.Version{Major: p.Link.Version.Major, Minor: int(" + read(gate.Minor) + ")}"
 	default:
-		needs = "cabi.Version{Major: int(" + read(gate.Major) + "), Minor: int(" + read(gate.Minor) + ")}"
+		needs = list("cabi.Version{", []string{"Major: int(" + read(gate.Major) + ")", "Minor: int(" + read(gate.Minor) + ")"}, "}")
 	}
 	if !readable {
-		return body{"return " + malformed("the version that "+f.Subject+" states cannot be read")}
+		return malformed("the version that " + subject + " states cannot be read")
 	}
-	if isAddressForm(f.result) {
-		b.add(visit("p.Link", f.Subject, true))
+	return "p.Link.Version.Admit(" + needs + ")"
+}
+
+// readField reads one of the record at p. It is "" if Go cannot.
+func (l *loader) readField(field *contract.Value, p string) string {
+	if m := fieldMember(field, p); l.shape(group{m}) == nil {
+		return m.form.read
 	}
-	return append(b, "return p.Link.Version.Admit("+needs+")")
+	return ""
 }
 
 // stated reads a part of the version in v, the result of f. It is "" if Go cannot.
@@ -170,16 +241,16 @@ func (l *loader) stated(f *function, part *contract.Value, v string) string {
 			return v + "." + m.goName + "()"
 		}
 	case isAddressForm(f.result):
-		if m := fieldMember(part, v); l.shape(group{m}) == nil {
-			return m.form.read
-		}
+		return l.readField(part, v)
 	}
 	return ""
 }
 
 func (l *loader) start() (b body) {
-	b.add("api, err := table.For(p.Self)")
-	b.when("err != nil", "return err")
+	if l.hostTable(l.load) != nil {
+		b.add("api, err := table.For(p.Self)")
+		b.when("err != nil", "return err")
+	}
 	if !l.load.givesValue() {
 		return append(b, "return "+l.call(l.load))
 	}
@@ -192,15 +263,43 @@ func (l *loader) start() (b body) {
 
 // call passes f what its contract says that a host supplies.
 func (l *loader) call(f *function) string {
-	args := []string{"p.Link"}
-	for _, p := range f.params {
-		args = append(args, p.supplied("p.Link.Version"))
+	method, args := "l.Entries."+f.goName, []string{"p.Link"}
+	if f.Table != nil {
+		method, args = "l.Entry."+f.goName, nil
 	}
-	return call("l.Entries."+f.goName, args...)
+	for _, p := range f.with(input) {
+		value := l.supplied(p.member, "p.Link.Version")
+		if p.Supply == contract.HostTable && p.form.client {
+			value = call(l.ref(p.Pointee(), "New%s"), "p.Link", value)
+		}
+		args = append(args, value)
+	}
+	return call(method, args...)
 }
 
-// supplied spells m's Supply, or is "" if it has none.
-func (m *member) supplied(version string) string {
+// supplied spells what is put in m without anyone being asked, or is "" if that is nothing.
+func (g *generator) supplied(m *member, version string) string {
+	if m.Place != nil && m.Shape == contract.Struct && m.Record.Version.HasMinor() {
+		var parts []string
+		for _, field := range g.record(m.Record).fields {
+			if value := supplyOf(field, versionSupplies[field.Meaning], version); value != "" {
+				parts = append(parts, field.goName+": "+value)
+			}
+		}
+		return list("(&"+m.form.goType+"{", parts, "})")
+	}
+	return supplyOf(m, m.Supply, version)
+}
+
+var versionSupplies = map[spec.Meaning]contract.Supply{spec.Packed: contract.HostVersion, spec.Major: contract.HostMajor, spec.Minor: contract.HostMinor}
+
+func supplyOf(m *member, supply contract.Supply, version string) string {
+	switch {
+	case supply == contract.NoSupply:
+		return ""
+	case supply == contract.LibraryPath && m.form.goType != "string":
+		return "cabi.Some(p.Path())"
+	}
 	return map[contract.Supply]string{
 		contract.HostTable:   "api",
 		contract.Handle:      m.form.goType + "(p.Self)",
@@ -208,5 +307,6 @@ func (m *member) supplied(version string) string {
 		contract.HostMajor:   m.form.goType + "(" + version + ".Major)",
 		contract.HostMinor:   m.form.goType + "(" + version + ".Minor)",
 		contract.LoadResult:  "l.Plugin",
-	}[m.Supply]
+		contract.LibraryPath: "p.Path()",
+	}[supply]
 }

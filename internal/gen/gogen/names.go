@@ -40,6 +40,7 @@ type names struct {
 	stems      map[*spec.Item]string        // their Go names, before any clash
 	locals     map[string]string            // parameters, by their C names
 	packages   map[string]scope
+	declared   map[nameKey]bool // the names of declarations, without their items
 	given      map[nameKey]string
 	qualifiers map[string]string // the name under which each plugin package is imported
 	imported   scope             // those names, and the runtime packages'
@@ -54,7 +55,7 @@ type nameKey struct {
 func (g *generator) declareNames() {
 	g.names = names{
 		owners: map[*spec.Item]*contract.API{}, stems: map[*spec.Item]string{}, locals: map[string]string{},
-		packages: map[string]scope{}, given: map[nameKey]string{}, qualifiers: map[string]string{}, imported: scope{},
+		packages: map[string]scope{}, declared: map[nameKey]bool{}, given: map[nameKey]string{}, qualifiers: map[string]string{}, imported: scope{},
 	}
 	for _, p := range slices.Concat(runtimePackages...) {
 		g.imported.claim(path.Base(p))
@@ -74,7 +75,7 @@ func (g *generator) declareNames() {
 		claim := func(item *spec.Item) {
 			if item.Name != "" {
 				g.owners[item], g.stems[item] = api, exported(trimPrefix(item.Name, api.Prefix))
-				g.derived(item, "%s")
+				g.declared[nameKey{dir, g.derived(item, "%s"), nil}] = true
 			}
 		}
 		for _, d := range api.Decls {
@@ -131,18 +132,25 @@ func (g *generator) nameOf(d declared) string { return g.ref(d, "%s") }
 
 // apiName returns a name in dir for something that the current API has one of.
 // APIs after a package's first put their own name in, as in FleetVersion.
-func (g *generator) apiName(dir, pattern string) string {
+func (g *generator) apiName(dir, pattern string) string { return g.nameFor(g.api, dir, pattern) }
+
+func (g *generator) nameFor(api *contract.API, dir, pattern string) string {
 	own := ""
-	first := lists.Find(g.set.APIs, func(api *contract.API) bool { return api.Go.Plugin == g.api.Go.Plugin })
-	if first != g.api {
-		own = exported(strings.TrimPrefix(g.api.Name, first.Name+"."))
+	first := lists.Find(g.set.APIs, func(other *contract.API) bool { return other.Go.Plugin == api.Go.Plugin })
+	if first != api {
+		own = exported(strings.TrimPrefix(api.Name, first.Name+"."))
+	}
+	if name := strings.Replace(pattern, "%s", own, 1); g.declared[nameKey{dir, name, nil}] { // as Version is, by a struct demo_version
+		own += "API"
 	}
 	return g.in(dir, strings.Replace(pattern, "%s", own, 1), nil)
 }
 
 // apiRef refers to an apiName of the plugin package.
-func (g *generator) apiRef(pattern string) string {
-	return g.qualified(g.api.Go.Plugin, g.apiName(g.api.Go.Plugin, pattern))
+func (g *generator) apiRef(pattern string) string { return g.refIn(g.api, pattern) }
+
+func (g *generator) refIn(api *contract.API, pattern string) string {
+	return g.qualified(api.Go.Plugin, g.nameFor(api, api.Go.Plugin, pattern))
 }
 
 // named reports whether d, which may be nil, has a name in Go.
@@ -196,11 +204,11 @@ func isDigit(b byte) bool { return '0' <= b && b <= '9' }
 
 var (
 	// ownVariables are the variables that generated functions declare beside C's parameters.
-	ownVariables = newScope(strings.Fields("c f entries err forCallback found frame given host impl item kept length link list malformed member " +
-		"ok onFault result resultAt scratch this thisState untilNextCall word")...)
+	ownVariables = newScope(strings.Fields("c f entries err forCallback found frame given host impl item kept length link list made malformed member " +
+		"ok onFault result resultAt scratch this untilNextCall word")...)
 
 	// otherVariables are those of generated functions that take no C parameters.
-	otherVariables = newScope(strings.Fields("api arena at callback cb config create how info l library load lookup opened p path plugin self size table v version")...)
+	otherVariables = newScope(strings.Fields("api arena at callback cb config create how info l library load lookup object opened p path plugin self size table v version")...)
 )
 
 // local turns a C parameter's name into a Go one that hides nothing a generated

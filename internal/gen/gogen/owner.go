@@ -34,24 +34,29 @@ func hasState(o *contract.Object) bool {
 	}))
 }
 
-func (f *function) creates() bool { return f.Makes != nil && hasState(f.Makes.Object) }
+func (f *function) creates() bool {
+	return f.Makes != nil && (hasState(f.Makes.Object) || f.isTracked(f.Makes.Object))
+}
 
-func (f *function) destroys() bool { return f.Entry == spec.DestroyEntry && hasState(f.Owner()) }
+func (f *function) destroys() bool {
+	return f.Entry == spec.DestroyEntry && (hasState(f.Owner()) || f.reach(f.Call) != unreached)
+}
 
 // objectKeeper returns what keeps values that last with the call's object.
 func (f *function) objectKeeper(lifetime spec.Lifetime) string {
 	switch {
 	case f.Owner() == nil:
 		return "link.ForPlugin()"
-	case lifetime == spec.UntilReplaced && len(f.Indexes) <= cabi.MaxIndexes && f.Makes == nil:
+	case f.Makes != nil:
+		return "made.Kept()"
+	case lifetime == spec.UntilReplaced && len(f.Indexes) <= cabi.MaxIndexes:
 		return "kept"
 	}
-	return "thisState.Kept()"
+	return "object.Kept()"
 }
 
-// objectState declares the variables thisState and kept, as far as code uses them. this
-// is the address of the call's This.
-func (f *function) objectState(code body, this string, fromC bool) (b body) {
+// objectKeepers declares the variables made and kept, as far as code uses them. What is made belongs to link.
+func (f *function) objectKeepers(code body, link string, fromC bool) (b body) {
 	counts := func(values []*contract.Value) (all []string) {
 		for _, v := range values {
 			all = append(all, cmp.Or(f.params[v.Index].factor(fromC), "-1"))
@@ -59,15 +64,12 @@ func (f *function) objectState(code body, this string, fromC bool) (b body) {
 		return all
 	}
 	if code.mentions("kept") {
-		b.add("kept := " + call("thisState.Replaceable", append([]string{strconv.Quote(f.Subject)}, counts(f.Indexes)...)...))
+		b.add("kept := " + call("object.Replaceable", append([]string{strconv.Quote(f.Subject)}, counts(f.Indexes)...)...))
 	}
-	switch {
-	case b == nil && !code.mentions("thisState"):
-		return nil
-	case f.Makes != nil:
-		return append(body{"thisState := " + call("cabi.NewObject", counts(f.Makes.Object.Remembered)...)}, b...)
+	if code.mentions("made") {
+		b.add("made := " + call(link+".NewObject", counts(f.Makes.Object.Remembered)...))
 	}
-	return append(body{"thisState := link.Object(" + this + ")"}, b...)
+	return b
 }
 
 func (g *generator) findFrees() {

@@ -21,6 +21,8 @@ func (c *caller) pass(p *param) {
 		c.words[p.Index] = "c.self"
 	case p == c.ownContext:
 		c.words[p.Index] = "f.Context"
+	case p.hidden && p.Value == c.This:
+		c.words[p.Index] = c.thisWord()
 	case p.hidden: // it is passed with a sibling
 	case p.goRole == output:
 		c.passOutput(p)
@@ -58,7 +60,7 @@ func (c *caller) passInput(p *param) {
 			afterwards("link.Registered(cabi.Word(result), cabi.Callback(%s))")
 		}
 		if (p.Lasts == spec.ForObject || p.Lasts == spec.UntilReplaced) && c.Owner() != nil {
-			afterwards("thisState.Hold(cabi.Callback(%s))")
+			afterwards(map[bool]string{true: "made", false: "object"}[c.Makes != nil] + ".Hold(cabi.Callback(%s))")
 		}
 		return
 	}
@@ -76,7 +78,7 @@ func (c *caller) passInput(p *param) {
 // knows when frames and callbacks end; any other link keeps them as long as itself.
 func (c *caller) arena(p *param) string {
 	arena := "scratch"
-	if needsLink(p.Value) {
+	if needsLink(p.Value) || c.Kind != contract.HostFunction && c.findsClients(p.Value) {
 		arena += ".On(link)"
 	}
 	lasts := p.Lasts
@@ -145,6 +147,7 @@ func (c *caller) wrapping(p *param) string {
 func (c *caller) passOutput(p *param) {
 	out := &member{Value: p.Elem, goName: p.pointee.goName, at: c.variable(p, "At")}
 	c.handBack(out)
+	c.asReceived(out)
 	c.words[p.Index] = out.at
 	c.prepare = append(c.prepare, step{code: fmt.Sprintf("%s := scratch.Alloc(%d)", out.at, out.Size)})
 	if p.Dir != spec.Out {

@@ -60,12 +60,22 @@ func (m *member) emptyFlag() string {
 	return "empty" + m.goName
 }
 
+const linkParam = "link *cabi.Link, "
+
+// memberOf stands for one r, wherever it is.
+func memberOf(r *contract.Record) *member {
+	return &member{Value: &contract.Value{Shape: contract.Struct, Record: r}}
+}
+
 // needsSize reports whether a reader must be told how much of r there is.
 func needsSize(r *contract.Record) bool { return r.Extensible && sizeField(r, "p") == nil }
 
 // read returns the call that reads a record that m reaches at an address, where there is room for size bytes.
 func (g *generator) read(m *member, pattern, at, size string) string {
 	r, args := m.Reached(), []string{at}
+	if g.readsWithLink(r) {
+		args = []string{"link", at}
+	}
 	if needsSize(r) {
 		args = append(args, size)
 	}
@@ -75,7 +85,7 @@ func (g *generator) read(m *member, pattern, at, size string) string {
 // reader is read as a function of the address.
 func (g *generator) reader(m *member, size string) string {
 	r := m.Reached()
-	if needsSize(r) || outerFactors(r) != nil {
+	if needsSize(r) || outerFactors(r) != nil || g.readsWithLink(r) {
 		return block("func(at cabi.Address) ("+g.nameOf(r)+", error)", "return "+g.read(m, "Read%s", "at", size))
 	}
 	return g.ref(r, "Read%s")
@@ -118,7 +128,7 @@ func (g *generator) borrows(m *member) bool {
 }
 
 func (g *generator) structType(of *contract.Record) (decls body) {
-	if !g.named(of.Struct) {
+	if !g.named(of.Struct) || g.handles[of.Info()] != nil {
 		return nil
 	}
 	name := g.nameOf(of)
@@ -305,6 +315,9 @@ func (r *record) readFunc(output bool) string {
 		about += " Fields that it is too short for stay zero."
 	}
 	params := "p cabi.Address"
+	if r.readsWithLink(r.Record) {
+		params = linkParam + params
+	}
 	if needsSize(r.Record) {
 		params += ", size int"
 	}

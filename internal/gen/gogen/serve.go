@@ -20,14 +20,19 @@ func (s server) hosted() bool { return s.Kind == contract.HostFunction }
 
 // implementer names the variable that holds the Go implementation.
 func (s server) implementer() string {
-	if !s.hosted() || s.Signature.Needs == "" {
+	if !s.isOptionalPart() {
 		return "impl"
 	}
 	return "impl" + exported(s.Signature.Needs)
 }
 
-// absent names the variable that says that the host lacks what the function needs.
-func (s server) absent() string { return s.implementer() + "Absent" }
+// isOptionalPart reports whether a host may lack the function. An object's implementation has all of its own.
+func (s server) isOptionalPart() bool {
+	return s.hosted() && s.Signature.Needs != "" && !s.isObject(s.Table) && s.reach(s.Call) != byHandle
+}
+
+// lacked names the variable that says that the host lacks what the function needs.
+func (s server) lacked() string { return s.implementer() + "Absent" }
 
 // signature returns the head of the Go implementation.
 func (s server) signature(name string) string {
@@ -94,22 +99,13 @@ func (s server) handler() string {
 	for _, v := range s.Cleared {
 		b.add(s.zero(s.params[v.Index])...)
 	}
-	s.admit(&b)
-	target := s.implementer()
-	if s.Kind != contract.Callback {
-		target += "." + s.goName
-	}
-	args := s.arguments(&b)
-	b.add(s.takeBack()...)
-	this := ""
-	if s.This != nil {
-		this = s.params[s.This.Index].address()
-	}
-	if s.destroys() {
-		b.add("defer link.Destroyed(" + this + ")")
-	}
-	b.add(s.answer(call(target, args...))...)
-	b = append(s.objectState(b, this, fromC), b...)
+	var rest body
+	s.admit(&rest)
+	args := s.arguments(&rest)
+	rest.add(s.takeBack()...)
+	run := s.run(args)
+	rest = slices.Concat(rest, s.objectKeepers(run, s.servingLink(), fromC), run)
+	b = slices.Concat(b, s.findObjects(rest), rest)
 	if b.mentions("member") {
 		b = slices.Insert(b, 0, "const member = "+strconv.Quote(s.Subject))
 	}
@@ -152,16 +148,18 @@ func (s server) admit(b *body) {
 			}
 			b.addf("%s := host.%s(%s)", s.self.goName, lookup, s.handle())
 			b.when(s.self.goName+" == nil", s.refuse("DeadHandle", s.Answer(c.Rule)))
-		case contract.OnMainThread:
+		case contract.OnMainThread, contract.OnThread:
 			flush()
 			var refusal body
 			for _, p := range s.with(handshake) {
 				refusal.add(p.form.read + ".SetLen(0)")
 			}
-			b.when("!host.OnThread()", append(refusal, s.refuse("WrongThread", s.Answer(c.Rule)))...)
+			b.when(s.offThread(), append(refusal, s.threadRefusal(s.Answer(c.Rule)))...)
 		case contract.Available:
-			flush()
-			b.when(s.absent(), "return "+s.refusal(s.Answer(c.Rule)))
+			if flush(); s.isOptionalPart() {
+				b.when(s.lacked(), "return "+s.refusal(s.Answer(c.Rule)))
+			}
+		case contract.LiveObject: // it has been looked up
 		case contract.WellFormed:
 			if p := s.params[c.Of.Index]; p.reads() {
 				flush()
@@ -260,12 +258,15 @@ func (s server) ownCallbacks(value string, v *contract.Value) (b body) {
 	return b
 }
 
-// handle returns the call's handle, or 0 if it has none.
+// handle returns what tells which plugin calls: its handle, or else an object of the host's, or else 0.
 func (s server) handle() string {
-	if s.self == nil {
-		return "0"
+	switch {
+	case s.self != nil:
+		return s.self.address()
+	case s.hosted() && s.ownsObject():
+		return s.this().address()
 	}
-	return s.self.address()
+	return "0"
 }
 
 // thunk returns the function's entry in a []cabi.Thunk.
@@ -273,6 +274,9 @@ func (s server) thunk() string {
 	pairs := []row{pair("Slot", s.slot())}
 	if refused := s.fixedRefusal(s.Refused); refused != "0" {
 		pairs = append(pairs, pair("Refused", refused))
+	}
+	if s.reach(s.Call).isMethod() {
+		pairs = append(pairs, pair("ByThis", "true"))
 	}
 	return composite("", append(pairs, pair("Run", s.handler()))...) + ","
 }

@@ -3,16 +3,20 @@ package gogen
 import (
 	"cmp"
 	"fmt"
+	"slices"
 	"strings"
 
 	"abikit/internal/contract"
+	"abikit/internal/gen/prose"
 	"abikit/internal/lists"
+	"abikit/internal/spec"
 )
 
 // table is a struct of functions.
 type table struct {
 	*contract.Record
 	name      string
+	methods   scope // of its client
 	functions []*function
 	data      group // every other member, and the functions that Go cannot express
 	formless  group // the members that Go leaves out
@@ -28,12 +32,17 @@ func (g *generator) table(r *contract.Record) *table {
 	if !g.isTable(r) {
 		return nil
 	}
-	t := &table{Record: r, name: g.derived(r, "%s")}
-	methods, params := newScope("Link"), newScope("p", "size")
+	methods, params, nameMethod := newScope("Link"), newScope("p", "size", "object"), g.methodNamer()
+	methods["Object"] = g.isObject(r)
+	t := &table{Record: r, name: g.derived(r, "%s"), methods: methods}
 	var data group
 	for _, v := range r.Members {
 		if f := g.function(g.set.Call(v.Field.Func())); f != nil && v.Role != contract.Reserved {
-			f.goName, t.functions = methods.claim(exported(v.Name)), append(t.functions, f)
+			if t.functions = append(t.functions, f); g.reach(f.Call) == byHandle {
+				f.goName = nameMethod(f)
+			} else {
+				f.goName = methods.claim(exported(v.Name))
+			}
 		} else if v.Role != contract.Reserved {
 			m := fieldMember(v, "p")
 			m.goName, m.source = methods.claim(exported(v.Name)), params.claim(g.local(cmp.Or(v.Name, "field")))
@@ -84,13 +93,26 @@ func (g *generator) client(t *table) body {
 			open.add("c.self = " + t.data.of(t.SelfField).form.read)
 		}
 	}
+	if g.takesOwner(t.Record) {
+		params += ", on *cabi.Object"
+		open.add("c.table.Object = on")
+	} else if g.isObject(t.Record) {
+		open.add("c.table.Object = link.Object(p)")
+	}
+	if t.ThisField != nil {
+		fields = append(fields, pair("this", "cabi.Address"))
+		open.add("c.this = " + fieldMember(t.ThisField, "p").address())
+	}
 	constructor, method := g.derived(t, "New%s"), "func (c *"+t.name+") "
 	decls := body{
-		g.doc(t.name+" calls a "+t.Name+".", t.Info(), "A method whose member the table lacks returns a *cabi.TooOldError.") +
+		g.doc(t.name+" calls a "+t.Name+".", t.Info(), prose.Record(t.Record), "A method whose member the table lacks returns an error that wraps cabi.ErrAbsent.") +
 			block("type "+t.name+" struct", columns(fields)...),
 		comment(constructor+" returns a client of the table at p, or nil if p is NULL.") +
 			block(fmt.Sprintf("func %s(%s) (c *%s)", constructor, params, t.name), append(open, "return c")...),
 		comment("Link returns the link that calls go through.") + block(method+"Link() *cabi.Link", "return c.table.Link"),
+	}
+	if g.isObject(t.Record) {
+		decls.add(objectMethod(t.name, "c.table.Object"))
 	}
 	if takesSelf(t.Record) {
 		taken := scope{}
@@ -110,15 +132,24 @@ func (g *generator) client(t *table) body {
 	}
 	g.shapeFields(inClient)
 	for _, m := range inClient {
-		if m.Role != contract.OwnSize {
+		if m.Role != contract.OwnSize && m.Value != t.ThisField {
 			decls.add(g.getter(t, m))
 		}
 	}
-	for _, f := range t.functions {
-		f.noteGaps()
-		decls.add(f.methods("c *" + t.name)...)
+	return slices.Concat(decls, g.clientMethods("c *"+t.name, methodsOf(nil, t.functions), t.methods), g.handleClients(t.Record, t.functions))
+}
+
+// holds returns the condition under which a client's table has a field, and those that go with it.
+func holds(field *contract.Value) string {
+	return "c.table.Holds(" + byTarget(func(t int) int { return field.SizeNeeded[t] }) + ")"
+}
+
+// withLink returns code, after declaring the variable link if it uses that.
+func withLink(link string, code ...string) body {
+	if body(code).mentions("link") {
+		return append(body{"link := " + link}, code...)
 	}
-	return decls
+	return code
 }
 
 func (g *generator) getter(t *table, m *member) string {
@@ -136,8 +167,8 @@ func (g *generator) getter(t *table, m *member) string {
 	if m.form.fallible {
 		results, zero = append(results, variable{"err", "error"}), "return v, nil"
 	}
-	if m.Field.Since != t.Since || !t.Trusted {
-		b.when("!c.table.Holds("+byTarget(func(t int) int { return m.SizeNeeded[t] })+")", zero)
+	if m.Field.Since != t.Since || !t.Trusted || t.Object != nil && t.Object.Destroy != nil {
+		b.when("!"+holds(m.Value), zero)
 	} else {
 		results = unnamed(results)
 	}
@@ -151,14 +182,15 @@ func (g *generator) getter(t *table, m *member) string {
 		}
 	}
 	return g.doc(m.goName+" returns "+subject+".", m.Field.Info(), note) +
-		block(signature("func (c *"+t.name+") "+m.goName, nil, results), append(b, "return "+m.form.read)...)
+		block(signature("func (c *"+t.name+") "+m.goName, nil, results), append(b, withLink("c.table.Link", "return "+m.form.read)...)...)
 }
 
 // fill returns the parameters that supply a table's data, and the statements that
-// write it to the size bytes at p. What it points to lasts for good, as a table may.
+// write it to the size bytes at p. What it points to lasts for good, as a table may, unless
+// the spec ties it to the object.
 func (g *generator) fill(t *table, version string) (params []variable, b body) {
 	for _, m := range t.data {
-		value := m.supplied(version)
+		value := g.supplied(m, version)
 		switch {
 		case m.hidden && m.Role == contract.Counter: // it is written with its array
 			continue
@@ -170,8 +202,12 @@ func (g *generator) fill(t *table, version string) (params []variable, b body) {
 			value = m.value()
 			params = append(params, variable{value, m.form.goType})
 		}
-		write := body{m.store(forProcess.encode(m, value))}
-		for _, sibling := range m.companions(forProcess.arena(m.Value)) {
+		kept := forProcess
+		if m.Lasts == spec.ForObject && g.isObject(t.Record) {
+			kept = keeper{code: "object.Kept()"}
+		}
+		write := body{m.store(kept.encode(m, value))}
+		for _, sibling := range m.companions(kept.arena(m.Value)) {
 			write.add(sibling.store(sibling.encoded))
 		}
 		if m.Field.Since != t.Since {
@@ -186,7 +222,7 @@ func (g *generator) fill(t *table, version string) (params []variable, b body) {
 // methods returns the interface methods that serve functions.
 func methods(functions []*function) (all body) {
 	for _, f := range functions {
-		all.add(f.describe("serves") + server{f}.signature(f.goName))
+		all.add(f.describe(f.servedName(), "serves") + server{f}.signature(f.servedName()))
 		if f.ComputesAnswer() {
 			all.add(comment(f.goName+"Refusal returns what a refused "+f.Subject+" gives. Thread: any.") + f.goName + "Refusal() " + f.result.form.goType)
 		}
@@ -213,28 +249,3 @@ func thunks(functions []*function) string {
 }
 
 const borrowing = "Strings and structs are copies, but a slice of bytes or numbers is C's own memory, and lasts only for the call."
-
-// provider returns what a Go plugin needs to publish a table.
-func (g *generator) provider(t *table) body {
-	iface, serve, offer := g.derived(t, "%sProvider"), g.derived(t, "Serve%s"), g.derived(t, "Offer%s")
-	for _, f := range t.functions {
-		g.receiveClients(f)
-		g.receiveClosures(f)
-	}
-	data, fill := g.fill(t, g.apiRef("%sVersion"))
-	b := body{declareSize(t.Record), "p, err := link.NewTable(size, " + thunks(t.functions) + ")"}
-	b.when("err != nil", "return 0, err")
-	b.add(fill...)
-	params, args := []variable{{"link", "*cabi.Link"}, {"impl", iface}}, []string{"link", "impl"}
-	for _, d := range data {
-		params, args = append(params, d), append(args, d.name)
-	}
-	return body{
-		comment(iface+" implements a "+t.Name+" in Go.", borrowing) + interfaceType(iface, methods(t.functions)),
-		comment(serve+" returns a "+t.Name+" whose functions run impl. It lasts as long as link.") +
-			block(signature("func "+serve, params, []variable{{"", "(cabi.Address, error)"}}), append(b, "return p, nil")...),
-		comment(offer+" returns impl in the form that a plugin publishes.") +
-			block(signature("func "+offer, params[1:], []variable{{"", "cabi.Offer"}}),
-				block("return func(link *cabi.Link) (cabi.Address, error)", "return "+call(serve, args...))),
-	}
-}

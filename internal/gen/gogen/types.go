@@ -23,7 +23,9 @@ func (g *generator) types() body {
 		case *spec.Struct:
 			decls.add(g.structType(g.set.Record(d))...)
 		case *spec.Variable:
-			g.gap(d.Pos, d.Name, isLeftOut, "it is a variable")
+			if g.entryTable() == nil || g.api.Entry.Variable != d {
+				g.gap(d.Pos, d.Name, isLeftOut, "it is a variable")
+			}
 		case *spec.Snippet:
 			g.gap(d.Pos, d.Name, isLeftOut, "it is C text")
 		case *spec.Unsupported:
@@ -36,6 +38,7 @@ func (g *generator) types() body {
 func (g *generator) alias(a *spec.Alias) body {
 	underlying := g.plainType(a.Type)
 	switch s := a.Type.Struct(); {
+	case g.handles[a.Info()] != nil: // it is declared with its methods
 	case a.Callback() != nil || s != nil && g.named(s): // its uses have the Go type of what it names
 	case underlying == "":
 		g.gap(a.Pos, a.Name, isLeftOut, "Go has no type for what it names")

@@ -29,7 +29,11 @@ func (g *generator) variantForm(m *member) *form {
 	case outerFactors(header) != nil || m.Dir != spec.In || !m.Type.Pointee().Const && !m.Owned():
 		return g.rawForm(m, "it points to a header that is not const, or whose lengths are in another struct")
 	}
-	f := converted(m, g.ref(header, "Any%s"), call(g.ref(header, "ReadAny%s"), m.address()), "cabi.Encode(%[2]s, %[1]s)")
+	args := []string{m.address()}
+	if g.findsClients(m.Value) {
+		args = slices.Insert(args, 0, "link")
+	}
+	f := converted(m, g.ref(header, "Any%s"), call(g.ref(header, "ReadAny%s"), args...), "cabi.Encode(%[2]s, %[1]s)")
 	f.fallible = true
 	return f
 }
@@ -124,9 +128,9 @@ func (r *record) variantDecls() (decls body) {
 			r.gap(variant.Pos, variant.Name, "is read as an "+unknown, "it has no Go form in the package of "+r.Name)
 		}
 	}
-	b := body{block("if p == 0", "return nil, nil"), "header, err := " + r.ref(r, "Read%s") + "(p)", block("if err != nil", "return nil, err")}
+	b := body{block("if p == 0", "return nil, nil"), "header, err := " + r.read(memberOf(r.Record), "Read%s", "p", sizeOf(r.Record)), block("if err != nil", "return nil, err")}
 	b.add(r.eachVariant(known, func(variant *contract.Record) string {
-		return fmt.Sprintf("return cabi.ReadVariant[%s](p, %s)", anyOf, r.ref(variant, "Read%s"))
+		return fmt.Sprintf("return cabi.ReadVariant[%s](p, %s)", anyOf, r.reader(memberOf(variant), sizeOf(variant)))
 	})...)
 	rest, fields, encode := "p", "at cabi.Address // Only a size could say how much to copy.", body{"return v.at"}
 	if size := sizeField(r.Record, "p"); size != nil {
@@ -135,6 +139,10 @@ func (r *record) variantDecls() (decls body) {
 			"size := " + sizeOf(r.Record) + " + len(v.Rest)", "p := arena.Alloc(size)", "v.Header.Write(p, size, arena)",
 			"copy(cabi.View[byte](p.Add(" + sizeOf(r.Record) + "), len(v.Rest)), v.Rest)", "return arena.Seal(p, size)",
 		}
+	}
+	params := "p cabi.Address"
+	if r.readsWithLink(r.Record) || slices.ContainsFunc(r.Variants, r.readsWithLink) {
+		params = linkParam + params
 	}
 	field, fieldType, _ := strings.Cut(fields, " ")
 	return append(decls,
@@ -146,7 +154,7 @@ func (r *record) variantDecls() (decls body) {
 		comment("Encode returns v in arena, or NULL for nil.")+
 			block("func (v *"+unknown+") Encode(arena *cabi.Arena) cabi.Address", append(body{block("if v == nil || arena == nil", "return 0")}, encode...)...),
 		comment(read+" reads the variant at p, or returns nil if p is NULL.")+
-			block("func "+read+"(p cabi.Address) ("+anyOf+", error)", append(b, "return &"+unknown+"{header, "+rest+"}, nil")...))
+			block("func "+read+"("+params+") ("+anyOf+", error)", append(b, "return &"+unknown+"{header, "+rest+"}, nil")...))
 }
 
 func commonMethod(variant, header, field string) string {

@@ -128,11 +128,12 @@ func TestTableCallsOnlyWhatIsThere(t *testing.T) {
 	if w, err := table.Call(present, &arena); w != 5 || err != nil {
 		t.Errorf("got %d, %v", w, err)
 	}
-	for _, slot := range []cabi.Slot{null, beyond} {
-		_, err := table.Call(slot, &arena)
-		if tooOld, ok := errors.AsType[*cabi.TooOldError](err); !ok || tooOld.Member != slot.Name {
-			t.Errorf("%s: got %v", slot.Name, err)
-		}
+	_, err := table.Call(beyond, &arena)
+	if tooOld, ok := errors.AsType[*cabi.TooOldError](err); !ok || tooOld.Member != beyond.Name || !errors.Is(err, cabi.ErrAbsent) {
+		t.Errorf("a slot past the end: got %v", err)
+	}
+	if _, err := table.Call(null, &arena); err != cabi.NullSlotError(null.Name) || !errors.Is(err, cabi.ErrAbsent) {
+		t.Errorf("a NULL slot: got %v", err)
 	}
 	if _, err := table.Call(present, &arena, cabi.Word(arena.String("a\x00b"))); !errors.Is(err, cabi.ErrNUL) {
 		t.Errorf("a string with a NUL: got %v", err)

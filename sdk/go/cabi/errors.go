@@ -18,8 +18,35 @@ var ErrLength = errors.New("a slice is too long or too short, or slices that sha
 // ErrStopped is the error of a call into a plugin that has been unloaded or has faulted.
 var ErrStopped = errors.New("the plugin is not loaded")
 
+// ErrDestroyed is the error of a call with an object that has been destroyed. Nothing was called.
+var ErrDestroyed = errors.New("the object has been destroyed")
+
+// StageError is the error of a start or a stop that is out of turn. Nothing was called.
+type StageError string
+
+func (e StageError) Error() string { return string(e) }
+
+// ErrAbsent is what each error about a member, an export or an extension that the other side lacks wraps.
+var ErrAbsent = errors.New("the other side does not have it")
+
+// NullSlotError names a function that the other side has left NULL in its table. Nothing was called.
+type NullSlotError string
+
+func (e NullSlotError) Error() string { return string(e) + " is NULL in the table on offer" }
+
+func (NullSlotError) Unwrap() error { return ErrAbsent }
+
+// MissingExtensionError is the id of an extension that is not on offer.
+type MissingExtensionError string
+
+func (e MissingExtensionError) Error() string {
+	return fmt.Sprintf("no extension %q is on offer", string(e))
+}
+
+func (MissingExtensionError) Unwrap() error { return ErrAbsent }
+
 // TooOldError is the error of a call to a member that the other side's table
-// lacks. Nothing was called.
+// is too short for. Nothing was called.
 type TooOldError struct {
 	Member string  // as table.member
 	Since  Version // the version that added it
@@ -28,6 +55,8 @@ type TooOldError struct {
 func (e *TooOldError) Error() string {
 	return fmt.Sprintf("%s needs version %s, and the table on offer does not have it", e.Member, e.Since)
 }
+
+func (*TooOldError) Unwrap() error { return ErrAbsent }
 
 // VersionError says why the version gate turned a plugin away.
 type VersionError struct{ Needs, Core Version }
@@ -39,10 +68,12 @@ func (e *VersionError) Error() string {
 	return fmt.Sprintf("needs api %s, and this core has %s: update the core", e.Needs, e.Core)
 }
 
-// MissingExportError names a function that a plugin should export and does not.
+// MissingExportError names a symbol that a plugin does not export.
 type MissingExportError string
 
 func (e MissingExportError) Error() string { return "missing export " + string(e) }
+
+func (MissingExportError) Unwrap() error { return ErrAbsent }
 
 // MalformedError says which rule of the spec a C value breaks.
 type MalformedError string

@@ -16,7 +16,8 @@ type Link struct {
 	Version Version
 
 	cutsAtNUL bool
-	spans     *spans // shared by a host's links
+	spans     *spans     // shared by a host's links
+	root      *linkState // that of the host's own link, or else this one's
 	*linkState
 }
 
@@ -25,12 +26,15 @@ type spans struct{ frame, callback Span }
 // linkState is what a link shares with its [Link.CutAtNUL].
 type linkState struct {
 	closures closures
-	objects  objects
 	stopped  atomic.Bool
 	onPanic  atomic.Pointer[func(value any, stack []byte)]
 	plugin   Keeper
+	objects  objects
+	static   sync.Map // the Address of each staticTable
+	marks    atomic.Pointer[mark]
 
 	mu      sync.Mutex
+	byThis  map[string]Func // the functions that serve every object of a kind
 	calls   map[lastCall]*Keeper
 	sweepAt int // the length of calls at which to drop those of ended threads
 }
@@ -43,12 +47,13 @@ type lastCall struct {
 
 // NewLink returns a link over bridge.
 func NewLink(bridge Bridge, version Version) *Link {
-	return &Link{Bridge: bridge, Version: version, spans: new(spans), linkState: new(linkState)}
+	state := new(linkState)
+	return &Link{Bridge: bridge, Version: version, spans: new(spans), root: state, linkState: state}
 }
 
 // For returns a host's link to one plugin. It has l's version and frames.
 func (l *Link) For(bridge Bridge) *Link {
-	return &Link{Bridge: bridge, Version: l.Version, spans: l.spans, linkState: new(linkState)}
+	return &Link{Bridge: bridge, Version: l.Version, spans: l.spans, root: l.root, linkState: new(linkState)}
 }
 
 // CutAtNUL returns l for calls that must be made whatever their strings hold. C gets

@@ -18,7 +18,8 @@ type Slot struct {
 type Table struct {
 	Link    *Link
 	Address Address
-	Size    int // as its size field states
+	Size    int     // as its size field states
+	Object  *Object // that which it is or extends, if any; the table ends with it
 }
 
 // Open sets the table's size, having faulted if the known part of that cannot be read.
@@ -31,7 +32,34 @@ func (t *Table) Open(size, known int) {
 }
 
 // Holds reports whether the table's first n bytes are there to read.
-func (t *Table) Holds(n int) bool { return n <= t.Size && !t.Link.stopped.Load() }
+func (t *Table) Holds(n int) bool { return n <= t.Size && t.Err() == nil }
+
+// Err returns why the table can no longer be read, or nil.
+func (t *Table) Err() error {
+	switch {
+	case t.Link.stopped.Load():
+		return ErrStopped
+	case t.Object.Ended():
+		return ErrDestroyed
+	}
+	return nil
+}
+
+// Omits reports whether the table is still there, and has no function in a slot.
+func (t *Table) Omits(offset int) bool { return t.Func(offset) == 0 && t.Err() == nil }
+
+// absence returns why a slot has no function.
+func (t *Table) absence(slot Slot) error {
+	switch err := t.Err(); {
+	case err == ErrStopped:
+		return err
+	case err != nil:
+		return fmt.Errorf("%s: %w", slot.Name, err)
+	case slot.Offset+wordSize > t.Size:
+		return &TooOldError{Member: slot.Name, Since: slot.Since}
+	}
+	return NullSlotError(slot.Name)
+}
 
 // Func returns the function in a slot, or NULL if the table has none there.
 // Size alone does not settle it: source built against a longer header leaves
@@ -47,10 +75,8 @@ func (t *Table) Func(offset int) Func {
 func (t *Table) Call(slot Slot, a *Arena, args ...Word) (Word, error) {
 	fn := t.Func(slot.Offset)
 	switch {
-	case fn == 0 && t.Link.stopped.Load():
-		return 0, ErrStopped
 	case fn == 0:
-		return 0, &TooOldError{Member: slot.Name, Since: slot.Since}
+		return 0, t.absence(slot)
 	case a != nil && a.sawNUL && !t.Link.cutsAtNUL:
 		return 0, fmt.Errorf("%s: %w", slot.Name, ErrNUL)
 	}
@@ -77,6 +103,7 @@ func (s Slot) Refused() error { return fmt.Errorf("%s: %w", s.Name, ErrRefused) 
 type Thunk struct {
 	Slot
 	Refused Word // the result if Run panics
+	ByThis  bool // Run finds its object by an argument, and so can serve them all
 	Run     Handler
 }
 

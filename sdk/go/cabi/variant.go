@@ -2,7 +2,7 @@ package cabi
 
 import "slices"
 
-// Encoder is a struct of generated bindings.
+// Encoder is what C can be pointed to: a struct of generated bindings, an [Object] or a [Found].
 type Encoder interface{ Encode(*Arena) Address }
 
 // Encode returns v in a, or NULL for nil.

@@ -497,7 +497,7 @@ func (f AdminProviderFn) Withdrawn() bool {
 // API calls a ru_api. What the core offers a plugin. Each load gets its own copy,
 // which is never freed. No function within struct_size is NULL, so testing for one
 // member also vouches for those before it. A method whose member the table lacks
-// returns a *cabi.TooOldError.
+// returns an error that wraps cabi.ErrAbsent.
 type API struct {
 	table cabi.Table
 	self  Plugin

@@ -58,7 +58,7 @@ func (f FleetMsgFn) Withdrawn() bool {
 }
 
 // FleetV1 calls a ru_fleet_v1. What the fleet plugin offers. No function blocks. A
-// method whose member the table lacks returns a *cabi.TooOldError.
+// method whose member the table lacks returns an error that wraps cabi.ErrAbsent.
 type FleetV1 struct {
 	table cabi.Table
 }
@@ -405,149 +405,152 @@ type FleetV1Provider interface {
 // link.
 func ServeFleetV1(link *cabi.Link, impl FleetV1Provider) (cabi.Address, error) {
 	const size = 120
-	p, err := link.NewTable(size, []cabi.Thunk{
-		{
-			Slot: cabi.Slot{Name: "ru_fleet_v1.get_status", Offset: 8, Since: cabi.Version{Major: 1}, Shape: cabi.Shape{Params: 1}},
-			Run: func(frame *cabi.Args) cabi.Word {
-				if frame[0] == 0 || int(cabi.Load[uint32](cabi.Address(frame[0]))) < 96 {
-					return 0
-				}
-				out, ok := impl.GetStatus()
-				if ok {
-					cabi.Overwrite(
-						cabi.Address(frame[0]), int(cabi.Load[uint32](cabi.Address(frame[0]))), 400, nil, out.Write,
-					)
-				}
-				return cabi.Bool[cabi.Word](ok)
-			},
+	object := cabi.Implement(link, impl)
+	return object.Serve(cabi.Layout{
+		Size: size,
+		Life: cabi.Static,
+		Fill: func(p cabi.Address) {
+			cabi.Store(p, uint32(size))
 		},
-		{
-			Slot: cabi.Slot{Name: "ru_fleet_v1.instance_id", Offset: 16, Since: cabi.Version{Major: 1, Minor: 1}, Shape: cabi.Shape{}},
-			Run: func(frame *cabi.Args) cabi.Word {
-				return cabi.Word(impl.InstanceID())
+		Thunks: []cabi.Thunk{
+			{
+				Slot: cabi.Slot{Name: "ru_fleet_v1.get_status", Offset: 8, Since: cabi.Version{Major: 1}, Shape: cabi.Shape{Params: 1}},
+				Run: func(frame *cabi.Args) cabi.Word {
+					if frame[0] == 0 || int(cabi.Load[uint32](cabi.Address(frame[0]))) < 96 {
+						return 0
+					}
+					out, ok := impl.GetStatus()
+					if ok {
+						cabi.Overwrite(
+							cabi.Address(frame[0]), int(cabi.Load[uint32](cabi.Address(frame[0]))), 400, nil, out.Write,
+						)
+					}
+					return cabi.Bool[cabi.Word](ok)
+				},
 			},
-		},
-		{
-			Slot: cabi.Slot{Name: "ru_fleet_v1.connection_state", Offset: 24, Since: cabi.Version{Major: 1, Minor: 1}, Shape: cabi.Shape{}},
-			Run: func(frame *cabi.Args) cabi.Word {
-				return cabi.Word(impl.ConnectionState())
+			{
+				Slot: cabi.Slot{Name: "ru_fleet_v1.instance_id", Offset: 16, Since: cabi.Version{Major: 1, Minor: 1}, Shape: cabi.Shape{}},
+				Run: func(frame *cabi.Args) cabi.Word {
+					return cabi.Word(impl.InstanceID())
+				},
 			},
-		},
-		{
-			Slot: cabi.Slot{Name: "ru_fleet_v1.send_event", Offset: 32, Since: cabi.Version{Major: 1, Minor: 1}, Shape: cabi.Shape{Params: 4}},
-			Run: func(frame *cabi.Args) cabi.Word {
-				if frame[0] == 0 {
-					return 0
-				}
-				return cabi.Bool[cabi.Word](impl.SendEvent(
-					cabi.String(cabi.Address(frame[0])), cabi.NullableString(cabi.Address(frame[1])), int64(frame[2]),
-					FleetFlags(frame[3]),
-				))
+			{
+				Slot: cabi.Slot{Name: "ru_fleet_v1.connection_state", Offset: 24, Since: cabi.Version{Major: 1, Minor: 1}, Shape: cabi.Shape{}},
+				Run: func(frame *cabi.Args) cabi.Word {
+					return cabi.Word(impl.ConnectionState())
+				},
 			},
-		},
-		{
-			Slot: cabi.Slot{Name: "ru_fleet_v1.register_handler", Offset: 40, Since: cabi.Version{Major: 1, Minor: 1}, Shape: cabi.Shape{Params: 3}},
-			Run: func(frame *cabi.Args) cabi.Word {
-				if frame[0] == 0 || frame[1] == 0 {
-					return 0
-				}
-				return cabi.Word(impl.RegisterHandler(
-					cabi.String(cabi.Address(frame[0])),
-					FleetMsgFn{Func: cabi.Func(frame[1]), Context: cabi.Address(frame[2])},
-				))
+			{
+				Slot: cabi.Slot{Name: "ru_fleet_v1.send_event", Offset: 32, Since: cabi.Version{Major: 1, Minor: 1}, Shape: cabi.Shape{Params: 4}},
+				Run: func(frame *cabi.Args) cabi.Word {
+					if frame[0] == 0 {
+						return 0
+					}
+					return cabi.Bool[cabi.Word](impl.SendEvent(
+						cabi.String(cabi.Address(frame[0])), cabi.NullableString(cabi.Address(frame[1])), int64(frame[2]),
+						FleetFlags(frame[3]),
+					))
+				},
 			},
-		},
-		{
-			Slot: cabi.Slot{Name: "ru_fleet_v1.unregister_handler", Offset: 48, Since: cabi.Version{Major: 1, Minor: 1}, Shape: cabi.Shape{Params: 1}},
-			Run: func(frame *cabi.Args) cabi.Word {
-				return cabi.Bool[cabi.Word](impl.UnregisterHandler(uint64(frame[0])))
+			{
+				Slot: cabi.Slot{Name: "ru_fleet_v1.register_handler", Offset: 40, Since: cabi.Version{Major: 1, Minor: 1}, Shape: cabi.Shape{Params: 3}},
+				Run: func(frame *cabi.Args) cabi.Word {
+					if frame[0] == 0 || frame[1] == 0 {
+						return 0
+					}
+					return cabi.Word(impl.RegisterHandler(
+						cabi.String(cabi.Address(frame[0])),
+						FleetMsgFn{Func: cabi.Func(frame[1]), Context: cabi.Address(frame[2])},
+					))
+				},
 			},
-		},
-		{
-			Slot: cabi.Slot{Name: "ru_fleet_v1.publish_state", Offset: 56, Since: cabi.Version{Major: 1, Minor: 1}, Shape: cabi.Shape{Params: 2}},
-			Run: func(frame *cabi.Args) cabi.Word {
-				return cabi.Bool[cabi.Word](impl.PublishState(
-					cabi.NullableString(cabi.Address(frame[0])), cabi.NullableString(cabi.Address(frame[1])),
-				))
+			{
+				Slot: cabi.Slot{Name: "ru_fleet_v1.unregister_handler", Offset: 48, Since: cabi.Version{Major: 1, Minor: 1}, Shape: cabi.Shape{Params: 1}},
+				Run: func(frame *cabi.Args) cabi.Word {
+					return cabi.Bool[cabi.Word](impl.UnregisterHandler(uint64(frame[0])))
+				},
 			},
-		},
-		{
-			Slot: cabi.Slot{Name: "ru_fleet_v1.add_capability", Offset: 64, Since: cabi.Version{Major: 1, Minor: 1}, Shape: cabi.Shape{Params: 1}},
-			Run: func(frame *cabi.Args) cabi.Word {
-				if frame[0] == 0 {
-					return 0
-				}
-				return cabi.Word(impl.AddCapability(cabi.String(cabi.Address(frame[0]))))
+			{
+				Slot: cabi.Slot{Name: "ru_fleet_v1.publish_state", Offset: 56, Since: cabi.Version{Major: 1, Minor: 1}, Shape: cabi.Shape{Params: 2}},
+				Run: func(frame *cabi.Args) cabi.Word {
+					return cabi.Bool[cabi.Word](impl.PublishState(
+						cabi.NullableString(cabi.Address(frame[0])), cabi.NullableString(cabi.Address(frame[1])),
+					))
+				},
 			},
-		},
-		{
-			Slot: cabi.Slot{Name: "ru_fleet_v1.send_reply", Offset: 72, Since: cabi.Version{Major: 1, Minor: 2}, Shape: cabi.Shape{Params: 5}},
-			Run: func(frame *cabi.Args) cabi.Word {
-				if frame[0] == 0 {
-					return 0
-				}
-				return cabi.Bool[cabi.Word](impl.SendReply(
-					cabi.String(cabi.Address(frame[0])), cabi.NullableString(cabi.Address(frame[1])), int64(frame[2]),
-					FleetFlags(frame[3]), cabi.String(cabi.Address(frame[4])),
-				))
+			{
+				Slot: cabi.Slot{Name: "ru_fleet_v1.add_capability", Offset: 64, Since: cabi.Version{Major: 1, Minor: 1}, Shape: cabi.Shape{Params: 1}},
+				Run: func(frame *cabi.Args) cabi.Word {
+					if frame[0] == 0 {
+						return 0
+					}
+					return cabi.Word(impl.AddCapability(cabi.String(cabi.Address(frame[0]))))
+				},
 			},
-		},
-		{
-			Slot: cabi.Slot{Name: "ru_fleet_v1.send_snapshot", Offset: 80, Since: cabi.Version{Major: 1, Minor: 2}, Shape: cabi.Shape{Params: 2}},
-			Run: func(frame *cabi.Args) cabi.Word {
-				if frame[0] == 0 {
-					return 0
-				}
-				return cabi.Bool[cabi.Word](impl.SendSnapshot(
-					cabi.String(cabi.Address(frame[0])), cabi.NullableString(cabi.Address(frame[1])),
-				))
+			{
+				Slot: cabi.Slot{Name: "ru_fleet_v1.send_reply", Offset: 72, Since: cabi.Version{Major: 1, Minor: 2}, Shape: cabi.Shape{Params: 5}},
+				Run: func(frame *cabi.Args) cabi.Word {
+					if frame[0] == 0 {
+						return 0
+					}
+					return cabi.Bool[cabi.Word](impl.SendReply(
+						cabi.String(cabi.Address(frame[0])), cabi.NullableString(cabi.Address(frame[1])), int64(frame[2]),
+						FleetFlags(frame[3]), cabi.String(cabi.Address(frame[4])),
+					))
+				},
 			},
-		},
-		{
-			Slot: cabi.Slot{Name: "ru_fleet_v1.set_admins_rev", Offset: 88, Since: cabi.Version{Major: 1, Minor: 3}, Shape: cabi.Shape{Params: 1}},
-			Run: func(frame *cabi.Args) cabi.Word {
-				return cabi.Bool[cabi.Word](impl.SetAdminsRev(int64(frame[0])))
+			{
+				Slot: cabi.Slot{Name: "ru_fleet_v1.send_snapshot", Offset: 80, Since: cabi.Version{Major: 1, Minor: 2}, Shape: cabi.Shape{Params: 2}},
+				Run: func(frame *cabi.Args) cabi.Word {
+					if frame[0] == 0 {
+						return 0
+					}
+					return cabi.Bool[cabi.Word](impl.SendSnapshot(
+						cabi.String(cabi.Address(frame[0])), cabi.NullableString(cabi.Address(frame[1])),
+					))
+				},
 			},
-		},
-		{
-			Slot: cabi.Slot{Name: "ru_fleet_v1.demo_stream_begin", Offset: 96, Since: cabi.Version{Major: 1, Minor: 4}, Shape: cabi.Shape{Params: 1}},
-			Run: func(frame *cabi.Args) cabi.Word {
-				if frame[0] == 0 {
-					return 0
-				}
-				return cabi.Bool[cabi.Word](impl.DemoStreamBegin(cabi.String(cabi.Address(frame[0]))))
+			{
+				Slot: cabi.Slot{Name: "ru_fleet_v1.set_admins_rev", Offset: 88, Since: cabi.Version{Major: 1, Minor: 3}, Shape: cabi.Shape{Params: 1}},
+				Run: func(frame *cabi.Args) cabi.Word {
+					return cabi.Bool[cabi.Word](impl.SetAdminsRev(int64(frame[0])))
+				},
 			},
-		},
-		{
-			Slot: cabi.Slot{Name: "ru_fleet_v1.demo_stream_end", Offset: 104, Since: cabi.Version{Major: 1, Minor: 4}, Shape: cabi.Shape{Params: 1}},
-			Run: func(frame *cabi.Args) cabi.Word {
-				if frame[0] == 0 {
-					return 0
-				}
-				return cabi.Bool[cabi.Word](impl.DemoStreamEnd(cabi.String(cabi.Address(frame[0]))))
+			{
+				Slot: cabi.Slot{Name: "ru_fleet_v1.demo_stream_begin", Offset: 96, Since: cabi.Version{Major: 1, Minor: 4}, Shape: cabi.Shape{Params: 1}},
+				Run: func(frame *cabi.Args) cabi.Word {
+					if frame[0] == 0 {
+						return 0
+					}
+					return cabi.Bool[cabi.Word](impl.DemoStreamBegin(cabi.String(cabi.Address(frame[0]))))
+				},
 			},
-		},
-		{
-			Slot: cabi.Slot{Name: "ru_fleet_v1.publish_availability", Offset: 112, Since: cabi.Version{Major: 1, Minor: 5}, Shape: cabi.Shape{Params: 3}},
-			Run: func(frame *cabi.Args) cabi.Word {
-				if frame[0] == 0 {
-					return 0
-				}
-				return cabi.Bool[cabi.Word](impl.PublishAvailability(
-					cabi.String(cabi.Address(frame[0])), cabi.String(cabi.Address(frame[1])),
-					cabi.String(cabi.Address(frame[2])),
-				))
+			{
+				Slot: cabi.Slot{Name: "ru_fleet_v1.demo_stream_end", Offset: 104, Since: cabi.Version{Major: 1, Minor: 4}, Shape: cabi.Shape{Params: 1}},
+				Run: func(frame *cabi.Args) cabi.Word {
+					if frame[0] == 0 {
+						return 0
+					}
+					return cabi.Bool[cabi.Word](impl.DemoStreamEnd(cabi.String(cabi.Address(frame[0]))))
+				},
+			},
+			{
+				Slot: cabi.Slot{Name: "ru_fleet_v1.publish_availability", Offset: 112, Since: cabi.Version{Major: 1, Minor: 5}, Shape: cabi.Shape{Params: 3}},
+				Run: func(frame *cabi.Args) cabi.Word {
+					if frame[0] == 0 {
+						return 0
+					}
+					return cabi.Bool[cabi.Word](impl.PublishAvailability(
+						cabi.String(cabi.Address(frame[0])), cabi.String(cabi.Address(frame[1])),
+						cabi.String(cabi.Address(frame[2])),
+					))
+				},
 			},
 		},
 	})
-	if err != nil {
-		return 0, err
-	}
-	cabi.Store(p, uint32(size))
-	return p, nil
 }
 
-// OfferFleetV1 returns impl in the form that a plugin publishes.
+// OfferFleetV1 returns impl in the form that is handed to the other side.
 func OfferFleetV1(impl FleetV1Provider) cabi.Offer {
 	return func(link *cabi.Link) (cabi.Address, error) {
 		return ServeFleetV1(link, impl)

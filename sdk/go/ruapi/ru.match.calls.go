@@ -70,7 +70,7 @@ func (f MatchPlayerStatsFn) Closure(link *cabi.Link) MatchPlayerStatsFunc {
 }
 
 // MatchV1 calls a ru_match_v1. What the match plugin offers. No function blocks. A
-// method whose member the table lacks returns a *cabi.TooOldError.
+// method whose member the table lacks returns an error that wraps cabi.ErrAbsent.
 type MatchV1 struct {
 	table cabi.Table
 }
@@ -260,89 +260,92 @@ type MatchV1Provider interface {
 // link.
 func ServeMatchV1(link *cabi.Link, impl MatchV1Provider) (cabi.Address, error) {
 	const size = 72
-	p, err := link.NewTable(size, []cabi.Thunk{
-		{
-			Slot: cabi.Slot{Name: "ru_match_v1.get_status", Offset: 8, Since: cabi.Version{Major: 1}, Shape: cabi.Shape{Params: 1}},
-			Run: func(frame *cabi.Args) cabi.Word {
-				const member = "ru_match_v1.get_status"
-				if frame[0] == 0 || int(cabi.Load[uint32](cabi.Address(frame[0]))) < 32 {
-					return 0
-				}
-				out, ok := impl.GetStatus()
-				untilNextCall := link.UntilNextCall(member)
-				if ok {
-					cabi.Overwrite(
-						cabi.Address(frame[0]), int(cabi.Load[uint32](cabi.Address(frame[0]))), 32, untilNextCall.Arena(),
-						out.Write,
-					)
-				}
-				return cabi.Bool[cabi.Word](ok)
-			},
+	object := cabi.Implement(link, impl)
+	return object.Serve(cabi.Layout{
+		Size: size,
+		Life: cabi.Static,
+		Fill: func(p cabi.Address) {
+			cabi.Store(p, uint32(size))
 		},
-		{
-			Slot: cabi.Slot{Name: "ru_match_v1.inventory_locked", Offset: 16, Since: cabi.Version{Major: 1, Minor: 1}, Shape: cabi.Shape{}},
-			Run: func(frame *cabi.Args) cabi.Word {
-				return cabi.Bool[cabi.Word](impl.InventoryLocked())
+		Thunks: []cabi.Thunk{
+			{
+				Slot: cabi.Slot{Name: "ru_match_v1.get_status", Offset: 8, Since: cabi.Version{Major: 1}, Shape: cabi.Shape{Params: 1}},
+				Run: func(frame *cabi.Args) cabi.Word {
+					const member = "ru_match_v1.get_status"
+					if frame[0] == 0 || int(cabi.Load[uint32](cabi.Address(frame[0]))) < 32 {
+						return 0
+					}
+					out, ok := impl.GetStatus()
+					untilNextCall := link.UntilNextCall(member)
+					if ok {
+						cabi.Overwrite(
+							cabi.Address(frame[0]), int(cabi.Load[uint32](cabi.Address(frame[0]))), 32, untilNextCall.Arena(),
+							out.Write,
+						)
+					}
+					return cabi.Bool[cabi.Word](ok)
+				},
 			},
-		},
-		{
-			Slot:    cabi.Slot{Name: "ru_match_v1.ruleset", Offset: 24, Since: cabi.Version{Major: 1, Minor: 1}, Shape: cabi.Shape{}},
-			Refused: cabi.Word(cabi.OrEmpty(0)),
-			Run: func(frame *cabi.Args) cabi.Word {
-				result := impl.Ruleset()
-				return cabi.Word(link.ForPlugin().String(result))
+			{
+				Slot: cabi.Slot{Name: "ru_match_v1.inventory_locked", Offset: 16, Since: cabi.Version{Major: 1, Minor: 1}, Shape: cabi.Shape{}},
+				Run: func(frame *cabi.Args) cabi.Word {
+					return cabi.Bool[cabi.Word](impl.InventoryLocked())
+				},
 			},
-		},
-		{
-			Slot: cabi.Slot{Name: "ru_match_v1.set_practice", Offset: 32, Since: cabi.Version{Major: 1, Minor: 2}, Shape: cabi.Shape{Params: 1}},
-			Run: func(frame *cabi.Args) cabi.Word {
-				return cabi.Bool[cabi.Word](impl.SetPractice(int32(frame[0]) != 0))
+			{
+				Slot:    cabi.Slot{Name: "ru_match_v1.ruleset", Offset: 24, Since: cabi.Version{Major: 1, Minor: 1}, Shape: cabi.Shape{}},
+				Refused: cabi.Word(cabi.OrEmpty(0)),
+				Run: func(frame *cabi.Args) cabi.Word {
+					result := impl.Ruleset()
+					return cabi.Word(link.ForPlugin().String(result))
+				},
 			},
-		},
-		{
-			Slot:    cabi.Slot{Name: "ru_match_v1.mode", Offset: 40, Since: cabi.Version{Major: 1, Minor: 3}, Shape: cabi.Shape{}},
-			Refused: cabi.Word(cabi.OrEmpty(0)),
-			Run: func(frame *cabi.Args) cabi.Word {
-				result := impl.Mode()
-				return cabi.Word(link.ForPlugin().String(result))
+			{
+				Slot: cabi.Slot{Name: "ru_match_v1.set_practice", Offset: 32, Since: cabi.Version{Major: 1, Minor: 2}, Shape: cabi.Shape{Params: 1}},
+				Run: func(frame *cabi.Args) cabi.Word {
+					return cabi.Bool[cabi.Word](impl.SetPractice(int32(frame[0]) != 0))
+				},
 			},
-		},
-		{
-			Slot: cabi.Slot{Name: "ru_match_v1.map_stats", Offset: 48, Since: cabi.Version{Major: 1, Minor: 4}, Shape: cabi.Shape{Params: 3}},
-			Run: func(frame *cabi.Args) cabi.Word {
-				if frame[0] == 0 || int(cabi.Load[uint32](cabi.Address(frame[0]))) < 20 {
-					return 0
-				}
-				info, ok := impl.MapStats(MatchPlayerStatsFn{Func: cabi.Func(frame[1]), Context: cabi.Address(frame[2])}.Closure(link))
-				if ok {
-					cabi.Overwrite(
-						cabi.Address(frame[0]), int(cabi.Load[uint32](cabi.Address(frame[0]))), 20, nil, info.Write,
-					)
-				}
-				return cabi.Bool[cabi.Word](ok)
+			{
+				Slot:    cabi.Slot{Name: "ru_match_v1.mode", Offset: 40, Since: cabi.Version{Major: 1, Minor: 3}, Shape: cabi.Shape{}},
+				Refused: cabi.Word(cabi.OrEmpty(0)),
+				Run: func(frame *cabi.Args) cabi.Word {
+					result := impl.Mode()
+					return cabi.Word(link.ForPlugin().String(result))
+				},
 			},
-		},
-		{
-			Slot: cabi.Slot{Name: "ru_match_v1.set_external_mode", Offset: 56, Since: cabi.Version{Major: 1, Minor: 5}, Shape: cabi.Shape{Params: 1}},
-			Run: func(frame *cabi.Args) cabi.Word {
-				return cabi.Bool[cabi.Word](impl.SetExternalMode(cabi.String(cabi.Address(frame[0]))))
+			{
+				Slot: cabi.Slot{Name: "ru_match_v1.map_stats", Offset: 48, Since: cabi.Version{Major: 1, Minor: 4}, Shape: cabi.Shape{Params: 3}},
+				Run: func(frame *cabi.Args) cabi.Word {
+					if frame[0] == 0 || int(cabi.Load[uint32](cabi.Address(frame[0]))) < 20 {
+						return 0
+					}
+					info, ok := impl.MapStats(MatchPlayerStatsFn{Func: cabi.Func(frame[1]), Context: cabi.Address(frame[2])}.Closure(link))
+					if ok {
+						cabi.Overwrite(
+							cabi.Address(frame[0]), int(cabi.Load[uint32](cabi.Address(frame[0]))), 20, nil, info.Write,
+						)
+					}
+					return cabi.Bool[cabi.Word](ok)
+				},
 			},
-		},
-		{
-			Slot: cabi.Slot{Name: "ru_match_v1.roster_team", Offset: 64, Since: cabi.Version{Major: 1, Minor: 6}, Shape: cabi.Shape{Params: 1}},
-			Run: func(frame *cabi.Args) cabi.Word {
-				return cabi.Word(impl.RosterTeam(uint64(frame[0])))
+			{
+				Slot: cabi.Slot{Name: "ru_match_v1.set_external_mode", Offset: 56, Since: cabi.Version{Major: 1, Minor: 5}, Shape: cabi.Shape{Params: 1}},
+				Run: func(frame *cabi.Args) cabi.Word {
+					return cabi.Bool[cabi.Word](impl.SetExternalMode(cabi.String(cabi.Address(frame[0]))))
+				},
+			},
+			{
+				Slot: cabi.Slot{Name: "ru_match_v1.roster_team", Offset: 64, Since: cabi.Version{Major: 1, Minor: 6}, Shape: cabi.Shape{Params: 1}},
+				Run: func(frame *cabi.Args) cabi.Word {
+					return cabi.Word(impl.RosterTeam(uint64(frame[0])))
+				},
 			},
 		},
 	})
-	if err != nil {
-		return 0, err
-	}
-	cabi.Store(p, uint32(size))
-	return p, nil
 }
 
-// OfferMatchV1 returns impl in the form that a plugin publishes.
+// OfferMatchV1 returns impl in the form that is handed to the other side.
 func OfferMatchV1(impl MatchV1Provider) cabi.Offer {
 	return func(link *cabi.Link) (cabi.Address, error) {
 		return ServeMatchV1(link, impl)

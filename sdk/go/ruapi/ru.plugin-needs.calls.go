@@ -5,7 +5,8 @@ package ruapi
 import "abikit/sdk/go/cabi"
 
 // PluginNeedsIfaceV1 calls a ru_plugin_needs_iface_v1. The core's report on unmet
-// needs. A method whose member the table lacks returns a *cabi.TooOldError.
+// needs. A method whose member the table lacks returns an error that wraps
+// cabi.ErrAbsent.
 type PluginNeedsIfaceV1 struct {
 	table cabi.Table
 }

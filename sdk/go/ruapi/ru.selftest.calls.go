@@ -63,7 +63,7 @@ func (f SelftestAddFn) Closure(link *cabi.Link) SelftestAddFunc {
 }
 
 // SelftestIfaceV1 calls a ru_selftest_iface_v1. A plugin's part in the self-test. A
-// method whose member the table lacks returns a *cabi.TooOldError.
+// method whose member the table lacks returns an error that wraps cabi.ErrAbsent.
 type SelftestIfaceV1 struct {
 	table cabi.Table
 }
@@ -116,26 +116,29 @@ type SelftestIfaceV1Provider interface {
 // lasts as long as link.
 func ServeSelftestIfaceV1(link *cabi.Link, impl SelftestIfaceV1Provider) (cabi.Address, error) {
 	const size = 16
-	p, err := link.NewTable(size, []cabi.Thunk{
-		{
-			Slot: cabi.Slot{Name: "ru_selftest_iface_v1.run", Offset: 8, Since: cabi.Version{Major: 1}, Shape: cabi.Shape{Params: 2}},
-			Run: func(frame *cabi.Args) cabi.Word {
-				if frame[0] == 0 {
+	object := cabi.Implement(link, impl)
+	return object.Serve(cabi.Layout{
+		Size: size,
+		Life: cabi.Static,
+		Fill: func(p cabi.Address) {
+			cabi.Store(p, uint32(size))
+		},
+		Thunks: []cabi.Thunk{
+			{
+				Slot: cabi.Slot{Name: "ru_selftest_iface_v1.run", Offset: 8, Since: cabi.Version{Major: 1}, Shape: cabi.Shape{Params: 2}},
+				Run: func(frame *cabi.Args) cabi.Word {
+					if frame[0] == 0 {
+						return 0
+					}
+					impl.Run(SelftestAddFn{Func: cabi.Func(frame[0]), Context: cabi.Address(frame[1])}.Closure(link))
 					return 0
-				}
-				impl.Run(SelftestAddFn{Func: cabi.Func(frame[0]), Context: cabi.Address(frame[1])}.Closure(link))
-				return 0
+				},
 			},
 		},
 	})
-	if err != nil {
-		return 0, err
-	}
-	cabi.Store(p, uint32(size))
-	return p, nil
 }
 
-// OfferSelftestIfaceV1 returns impl in the form that a plugin publishes.
+// OfferSelftestIfaceV1 returns impl in the form that is handed to the other side.
 func OfferSelftestIfaceV1(impl SelftestIfaceV1Provider) cabi.Offer {
 	return func(link *cabi.Link) (cabi.Address, error) {
 		return ServeSelftestIfaceV1(link, impl)

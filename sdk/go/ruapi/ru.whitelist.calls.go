@@ -5,7 +5,7 @@ package ruapi
 import "abikit/sdk/go/cabi"
 
 // WhitelistV1 calls a ru_whitelist_v1. What the whitelist plugin offers. A method
-// whose member the table lacks returns a *cabi.TooOldError.
+// whose member the table lacks returns an error that wraps cabi.ErrAbsent.
 type WhitelistV1 struct {
 	table cabi.Table
 }
@@ -117,50 +117,53 @@ type WhitelistV1Provider interface {
 // long as link.
 func ServeWhitelistV1(link *cabi.Link, impl WhitelistV1Provider) (cabi.Address, error) {
 	const size = 40
-	p, err := link.NewTable(size, []cabi.Thunk{
-		{
-			Slot: cabi.Slot{Name: "ru_whitelist_v1.set", Offset: 8, Since: cabi.Version{Major: 1}, Shape: cabi.Shape{Params: 3}},
-			Run: func(frame *cabi.Args) cabi.Word {
-				return cabi.Bool[cabi.Word](impl.Set(int32(frame[0]) != 0, cabi.View[uint64](cabi.Address(frame[1]), int(uint32(frame[2])))))
-			},
+	object := cabi.Implement(link, impl)
+	return object.Serve(cabi.Layout{
+		Size: size,
+		Life: cabi.Static,
+		Fill: func(p cabi.Address) {
+			cabi.Store(p, uint32(size))
 		},
-		{
-			Slot: cabi.Slot{Name: "ru_whitelist_v1.get", Offset: 16, Since: cabi.Version{Major: 1}, Shape: cabi.Shape{Params: 1}},
-			Run: func(frame *cabi.Args) cabi.Word {
-				count, result := impl.Get()
-				if frame[0] != 0 {
-					cabi.Store(cabi.Address(frame[0]), count)
-				}
-				return cabi.Bool[cabi.Word](result)
+		Thunks: []cabi.Thunk{
+			{
+				Slot: cabi.Slot{Name: "ru_whitelist_v1.set", Offset: 8, Since: cabi.Version{Major: 1}, Shape: cabi.Shape{Params: 3}},
+				Run: func(frame *cabi.Args) cabi.Word {
+					return cabi.Bool[cabi.Word](impl.Set(int32(frame[0]) != 0, cabi.View[uint64](cabi.Address(frame[1]), int(uint32(frame[2])))))
+				},
 			},
-		},
-		{
-			Slot: cabi.Slot{Name: "ru_whitelist_v1.set_guests", Offset: 24, Since: cabi.Version{Major: 1, Minor: 1}, Shape: cabi.Shape{Params: 3}},
-			Run: func(frame *cabi.Args) cabi.Word {
-				if frame[0] == 0 || int(uint32(frame[2])) > 256 || frame[1] == 0 && int(uint32(frame[2])) > 0 {
-					return 0
-				}
-				return cabi.Bool[cabi.Word](impl.SetGuests(
-					cabi.String(cabi.Address(frame[0])),
-					cabi.View[uint64](cabi.Address(frame[1]), int(uint32(frame[2]))),
-				))
+			{
+				Slot: cabi.Slot{Name: "ru_whitelist_v1.get", Offset: 16, Since: cabi.Version{Major: 1}, Shape: cabi.Shape{Params: 1}},
+				Run: func(frame *cabi.Args) cabi.Word {
+					count, result := impl.Get()
+					if frame[0] != 0 {
+						cabi.Store(cabi.Address(frame[0]), count)
+					}
+					return cabi.Bool[cabi.Word](result)
+				},
 			},
-		},
-		{
-			Slot: cabi.Slot{Name: "ru_whitelist_v1.is_guest", Offset: 32, Since: cabi.Version{Major: 1, Minor: 1}, Shape: cabi.Shape{Params: 1}},
-			Run: func(frame *cabi.Args) cabi.Word {
-				return cabi.Bool[cabi.Word](impl.IsGuest(uint64(frame[0])))
+			{
+				Slot: cabi.Slot{Name: "ru_whitelist_v1.set_guests", Offset: 24, Since: cabi.Version{Major: 1, Minor: 1}, Shape: cabi.Shape{Params: 3}},
+				Run: func(frame *cabi.Args) cabi.Word {
+					if frame[0] == 0 || int(uint32(frame[2])) > 256 || frame[1] == 0 && int(uint32(frame[2])) > 0 {
+						return 0
+					}
+					return cabi.Bool[cabi.Word](impl.SetGuests(
+						cabi.String(cabi.Address(frame[0])),
+						cabi.View[uint64](cabi.Address(frame[1]), int(uint32(frame[2]))),
+					))
+				},
+			},
+			{
+				Slot: cabi.Slot{Name: "ru_whitelist_v1.is_guest", Offset: 32, Since: cabi.Version{Major: 1, Minor: 1}, Shape: cabi.Shape{Params: 1}},
+				Run: func(frame *cabi.Args) cabi.Word {
+					return cabi.Bool[cabi.Word](impl.IsGuest(uint64(frame[0])))
+				},
 			},
 		},
 	})
-	if err != nil {
-		return 0, err
-	}
-	cabi.Store(p, uint32(size))
-	return p, nil
 }
 
-// OfferWhitelistV1 returns impl in the form that a plugin publishes.
+// OfferWhitelistV1 returns impl in the form that is handed to the other side.
 func OfferWhitelistV1(impl WhitelistV1Provider) cabi.Offer {
 	return func(link *cabi.Link) (cabi.Address, error) {
 		return ServeWhitelistV1(link, impl)

@@ -241,7 +241,7 @@ func (f RawFn) Withdrawn() bool {
 }
 
 // API calls a sco_api. What the host offers a plugin. All plugins share one table.
-// A method whose member the table lacks returns a *cabi.TooOldError.
+// A method whose member the table lacks returns an error that wraps cabi.ErrAbsent.
 type API struct {
 	table cabi.Table
 	self  Plugin

@@ -7,7 +7,7 @@ import "abikit/sdk/go/cabi"
 // SettingsV1 calls a sco_settings_v1. Reads the caller's own settings. A getter
 // gives SCO_NOT_FOUND for a name that is not declared, SCO_BAD_ARG for a setting of
 // another type, and SCO_UNAVAILABLE once the service has stopped. A method whose
-// member the table lacks returns a *cabi.TooOldError.
+// member the table lacks returns an error that wraps cabi.ErrAbsent.
 type SettingsV1 struct {
 	table cabi.Table
 	self  Plugin

@@ -7,7 +7,8 @@ import "abikit/sdk/go/cabi"
 // StorageV1 calls a sco_storage_v1. The caller's own database. Calls block, and a
 // plugin's threads share its transaction and its cursors. A write past the quota
 // gives SCO_TOO_MANY, and any call gives SCO_UNAVAILABLE once the service has
-// stopped. A method whose member the table lacks returns a *cabi.TooOldError.
+// stopped. A method whose member the table lacks returns an error that wraps
+// cabi.ErrAbsent.
 type StorageV1 struct {
 	table cabi.Table
 	self  Plugin

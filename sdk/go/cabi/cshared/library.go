@@ -152,3 +152,11 @@ func (h *holdings) release() {
 	clear(h.funcs)
 	h.memory = nil
 }
+
+// Slot returns the function at an offset in a table, or NULL if the plugin could not make the table.
+func Slot(table cabi.Address, offset int) cabi.Func {
+	if table == 0 {
+		return 0
+	}
+	return cabi.Load[cabi.Func](table.Add(offset))
+}
