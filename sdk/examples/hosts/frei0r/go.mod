@@ -1,0 +1,3 @@
+module example.com/frei0r
+
+go 1.26.0

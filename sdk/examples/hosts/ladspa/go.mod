@@ -1,0 +1,3 @@
+module example.com/ladspa
+
+go 1.26.0

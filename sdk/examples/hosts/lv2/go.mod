@@ -1,0 +1,3 @@
+module example.com/lv2
+
+go 1.26.0
