@@ -3,7 +3,7 @@ package abikit
 
 import "embed"
 
-// Files holds the spec, its releases, and the C SDK's hand-written headers.
+// Files holds the spec and its releases.
 //
-//go:embed spec/*.yaml versions/*/*.yaml sdk/c/include/abikit
+//go:embed spec/*.yaml versions/*/*.yaml
 var Files embed.FS

@@ -20,6 +20,7 @@ import (
 
 	"abikit/internal/contract"
 	"abikit/internal/gen/cgen"
+	"abikit/internal/gen/cppgen"
 	"abikit/internal/gen/csgen"
 	"abikit/internal/gen/gogen"
 	"abikit/internal/gen/jsongen"
@@ -30,8 +31,9 @@ import (
 
 // emitters has one for each language. Each prints the contracts that it is given.
 var emitters = map[spec.Language]emitter{
-	spec.C:  cgen.Emit,
-	spec.Go: gogen.Emit,
+	spec.C:   cgen.Emit,
+	spec.CPP: cppgen.Emit,
+	spec.Go:  gogen.Emit,
 
 	spec.CSharp: csgen.Emit,
 	spec.JSON:   jsongen.Emit,

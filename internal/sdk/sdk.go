@@ -10,7 +10,6 @@ import (
 	"path"
 	"strings"
 
-	"abikit"
 	"abikit/internal/family"
 	"abikit/internal/gen"
 	"abikit/internal/owned"
@@ -19,9 +18,6 @@ import (
 
 // Include is the SDK's folder of headers.
 const Include = "include"
-
-// helpers is where the C++ helpers are embedded. Each family's is named after its package.
-const helpers = "sdk/c/include/abikit"
 
 // Native are the languages of an SDK unless others are asked for.
 var Native = spec.Only(spec.C, spec.CPP)
@@ -51,20 +47,9 @@ func Files(s *spec.Spec, languages spec.Languages) (owned.Files, error) {
 		files[exportsPath(f, ELF)] = versionScript(f)
 		files[exportsPath(f, Windows)] = moduleDefinition(f)
 		addPkgConfig(files, f, s.API(f.Name).Version)
-		addHelpers(files, f)
 	}
 	files[cmakePath], err = cmakePackage(families)
 	return files, err
-}
-
-func addHelpers(files owned.Files, f *family.Family) {
-	for _, name := range []string{f.Package + ".hpp", "boundary.hpp"} {
-		text, err := abikit.Files.ReadFile(path.Join(helpers, name))
-		if err != nil {
-			return // this family has none
-		}
-		files[path.Join(Include, path.Base(helpers), name)] = text
-	}
 }
 
 // Write brings the SDK in dir up to date. It writes nothing if that would replace

@@ -1,4 +1,4 @@
-// Package cxxhelper tests the C++ helper headers against both hosts.
+// Package cxxhelper tests the generated C++ plugin classes against both hosts.
 package cxxhelper
 
 import (
@@ -11,6 +11,8 @@ import (
 
 	"abikit/core/sim"
 	"abikit/internal/owned"
+	"abikit/internal/sdk"
+	"abikit/internal/spec/spectest"
 	"abikit/internal/testkit"
 	"abikit/sdk/go/cabi"
 )
@@ -50,7 +52,12 @@ func build(t *testing.T, compiler, api, library string) string {
 	testkit.Need(t, compiler)
 	dir := t.TempDir()
 	in := func(name string) string { return filepath.Join(dir, name) }
-	files := owned.Files{"exports": []byte("{ global: " + api + "_plugin_*; local: *; };")}
+	files, err := sdk.Files(spectest.Load(t, filepath.Join(testkit.Root(), "spec", "abi.yaml")), sdk.Native)
+	if err != nil {
+		t.Fatal(err)
+	}
+	// It hides abikit_on_caught, through which each exception here would fail the script.
+	files["exports"] = []byte("{ global: " + api + "_plugin_*; local: *; };")
 	if api == "sco" {
 		files["lambdas/plugin.ini"] = []byte(manifest)
 	}
@@ -65,9 +72,9 @@ func build(t *testing.T, compiler, api, library string) string {
 		return string(out)
 	}
 	tool(compiler, "-std=c++17", "-Wall", "-Wextra", "-Wpedantic", "-Wshadow", "-Wconversion", "-Werror",
-		"-c", "-fPIC", "-I"+testkit.Include(), "-o", in("plugin.o"), filepath.Join("testdata", api+".cpp"))
-	for line := range strings.Lines(tool("nm", "-C", in("plugin.o"))) {
-		if strings.Contains(line, " u ") {
+		"-c", "-fPIC", "-I"+in(sdk.Include), "-o", in("plugin.o"), filepath.Join("testdata", api+".cpp"))
+	for line := range strings.Lines(tool("readelf", "-sWC", in("plugin.o"))) {
+		if strings.Contains(line, " UNIQUE DEFAULT ") {
 			t.Errorf("a unique symbol: %s", line)
 		}
 	}

@@ -9,7 +9,18 @@ static std::shared_ptr<void> token(const char *name) {
     return {nullptr, [name](void *) { host.log(std::string("freed ") + name); }};
 }
 
+// The other lambdas take the C arguments.
+static void typed(const abikit::ReadyUp::CommandCtx &ctx) {
+    const auto player = host.get_player(0);
+    if (ctx.is_console && player && player->name == ctx.argv.at(1) && !host.get_player(9)) host.log("found " + player->name);
+    host.stash_put("long", abikit::bytes_of(std::string(1000, 'x')));
+    if (!host.stash_get("none") && host.stash_get("long").value().size() == 1000) host.log("the stash came back whole");
+    if (host.ev_get_int(nullptr, "key", 7) == 7) host.log(RU_LOG_WARN, "got the fallback");
+    host.chat_all(std::string("cut\0short", 9), 0);
+}
+
 static void start() {
+    host.register_console_command("typed", typed);
     static ru_handle once;
     once = host.on_tick([t = token("tick"), kept = std::string(40, 'k')](const ru_tick_info *) {
         host.unregister(once);

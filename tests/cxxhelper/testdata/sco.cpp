@@ -1,6 +1,7 @@
 #include <abikit/sco.hpp>
 
 static abikit::Sco host;
+using Args = abikit::Span<const abikit::Sco::Arg>;
 
 // Logs when the last callable that holds it is destroyed.
 static std::shared_ptr<void> token(const char *name) {
@@ -9,28 +10,41 @@ static std::shared_ptr<void> token(const char *name) {
 
 static void start() {
     static abikit::Sco::Subscription first, second, third;
-    first = host.subscribe("tick", [t = token("first")](const void *) {
-        host.unsubscribe(first);
-        host.unsubscribe(second);
-        if (!host.unsubscribe(second)) host.log("first ran");
+    first = host.subscribe("tick", [t = token("first")](std::string_view, const void *) {
+        host.unsubscribe("tick", first);
+        host.unsubscribe("tick", second);
+        if (host.unsubscribe("tick", second) == SCO_NOT_FOUND) host.log("first ran");
     });
-    second = host.subscribe("tick", [](const void *) { host.log("second ran"); });
-    third = host.subscribe("tick", [](const void *) {
-        host.unsubscribe(third);
+    second = host.subscribe("tick", [](std::string_view, const void *) { host.log("second ran"); });
+    third = host.subscribe("tick", [](std::string_view, const void *) {
+        host.unsubscribe("tick", third);
         throw std::runtime_error("third ran");
     });
+    for (int i = 0; i < 300; i++) host.subscribe(i % 3 == 0 ? "a" : i % 3 == 1 ? "b" : "c", [](std::string_view, const void *) {});
 
-    host.register_command({"lambdas.echo", "Echo", {{"text", SCO_ARG_STRING}}}, [](const sco_arg *args) { return args[0].v.s; });
-    host.register_command({"lambdas.result"}, [](const sco_arg *) { return SCO_UNAVAILABLE; });
-    host.register_command({"lambdas.fails"}, [](const sco_arg *) { throw abikit::Sco::Failure(SCO_NOT_FOUND, "no such ship"); });
-    host.register_command({"lambdas.throws"}, [](const sco_arg *) { throw std::runtime_error("broken"); });
-    host.register_command({"lambdas.work"}, [t = token("command")](const sco_arg *) {
-        host.invoke("lambdas.fails", {}, [t = token("answer")](sco_result, const char *reply) { host.log(reply); });
+    abikit::Sco::Command echo{"lambdas.echo", "Echo"};
+    echo.args = {{"text", SCO_ARG_STRING}};
+    echo.fn = [](Args args) { return args[0].s.value(); };
+    host.register_command(echo);
+    host.register_command({"lambdas.result"}, [](Args) { return SCO_UNAVAILABLE; });
+    host.register_command({"lambdas.fails"}, [](Args) { throw abikit::Sco::Failure(SCO_NOT_FOUND, "no such ship"); });
+    host.register_command({"lambdas.throws"}, [](Args) { throw std::runtime_error("broken"); });
+    host.register_command({"lambdas.work"}, [t = token("command")](Args) {
+        host.invoke("lambdas.fails", {}, [t = token("answer")](sco_result, std::string_view reply) { host.log(reply); });
+        std::byte room[4];
+        abikit::Buffer<std::byte> out(room);
+        if (host.invoke_raw("lambdas.twice", abikit::bytes_of("ab"), out) == SCO_OK && out.contents()[2] == std::byte{'a'}) host.log("raw fits");
+        if (host.invoke_raw("lambdas.twice", abikit::bytes_of("abc"), out) == SCO_TOO_MANY && out.needed() == 6) host.log("raw needs 6");
         uint32_t size = 0;
         if (host->invoke_raw(host.self(), "lambdas.raw", nullptr, 0, nullptr, &size) == SCO_FAILED) host.log("raw failed");
         host.run_on_game_thread([t = token("task")] {
-            host.subscribe("tick", [t = token("listener")](const void *) { host.log("ticking again"); });
+            host.subscribe("tick", [t = token("listener")](std::string_view, const void *) { host.log("ticking again"); });
         });
+    });
+    host.register_raw("lambdas.twice", nullptr, [](abikit::Span<const std::byte> in, abikit::Buffer<std::byte> &out) {
+        std::vector<std::byte> twice(in.begin(), in.end());
+        for (const std::byte b : in) twice.push_back(b);
+        return out.put(twice) ? SCO_OK : SCO_TOO_MANY;
     });
     host.register_raw("lambdas.raw", nullptr, [](const void *, uint32_t, void *, uint32_t *) -> sco_result { throw 1; });
 }

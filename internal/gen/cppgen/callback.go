@@ -1,0 +1,111 @@
+package cppgen
+
+import (
+	"fmt"
+	"slices"
+	"strconv"
+
+	"abikit/internal/contract"
+	"abikit/internal/spec"
+)
+
+// callbackDecl returns the declaration of v's type that has a class, or nil.
+func (g *generator) callbackDecl(v *contract.Value) *spec.Alias {
+	for t := v.Type; ; {
+		if t.Kind == spec.Pointer { // to a typedef of a function's type
+			t = t.Elem
+		}
+		alias, _ := t.Decl.(*spec.Alias)
+		if alias == nil || g.homes[alias.Info()] == nil {
+			return nil
+		}
+		if alias.Type.PlainFunc() != nil {
+			return alias
+		}
+		t = alias.Type
+	}
+}
+
+func whyNoClass(c *contract.Call) string {
+	switch own := c.With(contract.OwnContext); {
+	case c.Signature.Variadic:
+		return "it is variadic"
+	case c.Signature.Convention != "":
+		return "it has the calling convention " + c.Signature.Convention
+	case own != nil && !isVoidPointer(own.Type):
+		return "its context is not a void pointer"
+	}
+	return ""
+}
+
+func (g *generator) whyNoClass(v *contract.Value) string {
+	if g.callbackDecl(v) == nil {
+		return "its type has no name; declare it as a callback"
+	}
+	return whyNoClass(v.Callback)
+}
+
+// callbacks returns those of the API that have a class.
+func (g *generator) callbacks() (all []*spec.Alias) {
+	for _, d := range g.api.Decls {
+		if a, ok := d.(*spec.Alias); ok && a.Type.PlainFunc() != nil && whyNoClass(g.set.Call(a.Callback())) == "" {
+			all = append(all, a)
+		}
+	}
+	return all
+}
+
+func (g *generator) callbackClass(a *spec.Alias) lines {
+	c, name := g.set.Call(a.Callback()), g.ref(a.Info(), "")
+	caller, server := g.function(c, false), g.function(c, true)
+	body := lines{"public:", "using Callback::Callback;", head(caller.resultType(), "operator()", caller.params()...) + " const;"}
+
+	var thunk lines
+	contextAt := "detail::no_context"
+	if own := c.With(contract.OwnContext); own != nil {
+		contextAt = strconv.Itoa(own.Index)
+		thunk.add("static " + head(server.cResult(), "serve", server.cParams(server.callbackBody(name))...) + ";")
+	}
+	if c.Result != nil {
+		typ := server.cResult()
+		if c.Result.Type.Pointee() != nil {
+			typ = constant(typ)
+		}
+		thunk.addf("static constexpr %s = %s;", variable{typ, "refused"}, server.fixedAnswer(c.Refused))
+		thunk.addf("static constexpr %s = %s;", variable{typ, "failed"}, server.failure())
+	}
+	switch result := server.resultType(); {
+	case result == "bool":
+		thunk.add("static constexpr bool done = true;")
+	case server.ending == contract.WithOutcome:
+		thunk.addf("static constexpr auto done = %s;", c.Successes[0].Name)
+	case server.ending == contract.WithStatus:
+		thunk.addf("static constexpr %s done = 0;", result)
+	}
+	if thunk != nil {
+		body = slices.Concat(body, lines{"", "private:", "friend Callback;"}, class("struct Thunk", thunk))
+	}
+	signature := head(server.resultType(), "", used(nil, server.params()...)...)
+	return append(caller.comment(), class(fmt.Sprintf("class %s : public detail::Callback<%[1]s, %s, %s, %s>", name, g.cName(a), signature, contextAt), body)...)
+}
+
+// callbackBody serves a call of a lambda. What that throws is caught further out.
+func (f *function) callbackBody(class string) lines {
+	f = f.generator.function(f.Call, true)
+	closure := f.locals.Claim("closure")
+	f.link = "*" + closure + ".link"
+	body := append(f.clearing(f.Cleared), f.admit("")...)
+	body.addf("auto &%s = %s::body(%s);", closure, class, f.names[f.With(contract.OwnContext)])
+	return append(body, f.explaining(f.serve(closure))...)
+}
+
+func (g *generator) callbackMethods(a *spec.Alias) lines {
+	c, name := g.set.Call(a.Callback()), g.ref(a.Info(), "")
+	caller, server := g.function(c, false), g.function(c, true)
+	all := block("inline "+head(caller.resultType(), name+"::operator()", caller.params()...)+" const", caller.calling("*this->target().owner"))
+	if c.With(contract.OwnContext) == nil {
+		return all
+	}
+	body := server.callbackBody(name)
+	return paragraphs(all, block("inline "+head(server.cResult(), name+"::Thunk::serve", server.cParams(body)...), body))
+}

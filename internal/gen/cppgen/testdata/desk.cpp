@@ -1,0 +1,100 @@
+// Takes builds of desk.c: one that needs 1.0, one that needs 1.1, one for 2.0 and one that fails
+// to start; and a library that is no plugin.
+#include <abikit/desk_host.hpp>
+
+#include <csignal>
+
+using namespace abikit;
+
+struct Desk final : desk::Api {
+    void on_cue(Plugin &, desk::CueFn fn) override { cue = fn; }
+    void blackout(Plugin &) override {}
+
+    int set(Plugin &self, std::string_view lamp, float) override {
+        if (lamp == "throw") throw std::runtime_error("no such lamp");
+        if (lamp == "unload") self.unload();
+        log.append(lamp).append(";");
+        return 10;
+    }
+
+    void say(Plugin &, std::string_view format, std::va_list rest) override {
+        char line[80];
+        std::vsnprintf(line, sizeof line, std::string(format).c_str(), rest);
+        log.append(line).append(";");
+    }
+
+    std::string told() { return std::exchange(log, {}); }
+
+    desk::CueFn cue;
+    std::string log;
+};
+
+struct Rig {
+    explicit Rig(int minor) : host(minor) {
+        host.on_problem = [this](const Problem &p) { impl.log.append(p.where).append(p.kind == Problem::host_exception ? p.what : " refused").append(";"); };
+    }
+
+    Desk impl;
+    desk::Host host;
+    desk::ApiTable<Desk> table{host, impl};
+};
+
+static void crashed(int) {
+    const Running now = running();
+    std::printf("crashed in %s, in %s\n", now.plugin->name().c_str(), now.where);
+    std::fflush(stdout);
+    std::_Exit(failures);
+}
+
+static void nothing(desk_plugin *) {}
+
+int main(int, char **argv) {
+    const char *old = argv[1], *current = argv[2], *next = argv[3], *failing = argv[4], *stranger = argv[5];
+    EXPECT(throws<std::invalid_argument>("there is no API 1.2: choose 1.0 to 1.1", [] { desk::Host host(2); }));
+    {
+        Rig r(0);
+        EXPECT(throws<LoadError>("it needs API 1.1, and this host has 1.0", [&] { r.host.load(current, r.table); }));
+        EXPECT(r.table.get()->size == DESK_API_SIZE_AT(0) && !r.table.get()->blackout && desk::filled(*r.table.get()));
+        r.host.load(old, r.table);
+        EXPECT(r.impl.told() == "started on 10000;" && r.impl.cue({1, "x"}) == 42);
+        EXPECT(throws<std::logic_error>("only one table", [&] { desk::ApiTable second(r.host, r.impl); }));
+    }
+
+    Rig r(1);
+    EXPECT(throws<LoadError>("it needs API 2.0", [&] { r.host.load(next, r.table); }));
+    EXPECT(throws<LoadError>("it does not export desk_describe", [&] { r.host.load(stranger, r.table); }));
+    EXPECT(throws<LoadError>("nowhere.so: ", [&] { r.host.load("nowhere.so", r.table); }));
+    EXPECT(r.impl.told().empty());
+    EXPECT(throws<LoadError>("desk_start failed with 7", [&] { r.host.load(failing, r.table); }));
+    EXPECT(r.impl.told() == "started on 10001;closed;" && !r.impl.cue && r.impl.cue({1, "x"}) == -1);
+
+    auto &plugin = r.host.load(current, r.table);
+    EXPECT(throws<LoadError>("loaded already", [&] { r.host.load(current, r.table); }));
+    EXPECT(r.impl.told() == "started on 10001;" && r.impl.cue({1, "x"}) == 'x' && !running().plugin);
+    EXPECT(r.impl.cue({2, ""}) == -1 && r.impl.told() == "desk_api.setno such lamp;");
+
+    std::string seen;
+    const auto see = [&](const desk::Cue &cue) { return seen += cue.name + ",", 10; };
+    EXPECT(plugin.desk_each(see, [&] { seen += "end"; }) == 19 && seen == "first,,end");
+    EXPECT(throws<std::range_error>("first", [&] { plugin.desk_each([](const desk::Cue &cue) -> int { throw std::range_error(cue.name); }, [] {}); }));
+    EXPECT(throws<std::invalid_argument>("desk_each", [&] { plugin.desk_each(see, nullptr); }));
+    auto runs = std::make_shared<int>();
+    plugin.desk_later([runs] { ++*runs; });
+    EXPECT(*runs == 1 && runs.use_count() == 1);
+    EXPECT(throws<Refused>("has no desk_absent", [&] { plugin.desk_absent(); }));
+
+    // Its own callback unloads it, and runs to the end before the library is closed.
+    EXPECT(r.impl.cue({3, ""}) == 9 && r.impl.told() == "stopped;unload;desk_api.set refused;closed;");
+    EXPECT(!plugin.loaded() && throws<Refused>("after its plugin unloaded", [&] { plugin.desk_later([] {}); }));
+
+    desk_api by_hand = *r.table.get();
+    by_hand.blackout = nullptr;
+    EXPECT(throws<std::logic_error>("desk_api.blackout is NULL", [&] { desk::filled(by_hand); }));
+    by_hand.blackout = nothing;
+    EXPECT(desk::filled(by_hand));
+
+    r.host.load(old, r.table);
+    std::signal(SIGSEGV, crashed);
+    r.impl.cue({4, ""});
+    return 1;
+}
