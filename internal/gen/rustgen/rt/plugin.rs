@@ -1,0 +1,115 @@
+//! The plugin's life, from load to unload.
+
+use super::registry::{self, Erased, Registry};
+use super::{guard, log, Fault, Integer, Link, LoadResult, Pointer, Stop};
+use std::any::TypeId;
+use std::ffi::c_void;
+use std::mem::take;
+use std::sync::atomic::{AtomicPtr, AtomicU32, Ordering::Relaxed};
+use std::sync::Arc;
+
+static HANDLE: AtomicPtr<c_void> = AtomicPtr::new(std::ptr::null_mut());
+
+static HOST_MINOR: AtomicU32 = AtomicU32::new(u32::MAX);
+
+pub(super) fn handle() -> *const c_void {
+    HANDLE.load(Relaxed)
+}
+
+pub(super) fn host_minor() -> u32 {
+    HOST_MINOR.load(Relaxed)
+}
+
+/// Returns the table of type `R` that the plugin was loaded with.
+pub fn host<R: 'static>() -> Link {
+    let host = registry::read().host.filter(|&(table, _)| table == TypeId::of::<R>());
+    host.expect("closures need a plugin that was loaded through `export!`").1
+}
+
+pub unsafe fn plugin<P>() -> Result<Arc<P>, Fault> {
+    let plugin = registry::read().plugin.clone();
+    plugin.map(|plugin| unsafe { plugin.into_arc() }).ok_or(Fault::Malformed)
+}
+
+/// Counts one more load of a plugin that is loaded, if it is. That suits a plugin which gets
+/// nothing from its host.
+pub fn load_again() -> bool {
+    let mut all = registry::write();
+    all.loads += usize::from(all.plugin.is_some());
+    all.plugin.is_some()
+}
+
+/// A load under way. Unless it succeeds, all that the plugin has handed out is freed.
+pub struct Load(());
+
+impl Load {
+    pub fn begin() -> Result<Self, Stop> {
+        if std::mem::replace(&mut registry::write().loads, 1) > 0 {
+            log("the library is loaded already");
+            return Err(Stop::Failed);
+        }
+        Ok(Self(()))
+    }
+
+    pub fn host<R: 'static>(&self, _: *const R, link: Link) {
+        registry::write().host = Some((TypeId::of::<R>(), link));
+    }
+
+    pub fn handle(&self, handle: impl Pointer) {
+        HANDLE.store(Pointer::new(handle.get()), Relaxed);
+    }
+
+    pub fn host_minor(&self, minor: impl Integer) {
+        HOST_MINOR.store(super::cast(minor), Relaxed);
+    }
+
+    pub fn logger(&self, logger: fn(&str)) {
+        registry::write().logger = Some(logger);
+    }
+
+    pub unsafe fn end<P>(self, result: LoadResult<P>) -> Result<(), Stop> {
+        unsafe { self.end_with(result.map(|plugin| (plugin, ()))) }
+    }
+
+    pub unsafe fn end_with<P, T>(self, result: LoadResult<(P, T)>) -> Result<T, Stop> {
+        let (plugin, answer) = result.map_err(|error| {
+            log(&format!("cannot load: {error}"));
+            Stop::Failed
+        })?;
+        registry::write().plugin = Some(unsafe { Erased::new(plugin) });
+        std::mem::forget(self);
+        Ok(answer)
+    }
+}
+
+impl Drop for Load {
+    fn drop(&mut self) {
+        unsafe { unload() };
+    }
+}
+
+/// Drops the plugin, and then its closures and tables, if this ends its last load.
+pub unsafe fn unload() {
+    let mut all = registry::write();
+    all.loads = all.loads.saturating_sub(1);
+    if all.loads > 0 {
+        return;
+    }
+    let mut ended = Vec::from_iter(all.plugin.take());
+    drop(all);
+    loop {
+        for value in ended {
+            guard("unload", || drop(value));
+        }
+        // A destructor may have registered more.
+        let mut all = registry::write();
+        let closures = take(&mut all.closures).into_values().chain(take(&mut all.retired));
+        ended = closures.map(|entry| entry.closure).chain(take(&mut all.objects)).collect();
+        all.providers.clear();
+        if ended.is_empty() {
+            // The panic that ends a load is logged after this.
+            *all = Registry { host: all.host, logger: all.logger, ..Registry::new() };
+            return;
+        }
+    }
+}
