@@ -42,6 +42,9 @@ func (g *generator) method(c *contract.Call, name, callee, lifetime string) code
 	for _, p := range m.params {
 		m.takeBack(p)
 	}
+	if c.Entry == spec.DestroyEntry {
+		m.conditions = append(m.conditions, "Nothing uses the object afterwards.")
+	}
 	typ, wrapper, tail := g.returns(m.function, append(m.valueTypes(), m.extra...)), "certain", ")"
 	lacking := ""
 	switch certain := c.Table == nil || c.Certain(); {
@@ -96,7 +99,7 @@ func (m *caller) pass(p *param) {
 	case output:
 		m.before.add("let %s = rt::output(call);", p.name)
 	case update:
-		arg, typ = m.function.scope.Claim(p.name+"_copy"), "&mut "+p.owned()
+		arg, typ = "copy_of_"+p.name, "&mut "+p.owned()
 		m.inLoop.add("let %s = rt::put_pointee(call, %s)?;", arg, p.name)
 		m.copies = append(m.copies, arg)
 		if p.holdsPointers {

@@ -67,7 +67,9 @@ type closure struct {
 }
 
 // exclusive reports whether it is an FnMut, which only one thread calls.
-func (c closure) exclusive() bool { return c.term == lent && c.Thread != nil }
+func (c closure) exclusive() bool { return c.term == lent && c.onMain() }
+
+func (c closure) onMain() bool { return c.Thread != nil && c.Thread.Index == 0 }
 
 // closureShim returns the bound of a closure's type, and the name of the C function that calls it.
 func (g *generator) closureShim(c closure) (bound, shim string, returnsPointers bool) {
@@ -116,11 +118,11 @@ func (g *generator) hostTable(api *contract.API) *contract.Record {
 
 // crossing returns what a closure must be, to be made on thread from and run on its own.
 func (c closure) crossing(from *contract.Thread) (bounds []string) {
-	switch same := c.Thread != nil && from != nil && c.Thread.Index == from.Index; {
-	case same && (c.term == lent || from.Index == 0):
-	case c.Thread != nil && c.Thread.Index == 0 && from == nil:
+	switch {
+	case c.onMain() && from == nil:
 		bounds = []string{"Sendable<T>"}
-	case c.term == once || c.exclusive() || c.Thread != nil && c.Thread.Index == 0:
+	case c.onMain() && from.Index == 0:
+	case c.onMain() || c.term == once:
 		bounds = []string{"Send"}
 	case c.term == lent:
 		bounds = []string{"Sync"}
@@ -214,7 +216,7 @@ func (g *generator) closureType(v *contract.Value, name string) code {
 			line("let function: %s = Some(%s::<F>);", g.rawType(v.Type, "raw::"), shim), code{"Self(rt::Callback::new(function, closure))"})...)
 	}
 	methods := constructor("Wraps a closure.", "new<F>(closure: F)", "Send", "Sync", "'static")
-	if t := v.Callback.Thread; t != nil && t.Index == 0 {
+	if (closure{Call: v.Callback}).onMain() {
 		methods.item(constructor("Wraps a closure that need not be `Send`, on the main thread.", "local<F>(_: impl Into<MainThread>, closure: F)", "'static")...)
 	}
 	c := append(g.about(v.Callback.Item, "One that the other side made can be neither called nor sent."),

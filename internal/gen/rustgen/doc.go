@@ -74,6 +74,15 @@ func (g *generator) about(item *spec.Item, sentences ...string) code {
 	return docs(nil, item.Doc, prose.Join(sentences...))
 }
 
+// partOf hides the minor of a part that came with its whole.
+func (g *generator) partOf(whole declared, part *spec.Item) *spec.Item {
+	item := *part
+	if item.Since == whole.Info().Since {
+		item.Since = g.api.First
+	}
+	return &item
+}
+
 // docs returns all that stands above an item.
 func (g *generator) docs(item *spec.Item, sentences ...string) code {
 	return append(g.about(item, sentences...), deprecation(item)...)

@@ -502,7 +502,7 @@ func (g *generator) enum(e *spec.Enum) code {
 	body := append(g.docs(e.Info()), fmt.Sprintf("%s(%s);", name, g.numberType(&spec.Type{Kind: spec.Basic, Scalar: e.Scalar()})))
 	for _, v := range e.Values {
 		if v.Role != spec.WidthValue {
-			body = append(body, g.enumeratorDocs(v)...)
+			body = append(body, g.enumeratorDocs(e, v)...)
 			body.add("%s = %s,", values[v], enumNumber(e, v))
 		}
 	}

@@ -2,6 +2,7 @@ package rustgen
 
 import (
 	"fmt"
+	"regexp"
 	"slices"
 	"strings"
 )
@@ -103,13 +104,23 @@ func fits(parts ...string) bool {
 	return n <= width
 }
 
+var declaration = regexp.MustCompile(`^(pub )?fn .*;$`)
+
 func statement(indent, text string) []string {
 	if head, bounds, found := strings.Cut(text, " where "); found && !strings.Contains(head, `= `) {
-		lines := append(broken(indent, "", head), indent+"where")
+		lines := broken(indent, "", head)
+		if last := &lines[len(lines)-1]; *last == indent+")" {
+			*last += " where"
+		} else {
+			lines = append(lines, indent+"where")
+		}
 		for _, bound := range split(strings.TrimSuffix(bounds, " {")) {
 			lines = append(lines, broken(indent+step, "", bound+",")...)
 		}
 		return append(lines, indent+"{")
+	}
+	if params, result, found := strings.Cut(text, ") -> "); found && len(indent+text) == width && declaration.MatchString(text) {
+		return []string{indent + params + ")", indent + step + "-> " + result} // as rustfmt counts a brace that is not there
 	}
 	if fits(indent, text) {
 		return []string{indent + text}
@@ -118,7 +129,7 @@ func statement(indent, text string) []string {
 	for _, joint := range []string{" = ", " => ", ": "} {
 		head, value, found := strings.Cut(text, joint)
 		switch {
-		case !found || joint == ": " && strings.ContainsAny(head, "(<"):
+		case !found || joint == ": " && strings.ContainsAny(head, "(<{"):
 		case joint == " => " && fits(indent, step, value[:len(value)-1]):
 			return []string{indent + head + " => {", indent + step + value[:len(value)-1], indent + "}"}
 		case joint != " => " && fits(indent, step, value):
@@ -154,7 +165,11 @@ func exploded(indent, before, text string) []string {
 		if i < len(items)-1 || !strings.HasSuffix(head, "!(") && item != "..." {
 			item += ","
 		}
-		lines = append(lines, broken(indent+step, "", item)...)
+		name := ""
+		if field, value, _ := strings.Cut(item, ": "); text[open] == '{' {
+			name, item = field+": ", value
+		}
+		lines = append(lines, broken(indent+step, name, item)...)
 	}
 	return append(lines, indent+tail)
 }

@@ -4,7 +4,6 @@ import (
 	"fmt"
 	"maps"
 	"slices"
-	"strings"
 
 	"abikit/internal/contract"
 	"abikit/internal/spec"
@@ -50,7 +49,7 @@ func (g *generator) resolve(f *function, reshape func(*contract.Value) *param) {
 	f.ending, f.scope = c.Ending, maps.Clone(ownLocals)
 	for i, v := range c.Args {
 		name := snake(paramName(v.Name, i))
-		if strings.HasPrefix(name, "serve_") { // as the shims are named
+		if derivedName.MatchString(name) {
 			name = "the_" + name
 		}
 		f.params = append(f.params, &param{name: plain(f.scope, name), form: &form{Value: v}})

@@ -129,6 +129,9 @@ func (g *generator) within(m *module, print func()) {
 	g.module = outer
 }
 
+// derivedName matches the names of shims, and of the variables that go with a parameter.
+var derivedName = regexp.MustCompile(`^(serve|(buffer|copy|value)_of)_`)
+
 var notInName = regexp.MustCompile(`\W`)
 
 // identifier claims a name as C spells it.

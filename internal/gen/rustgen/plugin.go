@@ -40,13 +40,10 @@ func (g *generator) printPlugin() {
 	p.printTrait(doc, "Sized", "'static")
 
 	macro := "__export_" + g.name
-	uses := code{"#[allow(unused_imports)]", "use $crate::{ffi::*, " + g.name + "::raw};"}
-	if g.name < "ffi" {
-		uses[1] = "use $crate::{" + g.name + "::raw, ffi::*};"
-	}
+	uses := code{"use $crate::ffi::*;", "", "use $crate::" + g.name + "::raw;"}
 	uses.item(exports...)
 	g.safe.item(slices.Concat(code{"/// Defines the library's entry points, given the type that is its [`Plugin`].", "#[doc(hidden)]", "#[macro_export]"},
-		block("macro_rules! "+macro, block("($plugin:ty) =>", block("const _: () =", uses).closedBy(";")).closedBy(";")))...)
+		block("macro_rules! "+macro, block("($plugin:ty) =>", code{"#[allow(unsafe_op_in_unsafe_fn, unused_imports, clippy::too_many_arguments)]"}, block("const _: () =", uses).closedBy(";")).closedBy(";")))...)
 	g.safe.item("#[doc(inline)]", "pub use "+macro+" as export;")
 }
 
@@ -78,7 +75,7 @@ func (p *provider) export(c *contract.Call) code {
 	}
 	shim := p.shimOf(c)
 	return append(line("#[unsafe(export_name = %s)]", quote(c.Name)), block(`unsafe extern "C" fn `+shim+call("", params...)+p.rawResult(c.Signature, "raw::"),
-		line("let function = $crate::%s::%s::<$plugin>;", p.name, shim), code{"unsafe { " + call("function", args...) + " }"})...)
+		line("let function = $crate::%s::%s::<$plugin>;", p.name, shim), code{call("function", args...)})...)
 }
 
 func (p *provider) load(c *contract.Call) string {

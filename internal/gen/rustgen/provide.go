@@ -284,7 +284,7 @@ func (g *generator) printProvider(r *contract.Record) {
 		if slices.ContainsFunc(r.Functions, func(c *contract.Call) bool { return c.This == nil }) {
 			doc += " A function that is not told its table calls the latest `state` of that type."
 		}
-		head = "provide<P: " + p.trait + " + 'static>" + call("", append(params, "state: P")...) + " -> Self"
+		head, bounds = "provide<P: "+p.trait+">"+call("", append(params, "state: P")...)+" -> Self", append(bounds, "'static")
 		body = append(body, "let link = rt::provide(state, fill);", "// SAFETY: the table is ours.", "unsafe { Self::linked(link) }")
 	}
 	p.printTrait(line("/// The functions of a [`%s`] that the plugin provides. See [`%[1]s::%s`].", name, how), bounds...)

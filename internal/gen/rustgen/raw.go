@@ -38,7 +38,7 @@ func (g *generator) rawDecl(d spec.Decl) code {
 	case *spec.Enum:
 		c := append(g.docs(item), fmt.Sprintf("pub type %s = %s;", name, g.scalarType(d.Scalar(), "")))
 		for _, v := range d.Values {
-			c = append(c, g.enumeratorDocs(v)...)
+			c = append(c, g.enumeratorDocs(d, v)...)
 			c.add("pub const %s: %s = %s;", g.rawName(v), name, enumNumber(d, v))
 		}
 		return c
@@ -93,10 +93,10 @@ func (g *generator) rawCallDocs(c *contract.Call) code {
 	return g.docs(c.Item, slices.Concat([]string{prose.Role(c)}, prose.Params(c), []string{prose.Result(c), prose.Refusals(c), prose.Thread(c.Signature)})...)
 }
 
-func (g *generator) enumeratorDocs(v *spec.EnumValue) code {
-	item := v.Item
+func (g *generator) enumeratorDocs(e *spec.Enum, v *spec.EnumValue) code {
+	item := g.partOf(e, v.Info())
 	item.Doc = prose.EnumValue(v)
-	return g.docs(&item)
+	return g.docs(item)
 }
 
 func enumNumber(e *spec.Enum, v *spec.EnumValue) string {

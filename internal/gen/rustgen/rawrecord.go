@@ -111,11 +111,12 @@ func (g *generator) nameRawFields(r *rawRecord) {
 		}
 		g.declareInPlace(f.Type, strings.ReplaceAll(r.name+"_"+field.name, "r#", ""))
 		g.noteNoCall(f.Info(), r.name+"."+f.Name, f.Type)
-		field.typ, field.docs = g.rawType(f.Type, ""), g.docs(f.Info())
+		item := g.partOf(r.Struct, f.Info())
+		field.typ, field.docs = g.rawType(f.Type, ""), g.docs(item)
 		if v := g.set.Field(f); f.Func() != nil && v != nil {
 			field.docs = g.rawCallDocs(v.Callback)
 		} else if v != nil {
-			field.docs = g.docs(f.Info(), prose.Field(v))
+			field.docs = g.docs(item, prose.Field(v))
 		}
 		if held := f.Type.Held(); held != nil {
 			r.aligned = r.aligned || g.rawRecord(held).aligned

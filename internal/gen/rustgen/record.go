@@ -72,7 +72,8 @@ func (g *generator) whyNoRecord(r *record) string {
 
 // mayLack reports whether an older writer's record may end before v.
 func (r *record) mayLack(v *contract.Value) bool {
-	return v.Later || r.Extensible && v.Name != "" && v.Role != contract.Reserved && v.SizeNeeded[0] > r.Layouts[0].MinSize
+	beyond := r.Extensible && v.Name != "" && v.Role != contract.Reserved && v.SizeNeeded[0] > r.Layouts[0].MinSize
+	return v.Later || beyond && (r.Since.Before(v.Field.Since) || v.Checks != nil)
 }
 
 // place names the members of the C struct in the variable raw. The factor of an outer struct is in carrier.
@@ -227,7 +228,7 @@ func (g *generator) printRecord(r *record) {
 		if r.mayLack(f.Value) {
 			lacking = "It is None if the writer is older."
 		}
-		fields = append(fields, g.docs(f.Field.Info(), lacking)...)
+		fields = append(fields, g.docs(g.partOf(r.Struct, f.Field.Info()), lacking)...)
 		fields.add("pub %s: %s,", f.name, r.typeOf(f))
 	}
 	head := g.docs(r.Info())

@@ -41,11 +41,14 @@ func Emit(set *contract.Set) (contract.Emitted, error) {
 	for _, g.module = range g.modules {
 		root.item("pub mod " + g.name + ";")
 		g.printRaw()
+	}
+	for _, g.module = range g.modules {
 		g.printSafe()
 	}
 	root.item(g.threadTokens()...)
 	for _, m := range g.modules { // a later module may have named more of an earlier one
-		g.write("src/"+m.name+".rs", format(append(m.safe, m.shims...)))
+		m.safe.item(m.shims...)
+		g.write("src/"+m.name+".rs", format(m.safe))
 		g.write("src/"+m.name+"/raw.rs", format(m.raw))
 	}
 	err := fs.WalkDir(handWritten, ".", func(name string, entry fs.DirEntry, err error) error {

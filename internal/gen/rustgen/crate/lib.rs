@@ -17,6 +17,7 @@
 #![allow(unsafe_op_in_unsafe_fn)]
 // The spec decides these.
 #![allow(
+    clashing_extern_declarations,
     deprecated,
     improper_ctypes,
     improper_ctypes_definitions,
@@ -24,6 +25,7 @@
     clippy::disallowed_names,
     clippy::duplicate_underscore_argument,
     clippy::enum_variant_names,
+    clippy::extra_unused_type_parameters,
     clippy::just_underscores_and_digits,
     clippy::large_enum_variant,
     clippy::len_without_is_empty,

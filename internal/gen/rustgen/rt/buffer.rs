@@ -132,7 +132,9 @@ impl<R, N: Integer> Room<R, N> {
 
     unsafe fn copy(&self, bytes: &[u8]) {
         if !bytes.is_empty() {
-            unsafe { self.first.cast::<u8>().copy_from_nonoverlapping(bytes.as_ptr(), bytes.len()) };
+            unsafe {
+                self.first.cast::<u8>().copy_from_nonoverlapping(bytes.as_ptr(), bytes.len())
+            };
         }
     }
 }
@@ -207,7 +209,9 @@ impl<P: Pointer<To: Number>> Decode<P> for &[Cell<P::To>] {
     unsafe fn decode(first: P, from: Reader) -> Result<Self, Fault> {
         match Span::new(first.get(), from.extent)?.count(LENT)? {
             0 => Ok(&[]),
-            count if first.get().is_aligned() => Ok(unsafe { std::slice::from_raw_parts(first.get().cast(), count) }),
+            count if first.get().is_aligned() => {
+                Ok(unsafe { std::slice::from_raw_parts(first.get().cast(), count) })
+            }
             _ => Err(Fault::Malformed),
         }
     }

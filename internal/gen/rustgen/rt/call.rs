@@ -49,7 +49,9 @@ impl Drop for Frame {
         let keys = self.lent.get_mut().iter().chain(self.pending.get_mut().iter());
         let _ended: Vec<_> = keys.map(|key| registry::write().closures.remove(key)).collect();
         if !self.past_call.get_mut().is_empty() {
-            registry::write().until_next_call.insert((self.site, thread_id()), self.past_call.take());
+            registry::write()
+                .until_next_call
+                .insert((self.site, thread_id()), self.past_call.take());
         }
     }
 }
@@ -90,7 +92,9 @@ impl Call<'_> {
         let layout = Layout::from_size_align(size, align_of::<T>()).expect("it fits in memory");
         let frame = self.frame;
         let block = match self.lasts {
-            Lasts::Call => frame.small.take(layout).unwrap_or_else(|| frame.for_call.borrow_mut().add(layout)),
+            Lasts::Call => {
+                frame.small.take(layout).unwrap_or_else(|| frame.for_call.borrow_mut().add(layout))
+            }
             Lasts::NextCall => frame.past_call.borrow_mut().add(layout),
             Lasts::Plugin => until_unload(layout),
             Lasts::Process => allocate(layout),

@@ -38,7 +38,13 @@ impl Call<'_> {
 }
 
 /// Keeps a closure that runs on thread `T`, and says whether there is one.
-pub unsafe fn hold<T: Thread>(call: Call<'_>, term: Term, context: impl Pointer, place: usize, closure: Option<impl Sized>) -> bool {
+pub unsafe fn hold<T: Thread>(
+    call: Call<'_>,
+    term: Term,
+    context: impl Pointer,
+    place: usize,
+    closure: Option<impl Sized>,
+) -> bool {
     let Some(closure) = closure else { return false };
     call.hold(key(context, place), term, unsafe { Erased::new(closure) }, T::IS_MAIN);
     true
@@ -46,7 +52,8 @@ pub unsafe fn hold<T: Thread>(call: Call<'_>, term: Term, context: impl Pointer,
 
 pub unsafe fn closure<F>(context: impl Pointer, place: usize) -> Result<Arc<F>, Fault> {
     let key = key(context, place);
-    let kept = registry::read().closures.get(&key).filter(|it| !it.once).map(|it| it.closure.clone());
+    let kept =
+        registry::read().closures.get(&key).filter(|it| !it.once).map(|it| it.closure.clone());
     let closure = kept.or_else(|| registry::write().closures.remove(&key).map(|it| it.closure));
     closure.map(|closure| unsafe { closure.into_arc() }).ok_or(Fault::Malformed)
 }
@@ -70,7 +77,8 @@ pub fn release<H: 'static>(thread: impl Thread, handle: impl Integer) {
 
 fn release_context<T: Thread>(_: T, context: usize) {
     let mut all = registry::write();
-    let keys: Vec<_> = all.closures.range((context, 0)..(context + 1, 0)).map(|(&key, _)| key).collect();
+    let keys: Vec<_> =
+        all.closures.range((context, 0)..(context + 1, 0)).map(|(&key, _)| key).collect();
     let mut ended: Vec<_> = keys.iter().filter_map(|key| all.closures.remove(key)).collect();
     ended.append(&mut all.retired);
     (all.retired, ended) = ended.into_iter().partition(|entry| entry.local && !T::IS_MAIN);
@@ -118,7 +126,11 @@ impl<F: Copy> Callback<Option<F>> {
     }
 
     /// Returns the function and its context.
-    pub fn hand_over<P: Pointer>(&self, call: Call<'_>, term: Term) -> Result<(Option<F>, P), Fault> {
+    pub fn hand_over<P: Pointer>(
+        &self,
+        call: Call<'_>,
+        term: Term,
+    ) -> Result<(Option<F>, P), Fault> {
         let (closure, context) = (self.closure.clone().ok_or(Fault::Unsupported)?, context());
         call.hold(key(context, 0), term, closure, true);
         Ok((self.function, context))

@@ -44,7 +44,11 @@ impl Reader {
 
     fn text<'a>(self, bytes: &'a [u8]) -> Cow<'a, str> {
         let text = String::from_utf8_lossy(bytes);
-        if self.lent { text } else { text.into_owned().into() }
+        if self.lent {
+            text
+        } else {
+            text.into_owned().into()
+        }
     }
 }
 
@@ -52,7 +56,11 @@ impl Reader {
 macro_rules! later {
     ($from:expr, $raw:ident.$field:ident, $value:expr) => {{
         let (_, end) = $crate::rt::field_at(&raw const $raw, |it| &raw const (*it).$field);
-        if end <= $from.size { Some($value) } else { None }
+        if end <= $from.size {
+            Some($value)
+        } else {
+            None
+        }
     }};
 }
 pub(crate) use later;
@@ -74,17 +82,26 @@ pub unsafe fn get<T: Decode<R>, R>(from: Reader, raw: R) -> Result<T, Fault> {
     unsafe { T::decode(raw, from.whole()) }
 }
 
-pub unsafe fn get_pointee<T: Decode<P::To>, P: Pointer<To: Raw>>(from: Reader, at: P) -> Result<T, Fault> {
+pub unsafe fn get_pointee<T: Decode<P::To>, P: Pointer<To: Raw>>(
+    from: Reader,
+    at: P,
+) -> Result<T, Fault> {
     not_null(at)?;
     unsafe { get(from, load(at.get(), usize::MAX)) }
 }
 
-pub unsafe fn get_pointee_or_null<T: Decode<P::To>, P: Pointer<To: Raw>>(from: Reader, at: P) -> Result<Option<T>, Fault> {
+pub unsafe fn get_pointee_or_null<T: Decode<P::To>, P: Pointer<To: Raw>>(
+    from: Reader,
+    at: P,
+) -> Result<Option<T>, Fault> {
     (!at.get().is_null()).then(|| unsafe { get_pointee(from, at) }).transpose()
 }
 
 /// Reads text for which NULL and `""` mean the same.
-pub unsafe fn get_or_empty<T: Decode<P> + Default, P: Pointer>(from: Reader, at: P) -> Result<T, Fault> {
+pub unsafe fn get_or_empty<T: Decode<P> + Default, P: Pointer>(
+    from: Reader,
+    at: P,
+) -> Result<T, Fault> {
     unsafe { get(from, at) }.map(Option::unwrap_or_default)
 }
 
@@ -141,7 +158,8 @@ impl<P: Pointer<To: Raw>, T: Decode<P::To>> Decode<P> for Box<T> {
 
 impl<R, T: Decode<R>, const N: usize> Decode<[R; N]> for [T; N] {
     unsafe fn decode(raw: [R; N], from: Reader) -> Result<Self, Fault> {
-        let items: Result<Vec<T>, _> = raw.into_iter().map(|raw| unsafe { get(from, raw) }).collect();
+        let items: Result<Vec<T>, _> =
+            raw.into_iter().map(|raw| unsafe { get(from, raw) }).collect();
         items?.try_into().map_err(|_| Fault::Malformed)
     }
 }
@@ -172,15 +190,28 @@ pub trait DecodeAll<R>: Sized {
     unsafe fn decode_all(span: Span<R>, from: Reader) -> Result<Self, Fault>;
 }
 
-pub unsafe fn get_array<A: DecodeAll<P::To>, P: Pointer>(from: Reader, first: P, count: impl Integer) -> Result<A, Fault> {
+pub unsafe fn get_array<A: DecodeAll<P::To>, P: Pointer>(
+    from: Reader,
+    first: P,
+    count: impl Integer,
+) -> Result<A, Fault> {
     unsafe { A::decode_all(Span::new(first.get(), count)?, from) }
 }
 
-pub unsafe fn get_bytes<A: DecodeAll<u8>>(from: Reader, first: impl Pointer, count: impl Integer) -> Result<A, Fault> {
+pub unsafe fn get_bytes<A: DecodeAll<u8>>(
+    from: Reader,
+    first: impl Pointer,
+    count: impl Integer,
+) -> Result<A, Fault> {
     unsafe { get_array(from, first.get().cast::<u8>(), count) }
 }
 
-pub unsafe fn get_strided<A: DecodeAll<P::To>, P: Pointer<To: Raw>>(from: Reader, first: P, count: impl Integer, stride: impl Integer) -> Result<A, Fault> {
+pub unsafe fn get_strided<A: DecodeAll<P::To>, P: Pointer<To: Raw>>(
+    from: Reader,
+    first: P,
+    count: impl Integer,
+    stride: impl Integer,
+) -> Result<A, Fault> {
     let mut span = Span::new(first.get(), count)?;
     if span.count > 0 {
         span.stride = length(stride)?;
@@ -189,7 +220,10 @@ pub unsafe fn get_strided<A: DecodeAll<P::To>, P: Pointer<To: Raw>>(from: Reader
     unsafe { A::decode_all(span, from) }
 }
 
-pub unsafe fn get_list<A: DecodeAll<P::To>, P: Pointer<To: Pointer>>(from: Reader, first: P) -> Result<A, Fault> {
+pub unsafe fn get_list<A: DecodeAll<P::To>, P: Pointer<To: Pointer>>(
+    from: Reader,
+    first: P,
+) -> Result<A, Fault> {
     let at = first.get();
     let ends = |i: &usize| at.is_null() || unsafe { at.add(*i).read_unaligned() }.get().is_null();
     unsafe { get_array(from, first, (0..).take_while(|i| !ends(i)).count()) }
@@ -198,7 +232,8 @@ pub unsafe fn get_list<A: DecodeAll<P::To>, P: Pointer<To: Pointer>>(from: Reade
 impl<R: Raw, T: Decode<R>> DecodeAll<R> for Vec<T> {
     unsafe fn decode_all(span: Span<R>, from: Reader) -> Result<Self, Fault> {
         let from = Reader { size: span.stride, ..from };
-        let item = |i| unsafe { T::decode(load(span.first.byte_add(i * span.stride), span.stride), from) };
+        let item =
+            |i| unsafe { T::decode(load(span.first.byte_add(i * span.stride), span.stride), from) };
         (0..span.count(from)?).map(item).collect()
     }
 }
@@ -241,7 +276,11 @@ pub unsafe fn header<H: Raw>(at: impl Pointer) -> Result<H, Fault> {
 }
 
 /// Reads the whole of a struct that begins with `header`, whose size field covers all of it.
-pub unsafe fn get_variant<R: Raw, T: Decode<R>>(from: Reader, at: impl Pointer, header: &impl Raw) -> Result<T, Fault> {
+pub unsafe fn get_variant<R: Raw, T: Decode<R>>(
+    from: Reader,
+    at: impl Pointer,
+    header: &impl Raw,
+) -> Result<T, Fault> {
     let size = unsafe { Raw::stated_size(header) }.unwrap_or(usize::MAX);
     require(size >= R::MIN_SIZE)?;
     unsafe { T::decode(load(at.get().cast(), size), Reader { size, ..from }) }
@@ -255,6 +294,8 @@ macro_rules! one_of {
 pub(crate) use one_of;
 
 /// Reads a value that the callee updates, and that the caller may leave out.
-pub unsafe fn get_pointee_or_default<T: Decode<P::To> + Default, P: Pointer<To: Raw>>(at: P) -> Result<T, Fault> {
+pub unsafe fn get_pointee_or_default<T: Decode<P::To> + Default, P: Pointer<To: Raw>>(
+    at: P,
+) -> Result<T, Fault> {
     unsafe { get_pointee_or_null(COPIED, at) }.map(Option::unwrap_or_default)
 }

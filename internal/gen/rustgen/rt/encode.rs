@@ -25,11 +25,17 @@ pub fn put<R>(call: Call<'_>, value: &impl Encode<R>) -> Result<R, Fault> {
 }
 
 /// Returns the address of a copy.
-pub fn put_pointee<P: Pointer<To: Copy>>(call: Call<'_>, value: &impl Encode<P::To>) -> Result<P, Fault> {
+pub fn put_pointee<P: Pointer<To: Copy>>(
+    call: Call<'_>,
+    value: &impl Encode<P::To>,
+) -> Result<P, Fault> {
     Ok(P::new(call.place(value.encode(call)?)))
 }
 
-pub fn put_pointee_or_null<P: Pointer<To: Copy>>(call: Call<'_>, value: Option<&impl Encode<P::To>>) -> Result<P, Fault> {
+pub fn put_pointee_or_null<P: Pointer<To: Copy>>(
+    call: Call<'_>,
+    value: Option<&impl Encode<P::To>>,
+) -> Result<P, Fault> {
     value.map_or(Ok(null()), |value| put_pointee(call, value))
 }
 
@@ -39,7 +45,11 @@ pub fn output<R: Raw>(call: Call<'_>) -> *mut R {
 }
 
 /// Writes an output, unless the caller wants none.
-pub unsafe fn answer<R: Raw>(call: Call<'_>, at: *mut R, value: &impl Encode<R>) -> Result<(), Fault> {
+pub unsafe fn answer<R: Raw>(
+    call: Call<'_>,
+    at: *mut R,
+    value: &impl Encode<R>,
+) -> Result<(), Fault> {
     if !at.is_null() {
         unsafe { store(at, value.encode(call)?) };
     }
@@ -168,7 +178,10 @@ impl<A: Items> Items for Option<A> {
     }
 }
 
-pub fn put_array<P: Pointer>(call: Call<'_>, array: &impl Items<Item: Encode<P::To>>) -> Result<P, Fault> {
+pub fn put_array<P: Pointer>(
+    call: Call<'_>,
+    array: &impl Items<Item: Encode<P::To>>,
+) -> Result<P, Fault> {
     array.items().map_or(Ok(null()), |items| Encode::encode_all(items, call).map(P::new))
 }
 
@@ -182,7 +195,10 @@ pub fn put_chars<P: Pointer>(call: Call<'_>, text: &impl Items<Item = u8>) -> Re
 }
 
 /// Is for pointers that end with NULL.
-pub fn put_list<P: Pointer<To: Pointer>>(call: Call<'_>, list: &impl Items<Item: Encode<P::To>>) -> Result<P, Fault> {
+pub fn put_list<P: Pointer<To: Pointer>>(
+    call: Call<'_>,
+    list: &impl Items<Item: Encode<P::To>>,
+) -> Result<P, Fault> {
     let Some(items) = list.items() else { return Ok(null()) };
     let array = call.room::<P::To>(items.len() + 1);
     for (i, item) in items.iter().map(|item| item.encode(call)).chain([Ok(null())]).enumerate() {
@@ -214,7 +230,10 @@ macro_rules! count {
 pub(crate) use count;
 
 /// Returns the address of a copy of a struct that begins with an `H`, and that header.
-pub fn put_variant<P: Pointer, H: Raw, R: Raw>(call: Call<'_>, value: &impl Encode<R>) -> Result<(P, H), Fault> {
+pub fn put_variant<P: Pointer, H: Raw, R: Raw>(
+    call: Call<'_>,
+    value: &impl Encode<R>,
+) -> Result<(P, H), Fault> {
     let header = call.place(value.encode(call)?).cast::<H>();
     let mut copy = unsafe { header.read_unaligned() };
     copy.state_size(size_of::<R>());

@@ -70,7 +70,8 @@ impl<const N: usize> Bump<N> {
 
     pub fn take(&self, layout: Layout) -> Option<*mut u8> {
         let base = self.bytes.get().cast::<u8>();
-        let start = |used| (base as usize + used).next_multiple_of(layout.align()) - base as usize;
+        let start =
+            |used: usize| (base as usize + used).next_multiple_of(layout.align()) - base as usize;
         let end = |used| start(used).checked_add(layout.size()).filter(|&end| end <= N);
         let used = self.used.fetch_update(Relaxed, Relaxed, end).ok()?;
         Some(base.wrapping_add(start(used)))

@@ -21,6 +21,6 @@ mod table;
 mod thread;
 
 pub use self::{
-    buffer::*, call::*, closure::*, decode::*, encode::*, error::*, layout::*, memory::*, number::*,
-    object::*, plugin::*, serve::*, table::*, thread::*,
+    buffer::*, call::*, closure::*, decode::*, encode::*, error::*, layout::*, memory::*,
+    number::*, object::*, plugin::*, serve::*, table::*, thread::*,
 };

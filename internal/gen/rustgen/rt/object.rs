@@ -73,7 +73,10 @@ pub unsafe fn destroy<H, S>(address: impl Pointer) -> Result<(), Fault> {
 }
 
 /// Hands an object to the other side, which will destroy it.
-pub fn make_object<P: Pointer, const N: usize>(state: Option<impl Sized>, remembered: [i128; N]) -> P {
+pub fn make_object<P: Pointer, const N: usize>(
+    state: Option<impl Sized>,
+    remembered: [i128; N],
+) -> P {
     state.map_or(null(), |state| P::new(Box::into_raw(Box::new(object(remembered, state)))))
 }
 
@@ -90,7 +93,11 @@ impl<'o, R: Raw> Made<'o, R> {
     #[track_caller]
     pub(crate) fn new<S: Send + Sync + 'o>(state: S, table: impl Fill<R>) -> Self {
         let address = Box::into_raw(Box::new(object(super::zeroed::<R>(), state)));
-        let made = Self { address: address.cast(), destroy: |at| unsafe { destroy::<R, S>(at) }, borrows: PhantomData };
+        let made = Self {
+            address: address.cast(),
+            destroy: |at| unsafe { destroy::<R, S>(at) },
+            borrows: PhantomData,
+        };
         fill(address, table);
         made
     }
@@ -117,7 +124,11 @@ pub struct Offer<S: ?Sized> {
 impl<S> Offer<S> {
     /// Fills in the table once. `key` is the address of a function that is particular to it.
     #[track_caller]
-    pub(crate) fn new<R: Raw>(ids: &'static [&'static str], key: *const (), table: impl Fill<R>) -> Self {
+    pub(crate) fn new<R: Raw>(
+        ids: &'static [&'static str],
+        key: *const (),
+        table: impl Fill<R>,
+    ) -> Self {
         let known = registry::read().extensions.get(&(key as usize)).copied();
         let address = known.unwrap_or_else(|| provide((), table).address::<*const R>() as usize);
         if known.is_none() {

@@ -47,7 +47,11 @@ impl<R> Ending<R> for Value<R> {
 
 /// Is the refusal of a function whose text is never NULL.
 pub fn or_empty<P: Pointer>(text: P) -> P {
-    if text.get().is_null() { P::new(c"".as_ptr()) } else { text }
+    if text.get().is_null() {
+        P::new(c"".as_ptr())
+    } else {
+        text
+    }
 }
 
 pub struct Done(pub i64);
@@ -93,9 +97,14 @@ impl<R: Integer, C: Outcomes> Ending<R> for Outcome<C> {
 }
 
 #[track_caller]
-pub fn serve<R, E: Ending<R>>(name: &str, ending: E, body: impl FnOnce(Call<'_>) -> Result<E::Value, Stop>) -> R {
+pub fn serve<R, E: Ending<R>>(
+    name: &str,
+    ending: E,
+    body: impl FnOnce(Call<'_>) -> Result<E::Value, Stop>,
+) -> R {
     let frame = Frame::new();
-    let (result, short) = guard(name, move || (frame.run(body), frame.short.get())).unwrap_or((Err(Stop::Failed), false));
+    let (result, short) = guard(name, move || (frame.run(body), frame.short.get()))
+        .unwrap_or((Err(Stop::Failed), false));
     match result {
         Err(Stop::Fault(Fault::Malformed)) => {}
         Err(Stop::Fault(fault)) => report(name, &format!("its answer cannot be sent: {fault}")),
@@ -110,9 +119,18 @@ pub(super) fn guard<T>(name: &str, body: impl FnOnce() -> T) -> Option<T> {
         Ok(value) => return Some(value),
         Err(payload) => payload,
     };
-    let text = payload.downcast_ref::<String>().map(String::as_str).or(payload.downcast_ref::<&str>().copied());
-    let place = LAST_PANIC.lock().unwrap_or_else(PoisonError::into_inner).take_if(|(thread, _)| *thread == thread_id());
-    report(name, &format!("panic: {}{}", text.unwrap_or("no message"), place.unwrap_or_default().1));
+    let text = payload
+        .downcast_ref::<String>()
+        .map(String::as_str)
+        .or(payload.downcast_ref::<&str>().copied());
+    let place = LAST_PANIC
+        .lock()
+        .unwrap_or_else(PoisonError::into_inner)
+        .take_if(|(thread, _)| *thread == thread_id());
+    report(
+        name,
+        &format!("panic: {}{}", text.unwrap_or("no message"), place.unwrap_or_default().1),
+    );
     if text.is_none() {
         std::mem::forget(payload); // Its destructor may panic in turn.
     }

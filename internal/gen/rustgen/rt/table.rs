@@ -34,7 +34,11 @@ impl Link {
         P::new(if self.handle.is_null() { handle() } else { self.handle })
     }
 
-    pub unsafe fn read<R, F>(self, table: *const R, pick: impl FnOnce(*const R) -> *const F) -> Option<F> {
+    pub unsafe fn read<R, F>(
+        self,
+        table: *const R,
+        pick: impl FnOnce(*const R) -> *const F,
+    ) -> Option<F> {
         let (field, end) = field_at(table, pick);
         (end <= self.size).then(|| unsafe { field.read_unaligned() })
     }
@@ -169,8 +173,14 @@ pub struct Foreign<F> {
 }
 
 impl<F> Foreign<Option<F>> {
-    pub unsafe fn wrap<T>(function: Option<F>, context: impl Pointer, new: unsafe fn(Self) -> T) -> Option<T> {
-        function.is_some().then(|| unsafe { new(Self { function, context: context.get() as usize }) })
+    pub unsafe fn wrap<T>(
+        function: Option<F>,
+        context: impl Pointer,
+        new: unsafe fn(Self) -> T,
+    ) -> Option<T> {
+        function
+            .is_some()
+            .then(|| unsafe { new(Self { function, context: context.get() as usize }) })
     }
 
     pub fn context<P: Pointer>(&self) -> P {
@@ -188,7 +198,11 @@ pub struct Extension<'a, X> {
 }
 
 impl<X> Extension<'_, X> {
-    pub(crate) unsafe fn found(id: impl Pointer, address: impl Pointer, on: impl Pointer) -> Option<Self> {
+    pub(crate) unsafe fn found(
+        id: impl Pointer,
+        address: impl Pointer,
+        on: impl Pointer,
+    ) -> Option<Self> {
         not_null(address).ok()?;
         let link = Link { address: address.get().cast(), size: 0, handle: on.get().cast() };
         Some(Self { id: unsafe { super::get(super::COPIED, id) }.ok()?, link, lasts: PhantomData })
@@ -200,7 +214,9 @@ impl<X> Extension<'_, X> {
     }
 
     pub(crate) unsafe fn link<R: Raw>(&self, ids: &[&str]) -> Option<Link> {
-        let link = ids.contains(&self.id.as_str()).then(|| unsafe { Link::table::<R>(self.link.address()) })?;
+        let link = ids
+            .contains(&self.id.as_str())
+            .then(|| unsafe { Link::table::<R>(self.link.address()) })?;
         Some(Link { handle: self.link.handle, ..link.ok()? })
     }
 }

@@ -1,0 +1,95 @@
+package rustgen_test
+
+import (
+	_ "embed"
+	"flag"
+	"fmt"
+	"math/rand/v2"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"slices"
+	"strings"
+	"testing"
+
+	"abikit/internal/contract"
+	"abikit/internal/gen/gentest"
+	"abikit/internal/gen/rustgen"
+	"abikit/internal/owned"
+	"abikit/internal/spec"
+	"abikit/internal/spec/spectest"
+	"abikit/internal/testkit"
+)
+
+var stretch = flag.Int("stretch", 2, "also try the samples with names of up to this many more letters")
+
+//go:embed testdata/awkward.yaml
+var awkward string
+
+// crate writes the bindings of s, and returns their folder.
+func crate(t *testing.T, s *spec.Spec) string {
+	t.Helper()
+	testkit.Need(t, "cargo")
+	s.Output.Rust = "."
+	out, err := rustgen.Emit(contract.Of(s))
+	if err != nil {
+		t.Fatal(err)
+	}
+	dir := t.TempDir()
+	if keep := os.Getenv("KEEP"); keep != "" {
+		dir = keep
+	}
+	if _, err := owned.Files(out.Files).Write(dir, owned.Claim{}); err != nil {
+		t.Fatal(err)
+	}
+	return dir
+}
+
+func tryCargo(dir string, args ...string) (string, error) {
+	cmd := exec.Command("cargo", args...)
+	cmd.Dir = dir
+	cmd.Env = append(cmd.Environ(), "CARGO_NET_OFFLINE=true", "CARGO_TARGET_DIR="+filepath.Join(dir, "target"), "RUSTDOCFLAGS=-Dwarnings")
+	out, err := cmd.CombinedOutput()
+	return string(out), err
+}
+
+func cargo(t *testing.T, dir string, args ...string) string {
+	t.Helper()
+	out, err := tryCargo(dir, args...)
+	if err != nil {
+		t.Errorf("cargo %v: %v\n%s", args, err, out)
+	}
+	return out
+}
+
+// samples returns one spec with all kinds of API, so that one run of each tool sees them.
+func samples(t *testing.T) *spec.Spec {
+	all := spectest.Load(t, filepath.Join(testkit.Root(), "spec", "abi.yaml"))
+	random := rand.New(rand.NewPCG(1, 0))
+	others := []*spec.Spec{spectest.Chime(t), spectest.Rack(t), spectest.Parse(t, awkward), gentest.Spec(t, gentest.Invent("yew", random, 20))}
+	for seed := range testkit.Rounds(12) {
+		for i, s := range []*spec.Spec{spectest.APIs().Example(seed), spectest.Layouts().Example(seed)} {
+			s.APIs[0].Name = fmt.Sprint([]string{"api", "layout"}[i], seed)
+			others = append(others, s)
+		}
+	}
+	// Longer names make each kind of line too long at some point.
+	for extra := 1; extra <= *stretch; extra++ {
+		for prefix, text := range map[string]string{"chime": spectest.ChimeYAML, "rack": spectest.RackYAML, "odd": awkward} {
+			s := spectest.Parse(t, strings.ReplaceAll(text, prefix+"_", prefix+"_"+strings.Repeat("x", extra)))
+			s.APIs[0].Name = fmt.Sprint(prefix, extra)
+			others = append(others, s)
+		}
+	}
+	for _, s := range others {
+		all.APIs = slices.Concat(all.APIs, s.APIs)
+	}
+	return all
+}
+
+func TestCratesAreClean(t *testing.T) {
+	t.Parallel()
+	dir := crate(t, samples(t))
+	cargo(t, dir, "clippy", "--", "-D", "warnings")
+	cargo(t, dir, "fmt", "--check")
+}
