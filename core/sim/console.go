@@ -14,6 +14,7 @@ type console struct {
 	waiting      []string // from server_command, for the next frame
 	waitingBytes int
 	typed        bool // the present line is the user's, and no plugin's
+	pluginQuit   bool
 	cvars        map[string]string
 }
 
@@ -73,6 +74,7 @@ func (g *game) command(line string) {
 			g.printAs(textlog.Mistake, err.Error())
 		}
 	case name == "quit" || name == "exit":
+		g.pluginQuit = !g.typed
 		g.Quit()
 	case name == "echo":
 		g.print(value)

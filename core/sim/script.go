@@ -47,7 +47,7 @@ func (s *Server) Waiting() bool { return s.pending != nil }
 // that it waits for and then one more. It skips a blank line and a # comment.
 func (s *Server) Step(line string) error {
 	line = strings.TrimSpace(line)
-	if line == "" || line[0] == '#' {
+	if isBlank(line) {
 		return nil
 	}
 	s.aside.As(textlog.Routine).Print("> ", line)
@@ -59,6 +59,11 @@ func (s *Server) Step(line string) error {
 	}
 	s.scriptFrame()
 	return nil
+}
+
+func isBlank(line string) bool {
+	line = strings.TrimSpace(line)
+	return line == "" || line[0] == '#'
 }
 
 func (s *Server) scriptFrame() {
@@ -82,7 +87,8 @@ func (s *Server) RunScript(name string, script io.Reader) error {
 	lines.Buffer(nil, maxLine)
 	n := 1
 	// A stop may come during the wait for a line, and cut that line short.
-	for ; !s.Quitting() && lines.Scan() && !s.Quitting(); n++ {
+	goesOn := func() bool { return !s.Quitting() || s.game.pluginQuit && !s.Waiting() }
+	for ; goesOn() && lines.Scan() && goesOn(); n++ {
 		s.place = fmt.Sprintf("%s:%d: ", name, n)
 		line := strings.TrimPrefix(lines.Text(), "\ufeff")
 		if !utf8.ValidString(line) || strings.ContainsRune(line, 0) {
@@ -91,10 +97,17 @@ func (s *Server) RunScript(name string, script io.Reader) error {
 		if strings.ContainsRune(strings.TrimSpace(line), '\r') { // else one comment could hide the whole script
 			return fmt.Errorf("%sa lone CR ends no line: save the script with LF or CRLF line ends", s.place)
 		}
+		if s.Quitting() && !isBlank(line) {
+			s.fail(s.place, "a plugin stopped the game before this line")
+			return nil
+		}
 		s.output.attribute(s.place, line)
 		if err := s.Step(line); err != nil {
 			return fmt.Errorf("%s%w", s.place, err)
 		}
+	}
+	if s.game.pluginQuit && s.Waiting() {
+		s.fail(s.place, "a plugin stopped the game during this line")
 	}
 	if errors.Is(lines.Err(), bufio.ErrTooLong) {
 		return fmt.Errorf("%s:%d: the line is over %d bytes", name, n, maxLine)

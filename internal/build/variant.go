@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"path/filepath"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -34,6 +35,9 @@ func (b *builder) variantFlags(ctx context.Context) (compile, link []string, err
 	}
 	if b.tools.kind&sdk.ELF == 0 {
 		return nil, nil, errors.New("--sanitize needs gcc or clang, building for Linux")
+	}
+	if b.options.Sanitize == "thread" && regexp.MustCompile(`#define __clang_major__ 1[0-4]\b`).Match(b.tools.macros) {
+		return nil, nil, errors.New("--sanitize thread cannot use clang 14 or older, whose shared run-time crashes as it starts: use gcc")
 	}
 	link = []string{"-fsanitize=" + b.options.Sanitize}
 	compile = slices.Concat(compile, link, []string{"-fno-sanitize-recover=all", "-fno-omit-frame-pointer"})

@@ -63,6 +63,7 @@ type checker struct {
 
 	readsAtEdge map[cabi.Version]bool // the cores where it faulted on the first member past a table's end
 	sought      []string
+	alone       []Finding // of the run without the other plugins that are being checked
 }
 
 // built is a plugin that is ready to run.

@@ -29,17 +29,40 @@ const (
 	leastPatience   = 200 * time.Millisecond
 )
 
-// runOnEveryCore runs the plugin on the newest core and then on each older one.
-// The runs take turns, because a plugin may hold a port or a lock.
-func (c *checker) runOnEveryCore(ctx context.Context) error {
-	newest := c.family.Host.Versions[0]
+// request describes the default exercise of the staged plugins on the newest core.
+func (c *checker) request() trial.Request {
 	request := trial.Request{
-		Spec: c.project.File, Family: c.family.Name, Name: c.Plugin.Name, Plugins: c.plugins(), Only: c.only,
-		Capabilities: c.Capabilities, ThreadTime: threadTime,
+		Spec: c.project.File, Family: c.family.Name, Name: c.Plugin.Name, Version: c.family.Host.Versions[0],
+		Plugins: c.plugins(), Only: c.only, Capabilities: c.Capabilities, ThreadTime: threadTime, CountThreads: !c.goRuntime,
 	}
 	for _, b := range c.group[1:] {
 		request.Requires = append(request.Requires, b.plugin.Name)
 	}
+	for _, scenario := range c.scenarios {
+		request.Answers = append(request.Answers, family.LeadingAnswers(bytes.NewReader(scenario.Text))...)
+	}
+	return request
+}
+
+// runAlone shows how the plugin does without a provider, and whose a thread that is left is.
+func (c *checker) runAlone(ctx context.Context) error {
+	if err := c.stageAmong(nil); err != nil {
+		return err
+	}
+	request := c.request()
+	result, err := c.runOnce(ctx, request)
+	if err == nil && !result.Has(core.Refused) { // It may well decline to load alone.
+		c.alone = c.findingsOf(run{result, request.Version, true})
+		c.leaks = c.leaks || hasRule(c.alone, threadLeft, timerLeft)
+	}
+	return err
+}
+
+// runOnEveryCore runs the plugin on the newest core and then on each older one.
+// The runs take turns, because a plugin may hold a port or a lock.
+func (c *checker) runOnEveryCore(ctx context.Context) error {
+	newest := c.family.Host.Versions[0]
+	request := c.request()
 	for _, scenario := range c.scenarios {
 		c.Exercise += scenario.Name + ", "
 	}
@@ -90,9 +113,10 @@ func (c *checker) runOnEveryCore(ctx context.Context) error {
 
 // runOnCore plays each scenario and then the default exercise, each in a game of its own.
 func (c *checker) runOnCore(ctx context.Context, request trial.Request, newest bool) (runs []run, err error) {
-	request.CountThreads = !c.goRuntime && !c.has(threadLeft)
+	request.CountThreads = request.CountThreads && !c.leaks && !c.has(threadLeft)
+	allAnswers := request.Answers
 	for _, request.Scenario = range append(slices.Clip(c.scenarios), nil) {
-		if request.Scenario != nil { // The default exercise keeps the last one's.
+		if request.Answers = allAnswers; request.Scenario != nil {
 			request.Answers = family.LeadingAnswers(bytes.NewReader(request.Scenario.Text))
 		}
 		result, err := c.runOnce(ctx, request)
@@ -123,7 +147,7 @@ func (c *checker) runOnce(ctx context.Context, request trial.Request) (*trial.Re
 		}
 	}
 	child := exec.Command(c.Child[0], c.Child[1:]...)
-	child.Env = sanitizer.Environ(sanitizer.Runtimes(c.libraries...))
+	child.Env = sanitizer.Environ(sanitizer.Runtimes(c.libraries...), sanitizer.Exit)
 	if len(c.libraryPath) > 0 {
 		const variable, separator = "LD_LIBRARY_PATH", string(filepath.ListSeparator)
 		child.Env = append(child.Env, variable+"="+join(separator, os.Getenv(variable), strings.Join(c.libraryPath, separator)))

@@ -72,8 +72,8 @@ func (c *checker) sanitizerFinding(r run, step string) (Finding, bool) {
 	if !found || sanitizer.Runtimes(c.libraries...) == nil {
 		return Finding{}, false
 	}
-	gist := join(" at ", report.Error, report.Place)
-	return Finding{Rule: sanitized, Cause: fmt.Sprintf("while %s: %s", step, gist), Output: report.Lines, gist: gist}, true
+	cause := fmt.Sprintf("while %s: %s", step, join(" at ", report.Error, report.Place))
+	return Finding{Rule: sanitized, Cause: cause, Output: report.Lines, gist: cmp.Or(report.Place, report.Error)}, true
 }
 
 // goFailure matches the first line of a Go runtime's dump.

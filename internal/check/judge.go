@@ -25,7 +25,8 @@ type run struct {
 
 // judge turns the runs on one core into findings and an outcome, and says if it should be the last.
 func (c *checker) judge(runs []run) {
-	var findings []Finding
+	findings := c.alone
+	c.alone = nil
 	for _, r := range runs {
 		findings = append(findings, c.findingsOf(r)...)
 	}
@@ -57,6 +58,9 @@ func (c *checker) judge(runs []run) {
 	}
 }
 
+// endings are the ways in which the host says that the process is about to end.
+var endings = []trial.Kind{core.Fatal, trial.ThreadOutlived, trial.Terminated, trial.Exited}
+
 func (c *checker) findingsOf(r run) (findings []Finding) {
 	if e, found := r.Last(trial.Described); found {
 		c.Plugin.Version, c.Plugin.Declares = e.Subject, e.Version.String()
@@ -72,7 +76,7 @@ func (c *checker) findingsOf(r run) (findings []Finding) {
 	}
 	if f, found := c.sanitizerFinding(r, step); found {
 		findings = append(slices.DeleteFunc(findings, func(f Finding) bool { return f.Rule == crash || f.Rule == exited }), f)
-	} else if !slices.ContainsFunc([]trial.Kind{trial.Done, core.Fatal, trial.ThreadOutlived, trial.Terminated, trial.Exited}, r.Has) {
+	} else if !r.Has(trial.Done) && !slices.ContainsFunc(endings, r.Has) {
 		findings = append(findings, c.ending(r, step))
 	}
 	return withoutConsequences(findings)
@@ -136,6 +140,11 @@ func (c *checker) findingOf(r run, e trial.Event, step string) Finding {
 	finding := func(rule Rule, format string, args ...any) Finding {
 		return Finding{Rule: rule, Cause: fmt.Sprintf(format, args...)}
 	}
+	if slices.Contains(endings, e.Kind) && e.Plugin != "" && e.Plugin != c.Plugin.Name {
+		f := finding(requirementFailed, "%s, which ran beside it, ended the process while %s: %s", e.Plugin, step, e.Subject)
+		f.gist = e.Plugin
+		return r.withOutput(f)
+	}
 	switch e.Kind {
 	case trial.Gated:
 		if r.newest {
@@ -173,9 +182,6 @@ func (c *checker) findingOf(r run, e trial.Event, step string) Finding {
 	case trial.NewerField:
 		return Finding{Rule: unguardedField, Member: e.Subject, Cause: fmt.Sprintf("declares %s but uses %s, added in %s", c.Plugin.Declares, e.Subject, e.Version)}
 	case core.Crashed, core.Fatal:
-		if e.Plugin != "" && e.Plugin != c.Plugin.Name {
-			return r.withOutput(finding(requirementFailed, "%s, which ran beside it, ended the process while %s: %s", e.Plugin, step, e.Subject))
-		}
 		return c.crashFinding(r, e, step)
 	case trial.ThreadOutlived:
 		return r.withOutput(finding(threadLeft, "a thread was still running the plugin's code after it was unloaded, which ended the process"))

@@ -68,8 +68,10 @@ func (c *checker) gather(ctx context.Context) error {
 	return nil
 }
 
-// runAmong runs the plugin with all the others loaded, since no file need say that it uses one.
-func (c *checker) runAmong(ctx context.Context, others []*checker) error {
+// stageAmong fills the plugins folder with the plugin, the others, and all that they require.
+func (c *checker) stageAmong(others []*checker) error {
+	os.RemoveAll(c.plugins())
+	c.staged = staged{}
 	present := map[string]bool{}
 	for _, other := range append([]*checker{c}, others...) {
 		c.Capabilities = slices.Compact(slices.Sorted(slices.Values(slices.Concat(c.Capabilities, other.Capabilities))))
@@ -83,8 +85,7 @@ func (c *checker) runAmong(ctx context.Context, others []*checker) error {
 			}
 		}
 	}
-	defer os.RemoveAll(c.plugins())
-	return c.runOnEveryCore(ctx)
+	return nil
 }
 
 // stage copies a plugin to where the runs load it from.

@@ -28,6 +28,8 @@ type workspace struct {
 	// newest holds the events of all runs on the newest core, where one plugin may have
 	// reached another's registration, or set off another's bug.
 	newest []trial.Event
+	// leaks says that a plugin leaves a thread or a timer even alone, for which the others must not be blamed.
+	leaks bool
 }
 
 // Run checks the plugins that paths stand for: libraries, folders with a manifest or with
@@ -93,12 +95,27 @@ func (w *workspace) check(ctx context.Context, paths []string) error {
 	if err := w.findScenarios(paths); err != nil {
 		return err
 	}
-	for _, c := range w.checkers {
-		if c.group != nil {
-			if err := c.runAmong(ctx, w.checkers); err != nil {
+	return w.run(ctx)
+}
+
+// run has all the plugins in each one's runs, since no file need say that one uses another.
+func (w *workspace) run(ctx context.Context) error {
+	runnable := lists.Filter(w.checkers, func(c *checker) bool { return c.group != nil })
+	for _, c := range runnable {
+		if len(runnable) > 1 {
+			if err := c.runAlone(ctx); err != nil {
 				return err
 			}
 		}
+	}
+	for _, c := range runnable {
+		if err := c.stageAmong(runnable); err != nil {
+			return err
+		}
+		if err := c.runOnEveryCore(ctx); err != nil {
+			return err
+		}
+		os.RemoveAll(c.plugins())
 	}
 	return nil
 }

@@ -14,6 +14,7 @@ import (
 	"abikit/core/sim"
 	"abikit/internal/build"
 	"abikit/internal/console"
+	"abikit/internal/sanitizer"
 	"abikit/internal/textlog"
 	"abikit/internal/textwrap"
 )
@@ -41,7 +42,7 @@ func Script(o Options, name string, script io.Reader) error {
 	o.Sim.Output = interruption
 	s, err := start(o, func() { interruption.failAfter(o.Timeout) })
 	if err != nil {
-		return orRestart(err)
+		return orRestart(err, sanitizer.Exit)
 	}
 	// A read of standard input cannot be called off, but one of this pipe can.
 	lines, feed := io.Pipe()
@@ -97,7 +98,7 @@ func (r refreshing) Read(p []byte) (int, error) {
 
 // Live runs the server in real time until it is told to stop. While watching, it
 // starts the program again before the process runs out of room for Go libraries.
-func Live(o Options) error { return orRestart(live(o)) }
+func Live(o Options) error { return orRestart(live(o), sanitizer.Abort) }
 
 func live(o Options) (err error) {
 	native.GuardTerminal()

@@ -31,9 +31,9 @@ type mustRestart []string
 func (mustRestart) Error() string { return "the process must start again" }
 
 // orRestart returns err, unless that is a [mustRestart].
-func orRestart(err error) error {
+func orRestart(err error, ending sanitizer.Ending) error {
 	if runtimes, must := errors.AsType[mustRestart](err); must {
-		return restart(sanitizer.Environ(runtimes))
+		return restart(sanitizer.Environ(runtimes, ending))
 	}
 	return err
 }

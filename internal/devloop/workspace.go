@@ -57,6 +57,9 @@ func (w *workspace) update(ctx context.Context, changed []string, announce func(
 			m = known[i]
 		}
 		w.members = append(w.members, m)
+		for _, path := range append(m.listed(), m.path) {
+			m.read(path)
+		}
 		if i < 0 || slices.ContainsFunc(changed, m.dependsOn) {
 			announce(m)
 			built = append(built, m)
@@ -76,17 +79,27 @@ func (m *member) read(path string) {
 // dependsOn takes an absolute path.
 func (m *member) dependsOn(path string) bool {
 	for dir := filepath.Dir(path); dir != filepath.Dir(dir); dir = filepath.Dir(dir) {
-		if m.inputs[dir] && (build.Reads(path) || !build.IsSource(m.path)) {
+		if m.inputs[dir] && build.Reads(path) {
 			return true
 		}
 	}
 	return m.inputs[path]
 }
 
+// listed returns the files that the plugin's manifest names, as it now stands.
+func (m *member) listed() []string {
+	dir := absolute(m.path)
+	if f := family.OfFolder(dir); f != nil {
+		if source, err := f.ReadSource(dir); err == nil {
+			return append(slices.Collect(maps.Values(source.Files)), filepath.Join(dir, source.Library))
+		}
+	}
+	return nil
+}
+
 // build keeps the inputs of earlier builds, since one that fails may not get to read them all.
 func (m *member) build(ctx context.Context, variant build.Variant) {
 	var result *build.Result
-	m.read(m.path)
 	if build.IsSource(m.path) {
 		result, m.err = build.Assemble(ctx, m.path, build.Options{Variant: variant, Log: &m.log, OnInput: m.read})
 	} else {
@@ -118,7 +131,9 @@ func (m *member) copy() (*build.Result, error) {
 	}
 	files := owned.Files{}
 	for _, c := range copies {
-		m.read(c.From)
+		if build.Reads(c.From) { // and not a log or data, which would set off run after run
+			m.read(c.From)
+		}
 		if files[filepath.ToSlash(c.To)], err = os.ReadFile(c.From); err != nil {
 			return nil, err
 		}

@@ -38,6 +38,9 @@ func Parse(output string, isOwn func(path string) bool) (r Report, found bool) {
 		line = strings.TrimSpace(line)
 		switch f := frame.FindStringSubmatch(line); {
 		case heading.MatchString(line):
+			if strings.HasPrefix(line, "0x") {
+				line = "it " + line
+			}
 			r.Lines, wanted = append(r.Lines, varying.ReplaceAllString(line, "")), true
 		case line == "":
 			wanted = len(r.Lines) == 0

@@ -58,20 +58,29 @@ const (
 	ours = "ABIKIT_PRELOAD"
 	// cxxRuntime must be there when a sanitizer starts, or it cannot pass on a throw.
 	cxxRuntime = "libstdc++.so.6"
-	// options make the first error end the process, as a failure and with a stack.
-	options = "halt_on_error=1:exitcode=1:print_stacktrace=1:"
+)
+
+// Ending is how the first error ends a process. It is a list of the sanitizers' options.
+type Ending string
+
+// The endings.
+const (
+	// Exit is with status 1.
+	Exit Ending = "halt_on_error=1:exitcode=1:"
+	// Abort is as a plugin's crash, which lets the host give a terminal its modes back.
+	Abort Ending = "halt_on_error=1:abort_on_error=1:"
 )
 
 // Environ returns the environment for a process that is to have the runtimes, of which
 // there may be none. That process should call [Enter].
-func Environ(runtimes []string) []string {
+func Environ(runtimes []string, ending Ending) []string {
 	if len(runtimes) == 0 {
 		return os.Environ()
 	}
 	added := strings.Join(runtimes, ":") + ":" + cxxRuntime + ":"
 	set := []string{ours + "=" + added, preload + "=" + added + os.Getenv(preload)}
-	for _, variable := range []string{"TSAN_OPTIONS", "UBSAN_OPTIONS"} {
-		set = append(set, variable+"="+options+os.Getenv(variable))
+	for variable, own := range map[string]string{"ASAN_OPTIONS": "", "TSAN_OPTIONS": "", "UBSAN_OPTIONS": "print_stacktrace=1:"} {
+		set = append(set, variable+"="+own+string(ending)+os.Getenv(variable))
 	}
 	// A process would see the first of two settings of a variable.
 	return append(slices.DeleteFunc(os.Environ(), func(old string) bool {
