@@ -274,7 +274,7 @@ func (c *caller) checkResult() (steps []step) {
 // receive reads a result or an output, and sees to what comes with having it.
 func (c *caller) receive(m *member) (steps []step) {
 	if c.creates() && c.Makes == m.Value {
-		steps = c.begin(m)
+		steps = append(steps, c.begin(m))
 	}
 	return append(append(steps, step{m.goName, c.readOutput(m), m.form.fallible}), c.free(m)...)
 }

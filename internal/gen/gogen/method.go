@@ -205,13 +205,13 @@ func (f *function) stops() (all []string) {
 	return all
 }
 
-// begin returns the steps that record m as the object that the call has created.
-func (c *caller) begin(m *member) []step {
-	steps := []step{{code: "made.Begin(" + m.address() + ")"}}
-	if c.made(c.Call) != nil && (m != c.result || c.Result.Null != spec.NotNull) {
-		steps = append(steps, c.leaveIf("made.Address == 0", fmt.Sprintf("fmt.Errorf(%q, cabi.ErrRefused)", c.Subject+" gave NULL: %w")))
+// begin returns the step that records m as the object that the call has created. Where Go has
+// a value for the object, NULL is a failure.
+func (c *caller) begin(m *member) step {
+	if c.made(c.Call) == nil {
+		return step{code: "made.Created(" + m.address() + ")"}
 	}
-	return steps
+	return step{code: fmt.Sprintf("made.Begin(%q, %s)", c.Subject, m.address()), fallible: true}
 }
 
 // leave returns what a call that has succeeded means for its object.

@@ -97,13 +97,14 @@ func (l *Link) Object(p Address) *Object {
 // NewObject returns one that a call with these arguments is about to create.
 func (l *Link) NewObject(remembered ...int) *Object { return &Object{link: l, remembered: remembered} }
 
-// Begin records that o has been created at p, unless that is NULL.
-func (o *Object) Begin(p Address) {
+// Begin records that creator has made o at p, or returns an error if that is NULL.
+func (o *Object) Begin(creator string, p Address) error {
 	if o.Address = p; p == 0 {
 		o.End()
-	} else {
-		o.link.objects.add(o)
+		return fmt.Errorf("%s gave NULL: %w", creator, ErrRefused)
 	}
+	o.link.objects.add(o)
+	return nil
 }
 
 // DestroyWith says how [Link.DestroyObjects] ends o.

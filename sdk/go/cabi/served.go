@@ -143,13 +143,13 @@ func NewHandle[T any](link *Link, impl T) Address {
 	return o.Address
 }
 
-// Created is [Object.Begin] for the side that serves the new object, and returns p.
+// Created is [Object.Begin] for an object that has no client, such as one that this side serves. It returns p.
 func (o *Object) Created(p Address) Address {
 	if served := o.link.objects.find(p); served != nil && served.implementation != nil {
 		served.remembered = o.remembered
 		served.keeper.pin(unsafe.Pointer(o))
 	} else {
-		o.Begin(p)
+		_ = o.Begin("", p) // the caller gets the NULL itself
 	}
 	return p
 }
