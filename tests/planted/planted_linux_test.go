@@ -1,5 +1,5 @@
-// Package planted puts each kind of bug that a run can show into a plugin of each language that
-// can have it, and sees ru check find it. One build has them all, and a variable chooses.
+// Package planted puts each kind of bug that ru check knows into a plugin of each language that
+// can have it, and sees it found. One build has them all, and a variable chooses.
 package planted
 
 import (
@@ -22,8 +22,8 @@ var bugs = []struct{ name, languages, id, cause string }{
 	{"reload", "c cpp go lua", "reload-failed", "not again"},
 	{"crash", "c cpp", "crash", `"/say 0 .ru thing x"`},
 	{"crash", "go", "crash", "Go runtime has stopped"},
-	{"throw", "go", "uncaught", "boom"},
-	{"throw-early", "go", "uncaught", "too soon"},
+	{"throw", "cpp go", "uncaught", "boom"},
+	{"throw-early", "cpp go", "uncaught", "too soon"},
 	{"throw-aside", "go", "uncaught", "boom"},
 	{"throw", "lua", "script-error", "boom"},
 	{"exit", "c cpp go", "exited", "ended the process"},
@@ -46,7 +46,28 @@ var bugs = []struct{ name, languages, id, cause string }{
 	{"gated", "lua", "not-exercised", "warp"},
 	{"decline", "c cpp go lua", "declines-core", "older core"},
 	{"newer", "c cpp go lua", "scenario-differs", `expected "probed"`},
+
+	{"damaged", "c cpp go", "bad-library", ""},
+	{"no-entry", "c cpp go", "missing-export", "readyup_plugin_unload"},
+	{"export", "cpp go", "extra-export", "abikit_no_caught"},
+	{"import", "c cpp go", "host-import", "pthread_crease"},
+	{"dependency", "c cpp go", "missing-dependency", "libx.so.6"},
+	{"manifest", "lua", "bad-manifest", "line 8"},
+	{"capability", "lua", "assumed-capability", "warp"},
+	{"provider", "lua", "requirement-failed", "it requires bank"},
 }
+
+// misspellings put a bug into a built library, by changing bytes wherever they are.
+var misspellings = map[string][2]string{
+	"damaged":    {"\x7fELF", "\x7fELK"},
+	"no-entry":   {"readyup_plugin_unload", "readyup_plugin_upload"},
+	"export":     {"abikit_on_caught", "abikit_no_caught"},
+	"import":     {"pthread_create\x00", "pthread_crease\x00"},
+	"dependency": {"libc.so.6", "libx.so.6"},
+}
+
+// manifestLines put one into a script's manifest.
+var manifestLines = map[string]string{"manifest": "[settings]\nloud = colour", "capability": "requires = warp", "provider": "requires = bank"}
 
 func ru(t *testing.T, bug string, args ...string) (stdout []byte, status int) {
 	t.Helper()
@@ -75,7 +96,16 @@ func prepare(t *testing.T, language string) (plugin func(bug string) string, scr
 		if _, status := ru(t, "", "build", filepath.Join("testdata", language), "--name", "probe", "-o", out); status != 0 {
 			t.Fatal("it does not build")
 		}
-		return func(string) string { return filepath.Join(out, "probe.so") }, write(t, out, "test.txt", "probe\n/expect probed\n")
+		library, err := os.ReadFile(filepath.Join(out, "probe.so"))
+		if err != nil {
+			t.Fatal(err)
+		}
+		return func(bug string) string {
+			if change, wanted := misspellings[bug]; wanted {
+				return write(t, filepath.Join(out, bug), "probe.so", strings.ReplaceAll(string(library), change[0], change[1]))
+			}
+			return filepath.Join(out, "probe.so")
+		}, write(t, out, "test.txt", "probe\n/expect probed\n")
 	}
 	testkit.SkipWithout(t, "Lua 5.4", lua.Available() == nil)
 	source, err := os.ReadFile("testdata/lua/main.lua")
@@ -84,7 +114,8 @@ func prepare(t *testing.T, language string) (plugin func(bug string) string, scr
 	}
 	return func(bug string) string {
 		dir := filepath.Join(out, bug, "probe")
-		write(t, dir, "plugin.ini", "id = probe\nname = Probe\nversion = 1\napi = 1.0\nkind = lua\nentry = main.lua\n")
+		write(t, dir, "plugin.ini", "id = probe\nname = Probe\nversion = 1\napi = 1.0\nkind = lua\nentry = main.lua\n"+manifestLines[bug])
+		write(t, filepath.Join(out, bug, "bank"), "plugin.ini", "id = bank\n")
 		write(t, dir, "main.lua", "local bug = '"+bug+"'\n"+string(source))
 		return dir
 	}, write(t, out, "test.txt", "/invoke probe.probe\n/expect probed\n")
