@@ -19,6 +19,7 @@ type API struct {
 	Name      string
 	Records   []*Value // the values that declare a struct, each after those in it
 	Functions []Function
+	Reach     Reach
 
 	releases bool
 }
@@ -102,9 +103,13 @@ func InventAll(name string, random *rand.Rand, functions int, without ...Kind) *
 }
 
 func (v inventor) invent(functions int) *API {
+	most := 16 // Go binds so many arguments
+	if v.Reach != Plainly {
+		most--
+	}
 	for i := range functions {
 		f := Function{Name: fmt.Sprint("fn", i)}
-		for room := v.IntN(16); room > 0; room-- { // Go binds 16 arguments
+		for room := v.IntN(most); room > 0; room-- {
 			p := v.allowed(v.param)
 			if len(p.Counts) >= room || p.Kind == Choice && count(f.Params, Choice) > 0 {
 				break
@@ -115,7 +120,7 @@ func (v inventor) invent(functions int) *API {
 			}
 		}
 		f.Result = v.allowed(v.result)
-		if f.Result.Kind == ByValue && len(f.Params)+count(f.Params, Bytes) > 15 { // its room is an argument too
+		if f.Result.Kind == ByValue && len(f.Params)+count(f.Params, Bytes) >= most { // its room is an argument too
 			f.Result = v.allowed(v.simple)
 		}
 		v.Functions = append(v.Functions, f)

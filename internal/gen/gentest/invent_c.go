@@ -18,6 +18,7 @@ const cSide = `#include <stdlib.h>
 #define EXPORT __attribute__((visibility("default")))
 #endif
 static int32_t failed, calls, unreleased;
+static const NAME_SIDE mine;
 #define EXPECT(ok) if (!(ok)) failed = __LINE__
 FUNCTIONS
 `
@@ -44,21 +45,32 @@ return failed;
 
 // Plugin builds the API's plugin in C, against the headers in include. Its failed_line
 // gives the line on which C saw a wrong value, or -1 unless each function was called once.
-func (a *API) Plugin(t testing.TB, include string) string { return a.build(t, cPlugin, include) }
+func (a *API) Plugin(t testing.TB, include string) string {
+	return a.build(t, "peer", cPlugin, include)
+}
 
 // Host builds the API's host in C, as a library. It exports NAME_drive, which takes the
 // address of a plugin's NAME_run and returns the line on which it saw a wrong value, or 0.
-func (a *API) Host(t testing.TB, include string) string { return a.build(t, cHost, include) }
+func (a *API) Host(t testing.TB, include string) string { return a.build(t, "host", cHost, include) }
 
-func (a *API) build(t testing.TB, template, include string) string {
+func (a *API) build(t testing.TB, side, template, include string) string {
 	t.Helper()
-	functions, slots := Join(a.Functions, "", Function.cDefinition), Join(a.Functions, ", ", func(f Function) string { return f.Name })
+	functions, slots := Join(a.Functions, "", a.cDefinition), Join(a.Functions, ", ", func(f Function) string { return f.Name })
 	if a.releases {
 		functions, slots = functions+cRelease, slots+", release"
 	}
-	return testkit.C(t, a.named(strings.NewReplacer(
-		"FUNCTIONS", functions, "CALLS", Join(a.Functions, "", Function.cCall), "SLOTS", slots, "COUNT", strconv.Itoa(len(a.Functions)),
-	).Replace(template)), "-I"+include, "-Wall", "-Wextra", "-Werror")
+	reach := reaches[a.Reach]
+	functions += strings.Replace(reach.cDefs, "SLOTS", slots, 1)
+	switch a.Reach {
+	case ByHandle:
+		functions = "static int stage;\n" + functions
+	case ByLookup:
+		slots = ""
+	}
+	return testkit.C(t, a.named(onSide(side, strings.NewReplacer(
+		"FUNCTIONS", functions, "CALLS", reach.cEnter+Join(a.Functions, "", a.cCall)+reach.cFinish,
+		"SLOTS", reach.cSlots+slots, "COUNT", strconv.Itoa(len(a.Functions)),
+	).Replace(template))), "-I"+include, "-Wall", "-Wextra", "-Werror")
 }
 
 const cMain = `#include <dlfcn.h>
@@ -84,8 +96,8 @@ func (a *API) Drive(t testing.TB, include, path string) {
 	}
 }
 
-func (f Function) cDefinition() string {
-	params := Join(f.Params, ", ", (*Value).cParam)
+func (a *API) cDefinition(f Function) string {
+	params := a.withThis(reaches[a.Reach].thisType+" self", Join(f.Params, ", ", (*Value).cParam))
 	if params == "" {
 		params = "void"
 	}
@@ -95,6 +107,9 @@ func (f Function) cDefinition() string {
 		}
 		return "EXPECT(" + p.cSame(p.Name) + ");\n"
 	})
+	if a.Reach != Plainly {
+		body += "EXPECT(self == " + reaches[a.Reach].cSelf + ");\n"
+	}
 	lasting, result := "", f.Result.cValue()
 	switch f.Result.Kind {
 	case List, Variant: // outside a function, a compound literal is static
@@ -108,7 +123,11 @@ func (f Function) cDefinition() string {
 	return fmt.Sprintf("%sstatic %s %s(%s) {\ncalls++;\n%sreturn %s;\n}\n", lasting, f.Result.cType(), f.Name, params, body, result)
 }
 
-func (f Function) cCall() string {
+func (a *API) cCall(f Function) string {
+	table := "table"
+	if a.Reach == Plainly {
+		table = "other"
+	}
 	var before, after string
 	args := Join(f.Params, ", ", func(p *Value) string {
 		if !p.Out {
@@ -117,8 +136,8 @@ func (f Function) cCall() string {
 		before, after = before+p.cType()+" "+p.Name+";\n", after+"EXPECT("+p.cSame(p.Name)+");\n"
 		return "&" + p.Name
 	})
-	after += map[string]string{"free": "free(result);\n", "release": "other->release(result);\n"}[f.Result.FreedBy]
-	return fmt.Sprintf("{\n%s%s result = other->%s(%s);\nEXPECT(%s);\n%s}\n", before, f.Result.cType(), f.Name, args, f.Result.cSame("result"), after)
+	after += map[string]string{"free": "free(result);\n", "release": table + "->release(result);\n"}[f.Result.FreedBy]
+	return fmt.Sprintf("{\n%s%s result = %s->%s(%s);\nEXPECT(%s);\n%s}\n", before, f.Result.cType(), table, f.Name, a.withThis("self", args), f.Result.cSame("result"), after)
 }
 
 func (v *Value) cParam() string {

@@ -18,16 +18,8 @@ func Spec(t testing.TB, apis ...*API) *spec.Spec {
 const inventedAPI = `  - api: NAME
     header: NAME.h
     go: {plugin: NAME/api, host: NAME/hostapi}
-    decls:
-RECORDS      - table: NAME_host
-        members:
-          - {field: size, type: size as uint32_t}
-MEMBERS      - table: NAME_peer
-        provider: plugin
-        members:
-          - {field: size, type: size as uint32_t}
-MEMBERS          - {func: failed_line, returns: int32_t}
-      - {export: NAME_run, role: load, params: {host: const NAME_host*}, returns: const NAME_peer*}
+THREADS    decls:
+RECORDSTABLES      - {export: NAME_run, role: load, params: {host: const NAME_host*}, returns: const NAME_peer*THREAD}
 `
 
 func (a *API) yaml() string {
@@ -42,8 +34,13 @@ func (a *API) yaml() string {
 		return fmt.Sprintf("      - struct: NAME_%s\n        %s\n", r.Record, start) +
 			Join(r.Parts, "", func(f *Value) string { return fmt.Sprintf("          - {field: %s, type: %q}\n", f.Name, f.specType()) })
 	})
+	threads, thread, reach := "", "", reaches[a.Reach]
+	if a.Reach != Plainly {
+		threads, thread = "    threads: [main, audio]\n", ", thread: audio"
+	}
 	members := Join(a.Functions, "", func(f Function) string {
-		return fmt.Sprintf("          - {func: %s, params: {%s}, returns: %s}\n", f.Name, Join(f.Params, ", ", (*Value).specParam), f.Result.specType())
+		params := a.withThis("self: this as "+reach.thisType, Join(f.Params, ", ", (*Value).specParam))
+		return fmt.Sprintf("          - {func: %s, params: {%s}, returns: %s%s}\n", f.Name, params, f.Result.specType(), thread)
 	})
 	if count(a.Records, Variant) > 0 {
 		records = "      - {struct: NAME_head, grows: false, members: [{field: size, type: size as uint32_t}, {field: tag, type: uint16_t}]}\n" + records
@@ -51,7 +48,16 @@ func (a *API) yaml() string {
 	if a.releases {
 		members += "          - {func: release, params: {memory: void*}}\n"
 	}
-	return a.named(strings.NewReplacer("RECORDS", records, "MEMBERS", members).Replace(inventedAPI))
+	table := func(side, provider, last string) string {
+		text := reach.decls + "      - table: NAME_SIDE\n        provider: " + provider +
+			"\n        members:\n          - {field: size, type: size as uint32_t}\n" + reach.members
+		if a.Reach == ByLookup {
+			return onSide(side, text+last+"      - table: NAME_SIDE_part\n        extends: NAME_SIDE\n        id: NAME_SIDE_part_id\n        members:\n"+members)
+		}
+		return onSide(side, text+members+last)
+	}
+	tables := table("host", "host", "") + table("peer", "plugin", "          - {func: failed_line, returns: int32_t}\n")
+	return a.named(strings.NewReplacer("RECORDS", records, "TABLES", tables, "THREADS", threads, "THREAD", thread).Replace(inventedAPI))
 }
 
 func (a *API) named(text string) string { return strings.ReplaceAll(text, "NAME", a.Name) }

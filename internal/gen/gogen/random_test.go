@@ -19,6 +19,9 @@ func TestRandomCallsRoundTrip(t *testing.T) {
 	m := newModule(t)
 	random := rand.New(rand.NewPCG(*seed, 0))
 	apis := []*gentest.API{gentest.Invent("alder", random, 30), gentest.InventAll("birch", random, 40), gentest.InventAll("cedar", random, 40)}
+	for i, name := range []string{"hazel", "larch", "maple", "rowan"} {
+		apis = append(apis, gentest.InventObjects(name, random, 12, gentest.ByTable+gentest.Reach(i)))
+	}
 	m.generate(gentest.Spec(t, apis...))
 
 	library := func(name, built string) string {
@@ -26,9 +29,14 @@ func TestRandomCallsRoundTrip(t *testing.T) {
 	}
 	var imports, exports, registers, runs string
 	for _, api := range apis {
+		reach := reaches[api.Reach]
+		calls := func(side string) string {
+			return strings.ReplaceAll(reach.enter, "SIDE", side) + gentest.Join(api.Functions, "", goCall) + reach.finish
+		}
 		expand := strings.NewReplacer(
-			"NAME", api.Name, "COUNT", strconv.Itoa(len(api.Functions)),
-			"PEER_METHODS", methods(api, "Side", "api.Peer"), "HOST_METHODS", methods(api, "host", "hostapi.Host"), "CALLS", gentest.Join(api.Functions, "", goCall),
+			"NAME", api.Name, "COUNT", strconv.Itoa(len(api.Functions)+reach.steps), "SERVE_HOST", reach.serveHost,
+			"PEER_METHODS", methods(api, "Side", "api.Peer"+reach.part)+reach.peerMethods, "PEER_CALLS", calls("Peer"),
+			"HOST_METHODS", methods(api, "host", "hostapi.Host"+reach.part)+reach.hostMethods, "HOST_CALLS", calls("Host"),
 		).Replace
 		m.write(api.Name+"/side.go", expand(inventedSide))
 		m.write(api.Name+"/host.go", expand(inventedHost))
@@ -46,6 +54,26 @@ func TestRandomCallsRoundTrip(t *testing.T) {
 	if out, err := testkit.Command(program).CombinedOutput(); err != nil {
 		t.Fatalf("seed %d: %v\n%s", *seed, err, out)
 	}
+}
+
+// reaches has the Go for each way in which functions get their object. enter makes other of root.
+var reaches = map[gentest.Reach]struct {
+	serveHost, enter, finish, part, peerMethods, hostMethods string
+	steps                                                    int // the calls that count besides the functions
+}{
+	gentest.Plainly: {serveHost: "NewHostTable", enter: "other := root\n"},
+	gentest.ByTable: {serveHost: "ServeHost", enter: "other := root\n"},
+	gentest.ByField: {serveHost: "ServeHost", enter: "other := root\n"},
+	gentest.ByHandle: {
+		serveHost: "NewHostTable", enter: "other := must(root.Make())\nsame(`begin`, other.Begin(), nil)\n", finish: "same(`drop`, other.Drop(), nil)\n",
+		peerMethods: "func (Side) Make() api.PeerUnitProvider { return Side{} }\nfunc (Side) Begin() { calls++ }\nfunc (Side) End() { calls++ }\nfunc (Side) Drop() { calls++ }\n",
+		hostMethods: "func (h host) Make() hostapi.HostUnit { return h }\n", steps: 3,
+	},
+	gentest.ByLookup: {
+		serveHost: "ServeHost", enter: "other := must(api.LookupSIDEPart(root))\n", part: "Part",
+		peerMethods: "func (Side) Extensions() []cabi.Extension { return []cabi.Extension{api.OfferPeerPart(Side{})} }\n",
+		hostMethods: "func (h host) Extensions() []cabi.Extension { return []cabi.Extension{hostapi.OfferHostPart(h.of, h)} }\n",
+	},
 }
 
 func visible(values []*gentest.Value) []*gentest.Value {
@@ -186,6 +214,11 @@ func same(what string, got, want any) {
 	}
 }
 
+func must[T any](v T, err error) T {
+	same("an error", err, nil)
+	return v
+}
+
 // all drops the error of a call that succeeded.
 func all(values ...any) []any {
 	if last := len(values) - 1; values[last] == nil {
@@ -203,8 +236,8 @@ func (Side) FailedLine() int32 {
 }
 
 // Load is the plugin.
-func (Side) Load(other *api.Host) cabi.Offer {
-CALLS
+func (Side) Load(root *api.Host) cabi.Offer {
+HOST_CALLS
 	return api.OfferPeer(Side{})
 }
 `
@@ -220,24 +253,27 @@ import (
 	"example/NAME/hostapi"
 )
 
-type host struct{ Side }
+type host struct {
+	Side
+	of *bind.Host[Side]
+}
 
 var _ = all(cabi.Address(0), api.Version)
 
 HOST_METHODS
 // Host runs the C plugin at path, and counts what went wrong.
 func Host(path string) int32 {
-	h, err := hostapi.NewHost(bind.Config[host]{})
+	h, err := hostapi.NewHost(bind.Config[Side]{})
 	same("NewHost", err, nil)
-	table, err := hostapi.NewHostTable(h, host{})
-	same("NewHostTable", err, nil)
-	loaded, err := hostapi.Load(h, table, path, new(host))
+	table, err := hostapi.SERVE_HOST(h, host{of: h})
+	same("SERVE_HOST", err, nil)
+	loaded, err := hostapi.Load(h, table, path, new(Side))
 	if err != nil {
 		panic(err)
 	}
-	other := loaded.Plugin
-CALLS
-	same("the line on which C saw a wrong value", all(other.FailedLine()), all(int32(0)))
+	root := loaded.Plugin
+PEER_CALLS
+	same("the line on which C saw a wrong value", all(root.FailedLine()), all(int32(0)))
 	return Side{}.FailedLine()
 }
 `
