@@ -25,6 +25,7 @@ import (
 	"abikit/internal/gen/gogen"
 	"abikit/internal/gen/jsongen"
 	"abikit/internal/gen/markdown"
+	"abikit/internal/gen/rustgen"
 	"abikit/internal/spec"
 	"golang.org/x/mod/modfile"
 )
@@ -35,6 +36,7 @@ var emitters = map[spec.Language]emitter{
 	spec.CPP: cppgen.Emit,
 	spec.Go:  gogen.Emit,
 
+	spec.Rust:   rustgen.Emit,
 	spec.CSharp: csgen.Emit,
 	spec.JSON:   jsongen.Emit,
 }
