@@ -3,6 +3,7 @@
 package tests
 
 import (
+	"cmp"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -48,6 +49,8 @@ func runScripts(t *testing.T, bin, pattern string) {
 			for i, value := range strings.Split(string(goEnv), "\n")[:4] {
 				env.Setenv([]string{"GOCACHE", "GOMODCACHE", "GOPROXY", "GOFLAGS"}[i], value)
 			}
+			home, _ := os.UserHomeDir()
+			env.Setenv("RUSTUP_HOME", cmp.Or(os.Getenv("RUSTUP_HOME"), filepath.Join(home, ".rustup"))) // where cargo finds its compiler
 			return nil
 		},
 		Cmds: map[string]func(*testscript.TestScript, bool, []string){"plugin": plugin, "need": need, "until": until},
