@@ -23,7 +23,8 @@ func runCommand() *cli.Command {
 		ArgsUsage: "PATH...",
 		Description: cliapp.Describe(
 			"Hosts Ready Up plugins (NAME.so) and sco plugins (ID/plugin.ini) together. A PATH is a\n"+
-				"plugin, a folder of its sources, which is built first, or a folder of those.\n\n"+
+				"plugin, a folder of its sources, which is built first, or a folder of those. Plugins of an\n"+
+				"API in the project's abi.yaml run on a stand-in host, which prints their calls.\n\n"+
 				"Each line typed or scripted is a server console line, or one of:\n\n  "+strings.Join(sim.Help(), "\n  ")+
 				"\n\nA script exits 1 if an /expect failed, a command was wrong, no plugin loaded, or one was\n"+
 				"refused, crashed or let an error escape.",

@@ -57,7 +57,7 @@ type Checker interface {
 	LinkOf(handle cabi.Address) *cabi.Link
 	OnThread() bool
 	Refuse(member string, why core.Cause, handle cabi.Address, result cabi.Word) cabi.Word
-	Report(core.Event)
+	RefuseOff(member, thread string, handle cabi.Address, result cabi.Word) cabi.Word
 }
 
 // The checks that a call can fail.

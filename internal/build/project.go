@@ -93,7 +93,7 @@ func inspect(dir, name string) (p *project, err error) {
 		}
 	}
 	// The APIs of a spec that the folder is under come before those built in.
-	p.spec, err = sdk.Find(dir, "")
+	p.spec, err = sdk.Find(family.SpecFolder(dir), "")
 	if err != nil {
 		return nil, err
 	}
@@ -135,7 +135,7 @@ func (p *project) findAPI(known []*family.Family) (err error) {
 		}
 	}
 	if p.spec.API(p.family.Name) == nil {
-		p.spec, err = sdk.Find(p.dir, p.family.Name)
+		p.spec, err = sdk.Find(family.SpecFolder(p.dir), p.family.Name)
 		if err != nil {
 			return err
 		}

@@ -80,7 +80,7 @@ func Of(api *spec.API) *Family {
 	for _, d := range api.Decls {
 		switch e, isExport := d.(*spec.Export); {
 		case !isExport:
-		case e.Required || e.Role == spec.InfoEntry || e.Role == spec.LoadEntry || e.Role == spec.UnloadEntry && !f.StandsIn:
+		case e.Required || e.Role == spec.InfoEntry || e.Role == spec.LoadEntry || e.Role == spec.UnloadEntry:
 			f.Exports = append(f.Exports, e.Name)
 		default:
 			f.Optional = append(f.Optional, e.Name)

@@ -28,18 +28,24 @@ type Project struct {
 
 // Find opens the project of the first path that is in one, or else that of the working folder.
 func Find(paths ...string) (*Project, error) {
-	for _, path := range append(slices.Clip(paths), ".") {
+	file, err := specfile.Find(SpecFolder(paths...))
+	if err != nil && !errors.Is(err, fs.ErrNotExist) {
+		return nil, err
+	}
+	return Open(file)
+}
+
+// SpecFolder returns the folder from which [Find] finds the spec.
+func SpecFolder(paths ...string) string {
+	for _, path := range paths {
 		if IsFile(path) {
 			path = filepath.Dir(path)
 		}
-		if file, err := specfile.Find(path); !errors.Is(err, fs.ErrNotExist) {
-			if err != nil {
-				return nil, err
-			}
-			return Open(file)
+		if _, err := specfile.Find(path); !errors.Is(err, fs.ErrNotExist) {
+			return path
 		}
 	}
-	return Open("")
+	return "."
 }
 
 // Open opens the project whose spec is file. Given "", it has only the built-in families.

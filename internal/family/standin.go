@@ -14,6 +14,7 @@ import (
 	"abikit/core/bind"
 	"abikit/core/native"
 	"abikit/core/sim"
+	"abikit/internal/lists"
 	"abikit/internal/spec"
 	"abikit/internal/spec/specfile"
 	"abikit/internal/standin"
@@ -89,8 +90,8 @@ func (p *Project) Services(answers []string) []string {
 }
 
 func (p *Project) standIn(run Run) (*standin.Host, error) {
-	config := standin.Config{Versions: run.Versions, Checks: run.Checks, OnEvent: run.OnEvent}
-	config.APIOf = func(library string) string { return p.standsInFor(library, run) }
+	p = p.forRun(run)
+	config := standin.Config{Versions: run.Versions, APIOf: p.standsInFor, Checks: run.Checks, OnEvent: run.OnEvent}
 	if p.spec != nil {
 		config.Specs = append(config.Specs, p.spec)
 	}
@@ -108,25 +109,46 @@ func (p *Project) standIn(run Run) (*standin.Host, error) {
 	return host, nil
 }
 
+// forRun leaves out the other majors of an API that the spec keeps several of, and what is
+// built on those. They share their names, so a run has the one that it names, or else the last.
+func (p *Project) forRun(run Run) *Project {
+	if p.spec == nil {
+		return p
+	}
+	first := func(api *spec.API) *spec.API {
+		for api.Succeeds != nil {
+			api = api.Succeeds
+		}
+		return api
+	}
+	chosen := map[*spec.API]*spec.API{}
+	for _, api := range p.spec.APIs {
+		if rival := chosen[first(api)]; rival == nil || run.Versions[rival.Name] == (cabi.Version{}) {
+			chosen[first(api)] = api
+		}
+	}
+	part := &Project{File: p.File, spec: new(spec.Spec)}
+	for _, api := range p.spec.APIs {
+		if chosen[first(api)] == api && !slices.ContainsFunc(api.Uses, func(used *spec.API) bool { return part.spec.API(used.Name) == nil }) {
+			part.spec.APIs = append(part.spec.APIs, api)
+		}
+	}
+	part.Families = lists.Filter(p.Families, func(f *Family) bool { return !f.StandsIn || part.spec.API(f.Name) != nil })
+	return part
+}
+
 // standsInFor names the API as whose plugin the stand-in loads a file, or returns "".
 // In a project with such an API, no other host gets a library that is nobody's.
-func (p *Project) standsInFor(library string, run Run) string {
-	own := &Project{Families: slices.DeleteFunc(slices.Clone(p.Families), func(f *Family) bool { return !f.StandsIn })}
-	if len(own.Families) == 0 || !IsFile(library) || native.IsPrivateCopy(library) || strings.HasPrefix(filepath.Base(library), ".") {
+func (p *Project) standsInFor(library string) string {
+	own := lists.Find(p.Families, func(f *Family) bool { return f.StandsIn })
+	if own == nil || !IsFile(library) || native.IsPrivateCopy(library) || strings.HasPrefix(filepath.Base(library), ".") {
 		return ""
-	}
-	for _, f := range own.Families { // --as settles which of two majors is meant
-		if _, named := run.Versions[f.Name]; named {
-			if file, err := native.ReadFile(library); err == nil && (&Project{Families: []*Family{f}}).ofExports(file.Exports) != nil {
-				return f.Name
-			}
-		}
 	}
 	switch f, err := p.OfLibrary(library); {
 	case err == nil && f.StandsIn:
 		return f.Name
 	case err != nil && IsLibraryName(library):
-		return own.Families[0].Name
+		return own.Name
 	}
 	return ""
 }

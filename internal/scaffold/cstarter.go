@@ -55,7 +55,7 @@ func writeC(p *plan, cpp bool) []byte {
 		}
 	}
 	if entry := p.API.Entry; entry != nil {
-		w.define(w.exported(entry.Type.Declare(entry.Name)) + " = " + w.initializer(entry.Table, "") + ";")
+		w.define(w.exported(entry.Type.Declare(entry.Name)) + " = " + w.initializer(entry.Table, entry.Table, "") + ";")
 	}
 	for _, c := range lists.Filter(p.API.Exports, func(c *contract.Call) bool { return c.Deprecated == "" || c.Required }) {
 		w.function(w.exported(""), c.Name, c)
@@ -103,7 +103,7 @@ func (w *cWriter) instance(v *contract.Value, r *contract.Record) string {
 	key := static{r, v == nil || v.Type.Pointee().Const}
 	if _, begun := w.statics[key]; !begun {
 		w.statics[key] = ""
-		initializer, name := w.initializer(r, ""), w.claim("the_"+w.shortName(r))
+		initializer, name := w.initializer(r, r, ""), w.claim("the_"+w.shortName(r))
 		w.define("static " + (&spec.Type{Kind: spec.Named, Decl: r.Struct, Const: key.isConst}).Declare(name) + " = " + initializer + ";")
 		w.statics[key] = "&" + name
 	}
@@ -111,10 +111,11 @@ func (w *cWriter) instance(v *contract.Value, r *contract.Record) string {
 }
 
 // initializer names the fields that are not zero. C++17 cannot, so it gives them all in order.
-func (w *cWriter) initializer(r *contract.Record, indent string) string {
+// whole is r, or the variant whose header it is.
+func (w *cWriter) initializer(r, whole *contract.Record, indent string) string {
 	var lines []string
 	for _, v := range r.Members {
-		switch value := w.fieldValue(v, indent+"    "); {
+		switch value := w.fieldValue(v, whole, indent+"    "); {
 		case r.Union || v.Name == "" && v.Field.Bitfield:
 		case w.cpp && v.Name == "":
 			lines = append(lines, "{},")
@@ -130,14 +131,20 @@ func (w *cWriter) initializer(r *contract.Record, indent string) string {
 	return "{\n" + indent + "    " + strings.Join(lines, "\n"+indent+"    ") + "\n" + indent + "}"
 }
 
-func (w *cWriter) fieldValue(v *contract.Value, indent string) string {
+func (w *cWriter) fieldValue(v *contract.Value, whole *contract.Record, indent string) string {
+	condition := lists.Find(whole.Conditions, func(c contract.Condition) bool { return c.Field == v })
 	switch {
-	case v.Role == contract.OwnSize && v.Holder.Name != "":
-		return "sizeof(" + (&spec.Type{Kind: spec.Named, Decl: v.Holder.Struct}).Declare("") + ")"
+	case v.Role == contract.OwnSize && whole.Name != "":
+		return "sizeof(" + (&spec.Type{Kind: spec.Named, Decl: whole.Struct}).Declare("") + ")"
+	case condition.Field != nil:
+		return cmp.Or(condition.Cases[0].Name, strconv.FormatInt(condition.Cases[0].Int, 10))
 	case v.Role == contract.Reserved || v.Field.Deprecated != "" || v.Holder.Union:
 		return ""
 	case v.Shape == contract.Struct:
-		if inner := w.initializer(v.Record, indent); strings.Contains(inner, "\n") {
+		if v != whole.Header {
+			whole = v.Record
+		}
+		if inner := w.initializer(v.Record, whole, indent); strings.Contains(inner, "\n") {
 			return inner
 		}
 	case v.Shape == contract.Inline && v.Meaning == spec.String && v.Type.Underlying().Len > 0:
@@ -163,6 +170,9 @@ func (w *cWriter) value(v *contract.Value) string {
 	case v.Owned():
 	case v.Shape == contract.Text && v.Type.Pointee().Const:
 		return strconv.Quote(w.Name)
+	case v.Shape == contract.Variant && v.Null == spec.NotNull:
+		variant := v.Elem.Record.Variants[0]
+		return w.instance(v, variant) + "." + variant.Header.Name
 	case v.Pointee() != nil && !v.Pointee().Unknown && !v.Pointee().IsHostTable():
 		return w.instance(v, v.Pointee())
 	case v.Null == spec.NotNull && v.Length == nil && v.Shape != contract.Span && v.Shape != contract.Function:

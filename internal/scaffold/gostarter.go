@@ -43,7 +43,7 @@ func goStarter(p *plan) (owned.Files, error) {
 			}
 		}
 	}
-	lifecycle := w.interfaceFor(" is a plugin written in Go")
+	lifecycle := w.typeThat(" is a plugin written in Go")
 	if !exportable || lifecycle == "" {
 		return nil, fmt.Errorf("a plugin of %s cannot be written in Go: its spec turns Go off, or abigen lists an entry point that Go cannot export", p.API.Name)
 	}
@@ -102,7 +102,8 @@ func says(doc *ast.CommentGroup, words string) bool {
 	return strings.Contains(strings.Join(strings.Fields(doc.Text()), " ")+" ", words)
 }
 
-func (w *goWriter) interfaceFor(words string) string {
+// typeThat returns the name of the type whose comment has the words, or "".
+func (w *goWriter) typeThat(words string) string {
 	return lists.Find(slices.Sorted(maps.Keys(w.types)), func(name string) bool { return says(w.types[name].Doc, words) })
 }
 
@@ -270,7 +271,7 @@ func (w *goWriter) result(r variable, c *contract.Call) string {
 		return "true"
 	case w.counts(c) || c.Ending == contract.WithHandle && spelled != "error":
 		return "1"
-	case r.name == "" && given != nil && given.Shape == contract.Number:
+	case given != nil && (r.name == "" && given.Shape == contract.Number || given.Shape == contract.Variant):
 		return w.value(r.of, given)
 	}
 	return w.value(r.of, nil)
@@ -278,7 +279,7 @@ func (w *goWriter) result(r variable, c *contract.Call) string {
 
 // offer hands out a new implementation of a table.
 func (w *goWriter) offer(table *contract.Record) string {
-	iface := w.interfaceFor(" implements a " + table.Name + " in Go")
+	iface := w.typeThat(" implements a " + table.Name + " in Go")
 	f := lists.Find(w.funcs, func(f *ast.FuncDecl) bool {
 		return strings.HasPrefix(f.Name.Name, "Offer") && f.Recv == nil && f.Type.Params.NumFields() > 0 && types.ExprString(f.Type.Params.List[0].Type) == iface
 	})
@@ -299,6 +300,9 @@ func (w *goWriter) value(t ast.Expr, v *contract.Value) string {
 	case *ast.InterfaceType:
 		if says(w.types[spelled].Doc, " implements a ") {
 			return "&" + w.implement(spelled, strings.ToLower(spelled[:1])+strings.TrimSuffix(spelled[1:], "Provider")) + "{}"
+		}
+		if v != nil && v.Shape == contract.Variant && v.Null == spec.NotNull {
+			return "&" + w.value(ast.NewIdent(w.typeThat(" is "+v.Elem.Record.Variants[0].Name+". ")), nil)
 		}
 	case *ast.StructType:
 		return w.composite(spelled, u)

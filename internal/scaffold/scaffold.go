@@ -39,7 +39,6 @@ var templates embed.FS
 type project struct {
 	Name, API, Language string
 	*family.Family
-	specFolder string // from which its spec is found
 }
 
 // New makes a project in dir, which names the plugin and must be missing or empty.
@@ -49,7 +48,7 @@ func New(dir, api, language string) error {
 	if err != nil {
 		return err
 	}
-	known, err := family.Find(filepath.Dir(abs))
+	known, err := family.Find(dir)
 	if err != nil {
 		return err
 	}
@@ -62,10 +61,6 @@ func New(dir, api, language string) error {
 		return fmt.Errorf("there is no API named %q: choose %s, or go to the folder of the abi.yaml that has it", api, strings.Join(known.Names(), " or "))
 	case !slices.Contains(suited, p.API):
 		return fmt.Errorf("--lang %s is only for --api %s", language, strings.Join(suited, " or "))
-	}
-	p.specFolder = abs
-	if p.StandsIn {
-		p.specFolder = filepath.Dir(known.File)
 	}
 	if err := errors.Join(p.checkName(), checkEmpty(dir)); err != nil {
 		return err
@@ -116,7 +111,7 @@ func undo(dir string, isNew bool) {
 }
 
 func (p project) write(dir string) error {
-	apis, err := sdk.Find(p.specFolder, p.API)
+	apis, err := sdk.Find(family.SpecFolder(dir), p.API)
 	if err != nil {
 		return err
 	}

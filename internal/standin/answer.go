@@ -29,20 +29,11 @@ func (h *Host) Answer(line string) error {
 		h.set(func() { h.offered[r] = true })
 		return nil
 	}
-	var members []member
-	for _, r := range h.answerable {
-		for _, v := range lists.Filter(r.Members, func(v *contract.Value) bool { return !isPlumbing(v) }) {
-			m := member{name: r.Name + "." + v.Name, value: v}
-			if v.Field.Func() != nil {
-				m.call = v.Callback
-			}
-			members = append(members, m)
-		}
+	const otherwise = "no member of a host's table"
+	m, err := pick(name, h.membersOf(h.config.Specs[0].APIs), otherwise) // the user's own come first
+	if err != nil {
+		m, err = pick(name, h.membersOf(nil), otherwise)
 	}
-	for _, c := range h.callbackTypes {
-		members = append(members, member{name: c.Subject, call: c})
-	}
-	m, err := pick(name, members, "no member of a host's table")
 	if err != nil {
 		return err
 	}
@@ -50,6 +41,26 @@ func (h *Host) Answer(line string) error {
 		return fmt.Errorf("%s: %w", m.name, err)
 	}
 	return nil
+}
+
+// membersOf lists what /answer can name in some APIs or, given nil, in all.
+func (h *Host) membersOf(apis []*spec.API) (all []member) {
+	for _, r := range h.answerable {
+		if apis != nil && !slices.Contains(apis, h.homes[r.Struct].API) {
+			continue
+		}
+		for _, v := range lists.Filter(r.Members, func(v *contract.Value) bool { return !isPlumbing(v) }) {
+			m := member{name: r.Name + "." + v.Name, value: v}
+			if v.Field.Func() != nil {
+				m.call = v.Callback
+			}
+			all = append(all, m)
+		}
+	}
+	for _, c := range h.callbackTypes {
+		all = append(all, member{name: c.Subject, call: c})
+	}
+	return all
 }
 
 func (h *Host) setAnswer(m member, literals []literal) error {

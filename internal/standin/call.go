@@ -25,8 +25,9 @@ func (h *Host) Call(line string) error {
 	if err != nil {
 		return err
 	}
-	if h.running() == nil && h.libraries != nil {
-		return errors.New("no plugin is loaded")
+	if h.running() == nil {
+		h.miss(name, errors.New("no plugin that the stand-in knows is loaded"))
+		return nil
 	}
 	m, err := pick(name, h.callable(), "no export, no function of a plugin's table, and no member through which the stand-in got a callback")
 	if err != nil {
@@ -43,7 +44,12 @@ func (h *Host) Call(line string) error {
 	return nil
 }
 
-// callable lists what /call can name. A callback that has been released still counts.
+// miss tells of a sound line that found nothing to call. That fails a script, unless it is expected.
+func (h *Host) miss(name string, why error) {
+	h.log.As(textlog.Mistake).Print("[stand-in] ", name, " was not called: ", why.Error())
+}
+
+// callable lists what /call can name. A member through which callbacks may come counts before any has.
 func (h *Host) callable() (all []member) {
 	add := func(m member) {
 		if !slices.ContainsFunc(all, func(other member) bool { return other.name == m.name }) {
@@ -98,7 +104,7 @@ func (h *Host) callKept(m member, literals []literal) error {
 		}
 	}
 	if !found {
-		h.log.As(textlog.Mistake).Print("[stand-in] it holds no callback that came through ", m.name)
+		h.miss(m.name, errors.New("the stand-in holds no callback that came through it"))
 	}
 	return nil
 }
@@ -134,10 +140,10 @@ func (h *Host) callFunction(c *contract.Call, literals []literal) error {
 		called = true
 		l.run(t, frame) // a fault is an event
 	}
-	if called {
-		return nil
+	if !called {
+		h.miss(c.Subject, missed)
 	}
-	return missed
+	return nil
 }
 
 // stated returns the arguments of c that a script gives in order, without and with the lengths of arrays.
@@ -375,7 +381,7 @@ func (l *load) run(t target, frame *group) (result outcome, err error) {
 	if c.Result != nil {
 		received = append(received, c.Result)
 		if err := frame.firstBroken(c.Result.Checks); err != nil {
-			l.report(core.Event{Kind: core.BadCall, Where: c.Subject, Cause: core.BadArgument, Text: c.Subject + " returned what the spec does not allow: " + err.Error()})
+			l.plugin.Report(core.Event{Kind: core.BadCall, Where: c.Subject, Cause: core.BadArgument, Text: c.Subject + " returned what the spec does not allow: " + err.Error()})
 			return result, err
 		}
 	}

@@ -3,7 +3,6 @@ package standin
 import (
 	"cmp"
 	"errors"
-	"fmt"
 	"os"
 	"path/filepath"
 	"slices"
@@ -106,14 +105,6 @@ func (l *load) self() cabi.Address {
 
 func (l *load) print(line string) { l.log.Print("[", l.name, "] ", line) }
 
-func (l *load) report(e core.Event) {
-	if l.plugin != nil {
-		l.plugin.Report(e)
-	} else {
-		l.runtime.Report(e)
-	}
-}
-
 func (l *load) trace(kind core.Kind, name string) {
 	if l.plugin != nil {
 		l.plugin.Trace(kind, name)
@@ -213,6 +204,9 @@ func (lib *library) prepare(p *core.Plugin) (core.Steps, error) {
 	l.path = lib.path
 	var entry cabi.Address
 	steps := core.Steps{Exports: api.Required}
+	if c := api.Unload; c != nil && c.Kind == contract.Export && !c.Required { // as a generated host insists
+		steps.Exports = append(slices.Clip(steps.Exports), c.Name)
+	}
 	steps.Find = func(lookup func(string) (cabi.Func, bool)) error {
 		for _, c := range api.Exports {
 			if l.exports[c], _ = lookup(c.Name); l.exports[c] != 0 && c != api.Info && c != api.Load && c != api.Unload {
@@ -337,11 +331,8 @@ func (l *load) stop() error {
 	if c == nil || l.api.Load != nil && !l.isStarted || obstacle(c) != "" {
 		return nil
 	}
-	_, err := l.enter(c)
-	if errors.Is(err, errLacks) {
-		return nil
-	}
-	return err
+	l.invoke(c, nil, nil) // nothing can be done about a failure
+	return nil
 }
 
 // end stops an object and, if a call made it, destroys it.
@@ -365,6 +356,4 @@ func (s *side) sees(r *contract.Record) bool {
 	return home == s.api || slices.Contains(s.api.Uses, home.API) || slices.ContainsFunc(home.Uses, func(a *spec.API) bool { return a == s.api.API })
 }
 
-var errLacks = errors.New("does not have it")
-
-func (l *load) lacks() error { return fmt.Errorf("%s %w", l.name, errLacks) }
+func (l *load) lacks() error { return errors.New(l.name + " does not have it") }

@@ -265,7 +265,7 @@ func (l *load) lend(frame *group) {
 		for _, index := range frame.call.Indexes {
 			name += "[" + l.format(frame.cell(index)) + "]"
 		}
-		if c.pointer() != 0 {
+		if c.pointer() != 0 && l.content(c) != nil {
 			l.loans = append(l.loans, &loan{c, name, bytes.Clone(l.content(c))})
 		}
 	}

@@ -2,7 +2,6 @@ package standin
 
 import (
 	"cmp"
-	"fmt"
 	"slices"
 
 	"abikit/core"
@@ -225,7 +224,7 @@ func (s *side) refusal(frame *group, check contract.Check) core.Cause {
 	case contract.LiveHandle:
 		passed = s.runtime.Plugin(frame.handle()) != nil || frame.call.Signature.AfterUnload && s.runtime.HasRemains(frame.handle())
 	case contract.LiveObject:
-		passed = frame.this != nil
+		passed, cause = frame.this != nil, bind.DeadObject
 	case contract.OnMainThread:
 		passed, cause = s.runtime.OnThread(), bind.WrongThread
 	case contract.OnThread:
@@ -249,10 +248,10 @@ func (l *load) refuse(frame *group, rule contract.Rule, cause core.Cause) {
 		}
 	}
 	frame.give(c.Answer(rule))
-	if cause != bind.WrongThread || c.Thread.Name == spec.MainThread.String() {
-		l.runtime.Refuse(c.Subject, cause, cmp.Or(frame.handle(), l.self()), 0)
+	if handle := cmp.Or(frame.handle(), l.self()); cause == bind.WrongThread {
+		l.runtime.RefuseOff(c.Subject, c.Thread.Name, handle, 0)
 	} else {
-		l.report(core.Event{Kind: core.BadCall, Where: c.Subject, Cause: cause, Text: fmt.Sprintf("%s was called off the %s thread and refused", c.Subject, c.Thread.Name)})
+		l.runtime.Refuse(c.Subject, cause, handle, 0)
 	}
 }
 

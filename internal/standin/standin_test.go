@@ -29,13 +29,13 @@ desk_cue_fn({level: 0, kind: DESK_TEXT, s: "sample"}, ["x", "x"], 2) -> 7
 /call post
 desk_api.say("posted", DESK_RED|DESK_DIM, 0.1)
 /call post
-[stand-in] it holds no callback that came through desk_api.post
+[stand-in] desk_api.post was not called: the stand-in holds no callback that came through it
 /call on_cue.destroy
 desk_api.say("destroyed", DESK_RED|DESK_DIM, 0.1)
 /call desk_cancel
 desk_api.cancel(1) -> 1
 /call on_cue _ _
-[stand-in] it holds no callback that came through desk_api.on_cue
+[stand-in] desk_api.on_cue was not called: the stand-in holds no callback that came through it
 `)
 }
 
@@ -66,7 +66,7 @@ desk_api.get() -> 0
 /call desk_lamps
 desk_api.lamp_new() -> desk_lamp#1
 desk_api.lamp_free()
-desk_api.lamp_free was refused for a handle that is NULL, foreign or of an unloaded plugin
+desk_api.lamp_free was refused for an object that is NULL, foreign or destroyed
 `)
 }
 
@@ -123,7 +123,7 @@ func TestObjectsAndBuffers(t *testing.T) {
 	r := startC(t, spectest.Rack(t), "testdata/rack.c")
 	r.play(`
 /call instantiate 48000 _
-error: rack_descriptor.instantiate: there is no rack_descriptor yet: /call rack_describe gives one
+[stand-in] rack_descriptor.instantiate was not called: there is no rack_descriptor yet: /call rack_describe gives one
 /call rack_describe 0
 rack_describe(0) -> rack_descriptor#1
 rack_descriptor#1 = {label: "twice", port_count: 2, port_kinds: [0, 1], port_names: ["in", "out"]}
@@ -135,7 +135,7 @@ rack_descriptor.instantiate(48000, [{id: "rack:map", data: rack_map}]) -> rack_u
 /call connect 2 []
 error: rack_descriptor.connect: the spec does not allow that call: port must be below 2
 /call attach []
-error: rack_descriptor.attach: p does not have it
+[stand-in] rack_descriptor.attach was not called: p does not have it
 /call activate
 /call run 2
 data[1] = [2, 5]
@@ -159,7 +159,7 @@ rack_filter_get(5) -> value={r: 1, g: 2, b: 3}
 /call rack_filter_name
 rack_filter_name() -> 0, name="plus"
 /call rack_filter_apply #2 _
-error: rack_filter_apply: rack_unit#2 is no rack_filter
+[stand-in] rack_filter_apply was not called: rack_unit#2 is no rack_filter
 /call rack_mix [[1, 2], [10, 20]] _
 rack_mix([[1, 2], [10, 20]], 2, 2) -> sum=[11, 22]
 /call rack_middle {corner: {1, 2}, width: 8} {b: 0.5}
