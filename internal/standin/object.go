@@ -1,17 +1,13 @@
 package standin
 
 import (
-	"bytes"
-	"cmp"
 	"fmt"
 	"slices"
 	"strconv"
 
-	"abikit/core"
 	"abikit/core/native"
 	"abikit/internal/callshape"
 	"abikit/internal/contract"
-	"abikit/internal/lists"
 	"abikit/internal/spec"
 	"abikit/sdk/go/cabi"
 )
@@ -120,163 +116,4 @@ func (h *Host) forget(gone *object) {
 	h.objects = slices.DeleteFunc(h.objects, func(o *object) bool {
 		return o == gone || o.parent == gone && o.creation == nil
 	})
-}
-
-// lesson is what one call has shown of a plugin.
-type lesson struct {
-	*load
-	frame   *group
-	parent  *object
-	objects []*object // that are new
-	kept    []*kept
-}
-
-// learn notes the objects, functions and field values that a plugin has given in c.
-func (s *lesson) learn(c cell) {
-	switch c = c.typed(); {
-	case isPointer(c.Value) && c.pointer() == 0:
-		if c.Shape == contract.Function && c.Place == nil { // as a setter is told to let go
-			s.drop(func(k *kept) bool { return k.value == c.Value })
-		}
-	case c.Shape == contract.Function:
-		if c.Callback.Slot != c.Value && c.Lasts != spec.ForCall && !c.Releases {
-			s.kept = append(s.kept, s.keep(s.frame.call, c, len(s.kept) == 0))
-		}
-	case c.Object != nil || c.Pointee() != nil && c.Pointee().Table:
-		s.adopt(c)
-	case c.Place != nil && (c.Shape == contract.Number || c.Shape == contract.Text):
-		s.see(c)
-	case c.Reached() != nil && (c.Null != spec.NullUnstated || !isPointer(c.Value)) && !c.Reached().Union:
-		for inner := range c.inside() {
-			s.learn(inner)
-		}
-	}
-}
-
-func (s *lesson) adopt(c cell) {
-	o := &object{at: c.pointer(), kind: c.Object, parent: s.parent}
-	if r := c.Pointee(); r != nil && r.Table {
-		o.table = r
-	}
-	made := s.frame.call != nil && s.frame.call.Makes == c.Value
-	isSame := func(known *object) bool {
-		return known.at == o.at && known.isA(c.Value) && (known.ofHost || !made && (known.parent == o.parent || o.table == nil || o.table.IDs == nil))
-	}
-	if known := s.latest(isSame); known != nil {
-		s.bringForward(known)
-		return
-	}
-	if made {
-		o.creation = s.frame
-	}
-	if o.table != nil && o.kind == nil && c.Lasts == spec.ForCall { // it may be on the caller's stack
-		size := min(o.fields().size, layoutOf(o.table).Size)
-		o.at = native.Alloc(layoutOf(o.table).Size)
-		copy(cabi.View[byte](o.at, size), cabi.View[byte](c.pointer(), size))
-	}
-	s.objects = append(s.objects, s.add(o))
-	if o.table == nil {
-		return
-	}
-	defer func(outer *object) { s.parent = outer }(s.parent)
-	s.parent = o
-	for field := range o.fields().fields() {
-		if field.Field.Func() == nil {
-			s.learn(field)
-		} else if field.pointer() != 0 {
-			s.trace(core.Registered, field.Callback.Subject)
-		}
-	}
-}
-
-// bringForward makes o the newest, which is the one that calls go to.
-func (h *Host) bringForward(o *object) {
-	h.mu.Lock()
-	defer h.mu.Unlock()
-	if i := slices.Index(h.objects, o); i >= 0 {
-		h.objects = append(slices.Delete(h.objects, i, i+1), o)
-	}
-}
-
-// see remembers a field's value, for the arguments that are taken from it or counted by it.
-func (l *load) see(c cell) {
-	seen := literal{kind: word}
-	if c.Shape == contract.Text {
-		seen = literal{kind: text, text: cabi.String(c.pointer())}
-	} else {
-		seen.text = formatNumber(c, l.api.MinorBits)
-	}
-	l.mu.Lock()
-	defer l.mu.Unlock()
-	l.seen[c.Value] = seen
-}
-
-func (l *load) lastSeen(field *contract.Value) literal {
-	l.mu.Lock()
-	defer l.mu.Unlock()
-	return l.seen[field]
-}
-
-// memory is what the stand-in has put behind a pointer whose type or length the spec leaves open.
-type memory struct {
-	cell        // an array of Count elements
-	single bool // it is printed as its one element
-}
-
-func (l *load) remember(p cabi.Address, elem *contract.Value, n int) *memory {
-	array := &contract.Value{Value: &spec.Value{Type: spec.PointerTo(elem.Type), Count: n}, Shape: contract.Array, Elem: elem}
-	m := &memory{cell: cell{Value: array, at: native.Alloc(wordSize)}}
-	m.setPointer(p)
-	l.mu.Lock()
-	defer l.mu.Unlock()
-	l.memories[p] = m
-	return m
-}
-
-func (l *load) typedMemory(p cabi.Address) (memory, bool) {
-	l.mu.Lock()
-	defer l.mu.Unlock()
-	m := l.memories[p]
-	return *cmp.Or(m, new(memory)), m != nil
-}
-
-// loan is a buffer that a plugin keeps, and may write to in any later call.
-type loan struct {
-	cell
-	name   string
-	before []byte
-}
-
-func (l *load) content(c cell) []byte {
-	if m, ours := l.typedMemory(c.pointer()); ours {
-		return cabi.View[byte](c.pointer(), m.Count*m.stride())
-	} else if isSequence(c.Value) {
-		return cabi.View[byte](c.pointer(), c.count()*c.stride())
-	} else if c.Shape == contract.Pointer {
-		return c.elem(0).bytes()
-	}
-	return nil
-}
-
-// lend starts to watch the buffers that a call has given the plugin to keep and write to.
-func (l *load) lend(frame *group) {
-	for _, v := range lists.Filter(frame.call.Args, func(v *contract.Value) bool { return isWritten(v) && v.Lasts > spec.ForCall }) {
-		c, name := frame.cell(v), v.Name
-		for _, index := range frame.call.Indexes {
-			name += "[" + l.format(frame.cell(index)) + "]"
-		}
-		if c.pointer() != 0 && l.content(c) != nil {
-			l.loans = append(l.loans, &loan{c, name, bytes.Clone(l.content(c))})
-		}
-	}
-}
-
-// printLoans prints those that have changed.
-func (l *load) printLoans() {
-	for _, lent := range l.loans {
-		if now := l.content(lent.cell); !bytes.Equal(now, lent.before) {
-			lent.before = bytes.Clone(now)
-			l.print(lent.name + " = " + l.format(lent.cell))
-		}
-	}
 }

@@ -63,6 +63,10 @@ desk_api.get() -> 1, value={level: 15, kind: DESK_INT, i: 11}
 desk_api.name(4) -> -1
 desk_api.read(4) -> DESK_BAD
 desk_api.get() -> 0
+/answer aim {0.25, 7}
+/call desk_aim
+desk_api.aim({x: 1.5, lamp: -2}, 3) -> {x: 0.25, lamp: 7}
+desk_aim() -> 7.25
 /call desk_lamps
 desk_api.lamp_new() -> desk_lamp#1
 desk_api.lamp_free()
@@ -258,6 +262,7 @@ func TestExerciseMakesUpNoPointer(t *testing.T) {
 	spectest.Expect(t, "calls", called, `desk_api.on_cue
 desk_api.post
 desk_ask
+desk_aim
 desk_cancel
 desk_lamps
 desk_scalars

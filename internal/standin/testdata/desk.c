@@ -27,6 +27,11 @@ DESK_EXPORT void desk_ask(uint32_t room) {
     api->get(api->self, &value);
 }
 
+DESK_EXPORT double desk_aim(void) {
+    desk_spot to = api->aim(api->self, (desk_spot){1.5, -2}, 3);
+    return to.x + to.lamp;
+}
+
 DESK_EXPORT void desk_cancel(void) { api->cancel(api->self, handle); }
 
 DESK_EXPORT void desk_lamps(void) {

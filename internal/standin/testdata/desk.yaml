@@ -16,6 +16,7 @@ decls:
       - {field: level, type: int32_t, bits: 5}
       - {field: kind, type: desk_kind as uint8_t}
       - {field: v, tag: kind, union: [{field: i, type: int64_t, when: [DESK_INT]}, {field: s, type: string, when: [DESK_TEXT]}]}
+  - {struct: desk_spot, members: [{field: x, type: double}, {field: lamp, type: int32_t}]}
   - {callback: desk_cue_fn, params: {user: context, value: const desk_value*, words: strings len=n, n: int}, returns: int}
   - {callback: desk_task_fn, params: {user: context}}
   - table: desk_api
@@ -32,10 +33,12 @@ decls:
       - {func: name, params: {buffer: out string len=room, room: uint32_t}, returns: length as int, refused: -1}
       - {func: read, params: {data: nullable out bytes len=size, size: inout size_t*}, returns: desk_result}
       - {func: get, params: {value: out desk_value*}, returns: ok as int}
+      - {func: aim, params: {from: desk_spot, speed: float}, returns: desk_spot}
       - {func: lamp_new, role: create, returns: nullable desk_lamp*}
       - {func: lamp_free, role: destroy, self: false, params: {lamp: this as desk_lamp*}}
   - {export: desk_load, role: load, params: {api: const desk_api*}, returns: status as int}
   - {export: desk_ask, params: {room: uint32_t}}
+  - {export: desk_aim, returns: double}
   - {export: desk_cancel}
   - {export: desk_lamps}
   - {export: desk_poke, params: {anything: void*}}
