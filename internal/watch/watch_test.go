@@ -85,7 +85,8 @@ func TestWhatIsAChange(t *testing.T) {
 		r.after(2*quiet, "root", "root/again")
 
 		r.write("outside", "")
-		if os.Symlink("../outside", "root/link") != nil {
+		os.Symlink("../outside", "root/link")
+		if _, err := os.Stat("root/link"); err != nil { // Wine reports success, and makes none.
 			r.Skip("needs symbolic links")
 		}
 		r.after(2*quiet, "root/link")
