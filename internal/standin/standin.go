@@ -162,7 +162,11 @@ func (h *Host) heard(e core.Event) {
 		h.log.As(tone).PrintLines(prefix, e.Text)
 	}
 	if e.Fault != nil {
-		h.log.PrintLines(prefix+"  ", e.Fault.Stack)
+		stack := e.Fault.Stack
+		if e.Kind != core.HostBug { // how the stand-in came to follow a bad pointer is no help
+			stack, _, _ = strings.Cut(stack, "goroutine ")
+		}
+		h.log.PrintLines(prefix+"  ", stack)
 	}
 	for _, hear := range []func(core.Event){h.hear, h.config.OnEvent} {
 		if hear != nil {

@@ -103,7 +103,7 @@ error: desk_api.on_cue: the spec does not allow that call: value is NULL
 /call on_cue {level: 16} []
 error: desk_api.on_cue: value: level: 16 is out of its range
 /call on_cue {size: 4} []
-error: desk_api.on_cue: the spec does not allow that call: desk_value.size is under 16
+error: desk_api.on_cue: the spec does not allow that call: desk_value.size is under 24
 /call on_cue _ [a, b] 1
 error: desk_api.on_cue: words has 2 elements, and room for 1
 /call on_cue _ [a

@@ -14,7 +14,7 @@ decls:
     members:
       - {field: size, type: size as uint32_t}
       - {field: level, type: int32_t, bits: 5}
-      - {field: kind, type: desk_kind as uint8_t}
+      - {field: kind, type: desk_kind as uint32_t}
       - {field: v, tag: kind, union: [{field: i, type: int64_t, when: [DESK_INT]}, {field: s, type: string, when: [DESK_TEXT]}]}
   - {struct: desk_spot, members: [{field: x, type: double}, {field: lamp, type: int32_t}]}
   - {callback: desk_cue_fn, params: {user: context, value: const desk_value*, words: strings len=n, n: int}, returns: int}
