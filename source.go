@@ -23,7 +23,7 @@ import "embed"
 //go:embed core/sco/lua/internal/pattern/*[^t].go core/sco/lua/internal/pattern/set.go
 //go:embed core/sco/lua/internal/sandbox/*[^t].go core/sco/lua/internal/sandbox/budget.go core/sco/lua/internal/sandbox/*.lua
 //go:embed core/sco/manifest/manifest.go core/sco/manifest/*[^t].go
-//go:embed core/sco/scohost/sco.host.go core/sco/scohost/sco.settings.host.go core/sco/scohost/sco.storage.host.go
+//go:embed core/sco/scohost/sco.content.host.go core/sco/scohost/sco.host.go core/sco/scohost/sco.settings.host.go core/sco/scohost/sco.storage.host.go
 //go:embed core/sco/settings/*[^t].go
 //go:embed core/sco/storage/*[^t].go
 //go:embed core/sim/*[^t].go core/sim/script.go core/sim/transcript.go core/sim/verdict.go

@@ -17,6 +17,14 @@ apis:
   - ru.selftest.yaml
   - ru.plugin_needs.yaml
   - ru.whitelist.yaml
+  - ru.essentials.yaml
+  - ru.help.yaml
+  - ru.hud.yaml
+  - ru.mapvote.yaml
+  - ru.playersettings.yaml
+  - ru.practice.yaml
+  - ru.skins.yaml
   - sco.yaml
   - sco.settings.yaml
   - sco.storage.yaml
+  - sco.content.yaml

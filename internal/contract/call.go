@@ -29,8 +29,8 @@ type Call struct {
 	// Zeroed arguments whose extent is known by then.
 	Cleared []*Value
 
-	// Checks are made in this order. The first that fails ends the call with its
-	// [Call.Answer]. Off the main thread, the Length of a Handshake is also set to 0.
+	// Checks are made in this order. The first that fails ends the call with its [Call.Answer],
+	// and empties the buffers of [Call.Emptied].
 	Checks                            []Check
 	Refused, WrongThread, Unavailable Answer
 
@@ -111,6 +111,18 @@ func (c *Call) Answer(rule Rule) Answer {
 		return c.Unavailable
 	}
 	return c.Refused
+}
+
+// Emptied returns the Handshakes whose Length a host sets to 0 when a check by rule fails.
+// A bad argument empties only those whose Length the caller has to pass.
+func (c *Call) Emptied(rule Rule) (buffers []*Value) {
+	ofCaller := slices.Contains([]Rule{LiveHandle, LiveObject, OnMainThread, OnThread, Available}, rule)
+	for _, v := range c.Args {
+		if c.Kind == HostFunction && v.Role == Handshake && !v.Kept && (ofCaller || v.Length.Null == spec.NotNull) {
+			buffers = append(buffers, v)
+		}
+	}
+	return buffers
 }
 
 // Has reports whether c makes a check by rule.

@@ -130,6 +130,7 @@ type Value struct {
 	Lifetime Lifetime
 	Reach    Reach // a hint, for a pointer to a struct that has no Len, Stride or Count
 	Zeroed   bool  // a failed call sets this Out value to zero instead of leaving it alone
+	Kept     bool  // a refused call leaves this buffer's InOut length alone instead of setting it to zero
 	Releases bool  // a successful call ends the registration that this handle or callback names
 
 	// Len names the sibling that counts a pointer's elements. If that sibling is

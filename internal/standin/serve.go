@@ -130,10 +130,8 @@ func (s *side) refusal(frame *group, check contract.Check) core.Cause {
 
 func (l *load) refuse(frame *group, rule contract.Rule, cause core.Cause) {
 	c := frame.call
-	for _, v := range c.Args {
-		if v.Role == contract.Handshake && cause == bind.WrongThread {
-			frame.cell(v.Length).setLength(0)
-		}
+	for _, v := range c.Emptied(rule) {
+		frame.cell(v.Length).setLength(0)
 	}
 	frame.give(c.Answer(rule))
 	if handle := cmp.Or(frame.handle(), l.self()); cause == bind.WrongThread {

@@ -22,6 +22,9 @@ var olderSizes = map[string][]int{
 	"ru_fleet_v1":     {16, 72, 88, 96, 112, 120},
 	"ru_match_v1":     {16, 32, 40, 48, 56, 64, 72},
 	"ru_whitelist_v1": {24, 40},
+	"ru_hud_v1":       {48, 56, 72, 80},
+	"ru_practice_v1":  {32, 40},
+	"ru_skins_v1":     {24, 32},
 	"sco_api":         {88, 128},
 	"sco_storage_v1":  {128, 144},
 }
@@ -90,6 +93,11 @@ func (p *probe) constant(f fact) {
 	}
 	if strings.HasPrefix(value, `"`) { // it must join the literal after it
 		p.assert(`__builtin_strcmp(%s "", %s) == 0`, f.name, value)
+		return
+	}
+	if strings.HasPrefix(value, "{") { // the initialiser of an array of strings
+		fmt.Fprintf(p, "const char *const initialised[] = %s;\n#define TEXT_OF(...) #__VA_ARGS__\n#define EXPANDED(x) TEXT_OF(x)\n", f.name)
+		p.assert("__builtin_strcmp(EXPANDED(%s), %q) == 0", f.name, value)
 		return
 	}
 	fmt.Fprintf(p, "#if %s != %s\n#error %[1]s is not %[2]s\n#endif\n", f.name, value)

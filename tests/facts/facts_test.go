@@ -1,6 +1,7 @@
 // Package facts holds the spec and the headers against the ABIs as they were
 // published. The tables in testdata were recorded from the original headers, and
-// owe nothing to our code.
+// owe nothing to our code. They leave out the last three members of ru_practice_v1 and the
+// last of ru_skins_v1, which are not known to have been released.
 package facts
 
 import (
@@ -68,8 +69,8 @@ func load(t *testing.T) (*spec.Spec, []*published) {
 			current.newest = f.since
 		}
 	}
-	if len(apis) != 9 {
-		t.Fatalf("the facts cover %d headers, want 9", len(apis))
+	if len(apis) != 17 {
+		t.Fatalf("the facts cover %d headers, want 17", len(apis))
 	}
 	return s, apis
 }

@@ -25,12 +25,15 @@ var goStructs = map[string]goStruct{
 	"ru_match_player_stats": &ruapi.MatchPlayerStats{}, "ru_match_map_info": &ruapi.MatchMapInfo{},
 	"sco_arg": &scoapi.Arg{}, "sco_arg_def": &scoapi.ArgDef{}, "sco_command": &scoapi.Command{},
 	"sco_plugin_info": &scoapi.PluginInfo{}, "sco_settings_changed": &scoapi.SettingsChanged{}, "sco_sql_value": &scoapi.SQLValue{},
+	"sco_content_item": &scoapi.ContentItem{},
 }
 
 var goClients = map[string]any{
 	"ru_api": ruapi.NewAPI, "ru_fleet_v1": ruapi.NewFleetV1, "ru_match_v1": ruapi.NewMatchV1, "ru_whitelist_v1": ruapi.NewWhitelistV1,
 	"ru_selftest_iface_v1": ruapi.NewSelftestIfaceV1, "ru_plugin_needs_iface_v1": ruapi.NewPluginNeedsIfaceV1,
-	"sco_api": scoapi.NewAPI, "sco_settings_v1": scoapi.NewSettingsV1, "sco_storage_v1": scoapi.NewStorageV1,
+	"ru_essentials_v1": ruapi.NewEssentialsV1, "ru_help_v1": ruapi.NewHelpV1, "ru_hud_v1": ruapi.NewHUDV1, "ru_mapvote_v1": ruapi.NewMapvoteV1,
+	"ru_playersettings_v1": ruapi.NewPlayersettingsV1, "ru_practice_v1": ruapi.NewPracticeV1, "ru_skins_v1": ruapi.NewSkinsV1,
+	"sco_content_v1": scoapi.NewContentV1, "sco_api": scoapi.NewAPI, "sco_settings_v1": scoapi.NewSettingsV1, "sco_storage_v1": scoapi.NewStorageV1,
 }
 
 func sameName(c string) func(string) bool {
@@ -49,7 +52,7 @@ func fill(v reflect.Value) {
 	case v.Kind() == reflect.Bool:
 		v.SetBool(true)
 	case v.Kind() == reflect.String:
-		v.SetString(strings.Repeat("x", 1000))
+		v.SetString(strings.Repeat("x", 2000))
 	case v.Kind() == reflect.Slice:
 		v.Set(reflect.MakeSlice(v.Type(), 1, 1))
 	case v.Kind() == reflect.Array:
@@ -178,7 +181,7 @@ func shapeOf(signature string) (shape cabi.Shape) {
 	result, params, _ := strings.Cut(strings.TrimSuffix(signature, ")"), " (*)(")
 	shape.FloatResult = result == "double"
 	for param := range strings.SplitSeq(params, ", ") {
-		if strings.HasPrefix(param, "double ") {
+		if strings.HasPrefix(param, "double ") || strings.HasPrefix(param, "float ") {
 			shape.Floats |= 1 << shape.Params
 		}
 		if param != "void" {

@@ -216,7 +216,7 @@ func (m *model) excuse(result, told string) string {
 	}
 	switch {
 	case result != "failed" && result != "too_many":
-	case has("time limit"): // A busy machine can bring any statement to it.
+	case has("time budget"): // A busy machine can bring any statement to it.
 		return "time limit"
 	case has("more memory"):
 		return "memory"

@@ -375,6 +375,7 @@ func NewAPITable[P any](host *bind.Host[P], impl API[P]) (*bind.Table, error) {
 						const member = "sco_api.invoke_raw"
 						self := host.Live(cabi.Address(frame[0]))
 						if self == nil {
+							cabi.Buffer[uint32]{Data: cabi.Address(frame[4]), Size: cabi.Address(frame[5])}.SetLen(0)
 							return host.Refuse(member, bind.DeadHandle, cabi.Address(frame[0]), cabi.Word(scoapi.BadArg))
 						}
 						if frame[1] == 0 || frame[2] == 0 && int(uint32(frame[3])) > 0 ||

@@ -111,10 +111,12 @@ func NewSettingsV1Table[P any](host *bind.Host[P], impl SettingsV1[P]) (*bind.Ta
 						const member = "sco_settings_v1.get_string"
 						self := host.Live(cabi.Address(frame[0]))
 						if self == nil {
+							cabi.Buffer[uint32]{Data: cabi.Address(frame[2]), Size: cabi.Address(frame[3])}.SetLen(0)
 							return host.Refuse(member, bind.DeadHandle, cabi.Address(frame[0]), cabi.Word(scoapi.BadArg))
 						}
 						if frame[1] == 0 || frame[2] == 0 && cabi.LoadCount[uint32](cabi.Address(frame[3])) > 0 ||
 							frame[3] == 0 {
+							cabi.Buffer[uint32]{Data: cabi.Address(frame[2]), Size: cabi.Address(frame[3])}.SetLen(0)
 							return host.Refuse(member, bind.BadArgument, cabi.Address(frame[0]), cabi.Word(scoapi.BadArg))
 						}
 						return cabi.Word(scoapi.ResultOf(impl.GetString(
@@ -130,9 +132,11 @@ func NewSettingsV1Table[P any](host *bind.Host[P], impl SettingsV1[P]) (*bind.Ta
 						const member = "sco_settings_v1.last_error"
 						self := host.Live(cabi.Address(frame[0]))
 						if self == nil {
+							cabi.Buffer[uint32]{Data: cabi.Address(frame[1]), Size: cabi.Address(frame[2])}.SetLen(0)
 							return host.Refuse(member, bind.DeadHandle, cabi.Address(frame[0]), cabi.Word(scoapi.BadArg))
 						}
 						if frame[1] == 0 && cabi.LoadCount[uint32](cabi.Address(frame[2])) > 0 || frame[2] == 0 {
+							cabi.Buffer[uint32]{Data: cabi.Address(frame[1]), Size: cabi.Address(frame[2])}.SetLen(0)
 							return host.Refuse(member, bind.BadArgument, cabi.Address(frame[0]), cabi.Word(scoapi.BadArg))
 						}
 						return cabi.Word(scoapi.ResultOf(impl.LastError(

@@ -128,10 +128,12 @@ func NewStorageV1Table[P any](host *bind.Host[P], impl StorageV1[P]) (*bind.Tabl
 						const member = "sco_storage_v1.get"
 						self := host.Live(cabi.Address(frame[0]))
 						if self == nil {
+							cabi.Buffer[uint32]{Data: cabi.Address(frame[2]), Size: cabi.Address(frame[3])}.SetLen(0)
 							return host.Refuse(member, bind.DeadHandle, cabi.Address(frame[0]), cabi.Word(scoapi.BadArg))
 						}
 						if frame[1] == 0 || frame[2] == 0 && cabi.LoadCount[uint32](cabi.Address(frame[3])) > 0 ||
 							frame[3] == 0 {
+							cabi.Buffer[uint32]{Data: cabi.Address(frame[2]), Size: cabi.Address(frame[3])}.SetLen(0)
 							return host.Refuse(member, bind.BadArgument, cabi.Address(frame[0]), cabi.Word(scoapi.BadArg))
 						}
 						return cabi.Word(scoapi.ResultOf(impl.Get(
@@ -162,9 +164,11 @@ func NewStorageV1Table[P any](host *bind.Host[P], impl StorageV1[P]) (*bind.Tabl
 						const member = "sco_storage_v1.next_key"
 						self := host.Live(cabi.Address(frame[0]))
 						if self == nil {
+							cabi.Buffer[uint32]{Data: cabi.Address(frame[3]), Size: cabi.Address(frame[4])}.SetLen(0)
 							return host.Refuse(member, bind.DeadHandle, cabi.Address(frame[0]), cabi.Word(scoapi.BadArg))
 						}
 						if frame[3] == 0 && cabi.LoadCount[uint32](cabi.Address(frame[4])) > 0 || frame[4] == 0 {
+							cabi.Buffer[uint32]{Data: cabi.Address(frame[3]), Size: cabi.Address(frame[4])}.SetLen(0)
 							return host.Refuse(member, bind.BadArgument, cabi.Address(frame[0]), cabi.Word(scoapi.BadArg))
 						}
 						return cabi.Word(scoapi.ResultOf(impl.NextKey(
@@ -299,6 +303,7 @@ func NewStorageV1Table[P any](host *bind.Host[P], impl StorageV1[P]) (*bind.Tabl
 						const member = "sco_storage_v1.column"
 						self := host.Live(cabi.Address(frame[0]))
 						if self == nil {
+							cabi.Buffer[uint32]{Data: cabi.Address(frame[4]), Size: cabi.Address(frame[5])}.SetLen(0)
 							return host.Refuse(member, bind.DeadHandle, cabi.Address(frame[0]), cabi.Word(scoapi.BadArg))
 						}
 						if frame[3] == 0 || frame[4] == 0 && cabi.LoadCount[uint32](cabi.Address(frame[5])) > 0 {
@@ -309,7 +314,7 @@ func NewStorageV1Table[P any](host *bind.Host[P], impl StorageV1[P]) (*bind.Tabl
 							cabi.Buffer[uint32]{Data: cabi.Address(frame[4]), Size: cabi.Address(frame[5])},
 						)
 						result := scoapi.ResultOf(err)
-						if result == scoapi.OK || result == scoapi.TooMany {
+						if result == scoapi.OK || result == scoapi.TooMany && !cabi.IsSizeOnly(err) {
 							cabi.Overwrite(cabi.Address(frame[3]), 16, 16, nil, out.Write)
 						}
 						return cabi.Word(result)
@@ -322,9 +327,11 @@ func NewStorageV1Table[P any](host *bind.Host[P], impl StorageV1[P]) (*bind.Tabl
 						const member = "sco_storage_v1.column_name"
 						self := host.Live(cabi.Address(frame[0]))
 						if self == nil {
+							cabi.Buffer[uint32]{Data: cabi.Address(frame[3]), Size: cabi.Address(frame[4])}.SetLen(0)
 							return host.Refuse(member, bind.DeadHandle, cabi.Address(frame[0]), cabi.Word(scoapi.BadArg))
 						}
 						if frame[3] == 0 && cabi.LoadCount[uint32](cabi.Address(frame[4])) > 0 || frame[4] == 0 {
+							cabi.Buffer[uint32]{Data: cabi.Address(frame[3]), Size: cabi.Address(frame[4])}.SetLen(0)
 							return host.Refuse(member, bind.BadArgument, cabi.Address(frame[0]), cabi.Word(scoapi.BadArg))
 						}
 						return cabi.Word(scoapi.ResultOf(impl.ColumnName(
@@ -352,9 +359,11 @@ func NewStorageV1Table[P any](host *bind.Host[P], impl StorageV1[P]) (*bind.Tabl
 						const member = "sco_storage_v1.last_error"
 						self := host.Live(cabi.Address(frame[0]))
 						if self == nil {
+							cabi.Buffer[uint32]{Data: cabi.Address(frame[1]), Size: cabi.Address(frame[2])}.SetLen(0)
 							return host.Refuse(member, bind.DeadHandle, cabi.Address(frame[0]), cabi.Word(scoapi.BadArg))
 						}
 						if frame[1] == 0 && cabi.LoadCount[uint32](cabi.Address(frame[2])) > 0 || frame[2] == 0 {
+							cabi.Buffer[uint32]{Data: cabi.Address(frame[1]), Size: cabi.Address(frame[2])}.SetLen(0)
 							return host.Refuse(member, bind.BadArgument, cabi.Address(frame[0]), cabi.Word(scoapi.BadArg))
 						}
 						return cabi.Word(scoapi.ResultOf(impl.LastError(
@@ -369,10 +378,12 @@ func NewStorageV1Table[P any](host *bind.Host[P], impl StorageV1[P]) (*bind.Tabl
 						const member = "sco_storage_v1.next_table"
 						self := host.Live(cabi.Address(frame[0]))
 						if self == nil {
+							cabi.Buffer[uint32]{Data: cabi.Address(frame[2]), Size: cabi.Address(frame[3])}.SetLen(0)
 							return host.Refuse(member, bind.DeadHandle, cabi.Address(frame[0]), cabi.Word(scoapi.BadArg))
 						}
 						if frame[2] == 0 && cabi.LoadCount[uint32](cabi.Address(frame[3])) > 0 || frame[3] == 0 ||
 							frame[4] == 0 {
+							cabi.Buffer[uint32]{Data: cabi.Address(frame[2]), Size: cabi.Address(frame[3])}.SetLen(0)
 							return host.Refuse(member, bind.BadArgument, cabi.Address(frame[0]), cabi.Word(scoapi.BadArg))
 						}
 						outKind, err := impl.NextTable(
@@ -380,7 +391,7 @@ func NewStorageV1Table[P any](host *bind.Host[P], impl StorageV1[P]) (*bind.Tabl
 							cabi.Buffer[uint32]{Data: cabi.Address(frame[2]), Size: cabi.Address(frame[3])},
 						)
 						result := scoapi.ResultOf(err)
-						if result == scoapi.OK || result == scoapi.TooMany {
+						if result == scoapi.OK || result == scoapi.TooMany && !cabi.IsSizeOnly(err) {
 							cabi.Store(cabi.Address(frame[4]), outKind)
 						}
 						return cabi.Word(result)
@@ -393,12 +404,16 @@ func NewStorageV1Table[P any](host *bind.Host[P], impl StorageV1[P]) (*bind.Tabl
 						const member = "sco_storage_v1.next_column"
 						self := host.Live(cabi.Address(frame[0]))
 						if self == nil {
+							cabi.Buffer[uint32]{Data: cabi.Address(frame[3]), Size: cabi.Address(frame[4])}.SetLen(0)
+							cabi.Buffer[uint32]{Data: cabi.Address(frame[5]), Size: cabi.Address(frame[6])}.SetLen(0)
 							return host.Refuse(member, bind.DeadHandle, cabi.Address(frame[0]), cabi.Word(scoapi.BadArg))
 						}
 						if frame[1] == 0 || frame[2] == 0 ||
 							frame[3] == 0 && cabi.LoadCount[uint32](cabi.Address(frame[4])) > 0 || frame[4] == 0 ||
 							frame[5] == 0 && cabi.LoadCount[uint32](cabi.Address(frame[6])) > 0 || frame[6] == 0 ||
 							frame[7] == 0 {
+							cabi.Buffer[uint32]{Data: cabi.Address(frame[3]), Size: cabi.Address(frame[4])}.SetLen(0)
+							cabi.Buffer[uint32]{Data: cabi.Address(frame[5]), Size: cabi.Address(frame[6])}.SetLen(0)
 							return host.Refuse(member, bind.BadArgument, cabi.Address(frame[0]), cabi.Word(scoapi.BadArg))
 						}
 						inoutIndexAfter, outFlags, err := impl.NextColumn(
@@ -407,7 +422,7 @@ func NewStorageV1Table[P any](host *bind.Host[P], impl StorageV1[P]) (*bind.Tabl
 							cabi.Buffer[uint32]{Data: cabi.Address(frame[5]), Size: cabi.Address(frame[6])},
 						)
 						result := scoapi.ResultOf(err)
-						if result == scoapi.OK || result == scoapi.TooMany {
+						if result == scoapi.OK || result == scoapi.TooMany && !cabi.IsSizeOnly(err) {
 							cabi.Store(cabi.Address(frame[2]), inoutIndexAfter)
 							cabi.Store(cabi.Address(frame[7]), outFlags)
 						}

@@ -13,6 +13,11 @@ type api struct{ service *Service }
 
 type buffer = cabi.Buffer[uint32]
 
+var (
+	errSizeOnly = cabi.SizeOnly(scoapi.TooMany)
+	errLongName = badArg("a name may have %d bytes", maxDatum)
+)
+
 // report keeps a failure for last_error, and empties the call's buffers.
 func (db *database) report(err error, buffers ...buffer) error {
 	if err == nil {
@@ -155,24 +160,29 @@ func (a api) LastError(self *sco.Plugin, out buffer) error {
 
 func (a api) NextTable(self *sco.Plugin, after cabi.NullString, out buffer) (uint32, error) {
 	db := a.service.of(self)
+	if len(after.String) > maxDatum {
+		return 0, db.report(errLongName, out)
+	}
 	name, kind, err := db.nextTable(leastAbove(after))
-	return kind, db.answer(out, name, err)
+	if err == nil && !out.PutString(name) {
+		return 0, errSizeOnly
+	}
+	return kind, db.report(err, out)
 }
 
 func (a api) NextColumn(self *sco.Plugin, table string, index uint32, name, declared buffer) (next, flags uint32, err error) {
 	db := a.service.of(self)
+	if len(table) > maxDatum {
+		return index, 0, db.report(errLongName, name, declared)
+	}
 	info, err := db.describeColumn(table, index)
 	switch {
 	case err == errNotFound:
 		return index, 0, err
 	case err != nil:
 		return index, 0, db.report(err, name, declared)
-	case len(info.name) >= name.Len() || len(info.declared) >= declared.Len():
-		name.SetLen(len(info.name) + 1)
-		declared.SetLen(len(info.declared) + 1)
-		return index, info.flags, scoapi.TooMany
+	case !name.PutString(info.name) || !declared.PutString(info.declared):
+		return index, 0, errSizeOnly
 	}
-	name.PutString(info.name)
-	declared.PutString(info.declared)
 	return index + 1, info.flags, nil
 }

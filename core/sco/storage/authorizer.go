@@ -51,7 +51,7 @@ func (db *database) authorize(action sqlite3.AuthorizerActionCode, first, second
 func forbidden(action sqlite3.AuthorizerActionCode, first, second string) string {
 	switch action {
 	case sqlite3.AUTH_ATTACH, sqlite3.AUTH_DETACH:
-		return "ATTACH and DETACH are not allowed: a plugin has one database"
+		return "ATTACH and DETACH are not authorized: a plugin has one database"
 	case sqlite3.AUTH_TRANSACTION, sqlite3.AUTH_SAVEPOINT:
 		return "transaction statements are not allowed: call begin, commit and rollback"
 	case sqlite3.AUTH_CREATE_VTABLE, sqlite3.AUTH_DROP_VTABLE:

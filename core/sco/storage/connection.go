@@ -133,7 +133,7 @@ func (db *database) configure(how access) error {
 	c.SetLastInsertRowID(db.lastRowID)
 	c.Limit(sqlite3.LIMIT_VARIABLE_NUMBER, maxParams)
 	c.Limit(sqlite3.LIMIT_ATTACHED, 0)
-	db.limitLength(maxDatum)
+	db.limitLength(maxRow)
 	if _, err := c.Config(sqlite3.DBCONFIG_DEFENSIVE, true); err != nil {
 		return err
 	}

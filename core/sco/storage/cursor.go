@@ -216,7 +216,7 @@ func (db *database) columnName(id uint64, index uint32) (name string, err error)
 func (db *database) column(id uint64, index uint32, v *value, read func()) error {
 	return db.withCursor(id, func(c *cursor) error {
 		if !c.onRow {
-			return badArg("the cursor is on no row; step it first")
+			return badArg("no current row: step the cursor first")
 		}
 		if err := c.checkIndex(index); err != nil {
 			return err

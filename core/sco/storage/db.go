@@ -37,6 +37,7 @@ func (o Options) withDefaults() Options {
 const (
 	maxSQL       = 1_000_000
 	maxDatum     = 16 << 20
+	maxRow       = maxDatum + 64<<10 // the largest datum, with room for its neighbours
 	maxParams    = 32766
 	maxErrorText = 1024
 )

@@ -46,7 +46,7 @@ func (db *database) explain(err error) error {
 	case errors.Is(err, sqlite3.TOOBIG):
 		return tooMany("a value or row would be over %d bytes", db.lengthLimit)
 	case errors.Is(err, sqlite3.INTERRUPT):
-		return fmt.Errorf("the statement was interrupted at its time limit of %v", db.opts.TimeLimit)
+		return fmt.Errorf("the statement was interrupted at its time budget of %v", db.opts.TimeLimit)
 	}
 	return err
 }

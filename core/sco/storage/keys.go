@@ -67,7 +67,7 @@ func (db *database) bound(which ownStatement, params []value) (*sqlite3.Stmt, er
 	if db.txn == aborted {
 		return nil, errAborted
 	}
-	db.limitLength(maxDatum)
+	db.limitLength(maxRow)
 	stmt, err := db.compiled(which)
 	if err != nil {
 		return nil, err

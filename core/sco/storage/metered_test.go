@@ -112,7 +112,7 @@ func TestOperationsThatNeverPollAreStopped(t *testing.T) {
 		if err := c.try("INSERT INTO t VALUES (1), (" + slow + ")"); err == nil {
 			t.Fatalf("%s ran to its end", slow)
 		} else {
-			c.gives(err, scoapi.Failed, "time limit")
+			c.gives(err, scoapi.Failed, "time budget")
 		}
 	}
 	c.selects("0,kept,1", "SELECT (SELECT count(*) FROM t), * FROM scratch, pragma_foreign_keys")
@@ -142,5 +142,5 @@ func TestLaterStepWithCallsIsTimedFromItsStart(t *testing.T) {
 	cursor := c.open(`SELECT (SELECT sum(length(randomblob(value + 200000))) FROM generate_series(1, n))
 		FROM (SELECT 1 AS n UNION ALL SELECT 200)`)
 	c.ok(c.Step(cursor))
-	c.gives(c.Step(cursor), scoapi.Failed, "time limit")
+	c.gives(c.Step(cursor), scoapi.Failed, "time budget")
 }

@@ -64,7 +64,7 @@ func (db *database) passOn(f pricedFunction, sql string, ctx sqlite3.Context, ar
 		return err
 	}
 	if row.ColumnBool(1) {
-		return fmt.Errorf("%s could take longer than the time limit of %v with arguments this large", f.name, db.opts.TimeLimit)
+		return fmt.Errorf("%s could take longer than the time budget of %v with arguments this large", f.name, db.opts.TimeLimit)
 	}
 	var result value
 	readColumn(&result, row, 0)

@@ -36,7 +36,7 @@ func (db *database) prepare(sql string, params []value) (program, error) {
 		return program{}, err
 	}
 	db.mayUseFail = db.mayUseFail || db.txn == open && mentionsFail(sql)
-	db.enterPluginSQL(program{lengthLimit: maxDatum})
+	db.enterPluginSQL(program{lengthLimit: maxRow})
 	db.authorizer.calls = 0
 	stmt, tail, err := db.conn.Prepare(sql)
 	switch {
@@ -50,9 +50,9 @@ func (db *database) prepare(sql string, params []value) (program, error) {
 	size := max(stmt.Status(sqlite3.STMTSTATUS_MEMUSED, false), longProgram)
 	switch {
 	case firstToken(tail) != "":
-		err = badArg("only one statement can run in a call")
+		err = badArg("one statement per call")
 	case stmt.BindCount() != len(params):
-		err = badArg("the statement takes %d parameters, not %d", stmt.BindCount(), len(params))
+		err = badArg("parameter count does not match the statement: it takes %d, not %d", stmt.BindCount(), len(params))
 	default:
 		err = bind(stmt, params)
 	}
@@ -61,7 +61,7 @@ func (db *database) prepare(sql string, params []value) (program, error) {
 		return program{}, err
 	}
 	calls := db.authorizer.calls
-	lengthLimit := min(maxDatum*longProgram/size, maxDatum*manyCalls/max(calls, manyCalls))
+	lengthLimit := min(maxRow*longProgram/size, maxRow*manyCalls/max(calls, manyCalls))
 	return program{stmt: stmt, writes: !stmt.ReadOnly(), hasCalls: calls > 0, lengthLimit: lengthLimit}, nil
 }
 

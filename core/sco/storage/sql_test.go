@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"abikit/core/sco/storage"
+	"abikit/sdk/go/cabi"
 	"abikit/sdk/go/scoapi"
 )
 
@@ -33,7 +34,7 @@ func TestStatements(t *testing.T) {
 	c.selects("3,0,ok", "SELECT * FROM pragma_user_version, pragma_foreign_keys, pragma_integrity_check")
 	for sql, why := range map[string]string{
 		" -- nothing":                       "no statement",
-		"SELECT 1; PRAGMA foreign_keys = 1": "only one statement",
+		"SELECT 1; PRAGMA foreign_keys = 1": "one statement per call",
 		"SELECT ?":                          "takes 1 parameters, not 0",
 		"SELEC 1":                           "syntax error",
 		`SELECT "text"`:                     "no such column",
@@ -70,7 +71,7 @@ func TestForbiddenStatements(t *testing.T) {
 	for _, sql := range forbidden {
 		sql = strings.ReplaceAll(sql, "OTHER", other)
 		_, err := c.Query(sql, nil)
-		if last, _ := c.LastError(); err != scoapi.BadArg || c.try(sql) != scoapi.BadArg || !strings.Contains(last, "not allowed") {
+		if last, _ := c.LastError(); err != scoapi.BadArg || c.try(sql) != scoapi.BadArg || !strings.Contains(last, "not allowed") && !strings.Contains(last, "not authorized") {
 			t.Errorf("%s: got %v: %s", sql, err, last)
 		}
 	}
@@ -127,9 +128,9 @@ func TestTimeLimit(t *testing.T) {
 	c := connect(t, t.TempDir(), storage.Options{TimeLimit: 30 * time.Millisecond})
 	c.run("CREATE TABLE t (n)")
 	for _, sql := range []string{"SELECT count(*) FROM n", "SELECT i FROM n", "INSERT INTO t SELECT i FROM n RETURNING n"} {
-		c.gives(c.try(endless+sql), scoapi.Failed, "time limit")
+		c.gives(c.try(endless+sql), scoapi.Failed, "time budget")
 	}
-	c.gives(c.Step(c.open(endless+"INSERT INTO t SELECT i FROM n")), scoapi.Failed, "time limit")
+	c.gives(c.Step(c.open(endless+"INSERT INTO t SELECT i FROM n")), scoapi.Failed, "time budget")
 	c.selects("0", "SELECT count(*) FROM t")
 
 	cursor := c.open(endless + "SELECT i FROM n WHERE i % 500 = 0")
@@ -175,4 +176,27 @@ func TestTooManyReturnedRowsChangeNothing(t *testing.T) {
 	c.gives(c.Step(cursor), scoapi.TooMany, "bytes of rows")
 	c.selects("100", "SELECT count(*) FROM t")
 	c.selects("1", "DELETE FROM t WHERE value = 1 RETURNING value")
+}
+
+func TestLastErrorHasTheWordsThatPluginsLookFor(t *testing.T) {
+	c := fresh(t)
+	c.gives(c.try("ATTACH ':memory:' AS other"), scoapi.BadArg, "not authorized")
+	c.gives(c.try("SELECT ?"), scoapi.BadArg, "parameter count does not match the statement")
+	cursor, err := c.Query("SELECT 1", nil)
+	c.ok(err)
+	_, _, err = c.Column(cursor, 0)
+	c.gives(err, scoapi.BadArg, "no current row")
+}
+
+func TestSixteenMiBIsTheLargestInput(t *testing.T) {
+	c, name := fresh(t), strings.Repeat("x", 16<<20)
+	c.run("CREATE TABLE t (a, b)")
+	c.ok(c.try("INSERT INTO t VALUES (1, ?)", scoapi.SQLValue{Type: scoapi.SQLBlob, P: []byte(name)}))
+	c.selects("16777216", "SELECT length(b) FROM t")
+	for name, want := range map[string]scoapi.Result{name: scoapi.NotFound, name + "x": scoapi.BadArg} {
+		_, _, err := c.NextTable(cabi.Some(name))
+		c.gives(err, want)
+		_, _, _, _, err = c.NextColumn(name, 0)
+		c.gives(err, want)
+	}
 }

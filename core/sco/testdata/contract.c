@@ -270,6 +270,9 @@ static void raw(void) {
     RAW("contract.check", NULL, 3, out, 8, SCO_BAD_ARG, 8);
     RAW("contract.check", in, 3, NULL, 8, SCO_BAD_ARG, 8);
     RAW("contract.none", in, 3, out, 8, SCO_NOT_FOUND, 0);
+    uint32_t stranger_size = 8;
+    IS(api->invoke_raw((sco_plugin *)out, "contract.check", in, 3, out, &stranger_size), SCO_BAD_ARG);
+    IS(stranger_size, 0);
     RAW("contract.foggy", in, 3, out, 8, SCO_UNAVAILABLE, 0);
     IS(api->invoke_raw(self, "contract.check", in, 3, out, NULL), SCO_BAD_ARG);
     seen.capacity = 99;

@@ -77,6 +77,9 @@ func (f *function) admit(served string) (body lines) {
 	}
 	for _, c := range f.Checks {
 		refusal, test := f.refusal(served, f.Answer(c.Rule)), ""
+		for _, v := range f.Emptied(c.Rule) {
+			refusal = append(lines{call("detail::clear", f.at[v.Length]) + ";"}, refusal...)
+		}
 		switch c.Rule {
 		case contract.LiveHandle:
 			test = call(served+map[bool]string{false: ".dead_handle", true: ".foreign_handle"}[f.Signature.AfterUnload], f.at[c.Of])
@@ -87,11 +90,6 @@ func (f *function) admit(served string) (body lines) {
 		case contract.OnMainThread, contract.OnThread:
 			if test = served + ".wrong_thread()"; c.Rule == contract.OnThread {
 				test = fmt.Sprintf("%s.unmarked_thread(%d)", served, f.Thread.Index)
-			}
-			for _, v := range f.Args {
-				if v.Role == contract.Handshake {
-					refusal = append(lines{call("detail::clear", f.at[v.Length]) + ";"}, refusal...)
-				}
 			}
 		case contract.Available:
 			test = "!" + f.implementer(served)

@@ -90,6 +90,9 @@ func (s server) succeeded() string {
 	for _, success := range s.Successes {
 		tests.add("result == " + s.nameOf(success))
 	}
+	if len(tests) > 1 { // the second says that a buffer is too small
+		tests[1] += " && !cabi.IsSizeOnly(err)"
+	}
 	return strings.Join(tests, " || ")
 }
 
@@ -127,6 +130,16 @@ func (s server) refuse(cause string, answer contract.Answer) string {
 		return "return host.Refuse(member, bind." + cause + ", " + s.handle() + ", " + s.refusal(answer) + ")"
 	}
 	return "return " + s.refusal(answer)
+}
+
+// emptying returns a refusal by rule: what it does to the buffers, and then its return.
+func (s server) emptying(rule contract.Rule, leave string) (b body) {
+	for _, v := range s.Emptied(rule) {
+		if p := s.params[v.Index]; p.goRole == handshake {
+			b.add(p.form.read + ".SetLen(0)")
+		}
+	}
+	return append(b, leave)
 }
 
 // refusal returns the word that a refused call returns.

@@ -135,7 +135,7 @@ func (s server) admit(b *body) {
 	var broken []string
 	flush := func() {
 		if len(broken) > 0 {
-			b.when(fill(broken, " ||"), s.refuse("BadArgument", s.Refused))
+			b.when(fill(broken, " ||"), s.emptying(contract.NotNull, s.refuse("BadArgument", s.Refused))...)
 		}
 		broken = nil
 	}
@@ -147,17 +147,13 @@ func (s server) admit(b *body) {
 				lookup = "LiveOrRemains"
 			}
 			b.addf("%s := host.%s(%s)", s.self.goName, lookup, s.handle())
-			b.when(s.self.goName+" == nil", s.refuse("DeadHandle", s.Answer(c.Rule)))
+			b.when(s.self.goName+" == nil", s.emptying(c.Rule, s.refuse("DeadHandle", s.Answer(c.Rule)))...)
 		case contract.OnMainThread, contract.OnThread:
 			flush()
-			var refusal body
-			for _, p := range s.with(handshake) {
-				refusal.add(p.form.read + ".SetLen(0)")
-			}
-			b.when(s.offThread(), append(refusal, s.threadRefusal(s.Answer(c.Rule)))...)
+			b.when(s.offThread(), s.emptying(c.Rule, s.threadRefusal(s.Answer(c.Rule)))...)
 		case contract.Available:
 			if flush(); s.isOptionalPart() {
-				b.when(s.lacked(), "return "+s.refusal(s.Answer(c.Rule)))
+				b.when(s.lacked(), s.emptying(c.Rule, "return "+s.refusal(s.Answer(c.Rule)))...)
 			}
 		case contract.LiveObject: // it has been looked up
 		case contract.WellFormed:
@@ -192,7 +188,7 @@ func (s server) readChecked(b *body, p *param) {
 	}
 	read := body{name + " := " + f.read}
 	if f.fallible {
-		read = body{name + ", malformed := " + f.read, block("if malformed != nil", s.refuse("BadArgument", s.Refused))}
+		read = body{name + ", malformed := " + f.read, block("if malformed != nil", s.emptying(contract.WellFormed, s.refuse("BadArgument", s.Refused))...)}
 	}
 	if p.mayBeAbsent() {
 		b.add("var " + p.goName + " " + f.goType)

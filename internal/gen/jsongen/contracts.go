@@ -147,6 +147,7 @@ func (p *printer) call(c *contract.Call) *call {
 		Result: p.value(c.Result, c.Subject+".result"),
 		Thread: sig.ThreadWord(), Needs: sig.Needs, AfterUnload: sig.AfterUnload, Entry: word[entryWord](c.Entry), Lists: nameOf(c.Lists),
 		Cleared: each(c.Cleared, nameOf),
+		Emptied: each(c.Emptied(contract.LiveHandle), nameOf), EmptiedByArguments: each(c.Emptied(contract.NotNull), nameOf),
 		Checks: each(c.Checks, func(k contract.Check) check {
 			return check{word[ruleWord](k.Rule), nameOf(k.Of), answerOf(c.Answer(k.Rule))}
 		}),

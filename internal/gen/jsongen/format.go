@@ -230,12 +230,14 @@ type call struct {
 	ThisFrom    thisFromWord `json:"this_from,omitzero" doc:"Where a binding gets the argument whose role is this."`
 	Lists       string       `json:"lists,omitzero" doc:"The index, if the call gives one thing for each: up to its below, or else until NULL."`
 
-	Cleared   []string   `json:"cleared,omitzero" doc:"The arguments that are set to zero before the checks, and again if the call fails."`
-	Checks    []check    `json:"checks,omitzero" doc:"Made in this order. The first that fails ends the call."`
-	Ending    endingWord `json:"ending" doc:"How the result is read."`
-	Successes []string   `json:"successes,omitzero" doc:"The outcomes under which outputs count."`
-	MayLack   bool       `json:"may_lack,omitzero" doc:"The callee may have no answer, and then returns refused."`
-	Refused   *answer    `json:"refused,omitzero" doc:"What it returns when it does nothing."`
+	Cleared            []string   `json:"cleared,omitzero" doc:"The arguments that are set to zero before the checks, and again if the call fails."`
+	Emptied            []string   `json:"emptied,omitzero" doc:"The buffers whose inout length is set to 0 when a check of handle, object, thread or part fails."`
+	EmptiedByArguments []string   `json:"emptied_by_arguments,omitzero" doc:"Those for which a failed check of an argument does the same."`
+	Checks             []check    `json:"checks,omitzero" doc:"Made in this order. The first that fails ends the call."`
+	Ending             endingWord `json:"ending" doc:"How the result is read."`
+	Successes          []string   `json:"successes,omitzero" doc:"The outcomes under which outputs count."`
+	MayLack            bool       `json:"may_lack,omitzero" doc:"The callee may have no answer, and then returns refused."`
+	Refused            *answer    `json:"refused,omitzero" doc:"What it returns when it does nothing."`
 }
 
 type check struct {

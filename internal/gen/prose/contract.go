@@ -75,6 +75,8 @@ func param(c *contract.Call, v *contract.Value) string {
 	var zeroed, releases, shared string
 	if v.Zeroed {
 		zeroed = "zeroed on failure"
+	} else if v.Kept {
+		zeroed = "a refusal leaves its size as it was"
 	}
 	if v.Releases {
 		releases = "released on success"

@@ -128,6 +128,8 @@ func (u use) misfit() (problem, fix string) {
 		return "is " + u.Dir.String() + ", but nothing can be written through " + u.Type.String(), "point to writable data, or state no direction"
 	case u.Zeroed && u.Dir != spec.Out:
 		return "is zeroed, but is not out", `write "zeroed out"`
+	case u.Kept && (u.Dir != spec.Out || u.Len == "" || u.Zeroed):
+		return "is kept, which only an out buffer with a len can be, and none that is zeroed", "leave out kept"
 	case u.Releases && (u.place != inParam || !isCallback && pointee == nil && (alias == nil || !alias.Handle)):
 		return "releases a registration, but is no handle or callback parameter", `use an alias with "handle: true", or leave out releases`
 	case u.Lifetime == spec.UntilCalled && !isCallback:

@@ -24,6 +24,7 @@ func (w *apiWriter) valueText(v spec.Value, in *table) string {
 	add(v.Releases, "releases")
 	add(v.Terminated, "terminated")
 	add(v.Zeroed, "zeroed")
+	add(v.Kept, "kept")
 	add(v.Dir != spec.In, v.Dir.String())
 
 	typ := v.Type.InSpec()

@@ -12,7 +12,7 @@ import (
 )
 
 var (
-	modifierWords = slices.Concat(spec.NullWords[1:], spec.DirWords[1:], []string{"zeroed", "releases", "terminated"})
+	modifierWords = slices.Concat(spec.NullWords[1:], spec.DirWords[1:], []string{"zeroed", "kept", "releases", "terminated"})
 	optionWords   = []string{"len", "stride", "count", "max", "lifetime", "each", "to", "id", "below", "from", "free", "example"}
 )
 
@@ -73,7 +73,7 @@ func (p *typeParser) modifiers(v *spec.Value) {
 			clash, v.Dir = v.Dir.String(), spec.Dir(i)
 		}
 		v.Zeroed, v.Releases = v.Zeroed || word.text == "zeroed", v.Releases || word.text == "releases"
-		v.Terminated = v.Terminated || word.text == "terminated"
+		v.Kept, v.Terminated = v.Kept || word.text == "kept", v.Terminated || word.text == "terminated"
 		if clash != "" {
 			p.fail(word, badMeaning, "%s cannot follow %s", word.text, clash).Advise("keep one of the two")
 		}

@@ -167,6 +167,9 @@ func (c *comparison) compareValueContracts(at site, a, b *spec.Value, to flow, s
 	if a.Zeroed != b.Zeroed {
 		changed(false, "zeroed on failure went from %t to %t", a.Zeroed, b.Zeroed)
 	}
+	if a.Kept != b.Kept {
+		changed(false, "kept went from %t to %t", a.Kept, b.Kept)
+	}
 	if a.Releases != b.Releases {
 		changed(false, "releases went from %t to %t", a.Releases, b.Releases)
 	}

@@ -1,6 +1,9 @@
 package cabi
 
-import "bytes"
+import (
+	"bytes"
+	"errors"
+)
 
 // Buffer is the caller's side of a size handshake: a buffer, and a size variable
 // of type N that brings its capacity in and takes the length out.
@@ -62,3 +65,17 @@ func (b Buffer[N]) reserve(n int) bool {
 	b.SetLen(n)
 	return fits
 }
+
+// SizeOnly wraps the outcome that says a buffer is too small. A call that ends with it
+// reports the size needed, and leaves its other outputs as they were.
+func SizeOnly(short error) error { return sizeOnly{short} }
+
+// IsSizeOnly reports whether err came from [SizeOnly].
+func IsSizeOnly(err error) bool {
+	_, is := errors.AsType[sizeOnly](err)
+	return is
+}
+
+type sizeOnly struct{ error }
+
+func (s sizeOnly) Unwrap() error { return s.error }

@@ -23,7 +23,7 @@ COMMAND(keys) {
     CHECK(db->get(self, "absent", buf, &n) == SCO_NOT_FOUND && n == 0);
     CHECK(db->get(self, "empty", NULL, &n) == SCO_OK && n == 0);
     n = 5;
-    CHECK(db->get(self, "k", NULL, &n) == SCO_BAD_ARG && db->get(self, "k", buf, NULL) == SCO_BAD_ARG);
+    CHECK(db->get(self, "k", NULL, &n) == SCO_BAD_ARG && n == 0 && db->get(self, "k", buf, NULL) == SCO_BAD_ARG);
     CHECK(db->put(self, "k", NULL, 1) == SCO_BAD_ARG && db->put(self, "k", buf, SCO_STORAGE_MAX_VALUE + 1) == SCO_BAD_ARG);
     CHECK(db->put(self, "", buf, 1) == SCO_BAD_ARG && db->put((sco_plugin *)buf, "k", buf, 1) == SCO_BAD_ARG);
     CHECK(db->next_key(self, NULL, NULL, buf, &n) == SCO_TOO_MANY && n == 6);
@@ -67,7 +67,12 @@ COMMAND(schema) {
     CHECK(db->next_column(self, "u", &index, name, &name_size, type, &type_size, &flags) == SCO_NOT_FOUND);
     CHECK(index == 0 && name_size == 8 && type_size == 4 && flags == 99);
     CHECK(db->next_column(self, "t", &index, name, &name_size, type, &type_size, &flags) == SCO_TOO_MANY);
-    CHECK(index == 0 && name_size == 3 && type_size == 5 && name[0] == '-');
+    CHECK(index == 0 && name_size == 3 && type_size == 5 && !strcmp(name, "id") && type[0] == '-' && flags == 99);
+    uint32_t no_room = 0, no_type_room = 0, kind = 99;
+    CHECK(db->next_column(self, "t", &index, NULL, &no_room, NULL, &no_type_room, &flags) == SCO_TOO_MANY);
+    CHECK(index == 0 && no_room == 3 && no_type_room == 0 && flags == 99);
+    no_room = 0;
+    CHECK(db->next_table(self, NULL, NULL, &no_room, &kind) == SCO_TOO_MANY && no_room == 2 && kind == 99);
     CHECK(db->next_column(self, "t", &index, name, &name_size, type, &type_size, &flags) == SCO_OK);
     CHECK(index == 1 && !strcmp(name, "id") && !strcmp(type, "TEXT") && flags == SCO_STORAGE_COLUMN_NOTNULL);
     return SCO_OK;
