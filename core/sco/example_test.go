@@ -48,7 +48,9 @@ func Example() {
 	host.Tick(100)
 	fmt.Println(host.Invoke("clock.now"))
 	// Output:
+	// [plugin] loaded clock 1.0.0 (api 1.1) built in
 	// [plugin] 1 found, 1 loaded (plugins = on)
 	// [plugin] clock 1.0.0 builtin loaded
 	// OK it is 100 ms
+	// [plugin] unloaded clock
 }

@@ -73,7 +73,7 @@ func TestFaultsInEntryPoints(t *testing.T) {
 	r.states(
 		"a crashed: crashed in sco_plugin_query (...)",
 		"b crashed: crashed in sco_plugin_load (...)",
-		"c refused: requires b: plugin 'b' is refused (crashed in sco_plugin_load (...))",
+		"c refused: requires b: plugin 'b' is crashed (crashed in sco_plugin_load (...))",
 		"d crashed: crashed in d.do (...)",
 		"e faulted: crashed in sco_plugin_unload (...restart the game",
 		"f unloaded",
@@ -118,7 +118,7 @@ func TestAProviderIsBlamedForItsOwnFault(t *testing.T) {
 			r.tell("other", "query svc")
 			r.invoke("caller.do", "call provide", scoapi.BadArg, "from caller")
 			r.invoke("sco.reload", "svc", scoapi.Failed, "'svc' is faulted...restart the game to reload it")
-			r.invoke("sco.reload", "caller", scoapi.Failed, "'caller' requires svc: plugin 'svc' is refused (crashed in ...")
+			r.invoke("sco.reload", "caller", scoapi.Failed, "'caller' requires svc: plugin 'svc' is faulted (crashed in ...")
 			r.logged("[other] query NOT_FOUND", "[plugin] reload svc: ...", "[plugin] reload caller: ...")
 
 			r.tell("other", "invoke caller.do call segv")

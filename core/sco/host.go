@@ -107,7 +107,7 @@ func Start(opts Options) (*Host, error) {
 	removeForeignCopies(found)
 	h.changing = true
 	h.setListings(h.builtinListings(), found, nil)
-	for _, l := range h.reportDiscovery(h.listings) {
+	for _, l := range packsFirst(h.reportDiscovery(h.listings)) {
 		h.load(l, h.build(l), nil)
 	}
 	h.changing = false
@@ -240,6 +240,9 @@ func (h *Host) setPhase(phase Phase) {
 	defer h.mu.Unlock()
 	h.phase = phase
 }
+
+// Closing reports whether [Host.Stop] has begun to unload the plugins.
+func (h *Host) Closing() bool { return h.closed.Load() }
 
 // OnGameThread reports whether the caller is on the game thread.
 func (h *Host) OnGameThread() bool { return h.runtime.OnThread() }

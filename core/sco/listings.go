@@ -41,6 +41,11 @@ func (l *listing) failure() error {
 // are ready, in load order.
 func (h *Host) reportDiscovery(listings []*listing) []*listing {
 	for _, l := range listings {
+		if l.Manifest != nil && l.State != Off && l.State != Disabled {
+			for _, warning := range l.Manifest.Warnings {
+				h.log.As(textlog.Warning).Printf("[plugin] %s: warning: %s: %v", l.ID, manifest.FileName, &warning)
+			}
+		}
 		if l.State != Ready {
 			h.setStateAndReport(l, l.State, l.Reason)
 		}

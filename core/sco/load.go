@@ -1,11 +1,13 @@
 package sco
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"io"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 	"sync"
 
@@ -13,6 +15,7 @@ import (
 	"abikit/core/native"
 	"abikit/core/sco/manifest"
 	"abikit/internal/catalog"
+	"abikit/internal/textlog"
 	"abikit/sdk/go/cabi"
 	"abikit/sdk/go/scoapi"
 )
@@ -41,7 +44,9 @@ func (h *Host) load(l *listing, b, previous *core.Build) error {
 	case why.Code != "":
 		h.setStateAndReport(l, Refused, why)
 	case l.Kind() == manifest.Data:
-		h.index(l)
+		if h.index(l); l.State == Loaded {
+			h.logLoaded(l)
+		}
 	default:
 		running, err := h.runtime.Load(b, previous)
 		if running != nil && err != nil {
@@ -49,6 +54,37 @@ func (h *Host) load(l *listing, b, previous *core.Build) error {
 		}
 	}
 	return l.failure()
+}
+
+// packsFirst moves the data packs that need no code to the front of a load order, so that
+// every plugin finds their content while it loads.
+func packsFirst(order []*listing) []*listing {
+	var packs, rest []*listing
+	early := map[string]bool{}
+	for _, l := range order {
+		if l.Kind() == manifest.Data && !slices.ContainsFunc(l.After, func(id string) bool { return !early[id] }) {
+			packs, early[l.ID] = append(packs, l), true
+		} else {
+			rest = append(rest, l)
+		}
+	}
+	return append(packs, rest...)
+}
+
+func (h *Host) logLoaded(l *listing) {
+	m, source := l.Manifest, l.ID+"/"+l.Manifest.Entry
+	how := "(data)"
+	switch counter, counts := h.opts.Packs.(interface{ Count(id string) int }); {
+	case m.Kind == manifest.Builtin:
+		how = fmt.Sprintf("(api %v) built in", m.API)
+	case m.Kind == manifest.Native:
+		how = fmt.Sprintf("(api %d.%d) from %s", l.current.loaded.Info.APIMajor, l.current.loaded.Info.APIMinor, source)
+	case m.Kind == manifest.Lua:
+		how = "(lua) from " + source
+	case counts:
+		how = fmt.Sprintf("(data, %d files)", counter.Count(l.ID))
+	}
+	h.log.As(textlog.Routine).Printf("[plugin] loaded %s %s %s", l.ID, cmp.Or(m.Version, "?"), how)
 }
 
 // unmet is the check of a plugin's providers just before it loads.

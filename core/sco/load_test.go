@@ -96,7 +96,7 @@ func TestRefusalsLeaveNothingBehind(t *testing.T) {
 		"j_junk refused: cannot load 'j_junk.dll': ...",
 		"k_partial refused: missing export sco_plugin_unload",
 		"l_game refused: requires service game.vehicles: no plugin provides it",
-		"m_shelved disabled: disabled file",
+		"m_shelved disabled",
 		"n_script refused: no script runtime",
 		"sound loaded")
 	r.loggedAmong("[plugin] refused l_game: requires service ...", "[g_fails] load", "release g_fails",

@@ -80,6 +80,9 @@ func (h *Host) changed(p *Plugin, e core.Event) {
 	switch e.Kind {
 	case core.Loaded:
 		state, h.running = Loaded, append(h.running, p)
+		h.logLoaded(p.listing)
+	case core.Unloaded:
+		h.log.As(textlog.Routine).Print("[plugin] unloaded ", p.id)
 	case core.Refused:
 		state, why = Refused, p.refusal(e)
 	case core.Crashed:

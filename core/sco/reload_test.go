@@ -3,6 +3,7 @@ package sco_test
 import (
 	"errors"
 	"os"
+	"strings"
 	"testing"
 
 	"abikit/core/sco"
@@ -126,7 +127,7 @@ func TestAFailedLoadRefusesItsDependentsAndSparesOtherBranches(t *testing.T) {
 		r := chain(t)
 		r.install(puppet{id: "mid", load: load})
 		r.invoke("sco.reload", "base", scoapi.Failed, "'mid' "+verdict+"; 'top' refused: requires mid...")
-		r.states("base loaded", "lone loaded", "mid "+verdict, "side loaded", "top refused: requires mid: plugin 'mid' is refused (...)")
+		r.states("base loaded", "lone loaded", "mid "+verdict, "side loaded", "top refused: requires mid: plugin 'mid' is "+strings.Split(verdict, ":")[0]+" (...)")
 	}
 }
 
@@ -240,7 +241,7 @@ func TestRefreshFollowsTheFolder(t *testing.T) {
 
 	r.write("late/disabled", "")
 	r.Refresh()
-	r.states("late disabled: disabled file", "user refused: requires late: ...")
+	r.states("late disabled", "user refused: requires late: ...")
 	r.ok(os.Remove(r.path("late/disabled")))
 	r.ok(r.Refresh())
 	r.fresh()

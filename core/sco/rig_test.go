@@ -5,6 +5,8 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"regexp"
+	"slices"
 	"strings"
 	"sync"
 	"testing"
@@ -153,10 +155,12 @@ func (r *rig) fresh() []string {
 	return lines
 }
 
-// logged requires the fresh lines to be exactly those of the patterns.
+var routine = regexp.MustCompile(`^\[plugin\] (un)?loaded `)
+
+// logged requires the fresh lines, but for the routine ones, to be exactly those of the patterns.
 func (r *rig) logged(patterns ...string) {
 	r.t.Helper()
-	lines := r.fresh()
+	lines := slices.DeleteFunc(slices.Clone(r.fresh()), routine.MatchString)
 	for i := range max(len(lines), len(patterns)) {
 		if i >= len(lines) || i >= len(patterns) || !matches(lines[i], patterns[i]) {
 			r.fatalf("logged:\n  %s\nwant:\n  %s", strings.Join(lines, "\n  "), strings.Join(patterns, "\n  "))

@@ -70,14 +70,14 @@ func (e *Entry) EntryPath() string { return filepath.Join(e.Dir, e.Manifest.Entr
 // String describes the plugin in a line, such as "hello 1.0.0 native loaded".
 func (e Entry) String() string {
 	if e.Manifest == nil {
-		return textlog.Escape(e.ID + " " + e.Verdict())
+		return textlog.Escape(e.ID + " ? ? " + e.Verdict())
 	}
 	return textlog.Escape(fmt.Sprintf("%s %s %s %s", e.ID, cmp.Or(e.Manifest.Version, "?"), e.Manifest.Kind, e.Verdict()))
 }
 
-// Verdict is the state, followed by the reason if there is one.
+// Verdict is the state, followed by the reason if the plugin was meant to run.
 func (e *Entry) Verdict() string {
-	if e.Reason.Text == "" {
+	if e.Reason.Text == "" || e.State == Disabled {
 		return string(e.State)
 	}
 	return string(e.State) + ": " + e.Reason.Text
@@ -89,7 +89,7 @@ func (e *Entry) Clone() Entry {
 	clone.After = slices.Clone(e.After)
 	if e.Manifest != nil {
 		m := *e.Manifest
-		m.Requires, m.Settings = slices.Clone(m.Requires), slices.Clone(m.Settings)
+		m.Requires, m.Settings, m.Warnings = slices.Clone(m.Requires), slices.Clone(m.Settings), slices.Clone(m.Warnings)
 		clone.Manifest = &m
 	}
 	return clone
@@ -152,9 +152,6 @@ func Inspect(dir string, opts Options) *Entry {
 		e.Reason = Because(ReservedID, "the folder name '%s' is reserved for the host", e.ID)
 	case markerErr == nil && !opts.IgnoreDisabled:
 		e.State, e.Reason = Disabled, Because(DisabledFile, "disabled file")
-		if builtin {
-			e.Reason.Text += "; " + Taken(e.ID).Text
-		}
 	case err != nil:
 		e.Reason = Because(InvalidManifest, "%s: %v", manifest.FileName, err)
 	case m.ID != e.ID:

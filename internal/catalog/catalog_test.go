@@ -87,23 +87,23 @@ func TestEveryVerdictOnAFolder(t *testing.T) {
 	})
 	expectListing(t, root, host, `
 Zed 1 data refused: id 'zed' does not match folder 'Zed'
-broken refused: plugin.ini: line 1: expected key = value, found 'what'
+broken ? ? refused: plugin.ini: line 1: expected key = value, found 'what'
 core1 1 native refused: id 'core1' belongs to a built-in plugin
-core2 1 data disabled: disabled file; id 'core2' belongs to a built-in plugin
+core2 1 data disabled
 folder 1 native refused: entry 'x.dll' not found
 good 1 native ready
 major 1 native refused: built for api 2.0
 minor 1 native refused: built for api 1.2
 noentry 1 native refused: entry 'x.dll' not found
-sco refused: the folder name 'sco' is reserved for the host
-shelved disabled: disabled file
-vetoed refused: plugin.ini: line 8: vetoed
+sco ? ? refused: the folder name 'sco' is reserved for the host
+shelved ? ? disabled
+vetoed ? ? refused: plugin.ini: line 8: vetoed
 `)
 }
 
 func TestPluginsAreOffByDefault(t *testing.T) {
 	root := tree(t, map[string]string{"a/plugin.ini": pack("a", "nothing"), "b/plugin.ini": "what"})
-	expectListing(t, root, catalog.Options{}, "\na 1 data off\nb off\n")
+	expectListing(t, root, catalog.Options{}, "\na 1 data off\nb ? ? off\n")
 	expectListing(t, filepath.Join(root, "absent"), host, "\n")
 }
 
@@ -130,7 +130,7 @@ cap 1 data refused: missing capability 'flight'
 chain1 1 data refused: requires chain2: plugin 'chain2' is refused (requires cap: plugin 'cap' is refused (missing capability 'flight'))
 chain2 1 data refused: requires cap: plugin 'cap' is refused (missing capability 'flight')
 core1 1 data refused: id 'core1' belongs to a built-in plugin
-game refused: the folder name 'game' is reserved for the host
+game ? ? refused: the folder name 'game' is reserved for the host
 host_svc 1 data ready
 reserved 1 data refused: requires service game.vehicles: no plugin provides it
 ring_a 1 data refused: requires cycle: ring_a -> ring_c -> ring_b -> ring_a
@@ -138,8 +138,8 @@ ring_b 1 data refused: requires cycle: ring_a -> ring_c -> ring_b -> ring_a
 ring_c 1 data refused: requires cycle: ring_a -> ring_c -> ring_b -> ring_a
 ring_user 1 data refused: requires ring_b: plugin 'ring_b' is refused (requires cycle: ring_a -> ring_c -> ring_b -> ring_a)
 self 1 data refused: requires cycle: self -> self
-shelf_user 1 data refused: requires shelved: plugin 'shelved' is refused (disabled file)
-shelved 1 data disabled: disabled file
+shelf_user 1 data refused: requires shelved: plugin 'shelved' is disabled (disabled file)
+shelved 1 data disabled
 teleport 1 data ready
 zzz 1 data ready
 `)

@@ -66,11 +66,11 @@ func Unmet(provider *Entry) Reason {
 	// Each link of a chain quotes the one before, so a long chain must be cut somewhere.
 	const limit = 1024
 	why := provider.Reason.Text
-	switch {
-	case why == "":
-		why = string(provider.State)
-	case len(why) > limit:
+	if len(why) > limit {
 		why = textlog.Clip(why, limit) + "..."
 	}
-	return Because(ProviderRefused, "requires %s: plugin '%[1]s' is refused (%s)", provider.ID, why)
+	if why != "" {
+		why = " (" + why + ")"
+	}
+	return Because(ProviderRefused, "requires %s: plugin '%[1]s' is %s%s", provider.ID, provider.State, why)
 }

@@ -1,7 +1,7 @@
-// Package content indexes the files that data packs ship.
+// Package content indexes the files that data packs ship, and serves them to plugins.
 //
-// It lists files and never opens one: a feature asks the [Index] for paths and
-// reads them itself. A pack is indexed whole or not at all, and no path leads
+// An [Index] lists files and never opens one: a feature asks it for paths and reads
+// them itself. A [Service] is an index that also publishes sco.content. A pack is indexed whole or not at all, and no path leads
 // through a link.
 package content
 
@@ -18,6 +18,7 @@ const (
 	Mission  Kind = "mission"  // missions/*.cwmission
 	Rules    Kind = "rules"    // rules/*.rules
 	Script   Kind = "script"   // scripts/**.xml
+	Scom     Kind = "scom"     // missions/<id>.scom
 	List     Kind = "list"     // lists/*.txt
 	DataCore Kind = "datacore" // datacore/*.toml
 )
@@ -102,6 +103,9 @@ func (x *Index) Find(kind Kind, name string) []Item {
 	}
 	return found
 }
+
+// Count returns how many files a pack has.
+func (x *Index) Count(id string) int { return len(x.FromPlugin(id)) }
 
 // FromPlugin returns every file of one pack.
 func (x *Index) FromPlugin(id string) []Item {

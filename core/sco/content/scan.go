@@ -6,6 +6,7 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"regexp"
 	"slices"
 	"strings"
 )
@@ -68,24 +69,32 @@ func (s *scanner) walk(shelf shelf, dir, name string, depth int) error {
 		return err
 	}
 	for _, e := range entries {
-		switch {
+		switch kind := shelf.kindOf(e.Name()); {
 		case isFolder(e) && depth > 0:
 			if err := s.walk(shelf, filepath.Join(dir, e.Name()), name+"/"+e.Name(), depth-1); err != nil {
 				return err
 			}
-		case e.Type().IsRegular() && shelf.holds(e.Name()):
+		case e.Type().IsRegular() && kind != "":
 			if len(s.items) == MaxFiles {
 				return fmt.Errorf("too many files: the limit is %d", MaxFiles)
 			}
-			s.items = append(s.items, Item{shelf.kind, s.id, name + "/" + e.Name(), filepath.Join(dir, e.Name())})
+			s.items = append(s.items, Item{kind, s.id, name + "/" + e.Name(), filepath.Join(dir, e.Name())})
 		}
 	}
 	return nil
 }
 
-func (s shelf) holds(file string) bool {
-	extension := filepath.Ext(file)
-	return extension != file && strings.EqualFold(extension, s.extension)
+var scomName = regexp.MustCompile(`^[a-z0-9_]{1,100}\.scom$`)
+
+// kindOf returns "" for a file that is no content.
+func (s shelf) kindOf(file string) Kind {
+	switch extension := filepath.Ext(file); {
+	case extension != file && strings.EqualFold(extension, s.extension):
+		return s.kind
+	case s.kind == Mission && scomName.MatchString(file):
+		return Scom
+	}
+	return ""
 }
 
 // isFolder is false for a symbolic link and for a Windows junction.

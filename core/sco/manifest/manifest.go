@@ -54,6 +54,9 @@ type Manifest struct {
 	// Settings holds the declarations of the [settings] section, without blank
 	// and comment lines. Trailing comments are left in: there they depend on quotes.
 	Settings []Line
+
+	// Warnings are the keys and sections that no host of this version reads.
+	Warnings []Error
 }
 
 // Line is one line of a manifest, without the space around it.

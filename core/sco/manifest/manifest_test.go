@@ -37,6 +37,10 @@ var wantFull = &manifest.Manifest{
 	API: cabi.Version{Major: 1, Minor: 1}, Kind: manifest.Native, Entry: "hello.dll",
 	Requires: []string{"teleport", "spawn.ship"},
 	Settings: []manifest.Line{{Number: 18, Text: `speed = int label "a ; b" ; walking`}},
+	Warnings: []manifest.Error{
+		{Line: 10, Problem: "the key 'colour' is ignored; the keys are id, name, version, author, api, kind, entry, requires"},
+		{Line: 12, Problem: "the section '[later]' is ignored; the only one is [settings]"},
+	},
 }
 
 func TestEveryWayToSaveItReadsTheSame(t *testing.T) {
@@ -103,13 +107,13 @@ var broken = map[string]string{
 	"":                                "missing key 'id'",
 	"[plugin]\n" + minimal:            "above the first [section]",
 	"id = a\nname = A\nversion = 1\n": "missing key 'api'",
-	strings.TrimSuffix(minimal, "entry = main.lua\n"):                        "missing key 'entry': add a line such as 'entry = main.lua'",
-	minimal + strings.Repeat(" ", manifest.MaxSize):                          "too big",
-	strings.ReplaceAll(minimal, "\n", "\r"):                                  "line 1: a lone CR",
-	"\xff\xfei\x00d\x00":                                                     "UTF-16",
-	minimal + "id = a":                                                       "line 7: duplicate key 'id', first given on line 1",
-	minimal + "[settings]\n[x]\n[settings]":                                  "line 9: duplicate section '[settings]'",
-	strings.Replace(minimal, "lua\nentry = main.lua", "data\n[settings]", 1): "line 6: a data pack has no settings",
+	strings.TrimSuffix(minimal, "entry = main.lua\n"):                                 "missing key 'entry': add a line such as 'entry = main.lua'",
+	minimal + strings.Repeat(" ", manifest.MaxSize):                                   "too big",
+	strings.ReplaceAll(minimal, "\n", "\r"):                                           "line 1: a lone CR",
+	"\xff\xfei\x00d\x00":                                                              "UTF-16",
+	minimal + "id = a":                                                                "line 7: duplicate key 'id', first given on line 1",
+	minimal + "[settings]\n[x]\n[settings]":                                           "line 9: duplicate section '[settings]'",
+	strings.Replace(minimal, "lua\nentry = main.lua", "data\n[settings]\nx = int", 1): "a data pack has no settings",
 
 	with("kind = data"):            "line 6: a data pack has no entry",
 	with("kind = builtin"):         "line 5: kind 'builtin' must be native, lua or data",

@@ -98,6 +98,7 @@ func (p *parser) openSection(text string) error {
 	if p.section == settingsSection {
 		return p.once(settingsSection, "section")
 	}
+	p.warn("the section %s is ignored; the only one is %s", Quote(p.section), settingsSection)
 	return nil
 }
 
@@ -113,12 +114,25 @@ func (p *parser) assign(text string) error {
 	}
 	i := slices.IndexFunc(keys, func(k key) bool { return k.name == name })
 	if i < 0 {
+		p.warn("the key %s is ignored; the keys are %s", Quote(name), keyNames())
 		return nil
 	}
 	if err := p.once(name, "key"); err != nil {
 		return err
 	}
 	return keys[i].set(&p.manifest, strings.TrimSpace(value))
+}
+
+func keyNames() string {
+	var names []string
+	for _, k := range keys {
+		names = append(names, k.name)
+	}
+	return strings.Join(names, ", ")
+}
+
+func (p *parser) warn(format string, args ...any) {
+	p.manifest.Warnings = append(p.manifest.Warnings, Error{p.number, fmt.Sprintf(format, args...)})
 }
 
 func (p *parser) once(name, what string) error {
@@ -143,8 +157,8 @@ func (p *parser) complete() *Error {
 		return p.missing("entry", "main.lua")
 	case m.Kind == Data && m.Entry != "":
 		return &Error{p.seen["entry"], "a data pack has no entry"}
-	case m.Kind == Data && p.seen[settingsSection] != 0:
-		return &Error{p.seen[settingsSection], "a data pack has no settings"}
+	case m.Kind == Data && len(m.Settings) > 0:
+		return &Error{Problem: "a data pack has no settings"}
 	}
 	return nil
 }

@@ -71,16 +71,27 @@ func (h *Host) Library(id, built string, more ...string) *Host {
 	return h.manifest(id, "native", id+".dll", more)
 }
 
+// Pack writes a data pack with the given files. Each of more is a line to end its plugin.ini with.
+func (h *Host) Pack(id string, files map[string]string, more ...string) *Host {
+	for name, text := range files {
+		h.write(id, name, text)
+	}
+	return h.manifest(id, "data", "", more)
+}
+
 func (h *Host) manifest(id, kind, entry string, more []string) *Host {
-	h.write(id, "plugin.ini", fmt.Sprintf("id = %s\nname = The %[1]s\nversion = 1\napi = 1.0\nkind = %s\nentry = %s\n%s",
+	if entry != "" {
+		entry = "entry = " + entry
+	}
+	h.write(id, "plugin.ini", fmt.Sprintf("id = %s\nname = The %[1]s\nversion = 1\napi = 1.0\nkind = %s\n%s\n%s",
 		id, kind, entry, strings.Join(more, "\n")))
 	return h
 }
 
 func (h *Host) write(id, name, text string) {
-	dir := filepath.Join(h.Options.Dir, id)
-	h.OK(os.MkdirAll(dir, 0o777))
-	h.OK(os.WriteFile(filepath.Join(dir, name), []byte(text), 0o666))
+	path := filepath.Join(h.Options.Dir, id, name)
+	h.OK(os.MkdirAll(filepath.Dir(path), 0o777))
+	h.OK(os.WriteFile(path, []byte(text), 0o666))
 }
 
 // Builtin adds a Go plugin that has only a load function.
