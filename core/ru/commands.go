@@ -132,12 +132,14 @@ func (h *Host) runCommand(in invocation) {
 	h.call(in.owner, in.Kind, in.where, func() error { return in.run.Call(h.link, &ctx) })
 }
 
+func (h *Host) isAdmin(from sender) bool { return from == console || h.IsAdmin(from.steamID) }
+
 // permits reports whether from may use an admin's command, and tells a player who may not.
 func (h *Host) permits(from sender) bool {
-	if from == console || h.IsAdmin(from.steamID) {
+	if h.isAdmin(from) {
 		return true
 	}
-	h.reply(from, "That command is for admins.")
+	h.reply(from, "not authorized")
 	return false
 }
 

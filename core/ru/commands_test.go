@@ -64,8 +64,8 @@ func TestRuSubcommandsRetriesAndHelp(t *testing.T) {
 	r.run("RU Sub x", "ru hello y", "ru help sub", "ru nothing")
 	r.expect("unknown command \"ru nothing\"; try `ru help`",
 		"a: Console/0/-1/1 [RU Sub x] |RU|Sub|x", "a: Console/0/-1/1 [hello y] |hello|y", "a: Console/0/-1/1 [ru sub help] |ru|sub|help")
-	r.says(".ru hello z")
-	r.expect("a: Alice/1/3/0 [.hello z] |.hello|z")
+	r.run("ru perf reset")
+	r.expect("plugin: perf counters reset")
 	r.run("ru")
 	r.expectAmong("ru help *", "ru sub       from a; *")
 	r.run("ru list")
@@ -73,18 +73,25 @@ func TestRuSubcommandsRetriesAndHelp(t *testing.T) {
 }
 
 func TestRuInChatIsForAdminsApartFromThePublicList(t *testing.T) {
-	r := start(t, showContext)
-	for _, text := range []string{".ru sub", ".ru plugin unload a", ".reload_config"} {
+	r := start(t, showContext, func(o *Options) { o.PublicForms = []string{"sub top", "help sub", "absent"} })
+	for _, text := range []string{".ru sub", ".ru sub x top", ".ru plugin unload a", ".reload_config", ".ru hello", ".ru nothing", ".ru help plugin"} {
 		r.says(text)
-		r.expect("3> [ReadyUp] That command is for admins.")
+		r.expect("3> [ReadyUp] not authorized")
 	}
+	for _, text := range []string{".RU Sub TOP 5", ".ru help sub", ".ru", ".ru help", ".ru list"} {
+		r.says(text)
+	}
+	const public = "3> [ReadyUp] commands: .ru help, .ru list, .ru version, .ru sub top, .ru help sub"
+	r.expect("a: Alice/1/3/0 [.RU Sub TOP 5] *", "a: Alice/1/3/0 [.ru sub help] *", "all> [ReadyUp] Ready Up abikit", public, public)
 	r.says(".ru version")
 	r.expect("3> [ReadyUp] abikit (plugin api 1.*)")
 	r.install("b", aliceIsAdmin)
 	r.run("ru plugin load b")
 	r.says(".ru sub x")
+	r.says(".ru hello z")
 	r.says(".ru plugins UNLOAD A")
-	r.expect("plugin: loaded b", "a: Alice/1/3/0 [.ru sub x] |.ru|sub|x", "plugin: unloaded a", "3> [ReadyUp] plugin: unloaded a")
+	r.expect("plugin: loaded b", "a: Alice/1/3/0 [.ru sub x] |.ru|sub|x", "a: Alice/1/3/0 [.hello z] |.hello|z",
+		"plugin: unloaded a", "3> [ReadyUp] plugin: unloaded a")
 }
 
 func TestObserversGetACopyFirstAndConsumeNothing(t *testing.T) {

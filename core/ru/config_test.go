@@ -1,8 +1,11 @@
 package ru
 
 import (
+	"os"
+	"path/filepath"
 	"strings"
 	"testing"
+	"time"
 )
 
 const readsConfig = `
@@ -16,7 +19,7 @@ const readsConfig = `
 	}
 	static int load(void) { return !CALL(register_console_command, "get", get, NULL); }`
 
-func TestConfigTakesTheFirstHitOfFourPlacesAndIsRereadEachCall(t *testing.T) {
+func TestConfigTakesTheFirstHitOfFourPlacesAndIsRereadEachFrame(t *testing.T) {
 	r := start(t, readsConfig)
 	r.write("a.cfg", "one = top\n[a]\none = own\ntwo = own\n[b]\nthree = b")
 	r.write(hostConfig, "ruleset = valve\nfour = top\n[A]\ntwo = shared\nthree = shared and long\nempty =")
@@ -25,6 +28,38 @@ func TestConfigTakesTheFirstHitOfFourPlacesAndIsRereadEachCall(t *testing.T) {
 	r.write("a.cfg", "\uFEFFone = new\r\n")
 	r.run("get ONE")
 	r.expect("a: 3 new")
+}
+
+func TestEveryEditOfAConfigShowsInTheNextFrame(t *testing.T) {
+	r := start(t, readsConfig)
+	path, now := filepath.Join(r.dir, "a.cfg"), time.Now()
+	// Two edits within one grain of the file's time, and then two of a file that had settled.
+	for i, stamp := range []time.Time{now, now, now.Add(-time.Hour), now.Add(-time.Minute)} {
+		value := string(rune('a' + i))
+		r.write("a.cfg", "k = "+value)
+		if err := os.Chtimes(path, stamp, stamp); err != nil {
+			t.Fatal(err)
+		}
+		r.run("get k")
+		r.run("get k")
+		r.expect("a: 1 "+value, "a: 1 "+value)
+	}
+	if err := os.Remove(path); err != nil {
+		t.Fatal(err)
+	}
+	r.run("get k")
+	r.expect("a: -1 unset")
+}
+
+func TestIgnoredConfigLinesAreReportedOnce(t *testing.T) {
+	r := start(t, readsConfig)
+	r.write("a.cfg", "# a: b\r\nseconds: 10\r\nk = 1\r\n\r\nK = 2\r\n[a]\r\nk = 3")
+	r.run("get k")
+	r.run("get k")
+	r.expect("warn: *a.cfg:2: this line is ignored: write it as key = value", `warn: *a.cfg:5: this line is ignored: "k" was set on line 3`, "a: 1 1", "a: 1 1")
+	r.write("a.cfg", strings.Repeat("stray\n", 100))
+	r.run("get k")
+	r.expectAmong("warn: *a.cfg:10: *", "warn: *a.cfg: 90 more lines are ignored")
 }
 
 func TestUnreadableConfigIsReportedOnce(t *testing.T) {
@@ -55,9 +90,14 @@ var configLines = map[string]string{
 	"k\nstray line\rk = v":    "v",
 }
 
+func valueOfK(text string) (string, bool) {
+	value, found := parseConfig(text, func(int, string) {})[configKey{key: "k"}]
+	return value, found
+}
+
 func TestConfigLines(t *testing.T) {
 	for text, want := range configLines {
-		got, _ := config(text).get("", "k")
+		got, _ := valueOfK(text)
 		equal(t, text, got, want)
 	}
 }
@@ -67,8 +107,8 @@ func FuzzConfig(f *testing.F) {
 		f.Add(text)
 	}
 	f.Fuzz(func(t *testing.T, text string) {
-		value, found := config(text).get("", "k")
-		saved, _ := config(strings.ReplaceAll(text, "\n", " \r\n")).get("", "k")
+		value, found := valueOfK(text)
+		saved, _ := valueOfK(strings.ReplaceAll(text, "\n", " \r\n"))
 		if saved != value || found && !strings.Contains(text, value) {
 			t.Errorf("%q gives %q, and %q once saved with CRLF", text, value, saved)
 		}

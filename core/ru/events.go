@@ -10,15 +10,10 @@ import (
 	"abikit/sdk/go/ruapi"
 )
 
-// mapEchoWindow is how long, in seconds, a second start of the same map counts as
-// another report of the same load: the engine and its log both announce one.
-const mapEchoWindow = 5
-
 // currentMap is the map that started last. Any thread may set it.
 type currentMap struct {
-	mu      sync.Mutex
-	name    atomic.Pointer[string] // read without the lock
-	started float64
+	mu   sync.Mutex
+	name atomic.Pointer[string] // read without the lock
 }
 
 func (m *currentMap) get() string {
@@ -29,12 +24,17 @@ func (m *currentMap) get() string {
 }
 
 // NewEvent returns an event of the given type whose slot and scores are unknown.
+// Its source is the one that Ready Up gives that type.
 func NewEvent(kind ruapi.EventType) ruapi.Event {
-	return ruapi.Event{Type: kind, Slot: -1, TeamCTScore: -1, TeamTScore: -1}
+	e := ruapi.Event{Type: kind, Slot: -1, TeamCTScore: -1, TeamTScore: -1}
+	if kind == ruapi.EventMapStart || kind == ruapi.EventMatchStart {
+		e.Source = ruapi.SourceLog
+	}
+	return e
 }
 
 // Event queues a lifecycle event for the next frame. The host fills in the map,
-// except in a map start. It is safe from any thread.
+// except in a map start, which the game must report once for each load. It is safe from any thread.
 func (h *Host) Event(e ruapi.Event) {
 	if e.Type <= ruapi.EventAny || e.Type >= ruapi.EventTypeCount {
 		return
@@ -46,12 +46,10 @@ func (h *Host) Event(e ruapi.Event) {
 	m.mu.Lock()
 	defer m.mu.Unlock()
 	if e.Type == ruapi.EventMapStart {
-		now := h.clock()
-		if e.Map == "" || e.Map == m.get() && now-m.started < mapEchoWindow {
+		if e.Map == "" {
 			return
 		}
 		m.name.Store(new(e.Map))
-		m.started = now
 	}
 	e.Map = m.get()
 	if h.eventFeeds[e.Type].list.Len() > 0 {

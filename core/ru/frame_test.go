@@ -117,9 +117,9 @@ func TestFullQueuesRefuseNewCommandsAndTasksAndDropOldEventsAndLines(t *testing.
 	equal(t, "Lost", r.Lost(), Losses{Commands: 6, Events: 6, LogLines: 6, Tasks: 4})
 }
 
-func TestMapStartArrivesOnceAndLaterEventsCarryTheMap(t *testing.T) {
+func TestEachMapLoadIsAStartAndLaterEventsCarryTheMap(t *testing.T) {
 	r := start(t, `
-		static void event(void *user, const ru_event *e) { SAY("%u '%s' now '%s' slot %d score %d", e->type, e->map, CALL(current_map), e->slot, e->team_t_score); }
+		static void event(void *user, const ru_event *e) { SAY("%u '%s' now '%s' slot %d score %d source %u", e->type, e->map, CALL(current_map), e->slot, e->team_t_score, e->source); }
 		static int load(void) { CHECK(!CALL(subscribe, RU_EVENT_TYPE_COUNT_, event, NULL)); return !CALL(subscribe, RU_EVENT_ANY, event, NULL); }`)
 	r.expect(`a: warn: event * was refused: there is no such type`)
 	startMap := func(name string) {
@@ -133,11 +133,7 @@ func TestMapStartArrivesOnceAndLaterEventsCarryTheMap(t *testing.T) {
 	startMap("")
 	r.Event(NewEvent(ruapi.EventRoundStart))
 	r.Frame(true)
-	r.expect("a: 2 '' now 'dust' slot -1 score -1", "a: 1 'dust' now 'dust' *", "a: 3 'dust' now 'dust' *")
-	r.pass(60)
-	startMap("dust")
-	r.Frame(true)
-	r.expect("a: 1 'dust' *")
+	r.expect("a: 2 '' now 'dust' slot -1 score -1 source 1", "a: 1 'dust' now 'dust' * source 1", "a: 1 'dust' *", "a: 3 'dust' now 'dust' * source 0")
 }
 
 func TestRawEventsArriveAtOnceOnTheGameThreadOnly(t *testing.T) {

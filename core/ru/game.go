@@ -45,9 +45,8 @@ type Players interface {
 
 // Player is a human or a bot.
 type Player struct {
-	Slot    int
+	Slot    int // which plugins also see as the userid
 	SteamID uint64
-	UserID  int
 	Name    string
 	Team    ruapi.Team
 	Bot     bool
@@ -77,8 +76,8 @@ type Engine interface {
 // Product is the state of the product around the host. It is called from any thread.
 type Product interface {
 	License() License
-	// Feature reports the health of a capability. The host itself answers for cmdbuf,
-	// loglistener and events_live when this gives FeatureUnknown.
+	// Feature reports the health of a capability. The host itself answers for plugins, cmdbuf,
+	// loglistener, chat_commands and events_live when this gives FeatureUnknown.
 	Feature(name string) FeatureState
 }
 

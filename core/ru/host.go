@@ -9,6 +9,7 @@ package ru
 
 import (
 	"errors"
+	"path/filepath"
 	"runtime"
 	"slices"
 	"strings"
@@ -82,7 +83,7 @@ type Host struct {
 	panels            map[int32]panel
 	chosenLanguages   languages
 	assignedLanguages languages
-	unreadable        map[string]bool // the config files already complained of
+	config            configFile // readyup.cfg
 }
 
 // api is the host as the ru_api table sees it. Its methods sit beside the state that they
@@ -115,7 +116,7 @@ func New(options Options) (*Host, error) {
 		panels:            map[int32]panel{},
 		chosenLanguages:   languages{},
 		assignedLanguages: languages{},
-		unreadable:        map[string]bool{},
+		config:            configFile{path: filepath.Join(options.ConfigDir, hostConfig)},
 	}
 	if err := h.makeTables(); err != nil {
 		return nil, err

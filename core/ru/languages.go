@@ -7,27 +7,25 @@ import (
 
 const defaultLanguage = "en"
 
-// languageCodes maps the game's name for each language to its code.
+// languageCodes maps each name of a language, other than its code, to that code.
 var languageCodes = map[string]string{
-	"arabic": "ar", "brazilian": "pt-BR", "bulgarian": "bg", "czech": "cs", "danish": "da",
-	"dutch": "nl", "english": "en", "finnish": "fi", "french": "fr", "german": "de",
-	"greek": "el", "hungarian": "hu", "indonesian": "id", "italian": "it", "japanese": "ja",
-	"koreana": "ko", "latam": "es-419", "norwegian": "no", "polish": "pl", "portuguese": "pt",
-	"romanian": "ro", "russian": "ru", "schinese": "zh-CN", "spanish": "es", "swedish": "sv",
-	"tchinese": "zh-TW", "thai": "th", "turkish": "tr", "ukrainian": "uk", "vietnamese": "vi",
+	"brazilian": "pt-BR", "bulgarian": "bg", "czech": "cs", "danish": "da", "dutch": "nl",
+	"english": "en", "finnish": "fi", "french": "fr", "german": "de", "greek": "el",
+	"hungarian": "hu", "indonesian": "id", "italian": "it", "japanese": "ja", "koreana": "ko",
+	"latam": "es-419", "norwegian": "nb", "polish": "pl", "portuguese": "pt-PT", "romanian": "ro",
+	"russian": "ru", "schinese": "zh-CN", "spanish": "es", "swedish": "sv", "tchinese": "zh-TW",
+	"thai": "th", "turkish": "tr", "ukrainian": "uk", "vietnamese": "vi",
+
+	"chinese": "zh-CN", "korean": "ko", "nn": "nb", "no": "nb", "pt": "pt-PT", "zh": "zh-CN",
 }
 
-// languageCode returns the usual spelling of a code or of the game's name for a
-// language, or "". A region that has no entry falls back to its language.
+// languageCode returns the usual spelling of the code of the language that s names, or "".
 func languageCode(s string) string {
 	s = strings.ReplaceAll(lower(strings.TrimSpace(s)), "_", "-")
 	for name, code := range languageCodes {
 		if s == name || s == lower(code) {
 			return code
 		}
-	}
-	if language, _, regional := strings.Cut(s, "-"); regional {
-		return languageCode(language)
 	}
 	return ""
 }

@@ -19,7 +19,7 @@ import (
 
 var (
 	errLoaded    = errors.New("already loaded")
-	errNoFile    = errors.New("not found")
+	errNoFile    = errors.New("no such file")
 	errNotLoaded = errors.New("not loaded")
 )
 
@@ -61,7 +61,7 @@ func (h *Host) scan() {
 		}
 		if list.disables(name) {
 			h.setState(&Plugin{name: name}, Disabled, "")
-			h.log.Print("plugin: skipped ", name, ": disabled in plugins.json")
+			h.log.Printf("plugin: %s is disabled (plugins.json); `ru plugin enable %[1]s` turns it on", name)
 			continue
 		}
 		switch err := h.load(name); {
@@ -105,6 +105,7 @@ func (h *Host) build(name string) *core.Build {
 	replaces := h.listings[name].plugin != nil
 	b.Prepare = func(life *core.Plugin) (core.Steps, error) {
 		p := &Plugin{name, life, &session{path: b.Path, held: map[ruapi.Handle]*holding{}}}
+		p.config.path = filepath.Join(h.options.PluginConfigDir, name+".cfg")
 		steps := h.steps(p, replaces)
 		if err := h.examine(p); err != nil {
 			return steps, err
@@ -124,7 +125,7 @@ func (h *Host) examine(p *Plugin) error {
 	}
 	switch file, err := os.Stat(p.path); {
 	case errors.Is(err, fs.ErrNotExist):
-		return fmt.Errorf("%s %w", p.path, errNoFile)
+		return fmt.Errorf("%w: %s", errNoFile, p.path)
 	case err != nil:
 		return err
 	case !file.Mode().IsRegular():

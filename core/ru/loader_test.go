@@ -135,7 +135,7 @@ func TestBadNameSecondLoadAndMissingFileAreRefused(t *testing.T) {
 	r.write("Bad Name"+librarySuffix(), "")
 	r.run("ru plugin load a", "ru plugin unload b", "ru plugin load c")
 	r.expect("plugin: failed to load Bad Name: the name must be 1-32 of a-z0-9_-", "plugin: load a failed: already loaded",
-		"plugin: unload b failed: not loaded", "plugin: load c failed: "+r.path("c")+" not found")
+		"plugin: unload b failed: not loaded", "plugin: load c failed: no such file: "+r.path("c"))
 	equal(t, "plugins listed", len(r.Plugins()), 2)
 }
 
@@ -193,7 +193,7 @@ func TestDisableIsSavedListedAndHonouredByTheScan(t *testing.T) {
 	r := start(t, announces)
 	r.write("plugins.json", "\uFEFF{\"note\": {\"n\": 12345678901234567890},\r\n\"disabled\": [\"z\"]}")
 	r.run("ru plugin disable a", "ru plugin disable addons")
-	r.expect("a: load 1.0", "a: unload 1.0", "plugin: disabled a", "plugin: disable addons failed: addons cannot be disabled")
+	r.expect("a: load 1.0", "a: unload 1.0", "plugin: disabled a (stays off after a restart; ru plugin enable a)", "plugin: disable addons failed: addons cannot be disabled")
 	saved, _ := os.ReadFile(filepath.Join(r.dir, "plugins.json"))
 	equal(t, "plugins.json", strings.Join(strings.Fields(string(saved)), ""), `{"disabled":["a","z"],"note":{"n":12345678901234567890},"version":1}`)
 
@@ -201,7 +201,7 @@ func TestDisableIsSavedListedAndHonouredByTheScan(t *testing.T) {
 	next.Frame(true)
 	next.run("ru plugin list", "ru plugin load a", "ru plugin unload a", "ru plugin enable a")
 	next.expect(`plugin: warn: plugins.json: the key "note" means nothing*`, `plugin: warn: plugins.json disables "z", but no plugin has that name`,
-		"plugin: skipped a: disabled in plugins.json", "plugin: 0 loaded *", "plugin:   a disabled *",
+		"plugin: a is disabled (plugins.json); *ru plugin enable a*", "plugin: 0 loaded *", "plugin:   disabled (plugins.json): a",
 		"a: load 1.0", "plugin: loaded a", "a: unload 1.0", "plugin: unloaded a", "a: load 1.0", "plugin: enabled a")
 	list, _ := readPluginsFile(r.pluginsFilePath())
 	equal(t, "still disabled", fmt.Sprint(list.disabled), "[z]")

@@ -2,6 +2,8 @@ package ru
 
 import (
 	"fmt"
+	"slices"
+	"strings"
 
 	"abikit/internal/textlog"
 )
@@ -43,6 +45,8 @@ func (h *Host) applyVerb(from sender, verb, plugin string) {
 		if err == errLoaded || err == errNotLoaded {
 			tone = textlog.Mistake
 		}
+	} else if verb == "disable" {
+		outcome += " (stays off after a restart; ru plugin enable " + plugin + ")"
 	}
 	h.log.As(tone).Print(outcome)
 	if from != console {
@@ -90,16 +94,14 @@ func (h *Host) listPlugins(from sender) {
 		h.reply(from, fmt.Sprintf("plugin:   %s %s (api %s) cmds=%d ticks=%d subs=%d - %s",
 			p.Name, p.Version, p.API, commands, ticks, subscriptions, p.Description))
 	}
-	list, _ := readPluginsFile(h.pluginsFilePath()) // the scan has reported a broken one
-	names, _ := h.available()
-	for _, name := range names {
-		if list.disables(name) {
-			h.reply(from, "plugin:   "+name+" disabled in plugins.json")
-		}
-	}
 	for _, p := range all {
 		if p.Reason != "" {
 			h.reply(from, fmt.Sprintf("plugin:   %s %s: %s", p.Name, p.State, p.Reason))
 		}
+	}
+	list, _ := readPluginsFile(h.pluginsFilePath()) // the scan has reported a broken one
+	names, _ := h.available()
+	if names = slices.DeleteFunc(names, func(name string) bool { return !list.disables(name) }); len(names) > 0 {
+		h.reply(from, "plugin:   disabled (plugins.json): "+strings.Join(names, " "))
 	}
 }

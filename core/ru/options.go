@@ -34,6 +34,11 @@ type Options struct {
 	// Debug and Dev switch those settings on whatever readyup.cfg says.
 	Debug, Dev bool
 
+	// PublicForms are the plugins' ".ru" commands that a player need not be an admin for. Each
+	// is the first two words after ".ru", in lower case: "dm top" allows ".ru dm top 5", and
+	// "dm" allows only ".ru dm". The host's own help, list and version are always public.
+	PublicForms []string
+
 	// Version makes the host present an older minor of the API. The default is the newest.
 	Version cabi.Version
 	// Release is the product's version, which plugins see as core_version.

@@ -3,6 +3,7 @@ package ru
 import (
 	"cmp"
 	"fmt"
+	"slices"
 	"strings"
 
 	"abikit/internal/lists"
@@ -12,20 +13,19 @@ import (
 // ownCommand is a command that the host answers itself, on the game thread.
 type ownCommand struct {
 	name, summary string
-	public        bool // a player need not be an admin
 	run           func(h *Host, from sender, l line)
 }
 
 // ownSubcommands is a function because `ru help` reads the table that names it.
 func ownSubcommands() []*ownCommand {
 	return []*ownCommand{
-		{"help", "show this list, or a plugin's help with `ru help NAME`", true, (*Host).showHelp},
-		{"license", "show the licence's state", false, (*Host).showLicense},
-		{"list", "list the plugins' commands", true, (*Host).showCommands},
-		{"plugin", pluginUsage, false, (*Host).managePlugins},
-		{"reload", "read " + hostConfig + " again", false, (*Host).reloadSettings},
-		{"selftest", "run the host's and the plugins' checks", false, (*Host).showSelfTest},
-		{"version", "show the host's version", true, (*Host).showVersion},
+		{"help", "show this list, or a plugin's help with `ru help NAME`", (*Host).showHelp},
+		{"license", "show the licence's state", (*Host).showLicense},
+		{"list", "list the plugins' commands", (*Host).showCommands},
+		{"plugin", pluginUsage, (*Host).managePlugins},
+		{"reload", "read " + hostConfig + " again", (*Host).reloadSettings},
+		{"selftest", "run the host's and the plugins' checks", (*Host).showSelfTest},
+		{"version", "show the host's version", (*Host).showVersion},
 	}
 }
 
@@ -43,7 +43,7 @@ func ownSubcommand(name string) *ownCommand {
 func ownChatCommand(name string) *ownCommand {
 	switch name {
 	case ".lang":
-		return &ownCommand{public: true, run: (*Host).chooseLanguage}
+		return &ownCommand{run: (*Host).chooseLanguage}
 	case ".version", ".ruversion":
 		return ownSubcommand("version")
 	case ".reload_config":
@@ -54,7 +54,8 @@ func ownChatCommand(name string) *ownCommand {
 
 // runOwn answers at once where that runs no plugin code and the thread is right,
 // and otherwise at the start of the next frame.
-func (h *Host) runOwn(c *ownCommand, from sender, l line) {
+func (h *Host) runOwn(r route) {
+	c, from, l := r.own, r.from, r.line
 	_, changesPlugins := pluginVerbs[l.word(2)]
 	runsPluginCode := from != console || c.name == "selftest" || c.name == "plugin" && changesPlugins
 	if !runsPluginCode && h.runtime.OnThread() {
@@ -62,13 +63,29 @@ func (h *Host) runOwn(c *ownCommand, from sender, l line) {
 		return
 	}
 	h.requests.Push(func() {
-		if c.public || h.permits(from) {
+		if !r.adminOnly || h.permits(from) {
 			c.run(h, from, l)
 		}
 	})
 }
 
+// showsOnlyPublic tells a player who is no admin what they may type, and reports whether it did.
+func (h *Host) showsOnlyPublic(from sender) bool {
+	if h.isAdmin(from) {
+		return false
+	}
+	forms := slices.DeleteFunc(slices.Clone(h.options.PublicForms), func(form string) bool {
+		name, _, _ := strings.Cut(strings.TrimPrefix(form, "help "), " ")
+		return h.find(Subcommand, name) == nil
+	})
+	h.reply(from, "commands: .ru "+strings.Join(slices.Concat(publicSubcommands, forms), ", .ru "))
+	return true
+}
+
 func (h *Host) showHelp(from sender, l line) {
+	if h.showsOnlyPublic(from) {
+		return
+	}
 	if ownSubcommand(l.word(2)) == nil {
 		h.reply(from, fmt.Sprintf("no help for %q; the subcommands are:", l.words[2]))
 	}
@@ -81,6 +98,9 @@ func (h *Host) showHelp(from sender, l line) {
 }
 
 func (h *Host) showCommands(from sender, _ line) {
+	if h.showsOnlyPublic(from) {
+		return
+	}
 	for _, kind := range []Kind{ChatCommand, ConsoleCommand, Subcommand} {
 		h.reply(from, kind.String()+"s: "+cmp.Or(strings.Join(h.names(kind), " "), "none"))
 	}
@@ -93,6 +113,8 @@ func (h *Host) showUnknown(from sender, l line) {
 func (h *Host) showVersion(from sender, _ line) {
 	h.reply(from, fmt.Sprintf("%s (plugin api %s)", h.options.Release, h.link.Version))
 }
+
+func (h *Host) announceVersion(sender, line) { h.say(everyone, "Ready Up "+h.options.Release, 0) }
 
 // showLicense leaves the key out: it is a secret, and logs are shared.
 func (h *Host) showLicense(from sender, _ line) {

@@ -57,7 +57,7 @@ const AbsentUserID = 0x5a5a5a5a
 
 // view returns the player as plugins see it, where a bot has no slot or id.
 func (h *Host) view(p *Player) ruapi.Player {
-	slot, steamID, userID := int32(p.Slot), p.SteamID, int32(p.UserID)
+	slot, steamID, userID := int32(p.Slot), p.SteamID, int32(p.Slot)
 	if h.options.Checks.Fenced && h.link.Version.Minor < UserIDSince.Minor {
 		userID = AbsentUserID
 	}

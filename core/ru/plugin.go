@@ -23,6 +23,7 @@ type session struct {
 	serial uint64 // its place among the host's loads
 	loaded ruhost.Loaded
 	path   string
+	config configFile
 	held   map[ruapi.Handle]*holding // under Host.mu
 	costs  [kindCount]cost
 }

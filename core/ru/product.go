@@ -30,15 +30,17 @@ func (h api) FeatureState(_ *Plugin, name string) int32 {
 	return -1
 }
 
-// ownFeature judges the capabilities that the host can see for itself. An input
-// counts as working once something has arrived through it.
+// ownFeature judges the capabilities that the host can see for itself. A game
+// that has a console is taken to have a log too.
 func (h *Host) ownFeature(name string) FeatureState {
 	switch {
-	case name == "cmdbuf" && h.game.Console != nil,
-		name == "loglistener" && h.sawLogLine.Load(),
+	case name == "plugins",
+		name == "cmdbuf" && h.game.Console != nil,
+		name == "loglistener" && (h.game.Console != nil || h.sawLogLine.Load()),
+		name == "chat_commands" && h.game.Chat != nil,
 		name == "events_live" && h.raw.seen:
 		return FeatureWorking
-	case name == "loglistener", name == "events_live":
+	case name == "events_live":
 		return FeatureUndecided
 	}
 	return FeatureUnknown

@@ -40,9 +40,9 @@ const (
 
 func newRig(t testing.TB, adjust ...func(*Options)) *rig {
 	r := &rig{t: t, dir: t.TempDir(), events: map[core.Kind]int{}, roster: []Player{
-		{Slot: 0, UserID: 10, Name: "Bot", Team: ruapi.TeamT, Bot: true},
-		{Slot: aliceSlot, SteamID: alice, UserID: 11, Name: "Alice", Team: ruapi.TeamCT},
-		{Slot: 5, SteamID: bob, UserID: 12, Name: "Bob"},
+		{Slot: 0, Name: "Bot", Team: ruapi.TeamT, Bot: true},
+		{Slot: aliceSlot, SteamID: alice, Name: "Alice", Team: ruapi.TeamCT},
+		{Slot: 5, SteamID: bob, Name: "Bob"},
 	}}
 	options := Options{
 		PluginsDir: r.dir,

@@ -22,11 +22,11 @@ func TestChatFlagsAndPrefix(t *testing.T) {
 	r := start(t, `static int load(void) {
 		CHECK(CALL(chat_all, "plain", 0) && CALL(chat_all, "raw", RU_CHAT_RAW) && !CALL(chat_all, "", 0));
 		CHECK(CALL(chat_to_slot, 3, "bare") && !CALL(chat_to_slot, 9, "x") && !CALL(chat_to_slot, -1, "x"));
-		CHECK(CALL(set_core_setting, "chat_prefix", "<cup>") && CALL(chat_to_slot_ex, 3, "now", RU_CHAT_IMPORTANT | RU_CHAT_RAW));
+		CHECK(CALL(set_core_setting, "chat_prefix", "<Gold><cup><gold>") && CALL(chat_to_slot_ex, 3, "now", RU_CHAT_IMPORTANT | RU_CHAT_RAW));
 		CHECK(CALL(set_core_setting, "chat_prefix", NULL) && CALL(chat_to_slot_ex, 5, "back", 0));
 		return 0;
 	}`)
-	const important = "3> <cup> >>> now <<<"
+	const important = "3> \x10<cup><gold> >>> now <<<"
 	r.expect("all> [ReadyUp] plain", "all> raw", "3> bare", important, important, important, "5> [ReadyUp] back")
 }
 
@@ -64,7 +64,7 @@ func TestPlayersFillOnlyWhatStructSizeCovers(t *testing.T) {
 		p.struct_size = 28;
 		CHECK(CALL(get_player, 3, &p) && p.struct_size == 28 && p.connected == 1 && p.name[0] == 0x55 && p.userid == blank.userid);
 		p.struct_size = sizeof p;
-		CHECK(CALL(get_player_by_steamid, 76561198000000002, &p) && p.slot == 5 && strlen(p.name) == 127 && p.userid == 12);
+		CHECK(CALL(get_player_by_steamid, 76561198000000002, &p) && p.slot == 5 && strlen(p.name) == 127 && p.userid == 5);
 		CHECK(!CALL(get_player, 0, &p) && !CALL(get_player, -1, &p) && !CALL(get_player_by_steamid, 0, &p) && !CALL(get_player, 3, NULL) && p.slot == 5);
 		SAY("%d %d", CALL(slot_for_steamid, 76561198000000001), CALL(slot_for_steamid, 0));
 		return 0;
@@ -149,6 +149,26 @@ func TestLanguageIsOwnChoiceThenPluginsThenTheServers(t *testing.T) {
 	r.expect("3> [ReadyUp] Your language is sv.", "a: 1 sv fr", "3> [ReadyUp] Your language is de.")
 }
 
+func TestLanguageNames(t *testing.T) {
+	const table = `en=english zh-CN=schinese zh-TW=tchinese fr=french de=german es=spanish es-419=latam it=italian pt-PT=portuguese
+		pt-BR=brazilian pl=polish nl=dutch nb=norwegian ru=russian uk=ukrainian tr=turkish ja=japanese ko=koreana cs=czech sv=swedish
+		da=danish fi=finnish hu=hungarian ro=romanian bg=bulgarian el=greek th=thai vi=vietnamese id=indonesian
+		pt-PT=pt nb=no nb=NN zh-CN=zh zh-CN=Chinese ko=korean zh-TW=ZH_tw =arabic =ar =de-AT =en-US`
+	for pair := range strings.FieldsSeq(table) {
+		code, name, _ := strings.Cut(pair, "=")
+		equal(t, name, languageCode(name), code)
+		equal(t, code, languageCode(code), code)
+	}
+}
+
+func TestColourTokensInTheFilesPrefix(t *testing.T) {
+	r := newRig(t)
+	r.write(hostConfig, `chat_prefix = <Default><White><DarkRed><LightPurple><Green><Olive><Lime><Red><Grey><Yellow><LightYellow>`+
+		`<Silver><BlueGrey><Blue><LightBlue><DarkBlue><Purple><Magenta><LightRed><Gold><Orange>x`)
+	r.loadSettings()
+	equal(t, "prefix", r.chatPrefix(), "\x01\x01\x02\x03\x04\x05\x06\x07\x08\x09\x09\x0a\x0a\x0b\x0b\x0c\x0e\x0e\x0f\x10\x10x ")
+}
+
 type licensed struct{}
 
 func (licensed) License() License { return License{PlayerLine: "Licensed to Cup", Key: "KEY"} }
@@ -164,6 +184,7 @@ func TestProductStateComesFromTheEmbedder(t *testing.T) {
 			int length = CALL(license_player_line, line, sizeof line);
 			SAY("%d '%s' %d %d", length, line, CALL(license_key, NULL, 0), CALL(license_stopped, NULL, 0));
 			SAY("%d %d %d %d", FEATURE("on"), FEATURE("cmdbuf"), FEATURE("events_live"), FEATURE("other"));
+			CHECK(FEATURE("loglistener") == 1 && FEATURE("chat_commands") == 1 && FEATURE("plugins") == 1);
 			return 0;
 		}`
 	start(t, source).expect("a: -1 '' -1 -1", "a: -1 1 0 -1")
@@ -176,6 +197,7 @@ func TestHostWithoutAGameAcceptsRegistrationsAndRefusesTheRest(t *testing.T) {
 	r := start(t, `static int load(void) {
 		ru_player p = {sizeof p};
 		CHECK(!CALL(server_command, "x") && !CALL(chat_to_slot, 3, "x") && !CALL(get_player, 3, &p) && !CALL(center_html_all, "x", 1));
+		CHECK(CALL(feature_state, "loglistener") == -1 && CALL(feature_state, "cmdbuf") == -1);
 		CHECK(CALL(schema_offset, "a", "b") == -1 && !CALL(entity_by_index, 0) && CALL(entity_set_bodygroup_by_name, &p, "g", 0) == RU_BODYGROUP_UNAVAILABLE);
 		return !CALL(register_chat_command, ".hello", say_command, "");
 	}`, func(o *Options) { o.Game = Game{} })

@@ -18,6 +18,14 @@ const (
 	minStatusToken, maxStatusToken = 16, 200
 )
 
+// colourTokens turns the colours that a chat prefix names into the game's control bytes.
+var colourTokens = strings.NewReplacer(
+	"<Default>", "\x01", "<White>", "\x01", "<DarkRed>", "\x02", "<LightPurple>", "\x03", "<Green>", "\x04",
+	"<Olive>", "\x05", "<Lime>", "\x06", "<Red>", "\x07", "<Grey>", "\x08", "<Yellow>", "\x09", "<LightYellow>", "\x09",
+	"<Silver>", "\x0a", "<BlueGrey>", "\x0a", "<Blue>", "\x0b", "<LightBlue>", "\x0b", "<DarkBlue>", "\x0c",
+	"<Purple>", "\x0e", "<Magenta>", "\x0e", "<LightRed>", "\x0f", "<Gold>", "\x10", "<Orange>", "\x10",
+)
+
 // settings is the host's own keys, from the top of readyup.cfg.
 type settings struct {
 	debug, dev bool
@@ -29,12 +37,11 @@ type settings struct {
 
 // loadSettings reads readyup.cfg. A bad value is reported and leaves its default.
 func (h *Host) loadSettings() {
-	path := filepath.Join(h.options.ConfigDir, hostConfig)
+	h.refresh(&h.config)
 	s := settings{language: defaultLanguage, chatPrefix: "[ReadyUp]", slowFrame: 0.008, lateFrame: 0.25}
-	file := h.readConfig(path)
 	read := func(key, want string, set func(string) bool) {
-		if value, ok := file.get("", key); ok && !set(value) {
-			h.log.As(textlog.Warning).Printf("warn: %s: %s = %s is ignored; it must be %s", path, key, value, want)
+		if value, ok := h.config.values[configKey{key: key}]; ok && !set(value) {
+			h.log.As(textlog.Warning).Printf("warn: %s: %s = %s is ignored; it must be %s", h.config.path, key, value, want)
 		}
 	}
 	flag := func(key string, into *bool) {
@@ -61,41 +68,11 @@ func (h *Host) loadSettings() {
 		s.language = cmp.Or(languageCode(v), s.language)
 		return v == "" || languageCode(v) != ""
 	})
-	if prefix, ok := file.get("", "chat_prefix"); ok {
-		s.chatPrefix = prefix
+	if prefix, ok := h.config.values[configKey{key: "chat_prefix"}]; ok {
+		s.chatPrefix = colourTokens.Replace(prefix)
 	}
 	s.debug, s.dev = s.debug || h.options.Debug, s.dev || h.options.Dev
 	h.settings.Store(&s)
-}
-
-// readConfig treats a file that it cannot read as empty, and says so once.
-func (h *Host) readConfig(path string) config {
-	text, err := readText(path)
-	if err == nil {
-		delete(h.unreadable, path)
-	} else if !h.unreadable[path] {
-		h.unreadable[path] = true
-		h.log.As(textlog.Warning).Printf("warn: config ignored: %v", err)
-	}
-	return config(text)
-}
-
-func (h api) ConfigGet(self *Plugin, key string) (string, bool) {
-	key = strings.TrimSpace(key)
-	if key == "" {
-		return "", false
-	}
-	own := h.readConfig(filepath.Join(h.options.PluginConfigDir, self.name+".cfg"))
-	for _, section := range []string{"", self.name} {
-		if value, ok := own.get(section, key); ok {
-			return value, true
-		}
-	}
-	shared := h.readConfig(filepath.Join(h.options.ConfigDir, hostConfig))
-	if value, ok := shared.get(self.name, key); ok || lower(key) != "ruleset" {
-		return value, ok
-	}
-	return shared.get("", key)
 }
 
 func (h api) ConfigDir(*Plugin) string  { return h.options.ConfigDir }
@@ -131,7 +108,7 @@ func (h api) SetCoreSetting(_ *Plugin, key, value string) bool {
 	defer h.mu.Unlock()
 	switch {
 	case key == "chat_prefix" && len(value) <= maxChatPrefix:
-		h.prefixOverride = value
+		h.prefixOverride = colourTokens.Replace(value)
 	case key == "status_http_token" && (value == "" || isStatusToken(value)):
 		h.statusToken = value
 	default:

@@ -82,6 +82,11 @@ func (g *game) command(line string) {
 		g.Broadcast("Console: " + value)
 	case (name == "map" || name == "changelevel") && value != "":
 		g.startMap(value)
+	case name == "host_workshop_map" && value != "":
+		g.startMap("workshop/" + value)
+	case name == "mp_warmup_end", name == "mp_restartgame" && value != "" && value != "0":
+		g.logLine(matchStartLine)
+	case name == "exec": // The game's own configs are not here.
 	case name == "kickid":
 		g.kick(rest)
 	case isCvar && rest == "":
@@ -140,7 +145,7 @@ func (g *game) printAs(tone textlog.Tone, line string) {
 
 func (g *game) kick(arguments string) {
 	id, reason := cutWord(arguments)
-	i := slices.IndexFunc(g.players, func(p ru.Player) bool { return strconv.Itoa(p.UserID) == id })
+	i := slices.IndexFunc(g.players, func(p ru.Player) bool { return strconv.Itoa(p.Slot) == id })
 	if i < 0 {
 		g.printAs(textlog.Mistake, "kickid: no player has userid "+id)
 		return

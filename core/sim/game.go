@@ -18,12 +18,11 @@ const maxSlots = 64
 // panels, rounds and console.
 type game struct {
 	*Server
-	players    []ru.Player // by slot
-	lastUserID int
-	admins     sync.Map       // steam ids; plugins ask from any thread
-	panels     map[int]string // what each slot shows
-	time       float64        // stands still while paused
-	round      int32
+	players []ru.Player    // by slot
+	admins  sync.Map       // steam ids; plugins ask from any thread
+	panels  map[int]string // what each slot shows
+	time    float64        // stands still while paused
+	round   int32
 	console
 }
 
@@ -114,10 +113,11 @@ func (g *game) connect(slot int, steamID uint64, name string) error {
 	if steamID != 0 && slices.ContainsFunc(g.players, func(p ru.Player) bool { return p.SteamID == steamID }) {
 		return fmt.Errorf("%d is connected already: give each player an id of their own", steamID)
 	}
-	g.lastUserID++
-	p := ru.Player{Slot: slot, SteamID: steamID, UserID: g.lastUserID, Name: name, Bot: steamID == 0}
+	p := ru.Player{Slot: slot, SteamID: steamID, Name: name, Bot: steamID == 0}
 	g.players = slices.Insert(g.players, i, p)
-	g.announce("player_connect", playerEvent(ruapi.EventPlayerConnect, p))
+	e := playerEvent(ruapi.EventPlayerConnect, p)
+	g.ru.GameEvent("player_connect", playerFields(e))
+	g.announce("player_connect_full", e)
 	return nil
 }
 
@@ -142,11 +142,26 @@ func playerEvent(kind ruapi.EventType, p ru.Player) ruapi.Event {
 
 // announce raises a player's raw event, and queues the lifecycle event that follows from it.
 func (g *game) announce(name string, e ruapi.Event) {
-	g.ru.GameEvent(name, ru.Fields{
+	g.ru.GameEvent(name, playerFields(e))
+	g.ru.Event(e)
+}
+
+func playerFields(e ruapi.Event) ru.Fields {
+	return ru.Fields{
 		"userid": fmt.Sprint(e.Slot), "xuid": fmt.Sprint(e.Steamid64), "name": e.Name,
 		"team": fmt.Sprint(int(e.Team)), "oldteam": fmt.Sprint(int(e.OldTeam)),
-	})
-	g.ru.Event(e)
+	}
+}
+
+const matchStartLine = `World triggered "Match_Start"`
+
+// logLine adds a line to the game's log, from which the real core learns that a match starts.
+func (g *game) logLine(line string) {
+	g.ru.LogLine(line)
+	if strings.HasPrefix(line, matchStartLine) {
+		g.round = 0
+		g.ru.Event(ru.NewEvent(ruapi.EventMatchStart))
+	}
 }
 
 func (g *game) startMap(name string) {
@@ -185,6 +200,12 @@ func (g *game) raise(name string, fields ru.Fields) {
 		e = ru.NewEvent(ruapi.EventRoundEnd)
 		e.Round, e.Winner, e.Reason = number("round", g.round), ruapi.Team(number("winner", 0)), number("reason", 0)
 		e.TeamCTScore, e.TeamTScore = number("team_ct_score", -1), number("team_t_score", -1)
+	case "player_connect_full":
+		p, err := g.player(fields["userid"])
+		if err != nil {
+			return
+		}
+		e = playerEvent(ruapi.EventPlayerConnect, *p)
 	case "player_team":
 		p, err := g.player(fields["userid"])
 		if err != nil {

@@ -30,6 +30,12 @@ import (
 // framesPerLiveTick gives a live sco host about the 10 ticks a second of the real game.
 const framesPerLiveTick = 6
 
+// readyUpPublicForms is what Ready Up itself opens to players who are no admins.
+var readyUpPublicForms = []string{
+	"dm", "dm help", "dm top", "dm status", "dm hud", "help dm",
+	"deathmatch", "deathmatch help", "deathmatch top", "deathmatch status", "deathmatch hud", "help deathmatch",
+}
+
 // Options configures a [Server].
 type Options struct {
 	// Path is a folder of plugins, or one plugin: a Ready Up library or a sco folder.
@@ -70,7 +76,7 @@ type Server struct {
 	ru       *ru.Host
 	sco      *sco.Host
 	settings *settings.Service
-	packs    *content.Index
+	packs    *content.Service
 	game     *game
 
 	scratch *scratch.Temp // stands in for an empty Path
@@ -149,6 +155,9 @@ func (s *Server) locate() (err error) {
 func (s *Server) startRU() (err error) {
 	o := s.options.RU
 	o.DataDir, o.Log, o.Game, o.OnEvent = s.options.DataDir, s.output, s.game.parts(), s.hearing(o.OnEvent)
+	if o.PublicForms == nil {
+		o.PublicForms = readyUpPublicForms
+	}
 	o.PassOver = s.options.StandIn.Takes
 	if !s.options.Live {
 		o.Clock = s.clock.now
@@ -180,8 +189,8 @@ func (s *Server) startSco() error {
 		store := storage.New(s.options.DataDir, storage.Options{})
 		extensions, keeper = append(extensions, store), store
 	}
-	s.settings, s.packs = settings.New(keeper), new(content.Index)
-	o.Extensions = append(append(extensions, s.settings), o.Extensions...)
+	s.settings, s.packs = settings.New(keeper), new(content.Service)
+	o.Extensions = append(append(extensions, s.settings, s.packs), o.Extensions...)
 	o.Scripts, o.Packs = lua.New(lua.Options{}), s.packs
 	host, err := sco.Start(o)
 	if err == nil { // else a host that was stopped for a restart stays, and refuses all

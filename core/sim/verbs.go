@@ -41,7 +41,7 @@ func verbs() []verb {
 		{"/say", "SLOT TEXT...", "chat as a player", withPlayer(func(g *game, p *ru.Player, args []string) error { g.say(*p, args[0]); return nil })},
 		{"/client", "SLOT LINE...", "type in a player's own console", withPlayer((*game).client)},
 		{"/event", "NAME [KEY=VALUE...]", "raise a raw game event; a player is named by slot", (*Server).event},
-		{"/logline", "TEXT...", "add a line to the game's log", func(s *Server, args []string) error { s.ru.LogLine(args[0]); return nil }},
+		{"/logline", "TEXT...", "add a line to the game's log", func(s *Server, args []string) error { s.game.logLine(args[0]); return nil }},
 		{"/cvar", "NAME VALUE...", "create or set a console variable", (*Server).cvar},
 		{"/invoke", "COMMAND [ARG...]", "run a sco command, and print its result and reply", func(s *Server, args []string) error { return s.invoke(args[0], args[1]) }},
 		{"/set", "PLUGIN.SETTING VALUE...", "change a sco plugin's setting", (*Server).changeSetting},

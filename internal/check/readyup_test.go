@@ -104,7 +104,7 @@ func TestWellMadePluginsPass(t *testing.T) {
 			static void unload(void) { stop = 1; join(worker); }`,
 		"a farewell that a shutdown refuses": harmless + `static void unload(void) { CALL(chat_all, "bye", 0); }`,
 		"a command that kicks and quits": `
-			COMMAND(end) { CALL(server_command, "kickid 1; kickid 2; quit"); }
+			COMMAND(end) { CALL(server_command, "kickid 0; kickid 1; quit"); }
 			static int load(void) { return !CALL(register_chat_command, ".end", end, 0); }`,
 	} {
 		t.Run(name, func(t *testing.T) {
