@@ -136,7 +136,7 @@ func (g *generator) pointersForm(m, elem *member, n, array, values string) *form
 	}
 	read = call(read, m.address(), n, block("func(item cabi.Address) "+results, "return "+elem.form.read))
 	encoded := strings.ReplaceAll(elem.form.write, "%[1]s", item)
-	if !elem.form.follows {
+	if !elem.form.follows && !elem.form.client {
 		encoded = "cabi.Address(item)"
 	}
 	write := call(array, "%[2]s", values, block("func(item "+goType+") cabi.Address", "return "+encoded))

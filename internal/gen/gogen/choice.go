@@ -9,6 +9,7 @@ import (
 	"abikit/internal/contract"
 	"abikit/internal/lists"
 	"abikit/internal/spec"
+	"abikit/internal/spec/cname"
 )
 
 // Nothing in a call says which of its choices an untyped pointer leads to. So a caller
@@ -38,7 +39,7 @@ func (g *generator) choiceForm(m *member) *form {
 		return g.rawForm(m, "it is kept past the call, or Go has no form for one of its choices")
 	}
 	subject := m.call.Subject + "." + m.Name
-	name := g.helper(exported(trimPrefix(strings.ReplaceAll(subject, ".", "_"), g.api.Prefix)), m.call.Item, func(name string) string {
+	name := g.helper(exported(cname.TrimPrefix(strings.ReplaceAll(subject, ".", "_"), g.api.Prefix)), m.call.Item, func(name string) string {
 		decls := body{comment(name+" is "+subject+". Use the methods for the type that it points to.") +
 			block("type "+name+" struct", "at   cabi.Address", "link *cabi.Link")}
 		method := "func (c " + name + ") "

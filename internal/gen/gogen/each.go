@@ -6,11 +6,12 @@ import (
 
 	"abikit/internal/contract"
 	"abikit/internal/lists"
+	"abikit/internal/spec/cname"
 )
 
 // lister returns the method that ranges over what f gives for each index, unless that is
 // more than one value, or Go cannot see where the list ends.
-func (f *function) lister(receiver string, siblings []*function, names scope) body {
+func (f *function) lister(receiver string, siblings []*function, names cname.Scope) body {
 	c, index := f.caller(), f.params[f.Lists.Index]
 	values := c.values()
 	if len(values) != 1 || index.hidden || f.picks()[0] != f {
@@ -34,9 +35,9 @@ func (f *function) lister(receiver string, siblings []*function, names scope) bo
 	case f.Result.Shape == contract.Text && goType == "string", strings.HasPrefix(goType, "[]"), f.Result.Shape == contract.Function:
 		return nil
 	}
-	name := names.claim("Each" + exported(trimPrefix(f.goName, "Get")))
+	name := names.Claim("Each" + exported(cname.TrimPrefix(f.goName, "Get")))
 	if f.goName == "Get" {
-		name = names.claim("Each")
+		name = names.Claim("Each")
 	}
 	return body{comment(name+" yields what "+f.goName+" gives for each index "+ends+". An error ends the list.") +
 		block(signature("func ("+receiver+") "+name, params, []variable{{"", "iter.Seq2[" + values[0].goType + ", error]"}}), "return "+code)}

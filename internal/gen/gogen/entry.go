@@ -9,13 +9,14 @@ import (
 	"abikit/internal/contract"
 	"abikit/internal/lists"
 	"abikit/internal/spec"
+	"abikit/internal/spec/cname"
 )
 
 var entryNames = map[spec.EntryRole]string{spec.InfoEntry: "Info", spec.LoadEntry: "Load", spec.UnloadEntry: "Unload"}
 
 // exportsOf returns those that Go can express, in order.
 func (g *generator) exportsOf(api *contract.API) (all []*function) {
-	names, nameMethod := newScope("Info", "Load", "Unload"), g.methodNamer()
+	names, nameMethod := cname.NewScope("Info", "Load", "Unload"), g.methodNamer()
 	names["Entry"] = api.Entry != nil
 	for _, c := range api.Exports {
 		f := g.function(c)
@@ -24,9 +25,9 @@ func (g *generator) exportsOf(api *contract.API) (all []*function) {
 		}
 		f.goName = entryNames[c.Entry]
 		if f.goName == "" {
-			f.goName = names.claim(exported(trimPrefix(c.Name, api.Prefix)))
+			f.goName = names.Claim(exported(cname.TrimPrefix(c.Name, api.Prefix)))
 		}
-		f.field = names.claim(f.goName + "Func")
+		f.field = names.Claim(f.goName + "Func")
 		if g.reach(c) == byHandle {
 			f.goName = nameMethod(f)
 		}

@@ -8,6 +8,7 @@ import (
 
 	"abikit/internal/contract"
 	"abikit/internal/spec"
+	"abikit/internal/spec/cname"
 )
 
 const (
@@ -79,9 +80,9 @@ func (g *generator) exportedFunc(e *function, library string) string {
 	if e.Table != nil {
 		args[0] = call("cshared.Slot", "load.Entries.Entry", offsetOf(e.Slot))
 	}
-	names := newScope("load", "word", library)
+	names := cname.NewScope("load", "word", library)
 	for _, p := range e.params {
-		name := names.claim(p.goName)
+		name := names.Claim(p.goName)
 		word := rawWord(p.Type, name)
 		if p.Value == e.This && g.reach(e.Call) == byTable { // the table that Go serves stands in for the variable
 			word = "cabi.Word(load.Entries.Entry)"

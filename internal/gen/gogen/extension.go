@@ -94,7 +94,7 @@ func (g *generator) lookupFunc(r *contract.Record, where string, params []variab
 
 func (g *generator) lookupByCall(r *contract.Record, f *function) string {
 	c, id := f.caller(), variable{f.params[f.Result.ID.Index].goName, "string"}
-	on := variable{name: f.locals.claim("on")}
+	on := variable{name: f.locals.Claim("on")}
 	switch {
 	case g.reach(f.Call) == byHandle:
 		on.goType = "*" + g.nameOf(g.handleOf(f.This.Type).decl)

@@ -13,6 +13,7 @@ import (
 	"abikit/internal/gen/prose"
 	"abikit/internal/lists"
 	"abikit/internal/spec"
+	"abikit/internal/spec/cname"
 )
 
 // The roles that a Go signature shows.
@@ -30,7 +31,7 @@ type function struct {
 	goName string
 	field  string // of an export, in the struct of entry points
 
-	locals      scope
+	locals      cname.Scope
 	params      []*param
 	self        *param // the handle that a host's table checks, and its client supplies
 	ownContext  *param // of a callback
@@ -53,11 +54,11 @@ func (g *generator) function(c *contract.Call) *function {
 	if c == nil || g.whyNoCall(c) != "" {
 		return nil
 	}
-	f := &function{generator: g, Call: c, goEnding: c.Ending, locals: scope{"object": g.hasObject(c)}}
+	f := &function{generator: g, Call: c, goEnding: c.Ending, locals: cname.Scope{"object": g.hasObject(c)}}
 	all := make(group, len(c.Args))
 	for i, v := range c.Args {
 		all[i] = &member{
-			Value: v, goName: f.locals.claim(g.local(cmp.Or(v.Name, "arg"+strconv.Itoa(i)))), word: "frame[" + strconv.Itoa(i) + "]",
+			Value: v, goName: f.locals.Claim(g.local(cmp.Or(v.Name, "arg"+strconv.Itoa(i)))), word: "frame[" + strconv.Itoa(i) + "]",
 			calleeTrusts: c.Kind != contract.HostFunction, call: c,
 		}
 		f.params = append(f.params, &param{member: all[i], goRole: input})
@@ -126,7 +127,7 @@ func (f *function) handBack(m *member) {
 }
 
 // variable returns a new name for something that goes with p, such as the room for it.
-func (f *function) variable(p *param, suffix string) string { return f.locals.claim(p.goName + suffix) }
+func (f *function) variable(p *param, suffix string) string { return f.locals.Claim(p.goName + suffix) }
 
 // with returns the visible parameters that play one of the roles.
 func (f *function) with(roles ...contract.Role) []*param {

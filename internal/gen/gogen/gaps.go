@@ -35,8 +35,12 @@ func (g *generator) noteRaw(owner string, m *member) {
 
 // noteGaps reports what Go makes less of than f's contract says.
 func (f *function) noteGaps() {
-	if f.Has(contract.LiveObject) && f.reach(f.Call) == unreached {
+	switch r := f.reach(f.Call); {
+	case !f.Has(contract.LiveObject):
+	case r == unreached:
 		f.gap(f.This.Pos, f.Subject+"."+f.This.Name, "is not checked", "no one table of the host's creates it")
+	case r == byArgument && f.owners[f.This.Type.Object().Info()].Go.Host != f.api.Go.Host:
+		f.gap(f.This.Pos, f.Subject+"."+f.This.Name, "is not checked", "another host package implements it")
 	}
 	for _, p := range f.params {
 		if p.Zeroed && f.zero(p) == nil {

@@ -10,6 +10,7 @@ import (
 	"abikit/internal/gen/prose"
 	"abikit/internal/lists"
 	"abikit/internal/spec"
+	"abikit/internal/spec/cname"
 )
 
 // forCalling gives f the forms of the side that calls it, and returns f.
@@ -244,7 +245,7 @@ func (g *generator) plainMethod(c *contract.Call) string {
 }
 
 // clientMethods returns the methods of receiver that call functions, and those that go with them.
-func (g *generator) clientMethods(receiver string, functions []*function, names scope) (decls body) {
+func (g *generator) clientMethods(receiver string, functions []*function, names cname.Scope) (decls body) {
 	for _, f := range functions {
 		f.forCalling()
 	}
@@ -252,7 +253,7 @@ func (g *generator) clientMethods(receiver string, functions []*function, names 
 		f.noteGaps()
 		decls.add(f.methods(receiver)...)
 		if f.isOptional() && f.Table != nil {
-			name := names.claim("Has" + f.goName)
+			name := names.Claim("Has" + f.goName)
 			decls.add(comment(name+" reports whether "+f.Subject+", which is optional, can be called.") +
 				block("func ("+receiver+") "+name+"() bool", "return c.table.Func("+offsetOf(f.Slot)+") != 0"))
 		}
@@ -315,8 +316,8 @@ func (g *generator) handleClients(home *contract.Record, functions []*function) 
 	return decls
 }
 
-func takenBy(functions []*function) scope {
-	names := newScope()
+func takenBy(functions []*function) cname.Scope {
+	names := cname.NewScope()
 	for _, f := range functions {
 		names[f.goName], names[f.field] = true, true
 	}
@@ -330,14 +331,13 @@ func objectMethod(client, object string) string {
 
 // methodNamer returns a function that names the methods of a home's handles, each in a scope of its own.
 func (g *generator) methodNamer() func(*function) string {
-	scopes := map[*contract.Object]scope{}
+	scopes := map[*contract.Object]cname.Scope{}
 	return func(f *function) string {
 		o := f.This.Object
 		if scopes[o] == nil {
-			scopes[o] = newScope("Object")
+			scopes[o] = cname.NewScope("Object")
 		}
 		h := g.handleOf(o.Type)
-		name := trimPrefix(trimPrefix(f.Name, h.api.Prefix), trimPrefix(strings.TrimSuffix(o.Name, "_t"), h.api.Prefix))
-		return scopes[o].claim(exported(name))
+		return scopes[o].Claim(exported(cname.TrimPrefix(stem(h.api, f.Name), g.stems[h.decl.Info()])))
 	}
 }

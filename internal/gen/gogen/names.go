@@ -7,7 +7,6 @@ import (
 	"regexp"
 	"slices"
 	"strings"
-	"unicode"
 
 	"abikit/internal/contract"
 	"abikit/internal/lists"
@@ -15,35 +14,16 @@ import (
 	"abikit/internal/spec/cname"
 )
 
-// scope hands out identifiers, each once.
-type scope map[string]bool
-
-func (s scope) claim(name string) string {
-	for s[name] {
-		name += "_"
-	}
-	s[name] = true
-	return name
-}
-
-func newScope(taken ...string) scope {
-	s := scope{}
-	for _, name := range taken {
-		s[name] = true
-	}
-	return s
-}
-
 // names remembers the package-level identifiers.
 type names struct {
 	owners     map[*spec.Item]*contract.API // of the declarations that have Go bindings
 	stems      map[*spec.Item]string        // their Go names, before any clash
 	locals     map[string]string            // parameters, by their C names
-	packages   map[string]scope
+	packages   map[string]cname.Scope
 	declared   map[nameKey]bool // the names of declarations, without their items
 	given      map[nameKey]string
 	qualifiers map[string]string // the name under which each plugin package is imported
-	imported   scope             // those names, and the runtime packages'
+	imported   cname.Scope       // those names, and the runtime packages'
 }
 
 type nameKey struct {
@@ -55,10 +35,10 @@ type nameKey struct {
 func (g *generator) declareNames() {
 	g.names = names{
 		owners: map[*spec.Item]*contract.API{}, stems: map[*spec.Item]string{}, locals: map[string]string{},
-		packages: map[string]scope{}, declared: map[nameKey]bool{}, given: map[nameKey]string{}, qualifiers: map[string]string{}, imported: scope{},
+		packages: map[string]cname.Scope{}, declared: map[nameKey]bool{}, given: map[nameKey]string{}, qualifiers: map[string]string{}, imported: cname.Scope{},
 	}
 	for _, p := range slices.Concat(runtimePackages...) {
-		g.imported.claim(path.Base(p))
+		g.imported.Claim(path.Base(p))
 	}
 	for _, api := range g.set.APIs {
 		dir := api.Go.Plugin
@@ -70,24 +50,64 @@ func (g *generator) declareNames() {
 			if ownVariables[name] || otherVariables[name] || types.Universe.Lookup(name) != nil {
 				name += "pkg" // a variable would hide it
 			}
-			g.qualifiers[dir] = g.imported.claim(name)
+			g.qualifiers[dir] = g.imported.Claim(name)
 		}
-		claim := func(item *spec.Item) {
-			if item.Name != "" {
-				g.owners[item], g.stems[item] = api, exported(trimPrefix(item.Name, api.Prefix))
-				g.declared[nameKey{dir, g.derived(item, "%s"), nil}] = true
-			}
+		g.declareTypes(api)
+	}
+	for _, api := range g.set.APIs {
+		if api.Go.Plugin != "" {
+			g.declareConstants(api)
 		}
-		for _, d := range api.Decls {
-			switch d := d.(type) {
-			case *spec.Enum:
-				claim(d.Info())
-				for _, v := range d.Values {
-					claim(v.Info())
-				}
-			case *spec.Struct, *spec.Const, *spec.Alias:
-				claim(d.Info())
+	}
+}
+
+func (g *generator) declare(api *contract.API, item *spec.Item, stem string) {
+	if item.Name != "" {
+		g.owners[item], g.stems[item] = api, stem
+		g.declared[nameKey{api.Go.Plugin, g.derived(item, "%s"), nil}] = true
+	}
+}
+
+// stem returns the Go name for a C name of api.
+func stem(api *contract.API, name string) string {
+	return exported(cname.TrimPrefix(strings.TrimLeft(name, "_"), api.Prefix))
+}
+
+// declareTypes comes first, since many names are derived from a type's.
+func (g *generator) declareTypes(api *contract.API) {
+	for _, d := range api.Decls {
+		item := d.Info()
+		name := item.Name
+		if slices.ContainsFunc(api.Objects, func(o *contract.Object) bool { return o.Type.Object() == d }) {
+			name = strings.TrimSuffix(name, "_t")
+		}
+		switch d := d.(type) {
+		case *spec.Alias:
+			if s := d.Type.Struct(); s != nil && s.Name != "" { // Go has only the struct
+				g.owners[item], g.stems[item] = api, stem(api, s.Name)
+			} else {
+				g.declare(api, item, stem(api, name))
 			}
+		case *spec.Enum, *spec.Struct:
+			g.declare(api, item, stem(api, name))
+		}
+	}
+}
+
+// declareConstants adds ID to the name of an extension's id, if the extension itself has taken that.
+func (g *generator) declareConstants(api *contract.API) {
+	for _, d := range api.Decls {
+		switch d := d.(type) {
+		case *spec.Enum:
+			for _, v := range d.Values {
+				g.declare(api, v.Info(), stem(api, v.Name))
+			}
+		case *spec.Const:
+			name := stem(api, d.Name)
+			if slices.ContainsFunc(api.Records, func(r *contract.Record) bool { return slices.Contains(r.IDs, d) && g.stems[r.Info()] == name }) {
+				name += "ID"
+			}
+			g.declare(api, d.Info(), name)
 		}
 	}
 }
@@ -98,9 +118,9 @@ func (n *names) in(dir, name string, item *spec.Item) string {
 	key := nameKey{dir, name, item}
 	if n.given[key] == "" {
 		if n.packages[dir] == nil {
-			n.packages[dir] = scope{}
+			n.packages[dir] = cname.Scope{}
 		}
-		n.given[key] = n.packages[dir].claim(name)
+		n.given[key] = n.packages[dir].Claim(name)
 	}
 	return n.given[key]
 }
@@ -156,59 +176,20 @@ func (g *generator) refIn(api *contract.API, pattern string) string {
 // named reports whether d, which may be nil, has a name in Go.
 func (g *generator) named(d declared) bool { return d != nil && g.owners[d.Info()] != nil }
 
-func trimPrefix(name, prefix string) string {
-	if rest, constant := strings.CutPrefix(name, "k"); constant && rest != "" && unicode.IsUpper(rune(rest[0])) {
-		name = rest // as in kDemoReady
-	}
-	if len(name) <= len(prefix) || !strings.EqualFold(name[:len(prefix)], prefix) {
-		return name
-	}
-	// The prefix must be a word of its own: "ru" is not one of "rules" or "RULES".
-	if len(firstWord(name)) > len(prefix) {
-		return name
-	}
-	if rest := strings.TrimLeft(name[len(prefix):], "_"); token.IsIdentifier(rest) || token.IsKeyword(rest) {
-		return rest
-	}
-	return name
-}
+var initialisms = cname.NewScope(strings.Fields("ABI API CPU CT HE HTML HTTP HUD ID IO IP JSON OK PK RTTI SQL UI URI URL UTF8 UUID XML")...)
 
-var initialisms = newScope(strings.Fields("ABI API CPU CT HE HTML HTTP HUD ID IO IP JSON OK PK RTTI SQL UI URI URL UTF8 UUID XML")...)
-
-func firstWord(name string) string { return append(cname.Words(name), "")[0] }
-
-// exported turns a C name into an exported Go one. A name in camel case keeps its capitals.
-func exported(name string) string {
-	out := ""
-	camel := !strings.Contains(name, "_") && strings.ContainsFunc(name, unicode.IsLower)
-	for _, word := range cname.Words(name) {
-		upper := strings.ToUpper(word)
-		if isDigit(word[0]) && out != "" && isDigit(out[len(out)-1]) {
-			out += "_"
-		}
-		if initialisms[upper] {
-			out += upper
-		} else if camel {
-			out += upper[:1] + word[1:]
-		} else {
-			out += upper[:1] + strings.ToLower(word[1:])
-		}
-	}
-	if out == "" || isDigit(out[0]) {
-		return "X" + out
-	}
-	return out
-}
+// exported turns a C name into an exported Go one.
+func exported(name string) string { return cname.Pascal(name, initialisms) }
 
 func isDigit(b byte) bool { return '0' <= b && b <= '9' }
 
 var (
 	// ownVariables are the variables that generated functions declare beside C's parameters.
-	ownVariables = newScope(strings.Fields("c f entries err forCallback found frame given host impl item kept length link list made malformed member " +
+	ownVariables = cname.NewScope(strings.Fields("c f entries err forCallback found frame given host impl item kept length link list made malformed member " +
 		"ok onFault result resultAt scratch this untilNextCall word")...)
 
 	// otherVariables are those of generated functions that take no C parameters.
-	otherVariables = newScope(strings.Fields("api arena at callback cb config create how info l library load lookup object opened p path plugin self size table v version")...)
+	otherVariables = cname.NewScope(strings.Fields("api arena at callback cb config create how info l library load lookup object opened p path plugin self size table v version")...)
 )
 
 // local turns a C parameter's name into a Go one that hides nothing a generated
@@ -217,7 +198,7 @@ func (g *generator) local(cName string) string {
 	if g.locals[cName] != "" {
 		return g.locals[cName]
 	}
-	first := exported(firstWord(cName))
+	first := exported(cname.First(cName))
 	name := strings.ToLower(first) + exported(cName)[len(first):]
 	switch {
 	case name == "type":

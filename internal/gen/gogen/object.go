@@ -172,6 +172,7 @@ func (g *generator) findsClients(v *contract.Value) bool {
 func (g *generator) readsWithLink(r *contract.Record) bool {
 	takes, known := g.linked[r]
 	if !known {
+		g.linked[r] = false // a pointer that leads back here is not followed
 		takes = slices.ContainsFunc(r.Flat(), func(v *contract.Value) bool { return !v.Loops && g.findsClients(v) })
 		g.linked[r] = takes
 	}

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"slices"
 	"testing"
 
 	"abikit/internal/spec"
@@ -48,5 +49,24 @@ func TestObjects(t *testing.T) {
 	m.goTool("test", "-c", "-o", program)
 	if out, err := testkit.Command(program).CombinedOutput(); err != nil {
 		t.Errorf("%v\n%s", err, out)
+	}
+}
+
+func TestOddObjectsCompileAndAreListed(t *testing.T) {
+	m := newModule(t)
+	var got []string
+	for _, gap := range m.generate(spectest.Load(t, "testdata/odd_objects.yaml")).Gaps {
+		got = append(got, gap.Subject+" "+gap.Effect)
+	}
+	m.goTool("vet", "./...")
+	slices.Sort(got)
+	want := []string{
+		"addon_plain.meet.host is not checked",
+		"homeless_begin.result is a raw address", "homeless_end.state is a raw address", "homeless_go.state is a raw address",
+		"homeless_host.ask.given is not checked", "named_entry cannot be exported, so a Go plugin cannot be a library",
+		"selfish_api.db_of.result is a raw address", "selfish_row_fn.query is a raw address",
+	}
+	if !slices.Equal(slices.Compact(got), want) {
+		t.Errorf("the gaps are %q", got)
 	}
 }

@@ -9,6 +9,7 @@ import (
 	"abikit/internal/contract"
 	"abikit/internal/lists"
 	"abikit/internal/spec"
+	"abikit/internal/spec/cname"
 )
 
 // record is a struct's fields as Go sees them, with those of a tagged union as its own.
@@ -22,13 +23,13 @@ type record struct {
 
 func (g *generator) record(of *contract.Record) *record {
 	r := &record{generator: g, Record: of}
-	names := newScope("Write", "Encode", "EncodeAt")
+	names := cname.NewScope("Write", "Encode", "EncodeAt")
 	if of.Header != nil {
-		names.claim(commonPart)
+		names.Claim(commonPart)
 	}
 	for _, v := range of.Flat() {
 		m := fieldMember(v, "p")
-		m.goName = names.claim(exported(v.Name))
+		m.goName = names.Claim(exported(v.Name))
 		m.source = "v." + m.goName
 		r.fields = append(r.fields, m)
 	}
@@ -205,7 +206,7 @@ func (r *record) eachField(done string, selector func(tag *member) string, state
 	for _, l := range r.Layouts {
 		covered = append(covered, l.MinSize)
 	}
-	counted := scope{}
+	counted := cname.Scope{}
 	for _, v := range r.Members {
 		var code body
 		parts := []*contract.Value{v}
@@ -233,7 +234,7 @@ func cover(sizes []int, fields []*contract.Value) (rose bool) {
 	return rose
 }
 
-func (r *record) eachArm(union *contract.Value, tag string, counted scope, statementsFor func(*member) body) body {
+func (r *record) eachArm(union *contract.Value, tag string, counted cname.Scope, statementsFor func(*member) body) body {
 	var cases body
 	for _, arm := range union.Arms {
 		if r.fields.of(arm).hidden || len(arm.Field.When) == 0 {
@@ -251,12 +252,12 @@ func (r *record) eachArm(union *contract.Value, tag string, counted scope, state
 }
 
 // withCounts returns a field's statements, after reading the counts that they are the first to use.
-func (r *record) withCounts(v *contract.Value, counted scope, statementsFor func(*member) body) (b body) {
+func (r *record) withCounts(v *contract.Value, counted cname.Scope, statementsFor func(*member) body) (b body) {
 	m := r.fields.of(v)
 	code := statementsFor(m)
 	for _, counter := range m.counters() {
 		if !counted[counter.countVar] && code.mentions(counter.countVar) {
-			b.addf("%s := int(%s)", counted.claim(counter.countVar), counter.raw())
+			b.addf("%s := int(%s)", counted.Claim(counter.countVar), counter.raw())
 		}
 	}
 	return append(b, code...)

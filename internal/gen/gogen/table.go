@@ -10,13 +10,14 @@ import (
 	"abikit/internal/gen/prose"
 	"abikit/internal/lists"
 	"abikit/internal/spec"
+	"abikit/internal/spec/cname"
 )
 
 // table is a struct of functions.
 type table struct {
 	*contract.Record
 	name      string
-	methods   scope // of its client
+	methods   cname.Scope // of its client
 	functions []*function
 	data      group // every other member, and the functions that Go cannot express
 	formless  group // the members that Go leaves out
@@ -32,7 +33,7 @@ func (g *generator) table(r *contract.Record) *table {
 	if !g.isTable(r) {
 		return nil
 	}
-	methods, params, nameMethod := newScope("Link"), newScope("p", "size", "object"), g.methodNamer()
+	methods, params, nameMethod := cname.NewScope("Link"), cname.NewScope("p", "size", "object"), g.methodNamer()
 	methods["Object"] = g.isObject(r)
 	t := &table{Record: r, name: g.derived(r, "%s"), methods: methods}
 	var data group
@@ -41,11 +42,11 @@ func (g *generator) table(r *contract.Record) *table {
 			if t.functions = append(t.functions, f); g.reach(f.Call) == byHandle {
 				f.goName = nameMethod(f)
 			} else {
-				f.goName = methods.claim(exported(v.Name))
+				f.goName = methods.Claim(exported(v.Name))
 			}
 		} else if v.Role != contract.Reserved {
 			m := fieldMember(v, "p")
-			m.goName, m.source = methods.claim(exported(v.Name)), params.claim(g.local(cmp.Or(v.Name, "field")))
+			m.goName, m.source = methods.Claim(exported(v.Name)), params.Claim(g.local(cmp.Or(v.Name, "field")))
 			data = append(data, m)
 		}
 	}
@@ -115,11 +116,11 @@ func (g *generator) client(t *table) body {
 		decls.add(objectMethod(t.name, "c.table.Object"))
 	}
 	if takesSelf(t.Record) {
-		taken := scope{}
+		taken := cname.Scope{}
 		for _, f := range t.Fields {
 			taken[exported(f.Name)] = true
 		}
-		decls.add(comment("Self returns the handle that calls pass.") + block(method+taken.claim("Self")+"() "+g.plainType(t.Handle), "return c.self"))
+		decls.add(comment("Self returns the handle that calls pass.") + block(method+taken.Claim("Self")+"() "+g.plainType(t.Handle), "return c.self"))
 	}
 	for _, m := range t.formless {
 		g.gap(m.Pos, t.Name+"."+m.Name, isLeftOut, "Go has no form for it")

@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"abikit/internal/spec"
+	"abikit/internal/spec/cname"
 )
 
 // types returns the Go forms of the current API's constants and data types.
@@ -86,7 +87,7 @@ func (g *generator) enum(e *spec.Enum) (decls body) {
 		values.add(g.intro(v.Info()) + value + typed + " = " + integer(v.Value))
 		if v.Role == spec.UsableValue && !seen[v.Value] {
 			seen[v.Value] = true
-			cases.addf("case %s:\nreturn %q", value, trimPrefix(v.Name, g.api.Prefix))
+			cases.addf("case %s:\nreturn %q", value, cname.TrimPrefix(v.Name, g.api.Prefix))
 		}
 	}
 	if len(values) > 0 {

@@ -24,7 +24,7 @@ func (features) ScheduleWork([]byte) lv2.WorkerStatus { return lv2.WorkerErrNoSp
 func main() {
 	host, f := must(lv2host.NewHost(bind.Config[struct{}]{})), features{}
 	library := must(lv2host.Open(host, os.Args[1], nil))
-	urids, worker := must(lv2host.ServeUridMap_(host, f)), must(lv2host.ServeWorkerSchedule_(host, f))
+	urids, worker := must(lv2host.ServeUridMap(host, f)), must(lv2host.ServeWorkerSchedule(host, f))
 	saw := make([]float32, frames)
 	for i := range saw {
 		saw[i] = float32(i%64)/32 - 1
