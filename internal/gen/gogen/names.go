@@ -52,64 +52,53 @@ func (g *generator) declareNames() {
 			}
 			g.qualifiers[dir] = g.imported.Claim(name)
 		}
-		g.declareTypes(api)
-	}
-	for _, api := range g.set.APIs {
-		if api.Go.Plugin != "" {
-			g.declareConstants(api)
+		for _, d := range api.Decls { // Tables come first, since many names are derived from theirs.
+			if s, ok := d.(*spec.Struct); ok && s.IsTable() {
+				g.declare(api, s)
+			}
+		}
+		for _, d := range api.Decls {
+			switch d := d.(type) {
+			case *spec.Enum:
+				g.declare(api, d)
+				for _, v := range d.Values {
+					g.declare(api, v)
+				}
+			case *spec.Struct, *spec.Const, *spec.Alias:
+				g.declare(api, d)
+			}
 		}
 	}
 }
 
-func (g *generator) declare(api *contract.API, item *spec.Item, stem string) {
-	if item.Name != "" {
-		g.owners[item], g.stems[item] = api, stem
-		g.declared[nameKey{api.Go.Plugin, g.derived(item, "%s"), nil}] = true
+func (g *generator) declare(api *contract.API, d declared) {
+	item := d.Info()
+	if item.Name == "" {
+		return
 	}
+	name := stem(api, item.Name)
+	g.owners[item] = api
+	switch d := d.(type) {
+	case *spec.Alias:
+		if s := d.Type.Struct(); s != nil && s.Name != "" { // Go has only the struct
+			g.stems[item] = stem(api, s.Name)
+			return
+		}
+		if slices.ContainsFunc(api.Objects, func(o *contract.Object) bool { return o.Name == d.Name }) {
+			name = stem(api, strings.TrimSuffix(d.Name, "_t"))
+		}
+	case *spec.Const:
+		if slices.ContainsFunc(api.Records, func(r *contract.Record) bool { return slices.Contains(r.IDs, d) && stem(api, r.Name) == name }) {
+			name += "ID"
+		}
+	}
+	g.stems[item] = name
+	g.declared[nameKey{api.Go.Plugin, g.derived(item, "%s"), nil}] = true
 }
 
 // stem returns the Go name for a C name of api.
 func stem(api *contract.API, name string) string {
 	return exported(cname.TrimPrefix(strings.TrimLeft(name, "_"), api.Prefix))
-}
-
-// declareTypes comes first, since many names are derived from a type's.
-func (g *generator) declareTypes(api *contract.API) {
-	for _, d := range api.Decls {
-		item := d.Info()
-		name := item.Name
-		if slices.ContainsFunc(api.Objects, func(o *contract.Object) bool { return o.Type.Object() == d }) {
-			name = strings.TrimSuffix(name, "_t")
-		}
-		switch d := d.(type) {
-		case *spec.Alias:
-			if s := d.Type.Struct(); s != nil && s.Name != "" { // Go has only the struct
-				g.owners[item], g.stems[item] = api, stem(api, s.Name)
-			} else {
-				g.declare(api, item, stem(api, name))
-			}
-		case *spec.Enum, *spec.Struct:
-			g.declare(api, item, stem(api, name))
-		}
-	}
-}
-
-// declareConstants adds ID to the name of an extension's id, if the extension itself has taken that.
-func (g *generator) declareConstants(api *contract.API) {
-	for _, d := range api.Decls {
-		switch d := d.(type) {
-		case *spec.Enum:
-			for _, v := range d.Values {
-				g.declare(api, v.Info(), stem(api, v.Name))
-			}
-		case *spec.Const:
-			name := stem(api, d.Name)
-			if slices.ContainsFunc(api.Records, func(r *contract.Record) bool { return slices.Contains(r.IDs, d) && g.stems[r.Info()] == name }) {
-				name += "ID"
-			}
-			g.declare(api, d.Info(), name)
-		}
-	}
 }
 
 // in returns the identifier that stands for name in a package. It is name itself,
