@@ -166,7 +166,11 @@ public:
         C whole;
         write(from, whole);
         whole.*size_field = to->*size_field;
-        std::memcpy(to, &whole, at_most(to->*size_field, sizeof whole));
+        if (const std::size_t room = at_most(to->*size_field, sizeof whole); room < sizeof whole) {
+            std::memcpy(to, &whole, room);
+        } else {
+            *to = whole; // a copy of a known size is several times quicker
+        }
     }
 
     // Returns a C function for each callback, and then their context.
