@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"abikit/internal/contract"
+	"abikit/internal/gen/cppgen"
 	"abikit/internal/lists"
 	"abikit/internal/owned"
 	"abikit/internal/spec"
@@ -16,8 +17,7 @@ import (
 
 func cStarter(p *plan) (owned.Files, error) { return owned.Files{p.Stem + ".c": writeC(p, false)}, nil }
 
-// plainCppStarter uses the C header alone, so it suits every API.
-func plainCppStarter(p *plan) (owned.Files, error) {
+func cppStarter(p *plan) (owned.Files, error) {
 	return owned.Files{p.Stem + ".cpp": writeC(p, true)}, nil
 }
 
@@ -25,6 +25,7 @@ func plainCppStarter(p *plan) (owned.Files, error) {
 type cWriter struct {
 	*plan
 	cpp         bool
+	class       *cppgen.Plugin // nil if the starter uses the C header alone
 	names       cname.Scope
 	includes    []string
 	definitions []string
@@ -54,6 +55,11 @@ func writeC(p *plan, cpp bool) []byte {
 			w.names[v.Name] = true
 		}
 	}
+	header := p.API.Header
+	if w.class = w.pluginClass(); w.class != nil {
+		header, w.host = w.class.Header, w.claim("host")
+		w.define("static " + w.class.Class + " " + w.host + ";")
+	}
 	if entry := p.API.Entry; entry != nil {
 		w.define(w.exported(entry.Type.Declare(entry.Name)) + " = " + w.initializer(entry.Table, entry.Table, "") + ";")
 	}
@@ -67,7 +73,7 @@ func writeC(p *plan, cpp bool) []byte {
 	if head != "" {
 		head += "\n"
 	}
-	return []byte(head + "#include <" + p.API.Header + ">\n\n" + strings.Join(w.definitions, "\n\n") + "\n")
+	return []byte(head + "#include <" + header + ">\n\n" + strings.Join(w.definitions, "\n\n") + "\n")
 }
 
 func (w *cWriter) define(text string) { w.definitions = append(w.definitions, text) }
@@ -230,6 +236,11 @@ func (b *cBody) arg(v *contract.Value) string {
 func (b *cBody) write() {
 	c := b.call
 	switch {
+	case b.class != nil && c == b.API.Load:
+		b.loadClass()
+		return
+	case b.class != nil && c == b.API.Unload:
+		b.add("%s.unload();", b.host)
 	case c == b.API.Load && cmp.Or(b.Register, b.Greet) != nil:
 		b.load()
 	case b.Register != nil && c == b.Callback().Callback && b.Greet != nil && b.host != "":
@@ -278,6 +289,8 @@ func (b *cBody) hostCall(c *contract.Call, callback string) string {
 	for _, v := range c.Args {
 		arg := "1"
 		switch {
+		case b.class != nil && (v.Role == contract.Self || v.Role == contract.Context):
+			continue
 		case v.Role == contract.Self:
 			arg = b.self
 		case v.Role == contract.Context:
@@ -292,6 +305,9 @@ func (b *cBody) hostCall(c *contract.Call, callback string) string {
 			arg = v.Enum.Values[0].Name
 		}
 		args = append(args, arg)
+	}
+	if b.class != nil {
+		return b.host + "." + b.class.Method(c) + "(" + strings.Join(args, ", ") + ")"
 	}
 	return b.host + "->" + c.Name + "(" + strings.Join(args, ", ") + ")"
 }

@@ -74,19 +74,27 @@ func (g *generator) callbackClass(a *spec.Alias) lines {
 		thunk.addf("static constexpr %s = %s;", variable{typ, "refused"}, server.fixedAnswer(c.Refused))
 		thunk.addf("static constexpr %s = %s;", variable{typ, "failed"}, server.failure())
 	}
-	switch result := server.resultType(); {
-	case result == "bool":
-		thunk.add("static constexpr bool done = true;")
-	case server.ending == contract.WithOutcome:
-		thunk.addf("static constexpr auto done = %s;", c.Successes[0].Name)
-	case server.ending == contract.WithStatus:
-		thunk.addf("static constexpr %s done = 0;", result)
+	if done := server.done(); done != "" {
+		thunk.addf("static constexpr auto done = %s;", done)
 	}
 	if thunk != nil {
 		body = slices.Concat(body, lines{"", "private:", "friend Callback;"}, class("struct Thunk", thunk))
 	}
 	signature := head(server.resultType(), "", used(nil, server.params()...)...)
 	return append(caller.comment(), class(fmt.Sprintf("class %s : public detail::Callback<%[1]s, %s, %s, %s>", name, g.cName(a), signature, contextAt), body)...)
+}
+
+// done is the result that says yes, or "" if f has none.
+func (f *function) done() string {
+	switch {
+	case f.resultType() == "bool":
+		return "true"
+	case f.ending == contract.WithOutcome:
+		return f.Successes[0].Name
+	case f.ending == contract.WithStatus:
+		return "0"
+	}
+	return ""
 }
 
 // callbackBody serves a call of a lambda. What that throws is caught further out.

@@ -3,6 +3,7 @@
 package cppgen_test
 
 import (
+	"flag"
 	"fmt"
 	"os/exec"
 	"path/filepath"
@@ -64,6 +65,18 @@ func TestHeadersCompileWithoutWarnings(t *testing.T) {
 			}
 		})
 	}
+}
+
+var rounds = flag.Int("rounds", 3, "of random specs")
+
+func TestRandomSpecsCompile(t *testing.T) {
+	t.Parallel()
+	spectest.Each(t, spectest.APIs(), *rounds, func(t *testing.T, s *spec.Spec) {
+		source := everything(t, headers(t, s), func(string) bool { return true })
+		if out, err := compile(t, "g++", source, append(slices.Clip(warnings), "-std=c++17", "-Wno-pedantic")...); err != nil {
+			t.Fatalf("%v\n%s", err, out)
+		}
+	})
 }
 
 func TestMistakesDoNotCompile(t *testing.T) {

@@ -2,6 +2,8 @@ package cppgen
 
 import (
 	"fmt"
+	"path"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -29,6 +31,15 @@ func (g *generator) hostTable() *contract.Value {
 
 func (g *generator) handleArgument() *contract.Value {
 	return lists.Find(g.api.Load.Args, func(v *contract.Value) bool { return v.Supply == contract.Handle })
+}
+
+// loadArgs returns the host's table and, unless that has it, the handle.
+func (g *generator) loadArgs() []*contract.Value {
+	table := g.hostTable()
+	if r := table.Pointee(); r.Handle != nil && r.SelfField == nil {
+		return []*contract.Value{table, g.handleArgument()}
+	}
+	return []*contract.Value{table}
 }
 
 func (g *generator) pluginClass() lines {
@@ -89,23 +100,14 @@ func (g *generator) loadMethods() lines {
 	if table := g.hostTable(); table != nil {
 		r := table.Pointee()
 		params, args = []variable{{"const " + g.cName(r.Struct) + " *", "table"}}, []string{"table"}
-		handle := g.handleArgument()
-		if handle != nil && r.SelfField == nil && r.Handle != nil {
+		for _, handle := range g.loadArgs()[1:] {
 			params, args = append(params, variable{g.valueType(handle.Type), "handle"}), append(args, "handle")
 		}
 		body.addf("static_cast<%s &>(*this) = {host_, %s};", g.ref(r.Info(), "Client"), strings.Join(args, ", "))
 		body.add(g.logging()...)
 	}
-	started, done := "start", ""
-	switch load.Ending {
-	case contract.Silent:
-	case contract.WithOK:
-		done = "true"
-	case contract.WithStatus:
-		done = "0"
-	case contract.WithOutcome:
-		done = load.Successes[0].Name
-	default:
+	started, done := "start", f.done()
+	if load.Ending.IsValue() {
 		body.add(variable{f.cResult(), "result"}.String() + " = nullptr;")
 		started, done = "[&] { result = start(); }", "result"
 	}
@@ -121,7 +123,7 @@ func (g *generator) loadMethods() lines {
 		block("template <class Start, class Stop> "+head(f.cResult(), "load", append(params, start, stop)...)+" noexcept", body)...)
 
 	about, cleanUp := "The same, with nothing to stop.", "[] {}"
-	if unload := g.ownUnload(params); unload != "" {
+	if unload := g.ownUnload(); unload != "" {
 		about, cleanUp = "The same, with the plugin's own "+g.api.Unload.Name+" for stop, since the host will not call that.", unload
 	}
 	return paragraphs(all, append(comment(about), block("template <class Start> "+head(f.cResult(), "load", append(params, start)...)+" noexcept",
@@ -129,7 +131,7 @@ func (g *generator) loadMethods() lines {
 }
 
 // ownUnload returns a lambda that calls the plugin's unload entry point, or "" if it cannot be given its arguments.
-func (g *generator) ownUnload(have []variable) string {
+func (g *generator) ownUnload() string {
 	unload := g.api.Unload
 	if unload == nil || unload.Table != nil {
 		return ""
@@ -159,4 +161,43 @@ func (g *generator) logging() lines {
 		level = l.Error.Name
 	}
 	return lines{"host_.log = [this](const char *text) { " + call(g.methods[l.Call], "text", level) + "; };"}
+}
+
+// Plugin is what a plugin's source must know of its class.
+type Plugin struct {
+	Header, Class string
+	LoadArgs      []*contract.Value // those of the load entry point that the class's load takes before its lambda
+
+	g *generator
+}
+
+// PluginOf returns nil unless api's class has a method for each function of the host's table.
+func PluginOf(set *contract.Set, api *contract.API) *Plugin {
+	g := &generator{names: newNames(set), set: set, api: api}
+	if g.hostTable() == nil {
+		return nil
+	}
+	return &Plugin{path.Join(folder, g.apis[api].stem+".hpp"), "abikit::" + g.apis[api].class, g.loadArgs(), g}
+}
+
+// Method names the method for a function of the host's table.
+func (p *Plugin) Method(c *contract.Call) string { return p.g.methods[c] }
+
+// Lambda returns the head of a lambda for the callback that c takes, which uses no argument and
+// returns nothing. It is "" if none will do.
+func (p *Plugin) Lambda(c *contract.Call, callback *contract.Value) string {
+	f := p.g.function(callback.Callback, true)
+	if !p.g.function(c, false).form(callback).sized || f.resultType() != "void" && f.done() == "" {
+		return ""
+	}
+	names := `Buffer<|Choice<|Enum<|Span<|OptionalText\b|Version\b|detail::`
+	for _, api := range p.g.set.APIs {
+		names += "|" + p.g.apis[api].namespace + "::"
+	}
+	ours := regexp.MustCompile("(^|[ <])(" + names + ")") // as they are written within the namespace abikit
+	var types []string
+	for _, param := range f.params() {
+		types = append(types, ours.ReplaceAllString(param.typ, "${1}abikit::$2"))
+	}
+	return "[](" + strings.Join(types, ", ") + ")"
 }

@@ -120,7 +120,7 @@ func (f *function) refusal(served string, a contract.Answer) lines {
 		if f.Signature.Needs != "" {
 			computed = f.implementer(served) + " ? " + computed + " : " + value
 		}
-		value = computed
+		value = call("detail::computed<"+f.cResult()+">", served+"->host_", served+".member()", value, "[&] { return "+computed+"; }")
 	}
 	return lines{strings.TrimSpace("return "+value) + ";"}
 }

@@ -67,7 +67,7 @@ func (g *generator) interfaceOf(r *contract.Record, name, part string) lines {
 		}
 		method := slices.Concat(lines{""}, f.comment(notes), lines{"virtual " + head(f.resultType(), g.methods[c], params...) + " = 0;"})
 		if c.ComputesAnswer() {
-			method.add("", "// What a refused call of "+c.Name+" gets. Thread: any.", "virtual "+head(f.form(c.Result).own, f.refusalMethod())+" noexcept = 0;")
+			method.add("", "// What a refused call of "+c.Name+" gets. Thread: any.", "virtual "+head(f.form(c.Result).own, f.refusalMethod())+" = 0;")
 		}
 		body.under(g.targeted(c.Slot), method...)
 	}

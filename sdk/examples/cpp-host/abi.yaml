@@ -11,7 +11,7 @@ decls:
       - {field: size, type: size as uint32_t}
       - {field: needs, type: version as uint32_t}
       - {field: name, type: string}
-  - {callback: lumen_cue_fn, params: {user: context, cue: int32_t}, doc: Hears that a cue has begun.}
+  - {callback: lumen_cue_fn, params: {user: context, cue: int32_t}, thread: game, doc: Hears that a cue has begun.}
   - table: lumen_desk
     doc: What the desk offers a plugin.
     self: lumen_plugin*

@@ -115,7 +115,7 @@ private:
         try {
             return std::apply(reinterpret_cast<Function>(target.function), args);
         } catch (...) {
-            if (lease->lifetime == Lifetime::call) {
+            if (lease->lifetime == Lifetime::call && !chosen_result<CResult>()) {
                 if (!lease->threw.exchange(true)) lease->thrown = std::current_exception();
                 return refusal();
             }

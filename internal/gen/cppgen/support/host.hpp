@@ -231,6 +231,9 @@ protected:
         } catch (const std::exception &e) {
             plugin.unload();
             throw LoadError(detail::utf8(path) + ": " + e.what());
+        } catch (...) {
+            plugin.unload();
+            throw LoadError(detail::utf8(path) + ": an entry point threw");
         }
     }
 

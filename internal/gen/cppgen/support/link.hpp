@@ -192,17 +192,33 @@ inline void report(Link &link, const char *where) noexcept {
     }
 }
 
-// Returns what C gets for the exception being handled: a Failure's result, or else failed.
-template <class R> R answer(Link &link, const char *where, R failed) noexcept {
+// The result that the exception being handled asks for, if it is a Failure and R is a code.
+template <class R> std::optional<std::int64_t> chosen_result() noexcept {
     try {
         throw;
     } catch (const Failure &failure) {
-        if constexpr (std::is_integral_v<R> || std::is_enum_v<R>) return static_cast<R>(failure.result);
-        link.caught(where, failure.what());
+        if (std::is_integral_v<R> || std::is_enum_v<R>) return failure.result;
     } catch (...) {
-        report(link, where);
     }
+    return std::nullopt;
+}
+
+// Returns what C gets for the exception being handled: a Failure's result, or else failed.
+template <class R> R answer(Link &link, const char *where, R failed) noexcept {
+    if constexpr (std::is_integral_v<R> || std::is_enum_v<R>) {
+        if (const auto result = chosen_result<R>()) return static_cast<R>(*result);
+    }
+    report(link, where);
     return failed;
+}
+
+// Returns what compute does, or failed if that throws.
+template <class R, class Compute> R computed(Link &link, const char *where, R failed, Compute compute) noexcept {
+    try {
+        return compute();
+    } catch (...) {
+        return answer(link, where, failed);
+    }
 }
 
 // A callable of this side, which C reaches through a lease.

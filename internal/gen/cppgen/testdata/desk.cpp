@@ -77,6 +77,7 @@ int main(int, char **argv) {
     const auto see = [&](const desk::Cue &cue) { return seen += cue.name + ",", 10; };
     EXPECT(plugin.desk_each(see, [&] { seen += "end"; }) == 19 && seen == "first,,end");
     EXPECT(throws<std::range_error>("first", [&] { plugin.desk_each([](const desk::Cue &cue) -> int { throw std::range_error(cue.name); }, [] {}); }));
+    EXPECT(plugin.desk_each([](const desk::Cue &) -> int { throw Failure(3, ""); }, [] {}) == 5);
     EXPECT(throws<std::invalid_argument>("desk_each", [&] { plugin.desk_each(see, nullptr); }));
     auto runs = std::make_shared<int>();
     plugin.desk_later([runs] { ++*runs; });
