@@ -2,16 +2,13 @@ package lifecycle
 
 import (
 	"bytes"
-	"encoding/json"
 	"os"
 	"path/filepath"
 	"testing"
 
 	"abikit/core/ru"
 	"abikit/core/sco"
-	"abikit/internal/atomicfile"
-	"abikit/internal/gen"
-	"abikit/internal/spec/specfile"
+	"abikit/internal/gen/gentest/overlay"
 	"abikit/internal/testkit"
 )
 
@@ -67,30 +64,11 @@ func TestSco(t *testing.T) {
 // package, with bindings from today's generator.
 func TestThirdParty(t *testing.T) {
 	t.Parallel()
-	here, out := filepath.Join(testkit.Root(), "tests", "lifecycle"), t.TempDir()
-	s, err := specfile.Load(filepath.Join(here, "testdata", "abi.yaml"))
-	if err != nil {
-		t.Fatal(err)
-	}
-	generated, err := gen.Files(s)
-	if err != nil {
-		t.Fatal(err)
-	}
-	files := generated.Files
-	overlay := map[string]string{filepath.Join(here, "deck_test.go"): filepath.Join(here, "testdata", "deck_test.go")}
-	for name := range files {
-		overlay[filepath.Join(here, name)] = filepath.Join(out, name)
-	}
-	files["overlay.json"], _ = json.Marshal(struct{ Replace map[string]string }{overlay})
-	for name, data := range files {
-		if err := atomicfile.Write(filepath.Join(out, name), data, 0o644); err != nil {
-			t.Fatal(err)
-		}
-	}
-	program := filepath.Join(out, "deck.exe")
-	testkit.Go(t, here, "test", "-c", "-vet=off", "-overlay", filepath.Join(out, "overlay.json"), "-o", program)
+	here, program := filepath.Join(testkit.Root(), "tests", "lifecycle"), filepath.Join(t.TempDir(), "deck.exe")
+	bindings, include := overlay.Generate(t, here, "deck_test.go")
+	testkit.Go(t, here, "test", "-c", "-vet=off", bindings, "-o", program)
 	run := testkit.Command(program, "-test.v", "-test.run=TestDeck")
-	run.Env = append(run.Environ(), "DECK_INCLUDE="+filepath.Join(out, "include"))
+	run.Env = append(run.Environ(), "DECK_INCLUDE="+include)
 	if output, err := run.CombinedOutput(); err != nil || !bytes.Contains(output, []byte("--- PASS: TestDeck ")) {
 		t.Errorf("%v:\n%s", err, output)
 	}
