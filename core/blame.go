@@ -82,7 +82,7 @@ func (p *Plugin) crash(e Event, during string) {
 	e.Kind, e.Text = Crashed, fmt.Sprintf("crashed inside plugin %q during %s: %v", p.build.Name, during, e.Fault)
 	r.explainOverread(&e)
 	p.faulted.Store(true)
-	if !p.ending.CompareAndSwap(nil, &e) {
+	if !p.endWith(&e) {
 		e.Kind = CrashedAgain
 		p.Report(e)
 		return
@@ -131,23 +131,36 @@ type bridge struct {
 	plugin *Plugin
 }
 
-func (b bridge) Call(fn cabi.Func, shape cabi.Shape, args *cabi.Args) (result cabi.Word, err error) {
-	if r := b.plugin.runtime; !r.config.Policy.Frames && r.OnThread() {
-		if r.depth == 0 { // not when the last call returned: its result may point there
-			r.Link.EndCallback()
-		}
-		r.depth++
-		defer func() { r.depth-- }()
+func newBridge(p *Plugin) *bridge {
+	b, span := &bridge{p.hostFuncs, p}, p.runtime.Link.ForCallback()
+	if p.runtime.config.Policy.Frames { // Such a host ends the span itself.
+		span = nil
 	}
-	err = b.plugin.Call("", func() (err error) {
-		result, err = b.Module.Call(fn, shape, args)
-		return err
-	})
-	return result, err
+	b.Supervise(b, span)
+	return b
+}
+
+// Before implements [native.Supervisor].
+func (b *bridge) Before() {
+	if r := b.plugin.runtime; !r.config.Policy.Frames && r.OnThread() && !native.Calling() {
+		r.Link.EndCallback() // not when the last call returned: its result may point there
+	}
+	native.Acquire()
+}
+
+// After implements [native.Supervisor].
+func (b *bridge) After(fault *native.Fault) error {
+	if !b.plugin.runtime.OnThread() {
+		native.Release() // An unload waits for the call.
+	}
+	if fault == nil {
+		return nil
+	}
+	return b.plugin.Blame("", fault)
 }
 
 // WildPointer hears that the host could not follow a pointer which the plugin gave it.
-func (b bridge) WildPointer(what string, at cabi.Address) error {
+func (b *bridge) WildPointer(what string, at cabi.Address) error {
 	return b.plugin.Blame("", &native.Fault{Kind: native.BadPointer, Address: at, Symbol: what})
 }
 

@@ -122,7 +122,7 @@ func (r *Runtime) open(b *Build) (*Plugin, error) {
 		return nil, err
 	}
 	p := &Plugin{runtime: r, build: b, hostFuncs: hostFuncs, held: map[Registration]func(){}}
-	p.Link = r.Link.For(bridge{hostFuncs, p})
+	p.Link = r.Link.For(newBridge(p))
 	p.state.Store(running)
 	p.steps, err = b.Prepare(p)
 	if err != nil {

@@ -28,7 +28,7 @@ type Plugin struct {
 	killHandle func()         // makes Self a dead handle
 
 	state    atomic.Int32
-	calls    atomic.Int32          // in progress
+	calls    atomic.Int32          // in progress through Call
 	ending   atomic.Pointer[Event] // whichever came first of a refusal, an unload and a fault
 	faulted  atomic.Bool           // even after it had ended
 	finished atomic.Bool
@@ -58,7 +58,7 @@ func (p *Plugin) Running() bool { return p.state.Load() == running }
 func (p *Plugin) Stopped() bool { return p.state.Load() == stopped }
 
 // Busy reports whether a call through [Plugin.Link] or [Plugin.Call] is in progress.
-func (p *Plugin) Busy() bool { return p.calls.Load() > 0 }
+func (p *Plugin) Busy() bool { return p.calls.Load() > 0 || p.hostFuncs.Busy() }
 
 // Restored reports whether this load brings a previous build back.
 func (p *Plugin) Restored() bool { return p.build.previous }
@@ -71,8 +71,10 @@ func PluginOf(link *cabi.Link) *Plugin {
 	if link == nil || link.Stopped() {
 		return nil
 	}
-	b, _ := link.Bridge.(bridge)
-	return b.plugin
+	if b, ok := link.Bridge.(*bridge); ok {
+		return b.plugin
+	}
+	return nil
 }
 
 // Library returns the plugin's library, or nil for Go code.
@@ -97,8 +99,14 @@ func (p *Plugin) Unload() error {
 
 // end finishes p with e, unless something else has ended it.
 func (p *Plugin) end(e Event) {
-	p.ending.CompareAndSwap(nil, &e)
+	p.endWith(&e)
 	p.finish()
+}
+
+// endWith stops all further calls, and reports whether e is the first ending.
+func (p *Plugin) endWith(e *Event) bool {
+	defer p.hostFuncs.Shut()
+	return p.ending.CompareAndSwap(nil, e)
 }
 
 // finish takes back all that an ended load has. Only its first call does anything.

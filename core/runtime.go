@@ -51,7 +51,6 @@ type Runtime struct {
 
 	config   Config
 	thread   atomic.Uintptr
-	depth    int         // of the game thread's calls through plugins' links
 	pending  atomic.Bool // crashed is not empty
 	owners   sync.Map    // the *Plugin of each native.Image that is mapped
 	reported sync.Map    // the events that are not repeated, of no plugin

@@ -52,18 +52,26 @@ type target struct {
 // It is on the goroutine's stack, which a callback may move, so the crossing copies
 // it to a [guard] and finds it again by its distance from the top of that stack.
 type request struct {
+	errand
+	context int // where in args each target's context goes
+	args    registers
+
+	// These are read only if the request is wide.
+	stacked uint8 // how many words of args are for the stack
+	spilled uint8 // how many more follow those, from spill
+	spill   uintptr
+	frame   uintptr // the *frame of a call with structs by value
+}
+
+// errand is the start of a request. With ints, the crossing reads no further.
+type errand struct {
 	fn        cabi.Func
+	ints      *cabi.Word // the integer registers, if they are not in args; with wide, the others lie before them
+	owner     *identity  // the plugin to name if the stack shows none
 	next, end uintptr    // the crossing leaves next past the last target it called
 	list      uintptr    // the *List, for Running
-	owner     *identity  // the plugin to name if the stack shows none
 	floats    *floatMode // the callee's own, if it keeps one; needs wide
-	context   int        // where in args each target's context goes
 	wide      bool       // args uses more than the integer registers
-	stacked   uint8      // how many words of args are for the stack
-	spilled   uint8      // how many more follow those, from spill
-	spill     uintptr
-	frame     uintptr // the *frame of a call with structs by value; needs wide
-	args      registers
 
 	intResult, floatResult cabi.Word
 	outcome                uintptr
@@ -80,7 +88,11 @@ const (
 	overflowed // intResult is an address in the code that ran out of stack
 	abandoned  // see [interpreterHooks]
 	unprepared // nothing was called, because the thread has no [threadState]
+	shut       // nothing was called, because the owner is shut
 )
+
+// shutOut stands for the outcome shut, on its way to becoming [cabi.ErrStopped].
+var shutOut = new(Fault)
 
 // guard is the crossing's frame on the C stack, and the place where a faulting call resumes.
 type guard struct {
@@ -127,7 +139,7 @@ func cgocall(fn uintptr, arg unsafe.Pointer) int32
 
 // requestOf returns a call of fn with integer arguments.
 func requestOf(fn cabi.Func, args ...cabi.Word) request {
-	r := request{fn: fn, context: len(registers{})}
+	r := request{errand: errand{fn: fn}, context: len(registers{})}
 	copy(r.args[firstInt:firstStack], args)
 	return r
 }
@@ -176,16 +188,18 @@ func (r *request) send() bool {
 	return r.outcome == finished && r.pending == empty
 }
 
-func (r *request) prepareAndResend() {
+func (r *errand) prepareAndResend() {
 	runtime.LockOSThread()
 	defer runtime.UnlockOSThread()
 	currentState()
 	cgocall(crossingAddress, unsafe.Pointer(r))
 }
 
-func (r *request) fault() *Fault {
+func (r *errand) fault() *Fault {
 	var own *Fault
 	switch r.outcome {
+	case shut:
+		return shutOut
 	case crashed:
 		own = takeCrash().fault()
 	case overflowed:
@@ -209,6 +223,9 @@ func Call(fn cabi.Func, shape cabi.Shape, args *cabi.Args) (cabi.Word, error) {
 
 func callFor(fn cabi.Func, shape cabi.Shape, args *cabi.Args, owner *identity) (cabi.Word, *Fault) {
 	if b := bindingOf(fn); b != nil && b.fromGo != nil {
+		if owner != nil && owner.shut.Add(0) != 0 { // A mere load would not order earlier writes.
+			return 0, shutOut
+		}
 		return b.callDirectly(fn, borrow(args))
 	}
 	return cross(fn, shape, args, owner)
@@ -218,7 +235,7 @@ func cross(fn cabi.Func, shape cabi.Shape, args *cabi.Args, owner *identity) (ca
 	if shape.Structs != nil {
 		return crossLowered(fn, shape.Structs, args, owner)
 	}
-	r := request{fn: fn, owner: owner}
+	r := request{errand: errand{fn: fn, owner: owner}}
 	r.place(shape, args, -1)
 	switch {
 	case !r.sendTo(changerAt(fn)):
@@ -231,7 +248,7 @@ func cross(fn cabi.Func, shape cabi.Shape, args *cabi.Args, owner *identity) (ca
 
 func crossLowered(fn cabi.Func, l *cabi.Lowering, args *cabi.Args, owner *identity) (cabi.Word, *Fault) {
 	result, err := l.Call(args, func(f *cabi.Frame) error {
-		r := request{fn: fn, owner: owner, context: len(registers{}), frame: uintptr(unsafe.Pointer(f))}
+		r := request{errand: errand{fn: fn, owner: owner}, context: len(registers{}), frame: uintptr(unsafe.Pointer(f))}
 		r.placeWide(l.Shape, f.Words[:l.Shape.Params], -1)
 		if !r.sendTo(changerAt(fn)) {
 			return r.fault()

@@ -35,6 +35,23 @@
 	MOVQ threadState_cBoundsAt(state), CX; \
 	SWAP((CX), threadState_cBounds(state))
 
+// PUBLISH makes the guard at SP the innermost, given the thread's slot in BX.
+#define PUBLISH MOVQ (BX), AX; MOVQ AX, guard_outer(SP); MOVQ SP, (BX)
+
+// CALL_WITH calls R11 with the integer registers at an offset from base. LOAD_FLOAT_ARGS
+// loads the others, and tells a variadic callee that it has.
+#ifdef GOOS_windows
+#define CALL_WITH(offset, base) LOAD_FOUR(offset, base); MOVQ ·protectedCall(SB), AX; CALL AX
+#define LOAD_FLOAT_ARGS(offset, base) FOUR_FLOATS(offset, base, X0, X1, X2, X3)
+#else
+#define CALL_WITH(offset, base) LOAD_FOUR(offset, base); MOVQ (offset+32)(base), R8; MOVQ (offset+40)(base), R9; CALL R11
+#define LOAD_FLOAT_ARGS(offset, base) FOUR_FLOATS(offset, base, X0, X1, X2, X3); FOUR_FLOATS(offset+32, base, X4, X5, X6, X7); MOVL $8, AX
+#endif
+#define FOUR_FLOATS(offset, base, a, b, c, d) \
+	MOVQ (offset+0)(base), a; MOVQ (offset+8)(base), b; MOVQ (offset+16)(base), c; MOVQ (offset+24)(base), d
+#define LOAD_FOUR(offset, base) \
+	MOVQ (offset+0)(base), ARG0; MOVQ (offset+8)(base), ARG1; MOVQ (offset+16)(base), ARG2; MOVQ (offset+24)(base), ARG3
+
 // crossing(r *request) is called only by runtime.asmcgocall, which needs no register
 // kept but BP. The loop holds BX: next, R12: end, R13: the context's place, R14: wide.
 TEXT crossing<>(SB), NOSPLIT|NOFRAME, $0
@@ -44,10 +61,19 @@ TEXT crossing<>(SB), NOSPLIT|NOFRAME, $0
 	MOVQ  (BX)(AX*1), R13
 	TESTQ R13, R13
 	JNZ   prepared
-	MOVQ  $const_unprepared, request_outcome(R12)
+	MOVQ  $const_unprepared, errand_outcome(R12)
 	RET
 
 prepared:
+	MOVQ  errand_owner(R12), AX
+	TESTQ AX, AX
+	JZ    open
+	CMPL  identity_shut(AX), $0
+	JEQ   open
+	MOVQ  $const_shut, errand_outcome(R12)
+	RET
+
+open:
 	ADDQ ·guardSlot(SB), BX
 	MOVQ SP, R14
 	XORL DX, DX
@@ -73,9 +99,9 @@ onStack:
 	CALL _cgo_topofstack(SB)
 	SUBQ R12, AX
 	MOVQ AX, guard_depth(SP)
-	COPY(request_list, guard_list)
-	COPY(request_owner, guard_owner)
-	COPY(request_floats, guard_floats)
+	COPY(errand_list, guard_list)
+	COPY(errand_owner, guard_owner)
+	COPY(errand_floats, guard_floats)
 	MOVQ $const_empty, guard_pending(SP)
 	MOVQ $0, guard_inGo(SP)
 	MOVQ threadState_floor(R13), AX
@@ -85,33 +111,48 @@ onStack:
 	MOVQ AX, threadState_calls(R13)
 	MOVQ AX, guard_serial(SP)
 
+#ifdef GOOS_windows
+	MOVQ 0(GS), AX // Wine keeps a chain of handlers here, which a resume skips.
+	MOVQ AX, (guard_saved+8)(SP)
+#endif
+
+	MOVQ  errand_ints(R12), R10
+	TESTQ R10, R10
+	JZ    copyInts
+	MOVQ  errand_fn(R12), R11
+	MOVQ  R11, guard_fn(SP)
+	PUBLISH
+	CMPB  errand_wide(R12), $0
+	JEQ   callInPlace
+	LOAD_FLOAT_ARGS(-INT(0), R10)
+
+callInPlace:
+	CALL_WITH(0, R10)
+	JMP   saved
+
+copyInts:
 	COPY_ARG(INT(0))
 	COPY_ARG(INT(1))
 	COPY_ARG(INT(2))
 	COPY_ARG(INT(3))
 
-#ifdef GOOS_windows
-	MOVQ 0(GS), AX // Wine keeps a chain of handlers here, which a resume skips.
-	MOVQ AX, (guard_saved+8)(SP)
-#else
+#ifndef GOOS_windows
 	COPY_ARG(INT(4))
 	COPY_ARG(INT(5))
 #endif
 
-	MOVBLZX request_wide(R12), R14
+	MOVBLZX errand_wide(R12), R14
 	TESTL   R14, R14
 	JNZ     copyWide
 
 copied:
-	MOVQ (BX), AX
-	MOVQ AX, guard_outer(SP)
-	MOVQ SP, (BX)
+	PUBLISH
 
 	MOVQ  request_context(R12), R13
 	LEAQ  guard_args(SP)(R13*8), R13
-	MOVQ  request_fn(R12), R11
-	MOVQ  request_next(R12), BX
-	MOVQ  request_end(R12), R12
+	MOVQ  errand_fn(R12), R11
+	MOVQ  errand_next(R12), BX
+	MOVQ  errand_end(R12), R12
 	TESTQ BX, BX
 	JZ    call
 	JMP   first
@@ -137,20 +178,7 @@ call:
 	JNZ   loadWide
 
 loadInts:
-	MOVQ (guard_args+INT(0))(SP), ARG0
-	MOVQ (guard_args+INT(1))(SP), ARG1
-	MOVQ (guard_args+INT(2))(SP), ARG2
-	MOVQ (guard_args+INT(3))(SP), ARG3
-
-#ifdef GOOS_windows
-	MOVQ ·protectedCall(SB), AX
-	CALL AX
-#else
-	MOVQ (guard_args+INT(4))(SP), R8
-	MOVQ (guard_args+INT(5))(SP), R9
-	CALL R11
-#endif
-
+	CALL_WITH(guard_args+INT(0), SP)
 	CMPQ guard_pending(SP), $const_empty
 	JNE  done
 
@@ -232,19 +260,7 @@ pushWord:
 	JMP  pushWord
 
 loadFloats:
-	MOVQ (guard_args+FLOAT(0))(SP), X0
-	MOVQ (guard_args+FLOAT(1))(SP), X1
-	MOVQ (guard_args+FLOAT(2))(SP), X2
-	MOVQ (guard_args+FLOAT(3))(SP), X3
-
-#ifndef GOOS_windows
-	MOVQ (guard_args+FLOAT(4))(SP), X4
-	MOVQ (guard_args+FLOAT(5))(SP), X5
-	MOVQ (guard_args+FLOAT(6))(SP), X6
-	MOVQ (guard_args+FLOAT(7))(SP), X7
-	MOVL $8, AX // for a variadic callee
-#endif
-
+	LOAD_FLOAT_ARGS(guard_args, SP)
 	JMP loadInts
 
 // leaveCrossing returns from the crossing whose guard is at SP, with results in AX and X0 and the outcome in DX.
@@ -272,13 +288,13 @@ reset:
 	MOVQ AX, (CX)
 	CALL _cgo_topofstack(SB)
 	SUBQ guard_depth(SP), AX
-	MOVQ BX, request_intResult(AX)
-	MOVQ X0, request_floatResult(AX)
-	MOVQ DX, request_outcome(AX)
+	MOVQ BX, errand_intResult(AX)
+	MOVQ X0, errand_floatResult(AX)
+	MOVQ DX, errand_outcome(AX)
 	MOVQ guard_pending(SP), CX
-	MOVQ CX, request_pending(AX)
+	MOVQ CX, errand_pending(AX)
 	MOVQ guard_next(SP), CX
-	MOVQ CX, request_next(AX)
+	MOVQ CX, errand_next(AX)
 	MOVQ guard_saved(SP), CALLER_FRAME
 
 #ifndef GOOS_windows
@@ -456,6 +472,24 @@ TEXT abandon<>(SB), NOSPLIT|NOFRAME, $0
 	MOVQ (AX), SP
 	MOVL $const_abandoned, DX
 	JMP  ·leaveCrossing(SB)
+
+TEXT ·count(SB), NOSPLIT, $0-8
+	MOVQ  c+0(FP), CX
+	MOVQ  THREAD_POINTER, AX
+	ADDQ  ·stateSlot(SB), AX
+	MOVQ  (AX), AX
+	TESTQ AX, AX
+	JZ    shared
+	MOVQ  threadState_lane(AX), AX
+	TESTQ AX, AX
+	JZ    shared
+	INCQ  (CX)(AX*1)
+	RET
+
+shared:
+	LOCK
+	INCQ (CX)
+	RET
 
 TEXT ·threadPointer(SB), NOSPLIT, $0-8
 	MOVQ THREAD_POINTER, AX

@@ -12,6 +12,11 @@ var (
 // threadPointer returns the address of the system's description of the calling thread.
 func threadPointer() uintptr
 
+// count adds one to c. Nothing moves a goroutine to another thread inside assembly.
+//
+//go:noescape
+func count(c *counter)
+
 //go:nosplit
 //go:norace
 func isGoCode(pc uintptr) bool { return pc-goText < goTextEnd-goText }

@@ -24,6 +24,23 @@
 	MOVD threadState_cBoundsAt(state), R3; \
 	SWAP((R3), threadState_cBounds(state))
 
+// PUBLISH makes the guard at RSP the innermost, given the thread's slot in R19.
+#define PUBLISH MOVD (R19), R0; MOVD R0, guard_outer(RSP); MOVD RSP, R0; MOVD R0, (R19)
+
+#define LOAD_FLOAT_ARGS(offset, base) \
+	FLDPD (offset+0)(base), (F0, F1); \
+	FLDPD (offset+16)(base), (F2, F3); \
+	FLDPD (offset+32)(base), (F4, F5); \
+	FLDPD (offset+48)(base), (F6, F7)
+
+// CALL_WITH calls R16 with the integer registers at an offset from base.
+#define CALL_WITH(offset, base) \
+	LDP (offset+0)(base), (R0, R1); \
+	LDP (offset+16)(base), (R2, R3); \
+	LDP (offset+32)(base), (R4, R5); \
+	LDP (offset+48)(base), (R6, R7); \
+	BL  (R16)
+
 // crossing(r *request) is called only by runtime.asmcgocall, which needs no register kept but R29.
 // The loop holds R19: next, R20: end, R21: the context's place, R22: wide, R24: the arguments.
 TEXT crossing<>(SB), NOSPLIT|NOFRAME, $0
@@ -33,10 +50,20 @@ TEXT crossing<>(SB), NOSPLIT|NOFRAME, $0
 	MOVD (R19)(R10), R20
 	CBNZ R20, prepared
 	MOVD $const_unprepared, R0
-	MOVD R0, request_outcome(R23)
+	MOVD R0, errand_outcome(R23)
 	RET
 
 prepared:
+	MOVD  errand_owner(R23), R0
+	CBZ   R0, open
+	ADD   $identity_shut, R0
+	LDARW (R0), R0
+	CBZW  R0, open
+	MOVD  $const_shut, R0
+	MOVD  R0, errand_outcome(R23)
+	RET
+
+open:
 	LOAD(·guardSlot, R10)
 	ADD  R10, R19
 	MOVD RSP, R21
@@ -63,9 +90,9 @@ onStack:
 	BL   _cgo_topofstack(SB)
 	SUB  R23, R0
 	MOVD R0, guard_depth(RSP)
-	COPY(request_list, guard_list)
-	COPY(request_owner, guard_owner)
-	COPY(request_floats, guard_floats)
+	COPY(errand_list, guard_list)
+	COPY(errand_owner, guard_owner)
+	COPY(errand_floats, guard_floats)
 	MOVD $const_empty, R0
 	MOVD R0, guard_pending(RSP)
 	MOVD ZR, guard_inGo(RSP)
@@ -76,11 +103,26 @@ onStack:
 	MOVD R0, threadState_calls(R20)
 	MOVD R0, guard_serial(RSP)
 
+	MOVD errand_ints(R23), R25
+	CBZ  R25, copyInts
+	MOVD errand_fn(R23), R16
+	MOVD R16, guard_fn(RSP)
+	PUBLISH
+	MOVBU errand_wide(R23), R22
+	CBZ   R22, callInPlace
+	LOAD_FLOAT_ARGS(-INT(0), R25)
+
+callInPlace:
+	CALL_WITH(0, R25)
+	MOVD ZR, R22
+	B    done
+
+copyInts:
 	COPY_PAIR(INT(0))
 	COPY_PAIR(INT(2))
 	COPY_PAIR(INT(4))
 	COPY_PAIR(INT(6))
-	MOVBU request_wide(R23), R22
+	MOVBU errand_wide(R23), R22
 	CBZ   R22, copied
 	COPY_PAIR(FLOAT(0))
 	COPY_PAIR(FLOAT(2))
@@ -103,16 +145,13 @@ spillWord:
 	B      spillWord
 
 copied:
-	MOVD (R19), R0
-	MOVD R0, guard_outer(RSP)
-	MOVD RSP, R0
-	MOVD R0, (R19)
+	PUBLISH
 
 	MOVD request_context(R23), R21
 	ADD  R21<<3, R24, R21
-	MOVD request_fn(R23), R16
-	MOVD request_next(R23), R19
-	MOVD request_end(R23), R20
+	MOVD errand_fn(R23), R16
+	MOVD errand_next(R23), R19
+	MOVD errand_end(R23), R20
 	CBZ  R19, call
 
 next:
@@ -142,20 +181,13 @@ loadStack:
 	STP   (R2, R3), (guard_outgoing+16)(RSP)
 	STP   (R4, R5), (guard_outgoing+32)(RSP)
 	STP   (R6, R7), (guard_outgoing+48)(RSP)
-	FLDPD FLOAT(0)(R24), (F0, F1)
-	FLDPD FLOAT(2)(R24), (F2, F3)
-	FLDPD FLOAT(4)(R24), (F4, F5)
-	FLDPD FLOAT(6)(R24), (F6, F7)
+	LOAD_FLOAT_ARGS(0, R24)
 	MOVD  guard_frame(RSP), R8
 	CBZ   R8, loadInts
 	MOVD  frame_Room(R8), R8
 
 loadInts:
-	LDP  INT(0)(R24), (R0, R1)
-	LDP  INT(2)(R24), (R2, R3)
-	LDP  INT(4)(R24), (R4, R5)
-	LDP  INT(6)(R24), (R6, R7)
-	BL   (R16)
+	CALL_WITH(INT(0), R24)
 	MOVD guard_pending(RSP), R9
 	CMP  $const_empty, R9
 	BNE  done
@@ -201,13 +233,13 @@ TEXT ·leaveCrossing(SB), NOSPLIT|NOFRAME, $0
 	BL    _cgo_topofstack(SB)
 	MOVD  guard_depth(RSP), R1
 	SUB   R1, R0
-	MOVD  R19, request_intResult(R0)
-	FMOVD F0, request_floatResult(R0)
-	MOVD  R2, request_outcome(R0)
+	MOVD  R19, errand_intResult(R0)
+	FMOVD F0, errand_floatResult(R0)
+	MOVD  R2, errand_outcome(R0)
 	MOVD  guard_pending(RSP), R1
-	MOVD  R1, request_pending(R0)
+	MOVD  R1, errand_pending(R0)
 	MOVD  guard_next(RSP), R1
-	MOVD  R1, request_next(R0)
+	MOVD  R1, errand_next(R0)
 	MOVD  guard_saved(RSP), CALLER_FRAME
 	MOVD  (guard_saved+8)(RSP), R30
 	MOVD  guard_moved(RSP), R0
@@ -330,6 +362,27 @@ TEXT abandon<>(SB), NOSPLIT|NOFRAME, $0
 	MOVD R9, RSP
 	MOVD $const_abandoned, R2
 	B    ·leaveCrossing(SB)
+
+TEXT ·count(SB), NOSPLIT, $0-8
+	MOVD c+0(FP), R0
+	MRS  TPIDR_EL0, R1
+	LOAD(·stateSlot, R2)
+	MOVD (R1)(R2), R1
+	CBZ  R1, shared
+	MOVD threadState_lane(R1), R1
+	CBZ  R1, shared
+	ADD  R1, R0
+	MOVD (R0), R1
+	ADD  $1, R1
+	STLR R1, (R0)
+	RET
+
+shared:
+	LDAXR (R0), R1
+	ADD   $1, R1
+	STLXR R1, (R0), R2
+	CBNZW R2, shared
+	RET
 
 TEXT ·threadPointer(SB), NOSPLIT, $0-8
 	MRS  TPIDR_EL0, R0

@@ -32,7 +32,8 @@ type Image interface {
 
 type identity struct {
 	plugin  string
-	image   Image // that it is part of
+	image   Image         // that it is part of
+	shut    atomic.Uint32 // see [Module.Shut]
 	onStray atomic.Pointer[func(*Fault)]
 	onAlarm atomic.Pointer[func(*Alarm)]
 }

@@ -144,7 +144,7 @@ func (l *List[T]) Dispatch(shape cabi.Shape, args *cabi.Args, context int, onFau
 	}
 	first := uintptr(unsafe.Pointer(&entries[0]))
 	end := first + uintptr(len(entries))*pointerSize
-	r := request{next: first, end: end, list: uintptr(unsafe.Pointer(l))}
+	r := request{errand: errand{next: first, end: end, list: uintptr(unsafe.Pointer(l))}}
 	r.place(shape, args, context)
 	report := l.report.Load()
 	for r.next != end {

@@ -18,6 +18,10 @@ type Module struct {
 	identity
 	onBug func(*Fault) // set for a host's own module
 
+	supervisor Supervisor
+	span       *cabi.Span
+	calls      struct{ began, ended counter }
+
 	mu     sync.Mutex
 	closed bool
 	thunks map[cabi.Func]struct{}
@@ -57,21 +61,6 @@ func newModule(plugin string, onBug func(*Fault)) *Module {
 }
 
 func (m *Module) isHost() bool { return m.onBug != nil }
-
-// Call is the package's [Call], made by this module.
-func (m *Module) Call(fn cabi.Func, shape cabi.Shape, args *cabi.Args) (cabi.Word, error) {
-	result, fault := callFor(fn, shape, args, &m.identity)
-	if fault == nil {
-		return result, nil
-	}
-	if !m.isHost() {
-		if fault.Image == nil {
-			fault.Image = m
-		}
-		post(fault)
-	}
-	return result, fault
-}
 
 // Export returns a new C function that runs h, on any thread. If h panics, the function returns onPanic.
 func (m *Module) Export(shape cabi.Shape, onPanic cabi.Word, h cabi.Handler) (cabi.Func, error) {

@@ -122,6 +122,11 @@ func (r *request) sendTo(changer *Library) bool {
 	return r.sendKeepingExceptions()
 }
 
+// needsCare reports whether sendTo may do more than send a call of fn.
+func needsCare(fn cabi.Func) bool {
+	return explaining.Load() != 0 || changeable.Load()&(localeSetting|cxxSetting) != 0 || changerAt(fn) != nil || topGuard() != nil
+}
+
 func (r *request) sendKeepingSettings(l *Library, set settings) bool {
 	runtime.LockOSThread()
 	defer runtime.UnlockOSThread()

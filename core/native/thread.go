@@ -18,6 +18,15 @@ type Thread uintptr
 // inside a callback from C or under [runtime.LockOSThread].
 func CurrentThread() Thread { return Thread(threadPointer()) }
 
+// Calling reports whether the calling thread is inside a call of a plugin. The goroutine
+// must be locked to it.
+//
+//go:norace
+func Calling() bool {
+	t := CurrentThread().state()
+	return t != nil && (topGuard() != nil || t.direct.direct)
+}
+
 // Offsets from the thread pointer of three words that each thread has to itself.
 var (
 	guardSlot uintptr // its innermost *guard
@@ -41,6 +50,7 @@ type threadState struct {
 	thread Thread  // zero while unused
 	id     uintptr // the system's name for the thread
 	calls  uintptr // how many it has made
+	lane   uintptr // the offset of its own in a [counter], or zero
 
 	// The Go runtime cannot survive running out of C stack, so a call of the host
 	// from below floor is a stack overflow of its caller.
@@ -85,6 +95,9 @@ func currentState() *threadState {
 	}
 	t := threadStates.all[unused]
 	*t = threadState{thread: thread, calls: t.calls, stackTop: t.stackTop}
+	if unused+1 < lanes {
+		t.lane = uintptr(unused+1) * laneSize
+	}
 	t.prepare()
 	return t
 }

@@ -51,11 +51,13 @@ func reserveThunks() (err error) {
 	return err
 }
 
+func isThunk(fn cabi.Func) bool { return uintptr(fn)-thunks.code < maxThunks*thunkSize }
+
 func slotOf(fn cabi.Func) *slot {
-	index := (uintptr(fn) - thunks.code) / thunkSize
-	if index >= maxThunks {
+	if !isThunk(fn) {
 		return nil
 	}
+	index := (uintptr(fn) - thunks.code) / thunkSize
 	page := thunks.pages[index/thunksPerPage].Load()
 	if page == nil {
 		return nil

@@ -41,6 +41,7 @@ var (
 
 func (*callback) returnStruct(cabi.Returns, *cabi.Frame)          {}
 func imageExtent(uintptr) (extent, error)                         { return extent{}, ErrUnsupported }
+func count(*counter)                                              {}
 func threadPointer() uintptr                                      { return 1 }
 func thunkCode(uintptr) []byte                                    { return nil }
 func jumpTarget(uintptr) uintptr                                  { return 0 }

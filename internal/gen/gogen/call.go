@@ -100,12 +100,17 @@ func (f *function) methods(receiver string) (all body) {
 	return all
 }
 
+// slotVariable names the one that describes f's slot, which then costs a call nothing.
+func (f *function) slotVariable() string {
+	return f.helper("slot"+exported(f.Subject), f.Item, func(name string) string { return "var " + name + " = " + f.slot() })
+}
+
 // method returns the function as a method of receiver.
 func (c *caller) method(receiver, name string) string {
 	takes, gives, b := c.inputs(), c.gives, c.statements()
 	var first body
 	if c.Table != nil {
-		first.add("this := " + c.slot())
+		first.add("this := &" + c.slotVariable())
 	}
 	first.add(c.receiverParts(b)...)
 	if !c.fallible {

@@ -226,32 +226,30 @@ func NullIf(absent bool, p Address) Address {
 // Lend returns the address of values, which C then reads and writes in place, or
 // NULL for a nil slice.
 func Lend[T any](a *Arena, values []T) Address {
-	if a == nil || values == nil {
-		return 0
-	}
-	p := unsafe.Pointer(unsafe.SliceData(values))
-	switch {
-	case a.keeper == nil && a.nLent < FewSlices:
-		a.lent[a.nLent] = p
-		a.nLent++
-	case a.keeper == nil:
-		a.pinned = append(a.pinned, p)
-	case a.keeper.gift:
-		return LendConst(a, values)
-	default:
-		a.keeper.pin(p)
-	}
-	return Address(p)
+	return a.lend(unsafe.Pointer(unsafe.SliceData(values)), len(values)*int(unsafe.Sizeof(values[0])), false)
 }
 
 // LendConst is [Lend] for values that C only reads. If C keeps them past the call it
 // gets a copy, so the caller may use the slice again.
 func LendConst[T any](a *Arena, values []T) Address {
-	if a == nil || a.keeper == nil || values == nil {
-		return Lend(a, values)
+	return a.lend(unsafe.Pointer(unsafe.SliceData(values)), len(values)*int(unsafe.Sizeof(values[0])), true)
+}
+
+func (a *Arena) lend(p unsafe.Pointer, size int, constant bool) Address {
+	switch {
+	case a == nil || p == nil:
+		return 0
+	case a.keeper == nil && a.nLent < FewSlices:
+		a.lent[a.nLent] = p
+		a.nLent++
+	case a.keeper == nil:
+		a.pinned = append(a.pinned, p)
+	case constant || a.keeper.gift:
+		return a.keeper.String(unsafe.String((*byte)(p), size))
+	default:
+		a.keeper.pin(p)
 	}
-	first := unsafe.SliceData(values)
-	return a.keeper.String(unsafe.String((*byte)(unsafe.Pointer(first)), len(values)*int(unsafe.Sizeof(*first))))
+	return Address(p)
 }
 
 // Copy returns the address of a copy of *v, or NULL for nil.

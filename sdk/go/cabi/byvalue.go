@@ -3,6 +3,7 @@ package cabi
 import (
 	"runtime"
 	"strings"
+	"sync"
 	"unsafe"
 )
 
@@ -95,6 +96,7 @@ func (s Struct) pieces(arg int, letters string) (all []part) {
 }
 
 // ByValue returns s with the structs that it passes, by their positions, or returns.
+// They must be within [MaxByValue].
 func (s Shape) ByValue(structs map[int]Struct) Shape {
 	l := &Lowering{room: Result, Returns: Returns(Bool[uint8](s.FloatResult))}
 	params, p := int(s.Params), newPlacement()
@@ -190,24 +192,51 @@ func (p *placement) inOrder() []part {
 	return append(all, p.stack...)
 }
 
-// bytes returns a piece where it lies in its struct.
-func (w part) bytes(args *Args) []byte { return View[byte](Address(args[w.arg]).Add(w.offset), w.size) }
+// load reads a piece from its struct.
+func (w *part) load(args *Args) (word Word) {
+	at := Address(args[w.arg]).Add(w.offset)
+	if w.size == wordSize {
+		return Load[Word](at)
+	}
+	for i := range w.size {
+		word |= Word(Load[byte](at.Add(i))) << (8 * i)
+	}
+	return word
+}
 
-func (w *Word) bytes() []byte { return (*[wordSize]byte)(unsafe.Pointer(w))[:] }
-
-// eachResult pairs the pieces of a result with their registers.
-func (l *Lowering) eachResult(f *Frame, visit func(w part, register *Word)) {
-	ints, floats := f.Ints[:], f.Floats[:]
-	for _, w := range l.results {
-		if w.float {
-			visit(w, &floats[0])
-			floats = floats[1:]
-		} else {
-			visit(w, &ints[0])
-			ints = ints[1:]
-		}
+// store writes a piece to its struct.
+func (w *part) store(args *Args, word Word) {
+	at := Address(args[w.arg]).Add(w.offset)
+	if w.size == wordSize {
+		Store(at, word)
+		return
+	}
+	for i := range w.size {
+		Store(at.Add(i), byte(word>>(8*i)))
 	}
 }
+
+// register returns the one that holds a piece of the result.
+func (l *Lowering) register(f *Frame, piece int) *Word {
+	float := l.results[piece].float
+	if l.Returns == InBoth {
+		piece = 0
+	}
+	if float {
+		return &f.Floats[piece]
+	}
+	return &f.Ints[piece]
+}
+
+// outgoing is a frame with room for the copies that it points to.
+type outgoing struct {
+	Frame
+	copies [MaxByValue + MaxArgs*copyAlign]byte
+}
+
+const copyAlign = 16 // as Windows asks
+
+var idleFrames = sync.Pool{New: func() any { return new(outgoing) }}
 
 // ReturnsStruct reports whether the result is a struct.
 func (l *Lowering) ReturnsStruct() bool { return l.room != Result }
@@ -215,20 +244,18 @@ func (l *Lowering) ReturnsStruct() bool { return l.room != Result }
 // Call is for a [Bridge], whose cross makes the call that a frame describes and fills
 // in its result. The frame does not move meanwhile.
 func (l *Lowering) Call(args *Args, cross func(*Frame) error) (Word, error) {
-	scratch := Borrow()
-	defer scratch.Return()
-	f := (*Frame)(unsafe.Pointer(&scratch.take(int(unsafe.Sizeof(Frame{})) / wordSize)[0]))
-	for i, w := range l.words {
-		switch f.Words[i] = 0; w.form {
+	out := idleFrames.Get().(*outgoing)
+	defer idleFrames.Put(out)
+	f, free := &out.Frame, Address(unsafe.Pointer(&out.copies))
+	for i := range l.words {
+		switch w := &l.words[i]; w.form {
 		case whole:
 			f.Words[i] = args[w.arg]
 		case piece:
-			copy(f.Words[i].bytes(), w.bytes(args))
+			f.Words[i] = w.load(args)
 		case copied:
-			const align = 16 // as Windows asks
-			size := l.sizes[w.arg]
-			at := (scratch.Alloc(size+align) + align - 1) &^ (align - 1)
-			copy(View[byte](at, size), View[byte](Address(args[w.arg]), size))
+			at := (free + copyAlign - 1) &^ (copyAlign - 1)
+			free = at.Add(PutSlice(at, l.sizes[w.arg], View[byte](Address(args[w.arg]), l.sizes[w.arg])))
 			f.Words[i] = Word(at)
 		}
 	}
@@ -238,7 +265,9 @@ func (l *Lowering) Call(args *Args, cross func(*Frame) error) (Word, error) {
 	if err := cross(f); err != nil {
 		return 0, err
 	}
-	l.eachResult(f, func(w part, register *Word) { copy(w.bytes(args), register.bytes()) })
+	for i := range l.results {
+		l.results[i].store(args, *l.register(f, i))
+	}
 	return l.first(f), nil
 }
 
@@ -263,7 +292,7 @@ func (l *Lowering) Serve(f *Frame, h Handler) Word {
 			if args[w.arg] == 0 {
 				args[w.arg] = Word(scratch.Alloc(l.sizes[w.arg]))
 			}
-			copy(w.bytes(args), f.Words[i].bytes())
+			w.store(args, f.Words[i])
 		}
 	}
 	if !l.ReturnsStruct() {
@@ -280,6 +309,8 @@ func (l *Lowering) Serve(f *Frame, h Handler) Word {
 	}
 	Zero(Address(args[l.room]), l.sizes[l.room])
 	h(args)
-	l.eachResult(f, func(w part, register *Word) { copy(register.bytes(), w.bytes(args)) })
+	for i := range l.results {
+		*l.register(f, i) = l.results[i].load(args)
+	}
 	return l.first(f)
 }

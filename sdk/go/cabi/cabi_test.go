@@ -125,17 +125,17 @@ func TestTableCallsOnlyWhatIsThere(t *testing.T) {
 	p, _ := link.NewTable(32, []cabi.Thunk{{Slot: present, Run: run}, {Slot: beyond, Run: run}})
 	table := cabi.Table{Link: link, Address: p, Size: 31}
 	var arena cabi.Arena
-	if w, err := table.Call(present, &arena); w != 5 || err != nil {
+	if w, err := table.Call(&present, &arena); w != 5 || err != nil {
 		t.Errorf("got %d, %v", w, err)
 	}
-	_, err := table.Call(beyond, &arena)
+	_, err := table.Call(&beyond, &arena)
 	if tooOld, ok := errors.AsType[*cabi.TooOldError](err); !ok || tooOld.Member != beyond.Name || !errors.Is(err, cabi.ErrAbsent) {
 		t.Errorf("a slot past the end: got %v", err)
 	}
-	if _, err := table.Call(null, &arena); err != cabi.NullSlotError(null.Name) || !errors.Is(err, cabi.ErrAbsent) {
+	if _, err := table.Call(&null, &arena); err != cabi.NullSlotError(null.Name) || !errors.Is(err, cabi.ErrAbsent) {
 		t.Errorf("a NULL slot: got %v", err)
 	}
-	if _, err := table.Call(present, &arena, cabi.Word(arena.String("a\x00b"))); !errors.Is(err, cabi.ErrNUL) {
+	if _, err := table.Call(&present, &arena, cabi.Word(arena.String("a\x00b"))); !errors.Is(err, cabi.ErrNUL) {
 		t.Errorf("a string with a NUL: got %v", err)
 	}
 }

@@ -117,6 +117,12 @@ func (s *Span) MainString(text string) Address {
 	return s.last.at
 }
 
+// Used reports whether anything was handed over since the span last ended. Only on the
+// host's main thread is the answer sure.
+//
+//go:norace
+func (s *Span) Used() bool { return s.last.at != 0 || s.used.Load() }
+
 func (s *Span) end() {
 	if s.last.at != 0 {
 		s.last = kept{}

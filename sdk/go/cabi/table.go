@@ -49,12 +49,12 @@ func (t *Table) Err() error {
 func (t *Table) Omits(offset int) bool { return t.Func(offset) == 0 && t.Err() == nil }
 
 // absence returns why a slot has no function.
-func (t *Table) absence(slot Slot) error {
+func (t *Table) absence(slot *Slot) error {
 	switch err := t.Err(); {
 	case err == ErrStopped:
 		return err
 	case err != nil:
-		return fmt.Errorf("%s: %w", slot.Name, err)
+		return slot.explain(err)
 	case slot.Offset+wordSize > t.Size:
 		return &TooOldError{Member: slot.Name, Since: slot.Since}
 	}
@@ -68,24 +68,31 @@ func (t *Table) Func(offset int) Func {
 	if !t.Holds(offset + wordSize) {
 		return 0
 	}
-	return Load[Func](t.Address + Address(offset))
+	return Load[Func](t.Address.Add(offset))
 }
 
 // Call calls a slot with arguments that point into a.
-func (t *Table) Call(slot Slot, a *Arena, args ...Word) (Word, error) {
-	fn := t.Func(slot.Offset)
-	switch {
-	case fn == 0:
+func (t *Table) Call(slot *Slot, a *Arena, args ...Word) (Word, error) {
+	if slot.Offset+wordSize > t.Size || t.Link.stopped.Load() || t.Object != nil && t.Object.ended.Load() { // Holds, spelled out for speed
 		return 0, t.absence(slot)
-	case a != nil && a.sawNUL && !t.Link.cutsAtNUL:
-		return 0, fmt.Errorf("%s: %w", slot.Name, ErrNUL)
 	}
-	return t.Link.Call(fn, slot.Shape, a, args...)
+	fn := Load[Func](t.Address.Add(slot.Offset))
+	if fn == 0 {
+		return 0, t.absence(slot)
+	}
+	if len(args) < int(slot.Shape.Params) || a != nil && (a.sawNUL || a.refusal != nil) {
+		if err := t.Link.admit(slot.Shape, a, args); err != nil {
+			return 0, slot.explain(err)
+		}
+	}
+	result, err := t.Link.Bridge.Call(fn, slot.Shape, inPlace(args))
+	runtime.KeepAlive(a)
+	return result, err
 }
 
 // CallOr is [Table.Call] for a function that has no way to fail: it lets a NUL
 // cut a string short, and returns otherwise if the call did not finish.
-func (t *Table) CallOr(otherwise Word, slot Slot, a *Arena, args ...Word) Word {
+func (t *Table) CallOr(otherwise Word, slot *Slot, a *Arena, args ...Word) Word {
 	if a != nil {
 		a.sawNUL = false
 	}
@@ -97,7 +104,9 @@ func (t *Table) CallOr(otherwise Word, slot Slot, a *Arena, args ...Word) Word {
 }
 
 // Refused returns the error of a call that failed and gave no reason.
-func (s Slot) Refused() error { return fmt.Errorf("%s: %w", s.Name, ErrRefused) }
+func (s *Slot) Refused() error { return s.explain(ErrRefused) }
+
+func (s *Slot) explain(err error) error { return fmt.Errorf("%s: %w", s.Name, err) }
 
 // Thunk is a table's function as Go implements it.
 type Thunk struct {
@@ -122,20 +131,28 @@ func (l *Link) Serve(offer Offer) Address {
 // Call calls fn with one argument for each of shape's parameters. Those that point to Go's
 // memory point into a, which is nil if there are none.
 func (l *Link) Call(fn Func, shape Shape, a *Arena, args ...Word) (Word, error) {
-	switch {
-	case fn == 0:
+	if fn == 0 {
 		return 0, MalformedError("call of a NULL function pointer")
-	case len(args) < int(shape.Params):
-		return 0, MalformedError("call with too few arguments")
-	case a == nil:
-	case a.sawNUL && !l.cutsAtNUL:
-		return 0, ErrNUL
-	case a.refusal != nil:
-		return 0, a.refusal
+	}
+	if err := l.admit(shape, a, args); err != nil {
+		return 0, err
 	}
 	result, err := l.Bridge.Call(fn, shape, inPlace(args))
 	runtime.KeepAlive(a)
 	return result, err
+}
+
+// admit returns why a call must not be made with these arguments, or nil.
+func (l *Link) admit(shape Shape, a *Arena, args []Word) error {
+	switch {
+	case len(args) < int(shape.Params):
+		return MalformedError("call with too few arguments")
+	case a == nil:
+		return nil
+	case a.sawNUL && !l.cutsAtNUL:
+		return ErrNUL
+	}
+	return a.refusal
 }
 
 // inPlace returns words as arguments. It hides them from escape analysis, which cannot

@@ -538,7 +538,7 @@ func (c *API) Self() Plugin {
 // Log calls ru_api.log. Writes a line to the log under the plugin's name, less any
 // line ending. Thread: any.
 func (c *API) Log(level LogLevel, msg string) {
-	this := cabi.Slot{Name: "ru_api.log", Offset: 24, Since: cabi.Version{Major: 1}, Shape: cabi.Shape{Params: 3}}
+	this := &slotRuAPILog
 	scratch := cabi.Borrow()
 	defer scratch.Return()
 	c.table.CallOr(
@@ -549,7 +549,7 @@ func (c *API) Log(level LogLevel, msg string) {
 // ServerCommand calls ru_api.server_command. Queues a line for the server console,
 // exactly as given. Fails if it is empty or there is no console. Thread: game.
 func (c *API) ServerCommand(cmd string) (err error) {
-	this := cabi.Slot{Name: "ru_api.server_command", Offset: 32, Since: cabi.Version{Major: 1}, Shape: cabi.Shape{Params: 2}}
+	this := &slotRuAPIServerCommand
 	scratch := cabi.Borrow()
 	defer scratch.Return()
 	word, err := c.table.Call(this, scratch, cabi.Word(c.self), cabi.Word(scratch.String(cmd)))
@@ -565,7 +565,7 @@ func (c *API) ServerCommand(cmd string) (err error) {
 // ChatAll calls ru_api.chat_all. Says msg to everyone, after the core's prefix.
 // Fails if msg is empty. Thread: game.
 func (c *API) ChatAll(msg string, flags ChatFlags) (err error) {
-	this := cabi.Slot{Name: "ru_api.chat_all", Offset: 40, Since: cabi.Version{Major: 1}, Shape: cabi.Shape{Params: 3}}
+	this := &slotRuAPIChatAll
 	scratch := cabi.Borrow()
 	defer scratch.Return()
 	word, err := c.table.Call(this, scratch, cabi.Word(c.self), cabi.Word(scratch.String(msg)), cabi.Word(flags))
@@ -581,7 +581,7 @@ func (c *API) ChatAll(msg string, flags ChatFlags) (err error) {
 // ChatToSlot calls ru_api.chat_to_slot. Says msg to one player, with no prefix.
 // Fails if msg is empty or the slot cannot be reached. Thread: game.
 func (c *API) ChatToSlot(slot int32, msg string) (err error) {
-	this := cabi.Slot{Name: "ru_api.chat_to_slot", Offset: 48, Since: cabi.Version{Major: 1}, Shape: cabi.Shape{Params: 3}}
+	this := &slotRuAPIChatToSlot
 	scratch := cabi.Borrow()
 	defer scratch.Return()
 	word, err := c.table.Call(this, scratch, cabi.Word(c.self), cabi.Word(slot), cabi.Word(scratch.String(msg)))
@@ -598,7 +598,7 @@ func (c *API) ChatToSlot(slot int32, msg string) (err error) {
 // "." or "!", then 1 to 31 of a-z, 0-9, "_" and "-", in either case. Refused if the
 // name is malformed, reserved or taken. Thread: game.
 func (c *API) RegisterChatCommand(name string, fn CommandFunc) (result Handle, err error) {
-	this := cabi.Slot{Name: "ru_api.register_chat_command", Offset: 56, Since: cabi.Version{Major: 1}, Shape: cabi.Shape{Params: 4}}
+	this := &slotRuAPIRegisterChatCommand
 	link := c.table.Link
 	scratch := cabi.Borrow()
 	defer scratch.Return()
@@ -626,7 +626,7 @@ func (c *API) RegisterChatCommand(name string, fn CommandFunc) (result Handle, e
 // command: a letter, then 1 to 47 of a-z, 0-9 and "_", in either case. Refused if
 // the name is malformed, reserved or taken. Thread: game.
 func (c *API) RegisterConsoleCommand(name string, fn CommandFunc) (result Handle, err error) {
-	this := cabi.Slot{Name: "ru_api.register_console_command", Offset: 64, Since: cabi.Version{Major: 1}, Shape: cabi.Shape{Params: 4}}
+	this := &slotRuAPIRegisterConsoleCommand
 	link := c.table.Link
 	scratch := cabi.Borrow()
 	defer scratch.Return()
@@ -653,7 +653,7 @@ func (c *API) RegisterConsoleCommand(name string, fn CommandFunc) (result Handle
 // OnTick calls ru_api.on_tick. Calls fn in every frame that simulates. Thread:
 // game.
 func (c *API) OnTick(fn TickFunc) (result Handle, err error) {
-	this := cabi.Slot{Name: "ru_api.on_tick", Offset: 72, Since: cabi.Version{Major: 1}, Shape: cabi.Shape{Params: 3}}
+	this := &slotRuAPIOnTick
 	link := c.table.Link
 	var fnC TickFn
 	if fnC, err = NewTickFn(link, 0, fn); err != nil {
@@ -675,7 +675,7 @@ func (c *API) OnTick(fn TickFunc) (result Handle, err error) {
 // Subscribe calls ru_api.subscribe. Calls fn for each event of one type, or of all
 // with RU_EVENT_ANY. Refused if the core does not know the type. Thread: game.
 func (c *API) Subscribe(typ EventType, fn EventFunc) (result Handle, err error) {
-	this := cabi.Slot{Name: "ru_api.subscribe", Offset: 80, Since: cabi.Version{Major: 1}, Shape: cabi.Shape{Params: 4}}
+	this := &slotRuAPISubscribe
 	link := c.table.Link
 	var fnC EventFn
 	if fnC, err = NewEventFn(link, 0, fn); err != nil {
@@ -699,7 +699,7 @@ func (c *API) Subscribe(typ EventType, fn EventFunc) (result Handle, err error) 
 // Unregister calls ru_api.unregister. Ends one of this plugin's registrations at
 // once, even from inside its callback. Unloading ends them all. Thread: game.
 func (c *API) Unregister(handle Handle) (err error) {
-	this := cabi.Slot{Name: "ru_api.unregister", Offset: 88, Since: cabi.Version{Major: 1}, Shape: cabi.Shape{Params: 2}}
+	this := &slotRuAPIUnregister
 	link := c.table.Link
 	word, err := c.table.Call(this, nil, cabi.Word(c.self), cabi.Word(handle))
 	if err != nil {
@@ -716,7 +716,7 @@ func (c *API) Unregister(handle Handle) (err error) {
 // Fails if 4096 tasks are waiting or the plugin is unloading; fn then never runs.
 // Thread: any.
 func (c *API) PostToGameThread(fn TaskFunc) (err error) {
-	this := cabi.Slot{Name: "ru_api.post_to_game_thread", Offset: 96, Since: cabi.Version{Major: 1}, Shape: cabi.Shape{Params: 3}}
+	this := &slotRuAPIPostToGameThread
 	link := c.table.Link
 	var fnC TaskFn
 	if fnC, err = NewTaskFn(link, cabi.Once, fn); err != nil {
@@ -736,7 +736,7 @@ func (c *API) PostToGameThread(fn TaskFunc) (err error) {
 // SlotForSteamid calls ru_api.slot_for_steamid. Returns a player's slot, or -1 if
 // they are not here. Thread: game.
 func (c *API) SlotForSteamid(steamid64 uint64) int32 {
-	this := cabi.Slot{Name: "ru_api.slot_for_steamid", Offset: 104, Since: cabi.Version{Major: 1}, Shape: cabi.Shape{Params: 2}}
+	this := &slotRuAPISlotForSteamid
 	word := c.table.CallOr(cabi.Signed(-1), this, nil, cabi.Word(c.self), cabi.Word(steamid64))
 	return int32(word)
 }
@@ -744,7 +744,7 @@ func (c *API) SlotForSteamid(steamid64 uint64) int32 {
 // DataDir calls ru_api.data_dir. Returns the folder for this plugin's files, with
 // no slash at its end. Thread: any.
 func (c *API) DataDir() string {
-	this := cabi.Slot{Name: "ru_api.data_dir", Offset: 112, Since: cabi.Version{Major: 1}, Shape: cabi.Shape{Params: 1}}
+	this := &slotRuAPIDataDir
 	word := c.table.CallOr(0, this, nil, cabi.Word(c.self))
 	return cabi.String(cabi.Address(word))
 }
@@ -752,7 +752,7 @@ func (c *API) DataDir() string {
 // CenterHTMLToSlot calls ru_api.center_html_to_slot. Shows one player a centre
 // panel at RU_HTML_PRIO_HUD, for a second or more. Thread: game. Since 1.1.
 func (c *API) CenterHTMLToSlot(slot int32, html string, seconds int32) (err error) {
-	this := cabi.Slot{Name: "ru_api.center_html_to_slot", Offset: 120, Since: cabi.Version{Major: 1, Minor: 1}, Shape: cabi.Shape{Params: 4}}
+	this := &slotRuAPICenterHTMLToSlot
 	scratch := cabi.Borrow()
 	defer scratch.Return()
 	word, err := c.table.Call(
@@ -771,7 +771,7 @@ func (c *API) CenterHTMLToSlot(slot int32, html string, seconds int32) (err erro
 // CenterHTMLAll calls ru_api.center_html_all. Shows every human a centre panel at
 // RU_HTML_PRIO_HUD, and returns how many got it. Thread: game. Since 1.1.
 func (c *API) CenterHTMLAll(html string, seconds int32) (result int32, err error) {
-	this := cabi.Slot{Name: "ru_api.center_html_all", Offset: 128, Since: cabi.Version{Major: 1, Minor: 1}, Shape: cabi.Shape{Params: 3}}
+	this := &slotRuAPICenterHTMLAll
 	scratch := cabi.Borrow()
 	defer scratch.Return()
 	word, err := c.table.Call(
@@ -786,7 +786,7 @@ func (c *API) CenterHTMLAll(html string, seconds int32) (result int32, err error
 // GetPlayer calls ru_api.get_player. Describes the human in a slot. Fails for a bot
 // or an empty slot, leaving out as it was. Thread: game. Since 1.1.
 func (c *API) GetPlayer(slot int32) (out Player, err error) {
-	this := cabi.Slot{Name: "ru_api.get_player", Offset: 136, Since: cabi.Version{Major: 1, Minor: 1}, Shape: cabi.Shape{Params: 3}}
+	this := &slotRuAPIGetPlayer
 	scratch := cabi.Borrow()
 	defer scratch.Return()
 	outAt := scratch.Alloc(160)
@@ -805,7 +805,7 @@ func (c *API) GetPlayer(slot int32) (out Player, err error) {
 // GetPlayerBySteamid calls ru_api.get_player_by_steamid. Describes the human with
 // an id. Fails if there is none, leaving out as it was. Thread: game. Since 1.1.
 func (c *API) GetPlayerBySteamid(steamid64 uint64) (out Player, err error) {
-	this := cabi.Slot{Name: "ru_api.get_player_by_steamid", Offset: 144, Since: cabi.Version{Major: 1, Minor: 1}, Shape: cabi.Shape{Params: 3}}
+	this := &slotRuAPIGetPlayerBySteamid
 	scratch := cabi.Borrow()
 	defer scratch.Return()
 	outAt := scratch.Alloc(160)
@@ -824,7 +824,7 @@ func (c *API) GetPlayerBySteamid(steamid64 uint64) (out Player, err error) {
 // ForEachPlayer calls ru_api.for_each_player. Calls fn for each human, then each
 // bot, and returns the number of calls. Thread: game. Since 1.1.
 func (c *API) ForEachPlayer(fn PlayerFunc) (result int32, err error) {
-	this := cabi.Slot{Name: "ru_api.for_each_player", Offset: 152, Since: cabi.Version{Major: 1, Minor: 1}, Shape: cabi.Shape{Params: 3}}
+	this := &slotRuAPIForEachPlayer
 	link := c.table.Link
 	var fnC PlayerFn
 	if fnC, err = NewPlayerFn(link, 0, fn); err != nil {
@@ -842,7 +842,7 @@ func (c *API) ForEachPlayer(fn PlayerFunc) (result int32, err error) {
 // event of a name: 1 to 64 of a-z, 0-9 and "_". A name that the engine never raises
 // is accepted all the same. Thread: game. Since 1.1.
 func (c *API) SubscribeGameEvent(name string, fn GameEventFunc) (result Handle, err error) {
-	this := cabi.Slot{Name: "ru_api.subscribe_game_event", Offset: 160, Since: cabi.Version{Major: 1, Minor: 1}, Shape: cabi.Shape{Params: 4}}
+	this := &slotRuAPISubscribeGameEvent
 	link := c.table.Link
 	scratch := cabi.Borrow()
 	defer scratch.Return()
@@ -869,7 +869,7 @@ func (c *API) SubscribeGameEvent(name string, fn GameEventFunc) (result Handle, 
 // EvGetInt calls ru_api.ev_get_int. Returns an event's integer, or def if it has no
 // such key. Thread: game. Since 1.1.
 func (c *API) EvGetInt(ev GameEvent, key string, def int32) (result int32, err error) {
-	this := cabi.Slot{Name: "ru_api.ev_get_int", Offset: 168, Since: cabi.Version{Major: 1, Minor: 1}, Shape: cabi.Shape{Params: 4}}
+	this := &slotRuAPIEvGetInt
 	scratch := cabi.Borrow()
 	defer scratch.Return()
 	word, err := c.table.Call(
@@ -884,7 +884,7 @@ func (c *API) EvGetInt(ev GameEvent, key string, def int32) (result int32, err e
 // EvGetFloat calls ru_api.ev_get_float. Returns an event's number, which has a
 // float's precision, or def if it has no such key. Thread: game. Since 1.1.
 func (c *API) EvGetFloat(ev GameEvent, key string, def float64) (result float64, err error) {
-	this := cabi.Slot{Name: "ru_api.ev_get_float", Offset: 176, Since: cabi.Version{Major: 1, Minor: 1}, Shape: cabi.Shape{Params: 4, Floats: 0b1000, FloatResult: true}}
+	this := &slotRuAPIEvGetFloat
 	scratch := cabi.Borrow()
 	defer scratch.Return()
 	word, err := c.table.Call(
@@ -900,7 +900,7 @@ func (c *API) EvGetFloat(ev GameEvent, key string, def float64) (result float64,
 // EvGetUint64 calls ru_api.ev_get_uint64. Returns an event's 64-bit integer, or def
 // if it has no such key. Thread: game. Since 1.1.
 func (c *API) EvGetUint64(ev GameEvent, key string, def uint64) (result uint64, err error) {
-	this := cabi.Slot{Name: "ru_api.ev_get_uint64", Offset: 184, Since: cabi.Version{Major: 1, Minor: 1}, Shape: cabi.Shape{Params: 4}}
+	this := &slotRuAPIEvGetUint64
 	scratch := cabi.Borrow()
 	defer scratch.Return()
 	word, err := c.table.Call(
@@ -915,7 +915,7 @@ func (c *API) EvGetUint64(ev GameEvent, key string, def uint64) (result uint64, 
 // EvGetString calls ru_api.ev_get_string. Returns an event's text, or def if it has
 // no such key. Thread: game. Since 1.1.
 func (c *API) EvGetString(ev GameEvent, key, def string) (result string, err error) {
-	this := cabi.Slot{Name: "ru_api.ev_get_string", Offset: 192, Since: cabi.Version{Major: 1, Minor: 1}, Shape: cabi.Shape{Params: 4}}
+	this := &slotRuAPIEvGetString
 	scratch := cabi.Borrow()
 	defer scratch.Return()
 	word, err := c.table.Call(
@@ -931,7 +931,7 @@ func (c *API) EvGetString(ev GameEvent, key, def string) (result string, err err
 // EvGetPlayerSlot calls ru_api.ev_get_player_slot. Returns the slot, 0 to 63, of
 // the player under an event's key, or -1. Thread: game. Since 1.1.
 func (c *API) EvGetPlayerSlot(ev GameEvent, key string) (result int32, err error) {
-	this := cabi.Slot{Name: "ru_api.ev_get_player_slot", Offset: 200, Since: cabi.Version{Major: 1, Minor: 1}, Shape: cabi.Shape{Params: 3}}
+	this := &slotRuAPIEvGetPlayerSlot
 	scratch := cabi.Borrow()
 	defer scratch.Return()
 	word, err := c.table.Call(this, scratch, cabi.Word(c.self), cabi.Word(ev), cabi.Word(scratch.String(key)))
@@ -944,7 +944,7 @@ func (c *API) EvGetPlayerSlot(ev GameEvent, key string) (result int32, err error
 // EvGetPlayerController calls ru_api.ev_get_player_controller. Returns the
 // controller entity of the player under an event's key. Thread: game. Since 1.1.
 func (c *API) EvGetPlayerController(ev GameEvent, key string) (result cabi.Address, err error) {
-	this := cabi.Slot{Name: "ru_api.ev_get_player_controller", Offset: 208, Since: cabi.Version{Major: 1, Minor: 1}, Shape: cabi.Shape{Params: 3}}
+	this := &slotRuAPIEvGetPlayerController
 	scratch := cabi.Borrow()
 	defer scratch.Return()
 	word, err := c.table.Call(this, scratch, cabi.Word(c.self), cabi.Word(ev), cabi.Word(scratch.String(key)))
@@ -957,7 +957,7 @@ func (c *API) EvGetPlayerController(ev GameEvent, key string) (result cabi.Addre
 // EvGetPlayerPawn calls ru_api.ev_get_player_pawn. Returns the pawn entity of the
 // player under an event's key. Thread: game. Since 1.1.
 func (c *API) EvGetPlayerPawn(ev GameEvent, key string) (result cabi.Address, err error) {
-	this := cabi.Slot{Name: "ru_api.ev_get_player_pawn", Offset: 216, Since: cabi.Version{Major: 1, Minor: 1}, Shape: cabi.Shape{Params: 3}}
+	this := &slotRuAPIEvGetPlayerPawn
 	scratch := cabi.Borrow()
 	defer scratch.Return()
 	word, err := c.table.Call(this, scratch, cabi.Word(c.self), cabi.Word(ev), cabi.Word(scratch.String(key)))
@@ -970,7 +970,7 @@ func (c *API) EvGetPlayerPawn(ev GameEvent, key string) (result cabi.Address, er
 // SubscribeLogLine calls ru_api.subscribe_log_line. Calls fn for each line of the
 // server's log. Thread: game. Since 1.1.
 func (c *API) SubscribeLogLine(fn LogLineFunc) (result Handle, err error) {
-	this := cabi.Slot{Name: "ru_api.subscribe_log_line", Offset: 224, Since: cabi.Version{Major: 1, Minor: 1}, Shape: cabi.Shape{Params: 3}}
+	this := &slotRuAPISubscribeLogLine
 	link := c.table.Link
 	var fnC LogLineFn
 	if fnC, err = NewLogLineFn(link, 0, fn); err != nil {
@@ -993,7 +993,7 @@ func (c *API) SubscribeLogLine(fn LogLineFunc) (result Handle, err error) {
 // or inherited, in an engine class, or -1 if it is not known. Thread: game. Since
 // 1.1.
 func (c *API) SchemaOffset(className, fieldName string) (result int32, err error) {
-	this := cabi.Slot{Name: "ru_api.schema_offset", Offset: 232, Since: cabi.Version{Major: 1, Minor: 1}, Shape: cabi.Shape{Params: 3}}
+	this := &slotRuAPISchemaOffset
 	scratch := cabi.Borrow()
 	defer scratch.Return()
 	word, err := c.table.Call(
@@ -1009,7 +1009,7 @@ func (c *API) SchemaOffset(className, fieldName string) (result int32, err error
 // EntitySystemStatus calls ru_api.entity_system_status. Says whether entities can
 // be looked up. Until they can, every lookup gives NULL. Thread: game. Since 1.1.
 func (c *API) EntitySystemStatus() (result EntitySystemStatus, err error) {
-	this := cabi.Slot{Name: "ru_api.entity_system_status", Offset: 240, Since: cabi.Version{Major: 1, Minor: 1}, Shape: cabi.Shape{Params: 1}}
+	this := &slotRuAPIEntitySystemStatus
 	word, err := c.table.Call(this, nil, cabi.Word(c.self))
 	if err != nil {
 		return result, err
@@ -1020,7 +1020,7 @@ func (c *API) EntitySystemStatus() (result EntitySystemStatus, err error) {
 // EntityByIndex calls ru_api.entity_by_index. Returns the entity at an index. 0 is
 // the world, and slot + 1 is a player's controller. Thread: game. Since 1.1.
 func (c *API) EntityByIndex(index int32) (result cabi.Address, err error) {
-	this := cabi.Slot{Name: "ru_api.entity_by_index", Offset: 248, Since: cabi.Version{Major: 1, Minor: 1}, Shape: cabi.Shape{Params: 2}}
+	this := &slotRuAPIEntityByIndex
 	word, err := c.table.Call(this, nil, cabi.Word(c.self), cabi.Word(index))
 	if err != nil {
 		return result, err
@@ -1031,7 +1031,7 @@ func (c *API) EntityByIndex(index int32) (result cabi.Address, err error) {
 // EntityFromHandle calls ru_api.entity_from_handle. Returns the entity that an
 // engine handle names, if it still exists. Thread: game. Since 1.1.
 func (c *API) EntityFromHandle(handle uint32) (result cabi.Address, err error) {
-	this := cabi.Slot{Name: "ru_api.entity_from_handle", Offset: 256, Since: cabi.Version{Major: 1, Minor: 1}, Shape: cabi.Shape{Params: 2}}
+	this := &slotRuAPIEntityFromHandle
 	word, err := c.table.Call(this, nil, cabi.Word(c.self), cabi.Word(handle))
 	if err != nil {
 		return result, err
@@ -1042,7 +1042,7 @@ func (c *API) EntityFromHandle(handle uint32) (result cabi.Address, err error) {
 // EntityHandleOf calls ru_api.entity_handle_of. Returns an entity's engine handle,
 // which can be kept from frame to frame, or 0xFFFFFFFF. Thread: game. Since 1.1.
 func (c *API) EntityHandleOf(entity cabi.Address) (result uint32, err error) {
-	this := cabi.Slot{Name: "ru_api.entity_handle_of", Offset: 264, Since: cabi.Version{Major: 1, Minor: 1}, Shape: cabi.Shape{Params: 2}}
+	this := &slotRuAPIEntityHandleOf
 	word, err := c.table.Call(this, nil, cabi.Word(c.self), cabi.Word(entity))
 	if err != nil {
 		return result, err
@@ -1053,7 +1053,7 @@ func (c *API) EntityHandleOf(entity cabi.Address) (result uint32, err error) {
 // EntityClassname calls ru_api.entity_classname. Returns the name of an entity's
 // class, which the engine owns. Thread: game. Since 1.1.
 func (c *API) EntityClassname(entity cabi.Address) (result cabi.NullString, err error) {
-	this := cabi.Slot{Name: "ru_api.entity_classname", Offset: 272, Since: cabi.Version{Major: 1, Minor: 1}, Shape: cabi.Shape{Params: 2}}
+	this := &slotRuAPIEntityClassname
 	word, err := c.table.Call(this, nil, cabi.Word(c.self), cabi.Word(entity))
 	if err != nil {
 		return result, err
@@ -1064,7 +1064,7 @@ func (c *API) EntityClassname(entity cabi.Address) (result cabi.NullString, err 
 // EntityMarkChanged calls ru_api.entity_mark_changed. Makes the engine send the
 // whole entity to the clients again. Thread: game. Since 1.1.
 func (c *API) EntityMarkChanged(entity cabi.Address) (err error) {
-	this := cabi.Slot{Name: "ru_api.entity_mark_changed", Offset: 280, Since: cabi.Version{Major: 1, Minor: 1}, Shape: cabi.Shape{Params: 2}}
+	this := &slotRuAPIEntityMarkChanged
 	word, err := c.table.Call(this, nil, cabi.Word(c.self), cabi.Word(entity))
 	if err != nil {
 		return err
@@ -1078,7 +1078,7 @@ func (c *API) EntityMarkChanged(entity cabi.Address) (err error) {
 // EconAttrSetByName calls ru_api.econ_attr_set_by_name. Sets an item's attribute,
 // adding it if need be. The value is kept as a float. Thread: game. Since 1.1.
 func (c *API) EconAttrSetByName(attributeList cabi.Address, name string, value float64) (err error) {
-	this := cabi.Slot{Name: "ru_api.econ_attr_set_by_name", Offset: 288, Since: cabi.Version{Major: 1, Minor: 1}, Shape: cabi.Shape{Params: 4, Floats: 0b1000}}
+	this := &slotRuAPIEconAttrSetByName
 	scratch := cabi.Borrow()
 	defer scratch.Return()
 	word, err := c.table.Call(
@@ -1097,7 +1097,7 @@ func (c *API) EconAttrSetByName(attributeList cabi.Address, name string, value f
 // EntityChangeSubclass calls ru_api.entity_change_subclass. Gives an entity another
 // subclass. Thread: game. Since 1.1.
 func (c *API) EntityChangeSubclass(entity cabi.Address, subclass string) (err error) {
-	this := cabi.Slot{Name: "ru_api.entity_change_subclass", Offset: 296, Since: cabi.Version{Major: 1, Minor: 1}, Shape: cabi.Shape{Params: 3}}
+	this := &slotRuAPIEntityChangeSubclass
 	scratch := cabi.Borrow()
 	defer scratch.Return()
 	word, err := c.table.Call(
@@ -1115,7 +1115,7 @@ func (c *API) EntityChangeSubclass(entity cabi.Address, subclass string) (err er
 // EntitySetModel calls ru_api.entity_set_model. Gives an entity the model at a
 // path, which must not be empty. Thread: game. Since 1.1.
 func (c *API) EntitySetModel(entity cabi.Address, model string) (err error) {
-	this := cabi.Slot{Name: "ru_api.entity_set_model", Offset: 304, Since: cabi.Version{Major: 1, Minor: 1}, Shape: cabi.Shape{Params: 3}}
+	this := &slotRuAPIEntitySetModel
 	scratch := cabi.Borrow()
 	defer scratch.Return()
 	word, err := c.table.Call(
@@ -1133,7 +1133,7 @@ func (c *API) EntitySetModel(entity cabi.Address, model string) (err error) {
 // EntitySetBodygroupByName calls ru_api.entity_set_bodygroup_by_name. Chooses the
 // variant of one part of an entity's model. Thread: game. Since 1.1.
 func (c *API) EntitySetBodygroupByName(entity cabi.Address, group string, value int32) (result BodygroupResult, err error) {
-	this := cabi.Slot{Name: "ru_api.entity_set_bodygroup_by_name", Offset: 312, Since: cabi.Version{Major: 1, Minor: 1}, Shape: cabi.Shape{Params: 4}}
+	this := &slotRuAPIEntitySetBodygroupByName
 	scratch := cabi.Borrow()
 	defer scratch.Return()
 	word, err := c.table.Call(
@@ -1150,7 +1150,7 @@ func (c *API) EntitySetBodygroupByName(entity cabi.Address, group string, value 
 // Stops rounds from ending, or lets them end again. This holds for the whole server
 // and outlasts the plugin. Thread: game. Since 1.1.
 func (c *API) SetRoundTerminationSuppressed(suppress bool) (err error) {
-	this := cabi.Slot{Name: "ru_api.set_round_termination_suppressed", Offset: 320, Since: cabi.Version{Major: 1, Minor: 1}, Shape: cabi.Shape{Params: 2}}
+	this := &slotRuAPISetRoundTerminationSuppressed
 	word, err := c.table.Call(this, nil, cabi.Word(c.self), cabi.Bool[cabi.Word](suppress))
 	if err != nil {
 		return err
@@ -1165,7 +1165,7 @@ func (c *API) SetRoundTerminationSuppressed(suppress bool) (err error) {
 // chat lines until this plugin unloads or another sets one. An empty prefix removes
 // this plugin's tag. Fails for id 0. Thread: game. Since 1.1.
 func (c *API) SetChatNamePrefix(steamid64 uint64, prefix string) (err error) {
-	this := cabi.Slot{Name: "ru_api.set_chat_name_prefix", Offset: 328, Since: cabi.Version{Major: 1, Minor: 1}, Shape: cabi.Shape{Params: 3}}
+	this := &slotRuAPISetChatNamePrefix
 	scratch := cabi.Borrow()
 	defer scratch.Return()
 	word, err := c.table.Call(
@@ -1183,7 +1183,7 @@ func (c *API) SetChatNamePrefix(steamid64 uint64, prefix string) (err error) {
 // IsAdmin calls ru_api.is_admin. Says whether any admin provider vouches for a
 // player. It may block, and id 0 is never an admin. Thread: any. Since 1.1.
 func (c *API) IsAdmin(steamid64 uint64) (result bool, err error) {
-	this := cabi.Slot{Name: "ru_api.is_admin", Offset: 336, Since: cabi.Version{Major: 1, Minor: 1}, Shape: cabi.Shape{Params: 2}}
+	this := &slotRuAPIIsAdmin
 	word, err := c.table.Call(this, nil, cabi.Word(c.self), cabi.Word(steamid64))
 	if err != nil {
 		return result, err
@@ -1194,7 +1194,7 @@ func (c *API) IsAdmin(steamid64 uint64) (result bool, err error) {
 // SetAdminProvider calls ru_api.set_admin_provider. Makes fn this plugin's one
 // admin provider. NULL leaves it with none. Thread: game. Since 1.1.
 func (c *API) SetAdminProvider(fn AdminProviderFunc) (err error) {
-	this := cabi.Slot{Name: "ru_api.set_admin_provider", Offset: 344, Since: cabi.Version{Major: 1, Minor: 1}, Shape: cabi.Shape{Params: 3}}
+	this := &slotRuAPISetAdminProvider
 	link := c.table.Link
 	var fnC AdminProviderFn
 	if fnC, err = NewAdminProviderFn(link, 0, fn); err != nil {
@@ -1215,7 +1215,7 @@ func (c *API) SetAdminProvider(fn AdminProviderFunc) (err error) {
 // config files. If it is not set, returns -1 and leaves buf alone. Thread: game.
 // Since 1.1.
 func (c *API) ConfigGet(key string) (buf string, found bool, err error) {
-	this := cabi.Slot{Name: "ru_api.config_get", Offset: 352, Since: cabi.Version{Major: 1, Minor: 1}, Shape: cabi.Shape{Params: 4}}
+	this := &slotRuAPIConfigGet
 	scratch := cabi.Borrow()
 	defer scratch.Return()
 	bufRoom := 256
@@ -1243,7 +1243,7 @@ func (c *API) ConfigGet(key string) (buf string, found bool, err error) {
 // DebugEnabled calls ru_api.debug_enabled. Says whether the core's debug setting is
 // on. Thread: any. Since 1.1.
 func (c *API) DebugEnabled() (result bool, err error) {
-	this := cabi.Slot{Name: "ru_api.debug_enabled", Offset: 360, Since: cabi.Version{Major: 1, Minor: 1}, Shape: cabi.Shape{Params: 1}}
+	this := &slotRuAPIDebugEnabled
 	word, err := c.table.Call(this, nil, cabi.Word(c.self))
 	if err != nil {
 		return result, err
@@ -1254,7 +1254,7 @@ func (c *API) DebugEnabled() (result bool, err error) {
 // ConfigDir calls ru_api.config_dir. Returns the folder of readyup.cfg. Thread:
 // any. Since 1.1.
 func (c *API) ConfigDir() (result string, err error) {
-	this := cabi.Slot{Name: "ru_api.config_dir", Offset: 368, Since: cabi.Version{Major: 1, Minor: 1}, Shape: cabi.Shape{Params: 1}}
+	this := &slotRuAPIConfigDir
 	word, err := c.table.Call(this, nil, cabi.Word(c.self))
 	if err != nil {
 		return result, err
@@ -1267,7 +1267,7 @@ func (c *API) ConfigDir() (result string, err error) {
 // and never writes through it. Fails if the name is empty or another plugin has it.
 // Thread: game. Since 1.1.
 func (c *API) ProvideInterface(name string, version uint32, iface cabi.Address) (err error) {
-	this := cabi.Slot{Name: "ru_api.provide_interface", Offset: 376, Since: cabi.Version{Major: 1, Minor: 1}, Shape: cabi.Shape{Params: 4}}
+	this := &slotRuAPIProvideInterface
 	scratch := cabi.Borrow()
 	defer scratch.Return()
 	word, err := c.table.Call(
@@ -1287,7 +1287,7 @@ func (c *API) ProvideInterface(name string, version uint32, iface cabi.Address) 
 // min_version or later. Look it up in every callback, since its provider may be
 // reloaded in between. Thread: game. Since 1.1.
 func (c *API) GetInterface(name string, minVersion uint32) (result cabi.Address, err error) {
-	this := cabi.Slot{Name: "ru_api.get_interface", Offset: 384, Since: cabi.Version{Major: 1, Minor: 1}, Shape: cabi.Shape{Params: 3}}
+	this := &slotRuAPIGetInterface
 	scratch := cabi.Borrow()
 	defer scratch.Return()
 	word, err := c.table.Call(
@@ -1303,7 +1303,7 @@ func (c *API) GetInterface(name string, minVersion uint32) (result cabi.Address,
 // name, across reloads but not restarts. A len of 0 erases the key. Thread: game.
 // Since 1.1.
 func (c *API) StashPut(key string, data []byte) (err error) {
-	this := cabi.Slot{Name: "ru_api.stash_put", Offset: 392, Since: cabi.Version{Major: 1, Minor: 1}, Shape: cabi.Shape{Params: 4}}
+	this := &slotRuAPIStashPut
 	scratch := cabi.Borrow()
 	defer scratch.Return()
 	word, err := c.table.Call(
@@ -1322,7 +1322,7 @@ func (c *API) StashPut(key string, data []byte) (err error) {
 // StashGet calls ru_api.stash_get. Reads what stash_put kept, without removing it.
 // Returns -1 if there is no such key. Thread: game. Since 1.1.
 func (c *API) StashGet(key string) (buf []byte, found bool, err error) {
-	this := cabi.Slot{Name: "ru_api.stash_get", Offset: 400, Since: cabi.Version{Major: 1, Minor: 1}, Shape: cabi.Shape{Params: 4}}
+	this := &slotRuAPIStashGet
 	scratch := cabi.Borrow()
 	defer scratch.Return()
 	bufRoom := 256
@@ -1350,7 +1350,7 @@ func (c *API) StashGet(key string) (buf []byte, found bool, err error) {
 // LogUntagged calls ru_api.log_untagged. Like log, without the plugin's name.
 // Thread: any. Since 1.2.
 func (c *API) LogUntagged(level LogLevel, msg string) (err error) {
-	this := cabi.Slot{Name: "ru_api.log_untagged", Offset: 408, Since: cabi.Version{Major: 1, Minor: 2}, Shape: cabi.Shape{Params: 3}}
+	this := &slotRuAPILogUntagged
 	scratch := cabi.Borrow()
 	defer scratch.Return()
 	_, err = c.table.Call(this, scratch, cabi.Word(c.self), cabi.Word(level), cabi.Word(scratch.String(msg)))
@@ -1360,7 +1360,7 @@ func (c *API) LogUntagged(level LogLevel, msg string) (err error) {
 // RegisterChatCommandEx calls ru_api.register_chat_command_ex. Like
 // register_chat_command, and honours RU_CMD_HIDE. Thread: game. Since 1.2.
 func (c *API) RegisterChatCommandEx(name string, flags CommandFlags, fn CommandFunc) (result Handle, err error) {
-	this := cabi.Slot{Name: "ru_api.register_chat_command_ex", Offset: 416, Since: cabi.Version{Major: 1, Minor: 2}, Shape: cabi.Shape{Params: 5}}
+	this := &slotRuAPIRegisterChatCommandEx
 	link := c.table.Link
 	scratch := cabi.Borrow()
 	defer scratch.Return()
@@ -1387,7 +1387,7 @@ func (c *API) RegisterChatCommandEx(name string, flags CommandFlags, fn CommandF
 // RegisterConsoleCommandEx calls ru_api.register_console_command_ex. Like
 // register_console_command, and honours RU_CMD_OBSERVE. Thread: game. Since 1.2.
 func (c *API) RegisterConsoleCommandEx(name string, flags CommandFlags, fn CommandFunc) (result Handle, err error) {
-	this := cabi.Slot{Name: "ru_api.register_console_command_ex", Offset: 424, Since: cabi.Version{Major: 1, Minor: 2}, Shape: cabi.Shape{Params: 5}}
+	this := &slotRuAPIRegisterConsoleCommandEx
 	link := c.table.Link
 	scratch := cabi.Borrow()
 	defer scratch.Return()
@@ -1415,7 +1415,7 @@ func (c *API) RegisterConsoleCommandEx(name string, flags CommandFlags, fn Comma
 // console and ".ru NAME" in chat, for a name of 1 to 32 of a-z, 0-9, "_" and "-".
 // fn finds the name in argv[1] and its arguments after it. Thread: game. Since 1.2.
 func (c *API) RegisterRuSubcommand(name string, fn CommandFunc) (result Handle, err error) {
-	this := cabi.Slot{Name: "ru_api.register_ru_subcommand", Offset: 432, Since: cabi.Version{Major: 1, Minor: 2}, Shape: cabi.Shape{Params: 4}}
+	this := &slotRuAPIRegisterRuSubcommand
 	link := c.table.Link
 	scratch := cabi.Borrow()
 	defer scratch.Return()
@@ -1442,7 +1442,7 @@ func (c *API) RegisterRuSubcommand(name string, fn CommandFunc) (result Handle, 
 // OnFrame calls ru_api.on_frame. Calls fn in every frame, simulating or not, after
 // the on_tick callbacks. Thread: game. Since 1.2.
 func (c *API) OnFrame(fn TickFunc) (result Handle, err error) {
-	this := cabi.Slot{Name: "ru_api.on_frame", Offset: 440, Since: cabi.Version{Major: 1, Minor: 2}, Shape: cabi.Shape{Params: 3}}
+	this := &slotRuAPIOnFrame
 	link := c.table.Link
 	var fnC TickFn
 	if fnC, err = NewTickFn(link, 0, fn); err != nil {
@@ -1465,7 +1465,7 @@ func (c *API) OnFrame(fn TickFunc) (result Handle, err error) {
 // "cmdbuf", "loglistener" or "events_live": 1 if it works, 0 if it is too early to
 // tell, -1 if it is off or unknown. Thread: game. Since 1.2.
 func (c *API) FeatureState(name string) (result int32, err error) {
-	this := cabi.Slot{Name: "ru_api.feature_state", Offset: 448, Since: cabi.Version{Major: 1, Minor: 2}, Shape: cabi.Shape{Params: 2}}
+	this := &slotRuAPIFeatureState
 	scratch := cabi.Borrow()
 	defer scratch.Return()
 	word, err := c.table.Call(this, scratch, cabi.Word(c.self), cabi.Word(scratch.String(name)))
@@ -1478,7 +1478,7 @@ func (c *API) FeatureState(name string) (result int32, err error) {
 // CurrentMap calls ru_api.current_map. Returns the map that started last, or "" if
 // none has. Thread: game. Since 1.2.
 func (c *API) CurrentMap() (result string, err error) {
-	this := cabi.Slot{Name: "ru_api.current_map", Offset: 456, Since: cabi.Version{Major: 1, Minor: 2}, Shape: cabi.Shape{Params: 1}}
+	this := &slotRuAPICurrentMap
 	word, err := c.table.Call(this, nil, cabi.Word(c.self))
 	if err != nil {
 		return result, err
@@ -1489,7 +1489,7 @@ func (c *API) CurrentMap() (result string, err error) {
 // EntitySetAbsOrigin calls ru_api.entity_set_abs_origin. Moves an entity to a point
 // on the map. Thread: game. Since 1.3.
 func (c *API) EntitySetAbsOrigin(entity cabi.Address, origin [3]float32) (err error) {
-	this := cabi.Slot{Name: "ru_api.entity_set_abs_origin", Offset: 464, Since: cabi.Version{Major: 1, Minor: 3}, Shape: cabi.Shape{Params: 3}}
+	this := &slotRuAPIEntitySetAbsOrigin
 	scratch := cabi.Borrow()
 	defer scratch.Return()
 	word, err := c.table.Call(
@@ -1508,7 +1508,7 @@ func (c *API) EntitySetAbsOrigin(entity cabi.Address, origin [3]float32) (err er
 // bytes fetched of a workshop item, and its size, which is 0 until known. Fails if
 // there is nothing to report. Thread: any. Since 1.4.
 func (c *API) WorkshopDownloadProgress(workshopID uint64) (downloaded, total uint64, err error) {
-	this := cabi.Slot{Name: "ru_api.workshop_download_progress", Offset: 472, Since: cabi.Version{Major: 1, Minor: 4}, Shape: cabi.Shape{Params: 4}}
+	this := &slotRuAPIWorkshopDownloadProgress
 	scratch := cabi.Borrow()
 	defer scratch.Return()
 	downloadedAt := scratch.Alloc(8)
@@ -1531,7 +1531,7 @@ func (c *API) WorkshopDownloadProgress(workshopID uint64) (downloaded, total uin
 // frame. The world and the players' controllers are refused. Thread: game. Since
 // 1.5.
 func (c *API) EntityRemove(entity cabi.Address) (err error) {
-	this := cabi.Slot{Name: "ru_api.entity_remove", Offset: 480, Since: cabi.Version{Major: 1, Minor: 5}, Shape: cabi.Shape{Params: 2}}
+	this := &slotRuAPIEntityRemove
 	word, err := c.table.Call(this, nil, cabi.Word(c.self), cabi.Word(entity))
 	if err != nil {
 		return err
@@ -1547,7 +1547,7 @@ func (c *API) EntityRemove(entity cabi.Address) (err error) {
 // while another plugin's panel outranks it, and 0 on failure. Thread: game. Since
 // 1.6.
 func (c *API) CenterHTMLToSlotPrio(slot int32, html string, seconds, priority int32) (result int32, err error) {
-	this := cabi.Slot{Name: "ru_api.center_html_to_slot_prio", Offset: 488, Since: cabi.Version{Major: 1, Minor: 6}, Shape: cabi.Shape{Params: 5}}
+	this := &slotRuAPICenterHTMLToSlotPrio
 	scratch := cabi.Borrow()
 	defer scratch.Return()
 	word, err := c.table.Call(
@@ -1563,7 +1563,7 @@ func (c *API) CenterHTMLToSlotPrio(slot int32, html string, seconds, priority in
 // CenterHTMLAllPrio calls ru_api.center_html_all_prio. Shows every human a centre
 // panel at a priority, and returns how many got it. Thread: game. Since 1.6.
 func (c *API) CenterHTMLAllPrio(html string, seconds, priority int32) (result int32, err error) {
-	this := cabi.Slot{Name: "ru_api.center_html_all_prio", Offset: 496, Since: cabi.Version{Major: 1, Minor: 6}, Shape: cabi.Shape{Params: 4}}
+	this := &slotRuAPICenterHTMLAllPrio
 	scratch := cabi.Borrow()
 	defer scratch.Return()
 	word, err := c.table.Call(
@@ -1580,7 +1580,7 @@ func (c *API) CenterHTMLAllPrio(html string, seconds, priority int32) (result in
 // to a player's centre panel, or to everyone's for slot -1. Thread: game. Since
 // 1.6.
 func (c *API) CenterHTMLRelease(slot int32) (err error) {
-	this := cabi.Slot{Name: "ru_api.center_html_release", Offset: 504, Since: cabi.Version{Major: 1, Minor: 6}, Shape: cabi.Shape{Params: 2}}
+	this := &slotRuAPICenterHTMLRelease
 	_, err = c.table.Call(this, nil, cabi.Word(c.self), cabi.Word(slot))
 	return err
 }
@@ -1588,7 +1588,7 @@ func (c *API) CenterHTMLRelease(slot int32) (err error) {
 // PlayerGiveItem calls ru_api.player_give_item. Gives a living player a new item,
 // and returns its entity. Thread: game. Since 1.7.
 func (c *API) PlayerGiveItem(slot int32, classname string) (result cabi.Address, err error) {
-	this := cabi.Slot{Name: "ru_api.player_give_item", Offset: 512, Since: cabi.Version{Major: 1, Minor: 7}, Shape: cabi.Shape{Params: 3}}
+	this := &slotRuAPIPlayerGiveItem
 	scratch := cabi.Borrow()
 	defer scratch.Return()
 	word, err := c.table.Call(
@@ -1603,7 +1603,7 @@ func (c *API) PlayerGiveItem(slot int32, classname string) (result cabi.Address,
 // SurfaceFunction calls ru_api.surface_function. Returns the engine function under
 // a key of the game data, if the core has verified it. Thread: game. Since 1.8.
 func (c *API) SurfaceFunction(key string) (result cabi.Address, err error) {
-	this := cabi.Slot{Name: "ru_api.surface_function", Offset: 520, Since: cabi.Version{Major: 1, Minor: 8}, Shape: cabi.Shape{Params: 2}}
+	this := &slotRuAPISurfaceFunction
 	scratch := cabi.Borrow()
 	defer scratch.Return()
 	word, err := c.table.Call(this, scratch, cabi.Word(c.self), cabi.Word(scratch.String(key)))
@@ -1617,7 +1617,7 @@ func (c *API) SurfaceFunction(key string) (result cabi.Address, err error) {
 // unload; trampoline then calls the original. Fails unless the game data allows it
 // and the core has no hook there. Thread: game. Since 1.8.
 func (c *API) HookFunction(key string, detour cabi.Address) (trampoline cabi.Address, err error) {
-	this := cabi.Slot{Name: "ru_api.hook_function", Offset: 528, Since: cabi.Version{Major: 1, Minor: 8}, Shape: cabi.Shape{Params: 4}}
+	this := &slotRuAPIHookFunction
 	scratch := cabi.Borrow()
 	defer scratch.Return()
 	trampolineAt := scratch.Alloc(8)
@@ -1638,7 +1638,7 @@ func (c *API) HookFunction(key string, detour cabi.Address) (trampoline cabi.Add
 // data until unload, in every object of this object's class. original receives the
 // function that it replaces. Thread: game. Since 1.8.
 func (c *API) HookVtable(key string, object, replacement cabi.Address) (original cabi.Address, err error) {
-	this := cabi.Slot{Name: "ru_api.hook_vtable", Offset: 536, Since: cabi.Version{Major: 1, Minor: 8}, Shape: cabi.Shape{Params: 5}}
+	this := &slotRuAPIHookVtable
 	scratch := cabi.Borrow()
 	defer scratch.Return()
 	originalAt := scratch.Alloc(8)
@@ -1659,7 +1659,7 @@ func (c *API) HookVtable(key string, object, replacement cabi.Address) (original
 // players who holds the licence. Returns -1 if there is none. Thread: any. Since
 // 1.9.
 func (c *API) LicensePlayerLine() (buf string, found bool, err error) {
-	this := cabi.Slot{Name: "ru_api.license_player_line", Offset: 544, Since: cabi.Version{Major: 1, Minor: 9}, Shape: cabi.Shape{Params: 3}}
+	this := &slotRuAPILicensePlayerLine
 	scratch := cabi.Borrow()
 	defer scratch.Return()
 	bufRoom := 256
@@ -1686,7 +1686,7 @@ func (c *API) LicensePlayerLine() (buf string, found bool, err error) {
 // printable characters without spaces or quotes. An empty value removes the
 // override. Thread: game. Since 1.10.
 func (c *API) SetCoreSetting(key, value string) (err error) {
-	this := cabi.Slot{Name: "ru_api.set_core_setting", Offset: 552, Since: cabi.Version{Major: 1, Minor: 10}, Shape: cabi.Shape{Params: 3}}
+	this := &slotRuAPISetCoreSetting
 	scratch := cabi.Borrow()
 	defer scratch.Return()
 	word, err := c.table.Call(
@@ -1706,7 +1706,7 @@ func (c *API) SetCoreSetting(key, value string) (err error) {
 // to 63 letters, digits, "_" and ".". fn hears the answer in a later frame, within
 // 3 seconds. Fails if 256 queries are waiting. Thread: game. Since 1.11.
 func (c *API) CvarQuery(name string, fn CvarFunc) (err error) {
-	this := cabi.Slot{Name: "ru_api.cvar_query", Offset: 560, Since: cabi.Version{Major: 1, Minor: 11}, Shape: cabi.Shape{Params: 4}}
+	this := &slotRuAPICvarQuery
 	link := c.table.Link
 	scratch := cabi.Borrow()
 	defer scratch.Return()
@@ -1732,7 +1732,7 @@ func (c *API) CvarQuery(name string, fn CvarFunc) (err error) {
 // JSON object with pass, passed, total, failures, summary, ran_at and sometimes
 // pending. Returns -1 if none has run. Thread: any. Since 1.11.
 func (c *API) SelftestSummary() (buf string, found bool, err error) {
-	this := cabi.Slot{Name: "ru_api.selftest_summary", Offset: 568, Since: cabi.Version{Major: 1, Minor: 11}, Shape: cabi.Shape{Params: 3}}
+	this := &slotRuAPISelftestSummary
 	scratch := cabi.Borrow()
 	defer scratch.Return()
 	bufRoom := 256
@@ -1757,7 +1757,7 @@ func (c *API) SelftestSummary() (buf string, found bool, err error) {
 // GrenadeSpawn calls ru_api.grenade_spawn. Launches a grenade and returns its
 // entity. On failure the log says why. Thread: game. Since 1.12.
 func (c *API) GrenadeSpawn(spec *GrenadeSpawn) (result cabi.Address, err error) {
-	this := cabi.Slot{Name: "ru_api.grenade_spawn", Offset: 576, Since: cabi.Version{Major: 1, Minor: 12}, Shape: cabi.Shape{Params: 2}}
+	this := &slotRuAPIGrenadeSpawn
 	scratch := cabi.Borrow()
 	defer scratch.Return()
 	word, err := c.table.Call(this, scratch, cabi.Word(c.self), cabi.Word(spec.Encode(scratch)))
@@ -1770,7 +1770,7 @@ func (c *API) GrenadeSpawn(spec *GrenadeSpawn) (result cabi.Address, err error) 
 // GrenadeSpawnAvailable calls ru_api.grenade_spawn_available. Says whether
 // grenade_spawn can launch this type. Thread: game. Since 1.12.
 func (c *API) GrenadeSpawnAvailable(typ GrenadeType) (result bool, err error) {
-	this := cabi.Slot{Name: "ru_api.grenade_spawn_available", Offset: 584, Since: cabi.Version{Major: 1, Minor: 12}, Shape: cabi.Shape{Params: 2}}
+	this := &slotRuAPIGrenadeSpawnAvailable
 	word, err := c.table.Call(this, nil, cabi.Word(c.self), cabi.Word(typ))
 	if err != nil {
 		return result, err
@@ -1782,7 +1782,7 @@ func (c *API) GrenadeSpawnAvailable(typ GrenadeType) (result bool, err error) {
 // engine build supports "change_team", "teleport" or "entity_create". Thread: game.
 // Since 1.13.
 func (c *API) EngineFeatureAvailable(feature string) (result bool, err error) {
-	this := cabi.Slot{Name: "ru_api.engine_feature_available", Offset: 592, Since: cabi.Version{Major: 1, Minor: 13}, Shape: cabi.Shape{Params: 2}}
+	this := &slotRuAPIEngineFeatureAvailable
 	scratch := cabi.Borrow()
 	defer scratch.Return()
 	word, err := c.table.Call(this, scratch, cabi.Word(c.self), cabi.Word(scratch.String(feature)))
@@ -1795,7 +1795,7 @@ func (c *API) EngineFeatureAvailable(feature string) (result bool, err error) {
 // PlayerChangeTeam calls ru_api.player_change_team. Moves a human or a bot to a
 // side or to the spectators. A living player dies. Thread: game. Since 1.13.
 func (c *API) PlayerChangeTeam(slot int32, team Team) (err error) {
-	this := cabi.Slot{Name: "ru_api.player_change_team", Offset: 600, Since: cabi.Version{Major: 1, Minor: 13}, Shape: cabi.Shape{Params: 3}}
+	this := &slotRuAPIPlayerChangeTeam
 	word, err := c.table.Call(this, nil, cabi.Word(c.self), cabi.Word(slot), cabi.Word(team))
 	if err != nil {
 		return err
@@ -1810,7 +1810,7 @@ func (c *API) PlayerChangeTeam(slot int32, team Team) (err error) {
 // view and velocity. NULL leaves one as it is, but not all three. The pitch must
 // lie between -90 and 90. Thread: game. Since 1.13.
 func (c *API) PlayerTeleport(slot int32, origin, angles, velocity *[3]float32) (err error) {
-	this := cabi.Slot{Name: "ru_api.player_teleport", Offset: 608, Since: cabi.Version{Major: 1, Minor: 13}, Shape: cabi.Shape{Params: 5}}
+	this := &slotRuAPIPlayerTeleport
 	scratch := cabi.Borrow()
 	defer scratch.Return()
 	word, err := c.table.Call(
@@ -1830,7 +1830,7 @@ func (c *API) PlayerTeleport(slot int32, origin, angles, velocity *[3]float32) (
 // passed to entity_spawn. Player and game-rules classes are refused. Thread: game.
 // Since 1.13.
 func (c *API) EntityCreate(classname string) (result cabi.Address, err error) {
-	this := cabi.Slot{Name: "ru_api.entity_create", Offset: 616, Since: cabi.Version{Major: 1, Minor: 13}, Shape: cabi.Shape{Params: 2}}
+	this := &slotRuAPIEntityCreate
 	scratch := cabi.Borrow()
 	defer scratch.Return()
 	word, err := c.table.Call(this, scratch, cabi.Word(c.self), cabi.Word(scratch.String(classname)))
@@ -1843,7 +1843,7 @@ func (c *API) EntityCreate(classname string) (result cabi.Address, err error) {
 // EntitySpawn calls ru_api.entity_spawn. Brings an entity from entity_create into
 // the world. Thread: game. Since 1.13.
 func (c *API) EntitySpawn(entity cabi.Address) (err error) {
-	this := cabi.Slot{Name: "ru_api.entity_spawn", Offset: 624, Since: cabi.Version{Major: 1, Minor: 13}, Shape: cabi.Shape{Params: 2}}
+	this := &slotRuAPIEntitySpawn
 	word, err := c.table.Call(this, nil, cabi.Word(c.self), cabi.Word(entity))
 	if err != nil {
 		return err
@@ -1858,7 +1858,7 @@ func (c *API) EntitySpawn(entity cabi.Address) (err error) {
 // that players type in their console. A command has one filter. Refused if the name
 // is malformed, reserved or taken. Thread: game. Since 1.14.
 func (c *API) FilterClientCommand(cmd string, fn ClientCommandFilterFunc) (result Handle, err error) {
-	this := cabi.Slot{Name: "ru_api.filter_client_command", Offset: 632, Since: cabi.Version{Major: 1, Minor: 14}, Shape: cabi.Shape{Params: 4}}
+	this := &slotRuAPIFilterClientCommand
 	link := c.table.Link
 	scratch := cabi.Borrow()
 	defer scratch.Return()
@@ -1885,7 +1885,7 @@ func (c *API) FilterClientCommand(cmd string, fn ClientCommandFilterFunc) (resul
 // LicenseStopped calls ru_api.license_stopped. Reads why the licence forbids new
 // matches. Returns -1 if it allows them. Thread: any. Since 1.15.
 func (c *API) LicenseStopped() (buf string, found bool, err error) {
-	this := cabi.Slot{Name: "ru_api.license_stopped", Offset: 640, Since: cabi.Version{Major: 1, Minor: 15}, Shape: cabi.Shape{Params: 3}}
+	this := &slotRuAPILicenseStopped
 	scratch := cabi.Borrow()
 	defer scratch.Return()
 	bufRoom := 256
@@ -1910,7 +1910,7 @@ func (c *API) LicenseStopped() (buf string, found bool, err error) {
 // LicenseKey calls ru_api.license_key. Reads the key of a valid paid licence.
 // Returns -1 if there is none. Thread: any. Since 1.16.
 func (c *API) LicenseKey() (buf string, found bool, err error) {
-	this := cabi.Slot{Name: "ru_api.license_key", Offset: 648, Since: cabi.Version{Major: 1, Minor: 16}, Shape: cabi.Shape{Params: 3}}
+	this := &slotRuAPILicenseKey
 	scratch := cabi.Borrow()
 	defer scratch.Return()
 	bufRoom := 256
@@ -1935,7 +1935,7 @@ func (c *API) LicenseKey() (buf string, found bool, err error) {
 // SurfaceRTTIVtable calls ru_api.surface_rtti_vtable. Returns the vtable of the
 // class under a key of the game data. Thread: game. Since 1.17.
 func (c *API) SurfaceRTTIVtable(key string) (result cabi.Address, err error) {
-	this := cabi.Slot{Name: "ru_api.surface_rtti_vtable", Offset: 656, Since: cabi.Version{Major: 1, Minor: 17}, Shape: cabi.Shape{Params: 2}}
+	this := &slotRuAPISurfaceRTTIVtable
 	scratch := cabi.Borrow()
 	defer scratch.Return()
 	word, err := c.table.Call(this, scratch, cabi.Word(c.self), cabi.Word(scratch.String(key)))
@@ -1949,7 +1949,7 @@ func (c *API) SurfaceRTTIVtable(key string) (result cabi.Address, err error) {
 // it, without showing it. Succeeds whether or not a command answers; fails if text
 // is empty or the slot holds no human. Thread: game. Since 1.18.
 func (c *API) RunChatCommand(slot int32, text string) (err error) {
-	this := cabi.Slot{Name: "ru_api.run_chat_command", Offset: 664, Since: cabi.Version{Major: 1, Minor: 18}, Shape: cabi.Shape{Params: 3}}
+	this := &slotRuAPIRunChatCommand
 	scratch := cabi.Borrow()
 	defer scratch.Return()
 	word, err := c.table.Call(this, scratch, cabi.Word(c.self), cabi.Word(slot), cabi.Word(scratch.String(text)))
@@ -1967,7 +1967,7 @@ func (c *API) RunChatCommand(slot int32, text string) (err error) {
 // server's. Slot -1, an empty slot and a refused call get the server's. Thread:
 // game. Since 1.19.
 func (c *API) PlayerLanguage(slot int32) (result string, err error) {
-	this := cabi.Slot{Name: "ru_api.player_language", Offset: 672, Since: cabi.Version{Major: 1, Minor: 19}, Shape: cabi.Shape{Params: 2}}
+	this := &slotRuAPIPlayerLanguage
 	word, err := c.table.Call(this, nil, cabi.Word(c.self), cabi.Word(slot))
 	if err != nil {
 		return result, err
@@ -1980,7 +1980,7 @@ func (c *API) PlayerLanguage(slot int32) (result string, err error) {
 // An empty code clears it. Fails for id 0 or an unknown language. Thread: game.
 // Since 1.19.
 func (c *API) SetPlayerLanguage(steamid64 uint64, code string) (err error) {
-	this := cabi.Slot{Name: "ru_api.set_player_language", Offset: 680, Since: cabi.Version{Major: 1, Minor: 19}, Shape: cabi.Shape{Params: 3}}
+	this := &slotRuAPISetPlayerLanguage
 	scratch := cabi.Borrow()
 	defer scratch.Return()
 	word, err := c.table.Call(
@@ -1999,7 +1999,7 @@ func (c *API) SetPlayerLanguage(steamid64 uint64, code string) (err error) {
 // chat_to_slot, it adds the core's prefix unless told not to. Thread: game. Since
 // 1.19.
 func (c *API) ChatToSlotEx(slot int32, msg string, flags ChatFlags) (err error) {
-	this := cabi.Slot{Name: "ru_api.chat_to_slot_ex", Offset: 688, Since: cabi.Version{Major: 1, Minor: 19}, Shape: cabi.Shape{Params: 4}}
+	this := &slotRuAPIChatToSlotEx
 	scratch := cabi.Borrow()
 	defer scratch.Return()
 	word, err := c.table.Call(
@@ -2018,7 +2018,7 @@ func (c *API) ChatToSlotEx(slot int32, msg string, flags ChatFlags) (err error) 
 // DevMode calls ru_api.dev_mode. Says whether the core's dev setting is on. Thread:
 // any. Since 1.21.
 func (c *API) DevMode() (result bool, err error) {
-	this := cabi.Slot{Name: "ru_api.dev_mode", Offset: 696, Since: cabi.Version{Major: 1, Minor: 21}, Shape: cabi.Shape{Params: 1}}
+	this := &slotRuAPIDevMode
 	word, err := c.table.Call(this, nil, cabi.Word(c.self))
 	if err != nil {
 		return result, err
@@ -2030,7 +2030,7 @@ func (c *API) DevMode() (result bool, err error) {
 // name, if its class is the one under rtti_key in the game data. Thread: game.
 // Since 1.22.
 func (c *API) EngineInterface(name, rttiKey string) (result cabi.Address, err error) {
-	this := cabi.Slot{Name: "ru_api.engine_interface", Offset: 704, Since: cabi.Version{Major: 1, Minor: 22}, Shape: cabi.Shape{Params: 3}}
+	this := &slotRuAPIEngineInterface
 	scratch := cabi.Borrow()
 	defer scratch.Return()
 	word, err := c.table.Call(
@@ -2047,7 +2047,7 @@ func (c *API) EngineInterface(name, rttiKey string) (result cabi.Address, err er
 // function of object under a key of the game data, if the core has verified it.
 // Thread: game. Since 1.22.
 func (c *API) SurfaceVtableFunction(key string, object cabi.Address) (result cabi.Address, err error) {
-	this := cabi.Slot{Name: "ru_api.surface_vtable_function", Offset: 712, Since: cabi.Version{Major: 1, Minor: 22}, Shape: cabi.Shape{Params: 3}}
+	this := &slotRuAPISurfaceVtableFunction
 	scratch := cabi.Borrow()
 	defer scratch.Return()
 	word, err := c.table.Call(this, scratch, cabi.Word(c.self), cabi.Word(scratch.String(key)), cabi.Word(object))
@@ -2167,3 +2167,177 @@ func ServeLifecycle(link *cabi.Link, impl Lifecycle) (entries EntryPoints, err e
 	}
 	return entries, nil
 }
+
+var slotRuAPILog = cabi.Slot{Name: "ru_api.log", Offset: 24, Since: cabi.Version{Major: 1}, Shape: cabi.Shape{Params: 3}}
+
+var slotRuAPIServerCommand = cabi.Slot{Name: "ru_api.server_command", Offset: 32, Since: cabi.Version{Major: 1}, Shape: cabi.Shape{Params: 2}}
+
+var slotRuAPIChatAll = cabi.Slot{Name: "ru_api.chat_all", Offset: 40, Since: cabi.Version{Major: 1}, Shape: cabi.Shape{Params: 3}}
+
+var slotRuAPIChatToSlot = cabi.Slot{Name: "ru_api.chat_to_slot", Offset: 48, Since: cabi.Version{Major: 1}, Shape: cabi.Shape{Params: 3}}
+
+var slotRuAPIRegisterChatCommand = cabi.Slot{Name: "ru_api.register_chat_command", Offset: 56, Since: cabi.Version{Major: 1}, Shape: cabi.Shape{Params: 4}}
+
+var slotRuAPIRegisterConsoleCommand = cabi.Slot{Name: "ru_api.register_console_command", Offset: 64, Since: cabi.Version{Major: 1}, Shape: cabi.Shape{Params: 4}}
+
+var slotRuAPIOnTick = cabi.Slot{Name: "ru_api.on_tick", Offset: 72, Since: cabi.Version{Major: 1}, Shape: cabi.Shape{Params: 3}}
+
+var slotRuAPISubscribe = cabi.Slot{Name: "ru_api.subscribe", Offset: 80, Since: cabi.Version{Major: 1}, Shape: cabi.Shape{Params: 4}}
+
+var slotRuAPIUnregister = cabi.Slot{Name: "ru_api.unregister", Offset: 88, Since: cabi.Version{Major: 1}, Shape: cabi.Shape{Params: 2}}
+
+var slotRuAPIPostToGameThread = cabi.Slot{Name: "ru_api.post_to_game_thread", Offset: 96, Since: cabi.Version{Major: 1}, Shape: cabi.Shape{Params: 3}}
+
+var slotRuAPISlotForSteamid = cabi.Slot{Name: "ru_api.slot_for_steamid", Offset: 104, Since: cabi.Version{Major: 1}, Shape: cabi.Shape{Params: 2}}
+
+var slotRuAPIDataDir = cabi.Slot{Name: "ru_api.data_dir", Offset: 112, Since: cabi.Version{Major: 1}, Shape: cabi.Shape{Params: 1}}
+
+var slotRuAPICenterHTMLToSlot = cabi.Slot{Name: "ru_api.center_html_to_slot", Offset: 120, Since: cabi.Version{Major: 1, Minor: 1}, Shape: cabi.Shape{Params: 4}}
+
+var slotRuAPICenterHTMLAll = cabi.Slot{Name: "ru_api.center_html_all", Offset: 128, Since: cabi.Version{Major: 1, Minor: 1}, Shape: cabi.Shape{Params: 3}}
+
+var slotRuAPIGetPlayer = cabi.Slot{Name: "ru_api.get_player", Offset: 136, Since: cabi.Version{Major: 1, Minor: 1}, Shape: cabi.Shape{Params: 3}}
+
+var slotRuAPIGetPlayerBySteamid = cabi.Slot{Name: "ru_api.get_player_by_steamid", Offset: 144, Since: cabi.Version{Major: 1, Minor: 1}, Shape: cabi.Shape{Params: 3}}
+
+var slotRuAPIForEachPlayer = cabi.Slot{Name: "ru_api.for_each_player", Offset: 152, Since: cabi.Version{Major: 1, Minor: 1}, Shape: cabi.Shape{Params: 3}}
+
+var slotRuAPISubscribeGameEvent = cabi.Slot{Name: "ru_api.subscribe_game_event", Offset: 160, Since: cabi.Version{Major: 1, Minor: 1}, Shape: cabi.Shape{Params: 4}}
+
+var slotRuAPIEvGetInt = cabi.Slot{Name: "ru_api.ev_get_int", Offset: 168, Since: cabi.Version{Major: 1, Minor: 1}, Shape: cabi.Shape{Params: 4}}
+
+var slotRuAPIEvGetFloat = cabi.Slot{Name: "ru_api.ev_get_float", Offset: 176, Since: cabi.Version{Major: 1, Minor: 1}, Shape: cabi.Shape{Params: 4, Floats: 0b1000, FloatResult: true}}
+
+var slotRuAPIEvGetUint64 = cabi.Slot{Name: "ru_api.ev_get_uint64", Offset: 184, Since: cabi.Version{Major: 1, Minor: 1}, Shape: cabi.Shape{Params: 4}}
+
+var slotRuAPIEvGetString = cabi.Slot{Name: "ru_api.ev_get_string", Offset: 192, Since: cabi.Version{Major: 1, Minor: 1}, Shape: cabi.Shape{Params: 4}}
+
+var slotRuAPIEvGetPlayerSlot = cabi.Slot{Name: "ru_api.ev_get_player_slot", Offset: 200, Since: cabi.Version{Major: 1, Minor: 1}, Shape: cabi.Shape{Params: 3}}
+
+var slotRuAPIEvGetPlayerController = cabi.Slot{Name: "ru_api.ev_get_player_controller", Offset: 208, Since: cabi.Version{Major: 1, Minor: 1}, Shape: cabi.Shape{Params: 3}}
+
+var slotRuAPIEvGetPlayerPawn = cabi.Slot{Name: "ru_api.ev_get_player_pawn", Offset: 216, Since: cabi.Version{Major: 1, Minor: 1}, Shape: cabi.Shape{Params: 3}}
+
+var slotRuAPISubscribeLogLine = cabi.Slot{Name: "ru_api.subscribe_log_line", Offset: 224, Since: cabi.Version{Major: 1, Minor: 1}, Shape: cabi.Shape{Params: 3}}
+
+var slotRuAPISchemaOffset = cabi.Slot{Name: "ru_api.schema_offset", Offset: 232, Since: cabi.Version{Major: 1, Minor: 1}, Shape: cabi.Shape{Params: 3}}
+
+var slotRuAPIEntitySystemStatus = cabi.Slot{Name: "ru_api.entity_system_status", Offset: 240, Since: cabi.Version{Major: 1, Minor: 1}, Shape: cabi.Shape{Params: 1}}
+
+var slotRuAPIEntityByIndex = cabi.Slot{Name: "ru_api.entity_by_index", Offset: 248, Since: cabi.Version{Major: 1, Minor: 1}, Shape: cabi.Shape{Params: 2}}
+
+var slotRuAPIEntityFromHandle = cabi.Slot{Name: "ru_api.entity_from_handle", Offset: 256, Since: cabi.Version{Major: 1, Minor: 1}, Shape: cabi.Shape{Params: 2}}
+
+var slotRuAPIEntityHandleOf = cabi.Slot{Name: "ru_api.entity_handle_of", Offset: 264, Since: cabi.Version{Major: 1, Minor: 1}, Shape: cabi.Shape{Params: 2}}
+
+var slotRuAPIEntityClassname = cabi.Slot{Name: "ru_api.entity_classname", Offset: 272, Since: cabi.Version{Major: 1, Minor: 1}, Shape: cabi.Shape{Params: 2}}
+
+var slotRuAPIEntityMarkChanged = cabi.Slot{Name: "ru_api.entity_mark_changed", Offset: 280, Since: cabi.Version{Major: 1, Minor: 1}, Shape: cabi.Shape{Params: 2}}
+
+var slotRuAPIEconAttrSetByName = cabi.Slot{Name: "ru_api.econ_attr_set_by_name", Offset: 288, Since: cabi.Version{Major: 1, Minor: 1}, Shape: cabi.Shape{Params: 4, Floats: 0b1000}}
+
+var slotRuAPIEntityChangeSubclass = cabi.Slot{Name: "ru_api.entity_change_subclass", Offset: 296, Since: cabi.Version{Major: 1, Minor: 1}, Shape: cabi.Shape{Params: 3}}
+
+var slotRuAPIEntitySetModel = cabi.Slot{Name: "ru_api.entity_set_model", Offset: 304, Since: cabi.Version{Major: 1, Minor: 1}, Shape: cabi.Shape{Params: 3}}
+
+var slotRuAPIEntitySetBodygroupByName = cabi.Slot{Name: "ru_api.entity_set_bodygroup_by_name", Offset: 312, Since: cabi.Version{Major: 1, Minor: 1}, Shape: cabi.Shape{Params: 4}}
+
+var slotRuAPISetRoundTerminationSuppressed = cabi.Slot{Name: "ru_api.set_round_termination_suppressed", Offset: 320, Since: cabi.Version{Major: 1, Minor: 1}, Shape: cabi.Shape{Params: 2}}
+
+var slotRuAPISetChatNamePrefix = cabi.Slot{Name: "ru_api.set_chat_name_prefix", Offset: 328, Since: cabi.Version{Major: 1, Minor: 1}, Shape: cabi.Shape{Params: 3}}
+
+var slotRuAPIIsAdmin = cabi.Slot{Name: "ru_api.is_admin", Offset: 336, Since: cabi.Version{Major: 1, Minor: 1}, Shape: cabi.Shape{Params: 2}}
+
+var slotRuAPISetAdminProvider = cabi.Slot{Name: "ru_api.set_admin_provider", Offset: 344, Since: cabi.Version{Major: 1, Minor: 1}, Shape: cabi.Shape{Params: 3}}
+
+var slotRuAPIConfigGet = cabi.Slot{Name: "ru_api.config_get", Offset: 352, Since: cabi.Version{Major: 1, Minor: 1}, Shape: cabi.Shape{Params: 4}}
+
+var slotRuAPIDebugEnabled = cabi.Slot{Name: "ru_api.debug_enabled", Offset: 360, Since: cabi.Version{Major: 1, Minor: 1}, Shape: cabi.Shape{Params: 1}}
+
+var slotRuAPIConfigDir = cabi.Slot{Name: "ru_api.config_dir", Offset: 368, Since: cabi.Version{Major: 1, Minor: 1}, Shape: cabi.Shape{Params: 1}}
+
+var slotRuAPIProvideInterface = cabi.Slot{Name: "ru_api.provide_interface", Offset: 376, Since: cabi.Version{Major: 1, Minor: 1}, Shape: cabi.Shape{Params: 4}}
+
+var slotRuAPIGetInterface = cabi.Slot{Name: "ru_api.get_interface", Offset: 384, Since: cabi.Version{Major: 1, Minor: 1}, Shape: cabi.Shape{Params: 3}}
+
+var slotRuAPIStashPut = cabi.Slot{Name: "ru_api.stash_put", Offset: 392, Since: cabi.Version{Major: 1, Minor: 1}, Shape: cabi.Shape{Params: 4}}
+
+var slotRuAPIStashGet = cabi.Slot{Name: "ru_api.stash_get", Offset: 400, Since: cabi.Version{Major: 1, Minor: 1}, Shape: cabi.Shape{Params: 4}}
+
+var slotRuAPILogUntagged = cabi.Slot{Name: "ru_api.log_untagged", Offset: 408, Since: cabi.Version{Major: 1, Minor: 2}, Shape: cabi.Shape{Params: 3}}
+
+var slotRuAPIRegisterChatCommandEx = cabi.Slot{Name: "ru_api.register_chat_command_ex", Offset: 416, Since: cabi.Version{Major: 1, Minor: 2}, Shape: cabi.Shape{Params: 5}}
+
+var slotRuAPIRegisterConsoleCommandEx = cabi.Slot{Name: "ru_api.register_console_command_ex", Offset: 424, Since: cabi.Version{Major: 1, Minor: 2}, Shape: cabi.Shape{Params: 5}}
+
+var slotRuAPIRegisterRuSubcommand = cabi.Slot{Name: "ru_api.register_ru_subcommand", Offset: 432, Since: cabi.Version{Major: 1, Minor: 2}, Shape: cabi.Shape{Params: 4}}
+
+var slotRuAPIOnFrame = cabi.Slot{Name: "ru_api.on_frame", Offset: 440, Since: cabi.Version{Major: 1, Minor: 2}, Shape: cabi.Shape{Params: 3}}
+
+var slotRuAPIFeatureState = cabi.Slot{Name: "ru_api.feature_state", Offset: 448, Since: cabi.Version{Major: 1, Minor: 2}, Shape: cabi.Shape{Params: 2}}
+
+var slotRuAPICurrentMap = cabi.Slot{Name: "ru_api.current_map", Offset: 456, Since: cabi.Version{Major: 1, Minor: 2}, Shape: cabi.Shape{Params: 1}}
+
+var slotRuAPIEntitySetAbsOrigin = cabi.Slot{Name: "ru_api.entity_set_abs_origin", Offset: 464, Since: cabi.Version{Major: 1, Minor: 3}, Shape: cabi.Shape{Params: 3}}
+
+var slotRuAPIWorkshopDownloadProgress = cabi.Slot{Name: "ru_api.workshop_download_progress", Offset: 472, Since: cabi.Version{Major: 1, Minor: 4}, Shape: cabi.Shape{Params: 4}}
+
+var slotRuAPIEntityRemove = cabi.Slot{Name: "ru_api.entity_remove", Offset: 480, Since: cabi.Version{Major: 1, Minor: 5}, Shape: cabi.Shape{Params: 2}}
+
+var slotRuAPICenterHTMLToSlotPrio = cabi.Slot{Name: "ru_api.center_html_to_slot_prio", Offset: 488, Since: cabi.Version{Major: 1, Minor: 6}, Shape: cabi.Shape{Params: 5}}
+
+var slotRuAPICenterHTMLAllPrio = cabi.Slot{Name: "ru_api.center_html_all_prio", Offset: 496, Since: cabi.Version{Major: 1, Minor: 6}, Shape: cabi.Shape{Params: 4}}
+
+var slotRuAPICenterHTMLRelease = cabi.Slot{Name: "ru_api.center_html_release", Offset: 504, Since: cabi.Version{Major: 1, Minor: 6}, Shape: cabi.Shape{Params: 2}}
+
+var slotRuAPIPlayerGiveItem = cabi.Slot{Name: "ru_api.player_give_item", Offset: 512, Since: cabi.Version{Major: 1, Minor: 7}, Shape: cabi.Shape{Params: 3}}
+
+var slotRuAPISurfaceFunction = cabi.Slot{Name: "ru_api.surface_function", Offset: 520, Since: cabi.Version{Major: 1, Minor: 8}, Shape: cabi.Shape{Params: 2}}
+
+var slotRuAPIHookFunction = cabi.Slot{Name: "ru_api.hook_function", Offset: 528, Since: cabi.Version{Major: 1, Minor: 8}, Shape: cabi.Shape{Params: 4}}
+
+var slotRuAPIHookVtable = cabi.Slot{Name: "ru_api.hook_vtable", Offset: 536, Since: cabi.Version{Major: 1, Minor: 8}, Shape: cabi.Shape{Params: 5}}
+
+var slotRuAPILicensePlayerLine = cabi.Slot{Name: "ru_api.license_player_line", Offset: 544, Since: cabi.Version{Major: 1, Minor: 9}, Shape: cabi.Shape{Params: 3}}
+
+var slotRuAPISetCoreSetting = cabi.Slot{Name: "ru_api.set_core_setting", Offset: 552, Since: cabi.Version{Major: 1, Minor: 10}, Shape: cabi.Shape{Params: 3}}
+
+var slotRuAPICvarQuery = cabi.Slot{Name: "ru_api.cvar_query", Offset: 560, Since: cabi.Version{Major: 1, Minor: 11}, Shape: cabi.Shape{Params: 4}}
+
+var slotRuAPISelftestSummary = cabi.Slot{Name: "ru_api.selftest_summary", Offset: 568, Since: cabi.Version{Major: 1, Minor: 11}, Shape: cabi.Shape{Params: 3}}
+
+var slotRuAPIGrenadeSpawn = cabi.Slot{Name: "ru_api.grenade_spawn", Offset: 576, Since: cabi.Version{Major: 1, Minor: 12}, Shape: cabi.Shape{Params: 2}}
+
+var slotRuAPIGrenadeSpawnAvailable = cabi.Slot{Name: "ru_api.grenade_spawn_available", Offset: 584, Since: cabi.Version{Major: 1, Minor: 12}, Shape: cabi.Shape{Params: 2}}
+
+var slotRuAPIEngineFeatureAvailable = cabi.Slot{Name: "ru_api.engine_feature_available", Offset: 592, Since: cabi.Version{Major: 1, Minor: 13}, Shape: cabi.Shape{Params: 2}}
+
+var slotRuAPIPlayerChangeTeam = cabi.Slot{Name: "ru_api.player_change_team", Offset: 600, Since: cabi.Version{Major: 1, Minor: 13}, Shape: cabi.Shape{Params: 3}}
+
+var slotRuAPIPlayerTeleport = cabi.Slot{Name: "ru_api.player_teleport", Offset: 608, Since: cabi.Version{Major: 1, Minor: 13}, Shape: cabi.Shape{Params: 5}}
+
+var slotRuAPIEntityCreate = cabi.Slot{Name: "ru_api.entity_create", Offset: 616, Since: cabi.Version{Major: 1, Minor: 13}, Shape: cabi.Shape{Params: 2}}
+
+var slotRuAPIEntitySpawn = cabi.Slot{Name: "ru_api.entity_spawn", Offset: 624, Since: cabi.Version{Major: 1, Minor: 13}, Shape: cabi.Shape{Params: 2}}
+
+var slotRuAPIFilterClientCommand = cabi.Slot{Name: "ru_api.filter_client_command", Offset: 632, Since: cabi.Version{Major: 1, Minor: 14}, Shape: cabi.Shape{Params: 4}}
+
+var slotRuAPILicenseStopped = cabi.Slot{Name: "ru_api.license_stopped", Offset: 640, Since: cabi.Version{Major: 1, Minor: 15}, Shape: cabi.Shape{Params: 3}}
+
+var slotRuAPILicenseKey = cabi.Slot{Name: "ru_api.license_key", Offset: 648, Since: cabi.Version{Major: 1, Minor: 16}, Shape: cabi.Shape{Params: 3}}
+
+var slotRuAPISurfaceRTTIVtable = cabi.Slot{Name: "ru_api.surface_rtti_vtable", Offset: 656, Since: cabi.Version{Major: 1, Minor: 17}, Shape: cabi.Shape{Params: 2}}
+
+var slotRuAPIRunChatCommand = cabi.Slot{Name: "ru_api.run_chat_command", Offset: 664, Since: cabi.Version{Major: 1, Minor: 18}, Shape: cabi.Shape{Params: 3}}
+
+var slotRuAPIPlayerLanguage = cabi.Slot{Name: "ru_api.player_language", Offset: 672, Since: cabi.Version{Major: 1, Minor: 19}, Shape: cabi.Shape{Params: 2}}
+
+var slotRuAPISetPlayerLanguage = cabi.Slot{Name: "ru_api.set_player_language", Offset: 680, Since: cabi.Version{Major: 1, Minor: 19}, Shape: cabi.Shape{Params: 3}}
+
+var slotRuAPIChatToSlotEx = cabi.Slot{Name: "ru_api.chat_to_slot_ex", Offset: 688, Since: cabi.Version{Major: 1, Minor: 19}, Shape: cabi.Shape{Params: 4}}
+
+var slotRuAPIDevMode = cabi.Slot{Name: "ru_api.dev_mode", Offset: 696, Since: cabi.Version{Major: 1, Minor: 21}, Shape: cabi.Shape{Params: 1}}
+
+var slotRuAPIEngineInterface = cabi.Slot{Name: "ru_api.engine_interface", Offset: 704, Since: cabi.Version{Major: 1, Minor: 22}, Shape: cabi.Shape{Params: 3}}
+
+var slotRuAPISurfaceVtableFunction = cabi.Slot{Name: "ru_api.surface_vtable_function", Offset: 712, Since: cabi.Version{Major: 1, Minor: 22}, Shape: cabi.Shape{Params: 3}}

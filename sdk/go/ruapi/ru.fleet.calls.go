@@ -82,7 +82,7 @@ func (c *FleetV1) Link() *cabi.Link {
 // GetStatus calls ru_fleet_v1.get_status. Describes the link. Fails on a standalone
 // server. A 1.0 provider allows it on the game thread only. Thread: any.
 func (c *FleetV1) GetStatus() (out FleetStatus, err error) {
-	this := cabi.Slot{Name: "ru_fleet_v1.get_status", Offset: 8, Since: cabi.Version{Major: 1}, Shape: cabi.Shape{Params: 1}}
+	this := &slotRuFleetV1GetStatus
 	scratch := cabi.Borrow()
 	defer scratch.Return()
 	outAt := scratch.Alloc(400)
@@ -102,7 +102,7 @@ func (c *FleetV1) GetStatus() (out FleetStatus, err error) {
 // load of the fleet plugin. When it changes, register your handlers again. Thread:
 // any. Since 1.1.
 func (c *FleetV1) InstanceID() (result uint64, err error) {
-	this := cabi.Slot{Name: "ru_fleet_v1.instance_id", Offset: 16, Since: cabi.Version{Major: 1, Minor: 1}, Shape: cabi.Shape{}}
+	this := &slotRuFleetV1InstanceID
 	word, err := c.table.Call(this, nil)
 	if err != nil {
 		return result, err
@@ -113,7 +113,7 @@ func (c *FleetV1) InstanceID() (result uint64, err error) {
 // ConnectionState calls ru_fleet_v1.connection_state. Returns the state of the
 // link. Thread: any. Since 1.1.
 func (c *FleetV1) ConnectionState() (result FleetLinkState, err error) {
-	this := cabi.Slot{Name: "ru_fleet_v1.connection_state", Offset: 24, Since: cabi.Version{Major: 1, Minor: 1}, Shape: cabi.Shape{}}
+	this := &slotRuFleetV1ConnectionState
 	word, err := c.table.Call(this, nil)
 	if err != nil {
 		return result, err
@@ -127,7 +127,7 @@ func (c *FleetV1) ConnectionState() (result FleetLinkState, err error) {
 func (c *FleetV1) SendEvent(
 	typ string, payloadJSON cabi.NullString, epoch int64, flags FleetFlags,
 ) (err error) {
-	this := cabi.Slot{Name: "ru_fleet_v1.send_event", Offset: 32, Since: cabi.Version{Major: 1, Minor: 1}, Shape: cabi.Shape{Params: 4}}
+	this := &slotRuFleetV1SendEvent
 	scratch := cabi.Borrow()
 	defer scratch.Return()
 	word, err := c.table.Call(
@@ -147,7 +147,7 @@ func (c *FleetV1) SendEvent(
 // a type, or of any for "*", and returns the handler's id or 0. The fleet plugin
 // cannot see you unload, so unregister before you do. Thread: game. Since 1.1.
 func (c *FleetV1) RegisterHandler(typ string, fn FleetMsgFunc) (result uint64, err error) {
-	this := cabi.Slot{Name: "ru_fleet_v1.register_handler", Offset: 40, Since: cabi.Version{Major: 1, Minor: 1}, Shape: cabi.Shape{Params: 3}}
+	this := &slotRuFleetV1RegisterHandler
 	link := c.table.Link
 	scratch := cabi.Borrow()
 	defer scratch.Return()
@@ -175,7 +175,7 @@ func (c *FleetV1) RegisterHandler(typ string, fn FleetMsgFunc) (result uint64, e
 // UnregisterHandler calls ru_fleet_v1.unregister_handler. Removes a handler. Fails
 // if no handler has that id. Thread: game. Since 1.1.
 func (c *FleetV1) UnregisterHandler(id uint64) (err error) {
-	this := cabi.Slot{Name: "ru_fleet_v1.unregister_handler", Offset: 48, Since: cabi.Version{Major: 1, Minor: 1}, Shape: cabi.Shape{Params: 1}}
+	this := &slotRuFleetV1UnregisterHandler
 	word, err := c.table.Call(this, nil, cabi.Word(id))
 	if err != nil {
 		return err
@@ -190,7 +190,7 @@ func (c *FleetV1) UnregisterHandler(id uint64) (err error) {
 // idle, and the availability: "available", "busy", "draining", "error", or NULL to
 // keep it. Fails if either is malformed. Thread: any. Since 1.1.
 func (c *FleetV1) PublishState(stateJSON, availability cabi.NullString) (err error) {
-	this := cabi.Slot{Name: "ru_fleet_v1.publish_state", Offset: 56, Since: cabi.Version{Major: 1, Minor: 1}, Shape: cabi.Shape{Params: 2}}
+	this := &slotRuFleetV1PublishState
 	scratch := cabi.Borrow()
 	defer scratch.Return()
 	word, err := c.table.Call(
@@ -210,7 +210,7 @@ func (c *FleetV1) PublishState(stateJSON, availability cabi.NullString) (err err
 // can do when it next connects. The result has no stated meaning. Thread: game.
 // Since 1.1.
 func (c *FleetV1) AddCapability(capability string) (result int32, err error) {
-	this := cabi.Slot{Name: "ru_fleet_v1.add_capability", Offset: 64, Since: cabi.Version{Major: 1, Minor: 1}, Shape: cabi.Shape{Params: 1}}
+	this := &slotRuFleetV1AddCapability
 	scratch := cabi.Borrow()
 	defer scratch.Return()
 	word, err := c.table.Call(this, scratch, cabi.Word(scratch.String(capability)))
@@ -225,7 +225,7 @@ func (c *FleetV1) AddCapability(capability string) (result int32, err error) {
 func (c *FleetV1) SendReply(
 	typ string, payloadJSON cabi.NullString, epoch int64, flags FleetFlags, ref string,
 ) (err error) {
-	this := cabi.Slot{Name: "ru_fleet_v1.send_reply", Offset: 72, Since: cabi.Version{Major: 1, Minor: 2}, Shape: cabi.Shape{Params: 5}}
+	this := &slotRuFleetV1SendReply
 	scratch := cabi.Borrow()
 	defer scratch.Return()
 	word, err := c.table.Call(
@@ -245,7 +245,7 @@ func (c *FleetV1) SendReply(
 // extra_json merged in. It is not spooled, so it fails while offline. Thread: any.
 // Since 1.2.
 func (c *FleetV1) SendSnapshot(reason string, extraJSON cabi.NullString) (err error) {
-	this := cabi.Slot{Name: "ru_fleet_v1.send_snapshot", Offset: 80, Since: cabi.Version{Major: 1, Minor: 2}, Shape: cabi.Shape{Params: 2}}
+	this := &slotRuFleetV1SendSnapshot
 	scratch := cabi.Borrow()
 	defer scratch.Return()
 	word, err := c.table.Call(
@@ -264,7 +264,7 @@ func (c *FleetV1) SendSnapshot(reason string, extraJSON cabi.NullString) (err er
 // list that the server holds, or -1 for none. Fails if rev is out of range. Thread:
 // game. Since 1.3.
 func (c *FleetV1) SetAdminsRev(rev int64) (err error) {
-	this := cabi.Slot{Name: "ru_fleet_v1.set_admins_rev", Offset: 88, Since: cabi.Version{Major: 1, Minor: 3}, Shape: cabi.Shape{Params: 1}}
+	this := &slotRuFleetV1SetAdminsRev
 	word, err := c.table.Call(this, nil, cabi.Word(rev))
 	if err != nil {
 		return err
@@ -279,7 +279,7 @@ func (c *FleetV1) SetAdminsRev(rev int64) (err error) {
 // recorded. spec_json has match_id, epoch, map_number, path and started_at. If it
 // fails, the upload is still the caller's job. Thread: game. Since 1.4.
 func (c *FleetV1) DemoStreamBegin(specJSON string) (err error) {
-	this := cabi.Slot{Name: "ru_fleet_v1.demo_stream_begin", Offset: 96, Since: cabi.Version{Major: 1, Minor: 4}, Shape: cabi.Shape{Params: 1}}
+	this := &slotRuFleetV1DemoStreamBegin
 	scratch := cabi.Borrow()
 	defer scratch.Return()
 	word, err := c.table.Call(this, scratch, cabi.Word(scratch.String(specJSON)))
@@ -295,7 +295,7 @@ func (c *FleetV1) DemoStreamBegin(specJSON string) (err error) {
 // DemoStreamEnd calls ru_fleet_v1.demo_stream_end. Says that the demo at path is
 // complete. Fails if it is not being uploaded. Thread: game. Since 1.4.
 func (c *FleetV1) DemoStreamEnd(path string) (err error) {
-	this := cabi.Slot{Name: "ru_fleet_v1.demo_stream_end", Offset: 104, Since: cabi.Version{Major: 1, Minor: 4}, Shape: cabi.Shape{Params: 1}}
+	this := &slotRuFleetV1DemoStreamEnd
 	scratch := cabi.Borrow()
 	defer scratch.Return()
 	word, err := c.table.Call(this, scratch, cabi.Word(scratch.String(path)))
@@ -313,7 +313,7 @@ func (c *FleetV1) DemoStreamEnd(path string) (err error) {
 // last until the next publish_state. Fails if one is out of range. Thread: game.
 // Since 1.5.
 func (c *FleetV1) PublishAvailability(availability, reason, detail string) (err error) {
-	this := cabi.Slot{Name: "ru_fleet_v1.publish_availability", Offset: 112, Since: cabi.Version{Major: 1, Minor: 5}, Shape: cabi.Shape{Params: 3}}
+	this := &slotRuFleetV1PublishAvailability
 	scratch := cabi.Borrow()
 	defer scratch.Return()
 	word, err := c.table.Call(
@@ -556,3 +556,31 @@ func OfferFleetV1(impl FleetV1Provider) cabi.Offer {
 		return ServeFleetV1(link, impl)
 	}
 }
+
+var slotRuFleetV1GetStatus = cabi.Slot{Name: "ru_fleet_v1.get_status", Offset: 8, Since: cabi.Version{Major: 1}, Shape: cabi.Shape{Params: 1}}
+
+var slotRuFleetV1InstanceID = cabi.Slot{Name: "ru_fleet_v1.instance_id", Offset: 16, Since: cabi.Version{Major: 1, Minor: 1}, Shape: cabi.Shape{}}
+
+var slotRuFleetV1ConnectionState = cabi.Slot{Name: "ru_fleet_v1.connection_state", Offset: 24, Since: cabi.Version{Major: 1, Minor: 1}, Shape: cabi.Shape{}}
+
+var slotRuFleetV1SendEvent = cabi.Slot{Name: "ru_fleet_v1.send_event", Offset: 32, Since: cabi.Version{Major: 1, Minor: 1}, Shape: cabi.Shape{Params: 4}}
+
+var slotRuFleetV1RegisterHandler = cabi.Slot{Name: "ru_fleet_v1.register_handler", Offset: 40, Since: cabi.Version{Major: 1, Minor: 1}, Shape: cabi.Shape{Params: 3}}
+
+var slotRuFleetV1UnregisterHandler = cabi.Slot{Name: "ru_fleet_v1.unregister_handler", Offset: 48, Since: cabi.Version{Major: 1, Minor: 1}, Shape: cabi.Shape{Params: 1}}
+
+var slotRuFleetV1PublishState = cabi.Slot{Name: "ru_fleet_v1.publish_state", Offset: 56, Since: cabi.Version{Major: 1, Minor: 1}, Shape: cabi.Shape{Params: 2}}
+
+var slotRuFleetV1AddCapability = cabi.Slot{Name: "ru_fleet_v1.add_capability", Offset: 64, Since: cabi.Version{Major: 1, Minor: 1}, Shape: cabi.Shape{Params: 1}}
+
+var slotRuFleetV1SendReply = cabi.Slot{Name: "ru_fleet_v1.send_reply", Offset: 72, Since: cabi.Version{Major: 1, Minor: 2}, Shape: cabi.Shape{Params: 5}}
+
+var slotRuFleetV1SendSnapshot = cabi.Slot{Name: "ru_fleet_v1.send_snapshot", Offset: 80, Since: cabi.Version{Major: 1, Minor: 2}, Shape: cabi.Shape{Params: 2}}
+
+var slotRuFleetV1SetAdminsRev = cabi.Slot{Name: "ru_fleet_v1.set_admins_rev", Offset: 88, Since: cabi.Version{Major: 1, Minor: 3}, Shape: cabi.Shape{Params: 1}}
+
+var slotRuFleetV1DemoStreamBegin = cabi.Slot{Name: "ru_fleet_v1.demo_stream_begin", Offset: 96, Since: cabi.Version{Major: 1, Minor: 4}, Shape: cabi.Shape{Params: 1}}
+
+var slotRuFleetV1DemoStreamEnd = cabi.Slot{Name: "ru_fleet_v1.demo_stream_end", Offset: 104, Since: cabi.Version{Major: 1, Minor: 4}, Shape: cabi.Shape{Params: 1}}
+
+var slotRuFleetV1PublishAvailability = cabi.Slot{Name: "ru_fleet_v1.publish_availability", Offset: 112, Since: cabi.Version{Major: 1, Minor: 5}, Shape: cabi.Shape{Params: 3}}

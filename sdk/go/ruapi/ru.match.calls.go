@@ -94,7 +94,7 @@ func (c *MatchV1) Link() *cabi.Link {
 // GetStatus calls ru_match_v1.get_status. Describes the match. The strings last
 // until the next call, or until the match plugin unloads. Thread: game.
 func (c *MatchV1) GetStatus() (out MatchStatus, err error) {
-	this := cabi.Slot{Name: "ru_match_v1.get_status", Offset: 8, Since: cabi.Version{Major: 1}, Shape: cabi.Shape{Params: 1}}
+	this := &slotRuMatchV1GetStatus
 	link := c.table.Link
 	defer link.Visit("ru_match_v1.get_status", &err).End()
 	scratch := cabi.Borrow()
@@ -115,7 +115,7 @@ func (c *MatchV1) GetStatus() (out MatchStatus, err error) {
 // InventoryLocked calls ru_match_v1.inventory_locked. Says whether players' items
 // must be left as they are. Thread: game. Since 1.1.
 func (c *MatchV1) InventoryLocked() (result bool, err error) {
-	this := cabi.Slot{Name: "ru_match_v1.inventory_locked", Offset: 16, Since: cabi.Version{Major: 1, Minor: 1}, Shape: cabi.Shape{}}
+	this := &slotRuMatchV1InventoryLocked
 	word, err := c.table.Call(this, nil)
 	if err != nil {
 		return result, err
@@ -126,7 +126,7 @@ func (c *MatchV1) InventoryLocked() (result bool, err error) {
 // Ruleset calls ru_match_v1.ruleset. Returns "default" or "valve". Thread: game.
 // Since 1.1.
 func (c *MatchV1) Ruleset() (result string, err error) {
-	this := cabi.Slot{Name: "ru_match_v1.ruleset", Offset: 24, Since: cabi.Version{Major: 1, Minor: 1}, Shape: cabi.Shape{}}
+	this := &slotRuMatchV1Ruleset
 	link := c.table.Link
 	defer link.Visit("ru_match_v1.ruleset", &err).End()
 	word, err := c.table.Call(this, nil)
@@ -139,7 +139,7 @@ func (c *MatchV1) Ruleset() (result string, err error) {
 // SetPractice calls ru_match_v1.set_practice. Turns practice on or off. Fails while
 // a match is loaded. Thread: game. Since 1.2.
 func (c *MatchV1) SetPractice(on bool) (err error) {
-	this := cabi.Slot{Name: "ru_match_v1.set_practice", Offset: 32, Since: cabi.Version{Major: 1, Minor: 2}, Shape: cabi.Shape{Params: 1}}
+	this := &slotRuMatchV1SetPractice
 	word, err := c.table.Call(this, nil, cabi.Bool[cabi.Word](on))
 	if err != nil {
 		return err
@@ -153,7 +153,7 @@ func (c *MatchV1) SetPractice(on bool) (err error) {
 // Mode calls ru_match_v1.mode. Returns the mode, at less cost than get_status.
 // Thread: game. Since 1.3.
 func (c *MatchV1) Mode() (result string, err error) {
-	this := cabi.Slot{Name: "ru_match_v1.mode", Offset: 40, Since: cabi.Version{Major: 1, Minor: 3}, Shape: cabi.Shape{}}
+	this := &slotRuMatchV1Mode
 	link := c.table.Link
 	defer link.Visit("ru_match_v1.mode", &err).End()
 	word, err := c.table.Call(this, nil)
@@ -166,7 +166,7 @@ func (c *MatchV1) Mode() (result string, err error) {
 // MapStats calls ru_match_v1.map_stats. Describes the map and, if it is live, calls
 // fn for each human. Thread: game. Since 1.4.
 func (c *MatchV1) MapStats(fn MatchPlayerStatsFunc) (info MatchMapInfo, err error) {
-	this := cabi.Slot{Name: "ru_match_v1.map_stats", Offset: 48, Since: cabi.Version{Major: 1, Minor: 4}, Shape: cabi.Shape{Params: 3}}
+	this := &slotRuMatchV1MapStats
 	link := c.table.Link
 	scratch := cabi.Borrow()
 	defer scratch.Return()
@@ -192,7 +192,7 @@ func (c *MatchV1) MapStats(fn MatchPlayerStatsFunc) (info MatchMapInfo, err erro
 // plugin's mode, named by 1 to 32 of a-z, 0-9 and "_". An empty name makes it idle
 // again. Fails during a match or practice. Thread: game. Since 1.5.
 func (c *MatchV1) SetExternalMode(name string) (err error) {
-	this := cabi.Slot{Name: "ru_match_v1.set_external_mode", Offset: 56, Since: cabi.Version{Major: 1, Minor: 5}, Shape: cabi.Shape{Params: 1}}
+	this := &slotRuMatchV1SetExternalMode
 	scratch := cabi.Borrow()
 	defer scratch.Return()
 	word, err := c.table.Call(this, scratch, cabi.Word(scratch.String(name)))
@@ -208,7 +208,7 @@ func (c *MatchV1) SetExternalMode(name string) (err error) {
 // RosterTeam calls ru_match_v1.roster_team. Returns the roster that lists a player,
 // 1 or 2, or 0 if neither does. These are not sides. Thread: game. Since 1.6.
 func (c *MatchV1) RosterTeam(steamid64 uint64) (result int32, err error) {
-	this := cabi.Slot{Name: "ru_match_v1.roster_team", Offset: 64, Since: cabi.Version{Major: 1, Minor: 6}, Shape: cabi.Shape{Params: 1}}
+	this := &slotRuMatchV1RosterTeam
 	word, err := c.table.Call(this, nil, cabi.Word(steamid64))
 	if err != nil {
 		return result, err
@@ -351,3 +351,19 @@ func OfferMatchV1(impl MatchV1Provider) cabi.Offer {
 		return ServeMatchV1(link, impl)
 	}
 }
+
+var slotRuMatchV1GetStatus = cabi.Slot{Name: "ru_match_v1.get_status", Offset: 8, Since: cabi.Version{Major: 1}, Shape: cabi.Shape{Params: 1}}
+
+var slotRuMatchV1InventoryLocked = cabi.Slot{Name: "ru_match_v1.inventory_locked", Offset: 16, Since: cabi.Version{Major: 1, Minor: 1}, Shape: cabi.Shape{}}
+
+var slotRuMatchV1Ruleset = cabi.Slot{Name: "ru_match_v1.ruleset", Offset: 24, Since: cabi.Version{Major: 1, Minor: 1}, Shape: cabi.Shape{}}
+
+var slotRuMatchV1SetPractice = cabi.Slot{Name: "ru_match_v1.set_practice", Offset: 32, Since: cabi.Version{Major: 1, Minor: 2}, Shape: cabi.Shape{Params: 1}}
+
+var slotRuMatchV1Mode = cabi.Slot{Name: "ru_match_v1.mode", Offset: 40, Since: cabi.Version{Major: 1, Minor: 3}, Shape: cabi.Shape{}}
+
+var slotRuMatchV1MapStats = cabi.Slot{Name: "ru_match_v1.map_stats", Offset: 48, Since: cabi.Version{Major: 1, Minor: 4}, Shape: cabi.Shape{Params: 3}}
+
+var slotRuMatchV1SetExternalMode = cabi.Slot{Name: "ru_match_v1.set_external_mode", Offset: 56, Since: cabi.Version{Major: 1, Minor: 5}, Shape: cabi.Shape{Params: 1}}
+
+var slotRuMatchV1RosterTeam = cabi.Slot{Name: "ru_match_v1.roster_team", Offset: 64, Since: cabi.Version{Major: 1, Minor: 6}, Shape: cabi.Shape{Params: 1}}

@@ -29,7 +29,7 @@ func (c *PluginNeedsIfaceV1) Link() *cabi.Link {
 // DisabledJSON calls ru_plugin_needs_iface_v1.disabled_json. Reads a JSON array
 // with the name and the reason of each plugin left out. Thread: any.
 func (c *PluginNeedsIfaceV1) DisabledJSON() (buf string, err error) {
-	this := cabi.Slot{Name: "ru_plugin_needs_iface_v1.disabled_json", Offset: 8, Since: cabi.Version{Major: 1}, Shape: cabi.Shape{Params: 2}}
+	this := &slotRuPluginNeedsIfaceV1DisabledJSON
 	scratch := cabi.Borrow()
 	defer scratch.Return()
 	bufRoom := 256
@@ -47,3 +47,5 @@ func (c *PluginNeedsIfaceV1) DisabledJSON() (buf string, err error) {
 		return cabi.InlineString(bufAt, bufRoom-1), nil
 	}
 }
+
+var slotRuPluginNeedsIfaceV1DisabledJSON = cabi.Slot{Name: "ru_plugin_needs_iface_v1.disabled_json", Offset: 8, Since: cabi.Version{Major: 1}, Shape: cabi.Shape{Params: 2}}

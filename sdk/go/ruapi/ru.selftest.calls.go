@@ -87,7 +87,7 @@ func (c *SelftestIfaceV1) Link() *cabi.Link {
 // Run calls ru_selftest_iface_v1.run. Calls add for each check. Keep it short and
 // call nothing in ru_api but log, for the plugin may be unloading. Thread: any.
 func (c *SelftestIfaceV1) Run(add SelftestAddFunc) (err error) {
-	this := cabi.Slot{Name: "ru_selftest_iface_v1.run", Offset: 8, Since: cabi.Version{Major: 1}, Shape: cabi.Shape{Params: 2}}
+	this := &slotRuSelftestIfaceV1Run
 	link := c.table.Link
 	var addC SelftestAddFn
 	if addC, err = NewSelftestAddFn(link, 0, add); err != nil {
@@ -144,3 +144,5 @@ func OfferSelftestIfaceV1(impl SelftestIfaceV1Provider) cabi.Offer {
 		return ServeSelftestIfaceV1(link, impl)
 	}
 }
+
+var slotRuSelftestIfaceV1Run = cabi.Slot{Name: "ru_selftest_iface_v1.run", Offset: 8, Since: cabi.Version{Major: 1}, Shape: cabi.Shape{Params: 2}}

@@ -29,7 +29,7 @@ func (c *WhitelistV1) Link() *cabi.Link {
 // Set calls ru_whitelist_v1.set. Turns the whitelist on or off and replaces its
 // ids. Succeeds once that is saved to disk. Thread: game.
 func (c *WhitelistV1) Set(enabled bool, steamids []uint64) (err error) {
-	this := cabi.Slot{Name: "ru_whitelist_v1.set", Offset: 8, Since: cabi.Version{Major: 1}, Shape: cabi.Shape{Params: 3}}
+	this := &slotRuWhitelistV1Set
 	scratch := new(cabi.Arena)
 	word, err := c.table.Call(
 		this, scratch, cabi.Bool[cabi.Word](enabled), cabi.Word(cabi.LendConst(scratch, steamids)),
@@ -47,7 +47,7 @@ func (c *WhitelistV1) Set(enabled bool, steamids []uint64) (err error) {
 // Get calls ru_whitelist_v1.get. Says whether the whitelist is on, and stores the
 // number of its ids in count. Thread: game.
 func (c *WhitelistV1) Get() (count uint32, result bool, err error) {
-	this := cabi.Slot{Name: "ru_whitelist_v1.get", Offset: 16, Since: cabi.Version{Major: 1}, Shape: cabi.Shape{Params: 1}}
+	this := &slotRuWhitelistV1Get
 	scratch := cabi.Borrow()
 	defer scratch.Return()
 	countAt := scratch.Alloc(4)
@@ -63,7 +63,7 @@ func (c *WhitelistV1) Get() (count uint32, result bool, err error) {
 // in, which are not saved. owner is 1 to 32 of a-z, 0-9, "_" and "-". Thread: game.
 // Since 1.1.
 func (c *WhitelistV1) SetGuests(owner string, steamids []uint64) (err error) {
-	this := cabi.Slot{Name: "ru_whitelist_v1.set_guests", Offset: 24, Since: cabi.Version{Major: 1, Minor: 1}, Shape: cabi.Shape{Params: 3}}
+	this := &slotRuWhitelistV1SetGuests
 	scratch := cabi.Borrow()
 	defer scratch.Return()
 	word, err := c.table.Call(
@@ -82,7 +82,7 @@ func (c *WhitelistV1) SetGuests(owner string, steamids []uint64) (err error) {
 // IsGuest calls ru_whitelist_v1.is_guest. Says whether a player is anyone's guest.
 // Thread: game. Since 1.1.
 func (c *WhitelistV1) IsGuest(steamid64 uint64) (result bool, err error) {
-	this := cabi.Slot{Name: "ru_whitelist_v1.is_guest", Offset: 32, Since: cabi.Version{Major: 1, Minor: 1}, Shape: cabi.Shape{Params: 1}}
+	this := &slotRuWhitelistV1IsGuest
 	word, err := c.table.Call(this, nil, cabi.Word(steamid64))
 	if err != nil {
 		return result, err
@@ -169,3 +169,11 @@ func OfferWhitelistV1(impl WhitelistV1Provider) cabi.Offer {
 		return ServeWhitelistV1(link, impl)
 	}
 }
+
+var slotRuWhitelistV1Set = cabi.Slot{Name: "ru_whitelist_v1.set", Offset: 8, Since: cabi.Version{Major: 1}, Shape: cabi.Shape{Params: 3}}
+
+var slotRuWhitelistV1Get = cabi.Slot{Name: "ru_whitelist_v1.get", Offset: 16, Since: cabi.Version{Major: 1}, Shape: cabi.Shape{Params: 1}}
+
+var slotRuWhitelistV1SetGuests = cabi.Slot{Name: "ru_whitelist_v1.set_guests", Offset: 24, Since: cabi.Version{Major: 1, Minor: 1}, Shape: cabi.Shape{Params: 3}}
+
+var slotRuWhitelistV1IsGuest = cabi.Slot{Name: "ru_whitelist_v1.is_guest", Offset: 32, Since: cabi.Version{Major: 1, Minor: 1}, Shape: cabi.Shape{Params: 1}}

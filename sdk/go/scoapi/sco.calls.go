@@ -281,14 +281,14 @@ func (c *API) Minor() uint16 {
 // HostVersion calls sco_api.host_version. Returns the product's name and version,
 // for display. Thread: any.
 func (c *API) HostVersion() string {
-	this := cabi.Slot{Name: "sco_api.host_version", Offset: 8, Since: cabi.Version{Major: 1}, Shape: cabi.Shape{}}
+	this := &slotScoAPIHostVersion
 	word := c.table.CallOr(0, this, nil)
 	return cabi.String(cabi.Address(word))
 }
 
 // Has calls sco_api.has. Says whether a capability is on. Thread: any.
 func (c *API) Has(capability string) bool {
-	this := cabi.Slot{Name: "sco_api.has", Offset: 16, Since: cabi.Version{Major: 1}, Shape: cabi.Shape{Params: 1}}
+	this := &slotScoAPIHas
 	scratch := cabi.Borrow()
 	defer scratch.Return()
 	word := c.table.CallOr(0, this, scratch, cabi.Word(scratch.String(capability)))
@@ -299,7 +299,7 @@ func (c *API) Has(capability string) bool {
 // even from the game thread. Tasks run in order, and are dropped if their plugin
 // unloads. SCO_TOO_MANY if 65536 are waiting. Thread: any.
 func (c *API) RunOnGameThread(fn TaskFunc) (err error) {
-	this := cabi.Slot{Name: "sco_api.run_on_game_thread", Offset: 24, Since: cabi.Version{Major: 1}, Shape: cabi.Shape{Params: 3}}
+	this := &slotScoAPIRunOnGameThread
 	link := c.table.Link
 	var fnC TaskFn
 	if fnC, err = NewTaskFn(link, cabi.Once, fn); err != nil {
@@ -317,7 +317,7 @@ func (c *API) RunOnGameThread(fn TaskFunc) (err error) {
 // next dispatch on. SCO_BAD_ARG if the name is empty or this plugin has subscribed
 // fn to it already. Thread: any.
 func (c *API) Subscribe(event string, fn EventFunc) (fnC EventFn, err error) {
-	this := cabi.Slot{Name: "sco_api.subscribe", Offset: 32, Since: cabi.Version{Major: 1}, Shape: cabi.Shape{Params: 4}}
+	this := &slotScoAPISubscribe
 	link := c.table.Link
 	scratch := cabi.Borrow()
 	defer scratch.Return()
@@ -339,7 +339,7 @@ func (c *API) Subscribe(event string, fn EventFunc) (fnC EventFn, err error) {
 // SCO_NOT_FOUND. It does not wait for a call in progress: off the game thread, free
 // ctx from a task. Thread: any.
 func (c *API) Unsubscribe(event string, fn EventFn) (err error) {
-	this := cabi.Slot{Name: "sco_api.unsubscribe", Offset: 40, Since: cabi.Version{Major: 1}, Shape: cabi.Shape{Params: 3}}
+	this := &slotScoAPIUnsubscribe
 	link := c.table.Link
 	scratch := cabi.Borrow()
 	defer scratch.Return()
@@ -359,7 +359,7 @@ func (c *API) Unsubscribe(event string, fn EventFn) (err error) {
 // Status calls sco_api.status. Puts a message on the status line and in the log, on
 // one line and cut to 255 bytes. Thread: any.
 func (c *API) Status(message string) {
-	this := cabi.Slot{Name: "sco_api.status", Offset: 48, Since: cabi.Version{Major: 1}, Shape: cabi.Shape{Params: 2}}
+	this := &slotScoAPIStatus
 	scratch := cabi.Borrow()
 	defer scratch.Return()
 	c.table.CallOr(0, this, scratch, cabi.Word(c.self), cabi.Word(scratch.String(message)))
@@ -368,7 +368,7 @@ func (c *API) Status(message string) {
 // Log calls sco_api.log. Writes a message to the log under the plugin's id, on one
 // line and cut to 511 bytes. Thread: any.
 func (c *API) Log(level LogLevel, message string) {
-	this := cabi.Slot{Name: "sco_api.log", Offset: 56, Since: cabi.Version{Major: 1}, Shape: cabi.Shape{Params: 3}}
+	this := &slotScoAPILog
 	scratch := cabi.Borrow()
 	defer scratch.Return()
 	c.table.CallOr(
@@ -380,7 +380,7 @@ func (c *API) Log(level LogLevel, message string) {
 // copying cmd and all that it points to. SCO_BAD_ARG if a field is malformed or the
 // name is taken; SCO_TOO_MANY if the host has 512. Thread: any.
 func (c *API) RegisterCommand(cmd *Command) (err error) {
-	this := cabi.Slot{Name: "sco_api.register_command", Offset: 64, Since: cabi.Version{Major: 1}, Shape: cabi.Shape{Params: 2}}
+	this := &slotScoAPIRegisterCommand
 	scratch := cabi.Borrow()
 	defer scratch.Return()
 	word, err := c.table.Call(this, scratch, cabi.Word(c.self), cabi.Word(cmd.Encode(scratch)))
@@ -394,7 +394,7 @@ func (c *API) RegisterCommand(cmd *Command) (err error) {
 // calls done and returns the command's result. Elsewhere it copies the arguments,
 // and SCO_OK means that the call is queued. Thread: any.
 func (c *API) Invoke(name string, args []Arg, done InvokeDoneFunc) (err error) {
-	this := cabi.Slot{Name: "sco_api.invoke", Offset: 72, Since: cabi.Version{Major: 1}, Shape: cabi.Shape{Params: 6}}
+	this := &slotScoAPIInvoke
 	link := c.table.Link
 	scratch := cabi.Borrow()
 	defer scratch.Return()
@@ -417,7 +417,7 @@ func (c *API) Invoke(name string, args []Arg, done InvokeDoneFunc) (err error) {
 // ListCommands calls sco_api.list_commands. Lists the commands, oldest first. Each
 // pointer is good until its command's plugin unloads. Thread: any.
 func (c *API) ListCommands() (out []Command, err error) {
-	this := cabi.Slot{Name: "sco_api.list_commands", Offset: 80, Since: cabi.Version{Major: 1}, Shape: cabi.Shape{Params: 2}}
+	this := &slotScoAPIListCommands
 	scratch := cabi.Borrow()
 	defer scratch.Return()
 	outRoom := 256
@@ -442,7 +442,7 @@ func (c *API) ListCommands() (out []Command, err error) {
 // it, and version is major << 16 | minor. SCO_BAD_ARG if the name is taken. Thread:
 // any. Since 1.1.
 func (c *API) ProvideService(name string, version uint32, vtable cabi.Address) (err error) {
-	this := cabi.Slot{Name: "sco_api.provide_service", Offset: 88, Since: cabi.Version{Major: 1, Minor: 1}, Shape: cabi.Shape{Params: 4}}
+	this := &slotScoAPIProvideService
 	scratch := cabi.Borrow()
 	defer scratch.Return()
 	word, err := c.table.Call(
@@ -459,7 +459,7 @@ func (c *API) ProvideService(name string, version uint32, vtable cabi.Address) (
 // SCO_NOT_FOUND. SCO_UNAVAILABLE if its major differs from min_version's or its
 // minor is older. Thread: any. Since 1.1.
 func (c *API) QueryService(name string, minVersion uint32) (outVtable cabi.Address, err error) {
-	this := cabi.Slot{Name: "sco_api.query_service", Offset: 96, Since: cabi.Version{Major: 1, Minor: 1}, Shape: cabi.Shape{Params: 3}}
+	this := &slotScoAPIQueryService
 	scratch := cabi.Borrow()
 	defer scratch.Return()
 	outVtableAt := scratch.Alloc(8)
@@ -479,7 +479,7 @@ func (c *API) QueryService(name string, minVersion uint32) (outVtable cabi.Addre
 // plugin provides, or gives SCO_NOT_FOUND. Whoever has its table keeps it. Thread:
 // any. Since 1.1.
 func (c *API) ReleaseService(name string) (err error) {
-	this := cabi.Slot{Name: "sco_api.release_service", Offset: 104, Since: cabi.Version{Major: 1, Minor: 1}, Shape: cabi.Shape{Params: 2}}
+	this := &slotScoAPIReleaseService
 	scratch := cabi.Borrow()
 	defer scratch.Return()
 	word, err := c.table.Call(this, scratch, cabi.Word(c.self), cabi.Word(scratch.String(name)))
@@ -493,7 +493,7 @@ func (c *API) ReleaseService(name string) (err error) {
 // or SCO_NOT_FOUND, SCO_UNAVAILABLE or SCO_CRASHED. To take no output, pass NULL
 // for both out_bytes and its size. Thread: game. Since 1.1.
 func (c *API) InvokeRaw(name string, inBytes []byte) (outBytes []byte, err error) {
-	this := cabi.Slot{Name: "sco_api.invoke_raw", Offset: 112, Since: cabi.Version{Major: 1, Minor: 1}, Shape: cabi.Shape{Params: 6}}
+	this := &slotScoAPIInvokeRaw
 	scratch := cabi.Borrow()
 	defer scratch.Return()
 	outBytesRoom := 256
@@ -522,7 +522,7 @@ func (c *API) InvokeRaw(name string, inBytes []byte) (outBytes []byte, err error
 // dotted name below the plugin's id. It runs only while capability, if given, is
 // on. SCO_BAD_ARG if the name is taken. Thread: any. Since 1.1.
 func (c *API) RegisterRaw(name string, capability cabi.NullString, fn RawFunc) (err error) {
-	this := cabi.Slot{Name: "sco_api.register_raw", Offset: 120, Since: cabi.Version{Major: 1, Minor: 1}, Shape: cabi.Shape{Params: 5}}
+	this := &slotScoAPIRegisterRaw
 	link := c.table.Link
 	scratch := cabi.Borrow()
 	defer scratch.Return()
@@ -645,3 +645,33 @@ func ServeLifecycle(link *cabi.Link, impl Lifecycle) (entries EntryPoints, err e
 	}
 	return entries, nil
 }
+
+var slotScoAPIHostVersion = cabi.Slot{Name: "sco_api.host_version", Offset: 8, Since: cabi.Version{Major: 1}, Shape: cabi.Shape{}}
+
+var slotScoAPIHas = cabi.Slot{Name: "sco_api.has", Offset: 16, Since: cabi.Version{Major: 1}, Shape: cabi.Shape{Params: 1}}
+
+var slotScoAPIRunOnGameThread = cabi.Slot{Name: "sco_api.run_on_game_thread", Offset: 24, Since: cabi.Version{Major: 1}, Shape: cabi.Shape{Params: 3}}
+
+var slotScoAPISubscribe = cabi.Slot{Name: "sco_api.subscribe", Offset: 32, Since: cabi.Version{Major: 1}, Shape: cabi.Shape{Params: 4}}
+
+var slotScoAPIUnsubscribe = cabi.Slot{Name: "sco_api.unsubscribe", Offset: 40, Since: cabi.Version{Major: 1}, Shape: cabi.Shape{Params: 3}}
+
+var slotScoAPIStatus = cabi.Slot{Name: "sco_api.status", Offset: 48, Since: cabi.Version{Major: 1}, Shape: cabi.Shape{Params: 2}}
+
+var slotScoAPILog = cabi.Slot{Name: "sco_api.log", Offset: 56, Since: cabi.Version{Major: 1}, Shape: cabi.Shape{Params: 3}}
+
+var slotScoAPIRegisterCommand = cabi.Slot{Name: "sco_api.register_command", Offset: 64, Since: cabi.Version{Major: 1}, Shape: cabi.Shape{Params: 2}}
+
+var slotScoAPIInvoke = cabi.Slot{Name: "sco_api.invoke", Offset: 72, Since: cabi.Version{Major: 1}, Shape: cabi.Shape{Params: 6}}
+
+var slotScoAPIListCommands = cabi.Slot{Name: "sco_api.list_commands", Offset: 80, Since: cabi.Version{Major: 1}, Shape: cabi.Shape{Params: 2}}
+
+var slotScoAPIProvideService = cabi.Slot{Name: "sco_api.provide_service", Offset: 88, Since: cabi.Version{Major: 1, Minor: 1}, Shape: cabi.Shape{Params: 4}}
+
+var slotScoAPIQueryService = cabi.Slot{Name: "sco_api.query_service", Offset: 96, Since: cabi.Version{Major: 1, Minor: 1}, Shape: cabi.Shape{Params: 3}}
+
+var slotScoAPIReleaseService = cabi.Slot{Name: "sco_api.release_service", Offset: 104, Since: cabi.Version{Major: 1, Minor: 1}, Shape: cabi.Shape{Params: 2}}
+
+var slotScoAPIInvokeRaw = cabi.Slot{Name: "sco_api.invoke_raw", Offset: 112, Since: cabi.Version{Major: 1, Minor: 1}, Shape: cabi.Shape{Params: 6}}
+
+var slotScoAPIRegisterRaw = cabi.Slot{Name: "sco_api.register_raw", Offset: 120, Since: cabi.Version{Major: 1, Minor: 1}, Shape: cabi.Shape{Params: 5}}

@@ -36,7 +36,7 @@ func (c *SettingsV1) Self() Plugin {
 
 // GetBool calls sco_settings_v1.get_bool. Reads a bool setting. Thread: any.
 func (c *SettingsV1) GetBool(name string) (out bool, err error) {
-	this := cabi.Slot{Name: "sco_settings_v1.get_bool", Offset: 8, Since: cabi.Version{Major: 1}, Shape: cabi.Shape{Params: 3}}
+	this := &slotScoSettingsV1GetBool
 	scratch := cabi.Borrow()
 	defer scratch.Return()
 	outAt := scratch.Alloc(4)
@@ -52,7 +52,7 @@ func (c *SettingsV1) GetBool(name string) (out bool, err error) {
 
 // GetInt calls sco_settings_v1.get_int. Reads an int setting. Thread: any.
 func (c *SettingsV1) GetInt(name string) (out int64, err error) {
-	this := cabi.Slot{Name: "sco_settings_v1.get_int", Offset: 16, Since: cabi.Version{Major: 1}, Shape: cabi.Shape{Params: 3}}
+	this := &slotScoSettingsV1GetInt
 	scratch := cabi.Borrow()
 	defer scratch.Return()
 	outAt := scratch.Alloc(8)
@@ -68,7 +68,7 @@ func (c *SettingsV1) GetInt(name string) (out int64, err error) {
 
 // GetFloat calls sco_settings_v1.get_float. Reads a float setting. Thread: any.
 func (c *SettingsV1) GetFloat(name string) (out float64, err error) {
-	this := cabi.Slot{Name: "sco_settings_v1.get_float", Offset: 24, Since: cabi.Version{Major: 1}, Shape: cabi.Shape{Params: 3}}
+	this := &slotScoSettingsV1GetFloat
 	scratch := cabi.Borrow()
 	defer scratch.Return()
 	outAt := scratch.Alloc(8)
@@ -85,7 +85,7 @@ func (c *SettingsV1) GetFloat(name string) (out float64, err error) {
 // GetString calls sco_settings_v1.get_string. Reads a string setting, or the chosen
 // name of an enum setting. Thread: any.
 func (c *SettingsV1) GetString(name string) (out string, err error) {
-	this := cabi.Slot{Name: "sco_settings_v1.get_string", Offset: 32, Since: cabi.Version{Major: 1}, Shape: cabi.Shape{Params: 4}}
+	this := &slotScoSettingsV1GetString
 	scratch := cabi.Borrow()
 	defer scratch.Return()
 	outRoom := 256
@@ -112,7 +112,7 @@ func (c *SettingsV1) GetString(name string) (out string, err error) {
 // LastError calls sco_settings_v1.last_error. Reads why this plugin's last failed
 // call failed, or "" if none has. Thread: any.
 func (c *SettingsV1) LastError() (out string, err error) {
-	this := cabi.Slot{Name: "sco_settings_v1.last_error", Offset: 40, Since: cabi.Version{Major: 1}, Shape: cabi.Shape{Params: 3}}
+	this := &slotScoSettingsV1LastError
 	scratch := cabi.Borrow()
 	defer scratch.Return()
 	outRoom := 256
@@ -132,3 +132,13 @@ func (c *SettingsV1) LastError() (out string, err error) {
 		return cabi.InlineString(outAt.Data, outRoom), nil
 	}
 }
+
+var slotScoSettingsV1GetBool = cabi.Slot{Name: "sco_settings_v1.get_bool", Offset: 8, Since: cabi.Version{Major: 1}, Shape: cabi.Shape{Params: 3}}
+
+var slotScoSettingsV1GetInt = cabi.Slot{Name: "sco_settings_v1.get_int", Offset: 16, Since: cabi.Version{Major: 1}, Shape: cabi.Shape{Params: 3}}
+
+var slotScoSettingsV1GetFloat = cabi.Slot{Name: "sco_settings_v1.get_float", Offset: 24, Since: cabi.Version{Major: 1}, Shape: cabi.Shape{Params: 3}}
+
+var slotScoSettingsV1GetString = cabi.Slot{Name: "sco_settings_v1.get_string", Offset: 32, Since: cabi.Version{Major: 1}, Shape: cabi.Shape{Params: 4}}
+
+var slotScoSettingsV1LastError = cabi.Slot{Name: "sco_settings_v1.last_error", Offset: 40, Since: cabi.Version{Major: 1}, Shape: cabi.Shape{Params: 3}}

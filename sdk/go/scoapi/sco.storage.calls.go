@@ -38,7 +38,7 @@ func (c *StorageV1) Self() Plugin {
 // Put calls sco_storage_v1.put. Stores a value under a key of 1 to 255 bytes,
 // replacing any that was there. Thread: any.
 func (c *StorageV1) Put(key string, value []byte) (err error) {
-	this := cabi.Slot{Name: "sco_storage_v1.put", Offset: 8, Since: cabi.Version{Major: 1}, Shape: cabi.Shape{Params: 4}}
+	this := &slotScoStorageV1Put
 	scratch := cabi.Borrow()
 	defer scratch.Return()
 	word, err := c.table.Call(
@@ -54,7 +54,7 @@ func (c *StorageV1) Put(key string, value []byte) (err error) {
 // Get calls sco_storage_v1.get. Reads a key's value, or gives SCO_NOT_FOUND and a
 // size of 0. Thread: any.
 func (c *StorageV1) Get(key string) (out []byte, err error) {
-	this := cabi.Slot{Name: "sco_storage_v1.get", Offset: 16, Since: cabi.Version{Major: 1}, Shape: cabi.Shape{Params: 4}}
+	this := &slotScoStorageV1Get
 	scratch := cabi.Borrow()
 	defer scratch.Return()
 	outRoom := 256
@@ -80,7 +80,7 @@ func (c *StorageV1) Get(key string) (out []byte, err error) {
 
 // Del calls sco_storage_v1.del. Removes a key, or gives SCO_NOT_FOUND. Thread: any.
 func (c *StorageV1) Del(key string) (err error) {
-	this := cabi.Slot{Name: "sco_storage_v1.del", Offset: 24, Since: cabi.Version{Major: 1}, Shape: cabi.Shape{Params: 2}}
+	this := &slotScoStorageV1Del
 	scratch := cabi.Borrow()
 	defer scratch.Return()
 	word, err := c.table.Call(this, scratch, cabi.Word(c.self), cabi.Word(scratch.String(key)))
@@ -94,7 +94,7 @@ func (c *StorageV1) Del(key string) (err error) {
 // has the prefix and sorts later than after, or gives SCO_NOT_FOUND. Start with
 // NULL for after; "" is refused. Thread: any.
 func (c *StorageV1) NextKey(prefix string, after cabi.NullString) (out string, err error) {
-	this := cabi.Slot{Name: "sco_storage_v1.next_key", Offset: 32, Since: cabi.Version{Major: 1}, Shape: cabi.Shape{Params: 5}}
+	this := &slotScoStorageV1NextKey
 	scratch := cabi.Borrow()
 	defer scratch.Return()
 	outRoom := 256
@@ -121,7 +121,7 @@ func (c *StorageV1) NextKey(prefix string, after cabi.NullString) (out string, e
 // Begin calls sco_storage_v1.begin. Opens a transaction over both keys and SQL.
 // SCO_BAD_ARG if one is open. Thread: any.
 func (c *StorageV1) Begin() (err error) {
-	this := cabi.Slot{Name: "sco_storage_v1.begin", Offset: 40, Since: cabi.Version{Major: 1}, Shape: cabi.Shape{Params: 1}}
+	this := &slotScoStorageV1Begin
 	word, err := c.table.Call(this, nil, cabi.Word(c.self))
 	if err != nil {
 		return err
@@ -132,7 +132,7 @@ func (c *StorageV1) Begin() (err error) {
 // Commit calls sco_storage_v1.commit. Makes the transaction's writes durable.
 // SCO_BAD_ARG if none is open. Thread: any.
 func (c *StorageV1) Commit() (err error) {
-	this := cabi.Slot{Name: "sco_storage_v1.commit", Offset: 48, Since: cabi.Version{Major: 1}, Shape: cabi.Shape{Params: 1}}
+	this := &slotScoStorageV1Commit
 	word, err := c.table.Call(this, nil, cabi.Word(c.self))
 	if err != nil {
 		return err
@@ -143,7 +143,7 @@ func (c *StorageV1) Commit() (err error) {
 // Rollback calls sco_storage_v1.rollback. Undoes the transaction's writes.
 // SCO_BAD_ARG if none is open. Thread: any.
 func (c *StorageV1) Rollback() (err error) {
-	this := cabi.Slot{Name: "sco_storage_v1.rollback", Offset: 56, Since: cabi.Version{Major: 1}, Shape: cabi.Shape{Params: 1}}
+	this := &slotScoStorageV1Rollback
 	word, err := c.table.Call(this, nil, cabi.Word(c.self))
 	if err != nil {
 		return err
@@ -155,7 +155,7 @@ func (c *StorageV1) Rollback() (err error) {
 // placeholder, and counts the rows that it changed. SCO_BAD_ARG if it is invalid or
 // forbidden; SCO_FAILED if it fails as it runs. Thread: any.
 func (c *StorageV1) Exec(sql string, params []SQLValue) (outChanges int64, err error) {
-	this := cabi.Slot{Name: "sco_storage_v1.exec", Offset: 64, Since: cabi.Version{Major: 1}, Shape: cabi.Shape{Params: 5}}
+	this := &slotScoStorageV1Exec
 	scratch := cabi.Borrow()
 	defer scratch.Return()
 	outChangesAt := scratch.Alloc(8)
@@ -177,7 +177,7 @@ func (c *StorageV1) Exec(sql string, params []SQLValue) (outChanges int64, err e
 // a cursor for step to run. SCO_TOO_MANY if SCO_STORAGE_MAX_CURSORS are open.
 // Thread: any.
 func (c *StorageV1) Query(sql string, params []SQLValue) (outCursor uint64, err error) {
-	this := cabi.Slot{Name: "sco_storage_v1.query", Offset: 72, Since: cabi.Version{Major: 1}, Shape: cabi.Shape{Params: 5}}
+	this := &slotScoStorageV1Query
 	scratch := cabi.Borrow()
 	defer scratch.Return()
 	outCursorAt := scratch.Alloc(8)
@@ -198,7 +198,7 @@ func (c *StorageV1) Query(sql string, params []SQLValue) (outCursor uint64, err 
 // Step calls sco_storage_v1.step. Moves a cursor to its next row. SCO_NOT_FOUND
 // after the last row, or if the cursor is not this plugin's. Thread: any.
 func (c *StorageV1) Step(cursor uint64) (err error) {
-	this := cabi.Slot{Name: "sco_storage_v1.step", Offset: 80, Since: cabi.Version{Major: 1}, Shape: cabi.Shape{Params: 2}}
+	this := &slotScoStorageV1Step
 	word, err := c.table.Call(this, nil, cabi.Word(c.self), cabi.Word(cursor))
 	if err != nil {
 		return err
@@ -209,7 +209,7 @@ func (c *StorageV1) Step(cursor uint64) (err error) {
 // ColumnCount calls sco_storage_v1.column_count. Counts a cursor's columns, even
 // before the first step. Thread: any.
 func (c *StorageV1) ColumnCount(cursor uint64) (outCount uint32, err error) {
-	this := cabi.Slot{Name: "sco_storage_v1.column_count", Offset: 88, Since: cabi.Version{Major: 1}, Shape: cabi.Shape{Params: 3}}
+	this := &slotScoStorageV1ColumnCount
 	scratch := cabi.Borrow()
 	defer scratch.Return()
 	outCountAt := scratch.Alloc(4)
@@ -227,7 +227,7 @@ func (c *StorageV1) ColumnCount(cursor uint64) (outCount uint32, err error) {
 // from 0. A blob, or a text and its NUL, goes to buf unless inout_size is NULL.
 // SCO_BAD_ARG if there is no such row or column. Thread: any.
 func (c *StorageV1) Column(cursor uint64, index uint32) (out SQLValue, buf []byte, err error) {
-	this := cabi.Slot{Name: "sco_storage_v1.column", Offset: 96, Since: cabi.Version{Major: 1}, Shape: cabi.Shape{Params: 6}}
+	this := &slotScoStorageV1Column
 	scratch := cabi.Borrow()
 	defer scratch.Return()
 	bufRoom := 256
@@ -259,7 +259,7 @@ func (c *StorageV1) Column(cursor uint64, index uint32) (out SQLValue, buf []byt
 // from 0, even before the first step. SCO_BAD_ARG if there is no such column.
 // Thread: any.
 func (c *StorageV1) ColumnName(cursor uint64, index uint32) (out string, err error) {
-	this := cabi.Slot{Name: "sco_storage_v1.column_name", Offset: 104, Since: cabi.Version{Major: 1}, Shape: cabi.Shape{Params: 5}}
+	this := &slotScoStorageV1ColumnName
 	scratch := cabi.Borrow()
 	defer scratch.Return()
 	outRoom := 256
@@ -286,7 +286,7 @@ func (c *StorageV1) ColumnName(cursor uint64, index uint32) (out string, err err
 // Close calls sco_storage_v1.close. Frees a cursor. Every cursor needs this, even
 // one that has run out of rows. Thread: any.
 func (c *StorageV1) Close(cursor uint64) (err error) {
-	this := cabi.Slot{Name: "sco_storage_v1.close", Offset: 112, Since: cabi.Version{Major: 1}, Shape: cabi.Shape{Params: 2}}
+	this := &slotScoStorageV1Close
 	word, err := c.table.Call(this, nil, cabi.Word(c.self), cabi.Word(cursor))
 	if err != nil {
 		return err
@@ -297,7 +297,7 @@ func (c *StorageV1) Close(cursor uint64) (err error) {
 // LastError calls sco_storage_v1.last_error. Reads the text of this plugin's latest
 // storage error, or "" if it has had none. Thread: any.
 func (c *StorageV1) LastError() (out string, err error) {
-	this := cabi.Slot{Name: "sco_storage_v1.last_error", Offset: 120, Since: cabi.Version{Major: 1}, Shape: cabi.Shape{Params: 3}}
+	this := &slotScoStorageV1LastError
 	scratch := cabi.Borrow()
 	defer scratch.Return()
 	outRoom := 256
@@ -322,7 +322,7 @@ func (c *StorageV1) LastError() (out string, err error) {
 // plugin's first table or view, in byte order, that sorts later than after, or
 // gives SCO_NOT_FOUND. Start with NULL for after. Thread: any. Since 1.1.
 func (c *StorageV1) NextTable(after cabi.NullString) (out string, outKind uint32, err error) {
-	this := cabi.Slot{Name: "sco_storage_v1.next_table", Offset: 128, Since: cabi.Version{Major: 1, Minor: 1}, Shape: cabi.Shape{Params: 5}}
+	this := &slotScoStorageV1NextTable
 	scratch := cabi.Borrow()
 	defer scratch.Return()
 	outRoom := 256
@@ -353,7 +353,7 @@ func (c *StorageV1) NextTable(after cabi.NullString) (out string, outKind uint32
 // index. With no such table or column it gives SCO_NOT_FOUND and changes nothing.
 // Thread: any. Since 1.1.
 func (c *StorageV1) NextColumn(table string, inoutIndex uint32) (inoutIndexAfter uint32, name, typ string, outFlags uint32, err error) {
-	this := cabi.Slot{Name: "sco_storage_v1.next_column", Offset: 136, Since: cabi.Version{Major: 1, Minor: 1}, Shape: cabi.Shape{Params: 8}}
+	this := &slotScoStorageV1NextColumn
 	scratch := cabi.Borrow()
 	defer scratch.Return()
 	nameRoom := 256
@@ -386,3 +386,37 @@ func (c *StorageV1) NextColumn(table string, inoutIndex uint32) (inoutIndexAfter
 		return inoutIndexAfter, name, typ, cabi.Load[uint32](outFlagsAt), nil
 	}
 }
+
+var slotScoStorageV1Put = cabi.Slot{Name: "sco_storage_v1.put", Offset: 8, Since: cabi.Version{Major: 1}, Shape: cabi.Shape{Params: 4}}
+
+var slotScoStorageV1Get = cabi.Slot{Name: "sco_storage_v1.get", Offset: 16, Since: cabi.Version{Major: 1}, Shape: cabi.Shape{Params: 4}}
+
+var slotScoStorageV1Del = cabi.Slot{Name: "sco_storage_v1.del", Offset: 24, Since: cabi.Version{Major: 1}, Shape: cabi.Shape{Params: 2}}
+
+var slotScoStorageV1NextKey = cabi.Slot{Name: "sco_storage_v1.next_key", Offset: 32, Since: cabi.Version{Major: 1}, Shape: cabi.Shape{Params: 5}}
+
+var slotScoStorageV1Begin = cabi.Slot{Name: "sco_storage_v1.begin", Offset: 40, Since: cabi.Version{Major: 1}, Shape: cabi.Shape{Params: 1}}
+
+var slotScoStorageV1Commit = cabi.Slot{Name: "sco_storage_v1.commit", Offset: 48, Since: cabi.Version{Major: 1}, Shape: cabi.Shape{Params: 1}}
+
+var slotScoStorageV1Rollback = cabi.Slot{Name: "sco_storage_v1.rollback", Offset: 56, Since: cabi.Version{Major: 1}, Shape: cabi.Shape{Params: 1}}
+
+var slotScoStorageV1Exec = cabi.Slot{Name: "sco_storage_v1.exec", Offset: 64, Since: cabi.Version{Major: 1}, Shape: cabi.Shape{Params: 5}}
+
+var slotScoStorageV1Query = cabi.Slot{Name: "sco_storage_v1.query", Offset: 72, Since: cabi.Version{Major: 1}, Shape: cabi.Shape{Params: 5}}
+
+var slotScoStorageV1Step = cabi.Slot{Name: "sco_storage_v1.step", Offset: 80, Since: cabi.Version{Major: 1}, Shape: cabi.Shape{Params: 2}}
+
+var slotScoStorageV1ColumnCount = cabi.Slot{Name: "sco_storage_v1.column_count", Offset: 88, Since: cabi.Version{Major: 1}, Shape: cabi.Shape{Params: 3}}
+
+var slotScoStorageV1Column = cabi.Slot{Name: "sco_storage_v1.column", Offset: 96, Since: cabi.Version{Major: 1}, Shape: cabi.Shape{Params: 6}}
+
+var slotScoStorageV1ColumnName = cabi.Slot{Name: "sco_storage_v1.column_name", Offset: 104, Since: cabi.Version{Major: 1}, Shape: cabi.Shape{Params: 5}}
+
+var slotScoStorageV1Close = cabi.Slot{Name: "sco_storage_v1.close", Offset: 112, Since: cabi.Version{Major: 1}, Shape: cabi.Shape{Params: 2}}
+
+var slotScoStorageV1LastError = cabi.Slot{Name: "sco_storage_v1.last_error", Offset: 120, Since: cabi.Version{Major: 1}, Shape: cabi.Shape{Params: 3}}
+
+var slotScoStorageV1NextTable = cabi.Slot{Name: "sco_storage_v1.next_table", Offset: 128, Since: cabi.Version{Major: 1, Minor: 1}, Shape: cabi.Shape{Params: 5}}
+
+var slotScoStorageV1NextColumn = cabi.Slot{Name: "sco_storage_v1.next_column", Offset: 136, Since: cabi.Version{Major: 1, Minor: 1}, Shape: cabi.Shape{Params: 8}}
