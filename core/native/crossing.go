@@ -97,7 +97,7 @@ var shutOut = new(Fault)
 // guard is the crossing's frame on the C stack, and the place where a faulting call resumes.
 type guard struct {
 	outgoing [cabi.MaxWords]cabi.Word
-	_        [2048]byte // absorbs a modest overrun of the callee's buffers
+	_        [1536]byte // absorbs a modest overrun of the callee's buffers
 	self     uintptr    // this frame's address, unless an overrun went further
 	args     registers
 	_        cabi.Word // takes the context of a callback that has none

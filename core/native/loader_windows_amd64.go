@@ -45,7 +45,7 @@ func (l *Library) callLoader(call func()) {
 	kept := l.keepSettings(loaderSettings)
 	defer l.restoreSettings(loaderSettings, &kept)
 	call()
-	r := request{fn: cabi.Func(isDebuggerPresent), floats: &l.floats} // Any crossing ends by noting the mode and resetting it.
+	r := request{errand: errand{fn: cabi.Func(isDebuggerPresent), floats: &l.floats}} // Any crossing ends by noting the mode and resetting it.
 	r.send()
 }
 
