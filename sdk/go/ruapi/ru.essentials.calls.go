@@ -30,7 +30,7 @@ func (c *EssentialsV1) Link() *cabi.Link {
 // as "ffa" or "practice" starts on: a name, "workshop/ID" or "workshop/ID/NAME". A
 // mode that has none gives "". mode is 1 to 32 of a-z, 0-9 and "_". Thread: game.
 func (c *EssentialsV1) DefaultMap(mode string) (result string, err error) {
-	this := cabi.Slot{Name: "ru_essentials_v1.default_map", Offset: 8, Since: cabi.Version{Major: 1}, Shape: cabi.Shape{Params: 1}}
+	this := &slotRuEssentialsV1DefaultMap
 	link := c.table.Link
 	defer link.Visit("ru_essentials_v1.default_map", &err).End()
 	scratch := cabi.Borrow()
@@ -47,7 +47,7 @@ func (c *EssentialsV1) DefaultMap(mode string) (result string, err error) {
 // or a Workshop address. Fails on any other text, and before the console is ready.
 // Thread: game.
 func (c *EssentialsV1) LoadMap(entry string) (err error) {
-	this := cabi.Slot{Name: "ru_essentials_v1.load_map", Offset: 16, Since: cabi.Version{Major: 1}, Shape: cabi.Shape{Params: 1}}
+	this := &slotRuEssentialsV1LoadMap
 	scratch := cabi.Borrow()
 	defer scratch.Return()
 	word, err := c.table.Call(this, scratch, cabi.Word(scratch.String(entry)))
@@ -121,3 +121,7 @@ func OfferEssentialsV1(impl EssentialsV1Provider) cabi.Offer {
 		return ServeEssentialsV1(link, impl)
 	}
 }
+
+var slotRuEssentialsV1DefaultMap = cabi.Slot{Name: "ru_essentials_v1.default_map", Offset: 8, Since: cabi.Version{Major: 1}, Shape: cabi.Shape{Params: 1}}
+
+var slotRuEssentialsV1LoadMap = cabi.Slot{Name: "ru_essentials_v1.load_map", Offset: 16, Since: cabi.Version{Major: 1}, Shape: cabi.Shape{Params: 1}}

@@ -29,7 +29,7 @@ func (c *HelpV1) Link() *cabi.Link {
 // Line calls ru_help_v1.line. Returns one chat message that names the plugin's
 // commands. With no text, the plugin gets no line this time. Thread: game.
 func (c *HelpV1) Line() (result cabi.NullString, err error) {
-	this := cabi.Slot{Name: "ru_help_v1.line", Offset: 8, Since: cabi.Version{Major: 1}, Shape: cabi.Shape{}}
+	this := &slotRuHelpV1Line
 	link := c.table.Link
 	defer link.Visit("ru_help_v1.line", &err).End()
 	word, err := c.table.Call(this, nil)
@@ -43,7 +43,7 @@ func (c *HelpV1) Line() (result cabi.NullString, err error) {
 // player_language, or in English for want of a translation. After NULL the caller
 // tries line. Thread: game.
 func (c *HelpV1) LineLang(lang string) (result cabi.NullString, err error) {
-	this := cabi.Slot{Name: "ru_help_v1.line_lang", Offset: 16, Since: cabi.Version{Major: 1}, Shape: cabi.Shape{Params: 1}}
+	this := &slotRuHelpV1LineLang
 	link := c.table.Link
 	defer link.Visit("ru_help_v1.line_lang", &err).End()
 	scratch := cabi.Borrow()
@@ -113,3 +113,7 @@ func OfferHelpV1(impl HelpV1Provider) cabi.Offer {
 		return ServeHelpV1(link, impl)
 	}
 }
+
+var slotRuHelpV1Line = cabi.Slot{Name: "ru_help_v1.line", Offset: 8, Since: cabi.Version{Major: 1}, Shape: cabi.Shape{}}
+
+var slotRuHelpV1LineLang = cabi.Slot{Name: "ru_help_v1.line_lang", Offset: 16, Since: cabi.Version{Major: 1}, Shape: cabi.Shape{Params: 1}}

@@ -155,7 +155,7 @@ func (c *HUDV1) Link() *cabi.Link {
 // Available calls ru_hud_v1.available. Says whether this build of the game can show
 // layouts. If not, use chat or a centre panel. Thread: game.
 func (c *HUDV1) Available() (result bool, err error) {
-	this := cabi.Slot{Name: "ru_hud_v1.available", Offset: 8, Since: cabi.Version{Major: 1}, Shape: cabi.Shape{}}
+	this := &slotRuHUDV1Available
 	word, err := c.table.Call(this, nil)
 	if err != nil {
 		return result, err
@@ -167,7 +167,7 @@ func (c *HUDV1) Available() (result bool, err error) {
 // source has that path, or 0. Plugins that open the same path share one layout.
 // Thread: game.
 func (c *HUDV1) Open(layout string) (result int32, err error) {
-	this := cabi.Slot{Name: "ru_hud_v1.open", Offset: 16, Since: cabi.Version{Major: 1}, Shape: cabi.Shape{Params: 1}}
+	this := &slotRuHUDV1Open
 	scratch := cabi.Borrow()
 	defer scratch.Return()
 	word, err := c.table.Call(this, scratch, cabi.Word(scratch.String(layout)))
@@ -180,7 +180,7 @@ func (c *HUDV1) Open(layout string) (result int32, err error) {
 // SetText calls ru_hud_v1.set_text. Sets the dialog variable var of a panel in the
 // layout hud. slot may be RU_HUD_ALL. Thread: game.
 func (c *HUDV1) SetText(hud, slot int32, panelID, varArg, value string) (err error) {
-	this := cabi.Slot{Name: "ru_hud_v1.set_text", Offset: 24, Since: cabi.Version{Major: 1}, Shape: cabi.Shape{Params: 5}}
+	this := &slotRuHUDV1SetText
 	scratch := cabi.Borrow()
 	defer scratch.Return()
 	word, err := c.table.Call(
@@ -199,7 +199,7 @@ func (c *HUDV1) SetText(hud, slot int32, panelID, varArg, value string) (err err
 // SetClass calls ru_hud_v1.set_class. Switches a CSS class of a panel on or off.
 // slot may be RU_HUD_ALL. Thread: game.
 func (c *HUDV1) SetClass(hud, slot int32, panelID, cls string, on bool) (err error) {
-	this := cabi.Slot{Name: "ru_hud_v1.set_class", Offset: 32, Since: cabi.Version{Major: 1}, Shape: cabi.Shape{Params: 5}}
+	this := &slotRuHUDV1SetClass
 	scratch := cabi.Borrow()
 	defer scratch.Return()
 	word, err := c.table.Call(
@@ -218,7 +218,7 @@ func (c *HUDV1) SetClass(hud, slot int32, panelID, cls string, on bool) (err err
 // ClearSlot calls ru_hud_v1.clear_slot. Forgets the texts and classes of a slot.
 // Call it when a player leaves, or the next one there gets them. Thread: game.
 func (c *HUDV1) ClearSlot(hud, slot int32) (err error) {
-	this := cabi.Slot{Name: "ru_hud_v1.clear_slot", Offset: 40, Since: cabi.Version{Major: 1}, Shape: cabi.Shape{Params: 2}}
+	this := &slotRuHUDV1ClearSlot
 	word, err := c.table.Call(this, nil, cabi.Word(hud), cabi.Word(slot))
 	if err != nil {
 		return err
@@ -236,7 +236,7 @@ func (c *HUDV1) ClearSlot(hud, slot int32) (err error) {
 // costs nothing. An empty spec hides the screen. The hud plugin looks after the
 // cursor. Thread: game. Since 1.1.
 func (c *HUDV1) Screen(slot int32, spec string, onClick HUDClickFunc) (err error) {
-	this := cabi.Slot{Name: "ru_hud_v1.screen", Offset: 48, Since: cabi.Version{Major: 1, Minor: 1}, Shape: cabi.Shape{Params: 4}}
+	this := &slotRuHUDV1Screen
 	link := c.table.Link
 	scratch := cabi.Borrow()
 	defer scratch.Return()
@@ -263,7 +263,7 @@ func (c *HUDV1) Screen(slot int32, spec string, onClick HUDClickFunc) (err error
 // closes owner's menu. Do that with RU_HUD_ALL before unloading. Thread: game.
 // Since 1.2.
 func (c *HUDV1) Menu(slot int32, owner, spec string, onClick HUDClickFunc) (err error) {
-	this := cabi.Slot{Name: "ru_hud_v1.menu", Offset: 56, Since: cabi.Version{Major: 1, Minor: 2}, Shape: cabi.Shape{Params: 5}}
+	this := &slotRuHUDV1Menu
 	link := c.table.Link
 	scratch := cabi.Borrow()
 	defer scratch.Return()
@@ -293,7 +293,7 @@ func (c *HUDV1) Menu(slot int32, owner, spec string, onClick HUDClickFunc) (err 
 func (c *HUDV1) RegisterMenu(
 	owner string, priority int32, active HUDMenuActiveFunc, open HUDMenuOpenFunc,
 ) (err error) {
-	this := cabi.Slot{Name: "ru_hud_v1.register_menu", Offset: 64, Since: cabi.Version{Major: 1, Minor: 2}, Shape: cabi.Shape{Params: 5}}
+	this := &slotRuHUDV1RegisterMenu
 	link := c.table.Link
 	scratch := cabi.Borrow()
 	defer scratch.Return()
@@ -326,7 +326,7 @@ func (c *HUDV1) RegisterMenu(
 // for the layout hud; nothing reacts to hovering without it. Whoever shows it must
 // hide it again, even if the player has left. Thread: game. Since 1.3.
 func (c *HUDV1) SetCapture(hud, slot int32, on bool) (err error) {
-	this := cabi.Slot{Name: "ru_hud_v1.set_capture", Offset: 72, Since: cabi.Version{Major: 1, Minor: 3}, Shape: cabi.Shape{Params: 3}}
+	this := &slotRuHUDV1SetCapture
 	word, err := c.table.Call(this, nil, cabi.Word(hud), cabi.Word(slot), cabi.Bool[cabi.Word](on))
 	if err != nil {
 		return err
@@ -500,3 +500,21 @@ func OfferHUDV1(impl HUDV1Provider) cabi.Offer {
 		return ServeHUDV1(link, impl)
 	}
 }
+
+var slotRuHUDV1Available = cabi.Slot{Name: "ru_hud_v1.available", Offset: 8, Since: cabi.Version{Major: 1}, Shape: cabi.Shape{}}
+
+var slotRuHUDV1Open = cabi.Slot{Name: "ru_hud_v1.open", Offset: 16, Since: cabi.Version{Major: 1}, Shape: cabi.Shape{Params: 1}}
+
+var slotRuHUDV1SetText = cabi.Slot{Name: "ru_hud_v1.set_text", Offset: 24, Since: cabi.Version{Major: 1}, Shape: cabi.Shape{Params: 5}}
+
+var slotRuHUDV1SetClass = cabi.Slot{Name: "ru_hud_v1.set_class", Offset: 32, Since: cabi.Version{Major: 1}, Shape: cabi.Shape{Params: 5}}
+
+var slotRuHUDV1ClearSlot = cabi.Slot{Name: "ru_hud_v1.clear_slot", Offset: 40, Since: cabi.Version{Major: 1}, Shape: cabi.Shape{Params: 2}}
+
+var slotRuHUDV1Screen = cabi.Slot{Name: "ru_hud_v1.screen", Offset: 48, Since: cabi.Version{Major: 1, Minor: 1}, Shape: cabi.Shape{Params: 4}}
+
+var slotRuHUDV1Menu = cabi.Slot{Name: "ru_hud_v1.menu", Offset: 56, Since: cabi.Version{Major: 1, Minor: 2}, Shape: cabi.Shape{Params: 5}}
+
+var slotRuHUDV1RegisterMenu = cabi.Slot{Name: "ru_hud_v1.register_menu", Offset: 64, Since: cabi.Version{Major: 1, Minor: 2}, Shape: cabi.Shape{Params: 5}}
+
+var slotRuHUDV1SetCapture = cabi.Slot{Name: "ru_hud_v1.set_capture", Offset: 72, Since: cabi.Version{Major: 1, Minor: 3}, Shape: cabi.Shape{Params: 3}}

@@ -31,7 +31,7 @@ func (c *MapvoteV1) Link() *cabi.Link {
 // plugin's config, which applies again after a call with none. Succeeds once they
 // are saved and in force. Thread: game.
 func (c *MapvoteV1) SetPool(maps []string) (err error) {
-	this := cabi.Slot{Name: "ru_mapvote_v1.set_pool", Offset: 8, Since: cabi.Version{Major: 1}, Shape: cabi.Shape{Params: 2}}
+	this := &slotRuMapvoteV1SetPool
 	scratch := cabi.Borrow()
 	defer scratch.Return()
 	word, err := c.table.Call(this, scratch, cabi.Word(scratch.Strings(maps)), cabi.Word(len(maps)))
@@ -87,3 +87,5 @@ func OfferMapvoteV1(impl MapvoteV1Provider) cabi.Offer {
 		return ServeMapvoteV1(link, impl)
 	}
 }
+
+var slotRuMapvoteV1SetPool = cabi.Slot{Name: "ru_mapvote_v1.set_pool", Offset: 8, Since: cabi.Version{Major: 1}, Shape: cabi.Shape{Params: 2}}

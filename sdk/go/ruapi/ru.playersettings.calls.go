@@ -31,7 +31,7 @@ func (c *PlayersettingsV1) Link() *cabi.Link {
 // gathering a player's settings, even halfway. Without it, allows that again.
 // Thread: game.
 func (c *PlayersettingsV1) SetPlayerOff(steamid64 uint64, off bool) (err error) {
-	this := cabi.Slot{Name: "ru_playersettings_v1.set_player_off", Offset: 8, Since: cabi.Version{Major: 1}, Shape: cabi.Shape{Params: 2}}
+	this := &slotRuPlayersettingsV1SetPlayerOff
 	_, err = c.table.Call(this, nil, cabi.Word(steamid64), cabi.Bool[cabi.Word](off))
 	return err
 }
@@ -76,3 +76,5 @@ func OfferPlayersettingsV1(impl PlayersettingsV1Provider) cabi.Offer {
 		return ServePlayersettingsV1(link, impl)
 	}
 }
+
+var slotRuPlayersettingsV1SetPlayerOff = cabi.Slot{Name: "ru_playersettings_v1.set_player_off", Offset: 8, Since: cabi.Version{Major: 1}, Shape: cabi.Shape{Params: 2}}

@@ -29,7 +29,7 @@ func (c *PracticeV1) Link() *cabi.Link {
 // Active calls ru_practice_v1.active. Says whether the server is in practice.
 // Thread: game.
 func (c *PracticeV1) Active() (result bool, err error) {
-	this := cabi.Slot{Name: "ru_practice_v1.active", Offset: 8, Since: cabi.Version{Major: 1}, Shape: cabi.Shape{}}
+	this := &slotRuPracticeV1Active
 	word, err := c.table.Call(this, nil)
 	if err != nil {
 		return result, err
@@ -41,7 +41,7 @@ func (c *PracticeV1) Active() (result bool, err error) {
 // its cvars and respawns everyone. Says whether it could: while a match is loaded
 // it cannot, and points why at the reason. Thread: game.
 func (c *PracticeV1) SetActive(on bool) (why string, result bool, err error) {
-	this := cabi.Slot{Name: "ru_practice_v1.set_active", Offset: 16, Since: cabi.Version{Major: 1}, Shape: cabi.Shape{Params: 2}}
+	this := &slotRuPracticeV1SetActive
 	link := c.table.Link
 	defer link.Visit("ru_practice_v1.set_active", &err).End()
 	scratch := cabi.Borrow()
@@ -58,7 +58,7 @@ func (c *PracticeV1) SetActive(on bool) (why string, result bool, err error) {
 // Help calls ru_practice_v1.help. Returns one chat message that names the practice
 // commands. Thread: game.
 func (c *PracticeV1) Help() (result string, err error) {
-	this := cabi.Slot{Name: "ru_practice_v1.help", Offset: 24, Since: cabi.Version{Major: 1}, Shape: cabi.Shape{}}
+	this := &slotRuPracticeV1Help
 	link := c.table.Link
 	defer link.Visit("ru_practice_v1.help", &err).End()
 	word, err := c.table.Call(this, nil)
@@ -71,7 +71,7 @@ func (c *PracticeV1) Help() (result string, err error) {
 // DryRun calls ru_practice_v1.dry_run. Says whether this round was started with
 // .dryrun. No other round in practice ever ends. Thread: game. Since 1.1.
 func (c *PracticeV1) DryRun() (result bool, err error) {
-	this := cabi.Slot{Name: "ru_practice_v1.dry_run", Offset: 32, Since: cabi.Version{Major: 1, Minor: 1}, Shape: cabi.Shape{}}
+	this := &slotRuPracticeV1DryRun
 	word, err := c.table.Call(this, nil)
 	if err != nil {
 		return result, err
@@ -154,3 +154,11 @@ func OfferPracticeV1(impl PracticeV1Provider) cabi.Offer {
 		return ServePracticeV1(link, impl)
 	}
 }
+
+var slotRuPracticeV1Active = cabi.Slot{Name: "ru_practice_v1.active", Offset: 8, Since: cabi.Version{Major: 1}, Shape: cabi.Shape{}}
+
+var slotRuPracticeV1SetActive = cabi.Slot{Name: "ru_practice_v1.set_active", Offset: 16, Since: cabi.Version{Major: 1}, Shape: cabi.Shape{Params: 2}}
+
+var slotRuPracticeV1Help = cabi.Slot{Name: "ru_practice_v1.help", Offset: 24, Since: cabi.Version{Major: 1}, Shape: cabi.Shape{}}
+
+var slotRuPracticeV1DryRun = cabi.Slot{Name: "ru_practice_v1.dry_run", Offset: 32, Since: cabi.Version{Major: 1, Minor: 1}, Shape: cabi.Shape{}}

@@ -29,7 +29,7 @@ func (c *SkinsV1) Link() *cabi.Link {
 // Active calls ru_skins_v1.active. Says whether the plugin is painting. The
 // ruleset, a setting or a build of the game may keep it from that. Thread: game.
 func (c *SkinsV1) Active() (result bool, err error) {
-	this := cabi.Slot{Name: "ru_skins_v1.active", Offset: 8, Since: cabi.Version{Major: 1}, Shape: cabi.Shape{}}
+	this := &slotRuSkinsV1Active
 	word, err := c.table.Call(this, nil)
 	if err != nil {
 		return result, err
@@ -44,7 +44,7 @@ func (c *SkinsV1) Active() (result bool, err error) {
 func (c *SkinsV1) PaintWeapon(
 	weaponHandle uint32, steamid64 uint64, paintKit int32, wear float32, seed int32,
 ) (err error) {
-	this := cabi.Slot{Name: "ru_skins_v1.paint_weapon", Offset: 16, Since: cabi.Version{Major: 1}, Shape: cabi.Shape{Params: 5, Floats: 0b1000}}
+	this := &slotRuSkinsV1PaintWeapon
 	word, err := c.table.Call(
 		this, nil, cabi.Word(weaponHandle), cabi.Word(steamid64), cabi.Word(paintKit),
 		cabi.Float32Word(wear), cabi.Word(seed),
@@ -63,7 +63,7 @@ func (c *SkinsV1) PaintWeapon(
 // paint_kit of 0 or a reload of the skins plugin. Weapons that they hold or pick up
 // stay as they are. Thread: game. Since 1.1.
 func (c *SkinsV1) SetPlayerPaint(steamid64 uint64, paintKit int32, wear float32, seed int32) (err error) {
-	this := cabi.Slot{Name: "ru_skins_v1.set_player_paint", Offset: 24, Since: cabi.Version{Major: 1, Minor: 1}, Shape: cabi.Shape{Params: 4, Floats: 0b100}}
+	this := &slotRuSkinsV1SetPlayerPaint
 	word, err := c.table.Call(
 		this, nil, cabi.Word(steamid64), cabi.Word(paintKit), cabi.Float32Word(wear), cabi.Word(seed),
 	)
@@ -140,3 +140,9 @@ func OfferSkinsV1(impl SkinsV1Provider) cabi.Offer {
 		return ServeSkinsV1(link, impl)
 	}
 }
+
+var slotRuSkinsV1Active = cabi.Slot{Name: "ru_skins_v1.active", Offset: 8, Since: cabi.Version{Major: 1}, Shape: cabi.Shape{}}
+
+var slotRuSkinsV1PaintWeapon = cabi.Slot{Name: "ru_skins_v1.paint_weapon", Offset: 16, Since: cabi.Version{Major: 1}, Shape: cabi.Shape{Params: 5, Floats: 0b1000}}
+
+var slotRuSkinsV1SetPlayerPaint = cabi.Slot{Name: "ru_skins_v1.set_player_paint", Offset: 24, Since: cabi.Version{Major: 1, Minor: 1}, Shape: cabi.Shape{Params: 4, Floats: 0b100}}

@@ -38,7 +38,7 @@ func (c *ContentV1) Self() Plugin {
 // from 0 until SCO_NOT_FOUND; files come by pack and then by name, in byte order.
 // SCO_BAD_ARG for an unknown kind. Thread: game.
 func (c *ContentV1) Item(kind ContentKind, ordinal uint32) (out ContentItem, err error) {
-	this := cabi.Slot{Name: "sco_content_v1.item", Offset: 8, Since: cabi.Version{Major: 1}, Shape: cabi.Shape{Params: 4}}
+	this := &slotScoContentV1Item
 	scratch := cabi.Borrow()
 	defer scratch.Return()
 	outAt := scratch.Alloc(1104)
@@ -59,7 +59,7 @@ func (c *ContentV1) Item(kind ContentKind, ordinal uint32) (out ContentItem, err
 // Read calls sco_content_v1.read. Reads a whole file, and adds no NUL. With an
 // unknown id it gives SCO_NOT_FOUND and changes nothing. Thread: game.
 func (c *ContentV1) Read(id uint64) (out []byte, err error) {
-	this := cabi.Slot{Name: "sco_content_v1.read", Offset: 16, Since: cabi.Version{Major: 1}, Shape: cabi.Shape{Params: 4}}
+	this := &slotScoContentV1Read
 	scratch := cabi.Borrow()
 	defer scratch.Return()
 	outRoom := 256
@@ -81,3 +81,7 @@ func (c *ContentV1) Read(id uint64) (out []byte, err error) {
 		return outAt.Contents(outRoom), nil
 	}
 }
+
+var slotScoContentV1Item = cabi.Slot{Name: "sco_content_v1.item", Offset: 8, Since: cabi.Version{Major: 1}, Shape: cabi.Shape{Params: 4}}
+
+var slotScoContentV1Read = cabi.Slot{Name: "sco_content_v1.read", Offset: 16, Since: cabi.Version{Major: 1}, Shape: cabi.Shape{Params: 4}}
