@@ -156,6 +156,18 @@ func (h *Host[P]) LinkOf(handle cabi.Address) *cabi.Link {
 	return h.Link
 }
 
+// ForCallback returns the keeper of what lasts until the calling thread's callback returns. The host
+// knows when that is only on its main thread and its named ones. On any other, it is the plugin's.
+func (h *Host[P]) ForCallback(handle cabi.Address) *cabi.Keeper {
+	if k := h.Link.ForPart(); k != nil {
+		return k
+	}
+	if h.OnThread() {
+		return &h.Link.ForCallback().Keeper
+	}
+	return h.LinkOf(handle).ForPlugin()
+}
+
 // Callback returns a callback that ends with the load that passed it: the one that holds
 // handle or, without one, that holds fn. A host that runs frames sees to that itself.
 func (h *Host[P]) Callback(handle cabi.Address, fn cabi.Func, context cabi.Address) cabi.Callback {

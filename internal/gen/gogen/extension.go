@@ -81,7 +81,11 @@ func (g *generator) typed(r *contract.Record) (b body) {
 	case g.takesOwner(r):
 		return append(b, "return "+call(g.ref(r, "New%s"), "found.Link", "cabi.Probe(found.Address)", "found.On")+", nil")
 	case r.Table:
-		return append(b, "return "+call(g.ref(r, "New%s"), "found.Link", "cabi.Probe(found.Address)")+", nil")
+		b.add("result = " + call(g.ref(r, "New%s"), "found.Link", "cabi.Probe(found.Address)"))
+		if isAskedFor(r) {
+			b.add("result.table.On = found.On")
+		}
+		return append(b, "return result, nil")
 	}
 	return append(b, "return "+call("cabi.ReadOptional", "found.Address", g.reader(memberOf(r), sizeOf(r))))
 }

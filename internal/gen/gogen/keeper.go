@@ -31,7 +31,7 @@ func (s server) keeper(lifetime spec.Lifetime) keeper {
 		return keeper{forCallback, link, false}
 	case lifetime == spec.ForFrame:
 		return keeper{"link.ForFrame()", link, onMain}
-	case lifetime == spec.UntilReplaced, lifetime == spec.ForObject:
+	case lifetime == spec.ForObject:
 		return keeper{s.objectKeeper(lifetime), link, false}
 	case lifetime == spec.ForProcess:
 		return forProcess
@@ -49,15 +49,11 @@ func (s server) pluginLink() string {
 
 // keepers declares those that code uses.
 func (s server) keepers(code body) (b body) {
-	if code.mentions("kept") {
-		b.add("defer kept.Replace()")
-	}
 	if code.mentions(untilNextCall) {
 		b.add(untilNextCall + " := " + s.pluginLink() + ".UntilNextCall(member)")
 	}
-	if code.mentions(forCallback) { // a host knows only its main thread's callbacks
-		b.add(forCallback + " := " + s.pluginLink() + ".ForPlugin()")
-		b.when("host.OnThread()", forCallback+" = &link.ForCallback().Keeper")
+	if code.mentions(forCallback) {
+		b.add(forCallback + " := host.ForCallback(" + s.handle() + ")")
 	}
 	return b
 }

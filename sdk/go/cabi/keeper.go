@@ -14,7 +14,8 @@ type Keeper struct {
 	used   atomic.Bool             // since the last turn
 
 	gift   bool                   // it copies even what could be lent
-	calloc func(size int) Address // if set, each copy is in C's memory, and not the keeper's to free
+	calloc func(size int) Address // if set, it gives the memory of each copy, which is not the keeper's to free
+	room   *Arena                 // if set, only one thread uses the keeper, and builds every value there
 
 	mu          sync.Mutex
 	now, before generation
@@ -71,7 +72,12 @@ func newKept(s string) *kept {
 }
 
 // Arena returns an arena whose values k keeps.
-func (k *Keeper) Arena() *Arena { return &Arena{keeper: k} }
+func (k *Keeper) Arena() *Arena {
+	if k.room != nil {
+		return k.room
+	}
+	return &Arena{keeper: k}
+}
 
 func (k *Keeper) pin(p unsafe.Pointer) {
 	k.mu.Lock()

@@ -15,8 +15,8 @@ type implementation struct {
 	holder atomic.Pointer[Link]      // that of the plugin it was handed to, or several
 	maker  atomic.Pointer[Link]      // that of the plugin which asked for it
 
-	memory []Word // its table, unless that is the bridge's
-	funcs  []Func // those that are its alone
+	memory []Word   // its table, unless that is the bridge's
+	undo   []func() // these end the functions that are its alone
 
 	lookups    sync.Mutex
 	extensions []Extension
@@ -47,7 +47,7 @@ const (
 	// Owned is freed when its object ends.
 	Owned
 
-	// Hosted stays readable when its object has ended: a stray thread may call it at any time.
+	// Hosted refuses calls, and stays readable, when its object has ended: a stray thread may call it at any time.
 	Hosted
 )
 
@@ -110,11 +110,7 @@ func (o *Object) Serve(layout Layout) (Address, error) {
 func (o *Object) function(t Thunk, life Life) (Func, error) {
 	l := o.link
 	if !t.ByThis {
-		fn, err := l.export(t.Shape, t.Refused, t.Run)
-		if err == nil && life == Owned {
-			o.funcs = append(o.funcs, fn)
-		}
-		return fn, err
+		return o.ownFunction(t, life)
 	}
 	l.mu.Lock()
 	defer l.mu.Unlock()
@@ -126,6 +122,26 @@ func (o *Object) function(t Thunk, life Life) (Func, error) {
 		l.byThis = map[string]Func{}
 	}
 	l.byThis[t.Name] = fn
+	return fn, err
+}
+
+func (o *Object) ownFunction(t Thunk, life Life) (Func, error) {
+	if life == Static {
+		return o.link.export(t.Shape, t.Refused, t.Run)
+	}
+	run, refused := new(atomic.Pointer[Handler]), t.Refused
+	run.Store(&t.Run)
+	fn, err := o.link.export(t.Shape, refused, func(args *Args) Word {
+		if h := run.Load(); h != nil {
+			return (*h)(args)
+		}
+		return refused
+	})
+	o.undo = append(o.undo, func() {
+		if run.Store(nil); life == Owned && fn != 0 {
+			o.link.Bridge.Retire(fn)
+		}
+	})
 	return fn, err
 }
 
@@ -182,8 +198,8 @@ func (o *Object) withdraw() {
 	for _, part := range o.extended() {
 		part.End()
 	}
-	for _, fn := range o.funcs {
-		o.link.Bridge.Retire(fn)
+	for _, undo := range o.undo {
+		undo()
 	}
 }
 

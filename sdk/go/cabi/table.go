@@ -18,8 +18,11 @@ type Slot struct {
 type Table struct {
 	Link    *Link
 	Address Address
-	Size    int     // as its size field states
-	Object  *Object // that which it is or extends, if any; the table ends with it
+	Size    int // as its size field states
+
+	// The table ends with either of these, where it has them.
+	Object *Object // what its functions are reached through
+	On     *Object // what it was looked up on
 }
 
 // Open sets the table's size, having faulted if the known part of that cannot be read.
@@ -39,7 +42,7 @@ func (t *Table) Err() error {
 	switch {
 	case t.Link.stopped.Load():
 		return ErrStopped
-	case t.Object.Ended():
+	case t.Object.Ended() || t.On.Ended():
 		return ErrDestroyed
 	}
 	return nil

@@ -93,8 +93,10 @@ func TestChimePlays(t *testing.T) {
 		same(t, "the parameters", all(ofA.EachInfo()), []chimeapi.ParamInfo{{ID: 7, Name: "gain", Initial: 1}})
 		same(t, "each instance's value", []float64{must(ofA.GetValue(7)), must(ofB.GetValue(7))}, []float64{3, 1})
 
-		onA.events = nil
-		allocatesNothing(t, "process", func() error { return a.Process(block) })
+		change := new(chimeapi.ParamEvent)
+		onA.events = []chimeapi.AnyEvent{change, &chimeapi.ParamEvent{}, change}
+		allocatesNothing(t, "process with a new event", func() error { change.Value++; return a.Process(block) })
+		same(t, "the last value", must(ofA.GetValue(7)), change.Value)
 		allocatesNothing(t, "a call through an extension", func() error { return errorOf(ofA.GetValue(7)) })
 
 		is(t, "unload", c.Unload(), nil)

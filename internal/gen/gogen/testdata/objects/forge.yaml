@@ -5,10 +5,13 @@ apis:
       - {const: FORGE_KIT_ID, text: forge.kit}
       - {const: FORGE_LIMITS_ID, text: forge.limits}
       - {opaque: forge_file}
+      - {const: FORGE_CLOCK_ID, text: forge.clock}
+      - {table: forge_clock, extends: forge_desk, id: FORGE_CLOCK_ID, members: [{func: now, returns: ok as bool}]}
       - table: forge_desk
         members:
           - {func: open, role: create, params: {desk: this, name: string, file: out forge_file**}, returns: status as int}
           - {func: line, params: {file: this as forge_file*, n: index as int}, returns: nullable string lifetime=object}
+          - {func: ask, params: {file: this as forge_file*, id: string}, returns: extension id=id}
           - {func: close, role: destroy, params: {file: this as forge_file*}, returns: status as int}
       - {struct: forge_limits, extends: forge_find, id: FORGE_LIMITS_ID, members: [{field: most, type: int32_t}]}
       - {table: forge_tool, provider: plugin, members: [{func: use, returns: int32_t}, {func: sharpen, nullable: true}]}

@@ -15,18 +15,22 @@ import (
 	"example/forgehost"
 )
 
-type desk struct{ files []weak.Pointer[file] }
+type desk struct {
+	host  *bind.Host[plugin]
+	files []weak.Pointer[file]
+}
 
 func (d *desk) Open(name string) (forgehost.File, error) {
 	if name == "missing" {
 		return nil, errors.New("no such file")
 	}
-	f := &file{name: name}
+	f := &file{host: d.host, name: name}
 	d.files = append(d.files, weak.Make(f))
 	return f, nil
 }
 
 type file struct {
+	host   *bind.Host[plugin]
 	name   string
 	closes int
 }
@@ -35,6 +39,12 @@ func (f *file) Line(n int32) cabi.NullString {
 	collect()
 	return cabi.Some(fmt.Sprint(f.name, ":", n))
 }
+
+func (f *file) Extensions() []cabi.Extension {
+	return []cabi.Extension{forgehost.OfferClock(f.host, f)}
+}
+
+func (f *file) Now() bool { return true }
 
 func (f *file) Close() error {
 	if f.closes++; f.closes == 1 {
@@ -46,7 +56,8 @@ func (f *file) Close() error {
 func TestForge(t *testing.T) {
 	inBoth(t, "forge", func(t *testing.T, name string) {
 		var refused refusals
-		host, d := must(forgehost.NewHost(refused.config())), new(desk)
+		host := must(forgehost.NewHost(refused.config()))
+		d := &desk{host: host}
 		l := must(forgehost.Load(host, must(forgehost.ServeDesk(host, d)), libraries[name], nil))
 		if name != "go" { // Its bindings made no call.
 			same(t, "the refusals", refused, refusals{
@@ -76,7 +87,7 @@ func TestForge(t *testing.T) {
 
 func TestTwoMajors(t *testing.T) {
 	first, second := must(forgehost.NewHost(new(refusals).config())), must(forge2host.NewHost(bind.Config[plugin]{}))
-	table := must(forgehost.ServeDesk(first, new(desk)))
+	table := must(forgehost.ServeDesk(first, &desk{host: first}))
 	for name, want := range map[string][]bool{"forge": {true, false}, "forge2": {false, true}} {
 		var loaded []bool
 		for _, err := range []error{errorOf(forgehost.Load(first, table, libraries[name], nil)), errorOf(forge2host.Load(second, libraries[name], nil))} {

@@ -20,6 +20,7 @@ FORGE_EXPORT int forge_load(const forge_desk *desk) {
     const char *first = desk->line(notes, 0);
     for (int i = 0; i < 5; i++) EXPECT(strcmp(desk->line(notes, 1), "notes:1") == 0);
     EXPECT(strcmp(first, "notes:0") == 0 && strcmp(desk->line(left, 0), "left:0") == 0);
+    EXPECT(((const forge_clock *)desk->ask(notes, FORGE_CLOCK_ID))->now());
     EXPECT(desk->close(notes) != 0 && desk->line(notes, 0) != NULL); /* The host refuses the first close. */
     EXPECT(desk->close(notes) == 0);
     EXPECT(desk->line(notes, 0) == NULL && desk->line((forge_file *)desk, 0) == NULL);

@@ -21,8 +21,13 @@ func (forge) Load(desk *forgeapi.Desk) error {
 	notes, _ := desk.Open("notes")
 	desk.Open("left")
 	line, _ := notes.Line(1)
+	clock, _ := forgeapi.LookupClock(notes)
+	ticked := clock.Now()
 	busy, closed := notes.Close(), notes.Close()
 	_, stale := notes.Line(0)
+	if ticked != nil || !errors.Is(clock.Now(), cabi.ErrDestroyed) {
+		return errors.New("an extension did not last just as long as its file")
+	}
 	if missing == nil || line.String != "notes:1" || busy == nil || closed != nil || !errors.Is(stale, cabi.ErrDestroyed) {
 		panic(fmt.Sprint(missing, line, busy, closed, stale))
 	}
