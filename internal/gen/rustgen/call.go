@@ -22,6 +22,7 @@ type caller struct {
 	signature        []string
 	typeParams       []string
 	bounds           []string
+	closures         []*server
 	extra, values    []string // the types that follow those of the answers, and all the variables that are returned
 
 	counts, before, inLoop, after, onSuccess code
@@ -30,9 +31,10 @@ type caller struct {
 
 // method returns one that calls the C function in the expression callee.
 func (g *generator) method(c *contract.Call, name, callee, lifetime string) code {
-	m := &caller{generator: g, function: &function{Call: c}, lifetime: lifetime, signature: []string{"&self"}}
+	m := &caller{generator: g, function: &function{Call: c, rustName: name}, lifetime: lifetime, signature: []string{"&self"}}
 	g.resolve(m.function, m.reshape(c))
 	g.noteGaps(m.function)
+	g.callers[c] = m
 	if m.result != nil {
 		m.values = []string{"result"}
 	}
@@ -57,6 +59,9 @@ func (g *generator) method(c *contract.Call, name, callee, lifetime string) code
 		} else {
 			typ = "Option<" + typ + ">"
 		}
+	}
+	if slices.ContainsFunc(m.params, func(p *param) bool { return p.mode == callback && p.Context == nil }) {
+		lacking = prose.Join("The callback has no context, so its closure can capture nothing.", lacking)
 	}
 	body := slices.Concat(line("let function = %s;", callee), m.counts, m.before, m.invoke(), m.after, m.finish())
 	head, doc := "pub fn ", g.docs(c.Item, prose.Role(c), lacking)
@@ -308,7 +313,7 @@ func (m *caller) finish() (c code) {
 	switch f := m.result; {
 	case f == nil || f.kind == asIs:
 	case f.Shape == contract.Extension:
-		on := "std::ptr::null::<()>()"
+		on := noAddress
 		if m.This != nil {
 			on = strings.Replace(m.args[m.This.Index], "()", "::<*const ()>()", 1)
 		}
@@ -319,10 +324,10 @@ func (m *caller) finish() (c code) {
 	values := m.values
 	for _, p := range m.params {
 		if p.mode == callback && m.ending == contract.WithHandle && m.Result.Releasable && p.Lasts != spec.ForCall && p.Lasts != spec.UntilCalled {
-			c.add("rt::name::<%s>(result, %s);", m.result.name, m.params[p.Context.Index].name)
+			c.add("rt::name::<%s>(result, %s);", m.result.name, m.context(p))
 		}
 		if p.mode == callback && isRegistered(p.Value) {
-			c.add("let %s = crate::Registration::<%s>::new(%s, %s);", p.name, m.rawType(p.Type, "raw::"), m.args[p.Index], m.params[p.Context.Index].name)
+			c.add("let %s = crate::Registration::<%s>::new(%s, %s);", p.name, m.rawType(p.Type, "raw::"), m.args[p.Index], m.context(p))
 			values = append(values, p.name)
 		}
 	}

@@ -15,9 +15,11 @@ import (
 func (g *generator) whyNoClosure(v *contract.Value) string {
 	own := v.Callback.With(contract.OwnContext)
 	switch {
+	case own == nil && v.Context == nil && v.Place == nil: // one that captures nothing will do
 	case own == nil || v.Context == nil || own.Type.Pointee() == nil || v.Context.Type.Pointee() == nil:
 		return "no context goes with it"
-	case g.serving[v.Callback]:
+	}
+	if g.serving[v.Callback] {
 		return "it takes a function of its own type"
 	}
 	return whyUnbound(v.Callback)
@@ -69,19 +71,27 @@ type closure struct {
 // exclusive reports whether it is an FnMut, which only one thread calls.
 func (c closure) exclusive() bool { return c.term == lent && c.onMain() }
 
+// stateless reports whether it gets no context, and so can capture nothing.
+func (c closure) stateless() bool { return c.With(contract.OwnContext) == nil }
+
 func (c closure) onMain() bool { return c.Thread != nil && c.Thread.Index == 0 }
 
 // closureShim returns the bound of a closure's type, and the name of the C function that calls it.
-func (g *generator) closureShim(c closure) (bound, shim string, returnsPointers bool) {
-	s := g.server(c.Call)
+func (g *generator) closureShim(c closure) (bound, shim string, s *server) {
+	s = g.server(c.Call)
 	g.serving[c.Call] = true
 	g.resolve(s.function, asStated)
 	delete(g.serving, c.Call)
 	_, types := s.signature()
 
-	trait, context := "Fn", s.params[c.With(contract.OwnContext).Index].name
+	trait, context := "Fn", ""
+	if !c.stateless() {
+		context = s.params[c.With(contract.OwnContext).Index].name
+	}
 	s.target, s.prologue = "closure", line("let closure = rt::closure::<F>(%s, %d)?;", context, c.place)
 	switch {
+	case c.stateless():
+		s.prologue = code{"let closure = rt::stateless::<F>();"}
 	case c.exclusive():
 		trait, s.prologue = "FnMut", code{fmt.Sprintf("let closure = rt::closure::<RefCell<F>>(%s, %d)?;", context, c.place), "let closure = &mut *closure.borrow_mut();"}
 	case c.term == once:
@@ -98,7 +108,7 @@ func (g *generator) closureShim(c closure) (bound, shim string, returnsPointers 
 		g.once[c] = g.scope.Claim("serve_" + snake(cname.TrimPrefix(c.Subject, g.api.Prefix)) + suffix)
 		g.shims.item(s.shim(g.once[c], "F", []string{"F: " + bound}, s.body())...)
 	}
-	return bound, g.once[c], s.returnsPointers()
+	return bound, g.once[c], s
 }
 
 // hostTable returns the table that a plugin of api is loaded with, or nil.
@@ -119,6 +129,8 @@ func (g *generator) hostTable(api *contract.API) *contract.Record {
 // crossing returns what a closure must be, to be made on thread from and run on its own.
 func (c closure) crossing(from *contract.Thread) (bounds []string) {
 	switch {
+	case c.stateless():
+		return []string{"Copy", "Send", "'static"}
 	case c.onMain() && from == nil:
 		bounds = []string{"Sendable<T>"}
 	case c.onMain() && from.Index == 0:
@@ -146,9 +158,12 @@ func predicates(param, function string, more []string) []string {
 const pointersFromClosure = "The pointers that the closure returns are valid as the API requires."
 
 func (m *caller) passClosure(p *param) (arg, typ string) {
-	c := closure{p.Callback, term(p.Lasts), slices.Index(p.Context.Users, p.Value)}
-	bound, shim, returnsPointers := m.closureShim(c)
-	if returnsPointers {
+	c := closure{p.Callback, kept, 0}
+	if !c.stateless() {
+		c.term, c.place = term(p.Lasts), slices.Index(p.Context.Users, p.Value)
+	}
+	bound, shim, s := m.closureShim(c)
+	if m.closures = append(m.closures, s); s.returnsPointers() {
 		m.conditions = append(m.conditions, pointersFromClosure)
 	}
 	typ = "F"
@@ -167,7 +182,10 @@ func (m *caller) passClosure(p *param) (arg, typ string) {
 	case !p.optional:
 		value = call("Some", value)
 	}
-	hold := call("rt::hold::<"+threadType(c.Thread)+">", "call", "rt::"+c.term, m.params[p.Context.Index].name, fmt.Sprint(c.place), value)
+	hold := call("rt::check_stateless", value)
+	if !c.stateless() {
+		hold = call("rt::hold::<"+threadType(c.Thread)+">", "call", "rt::"+c.term, m.context(p), fmt.Sprint(c.place), value)
+	}
 	if isRegistered(p.Value) {
 		m.extra = append(m.extra, "crate::Registration<"+m.rawType(p.Type, "raw::")+">")
 	}
@@ -178,6 +196,16 @@ func (m *caller) passClosure(p *param) (arg, typ string) {
 	m.before.add("%s;", hold)
 	return fmt.Sprintf("Some(%s::<%s>)", shim, typ), typ
 }
+
+// context returns the variable that holds a closure's, or else NULL.
+func (f *function) context(p *param) string {
+	if p.Context == nil {
+		return noAddress
+	}
+	return f.params[p.Context.Index].name
+}
+
+const noAddress = "std::ptr::null::<()>()"
 
 // callbackName claims the name of a type for a callback, which may be written in place.
 func (g *generator) callbackName(v *contract.Value, suffix string) string {
@@ -206,10 +234,10 @@ func (g *generator) closureField(r *record, v *contract.Value) *field {
 }
 
 func (g *generator) closureType(v *contract.Value, name string) code {
-	bound, shim, returnsPointers := g.closureShim(closure{v.Callback, kept, 0})
+	bound, shim, s := g.closureShim(closure{v.Callback, kept, 0})
 	constructor := func(doc, head string, more ...string) code {
 		c, fn := line("/// %s", doc), "pub fn "
-		if returnsPointers {
+		if s.returnsPointers() {
 			c, fn = unsafeBecause(c, pointersFromClosure), "pub unsafe fn "
 		}
 		return append(c, block(fn+head+" -> Self"+where(predicates("F", bound, more)),
@@ -272,11 +300,7 @@ func (g *generator) foreign(v *contract.Value) (name, why string) {
 }
 
 func (s *server) receiveFunction(p *param) (c code) {
-	context := "std::ptr::null::<()>()"
-	if p.Context != nil {
-		context = s.params[p.Context.Index].name
-	}
-	c.add("let %s = rt::Foreign::wrap(%[1]s, %s, %s::linked);", p.name, context, p.form.name)
+	c.add("let %s = rt::Foreign::wrap(%[1]s, %s, %s::linked);", p.name, s.context(p), p.form.name)
 	if !p.optional {
 		c.add("let %s = rt::required(%[1]s)?;", p.name)
 	}

@@ -162,11 +162,11 @@ func exploded(indent, before, text string) []string {
 	}
 	lines := []string{indent + head}
 	for i, item := range items {
-		if i < len(items)-1 || !strings.HasSuffix(head, "!(") && item != "..." {
+		if i < len(items)-1 || !strings.HasSuffix(head, "!(") && !strings.HasPrefix(item, "..") {
 			item += ","
 		}
 		name := ""
-		if field, value, _ := strings.Cut(item, ": "); text[open] == '{' {
+		if field, value, _ := strings.Cut(item, ": "); text[open] == '{' && value != "" {
 			name, item = field+": ", value
 		}
 		lines = append(lines, broken(indent+step, name, item)...)

@@ -19,6 +19,7 @@ type function struct {
 	ending contract.Ending // the call's, unless that speaks of a buffer with no safe form
 	scope  cname.Scope
 
+	rustName    string
 	hasInstance bool // the variable this holds an object that the plugin made
 }
 

@@ -66,7 +66,7 @@ type declared interface{ Info() *spec.Item }
 // declareNames names the declarations before any name is derived from them.
 func (g *generator) declareNames() {
 	g.names = names{homes: map[*spec.Item]*module{}, rawNames: map[*spec.Item]string{}, given: map[nameKey]string{}, reported: map[contract.Gap]bool{}}
-	modules := scopeOf("core ffi lib main prelude rt std")
+	modules := scopeOf(takenInRoot)
 	for _, api := range g.set.APIs {
 		g.module = &module{api: api, name: plain(modules, snake(api.Name)), scope: maps.Clone(takenInSafe), rawScope: maps.Clone(takenInRaw), once: map[any]string{}}
 		g.modules = append(g.modules, g.module)
@@ -88,6 +88,11 @@ func (g *generator) declareNames() {
 		}
 	}
 }
+
+// Module returns the name of an API's module, unless two APIs of the spec would share that.
+func Module(api string) string { return plain(scopeOf(takenInRoot), snake(api)) }
+
+const takenInRoot = "core ffi lib main prelude rt std"
 
 // declare names a type of the current module. It keeps the API's prefix if it would be taken without.
 func (g *generator) declare(d declared, cName string) {

@@ -38,6 +38,7 @@ func (g *generator) printPlugin() {
 			"The code is unmapped next, so `Drop` is the place to join threads.")
 	}
 	p.printTrait(doc, "Sized", "'static")
+	g.traits[g.name] = p
 
 	macro := "__export_" + g.name
 	uses := code{"use $crate::ffi::*;", "", "use $crate::" + g.name + "::raw;"}

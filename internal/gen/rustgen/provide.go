@@ -22,6 +22,17 @@ type provider struct {
 	names           cname.Scope
 	types, methods  code
 	returnsPointers bool
+
+	instances []string // its associated types
+	declared  []*method
+}
+
+// method is a function of a trait.
+type method struct {
+	*function
+	rustParams []string
+	rustResult string
+	hasDefault bool
 }
 
 // madeByPlugin reports whether each table of type r is an object that the other side destroys.
@@ -63,7 +74,7 @@ func (p *provider) instance(o *contract.Object) string {
 		name += "<'o>"
 	}
 	if p.owns(home) && !p.names[name] {
-		p.names[name] = true
+		p.names[name], p.instances = true, append(p.instances, name)
 		p.types.item(append(docs(nil, "What a "+o.Name+" stands for. It is dropped when the other side destroys that."), "type "+name+": Send + Sync;")...)
 	}
 	return "::" + name
@@ -196,7 +207,8 @@ func (p *provider) declareMethod(s *server, name string, params []string, result
 		name += "<'o>"
 	}
 	head, doc := "fn "+name+call("", params...)+arrow(result), p.about(s.Item, prose.Role(s.Call))
-	if s.Slot != nil && s.Slot.Null == spec.Nullable && result == "()" {
+	m := &method{s.function, params, result, s.Slot != nil && s.Slot.Null == spec.Nullable && result == "()"}
+	if s.rustName, p.declared = name, append(p.declared, m); m.hasDefault {
 		p.methods.item(slices.Concat(doc, code{"#[allow(unused_variables)]"}, block(head))...)
 	} else {
 		p.methods.item(append(doc, head+";")...)
@@ -219,11 +231,12 @@ func (p *provider) printTrait(doc code, bounds ...string) {
 	if p.returnsPointers {
 		head, doc = "pub unsafe trait ", unsafeBecause(doc, "The pointers that its functions return are valid as the API requires.")
 	}
+	head += p.trait
 	if bounds = append(p.supers, bounds...); bounds != nil {
-		p.trait += ": " + strings.Join(bounds, " + ")
+		head += ": " + strings.Join(bounds, " + ")
 	}
 	p.types.item(p.methods...)
-	p.safe.item(append(doc, block(head+p.trait, p.types)...)...)
+	p.safe.item(append(doc, block(head, p.types)...)...)
 }
 
 // whyNoProvider returns "" if the plugin can fill in the table r.
@@ -248,6 +261,7 @@ func (g *generator) printProvider(r *contract.Record) {
 		return
 	}
 	p := &provider{generator: g, table: r, trait: g.derived(r.Struct, "Impl"), names: cname.Scope{}}
+	g.providers[r] = p
 	name, raw, data := g.own(r.Struct), g.rawRecord(r.Struct), g.record(r)
 	var params []string
 	fill := line("let mut raw: raw::%s = rt::blank();", raw.name)

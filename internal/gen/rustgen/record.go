@@ -301,7 +301,7 @@ func (g *generator) readRecord(r *record) (body code) {
 		case f.closure:
 			value = g.readClosure(f, raw)
 		case f.Shape == contract.Extension && f.kind != asIs:
-			value = call("crate::Extension::found", p.sibling(f.ID), raw, "std::ptr::null::<()>()")
+			value = call("crate::Extension::found", p.sibling(f.ID), raw, noAddress)
 		default:
 			value = g.decode(f.form, "from", raw, p, true)
 		}

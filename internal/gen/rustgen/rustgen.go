@@ -31,26 +31,16 @@ func Emit(set *contract.Set) (contract.Emitted, error) {
 	if set.Spec.Output.Rust == "" {
 		return contract.Emitted{}, nil
 	}
-	g := &generator{set: set, rawRecords: map[*spec.Struct]*rawRecord{}, records: map[*contract.Record]*record{}, serving: map[*contract.Call]bool{}}
+	g := generate(set)
 	g.Files = map[string][]byte{}
-	for _, t := range spec.AllTargets {
-		g.layouts = append(g.layouts, spec.NewLayout(t))
-	}
-	g.declareNames()
 	var root code
-	for _, g.module = range g.modules {
-		root.item("pub mod " + g.name + ";")
-		g.printRaw()
-	}
-	for _, g.module = range g.modules {
-		g.printSafe()
-	}
-	root.item(g.threadTokens()...)
-	for _, m := range g.modules { // a later module may have named more of an earlier one
+	for _, m := range g.modules {
+		root.item("pub mod " + m.name + ";")
 		m.safe.item(m.shims...)
 		g.write("src/"+m.name+".rs", format(m.safe))
 		g.write("src/"+m.name+"/raw.rs", format(m.raw))
 	}
+	root.item(g.threadTokens()...)
 	err := fs.WalkDir(handWritten, ".", func(name string, entry fs.DirEntry, err error) error {
 		if err != nil || entry.IsDir() {
 			return err
@@ -80,6 +70,29 @@ type generator struct {
 	rawRecords map[*spec.Struct]*rawRecord
 	records    map[*contract.Record]*record
 	serving    map[*contract.Call]bool // the callbacks whose forms are being worked out
+
+	// A [Starter] is made of these.
+	traits    map[string]*provider // Plugin, by module
+	providers map[*contract.Record]*provider
+	callers   map[*contract.Call]*caller
+}
+
+func generate(set *contract.Set) *generator {
+	g := &generator{
+		set: set, rawRecords: map[*spec.Struct]*rawRecord{}, records: map[*contract.Record]*record{}, serving: map[*contract.Call]bool{},
+		traits: map[string]*provider{}, providers: map[*contract.Record]*provider{}, callers: map[*contract.Call]*caller{},
+	}
+	for _, t := range spec.AllTargets {
+		g.layouts = append(g.layouts, spec.NewLayout(t))
+	}
+	g.declareNames()
+	for _, g.module = range g.modules {
+		g.printRaw()
+	}
+	for _, g.module = range g.modules {
+		g.printSafe()
+	}
+	return g
 }
 
 func (g *generator) write(name, text string) {

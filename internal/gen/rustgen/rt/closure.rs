@@ -62,6 +62,22 @@ pub unsafe fn closure_once<F>(context: impl Pointer, place: usize) -> Result<F, 
     Arc::into_inner(unsafe { closure(context, place) }?).ok_or(Fault::Malformed)
 }
 
+/// Accepts a closure for a callback that has no context, and says whether there is one.
+pub fn check_stateless<F: Copy>(closure: Option<F>) -> bool {
+    const {
+        assert!(
+            size_of::<F>() == 0,
+            "this callback has no context: its closure can capture nothing"
+        )
+    };
+    closure.is_some()
+}
+
+/// Returns the one value of a type that has passed [`check_stateless`].
+pub unsafe fn stateless<F>() -> F {
+    unsafe { std::ptr::NonNull::<F>::dangling().read() }
+}
+
 /// Notes which context's closures a handle names.
 pub fn name<H: Integer + 'static>(handle: H, context: impl Pointer) {
     registry::write().handles.insert((TypeId::of::<H>(), handle.to_bits()), key(context, 0).0);
