@@ -39,10 +39,15 @@ func crate(t *testing.T, s *spec.Spec) string {
 	if keep := os.Getenv("KEEP"); keep != "" {
 		dir = keep
 	}
-	if _, err := owned.Files(out.Files).Write(dir, owned.Claim{}); err != nil {
+	write(t, dir, out.Files)
+	return dir
+}
+
+func write(t *testing.T, dir string, files owned.Files) {
+	t.Helper()
+	if _, err := files.Write(dir, owned.Claim{}); err != nil {
 		t.Fatal(err)
 	}
-	return dir
 }
 
 func tryCargo(dir string, args ...string) (string, error) {
@@ -63,10 +68,14 @@ func cargo(t *testing.T, dir string, args ...string) string {
 }
 
 // samples returns one spec with all kinds of API, so that one run of each tool sees them.
-func samples(t *testing.T) *spec.Spec {
+func samples(t *testing.T, withRandom bool) *spec.Spec {
 	all := spectest.Load(t, filepath.Join(testkit.Root(), "spec", "abi.yaml"))
+	all.APIs = append(all.APIs, spectest.Chime(t).APIs...)
+	if !withRandom {
+		return all
+	}
 	random := rand.New(rand.NewPCG(1, 0))
-	others := []*spec.Spec{spectest.Chime(t), spectest.Rack(t), spectest.Parse(t, awkward), gentest.Spec(t, gentest.Invent("yew", random, 20))}
+	others := []*spec.Spec{spectest.Rack(t), spectest.Parse(t, awkward), gentest.Spec(t, gentest.InventAll("yew", random, 20))}
 	for seed := range testkit.Rounds(12) {
 		for i, s := range []*spec.Spec{spectest.APIs().Example(seed), spectest.Layouts().Example(seed)} {
 			s.APIs[0].Name = fmt.Sprint([]string{"api", "layout"}[i], seed)
@@ -89,7 +98,7 @@ func samples(t *testing.T) *spec.Spec {
 
 func TestCratesAreClean(t *testing.T) {
 	t.Parallel()
-	dir := crate(t, samples(t))
+	dir := crate(t, samples(t, true))
 	cargo(t, dir, "clippy", "--", "-D", "warnings")
 	cargo(t, dir, "fmt", "--check")
 }

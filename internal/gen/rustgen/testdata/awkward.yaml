@@ -80,7 +80,7 @@ decls:
       - {func: shapes, params: {a: const odd_string*, b: nullable const odd_node*, c: const odd_grown*, d: Option, e: nullable const odd_thing*}, returns: Option}
       - {func: rows, params: {rows: const odd_row* len=n stride=step, n: uint8_t, step: uint16_t, words: nullable terminated strings}}
       - {func: fill, params: {xs: out float* count=3, raw: inout bytes len=n, n: int, name: zeroed out string count=16}, returns: ok as bool}
-      - {func: list, params: {items: out Option* len=n, n: inout size_t*, cursor: inout uint64_t*, text: out const char**}, returns: odd_result}
+      - {func: list, params: {items: out Option* len=n, n: inout size_t*, cursor: inout uint64_t*, text: out const void**}, returns: odd_result}
       - {func: chars, params: {text: string len=n, n: size_t, kept: string lifetime=process}, returns: const int* count=2}
       - {func: a_function_whose_name_goes_on_and_on_for_quite_a_while, since: 1.1, params: {a_parameter_whose_name_does_too: string, and_a_second_one_like_it: out double*}, returns: bool as int}
   - table: odd_peer
