@@ -1,9 +1,9 @@
 // Package build turns a folder of sources into a plugin that a host can load, with
 // nothing but a compiler.
 //
-// It takes C, C++ and Go, and copies Lua scripts and data packs. It only reads the
-// source folder: headers and objects live in the user's cache. Each output file is
-// replaced by rename, and only once the whole build has succeeded.
+// It takes C, C++, Go and Rust, and copies Lua scripts and data packs. It only reads the
+// source folder, but for cargo's lock file: headers and objects live in the user's cache. Each
+// output file is replaced by rename, and only once the whole build has succeeded.
 package build
 
 import (
@@ -29,7 +29,7 @@ type Options struct {
 	Variant
 	// Name names a library whose sources do not show what it calls itself.
 	Name string
-	// Release links the compiler's runtime in, for machines that have another.
+	// Release links the compiler's runtime in, for machines that have another, and optimises Rust.
 	Release bool
 	// Verbose logs each command.
 	Verbose bool
@@ -139,6 +139,8 @@ func (b *builder) compile(ctx context.Context) (err error) {
 	link := b.buildC
 	if b.isGo {
 		link = b.buildGo
+	} else if b.crate != nil {
+		link = b.buildRust
 	}
 	library := filepath.Join(b.cache.work.Path, b.library)
 	if err := link(ctx, library); err != nil {

@@ -15,6 +15,7 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"abikit/core/native"
+	"abikit/internal/gen/rustgen"
 	"abikit/internal/sdk"
 )
 
@@ -177,7 +178,9 @@ func (b *builder) checkExports(library string) error {
 		return nil // as for macOS, whose libraries no host reads
 	}
 	for _, name := range b.family.Exports {
-		if !slices.Contains(file.Exports, name) {
+		if !slices.Contains(file.Exports, name) && b.crate != nil {
+			return fmt.Errorf("%w: the plugin does not export %s: name its type in %s::%s::export!", ErrFailed, name, rustgen.Crate, rustgen.Module(b.api.Name))
+		} else if !slices.Contains(file.Exports, name) {
 			return fmt.Errorf(`%w: the plugin does not export %s: define it with %s, and in C++ with extern "C"`,
 				ErrFailed, name, cmp.Or(b.api.ExportMacro, "default visibility"))
 		}

@@ -1,6 +1,7 @@
 package build
 
 import (
+	"bytes"
 	"context"
 	"errors"
 	"fmt"
@@ -29,7 +30,12 @@ func command(ctx context.Context, words []string) *exec.Cmd {
 
 // run returns [ErrFailed] if the command ran and failed.
 func (o *output) run(ctx context.Context, cmd *exec.Cmd) error {
-	messages, err := cmd.CombinedOutput()
+	var said bytes.Buffer
+	if cmd.Stderr = &said; cmd.Stdout == nil {
+		cmd.Stdout = &said
+	}
+	err := cmd.Run()
+	messages := said.Bytes()
 	if ctx.Err() != nil {
 		return ctx.Err()
 	}

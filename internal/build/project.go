@@ -69,7 +69,7 @@ func findSourcesAndPlugins(dir string) (code, built []fs.FileInfo) {
 		name := entry.Name()
 		switch info, err := entry.Info(); {
 		case err != nil:
-		case languageOf(name) != 0, i < len(top) && filepath.Ext(name) == ".go":
+		case languageOf(name) != 0, i < len(top) && filepath.Ext(name) == ".go", i >= len(top) && filepath.Ext(name) == ".rs":
 			code = append(code, info)
 		case i < len(top) && isPlugin(name):
 			built = append(built, info)
@@ -149,6 +149,9 @@ func (p *project) mentionsEntryOf(f *family.Family) bool {
 	if api := p.spec.API(f.Name); p.isGo && api != nil && p.code.imports(api.Go.Plugin+"/export") {
 		return true
 	}
+	if p.crate != nil {
+		return p.crate.mentions(f.Name, f.Symbols())
+	}
 	return slices.ContainsFunc(f.Symbols(), p.code.mentions)
 }
 
@@ -162,7 +165,9 @@ func (p *project) findName(given string) error {
 		return err
 	}
 	var own string
-	if entry := p.api.Entry(spec.InfoEntry); p.family.NamedByInfo && entry != nil {
+	if p.crate != nil {
+		own = p.crate.ownName(p.family.NamedByInfo)
+	} else if entry := p.api.Entry(spec.InfoEntry); p.family.NamedByInfo && entry != nil {
 		own = p.code.ownName(entry.Func.Result.Type.Pointee().Struct())
 	}
 	p.name = cmp.Or(given, own, captured(cmakeName, p.cmake), filepath.Base(dir))

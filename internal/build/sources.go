@@ -18,11 +18,12 @@ import (
 // maxSources stops a build that was pointed at a home folder or a whole repository.
 const maxSources = 2000
 
-var errNoSources = errors.New("holds no C, C++ or Go source of a plugin; ru new starts one")
+var errNoSources = errors.New("holds no C, C++, Go or Rust source of a plugin; ru new starts one")
 
 // sources are the files of a native plugin.
 type sources struct {
 	isGo      bool
+	crate     *crate       // nil unless it is in Rust
 	units     []string     // the C and C++ files to compile
 	languages sdk.Language // of the units
 	headers   []string
@@ -47,8 +48,8 @@ func isHeader(path string) bool {
 // Reads reports whether a change to the file at path may change a build.
 func Reads(path string) bool {
 	name := filepath.Base(path)
-	return !strings.HasPrefix(name, ".") && (languageOf(name) != 0 || isHeader(name) || filepath.Ext(name) == ".go" ||
-		family.Installs(name) || slices.Contains([]string{flagsFile, cmakeFile, "go.mod", "go.sum"}, name))
+	return !strings.HasPrefix(name, ".") && (languageOf(name) != 0 || isHeader(name) || filepath.Ext(name) == ".go" || filepath.Ext(name) == ".rs" ||
+		family.Installs(name) || slices.Contains([]string{flagsFile, cmakeFile, cargoFile, "go.mod", "go.sum"}, name))
 }
 
 // Skips reports whether a folder below a plugin's own holds none of its sources.
@@ -57,7 +58,7 @@ func Skips(dir string) bool {
 	return strings.HasPrefix(name, ".") ||
 		slices.Contains([]string{"build", "test", "tests", "testdata", "example", "examples", "node_modules"}, name) ||
 		strings.HasSuffix(filepath.ToSlash(dir), modcopy.Dir) ||
-		exists(filepath.Join(dir, "CMakeCache.txt")) || family.OfFolder(dir) != nil
+		exists(filepath.Join(dir, "CMakeCache.txt")) || exists(filepath.Join(dir, "CACHEDIR.TAG")) || family.OfFolder(dir) != nil
 }
 
 const cmakeFile = "CMakeLists.txt"
@@ -65,8 +66,12 @@ const cmakeFile = "CMakeLists.txt"
 var testName = regexp.MustCompile(`^tests?[_.]|_tests?\.`)
 
 // findSources takes every C and C++ file below dir that belongs in a library, or
-// the Go package in it.
+// the Go package or the crate in it.
 func findSources(dir string, known []*family.Family) (s sources, err error) {
+	if s.crate, err = readCrate(dir); s.crate != nil {
+		s.languages = sdk.C // the linker's
+		return s, err
+	}
 	var goFiles []string
 	// The separator makes the walk follow dir if it is a symbolic link.
 	root := dir + string(filepath.Separator)

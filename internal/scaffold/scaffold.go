@@ -25,9 +25,9 @@ import (
 )
 
 // Languages lists the choices of language.
-var Languages = []string{"c", "cpp", "go", "lua", "data"}
+var Languages = []string{"c", "cpp", "go", "rust", "lua", "data"}
 
-// sdkFolder holds a C or C++ project's own copy of the SDK, for editors and CMake.
+// sdkFolder holds a project's own copy of the SDK, for editors, CMake and cargo.
 const sdkFolder = "sdk"
 
 // A project is the templates of its layers. NAME in a path is the plugin's name.
@@ -128,6 +128,8 @@ func (p project) write(dir string) error {
 		layers = append(layers, "c")
 	} else if p.IsGo() && !p.StandsIn {
 		layers = append(layers, "go")
+	} else if p.IsRust() {
+		layers = append(layers, "rust")
 	}
 	for _, layer := range layers {
 		if err := p.render(path.Join("templates", layer), files); err != nil {
@@ -139,6 +141,8 @@ func (p project) write(dir string) error {
 	case err != nil:
 	case p.IsC():
 		err = writeSDK(dir, apis)
+	case p.IsRust():
+		err = writeCrate(dir, apis)
 	case p.IsGo() && p.StandsIn:
 		_, err = modcopy.Provide(dir, modcopy.Bindings)
 	case p.IsGo():

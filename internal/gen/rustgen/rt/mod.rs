@@ -19,6 +19,8 @@ mod registry;
 mod serve;
 mod table;
 mod thread;
+#[cfg(all(target_os = "linux", target_env = "gnu", not(target_feature = "crt-static")))]
+mod unmap;
 
 pub use self::{
     buffer::*, call::*, closure::*, decode::*, encode::*, error::*, layout::*, memory::*,

@@ -59,8 +59,7 @@ pub unsafe fn this_thread<T: Thread>() -> T {
     unsafe { T::assume() }
 }
 
-/// Tells running threads apart. `std::thread::current` would register a destructor with the
-/// host's thread, which outlives the library.
+/// Tells running threads apart. `std::thread::current` would leave a destructor with each.
 pub fn thread_id() -> usize {
     thread_local!(static PLACE: u8 = const { 0 });
     PLACE.with(|place| std::ptr::from_ref(place) as usize)
