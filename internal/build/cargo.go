@@ -51,18 +51,8 @@ func (c *crate) mentions(api string, symbols []string) bool {
 	return regexp.MustCompile(`\b(` + strings.Join(words, "|") + `)`).Match(c.text)
 }
 
-var (
-	infoName    = regexp.MustCompile(`Info\s*\{[^}]*?\bname:\s*"([^"\\]+)"`)
-	packageName = regexp.MustCompile(`(?m)^\[package\][^[]*?^name\s*=\s*"([^"]+)"`)
-)
-
-// ownName finds what the plugin calls itself, where that is a plain string, or else its package's name.
-func (c *crate) ownName(byInfo bool) string {
-	if name := captured(infoName, c.text); name != "" && byInfo {
-		return name
-	}
-	return captured(packageName, c.manifest)
-}
+// infoName finds what a plugin calls itself, where that is a plain string.
+var infoName = regexp.MustCompile(`Info\s*\{[^}]*?\bname:\s*"([^"\\]+)"`)
 
 // buildRust has cargo build the package into library, for whatever the C compiler builds for.
 func (b *builder) buildRust(ctx context.Context, library string) error {

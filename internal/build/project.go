@@ -165,8 +165,8 @@ func (p *project) findName(given string) error {
 		return err
 	}
 	var own string
-	if p.crate != nil {
-		own = p.crate.ownName(p.family.NamedByInfo)
+	if p.crate != nil && p.family.NamedByInfo {
+		own = captured(infoName, p.crate.text)
 	} else if entry := p.api.Entry(spec.InfoEntry); p.family.NamedByInfo && entry != nil {
 		own = p.code.ownName(entry.Func.Result.Type.Pointee().Struct())
 	}

@@ -15,7 +15,7 @@ import (
 )
 
 // starters write the sources of a plugin for any API, by language.
-var starters = map[string]func(*plan) (owned.Files, error){"c": cStarter, "go": goStarter, "cpp": cppStarter}
+var starters = map[string]func(*plan) (owned.Files, error){"c": cStarter, "go": goStarter, "cpp": cppStarter, "rust": rustStarter}
 
 // plan is what the starter for an API does, in no language, and so what its scenario expects.
 //

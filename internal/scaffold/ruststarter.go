@@ -10,9 +10,10 @@ import (
 )
 
 func rustStarter(p *plan) (owned.Files, error) {
-	return rustgen.Starter{
-		API: p.API, Name: p.Name, Greeting: p.Greeting(), Register: p.Register, Greet: p.Greet, Offers: hasExtension, Counts: p.counts,
-	}.Files(p.Set)
+	s := rustgen.Starter{API: p.API, Name: p.Name, Greeting: p.Greeting(), Register: p.Register, Greet: p.Greet, Offers: hasExtension, Counts: p.counts}
+	files, err := s.Files(p.Set)
+	p.Register, p.Greet = s.Register, s.Greet
+	return files, err
 }
 
 // writeCrate puts the bindings where ru sdk does.

@@ -203,9 +203,9 @@ func threadType(t *contract.Thread) string {
 	return threadName(t)
 }
 
-var word = regexp.MustCompile(`"[^"]*"|[.:]?\w+`)
+var word = regexp.MustCompile(`"[^"]*"|[.:]?\w+(: )?`)
 
-// used returns name, with an underscore before it unless body mentions it.
+// used returns name, with an underscore before it unless body reads it.
 func used(name string, body code) string {
 	for _, text := range body {
 		if strings.Contains(text, name) && slices.Contains(word.FindAllString(text, -1), name) {

@@ -17,7 +17,7 @@ type Starter struct {
 	Name, Greeting string
 
 	// It passes a closure to Register as it loads. That closure calls Greet or, if there is
-	// none, the load does. Either may be nil.
+	// none, the load does. Either may be nil, and [Starter.Files] makes it so if it has no safe form.
 	Register, Greet *contract.Call
 
 	Offers func(extension *contract.Record) bool
@@ -26,11 +26,16 @@ type Starter struct {
 
 // Files returns src/lib.rs and the settings that it is formatted with. The crate that
 // [Emit] makes of set is its dependency.
-func (s Starter) Files(set *contract.Set) (map[string][]byte, error) {
+func (s *Starter) Files(set *contract.Set) (map[string][]byte, error) {
 	g := generate(set)
 	g.module = lists.Find(g.modules, func(m *module) bool { return m.api == s.API })
 	if g.traits[g.name] == nil {
 		return nil, fmt.Errorf("Rust cannot export the entry points of %s; abigen --lang rust says why", s.API.Name)
+	}
+	for _, c := range []**contract.Call{&s.Register, &s.Greet} {
+		if m := g.callers[*c]; m == nil || m.conditions != nil {
+			*c = nil
+		}
 	}
 	w := &starterWriter{generator: g, Starter: s, types: map[*provider]string{}}
 	plugin := w.implement(g.traits[g.name], "")
@@ -46,7 +51,7 @@ func (s Starter) Files(set *contract.Set) (map[string][]byte, error) {
 
 type starterWriter struct {
 	*generator
-	Starter
+	*Starter
 	items code
 	types map[*provider]string // the type that implements each trait
 }
@@ -150,12 +155,12 @@ func (w *starterWriter) load(m *method) code {
 	}
 	closure := register.closures[0]
 	names, types := closure.signature()
+	if greet != nil && greet.Thread != nil && closure.Thread == nil { // the closure may run on any thread
+		greeting = block(fmt.Sprintf("if let Some(%s) = %[1]s.try_main()", host.name), greeting)
+	}
 	params := []string{used(host.name, greeting) + ": " + w.tableType(host.Pointee(), "", closure.thread)}
 	for i, name := range names {
 		params = append(params, "_"+strings.TrimLeft(name, "_")+": "+types[i])
-	}
-	if greet != nil && greet.Thread != nil && closure.Thread == nil {
-		greeting, params[0] = nil, "_"+params[0] // The closure may run on any thread.
 	}
 	name := w.scope.Claim("handle_" + strings.TrimPrefix(snake(w.Register.Name), "on_"))
 	body := append(greeting, success(closure.function, w.values(closure.function, ""))...)

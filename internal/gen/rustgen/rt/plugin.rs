@@ -48,6 +48,7 @@ impl Load {
             log("the library is loaded already");
             return Err(Stop::Failed);
         }
+        super::thread::LOADED_HERE.set(true);
         Ok(Self(()))
     }
 
@@ -107,6 +108,7 @@ pub unsafe fn unload() {
         ended = closures.map(|entry| entry.closure).chain(take(&mut all.objects)).collect();
         all.providers.clear();
         if ended.is_empty() {
+            super::thread::LOADED_HERE.set(false);
             // The panic that ends a load is logged after this.
             *all = Registry { host: all.host, logger: all.logger, ..Registry::new() };
             return;

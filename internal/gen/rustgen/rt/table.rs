@@ -102,6 +102,11 @@ macro_rules! threaded {
                 $name(self.0, thread, self.2)
             }
 
+            /// Returns a copy for the main thread, if that is the one that runs.
+            pub fn try_main(self) -> Option<$name<$($life)?>> {
+                $crate::MainThread::current().map(|main| self.on(main))
+            }
+
             /// Returns the token of the thread that this is bound to.
             pub fn thread(self) -> T {
                 self.1

@@ -1,3 +1,5 @@
+use std::cell::Cell;
+
 /// A thread rule of the ABI. A value of such a type shows that the code runs on that thread.
 ///
 /// # Safety
@@ -49,6 +51,15 @@ pub(crate) use thread;
 thread! {
     /// The thread that loads plugins and runs the host's frames.
     MainThread, main: true
+}
+
+thread_local!(pub(super) static LOADED_HERE: Cell<bool> = const { Cell::new(false) });
+
+impl MainThread {
+    /// Returns the token, if this is the thread that loaded the plugin.
+    pub fn current() -> Option<Self> {
+        LOADED_HERE.get().then(|| unsafe { Self::assume() })
+    }
 }
 
 impl<F> Sendable<MainThread> for F {}
