@@ -76,7 +76,7 @@ func (t *Table) Func(offset int) Func {
 
 // Call calls a slot with arguments that point into a.
 func (t *Table) Call(slot *Slot, a *Arena, args ...Word) (Word, error) {
-	if slot.Offset+wordSize > t.Size || t.Link.stopped.Load() || t.Object != nil && t.Object.ended.Load() { // Holds, spelled out for speed
+	if slot.Offset+wordSize > t.Size || t.Link.stopped.Load() || t.Object.Ended() || t.On.Ended() { // Holds, spelled out for speed
 		return 0, t.absence(slot)
 	}
 	fn := Load[Func](t.Address.Add(slot.Offset))

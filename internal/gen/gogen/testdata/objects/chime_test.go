@@ -3,6 +3,7 @@ package host
 import (
 	"errors"
 	"runtime"
+	"sync"
 	"testing"
 
 	"abikit/core/bind"
@@ -180,4 +181,27 @@ func TestChimeRefusals(t *testing.T) {
 	}
 	opened := must(chimehost.Open(host, libraries["chime"], nil))
 	is(t, "a factory with no load", errorOf(chimeapi.LookupFactory(opened.Entry)), cabi.ErrAbsent)
+}
+
+func TestChimeOnManyThreads(t *testing.T) {
+	inBoth(t, "chime", func(t *testing.T, name string) {
+		c := loadChime(name)
+		var threads sync.WaitGroup
+		for i := range 6 {
+			p, k := c.create("gain", "A")
+			is(t, "init", p.Init(), nil)
+			threads.Go(func() {
+				block := k.block()
+				for round := range 200 {
+					gain := float32(1000*i + round)
+					k.events = []chimeapi.AnyEvent{&chimeapi.ParamEvent{Value: float64(gain)}}
+					if err := p.Process(block); err != nil || k.peak != 4*gain {
+						t.Errorf("thread %d got %v and a peak of %v in round %d", i, err, k.peak, round)
+						return
+					}
+				}
+			})
+		}
+		threads.Wait()
+	})
 }
