@@ -240,7 +240,8 @@ func (s *site) choiceForm(v *contract.Value) *form {
 		types = append(types, s.cType(&t))
 	}
 	typ := "Choice<" + strings.Join(types, ", ") + ">"
-	return simple(typ, typ+call("::at", s.at[v]), format("VALUE.address()"))
+	_, to := s.cast(v, map[bool]string{true: "const void *", false: "void *"}[v.Dir == spec.In])
+	return simple(typ, typ+call("::at", s.at[v]), to("VALUE.address()"))
 }
 
 // callbackForm is sized if a lease stands for the callback and its context.

@@ -127,7 +127,7 @@ func (n *names) nameMethods(calls []*contract.Call) {
 func (n *names) className(of *spec.Item, suffix string) string {
 	key, api := classKey{of, suffix}, n.homes[of]
 	if n.classes[key] == "" {
-		n.classes[key] = claim(n.apis[api].taken, pascal(cname.TrimPrefix(of.Name, api.Prefix))+suffix, pascal(of.Name)+suffix)
+		n.classes[key] = claim(n.apis[api].taken, pascal(cname.TrimPrefix(strings.TrimLeft(of.Name, "_"), api.Prefix))+suffix, pascal(of.Name)+suffix)
 		n.shadowed[n.classes[key]] = true
 	}
 	return n.classes[key]

@@ -31,5 +31,6 @@ decls:
       - {func: old, params: [int, "const unsigned char*"], convention: ms_abi, needs: register, since: 1.1}
       - {field: note, type: string, since: 1.1}
   - {export: find, role: load, params: {plugin: const Loaded*}, returns: code}
+  - {export: choose, params: {value: "void* to=int|string"}}
   - {export: unload, role: unload}
   - {export: name, params: {path: out string len=n, n: int}}
