@@ -1,4 +1,5 @@
 #include <abikit/readyup.hpp>
+#include <abikit/ru_selftest.hpp>
 
 #include <thread>
 
@@ -8,6 +9,12 @@ static abikit::ReadyUp host;
 static std::shared_ptr<void> token(const char *name) {
     return {nullptr, [name](void *) { host.log(std::string("freed ") + name); }};
 }
+
+struct Checks final : abikit::ru_selftest::SelftestIfaceV1 {
+    void run(abikit::ru_selftest::SelftestAddFn add) override { add("OK", "config", "is served from C++"); }
+};
+static Checks checks;
+static const abikit::ru_selftest::SelftestIfaceV1Table table(host, checks);
 
 // The other lambdas take the C arguments.
 static void typed(const abikit::ReadyUp::CommandCtx &ctx) {
@@ -57,6 +64,7 @@ static void start() {
     host.subscribe(RU_EVENT_MAP_START, [](const ru_event *e) { host.log(std::string("map ") + e->map); });
     host.subscribe_game_event("boom", [](const char *name, const ru_game_event *) { host.log(std::string("heard ") + name); });
     host.subscribe_log_line([](const char *) {});
+    host.provide_interface(RU_SELFTEST_IFACE_PREFIX "lambdas", RU_SELFTEST_IFACE_VERSION, const_cast<ru_selftest_iface_v1 *>(table.get()));
     host.on_frame([frames = 0](const ru_tick_info *) mutable {
         if (++frames == 2) host.log("second frame");
     });

@@ -1,4 +1,5 @@
 #include <abikit/sco.hpp>
+#include <abikit/sco_storage.hpp>
 
 static abikit::Sco host;
 using Args = abikit::Span<const abikit::Sco::Arg>;
@@ -40,6 +41,15 @@ static void start() {
         host.run_on_game_thread([t = token("task")] {
             host.subscribe("tick", [t = token("listener")](std::string_view, const void *) { host.log("ticking again"); });
         });
+    });
+    host.register_command({"lambdas.store"}, [](Args) {
+        const auto found = host.query_service(SCO_STORAGE_NAME, SCO_STORAGE_VERSION_1_0);
+        const abikit::sco_storage::StorageV1Client storage(host, static_cast<const sco_storage_v1 *>(*found), host.self());
+        const auto cursor = storage.query("select ?", {{SCO_SQL_INT, 42}});
+        abikit::sco_storage::SqlValue value;
+        abikit::Buffer<std::byte> none;
+        storage.step(*cursor);
+        return storage.column(*cursor, 0, value, none) == SCO_OK && value.i == 42 ? storage.close(*cursor) : SCO_FAILED;
     });
     host.register_raw("lambdas.twice", nullptr, [](abikit::Span<const std::byte> in, abikit::Buffer<std::byte> &out) {
         std::vector<std::byte> twice(in.begin(), in.end());
