@@ -24,7 +24,7 @@ func TestHelpers(t *testing.T) {
 		for api, library := range map[string]string{"readyup": "lambdas.so", "sco": "lambdas/lambdas.dll"} {
 			t.Run(compiler+"/"+api, func(t *testing.T) {
 				t.Parallel()
-				options := sim.Options{Path: build(t, compiler, api, library)}
+				options := sim.Options{Path: build(t, compiler, api, library), DataDir: t.TempDir()}
 				script, err := os.ReadFile(filepath.Join("testdata", api+".txt"))
 				if err != nil {
 					t.Fatal(err)

@@ -252,7 +252,7 @@ func (c *caller) finish() {
 		case v.Releases && v.Shape == contract.Number && v.Type.Decl != nil:
 			onSuccess.add(call(c.served+".release", quote(v.Type.Decl.Info().Name), c.names[v]) + ";")
 		case role == contract.Handshake:
-			c.body.addf("%s.need(detail::count(%s));", c.names[v], c.rooms[v])
+			pick(v.Kept, &onSuccess, &c.body).addf("%s.need(detail::count(%s));", c.names[v], c.rooms[v])
 		case role == contract.Filled && !v.Zeroed:
 			c.body.addf("%s = %s;", c.names[v], c.content(v))
 		case role == contract.Filled, role == contract.Output:

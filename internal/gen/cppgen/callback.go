@@ -1,9 +1,11 @@
 package cppgen
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 	"strconv"
+	"strings"
 
 	"abikit/internal/contract"
 	"abikit/internal/spec"
@@ -116,4 +118,52 @@ func (g *generator) callbackMethods(a *spec.Alias) lines {
 	}
 	body := server.callbackBody(name)
 	return paragraphs(all, block("inline "+head(server.cResult(), name+"::Thunk::serve", server.cParams(body)...), body))
+}
+
+// callbackForm is sized if a lease stands for the callback and its context.
+func (s *site) callbackForm(v *contract.Value) *form {
+	if why := s.whyNoClass(v); why != "" {
+		return s.raw(v, why)
+	}
+	class, own := s.ref(s.callbackDecl(v).Info(), ""), v.Callback.With(contract.OwnContext) != nil
+	f := simple(class, call(class, s.link, s.at[v], cmp.Or(s.at[v.Context], "nullptr")), format("VALUE.function()"))
+	switch {
+	case v.Releases && own && v.Context == nil && !s.serving:
+		f.view, f.write = "Subscription", format("ARENA.alias<"+class+">(VALUE)")
+	case own && v.Context != nil && isVoidPointer(v.Context.Type) && v.Selector == nil:
+		f.sized = true
+	case own && !v.Releases:
+		return s.raw(v, "no void pointer beside it is its context")
+	case !own:
+		f.whyRaw = "it has no context, so it can be only a C function, which must not throw"
+	}
+	return f
+}
+
+func isVoidPointer(t *spec.Type) bool {
+	return t.Pointee() != nil && *t.Pointee() == spec.Type{Kind: spec.Void}
+}
+
+// lend returns the statement that leases the callbacks which share a context, and names what C gets.
+func (s *site) lend(arena string, context *contract.Value, value, name func(*contract.Value) string) string {
+	method, lifetime := "lend", "call"
+	var values, names []string
+	for _, user := range context.Users {
+		values, names = append(values, value(user)), append(names, name(user))
+		switch {
+		case user.Lasts == spec.UntilCalled && len(context.Users) == 1:
+			lifetime = "once"
+		case user.Lasts != spec.ForCall:
+			lifetime = "plugin"
+		}
+	}
+	if subscribes(context) {
+		method = "lend_alias"
+	}
+	return fmt.Sprintf("const auto [%s, %s] = %s.%s(detail::Lifetime::%s, %s);", strings.Join(names, ", "), name(context), arena, method, lifetime, strings.Join(values, ", "))
+}
+
+// subscribes reports whether the other side knows the callback of that context by its function.
+func subscribes(context *contract.Value) bool {
+	return len(context.Users) == 1 && context.Users[0].Releasable && context.Users[0].Lasts > spec.UntilCalled
 }

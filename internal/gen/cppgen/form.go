@@ -2,7 +2,6 @@ package cppgen
 
 import (
 	"cmp"
-	"fmt"
 	"slices"
 	"strconv"
 	"strings"
@@ -221,17 +220,6 @@ func addressOf(at string) string {
 	return "&" + at
 }
 
-func (s *site) variantForm(v *contract.Value) *form {
-	header := v.Elem.Record
-	if !s.hasVariant(header) || !v.Elem.Type.Const {
-		return s.raw(v, "not every variant of "+label(header)+" has a C++ form that is only read")
-	}
-	codec := "detail::Codec<" + s.cName(header.Struct) + ">::"
-	f := simple(s.ref(header.Info(), "Variant"), call(codec+"read_variant", s.link, s.at[v]), format(call(codec+"write_variant", "ARENA", "VALUE")))
-	f.view = "const " + f.own + " &"
-	return f
-}
-
 func (s *site) choiceForm(v *contract.Value) *form {
 	var types []string
 	for _, choice := range v.Choices {
@@ -240,223 +228,8 @@ func (s *site) choiceForm(v *contract.Value) *form {
 		types = append(types, s.cType(&t))
 	}
 	typ := "Choice<" + strings.Join(types, ", ") + ">"
-	_, to := s.cast(v, map[bool]string{true: "const void *", false: "void *"}[v.Dir == spec.In])
+	_, to := s.cast(v, pick(v.Dir == spec.In, "const void *", "void *"))
 	return simple(typ, typ+call("::at", s.at[v]), to("VALUE.address()"))
-}
-
-// callbackForm is sized if a lease stands for the callback and its context.
-func (s *site) callbackForm(v *contract.Value) *form {
-	if why := s.whyNoClass(v); why != "" {
-		return s.raw(v, why)
-	}
-	class, own := s.ref(s.callbackDecl(v).Info(), ""), v.Callback.With(contract.OwnContext) != nil
-	f := simple(class, call(class, s.link, s.at[v], cmp.Or(s.at[v.Context], "nullptr")), format("VALUE.function()"))
-	switch {
-	case v.Releases && own && v.Context == nil && !s.serving:
-		f.view, f.write = "Subscription", format("ARENA.alias<"+class+">(VALUE)")
-	case own && v.Context != nil && isVoidPointer(v.Context.Type) && v.Selector == nil:
-		f.sized = true
-	case own && !v.Releases:
-		return s.raw(v, "no void pointer beside it is its context")
-	case !own:
-		f.whyRaw = "it has no context, so it can be only a C function, which must not throw"
-	}
-	return f
-}
-
-func isVoidPointer(t *spec.Type) bool {
-	return t.Pointee() != nil && *t.Pointee() == spec.Type{Kind: spec.Void}
-}
-
-// elements spells how many v has, or is "" if that is not known here.
-func (s *site) elements(v *contract.Value) string {
-	switch length := v.Type.Underlying().Len; {
-	case v.Shape == contract.Span:
-		return s.product(v.Extent)
-	case v.Len != "" && (!v.LengthKnown() || s.at[v.Length] == ""), v.Shape == contract.Inline && length < 0 && v.Len == "":
-		return ""
-	case v.Len != "" && v.Shape == contract.Inline && length >= 0:
-		return call("detail::at_most", s.at[v.Length], strconv.Itoa(length))
-	case v.Len != "":
-		return call("detail::count", s.at[v.Length])
-	case v.Shape == contract.Inline:
-		return strconv.Itoa(length)
-	}
-	return strconv.Itoa(max(v.Count, 1))
-}
-
-func (s *site) product(e *contract.Extent) string {
-	var factors []string
-	for _, f := range e.Factors {
-		if s.at[f.Value] == "" {
-			return ""
-		}
-		factors = append(factors, s.at[f.Value])
-	}
-	if e.Constant != 1 || factors == nil {
-		factors = append(factors, strconv.Itoa(e.Constant))
-	}
-	return call("detail::product", factors...)
-}
-
-// stride is "" if v's elements lie side by side.
-func (s *site) stride(v *contract.Value) string {
-	if v.Step == nil {
-		return ""
-	}
-	return call("detail::count", s.at[v.Step])
-}
-
-// elementType is that of an array whose elements stay as they are.
-func (s *site) elementType(v *contract.Value) string {
-	if v.Meaning == spec.Bytes {
-		return "std::byte"
-	}
-	return s.valueType(v.Elem.Type)
-}
-
-// whyNoArray returns "" if v's elements can be told apart.
-func (s *site) whyNoArray(v *contract.Value) string {
-	switch {
-	case s.elements(v) == "" || v.Length != nil && v.Length.Role != contract.Counter:
-		return "its length is not known where it is received"
-	case v.Stride != "" && (v.Step == nil || v.Step.Role != contract.Counter || !v.Elem.Type.Const || !s.hasMirror(v.Elem.Record)):
-		return "its elements are a stride apart"
-	case v.Elem.Type.Innermost().InPlace() != nil || v.Elem.Shape == contract.Inline || v.Elem.Shape == contract.Unknown || v.Elem.Type.Underlying().Kind == spec.Void ||
-		v.Elem.Record != nil && v.Elem.Record.Unknown:
-		return "C++ has no container for its elements"
-	}
-	return ""
-}
-
-func (s *site) arrayForm(v *contract.Value) *form {
-	if why := s.whyNoArray(v); why != "" {
-		return s.raw(v, why)
-	}
-	at, n, value := s.at[v], s.elements(v), "VALUE"
-	switch {
-	case v.Shape == contract.Span:
-		value = call("detail::at_least", value, n)
-	case v.Length == nil:
-		value = call("detail::exactly", value, n)
-	}
-	pointee := v.Type.Pointee()
-	readOnly, elem := pointee.Const || pointee.Underlying().Const, s.elementType(v)
-	sequence := func(view, own, viewed, owned string, write func(arena, value string) string) *form {
-		return &form{view: "Span<const " + view + ">", own: "std::vector<" + own + ">", viewed: viewed, owned: owned, write: write, sized: true}
-	}
-	switch r := v.Elem.Record; {
-	case v.Elem.Shape == contract.Span:
-		return s.buffersForm(v, value)
-	case v.Meaning == spec.String && v.Dir == spec.In && v.Length != nil:
-		at, to := s.cast(v, "const char *")
-		return &form{
-			view: "std::string_view", own: "std::string", viewed: call("detail::text", at, n), owned: call("detail::text<std::string>", at, n),
-			write: to("ARENA.counted_text(VALUE)"), sized: true,
-		}
-	case v.Elem.Shape == contract.Text && v.Dir == spec.In:
-		at, to := s.cast(v, "const char *const *")
-		return sequence("std::string_view", "std::string", call("detail::texts", at, n), call("detail::texts<std::string>", at, n), to(call("ARENA.texts", value)))
-	case readOnly && s.hasMirror(r) && !r.Table:
-		mirror, stride := s.mirrorOf(r), s.stride(v)
-		if s.outer(r) != "" {
-			stride = cmp.Or(stride, call("sizeof", s.cName(r.Struct)))
-		}
-		read := call("detail::read_each", s.link, at, n, stride, s.outer(r))
-		return sequence(mirror, mirror, read, read, format(call("ARENA.records<"+s.cName(r.Struct)+">", value, s.outer(r))))
-	}
-	item, pattern := elem, call("detail::data", value)
-	if readOnly {
-		item, pattern = constant(elem), call("ARENA.array<"+elem+">", value)
-	}
-	if v.Meaning == spec.Bytes && pointee.Underlying().Kind != spec.Void {
-		pattern = call("detail::pointer<"+s.valueType(v.Type)+">", pattern)
-	}
-	f := simple("Span<"+item+">", call("detail::span<"+item+">", at, n), format(pattern))
-	if f.sized = true; readOnly && v.Shape == contract.Array && v.Elem.Type.Underlying().Scalar != "bool" { // a vector<bool> is no array
-		f.own, f.owned = "std::vector<"+elem+">", call("detail::vector<"+elem+">", at, n)
-	}
-	if v.Elem.IsData() || v.Lends() != 0 {
-		f.whyRaw = "the pointers in its elements are not followed"
-	}
-	return f
-}
-
-func constant(typ string) string {
-	if strings.HasSuffix(typ, "*") {
-		return typ + "const"
-	}
-	return "const " + typ
-}
-
-// buffersForm is for an array of buffers of one length.
-func (s *site) buffersForm(v *contract.Value, value string) *form {
-	if why := s.whyNoArray(v.Elem); why != "" {
-		return s.raw(v, why)
-	}
-	item, length := s.cType(v.Elem.Type.Pointee()), s.elements(v.Elem)
-	read := call("detail::spans<"+item+">", s.at[v], s.elements(v), length)
-	_, to := s.cast(v, item+" *const *")
-	return &form{
-		view: "Span<const Span<" + item + ">>", own: "std::vector<Span<" + item + ">>", viewed: read, owned: read,
-		write: to(call("ARENA.spans<"+item+">", value, length)), sized: true,
-	}
-}
-
-func (s *site) listForm(v *contract.Value) *form {
-	switch r := v.Elem.Pointee(); {
-	case v.Dir != spec.In:
-	case v.Elem.Shape == contract.Text:
-		at, to := s.cast(v, "const char *const *")
-		n := call("detail::listed", at)
-		return &form{
-			view: "Span<const std::string_view>", own: "std::vector<std::string>",
-			viewed: call("detail::texts", at, n), owned: call("detail::texts<std::string>", at, n), write: to("ARENA.text_list(VALUE)"),
-		}
-	case v.Elem.IsData() && s.hasMirror(r):
-		at, to := s.cast(v, "const "+s.cName(r.Struct)+" *const *")
-		f := simple("std::vector<"+s.mirrorOf(r)+">", call("detail::read_list", s.link, at), to("ARENA.record_list<"+s.cName(r.Struct)+">(VALUE)"))
-		f.view = "Span<const " + s.mirrorOf(r) + ">"
-		return f
-	}
-	return s.raw(v, "its elements are neither texts nor const records")
-}
-
-// inlineForm is for an array in a record.
-func (s *site) inlineForm(v *contract.Value) *form {
-	at, length, r := s.at[v], v.Type.Underlying().Len, v.Elem.Record
-	size, elem := strconv.Itoa(length), s.valueType(v.Elem.Type)
-	var f *form
-	switch {
-	case v.Place == nil || length <= 0 || v.Type.Innermost().InPlace() != nil:
-		return s.raw(v, "")
-	case v.Meaning == spec.String && elem == "char":
-		f = simple("std::string", call("detail::chars", at, size), format(call("detail::fill", at, size, "VALUE")))
-	case s.hasMirror(r) && !r.Table && enclosing(r) == nil && s.elements(v) != "":
-		f = simple("std::vector<"+s.mirrorOf(r)+">", call("detail::read_each", s.link, at, s.elements(v)), format(call("ARENA.write_each", "VALUE", at, size)))
-		f.sized = true
-	default:
-		array := fmt.Sprintf("<%s, %d>", elem, length)
-		f = simple("std::array"+array, call("detail::array"+array, at), format(call("std::memcpy", at, "VALUE.data()", "sizeof "+at)))
-	}
-	f.inPlace = true
-	return f
-}
-
-// counter spells the C value of a hidden Length or Step, from the C++ values of its users.
-func (s *site) counter(v *contract.Value, users []*contract.Value, value func(*contract.Value) string) string {
-	typ := s.valueType(v.Integer().Type)
-	var sizes []string
-	for _, user := range users {
-		if user.Step == v {
-			return call("static_cast<"+typ+">", call("sizeof", s.cName(user.Elem.Record.Struct)))
-		}
-		sizes = append(sizes, value(user)+".size()")
-	}
-	if len(sizes) > 1 {
-		sizes = []string{"{" + strings.Join(sizes, ", ") + "}"}
-	}
-	return call("detail::length<"+typ+">", sizes...)
 }
 
 // lasting returns the arena for v, if it must outlast that one.
@@ -471,28 +244,4 @@ func (s *site) lasting(arena string, v *contract.Value) string {
 	}
 	words := map[spec.Lifetime]string{spec.ForCallback: "callback", spec.ForFrame: "frame", spec.ForProcess: "process"}
 	return arena + ".lasting(detail::Lifetime::" + cmp.Or(words[v.Lasts], "plugin") + ")"
-}
-
-// lend returns the statement that leases the callbacks which share a context, and names what C gets.
-func (s *site) lend(arena string, context *contract.Value, value, name func(*contract.Value) string) string {
-	method, lifetime := "lend", "call"
-	var values, names []string
-	for _, user := range context.Users {
-		values, names = append(values, value(user)), append(names, name(user))
-		switch {
-		case user.Lasts == spec.UntilCalled && len(context.Users) == 1:
-			lifetime = "once"
-		case user.Lasts != spec.ForCall:
-			lifetime = "plugin"
-		}
-	}
-	if subscribes(context) {
-		method = "lend_alias"
-	}
-	return fmt.Sprintf("const auto [%s, %s] = %s.%s(detail::Lifetime::%s, %s);", strings.Join(names, ", "), name(context), arena, method, lifetime, strings.Join(values, ", "))
-}
-
-// subscribes reports whether the other side knows the callback of that context by its function.
-func subscribes(context *contract.Value) bool {
-	return len(context.Users) == 1 && context.Users[0].Releasable && context.Users[0].Lasts > spec.UntilCalled
 }

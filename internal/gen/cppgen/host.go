@@ -216,7 +216,7 @@ func (g *generator) entryCall(c *contract.Call) string {
 	target, entry := "plugin.entries_."+c.Name, ""
 	if c.Table != nil {
 		entry = "plugin.entries_." + g.api.Entry.Name
-		target = call(map[bool]string{true: "call", false: "stopping"}[c == g.api.Load]+".present", entry+"->"+c.Name)
+		target = call(pick(c == g.api.Load, "call", "stopping")+".present", entry+"->"+c.Name)
 	}
 	var args []string
 	for _, v := range c.Args {

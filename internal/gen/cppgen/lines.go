@@ -126,6 +126,13 @@ func comment(texts ...string) (all lines) {
 	return all
 }
 
+func pick[T any](first bool, a, b T) T {
+	if first {
+		return a
+	}
+	return b
+}
+
 func quote(text string) string { return cgen.Literal(spec.Literal{Kind: spec.TextLiteral, Text: text}) }
 
 func call(function string, args ...string) string {
@@ -189,6 +196,9 @@ func isWordByte(c byte) bool {
 // mentions reports whether the code uses a variable of that name.
 func (l lines) mentions(name string) (found bool) {
 	for _, line := range l {
+		if found || !strings.Contains(line, name) {
+			continue
+		}
 		scan(line, func(i, _ int) {
 			end := i + len(name)
 			found = found || strings.HasPrefix(line[i:], name) && (end == len(line) || !isWordByte(line[end]) && !strings.HasPrefix(line[end:], "::")) &&

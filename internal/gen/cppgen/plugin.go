@@ -83,7 +83,7 @@ func (g *generator) logMethod() lines {
 	}
 	var args []string
 	for _, v := range f.with(contract.Input) {
-		args = append(args, map[bool]string{true: "text", false: "level"}[v == l.Text])
+		args = append(args, pick(v == l.Text, "text", "level"))
 	}
 	return append(using, fmt.Sprintf("void %s(std::string_view text, %s level = %s) const { %s; }", name, f.form(l.Level).view, l.Plain.Name, call(client+"::"+name, args...)))
 }

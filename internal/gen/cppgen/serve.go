@@ -82,7 +82,7 @@ func (f *function) admit(served string) (body lines) {
 		}
 		switch c.Rule {
 		case contract.LiveHandle:
-			test = call(served+map[bool]string{false: ".dead_handle", true: ".foreign_handle"}[f.Signature.AfterUnload], f.at[c.Of])
+			test = call(served+pick(f.Signature.AfterUnload, ".foreign_handle", ".dead_handle"), f.at[c.Of])
 		case contract.LiveObject:
 			if test = f.deadObject(served); test == "" {
 				continue
@@ -155,7 +155,8 @@ func (f *function) serve(target string) (body lines) {
 		case contract.Output:
 			onSuccess.when(nullable(v, at), f.store(v, f.lasting(arena, v.Elem), value))
 		case contract.Handshake:
-			always.when(nullable(v.Length, f.at[v.Length]), fmt.Sprintf("*%s = detail::length<%s>(%s.needed());", f.at[v.Length], f.valueType(v.Length.Elem.Type), value))
+			pick(v.Kept, &onSuccess, &always).when(nullable(v.Length, f.at[v.Length]),
+				fmt.Sprintf("*%s = detail::length<%s>(%s.needed());", f.at[v.Length], f.valueType(v.Length.Elem.Type), value))
 		case contract.Filled:
 			switch fill := call("detail::fill", at, f.elements(v), value); {
 			case f.ending == contract.WithLength && v == f.folded:

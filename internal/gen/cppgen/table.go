@@ -149,7 +149,7 @@ func (g *generator) table(r *contract.Record) lines {
 func (g *generator) fill(r *contract.Record, minor string) lines {
 	body := lines{"auto &table = anchor_.table;"}
 	if g.hasMirror(r) {
-		link := map[bool]string{false: "link_", true: "host_"}[r.IsHostTable()]
+		link := pick(r.IsHostTable(), "host_", "link_")
 		body.addf("detail::Codec<%s>::write(detail::Arena(%s, &data_), fields, table);", g.cName(r.Struct), link)
 	}
 	version := g.ownVersion(minor)

@@ -14,7 +14,9 @@ struct Core final : Stubs {
         return 1;
     }
 
-    void log(Plugin &, Enum<ru_log_level>, std::string_view text) override { std::printf("%.*s\n", static_cast<int>(text.size()), text.data()); }
+    void log(Plugin &, Enum<ru_log_level>, std::string_view text) override {
+        std::printf("%.*s\n", static_cast<int>(text.size()), text.data());
+    }
     bool debug_enabled(Plugin &) override { return debug; }
     std::string current_map(Plugin &) override { return map; }
 

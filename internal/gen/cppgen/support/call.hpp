@@ -16,7 +16,8 @@ template <class T> class Owned {
 public:
     Owned() = default;
     Owned(detail::Link &link, T object, bool made, std::function<void(T)> destroy, std::vector<std::size_t> remembered)
-        : link_(&link), object_(object), destroy_(made ? std::move(destroy) : nullptr), remembered_(std::move(remembered)) {}
+        : link_(&link), object_(object), destroy_(made ? std::move(destroy) : nullptr),
+          remembered_(std::move(remembered)) {}
     Owned(Owned &&other) noexcept { swap(other); }
     Owned &operator=(Owned other) noexcept { return swap(other), *this; }
 
@@ -78,13 +79,16 @@ public:
         return function;
     }
 
-    template <class Client, class Table, class Function> Function member(const Client &client, Function Table::*slot) const {
-        if (visit_ && client && !client.covers(slot)) throw Refused(std::string("the other side is too old for ") + held_.member);
+    template <class Client, class Table, class Function>
+    Function member(const Client &client, Function Table::*slot) const {
+        if (visit_ && client && !client.covers(slot))
+            throw Refused(std::string("the other side is too old for ") + held_.member);
         return present(visit_ && client ? client.api()->*slot : nullptr);
     }
 
     void reject_argument(bool bad) const {
-        if (bad) throw std::invalid_argument(std::string(held_.member) + " was given an argument that the spec rules out");
+        if (bad)
+            throw std::invalid_argument(std::string(held_.member) + " was given an argument that the spec rules out");
     }
 
     void reject_result(bool bad) const {
@@ -187,7 +191,8 @@ private:
         if constexpr (std::is_null_pointer_v<decltype(SizeField)>) {
             return true;
         } else {
-            const auto offset = reinterpret_cast<const char *>(&(table_->*slot)) - reinterpret_cast<const char *>(table_);
+            const auto offset =
+                reinterpret_cast<const char *>(&(table_->*slot)) - reinterpret_cast<const char *>(table_);
             return count(offset) + sizeof(Function) <= count(table_->*SizeField);
         }
     }
@@ -226,9 +231,11 @@ public:
 // A call from the other side to a table's function.
 template <class Table> class Serving {
 public:
-    explicit Serving(const char *member) noexcept : table_(bound<Table>.load(std::memory_order_acquire)), member_(member) {}
+    explicit Serving(const char *member) noexcept
+        : table_(bound<Table>.load(std::memory_order_acquire)), member_(member) {}
     Serving(const char *member, const void *self) noexcept
-        : table_(self ? static_cast<Table *>(pointer<const decltype(Table::anchor_) *>(self)->server) : nullptr), member_(member) {}
+        : table_(self ? static_cast<Table *>(pointer<const decltype(Table::anchor_) *>(self)->server) : nullptr),
+          member_(member) {}
 
     bool closed() const noexcept { return !table_; }
 

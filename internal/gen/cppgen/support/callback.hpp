@@ -29,7 +29,8 @@ public:
     // If it returns nothing where a bool or a result code is due, the answer is yes.
     template <class F, class = std::enable_if_t<!std::is_base_of_v<Callback, F>>> Callback(F fn) {
         if constexpr (ContextAt == no_context) {
-            static_assert(std::is_convertible_v<F, Function>, "this callback has no context, so it must be a C function");
+            static_assert(std::is_convertible_v<F, Function>,
+                          "this callback has no context, so it must be a C function");
             target_.function = reinterpret_cast<Code>(static_cast<Function>(fn));
         } else if constexpr (std::is_invocable_v<F &, Args...>) {
             enclose(new BodyOf<F>(std::move(fn)), Fn::Thunk::serve);
@@ -47,7 +48,9 @@ public:
     // The function that C gets for a lease's target.
     template <std::size_t Slot> static CResult relay(CArgs... args) noexcept { return run(Slot, {args...}); }
 
-    static Function alias(std::size_t slot) noexcept { return alias(slot, std::make_index_sequence<Leases::aliases + 1>()); }
+    static Function alias(std::size_t slot) noexcept {
+        return alias(slot, std::make_index_sequence<Leases::aliases + 1>());
+    }
 
 protected:
     struct Body : Closure {
@@ -77,11 +80,14 @@ private:
     template <class F> struct Raw final : Closure {
         explicit Raw(F f) : fn(std::move(f)) {}
 
-        static CResult serve(CArgs... args) { return call({args...}, std::make_index_sequence<sizeof...(CArgs) - 1>()); }
+        static CResult serve(CArgs... args) {
+            return call({args...}, std::make_index_sequence<sizeof...(CArgs) - 1>());
+        }
 
         template <std::size_t... I> static CResult call(std::tuple<CArgs...> args, std::index_sequence<I...>) {
-            static_assert(std::is_invocable_v<F &, decltype(std::get<I + (I >= ContextAt)>(args))...>,
-                          "the callable takes neither the arguments of this callback's operator() nor those of its C type");
+            static_assert(
+                std::is_invocable_v<F &, decltype(std::get<I + (I >= ContextAt)>(args))...>,
+                "the callable takes neither the arguments of this callback's operator() nor those of its C type");
             auto &raw = static_cast<Raw &>(*static_cast<Closure *>(std::get<ContextAt>(args)));
             return invoke<CResult>(raw.fn, std::get<I + (I >= ContextAt)>(args)...);
         }

@@ -185,7 +185,8 @@ public:
     // Hears of problems, on the thread that had them. Set it before loading plugins.
     std::function<void(const Problem &)> on_problem = [](const Problem &problem) {
         if (problem.kind != Problem::dead_handle && problem.kind != Problem::bad_argument)
-            std::fprintf(stderr, "%s: %s: %s\n", problem.plugin ? problem.plugin->name().c_str() : "host", problem.where, problem.what);
+            std::fprintf(stderr, "%s: %s: %s\n", problem.plugin ? problem.plugin->name().c_str() : "host",
+                         problem.where, problem.what);
     };
 
     // Gives a handle to a plugin that is built in, or that the host opens itself.
@@ -214,7 +215,8 @@ protected:
     Runtime(Version version, Version oldest, Version newest)
         : version_(version), handles_(static_cast<Handle *>(std::calloc(most_loads, sizeof(Handle)))) {
         if (version.major != newest.major || version.minor < oldest.minor || version.minor > newest.minor)
-            throw std::invalid_argument("there is no API " + text(version) + ": choose " + text(oldest) + " to " + text(newest));
+            throw std::invalid_argument("there is no API " + text(version) + ": choose " + text(oldest) + " to " +
+                                        text(newest));
         if (!handles_) throw std::bad_alloc();
         presented_minor = version.minor;
     }
@@ -254,7 +256,9 @@ private:
         void operator()(Handle *handles) const noexcept { std::free(handles); }
     };
 
-    static std::string text(Version version) { return std::to_string(version.major) + "." + std::to_string(version.minor); }
+    static std::string text(Version version) {
+        return std::to_string(version.major) + "." + std::to_string(version.minor);
+    }
 
     template <class Loaded> Loaded &add(const std::filesystem::path &path) {
         auto made = std::make_unique<Loaded>();
@@ -265,7 +269,8 @@ private:
         plugin.path_ = path;
         plugin.name_ = detail::utf8(std::is_same_v<Loaded, Plugin> ? path : path.stem());
         const detail::Lock lock(mutex_);
-        if (plugins_.size() == most_loads) throw LoadError(detail::utf8(path) + ": this host has used all of its handles");
+        if (plugins_.size() == most_loads)
+            throw LoadError(detail::utf8(path) + ": this host has used all of its handles");
         plugins_.push_back(std::move(made));
         plugin.handle_ = new (&handles_[plugins_.size() - 1]) Handle(&plugin);
         return loaded;
@@ -324,7 +329,9 @@ private:
         tell({kind, plugin, member, causes[kind]});
     }
 
-    void caught(const char *where, const char *what) noexcept final { tell({Problem::host_exception, nullptr, where, what}); }
+    void caught(const char *where, const char *what) noexcept final {
+        tell({Problem::host_exception, nullptr, where, what});
+    }
 
     Link &owner(detail::Code code) noexcept final {
         if (Plugin *plugin = holder(detail::library_of(code))) return *plugin;
@@ -391,7 +398,9 @@ inline Objects objects;
 // Lists a table among the objects while it lives.
 class Listed {
 public:
-    Listed(const void *table, std::string_view kind, Plugin &plugin) : table_(table), kind_(kind) { objects.add(table, kind, &plugin); }
+    Listed(const void *table, std::string_view kind, Plugin &plugin) : table_(table), kind_(kind) {
+        objects.add(table, kind, &plugin);
+    }
     Listed(const Listed &) = delete;
     Listed &operator=(const Listed &) = delete;
     ~Listed() { objects.remove(table_, kind_); }
@@ -415,7 +424,9 @@ public:
         }
     }
 
-    bool dead_handle(const void *handle) noexcept { return fails(!(plugin_ = host().live(handle)), Problem::dead_handle); }
+    bool dead_handle(const void *handle) noexcept {
+        return fails(!(plugin_ = host().live(handle)), Problem::dead_handle);
+    }
 
     bool foreign_handle(const void *handle) noexcept {
         plugin_ = host().live(handle);

@@ -198,8 +198,7 @@ template <class R> std::optional<std::int64_t> chosen_result() noexcept {
         throw;
     } catch (const Failure &failure) {
         if (std::is_integral_v<R> || std::is_enum_v<R>) return failure.result;
-    } catch (...) {
-    }
+    } catch (...) {}
     return std::nullopt;
 }
 
@@ -306,7 +305,9 @@ private:
     using All = std::map<Id, Pointer>;
     using Key = std::tuple<const Link *, std::pair<std::string_view, std::uint64_t>, Id>;
 
-    static Key key(const All::value_type &entry) noexcept { return {entry.second->link, entry.second->handle, entry.first}; }
+    static Key key(const All::value_type &entry) noexcept {
+        return {entry.second->link, entry.second->handle, entry.first};
+    }
 
     All::node_type take(All::iterator entry) noexcept {
         named_.erase(key(*entry));
@@ -318,7 +319,8 @@ private:
         std::array<std::size_t, aliases + 1> uses{};
         for (const auto &[id, other] : all_) {
             auto &count = uses[other->slot];
-            if (other->link == lease.link && count != SIZE_MAX) count = other->where == lease.where ? SIZE_MAX : count + 1;
+            if (other->link == lease.link && count != SIZE_MAX)
+                count = other->where == lease.where ? SIZE_MAX : count + 1;
         }
         const auto least = std::min_element(uses.begin() + 1, uses.end());
         if (*least == SIZE_MAX) throw Refused("too many callbacks for " + lease.where);

@@ -77,14 +77,18 @@ template <class C, class Test> bool any_of(const C *first, std::size_t n, std::s
 
 template <class C, class... Outer>
 bool malformed(const C *first, std::size_t n = 1, std::size_t stride = sizeof(C), Outer... outer) noexcept {
-    return detail::any_of(first, n, stride, [=](const C *record) { return !Codec<C>::valid(record, stride, outer...); });
+    return detail::any_of(first, n, stride,
+                          [=](const C *record) { return !Codec<C>::valid(record, stride, outer...); });
 }
 
 // A major or a minor. One that no int holds is no version that anyone has.
-template <class N> constexpr int version_part(N part) noexcept { return count(part) > INT_MAX ? INT_MAX : static_cast<int>(part); }
+template <class N> constexpr int version_part(N part) noexcept {
+    return count(part) > INT_MAX ? INT_MAX : static_cast<int>(part);
+}
 
 template <class N> constexpr Version unpack(N packed, int minor_bits) noexcept {
-    return {version_part(count(packed) >> minor_bits), version_part(count(packed) & ((std::size_t{1} << minor_bits) - 1))};
+    return {version_part(count(packed) >> minor_bits),
+            version_part(count(packed) & ((std::size_t{1} << minor_bits) - 1))};
 }
 
 template <class Text = std::string_view> Text text(const char *from) { return Text(from ? from : ""); }
@@ -100,7 +104,9 @@ inline std::optional<std::string> optional_text(const char *from) {
 // The text in an array, which need not end with a NUL.
 inline std::string chars(const char *from, std::size_t size) { return {from, std::find(from, from + size, '\0')}; }
 
-template <class T> Span<T> span(const void *from, std::size_t n) noexcept { return Span<T>(pointer<T *>(from), from ? n : 0); }
+template <class T> Span<T> span(const void *from, std::size_t n) noexcept {
+    return Span<T>(pointer<T *>(from), from ? n : 0);
+}
 
 template <class T> std::vector<Span<T>> spans(T *const *from, std::size_t n, std::size_t each) {
     std::vector<Span<T>> all;
@@ -134,9 +140,11 @@ template <class C, class... Outer> std::optional<ValueOf<C>> read_optional(Link 
 }
 
 template <class C, class... Outer>
-std::vector<ValueOf<C>> read_each(Link &link, const C *first, std::size_t n, std::size_t stride = sizeof(C), Outer... outer) {
+std::vector<ValueOf<C>> read_each(Link &link, const C *first, std::size_t n, std::size_t stride = sizeof(C),
+                                  Outer... outer) {
     std::vector<ValueOf<C>> all;
-    for (std::size_t i = 0; first && i < n; ++i) all.push_back(Codec<C>::read(link, element(first, i, stride), stride, outer...));
+    for (std::size_t i = 0; first && i < n; ++i)
+        all.push_back(Codec<C>::read(link, element(first, i, stride), stride, outer...));
     return all;
 }
 

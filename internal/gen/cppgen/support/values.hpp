@@ -159,7 +159,8 @@ private:
 // A pointer to a value of one of the Types. Something else in the call says which.
 template <class... Types> class Choice {
     using Address = std::conditional_t<(std::is_const_v<Types> && ...), const void *, void *>;
-    template <class T> static constexpr bool among = ((std::is_same_v<T, Types> || std::is_same_v<const T, Types>) || ...);
+    template <class T>
+    static constexpr bool among = ((std::is_same_v<T, Types> || std::is_same_v<const T, Types>) || ...);
 
 public:
     Choice() noexcept = default;

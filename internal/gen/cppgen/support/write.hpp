@@ -80,7 +80,8 @@ template <class C, class N> void clear(C *to, N C::*size_field) noexcept {
 struct Scratch {
     const void *put(const void *from, std::size_t size, std::size_t alignment) {
         const std::size_t start = (used + alignment - 1) / alignment * alignment;
-        if (alignment > alignof(Scratch) || start + size >= sizeof room) return blocks.emplace_back(from, size).bytes().data();
+        if (alignment > alignof(Scratch) || start + size >= sizeof room)
+            return blocks.emplace_back(from, size).bytes().data();
         if (size > 0) std::memcpy(room + start, from, size);
         room[start + size] = '\0';
         used = start + size + 1;
@@ -146,7 +147,8 @@ public:
         return put(&to, 1);
     }
 
-    template <class C, class Optional, class... Outer> const C *optional_record(const Optional &from, Outer... outer) const {
+    template <class C, class Optional, class... Outer>
+    const C *optional_record(const Optional &from, Outer... outer) const {
         return from ? record<C>(*from, outer...) : nullptr;
     }
 
@@ -156,7 +158,8 @@ public:
         return all.empty() ? nullptr : put(all.data(), all.size());
     }
 
-    template <class C, class... Outer> void write_each(Span<const ValueOf<C>> from, C *to, std::size_t room, Outer... outer) const {
+    template <class C, class... Outer>
+    void write_each(Span<const ValueOf<C>> from, C *to, std::size_t room, Outer... outer) const {
         if (from.size() > room) throw std::length_error("an array has more elements than its field holds");
         for (const auto &one : from) write(one, *to++, outer...);
     }
@@ -183,7 +186,8 @@ public:
     // Is lend for a callback that C will know by its function.
     template <class Fn> std::tuple<typename Fn::Function, void *> lend_alias(Lifetime lifetime, const Fn &fn) const {
         void *context = lease(lifetime, true, fn);
-        return {context ? Fn::alias(leases.find(reinterpret_cast<Leases::Id>(context), false)->slot) : nullptr, context};
+        return {context ? Fn::alias(leases.find(reinterpret_cast<Leases::Id>(context), false)->slot) : nullptr,
+                context};
     }
 
 private:
@@ -198,7 +202,8 @@ private:
         Codec<C>::write(*this, from, to, outer...);
     }
 
-    template <class T, class Range, class Convert> T *const *pointers(const Range &from, bool terminated, Convert convert) const {
+    template <class T, class Range, class Convert>
+    T *const *pointers(const Range &from, bool terminated, Convert convert) const {
         std::vector<T *> all;
         for (const auto &one : from) all.push_back(convert(one));
         if (terminated) all.push_back(nullptr);
@@ -226,7 +231,8 @@ private:
     }
 
     template <class... Fn, std::size_t... Slot>
-    static std::tuple<typename Fn::Function..., void *> relays(void *context, std::index_sequence<Slot...>, const Fn &...fn) {
+    static std::tuple<typename Fn::Function..., void *> relays(void *context, std::index_sequence<Slot...>,
+                                                               const Fn &...fn) {
         return {(fn.function() ? static_cast<typename Fn::Function>(Fn::template relay<Slot>) : nullptr)..., context};
     }
 

@@ -7,9 +7,13 @@ static Chime side;
 struct Gain final : chime::ChimePlugin {
     explicit Gain(chime::HostClient to) : host(to) {}
 
-    bool init() override { return host.get_extension<chime::HostLogClient>().log("made by " + host.fields().name), true; }
+    bool init() override {
+        return host.get_extension<chime::HostLogClient>().log("made by " + host.fields().name), true;
+    }
     void destroy() override { host.request_restart(), delete this; }
-    bool activate(double rate, uint32_t) override { return rate > 0 && !host.get_extension<chime::HostMeterClient>().report(0); }
+    bool activate(double rate, uint32_t) override {
+        return rate > 0 && !host.get_extension<chime::HostMeterClient>().report(0);
+    }
     void deactivate() override {}
     const void *get_extension(std::string_view id) override;
 
@@ -21,7 +25,8 @@ struct Gain final : chime::ChimePlugin {
                 process.out_events.push(chime::TextEvent{{}, "key " + std::to_string(note->key)});
         }
         const Span<const float> in = process.inputs.at(0).channels.at(1);
-        for (std::size_t i = 0; i < in.size(); i++) process.outputs.at(0).channels.at(0)[i] = in[i] * static_cast<float>(gain);
+        for (std::size_t i = 0; i < in.size(); i++)
+            process.outputs.at(0).channels.at(0)[i] = in[i] * static_cast<float>(gain);
         return host.get_extension<chime::HostMeterClient>().report(1) ? 0 : 1;
     }
 
@@ -32,7 +37,9 @@ struct Gain final : chime::ChimePlugin {
 
 static struct Params final : chime::PluginParams {
     uint32_t count(chime::ChimePlugin &) override { return 1; }
-    std::optional<chime::ParamInfo> get_info(chime::ChimePlugin &, uint32_t) override { return chime::ParamInfo{7, "gain", 1}; }
+    std::optional<chime::ParamInfo> get_info(chime::ChimePlugin &, uint32_t) override {
+        return chime::ParamInfo{7, "gain", 1};
+    }
     std::optional<double> get_value(chime::ChimePlugin &plugin, uint32_t id) override {
         if (id != 7) throw std::out_of_range("no such parameter");
         return static_cast<Gain &>(plugin).gain;
@@ -40,11 +47,15 @@ static struct Params final : chime::PluginParams {
 } params;
 static const chime::PluginParamsTable params_table(side, params);
 
-const void *Gain::get_extension(std::string_view id) { return id == CHIME_EXT_PARAMS_DRAFT ? params_table.get() : nullptr; }
+const void *Gain::get_extension(std::string_view id) {
+    return id == CHIME_EXT_PARAMS_DRAFT ? params_table.get() : nullptr;
+}
 
 static struct Factory final : chime::Factory {
     uint32_t count() override { return 1; }
-    std::optional<chime::Descriptor> describe(uint32_t) override { return chime::Descriptor{"gain", "Gain", {"mono", "effect"}}; }
+    std::optional<chime::Descriptor> describe(uint32_t) override {
+        return chime::Descriptor{"gain", "Gain", {"mono", "effect"}};
+    }
     chime::PluginClient create(chime::HostClient host, std::string_view id) override {
         return id == "gain" ? (new Gain(host))->table.get() : nullptr;
     }

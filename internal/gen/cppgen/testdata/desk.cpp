@@ -31,7 +31,9 @@ struct Desk final : desk::Api {
 
 struct Rig {
     explicit Rig(int minor) : host(minor) {
-        host.on_problem = [this](const Problem &p) { impl.log.append(p.where).append(p.kind == Problem::host_exception ? p.what : " refused").append(";"); };
+        host.on_problem = [this](const Problem &p) {
+            impl.log.append(p.where).append(p.kind == Problem::host_exception ? p.what : " refused").append(";");
+        };
     }
 
     Desk impl;
@@ -76,7 +78,9 @@ int main(int, char **argv) {
     std::string seen;
     const auto see = [&](const desk::Cue &cue) { return seen += cue.name + ",", 10; };
     EXPECT(plugin.desk_each(see, [&] { seen += "end"; }) == 19 && seen == "first,,end");
-    EXPECT(throws<std::range_error>("first", [&] { plugin.desk_each([](const desk::Cue &cue) -> int { throw std::range_error(cue.name); }, [] {}); }));
+    EXPECT(throws<std::range_error>("first", [&] {
+        plugin.desk_each([](const desk::Cue &cue) -> int { throw std::range_error(cue.name); }, [] {});
+    }));
     EXPECT(plugin.desk_each([](const desk::Cue &) -> int { throw Failure(3, ""); }, [] {}) == 5);
     EXPECT(throws<std::invalid_argument>("desk_each", [&] { plugin.desk_each(see, nullptr); }));
     auto runs = std::make_shared<int>();

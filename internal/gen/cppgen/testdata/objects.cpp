@@ -5,9 +5,13 @@
 using namespace abikit;
 
 struct Studio final : chime::ChimeHost, chime::HostLog, chime::HostMeter, chime::InputEvents, chime::OutputEvents {
-    const void *get_extension(std::string_view id) override { return id == CHIME_EXT_LOG ? static_cast<const void *>(logs.get()) : meters.get(); }
+    const void *get_extension(std::string_view id) override {
+        return id == CHIME_EXT_LOG ? static_cast<const void *>(logs.get()) : meters.get();
+    }
     void request_restart() override { said += "restart;"; }
-    void log(chime::ChimeHost &from, std::string_view text) override { static_cast<Studio &>(from).said.append(text).append(";"); }
+    void log(chime::ChimeHost &from, std::string_view text) override {
+        static_cast<Studio &>(from).said.append(text).append(";");
+    }
     bool report(chime::ChimeHost &, float) override { return true; }
     uint32_t count() override { return 2; }
 
@@ -16,7 +20,9 @@ struct Studio final : chime::ChimeHost, chime::HostLog, chime::HostMeter, chime:
         return chime::NoteEvent{{0, 0, CHIME_NOTE_OFF}, 60, 1};
     }
 
-    bool push(const chime::EventVariant &event) override { return said += std::get<chime::TextEvent>(event).text + ";", true; }
+    bool push(const chime::EventVariant &event) override {
+        return said += std::get<chime::TextEvent>(event).text + ";", true;
+    }
 
     std::string said;
     chime::Host host;
@@ -26,7 +32,9 @@ struct Studio final : chime::ChimeHost, chime::HostLog, chime::HostMeter, chime:
 
 static void try_chime(const char *path) {
     Studio studio;
-    studio.host.on_problem = [&](const Problem &p) { studio.said.append(p.where).append(p.kind == Problem::plugin_exception ? " threw;" : " refused;"); };
+    studio.host.on_problem = [&](const Problem &p) {
+        studio.said.append(p.where).append(p.kind == Problem::plugin_exception ? " threw;" : " refused;");
+    };
     auto &library = studio.host.load(path);
     const auto factory = library.entry().get_factory<chime::FactoryClient>();
     EXPECT(factory.describe(0).value().features == std::vector<std::string>{"mono", "effect"});
@@ -50,7 +58,9 @@ static void try_chime(const char *path) {
         EXPECT(params.get_info(0).value().name == "gain" && params.get_value(7) == 3 && !params.get_value(8));
         EXPECT(second->get_extension<chime::PluginParamsClient>().get_value(7) == 1);
     }
-    EXPECT(studio.said == "made by studio;chime_host_meter.report refused;key 60;chime_plugin_params.get_value threw;restart;restart;");
+    EXPECT(
+        studio.said ==
+        "made by studio;chime_host_meter.report refused;key 60;chime_plugin_params.get_value threw;restart;restart;");
 
     const ThreadMark mark(chime::audio_thread);
     const chime_host copy = *host.get();
@@ -77,7 +87,8 @@ static void try_rack(const char *path) {
         float port = 0;
         one.connect(unit, 0, &port);
         one.run(unit, 10);
-        EXPECT(port == 40 && one.extension<rack::StateClient>().save(unit) == "saved" && !one.offers(&rack_descriptor::activate));
+        EXPECT(port == 40 && one.extension<rack::StateClient>().save(unit) == "saved" &&
+               !one.offers(&rack_descriptor::activate));
         EXPECT(throws<std::invalid_argument>("connect", [&] { one.connect(unit, 1, &port); }));
         EXPECT(throws<Refused>("has no activate", [&] { one.activate(unit); }));
 
@@ -90,7 +101,9 @@ static void try_rack(const char *path) {
         EXPECT(got == 3.5 && library.rack_filter_name(filter, name) == 0 && name == "blur" && live() == 2);
         std::vector<uint32_t> result(4);
         library.rack_filter_apply(filter, {1, 2, 3, 4}, result);
-        EXPECT(result[3] == 4 && throws<std::length_error>("shorter", [&] { library.rack_filter_apply(filter, {1, 2, 3}, result); }));
+        EXPECT(result[3] == 4 && throws<std::length_error>("shorter", [&] {
+                   library.rack_filter_apply(filter, {1, 2, 3}, result);
+               }));
     }
     EXPECT(live() == 0 && library.rack_checksum(bytes_of("abcdefgh"), 2, 1) == 'h');
     EXPECT(throws<std::exception>("", [&] { library.rack_checksum({}, -1, -1); }));
