@@ -91,7 +91,7 @@ func withoutConsequences(findings []Finding) []Finding {
 	stopped := hasRule(findings, crash, unguardedMember, exited, hang, sanitized)
 	leftThread, threw := hasRule(findings, threadLeft), hasRule(findings, uncaught)
 	return slices.DeleteFunc(findings, func(f Finding) bool {
-		return stopped && slices.Contains([]Rule{scenarioFailed, scenarioDiffers, badCall}, f.Rule) || leftThread && f.Rule == badCall ||
+		return stopped && slices.Contains([]Rule{scenarioFailed, scenarioDiffers, badCall}, f.Rule) || leftThread && (f.Rule == badCall || f.Rule == stillMapped) ||
 			threw && f.Rule == refused
 	})
 }
@@ -117,7 +117,7 @@ var varying = regexp.MustCompile(`address 0x[0-9A-Fa-f]+`)
 
 func sameCause(known, f Finding) bool {
 	switch {
-	case known.Rule == pinned && f.Rule == stillMapped:
+	case (known.Rule == pinned || known.Rule == threadLeft) && f.Rule == stillMapped:
 		return true
 	case known.Rule == scenarioFailed && f.Rule == scenarioDiffers:
 		return strings.HasPrefix(f.Cause, known.Cause)

@@ -17,41 +17,42 @@ import (
 )
 
 var bugs = []struct{ name, languages, id, cause string }{
-	{"none", "c cpp go lua", "", ""},
-	{"refuse", "c cpp go lua", "refused", "did not load"},
-	{"reload", "c cpp go lua", "reload-failed", "not again"},
+	{"none", "c cpp go lua rust", "", ""},
+	{"refuse", "c cpp go lua rust", "refused", "did not load"},
+	{"reload", "c cpp go lua rust", "reload-failed", "not again"},
 	{"crash", "c cpp", "crash", `"/say 0 .ru thing x"`},
+	{"crash", "rust", "crash", "SIGSEGV"},
 	{"crash", "go", "crash", "Go runtime has stopped"},
-	{"throw", "cpp go", "uncaught", "boom"},
-	{"throw-early", "cpp go", "uncaught", "too soon"},
+	{"throw", "cpp go rust", "uncaught", "boom"},
+	{"throw-early", "cpp go rust", "uncaught", "too soon"},
 	{"throw-aside", "go", "uncaught", "boom"},
 	{"throw", "lua", "script-error", "boom"},
-	{"exit", "c cpp go", "exited", "ended the process"},
-	{"hang", "c cpp go", "hang", "still playing"},
+	{"exit", "c cpp go rust", "exited", "ended the process"},
+	{"hang", "c cpp go rust", "hang", "still playing"},
 	{"hang", "lua", "script-error", "step budget"},
-	{"flood", "c cpp go", "output-flood", "64 MiB"},
+	{"flood", "c cpp go rust", "output-flood", "64 MiB"},
 	{"off-thread", "c cpp go", "off-thread", "ru_api.chat_all"},
-	{"thread", "c cpp", "thread-left", "still running"},
-	{"handler", "c cpp", "handler-left", "SIGUSR1"},
+	{"thread", "c cpp rust", "thread-left", "still running"},
+	{"handler", "c cpp rust", "handler-left", "SIGUSR1"},
 	{"fault-handler", "c cpp", "handler-left", "SIGFPE"},
-	{"alarm", "c cpp", "timer-left", "alarm"},
+	{"alarm", "c cpp rust", "timer-left", "alarm"},
 	{"timer", "c cpp", "timer-left", "timer_settime"},
 	{"mapped", "c cpp", "still-mapped", "still mapped"},
-	{"name", "c cpp go lua", "bad-registration", ""},
-	{"silent", "c cpp go lua", "scenario-failed", `expected "probed"`},
+	{"name", "c cpp go lua rust", "bad-registration", ""},
+	{"silent", "c cpp go lua rust", "scenario-failed", `expected "probed"`},
 	{"member", "c cpp", "unguarded-member", "ru_api.dev_mode"},
 	{"field", "c cpp", "unguarded-field", "ru_player.userid"},
 	{"null", "c cpp", "bad-call", "ru_api.chat_all"},
-	{"lonely", "c cpp go", "not-provided", "interface absent"},
+	{"lonely", "c cpp go rust", "not-provided", "interface absent"},
 	{"gated", "lua", "not-exercised", "warp"},
-	{"decline", "c cpp go lua", "declines-core", "older core"},
-	{"newer", "c cpp go lua", "scenario-differs", `expected "probed"`},
+	{"decline", "c cpp go lua rust", "declines-core", "older core"},
+	{"newer", "c cpp go lua rust", "scenario-differs", `expected "probed"`},
 
-	{"damaged", "c cpp go", "bad-library", ""},
-	{"no-entry", "c cpp go", "missing-export", "readyup_plugin_unload"},
-	{"export", "cpp go", "extra-export", "abikit_no_caught"},
-	{"import", "c cpp go", "host-import", "pthread_crease"},
-	{"dependency", "c cpp go", "missing-dependency", "libx.so.6"},
+	{"damaged", "c cpp go rust", "bad-library", ""},
+	{"no-entry", "c cpp go rust", "missing-export", "readyup_plugin_unload"},
+	{"export", "cpp go rust", "extra-export", "abikit_no_caught"},
+	{"import", "c cpp go rust", "host-import", "pthread_crease"},
+	{"dependency", "c cpp go rust", "missing-dependency", "libx.so.6"},
 	{"manifest", "lua", "bad-manifest", "line 8"},
 	{"capability", "lua", "assumed-capability", "warp"},
 	{"provider", "lua", "requirement-failed", "it requires bank"},
@@ -91,9 +92,17 @@ func write(t *testing.T, dir, name, text string) string {
 
 // prepare returns what gives the plugin that has a bug, and the script that sets that off.
 func prepare(t *testing.T, language string) (plugin func(bug string) string, script string) {
-	out := t.TempDir()
+	out, sources := t.TempDir(), filepath.Join("testdata", language)
+	if language == "rust" {
+		testkit.Need(t, "cargo")
+		sources = t.TempDir()
+		if err := os.CopyFS(sources, os.DirFS("testdata/rust")); err != nil {
+			t.Fatal(err)
+		}
+		ru(t, "", "sdk", filepath.Join(sources, "sdk"), "--lang", "rust")
+	}
 	if language != "lua" {
-		if _, status := ru(t, "", "build", filepath.Join("testdata", language), "--name", "probe", "-o", out); status != 0 {
+		if _, status := ru(t, "", "build", sources, "--name", "probe", "-o", out); status != 0 {
 			t.Fatal("it does not build")
 		}
 		library, err := os.ReadFile(filepath.Join(out, "probe.so"))
@@ -122,7 +131,7 @@ func prepare(t *testing.T, language string) (plugin func(bug string) string, scr
 }
 
 func TestEachBugIsFound(t *testing.T) {
-	for _, language := range []string{"c", "cpp", "go", "lua"} {
+	for _, language := range []string{"c", "cpp", "go", "rust", "lua"} {
 		t.Run(language, func(t *testing.T) {
 			t.Parallel()
 			plugin, script := prepare(t, language)
