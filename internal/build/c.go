@@ -179,7 +179,7 @@ func (b *builder) checkExports(library string) error {
 	}
 	for _, name := range b.family.Exports {
 		if !slices.Contains(file.Exports, name) && b.crate != nil {
-			return fmt.Errorf("%w: the plugin does not export %s: pass its type to the macro %s::%s::export", ErrFailed, name, rustgen.Crate, rustgen.Module(b.api.Name))
+			return fmt.Errorf("%w: the plugin does not export %s: name its type in %s::%s::export!(TYPE)", ErrFailed, name, rustgen.Crate, rustgen.Module(b.api.Name))
 		} else if !slices.Contains(file.Exports, name) {
 			return fmt.Errorf(`%w: the plugin does not export %s: define it with %s, and in C++ with extern "C"`,
 				ErrFailed, name, cmp.Or(b.api.ExportMacro, "default visibility"))
