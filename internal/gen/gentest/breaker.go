@@ -94,7 +94,7 @@ func newBreaker(t *testing.T, api *spec.API, header string) *breaker {
 func (b *breaker) plugin() string {
 	c := fmt.Sprintf("#include \"%s.h\"\n", b.api.Name)
 	for s := range b.api.Structs() {
-		if s.Name != "" && !s.IsTable() && !s.Opaque {
+		if s.Name != "" && !s.IsTable() && !s.Opaque && s.Header() == nil {
 			var values []named
 			for _, f := range s.Fields {
 				values = append(values, named{f.Name, &f.Value})
@@ -131,6 +131,12 @@ func valid(prefix string, values []named) (c string) {
 			c += fmt.Sprintf("fill_%s(&%s);\n", v.Type.Struct().Name, at)
 		case pointee == nil:
 			c += at + " = 1;\n"
+		case v.Each != "":
+			c += fmt.Sprintf("%s = room(3 * sizeof *%[1]s);\nfor (int i = 0; i < 3; i++) ((void **)%[1]s)[i] = room(64);\n", at)
+		case v.Terminated && v.Meaning != spec.Strings:
+			c += fmt.Sprintf("{ %s *one = room(sizeof *one); fill_%[1]s(one); %s = list_of(one); }\n", pointee.Pointee().Struct().Name, at)
+		case pointee.Struct() != nil && strings.HasSuffix(pointee.Struct().Name, "_head"):
+			c += fmt.Sprintf("{ %s *word = room(sizeof *word); word->head.whole = sizeof *word; word->head.sort = 1; word->spelling = \"text\"; %s = &word->head; }\n", wordOf(pointee), at)
 		case v.Meaning == spec.Strings:
 			c += at + " = texts;\n"
 		case v.Meaning == spec.String && v.Dir == spec.In:
@@ -154,6 +160,9 @@ func valid(prefix string, values []named) (c string) {
 	return c + counts
 }
 
+// wordOf names the variant of a header.
+func wordOf(header *spec.Type) string { return strings.TrimSuffix(header.Struct().Name, "head") + "word" }
+
 // try adds a way to call the function, and the trial that asks for it.
 func (b *breaker) try(promise, change, answer string, how How) {
 	b.trials = append(b.trials, Trial{b.function, len(b.ways), promise, answer != "", how})
@@ -166,6 +175,12 @@ var promises = []struct {
 	words          *regexp.Regexp
 	broken, proper string
 }{
+	{regexp.MustCompile(`not NULL unless (\w+) \* (\w+) is 0`), "V = NULL;", "V = NULL; P$1 = 0;|V = NULL; P$2 = 0;"},
+	{regexp.MustCompile(`holds (\w+) \* (\w+) elements, at most (\d+)`), "P$1 = $3 + 1;|P$1 = P$2 = $3;", "P$2 = $3;"},
+	{regexp.MustCompile(`holds (\w+) \* (\w+) elements`), "if ((int64_t)(P$1 = P$2 = -1) > 0) return UNTRIED;|if (sizeof P$1 + sizeof P$2 < 16) return UNTRIED; P$1 = P$2 = beyond_32_bits;", "P$1 = 3;"},
+	{regexp.MustCompile(`each of (\w+) elements`), "if ((int64_t)(P$1 = -1) > 0) return UNTRIED;|((void **)V)[1] = NULL;", "((void **)V)[1] = NULL; P$1 = 0;"},
+	{regexp.MustCompile(`holds \w+ up to a NULL`), "", "V = list_of(NULL);"},
+	{regexp.MustCompile(`any variant`), "((W *)V)->head.whole = 8;|((W *)V)->head.whole = 7, ((W *)V)->head.sort = 2;|((W *)V)->spelling = NULL;", "((W *)V)->head.whole = 8, ((W *)V)->head.sort = 2;"},
 	{regexp.MustCompile(`not NULL unless (\*?)(\w+) is 0`), "V = NULL;", "V = NULL; ${1}P$2 = 0;"},
 	{regexp.MustCompile(`not NULL`), "V = NULL;", ""},
 	{regexp.MustCompile(`may be NULL(, which means "")?`), "", "V = NULL;"},
@@ -177,7 +192,7 @@ var promises = []struct {
 	{regexp.MustCompile(`set its (\w+) first`), "V->$1 = 0;|V->$1 -= 1;", ""},
 
 	// These say what the caller must expect, or are tried with the call's result.
-	{regexp.MustCompile(`written by the call|read and updated|zeroed on failure|what it is given is valid[^;]*|valid until the process ends`), "", ""},
+	{regexp.MustCompile(`memory whose length is agreed elsewhere|written by the call|read and updated|zeroed on failure|what it is given is valid[^;]*|valid until the process ends`), "", ""},
 	{regexp.MustCompile(`kept until released or unloaded|runs at most once|handed to [^;]*|used for \w+|selected by \w+`), "", ""},
 }
 
@@ -186,11 +201,12 @@ func (b *breaker) tryAll(prefix string, v named, clauses string) {
 	if clauses != "" {
 		clauses = strings.ToLower(clauses[:1]) + clauses[1:]
 	}
-	rest, place := clauses, strings.NewReplacer("V", prefix+v.name, "P", prefix)
+	rest, place := clauses, strings.NewReplacer("V", prefix+v.name, "P", prefix, "W", b.api.Name+"_word")
 	for _, p := range promises {
 		at := p.words.FindStringSubmatchIndex(clauses)
 		if at == nil || strings.HasPrefix(p.words.String(), "not NULL") && !p.words.MatchString(rest) ||
-			strings.Contains(p.broken, "UNTRIED") && v.Len == "" {
+			strings.Contains(p.broken, "UNTRIED") && v.Len == "" && v.Product == "" ||
+			v.Product != "" && strings.Contains(p.words.String(), "holds") && !p.words.MatchString(rest) {
 			continue
 		}
 		rest = p.words.ReplaceAllString(rest, "")
@@ -207,9 +223,12 @@ func (b *breaker) tryAll(prefix string, v named, clauses string) {
 		b.t.Errorf("the header says of %s what no trial covers: %q", v.name, rest)
 	}
 	record, inner := v.Type.Struct(), prefix+v.name+"."
-	if pointee := v.Type.Pointee(); pointee != nil && pointee.Struct() != nil && v.Dir != spec.Out {
+	if pointee := v.Type.Pointee(); pointee != nil && pointee.Struct() != nil && v.Dir != spec.Out && !strings.Contains(clauses, "variant") {
 		record = pointee.Struct()
 		inner = fmt.Sprintf("((%s *)%s%s)[%d].", record.Name, prefix, v.name, min(len(v.Len), 1))
+	} else if v.Terminated && v.Meaning != spec.Strings {
+		record = pointee.Pointee().Struct()
+		inner = fmt.Sprintf("((%s *)%s%s[0])->", record.Name, prefix, v.name)
 	}
 	for i := 0; record != nil && i < len(record.Fields); i++ {
 		if f := record.Fields[i]; len(f.When) == 0 || f.When[0].Value == 1 {

@@ -21,7 +21,8 @@ enum { UNTRIED = -2 };
     EXPECT(*copy && strcmp(held, copy) == 0); \
 }
 
-static const char *const texts[] = {"a", "b", "c"};
+static const char *const texts[] = {"a", "b", "c", NULL};
+static volatile uint64_t beyond_32_bits = 1ull << 32;
 static _Alignas(16) char pool[1 << 22];
 static size_t used;
 
@@ -29,4 +30,10 @@ static void *room(size_t size) {
     void *p = memset(pool + used, 7, size);
     used += (size + 15) / 16 * 16;
     return p;
+}
+
+static inline void *list_of(void *one) {
+    void **list = room(2 * sizeof one);
+    list[0] = one, list[1] = NULL;
+    return list;
 }

@@ -3,6 +3,7 @@ package gentest
 import (
 	"fmt"
 	"math/rand/v2"
+	"slices"
 	"strings"
 )
 
@@ -12,6 +13,7 @@ type promiser struct {
 	*rand.Rand
 	names   int
 	records []string
+	inputs  []string
 }
 
 const promisingAPI = `  - api: NAME
@@ -56,6 +58,17 @@ var inputs = []string{
 	"$: const RECORD* len=$n stride=$s MAX, $n: COUNT, $s: uint32_t",
 }
 
+// compoundInputs are those that only [PromisingAll] has.
+var compoundInputs = []string{
+	"$: NULLS const float* len=$w*$h MAX, $w: COUNT, $h: COUNT", "$: NULLS const RECORD* len=$w*$h, $w: COUNT, $h: COUNT",
+	"$: const float* const* len=$n each=$w, $n: COUNT, $w: COUNT", "$: NULLS terminated strings", "$: NULLS terminated const RECORD* const*",
+	"$: NULLS const NAME_head*", "$: NULLS inout buffer as float*", "$: NAME_note",
+}
+
+const variants = `      - {struct: NAME_head, grows: false, members: [{field: whole, type: size as uint32_t}, {field: sort, type: uint32_t}]}
+      - {struct: NAME_word, when: {sort: 1}, members: [{field: head, type: NAME_head}, {field: spelling, type: string}]}
+`
+
 var outputs = []string{
 	"$: NULLS ZERO out int32_t*", "$: NULLS inout double*", "$: NULLS out RECORD*", "$: NULLS inout RECORD*", "$: out string as const char** LIFE",
 	"$: NULLS ZERO out string len=$n MAX, $n: COUNT", "$: NULLS ZERO out int16_t* len=$n MAX, $n: COUNT",
@@ -66,7 +79,7 @@ func (p *promiser) record() string {
 	name := fmt.Sprint("NAME_rec", len(p.records))
 	text := "      - struct: " + name + "\n        members:\n" + p.expand("          - {field: $, type: size as uint32_t}\n")
 	for range 1 + p.IntN(4) {
-		for field := range strings.SplitSeq(p.expand(p.pick(inputs...)), ", ") {
+		for field := range strings.SplitSeq(p.expand(p.pick(p.inputs...)), ", ") {
 			text += "          - {field: " + strings.Replace(field, ": ", ", type: ", 1) + "}\n"
 		}
 	}
@@ -79,7 +92,7 @@ func (p *promiser) record() string {
 func (p *promiser) function(name string) string {
 	var params []string
 	for range 1 + p.IntN(3) {
-		params = append(params, p.expand(p.pick(p.pick(inputs...), p.pick(inputs...), p.pick(outputs...))))
+		params = append(params, p.expand(p.pick(p.pick(p.inputs...), p.pick(p.inputs...), p.pick(outputs...))))
 	}
 	extra, result, _ := strings.Cut(p.expand(p.pick(
 		"|void", "|ok as int", "|status as int", "|status as uint8_t", "|NAME_result", "|NAME_handle", "|bool as int, refused: 1",
@@ -94,8 +107,17 @@ func (p *promiser) function(name string) string {
 // Promising returns an entry for a spec's list of apis, with that many functions for a
 // [Breaker] to call. The host's churn ends frames and writes over all memory that is then free.
 func Promising(name string, random *rand.Rand, functions int) string {
-	p := &promiser{Rand: random, records: []string{"NAME_note"}}
-	records, members := "", "          - {func: extra, needs: extras}\n"
+	return (&promiser{Rand: random, inputs: inputs}).api(name, "", functions)
+}
+
+// PromisingAll is [Promising] with computed lengths, lists, buffers, variants and structs by value.
+func PromisingAll(name string, random *rand.Rand, functions int) string {
+	return (&promiser{Rand: random, inputs: slices.Concat(inputs, compoundInputs, compoundInputs)}).api(name, variants, functions)
+}
+
+func (p *promiser) api(name, records string, functions int) string {
+	p.records = []string{"NAME_note"}
+	members := "          - {func: extra, needs: extras}\n"
 	for range 5 {
 		records += p.record()
 	}

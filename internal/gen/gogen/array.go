@@ -29,7 +29,7 @@ func (g *generator) arrayForm(m *member) *form {
 	if step != nil {
 		step.hidden = true
 	}
-	return g.sliceForm(m, length.count(), "%s")
+	return g.sliceForm(m, length.count(), "%[1]s")
 }
 
 // whyNoSlice returns "" if m could be a slice, were its length its own.
@@ -71,9 +71,8 @@ func (g *generator) elementType(m *member) string {
 	return g.plainType(m.Elem.Type)
 }
 
-// sliceForm is for n elements. fit is a format that makes the slice to write of the Go value.
-func (g *generator) sliceForm(m *member, n, fit string) *form {
-	values := strings.Replace(fit, "%s", "%[1]s", 1)
+// sliceForm is for n elements. values is a format, as a form's write is, for the slice to write.
+func (g *generator) sliceForm(m *member, n, values string) *form {
 	if r := m.Elem.Record; r != nil {
 		step := m.stride()
 		f := converted(m, "[]"+g.nameOf(r), call("cabi.ReadArray", m.address(), n, step, g.reader(m, step)),
@@ -91,7 +90,7 @@ func (g *generator) sliceForm(m *member, n, fit string) *form {
 	}
 	view := call("cabi.View["+elem+"]", m.address(), n)
 	if m.Meaning == spec.String && m.Dir == spec.In {
-		return converted(m, "string", "string("+view+")", call("cabi.LendConst", "%[2]s", strings.Replace(fit, "%s", "[]byte(%[1]s)", 1)))
+		return converted(m, "string", "string("+view+")", "cabi.LendConst(%[2]s, []byte(%[1]s))")
 	}
 	f := converted(m, "[]"+elem, view, call(lend, "%[2]s", values))
 	if f.lends, f.borrows = true, true; m.Owned() || m.outlives && constant {
@@ -171,10 +170,10 @@ func (g *generator) spanForm(m *member) *form {
 		return g.rawForm(m, why)
 	}
 	first := "cabi.First"
-	if m.Null == spec.Nullable && m.Meaning != spec.String {
+	if m.Null == spec.Nullable {
 		first = "cabi.FirstOrNil"
 	}
-	return g.sliceForm(m, read, first+"(%[2]s, %s, "+written+")")
+	return g.sliceForm(m, read, first+"(%[2]s, %[1]s, "+written+")")
 }
 
 // bufferForm is for memory of no stated length, which is never copied.

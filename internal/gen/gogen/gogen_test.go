@@ -113,6 +113,26 @@ func TestRackAndChimeCompile(t *testing.T) {
 	m.goTool("vet", "./...")
 }
 
+func TestValuesCompileWhereverTheyStand(t *testing.T) {
+	m := newModule(t)
+	text, err := os.ReadFile("testdata/values.yaml")
+	if err != nil {
+		t.Fatal(err)
+	}
+	for i, side := range []string{"self: value_plugin*", "provider: plugin"} {
+		s := spectest.Parse(t, strings.Replace(string(text), "self: value_plugin*", side, 1))
+		s.APIs[0].Go = spec.GoOutput{Plugin: fmt.Sprintf("s%d/api", i), Host: fmt.Sprintf("s%d/hostapi", i)}
+		var got []string
+		for _, gap := range m.generate(s).Gaps {
+			got = append(got, gap.Subject)
+			t.Log(gap)
+		}
+	}
+	os.RemoveAll("/tmp/s/gocall/m")
+	os.CopyFS("/tmp/s/gocall/m", os.DirFS(m.dir))
+	m.goTool("vet", "./...")
+}
+
 func TestAwkwardSpec(t *testing.T) {
 	m := newModule(t)
 	files := m.generate(spectest.Load(t, "testdata/awkward.yaml")).Files

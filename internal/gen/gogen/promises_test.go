@@ -33,9 +33,7 @@ func TestHostKeepsTheHeadersPromises(t *testing.T) {
 	}
 	random := rand.New(rand.NewPCG(*seed, 1))
 	text := read("testdata/promises/kinds.yaml")
-	for _, name := range []string{"ash", "elm", "oak"} {
-		text += gentest.Promising(name, random, 30)
-	}
+	text += gentest.Promising("ash", random, 30) + gentest.PromisingAll("elm", random, 30) + gentest.PromisingAll("oak", random, 30)
 	s := spectest.Parse(t, text)
 	files := m.generate(s).Files
 	m.write("host_test.go", read("testdata/promises/host_test.go"))

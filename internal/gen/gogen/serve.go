@@ -118,9 +118,9 @@ func (f *function) zero(p *param) body {
 	switch {
 	case !slices.Contains(f.Cleared, p.Value):
 		return nil
-	case p.Shape == contract.Span && p.elements() == "", p.Shape > contract.Span:
+	case p.Shape >= contract.Span:
 		return nil
-	case p.Shape == contract.Span, p.Shape == contract.Array && p.Unlimited():
+	case p.Shape == contract.Array && p.Unlimited():
 		return body{call("cabi.ZeroArray", p.address(), bytesOf(p.Elem), p.elements(), "cabi.Unlimited")}
 	case p.Shape == contract.Array:
 		return body{call("cabi.ZeroArray", p.address(), bytesOf(p.Elem), p.elements(), strconv.Itoa(cmp.Or(p.Limit, p.Count)))}

@@ -14,7 +14,10 @@ EXPORT kinds_info *kinds_describe(void) {
     return &info;
 }
 
+static const kinds_host *api;
+
 EXPORT int kinds_start(const kinds_host *host) {
+    api = host;
     const float xs[9] = {1, 2}, ys[9] = {3, 4};
     EXPECT(host->dot(xs, ys, 2) == 11 && host->dot(NULL, NULL, 0) == 0);
     EXPECT(host->dot(NULL, ys, 2) == -1 && host->dot(xs, NULL, 2) == -1 && host->dot(xs, ys, 9) == -1);
@@ -58,3 +61,21 @@ EXPORT const kinds_peer *kinds_peer_at(int wild) {
     static const kinds_peer peer = {(const char *)0x7000dead0000, dot, watch, keep, NULL, kept, lamp, word};
     return wild ? (const kinds_peer *)0x7000dead0000 : &peer;
 }
+
+EXPORT const kinds_event *kinds_relay(const kinds_event *event) { return api->pass(event); }
+EXPORT kinds_grid kinds_turn(kinds_grid grid) { return grid.cells[63]++, api->turn(grid); }
+
+EXPORT int kinds_split_wrongly(void) {
+    kinds_pair good = api->split("a"), refused = api->split(NULL), panicked = api->split("");
+    EXPECT(good.a == 1 && good.b == 'a' && refused.a == 0 && refused.b == 0 && panicked.a == 0 && panicked.b == 0);
+    return 0;
+}
+
+EXPORT void kinds_mix(const float *const *inputs, int count, float *sum, int frames) {
+    for (int i = 0; i < frames; i++) sum[i] = inputs[0][i] + inputs[count - 1][i];
+}
+
+EXPORT int kinds_area(const float *pixels, int64_t w, int64_t h, const kinds_lamp *const *lamps) { return ++heard; }
+
+EXPORT const int16_t *kinds_digits(int w, int h) { return memcpy(malloc(8), (int16_t[]){1, 2, 3, 4}, 8); }
+EXPORT void kinds_drop(void *memory) { heard++, free(memset(memory, 0, 8)); }

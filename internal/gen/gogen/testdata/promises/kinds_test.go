@@ -3,6 +3,7 @@ package all
 import (
 	"errors"
 	"os"
+	"reflect"
 	"slices"
 	"strings"
 	"testing"
@@ -32,6 +33,15 @@ func (*kinds) Dot(xs, ys []float32) (sum float32) {
 }
 
 func (k *kinds) Watch(fn api.Fn, end api.EndFn) { k.fn, k.end = fn, end }
+
+func (*kinds) Pass(event api.AnyEvent) api.AnyEvent { return event }
+
+func (*kinds) Split(text string) api.Pair { return api.Pair{A: 1, B: int64(text[0])} }
+
+func (*kinds) Turn(grid api.Grid) api.Grid {
+	slices.Reverse(grid.Cells[:])
+	return grid
+}
 
 func (k *kinds) load() (err error) {
 	host := must(hostapi.NewHost(bind.Config[plugin]{OnEvent: func(e core.Event) {
@@ -152,5 +162,73 @@ func TestGateReadsAStructThatHasNoGoForm(t *testing.T) {
 	}
 	if err := new(kinds).load(); !errors.As(err, new(*cabi.VersionError)) {
 		t.Errorf("got %v", err)
+	}
+}
+
+func TestVariantsAreNeverCut(t *testing.T) {
+	k := start(t)
+	for _, event := range []api.AnyEvent{
+		&api.Key{Head: api.Event{Type: 2}, Code: -5},
+		&api.UnknownEvent{Header: api.Event{Type: 9}, Rest: []byte("from a newer minor")},
+	} {
+		if got, err := k.Entries.Relay(k.Link, event); !reflect.DeepEqual(got, event) || err != nil {
+			t.Errorf("%+v came back as %+v, %v", event, got, err)
+		}
+	}
+	for _, event := range []api.AnyEvent{nil, (*api.Key)(nil), &api.Key{Head: api.Event{Type: 3}}, &api.UnknownEvent{Header: api.Event{Type: 1}}} {
+		if _, err := k.Entries.Relay(k.Link, event); !errors.As(err, new(cabi.MalformedError)) {
+			t.Errorf("%+v gave %v", event, err)
+		}
+	}
+}
+
+func TestStructsByValueAtTheirLimits(t *testing.T) {
+	k := start(t)
+	got, err := k.Entries.Turn(k.Link, api.Grid{Cells: [64]int64{0: 1, 20: 2, 63: 3}})
+	if got.Cells != [64]int64{0: 4, 43: 2, 63: 1} || err != nil {
+		t.Errorf("got %v, %v", got, err)
+	}
+	if line := must(k.Entries.SplitWrongly(k.Link)); line != 0 || len(k.faults) != 1 {
+		t.Errorf("a call that was not done gave no zeros, on line %d; faults: %v", line, k.faults)
+	}
+}
+
+func TestShortBuffersAreNotPassed(t *testing.T) {
+	k := start(t)
+	pixels := make([]float32, 6)
+	for _, sides := range [][2]int64{{7, 1}, {-2, -3}, {1 << 32, 1 << 32}} {
+		if _, err := k.Entries.Area(k.Link, pixels, sides[0], sides[1], nil); !errors.Is(err, cabi.ErrLength) {
+			t.Errorf("%v gave %v", sides, err)
+		}
+	}
+	if _, err := k.Entries.Area(k.Link, pixels, 2, 3, []*api.Lamp{{}, nil, {}}); !errors.As(err, new(cabi.MalformedError)) {
+		t.Errorf("a list with a nil gave %v", err)
+	}
+	if err := k.Entries.Mix(k.Link, [][]float32{pixels, pixels[:5]}, pixels); !errors.Is(err, cabi.ErrLength) {
+		t.Errorf("a short channel gave %v", err)
+	}
+	if calls := must(k.Entries.Area(k.Link, nil, 0, 1<<62, nil)); calls != 1 {
+		t.Errorf("the plugin was called %d times", calls)
+	}
+}
+
+func TestBuffersAllocateNothing(t *testing.T) {
+	k := start(t)
+	a, b, sum := []float32{1, 2}, []float32{10, 20}, make([]float32, 2)
+	inputs := [][]float32{a, a, a, a, a, a, b}
+	n := testing.AllocsPerRun(100, func() {
+		must(k.peer.Dot(a, b))
+		must(k.Entries.Area(k.Link, a, 2, 1, nil))
+		must(0, k.Entries.Mix(k.Link, inputs, sum))
+	})
+	if n != 0 || !slices.Equal(sum, []float32{11, 22}) {
+		t.Errorf("%v allocations, and the sum is %v", n, sum)
+	}
+}
+
+func TestOwnedResultIsCopiedAndFreed(t *testing.T) {
+	k := start(t)
+	if got := must(k.Entries.Digits(k.Link, 2, 2)); !slices.Equal(got, []int16{1, 2, 3, 4}) || must(k.Entries.Heard(k.Link)) != 1 {
+		t.Errorf("got %v, and %d were freed", got, must(k.Entries.Heard(k.Link)))
 	}
 }
