@@ -140,6 +140,34 @@ func TestCallsDoNotAllocate(t *testing.T) {
 	}
 }
 
+// There are more threads here than a module's counters have lanes.
+func TestShutWaitsForNothingAndBusySeesEveryCall(t *testing.T) {
+	const threads = 40
+	apply, m := calls(t).fn("apply"), hostModule(t)
+	arrived, leave := make(chan bool), make(chan bool)
+	wait := export(hostModule(t), func(cabi.Word) cabi.Word { arrived <- true; <-leave; return 0 })
+	var callers sync.WaitGroup
+	for range threads {
+		callers.Go(func() { must(m.Call(apply, ints(2), &cabi.Args{wait})) })
+		<-arrived
+	}
+	m.Shut()
+	for _, fn := range []cabi.Func{apply, cabi.Func(wait)} {
+		if _, err := m.Call(fn, ints(2), &cabi.Args{wait}); err != cabi.ErrStopped {
+			t.Errorf("a call after Shut gave %v", err)
+		}
+	}
+	for left := range threads {
+		if !m.Busy() {
+			t.Errorf("not busy with %d calls in progress", threads-left)
+		}
+		leave <- true
+	}
+	if callers.Wait(); m.Busy() {
+		t.Error("busy with no call in progress")
+	}
+}
+
 func TestThunksAreManyAndRecycled(t *testing.T) {
 	l := calls(t)
 	distinct := map[cabi.Word]bool{}

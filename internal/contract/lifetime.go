@@ -35,6 +35,9 @@ func (v *Value) Lends() (all Lifetimes) {
 	return all
 }
 
+// FieldsLast returns how long to keep what the fields of v, a struct by value, point to.
+func (v *Value) FieldsLast() spec.Lifetime { return v.Lends().cover(spec.ForCall) }
+
 func (c *Call) setLifetime(v *Value) {
 	switch {
 	case v.Role == Output:

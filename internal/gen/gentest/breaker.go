@@ -161,7 +161,9 @@ func valid(prefix string, values []named) (c string) {
 }
 
 // wordOf names the variant of a header.
-func wordOf(header *spec.Type) string { return strings.TrimSuffix(header.Struct().Name, "head") + "word" }
+func wordOf(header *spec.Type) string {
+	return strings.TrimSuffix(header.Struct().Name, "head") + "word"
+}
 
 // try adds a way to call the function, and the trial that asks for it.
 func (b *breaker) try(promise, change, answer string, how How) {

@@ -78,10 +78,23 @@ func (c *caller) give(name, goType string) { c.gives = append(c.gives, variable{
 
 func (c *caller) canFail() bool {
 	sharedLength := func(p *param) bool { return p.hidden && p.Role == contract.Counter && len(p.Users) > 1 }
-	refusable := func(p *param) bool { return p.form.whyRaw == "" && (p.Shape >= contract.Span || p.Each != "") }
 	return !c.Certain() || c.hasOutputs() || c.tracksObjects() || c.creates() || c.destroys() || c.result.frees() || c.Result != nil && c.Result.Shape == contract.Span ||
 		c.goEnding != contract.Silent && (c.goEnding != contract.WithValue || c.result.form.fallible) ||
-		slices.ContainsFunc(c.params, func(p *param) bool { return c.closureOf(p) != nil || sharedLength(p) || refusable(p) })
+		slices.ContainsFunc(c.params, func(p *param) bool { return c.closureOf(p) != nil || sharedLength(p) || p.refusable() })
+}
+
+// refusable reports whether the Go value of p can be one that C must not get, such as a slice that is too short.
+func (p *param) refusable() bool {
+	seen := map[*contract.Record]bool{}
+	var refusable func(*contract.Value) bool
+	refusable = func(v *contract.Value) bool {
+		if r := v.Record; r != nil && !r.Table && !seen[r] {
+			seen[r] = true
+			return r.Header != nil || slices.ContainsFunc(r.Flat(), refusable)
+		}
+		return v.Shape >= contract.Span || v.Elem != nil && refusable(v.Elem)
+	}
+	return p.form.whyRaw == "" && refusable(p.Value)
 }
 
 func (c *caller) trusted() bool { return c.Table != nil && c.Table.Trusted }

@@ -2,6 +2,7 @@ package gogen
 
 import (
 	"fmt"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -85,10 +86,13 @@ func (g *generator) dispatcher(a *spec.Alias) body {
 	}
 	params := append([]variable{{"list", "*native.List[T]"}, {"link", "*cabi.Link"}, {"scratch", "*cabi.Arena"}}, c.takes...)
 	name := g.in(g.dir, "Dispatch"+g.derived(a, "%s"), a.Info())
+	b := append(f.part(), list("frame := cabi.Args{", c.words, "}"))
+	if slices.ContainsFunc(f.params, (*param).refusable) {
+		b.when("err := scratch.Refusal(); err != nil", "panic(err)")
+	}
+	b.addf("list.Dispatch(%s, &frame, %d, onFault)", f.callShape(), context)
 	return body{comment(name+" calls every "+a.Name+" in list, in one crossing, and tells onFault of each that faults. The arguments are put in scratch, which the caller resets.") +
-		block(signature("func "+name+"[T any]", append(params, variable{"onFault", "func(T, *native.Fault)"}), nil),
-			append(f.part(), list("frame := cabi.Args{", c.words, "}"),
-				fmt.Sprintf("list.Dispatch(%s, &frame, %d, onFault)", f.callShape(), context))...)}
+		block(signature("func "+name+"[T any]", append(params, variable{"onFault", "func(T, *native.Fault)"}), nil), b...)}
 }
 
 // receiveClosures gives a plugin's function a Go func for each callback that lasts

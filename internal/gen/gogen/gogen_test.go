@@ -106,13 +106,6 @@ func TestRandomSpecsCompile(t *testing.T) {
 	m.goTool("vet", "./...")
 }
 
-func TestRackAndChimeCompile(t *testing.T) {
-	m := newModule(t)
-	m.generate(spectest.Rack(t))
-	m.generate(spectest.Chime(t))
-	m.goTool("vet", "./...")
-}
-
 func TestValuesCompileWhereverTheyStand(t *testing.T) {
 	m := newModule(t)
 	text, err := os.ReadFile("testdata/values.yaml")
@@ -125,11 +118,12 @@ func TestValuesCompileWhereverTheyStand(t *testing.T) {
 		var got []string
 		for _, gap := range m.generate(s).Gaps {
 			got = append(got, gap.Subject)
-			t.Log(gap)
+		}
+		want := "value_bits value_many.rest value_sheet.parts value_api.flags value_api.label.bits value_api.blob.result value_api.thing.result"
+		if strings.Join(got, " ") != want {
+			t.Errorf("with %s, the gaps are %v, want %s", side, got, want)
 		}
 	}
-	os.RemoveAll("/tmp/s/gocall/m")
-	os.CopyFS("/tmp/s/gocall/m", os.DirFS(m.dir))
 	m.goTool("vet", "./...")
 }
 

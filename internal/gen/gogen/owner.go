@@ -125,7 +125,8 @@ func (c *caller) free(m *member) []step {
 			if v == freed(free) {
 				words = append(words, pointer)
 			} else {
-				words = append(words, c.words[c.With(v.Role).Index])
+				p := c.params[c.With(v.Role).Index]
+				words = append(words, p.toWord(cmp.Or(c.supplied(p), p.goName)))
 			}
 		}
 	}

@@ -17,12 +17,8 @@ const firstCapacity = 256
 // pass adds all that the caller does about one parameter.
 func (c *caller) pass(p *param) {
 	switch {
-	case p == c.self:
-		c.words[p.Index] = "c.self"
-	case p == c.ownContext:
-		c.words[p.Index] = "f.Context"
-	case p.hidden && p.Value == c.This:
-		c.words[p.Index] = c.thisWord()
+	case c.supplied(p) != "":
+		c.words[p.Index] = c.supplied(p)
 	case p.hidden: // it is passed with a sibling
 	case p.goRole == output:
 		c.passOutput(p)
@@ -33,6 +29,19 @@ func (c *caller) pass(p *param) {
 	default:
 		c.passInput(p)
 	}
+}
+
+// supplied returns the value of a parameter that the bindings pass by themselves, or "".
+func (c *caller) supplied(p *param) string {
+	switch {
+	case p == c.self:
+		return "c.self"
+	case p == c.ownContext:
+		return "f.Context"
+	case p.hidden && p.Value == c.This:
+		return c.thisWord()
+	}
+	return ""
 }
 
 func (c *caller) passInput(p *param) {
@@ -82,8 +91,8 @@ func (c *caller) arena(p *param) string {
 		arena += ".On(link)"
 	}
 	lasts := p.Lasts
-	if p.Shape == contract.Struct && p.Lends()&^(1<<spec.LifetimeUnstated|1<<spec.ForCall) != 0 { // as long as any of its fields
-		lasts = spec.ForPlugin
+	if p.Shape == contract.Struct {
+		lasts = p.FieldsLast()
 	}
 	switch lasts {
 	case spec.UntilReplaced, spec.ForObject:

@@ -34,7 +34,7 @@ func (g *generator) variantForm(m *member) *form {
 		args = slices.Insert(args, 0, "link")
 	}
 	f := converted(m, g.ref(header, "Any%s"), call(g.ref(header, "ReadAny%s"), args...), "cabi.Encode(%[2]s, %[1]s)")
-	f.fallible = true
+	f.fallible, f.borrows = true, header.SizeField == nil // an unknown variant then stays where it is
 	return f
 }
 

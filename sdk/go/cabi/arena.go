@@ -63,11 +63,16 @@ func (a *Arena) Reset() {
 	a.used, a.link, a.sawNUL, a.refusal = 0, nil, false, nil
 }
 
-// Refuse makes a call with a's arguments fail with err.
+// Refuse makes a call with a's arguments fail with err. If a holds what a function hands
+// back, there is no call to fail, so it panics: the other side then gets the function's refusal.
 func (a *Arena) Refuse(err error) {
-	if a != nil {
-		cmp.Or(a.call, a).refusal = err
+	if a == nil {
+		return
 	}
+	if a = cmp.Or(a.call, a); a.keeper != nil {
+		panic(err)
+	}
+	a.refusal = err
 }
 
 // Refusal returns what [Arena.Refuse] was given, if anything.
@@ -116,20 +121,20 @@ func (a *Arena) keep(p Address, size int) Address {
 // Unlimited is the limit for [Arena.Length] where the spec states none.
 const Unlimited = math.MaxInt32
 
-// Length returns the count to pass for slices of these lengths, where -1 stands for
-// one that is left out. If they differ or pass limit, it is one that fits them all,
-// and a call with a's arguments fails with [ErrLength].
+// Length returns the count to pass for slices of these lengths, where -1 stands for one
+// that is left out. If they differ or pass limit, it is one that fits them all, and a refuses
+// with [ErrLength]. What a function hands back is only cut to the limit.
 func (a *Arena) Length(limit int, lengths ...int) int {
-	least, most := limit, -1
+	least, most := math.MaxInt, 0
 	for _, n := range lengths {
 		if n >= 0 {
 			least, most = min(least, n), max(most, n)
 		}
 	}
-	if most > least {
+	if most > least || most > limit && a != nil && cmp.Or(a.call, a).keeper == nil {
 		a.Refuse(ErrLength)
 	}
-	return max(0, min(least, most))
+	return min(least, most, limit)
 }
 
 // OptionalLen is len for [Arena.Length]: -1 for nil.

@@ -35,7 +35,7 @@ func EachCovers(p Address, count, n int) bool {
 }
 
 // First returns the first n values. If there are fewer, or n is negative, it returns
-// nil, and a call with a's arguments fails with [ErrLength].
+// nil, and a refuses with [ErrLength].
 func First[T any](a *Arena, values []T, n int) []T {
 	if uint(n) > uint(len(values)) {
 		a.Refuse(ErrLength)

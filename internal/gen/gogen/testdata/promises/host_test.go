@@ -53,9 +53,9 @@ func fill(v reflect.Value, text string) {
 		fill(v.Elem(), text)
 	case v.Kind() == reflect.Struct:
 		for i := range v.NumField() {
-			if v.Type().Field(i).Name == "Fixed" {
+			if name := v.Type().Field(i).Name; name == "Fixed" {
 				v.Field(i).SetString("fixed")
-			} else {
+			} else if !strings.HasSuffix(name, "w") && !strings.HasSuffix(name, "h") { // a factor of a length must fit its empty slice
 				fill(v.Field(i), text)
 			}
 		}

@@ -71,6 +71,11 @@ EXPORT int kinds_split_wrongly(void) {
     return 0;
 }
 
+EXPORT int kinds_last_pixel(int w, int h) {
+    const uint8_t *pixels = api->paint(w, h);
+    return pixels ? pixels[w * h - 1] : -1;
+}
+
 EXPORT void kinds_mix(const float *const *inputs, int count, float *sum, int frames) {
     for (int i = 0; i < frames; i++) sum[i] = inputs[0][i] + inputs[count - 1][i];
 }

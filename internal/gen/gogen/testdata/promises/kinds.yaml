@@ -22,6 +22,7 @@ apis:
           - {func: watch, params: {fn: kinds_fn lifetime=plugin, end: kinds_end_fn lifetime=once, user: context}}
           - {func: pass, params: {event: const kinds_event*}, returns: const kinds_event*}
           - {func: split, params: {text: string}, returns: kinds_pair}
+          - {func: paint, params: {w: int, h: int}, returns: const uint8_t* len=w*h}
           - {func: turn, params: {grid: kinds_grid}, returns: kinds_grid}
       - table: kinds_peer
         provider: plugin
@@ -44,6 +45,7 @@ apis:
       - {export: kinds_relay, params: {event: const kinds_event*}, returns: const kinds_event* lifetime=next-call}
       - {export: kinds_turn, params: {grid: kinds_grid}, returns: kinds_grid}
       - {export: kinds_split_wrongly, returns: int}
+      - {export: kinds_last_pixel, params: {w: int, h: int}, returns: int}
       - {export: kinds_mix, params: {inputs: const float* const* len=count each=frames, count: int, sum: out float* len=frames, frames: int}}
       - {export: kinds_area, params: {pixels: const float* len=w*h, w: int64_t, h: int64_t, lamps: terminated const kinds_lamp* const*}, returns: int}
       - {export: kinds_digits, params: {w: int, h: int}, returns: const int16_t* len=w*h free=kinds_drop}

@@ -38,6 +38,8 @@ func (*kinds) Pass(event api.AnyEvent) api.AnyEvent { return event }
 
 func (*kinds) Split(text string) api.Pair { return api.Pair{A: 1, B: int64(text[0])} }
 
+func (*kinds) Paint(w, h int32) []uint8 { return []uint8{1, 2, 3, 4} }
+
 func (*kinds) Turn(grid api.Grid) api.Grid {
 	slices.Reverse(grid.Cells[:])
 	return grid
@@ -209,6 +211,14 @@ func TestShortBuffersAreNotPassed(t *testing.T) {
 	}
 	if calls := must(k.Entries.Area(k.Link, nil, 0, 1<<62, nil)); calls != 1 {
 		t.Errorf("the plugin was called %d times", calls)
+	}
+}
+
+func TestShortResultIsTheHostsBug(t *testing.T) {
+	k := start(t)
+	fitting, short := must(k.Entries.LastPixel(k.Link, 1, 3)), must(k.Entries.LastPixel(k.Link, 2, 3))
+	if fitting != 3 || short != -1 || len(k.faults) != 1 || k.faults[0].Value != cabi.ErrLength {
+		t.Errorf("got %d and %d, with faults %v", fitting, short, k.faults)
 	}
 }
 
