@@ -11,56 +11,6 @@ import (
 // which is that of its table or, for a handle, a type of its own. The side that serves it
 // has its implementation of an interface.
 
-// handle is an object that is no table, and whose functions Go makes its methods.
-type handle struct {
-	*contract.Object
-	decl declared
-	api  *contract.API
-	home *contract.Record // the table whose functions create it, or nil for exports
-}
-
-// findHandles picks those that one table, or one API's exports, create. Any other
-// stays an address of its own type, and an ordinary argument.
-func (g *generator) findHandles() {
-	g.handles = map[*spec.Item]*handle{}
-	for _, api := range g.set.APIs {
-		for _, o := range api.Objects {
-			if s := o.Type.Pointee().Struct(); len(o.Create) == 0 || s != nil && !s.Opaque || !g.named(o.Type.Object()) {
-				continue
-			}
-			h := &handle{o, o.Type.Object(), api, o.Create[0].Table}
-			isInField := func(c *contract.Call) bool { return c.ThisFrom == contract.FromField }
-			if !slices.ContainsFunc(o.Create, h.isAway) && !slices.ContainsFunc(o.Methods, isInField) &&
-				(h.home == nil || g.isTable(h.home) && g.owners[h.home.Info()] == api) {
-				g.handles[h.decl.Info()] = h
-			}
-		}
-	}
-}
-
-// isAway reports whether c is declared apart from the functions that create h.
-func (h *handle) isAway(c *contract.Call) bool {
-	return c.Table != h.home || c.Table == nil && !slices.Contains(h.api.Exports, c)
-}
-
-// handleOf returns the handle that a value of type t is, or nil.
-func (g *generator) handleOf(t *spec.Type) *handle {
-	if d := t.Object(); d != nil {
-		return g.handles[d.Info()]
-	}
-	return nil
-}
-
-// handlesAt returns those of the current API that a table creates or, for nil, its exports.
-func (g *generator) handlesAt(home *contract.Record) (all []*handle) {
-	for _, o := range g.api.Objects {
-		if h := g.handleOf(o.Type); h != nil && h.home == home {
-			all = append(all, h)
-		}
-	}
-	return all
-}
-
 // isObject reports whether r, which may be nil, is a table of which there are many, or that is looked up.
 func (g *generator) isObject(r *contract.Record) bool {
 	return g.isTable(r) && (r.Object != nil || r.ThisField != nil || r.IDs != nil)
