@@ -36,7 +36,7 @@ func runCommand() *cli.Command {
 		Flags: append([]cli.Flag{
 			&cli.StringFlag{Name: "script", Usage: "take the lines from `FILE`, or from standard input for -", TakesFile: true},
 			&cli.BoolFlag{Name: "watch", Usage: "reload a plugin when its files change, or run the script again"},
-			&cli.StringFlag{Name: "data", Usage: "keep plugins' data in `DIR`; sco.storage needs it", TakesFile: true},
+			&cli.StringFlag{Name: "data", Usage: "keep plugins' data in `DIR`; without it, sco.storage lasts for one run", TakesFile: true},
 			&cli.StringSliceFlag{Name: "cap", Usage: "turn on the sco capability `NAME`"},
 			abicmd.ReleasesFlag("as", "be the core of an older `RELEASE`, such as ru@1.1 or sco@1.0"),
 			&cli.GenericFlag{Name: "timeout", Value: new(seconds), Usage: "end the run after `TIME`, failing a script and showing where it is stuck", DefaultText: "none"},

@@ -44,8 +44,6 @@ func (h *Host) Binding() *bind.Host[Plugin] { return h.runtime }
 
 func (a api) HostVersion() string { return a.opts.Product }
 
-func (a api) Has(capability string) bool { return a.has(capability) }
-
 func (a api) Log(self *Plugin, level scoapi.LogLevel, message string) {
 	tag, severity, tone := "", capture.Info, textlog.Plain
 	switch level {

@@ -7,6 +7,7 @@ import (
 
 	"abikit/core"
 	"abikit/core/native"
+	"abikit/internal/catalog"
 	"abikit/internal/textlog"
 	"abikit/sdk/go/cabi"
 	"abikit/sdk/go/scoapi"
@@ -42,6 +43,10 @@ func (h *Host) report(e core.Event) {
 		}
 	case core.LeftMapped, core.LeftHandler, core.OverLimit, core.Restored:
 		h.log.As(textlog.Warning).Printf("[plugin] %s: %s", e.Plugin, e.Text)
+	case core.ScriptDisabled: // It stays loaded.
+		h.mu.Lock()
+		h.byID[e.Plugin].Reason = catalog.Reason{Code: catalog.ScriptDisabled, Text: e.Text}
+		h.mu.Unlock()
 	case core.HostBug:
 		// A registry may be half changed, so no plugin could be withdrawn with certainty.
 		// The log's writer may be what panicked.

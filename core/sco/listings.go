@@ -81,7 +81,7 @@ func (h *Host) discover() ([]*catalog.Entry, error) {
 		Only:     h.opts.Only,
 		Limit:    h.opts.Limit,
 		API:      h.link.Version,
-		Provides: func(name string) bool { return h.has(name) || h.isHostService(name) },
+		Provides: func(name string) bool { return h.Has(name) || h.isHostService(name) },
 		Vet:      h.vet,
 	}
 	for _, b := range h.opts.Builtins {

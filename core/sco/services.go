@@ -112,7 +112,8 @@ func (h *Host) SetCapability(name string, on bool) error {
 	return nil
 }
 
-func (h *Host) has(capability string) bool { return (*h.capabilities.Load())[capability] }
+// Has reports whether a capability is on.
+func (h *Host) Has(capability string) bool { return (*h.capabilities.Load())[capability] }
 
 // allows reports whether what needs capability, or nothing if it is empty, may run.
-func (h *Host) allows(capability string) bool { return capability == "" || h.has(capability) }
+func (h *Host) allows(capability string) bool { return capability == "" || h.Has(capability) }

@@ -7,6 +7,7 @@
 package sim
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"io"
@@ -44,7 +45,7 @@ type Options struct {
 	// Only, if it is not empty, names the libraries and folders in Path that are to run.
 	Only []string
 	// DataDir holds sco.storage's databases and Ready Up plugins' own folders.
-	// Without it there is no sco.storage, and those folders sit beside the plugins.
+	// Without it the databases last for one run, and those folders sit beside the plugins.
 	DataDir string
 	// Output receives the log, a line a Write.
 	Output io.Writer
@@ -79,7 +80,7 @@ type Server struct {
 	packs    *content.Service
 	game     *game
 
-	scratch *scratch.Temp // stands in for an empty Path
+	scratch *scratch.Temp // stands in for an empty Path or DataDir
 
 	clock   clock
 	paused  bool
@@ -117,12 +118,12 @@ func Start(options Options) (*Server, error) {
 // locate points both hosts at Path.
 func (s *Server) locate() (err error) {
 	o := &s.options
-	if o.Path == "" {
+	if o.Path == "" || o.DataDir == "" {
 		s.scratch, err = scratch.Dir("")
 		if err != nil {
 			return err
 		}
-		o.Path = s.scratch.Path
+		o.Path = cmp.Or(o.Path, s.scratch.Path)
 	}
 	info, err := os.Stat(o.Path)
 	if err != nil {
@@ -183,14 +184,15 @@ func (s *Server) startSco() error {
 			report(p)
 		}
 	}
-	var extensions []sco.Extension
-	var keeper settings.Keeper
+	var store *storage.Service
 	if s.options.DataDir != "" {
-		store := storage.New(s.options.DataDir, storage.Options{})
-		extensions, keeper = append(extensions, store), store
+		store = storage.New(s.options.DataDir, storage.Options{})
+		s.settings = settings.New(store)
+	} else {
+		store, s.settings = storage.New(s.scratch.Path, storage.Options{}), settings.New(nil)
 	}
-	s.settings, s.packs = settings.New(keeper), new(content.Service)
-	o.Extensions = append(append(extensions, s.settings, s.packs), o.Extensions...)
+	s.packs = new(content.Service)
+	o.Extensions = append([]sco.Extension{store, s.settings, s.packs}, o.Extensions...)
 	o.Scripts, o.Packs = lua.New(lua.Options{}), s.packs
 	host, err := sco.Start(o)
 	if err == nil { // else a host that was stopped for a restart stays, and refuses all

@@ -43,6 +43,7 @@ const (
 	TooManyPlugins    Code = "too_many_plugins"
 	LoadFailed        Code = "load_failed"
 	Fault             Code = "fault"
+	ScriptDisabled    Code = "script_disabled"
 )
 
 // Reason says why a plugin does not run. The zero Reason says nothing.

@@ -5,6 +5,7 @@ package bench
 import (
 	"bytes"
 	"fmt"
+	"io"
 	"os"
 	"path/filepath"
 	"strconv"
@@ -13,6 +14,7 @@ import (
 
 	"abikit/core/ru"
 	"abikit/core/sco"
+	"abikit/core/sco/settings"
 	"abikit/internal/atomicfile"
 	"abikit/internal/testkit"
 	"abikit/sdk/go/cabi"
@@ -46,6 +48,7 @@ func must(t testing.TB, err error) {
 type ruHost struct {
 	*ru.Host
 	t   testing.TB
+	dir string
 	log bytes.Buffer
 }
 
@@ -67,7 +70,7 @@ func installRU(t testing.TB, dir string, plugins int) {
 func startRU(t testing.TB, plugins int) *ruHost {
 	dir := t.TempDir()
 	installRU(t, dir, plugins)
-	h := &ruHost{t: t}
+	h := &ruHost{t: t, dir: dir}
 	var err error
 	h.Host, err = ru.New(ru.Options{PluginsDir: dir, Log: &h.log, Game: ru.Game{Players: onePlayer{{SteamID: 7, Name: "Ada"}}}})
 	must(t, err)
@@ -109,12 +112,18 @@ type scoHost struct {
 	t testing.TB
 }
 
-func startSco(t testing.TB) host {
-	dir := t.TempDir()
+const scoSettings = "[settings]\nfov = float default 90\n"
+
+func startSco(t testing.TB) host { return startScoWith(t, sco.Options{Dir: t.TempDir()}) }
+
+// startScoWith adds the C plugin to a host's folder.
+func startScoWith(t testing.TB, o sco.Options) scoHost {
+	dir := o.Dir
 	testkit.Install(t, testkit.File(t, "testdata/sco.c", "-O2"), filepath.Join(dir, "bench", "bench.dll"))
 	must(t, atomicfile.Write(filepath.Join(dir, "bench", "plugin.ini"),
-		[]byte("id=bench\nname=Bench\nversion=1\napi=1.1\nkind=native\nentry=bench.dll\n"), 0o644))
-	h, err := sco.Start(sco.Options{Dir: dir, Enabled: true, Capabilities: []string{"teleport"}})
+		[]byte("id=bench\nname=Bench\nversion=1\napi=1.1\nkind=native\nentry=bench.dll\n"+scoSettings), 0o644))
+	o.Enabled, o.Log, o.Capabilities, o.Extensions = true, io.Discard, []string{"teleport"}, []sco.Extension{settings.New(nil)}
+	h, err := sco.Start(o)
 	must(t, err)
 	t.Cleanup(func() { h.Stop() })
 	return scoHost{h, t}

@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"os"
 	"os/exec"
+	"strings"
 	"testing"
 
 	"abikit/core/sco"
@@ -46,6 +47,27 @@ func BenchmarkLua(b *testing.B) {
 					b.Fatalf("got %v %q, and the interpreter %q", result, reply, answers.Text())
 				}
 			})
+		})
+	}
+}
+
+// BenchmarkLuaCall times a script's call into the host, with its share of the loop, beside a C plugin's.
+func BenchmarkLuaCall(b *testing.B) {
+	testkit.SkipWithout(b, "liblua5.4", lua.Available() == nil)
+	const calls = 4096
+	for _, call := range []string{`has("teleport")`, `host_version()`, `log("info", "a line")`, `invoke("bench.listen", 0)`, `settings.get("fov")`} {
+		name, _, _ := strings.Cut(call, "(")
+		b.Run(name, func(b *testing.B) {
+			folder := scotest.New(b, sco.Options{Scripts: lua.New(lua.Options{})})
+			folder.Script("work", fmt.Sprintf(`sco.register_command{name = "work.call", fn = function()
+				for _ = 1, %d do sco.%s end
+			end}`, calls, call), scoSettings)
+			h := startScoWith(b, folder.Options)
+			script := timed(func() {
+				result, _ := h.Invoke("work.call")
+				must(b, result.Err())
+			})
+			besideTimed(b, func() float64 { return h.time(name, false, 0) }, func() float64 { return script() / calls })
 		})
 	}
 }

@@ -2,7 +2,7 @@
 //
 // Scripts are untrusted. Each has a state of its own with no access to files,
 // runs within budgets of steps, time and memory, and reaches the host only
-// through the same sco_api table as a native plugin.
+// as a native plugin could, through the sco_api table.
 package lua
 
 import (
@@ -72,7 +72,7 @@ func (r *Runtime) Open(h *sco.Host, p *sco.Plugin, source []byte, module *native
 	if err != nil {
 		return nil, err
 	}
-	s := &script{runtime: r, host: h, plugin: p, source: source, lua: state, events: map[string]*event{}}
+	s := &script{runtime: r, host: h, plugin: p, source: source, lua: state, events: map[string]*event{}, settingReaders: map[string]func() error{}}
 	r.scripts = append(r.scripts, s)
 	return s, nil
 }

@@ -53,14 +53,44 @@ func TestModule(t *testing.T) {
 	check(t, "core.lua", "[settings]", "b = bool", "i = int default 3", "f = float default 2", "s = string default x", "e = enum(y,z)")
 }
 
+func TestWidgetsAndPanelBuilder(t *testing.T) { check(t, "ui.lua") }
+
+func TestAnErrorShowsItsCallsAndADisabledScriptItsReason(t *testing.T) {
+	h := start(t, `
+		local function inner() return nil + 1 end
+		function outer() inner() end
+		command('s.fail', function() outer() end)`)
+	for range 3 {
+		h.Invoke("s.fail")
+	}
+	h.Expect("[s] error: s.fail: main.lua:2: attempt to perform arithmetic on a nil value\n[s]   stack traceback:\n"+
+		"[s]     main.lua:2: in upvalue 'inner'\n[s]     main.lua:3: in function 'outer'\n[s]     main.lua:4: in function <main.lua:4>\n",
+		"[s] error: script disabled: 3 errors\n[status] s: script disabled: 3 errors\n")
+	if got := h.Plugins()[0].String(); got != "s 1 lua loaded: script disabled: 3 errors" {
+		t.Errorf("it is listed as %q", got)
+	}
+	h.OK(h.Reload("s"))
+	if got := h.Plugins()[0].String(); got != "s 1 lua loaded" {
+		t.Errorf("after a reload it is listed as %q", got)
+	}
+}
+
+func TestAScriptDisabledWhileItLoadsLeavesNothing(t *testing.T) {
+	h := newHost(t, lua.Options{}).
+		Script("a", helpers+"command('a.x', error) for _ = 1, 3 do sco.invoke('a.x') end print('the end')").
+		Script("b", "", "requires = a").Start()
+	h.Expect("[a] the end", "a 1 lua refused: script disabled while loading", "b 1 lua refused: requires a")
+	h.Replies("NOT_FOUND", "a.x")
+}
+
 func TestWithoutServices(t *testing.T) {
 	for _, version := range []cabi.Version{{Major: 1, Minor: 0}, {Major: 1, Minor: 1}} {
 		h := newHost(t, lua.Options{})
 		h.Options.Extensions, h.Options.API = nil, version
 		h.Script("s", helpers+`
 			is('false', sco.store.available())
-			is('nil unavailable', sco.store.get('k'))
-			is('nil unavailable', sco.settings.get('k'))
+			is('nil unavailable sco.storage is not available on this host', sco.store.get('k'))
+			is('nil unavailable sco.settings is not available on this host', sco.settings.get('k'))
 			print(sco.api_major, sco.api_minor)`).Start().Expect(fmt.Sprintf("[s] 1\t%d", version.Minor), "s 1 lua loaded")
 	}
 }

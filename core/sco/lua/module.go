@@ -12,7 +12,7 @@ import (
 )
 
 // openModule defines the globals sco and print.
-func (s *script) openModule() {
+func (s *script) openModule() *sandbox.Error {
 	l := s.lua
 	s.pushFuncs(map[string]sandbox.Func{
 		"host_version": s.hostVersion, "has": s.has, "status": s.status, "log": s.log,
@@ -28,9 +28,13 @@ func (s *script) openModule() {
 	l.SetField("settings")
 	s.pushFuncs(store{s}.funcs())
 	l.SetField("store")
+	if err := s.addUI(); err != nil {
+		return err
+	}
 	l.SetGlobal("sco")
 	l.PushFunc(s.print)
 	l.SetGlobal("print")
+	return nil
 }
 
 func (s *script) pushFuncs(funcs map[string]sandbox.Func) {
@@ -75,14 +79,20 @@ func (s *script) checkText(index int) string { return clip(s.lua.CheckBytes(inde
 // oneString keeps a NUL from cutting a message short in C.
 func oneString(message string) string { return strings.ReplaceAll(message, "\x00", `\x00`) }
 
+// hostVersion makes its string once, since the host's never changes.
 func (s *script) hostVersion() int {
-	s.lua.PushString(s.api.HostVersion())
+	if s.hostVersionRef == 0 {
+		s.lua.PushString(s.api.HostVersion())
+		s.hostVersionRef = s.lua.Keep()
+	}
+	s.lua.PushRef(s.hostVersionRef)
 	return 1
 }
 
+// has asks the host itself, since the table would have nothing to check.
 func (s *script) has() int {
-	name := s.checkText(1)
-	s.lua.PushBool(manifest.ValidName(name) && s.api.Has(name))
+	name := s.lua.CheckBytes(1)
+	s.lua.PushBool(len(name) <= manifest.MaxDottedName && s.host.Has(string(name)))
 	return 1
 }
 
@@ -119,6 +129,3 @@ func (s *script) print() int {
 func (s *script) write(level scoapi.LogLevel, message string) {
 	s.lua.Wait(func() { s.api.Log(level, oneString(message)) })
 }
-
-// needsUI answers as a host without the sco.ui service does.
-func (s *script) needsUI() int { return s.outcome(scoapi.Unavailable) }

@@ -4,6 +4,7 @@ import (
 	"errors"
 	"fmt"
 	"slices"
+	"strings"
 
 	"abikit/core"
 	"abikit/core/sco"
@@ -22,6 +23,9 @@ type script struct {
 	api      *scoapi.API
 	settings *scoapi.SettingsV1 // nil without the service
 	storage  *scoapi.StorageV1  // likewise
+
+	hostVersionRef sandbox.Ref
+	settingReaders map[string]func() error // for those that it has read
 
 	events   map[string]*event
 	commands int
@@ -48,15 +52,14 @@ func (s *script) Load(api *scoapi.API) (err error) {
 
 	var failure *sandbox.Error
 	err = s.enter(func() {
-		s.openModule()
-		failure = s.lua.Compile(s.plugin.Manifest().Entry, s.source)
-		if failure == nil {
-			failure = s.lua.Run(0, 0)
+		if failure = s.openModule(); failure == nil {
+			failure = s.lua.Exec(s.plugin.Manifest().Entry, s.source, 0)
 		}
 		s.disabled = s.disabled || failure != nil // The refusal is the only report.
 	})
 	s.source = nil
 	if failure != nil {
+		s.logTraceback(failure)
 		return failure
 	}
 	if err == nil && s.disabled {
@@ -130,10 +133,11 @@ func (s *script) rollBack() {
 func (s *script) fail(where string, err *sandbox.Error) {
 	text := where + ": " + oneString(err.Message)
 	s.api.Log(scoapi.LogError, text)
+	s.logTraceback(err)
 	if err.Cause == sandbox.CutShort {
 		return
 	}
-	s.plugin.Report(core.Event{Kind: core.ScriptError, Where: where, Text: text})
+	s.plugin.Report(core.Event{Kind: core.ScriptError, Where: where, Text: strings.Join(append([]string{text}, err.Traceback...), "\n")})
 	s.errors++
 	switch {
 	case err.Cause == sandbox.RanOver:
@@ -145,6 +149,15 @@ func (s *script) fail(where string, err *sandbox.Error) {
 	}
 }
 
+func (s *script) logTraceback(err *sandbox.Error) {
+	if len(err.Traceback) > 0 {
+		s.host.Logf("[%s]   stack traceback:", s.plugin.ID())
+	}
+	for _, call := range err.Traceback {
+		s.host.Logf("[%s]     %s", s.plugin.ID(), call)
+	}
+}
+
 func (s *script) disable(why string) {
 	if s.disabled {
 		return
@@ -152,6 +165,7 @@ func (s *script) disable(why string) {
 	s.disabled = true
 	text := fmt.Sprintf("%v: %s", errDisabled, why)
 	s.api.Log(scoapi.LogError, text)
+	s.api.Status(text)
 	s.plugin.Report(core.Event{Kind: core.ScriptDisabled, Text: text})
 	for _, e := range s.events {
 		s.forget(e)

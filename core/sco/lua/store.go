@@ -29,7 +29,7 @@ func (s store) funcs() map[string]sandbox.Func {
 	} {
 		funcs[name] = func() int {
 			if s.storage == nil {
-				return s.failure(scoapi.Unavailable, "")
+				return s.lacks(scoapi.StorageName)
 			}
 			results, err := body()
 			if err != nil {

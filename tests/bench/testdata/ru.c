@@ -14,6 +14,8 @@ static void *time_calls(void *unused) {
     TIME("debug_enabled", api->debug_enabled(api->self))
     TIME("slot_for_steamid", api->slot_for_steamid(api->self, 7))
     TIME("get_player", api->get_player(api->self, 0, &player))
+    TIME("config_get", api->config_get(api->self, "seconds", player.name, sizeof player.name))
+    TIME("config_get_unset", api->config_get(api->self, "unset", player.name, sizeof player.name))
     TIME("get_interface", api->get_interface(api->self, "readyup.core.plugin_needs", 1))
     TIME("current_map", api->current_map(api->self))
     TIME("post", api->post_to_game_thread(api->self, task, NULL))

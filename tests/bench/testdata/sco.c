@@ -1,8 +1,9 @@
 #include "work.h"
-#include <sco_api.h>
+#include <sco_settings.h>
 #include <stdio.h>
 
 static const sco_api *api;
+static const sco_settings_v1 *settings;
 static sco_plugin *self;
 
 /* A listener is known by its function, so each needs one of its own. */
@@ -16,10 +17,15 @@ static const sco_event_fn listeners[] = {X512(LIST)};
 
 static void *time_calls(void *unused) {
     const void *table;
+    const sco_arg none = {SCO_ARG_INT};
+    double fov;
     TIME("bare", bare_export(1))
     TIME("host_version", api->host_version())
     TIME("has", api->has("teleport"))
     TIME("query_service", api->query_service("bench", 1 << 16, &table))
+    TIME("log", api->log(self, SCO_LOG_INFO, "a line"))
+    TIME("invoke", api->invoke(self, "bench.listen", &none, 1, NULL, NULL))
+    TIME("settings.get", settings->get_float(self, "fov", &fov))
     TIME("post", api->run_on_game_thread(self, task, NULL))
     return NULL;
 }
@@ -45,6 +51,7 @@ sco_result sco_plugin_load(const sco_api *table, sco_plugin *handle) {
     const sco_command time = {sizeof time, 0, "bench.time", NULL, NULL, NULL, params, 3, sizeof *params, run};
     const sco_command add = {sizeof add, 0, "bench.listen", NULL, NULL, NULL, params + 2, 1, sizeof *params, listen};
     api = table, self = handle;
+    api->query_service(SCO_SETTINGS_NAME, SCO_SETTINGS_VERSION_1_0, (const void **)&settings);
     api->register_command(self, &time);
     api->register_command(self, &add);
     return api->provide_service(self, "bench", 1 << 16, listeners);

@@ -31,7 +31,7 @@ var lib struct {
 	// These raise, so they are only ever jumped to.
 	raise, argerror, typeerror cabi.Func
 
-	openBase, openString, openTable, openMath, openUTF8 cabi.Func
+	openBase, openString, openTable, openMath, openUTF8, openDebug cabi.Func
 }
 
 // Constants of lua.h.
@@ -83,7 +83,7 @@ func load(names []string, advice string) error {
 		"luaL_unref": &lib.unref, "luaL_requiref": &lib.requiref, "luaL_where": &lib.where,
 		"lua_error": &lib.raise, "luaL_argerror": &lib.argerror, "luaL_typeerror": &lib.typeerror,
 		"luaopen_base": &lib.openBase, "luaopen_string": &lib.openString, "luaopen_table": &lib.openTable,
-		"luaopen_math": &lib.openMath, "luaopen_utf8": &lib.openUTF8,
+		"luaopen_math": &lib.openMath, "luaopen_utf8": &lib.openUTF8, "luaopen_debug": &lib.openDebug,
 	} {
 		var found bool
 		*fn, found = library.Lookup(name)

@@ -1,6 +1,7 @@
 -- Runs once in each new state: takes away what scripts may not have, and
 -- returns the helpers that Go needs written in Lua, where the hook meters them.
 local getmetatable, setmetatable, tostring, type = getmetatable, setmetatable, tostring, type
+local traceback = debug.traceback
 
 local allowed = {}
 for name in ([[
@@ -34,4 +35,17 @@ local function view(t)
   })
 end
 
-return tostring, describe, index, view, table.move
+-- The message handler leaves the error as it is, and keeps its traceback for last_trace.
+local trace
+local function on_error(value)
+  trace = traceback(nil, 2)
+  return value
+end
+
+local function last_trace()
+  local last = trace
+  trace = nil
+  return last
+end
+
+return tostring, describe, index, view, table.move, on_error, last_trace

@@ -33,6 +33,7 @@ type State struct {
 	refs struct {
 		outOfMemory, gc, len, newindex        Ref // strings
 		tostring, describe, index, view, move Ref // functions
+		onError, lastTrace                    Ref
 	}
 	patterns [2]map[string]*pattern.Pattern // without and with anchors
 }
@@ -102,12 +103,13 @@ func (s *State) furnish() error {
 	s.require("table", lib.openTable)
 	s.require("math", lib.openMath)
 	s.require("utf8", lib.openUTF8)
+	s.require("debug", lib.openDebug) // for the prelude, which takes it away
 
-	helpers := []*Ref{&s.refs.tostring, &s.refs.describe, &s.refs.index, &s.refs.view, &s.refs.move}
+	helpers := []*Ref{&s.refs.tostring, &s.refs.describe, &s.refs.index, &s.refs.view, &s.refs.move, &s.refs.onError, &s.refs.lastTrace}
 	if err := s.Compile("sandbox", prelude); err != nil {
 		return err
 	}
-	if err := s.Run(0, len(helpers)); err != nil {
+	if err := s.outcome(func() int32 { return s.pcall(0, len(helpers)) }); err != nil {
 		return err
 	}
 	for _, ref := range slices.Backward(helpers) {
@@ -192,8 +194,9 @@ const (
 
 // Error is an error that a script did not catch.
 type Error struct {
-	Cause   Cause
-	Message string
+	Cause     Cause
+	Message   string
+	Traceback []string // the calls that a Raised error cut short, innermost first
 }
 
 func (e *Error) Error() string { return e.Message }
@@ -231,7 +234,44 @@ func (s *State) Compile(name string, source []byte) *Error {
 // Run calls the function that lies below its arguments. If it fails, nothing of
 // it is left on the stack.
 func (s *State) Run(args, results int) *Error {
-	return s.outcome(func() int32 { return s.pcall(args, results) })
+	err := s.outcome(func() int32 {
+		handler := s.Top() - args
+		s.PushRef(s.refs.onError)
+		s.leaf(lib.rotate, word(handler), 1)
+		status := s.cross(lib.pcallk, s.l, word(args), word(results), word(handler), 0, 0)
+		s.leaf(lib.rotate, word(handler), word(-1))
+		s.Pop(1)
+		return int32(status)
+	})
+	if err != nil && err.Cause == Raised {
+		s.whileWhole(func() { err.Traceback = s.traceback() })
+	}
+	return err
+}
+
+// Exec compiles source and runs it.
+func (s *State) Exec(name string, source []byte, results int) *Error {
+	if err := s.Compile(name, source); err != nil {
+		return err
+	}
+	return s.Run(0, results)
+}
+
+// traceback returns the script's part of what the message handler saw.
+func (s *State) traceback() (calls []string) {
+	const maxCall, maxCalls = 200, 32 // A function's name may be any string.
+	s.PushRef(s.refs.lastTrace)
+	defer s.Pop(1)
+	if s.pcall(0, 1) != statusOK || s.Type(-1) != String {
+		return nil
+	}
+	for line := range bytes.Lines(s.Bytes(-1)) {
+		call, indented := bytes.CutPrefix(bytes.TrimSuffix(line, []byte("\n")), []byte("\t"))
+		if indented && !bytes.HasPrefix(call, []byte("sandbox:")) && len(calls) < maxCalls {
+			calls = append(calls, string(call[:min(len(call), maxCall)]))
+		}
+	}
+	return calls
 }
 
 func (s *State) outcome(protected func() (status int32)) (err *Error) {
@@ -244,9 +284,9 @@ func (s *State) outcome(protected func() (status int32)) (err *Error) {
 
 func (s *State) overrun() *Error {
 	if s.spared && !s.abandoned {
-		return &Error{CutShort, s.haltedAt + "cut short, because its caller " + s.halted}
+		return &Error{Cause: CutShort, Message: s.haltedAt + "cut short, because its caller " + s.halted}
 	}
-	return &Error{RanOver, s.haltedAt + s.halted}
+	return &Error{Cause: RanOver, Message: s.haltedAt + s.halted}
 }
 
 func (s *State) failure(status int32) *Error {
@@ -255,7 +295,7 @@ func (s *State) failure(status int32) *Error {
 	}
 	defer s.Pop(1)
 	if status == statusMemory || s.halted != "" {
-		return &Error{RanOutOfMemory, outOfMemory}
+		return &Error{Cause: RanOutOfMemory, Message: outOfMemory}
 	}
 	return &Error{Message: s.describe()}
 }
