@@ -94,12 +94,20 @@ func (s *side) lookup(c *contract.Call, real cabi.Handler) cabi.Handler {
 
 // ids returns the names under which a table is looked up: those that the spec gives it, or
 // else the texts that its API defines, if that has no other table and no entry point.
+// An imported header holds all that it includes, so there only the texts since the last table count.
 func (h *Host) ids(r *contract.Record) (ids []string) {
 	constants := r.IDs
-	if home := h.homes[r.Struct]; constants == nil && home.Exports == nil && len(lists.Filter(home.Records, isTable)) == 1 {
+	home := h.homes[r.Struct]
+	alone := home.Exports == nil && len(lists.Filter(home.Records, isTable)) == 1
+	if constants == nil && (alone || r.Foreign && r.IsHostTable()) {
 		for _, d := range home.Decls {
 			if k, ok := d.(*spec.Const); ok && k.Value.Kind == spec.TextLiteral {
 				constants = append(constants, k)
+			} else if s, ok := d.(*spec.Struct); ok && s.IsTable() && !alone {
+				if s == r.Struct {
+					break
+				}
+				constants = nil
 			}
 		}
 	}

@@ -84,6 +84,10 @@ func New(config Config) *Host {
 			}
 		}
 	}
+	// An imported header brings along the tables of those that it includes, which another API may state in full.
+	h.answerable = lists.Filter(h.answerable, func(r *contract.Record) bool {
+		return !r.Foreign || !slices.ContainsFunc(h.answerable, func(other *contract.Record) bool { return other.Name == r.Name && !other.Foreign })
+	})
 	return h
 }
 
