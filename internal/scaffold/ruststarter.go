@@ -28,8 +28,8 @@ func writeCrate(dir string, apis *spec.Spec) error {
 // IsRust reports whether the project is in Rust.
 func (p project) IsRust() bool { return p.Language == "rust" }
 
-// Package is the name as cargo takes it.
-func (p project) Package() string {
+// CargoPackage is the name as cargo takes it.
+func (p project) CargoPackage() string {
 	if first := p.Name[0]; first == '-' || '0' <= first && first <= '9' || p.Name == rustgen.Crate {
 		return "plugin-" + p.Name
 	}
