@@ -25,7 +25,8 @@ func sdkCommand() *cli.Command {
 		ArgsUsage: "DIR",
 		Description: cliapp.Describe(
 			"Headers land in DIR/include, their packages in DIR/lib, and other languages in DIR/rust,\n"+
-				"DIR/csharp and DIR/json. The folder can be moved or committed.\n"+
+				"DIR/csharp and DIR/json. DIR/lua describes the sco module to a Lua editor.\n"+
+				"The folder can be moved or committed.\n"+
 				"A second run replaces its own files, and never one that you wrote or edited.",
 			"ru sdk sdk\tthe newest of every API",
 			"ru sdk sdk --api ru@1.6\theaders that offer nothing newer than 1.6",

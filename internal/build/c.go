@@ -71,13 +71,18 @@ func (b *builder) compileCommand(l sdk.Language, own projectFlags, variant []str
 		defaults, standard = []string{"/nologo", "/c", "/O2", "/Z7", "/MT"}, "/std:c++"
 	}
 	if l == sdk.CXX {
-		defaults = append(defaults, standard+cmp.Or(captured(cmakeStandard, b.cmake), "17"))
+		defaults = append(defaults, standard+cmp.Or(captured(cmakeStandard, b.cmake), b.family.CXX, "17"))
 	}
 	ours := b.flags(sdk.Compile, l)
 	if !b.code.mentions(b.api.ExportMacro) { // the entry points would be hidden too; the export list still hides the rest
 		ours = slices.DeleteFunc(ours, func(flag string) bool { return flag == "-fvisibility=hidden" })
 	}
 	users := slices.Concat(own.compile[l], wordsIn("CPPFLAGS"), wordsIn(compilerVariables[l].flags), variant)
+	for _, macro := range b.family.Defines {
+		if name, _, _ := strings.Cut(macro, "="); !strings.Contains(strings.Join(users, " "), name) {
+			ours = append(ours, "-D"+macro)
+		}
+	}
 	if !slices.ContainsFunc(users, rulesOutFortify) {
 		ours = append(ours, b.flags(sdk.Optimised, l)...)
 	}

@@ -8,6 +8,7 @@ import (
 	"path/filepath"
 	"regexp"
 	"slices"
+	"strings"
 
 	"abikit/internal/sdk"
 )
@@ -51,7 +52,19 @@ func findToolchain(ctx context.Context, languages sdk.Language) (t *toolchain, e
 			}
 		}
 	}
+	preferThreads(t.commands[sdk.CXX])
 	return t, t.identify(ctx, linkLanguage(languages))
+}
+
+// preferThreads picks the MinGW that has std::mutex. Debian installs two, and its plain name is the other.
+func preferThreads(command []string) {
+	for i, word := range command {
+		if strings.HasSuffix(word, "-mingw32-g++") {
+			if _, err := exec.LookPath(word + "-posix"); err == nil {
+				command[i] += "-posix"
+			}
+		}
+	}
 }
 
 // findCompiler follows the variable of the other language if only that is set, so

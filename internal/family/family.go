@@ -27,6 +27,11 @@ type Family struct {
 	Exports  []string // the entry points that every plugin has
 	Optional []string // those that it may have
 
+	// CXX is the C++ standard that its plugins are written in, if that is not 17.
+	CXX string
+	// Defines are the macros that its plugins expect of their build, each as NAME=VALUE.
+	Defines []string
+
 	// StandsIn says that its plugins have no host but the stand-in.
 	StandsIn bool
 

@@ -17,6 +17,7 @@ import (
 
 var readyUp = &Family{
 	Name: "ru", Title: "Ready Up", Package: "readyup", Exports: ruapi.RequiredExports(),
+	Defines:     []string{`READYUP_SEMVER="0.0.0"`},
 	NamedByInfo: true,
 	CheckName:   ru.CheckPluginName,
 	Companions: []Companion{

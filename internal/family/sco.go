@@ -22,6 +22,7 @@ import (
 
 var scoFamily = &Family{
 	Name: "sco", Title: "sco", Package: "sco", Exports: scoapi.RequiredExports(),
+	CXX:        "20",
 	Manifest:   manifest.FileName,
 	ReadSource: readScoSource,
 	CheckName:  checkScoName,

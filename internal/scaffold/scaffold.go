@@ -143,6 +143,8 @@ func (p project) write(dir string) error {
 		err = writeSDK(dir, apis)
 	case p.IsRust():
 		err = writeCrate(dir, apis)
+	case p.Language == "lua":
+		err = writeStubs(dir, p.Family)
 	case p.IsGo() && p.StandsIn:
 		_, err = modcopy.Provide(dir, modcopy.Bindings)
 	case p.IsGo():
@@ -175,6 +177,14 @@ func (p project) render(layer string, files owned.Files) error {
 
 func writeSDK(dir string, apis *spec.Spec) error {
 	files, err := sdk.Files(apis, sdk.Native)
+	if err != nil {
+		return err
+	}
+	return sdk.Write(filepath.Join(dir, sdkFolder), files)
+}
+
+func writeStubs(dir string, f *family.Family) error {
+	files, err := sdk.Parts(f, sdk.Stubs)
 	if err != nil {
 		return err
 	}

@@ -32,7 +32,7 @@ func cmakePackage(families []*family.Family) ([]byte, error) {
 		data.Flags = append(data.Flags, f.cmake()...)
 	}
 	var text bytes.Buffer
-	err := template.Must(template.New(cmakePath).Parse(cmakeTemplate)).Execute(&text, data)
+	err := template.Must(template.New(cmakePath).Funcs(template.FuncMap{"ownFunctions": ownFunctions}).Parse(cmakeTemplate)).Execute(&text, data)
 	return text.Bytes(), err
 }
 

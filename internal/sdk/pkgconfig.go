@@ -30,16 +30,20 @@ Name: %s
 Description: Flags for a plugin of the %s API, built with %s
 Version: %s
 Cflags: -I${includedir} %s
-Libs: -shared %s
+Libs: -shared -L${prefix}/%s %s
 `
+
+// byName has the linker search for an export list. pkg-config escapes a space in the
+// folder after -L, and not in a path anywhere else.
+var byName = strings.NewReplacer("=${prefix}/"+exportsFolder+"/", "=", "${prefix}/"+exportsFolder+"/", "-l:")
 
 func addPkgConfig(files owned.Files, f *family.Family, version spec.Version) {
 	for _, v := range pkgConfigVariants {
 		words := func(stage Stage) string {
-			return strings.Join(Flags(stage, v.toolchains, v.languages, "${prefix}", f), " ")
+			return byName.Replace(strings.Join(Flags(stage, v.toolchains, v.languages, "${prefix}", f), " "))
 		}
 		name := f.Package + v.suffix
 		files["lib/pkgconfig/"+name+".pc"] = fmt.Appendf(nil, pkgConfigFormat, Include, name, f.Name, v.audience, version,
-			words(Compile), strings.TrimSpace(words(Link)+" "+words(Libraries)))
+			words(Compile), exportsFolder, strings.TrimSpace(words(Link)+" "+words(Libraries)))
 	}
 }

@@ -7,6 +7,7 @@ package sdk
 
 import (
 	"fmt"
+	"maps"
 	"path"
 	"strings"
 
@@ -47,6 +48,11 @@ func Files(s *spec.Spec, languages spec.Languages) (owned.Files, error) {
 		files[exportsPath(f, ELF)] = versionScript(f)
 		files[exportsPath(f, Windows)] = moduleDefinition(f)
 		addPkgConfig(files, f, s.API(f.Name).Version)
+		own, err := Parts(f, "")
+		if err != nil {
+			return nil, err
+		}
+		maps.Copy(files, own)
 	}
 	files[cmakePath], err = cmakePackage(families)
 	return files, err

@@ -139,7 +139,8 @@ func TestEventsAndTasks(t *testing.T) {
 	h.OK(h.Tick(4_000_000_000))
 	h.OK(h.Tick(0))
 	h.OK(h.Stop())
-	const failed = "[s] error: event tick: main.lua:13: once\n[s] last\n"
+	const failed = "[s] error: event tick: main.lua:13: once\n[s]   stack traceback:\n" +
+		"[s]     [C]: in function 'error'\n[s]     main.lua:13: in function <main.lua:13>\n[s] last\n"
 	if got, want := h.Logged(), "[s] tick\t4000000000\n"+failed+"[s] task\n"+failed+"[s] late\n[s] game.exit\tnil\n"; !strings.HasPrefix(got, want) {
 		t.Errorf("got\n%swant\n%s", got, want)
 	}
@@ -157,9 +158,9 @@ func TestThirdErrorDisablesUntilReload(t *testing.T) {
 	h.Replies("BAD_ARG main.lua:2: no", "s.fail")
 	h.Replies("BAD_ARG a command must return a string or nil", "s.odd")
 	h.OK(h.Tick(1))
-	h.Expect("[s] error: s.fail: main.lua:2: no", "[s] error: task: main.lua:6: task", "[s] error: script disabled: 3 errors\n")
+	h.Expect("[s] error: s.fail: main.lua:2: no", "[s] error: task: main.lua:6: task", "[status] s: script disabled: 3 errors\n")
 	h.Replies("UNAVAILABLE script disabled", "s.fail")
-	if got := h.Logged(); got != "" || h.Plugins()[0].Verdict() != "loaded" {
+	if got := h.Logged(); got != "" || h.Plugins()[0].State != sco.Loaded {
 		t.Errorf("%v logged %q", h.Plugins(), got)
 	}
 	h.OK(h.Reload("s"))

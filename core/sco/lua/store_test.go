@@ -54,7 +54,7 @@ func TestErrorRollsBackOnlyWhatItsCallbackBegan(t *testing.T) {
 		sco.subscribe('tick', error)
 		sco.subscribe('tick', function() assert(sco.store.commit()) end)`)
 	h.Replies("BAD_ARG main.lua:2: no", "s.fail")
-	h.Expect("[s] error: s.fail: main.lua:2: no\n[s] warning: its open transaction was rolled back\n")
+	h.Expect("[s] error: s.fail: main.lua:2: no\n", "[s] warning: its open transaction was rolled back\n")
 	h.Replies("OK", "s.put")
 	h.OK(h.Tick(0))
 	h.Start().Replies("OK later whole", "s.keys")

@@ -13,7 +13,7 @@ import (
 )
 
 func readStubs(t *testing.T) string {
-	stubs, err := os.ReadFile(filepath.Join(testkit.Root(), "sdk", "lua", "sco.lua"))
+	stubs, err := os.ReadFile(filepath.Join(testkit.Root(), "internal/sdk/parts/sco/lua/sco.lua"))
 	if err != nil {
 		t.Fatal(err)
 	}
