@@ -19,7 +19,7 @@ import "embed"
 //go:embed core/sco/*[^t].go core/sco/fault.go core/sco/host.go
 //go:embed core/sco/capture/*[^t].go
 //go:embed core/sco/content/content.go core/sco/content/*[^t].go
-//go:embed core/sco/lua/*[^t].go core/sco/lua/script.go
+//go:embed core/sco/lua/*[^t].go core/sco/lua/*.lua core/sco/lua/script.go
 //go:embed core/sco/lua/internal/pattern/*[^t].go core/sco/lua/internal/pattern/set.go
 //go:embed core/sco/lua/internal/sandbox/*[^t].go core/sco/lua/internal/sandbox/budget.go core/sco/lua/internal/sandbox/*.lua
 //go:embed core/sco/manifest/manifest.go core/sco/manifest/*[^t].go
