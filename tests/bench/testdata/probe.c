@@ -6,6 +6,11 @@ static void copy(const float *from, float *to, uint32_t n) { to[n - 1] = from[n 
 static int32_t first(const char *text) { return *text; }
 static probe_point flip(probe_point p) { return (probe_point){p.y, p.x}; }
 
-static const probe_calls calls = {add, scale, copy, first, flip};
+static struct probe_unit { uint32_t frames; } only;
+static probe_unit *make(void) { return &only; }
+static void run(probe_unit *unit, uint32_t frames) { unit->frames = frames; }
+static void drop(probe_unit *unit) {}
+
+static const probe_calls calls = {add, scale, copy, first, flip, make, run, drop};
 
 __attribute__((visibility("default"))) const probe_calls *probe_describe(void) { return &calls; }

@@ -18,12 +18,13 @@ static double scale(double x, float by) { return calls->scale(x, by); }
 static void copy(const float *from, float *to, uint32_t n) { calls->copy(from, to, n); }
 static int32_t first(const char *text) { return calls->first(text); }
 static probe_point flip(probe_point p) { return calls->flip(p); }
+static probe_unit *make(void) { return calls->make(); }
+static void run(probe_unit *unit, uint32_t frames) { calls->run(unit, frames); }
 */
 import "C"
 
 import (
 	"fmt"
-	"log"
 	"os"
 	"slices"
 	"time"
@@ -42,27 +43,31 @@ func main() {
 	C.open_plugin(C.CString(os.Args[1]))
 
 	calls, from, to := loaded.Info, make([]float32, 256), make([]float32, 256)
-	add := func(name string) { compare(name, func() { _, err = calls.Add(1, 2) }, func() { C.add(1, 2) }) }
+	add := func(name string) { compare(name, func() { use(calls.Add(1, 2)) }, func() { C.add(1, 2) }) }
 	add("integers")
-	compare("floats", func() { _, err = calls.Scale(1, 2) }, func() { C.scale(1, 2) })
-	compare("buffers", func() { err = calls.Copy(from, to) }, func() { C.copy((*C.float)(&from[0]), (*C.float)(&to[0]), C.uint32_t(len(to))) })
-	compare("text", func() { _, err = calls.First("a name") }, func() {
+	unit, err := calls.Make()
+	check(err)
+	cUnit := C.make()
+	compare("method", func() { check(unit.Run(64)) }, func() { C.run(cUnit, 64) })
+	compare("floats", func() { use(calls.Scale(1, 2)) }, func() { C.scale(1, 2) })
+	compare("buffers", func() { check(calls.Copy(from, to)) }, func() { C.copy((*C.float)(&from[0]), (*C.float)(&to[0]), C.uint32_t(len(to))) })
+	compare("text", func() { use(calls.First("a name")) }, func() {
 		text := C.CString("a name")
 		C.first(text)
 		C.free(unsafe.Pointer(text))
 	})
-	compare("struct", func() { _, err = calls.Flip(probeapi.Point{X: 1}) }, func() { C.flip(C.probe_point{x: 1}) })
-	check(err)
+	compare("struct", func() { use(calls.Flip(probeapi.Point{X: 1})) }, func() { C.flip(C.probe_point{x: 1}) })
 
 	done := make(chan bool)
 	go func() { add("other-thread"); close(done) }()
 	<-done
-	check(err)
 }
+
+func use[T any](_ T, err error) { check(err) }
 
 func check(err error) {
 	if err != nil {
-		log.Fatal(err)
+		panic(err)
 	}
 }
 
