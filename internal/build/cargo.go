@@ -15,6 +15,7 @@ import (
 	"strings"
 
 	"abikit/internal/gen/rustgen"
+	"abikit/internal/lists"
 	"abikit/internal/sdk"
 )
 
@@ -109,7 +110,7 @@ func (b *builder) crossFlags() []string {
 	case b.tools.kind&sdk.ELF == 0 || (arch == "aarch64") == (runtime.GOARCH == "arm64"):
 		return nil
 	}
-	linker := b.tools.commands[sdk.C]
+	linker := lists.Filter(b.tools.commands[sdk.C], func(word string) bool { return word[0] != '-' }) // the last, as in "ccache gcc"
 	return []string{"--target", arch + "-" + system, "--config", fmt.Sprintf("target.%s-%s.linker=%q", arch, system, linker[len(linker)-1])}
 }
 

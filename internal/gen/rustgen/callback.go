@@ -292,7 +292,7 @@ func (g *generator) foreign(v *contract.Value) (name, why string) {
 	if g.once[c] == "" {
 		name = g.callbackName(v, "Ref")
 		g.once[c] = name
-		method := g.method(c, "call", "rt::required(self.0.function)?", "'a")
+		method := g.method(c, "call", "self.0.function()?", "'a")
 		g.shims.item(block("rt::threaded!", g.about(c.Item), line("%s<'a>(rt::Foreign<%s>)", name, g.rawType(v.Type, "raw::")))...)
 		g.shims.item(implFor(name, "'a", c.Thread, method)...)
 	}

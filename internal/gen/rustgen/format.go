@@ -104,26 +104,71 @@ func fits(parts ...string) bool {
 	return n <= width
 }
 
-var declaration = regexp.MustCompile(`^(pub )?fn .*;$`)
+// header matches that of a function, up to its parameters.
+var header = regexp.MustCompile(`^((?:pub |const |unsafe |extern "C" )*fn [\w#]+)(?:<([^(]*)>)?\(`)
+
+func signature(indent, text string) []string {
+	text, bounds, hasWhere := strings.Cut(text, " where ")
+	m, end := header.FindStringSubmatch(text), ") {"
+	if hasWhere || strings.HasSuffix(text, ";") {
+		end = ")"
+	}
+	var lines []string
+	head, text := m[0], text[len(m[0])-1:]
+	if m[2] != "" && !fits(indent, head, end) {
+		lines = exploded(indent, m[1], "<"+m[2]+">")
+		lines, head = lines[:len(lines)-1], ">("
+	}
+	params, tail := text[1:closing(text, 0)], text[closing(text, 0):]
+	switch all := indent + head + params + tail; {
+	case len(all) == width && strings.HasSuffix(all, ";") && tail != ");" && params != "": // rustfmt counts a brace that is not there
+		lines = append(lines, indent+head+params+")", indent+step+tail[len(") "):])
+	case fits(all) && (lines == nil || params == ""):
+		lines = append(lines, all)
+	case params == "" && strings.HasSuffix(all, " {") && len(all) <= width+len("  {"): // and here it misses a space
+		lines = append(lines, strings.TrimSuffix(all, " {"), indent+"{")
+	default:
+		lines = append(lines, indent+head)
+		for _, param := range split(params) {
+			if param != "" {
+				lines = append(lines, broken(indent+step, "", withComma(param))...)
+			}
+		}
+		lines = append(lines, broken(indent, "", tail)...)
+	}
+	if !hasWhere {
+		return lines
+	}
+	if last := &lines[len(lines)-1]; *last == indent+")" {
+		*last += " where"
+	} else {
+		lines = append(lines, indent+"where")
+	}
+	for _, bound := range split(strings.TrimSuffix(bounds, " {")) {
+		lines = append(lines, broken(indent+step, "", bound+",")...)
+	}
+	return append(lines, indent+"{")
+}
+
+func withComma(item string) string {
+	if strings.HasPrefix(item, "..") {
+		return item
+	}
+	return item + ","
+}
 
 func statement(indent, text string) []string {
-	if head, bounds, found := strings.Cut(text, " where "); found && !strings.Contains(head, `= `) {
-		lines := broken(indent, "", head)
-		if last := &lines[len(lines)-1]; *last == indent+")" {
-			*last += " where"
-		} else {
-			lines = append(lines, indent+"where")
-		}
-		for _, bound := range split(strings.TrimSuffix(bounds, " {")) {
-			lines = append(lines, broken(indent+step, "", bound+",")...)
-		}
-		return append(lines, indent+"{")
-	}
-	if params, result, found := strings.Cut(text, ") -> "); found && len(indent+text) == width && declaration.MatchString(text) {
-		return []string{indent + params + ")", indent + step + "-> " + result} // as rustfmt counts a brace that is not there
+	if header.MatchString(text) {
+		return signature(indent, text)
 	}
 	if fits(indent, text) {
 		return []string{indent + text}
+	}
+	if head, isImpl := strings.CutSuffix(text, " {"); isImpl && strings.HasPrefix(text, "impl") {
+		if trait, self, found := strings.Cut(head, " for "); found {
+			return []string{trait, step + "for " + self, "{"}
+		}
+		return []string{head, "{"}
 	}
 	// A value or a field's type moves to a line of its own if it fits there.
 	for _, joint := range []string{" = ", " => ", ": "} {
@@ -162,8 +207,8 @@ func exploded(indent, before, text string) []string {
 	}
 	lines := []string{indent + head}
 	for i, item := range items {
-		if i < len(items)-1 || !strings.HasSuffix(head, "!(") && !strings.HasPrefix(item, "..") {
-			item += ","
+		if i < len(items)-1 || !strings.HasSuffix(head, "!(") {
+			item = withComma(item)
 		}
 		name := ""
 		if field, value, _ := strings.Cut(item, ": "); text[open] == '{' && value != "" {

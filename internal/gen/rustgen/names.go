@@ -29,7 +29,7 @@ var (
 
 	// takenInSafe are those that a safe module and its macros use.
 	takenInSafe = scopeOf(`AnyThread Box Cell Cow Default Err Error F Fault Fn FnMut FnOnce From Into LoadResult MainThread None Ok Option
-		P Plugin R RefCell Result Self Send Sendable Some String Sync T Thread U VERSION Vec Version export log_error`)
+		P Plugin R RefCell Result Self Send Sendable Sized Some String Sync T Thread U VERSION Vec Version export log_error`)
 
 	// ownLocals are the variables that generated functions declare besides C's parameters.
 	ownLocals = scopeOf("again call closure ending function host_table length load log_error name_of_call result this thread")

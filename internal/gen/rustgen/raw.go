@@ -3,11 +3,8 @@ package rustgen
 import (
 	"cmp"
 	"fmt"
-	"math"
 	"slices"
-	"strconv"
 	"strings"
-	"unicode/utf8"
 
 	"abikit/internal/contract"
 	"abikit/internal/gen/prose"
@@ -33,7 +30,7 @@ func (g *generator) rawDecl(d spec.Decl) code {
 	item, name := d.Info(), g.rawName(d)
 	switch d := d.(type) {
 	case *spec.Const:
-		typ, value := g.literal(d.Value, "")
+		typ, value := g.literal(d.Value, false)
 		return append(g.docs(item), fmt.Sprintf("pub const %s: %s = %s;", name, typ, value))
 	case *spec.Enum:
 		c := append(g.docs(item), fmt.Sprintf("pub type %s = %s;", name, g.scalarType(d.Scalar(), "")))
@@ -52,6 +49,8 @@ func (g *generator) rawDecl(d spec.Decl) code {
 		}
 		g.noteNoCall(item, d.Name, d.Type)
 		return append(c, fmt.Sprintf("pub type %s = %s;", name, g.rawType(d.Type, "")))
+	case *spec.Snippet:
+		g.gap(d.Pos, d.Name, "is left out", "it is C text")
 	case *spec.Unsupported:
 		g.gap(d.Pos, d.Name, "is opaque", d.Reason)
 		return block("rt::opaque!", g.docs(item), code{name})
@@ -91,60 +90,6 @@ func (g *generator) linkName(d declared) code {
 
 func (g *generator) rawCallDocs(c *contract.Call) code {
 	return g.docs(c.Item, slices.Concat([]string{prose.Role(c)}, prose.Params(c), []string{prose.Result(c), prose.Refusals(c), prose.Thread(c.Signature)})...)
-}
-
-func (g *generator) enumeratorDocs(e *spec.Enum, v *spec.EnumValue) code {
-	item := g.partOf(e, v.Info())
-	item.Doc = prose.EnumValue(v)
-	return g.docs(item)
-}
-
-func enumNumber(e *spec.Enum, v *spec.EnumValue) string {
-	if v.Value < 0 && !spec.LinuxAMD64.Scalar(e.Scalar()).Signed {
-		return fmt.Sprintf("%#x", uint64(v.Value))
-	}
-	return integer(v.Value, e.Flags)
-}
-
-func integer(n int64, bits bool) string {
-	if n < 0 {
-		return fmt.Sprint(n)
-	}
-	return prose.Integer(n, bits)
-}
-
-// literal returns the type and the value of a constant. A number has a fixed width, so that it fits on every target.
-func (g *generator) literal(l spec.Literal, prefix string) (typ, value string) {
-	info := spec.LinuxAMD64.Scalar(l.Type)
-	switch {
-	case l.Kind == spec.TextLiteral && prefix != "" && utf8.ValidString(l.Text):
-		return "&str", quote(l.Text)
-	case l.Kind == spec.TextLiteral && !strings.Contains(l.Text, "\x00"):
-		return "&CStr", "c" + quote(l.Text)
-	case l.Kind == spec.TextLiteral:
-		value = `b"`
-		for _, b := range []byte(l.Text) {
-			value += strings.Trim(quote(string([]byte{b})), `"`)
-			if b == '"' {
-				value += `"`
-			}
-		}
-		return "&[u8]", value + `"`
-	case l.Kind == spec.FloatLiteral:
-		typ = fmt.Sprint("f", min(8*info.Size, 64))
-		switch value = strconv.FormatFloat(l.Float, 'g', -1, min(8*info.Size, 64)); {
-		case math.IsNaN(l.Float), math.IsInf(l.Float, 0):
-			value = typ + "::" + map[string]string{"NaN": "NAN", "+Inf": "INFINITY", "-Inf": "NEG_INFINITY"}[value]
-		case !strings.ContainsAny(value, ".e"):
-			value += ".0"
-		}
-		return typ, value
-	case l.Type == "bool":
-		return "bool", fmt.Sprint(l.IsTrue())
-	case l.Huge():
-		return fixedType(info), fmt.Sprintf("%#x", uint64(l.Int))
-	}
-	return fixedType(info), integer(l.Int, false)
 }
 
 var scalarTypes = map[spec.Scalar]string{

@@ -102,3 +102,42 @@ func TestCratesAreClean(t *testing.T) {
 	cargo(t, dir, "clippy", "--", "-D", "warnings")
 	cargo(t, dir, "fmt", "--check")
 }
+
+func TestDocsStayText(t *testing.T) {
+	t.Parallel()
+	s := samples(t, false)
+	s.APIs = append(s.APIs, spectest.Parse(t, awkward).APIs...)
+	dir := crate(t, s)
+	if out := cargo(t, dir, "test", "--doc"); !strings.Contains(out, "running 0 tests") {
+		t.Errorf("a spec's text became a doctest:\n%s", out)
+	}
+	cargo(t, dir, "doc")
+	page, err := os.ReadFile(filepath.Join(dir, "target", "doc", "abi", "type_", "index.html"))
+	for _, text := range []string{"[a link], [another](nowhere), &lt;b&gt;HTML&lt;/b&gt;", "*stars*", "# Heading - item &gt; quote 1. one ===", "macro.export.html"} {
+		if !strings.Contains(string(page), text) {
+			t.Errorf("the module's page lacks %s (%v)", text, err)
+		}
+	}
+}
+
+func TestGapsNameWhatHasNoSafeForm(t *testing.T) {
+	s := spectest.Parse(t, awkward)
+	s.APIs = append(s.APIs, spectest.Rack(t).APIs...)
+	out, err := rustgen.Emit(contract.Of(s))
+	var got []string
+	for _, gap := range out.Gaps {
+		got = append(got, gap.Subject+" "+gap.Effect)
+	}
+	slices.Sort(got)
+	spectest.Expect(t, "the error", err, nil)
+	spectest.Expect(t, "the gaps", strings.Join(got, "\n"), `odd_api.len keeps its C type
+odd_api.precise is a raw address
+odd_api.printf is only in the raw layer
+odd_api.vprintf.args keeps its C type
+odd_node.next keeps its C type
+rack_descriptor.attach.data keeps its C type
+rack_descriptor.connect.data keeps its C type
+rack_filter_get.value keeps its C type
+rack_filter_name.name keeps its C type
+rack_filter_set.value keeps its C type`)
+}

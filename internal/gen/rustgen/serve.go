@@ -3,7 +3,6 @@ package rustgen
 import (
 	"fmt"
 	"slices"
-	"strings"
 
 	"abikit/internal/contract"
 	"abikit/internal/spec"
@@ -83,7 +82,7 @@ func (s *server) shim(name, generic string, bounds []string, body code) code {
 	ending := s.ending()
 	subject := quote(s.Subject)
 	var hoisted code
-	if !fits(step, "rt::serve(", subject, ", ", ending, ", |_call| {") {
+	if !fits(step, "rt::serve(", subject, ", ", ending, ", |_call| {", step, step) { // rustfmt wants some room to spare
 		hoisted = code{"let name_of_call = " + subject + ";", "let ending = " + ending + ";"}
 		subject, ending = "name_of_call", "ending"
 	}
@@ -137,20 +136,8 @@ func isFloat(t *spec.Type) bool {
 
 // body makes the checks, calls the plugin's code and writes what that gives.
 func (s *server) body() code {
-	var clear, receive, always, onSuccess code
+	var receive, always, onSuccess code
 	args, at := slices.Clone(s.leading), s.place()
-	for _, v := range s.Cleared {
-		if v.Shape == contract.Pointer && v.Elem.Record != nil && v.Elem.Record.SizeField != nil {
-			continue // the caller's may be shorter, and says so in the field that would be cleared
-		}
-		count := "1"
-		if v.Shape != contract.Pointer && (v.Role == contract.Handshake || v.Extent != nil) {
-			continue
-		} else if v.Shape != contract.Pointer {
-			count = strings.TrimSuffix(at.count(&contract.Value{Value: v.Value, Length: v.Length}), "?")
-		}
-		clear.add("rt::clear(%s, %s);", s.params[v.Index].name+bytesIf(v.Meaning == spec.Bytes), count)
-	}
 	for i, p := range s.params {
 		v := s.Args[i]
 		if v.Has(contract.NotNull) && v.Shape != contract.Function && (p.mode != input || p.kind == asIs) {
@@ -200,7 +187,26 @@ func (s *server) body() code {
 	if s.settle != nil {
 		invocation = s.settle(invocation)
 	}
-	return slices.Concat(clear, s.prologue, receive, s.conclude(invocation, always, onSuccess))
+	return slices.Concat(s.prologue, s.clear(), receive, s.conclude(invocation, always, onSuccess))
+}
+
+func (s *server) clear() (c code) {
+	for _, v := range s.Cleared {
+		first := s.params[v.Index].name + bytesIf(v.Meaning == spec.Bytes)
+		switch {
+		case v.Pointee() != nil && v.Pointee().SizeField != nil: // the caller's may be shorter
+			c.add("rt::store(%s, rt::blank());", first)
+		case v.Shape == contract.Pointer:
+			c.add("rt::clear(%s, 1);", first)
+		case v.Role == contract.Handshake:
+			c.add("rt::clear(%s, rt::capacity(%s));", first, s.params[v.Length.Index].name)
+		case v.Length == nil || v.Length.Shape == contract.Number:
+			if count := s.place().count(v); count != "" {
+				c.add("rt::clear(%s, %s);", first, count)
+			}
+		}
+	}
+	return c
 }
 
 func bytesIf(untyped bool) string {

@@ -71,7 +71,9 @@ func (g *generator) printTable(r *contract.Record) {
 	threads, methods, scope := []*contract.Thread{nil}, map[*contract.Thread]*code{nil: new(g.dataMethod(r, lasts))}, scopeOf(ownMethods)
 	for _, c := range r.Functions {
 		if why := whyUnbound(c); why != "" {
-			g.gap(c.Pos, c.Subject, "is only in the raw layer", why)
+			if c.Signature.Variadic { // the raw layer has reported any other
+				g.gap(c.Pos, c.Subject, "is only in the raw layer", why)
+			}
 			continue
 		}
 		if methods[c.Thread] == nil {
@@ -98,7 +100,7 @@ func (g *generator) dataMethod(r *contract.Record, lasts string) code {
 	}
 	return append(code{"/// Returns a copy of the members that are not functions."}, block("pub fn data(&self) -> "+living(data.name+generics(data.lifetime), lasts),
 		block("rt::certain(|_call| unsafe", code{"// SAFETY: the table is valid, and is read no further than its size.",
-			"let data = rt::get_pointee(rt::COPIED, self.as_raw())?;", "Ok(data)"}).closedBy(")"))...)
+			"let table: *const raw::" + data.raw.name + " = self.0.current()?;", "let data = rt::get_pointee(rt::COPIED, table)?;", "Ok(data)"}).closedBy(")"))...)
 }
 
 // ids returns the texts by which an extension is looked up.

@@ -95,12 +95,12 @@ func (g *generator) readArms(r *record, f *field, variable string) code {
 	var arms code
 	p, enum := r.place("from"), g.tagName(r, f.Value)
 	for _, c := range g.tagCases(f) {
-		value := enum + "::" + c.name
-		if c.arm != nil {
-			member, at := g.armOf(r, f, c.arm)
-			value = call(value, g.decode(c.arm.form, "from", member.get(at), p, true))
+		if c.arm == nil {
+			arms.add("%s => %s::%s,", c.tag, enum, c.name)
+			continue
 		}
-		arms.add("%s => %s,", c.tag, value)
+		member, at := g.armOf(r, f, c.arm)
+		arms = append(arms, block(c.tag+" =>", line("let value = %s;", g.decode(c.arm.form, "from", member.get(at), p, true)), line("%s::%s(value)", enum, c.name))...)
 	}
 	arms.add("tag => %s::Unknown(tag),", enum)
 	return append(line("let tag = rt::cast(%s);", p.sibling(f.Selector)), block("let "+variable+" = match tag", arms).closedBy(";")...)

@@ -92,7 +92,7 @@ impl<R, N: Integer> Room<R, N> {
     }
 
     pub unsafe fn handshake(first: *mut R, size: *mut N) -> Result<Self, Fault> {
-        let capacity = if size.is_null() { cast(0) } else { unsafe { size.read_unaligned() } };
+        let capacity = unsafe { capacity(size) };
         require(!first.is_null() || capacity.to_bits() == 0)?;
         Ok(Self { size, ..Self::new(first, capacity)? })
     }
@@ -136,6 +136,15 @@ impl<R, N: Integer> Room<R, N> {
                 self.first.cast::<u8>().copy_from_nonoverlapping(bytes.as_ptr(), bytes.len())
             };
         }
+    }
+}
+
+/// Reads the variable of a size handshake, which the caller may leave out.
+pub unsafe fn capacity<N: Integer>(size: *mut N) -> N {
+    if size.is_null() {
+        cast(0)
+    } else {
+        unsafe { size.read_unaligned() }
     }
 }
 

@@ -26,6 +26,8 @@ pub enum Fault {
     Index,
     /// A value has no form in C, such as a variant that these bindings do not know.
     Unsupported,
+    /// A table or a function was kept past the plugin's unload.
+    Unloaded,
     /// The other side sent a NULL, a length or a size that the ABI does not allow.
     Malformed,
 }
@@ -57,6 +59,7 @@ impl fmt::Display for Fault {
             Self::Length => "a length is not one that the ABI allows",
             Self::Index => "an index is out of range",
             Self::Unsupported => "a value has no form in C",
+            Self::Unloaded => "a table or a function was kept past unload",
             Self::Malformed => "the other side sent a malformed value",
         })
     }

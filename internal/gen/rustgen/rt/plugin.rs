@@ -5,12 +5,19 @@ use super::{guard, log, Fault, Integer, Link, LoadResult, Pointer, Stop};
 use std::any::TypeId;
 use std::ffi::c_void;
 use std::mem::take;
-use std::sync::atomic::{AtomicPtr, AtomicU32, Ordering::Relaxed};
+use std::sync::atomic::{AtomicPtr, AtomicU32, AtomicUsize, Ordering::Relaxed};
 use std::sync::Arc;
 
 static HANDLE: AtomicPtr<c_void> = AtomicPtr::new(std::ptr::null_mut());
 
 static HOST_MINOR: AtomicU32 = AtomicU32::new(u32::MAX);
+
+static UNLOADS: AtomicUsize = AtomicUsize::new(0);
+
+/// Returns a number that changes with each unload.
+pub(super) fn life() -> usize {
+    UNLOADS.load(Relaxed)
+}
 
 pub(super) fn handle() -> *const c_void {
     HANDLE.load(Relaxed)
@@ -23,7 +30,9 @@ pub(super) fn host_minor() -> u32 {
 /// Returns the table of type `R` that the plugin was loaded with.
 pub fn host<R: 'static>() -> Link {
     let host = registry::read().host.filter(|&(table, _)| table == TypeId::of::<R>());
-    host.expect("closures need a plugin that was loaded through `export!`").1
+    let (_, mut link) = host.expect("closures need a plugin that was loaded through `export!`");
+    link.life = life(); // The panic that ends a load is logged after its clean-up.
+    link
 }
 
 pub unsafe fn plugin<P>() -> Result<Arc<P>, Fault> {
@@ -85,7 +94,14 @@ impl Load {
 
 impl Drop for Load {
     fn drop(&mut self) {
+        let all = registry::read();
+        let (host, logger) = (all.host, all.logger);
+        drop(all);
         unsafe { unload() };
+        if std::thread::panicking() {
+            let mut all = registry::write();
+            (all.host, all.logger) = (host, logger);
+        }
     }
 }
 
@@ -109,8 +125,8 @@ pub unsafe fn unload() {
         all.providers.clear();
         if ended.is_empty() {
             super::thread::LOADED_HERE.set(false);
-            // The panic that ends a load is logged after this.
-            *all = Registry { host: all.host, logger: all.logger, ..Registry::new() };
+            UNLOADS.fetch_add(1, Relaxed);
+            *all = Registry::new();
             return;
         }
     }

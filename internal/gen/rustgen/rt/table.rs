@@ -1,6 +1,6 @@
 //! The other side's tables and functions.
 
-use super::{field_at, handle, not_null, null, require, room};
+use super::{field_at, handle, life, not_null, null, require, room};
 use super::{AnyThread, Call, Encode, Error, Fault, Pointer, Raw};
 use std::ffi::c_void;
 use std::marker::PhantomData;
@@ -11,6 +11,8 @@ pub struct Link {
     address: *const c_void,
     size: usize,
     pub handle: *const c_void,
+    /// A `static` can carry a link past the unload that ends it, if the library stays mapped.
+    pub(super) life: usize,
 }
 
 // The thread rules are in the types that hold a link.
@@ -22,7 +24,12 @@ impl Link {
         not_null(table)?;
         let size = unsafe { room(table) };
         require(size >= R::MIN_SIZE)?;
-        Ok(Self { address: table.cast(), size, handle: null() })
+        Ok(Self { address: table.cast(), size, handle: null(), life: life() })
+    }
+
+    /// Returns the address, unless it is that of an earlier load.
+    pub fn current<P: Pointer>(self) -> Result<P, Fault> {
+        (self.life == life()).then(|| self.address()).ok_or(Fault::Unloaded)
     }
 
     pub fn address<P: Pointer>(self) -> P {
@@ -40,7 +47,7 @@ impl Link {
         pick: impl FnOnce(*const R) -> *const F,
     ) -> Option<F> {
         let (field, end) = field_at(table, pick);
-        (end <= self.size).then(|| unsafe { field.read_unaligned() })
+        (end <= self.size && self.life == life()).then(|| unsafe { field.read_unaligned() })
     }
 }
 
@@ -163,7 +170,7 @@ macro_rules! table {
 
         impl<$($life,)? T, P: $crate::rt::Pointer> $crate::rt::Encode<P> for $name<$($life,)? T> {
             fn encode(&self, _: $crate::rt::Call<'_>) -> Result<P, $crate::Fault> {
-                Ok(self.0.address())
+                self.0.current()
             }
         }
     };
@@ -173,8 +180,9 @@ pub(crate) use table;
 /// A function of the other side's, of C type `F`, and its context.
 #[derive(Clone, Copy, Debug)]
 pub struct Foreign<F> {
-    pub function: F,
+    function: F,
     context: usize,
+    life: usize,
 }
 
 impl<F> Foreign<Option<F>> {
@@ -183,9 +191,13 @@ impl<F> Foreign<Option<F>> {
         context: impl Pointer,
         new: unsafe fn(Self) -> T,
     ) -> Option<T> {
-        function
-            .is_some()
-            .then(|| unsafe { new(Self { function, context: context.get() as usize }) })
+        function.is_some().then(|| unsafe {
+            new(Self { function, context: context.get() as usize, life: life() })
+        })
+    }
+
+    pub fn function(self) -> Result<F, Fault> {
+        self.function.filter(|_| self.life == life()).ok_or(Fault::Unloaded)
     }
 
     pub fn context<P: Pointer>(&self) -> P {
@@ -209,7 +221,8 @@ impl<X> Extension<'_, X> {
         on: impl Pointer,
     ) -> Option<Self> {
         not_null(address).ok()?;
-        let link = Link { address: address.get().cast(), size: 0, handle: on.get().cast() };
+        let link =
+            Link { address: address.get().cast(), size: 0, handle: on.get().cast(), life: life() };
         Some(Self { id: unsafe { super::get(super::COPIED, id) }.ok()?, link, lasts: PhantomData })
     }
 
@@ -219,6 +232,7 @@ impl<X> Extension<'_, X> {
     }
 
     pub(crate) unsafe fn link<R: Raw>(&self, ids: &[&str]) -> Option<Link> {
+        self.link.current::<*const R>().ok()?;
         let link = ids
             .contains(&self.id.as_str())
             .then(|| unsafe { Link::table::<R>(self.link.address()) })?;

@@ -156,12 +156,16 @@ unsafe impl odd::PeerImpl for Peer {
         odd::Row { a: 3, name: None }
     }
 
+    fn wipe(&self, _: &mut [i32], _: i32) -> Result<(odd::OddSized, Vec<u8>), Error> {
+        Err(Error::Refused)
+    }
+
     fn address(&self) -> *mut c_void {
         null_mut()
     }
 }
 
-fn provided_tables_keep_their_contracts() {
+fn provided_tables_keep_their_contracts() -> odd::Peer<'static, AnyThread> {
     let peer = odd::Peer::provide(&odd::PeerData { label: "mine".into() }, Peer);
     assert_eq!(peer.data().label, "mine");
     let (mut xs, mut text) = ([1.0; 3], String::new());
@@ -170,6 +174,10 @@ fn provided_tables_keep_their_contracts() {
     assert_eq!(peer.list().map(|(items, text)| (items.len(), text)), Ok((1000, Some("text".into()))));
     assert_eq!(peer.name("x0").as_deref(), Some("x0"), "an answer with a NUL is a refusal");
     assert!(CAUGHT.lock().unwrap().pop().unwrap().contains("holds a NUL"));
+
+    let (mut sized, mut bytes, mut n, mut xs) = (raw::odd_sized { size: 8, n: 1 }, [1_u8; 3], 2, [1; 3]);
+    assert_eq!(unsafe { (*peer.as_raw()).wipe.unwrap()(&mut sized, bytes.as_mut_ptr().cast(), &mut n, xs.as_mut_ptr(), 1) }, 0);
+    assert_eq!((sized.size, sized.n, bytes, xs), (8, 0, [0, 0, 1], [0, 0, 1]));
 
     // An older caller's structs end early.
     unsafe extern "C" fn end(_: *mut c_void) {}
@@ -181,6 +189,7 @@ fn provided_tables_keep_their_contracts() {
     assert!(call(cut(&raw::odd_grown { size: 8, ..old }, 8), 2, 8).is_none());
     assert!(call(cut(&raw::odd_grown { xs: null(), ..old }, size), 2, 8).is_none());
     assert!(call(cut(&old, size), -1, 8).is_none() && call(cut(&old, size), 2, 4).is_none());
+    peer
 }
 
 fn main() {
@@ -209,8 +218,9 @@ fn main() {
     assert_eq!((items.len(), items[299].foo_bar_, cursor), (300, 299, 8), "a second try starts afresh");
 
     let alive = closures_last_as_the_spec_says(api);
-    provided_tables_keep_their_contracts();
+    let peer = provided_tables_keep_their_contracts();
     unsafe { raw::odd_unload(null_mut()) };
     assert_eq!(Arc::strong_count(&alive), 1, "the rest are dropped at unload");
+    assert_eq!((peer.list().err(), api.drop(Handle(1))), (Some(Error::Missing), Err(Error::Missing)), "tables end with it");
     assert_eq!(*CAUGHT.lock().unwrap(), [""; 0]);
 }
