@@ -7,6 +7,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"slices"
 	"strings"
 	"testing"
 
@@ -29,20 +30,26 @@ func plugin(t *testing.T, dir, source string) string {
 
 func TestTheSafeLayerKeepsItsPromises(t *testing.T) {
 	t.Parallel()
-	dir := crate(t, spectest.Parse(t, awkward))
-	source, err := os.ReadFile("testdata/promises.rs")
-	if err != nil {
-		t.Fatal(err)
-	}
-	write(t, dir, map[string][]byte{"examples/promises.rs": source})
-	cargo(t, dir, "run", "--example", "promises")
-	t.Run("memory", func(t *testing.T) {
-		testkit.Need(t, "valgrind")
-		program := filepath.Join(dir, "target", "debug", "examples", "promises")
-		if out, err := exec.Command("valgrind", "-q", "--error-exitcode=1", "--partial-loads-ok=no", "--leak-check=full", "--errors-for-leak-kinds=definite", program).CombinedOutput(); err != nil {
-			t.Errorf("%v\n%s", err, out)
+	s := spectest.Parse(t, awkward)
+	s.APIs = slices.Concat(s.APIs, spectest.Chime(t).APIs, spectest.Rack(t).APIs)
+	dir := crate(t, s)
+	for _, name := range []string{"promises", "objects"} {
+		source, err := os.ReadFile(filepath.Join("testdata", name+".rs"))
+		if err != nil {
+			t.Fatal(err)
 		}
-	})
+		write(t, dir, map[string][]byte{"examples/" + name + ".rs": source})
+		cargo(t, dir, "run", "--example", name)
+		t.Run(name+" under valgrind", func(t *testing.T) {
+			testkit.Need(t, "valgrind")
+			cmd := exec.Command("valgrind", "-q", "--error-exitcode=1", "--partial-loads-ok=no", "--leak-check=full", "--errors-for-leak-kinds=definite",
+				filepath.Join(dir, "target", "debug", "examples", name))
+			cmd.Env = append(cmd.Environ(), "RUST_BACKTRACE=0")
+			if out, err := cmd.CombinedOutput(); err != nil {
+				t.Errorf("%v\n%s", err, out)
+			}
+		})
+	}
 }
 
 // Each misuse is a function of its own, and must get its error.

@@ -179,7 +179,11 @@ func (g *generator) rawSignature(sig *spec.Signature, prefix string) string {
 	var params []string
 	scope := cname.Scope{}
 	for i, p := range sig.Params {
-		params = append(params, plain(scope, notInName.ReplaceAllString(paramName(p.Name, i), "_"))+": "+g.rawParamType(p.Type, prefix))
+		name := notInName.ReplaceAllString(paramName(p.Name, i), "_")
+		if prefix != "" { // only a raw module allows C's style
+			name = snake(name)
+		}
+		params = append(params, plain(scope, name)+": "+g.rawParamType(p.Type, prefix))
 	}
 	if sig.Variadic {
 		params = append(params, "...")

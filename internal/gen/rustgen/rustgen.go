@@ -14,6 +14,7 @@ import (
 	"io/fs"
 	"path"
 	"slices"
+	"strings"
 
 	"abikit/internal/contract"
 	"abikit/internal/gen/prose"
@@ -154,7 +155,7 @@ func (g *generator) printSafe() {
 func (g *generator) printStruct(r *contract.Record) {
 	switch {
 	case r.Opaque:
-		g.safe.item(fmt.Sprintf("pub use raw::%s as %s;", g.rawName(r.Struct), g.own(r.Struct)))
+		g.safe.item("pub use raw::" + strings.Join(slices.Compact([]string{g.rawName(r.Struct), g.own(r.Struct)}), " as ") + ";")
 	case r.Table:
 		g.printTable(r)
 	default:

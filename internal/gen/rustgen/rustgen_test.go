@@ -36,9 +36,6 @@ func crate(t *testing.T, s *spec.Spec) string {
 		t.Fatal(err)
 	}
 	dir := t.TempDir()
-	if keep := os.Getenv("KEEP"); keep != "" {
-		dir = keep
-	}
 	write(t, dir, out.Files)
 	return dir
 }
@@ -135,6 +132,7 @@ odd_api.precise is a raw address
 odd_api.printf is only in the raw layer
 odd_api.vprintf.args keeps its C type
 odd_node.next keeps its C type
+odd_node.visit keeps its C type
 rack_descriptor.attach.data keeps its C type
 rack_descriptor.connect.data keeps its C type
 rack_filter_get.value keeps its C type

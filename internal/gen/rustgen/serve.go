@@ -201,9 +201,7 @@ func (s *server) clear() (c code) {
 		case v.Role == contract.Handshake:
 			c.add("rt::clear(%s, rt::capacity(%s));", first, s.params[v.Length.Index].name)
 		case v.Length == nil || v.Length.Shape == contract.Number:
-			if count := s.place().count(v); count != "" {
-				c.add("rt::clear(%s, %s);", first, count)
-			}
+			c.add("rt::clear(%s, %s);", first, s.place().count(v))
 		}
 	}
 	return c

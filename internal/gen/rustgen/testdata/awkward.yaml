@@ -27,6 +27,7 @@ decls:
   - {const: Some, value: 1}
   - {opaque: odd_plugin}
   - {opaque: odd_thing}
+  - {opaque: Same}
   - {alias: u8, type: uint16_t}
   - {alias: odd_handle, type: uint32_t, handle: true}
   - {alias: odd_function, type: "int (int)"}
@@ -46,7 +47,7 @@ decls:
           - {field: ref, type: const Option*, when: [ODD_SELF]}
           - {field: loop, type: const int16_t* len=count, when: [ODD_OPTION_2D]}
           - {field: pair, struct: [{field: a, type: float}, {field: b, type: optional string}], when: [ODD_UNKNOWN]}
-  - {struct: odd_node, members: [{field: next, type: nullable const odd_node*}, {field: flag, type: bool as unsigned int, bits: 1}, {field: big, type: "double[40]"}]}
+  - {struct: odd_node, members: [{field: next, type: nullable const odd_node*}, {field: flag, type: bool as unsigned int, bits: 1}, {field: visit, type: "void (*[2])(int camelCase)"}, {field: big, type: "double[40]"}]}
   - {struct: odd_sized, members: [{field: size, type: size as uint32_t}, {field: n, type: int}]}
   - {struct: odd_row, grows: true, members: [{field: a, type: int64_t}, {field: name, type: string, since: 1.1}]}
   - {callback: odd_fn, params: {call: context, result: string, closure: inout int*, this: out Option*}, returns: odd_result, thread: game}
@@ -94,7 +95,7 @@ decls:
       - {func: list, params: {items: out Option* len=n, n: inout size_t*, text: out string as const char**}, returns: odd_result}
       - {func: name, params: {def: optional string}, returns: string, refused: def}
       - {func: shapes, params: {a: const odd_string*, c: const odd_grown*, rows: const odd_row* len=n stride=step, n: int, step: int}, returns: const odd_row*}
-      - {func: wipe, params: {grown: zeroed out odd_sized*, raw: zeroed out bytes len=n, n: inout int*, xs: zeroed out int* len=w*2, w: int}, returns: ok as int}
+      - {func: wipe, params: {grown: zeroed out odd_sized*, raw: zeroed out bytes len=n, n: inout int*, xs: zeroed out int* count=2}, returns: ok as int}
       - {func: address, returns: nullable void*}
   - {export: odd_version, returns: version as uint32_t}
   - {export: odd_load, role: load, params: {api: const odd_api*, self: self}, returns: nullable void*}

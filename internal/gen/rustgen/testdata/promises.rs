@@ -156,7 +156,7 @@ unsafe impl odd::PeerImpl for Peer {
         odd::Row { a: 3, name: None }
     }
 
-    fn wipe(&self, _: &mut [i32], _: i32) -> Result<(odd::OddSized, Vec<u8>), Error> {
+    fn wipe(&self, _: &mut [i32]) -> Result<(odd::OddSized, Vec<u8>), Error> {
         Err(Error::Refused)
     }
 
@@ -176,7 +176,7 @@ fn provided_tables_keep_their_contracts() -> odd::Peer<'static, AnyThread> {
     assert!(CAUGHT.lock().unwrap().pop().unwrap().contains("holds a NUL"));
 
     let (mut sized, mut bytes, mut n, mut xs) = (raw::odd_sized { size: 8, n: 1 }, [1_u8; 3], 2, [1; 3]);
-    assert_eq!(unsafe { (*peer.as_raw()).wipe.unwrap()(&mut sized, bytes.as_mut_ptr().cast(), &mut n, xs.as_mut_ptr(), 1) }, 0);
+    assert_eq!(unsafe { (*peer.as_raw()).wipe.unwrap()(&mut sized, bytes.as_mut_ptr().cast(), &mut n, xs.as_mut_ptr()) }, 0);
     assert_eq!((sized.size, sized.n, bytes, xs), (8, 0, [0, 0, 1], [0, 0, 1]));
 
     // An older caller's structs end early.
