@@ -19,6 +19,7 @@ func newCommand() *cli.Command {
 				"A Ready Up name is 1-32 of a-z0-9_-, and a sco id 1-31 of a-z0-9_. NAME may be a path.",
 			"ru new hello\ta Ready Up plugin in C",
 			"ru new dice --api sco --lang cpp",
+			"ru new greeter --lang rust",
 			"ru new dimmer --api lumen\tfor an API of the abi.yaml in or above this folder",
 			"ru new doorman --lang lua\tLua scripts and data packs are for sco"),
 		Flags: []cli.Flag{

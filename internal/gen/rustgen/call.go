@@ -143,7 +143,7 @@ func condition(v *contract.Value) string {
 
 func (m *caller) passInput(p *param) (typ string) {
 	lifetime := "'_"
-	if p.borrows && (p.Lasts > spec.ForCall || p.Lends().PastCall()) {
+	if p.borrows && (p.Lasts > spec.ForCall || (p.Lends() &^ (1 << spec.LifetimeUnstated)).PastCall()) {
 		lifetime = "'static"
 	}
 	if p.kind != asIs {

@@ -202,6 +202,11 @@ const mostDefault = 32
 func (g *generator) tableForm(f *form, r *contract.Record) (why string) {
 	f.kind, f.traits = table, traits{noDefault: true, noEq: true, borrows: !g.isLasting(r)}
 	f.name = g.tableType(r, "'a", "AnyThread")
+	if f.Place != nil && f.Lasts > spec.ForCall && f.borrows { // the struct's one lifetime cannot say that
+		if f.name, f.borrows = living(f.name, "'static"), false; !isLasting(f.Lasts) {
+			return "it outlasts the struct that holds it"
+		}
+	}
 	if g.homes[r.Info()].api.Entry != nil && g.homes[r.Info()].api.Entry.Table == r {
 		return "it is the entry"
 	}

@@ -17,7 +17,7 @@ import (
 	"abikit/internal/lists"
 )
 
-var seed = flag.Uint64("seed", 1, "of the random round trip")
+var seed = flag.Uint64("seed", 2, "of the random round trip")
 
 // Random signatures carry random values from Rust to C and from C to Rust, and each
 // side compares what arrives with its own literal.
@@ -42,7 +42,7 @@ func TestRandomCallsRoundTrip(t *testing.T) {
 	api.Drive(t, filepath.Join(dir, "include"), library)
 }
 
-const inventedPlugin = `#![allow(unused_imports)]
+const inventedPlugin = `#![allow(unused_imports, unused_parens)]
 use abi::{ffi::*, yew::*, AnyThread, Input, LoadResult};
 use std::borrow::Cow;
 use std::ffi::CString;
@@ -97,7 +97,7 @@ func each(values []*gentest.Value, at position, text func(*gentest.Value, positi
 }
 
 func (r rustSide) method(f gentest.Function) string {
-	return fmt.Sprintf("#[allow(unused_parens)] fn %s(&self, %s) -> (%s) {\n%sself.0.fetch_add(1, Relaxed);\n(%s)\n}\n", f.Name,
+	return fmt.Sprintf("fn %s(&self, %s) -> (%s) {\n%sself.0.fetch_add(1, Relaxed);\n(%s)\n}\n", f.Name,
 		gentest.Join(visible(f.Params), ", ", func(p *gentest.Value) string { return p.Name + ": " + r.typeOf(p, received) }), each(results(f), returned, r.typeOf),
 		gentest.Join(visible(f.Params), "", func(p *gentest.Value) string { return fmt.Sprintf("assert_eq!(%s, %s);\n", p.Name, r.value(p, given)) }),
 		each(results(f), returned, r.value))
@@ -112,7 +112,7 @@ func (r rustSide) call(f gentest.Function) string {
 	if !isReleased(f) {
 		return fmt.Sprintf("same(%s, (%s%s));\n", call, want, rest)
 	}
-	return fmt.Sprintf("#[allow(unused_parens)] let (text%s) = %s;\nassert_eq!((unsafe { CStr::from_ptr(text) }%[1]s), (c%[3]s%s));\nunsafe { host.release(text.cast()) };\n",
+	return fmt.Sprintf("let (text%s) = %s;\nassert_eq!((unsafe { CStr::from_ptr(text) }%[1]s), (c%[3]s%s));\nunsafe { host.release(text.cast()) };\n",
 		gentest.Join(all[1:], "", func(v *gentest.Value) string { return ", " + v.Name }), call, f.Result.Quoted(), rest)
 }
 

@@ -30,7 +30,7 @@ func (s *Starter) Files(set *contract.Set) (map[string][]byte, error) {
 	g := generate(set)
 	g.module = lists.Find(g.modules, func(m *module) bool { return m.api == s.API })
 	if g.traits[g.name] == nil {
-		return nil, fmt.Errorf("Rust cannot export the entry points of %s; abigen --lang rust says why", s.API.Name)
+		return nil, fmt.Errorf("the entry points of %s have no form in Rust; abigen --lang rust says why", s.API.Name)
 	}
 	for _, c := range []**contract.Call{&s.Register, &s.Greet} {
 		if m := g.callers[*c]; m == nil || m.conditions != nil {
