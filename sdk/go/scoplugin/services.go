@@ -44,6 +44,11 @@ func (h *Host) Settings() (*scoapi.SettingsV1, error) {
 	return hostService(h, scoapi.SettingsName, scoapi.SettingsVersion, scoapi.NewSettingsV1)
 }
 
+// Content returns the lists and scripts of the data packs.
+func (h *Host) Content() (*scoapi.ContentV1, error) {
+	return hostService(h, scoapi.ContentName, scoapi.ContentVersion, scoapi.NewContentV1)
+}
+
 // hostService finds any minor of a service whose calls take the plugin's handle.
 func hostService[T any](h *Host, name string, newest Version, client func(*cabi.Link, cabi.Address, scoapi.Plugin) *T) (*T, error) {
 	return Lookup(h, name, Version{Major: newest.Major}, func(link *cabi.Link, table cabi.Address) *T {
