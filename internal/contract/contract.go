@@ -173,7 +173,7 @@ func (r *resolver) declare(of *spec.API) *API {
 			r.declareInPlace(d.Type)
 		case *spec.Export:
 			c := r.call(d.Name, d.Info(), d.Func)
-			c.Kind, c.Entry, c.Required = Export, d.Role, d.Required
+			c.Kind, c.Entry, c.Required = Export, d.Role, d.Essential()
 			api.Exports = append(api.Exports, c)
 		}
 	}

@@ -106,7 +106,7 @@ func (r *resolver) findEntryPoints(api *API) {
 		}
 	}
 	for _, c := range api.Exports {
-		if c.Required = c.Required || c == api.Info || c == api.Load; c.Required {
+		if c.Required = c.Required || c == api.Info; c.Required {
 			api.Required = append(api.Required, c.Name)
 		}
 	}

@@ -66,7 +66,7 @@ func TestVariants(t *testing.T) {
 
 func TestLifeOfHandles(t *testing.T) {
 	s := sample{Of(spectest.Rack(t)).APIs[0]}
-	spectest.Expect(t, "the start", fmt.Sprint(s.Startable, s.Required), "true [rack_init rack_describe]")
+	spectest.Expect(t, "the start", fmt.Sprint(s.Startable, s.Required), "true [rack_init rack_deinit rack_describe]")
 	expect(t, s.Objects, func(o *Object) string { return o.Name + " " + o.Provider.String() }, "rack_map_handle host", "rack_unit plugin", "rack_descriptor plugin", "rack_filter plugin")
 	describe, connect := s.call("rack_describe"), s.call("rack_descriptor.connect")
 	spectest.Expect(t, "the list's index", describe.Lists, describe.Args[0])

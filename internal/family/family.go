@@ -85,7 +85,7 @@ func Of(api *spec.API) *Family {
 	for _, d := range api.Decls {
 		switch e, isExport := d.(*spec.Export); {
 		case !isExport:
-		case e.Required || e.Role == spec.InfoEntry || e.Role == spec.LoadEntry || e.Role == spec.UnloadEntry:
+		case e.Essential():
 			f.Exports = append(f.Exports, e.Name)
 		default:
 			f.Optional = append(f.Optional, e.Name)

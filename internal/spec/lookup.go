@@ -185,6 +185,9 @@ func (t *Type) PlainFunc() *Signature {
 	return t.Elem.Func
 }
 
+// Essential reports whether a library that lacks e is no plugin. One that could not be unloaded is none.
+func (e *Export) Essential() bool { return e.Required || e.Role != NoEntry && e.Role <= UnloadEntry }
+
 // OfPlugin reports whether the spec says that plugins define e, and not the host.
 func (e *Export) OfPlugin() bool {
 	return e.Role != NoEntry || e.Required || e.Func.ParamWith(This) != nil

@@ -204,9 +204,6 @@ func (lib *library) prepare(p *core.Plugin) (core.Steps, error) {
 	l.path = lib.path
 	var entry cabi.Address
 	steps := core.Steps{Exports: api.Required}
-	if c := api.Unload; c != nil && c.Kind == contract.Export && !c.Required { // as a generated host insists
-		steps.Exports = append(slices.Clip(steps.Exports), c.Name)
-	}
 	steps.Find = func(lookup func(string) (cabi.Func, bool)) error {
 		for _, c := range api.Exports {
 			if l.exports[c], _ = lookup(c.Name); l.exports[c] != 0 && c != api.Info && c != api.Load && c != api.Unload {

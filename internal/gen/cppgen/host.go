@@ -117,7 +117,7 @@ func (g *generator) find() lines {
 		body.add(call("plugin.find", "entries."+name, quote(name), strconv.FormatBool(required)) + ";")
 	}
 	for _, c := range g.api.Exports {
-		look(c.Name, c.Required || c == g.api.Unload && g.api.Startable)
+		look(c.Name, c.Required)
 	}
 	if e := g.api.Entry; e != nil {
 		look(e.Name, true)

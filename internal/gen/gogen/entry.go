@@ -59,9 +59,6 @@ func (g *generator) entryTable() *table {
 	return g.table(g.api.Entry.Table)
 }
 
-// required reports whether a library that lacks the export c is refused. One that could not be unloaded is too.
-func required(c *contract.Call) bool { return c.Required || c.Entry == spec.UnloadEntry }
-
 // entryPoints returns the type that holds a plugin's exports, with a method to
 // call each, and what turns a Go plugin into one.
 func (g *generator) entryPoints() body {
@@ -111,12 +108,9 @@ func (g *generator) finder(entryPoints string, all []*function) body {
 	}
 	for _, e := range all {
 		b.addf("entries.%s, _ = lookup(%q)", e.field, e.Subject)
-		if required(e.Call) {
+		if e.Required {
 			b.when("entries."+e.field+" == 0", fmt.Sprintf("return entries, cabi.MissingExportError(%q)", e.Subject))
 		}
-	}
-	if c := g.api.Unload; c != nil && c.Table == nil && !c.Required {
-		symbols = append(symbols, c.Name)
 	}
 	listed := "nil"
 	if len(symbols) > 0 {

@@ -14,7 +14,7 @@ import (
 
 // isOptional reports whether the spec lets the other side leave f out.
 func (f *function) isOptional() bool {
-	return f.Kind == contract.Export && !required(f.Call) || f.Table != nil && f.Slot.Null == spec.Nullable
+	return f.Kind == contract.Export && !f.Required || f.Table != nil && f.Slot.Null == spec.Nullable
 }
 
 // mayBeLeftOut reports whether f is a step in a life that the other side need not have, and is then done.

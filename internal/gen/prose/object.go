@@ -44,7 +44,7 @@ func fieldName(c *contract.Call, field *contract.Value) string {
 // returns "". The entry points that are exports are known by their place.
 func Role(c *contract.Call) string {
 	o, required := c.Owner(), ""
-	if c.Required && (c.Entry == spec.NoEntry || c.Entry > spec.LoadEntry) {
+	if c.Required && (c.Entry == spec.NoEntry || c.Entry > spec.UnloadEntry) {
 		required = "Every plugin exports it."
 	}
 	var role string

@@ -33,7 +33,7 @@ func isRequired(d spec.Decl) bool {
 // isImplied reports whether d's role requires it, whatever its spec adds to that.
 func isImplied(d spec.Decl) bool {
 	export, ok := d.(*spec.Export)
-	return ok && (export.Role == spec.InfoEntry || export.Role == spec.LoadEntry)
+	return ok && (export.Role != spec.NoEntry && export.Role <= spec.UnloadEntry)
 }
 
 // sameThread takes a thread whose name is gone for the new one in its place.
