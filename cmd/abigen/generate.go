@@ -4,11 +4,13 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
+	"io"
 
 	"github.com/urfave/cli/v2"
 
 	"abikit/internal/abicmd"
 	"abikit/internal/cliapp"
+	"abikit/internal/contract"
 	"abikit/internal/gen"
 	"abikit/internal/modcopy"
 	"abikit/internal/owned"
@@ -66,10 +68,30 @@ func generate(c *cli.Context) error {
 		}
 		fmt.Fprintln(c.App.Writer, verb, change.Path)
 	}
-	for _, gap := range files.Gaps {
-		fmt.Fprintln(c.App.ErrWriter, gap)
-	}
+	printGaps(c.App.ErrWriter, files.Gaps, c.Bool("all-notes"))
 	return nil
+}
+
+// notesOfACause is the most gaps with one cause that are listed. Of more, the first stands for all.
+const notesOfACause = 3
+
+func printGaps(w io.Writer, gaps []contract.Gap, all bool) {
+	causeOf := func(gap contract.Gap) contract.Gap {
+		return contract.Gap{Language: gap.Language, Effect: gap.Effect, Cause: gap.Cause}
+	}
+	total, seen := map[contract.Gap]int{}, map[contract.Gap]int{}
+	for _, gap := range gaps {
+		total[causeOf(gap)]++
+	}
+	for _, gap := range gaps {
+		cause := causeOf(gap)
+		switch seen[cause]++; {
+		case all || total[cause] <= notesOfACause:
+			fmt.Fprintln(w, gap)
+		case seen[cause] == 1:
+			fmt.Fprintf(w, "%s (and %d more like it, which --all-notes lists)\n", gap, total[cause]-1)
+		}
+	}
 }
 
 // findModule gives the Go bindings their import path. Outside any module nothing

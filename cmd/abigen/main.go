@@ -37,6 +37,7 @@ Exit status: 0 fine, 1 findings or stale output, 2 misuse or an unreadable spec.
 			abicmd.LanguagesFlag("the spec's choice, or c,go"),
 			&cli.BoolFlag{Name: "check", Usage: "write nothing, and fail if the output is stale"},
 			&cli.BoolFlag{Name: "release", Usage: "fail if an API has a minor that is not frozen"},
+			&cli.BoolFlag{Name: "all-notes", Usage: "list each member that a language cannot express, however many share a cause"},
 		},
 		Action: generate,
 		Commands: []*cli.Command{

@@ -144,7 +144,9 @@ namespace %s;`, prose.Notice, namespace(g.api.API))
 		case *spec.Variable:
 			g.inPlace(d.Type, &d.Item)
 		case *spec.Snippet:
-			g.gap(d.Pos, d.Name, "is left out", "it is C text")
+			if !d.Foreign { // the macros of a header that someone else owns are nobody's to mend
+				g.gap(d.Pos, d.Name, "is left out", "it is C text")
+			}
 		case *spec.Unsupported:
 			g.gap(d.Pos, d.Name, "is left out", d.Reason)
 		}

@@ -28,7 +28,9 @@ func (g *generator) types() body {
 				g.gap(d.Pos, d.Name, isLeftOut, "it is a variable")
 			}
 		case *spec.Snippet:
-			g.gap(d.Pos, d.Name, isLeftOut, "it is C text")
+			if !d.Foreign { // the macros of a header that someone else owns are nobody's to mend
+				g.gap(d.Pos, d.Name, isLeftOut, "it is C text")
+			}
 		case *spec.Unsupported:
 			g.gap(d.Pos, d.Name, isLeftOut, d.Reason)
 		}
