@@ -33,6 +33,20 @@ func (p *Plugin) where(thread native.Thread, otherwise string) string {
 	return otherwise
 }
 
+// Entered returns the native plugin that this thread is in a named call to. It returns nil
+// if there is none, or one plugin has led to another.
+func (r *Runtime) Entered() (entered *Plugin) {
+	for _, owner := range r.owners.Range {
+		if p := owner.(*Plugin); p != entered && p.where(native.CurrentThread(), "") != "" {
+			if entered != nil {
+				return nil
+			}
+			entered = p
+		}
+	}
+	return entered
+}
+
 // Call runs call, which enters the plugin through [Runtime.Link], on any thread, and
 // passes a fault to [Plugin.Blame]. where names the callback. If the load has ended,
 // the error is [cabi.ErrStopped].

@@ -12,6 +12,7 @@ import (
 
 	"abikit/internal/build"
 	"abikit/internal/cliapp"
+	"abikit/internal/textlog"
 )
 
 func buildCommand() *cli.Command {
@@ -46,6 +47,7 @@ func buildPlugin(c *cli.Context) error {
 	if len(given) == 0 {
 		given = []string{"."}
 	}
+	notePassedOver(c, given)
 	for _, path := range given {
 		dirs := build.Projects(path)
 		if options.Name != "" && (len(dirs) > 1 || len(given) > 1) {
@@ -62,4 +64,10 @@ func buildPlugin(c *cli.Context) error {
 		}
 	}
 	return nil
+}
+
+func notePassedOver(c *cli.Context, paths []string) {
+	for _, note := range build.PassedOver(paths) {
+		textlog.New(c.App.ErrWriter, "note: ").Print(note)
+	}
 }

@@ -58,6 +58,7 @@ func checkPlugin(c *cli.Context) error {
 	}
 	ctx, stop := signal.NotifyContext(c.Context, os.Interrupt, syscall.SIGTERM, syscall.SIGHUP)
 	defer stop()
+	notePassedOver(c, c.Args().Slice())
 	reports, err := check.Run(ctx, c.Args().Slice(), options)
 	if err != nil {
 		return err

@@ -50,15 +50,15 @@ func run(c *cli.Context) error {
 	options := sim.Options{DataDir: c.String("data")}
 	options.RU.Release, options.RU.Debug = cliapp.Version(), c.Bool("debug")
 	options.Sco.Product, options.Sco.Capabilities = "abikit "+cliapp.Version(), c.StringSlice("cap")
-	if err := attachHosts(c, &options); err != nil {
+	attach, err := hostsOf(c)
+	if err != nil {
 		return err
 	}
 	native.SetContainment(!c.Bool("no-guard"))
 	loop := devloop.Options{
-		Paths: c.Args().Slice(), Sim: options, Variant: variantOf(c),
+		Paths: c.Args().Slice(), Sim: options, Attach: attach, Variant: variantOf(c),
 		Watch: c.Bool("watch") && !devloop.IsRerun(), Timeout: c.Generic("timeout").(*seconds).Duration,
 	}
-	var err error
 	if c.IsSet("script") {
 		err = runScript(loop, c.String("script"))
 	} else {

@@ -41,7 +41,8 @@ type Options struct {
 	Traced bool
 
 	// OnCall hears of every call to a table once it has its result, on the calling thread.
-	OnCall func(member cabi.Slot, result cabi.Word)
+	// caller is nil if neither a handle nor the call in progress shows who made it.
+	OnCall func(member cabi.Slot, caller *core.Plugin)
 
 	// Amend may change each table before it is made. With it, a host may present a
 	// newer minor than its bindings know.

@@ -3,6 +3,7 @@ package bind
 import (
 	"abikit/core/native"
 	"abikit/sdk/go/cabi"
+	"cmp"
 )
 
 // Layout is a table as generated code describes it.
@@ -53,7 +54,7 @@ func (h *Host[P]) Watched(thunks []cabi.Thunk) []cabi.Thunk {
 		for i, t := range thunks {
 			thunks[i].Run = func(args *cabi.Args) cabi.Word {
 				result := t.Run(args)
-				onCall(t.Slot, result)
+				onCall(t.Slot, cmp.Or(h.Handles.Plugin(cabi.Address(args[0])), h.Entered()))
 				return result
 			}
 		}

@@ -30,8 +30,17 @@ type StandIn interface {
 	Unload(name string) error
 
 	Failures() int
-	Status() []string
+	Plugins() []StandInPlugin
+	// Holdings describes what can be called in a plugin of any host, a line each.
+	Holdings() []string
 	Completions() []string
+}
+
+// StandInPlugin is a library that the stand-in has loaded, or tried to.
+type StandInPlugin struct {
+	API   string `json:"api"`
+	Name  string `json:"name"`
+	State string `json:"state"`
 }
 
 // noStandIn takes the place of one that was not supplied.
@@ -49,7 +58,8 @@ func (noStandIn) Answer(string) error               { return errNoStandIn }
 func (noStandIn) Reload(string) error               { return errNoStandIn }
 func (noStandIn) Unload(string) error               { return errNoStandIn }
 func (noStandIn) Failures() int                     { return 0 }
-func (noStandIn) Status() []string                  { return nil }
+func (noStandIn) Plugins() []StandInPlugin          { return nil }
+func (noStandIn) Holdings() []string                { return nil }
 func (noStandIn) Completions() []string             { return nil }
 
 // viaStandIn makes a verb that hands its arguments to the stand-in.

@@ -31,8 +31,11 @@ func (s *Server) status(args []string) error {
 			print("       %s", line)
 		}
 	}
-	for _, line := range s.options.StandIn.Status() {
-		print("%s", line)
+	for _, p := range s.options.StandIn.Plugins() {
+		print("%s: %s %s", p.API, p.Name, p.State)
+	}
+	for _, line := range s.options.StandIn.Holdings() {
+		print("  %s", line)
 	}
 	if lost := s.ru.Lost(); lost != (ru.Losses{}) {
 		print("lost to full queues: %d commands, %d events, %d log lines, %d tasks", lost.Commands, lost.Events, lost.LogLines, lost.Tasks)
@@ -54,7 +57,8 @@ func (s *Server) statusJSON() error {
 	status := struct {
 		sco.Status
 		ReadyUp []readyUpPlugin `json:"ready_up"`
-	}{s.sco.Status(), []readyUpPlugin{}}
+		StandIn []StandInPlugin `json:"stand_in,omitempty"`
+	}{s.sco.Status(), []readyUpPlugin{}, s.options.StandIn.Plugins()}
 	for _, p := range s.ru.Plugins() {
 		status.ReadyUp = append(status.ReadyUp, readyUpPlugin{p.Name, p.Version, p.State.String()})
 	}

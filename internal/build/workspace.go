@@ -49,6 +49,21 @@ func pluginsIn(dir string) []string {
 	})
 }
 
+// PassedOver returns a note for each folder with sources that [Members] takes for no plugin.
+func PassedOver(paths []string) (notes []string) {
+	for _, path := range paths {
+		if family.OfFolder(path) != nil || hasCode(path) {
+			continue
+		}
+		for _, dir := range visibleIn(path) {
+			if hasCode(dir) && !Skips(dir) && !declaresPlugin(dir) {
+				notes = append(notes, dir+" has no entry point of a plugin, so it is taken for shared code")
+			}
+		}
+	}
+	return notes
+}
+
 func hasCode(dir string) bool {
 	code, _ := findSourcesAndPlugins(dir)
 	return code != nil

@@ -2,11 +2,44 @@ package check
 
 import (
 	"bytes"
+	"context"
 	"slices"
 	"strings"
 
+	"abikit/core"
 	"abikit/internal/family"
+	"abikit/internal/lists"
+	"abikit/internal/trial"
 )
+
+// findMajor moves the plugin to an earlier major if it asks for that. Its exports may fit both.
+func (c *checker) findMajor(ctx context.Context) error {
+	earlier := c.project.Earlier(c.family)
+	if earlier == nil {
+		return nil
+	}
+	if err := c.stageAmong(nil); err != nil {
+		return err
+	}
+	result, err := c.runOnce(ctx, c.request())
+	if err != nil {
+		return err
+	}
+	asked, found := result.Last(trial.Described)
+	if f := lists.Find(earlier, func(f *family.Family) bool { return f.Host.Oldest().Major == asked.Version.Major }); found && f != nil {
+		c.family, c.Plugin.API, c.Plugin.title = f, f.Name, f.Title
+	}
+	return nil
+}
+
+// requireACall withholds a pass from a plugin that was only opened and closed.
+func (c *checker) requireACall() {
+	isCall := func(e trial.Event) bool { return e.Kind == core.Reached && e.Plugin == c.Plugin.Name }
+	if c.Unreached != nil && c.count(Error) == 0 && !slices.ContainsFunc(c.newest, isCall) {
+		c.NotRun = "none of its functions was called; give them roles in the spec, or /call one in a scenario"
+		c.Cores, c.OldestPassed, c.Coverage = []Core{}, "", ""
+	}
+}
 
 // allowForStandIn rewords or drops the findings that hold only for the built-in hosts.
 func (c *checker) allowForStandIn() {
@@ -35,4 +68,5 @@ func (c *checker) allowForStandIn() {
 			}
 		}
 	}
+	c.requireACall()
 }

@@ -102,6 +102,9 @@ func (w *workspace) check(ctx context.Context, paths []string) error {
 func (w *workspace) run(ctx context.Context) error {
 	runnable := lists.Filter(w.checkers, func(c *checker) bool { return c.group != nil })
 	for _, c := range runnable {
+		if err := c.findMajor(ctx); err != nil {
+			return err
+		}
 		if len(runnable) > 1 {
 			if err := c.runAlone(ctx); err != nil {
 				return err

@@ -76,13 +76,14 @@ func (c *Console) measure() {
 	}
 }
 
-// Lines returns what is typed. The channel is closed at the end of input.
-func (c *Console) Lines() <-chan string {
+// Lines returns what is typed at the prompt or, without one, what piped holds. The channel is
+// closed at the end of input.
+func (c *Console) Lines(piped io.Reader) <-chan string {
 	lines := make(chan string)
 	go func() {
 		defer close(lines)
 		if c.terminal == nil {
-			in := bufio.NewScanner(os.Stdin)
+			in := bufio.NewScanner(piped)
 			in.Buffer(nil, math.MaxInt) // a line past the usual limit would end the input
 			for in.Scan() {
 				lines <- in.Text()

@@ -34,7 +34,7 @@ func TestALongLineDoesNotEndTheInput(t *testing.T) {
 		write.Close()
 	}()
 	var last string
-	for last = range new(Console).Lines() {
+	for last = range new(Console).Lines(os.Stdin) {
 	}
 	if last != "last" {
 		t.Errorf("the last line is %.20q", last)

@@ -25,6 +25,7 @@ type Options struct {
 	Paths []string
 	// Sim is the server's, less its Path and Output.
 	Sim     sim.Options
+	Attach  Attach
 	Variant build.Variant
 	// Watch reloads plugins when their files change.
 	Watch bool
@@ -32,29 +33,28 @@ type Options struct {
 	Timeout time.Duration
 }
 
+// Attach completes a server's options, given the /answer lines that its input starts with.
+type Attach func(o *sim.Options, answers []string) error
+
 // ErrFailures means that a script ran to its end, but not as it should have.
 var ErrFailures = errors.New("the script failed")
 
 // Script runs the server through a script, without sleeping, and gives a verdict. If it is interrupted,
 // it unloads the plugins and ends the process, since the script has neither passed nor failed.
-func Script(o Options, name string, script io.Reader) error {
+func Script(o Options, name string, script *os.File) error {
 	interruption := listenForInterruption(console.Painted(os.Stdout), func() {})
 	o.Sim.Output = interruption
-	s, err := start(o, func() { interruption.failAfter(o.Timeout) })
+	lines := newInput(script, interruption.done)
+	s, err := start(o, func() []string {
+		interruption.failAfter(o.Timeout)
+		return lines.leadingAnswers()
+	})
 	if err != nil {
 		return orRestart(err, sanitizer.Exit)
 	}
-	// A read of standard input cannot be called off, but one of this pipe can.
-	lines, feed := io.Pipe()
-	defer lines.Close()
-	go func() {
-		_, err := io.Copy(feed, script)
-		feed.CloseWithError(err)
-	}()
 	go func() {
 		<-interruption.done
 		s.Quit()
-		feed.Close()
 	}()
 	err = errors.Join(s.RunScript(name, refreshing{lines, s}), s.close())
 	if interruption.happened() {
@@ -109,13 +109,20 @@ func live(o Options) (err error) {
 	defer terminal.Close()
 	interruption := listenForInterruption(console.Painted(terminal), terminal.Close)
 	o.Sim.Output, o.Sim.Live = interruption, true
-	s, err := start(o, func() { interruption.stopAfter(o.Timeout) })
+	piped := newInput(os.Stdin, interruption.done)
+	s, err := start(o, func() []string {
+		interruption.stopAfter(o.Timeout)
+		if terminal.Interactive() {
+			return nil
+		}
+		return piped.leadingAnswers()
+	})
 	if err != nil {
 		return err
 	}
 	defer func() { err = errors.Join(err, s.close()) }()
 	s.canRestart = true
-	l := &loop{session: s, terminal: terminal, mistakes: textlog.New(interruption, "").As(textlog.Mistake), input: terminal.Lines()}
+	l := &loop{session: s, terminal: terminal, mistakes: textlog.New(interruption, "").As(textlog.Mistake), input: terminal.Lines(piped)}
 	if !s.HasLoaded() && s.Failures() == 0 && !o.Watch {
 		s.log.As(textlog.Warning).Print(noPlugin)
 	}

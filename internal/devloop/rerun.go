@@ -32,6 +32,9 @@ func Rerun(o Options, path string) error {
 	defer stop()
 	r := newRebuilder(o, console.Painted(os.Stdout), path)
 	defer r.watcher.Close()
+	for _, note := range build.PassedOver(o.Paths) {
+		r.log.Print(prefix, note)
+	}
 	endRun := func() {}
 	defer func() { endRun() }()
 	for changed := []string(nil); ctx.Err() == nil; changed = r.next(ctx) {

@@ -48,8 +48,9 @@ type session struct {
 	cleanups   []func() error
 }
 
-// start builds what needs it, calls ready, and starts the server.
-func start(o Options, ready func()) (*session, error) {
+// start builds what needs it, calls ready, and starts the server. Only ready may begin to read
+// the input, since the process may start again before that.
+func start(o Options, ready func() (answers []string)) (*session, error) {
 	s := &session{log: textlog.New(o.Sim.Output, prefix), runtimes: sanitizer.Enter()}
 	if err := s.start(o, ready); err != nil {
 		return nil, errors.Join(err, s.close())
@@ -57,7 +58,7 @@ func start(o Options, ready func()) (*session, error) {
 	return s, nil
 }
 
-func (s *session) start(o Options, ready func()) (err error) {
+func (s *session) start(o Options, ready func() []string) (err error) {
 	if err := native.Start(); err != nil {
 		return err // before a build that could never run
 	}
@@ -70,7 +71,9 @@ func (s *session) start(o Options, ready func()) (err error) {
 	if err := s.needSanitizers(librariesAt(o.Sim.Path)); err != nil {
 		return err
 	}
-	ready()
+	if err := o.Attach(&o.Sim, ready()); err != nil {
+		return err
+	}
 	s.Server, err = sim.Start(o.Sim)
 	if err != nil {
 		return err
@@ -105,6 +108,9 @@ func (s *session) gather(o Options) (path string, err error) {
 		if library := build.Outdated(path); library != "" {
 			s.log.As(textlog.Warning).Print(library, " is older than the sources beside it; remove it, and they will be built instead")
 		}
+	}
+	for _, note := range build.PassedOver(o.Paths) {
+		s.log.Print(note)
 	}
 	if len(o.Paths) == 1 && !slices.ContainsFunc(members, build.IsSource) {
 		return o.Paths[0], nil

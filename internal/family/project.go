@@ -121,6 +121,19 @@ func (p *Project) ofExports(exports []string) (best *Family) {
 	return best
 }
 
+// Earlier returns the families of the majors that f succeeds, latest first.
+func (p *Project) Earlier(f *Family) (earlier []*Family) {
+	if !f.StandsIn {
+		return nil
+	}
+	for api := p.spec.API(f.Name).Succeeds; api != nil; api = api.Succeeds {
+		if older := p.Named(api.Name); older != nil {
+			earlier = append(earlier, older)
+		}
+	}
+	return earlier
+}
+
 // linkerExports are what linkers export of their own accord.
 var linkerExports = strings.Fields("_init _fini _edata _end __bss_start __bss_start__ __bss_end__ _bss_end__ __end__ _cgo_dummy_export")
 

@@ -121,6 +121,11 @@ func (p *plan) scenario() []byte {
 	if create := lists.Find(p.calls(), func(c *contract.Call) bool { return c.Makes != nil }); create != nil {
 		s.life(create)
 	}
+	isCallable := func(c *contract.Call) bool { return c.Deprecated == "" && standin.CanCall(c) }
+	if first := lists.Find(p.API.Exports, isCallable); first != nil && p.API.Load == nil && p.API.Objects == nil {
+		s.add("", "# The spec gives no function a role, so the host calls only what a script names.")
+		s.call(first)
+	}
 	s.add("", "/reload", "/expect ["+p.Name+"] unloaded", "/expect ["+p.Name+"] loaded")
 	return []byte(strings.Join(s.lines, "\n") + "\n")
 }

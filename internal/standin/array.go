@@ -22,7 +22,11 @@ func (e *encoder) sequence(c cell, l literal) (cabi.Address, error) {
 	if n >= maxBytes/max(c.stride(), sizeOf(c.Elem), 1) {
 		return 0, fmt.Errorf("an array has at most %d MiB", maxBytes>>20)
 	}
-	c.setPointer(native.Alloc(n*c.stride() + sizeOf(c.Elem))) // with room for what ends a list or a text
+	spare := max(sizeOf(c.Elem)-c.stride(), 0) // and no more, so that a sanitizer sees a step past the end
+	if c.Shape == contract.List || c.Meaning == spec.String {
+		spare = sizeOf(c.Elem) // for what ends it
+	}
+	c.setPointer(native.Alloc(n*c.stride() + spare))
 	return c.pointer(), e.putElements(c, n, l)
 }
 

@@ -73,6 +73,9 @@ func (s *lesson) adopt(c cell) {
 			s.learn(field)
 		} else if field.pointer() != 0 {
 			s.trace(core.Registered, field.Callback.Subject)
+		} else if field.Null == spec.NotNull && field.Callback.Since == o.table.Since {
+			name := field.Callback.Subject
+			s.plugin.Report(core.Event{Kind: core.BadCall, Where: name, Cause: core.BadArgument, Text: name + " is NULL, which the spec does not allow"})
 		}
 	}
 }

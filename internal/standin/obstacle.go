@@ -44,6 +44,8 @@ func unknowable(v *contract.Value, c *contract.Call) string {
 	case v.Shape == contract.Unknown || v.Shape == contract.Choice && len(v.Choices) > 1:
 		return because("what type %s has")
 	case v.Shape == contract.Address && v.Type.Pointee().Struct() != nil && c.Kind == contract.Callback: // the host's own
+	case v.Shape == contract.Address && v.Type.Pointee().Struct() != nil && v.Object == nil && v.Null != spec.Nullable:
+		return because("who makes %s (this, or role: create)")
 	case v.Shape == contract.Address || v.Object != nil || v.Pointee() != nil && v.Pointee().Table:
 		if v.Null != spec.Nullable || v.Object != nil {
 			return because("what %s points to")

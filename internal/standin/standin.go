@@ -19,6 +19,7 @@ import (
 
 	"abikit/core"
 	"abikit/core/bind"
+	"abikit/core/sim"
 	"abikit/internal/contract"
 	"abikit/internal/lists"
 	"abikit/internal/spec"
@@ -229,22 +230,27 @@ func pick(name string, members []member, otherwise string) (member, error) {
 	return member{}, fmt.Errorf("%s: write %s", otherwise, strings.Join(close, " or "))
 }
 
-// Status describes each library, and what can be called in it, a line each.
-func (h *Host) Status() (lines []string) {
+// Plugins lists the libraries that the stand-in loads itself.
+func (h *Host) Plugins() (all []sim.StandInPlugin) {
 	for _, lib := range h.libraries {
 		state := "not loaded"
 		if lib.running() {
 			state = "loaded"
 		}
-		lines = append(lines, fmt.Sprintf("%s: %s %s", lib.side.api.Name, lib.name, state))
+		all = append(all, sim.StandInPlugin{API: lib.side.api.Name, Name: lib.name, State: state})
 	}
+	return all
+}
+
+// Holdings describes the callbacks and objects that a script can call, a line each.
+func (h *Host) Holdings() (lines []string) {
 	for _, l := range h.running() {
 		for _, k := range l.keptWhere(func(*kept) bool { return true }) {
-			lines = append(lines, fmt.Sprintf("  %s: a callback through %s", l.name, k.name()))
+			lines = append(lines, fmt.Sprintf("%s: a callback through %s", l.name, k.name()))
 		}
 		h.newest(func(o *object) bool {
 			if o.load == l && !o.ofHost {
-				lines = append(lines, fmt.Sprintf("  %s: %s", l.name, o))
+				lines = append(lines, fmt.Sprintf("%s: %s", l.name, o))
 			}
 			return false
 		})

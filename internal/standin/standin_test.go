@@ -1,6 +1,7 @@
 package standin
 
 import (
+	"fmt"
 	"maps"
 	"slices"
 	"strings"
@@ -268,6 +269,39 @@ desk_lamps
 desk_scalars
 `)
 	spectest.Expect(t, "why not poke", skipped["desk_poke"], "the spec does not say what anything points to")
+}
+
+func FuzzLiterals(f *testing.F) {
+	for _, seed := range []string{`12 -0.5 A|B #2 NULL _`, `"a\n" n=[0; 64]`, `note{key: 60, at={1, 2}} float[1, 2]`, `[;2] {a:`} {
+		f.Add(seed)
+	}
+	var write func(l literal) string
+	writeAll := func(all []literal) string {
+		var parts []string
+		for _, l := range all {
+			parts = append(parts, strings.TrimPrefix(l.label+"=", "=")+write(l))
+		}
+		return strings.Join(parts, ", ")
+	}
+	write = func(l literal) string {
+		switch l.kind {
+		case list:
+			return fmt.Sprintf("%s[%s; %d]", l.text, writeAll(l.items), l.times)
+		case record:
+			return l.text + "{" + writeAll(l.items) + "}"
+		}
+		return l.String()
+	}
+	f.Fuzz(func(t *testing.T, line string) {
+		values, err := parseLiterals(line)
+		if err != nil {
+			return
+		}
+		again, err := parseLiterals(writeAll(values))
+		if err != nil || writeAll(again) != writeAll(values) {
+			t.Errorf("%q reads as %s, and that as %s (%v)", line, writeAll(values), writeAll(again), err)
+		}
+	})
 }
 
 func TestNoLineMakesItPanic(t *testing.T) {

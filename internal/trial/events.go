@@ -18,8 +18,10 @@ func (s *Session) Checks() bind.Options {
 	return bind.Options{
 		Fenced: true,
 		Traced: true,
-		OnCall: func(member cabi.Slot, _ cabi.Word) {
-			s.Add(Event{Kind: Called, Subject: member.Name, Version: member.Since})
+		OnCall: func(member cabi.Slot, caller *core.Plugin) {
+			if caller == nil || caller.Name() == s.Name {
+				s.Add(Event{Kind: Called, Subject: member.Name, Version: member.Since})
+			}
 		},
 	}
 }

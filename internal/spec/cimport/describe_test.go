@@ -5,6 +5,7 @@ import (
 	"path/filepath"
 	"strings"
 	"testing"
+	"testing/fstest"
 
 	"abikit/internal/spec"
 	"abikit/internal/spec/cimport"
@@ -157,4 +158,28 @@ func TestFaultyDescriptions(t *testing.T) {
 			contains(t, err.Error(), want)
 		}
 	}
+}
+
+func FuzzMeanings(f *testing.F) {
+	for _, seed := range []string{
+		"{lamp: {required: true, returns: nullable}, lamp_state: {values: {LAMP_ON: {doc: Lit.}}}}",
+		"{lamp_watch: {params: {on: {callback: lamp_fn, params: [{user: context}, {name: string}], type: lifetime=plugin}, user: context}}}",
+		"{struct lamp: {members: {name: optional string, dim: {params: [{me: this}, {levels: len=n max=8}, n], returns: status}}}}",
+		"{lamp_watch: {params: {user: this as lamp_unit}}}\ndecls: [{alias: lamp_unit, type: void*}, {export: lamp_more, type: lamp_fn}]",
+	} {
+		f.Add(seed)
+	}
+	f.Fuzz(func(t *testing.T, meanings string) {
+		files := fstest.MapFS{
+			"lamp.h":   {Data: []byte(lampHeader)},
+			"abi.yaml": {Data: []byte("api: lamp\ndescribes: lamp.h\ntargets: [linux/amd64]\nmeanings: " + meanings)},
+		}
+		s, err := specfile.Importer(cimport.Described).LoadFS(files, "abi.yaml")
+		if err != nil {
+			return
+		}
+		if _, err := specfile.Parse("merged.yaml", specfile.Marshal(s)); err != nil {
+			t.Errorf("the merged spec does not load: %v", err)
+		}
+	})
 }
