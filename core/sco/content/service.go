@@ -111,7 +111,7 @@ func (s *Service) copyPack(id string) (files []*file, err error) {
 
 func read(item Item) ([]byte, error) {
 	if len(item.Name) > scoapi.ContentMaxNameBytes || strings.ContainsAny(item.Name, `\:`) {
-		return nil, fmt.Errorf(`a name may have %d bytes, and no \ or :`, scoapi.ContentMaxNameBytes)
+		return nil, fmt.Errorf(`a name may have %d bytes, and no backslash or colon`, scoapi.ContentMaxNameBytes)
 	}
 	f, err := os.Open(item.Path)
 	if err != nil {
