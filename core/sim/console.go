@@ -15,6 +15,7 @@ type console struct {
 	waitingBytes int
 	typed        bool // the present line is the user's, and no plugin's
 	pluginQuit   bool
+	scriptQuit   bool
 	cvars        map[string]string
 }
 
@@ -74,7 +75,7 @@ func (g *game) command(line string) {
 			g.printAs(textlog.Mistake, err.Error())
 		}
 	case name == "quit" || name == "exit":
-		g.pluginQuit = !g.typed
+		g.pluginQuit, g.scriptQuit = !g.typed, g.typed
 		g.Quit()
 	case name == "echo":
 		g.print(value)

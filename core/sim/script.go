@@ -23,6 +23,9 @@ const maxLine = 1 << 20
 // plugin.
 func (s *Server) Do(line string) error {
 	line = strings.TrimSpace(line)
+	if isBlank(line) {
+		return nil
+	}
 	if !strings.HasPrefix(line, "/") {
 		s.game.typed = true
 		s.game.command(line)
@@ -104,6 +107,11 @@ func (s *Server) RunScript(name string, script io.Reader) error {
 		s.output.attribute(s.place, line)
 		if err := s.Step(line); err != nil {
 			return fmt.Errorf("%s%w", s.place, err)
+		}
+	}
+	for ; s.game.scriptQuit && lines.Scan(); n++ {
+		if verb, _ := cutWord(strings.TrimSpace(lines.Text())); slices.Contains([]string{"/expect", "/expect-no", "/await"}, verb) {
+			s.fail(fmt.Sprintf("%s:%d: ", name, n), "the script has quit before this expectation")
 		}
 	}
 	if s.game.pluginQuit && s.Waiting() {

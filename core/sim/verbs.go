@@ -32,7 +32,7 @@ func verbs() []verb {
 		{"/realtime", "", "run on the real clock from here, for a plugin that reads one itself", (*Server).realTime},
 		{"/pause", "", "stop simulating: on_tick stops, while queues and on_frame go on", bare(func(s *Server) { s.paused = true })},
 		{"/resume", "", "simulate again", bare(func(s *Server) { s.paused = false })},
-		{"/quit", "", "unload the plugins and stop", bare((*Server).Quit)},
+		{"/quit", "", "unload the plugins and stop", bare(func(s *Server) { s.game.scriptQuit = true; s.Quit() })},
 		{"/map", "NAME", "start a map", func(s *Server, args []string) error { s.game.startMap(args[0]); return nil }},
 		{"/connect", "SLOT STEAMID NAME...", "add a player; id 0 makes a bot", (*Server).connect},
 		{"/disconnect", "SLOT", "remove a player", withPlayer(func(g *game, p *ru.Player, _ []string) error { g.disconnect(*p); return nil })},

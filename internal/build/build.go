@@ -7,10 +7,12 @@
 package build
 
 import (
+	"bytes"
 	"context"
 	"errors"
 	"fmt"
 	"io"
+	"maps"
 	"os"
 	"path/filepath"
 	"slices"
@@ -144,6 +146,9 @@ func (b *builder) compile(ctx context.Context) (err error) {
 	}
 	library := filepath.Join(b.cache.work.Path, b.library)
 	if err := link(ctx, library); err != nil {
+		if own := b.differingSDK(); own != "" && errors.Is(err, ErrFailed) && b.options.Log != nil {
+			fmt.Fprintf(b.options.Log, "note: the headers in %s are not those of the spec as it now is; ru sdk %[1]s renews them\n", own)
+		}
 		return err
 	}
 	if b.options.Sanitize != "" && b.units == nil && b.options.Log != nil {
@@ -157,6 +162,21 @@ func (b *builder) compile(ctx context.Context) (err error) {
 		b.files[debugDatabase(b.library)] = symbols
 	}
 	return b.checkExports(library)
+}
+
+// differingSDK returns the project's own SDK, if its header of the API is not the one that the spec gives.
+func (b *builder) differingSDK() string {
+	dir, headers := filepath.Join(b.dir, "sdk"), []string{b.api.Header}
+	if b.api.Described != nil {
+		headers = slices.AppendSeq(headers, maps.Keys(b.api.Described.Files))
+	}
+	for _, header := range headers {
+		own, err := os.ReadFile(filepath.Join(dir, sdk.Include, header))
+		if current, _ := os.ReadFile(filepath.Join(b.sdkDir, sdk.Include, header)); err == nil && !bytes.Equal(own, current) {
+			return dir
+		}
+	}
+	return ""
 }
 
 // addCompanions adds the files that go beside a bare library.

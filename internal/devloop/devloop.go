@@ -84,11 +84,14 @@ const noPlugin = "there is no plugin to run: name a library, a folder with a plu
 // refreshing takes in changed files whenever more of a script arrives, as it does
 // through a pipe.
 type refreshing struct {
-	script io.Reader
+	script *input
 	*session
 }
 
 func (r refreshing) Read(p []byte) (int, error) {
+	if r.Quitting() && !r.script.isFile() {
+		return 0, io.EOF // Its writer may be waiting for the run to end.
+	}
 	n, err := r.script.Read(p)
 	if n > 0 {
 		err = cmp.Or(r.refresh(), err)

@@ -32,6 +32,11 @@ func newInput(source *os.File, stop <-chan struct{}) *input {
 	return &input{source: source, stop: stop}
 }
 
+func (in *input) isFile() bool {
+	info, err := in.source.Stat()
+	return err == nil && info.Mode().IsRegular()
+}
+
 // fetch reads more. It reports false if that has not come in time.
 func (in *input) fetch(timeout <-chan time.Time) bool {
 	if in.pending == nil {
@@ -94,7 +99,7 @@ func (l *lookahead) Read(p []byte) (int, error) {
 
 // patience never runs out for a file, however slow its disk.
 func (in *input) patience() <-chan time.Time {
-	if info, err := in.source.Stat(); err == nil && info.Mode().IsRegular() {
+	if in.isFile() {
 		return nil
 	}
 	return time.After(firstLineWait)
