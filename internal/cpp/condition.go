@@ -101,7 +101,7 @@ func (p *preprocessor) newTest(at clex.Offset, verb string, args []clex.Token) *
 	t := &test{key: "(" + clex.Spell(args) + ")"}
 	t.written = t.key[1 : len(t.key)-1]
 	e := expander{p: p, test: t, lenient: true, frames: []frame{{tokens: args}}}
-	t.tokens = e.rest()
+	t.tokens = p.files.spare.keep(e.rest())
 	holds, ok := t.evaluate(t.tokens, nil)
 	t.opaque = t.opaque || !ok
 	t.usually = holds && !t.opaque
@@ -154,7 +154,9 @@ const maxVariables = 500
 // variable takes a name that is no macro, with its operand, and returns the text that stands for both.
 func (e *expander) variable(name clex.Token) (text string) {
 	var v variable
-	switch operand, called := e.parenthesized(name); {
+	operand, called := e.parenthesized(name)
+	defer e.p.files.spare.give(operand)
+	switch {
 	case name.Text == "defined":
 		if !called {
 			next, _ := e.raw()

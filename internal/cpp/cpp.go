@@ -98,8 +98,7 @@ type preprocessor struct {
 	work    int
 	nesting int
 
-	parameters []string     // of the macro whose definition is being expanded
-	gathered   []clex.Token // a stack of unfinished lists, so that each is allocated once
+	parameters []string // of the macro whose definition is being expanded
 
 	inText     bool                     // tokens are being expanded for Unit.Tokens
 	answers    map[string]csystem.Macro // since the last system header

@@ -24,8 +24,9 @@ type Files struct {
 	byPath    map[string]*file // nil for a path that cannot be read
 	all       []*file          // by base
 	size      int
-	produced  int                    // tokens, by the last run
-	defined   int                    // macros, by the last run
+	produced  int // tokens, by the last run
+	defined   int // macros, by the last run
+	spare     spareLists
 	sums      map[clex.Offset]uint64 // of the tokens of each skipped branch
 	found     map[inclusion]*file
 	expanded  map[clex.Offset]expanded // by the Start of each macro

@@ -152,7 +152,7 @@ func (p *preprocessor) namesMacro(t clex.Token) bool {
 func (p *preprocessor) expandDefinition(m *Macro) []clex.Token {
 	start := frame{tokens: []clex.Token{m.Name}}
 	if m.Function {
-		start, m.active = frame{slices.Clone(m.Body), m}, true
+		start, m.active = frame{tokens: append(p.files.spare.take(), m.Body...), macro: m}, true
 		for i, t := range m.Body {
 			pasted := clex.TextAt(m.Body, i-1) == "##" || clex.TextAt(m.Body, i+1) == "##"
 			start.tokens[i].Painted = pasted || slices.Contains(m.names, t.Text)
@@ -161,7 +161,7 @@ func (p *preprocessor) expandDefinition(m *Macro) []clex.Token {
 	p.parameters = m.names
 	defer func() { p.parameters = nil }()
 	e := expander{p: p, lenient: true, frames: []frame{start}}
-	return e.rest()
+	return p.files.spare.keep(e.rest())
 }
 
 // expander replaces macros in the tokens of its frames and, once those run out,
@@ -174,22 +174,50 @@ type expander struct {
 	lenient   bool  // a call may be left open, as the body of a macro may leave it
 }
 
-// frame is what remains of a macro's replacement, or of tokens put back.
+// frame is a macro's replacement, or tokens put back.
 type frame struct {
 	tokens []clex.Token
+	next   int
 	macro  *Macro
+}
+
+// spareLists holds lists of tokens that are done with. Each call of a macro needs
+// several, and only until its replacement has been read.
+type spareLists [][]clex.Token
+
+// take returns an empty list.
+func (s *spareLists) take() (list []clex.Token) {
+	last := len(*s) - 1
+	if last < 0 {
+		return make([]clex.Token, 0, 16)
+	}
+	list, *s = (*s)[last], (*s)[:last]
+	return list[:0]
+}
+
+// give takes back a list, of which no part may be used again.
+func (s *spareLists) give(list []clex.Token) {
+	if cap(list) > 0 {
+		*s = append(*s, list)
+	}
+}
+
+// keep trades a list for a copy that has no room to spare.
+func (s *spareLists) keep(list []clex.Token) []clex.Token {
+	defer s.give(list)
+	return slices.Clone(list)
 }
 
 func (e *expander) raw() (clex.Token, bool) {
 	for len(e.frames) > 0 {
 		top := &e.frames[len(e.frames)-1]
-		if len(top.tokens) > 0 {
-			t := top.tokens[0]
-			top.tokens = top.tokens[1:]
-			return t, true
+		if top.next < len(top.tokens) {
+			top.next++
+			return top.tokens[top.next-1], true
 		}
 		if top.macro != nil {
 			top.macro.active = false
+			e.p.files.spare.give(top.tokens)
 		}
 		e.frames = e.frames[:len(e.frames)-1]
 	}
@@ -215,10 +243,10 @@ func (e *expander) expanded() (clex.Token, bool) {
 			t.Painted = true
 			return t, true
 		}
+		var inner []clex.Token
 		var args [][]clex.Token
 		if m.Function {
-			inner, called := e.parenthesized(t)
-			if !called {
+			if inner, ok = e.parenthesized(t); !ok {
 				return t, true
 			}
 			args = m.splitArguments(inner)
@@ -230,8 +258,9 @@ func (e *expander) expanded() (clex.Token, bool) {
 			e.p.unit.Expansions = append(e.p.unit.Expansions, Expansion{len(e.p.unit.Tokens), t.At, m})
 		}
 		tokens := e.p.substitute(m, m.Body, args, t)
+		e.p.files.spare.give(inner)
 		m.active = true
-		e.frames = append(e.frames, frame{tokens, m})
+		e.frames = append(e.frames, frame{tokens: tokens, macro: m})
 	}
 }
 
@@ -249,19 +278,14 @@ func (e *expander) builtin(t clex.Token) clex.Token {
 }
 
 func (e *expander) rest() []clex.Token {
-	start := len(e.p.gathered)
+	tokens := e.p.files.spare.take()
 	for t, ok := e.expanded(); ok; t, ok = e.expanded() {
-		e.p.gathered = append(e.p.gathered, t)
+		tokens = append(tokens, t)
 	}
-	return e.p.takeGathered(start)
-}
-
-func (p *preprocessor) takeGathered(start int) []clex.Token {
-	tokens := slices.Clone(p.gathered[start:])
-	p.gathered = p.gathered[:start]
 	return tokens
 }
 
+// expandAll returns a new list.
 func (p *preprocessor) expandAll(tokens []clex.Token, at clex.Offset) []clex.Token {
 	p.nesting++
 	if p.nesting > MaxNesting {
@@ -270,7 +294,7 @@ func (p *preprocessor) expandAll(tokens []clex.Token, at clex.Offset) []clex.Tok
 	defer func() { p.nesting-- }()
 	p.spend(len(tokens), at)
 	if !slices.ContainsFunc(tokens, p.namesMacro) {
-		return tokens
+		return append(p.files.spare.take(), tokens...)
 	}
 	e := expander{p: p, lenient: true, frames: []frame{{tokens: tokens}}}
 	return e.rest()
@@ -287,11 +311,11 @@ func (e *expander) parenthesized(name clex.Token) (inner []clex.Token, found boo
 		e.putBack(open)
 		return nil, false
 	}
-	for start, depth := len(e.p.gathered), 1; ; {
+	inner = e.p.files.spare.take()
+	for depth := 1; ; {
 		t, ok := e.raw()
 		switch {
 		case !ok && e.lenient:
-			inner = e.p.takeGathered(start)
 			e.p.spend(len(inner), name.At)
 			e.putBack(append([]clex.Token{open}, inner...)...)
 			return nil, false
@@ -302,13 +326,13 @@ func (e *expander) parenthesized(name clex.Token) (inner []clex.Token, found boo
 		case t.Text == ")":
 			depth--
 			if depth == 0 {
-				return e.p.takeGathered(start), true
+				return inner, true
 			}
 		case t.Kind == clex.Ident:
 			m := e.p.macros.get(t.Text)
 			t.Painted = t.Painted || m != nil && m.active
 		}
-		e.p.gathered = append(e.p.gathered, t)
+		inner = append(inner, t)
 	}
 }
 
@@ -332,11 +356,7 @@ func (m *Macro) splitArguments(inner []clex.Token) [][]clex.Token {
 
 // substitute returns body with the arguments of a call put in.
 func (p *preprocessor) substitute(m *Macro, body []clex.Token, args [][]clex.Token, call clex.Token) []clex.Token {
-	expanded, size := make([][]clex.Token, len(args)), len(body)
-	for _, arg := range args {
-		size += len(arg)
-	}
-	out := make([]clex.Token, 0, size)
+	expanded, out := make([][]clex.Token, len(args)), slices.Grow(p.files.spare.take(), len(body))
 	param := func(i int) int {
 		if i >= len(body) || body[i].Kind != clex.Ident {
 			return -1
@@ -393,6 +413,9 @@ func (p *preprocessor) substitute(m *Macro, body []clex.Token, args [][]clex.Tok
 			}
 		}
 		pasting, leftEmpty = false, len(piece) == 0 && (leftEmpty || !pasting)
+	}
+	for _, list := range expanded {
+		p.files.spare.give(list)
 	}
 	if len(out) > 0 {
 		out[0].Spaced = call.Spaced

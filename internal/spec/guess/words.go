@@ -2,10 +2,12 @@ package guess
 
 import (
 	"bytes"
+	"cmp"
 	"regexp"
 	"slices"
 	"strings"
 	"sync"
+	"unicode"
 
 	"abikit/internal/spec/cname"
 )
@@ -57,10 +59,11 @@ func isNumbered(name string) bool { return name != "" && name[len(name)-1] <= '9
 func firstWord(name string) string { return append(nameWords(name), "")[0] }
 
 func lastWord(name string) string {
-	if words := nameWords(name); len(words) > 0 {
-		return words[len(words)-1]
+	last := ""
+	for word := range cname.All(name) {
+		last = cmp.Or(strings.TrimRightFunc(word, unicode.IsDigit), last)
 	}
-	return ""
+	return strings.ToLower(last[strings.LastIndexFunc(last, unicode.IsDigit)+1:])
 }
 
 // squashed makes snake_case and camelCase equal.
@@ -99,12 +102,15 @@ var isProse = pattern(`[A-Za-z]{3}`)
 // may go through it, which a regular expression makes too slow.
 func says(phrases string) func(comment string) bool {
 	all := strings.Split(phrases, "|")
+	var starts [32]uint32 // which letters follow which at the start of a phrase
+	for _, phrase := range all {
+		starts[phrase[0]%32] |= 1 << (phrase[1] % 32)
+	}
 	return func(comment string) bool {
 		if comment == "" {
 			return false
 		}
-		var room [256]byte
-		text := append(room[:0], ' ')
+		text := append(make([]byte, 0, 1024), ' ')
 		for _, c := range []byte(comment) {
 			if lower := c | ('a' - 'A'); 'a' <= lower && lower <= 'z' || '0' <= c && c <= '9' {
 				text = append(text, lower)
@@ -113,6 +119,11 @@ func says(phrases string) func(comment string) bool {
 			}
 		}
 		text = append(text, ' ')
-		return slices.ContainsFunc(all, func(phrase string) bool { return bytes.Contains(text, []byte(phrase)) })
+		for ; len(text) > 1; text = text[1:] {
+			if starts[text[0]%32]&(1<<(text[1]%32)) != 0 && slices.ContainsFunc(all, func(phrase string) bool { return bytes.HasPrefix(text, []byte(phrase)) }) {
+				return true
+			}
+		}
+		return false
 	}
 }

@@ -221,6 +221,9 @@ func (c *comparison) valueUses(s *spec.Struct) (n int) {
 
 func (c *comparison) indexMembers(s *spec.Struct, name string) {
 	for _, m := range flatten(c.old.layout, s) {
+		if m.Type.Underlying().Kind == spec.Basic { // as most are
+			continue
+		}
 		u := use{kind: embedded, where: name + "." + m.Name, holder: s, member: m}
 		if m.Type.Pointee() != nil {
 			u = pointerUse(&m.Value, u.where)
@@ -261,20 +264,24 @@ func (c *comparison) indexType(t *spec.Type, u use) {
 }
 
 func (c *comparison) indexSignature(sig *spec.Signature, where string) {
-	for _, p := range append(slices.Clip(sig.Params), &spec.Param{Value: sig.Result}) {
+	index := func(name string, p *spec.Value) {
 		u := use{kind: passed, where: where}
 		if p.Type.Underlying().Elem != nil {
-			u = pointerUse(&p.Value, where)
+			u = pointerUse(p, where)
 			u.requested = p.Type == sig.Result.Type && p.Type.Underlying().Elem.Const && len(sig.Params) == 1 && sig.Params[0].Type.Pointee() == nil &&
 				strings.Contains(strings.ToLower(sig.Params[0].Name), "version")
 		}
-		if u.kind == element && p.Name != "" {
-			u.where = fmt.Sprintf("parameter %s of %s", p.Name, where)
+		if u.kind == element && name != "" {
+			u.where = fmt.Sprintf("parameter %s of %s", name, where)
 		} else if u.kind == element {
 			u.where = "a pointer in " + where
 		}
 		c.indexType(p.Type, u)
 	}
+	for _, p := range sig.Params {
+		index(p.Name, &p.Value)
+	}
+	index("", &sig.Result)
 }
 
 // pointerUse tells from a pointer's contract, or else from its hint, whether it

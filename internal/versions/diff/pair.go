@@ -81,6 +81,9 @@ func (c *comparison) pairTypes() {
 		}
 	}
 	for _, d := range c.old.decls {
+		if c.partner[d] != nil {
+			continue
+		}
 		if shape := shapeOf(d); shape != "" && !c.claimed[byShape[shape]] {
 			bind(d, byShape[shape])
 			followMembers()
