@@ -39,6 +39,7 @@ import "embed"
 //go:embed sdk/go/scoplugin/*[^t].go
 //go:embed internal/atomicfile/*[^t].go
 //go:embed internal/catalog/*[^t].go
+//go:embed internal/lazy/*[^t].go
 //go:embed internal/lists/*[^t].go
 //go:embed internal/scratch/*[^t].go
 //go:embed internal/textlog/*[^t].go

@@ -9,13 +9,13 @@ import (
 	"math/rand/v2"
 	"os"
 	"path/filepath"
-	"regexp"
 	"strconv"
 	"strings"
 	"sync"
 	"syscall"
 	"time"
 
+	"abikit/internal/lazy"
 	"abikit/internal/scratch"
 )
 
@@ -38,10 +38,10 @@ type Copy struct {
 // A copy's name ends in its maker's process ID, where no search for plugins
 // matches it. No name is used twice, because the loader would answer with an
 // image that is still mapped under it.
-var copyName = regexp.MustCompile(`^\.reload-\d+-.+\.(\d+)$`)
+var copyName = lazy.Regexp(`^\.reload-\d+-.+\.(\d+)$`)
 
 // IsPrivateCopy reports whether path is named as a [Copy] is. A watcher should ignore it.
-func IsPrivateCopy(path string) bool { return copyName.MatchString(filepath.Base(path)) }
+func IsPrivateCopy(path string) bool { return copyName().MatchString(filepath.Base(path)) }
 
 // Stage copies a library, to be opened or discarded. It also removes the copies
 // that ended processes left in that folder. Errors do not repeat the path.
@@ -207,7 +207,7 @@ func RemoveCopies() {
 func removeCopies(dir string, unwanted func(pid int, made time.Time) bool) {
 	entries, _ := os.ReadDir(dir) // Tidying is no reason to fail a load.
 	for _, e := range entries {
-		if match := copyName.FindStringSubmatch(e.Name()); match != nil {
+		if match := copyName().FindStringSubmatch(e.Name()); match != nil {
 			pid, _ := strconv.Atoi(match[1]) // No process has an ID that overflows.
 			if info, err := e.Info(); err == nil && unwanted(pid, info.ModTime()) {
 				os.RemoveAll(filepath.Join(dir, e.Name()))

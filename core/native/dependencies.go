@@ -6,9 +6,10 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
-	"regexp"
 	"slices"
 	"strings"
+
+	"abikit/internal/lazy"
 )
 
 // The loader keeps one library under each name, and gives it to every plugin that needs
@@ -78,7 +79,7 @@ func (l *Library) checkDependencies() (shipped []dependency, err error) {
 	var visit func(file *File, folders []string) error
 	visit = func(file *File, folders []string) error {
 		for _, name := range file.Needs {
-			if seen[name] || runtimeLibrary.MatchString(name) {
+			if seen[name] || runtimeLibrary().MatchString(name) {
 				continue
 			}
 			seen[name] = true
@@ -182,7 +183,7 @@ func (l *Library) surveyDependencies(shipped []dependency) {
 	names := slices.Clone(l.file.Needs)
 	for i := 0; i < len(names); i++ {
 		name := names[i]
-		if runtimeLibrary.MatchString(name) {
+		if runtimeLibrary().MatchString(name) {
 			adoptRuntime(name)
 			continue
 		}
@@ -211,11 +212,11 @@ func (l *Library) surveyDependencies(shipped []dependency) {
 }
 
 // lockingImport matches the functions that a library needs to make another thread wait.
-var lockingImport = regexp.MustCompile(`lock$|^(pthread_(mutex|rwlock|spin|cond|once)|sem_|mtx_|call_once$|syscall$|sched_yield$|__cxa_guard_acquire$)` +
+var lockingImport = lazy.Regexp(`lock$|^(pthread_(mutex|rwlock|spin|cond|once)|sem_|mtx_|call_once$|syscall$|sched_yield$|__cxa_guard_acquire$)` +
 	`|^(Try)?(EnterCriticalSection|AcquireSRWLock|WaitFor|WaitOnAddress|InitOnce|SwitchToThread)`)
 
 func (f *File) takesLocks() bool {
-	return f.Opaque || f.Go || slices.ContainsFunc(f.Imports, func(i Import) bool { return lockingImport.MatchString(i.Name) })
+	return f.Opaque || f.Go || slices.ContainsFunc(f.Imports, func(i Import) bool { return lockingImport().MatchString(i.Name) })
 }
 
 var adoptedRuntimes = map[string]bool{}

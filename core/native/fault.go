@@ -4,10 +4,10 @@ import (
 	"fmt"
 	"os"
 	"reflect"
-	"regexp"
 	"runtime"
 	"strings"
 
+	"abikit/internal/lazy"
 	"abikit/sdk/go/cabi"
 )
 
@@ -100,7 +100,7 @@ func printFault(f *Fault) {
 }
 
 // builtIn matches the functions that merely carry out another's memory access.
-var builtIn = regexp.MustCompile(`^(runtime\.|internal/|strings\.|bytes\.|[^.]*$)`)
+var builtIn = lazy.Regexp(`^(runtime\.|internal/|strings\.|bytes\.|[^.]*$)`)
 
 // panicOrigin names the function that the running panic began in.
 func panicOrigin() string {
@@ -110,7 +110,7 @@ func panicOrigin() string {
 		var frame runtime.Frame
 		frame, more = frames.Next()
 		name := frame.Function
-		if panicking && !builtIn.MatchString(name) {
+		if panicking && !builtIn().MatchString(name) {
 			return name
 		}
 		panicking = panicking || name == "runtime.gopanic"

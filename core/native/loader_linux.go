@@ -9,7 +9,6 @@ import (
 	"io"
 	"os"
 	"path/filepath"
-	"regexp"
 	"runtime"
 	"strings"
 	"unsafe"
@@ -17,6 +16,7 @@ import (
 	"github.com/ebitengine/purego"
 	"golang.org/x/sys/unix"
 
+	"abikit/internal/lazy"
 	"abikit/sdk/go/cabi"
 )
 
@@ -84,7 +84,7 @@ func closeLoaded(handle uintptr) { callC(libc.dlclose, handle) }
 
 // runtimeLibrary matches the C and C++ runtimes. Their symbols have versions, so one
 // serves every plugin, and their locks are not held around what can fault.
-var runtimeLibrary = regexp.MustCompile(`^(ld-linux.*|lib(c|m|mvec|dl|rt|pthread|gcc_s|stdc\+\+|c\+\+|c\+\+abi|unwind|asan|ubsan|tsan))\.so`)
+var runtimeLibrary = lazy.Regexp(`^(ld-linux.*|lib(c|m|mvec|dl|rt|pthread|gcc_s|stdc\+\+|c\+\+|c\+\+abi|unwind|asan|ubsan|tsan))\.so`)
 
 // ownFolders returns where a library looks first for those that it needs.
 func ownFolders(file *File, origin string) (folders []string) {

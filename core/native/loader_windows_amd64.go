@@ -6,13 +6,13 @@ import (
 	"io"
 	"os"
 	"path/filepath"
-	"regexp"
 	"runtime"
 	"strings"
 	"unsafe"
 
 	"golang.org/x/sys/windows"
 
+	"abikit/internal/lazy"
 	"abikit/sdk/go/cabi"
 )
 
@@ -104,7 +104,7 @@ func imageExtent(address uintptr) (extent, error) {
 }
 
 // runtimeLibrary matches the C and C++ runtimes, and the parts of the system that raise exceptions.
-var runtimeLibrary = regexp.MustCompile(`(?i)^(kernel32|ntdll|msvcrt|ucrtbase|api-ms-win-.*|vcruntime.*|msvcp.*|libstdc\+\+-6|libgcc_s_.*|libwinpthread-1|libc\+\+|libunwind)\.dll$`)
+var runtimeLibrary = lazy.Regexp(`(?i)^(kernel32|ntdll|msvcrt|ucrtbase|api-ms-win-.*|vcruntime.*|msvcp.*|libstdc\+\+-6|libgcc_s_.*|libwinpthread-1|libc\+\+|libunwind)\.dll$`)
 
 // runtimeNeeds are the runtimes that another may bring.
 var runtimeNeeds = []string{"kernelbase.dll", "libgcc_s_seh-1.dll", "libwinpthread-1.dll", "libunwind.dll", "vcruntime140.dll"}

@@ -4,10 +4,10 @@ import (
 	"cmp"
 	"fmt"
 	"path"
-	"regexp"
 	"slices"
 	"strings"
 
+	"abikit/internal/lazy"
 	"abikit/sdk/go/cabi"
 )
 
@@ -35,13 +35,13 @@ func (f stackFrame) String() string {
 
 // What a plugin takes from the compiler, the system and the SDK is not where its author should look.
 var (
-	borrowedName = regexp.MustCompile(`^(_Z+N?K?(S[tabsiod]|9__gnu_cxx|10__cxxabiv1)|_+(cxa|gxx|Unwind|GCC|clang|mingw|pformat|chkstk)(_|$))` +
+	borrowedName = lazy.Regexp(`^(_Z+N?K?(S[tabsiod]|9__gnu_cxx|10__cxxabiv1)|_+(cxa|gxx|Unwind|GCC|clang|mingw|pformat|chkstk)(_|$))` +
 		`|^(_ZL?\d+)?v?(sn?|f)?(print|scan)f([A-Z]|$)`) // MinGW's headers define these.
-	borrowedFile = regexp.MustCompile(`^/usr/(\w+-[\w-]+/)?(include|lib|share)/|/include/(c\+\+|abikit)/|(^|/)mingw-w64-(crt|libraries)/`)
+	borrowedFile = lazy.Regexp(`^/usr/(\w+-[\w-]+/)?(include|lib|share)/|/include/(c\+\+|abikit)/|(^|/)mingw-w64-(crt|libraries)/`)
 )
 
 func (f stackFrame) isOwn() bool {
-	return f.library != nil && !borrowedName.MatchString(f.name) && !borrowedFile.MatchString(f.file)
+	return f.library != nil && !borrowedName().MatchString(f.name) && !borrowedFile().MatchString(f.file)
 }
 
 // stack names the frames, innermost first. It expands inlined ones, folds a recursion and leaves the crossing out.

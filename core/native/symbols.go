@@ -5,11 +5,11 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
-	"regexp"
 	"strings"
 
 	"github.com/ianlancetaylor/demangle"
 
+	"abikit/internal/lazy"
 	"abikit/sdk/go/cabi"
 )
 
@@ -46,7 +46,7 @@ func readSymbols(path string) (s symbolTable) {
 }
 
 // cloneSuffix is what GCC appends to the parts and specialisations of a function.
-var cloneSuffix = regexp.MustCompile(`(\.(cold|localalias|(constprop|isra|part|lto_priv|cold)\.\d+))+$`)
+var cloneSuffix = lazy.Regexp(`(\.(cold|localalias|(constprop|isra|part|lto_priv|cold)\.\d+))+$`)
 
 // function returns the one that holds pc, under the shortest of its names.
 func (s *symbolTable) function(pc uintptr) (best symbol) {
@@ -55,7 +55,7 @@ func (s *symbolTable) function(pc uintptr) (best symbol) {
 			best = f
 		}
 	}
-	best.name = cloneSuffix.ReplaceAllString(best.name, "")
+	best.name = cloneSuffix().ReplaceAllString(best.name, "")
 	return best
 }
 
@@ -115,7 +115,7 @@ func (n *namer) callback(fn cabi.Func) string {
 }
 
 // fortified matches what _FORTIFY_SOURCE calls in place of a function.
-var fortified = regexp.MustCompile(`^__(\w+)_chk$`)
+var fortified = lazy.Regexp(`^__(\w+)_chk$`)
 
 // describeLocker names the function at pc as its caller's author knows it.
 func (n *namer) describeLocker(pc uintptr) string {
@@ -124,7 +124,7 @@ func (n *namer) describeLocker(pc uintptr) string {
 		return "generated code"
 	}
 	if f := s.function(pc); f.name != "" {
-		return plainName(fortified.ReplaceAllString(f.name, "$1")) + " of " + s.name
+		return plainName(fortified().ReplaceAllString(f.name, "$1")) + " of " + s.name
 	}
 	return s.name
 }

@@ -7,11 +7,11 @@ import (
 	"errors"
 	"fmt"
 	"maps"
-	"regexp"
 	"slices"
 	"strings"
 
 	"abikit/internal/atomicfile"
+	"abikit/internal/lazy"
 	"abikit/internal/textlog"
 )
 
@@ -35,19 +35,19 @@ func readPluginsFile(path string) (pluginsFile, error) {
 }
 
 var (
-	listKey   = regexp.MustCompile(`(?i)"disabled"\s*:`)
-	wholeList = regexp.MustCompile(`(?is)disabled.*\[[^\[]*\][^\[]*$|disabled[^\[]*\}\s*$`)
-	nameLike  = regexp.MustCompile(`[\w-]+`)
+	listKey   = lazy.Regexp(`(?i)"disabled"\s*:`)
+	wholeList = lazy.Regexp(`(?is)disabled.*\[[^\[]*\][^\[]*$|disabled[^\[]*\}\s*$`)
+	nameLike  = lazy.Regexp(`[\w-]+`)
 )
 
 func parsePluginsFile(path string, data []byte) (f pluginsFile, err error) {
 	var known struct{ Disabled []string }
 	err = cmp.Or(decodeJSON(path, data, &known), decodeJSON(path, data, &f.others))
-	if err == nil && len(listKey.FindAll(data, 2)) > 1 { // the decoder keeps only the last
+	if err == nil && len(listKey().FindAll(data, 2)) > 1 { // the decoder keeps only the last
 		err = fmt.Errorf(`%s: "disabled" is given twice`, path)
 	}
 	if err != nil {
-		known.Disabled, f.lost = nameLike.FindAllString(string(data), -1), !wholeList.Match(data)
+		known.Disabled, f.lost = nameLike().FindAllString(string(data), -1), !wholeList().Match(data)
 	}
 	maps.DeleteFunc(f.others, func(key string, _ json.RawMessage) bool { return strings.EqualFold(key, "disabled") })
 	for _, name := range known.Disabled {

@@ -3,11 +3,11 @@ package sco
 import (
 	"fmt"
 	"maps"
-	"regexp"
 	"slices"
 
 	"abikit/core/sco/manifest"
 	"abikit/internal/catalog"
+	"abikit/internal/lazy"
 )
 
 // Plugins lists the built-ins, and then the folders in byte order.
@@ -95,7 +95,7 @@ type ServiceStatus struct {
 }
 
 // plainVersion matches a version that cannot be a path, an address or a sentence.
-var plainVersion = regexp.MustCompile(`^[0-9A-Za-z][0-9A-Za-z.+_-]{0,30}$`)
+var plainVersion = lazy.Regexp(`^[0-9A-Za-z][0-9A-Za-z.+_-]{0,30}$`)
 
 // Status copies the host's state, without calling any plugin.
 func (h *Host) Status() Status {
@@ -137,7 +137,7 @@ func (h *Host) pluginStatus(l *listing) PluginStatus {
 		Generation:      l.loads,
 		RestartRequired: l.retained,
 	}
-	if p.ManifestValid && plainVersion.MatchString(l.Manifest.Version) {
+	if p.ManifestValid && plainVersion().MatchString(l.Manifest.Version) {
 		p.Version = l.Manifest.Version
 	}
 	for _, id := range l.After {

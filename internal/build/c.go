@@ -6,7 +6,6 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
-	"regexp"
 	"runtime"
 	"slices"
 	"strconv"
@@ -16,6 +15,7 @@ import (
 
 	"abikit/core/native"
 	"abikit/internal/gen/rustgen"
+	"abikit/internal/lazy"
 	"abikit/internal/sdk"
 )
 
@@ -61,7 +61,7 @@ func (b *builder) flags(stage sdk.Stage, l sdk.Language) []string {
 }
 
 // cmakeStandard finds a project's wish for a C++ newer than the default.
-var cmakeStandard = regexp.MustCompile(`(?:CXX_STANDARD\s+|cxx_std_)(2\d)\b`)
+var cmakeStandard = lazy.Regexp(`(?:CXX_STANDARD\s+|cxx_std_)(2\d)\b`)
 
 // compileCommand puts the user's flags last, where they win, and the SDK's headers
 // after any copy that the project keeps.
@@ -71,7 +71,7 @@ func (b *builder) compileCommand(l sdk.Language, own projectFlags, variant []str
 		defaults, standard = []string{"/nologo", "/c", "/O2", "/Z7", "/MT"}, "/std:c++"
 	}
 	if l == sdk.CXX {
-		defaults = append(defaults, standard+cmp.Or(captured(cmakeStandard, b.cmake), b.family.CXX, "17"))
+		defaults = append(defaults, standard+cmp.Or(captured(cmakeStandard(), b.cmake), b.family.CXX, "17"))
 	}
 	ours := b.flags(sdk.Compile, l)
 	if !b.code.mentions(b.api.ExportMacro) { // the entry points would be hidden too; the export list still hides the rest

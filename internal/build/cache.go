@@ -7,12 +7,12 @@ import (
 	"maps"
 	"os"
 	"path/filepath"
-	"regexp"
 	"slices"
 	"strings"
 	"sync"
 	"time"
 
+	"abikit/internal/lazy"
 	"abikit/internal/owned"
 	"abikit/internal/scratch"
 	"abikit/internal/sdk"
@@ -176,14 +176,14 @@ func (e entry) store(object string, inputs []string) string {
 }
 
 var (
-	makeWord     = regexp.MustCompile(`(?:\\[ #]|\S)+`)
+	makeWord     = lazy.Regexp(`(?:\\[ #]|\S)+`)
 	makeUnescape = strings.NewReplacer(`\ `, " ", `\#`, "#", "$$", "$")
 )
 
 // prerequisites reads the rule that a compiler's -MD writes.
 func prerequisites(rule string) (paths []string) {
 	_, list, _ := strings.Cut(rule, ":")
-	for _, word := range makeWord.FindAllString(list, -1) {
+	for _, word := range makeWord().FindAllString(list, -1) {
 		if word != `\` {
 			paths = append(paths, makeUnescape.Replace(word))
 		}

@@ -15,6 +15,7 @@ import (
 	"strings"
 
 	"abikit/internal/gen/rustgen"
+	"abikit/internal/lazy"
 	"abikit/internal/lists"
 	"abikit/internal/sdk"
 )
@@ -53,7 +54,7 @@ func (c *crate) mentions(api string, symbols []string) bool {
 }
 
 // infoName finds what a plugin calls itself, where that is a plain string.
-var infoName = regexp.MustCompile(`Info\s*\{[^}]*?\bname:\s*"([^"\\]+)"`)
+var infoName = lazy.Regexp(`Info\s*\{[^}]*?\bname:\s*"([^"\\]+)"`)
 
 // buildRust has cargo build the package into library, for whatever the C compiler builds for.
 func (b *builder) buildRust(ctx context.Context, library string) error {

@@ -13,6 +13,8 @@ import (
 	"strings"
 	"sync"
 	"time"
+
+	"abikit/internal/lazy"
 )
 
 // output runs commands, and keeps the messages of each together.
@@ -72,16 +74,16 @@ func commandIn(variable string) []string {
 func wordsIn(variable string) []string { return splitWords(os.Getenv(variable)) }
 
 var (
-	shellWord  = regexp.MustCompile(`(?:"[^"]*"|'[^']*'|\S)+`)
-	quotedPart = regexp.MustCompile(`"([^"]*)"|'([^']*)'`)
-	plainWord  = regexp.MustCompile(`^[\w@%+=:,./-]+$`)
+	shellWord  = lazy.Regexp(`(?:"[^"]*"|'[^']*'|\S)+`)
+	quotedPart = lazy.Regexp(`"([^"]*)"|'([^']*)'`)
+	plainWord  = lazy.Regexp(`^[\w@%+=:,./-]+$`)
 )
 
 // splitWords splits at spaces outside quotes. A backslash is a character like any
 // other, as Windows paths need.
 func splitWords(text string) (words []string) {
-	for _, word := range shellWord.FindAllString(text, -1) {
-		word = quotedPart.ReplaceAllString(word, "$1$2")
+	for _, word := range shellWord().FindAllString(text, -1) {
+		word = quotedPart().ReplaceAllString(word, "$1$2")
 		if word != "" {
 			words = append(words, word)
 		}
@@ -94,7 +96,7 @@ func shellLine(words []string) string {
 	quoted := make([]string, len(words))
 	for i, word := range words {
 		quoted[i] = word
-		if !plainWord.MatchString(word) {
+		if !plainWord().MatchString(word) {
 			quoted[i] = "'" + strings.ReplaceAll(word, "'", `'\''`) + "'"
 		}
 	}

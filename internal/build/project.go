@@ -11,6 +11,7 @@ import (
 	"slices"
 
 	"abikit/internal/family"
+	"abikit/internal/lazy"
 	"abikit/internal/lists"
 	"abikit/internal/sdk"
 	"abikit/internal/spec"
@@ -156,7 +157,7 @@ func (p *project) mentionsEntryOf(f *family.Family) bool {
 }
 
 // cmakeName finds the name that a project gives its plugin for CMake.
-var cmakeName = regexp.MustCompile(`(?m)^\s*\w+_add_plugin\s*\(\s*([\w-]+)\s`)
+var cmakeName = lazy.Regexp(`(?m)^\s*\w+_add_plugin\s*\(\s*([\w-]+)\s`)
 
 // findName names a bare library. A folder is often named otherwise than its plugin.
 func (p *project) findName(given string) error {
@@ -166,11 +167,11 @@ func (p *project) findName(given string) error {
 	}
 	var own string
 	if p.crate != nil && p.family.NamedByInfo {
-		own = captured(infoName, p.crate.text)
+		own = captured(infoName(), p.crate.text)
 	} else if entry := p.api.Entry(spec.InfoEntry); p.family.NamedByInfo && entry != nil {
 		own = p.code.ownName(entry.Func.Result.Type.Pointee().Struct())
 	}
-	p.name = cmp.Or(given, own, captured(cmakeName, p.cmake), filepath.Base(dir))
+	p.name = cmp.Or(given, own, captured(cmakeName(), p.cmake), filepath.Base(dir))
 	if err := p.family.CheckName(p.name); err != nil {
 		return fmt.Errorf("%s: cannot name the plugin %q: %v; ru build --name gives it another", p.dir, p.name, err)
 	}

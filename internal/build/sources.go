@@ -6,11 +6,11 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
-	"regexp"
 	"slices"
 	"strings"
 
 	"abikit/internal/family"
+	"abikit/internal/lazy"
 	"abikit/internal/modcopy"
 	"abikit/internal/sdk"
 )
@@ -63,7 +63,7 @@ func Skips(dir string) bool {
 
 const cmakeFile = "CMakeLists.txt"
 
-var testName = regexp.MustCompile(`^tests?[_.]|_tests?\.`)
+var testName = lazy.Regexp(`^tests?[_.]|_tests?\.`)
 
 // findSources takes every C and C++ file below dir that belongs in a library, or
 // the Go package or the crate in it.
@@ -137,7 +137,7 @@ func (s *sources) readUnits(known []*family.Family) error {
 		}
 		// A plugin may itself be named like a test, or carry a main for one.
 		entries := code.entryPoints(known)
-		if entries == nil && (testName.MatchString(filepath.Base(path)) || code.isProgram()) {
+		if entries == nil && (testName().MatchString(filepath.Base(path)) || code.isProgram()) {
 			continue
 		}
 		for _, entry := range entries {

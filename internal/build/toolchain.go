@@ -10,6 +10,7 @@ import (
 	"slices"
 	"strings"
 
+	"abikit/internal/lazy"
 	"abikit/internal/sdk"
 )
 
@@ -110,9 +111,9 @@ func counterpart(command []string, from, to sdk.Language) []string {
 	return nil
 }
 
-var msvcWord = regexp.MustCompile(`(?i)(^|[/\\=])(clang-)?cl(-\d+)?(\.exe)?$`)
+var msvcWord = lazy.Regexp(`(?i)(^|[/\\=])(clang-)?cl(-\d+)?(\.exe)?$`)
 
-func isMSVC(command []string) bool { return slices.ContainsFunc(command, msvcWord.MatchString) }
+func isMSVC(command []string) bool { return slices.ContainsFunc(command, msvcWord().MatchString) }
 
 // identify asks the compiler what it is, since "cc" may be anything.
 func (t *toolchain) identify(ctx context.Context, l sdk.Language) (err error) {

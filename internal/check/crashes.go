@@ -4,12 +4,12 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
-	"regexp"
 	"slices"
 	"strings"
 
 	"abikit/core"
 	"abikit/internal/build"
+	"abikit/internal/lazy"
 	"abikit/internal/sanitizer"
 	"abikit/internal/trial"
 )
@@ -61,7 +61,7 @@ func (c *checker) ending(r run, step string) Finding {
 	case status >= 0 && status < firstWindowsException && !strings.Contains(r.Output, "\ngoroutine "):
 		f = Finding{Rule: exited, Cause: fmt.Sprintf("it ended the process while %s, with status %d", step, status)}
 	default:
-		f.Cause = fmt.Sprintf("while %s: the process died (%s)", step, cmp.Or(goFailure.FindString(r.Output), r.State.String()))
+		f.Cause = fmt.Sprintf("while %s: the process died (%s)", step, cmp.Or(goFailure().FindString(r.Output), r.State.String()))
 	}
 	return r.withOutput(f)
 }
@@ -77,7 +77,7 @@ func (c *checker) sanitizerFinding(r run, step string) (Finding, bool) {
 }
 
 // goFailure matches the first line of a Go runtime's dump.
-var goFailure = regexp.MustCompile(`(?m)^(panic: |fatal error: |SIG[A-Z]+: |Exception 0x).*`)
+var goFailure = lazy.Regexp(`(?m)^(panic: |fatal error: |SIG[A-Z]+: |Exception 0x).*`)
 
 // withOutput adds the last lines that the run printed, up to any dump of goroutines.
 func (r run) withOutput(f Finding) Finding {

@@ -4,13 +4,13 @@ import (
 	"cmp"
 	"fmt"
 	"path/filepath"
-	"regexp"
 	"slices"
 	"strconv"
 	"strings"
 
 	"abikit/core"
 	"abikit/internal/build"
+	"abikit/internal/lazy"
 	"abikit/internal/textwrap"
 	"abikit/internal/trial"
 	"abikit/sdk/go/cabi"
@@ -113,7 +113,7 @@ func (c *checker) keep(f Finding, version cabi.Version) {
 }
 
 // varying matches what differs between two runs that went the same way.
-var varying = regexp.MustCompile(`address 0x[0-9A-Fa-f]+`)
+var varying = lazy.Regexp(`address 0x[0-9A-Fa-f]+`)
 
 func sameCause(known, f Finding) bool {
 	switch {
@@ -124,11 +124,11 @@ func sameCause(known, f Finding) bool {
 	case known.Rule != f.Rule:
 		return false
 	case f.gist != "":
-		return varying.ReplaceAllString(known.gist, "") == varying.ReplaceAllString(f.gist, "")
+		return varying().ReplaceAllString(known.gist, "") == varying().ReplaceAllString(f.gist, "")
 	case slices.Contains([]Rule{threadLeft, hostImport, missingDependency}, f.Rule):
 		return true
 	}
-	return varying.ReplaceAllString(known.Cause, "") == varying.ReplaceAllString(f.Cause, "")
+	return varying().ReplaceAllString(known.Cause, "") == varying().ReplaceAllString(f.Cause, "")
 }
 
 func (c *checker) withoutScratch(text string) string {

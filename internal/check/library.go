@@ -3,13 +3,13 @@ package check
 import (
 	"os"
 	"path/filepath"
-	"regexp"
 	"slices"
 	"strconv"
 	"strings"
 
 	"abikit/core/native"
 	"abikit/internal/family"
+	"abikit/internal/lazy"
 	"abikit/internal/textwrap"
 )
 
@@ -82,14 +82,14 @@ func (c *checker) examinePinning(file *native.File) {
 }
 
 // compilerDLL matches the run-time libraries that come with a compiler and not with Windows.
-var compilerDLL = regexp.MustCompile(`(?i)^(lib(stdc\+\+|gcc_s|winpthread|mcfgthread|c\+\+|unwind).*|ucrtbased|(vcruntime|msvcp)\d+(_\d)?d)\.dll$`)
+var compilerDLL = lazy.Regexp(`(?i)^(lib(stdc\+\+|gcc_s|winpthread|mcfgthread|c\+\+|unwind).*|ucrtbased|(vcruntime|msvcp)\d+(_\d)?d)\.dll$`)
 
 func (c *checker) examineDLLImports(path string, file *native.File) {
 	for _, need := range file.Needs {
 		switch {
 		case strings.EqualFold(filepath.Ext(need), ".exe"):
 			c.add(hostImport, "it imports from the program %s", need)
-		case compilerDLL.MatchString(need) && family.FilesIn(filepath.Dir(path), func(name string) bool { return strings.EqualFold(name, need) }) == nil:
+		case compilerDLL().MatchString(need) && family.FilesIn(filepath.Dir(path), func(name string) bool { return strings.EqualFold(name, need) }) == nil:
 			c.add(missingDependency, "it needs %s, which is neither part of Windows nor in its folder", need)
 		}
 	}
@@ -97,7 +97,7 @@ func (c *checker) examineDLLImports(path string, file *native.File) {
 
 // runtimeLibrary matches the C and C++ runtimes. They give each symbol a version,
 // so an import without one was not linked against them.
-var runtimeLibrary = regexp.MustCompile(`^(ld-linux.*|lib(c|m|dl|rt|pthread|resolv|util|gcc_s|stdc\+\+))\.so\.\d+$`)
+var runtimeLibrary = lazy.Regexp(`^(ld-linux.*|lib(c|m|dl|rt|pthread|resolv|util|gcc_s|stdc\+\+))\.so\.\d+$`)
 
 // examineELFImports reports the imports that no library it links provides. If one
 // of those cannot be found here, it leaves the question to the loader.
@@ -111,7 +111,7 @@ func (c *checker) examineELFImports(path string, file *native.File) {
 	needs, dirs := slices.Clone(file.Needs), slices.Concat(searchPath(path, file), systemDirs(file.Platform))
 	for i := 0; i < len(needs) && len(unresolved) > 0; i++ {
 		found, dependency := findLibrary(needs[i], dirs, file.Platform)
-		if dependency == nil && runtimeLibrary.MatchString(needs[i]) {
+		if dependency == nil && runtimeLibrary().MatchString(needs[i]) {
 			continue
 		}
 		if dependency == nil || dependency.Opaque {

@@ -7,12 +7,12 @@ package cpp
 
 import (
 	"fmt"
-	"regexp"
 	"slices"
 	"unicode/utf8"
 
 	"abikit/internal/clex"
 	"abikit/internal/csystem"
+	"abikit/internal/lazy"
 	"abikit/internal/spec"
 )
 
@@ -170,7 +170,7 @@ func (p *preprocessor) spend(tokens int, at clex.Offset) {
 }
 
 // annotation matches the macros of <sal.h>, which only advise Microsoft's analyser.
-var annotation = regexp.MustCompile(`^_[A-Z][a-z]\w*_$`)
+var annotation = lazy.Regexp(`^_[A-Z][a-z]\w*_$`)
 
 func (p *preprocessor) read(f *file) {
 	p.enter(f, f.base)
@@ -181,7 +181,7 @@ func (p *preprocessor) read(f *file) {
 		case t.Text == "_Pragma" || t.Text == "__pragma":
 			e.pragmaOperator(t)
 			continue
-		case t.Text[0] == '_' && annotation.MatchString(t.Text) && p.askMacro("_In_").Defined:
+		case t.Text[0] == '_' && annotation().MatchString(t.Text) && p.askMacro("_In_").Defined:
 			e.parenthesized(t)
 			continue
 		case t.Kind == clex.Stray && t.Text[0] >= utf8.RuneSelf:

@@ -1,19 +1,19 @@
 package cpp
 
 import (
-	"regexp"
 	"slices"
 	"strings"
 
 	"abikit/internal/clex"
 	"abikit/internal/csystem"
+	"abikit/internal/lazy"
 )
 
 // packingHeader matches the headers of Windows that only push or pop a #pragma pack.
-var packingHeader = regexp.MustCompile(`(?i)^(?:pshpack(\d+)|poppack)\.h$`)
+var packingHeader = lazy.Regexp(`(?i)^(?:pshpack(\d+)|poppack)\.h$`)
 
 // packingName matches the names that other projects give to such headers.
-var packingName = regexp.MustCompile(`(?i)\b(?:(begin|push|start)_?pack(?:ed)?|pack(?:ed)?_?(begin|push|start|on)|(?:end|pop)_?pack(?:ed)?|pack(?:ed)?_?(?:end|pop|off))\d*\.h$`)
+var packingName = lazy.Regexp(`(?i)\b(?:(begin|push|start)_?pack(?:ed)?|pack(?:ed)?_?(begin|push|start|on)|(?:end|pop)_?pack(?:ed)?|pack(?:ed)?_?(?:end|pop|off))\d*\.h$`)
 
 func (p *preprocessor) include(from *file, at clex.Offset, args []clex.Token) {
 	i, ok := p.inclusionOf(from, at, args)
@@ -39,10 +39,10 @@ func (p *preprocessor) include(from *file, at clex.Offset, args []clex.Token) {
 	case csystem.Missing:
 		p.leaveUnread(Refusal, at, i.name, "the target has no such header")
 	default:
-		switch match := packingHeader.FindStringSubmatch(name); {
+		switch match := packingHeader().FindStringSubmatch(name); {
 		case match == nil:
 			p.leaveUnread(Unread, at, i.name, "the file cannot be found; name its folder with -I")
-			if named := packingName.FindStringSubmatch(name); named != nil && named[1]+named[2] != "" {
+			if named := packingName().FindStringSubmatch(name); named != nil && named[1]+named[2] != "" {
 				p.pragmaPack([]string{"push", name})
 			} else if named != nil {
 				p.pragmaPack([]string{"pop"})
@@ -119,9 +119,9 @@ func literalInclusion(from *file, args []clex.Token) (_ inclusion, ok bool) {
 
 var (
 	// compilersName matches the names by which compilers tell of themselves and of the machine.
-	compilersName = regexp.MustCompile(`^(__|[a-z][a-z0-9]*$)`)
-	guardName     = regexp.MustCompile(`(?i)_h_*$|included|defined`)
-	systemFolder  = regexp.MustCompile(`^.(asm|asm-generic|bits|gnu|linux|machine|sys)/`)
+	compilersName = lazy.Regexp(`^(__|[a-z][a-z0-9]*$)`)
+	guardName     = lazy.Regexp(`(?i)_h_*$|included|defined`)
+	systemFolder  = lazy.Regexp(`^.(asm|asm-generic|bits|gnu|linux|machine|sys)/`)
 )
 
 // unreadMayDefine reports whether a header that was not found may have defined a macro. Another
@@ -133,8 +133,8 @@ func (p *preprocessor) unreadMayDefine(name string) bool {
 	if len(p.unread) == 0 {
 		return false
 	}
-	if compilersName.MatchString(name) && !guardName.MatchString(name) {
-		return slices.ContainsFunc(p.unread, systemFolder.MatchString)
+	if compilersName().MatchString(name) && !guardName().MatchString(name) {
+		return slices.ContainsFunc(p.unread, systemFolder().MatchString)
 	}
 	prefix := prefixOf(name)
 	isOwn := !slices.Contains([]string{"have", "has", "use", "enable", "with", "config"}, prefix) &&

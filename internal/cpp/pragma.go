@@ -1,12 +1,12 @@
 package cpp
 
 import (
-	"regexp"
 	"slices"
 	"strconv"
 	"strings"
 
 	"abikit/internal/clex"
+	"abikit/internal/lazy"
 )
 
 func (p *preprocessor) pragma(in *file, at clex.Offset, args []clex.Token) {
@@ -43,7 +43,7 @@ func (p *preprocessor) pragma(in *file, at clex.Offset, args []clex.Token) {
 }
 
 // plainLabel matches what is not spelled as a macro or a header is.
-var plainLabel = regexp.MustCompile(`^[a-z0-9_]*$`)
+var plainLabel = lazy.Regexp(`^[a-z0-9_]*$`)
 
 type packing struct {
 	pack  int
@@ -83,7 +83,7 @@ func (p *preprocessor) pragmaPack(words []string) (understood bool) {
 	}
 	if pack >= 0 && pack <= 16 && pack&(pack-1) == 0 {
 		p.packing = packing{pack: pack}
-	} else if verb != "pop" && (!plainLabel.MatchString(label) || p.lookup(label) != nil) {
+	} else if verb != "pop" && (!plainLabel().MatchString(label) || p.lookup(label) != nil) {
 		p.packing.doubt = clex.Spell(p.expandAll(clex.Tokens(label), 0))
 	}
 	p.unit.Packs = append(p.unit.Packs, PackChange{len(p.unit.Tokens), p.packing.pack, p.packing.doubt})

@@ -17,7 +17,7 @@ import (
 const output = "source.go"
 
 // roots hold every package that those of core and sdk/go import.
-var roots = []string{"core", "sdk/go", "internal/atomicfile", "internal/catalog", "internal/lists", "internal/scratch", "internal/textlog"}
+var roots = []string{"core", "sdk/go", "internal/atomicfile", "internal/catalog", "internal/lazy", "internal/lists", "internal/scratch", "internal/textlog"}
 
 func main() {
 	text, err := source(os.DirFS("."))

@@ -7,8 +7,9 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
-	"regexp"
 	"strings"
+
+	"abikit/internal/lazy"
 )
 
 // mostCopied bounds the size of one folder of the plugin's, in bytes.
@@ -80,10 +81,10 @@ func FilesIn(dir string, wanted func(name string) bool) (paths []string) {
 	return paths
 }
 
-var libraryName = regexp.MustCompile(`(?i)\.(dll|so(\.\d+)*)$`)
+var libraryName = lazy.Regexp(`(?i)\.(dll|so(\.\d+)*)$`)
 
 // IsLibraryName reports whether a file is named as a shared library is.
-func IsLibraryName(name string) bool { return libraryName.MatchString(name) }
+func IsLibraryName(name string) bool { return libraryName().MatchString(name) }
 
 // IsFile reports whether path leads to a plain file.
 func IsFile(path string) bool {

@@ -8,22 +8,22 @@ package sanitizer
 import (
 	"os"
 	"path/filepath"
-	"regexp"
 	"slices"
 	"strings"
 
 	"abikit/core/native"
+	"abikit/internal/lazy"
 )
 
 // Kinds are the sanitizers, as -fsanitize names them.
 var Kinds = []string{"address", "undefined", "thread"}
 
 // runtimeName matches gcc's and clang's libraries, and captures the kind's initial.
-var runtimeName = regexp.MustCompile(`^lib(?:clang_rt\.)?([aut])b?san[._-]`)
+var runtimeName = lazy.Regexp(`^lib(?:clang_rt\.)?([aut])b?san[._-]`)
 
 // Kind returns which of [Kinds] a library is the run-time of, or "".
 func Kind(library string) string {
-	if match := runtimeName.FindStringSubmatch(filepath.Base(library)); match != nil {
+	if match := runtimeName().FindStringSubmatch(filepath.Base(library)); match != nil {
 		return Kinds[strings.Index("aut", match[1])]
 	}
 	return ""

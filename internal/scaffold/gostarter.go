@@ -10,13 +10,13 @@ import (
 	"go/types"
 	"maps"
 	"path"
-	"regexp"
 	"slices"
 	"strconv"
 	"strings"
 
 	"abikit/internal/contract"
 	"abikit/internal/gen"
+	"abikit/internal/lazy"
 	"abikit/internal/lists"
 	"abikit/internal/owned"
 	"abikit/internal/spec"
@@ -115,11 +115,11 @@ func (w *goWriter) underlying(t ast.Expr) ast.Expr {
 	return t
 }
 
-var typeName = regexp.MustCompile(`[\w.]+`)
+var typeName = lazy.Regexp(`[\w.]+`)
 
 // spell writes a type as another package must.
 func (w *goWriter) spell(t ast.Expr) string {
-	return typeName.ReplaceAllStringFunc(types.ExprString(t), func(name string) string {
+	return typeName().ReplaceAllStringFunc(types.ExprString(t), func(name string) string {
 		if w.types[name] != nil {
 			return w.pkg + "." + name
 		}

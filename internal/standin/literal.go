@@ -6,6 +6,8 @@ import (
 	"regexp"
 	"strconv"
 	"strings"
+
+	"abikit/internal/lazy"
 )
 
 // The limits on a value in a script.
@@ -52,10 +54,10 @@ func (l literal) String() string {
 }
 
 var (
-	argumentLabel = regexp.MustCompile(`^([A-Za-z_]\w*)=`)
-	fieldLabel    = regexp.MustCompile(`^([A-Za-z_]\w*)\s*[:=]\s*`)
-	bareWord      = regexp.MustCompile(`^[^\s,;"\[\]{}]*`)
-	repetition    = regexp.MustCompile(`^;\s*(\d+)\s*]`)
+	argumentLabel = lazy.Regexp(`^([A-Za-z_]\w*)=`)
+	fieldLabel    = lazy.Regexp(`^([A-Za-z_]\w*)\s*[:=]\s*`)
+	bareWord      = lazy.Regexp(`^[^\s,;"\[\]{}]*`)
+	repetition    = lazy.Regexp(`^;\s*(\d+)\s*]`)
 )
 
 // parser reads values that are parted by spaces or commas.
@@ -66,7 +68,7 @@ type parser struct {
 
 func parseLiterals(line string) ([]literal, error) {
 	p := &parser{rest: line}
-	values, err := p.values(argumentLabel)
+	values, err := p.values(argumentLabel())
 	if err == nil && p.rest != "" {
 		err = fmt.Errorf("%c closes nothing: put text in double quotes", p.rest[0])
 	}
@@ -119,11 +121,11 @@ func (p *parser) value() (l literal, err error) {
 		l.text, err = strconv.Unquote(quoted)
 		return l, err
 	}
-	switch l.text = p.take(bareWord); {
+	switch l.text = p.take(bareWord()); {
 	case p.skip("["):
 		l.kind, l.times = list, 1
-		l.items, err = p.values(argumentLabel)
-		if times := p.take(repetition); times != "" {
+		l.items, err = p.values(argumentLabel())
+		if times := p.take(repetition()); times != "" {
 			if l.times, _ = strconv.Atoi(times); l.times > maxBytes {
 				return l, fmt.Errorf("a list repeats at most %d times", maxBytes)
 			}
@@ -132,7 +134,7 @@ func (p *parser) value() (l literal, err error) {
 		}
 	case p.skip("{"):
 		l.kind = record
-		if l.items, err = p.values(fieldLabel); err == nil && !p.skip("}") {
+		if l.items, err = p.values(fieldLabel()); err == nil && !p.skip("}") {
 			err = errors.New("a { is not closed: write a struct as {name: value, name: value}")
 		}
 	case l.text == "":

@@ -4,10 +4,10 @@ import (
 	"bytes"
 	"crypto/sha256"
 	"fmt"
-	"regexp"
 	"slices"
 	"strconv"
 
+	"abikit/internal/lazy"
 	"abikit/internal/spec"
 	"abikit/internal/spec/diag"
 	"abikit/internal/spec/specfile"
@@ -19,7 +19,7 @@ const snapshotFormat = 1
 // A snapshot is a spec without docs, below three lines of comment.
 const snapshotHead = "# %s, as released. Written by abigen freeze: never edit it.\n# snapshot: %d\n# fingerprint: %s\n"
 
-var snapshotFrame = regexp.MustCompile(`\A# (\S+), as released\..*\n# snapshot: (\d+)\n# fingerprint: (\S+)\n`)
+var snapshotFrame = lazy.Regexp(`\A# (\S+), as released\..*\n# snapshot: (\d+)\n# fingerprint: (\S+)\n`)
 
 // Release is one frozen minor of one API.
 type Release struct {
@@ -34,7 +34,7 @@ func (r *Release) String() string { return releaseName(r.API.Name, r.API.Version
 func releaseName(api string, v spec.Version) string { return api + "@" + v.String() }
 
 // IsSnapshot reports whether data begins as a snapshot does.
-func IsSnapshot(data []byte) bool { return snapshotFrame.Match(canonical(data)) }
+func IsSnapshot(data []byte) bool { return snapshotFrame().Match(canonical(data)) }
 
 // canonical undoes what a checkout or an editor does to any text file.
 func canonical(data []byte) []byte {
@@ -63,7 +63,7 @@ func verify(file string, data []byte) (framed, error) {
 }
 
 func verifyAsItIs(file string, data []byte) (framed, error) {
-	frame := snapshotFrame.FindSubmatch(data)
+	frame := snapshotFrame().FindSubmatch(data)
 	if frame == nil {
 		return framed{}, edited(file, 1, "its first three lines are not what abigen freeze wrote")
 	}

@@ -6,9 +6,10 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
-	"regexp"
 	"slices"
 	"strings"
+
+	"abikit/internal/lazy"
 )
 
 // Limits of a pack.
@@ -84,14 +85,14 @@ func (s *scanner) walk(shelf shelf, dir, name string, depth int) error {
 	return nil
 }
 
-var scomName = regexp.MustCompile(`^[a-z0-9_]{1,100}\.scom$`)
+var scomName = lazy.Regexp(`^[a-z0-9_]{1,100}\.scom$`)
 
 // kindOf returns "" for a file that is no content.
 func (s shelf) kindOf(file string) Kind {
 	switch extension := filepath.Ext(file); {
 	case extension != file && strings.EqualFold(extension, s.extension):
 		return s.kind
-	case s.kind == Mission && scomName.MatchString(file):
+	case s.kind == Mission && scomName().MatchString(file):
 		return Scom
 	}
 	return ""

@@ -7,7 +7,6 @@ package settings
 
 import (
 	"fmt"
-	"regexp"
 	"slices"
 	"strconv"
 	"strings"
@@ -15,6 +14,7 @@ import (
 	"unicode/utf8"
 
 	"abikit/core/sco/manifest"
+	"abikit/internal/lazy"
 	"abikit/sdk/go/scoapi"
 )
 
@@ -90,8 +90,8 @@ func (s *Setting) Parse(text string) (Value, error) {
 }
 
 var (
-	integerForm = regexp.MustCompile(`^-?[0-9]+$`)
-	floatForm   = regexp.MustCompile(`^-?[0-9]+(\.[0-9]+)?([eE][-+]?[0-9]+)?$`)
+	integerForm = lazy.Regexp(`^-?[0-9]+$`)
+	floatForm   = lazy.Regexp(`^-?[0-9]+(\.[0-9]+)?([eE][-+]?[0-9]+)?$`)
 )
 
 // parseType reads text as a value of the setting's type, whatever its range.
@@ -106,12 +106,12 @@ func (s *Setting) parseType(text string) (v Value, err error) {
 		}
 	case Int:
 		v.Int, err = strconv.ParseInt(text, 10, 64)
-		if err != nil || !integerForm.MatchString(text) {
+		if err != nil || !integerForm().MatchString(text) {
 			want = "an integer of 64 bits, such as -12"
 		}
 	case Float:
 		v.Float, err = strconv.ParseFloat(text, 64)
-		if err != nil || !floatForm.MatchString(text) {
+		if err != nil || !floatForm().MatchString(text) {
 			want = "a plain decimal number, such as 1.5 or -2e-3"
 		}
 	case String:

@@ -1,11 +1,11 @@
 package cgen
 
 import (
-	"regexp"
 	"slices"
 	"strconv"
 	"strings"
 
+	"abikit/internal/lazy"
 	"abikit/internal/spec"
 )
 
@@ -91,10 +91,10 @@ func prefixed(prefix, name string) string {
 	return name
 }
 
-var separators = regexp.MustCompile(`[^a-z0-9]+`)
+var separators = lazy.Regexp(`[^a-z0-9]+`)
 
 func identifier(text string) string {
-	name := strings.Trim(separators.ReplaceAllString(strings.ToLower(text), "_"), "_")
+	name := strings.Trim(separators().ReplaceAllString(strings.ToLower(text), "_"), "_")
 	if name != "" && name[0] <= '9' {
 		return "api_" + name
 	}

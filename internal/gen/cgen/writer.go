@@ -3,10 +3,10 @@ package cgen
 import (
 	"bytes"
 	"fmt"
-	"regexp"
 	"strings"
 
 	"abikit/internal/gen/prose"
+	"abikit/internal/lazy"
 	"abikit/internal/textwrap"
 )
 
@@ -76,13 +76,13 @@ func (w *writer) comment(texts ...string) {
 
 // active matches the start of what a compiler would act on inside a comment:
 // either delimiter, and a trigraph.
-var active = regexp.MustCompile(`\*/|/\*|\?\?[=/'()!<>-]`)
+var active = lazy.Regexp(`\*/|/\*|\?\?[=/'()!<>-]`)
 
 // defuse breaks each such sequence with a space. A backslash at the end of a line
 // needs nothing, for the line that it joins on starts with a space.
 func defuse(line string) string {
-	for strings.ContainsAny(line, "*?") && active.MatchString(line) { // they can overlap, as in /*/
-		line = active.ReplaceAllStringFunc(line, func(s string) string { return s[:1] + " " + s[1:] })
+	for strings.ContainsAny(line, "*?") && active().MatchString(line) { // they can overlap, as in /*/
+		line = active().ReplaceAllStringFunc(line, func(s string) string { return s[:1] + " " + s[1:] })
 	}
 	return line
 }

@@ -4,11 +4,11 @@ import (
 	"go/token"
 	"go/types"
 	"path"
-	"regexp"
 	"slices"
 	"strings"
 
 	"abikit/internal/contract"
+	"abikit/internal/lazy"
 	"abikit/internal/lists"
 	"abikit/internal/spec"
 	"abikit/internal/spec/cname"
@@ -201,10 +201,10 @@ func (g *generator) local(cName string) string {
 	return name
 }
 
-var notInIdentifier = regexp.MustCompile(`^[^a-z]+|[^a-z0-9_]`)
+var notInIdentifier = lazy.Regexp(`^[^a-z]+|[^a-z0-9_]`)
 
 func packageName(dir string) string {
-	name := notInIdentifier.ReplaceAllString(strings.ToLower(path.Base(dir)), "")
+	name := notInIdentifier().ReplaceAllString(strings.ToLower(path.Base(dir)), "")
 	isRuntime := slices.ContainsFunc(slices.Concat(runtimePackages...), func(p string) bool { return path.Base(p) == name && name != "core" })
 	if !token.IsIdentifier(name) || name == "main" || isRuntime {
 		name += "abi"

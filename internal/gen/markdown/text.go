@@ -5,23 +5,24 @@ import (
 	"strings"
 
 	"abikit/internal/gen/prose"
+	"abikit/internal/lazy"
 )
 
 // marks are Markdown's inline punctuation, but for the underscore.
 const marks = "\\`*[]<>|&~$"
 
 // token matches a word, with any member or arguments that follow it as in C, or one mark.
-var token = regexp.MustCompile(`\w+(\.[a-z_]\w*)?(\([\w, ]*\))?|[` + regexp.QuoteMeta(marks) + `]`)
+var token = lazy.Regexp(`\w+(\.[a-z_]\w*)?(\([\w, ]*\))?|[` + regexp.QuoteMeta(marks) + `]`)
 
 // blockMark matches what would make a paragraph a heading, a list or a rule.
-var blockMark = regexp.MustCompile(`^[#+-]|^\d+[.)]`)
+var blockMark = lazy.Regexp(`^[#+-]|^\d+[.)]`)
 
 // paragraphs renders a spec's text so that it reads as it was written. Each
 // paragraph takes one line, since a line of its own could underline the last.
 func (p *page) paragraphs(text string) string {
 	paragraphs := strings.Split(strings.Join(prose.Lines(text), "\n"), "\n\n")
 	for i, paragraph := range paragraphs {
-		paragraphs[i] = blockMark.ReplaceAllStringFunc(p.cell(paragraph), func(mark string) string {
+		paragraphs[i] = blockMark().ReplaceAllStringFunc(p.cell(paragraph), func(mark string) string {
 			return mark[:len(mark)-1] + `\` + mark[len(mark)-1:]
 		})
 	}
@@ -40,7 +41,7 @@ func (p *page) inline(line string) string {
 	}
 	var b strings.Builder
 	done := 0
-	for _, at := range token.FindAllStringIndex(line, -1) {
+	for _, at := range token().FindAllStringIndex(line, -1) {
 		before, word := line[done:at[0]], line[at[0]:at[1]]
 		done = at[1]
 		switch {
@@ -88,11 +89,11 @@ func codeBlock(text string) string {
 	return ticks + "c\n" + text + "\n" + ticks
 }
 
-var notInAnchor = regexp.MustCompile(`[^\w -]`)
+var notInAnchor = lazy.Regexp(`[^\w -]`)
 
 // anchor returns the fragment that GitHub gives a heading.
 func anchor(heading string) string {
-	return "#" + strings.ToLower(strings.ReplaceAll(notInAnchor.ReplaceAllString(heading, ""), " ", "-"))
+	return "#" + strings.ToLower(strings.ReplaceAll(notInAnchor().ReplaceAllString(heading, ""), " ", "-"))
 }
 
 // table lays out rows under a head, leaving out any column that is empty throughout.

@@ -2,26 +2,26 @@ package rustgen
 
 import (
 	"fmt"
-	"regexp"
 	"strings"
 
 	"abikit/internal/gen/prose"
+	"abikit/internal/lazy"
 	"abikit/internal/spec"
 	"abikit/internal/textwrap"
 )
 
 var (
 	// special matches a URL, a word with any member that follows it, or a mark of Markdown.
-	special = regexp.MustCompile("https?://[\\w./#?=&%~+:@-]*[\\w/]|\\w+(\\.[a-z_]\\w*)?|[\\\\`*\\[\\]<>|&~]")
+	special = lazy.Regexp("https?://[\\w./#?=&%~+:@-]*[\\w/]|\\w+(\\.[a-z_]\\w*)?|[\\\\`*\\[\\]<>|&~]")
 
 	// blockMark matches what would make a line a heading, a list or a rule.
-	blockMark = regexp.MustCompile(`^[#+=-]|^\d+[.)]`)
+	blockMark = lazy.Regexp(`^[#+=-]|^\d+[.)]`)
 )
 
 // markdown makes a spec's text read as it was written, so that none of it becomes a
 // doctest, a link or HTML.
 func markdown(text string) string {
-	return escapeBlock(special.ReplaceAllStringFunc(text, func(word string) string {
+	return escapeBlock(special().ReplaceAllStringFunc(text, func(word string) string {
 		switch {
 		case strings.Contains(word, "://"):
 			return "<" + word + ">"
@@ -35,7 +35,7 @@ func markdown(text string) string {
 }
 
 func escapeBlock(text string) string {
-	return blockMark.ReplaceAllStringFunc(text, func(mark string) string { return mark[:len(mark)-1] + `\` + mark[len(mark)-1:] })
+	return blockMark().ReplaceAllStringFunc(text, func(mark string) string { return mark[:len(mark)-1] + `\` + mark[len(mark)-1:] })
 }
 
 // docs adds a comment with a paragraph for each of the texts' own.

@@ -2,9 +2,10 @@ package rustgen
 
 import (
 	"fmt"
-	"regexp"
 	"slices"
 	"strings"
+
+	"abikit/internal/lazy"
 )
 
 // code is lines with no indentation, of any length. [format] lays them out.
@@ -105,11 +106,11 @@ func fits(parts ...string) bool {
 }
 
 // header matches that of a function, up to its parameters.
-var header = regexp.MustCompile(`^((?:pub |const |unsafe |extern "C" )*fn [\w#]+)(?:<([^(]*)>)?\(`)
+var header = lazy.Regexp(`^((?:pub |const |unsafe |extern "C" )*fn [\w#]+)(?:<([^(]*)>)?\(`)
 
 func signature(indent, text string) []string {
 	text, bounds, hasWhere := strings.Cut(text, " where ")
-	m, end := header.FindStringSubmatch(text), ") {"
+	m, end := header().FindStringSubmatch(text), ") {"
 	if hasWhere || strings.HasSuffix(text, ";") {
 		end = ")"
 	}
@@ -158,7 +159,7 @@ func withComma(item string) string {
 }
 
 func statement(indent, text string) []string {
-	if header.MatchString(text) {
+	if header().MatchString(text) {
 		return signature(indent, text)
 	}
 	if fits(indent, text) {

@@ -50,7 +50,7 @@ func (g *generator) resolve(f *function, reshape func(*contract.Value) *param) {
 	f.ending, f.scope = c.Ending, maps.Clone(ownLocals)
 	for i, v := range c.Args {
 		name := snake(paramName(v.Name, i))
-		if derivedName.MatchString(name) {
+		if derivedName().MatchString(name) {
 			name = "the_" + name
 		}
 		f.params = append(f.params, &param{name: plain(f.scope, name), form: &form{Value: v}})

@@ -3,11 +3,11 @@ package rustgen
 import (
 	"cmp"
 	"maps"
-	"regexp"
 	"slices"
 	"strings"
 
 	"abikit/internal/contract"
+	"abikit/internal/lazy"
 	"abikit/internal/spec"
 	"abikit/internal/spec/cname"
 )
@@ -135,13 +135,13 @@ func (g *generator) within(m *module, print func()) {
 }
 
 // derivedName matches the names of shims, and of the variables that go with a parameter.
-var derivedName = regexp.MustCompile(`^(serve|(buffer|copy|value)_of)_`)
+var derivedName = lazy.Regexp(`^(serve|(buffer|copy|value)_of)_`)
 
-var notInName = regexp.MustCompile(`\W`)
+var notInName = lazy.Regexp(`\W`)
 
 // identifier claims a name as C spells it.
 func identifier(s cname.Scope, name string) string {
-	if name = notInName.ReplaceAllString(name, "_"); neverRaw[name] {
+	if name = notInName().ReplaceAllString(name, "_"); neverRaw[name] {
 		name += "_"
 	}
 	if name = s.Claim(name); keywords[name] {
@@ -203,12 +203,12 @@ func threadType(t *contract.Thread) string {
 	return threadName(t)
 }
 
-var word = regexp.MustCompile(`"[^"]*"|[.:]?\w+(: )?`)
+var word = lazy.Regexp(`"[^"]*"|[.:]?\w+(: )?`)
 
 // used returns name, with an underscore before it unless body reads it.
 func used(name string, body code) string {
 	for _, text := range body {
-		if strings.Contains(text, name) && slices.Contains(word.FindAllString(text, -1), name) {
+		if strings.Contains(text, name) && slices.Contains(word().FindAllString(text, -1), name) {
 			return name
 		}
 	}

@@ -179,7 +179,7 @@ func (g *generator) rawSignature(sig *spec.Signature, prefix string) string {
 	var params []string
 	scope := cname.Scope{}
 	for i, p := range sig.Params {
-		name := notInName.ReplaceAllString(paramName(p.Name, i), "_")
+		name := notInName().ReplaceAllString(paramName(p.Name, i), "_")
 		if prefix != "" { // only a raw module allows C's style
 			name = snake(name)
 		}

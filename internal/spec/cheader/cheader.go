@@ -16,13 +16,13 @@ import (
 	"io"
 	"os"
 	"path/filepath"
-	"regexp"
 	"slices"
 	"strings"
 
 	"abikit/internal/clex"
 	"abikit/internal/cpp"
 	"abikit/internal/csystem"
+	"abikit/internal/lazy"
 	"abikit/internal/spec"
 	"abikit/internal/spec/guess"
 )
@@ -136,10 +136,10 @@ func (h *Headers) read(assumed Assumed, targets []*spec.Target) ([]*cpp.Unit, []
 	return units, parses, nil
 }
 
-var definePattern = regexp.MustCompile(`^[A-Za-z_]\w*(\([\w\s,.]*\))?(=.*)?$`)
+var definePattern = lazy.Regexp(`^[A-Za-z_]\w*(\([\w\s,.]*\))?(=.*)?$`)
 
 // IsDefine reports whether text may stand in [Options.Defines].
-func IsDefine(text string) bool { return definePattern.MatchString(text) }
+func IsDefine(text string) bool { return definePattern().MatchString(text) }
 
 func (h *Headers) preprocess(assume cpp.Assumptions, targets []*spec.Target) ([]*cpp.Unit, error) {
 	if len(h.paths) == 0 {

@@ -2,12 +2,12 @@ package cheader
 
 import (
 	"fmt"
-	"regexp"
 	"slices"
 	"strings"
 
 	"abikit/internal/clex"
 	"abikit/internal/cpp"
+	"abikit/internal/lazy"
 	"abikit/internal/spec"
 )
 
@@ -78,7 +78,7 @@ func (p *program) callLength(tokens []clex.Token) int {
 
 var (
 	cppKeywords = set("namespace template class using")
-	layoutMacro = regexp.MustCompile(`(?i)pack|align`)
+	layoutMacro = lazy.Regexp(`(?i)pack|align`)
 )
 
 func (p *program) add(d *declaration, strays map[string]bool) {
@@ -120,7 +120,7 @@ func (p *program) add(d *declaration, strays map[string]bool) {
 			p.unknown = append(p.unknown, unknownName{Token: name, index: d.index, advises: d.advises(s)})
 		}
 		shapesType := p.mode == assuming && (d.typedef || d.tags != nil) && !slices.ContainsFunc(d.tokens, func(t clex.Token) bool { return t.Text == "(" })
-		if s.mayDeclare || shapesType || layoutMacro.MatchString(name.Text) {
+		if s.mayDeclare || shapesType || layoutMacro().MatchString(name.Text) {
 			d.reject("it uses " + name.Text + ", which is not defined")
 		}
 	}

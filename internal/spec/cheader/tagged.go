@@ -2,12 +2,12 @@ package cheader
 
 import (
 	"math"
-	"regexp"
 	"slices"
 	"strconv"
 	"strings"
 
 	"abikit/internal/clex"
+	"abikit/internal/lazy"
 	"abikit/internal/spec"
 )
 
@@ -83,7 +83,7 @@ func (c *converter) structure() spec.Decl {
 	return s
 }
 
-var versionHeading = regexp.MustCompile(`(?i)^\W*(?:(?:since|added in|new in) )?(?:version |v)(\d{1,4})(?:$|[^.\w]|\.(?:$|\D))`)
+var versionHeading = lazy.Regexp(`(?i)^\W*(?:(?:since|added in|new in) )?(?:version |v)(\d{1,4})(?:$|[^.\w]|\.(?:$|\D))`)
 
 // lastHeading returns the highest N among the comments, such as "version N fields",
 // that stand before members of s. It looks only if s begins with a version.
@@ -92,7 +92,7 @@ func (c *converter) lastHeading(s *spec.Struct, open int) (highest int64) {
 		return 0
 	}
 	for comment := range c.files.Comments(c.decl.tokens[open].At, c.decl.tokens[c.at-2].At) {
-		if match := versionHeading.FindStringSubmatch(comment); match != nil {
+		if match := versionHeading().FindStringSubmatch(comment); match != nil {
 			n, _ := strconv.ParseInt(match[1], 10, 64) // it is a few digits
 			highest = max(highest, n)
 		}

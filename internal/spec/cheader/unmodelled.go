@@ -3,12 +3,12 @@ package cheader
 import (
 	"cmp"
 	"fmt"
-	"regexp"
 	"slices"
 	"strings"
 
 	"abikit/internal/clex"
 	"abikit/internal/cpp"
+	"abikit/internal/lazy"
 	"abikit/internal/spec"
 )
 
@@ -129,11 +129,11 @@ func (p *program) state() string {
 }
 
 // adviceMacro matches the names that projects give to attributes that only advise a compiler or a linker.
-var adviceMacro = regexp.MustCompile(`(?i)^_[a-z]+_\w*_$|^_[a-z]+_$|api$|api_|export|import|public|extern|decls|declspec$|deprecat|avail|unused|warn|nodiscard|check|` +
+var adviceMacro = lazy.Regexp(`(?i)^_[a-z]+_\w*_$|^_[a-z]+_$|api$|api_|export|import|public|extern|decls|declspec$|deprecat|avail|unused|warn|nodiscard|check|` +
 	`null|noreturn|nothrow|noexcept|printf|format|malloc|pure|const$|restrict|inline`)
 
 // advises reports whether an undefined macro is taken for advice, and not for a calling
 // convention or a part of a type: it follows the declarator, or is named so.
 func (d *declaration) advises(s stray) bool {
-	return s.trails || adviceMacro.MatchString(d.tokens[s.first].Text)
+	return s.trails || adviceMacro().MatchString(d.tokens[s.first].Text)
 }

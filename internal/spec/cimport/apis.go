@@ -5,10 +5,10 @@ import (
 	"fmt"
 	"maps"
 	"path"
-	"regexp"
 	"slices"
 	"strings"
 
+	"abikit/internal/lazy"
 	"abikit/internal/spec"
 	"abikit/internal/spec/cname"
 	"abikit/internal/spec/specfile"
@@ -26,7 +26,7 @@ func (im *importer) assemble(parts []*part) (*spec.Spec, error) {
 		}
 		api := defaults.APIs[0]
 		api.Pos, api.Doc, api.Decls = spec.Pos{File: p.file}, im.readings[0].Preambles[p.file], p.decls
-		if header := im.headers[p.file]; headerPath.MatchString(header) && !im.renamed(p.file) {
+		if header := im.headers[p.file]; headerPath().MatchString(header) && !im.renamed(p.file) {
 			api.Header = header
 		}
 		conventions := im.versionMacros[p.file]
@@ -60,7 +60,7 @@ func apiNames(parts []*part, headers map[string]string, prefix string) []string 
 			candidates = []string{cmp.Or(prefix, path.Base(stem))}
 		}
 		for n := 0; names[i] == "" || taken[names[i]]; n++ {
-			words := notInName.ReplaceAllString(strings.ToLower(candidates[min(n, len(candidates)-1)]), "_")
+			words := notInName().ReplaceAllString(strings.ToLower(candidates[min(n, len(candidates)-1)]), "_")
 			if n >= len(candidates) {
 				words += fmt.Sprint("_", n)
 			}
@@ -79,7 +79,7 @@ func apiNames(parts []*part, headers map[string]string, prefix string) []string 
 	return names
 }
 
-var notInName = regexp.MustCompile(`[^a-z0-9]+`)
+var notInName = lazy.Regexp(`[^a-z0-9]+`)
 
 // commonPrefix returns the word that most types and functions start with, if one does.
 func commonPrefix(api *spec.API) string {
@@ -89,7 +89,7 @@ func commonPrefix(api *spec.API) string {
 		case *spec.Struct, *spec.Enum, *spec.Alias, *spec.Export:
 			total++
 			words := cname.Words(d.Info().Name)
-			if word := strings.ToLower(append(words, "")[0]); len(words) > 1 && !notInName.MatchString(word) && word[0] > '9' {
+			if word := strings.ToLower(append(words, "")[0]); len(words) > 1 && !notInName().MatchString(word) && word[0] > '9' {
 				counts[word]++
 				most = max(most, counts[word])
 			}

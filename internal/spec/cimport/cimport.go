@@ -9,11 +9,11 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
-	"regexp"
 	"slices"
 	"sort"
 	"strings"
 
+	"abikit/internal/lazy"
 	"abikit/internal/spec"
 	"abikit/internal/spec/diag"
 	"abikit/internal/spec/guess"
@@ -105,7 +105,7 @@ func (im *importer) notef(pos spec.Pos, format string, args ...any) {
 	im.notes = append(im.notes, Note{pos, fmt.Sprintf(format, args...)})
 }
 
-var exportAttribute = regexp.MustCompile(`dllexport|dllimport|visibility *\( *"default"`)
+var exportAttribute = lazy.Regexp(`dllexport|dllimport|visibility *\( *"default"`)
 
 // keepExportAttributes gives each function that has an export attribute the last macro before it
 // that spells one. It tells of the first that has no such macro.
@@ -116,7 +116,7 @@ func (im *importer) keepExportAttributes() {
 		for _, d := range r.API.Decls {
 			source, name := r.source(d), d.Info().Name
 			switch e, isExport := d.(*spec.Export); {
-			case !exportAttribute.MatchString(source):
+			case !exportAttribute().MatchString(source):
 			case strings.HasPrefix(source, "#define "+name+" ") && !strings.Contains(source, "deprecated"):
 				macro = name
 			case isExport && macro != "":

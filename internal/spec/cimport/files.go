@@ -3,11 +3,11 @@ package cimport
 import (
 	"path"
 	"path/filepath"
-	"regexp"
 	"slices"
 	"strings"
 	"sync"
 
+	"abikit/internal/lazy"
 	"abikit/internal/spec/cheader"
 )
 
@@ -90,4 +90,4 @@ func headerPaths(files []string, all includes) map[string]string {
 	return paths
 }
 
-var headerPath = regexp.MustCompile(`^(\w[\w.+-]*/)*\w[\w.+-]*\.h$`)
+var headerPath = lazy.Regexp(`^(\w[\w.+-]*/)*\w[\w.+-]*\.h$`)

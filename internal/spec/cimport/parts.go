@@ -79,7 +79,7 @@ func (im *importer) divide() (parts []*part, moved map[spec.Decl]*part) {
 // standsAlone reports whether a file can be an API: it is a header that every target reads.
 func (r *release) standsAlone(file string) bool {
 	everywhere := !slices.ContainsFunc(r.readings, func(r *reading) bool { return !slices.Contains(r.Files, file) })
-	return slices.Contains(r.tops, file) || everywhere && headerPath.MatchString(r.headers[file]) && len(r.headers) <= specfile.MaxAPIs
+	return slices.Contains(r.tops, file) || everywhere && headerPath().MatchString(r.headers[file]) && len(r.headers) <= specfile.MaxAPIs
 }
 
 // visit makes a part of a file, after those that it includes. One that cannot

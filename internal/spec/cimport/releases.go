@@ -3,9 +3,9 @@ package cimport
 import (
 	"errors"
 	"fmt"
-	"regexp"
 	"slices"
 
+	"abikit/internal/lazy"
 	"abikit/internal/sourcetree"
 	"abikit/internal/spec"
 	"abikit/internal/spec/cheader"
@@ -168,7 +168,7 @@ func (r *release) definitions(other *release) map[key]bool {
 	return keys
 }
 
-var versionInPath = regexp.MustCompile(`(\d+)[._](\d+)(?:[._]\d+)*\D*$`)
+var versionInPath = lazy.Regexp(`(\d+)[._](\d+)(?:[._]\d+)*\D*$`)
 
 // number gives each release a version: from its macros, else from its path, else
 // by counting. It returns those of the newest major, oldest first.
@@ -182,7 +182,7 @@ func (im *importer) number(releases []*release) []*release {
 		return !distinct[spec.Version{}] && (len(distinct) > 1 || len(releases) == 1)
 	}
 	fromPath := func(_ int, r *release) (v spec.Version) {
-		if m := versionInPath.FindStringSubmatch(r.api().Pos.File); m != nil && len(releases) > 1 {
+		if m := versionInPath().FindStringSubmatch(r.api().Pos.File); m != nil && len(releases) > 1 {
 			v, _ = spec.ParseVersion(m[1] + "." + m[2])
 		}
 		return v

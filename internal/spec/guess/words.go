@@ -3,12 +3,11 @@ package guess
 import (
 	"bytes"
 	"cmp"
-	"regexp"
 	"slices"
 	"strings"
-	"sync"
 	"unicode"
 
+	"abikit/internal/lazy"
 	"abikit/internal/spec/cname"
 )
 
@@ -88,9 +87,9 @@ func mentions(words []string, word string) bool {
 	return hasStem(words, word) || slices.ContainsFunc(words, func(w string) bool { return len(w) > 1 && strings.HasPrefix(word, w) })
 }
 
-// pattern compiles an expression when it is first needed, as most runs need few.
+// pattern returns a test for whether a text matches an expression.
 func pattern(expr string) func(string) bool {
-	compiled := sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(expr) })
+	compiled := lazy.Regexp(expr)
 	return func(text string) bool { return text != "" && compiled().MatchString(text) }
 }
 

@@ -2,11 +2,11 @@ package specfile
 
 import (
 	"io/fs"
-	"regexp"
 	"slices"
 	"strconv"
 	"strings"
 
+	"abikit/internal/lazy"
 	"abikit/internal/lists"
 	"abikit/internal/spec"
 	"abikit/internal/spec/diag"
@@ -121,7 +121,7 @@ func (e entry) need(key, example string) bool {
 	return n != nil && !isBlank(n)
 }
 
-var trailingSpace = regexp.MustCompile(`[ \t]+\n`)
+var trailingSpace = lazy.Regexp(`[ \t]+\n`)
 
 // text returns a key's value without the space around it and at the ends of its
 // lines, or otherwise.
@@ -129,7 +129,7 @@ func (e entry) text(key, otherwise string) string {
 	if n := e.get(key); n != nil {
 		if text, ok := e.scalar(n, key); ok {
 			if strings.Contains(text, "\n") {
-				text = trailingSpace.ReplaceAllString(text, "\n")
+				text = trailingSpace().ReplaceAllString(text, "\n")
 			}
 			return strings.TrimSpace(text)
 		}
@@ -201,15 +201,16 @@ type form struct {
 }
 
 var (
-	pathCharacters = regexp.MustCompile(`^[\w.+~/-]+$`)
+	dottedWords    = lazy.Regexp(`^[A-Za-z_][\w-]*(\.[\w-]+)*$`)
+	pathCharacters = lazy.Regexp(`^[\w.+~/-]+$`)
 
 	identifierForm = form{isIdentifier, "a C identifier", "use letters, digits and _, and do not start with a digit"}
 	apiNameForm    = form{
-		regexp.MustCompile(`^[A-Za-z_][\w-]*(\.[\w-]+)*$`).MatchString,
+		func(name string) bool { return dottedWords().MatchString(name) },
 		"a name for an API", "use words of letters, digits, _ and -, joined by dots, such as demo.audio",
 	}
 	pathForm = form{
-		func(p string) bool { return fs.ValidPath(p) && pathCharacters.MatchString(p) },
+		func(p string) bool { return fs.ValidPath(p) && pathCharacters().MatchString(p) },
 		"a path that stays inside its folder", `use letters, digits, _ . + and -, with / between the parts, none at either end, and no ".."`,
 	}
 )

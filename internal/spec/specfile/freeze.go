@@ -4,11 +4,11 @@ import (
 	"bytes"
 	"cmp"
 	"fmt"
-	"regexp"
 	"slices"
 	"strings"
 	"unicode/utf8"
 
+	"abikit/internal/lazy"
 	"abikit/internal/lists"
 	"abikit/internal/spec"
 	"abikit/internal/spec/diag"
@@ -124,13 +124,13 @@ func (e *editor) addReleased(api *yaml.Node) {
 	}
 }
 
-var releasedEntry = regexp.MustCompile(`^["']?released["']? *: *["']?[\d.]+["']?(, *)?`)
+var releasedEntry = lazy.Regexp(`^["']?released["']? *: *["']?[\d.]+["']?(, *)?`)
 
 // removeReleased takes the key out, with its line if nothing else is on it.
 func (e *editor) removeReleased(at spec.Pos) {
 	lines := strings.SplitAfter(strings.TrimPrefix(string(e.data), "\ufeff"), "\n")
 	line := []rune(lines[min(at.Line, len(lines))-1])
-	old := cmp.Or(releasedEntry.FindString(string(line[min(at.Column-1, len(line)):])), "released on one line")
+	old := cmp.Or(releasedEntry().FindString(string(line[min(at.Column-1, len(line)):])), "released on one line")
 	if strings.TrimSpace(string(line)) == old {
 		at.Column, old = 1, string(line)
 	}

@@ -4,10 +4,10 @@ import (
 	"cmp"
 	"fmt"
 	"maps"
-	"regexp"
 	"slices"
 	"strings"
 
+	"abikit/internal/lazy"
 	"abikit/internal/spec"
 
 	"gopkg.in/yaml.v3"
@@ -279,7 +279,7 @@ func paramsOf(n *yaml.Node) (params []*yaml.Node) {
 	return params
 }
 
-var firstOption = regexp.MustCompile(`\w+\s*=|$`)
+var firstOption = lazy.Regexp(`\w+\s*=|$`)
 
 // words puts the C type that n has under key into "[modifiers] [meaning] [key=value...]".
 func (m *merger) words(n *yaml.Node, key string, meaning *yaml.Node) {
@@ -293,7 +293,7 @@ func (m *merger) words(n *yaml.Node, key string, meaning *yaml.Node) {
 	} else if key == "type" {
 		typ = cTypeOf(n)
 	}
-	end := firstOption.FindStringIndex(text)[0]
+	end := firstOption().FindStringIndex(text)[0]
 	head := strings.Fields(text[:end])
 	for i, word := range head {
 		switch {

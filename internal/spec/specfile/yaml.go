@@ -3,13 +3,13 @@ package specfile
 import (
 	"bytes"
 	"io"
-	"regexp"
 	"sort"
 	"strconv"
 	"strings"
 	"unicode"
 	"unicode/utf8"
 
+	"abikit/internal/lazy"
 	"abikit/internal/spec"
 	"abikit/internal/spec/diag"
 
@@ -53,13 +53,13 @@ func parseYAML(file source, data []byte) *yaml.Node {
 func isBlank(n *yaml.Node) bool { return n.Kind == yaml.ScalarNode && n.Value == "" && n.Style == 0 }
 
 var (
-	yamlError = regexp.MustCompile(`(?s)^yaml: (?:line (\d+): )?(.*)`)
+	yamlError = lazy.Regexp(`(?s)^yaml: (?:line (\d+): )?(.*)`)
 
 	// The library counts lines from 0 in its parser's errors, and from 1 in its scanner's.
-	parserError = regexp.MustCompile(`^did not find expected (key|node content|'-' indicator|',' or|<document start>)`)
+	parserError = lazy.Regexp(`^did not find expected (key|node content|'-' indicator|',' or|<document start>)`)
 
 	// For these it gives the line where the enclosing list or mapping starts.
-	blockError = regexp.MustCompile(`^did not find expected (key|'-' indicator)`)
+	blockError = lazy.Regexp(`^did not find expected (key|'-' indicator)`)
 )
 
 // SyntaxError gives the place, cause and fix of an error that the YAML library
@@ -73,16 +73,16 @@ func SyntaxError(name string, data []byte, err error) diag.Diagnostics {
 // syntaxError reports err, which the library gave after it had read that many bytes.
 func (s source) syntaxError(err error, data []byte, read int) {
 	pos, problem := spec.Pos{File: s.name, Line: 1, Column: 1}, err.Error()
-	if m := yamlError.FindStringSubmatch(problem); m != nil {
+	if m := yamlError().FindStringSubmatch(problem); m != nil {
 		problem = m[2]
 		if line, err := strconv.Atoi(m[1]); err == nil {
 			pos.Line = line
-			if parserError.MatchString(problem) {
+			if parserError().MatchString(problem) {
 				pos.Line++
 			}
 		}
 	}
-	if blockError.MatchString(problem) {
+	if blockError().MatchString(problem) {
 		pos.Line = firstFailingLine(err, data, read)
 	}
 	fix := "check the indentation, close every bracket, and " + quoteAdvice

@@ -2,11 +2,12 @@ package specfile
 
 import (
 	"bytes"
-	"regexp"
 	"slices"
 	"strconv"
 	"strings"
 	"unicode"
+
+	"abikit/internal/lazy"
 )
 
 // The library's encoder folds lines where it likes and cannot leave one blank.
@@ -56,13 +57,13 @@ func texts[T any](items []T, name func(T) string) list {
 	return l
 }
 
-var safeUnquoted = regexp.MustCompile(`^(-?[\w(])([\w ()*/=.<|+;'~-]*[\w)*.;'])?$`)
+var safeUnquoted = lazy.Regexp(`^(-?[\w(])([\w ()*/=.<|+;'~-]*[\w)*.;'])?$`)
 
 func (p plain) flow() string { return string(p) }
 func (p prose) flow() string { return text(p).flow() }
 
 func (t text) flow() string {
-	if safeUnquoted.MatchString(string(t)) && !strings.EqualFold(string(t), "null") {
+	if safeUnquoted().MatchString(string(t)) && !strings.EqualFold(string(t), "null") {
 		return string(t)
 	}
 	return strconv.Quote(string(t)) // YAML knows all of Go's escapes

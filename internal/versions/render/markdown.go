@@ -3,23 +3,23 @@ package render
 import (
 	"bytes"
 	"fmt"
-	"regexp"
 	"slices"
 	"strings"
 
+	"abikit/internal/lazy"
 	"abikit/internal/versions/diff"
 )
 
 var (
 	// An underscore between two letters or digits is plain already.
-	markup = regexp.MustCompile("[\\\\`*\\[\\]<>|~&$!]|\\b_+|_+\\b")
+	markup = lazy.Regexp("[\\\\`*\\[\\]<>|~&$!]|\\b_+|_+\\b")
 	// On GitHub these would notify a person, or link to an issue or a site.
 	autolinks = strings.NewReplacer("@", "@&#8203;", "#", "#&#8203;", "://", ":&#8203;//", "www.", "www&#8203;.")
 )
 
 // escape makes text read the same once it is rendered as Markdown.
 func escape(text string) string {
-	return autolinks.Replace(markup.ReplaceAllStringFunc(plain(text), func(s string) string {
+	return autolinks.Replace(markup().ReplaceAllStringFunc(plain(text), func(s string) string {
 		return strings.Repeat(`\`+s[:1], len(s))
 	}))
 }

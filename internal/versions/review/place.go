@@ -6,10 +6,10 @@ import (
 	"os"
 	"path"
 	"path/filepath"
-	"regexp"
 	"slices"
 	"strings"
 
+	"abikit/internal/lazy"
 	"abikit/internal/sourcetree"
 	"abikit/internal/spec/diag"
 	"abikit/internal/spec/specfile"
@@ -23,7 +23,7 @@ type place struct {
 	named bool             // by the user, so it is no use looking elsewhere
 }
 
-var releaseForm = regexp.MustCompile(`^[^/\\@]+@[\d.]*$`)
+var releaseForm = lazy.Regexp(`^[^/\\@]+@[\d.]*$`)
 
 const sideForms = "a side is a spec, a C header, a folder of headers, API@MAJOR.MINOR or git:REV[:PATH]"
 
@@ -45,7 +45,7 @@ func locate(arg string) (*place, error) {
 			p.paths = []Listed{{Path: file}}
 		}
 		return p, err
-	case releaseForm.MatchString(arg):
+	case releaseForm().MatchString(arg):
 		return &place{label: arg}, nil
 	case os.IsNotExist(err):
 		return nil, fmt.Errorf("there is no file %s; %s", arg, sideForms)

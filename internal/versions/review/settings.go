@@ -7,12 +7,12 @@ import (
 	"maps"
 	"os"
 	"path/filepath"
-	"regexp"
 	"slices"
 	"strings"
 
 	"gopkg.in/yaml.v3"
 
+	"abikit/internal/lazy"
 	"abikit/internal/sourcetree"
 	"abikit/internal/spec"
 	"abikit/internal/spec/cheader"
@@ -168,14 +168,14 @@ func (r *settingsReader) exclusion(n *yaml.Node) (string, error) {
 	return globForm, CheckGlob(n.Value)
 }
 
-var macroName = regexp.MustCompile(`^[A-Za-z_]\w*$`)
+var macroName = lazy.Regexp(`^[A-Za-z_]\w*$`)
 
 func (r *settingsReader) version(n *yaml.Node) {
 	const form = "version: {major: X_MAJOR, minor: X_MINOR}, or version: {packed: X_VERSION}"
 	name := func(into *string) func(*yaml.Node) {
 		return func(n *yaml.Node) {
 			*into = n.Value
-			if !macroName.MatchString(n.Value) {
+			if !macroName().MatchString(n.Value) {
 				r.fault(n, "name the macro that holds the number, as in "+form, "%q is not a macro's name", n.Value)
 			}
 		}
