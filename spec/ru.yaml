@@ -215,6 +215,7 @@ decls:
       It runs on the thread that called is_admin, and may block.
     params: {user: context, steamid64: uint64_t}
     returns: int
+    cpp_thrown: -1
     thread: any
 
   # Entities

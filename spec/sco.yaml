@@ -67,6 +67,7 @@ decls:
       - {name: SCO_ARG_FORCE32, value: 0x7fffffff, role: width}
 
   - struct: sco_arg
+    cpp_fields: [type, i, s] # so that braces for the C struct, {type, 0, {42}}, cannot fill in f
     doc: An argument to a command.
     members:
       - {field: type, type: sco_arg_type as uint32_t, doc: Which member of v is set.}
@@ -80,6 +81,7 @@ decls:
           - {field: s, type: nullable string, when: [SCO_ARG_STRING], doc: A NULL here makes the command's result SCO_BAD_ARG.}
 
   - struct: sco_arg_def
+    cpp_name: Param
     grows: true
     doc: A parameter of a command. It has no size field, because sco_command.arg_def_size carries its size.
     members:
@@ -107,6 +109,7 @@ decls:
     thread: game
 
   - struct: sco_command
+    cpp_fields: [name, title, args as params]
     doc: A command, as register_command takes it and list_commands shows it.
     members:
       - {field: size, type: size as uint32_t}

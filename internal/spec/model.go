@@ -252,6 +252,7 @@ type Struct struct {
 	Align    int  // alignment raised by an attribute; 0 for none
 	Provider Side // who fills in a table
 	Fields   []*Field
+	CPPName  string // of its C++ struct, if the spec gives one; no part of the ABI
 
 	Extends    string      // of an extension: the struct that holds its lookup, or the export that is one
 	IDs        []*Const    // the texts by which an extension is looked up
@@ -298,6 +299,10 @@ type Field struct {
 	When     []*EnumValue // in a tagged union, the tags that select this member
 	Replaces *Field       // the reserved field that stood in its place before Since
 	Role     EntryRole    // of a table's function
+
+	// These shape the C++ struct, and are no part of the ABI.
+	CPPPlace int // from 1, among the fields that come first; 0 for the rest
+	CPPName  string
 }
 
 // Func returns the signature of a table's function, or nil for a field of any

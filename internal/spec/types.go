@@ -83,6 +83,7 @@ type Signature struct {
 	Refused     Refusal // answer to a bad argument or a dead handle
 	WrongThread Refusal // answer off the main thread
 	Unavailable Refusal // answer when nothing supplies Needs
+	CPPThrown   *int64  // a callback's answer if a C++ lambda throws, or nil; no part of the ABI
 }
 
 // Thread says where a function may be called.

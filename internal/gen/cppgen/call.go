@@ -49,19 +49,21 @@ func (c *caller) lookUp(of *contract.Call) string {
 	return call(c.served+".member", "*this", c.memberPointer(of.Table, of.Name))
 }
 
+func isName(v *contract.Value) bool { return v.Shape == contract.Text && v.Null != spec.Nullable }
+
 // about is the text that tells the callbacks of this call from those of another, or "".
 func (c *caller) about() string {
 	if !c.lends() {
 		return ""
 	}
-	isName := func(v *contract.Value) bool { return v.Shape == contract.Text && v.Null != spec.Nullable }
 	for _, v := range c.with(contract.Input) {
 		if isName(v) {
 			return c.names[v]
 		}
 		if r := v.Pointee(); strings.HasSuffix(c.form(v).view, "&") && r != nil {
 			if name := lists.Find(r.Members, isName); name != nil && !name.Later {
-				return c.names[v] + "." + name.Name
+				_, fields := c.fields(r, "from->").shown(r)
+				return c.names[v] + "." + fields[name]
 			}
 		}
 	}

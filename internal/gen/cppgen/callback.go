@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"abikit/internal/contract"
+	"abikit/internal/lists"
 	"abikit/internal/spec"
 )
 
@@ -66,7 +67,15 @@ func (g *generator) callbackClass(a *spec.Alias) lines {
 	contextAt := "detail::no_context"
 	if own := c.With(contract.OwnContext); own != nil {
 		contextAt = strconv.Itoa(own.Index)
-		thunk.add("static " + head(server.cResult(), "serve", server.cParams(server.callbackBody(name))...) + ";")
+		for _, f := range g.servers(c) {
+			if f.plain {
+				thunk.addf("using Plain = %s;", f.signature())
+			}
+			thunk.add("static " + head(f.cResult(), f.thunkName(), f.cParams(f.callbackBody(name))...) + ";")
+		}
+		if g.echoes(c) {
+			thunk.add("using Echoes = std::true_type;")
+		}
 	}
 	if c.Result != nil {
 		typ := server.cResult()
@@ -82,8 +91,54 @@ func (g *generator) callbackClass(a *spec.Alias) lines {
 	if thunk != nil {
 		body = slices.Concat(body, lines{"", "private:", "friend Callback;"}, class("struct Thunk", thunk))
 	}
-	signature := head(server.resultType(), "", used(nil, server.params()...)...)
-	return append(caller.comment(), class(fmt.Sprintf("class %s : public detail::Callback<%[1]s, %s, %s, %s>", name, g.cName(a), signature, contextAt), body)...)
+	return append(caller.comment(), class(fmt.Sprintf("class %s : public detail::Callback<%[1]s, %s, %s, %s>", name, g.cName(a), server.signature(), contextAt), body)...)
+}
+
+func (f *function) signature() string { return head(f.resultType(), "", used(nil, f.params()...)...) }
+
+// servers returns the ways in which a lambda is served. The second is for one that knows how
+// long an array of records is, and takes it uncopied.
+func (g *generator) servers(c *contract.Call) []*function {
+	typed, plain := g.function(c, true), g.function(c, true)
+	plain.plain = true
+	if !slices.ContainsFunc(typed.with(contract.Input), typed.isRecords) {
+		return []*function{typed}
+	}
+	return []*function{typed, plain}
+}
+
+// isRecords reports whether v is a counted array of records that are copied from or to their mirrors.
+func (f *function) isRecords(v *contract.Value) bool {
+	return v.Shape == contract.Array && v.Length != nil && v.Stride == "" && f.hasMirror(v.Elem.Record) && enclosing(v.Elem.Record) == nil &&
+		f.form(v).view == "Span<const "+f.mirrorOf(v.Elem.Record)+">"
+}
+
+func (f *function) thunkName() string { return pick(f.plain, "serve_plain", "serve") }
+
+// registrars returns the API's functions that take the callback with its context.
+func (g *generator) registrars(callback *contract.Call) []*contract.Call {
+	all := slices.Clone(g.api.Exports)
+	for _, r := range g.api.Records {
+		all = append(all, r.Functions...)
+	}
+	return lists.Filter(all, func(c *contract.Call) bool {
+		return slices.ContainsFunc(c.Args, func(v *contract.Value) bool { return v.Callback == callback && v.Context != nil })
+	})
+}
+
+// namesAll reports whether the callback is registered, and always under a text with v's name.
+func (g *generator) namesAll(v *contract.Value, callback *contract.Call) bool {
+	all := g.registrars(callback)
+	return v.Shape == contract.Text && len(all) > 0 && !slices.ContainsFunc(all, func(c *contract.Call) bool {
+		name := lists.Find(c.Args, func(v *contract.Value) bool { return v.Role == contract.Input && (isName(v) || v.Pointee() != nil) })
+		return name == nil || !isName(name) || name.Name != v.Name
+	})
+}
+
+// echoes reports whether a callback's first argument only repeats the name that it was registered under.
+func (g *generator) echoes(callback *contract.Call) bool {
+	first := lists.Find(callback.Args, func(v *contract.Value) bool { return v.Role != contract.OwnContext })
+	return first != nil && g.namesAll(first, callback)
 }
 
 // done is the result that says yes, or "" if f has none.
@@ -101,23 +156,28 @@ func (f *function) done() string {
 
 // callbackBody serves a call of a lambda. What that throws is caught further out.
 func (f *function) callbackBody(class string) lines {
+	plain := f.plain
 	f = f.generator.function(f.Call, true)
+	f.plain = plain
 	closure := f.locals.Claim("closure")
 	f.link = "*" + closure + ".link"
 	body := append(f.clearing(f.Cleared), f.admit("")...)
-	body.addf("auto &%s = %s::body(%s);", closure, class, f.names[f.With(contract.OwnContext)])
+	body.addf("auto &%s = %s::body%s(%s);", closure, class, pick(plain, "<Plain>", ""), f.names[f.With(contract.OwnContext)])
 	return append(body, f.explaining(f.serve(closure))...)
 }
 
 func (g *generator) callbackMethods(a *spec.Alias) lines {
 	c, name := g.set.Call(a.Callback()), g.ref(a.Info(), "")
-	caller, server := g.function(c, false), g.function(c, true)
+	caller := g.function(c, false)
 	all := block("inline "+head(caller.resultType(), name+"::operator()", caller.params()...)+" const", caller.calling("*this->target().owner"))
 	if c.With(contract.OwnContext) == nil {
 		return all
 	}
-	body := server.callbackBody(name)
-	return paragraphs(all, block("inline "+head(server.cResult(), name+"::Thunk::serve", server.cParams(body)...), body))
+	for _, f := range g.servers(c) {
+		body := f.callbackBody(name)
+		all = paragraphs(all, block("inline "+head(f.cResult(), name+"::Thunk::"+f.thunkName(), f.cParams(body)...), body))
+	}
+	return all
 }
 
 // callbackForm is sized if a lease stands for the callback and its context.

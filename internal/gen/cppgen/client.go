@@ -33,60 +33,11 @@ func (g *generator) method(class string, c *contract.Call) (declaration, definit
 	}
 	declaration.add(template + deprecated(c.Item) + head(f.resultType(), name, params...) + suffix + ";")
 	definition = block(lead+head(f.resultType(), class+"::"+name, params...)+suffix, f.calling(link))
-	if extra, body := g.overload(g.function(c, false)); extra != nil {
-		declaration.add("", "// "+extra.about, extra.template+head(extra.result, name, extra.params...)+suffix+";")
-		definition = paragraphs(definition, block(cmp.Or(extra.template, "inline ")+head(extra.result, class+"::"+name, extra.params...)+suffix, body))
+	for _, extra := range g.shorthands(c) {
+		declaration.add("", "// "+extra.about, extra.declared()+deprecated(c.Item)+head(extra.result, name, extra.params...)+suffix+";")
+		definition = paragraphs(definition, block(cmp.Or(extra.template, "inline ")+head(extra.result, class+"::"+name, extra.params...)+suffix, extra.body))
 	}
 	return declaration, definition
-}
-
-// shorthand is a second form of a method.
-type shorthand struct {
-	about, template, result string
-	params                  []variable
-}
-
-// overload returns the shorthand for looking up an extension, or for passing a record's one callback after it.
-func (g *generator) overload(f *function) (*shorthand, lines) {
-	params, method := f.params(), "this->"+g.methods[f.Call]
-	var args []string
-	for _, p := range params {
-		args = append(args, p.name)
-	}
-	if v := f.Result; v != nil && v.Shape == contract.Extension && v.ID.Shape == contract.Text && !f.Signature.Variadic {
-		id, found := f.names[v.ID], f.locals.Claim("found")
-		link, object := "*link_", "table_"
-		switch {
-		case f.This != nil:
-			object = (&caller{function: f}).this(f.Call)
-		case f.Table == nil:
-			object = "nullptr"
-		}
-		if f.Table == nil {
-			link = "*this"
-		}
-		var body lines
-		body.when(fmt.Sprintf("const void *%s = %s", found, call(method, args...)), fmt.Sprintf("return Extension::at(%s, %s, %s);", link, found, object))
-		return &shorthand{
-			"Looks up the extension whose client is Extension. The result is false if there is none.", "template <class Extension> ", "Extension",
-			slices.DeleteFunc(params, func(p variable) bool { return p.name == id }),
-		}, append(block("for (const char *"+id+" : Extension::ids())", body), "return {};")
-	}
-	inputs := f.with(contract.Input)
-	if len(inputs) != 1 || len(params) != 1 || f.Signature.Variadic || inputs[0].Shape != contract.Pointer || !strings.HasSuffix(params[0].typ, "&") {
-		return nil, nil
-	}
-	r := inputs[0].Pointee()
-	s := g.fields(r, "from->")
-	shown, name := s.shown(r)
-	callbacks := lists.Filter(shown, func(v *contract.Value) bool { return v.Shape == contract.Function })
-	if len(callbacks) != 1 || !s.form(callbacks[0]).sized || callbacks[0].Later {
-		return nil, nil
-	}
-	field := name[callbacks[0]]
-	fn := variable{s.form(callbacks[0]).own, f.locals.Claim(field)}
-	return &shorthand{"The same, with " + field + " passed apart.", "", f.resultType(), []variable{{g.mirrorOf(r), args[0]}, fn}},
-		lines{fmt.Sprintf("%s.%s = std::move(%s);", args[0], field, fn.name), "return " + call(method, args...) + ";"}
 }
 
 // destroysOwned reports whether only an Owned may make the call.

@@ -161,6 +161,12 @@ func (s *site) textForm(v *contract.Value) *form {
 			owned: call("detail::optional_text", at), write: to("ARENA.optional_text(VALUE)"),
 		}
 	}
+	switch isField := s.call == nil; { // braces may give a field nullptr, as they do in C
+	case isField && v.Null == spec.Nullable:
+		f.own, f.owned = "OptionalString", at
+	case isField && v.Null == spec.NullIsEmpty:
+		f.own, f.owned = "LenientString", at
+	}
 	if v.FreeLibc {
 		f.write = to("detail::duplicate(VALUE)")
 	}

@@ -24,6 +24,7 @@ type function struct {
 	ending contract.Ending
 	folded *contract.Value // the output that is the C++ result, or nil
 	served string          // names the call being served, or made
+	plain  bool            // the implementation takes its inputs as C has them, without their lengths
 }
 
 // fieldNames are the data members that a parameter must not hide.
@@ -157,6 +158,8 @@ func (f *function) params() (all []variable) {
 		p := variable{name: f.names[v]}
 		switch role := f.roles[v]; {
 		case v == f.folded:
+		case role == contract.Input && f.plain:
+			p.typ = f.valueType(v.Type)
 		case role == contract.Input:
 			p.typ = f.noted(v).view
 		case role == contract.Output, role == contract.Filled:
@@ -261,6 +264,9 @@ func (f *function) fixedAnswer(a contract.Answer) string {
 
 // failure is what C gets if the implementation throws.
 func (f *function) failure() string {
+	if thrown := f.Signature.CPPThrown; thrown != nil {
+		return f.fixedAnswer(contract.Answer{Kind: contract.Constant, Int: *thrown})
+	}
 	if f.ending == contract.WithOutcome && f.Result.Enum.Outcomes.Failed != nil {
 		failed := f.Result.Enum.Outcomes.Failed
 		return f.fixedAnswer(contract.Answer{Kind: contract.Constant, Int: failed.Value, Name: failed})

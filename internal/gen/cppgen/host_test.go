@@ -16,8 +16,12 @@ func TestHostLoadsGatesAndUnloads(t *testing.T) {
 		library := testkit.C(t, read(t, "testdata/desk.c"), "-I"+include, "-DNEEDS="+needs, "-DRESULT="+result)
 		return testkit.Install(t, library, filepath.Join(dir, name+testkit.Ext()))
 	}
-	out := run(t, read(t, "testdata/desk.cpp"), flags(t, include),
-		build("old", "0x10000", "0"), build("current", "0x10001", "0"), build("next", "0x20000", "0"), build("failing", "0x10000", "7"), testkit.C(t, "int stranger;"))
+	unhidden := func(throws string) string {
+		return testkit.CXX(t, read(t, "testdata/desk_plugin.cpp"), "-I"+include, "-O0", "-fvisibility=default", "-fno-gnu-unique", "-DTHROWS="+throws)
+	}
+	out := run(t, read(t, "testdata/desk.cpp"), flags(t, include, "-rdynamic"),
+		build("old", "0x10000", "0"), build("current", "0x10001", "0"), build("next", "0x20000", "0"), build("failing", "0x10000", "7"), testkit.C(t, "int stranger;"),
+		unhidden("true"), unhidden("false"))
 	if !strings.Contains(out, "crashed in old, in desk_cue_fn") {
 		t.Errorf("the signal handler did not name the plugin:\n%s", out)
 	}

@@ -24,7 +24,7 @@ func claim(s cname.Scope, name, longer string) string {
 
 // The names that the support headers and the generated classes have a use for.
 var (
-	supportNames = newScope(`Buffer Choice Enum Extension F Failure Host Impl LoadError Loaded OptionalText Owned Plugin Problem Refused Rest Result
+	supportNames = newScope(`Buffer Choice Enum Extension F Failure Host Impl LenientString LoadError Loaded NullableText OptionalString OptionalText Echoes Owned Plain Plugin Problem Refused Rest Result
 		Running Runtime Span Start Stop Subscription ThreadMark Thunk Thunks Version bytes_of detail filled running std`)
 	methodNames = newScope(`api at caught covers enter entry fields file find forget guard handle host host_data ids instance latest leave load loaded name offers
 		owner path pool presented_minor self symbol unload Client Extension Impl Rest Thunks`)
@@ -97,7 +97,9 @@ func (n *names) nameClasses(set *contract.Set, api *contract.API) {
 	for _, d := range api.Decls {
 		switch d := d.(type) {
 		case *spec.Struct:
-			if !d.Opaque {
+			if d.CPPName != "" {
+				n.name(classKey{d.Info(), ""}, d.CPPName)
+			} else if !d.Opaque {
 				n.className(d.Info(), "")
 			}
 		case *spec.Alias:
@@ -127,10 +129,14 @@ func (n *names) nameMethods(calls []*contract.Call) {
 func (n *names) className(of *spec.Item, suffix string) string {
 	key, api := classKey{of, suffix}, n.homes[of]
 	if n.classes[key] == "" {
-		n.classes[key] = claim(n.apis[api].taken, pascal(cname.TrimPrefix(strings.TrimLeft(of.Name, "_"), api.Prefix))+suffix, pascal(of.Name)+suffix)
-		n.shadowed[n.classes[key]] = true
+		n.name(key, pascal(cname.TrimPrefix(strings.TrimLeft(of.Name, "_"), api.Prefix))+suffix)
 	}
 	return n.classes[key]
+}
+
+func (n *names) name(key classKey, wanted string) {
+	n.classes[key] = claim(n.apis[n.homes[key.of]].taken, wanted, pascal(key.of.Name)+key.suffix)
+	n.shadowed[n.classes[key]] = true
 }
 
 // named reports whether r, which may be nil, is a declaration of some API with a name in C.

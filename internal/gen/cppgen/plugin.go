@@ -60,7 +60,7 @@ func (g *generator) pluginClass() lines {
 	body = paragraphs(body, g.loadMethods(), slices.Concat(
 		comment("Runs stop, which must join the plugin's threads, and destroys every lambda."),
 		block("template <class Stop> void unload(Stop stop) noexcept", lines{`guard("unload", stop);`, "unload();"}),
-		lines{"", "void unload() noexcept { detail::leases.end(host_); }", ""},
+		lines{"", "void unload() noexcept { detail::leases().end(host_); }", ""},
 		comment("Runs fn, and returns false after reporting what it threw. Put it round the body of a thread or an export. Thread: any."),
 		lines{"template <class F> bool guard(const char *what, F &&fn) noexcept { return host_.guard(what, fn); }", ""},
 		comment("Lets it stand for the link that a table or a client takes."),
@@ -83,7 +83,7 @@ func (g *generator) logMethod() lines {
 	}
 	var args []string
 	for _, v := range f.with(contract.Input) {
-		args = append(args, pick(v == l.Text, "text", "level"))
+		args = append(args, pick(v == l.Text, `text.substr(0, text.find('\0'))`, "level"))
 	}
 	return append(using, fmt.Sprintf("void %s(std::string_view text, %s level = %s) const { %s; }", name, f.form(l.Level).view, l.Plain.Name, call(client+"::"+name, args...)))
 }
@@ -190,7 +190,7 @@ func (p *Plugin) Lambda(c *contract.Call, callback *contract.Value) string {
 	if !p.g.function(c, false).form(callback).sized || f.resultType() != "void" && f.done() == "" {
 		return ""
 	}
-	names := `Buffer<|Choice<|Enum<|Span<|OptionalText\b|Version\b|detail::`
+	names := `Buffer<|Choice<|Enum<|Span<|Optional(?:Text|String)\b|Version\b|detail::`
 	for _, api := range p.g.set.APIs {
 		names += "|" + p.g.apis[api].namespace + "::"
 	}

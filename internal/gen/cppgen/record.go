@@ -3,6 +3,7 @@ package cppgen
 import (
 	"cmp"
 	"fmt"
+	"math"
 	"slices"
 	"strings"
 
@@ -100,10 +101,12 @@ func isData(v *contract.Value) bool {
 // shown returns the fields that r's mirror has, with their names there.
 func (s *site) shown(r *contract.Record) (all []*contract.Value, name map[*contract.Value]string) {
 	all = lists.Filter(r.Flat(), func(v *contract.Value) bool { return isData(v) && !s.hides(v) })
+	place := func(v *contract.Value) int { return cmp.Or(v.Field.CPPPlace, math.MaxInt) }
+	slices.SortStableFunc(all, func(a, b *contract.Value) int { return cmp.Compare(place(a), place(b)) })
 	name = map[*contract.Value]string{}
 	taken := cname.Scope{}
 	for _, v := range all {
-		name[v] = taken.Claim(v.Name)
+		name[v] = taken.Claim(cmp.Or(v.Field.CPPName, v.Name))
 	}
 	return all, name
 }

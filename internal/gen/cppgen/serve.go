@@ -143,7 +143,7 @@ func (f *function) serve(target string) (body lines) {
 		}
 		switch role {
 		case contract.Input:
-			args = append(args, f.form(v).viewed)
+			args = append(args, pick(f.plain, at, f.form(v).viewed))
 		case contract.Self:
 			args = append(args, f.served+".plugin()")
 		case contract.This:

@@ -42,6 +42,7 @@ func (a *apiLoader) signature(e entry, user *spec.Item, owner *table) *spec.Sign
 	wrongThread, unavailable := sig.DefaultRefusals()
 	sig.WrongThread = a.refusal(e, "wrong_thread", sig, wrongThread)
 	sig.Unavailable = a.refusal(e, "unavailable", sig, unavailable)
+	a.cppThrown(sig, e)
 	return sig
 }
 

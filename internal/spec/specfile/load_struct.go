@@ -43,6 +43,7 @@ func (a *apiLoader) defineStruct(s *spec.Struct, e entry) {
 	a.checkStruct(s, nil, nil)
 	a.extension(s, e)
 	a.variant(s, e)
+	a.cppRecord(s, e)
 }
 
 func (a *apiLoader) members(s *spec.Struct, e entry, defaults *table) {

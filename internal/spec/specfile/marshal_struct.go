@@ -30,6 +30,7 @@ func (w *apiWriter) structure(s *spec.Struct) mapping {
 	selectors(&m, s)
 	m.flag("grows", s.Grows, s.SizeField() != nil)
 	m.number("min_size", s.MinSize)
+	w.cppRecord(&m, s)
 	w.body(&m, s, defaults, s.Since)
 	return m
 }
@@ -185,4 +186,5 @@ func (w *apiWriter) signature(m *mapping, sig *spec.Signature, defaults *table) 
 	m.text("refused", refusalText(sig, sig.Refused), refusalText(sig, sig.DefaultRefused()))
 	m.text("wrong_thread", refusalText(sig, sig.WrongThread), refusalText(sig, wrongThread))
 	m.text("unavailable", refusalText(sig, sig.Unavailable), refusalText(sig, unavailable))
+	w.cppThrown(m, sig)
 }

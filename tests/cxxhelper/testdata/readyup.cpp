@@ -26,7 +26,18 @@ static void typed(const abikit::ReadyUp::CommandCtx &ctx) {
     host.chat_all(std::string("cut\0short", 9), 0);
 }
 
+// What a host hears from an admin provider that throws.
+static int opinion() {
+    static ru_admin_provider_fn ask;
+    static void *context;
+    ru_api copy = *host.api();
+    copy.set_admin_provider = [](ru_plugin *, ru_admin_provider_fn fn, void *user) { return ask = fn, context = user, 1; };
+    abikit::ru::ApiClient(host, &copy).set_admin_provider([](uint64_t) -> int { throw std::runtime_error("unsure"); });
+    return ask(context, 1);
+}
+
 static void start() {
+    host.register_console_command("opinion", [](const ru_command_ctx *) { host.log(opinion() == -1 ? "no opinion" : "an opinion"); });
     host.register_console_command("typed", typed);
     static ru_handle once;
     once = host.on_tick([t = token("tick"), kept = std::string(40, 'k')](const ru_tick_info *) {

@@ -11,10 +11,9 @@ static std::shared_ptr<void> token(const char *name) {
 
 static void start() {
     static abikit::Sco::Subscription first, second, third;
-    first = host.subscribe("tick", [t = token("first")](std::string_view, const void *) {
-        host.unsubscribe("tick", first);
-        host.unsubscribe("tick", second);
-        if (host.unsubscribe("tick", second) == SCO_NOT_FOUND) host.log("first ran");
+    first = host.subscribe("tick", [t = token("first")](const void *) {
+        if (host.unsubscribe(first) && host.unsubscribe(second) && !host.unsubscribe(second)) host.log("first ran");
+        if (host.unsubscribe("tick", second) != SCO_NOT_FOUND) host.log("second ran");
     });
     second = host.subscribe("tick", [](std::string_view, const void *) { host.log("second ran"); });
     third = host.subscribe("tick", [](std::string_view, const void *) {
@@ -24,10 +23,25 @@ static void start() {
     for (int i = 0; i < 300; i++) host.subscribe(i % 3 == 0 ? "a" : i % 3 == 1 ? "b" : "c", [](std::string_view, const void *) {});
 
     abikit::Sco::Command echo{"lambdas.echo", "Echo"};
-    echo.args = {{"text", SCO_ARG_STRING}};
+    echo.params = {abikit::Sco::Param{"text", SCO_ARG_STRING, nullptr}};
     echo.fn = [](Args args) { return args[0].s.value(); };
     host.register_command(echo);
-    host.register_command({"lambdas.result"}, [](Args) { return SCO_UNAVAILABLE; });
+    host.register_command({"lambdas.plain", "Plain", {{"who", SCO_ARG_STRING}}}, [](const sco_arg *args) { return args[0].v.s; });
+    host.register_command({"lambdas.half", nullptr, {{"n", SCO_ARG_INT}}, nullptr, nullptr}, [](const sco_arg *args) {
+        if (args[0].v.i % 2) throw abikit::Sco::Failure(SCO_BAD_ARG, "odd");
+        return std::string(1, "0123"[args[0].v.i / 2]);
+    });
+    host.register_command({"lambdas.halves"}, [](const sco_arg *) {
+        const auto hear = [](sco_result, const char *reply) { host.log(std::string("half is ") + reply + '\0' + "cut"); };
+        const std::vector<sco_arg> two = {{SCO_ARG_INT, 0, {2}}};
+        host.invoke("lambdas.half", two, hear);
+        host.invoke("lambdas.half", {{SCO_ARG_INT, 0, {4}}}, hear);
+        host.invoke("lambdas.half", {{SCO_ARG_INT, 6}}, hear);
+        host.invoke("lambdas.half", {{SCO_ARG_INT, 7}}, hear);
+        const abikit::Sco::Command a, b;
+        return a.capability == b.capability && std::optional<std::string>() == a.capability && a.capability != "" ? SCO_OK : SCO_FAILED;
+    });
+    host.register_command({"lambdas.result"}, [](const sco_arg *) { return SCO_UNAVAILABLE; });
     host.register_command({"lambdas.fails"}, [](Args) { throw abikit::Sco::Failure(SCO_NOT_FOUND, "no such ship"); });
     host.register_command({"lambdas.throws"}, [](Args) { throw std::runtime_error("broken"); });
     host.register_command({"lambdas.work"}, [t = token("command")](Args) {

@@ -66,7 +66,7 @@ public:
 
     ~Call() {
         for (const auto &[id, lent] : held_.lent)
-            if (!accepted_ || lent->lifetime == Lifetime::call) leases.end(id);
+            if (!accepted_ || lent->lifetime == Lifetime::call) leases().end(id);
     }
 
     // False if the other side is gone.
@@ -108,18 +108,18 @@ public:
     // Is settle for a result that names the registration.
     template <class Handle> void settle(std::string_view type, Handle handle) {
         settle(handle != 0);
-        for (const auto &entry : held_.lent) leases.name(entry.first, type, count(handle));
+        for (const auto &entry : held_.lent) leases().name(entry.first, type, count(handle));
     }
 
     template <class Handle> void release(std::string_view type, Handle handle) const noexcept {
-        if (handle != 0) leases.end(link(), type, count(handle));
+        if (handle != 0) leases().end(link(), type, count(handle));
     }
 
-    static void release(Subscription subscription) noexcept { leases.end(subscription.id()); }
+    static void release(Subscription subscription) noexcept { leases().end(subscription.id()); }
 
     // The function that C knows a subscription by. Once that has ended, it is one that C does not know.
     template <class Fn> static typename Fn::Function alias(Subscription subscription) noexcept {
-        const auto lent = leases.find(subscription.id(), false);
+        const auto lent = leases().find(subscription.id(), false);
         return Fn::alias(lent ? lent->slot : 0);
     }
 

@@ -8,8 +8,28 @@ namespace abikit::detail {
 
 constexpr std::size_t no_context = SIZE_MAX;
 
+// A closure that a generated function calls.
+template <class Signature> struct Body;
+template <class R, class... Args> struct Body<R(Args...)> : Closure {
+    template <class F> static constexpr bool fits = std::is_invocable_v<F &, Args...>;
+
+    virtual R operator()(Args... args) = 0;
+};
+
+// Calls fn without the first argument.
+template <class F> struct Shortened {
+    F fn;
+
+    template <class First, class... Rest>
+    auto operator()(First &&, Rest &&...rest) -> std::invoke_result_t<F &, Rest...> {
+        return fn(std::forward<Rest>(rest)...);
+    }
+};
+
 // The base of each generated callback class Fn, whose C type has its context at ContextAt.
 // Fn::Thunk has serve, the C function behind a lambda, and the answers refused, failed and done.
+// It may have serve_plain for a lambda of the signature Plain, and Echoes if a lambda can do
+// without its first argument.
 template <class Fn, class C, class Signature, std::size_t ContextAt> class Callback;
 
 template <class Fn, class CResult, class... CArgs, class R, class... Args, std::size_t ContextAt>
@@ -26,14 +46,22 @@ public:
     }
 
     // A callable that takes what operator() takes, or the C arguments without the context.
+    // It may leave out the name that it was registered under, or the length of an array of C records.
     // If it returns nothing where a bool or a result code is due, the answer is yes.
     template <class F, class = std::enable_if_t<!std::is_base_of_v<Callback, F>>> Callback(F fn) {
+        if constexpr (std::is_pointer_v<F>) {
+            if (!fn) return;
+        }
         if constexpr (ContextAt == no_context) {
             static_assert(std::is_convertible_v<F, Function>,
                           "this callback has no context, so it must be a C function");
             target_.function = reinterpret_cast<Code>(static_cast<Function>(fn));
-        } else if constexpr (std::is_invocable_v<F &, Args...>) {
-            enclose(new BodyOf<F>(std::move(fn)), Fn::Thunk::serve);
+        } else if constexpr (Body<Typed>::template fits<F>) {
+            enclose(new BodyOf<F, Typed>(std::move(fn)), Fn::Thunk::serve);
+        } else if constexpr (is_shortened<F>(0)) {
+            enclose(new BodyOf<Shortened<F>, Typed>(Shortened<F>{std::move(fn)}), Fn::Thunk::serve);
+        } else if constexpr (is_plain<F>(0)) {
+            enclose(new BodyOf<F, typename Fn::Thunk::Plain>(std::move(fn)), Fn::Thunk::serve_plain);
         } else {
             enclose(new Raw<F>(std::move(fn)), Raw<F>::serve);
         }
@@ -53,13 +81,23 @@ public:
     }
 
 protected:
-    struct Body : Closure {
-        virtual R operator()(Args... args) = 0;
-    };
+    using Typed = R(Args...);
 
-    static Body &body(void *context) noexcept { return static_cast<Body &>(*static_cast<Closure *>(context)); }
+    template <class Signature = Typed> static Body<Signature> &body(void *context) noexcept {
+        return static_cast<Body<Signature> &>(*static_cast<Closure *>(context));
+    }
 
 private:
+    template <class F> static constexpr bool is_shortened(long) { return false; }
+    template <class F, class Own = Fn, class = typename Own::Thunk::Echoes> static constexpr bool is_shortened(int) {
+        return Body<Typed>::template fits<Shortened<F>>;
+    }
+
+    template <class F> static constexpr bool is_plain(long) { return false; }
+    template <class F, class Own = Fn, class Plain = typename Own::Thunk::Plain> static constexpr bool is_plain(int) {
+        return Body<Plain>::template fits<F>;
+    }
+
     template <class Answer, class F, class... Given> static Answer invoke(F &fn, Given &&...args) {
         if constexpr (std::is_void_v<Answer>) {
             fn(std::forward<Given>(args)...);
@@ -71,9 +109,10 @@ private:
         }
     }
 
-    template <class F> struct BodyOf final : Body {
+    template <class F, class Signature> struct BodyOf;
+    template <class F, class... Taken> struct BodyOf<F, R(Taken...)> final : Body<R(Taken...)> {
         explicit BodyOf(F f) : fn(std::move(f)) {}
-        R operator()(Args... args) override { return invoke<R>(fn, std::forward<Args>(args)...); }
+        R operator()(Taken... args) override { return invoke<R>(fn, std::forward<Taken>(args)...); }
         F fn;
     };
 
@@ -112,7 +151,7 @@ private:
 
     static CResult run(std::size_t slot, std::tuple<CArgs...> args) noexcept {
         void *&context = std::get<ContextAt>(args);
-        const auto lease = leases.find(reinterpret_cast<Leases::Id>(context), true); // it may end as it runs
+        const auto lease = leases().find(reinterpret_cast<Leases::Id>(context), true); // it may end as it runs
         if (!lease || lease->threw || slot - lease->slot >= lease->targets.size()) return refusal();
         const Target &target = lease->targets[slot - lease->slot];
         const Visit visit(*target.owner, lease->where.c_str());

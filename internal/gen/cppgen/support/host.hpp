@@ -57,13 +57,14 @@ struct Problem {
     const char *what;
 };
 
-// One load of one plugin. It lasts as long as its host, and no later load has its address.
+// One load of one plugin. It is never freed, so a callback or an object that outlasts its host
+// finds it unloaded, and no later load has its address.
 class Plugin : public detail::Link {
 public:
     const std::filesystem::path &path() const noexcept { return path_; }
     const std::string &name() const noexcept { return name_; } // the file's, without its extension
     bool loaded() const noexcept final { return loaded_; }
-    Runtime &host() const noexcept { return *runtime_; }
+    Runtime &host() const noexcept { return *runtime_; } // for as long as there is one
 
     // What the plugin passes as self.
     template <class Handle> Handle handle() const noexcept { return reinterpret_cast<Handle>(handle_); }
@@ -73,21 +74,15 @@ public:
         return loaded_ && library_ ? reinterpret_cast<Pointer>(detail::find_symbol(library_, symbol_name)) : nullptr;
     }
 
-    // Calls the unload entry point, and withdraws the plugin's handle and callbacks. The
-    // library is closed once no call into it is left, so its own callback may unload it.
+    // Calls the unload entry point, and withdraws the plugin's handle and callbacks. Inside a
+    // call into the plugin, that waits until the call returns. The library is closed once no
+    // other thread's call is left in it.
     void unload() noexcept {
-        if (unloading_.exchange(true)) return;
-        if (stop_) {
-            try {
-                stop_();
-            } catch (...) {
-                detail::report(*this, "unload");
-            }
-        }
-        loaded_ = false;
-        *handle_ = nullptr;
-        detail::leases.end(*this);
-        release();
+        detail::Frame *outermost = nullptr;
+        for (detail::Frame *frame = detail::innermost; frame; frame = frame->outer)
+            if (frame->link == this) outermost = frame;
+        if (!outermost) return unload_now();
+        outermost->unloads = true;
     }
 
     void *host_data = nullptr; // the host's own, to use as it likes
@@ -119,6 +114,22 @@ private:
 
     void leave(detail::Frame &frame) noexcept final {
         detail::innermost = frame.outer;
+        if (frame.unloads) unload_now();
+        release();
+    }
+
+    void unload_now() noexcept {
+        if (unloading_.exchange(true)) return;
+        if (stop_) {
+            try {
+                stop_();
+            } catch (...) {
+                detail::report(*this, "unload");
+            }
+        }
+        loaded_ = false;
+        *handle_ = nullptr;
+        detail::leases().end(*this);
         release();
     }
 
@@ -139,6 +150,9 @@ private:
     std::atomic<bool> loaded_{true}, unloading_{false};
     std::atomic<int> uses_{1}; // the load itself, and each call into it
     detail::Pool tables_;      // a stray thread may read these after the unload
+
+    Plugin *next_retired_ = nullptr;
+    static inline std::atomic<Plugin *> retired_{nullptr}; // those whose hosts are gone, where a leak checker finds them
 };
 
 // The plugin that this thread has called into, and through what. Both are nullptr outside
@@ -175,8 +189,13 @@ public:
     static constexpr std::size_t most_loads = std::size_t{1} << 18;
 
     ~Runtime() override {
-        unload_all();
-        detail::leases.end(*this);
+        for (std::size_t i = plugins_.size(); i > 0; --i) plugins_[i - 1]->unload_now();
+        detail::leases().end(*this);
+        for (auto &plugin : plugins_) {
+            plugin->runtime_ = nullptr;
+            plugin->next_retired_ = Plugin::retired_.exchange(plugin.get());
+            static_cast<void>(plugin.release());
+        }
     }
 
     // The version that it presents.
@@ -225,18 +244,17 @@ protected:
     template <class Loaded, class Steps> Loaded &open_as(const std::filesystem::path &path, Steps steps) {
         Loaded &loaded = add<Loaded>(path);
         Plugin &plugin = loaded;
+        const detail::Visit visit(plugin, "its static constructors"); // an exception may need the library until it is gone
+        std::string cause = "an entry point threw";
         try {
-            const detail::Visit visit(plugin, "its static constructors");
             attach(plugin, detail::open_library(std::filesystem::absolute(path)));
             steps(loaded);
             return loaded;
         } catch (const std::exception &e) {
-            plugin.unload();
-            throw LoadError(detail::utf8(path) + ": " + e.what());
-        } catch (...) {
-            plugin.unload();
-            throw LoadError(detail::utf8(path) + ": an entry point threw");
-        }
+            cause = e.what();
+        } catch (...) {}
+        plugin.unload();
+        throw LoadError(detail::utf8(path) + ": " + cause);
     }
 
     // The version gate.
@@ -357,11 +375,12 @@ private:
 };
 
 inline void Plugin::caught(const char *where, const char *what) noexcept {
+    if (!runtime_) return Link::caught(where, what);
     runtime_->tell({Problem::host_exception, this, where, what});
 }
 
 inline detail::Pool &Plugin::pool(detail::Lifetime lifetime) {
-    return lifetime == detail::Lifetime::plugin ? Link::pool(lifetime) : runtime_->pool(lifetime);
+    return lifetime == detail::Lifetime::plugin || !runtime_ ? Link::pool(lifetime) : runtime_->pool(lifetime);
 }
 
 namespace detail {
@@ -371,7 +390,7 @@ class Objects {
 public:
     void add(const void *object, std::string_view kind, Plugin *plugin) {
         const Lock lock(mutex_);
-        if (object) all_.insert({{object, kind}, plugin});
+        if (object) all_[{object, kind}] = plugin; // a plugin that has gone may have left one at this address
     }
 
     void remove(const void *object, std::string_view kind) noexcept {

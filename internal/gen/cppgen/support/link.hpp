@@ -26,6 +26,14 @@
 #define ABIKIT_HIDDEN
 #endif
 
+#if defined(__clang__)
+#define ABIKIT_OUT_OF_LINE __attribute__((noinline))
+#elif defined(__GNUC__)
+#define ABIKIT_OUT_OF_LINE __attribute__((noipa))
+#else
+#define ABIKIT_OUT_OF_LINE
+#endif
+
 static_assert(sizeof(void *) == 8, "abikit's layouts are those of 64-bit targets");
 
 namespace abikit::detail {
@@ -104,6 +112,7 @@ struct Frame {
     int thread = 0; // the named thread that the call is on
     Frame *outer = nullptr;
     std::unique_ptr<Pool> pool = nullptr; // what lasts until the call returns
+    bool unloads = false;                 // the other side is to be unloaded then
 };
 
 // The other side. A host has one for each plugin, and a plugin one for its host.
@@ -238,6 +247,7 @@ struct Target {
 struct Lease {
     Link *link;
     std::string where;
+    std::string about; // the name that it was registered under, if it has one
     Lifetime lifetime;
     std::vector<Target> targets;
     std::size_t slot = 0; // of the relay that serves the first target
@@ -333,7 +343,11 @@ private:
     Id last_ = 0;
 };
 
-ABIKIT_HIDDEN inline Leases leases;
+ABIKIT_HIDDEN inline Leases own_leases;
+
+// A host linked with -rdynamic lends its copy of an inline function to a plugin that does
+// not hide its own. This one goes the same way, so the two never disagree on whose leases they use.
+ABIKIT_OUT_OF_LINE inline Leases &leases() noexcept { return own_leases; }
 
 } // namespace abikit::detail
 

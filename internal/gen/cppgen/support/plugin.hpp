@@ -13,19 +13,13 @@ ABIKIT_HIDDEN inline std::atomic<Reporter> reporter{nullptr};
 // A plugin's link to its host.
 class ToHost final : public Link {
 public:
-    ~ToHost() override { leases.end(*this); }
+    ~ToHost() override { leases().end(*this); }
 
     std::function<void(const char *)> log; // empty if the host has none
 
     void caught(const char *where, const char *what) noexcept override {
         const Reporter tell = reporter;
-        if (log) {
-            char message[512];
-            std::snprintf(message, sizeof message, "exception in %s: %s", where, what);
-            log(message);
-        } else if (!tell) {
-            Link::caught(where, what);
-        }
+        if (!logged(where, what) && !tell) Link::caught(where, what);
         if (tell) tell(where, what);
     }
 
@@ -35,6 +29,18 @@ public:
             return true;
         } catch (...) {
             report(*this, where);
+            return false;
+        }
+    }
+
+private:
+    bool logged(const char *where, const char *what) const noexcept {
+        char message[512];
+        std::snprintf(message, sizeof message, "exception in %s: %s", where, what);
+        try {
+            if (log) log(message);
+            return static_cast<bool>(log);
+        } catch (...) { // this host is too old to have one
             return false;
         }
     }

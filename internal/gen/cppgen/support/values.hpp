@@ -79,15 +79,41 @@ template <class T> Span<const std::byte> bytes_of(const T &value) noexcept {
     }
 }
 
-// An argument that is a text, or nullptr for none.
-class OptionalText : public std::optional<std::string_view> {
+// A text, or nullptr for none.
+template <class Text> class NullableText : public std::optional<Text> {
+    using Base = std::optional<Text>;
+
 public:
-    OptionalText() noexcept = default;
-    OptionalText(std::nullopt_t) noexcept {}
-    OptionalText(std::string_view text) noexcept : optional(text) {}
-    OptionalText(const std::string &text) noexcept : optional(text) {}
-    template <class Text> OptionalText(const std::optional<Text> &text) noexcept : optional(text) {}
-    OptionalText(const char *text) noexcept : optional(text ? optional(text) : optional()) {}
+    NullableText() = default;
+    NullableText(std::nullopt_t) noexcept {}
+    NullableText(std::string_view text) : Base(text) {}
+    NullableText(const std::string &text) : Base(text) {}
+    template <class Other> NullableText(const std::optional<Other> &text) : Base(text) {}
+    NullableText(const char *text) : Base(text ? Base(text) : Base()) {}
+};
+
+using OptionalText = NullableText<std::string_view>; // an argument
+using OptionalString = NullableText<std::string>;    // a field
+
+// The standard operators would take a NullableText for a value, and find two absent texts unequal.
+template <class A, class B> bool operator==(const NullableText<A> &a, const std::optional<B> &b) {
+    return a && b ? *a == *b : !a && !b;
+}
+template <class A, class B> bool operator==(const std::optional<A> &a, const NullableText<B> &b) { return b == a; }
+template <class A, class B> bool operator==(const NullableText<A> &a, const NullableText<B> &b) {
+    return a == static_cast<const std::optional<B> &>(b);
+}
+template <class A, class B> bool operator!=(const NullableText<A> &a, const std::optional<B> &b) { return !(a == b); }
+template <class A, class B> bool operator!=(const std::optional<A> &a, const NullableText<B> &b) { return !(b == a); }
+template <class A, class B> bool operator!=(const NullableText<A> &a, const NullableText<B> &b) { return !(a == b); }
+
+// A field's text, for which nullptr means "".
+class LenientString : public std::string {
+public:
+    LenientString() = default;
+    LenientString(std::string text) noexcept : std::string(std::move(text)) {}
+    LenientString(std::string_view text) : std::string(text) {}
+    LenientString(const char *text) : std::string(text ? text : "") {}
 };
 
 // A value of the C enum E, or one that a later minor has added, which E itself could

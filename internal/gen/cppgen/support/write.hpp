@@ -186,7 +186,7 @@ public:
     // Is lend for a callback that C will know by its function.
     template <class Fn> std::tuple<typename Fn::Function, void *> lend_alias(Lifetime lifetime, const Fn &fn) const {
         void *context = lease(lifetime, true, fn);
-        return {context ? Fn::alias(leases.find(reinterpret_cast<Leases::Id>(context), false)->slot) : nullptr,
+        return {context ? Fn::alias(leases().find(reinterpret_cast<Leases::Id>(context), false)->slot) : nullptr,
                 context};
     }
 
@@ -219,13 +219,13 @@ private:
 
     template <class... Fn> void *lease(Lifetime lifetime, bool needs_alias, const Fn &...fn) const {
         if (!(fn.function() || ...)) return nullptr;
-        std::string where = scratch_ ? scratch_->member : "a callback";
-        if (scratch_ && !scratch_->about.empty()) where.append(" ").append(scratch_->about);
-        const Leases::Pointer made(new Lease{&link_, std::move(where), lifetime, {fn.target()...}});
+        std::string where = scratch_ ? scratch_->member : "a callback", about(scratch_ ? scratch_->about : "");
+        if (!about.empty()) where.append(" ").append(about);
+        const Leases::Pointer made(new Lease{&link_, std::move(where), std::move(about), lifetime, {fn.target()...}});
         for (const Target &target : made->targets)
             if (target.closure) target.closure->link = &link_;
         if (scratch_) scratch_->lent.emplace_back(0, made);
-        const Leases::Id id = leases.add(made, needs_alias);
+        const Leases::Id id = leases().add(made, needs_alias);
         if (scratch_) scratch_->lent.back().first = id;
         return reinterpret_cast<void *>(id);
     }

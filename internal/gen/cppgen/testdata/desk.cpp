@@ -1,5 +1,5 @@
 // Takes builds of desk.c: one that needs 1.0, one that needs 1.1, one for 2.0 and one that fails
-// to start; and a library that is no plugin.
+// to start; a library that is no plugin; and two builds of desk_plugin.cpp.
 #include <abikit/desk_host.hpp>
 
 #include <csignal>
@@ -9,6 +9,8 @@ using namespace abikit;
 struct Desk final : desk::Api {
     void on_cue(Plugin &, desk::CueFn fn) override { cue = fn; }
     void blackout(Plugin &) override {}
+    desk_lamp *hang(Plugin &) override { return reinterpret_cast<desk_lamp *>(this); }
+    bool lit(Plugin &, desk_lamp *) override { return true; }
 
     int set(Plugin &self, std::string_view lamp, float) override {
         if (lamp == "throw") throw std::runtime_error("no such lamp");
@@ -53,6 +55,7 @@ static void nothing(desk_plugin *) {}
 int main(int, char **argv) {
     const char *old = argv[1], *current = argv[2], *next = argv[3], *failing = argv[4], *stranger = argv[5];
     EXPECT(throws<std::invalid_argument>("there is no API 1.2: choose 1.0 to 1.1", [] { desk::Host host(2); }));
+    desk::CueFn outlasting;
     {
         Rig r(0);
         EXPECT(throws<LoadError>("it needs API 1.1, and this host has 1.0", [&] { r.host.load(current, r.table); }));
@@ -60,7 +63,9 @@ int main(int, char **argv) {
         r.host.load(old, r.table);
         EXPECT(r.impl.told() == "started on 10000;" && r.impl.cue({1, "x"}) == 42);
         EXPECT(throws<std::logic_error>("only one table", [&] { desk::ApiTable second(r.host, r.impl); }));
+        outlasting = r.impl.cue;
     }
+    EXPECT(!outlasting && outlasting({1, "x"}) == -1);
 
     Rig r(1);
     EXPECT(throws<LoadError>("it needs API 2.0", [&] { r.host.load(next, r.table); }));
@@ -69,6 +74,15 @@ int main(int, char **argv) {
     EXPECT(r.impl.told().empty());
     EXPECT(throws<LoadError>("desk_start failed with 7", [&] { r.host.load(failing, r.table); }));
     EXPECT(r.impl.told() == "started on 10001;closed;" && !r.impl.cue && r.impl.cue({1, "x"}) == -1);
+
+    EXPECT(throws<LoadError>("its own kind", [&] { r.host.load(argv[6], r.table); }));
+
+    // It gets this program's copies of the inline functions that both have.
+    auto &unhidden = r.host.load(argv[7], r.table);
+    EXPECT(r.impl.cue({5, ""}) == 5);
+    unhidden.desk_later([] {});
+    EXPECT(r.impl.told() == "freed;");
+    unhidden.unload();
 
     auto &plugin = r.host.load(current, r.table);
     EXPECT(throws<LoadError>("loaded already", [&] { r.host.load(current, r.table); }));
@@ -88,9 +102,16 @@ int main(int, char **argv) {
     EXPECT(*runs == 1 && runs.use_count() == 1);
     EXPECT(throws<Refused>("has no desk_absent", [&] { plugin.desk_absent(); }));
 
-    // Its own callback unloads it, and runs to the end before the library is closed.
-    EXPECT(r.impl.cue({3, ""}) == 9 && r.impl.told() == "stopped;unload;desk_api.set refused;closed;");
+    // Its own callback unloads it, and runs to the end first.
+    EXPECT(r.impl.cue({3, ""}) == 20 && r.impl.told() == "unload;late;stopped;closed;");
     EXPECT(!plugin.loaded() && throws<Refused>("after its plugin unloaded", [&] { plugin.desk_later([] {}); }));
+
+    for (const char *name : {"leaves its lamp", "gets the same address"}) {
+        Plugin &adopted = r.host.adopt(name);
+        const desk_api *api = r.table.get(adopted);
+        EXPECT(api->lit(api->self, api->hang(api->self)));
+        adopted.unload();
+    }
 
     desk_api by_hand = *r.table.get();
     by_hand.blackout = nullptr;

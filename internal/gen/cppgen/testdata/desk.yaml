@@ -2,6 +2,7 @@ api: desk
 released: 1.1
 decls:
   - {opaque: desk_plugin}
+  - {opaque: desk_lamp, since: 1.1}
   - {struct: desk_info, members: [{field: size, type: size as uint32_t}, {field: needs, type: version as uint32_t}]}
   - struct: desk_cue
     members: [{field: size, type: size as uint32_t}, {field: number, type: int}, {field: name, type: string, since: 1.1}]
@@ -17,6 +18,8 @@ decls:
       - {func: set, params: {lamp: string, level: float}, returns: int, refused: -1}
       - {func: say, params: {format: string}, variadic: true, after_unload: true}
       - {func: blackout, since: 1.1}
+      - {func: hang, since: 1.1, role: create, returns: desk_lamp*}
+      - {func: lit, since: 1.1, params: {lamp: this as desk_lamp*}, returns: bool}
   - {export: desk_describe, role: info, returns: const desk_info*}
   - {export: desk_start, role: load, params: {api: const desk_api*}, returns: status as int}
   - {export: desk_stop, role: unload}

@@ -48,6 +48,8 @@ apis:
         self: demo_plugin*
         thread: game
         min_size: 8
+        cpp_name: Renamed
+        cpp_fields: [minor as revision, major]
         members:
           - {field: size, type: size as uint32_t}
           - {field: major, type: major as uint16_t}
@@ -85,6 +87,7 @@ apis:
               - {field: data, type: bytes len=n, when: [DEMO_WARN], since: 1.4}
       - callback: demo_fn
         params: {user: context, args: const demo_arg* len=n stride=step max=16, n: int, step: size_t, words: strings count=2, on: out bool as int*}
+      - {callback: demo_ask_fn, params: {user: context}, returns: int, cpp_thrown: -1}
       - {table: demo_hooks, provider: plugin, members: [{field: version, type: version as uint32_t}, {func: tick}]}
       - {export: demo_load, role: load, params: {api: const demo_api*, me: self}, prototype: true, pointer_type: demo_load_fn, symbol_macro: DEMO_LOAD}
       - snippet: demo_twice
