@@ -81,7 +81,9 @@ func (p *provider) export(c *contract.Call) code {
 
 func (p *provider) load(c *contract.Call) string {
 	s := p.server(c)
-	s.thread = "MainThread"
+	if c.Thread == nil {
+		s.thread = "MainThread"
+	}
 	host := p.hostTable(p.api)
 	statesVersion := host != nil && host.Version != contract.Version{} && p.record(host).why == ""
 	p.resolve(s.function, func(v *contract.Value) *param {

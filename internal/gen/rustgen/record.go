@@ -72,8 +72,16 @@ func (g *generator) whyNoRecord(r *record) string {
 
 // mayLack reports whether an older writer's record may end before v.
 func (r *record) mayLack(v *contract.Value) bool {
-	beyond := r.Extensible && v.Name != "" && v.Role != contract.Reserved && v.SizeNeeded[0] > r.Layouts[0].MinSize
+	beyond := r.Extensible && v.Name != "" && v.Role != contract.Reserved && sizeNeeded(v) > r.Layouts[0].MinSize
 	return v.Later || beyond && (r.Since.Before(v.Field.Since) || v.Checks != nil)
+}
+
+// sizeNeeded is for the first target. A tagged union has none of its own.
+func sizeNeeded(v *contract.Value) int {
+	if v.Arms != nil {
+		return max(v.At[0].End(), v.Selector.At[0].End())
+	}
+	return v.SizeNeeded[0]
 }
 
 // place names the members of the C struct in the variable raw. The factor of an outer struct is in carrier.
@@ -320,7 +328,7 @@ func (g *generator) readRecord(r *record) (body code) {
 func (g *generator) unlessLacking(r *record, f *field, value string) string {
 	last, from, macro := f.Value, "from", "rt::later!"
 	for _, v := range r.Members {
-		if v.At[0].End() == f.SizeNeeded[0] && v.At[0].Size > 0 && !v.Field.Bitfield {
+		if v.At[0].End() == sizeNeeded(f.Value) && v.At[0].Size > 0 && !v.Field.Bitfield {
 			last = v
 		}
 	}

@@ -21,7 +21,10 @@ import (
 	"abikit/internal/testkit"
 )
 
-var stretch = flag.Int("stretch", 2, "also try the samples with names of up to this many more letters")
+var (
+	stretch   = flag.Int("stretch", 1, "also try the samples with names of up to this many more letters")
+	promising = flag.Int("promising", 2, "how many random APIs with every kind of promise to try")
+)
 
 //go:embed testdata/awkward.yaml
 var awkward string
@@ -73,7 +76,17 @@ func samples(t *testing.T, withRandom bool) *spec.Spec {
 	}
 	random := rand.New(rand.NewPCG(1, 0))
 	others := []*spec.Spec{spectest.Rack(t), spectest.Parse(t, awkward), gentest.Spec(t, gentest.InventAll("yew", random, 20))}
-	for seed := range testkit.Rounds(12) {
+	for reach := gentest.ByTable; reach <= gentest.ByLookup; reach++ {
+		others = append(others, gentest.Spec(t, gentest.InventObjects(fmt.Sprint("fir", reach), random, 5, reach)))
+	}
+	for i := range *promising {
+		s := spectest.Parse(t, "apis:\n"+gentest.PromisingAll(fmt.Sprint("oak", i), random, 30))
+		for table := range s.APIs[0].Structs() {
+			table.Provider = spec.PluginSide // so that its functions are served too
+		}
+		others = append(others, s)
+	}
+	for seed := range testkit.Rounds(8) {
 		for i, s := range []*spec.Spec{spectest.APIs().Example(seed), spectest.Layouts().Example(seed)} {
 			s.APIs[0].Name = fmt.Sprint([]string{"api", "layout"}[i], seed)
 			others = append(others, s)
