@@ -19,7 +19,6 @@ func (h *header) derived() {
 	h.comment("What follows is derived from the declarations above. A name that ends in _ is private to this header.")
 	h.linef("#ifndef ABIKIT_DECLARATIONS_ONLY")
 	h.blank()
-	h.prototypes()
 	h.template(`#if defined(__cplusplus) || (defined(__STDC_VERSION__) && __STDC_VERSION__ >= 199901L)
 #define @_INLINE_ static inline
 #else
@@ -46,10 +45,12 @@ func (h *header) derived() {
 	default:
 		h.layoutChecks(structs)
 	}
+	h.prototypes()
 	h.block("#endif /* ABIKIT_DECLARATIONS_ONLY */")
 }
 
-// prototypes declares the entry points that the spec leaves undeclared.
+// prototypes declares the entry points that the spec leaves undeclared. They come last,
+// since their pragma holds for the rest of the file.
 func (h *header) prototypes() {
 	undeclared := lists.Filter(h.api.Decls, func(d spec.Decl) bool {
 		e, ok := d.(*spec.Export)
@@ -57,6 +58,9 @@ func (h *header) prototypes() {
 	})
 	if undeclared != nil {
 		h.comment("With these, an entry point of another type does not compile, and one in C++ gets C linkage.")
+		h.linef(`#if defined(__cplusplus) && defined(__GNUC__) && !defined(__clang__) && __INCLUDE_LEVEL__
+#pragma GCC system_header /* lets a definition add noexcept */
+#endif`)
 	}
 	for _, e := range undeclared {
 		h.linef("%s", Prototype(h.api.API, e.(*spec.Export)))

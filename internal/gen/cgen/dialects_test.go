@@ -46,7 +46,7 @@ func TestEntryPointsAreHeldToTheirTypes(t *testing.T) {
 		}
 	}
 	for _, lead := range []string{"", "READYUP_PLUGIN_EXPORT", `extern "C" READYUP_PLUGIN_EXPORT`} {
-		source := "#include <readyup/plugin_api.h>\n" + lead + " void readyup_plugin_unload() {}"
+		source := "#include <readyup/plugin_api.h>\n" + lead + " void readyup_plugin_unload() noexcept {}"
 		if out := s.mustCompile(t, source, "gcc", strict, cxx17, strings.Fields("-S -o - -")); !strings.Contains(out, "\nreadyup_plugin_unload:") {
 			t.Errorf("%q: the symbol is mangled:\n%s", lead, out)
 		}

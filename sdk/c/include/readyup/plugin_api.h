@@ -1104,11 +1104,6 @@ static inline void ru_logf(const ru_api *api, int level, const char *fmt, ...) {
  * header. */
 #ifndef ABIKIT_DECLARATIONS_ONLY
 
-/* With these, an entry point of another type does not compile, and one in C++ gets C linkage. */
-READYUP_PLUGIN_EXPORT const ru_plugin_info *readyup_plugin_info(void);
-READYUP_PLUGIN_EXPORT int readyup_plugin_load(const ru_api *api, uint32_t core_api_version);
-READYUP_PLUGIN_EXPORT void readyup_plugin_unload(void);
-
 #if defined(__cplusplus) || (defined(__STDC_VERSION__) && __STDC_VERSION__ >= 199901L)
 #define RU_INLINE_ static inline
 #else
@@ -1837,6 +1832,14 @@ RU_MEMBER_(ru_plugin_info, description, 32, 8);
 #define RU_PLUGIN_INFO_SIZE_AT(minor) (40u)
 
 #endif
+
+/* With these, an entry point of another type does not compile, and one in C++ gets C linkage. */
+#if defined(__cplusplus) && defined(__GNUC__) && !defined(__clang__) && __INCLUDE_LEVEL__
+#pragma GCC system_header /* lets a definition add noexcept */
+#endif
+READYUP_PLUGIN_EXPORT const ru_plugin_info *readyup_plugin_info(void);
+READYUP_PLUGIN_EXPORT int readyup_plugin_load(const ru_api *api, uint32_t core_api_version);
+READYUP_PLUGIN_EXPORT void readyup_plugin_unload(void);
 
 #endif /* ABIKIT_DECLARATIONS_ONLY */
 
