@@ -84,6 +84,7 @@ var flags = []flag{
 
 	{"-static-libgcc", ReleaseLink, ELF, C | CXX, "A released plugin needs only glibc."},
 	{"-static-libstdc++", ReleaseLink, ELF, CXX, ""},
+	{"-Wl,-fini=_ZN9__gnu_cxx9__freeresEv", ReleaseLink, ELF, CXX, "Only __gnu_cxx::__freeres gives back the memory that libstdc++ sets aside at each load."},
 
 	{"-pthread", Libraries, ELF, C | CXX, "These parts of glibc may be libraries of their own."},
 	{"-ldl", Libraries, ELF, C | CXX, ""},
