@@ -208,6 +208,9 @@ func FuzzCompare(f *testing.F) {
 	f.Add("#include <other.h>\n#if A > 2 || defined(B)\nstruct s {other_t o[«N¦2»];};\n#elif __has_include(<c.h>)\n#define C «1¦2»\n#endif")
 	f.Add("#ifdef __cplusplus\nextern \"C\" {\nstruct s {«virtual¦» int g() const {} ~s(); public: int a;};\n}\n#endif\nOTHER int g(int a[«1¦2»]);")
 	f.Add("#ifndef EDOM\n#define A EDOM\n#include <errno.h>\n#endif\n#pragma pack(push, «A¦2»)\nstatic const int a = 1, *b = «0¦1»;")
+	f.Add("typedef struct s {int a, b[2];} s;\nstatic inline int g(s *p, int n) {int t = «n¦(n)»; if (!p) return -1; else for (; n; n--) t += p->b[n & 1];\n" +
+		"switch (t) {case 1: break; default: goto end;} do t «<<= 1¦*= 2»; while (t < 9); end: return t ? (int)sizeof(s) : «0¦'\\0'»;}")
+	f.Add("#define J(a, b) a##b\n#define M(x, ...) «do {J(g, x)(#x, __VA_ARGS__);} while (0)¦(J(g, x)(#x __VA_OPT__(,) __VA_ARGS__))»\n#define I {«1, 2¦.a = 1, [1] = 2»}")
 	f.Fuzz(func(t *testing.T, text string) {
 		var read [2]*headers.Side
 		before, after := sides(text)
