@@ -22,12 +22,16 @@ func claim(s cname.Scope, name, longer string) string {
 	return s.Claim(name)
 }
 
-// The names that the support headers and the generated classes have a use for.
+// The names that the support headers and the generated classes have a use for. A base class's
+// own name and its member types count, since they hide a record's in the classes derived from it.
 var (
-	supportNames = newScope(`Buffer Choice Enum Extension F Failure Host Impl LenientString LoadError Loaded NullableText OptionalString OptionalText Echoes Owned Plain Plugin Problem Refused Rest Result
-		Running Runtime Span Start Stop Subscription ThreadMark Thunk Thunks Version bytes_of detail filled running std`)
-	methodNames = newScope(`api at caught covers enter entry fields file find forget guard handle host host_data ids instance latest leave load loaded name offers
-		owner path pool presented_minor self symbol unload Client Extension Impl Rest Thunks`)
+	supportNames = newScope(`BodyOf Buffer Callback Choice Client Echoes Enum Extension F Failure Function Host Impl Latest LenientString Link LoadError Loaded
+		NullableText OptionalString OptionalText Owned Plain Plugin Problem Raw Refused Rest Result Running Runtime Span Start Stop Subscription
+		ThreadMark Thunk Thunks Typed Version bytes_of detail filled running std`)
+
+	clientMethods = "api at covers fields ids offers self Client Extension Impl Rest Thunks"
+	pluginMethods = clientMethods + " guard load unload" // the plugin's class is a client of the host's table
+	loadedMethods = "caught enter entry file find forget handle host host_data instance latest leave loaded name owner path pool presented_minor symbol unload Extension Rest"
 )
 
 // names holds what each part of a spec is called in C++.
@@ -108,10 +112,10 @@ func (n *names) nameClasses(set *contract.Set, api *contract.API) {
 			}
 		}
 	}
-	n.nameMethods(api.Exports)
+	n.nameMethods(api.Exports, loadedMethods)
 	for _, r := range api.Records {
 		if r.Table && n.named(r) {
-			n.nameMethods(r.Functions)
+			n.nameMethods(r.Functions, pick(r.IsHostTable(), pluginMethods, clientMethods))
 			for _, suffix := range []string{"Client", "Table", "Fields"} {
 				n.className(r.Info(), suffix)
 			}
@@ -119,8 +123,8 @@ func (n *names) nameClasses(set *contract.Set, api *contract.API) {
 	}
 }
 
-func (n *names) nameMethods(calls []*contract.Call) {
-	taken := maps.Clone(methodNames)
+func (n *names) nameMethods(calls []*contract.Call, reserved string) {
+	taken := newScope(reserved)
 	for _, c := range calls {
 		n.methods[c] = taken.Claim(c.Name)
 	}

@@ -57,6 +57,9 @@ func newGenerator(set *contract.Set) *generator {
 	g := &generator{set: set, types: map[*spec.Item]typeName{}, scopes: map[string]cname.Scope{}, forms: map[*contract.Record]form{}}
 	for _, g.api = range set.APIs {
 		g.declare()
+		for _, r := range g.api.Records {
+			g.formOf(r) // by its own API's targets, not by those of one that uses it
+		}
 	}
 	return g
 }
@@ -170,7 +173,7 @@ func (g *generator) alias(a *spec.Alias) {
 		g.inPlace(a.Type, &a.Item)
 	case a.Handle:
 		g.describe(&a.Item, g.api.First)
-		g.linef("public enum %s : %s { None }", name, fixedInteger(a.Type))
+		g.linef("public enum %s : %s { None }", name, g.fixedInteger(a.Type))
 	default:
 		g.describeCall(&a.Item, g.set.Call(a.Callback()))
 		pointer := g.functionPointer(a.Callback(), site{a.Pos, a.Name})
@@ -186,7 +189,7 @@ func (g *generator) enum(e *spec.Enum) {
 	if e.Flags {
 		g.linef("[Flags]")
 	}
-	g.block(fmt.Sprintf("public enum %s : %s", g.ref(&e.Item), fixedInteger(&spec.Type{Kind: spec.Named, Decl: e})), func() {
+	g.block(fmt.Sprintf("public enum %s : %s", g.ref(&e.Item), g.fixedInteger(&spec.Type{Kind: spec.Named, Decl: e})), func() {
 		scope := cname.NewScope("value__")
 		for i, name := range shortNames(e, g.api.Prefix) {
 			v := e.Values[i]

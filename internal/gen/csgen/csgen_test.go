@@ -240,7 +240,7 @@ func same(v *gentest.Value, at string) string {
 func TestLayoutsAndChecks(t *testing.T) {
 	s := newSolution(t)
 	specs := []*spec.Spec{
-		spectest.Load(t, filepath.Join(testkit.Root(), "spec", "abi.yaml")), spectest.Chime(t), spectest.Rack(t), spectest.Parse(t, oddities),
+		spectest.Load(t, filepath.Join(testkit.Root(), "spec", "abi.yaml")), spectest.Chime(t), spectest.Rack(t), spectest.Parse(t, oddities), spectest.Parse(t, twoMajors),
 		spectest.Load(t, "../gogen/testdata/awkward.yaml"), spectest.Load(t, "../gogen/testdata/corners.yaml"),
 	}
 	for i := range 40 {
@@ -269,7 +269,7 @@ func layoutChecks(of *spec.Spec) (checks string) {
 	for _, api := range g.set.APIs {
 		for _, r := range api.Records {
 			name := g.types[&r.Item]
-			if name.name == "" || g.formOf(r) == opaque {
+			if name.name == "" || g.formOf(r) == opaque || !api.Supports(spec.LinuxAMD64) {
 				continue
 			}
 			kind, scope := name.namespace+"."+name.name, memberScope(name.name)
@@ -298,7 +298,26 @@ decls:
   - {struct: oddities_long, members: [{field: size, type: size as unsigned long}, {field: all, type: "long[3]"}, {field: texts, type: "const char*[2]"}]}
 `
 
+// The same C, for one system in each.
+const twoMajors = `apis:
+  - api: pen
+    targets: [linux/amd64, linux/arm64]
+    decls:
+      - {struct: pen_nib, members: [{field: a, type: uint8_t, bits: 3}, {field: b, type: uint32_t, bits: 5}, {field: name, type: "wchar_t[3]"}, {field: n, type: long}]}
+  - api: pen2
+    succeeds: pen
+    first: 2.0
+    prefix: pen
+    targets: [windows/amd64]
+    decls:
+      - {struct: pen_nib, members: [{field: a, type: uint8_t, bits: 3}, {field: b, type: uint32_t, bits: 5}, {field: name, type: "wchar_t[3]"}, {field: n, type: long}]}
+`
+
 const behaviour = `
+var nib = new Pen.Interop.PenNib { B = 1, N = 1L << 40 };
+var nib2 = new Pen2.Interop.PenNib { B = 1, N = 7 };
+Expect(sizeof(Pen.Interop.PenNib) == 24 && *(uint*)&nib == 1 << 3 && ((long*)&nib)[2] == 1L << 40);
+Expect(sizeof(Pen2.Interop.PenNib) == 20 && ((uint*)&nib2)[1] == 1 && ((int*)&nib2)[4] == 7 && (byte*)nib2.Name - (byte*)&nib2 == 8);
 var api = New<Ru.Interop.RuApi>();
 api->StructSize = (uint)Ru.Interop.RuApi.SizeAt(1);
 *(nint*)&api->OnFrame = 1;

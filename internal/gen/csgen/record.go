@@ -18,7 +18,7 @@ type form int
 const (
 	sequential form = iota + 1 // the runtime lays it out as C does, on each target
 	overlaid                   // as that, for a union
-	pinned                     // its offsets and size are stated, so they must be alike on every target
+	pinned                     // its offsets and size are stated, so they must be alike on the API's targets
 	opaque                     // it has no members, and serves only as what a pointer points to
 )
 
@@ -31,16 +31,37 @@ func (g *generator) formOf(r *contract.Record) form {
 
 func (g *generator) findForm(r *contract.Record) form {
 	switch natural := r.Align == 0 && !slices.ContainsFunc(r.Members, g.needsPinning); {
-	case r.Unknown || r.Layouts[0].Size == 0:
+	case r.Unknown || g.layout(r).Size == 0:
 		return opaque
 	case natural && r.Union:
 		return overlaid
 	case natural:
 		return sequential
-	case r.Uniform:
+	case g.uniform(r):
 		return pinned
 	}
 	return opaque
+}
+
+// targets returns those of the current API, as indexes into spec.Targets.
+func (g *generator) targets() (own []int) {
+	for i, t := range spec.Targets {
+		if g.api.Supports(t) {
+			own = append(own, i)
+		}
+	}
+	return own
+}
+
+// These give the facts of the API's first target.
+func (g *generator) target() *spec.Target                      { return spec.Targets[g.targets()[0]] }
+func (g *generator) layout(r *contract.Record) contract.Layout { return r.Layouts[g.targets()[0]] }
+func (g *generator) place(v *contract.Value) spec.FieldLayout  { return v.At[g.targets()[0]] }
+
+func (g *generator) uniform(r *contract.Record) bool {
+	return !slices.ContainsFunc(g.targets(), func(t int) bool {
+		return r.Layouts[t].Size != g.layout(r).Size || slices.ContainsFunc(r.Members, func(v *contract.Value) bool { return v.At[t] != g.place(v) })
+	})
 }
 
 func (g *generator) needsPinning(v *contract.Value) bool {
@@ -51,7 +72,7 @@ func (g *generator) needsPinning(v *contract.Value) bool {
 	if r := g.set.Record(held.Struct()); r != nil {
 		return !g.passable(r)
 	}
-	return held.Kind == spec.Basic && scalar(held.Scalar) == ""
+	return held.Kind == spec.Basic && g.scalar(held.Scalar) == ""
 }
 
 // element returns what an array holds at its innermost, or else v.
@@ -88,9 +109,9 @@ func (g *generator) record(r *contract.Record, name, subject string) {
 	case overlaid:
 		attribute = "LayoutKind.Explicit"
 	case pinned:
-		attribute = fmt.Sprintf("LayoutKind.Explicit, Size = %d, Pack = %d", r.Layouts[0].Size, min(r.Layouts[0].Align, spec.PointerSize))
-		if r.Layouts[0].Align > spec.PointerSize {
-			g.gap(r.Pos, subject, "is aligned only in memory from NativeMemory.AlignedAlloc", fmt.Sprintf("C# cannot align a struct to %d bytes", r.Layouts[0].Align))
+		attribute = fmt.Sprintf("LayoutKind.Explicit, Size = %d, Pack = %d", g.layout(r).Size, min(g.layout(r).Align, spec.PointerSize))
+		if g.layout(r).Align > spec.PointerSize {
+			g.gap(r.Pos, subject, "is aligned only in memory from NativeMemory.AlignedAlloc", fmt.Sprintf("C# cannot align a struct to %d bytes", g.layout(r).Align))
 		}
 	}
 	if r.Pack > 0 && g.formOf(r) != pinned {
@@ -156,15 +177,15 @@ func (s *structure) field(v *contract.Value) {
 		s.bitfield(v, name)
 		return
 	case v.Size == 0:
-		s.linef("public static %s* %s(%s* self) => (%[1]s*)((byte*)self + %[4]d);", cmp.Or(kind, "void"), name, s.name, v.At[0].Offset)
+		s.linef("public static %s* %s(%s* self) => (%[1]s*)((byte*)self + %[4]d);", cmp.Or(kind, "void"), name, s.name, s.place(v).Offset)
 		return
 	case s.formOf(s.Record) != sequential:
-		s.linef("[FieldOffset(%d)]", v.At[0].Offset)
+		s.linef("[FieldOffset(%d)]", s.place(v).Offset)
 	}
 	switch count := v.Size / elem.Size; {
 	case kind == "":
 		s.gap(v.Pos, at.subject, "is plain bytes", "C# has no type for "+elem.Type.String())
-		s.linef("public fixed byte %s[%d];", name, v.At[0].Size)
+		s.linef("public fixed byte %s[%d];", name, s.place(v).Size)
 	case v.Shape != contract.Inline:
 		s.linef("public %s %s;", kind, name)
 	case slices.Contains(strings.Fields("byte sbyte short ushort int uint long ulong float double"), kind):
@@ -185,8 +206,8 @@ func (s *structure) field(v *contract.Value) {
 
 func (s *structure) bitfield(v *contract.Value, name string) {
 	s.hasBits = true
-	info, _ := spec.LinuxAMD64.Number(v.Type)
-	kind, first, bits := cmp.Or(integer(info), "ulong"), 8*v.At[0].Offset+v.At[0].Bit, min(v.Field.Bits, 64)
+	info, _ := s.target().Number(v.Type)
+	kind, first, bits := cmp.Or(integer(info), "ulong"), 8*s.place(v).Offset+s.place(v).Bit, min(v.Field.Bits, 64)
 	read := fmt.Sprintf("GetBits_(%d, %d)", first, bits)
 	if info.Signed {
 		read = fmt.Sprintf("((long)%s << %d >> %[2]d)", read, 64-bits)

@@ -24,14 +24,14 @@ func integer(info spec.ScalarInfo) string {
 }
 
 // fixedInteger is for where C# needs a plain integer: an enum's base, a constant or a bitfield.
-func fixedInteger(t *spec.Type) string {
-	info, _ := spec.LinuxAMD64.Number(t)
+func (g *generator) fixedInteger(t *spec.Type) string {
+	info, _ := g.target().Number(t)
 	return integer(info)
 }
 
-// scalar returns "" if C# has no type that is s on every target.
-func scalar(s spec.Scalar) string {
-	info, windows := spec.LinuxAMD64.Scalar(s), spec.WindowsAMD64.Scalar(s)
+// scalar returns "" if C# has no type that is s on each of the API's targets.
+func (g *generator) scalar(s spec.Scalar) string {
+	info, last := g.target().Scalar(s), spec.Targets[slices.Max(g.targets())].Scalar(s) // only Windows, the last, has other sizes
 	switch {
 	case s == "char": // C# takes C's text as bytes
 		return "byte"
@@ -43,11 +43,11 @@ func scalar(s spec.Scalar) string {
 		return "nint"
 	case !info.Integer():
 		return ""
-	case info.Size == windows.Size:
+	case info.Size == last.Size:
 		return integer(info)
-	case info.Size == 8 && windows.Size == 4 && info.Signed:
+	case info.Size == 8 && last.Size == 4 && info.Signed:
 		return "CLong"
-	case info.Size == 8 && windows.Size == 4:
+	case info.Size == 8 && last.Size == 4:
 		return "CULong"
 	}
 	return ""
@@ -59,7 +59,7 @@ func (g *generator) typeOf(t *spec.Type, at site) string {
 	case spec.Void:
 		return "void"
 	case spec.Basic:
-		return scalar(t.Scalar)
+		return g.scalar(t.Scalar)
 	case spec.Pointer:
 		return g.pointerTo(t.Elem, at)
 	}
@@ -73,7 +73,7 @@ func (g *generator) typeOf(t *spec.Type, at site) string {
 		if name := g.ref(&d.Item); name != "" {
 			return name
 		}
-		return fixedInteger(t)
+		return g.fixedInteger(t)
 	case *spec.Struct:
 		if r := g.set.Record(d); r != nil && g.formOf(r) != opaque {
 			return g.ref(&d.Item)

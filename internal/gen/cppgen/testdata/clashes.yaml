@@ -17,6 +17,11 @@ decls:
       - {field: rows, type: "struct[2]", struct: [{field: label, type: string}]}
       - {field: tail, type: "Span[] len=n"}
   - {struct: nest, members: [{field: part, struct: [{field: text, type: string}]}, {field: what, type: either}]}
+  - {struct: Link, members: [{field: n, type: int}]}
+  - {struct: Client, members: [{field: n, type: int}]}
+  - {struct: Raw, members: [{field: n, type: int}]}
+  - {struct: Function, members: [{field: n, type: int}]}
+  - {callback: Callback, params: {user: context, raw: const Raw*, f: const Function*}}
   - {alias: plain_fn, type: "int (int)"}
   - {callback: Thunk, params: {closure: context, refused: int, call: string, function: out int*}, returns: string}
   - {callback: loud_fn, params: {user: context, format: string}, variadic: true}
@@ -28,9 +33,11 @@ decls:
       - {func: api, params: {table_: const loose*, impl: const tight*, e: either, f: plain_fn*, g: "void (*)(int)"}, returns: either}
       - {func: guard, params: {fn: loud_fn, user: context, data: out bytes as uint8_t* len=n, n: inout size_t*}, returns: code as int}
       - {func: Thunks, params: {value: out long double*}, returns: code as int, deprecated: use load}
+      - {func: path, params: {client: const Client*}}
       - {func: old, params: [int, "const unsigned char*"], convention: ms_abi, needs: register, since: 1.1}
       - {field: note, type: string, since: 1.1}
   - {export: find, role: load, params: {plugin: const Loaded*}, returns: code}
   - {export: choose, params: {value: "void* to=int|string"}}
+  - {export: offers, params: {link: const Link*}}
   - {export: unload, role: unload}
   - {export: name, params: {path: out string len=n, n: int}}

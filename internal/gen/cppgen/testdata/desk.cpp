@@ -10,7 +10,7 @@ struct Desk final : desk::Api {
     void on_cue(Plugin &, desk::CueFn fn) override { cue = fn; }
     void blackout(Plugin &) override {}
     desk_lamp *hang(Plugin &) override { return reinterpret_cast<desk_lamp *>(this); }
-    bool lit(Plugin &, desk_lamp *) override { return true; }
+    bool find(Plugin &, desk_lamp *) override { return true; }
 
     int set(Plugin &self, std::string_view lamp, float) override {
         if (lamp == "throw") throw std::runtime_error("no such lamp");
@@ -109,7 +109,7 @@ int main(int, char **argv) {
     for (const char *name : {"leaves its lamp", "gets the same address"}) {
         Plugin &adopted = r.host.adopt(name);
         const desk_api *api = r.table.get(adopted);
-        EXPECT(api->lit(api->self, api->hang(api->self)));
+        EXPECT(api->find(api->self, api->hang(api->self)));
         adopted.unload();
     }
 

@@ -19,7 +19,7 @@ decls:
       - {func: say, params: {format: string}, variadic: true, after_unload: true}
       - {func: blackout, since: 1.1}
       - {func: hang, since: 1.1, role: create, returns: desk_lamp*}
-      - {func: lit, since: 1.1, params: {lamp: this as desk_lamp*}, returns: bool}
+      - {func: find, since: 1.1, params: {lamp: this as desk_lamp*}, returns: bool}
   - {export: desk_describe, role: info, returns: const desk_info*}
   - {export: desk_start, role: load, params: {api: const desk_api*}, returns: status as int}
   - {export: desk_stop, role: unload}
