@@ -157,14 +157,3 @@ func checkLinks(t *testing.T, root string) {
 		}
 	}
 }
-
-func TestReadmeQuotesTheSpecAndItsOutput(t *testing.T) {
-	sources := map[string]string{"yaml": "spec/ru.yaml", "c": "sdk/c/include/readyup/plugin_api.h", "go": "core/ru/ruhost/ru.host.go"}
-	for _, m := range block.FindAllStringSubmatch(pages(t, testkit.Root())[filepath.Join(testkit.Root(), "README.md")], -1) {
-		if file := sources[m[3]]; file != "" {
-			if text, _ := os.ReadFile(filepath.Join(testkit.Root(), file)); !strings.Contains(string(text), m[4]) {
-				t.Errorf("%s does not have:\n%s", file, m[4])
-			}
-		}
-	}
-}

@@ -62,6 +62,7 @@ func (s *symbolTable) function(pc uintptr) (best symbol) {
 // offset is what addr2line takes.
 func (s *symbolTable) offset(pc uintptr) string { return fmt.Sprintf("%s+%#x", s.name, pc-s.base) }
 
+// plainName demangles in Go: the C++ runtime would allocate, and the heap may be what broke.
 func plainName(symbol string) string { return demangle.Filter(symbol) }
 
 // namer finds the symbol tables for one report.
