@@ -68,10 +68,11 @@ func (l *loader) describe(e entry) (entry, *spec.Described) {
 	}
 	locate(root, e.at("describes"))
 	decls := lookup(root, "decls")
-	m := &merger{source: e.source, loader: l, api: api, decls: decls, headers: oneOf(api.Described.Headers)}
+	added := e.list("decls")
+	m := &merger{source: e.source, loader: l, api: api, decls: decls, aliases: aliasesIn(added), headers: oneOf(api.Described.Headers)}
 	m.index()
 	m.named(e.get("meanings"), "meanings", m.decl)
-	for _, n := range e.list("decls") {
+	for _, n := range added {
 		decls.Content = append(decls.Content, m.addition(n))
 	}
 	for i := 0; i < len(e.node.Content); i += 2 {

@@ -24,6 +24,7 @@ type merger struct {
 	api       *spec.API
 	functions map[*yaml.Node]function // by their entries
 	callbacks map[string]*spec.Alias  // those that the meanings have named
+	aliases   map[string]string       // the type of each that the spec adds
 }
 
 // cKeys are the keys that state C, which is the header's to do.
@@ -295,6 +296,15 @@ func (m *merger) words(n *yaml.Node, key string, meaning *yaml.Node) {
 	}
 	end := firstOption().FindStringIndex(text)[0]
 	head := strings.Fields(text[:end])
+	if last := len(head) - 1; last >= 0 && m.aliases[head[last]] != "" {
+		alias := head[last]
+		stars, fits := strings.CutPrefix(typ, m.aliases[alias])
+		if !fits || strings.Trim(stars, "*") != "" {
+			m.Errorf(m.pos(meaning), badMeaning, "%s is %s, and so cannot stand for %s", alias, m.aliases[alias], typ).Advise("leave it out, or declare it as the header's type")
+			return
+		}
+		typ, head = alias+stars, slices.DeleteFunc(head[:last], func(word string) bool { return word == "as" })
+	}
 	for i, word := range head {
 		switch {
 		case slices.Contains(modifierWords, word):
@@ -326,6 +336,17 @@ func cTypeOf(n *yaml.Node) string {
 		return "a function that returns " + lookup(n, "returns").Value
 	}
 	return ""
+}
+
+// aliasesIn returns the type of each alias among the spec's own decls, spelled as a header's is.
+func aliasesIn(decls []*yaml.Node) map[string]string {
+	types := map[string]string{}
+	for _, n := range decls {
+		if name, typ := lookup(n, "alias"), lookup(n, "type"); name != nil && typ != nil {
+			types[name.Value] = strings.ReplaceAll(strings.Join(strings.Fields(typ.Value), " "), " *", "*")
+		}
+	}
+	return types
 }
 
 // addition lets an export that the spec declares take its signature, meanings and
@@ -366,7 +387,9 @@ func (l *loader) citeHeaders() {
 		d := &l.Found[i]
 		for at := d.Pos; at.Column > 0 && d.Why == ""; at.Column-- {
 			d.Why = l.described[at]
-			if d.Why != "" && strings.HasPrefix(d.Fix, "make it ") {
+			if strings.HasSuffix(d.Why, " void*") && strings.Contains(d.Fix, "an alias of a pointer") {
+				d.Fix = "name it: put {alias: NAME, type: void*} under decls, and end the meaning with NAME, as in: this as NAME"
+			} else if d.Why != "" && strings.HasPrefix(d.Fix, "make it ") {
 				d.Fix = "change the meaning to fit the header, or remove it"
 			}
 		}
