@@ -130,6 +130,9 @@ func (p *project) readManifest(givenName string) (err error) {
 
 func (p *project) findAPI(known []*family.Family) (err error) {
 	if p.family == nil {
+		// Two majors may share entry points, and the wrong one's export list would hide the rest.
+		mentioned := func(f *family.Family) int { return len(lists.Filter(f.Symbols(), p.code.mentions)) }
+		slices.SortStableFunc(known, func(a, b *family.Family) int { return mentioned(b) - mentioned(a) })
 		p.family = cmp.Or(lists.Find(known, p.mentionsEntryOf), family.Fallback)
 		if p.family.Manifest != "" {
 			return fmt.Errorf("%s holds a %s plugin, which needs a %s beside its sources", p.dir, p.family.Title, p.family.Manifest)

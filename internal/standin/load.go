@@ -3,6 +3,7 @@ package standin
 import (
 	"cmp"
 	"errors"
+	"fmt"
 	"os"
 	"path/filepath"
 	"slices"
@@ -280,7 +281,13 @@ func (l *load) admit(lib *library, gate *contract.Gate, c cell, failed error) (e
 	if gate.Minor != nil {
 		lib.needs.Minor = int(read(gate.Minor))
 	}
-	return host.Admit(lib.needs)
+	err = host.Admit(lib.needs)
+	for older := l.api.Succeeds; err != nil && older != nil; older = older.Succeeds {
+		if older.Version.Major == lib.needs.Major {
+			return fmt.Errorf("%w; or run it with --as %s@%s", err, older.Name, older.Version)
+		}
+	}
+	return err
 }
 
 func (l *load) start() (cell, error) {
