@@ -32,10 +32,9 @@ import (
 
 // emitters has one for each language. Each prints the contracts that it is given.
 var emitters = map[spec.Language]emitter{
-	spec.C:   cgen.Emit,
-	spec.CPP: cppgen.Emit,
-	spec.Go:  gogen.Emit,
-
+	spec.C:      cgen.Emit,
+	spec.CPP:    cppgen.Emit,
+	spec.Go:     gogen.Emit,
 	spec.Rust:   rustgen.Emit,
 	spec.CSharp: csgen.Emit,
 	spec.JSON:   jsongen.Emit,
@@ -56,9 +55,7 @@ const reference = "reference"
 func Files(s *spec.Spec) (*Output, error) {
 	names, chosen := []string{reference}, []emitter{markdown.Emit}
 	for l := range s.Output.Languages.All() {
-		if emitters[l] != nil {
-			names, chosen = append(names, l.String()), append(chosen, emitters[l])
-		}
+		names, chosen = append(names, l.String()), append(chosen, emitters[l])
 	}
 	var running sync.WaitGroup
 	set := contract.Of(s)

@@ -1,6 +1,6 @@
 //go:build linux
 
-// Package soak runs both hosts for a million frames of reloads, faults and worker threads.
+// Package soak runs both hosts for many frames of reloads, faults and worker threads.
 package soak
 
 import (
@@ -17,7 +17,7 @@ import (
 )
 
 var (
-	frames = flag.Int("frames", 1_000_000, "how long to run")
+	frames = flag.Int("frames", 50_000, "how long to run; .ci/run asks for a million")
 	seed   = flag.Uint64("seed", 1, "seed of the random steps")
 )
 
@@ -40,7 +40,7 @@ type soak struct {
 	loads, faults int
 }
 
-func TestAMillionFrames(t *testing.T) {
+func TestSoak(t *testing.T) {
 	dir := t.TempDir()
 	for i := range pluginsPerAPI {
 		ru, sco := fmt.Sprint("ru", i), fmt.Sprint("sco", i)
