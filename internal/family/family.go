@@ -10,10 +10,10 @@ import (
 	"errors"
 	"os"
 	"path/filepath"
-	"regexp"
 	"slices"
 	"strings"
 
+	"abikit/internal/lazy"
 	"abikit/internal/lists"
 	"abikit/internal/spec"
 	"abikit/sdk/go/cabi"
@@ -135,10 +135,10 @@ func Installs(file string) bool {
 	})
 }
 
-var plainName = regexp.MustCompile(`^[\w-][\w.-]{0,63}$`)
+var plainName = lazy.Regexp(`^[\w-][\w.-]{0,63}$`)
 
 func checkPlainName(name string) error {
-	if !plainName.MatchString(name) {
+	if !plainName().MatchString(name) {
 		return errors.New("a name is 1-64 letters, digits, dots, _ and -")
 	}
 	return nil
