@@ -93,12 +93,33 @@ public:
         return found->first.data();
     }
 
+    // Returns the copy of text if it is the pool's first, or else nullptr. It takes no lock.
+    const char *first(std::string_view text) const noexcept {
+        const std::size_t size = first_size_.load(std::memory_order_acquire);
+        return size == text.size() && text == std::string_view(first_, size) ? first_ : nullptr;
+    }
+
+    // Is put for a text. Most pools only ever hold one, which is short and so needs no block.
+    const char *put_text(std::string_view text) {
+        if (const Lock lock(mutex_); first_size_ == none && text.size() < sizeof first_) {
+            first_[text.copy(first_, text.size())] = '\0';
+            first_size_.store(text.size(), std::memory_order_release);
+            return first_;
+        }
+        return static_cast<const char *>(put(text.data(), text.size()));
+    }
+
     void clear() noexcept {
         const Lock lock(mutex_);
+        first_size_.store(none, std::memory_order_relaxed);
         blocks_.clear();
     }
 
 private:
+    static constexpr std::size_t none = SIZE_MAX;
+
+    std::atomic<std::size_t> first_size_{none};
+    char first_[64];
     Mutex mutex_;
     std::map<std::string_view, Block> blocks_;
 };

@@ -76,6 +76,13 @@ template <class C, class N> void clear(C *to, N C::*size_field) noexcept {
     to->*size_field = size;
 }
 
+// GCC zeroes more than 64 bytes with a string instruction, which takes longer than the rest of a call.
+template <std::size_t Size> void zero(void *to) noexcept {
+    constexpr std::size_t first = Size <= 512 ? std::min<std::size_t>(Size, 64) : Size;
+    std::memset(to, 0, first);
+    if constexpr (first < Size) zero<Size - first>(static_cast<char *>(to) + first);
+}
+
 // What a call to the other side holds until it returns.
 struct Scratch {
     const void *put(const void *from, std::size_t size, std::size_t alignment) {
@@ -108,8 +115,9 @@ public:
     Arena until_next(std::string_view site) const { return Arena(link_, &link_.latest(site), scratch_); }
 
     const char *text(std::string_view from) const {
+        if (const char *same = pool_ ? pool_->first(from) : nullptr) return same;
         reject_nul(from);
-        return counted_text(from);
+        return pool_ ? pool_->put_text(from) : counted_text(from);
     }
 
     const char *optional_text(const OptionalText &from) const { return from ? text(*from) : nullptr; }
@@ -166,14 +174,18 @@ public:
 
     // Fills in as much of the other side's record as its size field covers, and leaves that field.
     template <class C, class N> void overwrite(C *to, const ValueOf<C> &from, N C::*size_field) const {
+        const N size = to->*size_field;
+        const std::size_t room = at_most(size, sizeof(C));
         C whole;
-        write(from, whole);
-        whole.*size_field = to->*size_field;
-        if (const std::size_t room = at_most(to->*size_field, sizeof whole); room < sizeof whole) {
-            std::memcpy(to, &whole, room);
-        } else {
-            *to = whole; // a copy of a known size is several times quicker
+        try {
+            write(from, room == sizeof(C) ? *to : whole);
+        } catch (...) { // it is left empty, not half written
+            std::memset(to, 0, room);
+            to->*size_field = size;
+            throw;
         }
+        if (room < sizeof(C)) std::memcpy(to, &whole, room);
+        to->*size_field = size;
     }
 
     // Returns a C function for each callback, and then their context.
@@ -198,7 +210,7 @@ private:
 
     // Padding is zero too, or equal records would not share a copy.
     template <class C, class... Outer> void write(const ValueOf<C> &from, C &to, Outer... outer) const {
-        std::memset(&to, 0, sizeof to);
+        zero<sizeof to>(&to);
         Codec<C>::write(*this, from, to, outer...);
     }
 

@@ -9,32 +9,38 @@ using namespace abikit;
 struct Desk final : desk::Api {
     void on_cue(Plugin &, desk::CueFn fn) override { cue = fn; }
     void blackout(Plugin &) override {}
+    void log(Plugin &, std::string_view) override {}
+
+    std::optional<desk::Cue> peek(Plugin &, Span<const std::byte> name) override {
+        return desk::Cue{7, {reinterpret_cast<const char *>(name.data()), name.size()}};
+    }
+
     desk_lamp *hang(Plugin &) override { return reinterpret_cast<desk_lamp *>(this); }
     bool find(Plugin &, desk_lamp *) override { return true; }
 
     int set(Plugin &self, std::string_view lamp, float) override {
         if (lamp == "throw") throw std::runtime_error("no such lamp");
         if (lamp == "unload") self.unload();
-        log.append(lamp).append(";");
+        heard.append(lamp).append(";");
         return 10;
     }
 
     void say(Plugin &, std::string_view format, std::va_list rest) override {
         char line[80];
         std::vsnprintf(line, sizeof line, std::string(format).c_str(), rest);
-        log.append(line).append(";");
+        heard.append(line).append(";");
     }
 
-    std::string told() { return std::exchange(log, {}); }
+    std::string told() { return std::exchange(heard, {}); }
 
     desk::CueFn cue;
-    std::string log;
+    std::string heard;
 };
 
 struct Rig {
     explicit Rig(int minor) : host(minor) {
         host.on_problem = [this](const Problem &p) {
-            impl.log.append(p.where).append(p.kind == Problem::host_exception ? p.what : " refused").append(";");
+            impl.heard.append(p.where).append(p.kind >= Problem::host_exception ? p.what : " refused").append(";");
         };
     }
 
@@ -64,6 +70,8 @@ int main(int, char **argv) {
         EXPECT(r.impl.told() == "started on 10000;" && r.impl.cue({1, "x"}) == 42);
         EXPECT(throws<std::logic_error>("only one table", [&] { desk::ApiTable second(r.host, r.impl); }));
         outlasting = r.impl.cue;
+        r.host.load(argv[7], r.table); // whose lambda throws, on a host too old to have a log
+        EXPECT(r.impl.cue({0, ""}) == -1 && r.impl.told() == "on_cueits own kind;");
     }
     EXPECT(!outlasting && outlasting({1, "x"}) == -1);
 
@@ -110,6 +118,9 @@ int main(int, char **argv) {
         Plugin &adopted = r.host.adopt(name);
         const desk_api *api = r.table.get(adopted);
         EXPECT(api->find(api->self, api->hang(api->self)));
+        desk_cue cue = {sizeof cue + 8, 1, nullptr};
+        EXPECT(api->peek(api->self, "ab", 2, &cue) && cue.size == sizeof cue + 8 && cue.name == std::string("ab"));
+        EXPECT(!api->peek(api->self, "a\0b", 3, &cue) && cue.size == sizeof cue + 8 && cue.number == 0 && !cue.name);
         adopted.unload();
     }
 

@@ -18,6 +18,8 @@ decls:
       - {func: set, params: {lamp: string, level: float}, returns: int, refused: -1}
       - {func: say, params: {format: string}, variadic: true, after_unload: true}
       - {func: blackout, since: 1.1}
+      - {func: log, since: 1.1, params: {text: string}}
+      - {func: peek, since: 1.1, params: {name: bytes len=n, n: size_t, cue: out desk_cue*}, returns: ok as int}
       - {func: hang, since: 1.1, role: create, returns: desk_lamp*}
       - {func: find, since: 1.1, params: {lamp: this as desk_lamp*}, returns: bool}
   - {export: desk_describe, role: info, returns: const desk_info*}

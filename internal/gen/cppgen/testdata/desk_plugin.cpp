@@ -15,7 +15,7 @@ DESK_EXPORT int desk_start(const desk_api *api) {
     if (THROWS) throw Own();
     return host.load(api, [] {
         const std::shared_ptr<void> token(nullptr, [](void *) { host.say("freed"); });
-        host.on_cue([token](const abikit::Desk::Cue &cue) { return cue.number; });
+        host.on_cue([token](const abikit::Desk::Cue &cue) { return cue.number ? cue.number : throw Own(); });
     });
 }
 
