@@ -35,7 +35,7 @@ type (
 var (
 	crossingAddress uintptr
 	defaultFloats   floatMode
-	runtimeLibrary  *regexp.Regexp
+	runtimeLibrary  func() *regexp.Regexp
 	runtimeNeeds    []string
 )
 
