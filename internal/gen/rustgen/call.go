@@ -63,10 +63,12 @@ func (g *generator) method(c *contract.Call, name, callee, lifetime string) code
 	if slices.ContainsFunc(m.params, func(p *param) bool { return p.mode == callback && p.Context == nil }) {
 		lacking = prose.Join("The callback has no context, so its closure can capture nothing.", lacking)
 	}
-	body := slices.Concat(line("let function = %s;", callee), m.counts, m.before, m.invoke(), m.after, m.finish())
+	finish := m.finish() // which adds to m.before
+	body := slices.Concat(line("let function = %s;", callee), m.counts, m.before, m.invoke(), m.after, finish)
 	head, doc := "pub fn ", g.docs(c.Item, prose.Role(c), lacking)
 	if m.conditions != nil {
 		head, doc = "pub unsafe fn ", unsafeBecause(doc, strings.Join(m.conditions, " "))
+		g.noteUnsafe(m.function, "is unsafe", m.conditions...)
 	} else {
 		body = append(code{"// SAFETY: the types of the arguments hold each to the function's contract."}, body...)
 	}
@@ -289,7 +291,7 @@ func (m *caller) takeBack(p *param) {
 	case p.mode == update:
 		m.onSuccess.add("*%s = rt::get_pointee(rt::COPIED, %s)?;", p.name, m.args[v.Index])
 	case p.mode == output && p.Type.Pointee() != nil:
-		value = m.decode(p.form, "rt::COPIED", "*"+p.name, m.place(), false)
+		value = m.copyOut(&m.onSuccess, p.form, "*"+p.name, p.name)
 	case p.mode == output:
 		value = "rt::get_pointee(rt::COPIED, " + p.name + ")?"
 	case p.mode == answer:
@@ -299,6 +301,27 @@ func (m *caller) takeBack(p *param) {
 		m.onSuccess.add("let %s = %s;", p.name, value)
 		m.values = append(m.values, p.name)
 	}
+}
+
+// copyOut returns the safe value of the answer raw. If that must be freed, it adds the steps to c.
+func (m *caller) copyOut(c *code, f *form, raw, name string) string {
+	value := m.decode(f, "rt::COPIED", raw, m.place(), false)
+	if f.freeWith == nil {
+		return value
+	}
+	free := &caller{generator: m.generator, function: &function{Call: f.freeWith}}
+	var args []string
+	for _, v := range free.Args {
+		if isSupplied(free.Call, v) {
+			args = append(args, free.supply(&param{form: &form{Value: v}}))
+		} else {
+			args = append(args, call("rt::Pointer::new", raw))
+		}
+	}
+	m.before.add("let free_of_%s = rt::function!(self.%s);", name, m.rawRecord(m.Table.Struct).fields[free.Slot.Index].name)
+	c.add("let value_of_%s = %s;", name, strings.TrimSuffix(value, "?"))
+	*c = append(*c, block("if "+call("rt::not_null", raw)+".is_ok()", line("%s;", call("free_of_"+name, args...)))...)
+	return "value_of_" + name + "?"
 }
 
 func (m *caller) finish() (c code) {
@@ -319,7 +342,8 @@ func (m *caller) finish() (c code) {
 		}
 		c.add("let result = %s;", call("crate::Extension::found", m.args[f.ID.Index], "result", on))
 	default:
-		c.add("let result = %s;", m.decode(f, "rt::COPIED", "result", m.place(), false))
+		value := m.copyOut(&c, f, "result", "result")
+		c.add("let result = %s;", value)
 	}
 	values := m.values
 	for _, p := range m.params {

@@ -20,6 +20,8 @@ type form struct {
 	optional bool   // NULL is None
 	why      string // of one that stays as C has it although the spec says more
 
+	freeWith *contract.Call // of an answer that is copied, and then given to this function
+
 	encoder func(value string) string // set if it is handed back in a way of its own
 	traits
 }
@@ -45,10 +47,11 @@ type traits struct {
 	noDefault, noEq bool
 	holdsPointers   bool // safe code can make up a value that the other side would follow
 	borrows         bool // it cannot be copied out of the other side's memory
+	writes          bool // safe code writes through it to that memory
 }
 
 func (t *traits) include(other traits) {
-	*t = traits{t.noDefault || other.noDefault, t.noEq || other.noEq, t.holdsPointers || other.holdsPointers, t.borrows || other.borrows}
+	*t = traits{t.noDefault || other.noDefault, t.noEq || other.noEq, t.holdsPointers || other.holdsPointers, t.borrows || other.borrows, t.writes || other.writes}
 }
 
 // rawForm leaves a value as C has it.
@@ -230,6 +233,8 @@ func (g *generator) arrayForm(f *form) (why string) {
 	switch {
 	case v.Len != "" && !isCounter(v.Length), v.Stride != "" && (!isCounter(v.Step) || v.Len == ""):
 		return "its length is not beside it"
+	case v.Step != nil && slices.ContainsFunc(v.Step.Users, func(other *contract.Value) bool { return other.Reached() != v.Reached() }):
+		return "it shares its stride with an array of another type"
 	case v.Each != "":
 		f.kind = array
 		f.elem, why = g.windowForm(v.Elem)
@@ -257,7 +262,7 @@ func (g *generator) windowForm(v *contract.Value) (f *form, why string) {
 	if !number.isNumber() {
 		return nil, "its buffers do not hold plain numbers"
 	}
-	f = &form{Value: v, kind: coded, name: "&'a [Cell<" + number.name + ">]", traits: traits{borrows: true}}
+	f = &form{Value: v, kind: coded, name: "&'a [Cell<" + number.name + ">]", traits: traits{borrows: true, writes: v.Dir != spec.In}}
 	if v.Dir == spec.In {
 		f.name = "crate::Input<'a, " + number.name + ">"
 	}

@@ -4,8 +4,10 @@ import (
 	"fmt"
 	"maps"
 	"slices"
+	"strings"
 
 	"abikit/internal/contract"
+	"abikit/internal/lists"
 	"abikit/internal/spec"
 	"abikit/internal/spec/cname"
 )
@@ -99,6 +101,17 @@ func (g *generator) noteGaps(f *function) {
 	}
 }
 
+// noteUnsafe reports why a function is unsafe, unless a value that keeps its C type has said so.
+func (g *generator) noteUnsafe(f *function, effect string, conditions ...string) {
+	if !slices.ContainsFunc(f.params, func(p *param) bool { return p.why != "" }) && (!f.served || f.result == nil || f.result.why == "") {
+		var clauses []string
+		for _, sentence := range conditions {
+			clauses = append(clauses, strings.ToLower(sentence[:1])+strings.TrimSuffix(sentence[1:], "."))
+		}
+		g.gap(f.Pos, f.Subject, effect, "Rust cannot check that "+strings.Join(clauses, ", or that "))
+	}
+}
+
 // place names the variables that hold the arguments.
 func (f *function) place() place {
 	sibling := func(v *contract.Value) string { return f.params[v.Index].name }
@@ -117,8 +130,7 @@ func (g *generator) param(f *function, v *contract.Value) *param {
 	p := &param{}
 	why := ""
 	switch {
-	case v.Meaning == spec.Self && v.Type.Pointee() != nil && !f.served && f.Kind == contract.HostFunction, v.Role == contract.OwnContext && v.Type.Pointee() != nil,
-		v.Role == contract.This && !f.served && f.ThisFrom != contract.FromCaller:
+	case !f.served && isSupplied(f.Call, v), v.Role == contract.OwnContext && v.Type.Pointee() != nil:
 		return &param{form: &form{Value: v}, mode: implicit}
 	case v.Shape == contract.Function:
 		why = g.callbackParam(f, p, v)
@@ -159,6 +171,13 @@ func (g *generator) argumentForm(f *function, v *contract.Value) *form {
 // answerForm is for a result or an output. Its receiver gets a copy.
 func (g *generator) answerForm(f *function, v *contract.Value) *form {
 	form := g.form(v)
+	if f.canFree(v) {
+		unowned := *v
+		unowned.Free = nil
+		if copied := g.form(&unowned); copied.kind != asIs && !copied.borrows && !copied.holdsPointers {
+			form, copied.freeWith = copied, v.Free
+		}
+	}
 	switch {
 	case form.kind == asIs:
 	case v.Extent != nil || v.Each != "" || !g.encloses(nil, v.Reached()):
@@ -171,6 +190,21 @@ func (g *generator) answerForm(f *function, v *contract.Value) *form {
 		form.optional = false
 	}
 	return form
+}
+
+// canFree reports whether a caller that is never repeated has all that it takes to call v.Free.
+func (f *function) canFree(v *contract.Value) bool {
+	free := v.Free
+	if f.served || free == nil || free.Table == nil || free.Table != f.Table || f.With(contract.Handshake) != nil || f.Ending == contract.WithLength {
+		return false
+	}
+	own := lists.Filter(free.Args, func(v *contract.Value) bool { return !isSupplied(free, v) })
+	return len(own) == 1 && whyUnbound(free) == "" && (free.Thread == nil || free.Thread == f.Thread)
+}
+
+// isSupplied reports whether a caller finds the argument v by way of its table.
+func isSupplied(c *contract.Call, v *contract.Value) bool {
+	return v.Meaning == spec.Self && v.Type.Pointee() != nil && c.Kind == contract.HostFunction || v.Role == contract.This && c.ThisFrom != contract.FromCaller
 }
 
 // bufferParam is for an array that the callee writes.

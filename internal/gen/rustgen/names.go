@@ -135,7 +135,7 @@ func (g *generator) within(m *module, print func()) {
 }
 
 // derivedName matches the names of shims, and of the variables that go with a parameter.
-var derivedName = lazy.Regexp(`^(serve|(buffer|copy|value)_of)_`)
+var derivedName = lazy.Regexp(`^(serve|(buffer|copy|free|value)_of)_`)
 
 var notInName = lazy.Regexp(`\W`)
 

@@ -105,7 +105,7 @@ func (p *provider) load(c *contract.Call) string {
 	s.target, s.settle = "P::load", func(invocation string) string { return call(end, invocation) }
 	s.prologue = code{"let load = rt::Load::begin()?;"}
 	if len(values) == 0 && c.Ending.IsVerdict() && host == nil && !slices.ContainsFunc(c.Args, func(v *contract.Value) bool { return v.Supply == contract.Handle }) {
-		s.prologue = append(block("if rt::load_again()", code{"return Ok(());"}), s.prologue...)
+		s.prologue = append(block("if rt::load_again::<P>()", code{"return Ok(());"}), s.prologue...)
 	}
 	for _, arg := range s.params {
 		switch {

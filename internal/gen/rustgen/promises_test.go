@@ -71,6 +71,8 @@ func TestMisuseDoesNotCompile(t *testing.T) {
 		{"E0277", "api: sco::Api", `let f = sco::CommandFn::local(api, |_, _, _| Ok(())); std::thread::spawn(move || drop(f));`},
 		{"E0599", "meter: chime::HostMeter<'_>", `meter.report(0.0);`},
 		{"E0521", "host: chime::Host<'_, AnyThread>", `std::thread::spawn(move || host.data());`},
+		{"E0200", "", `trait Task: FnOnce(ru::Api) {} impl Sendable<AnyThread> for Box<dyn Task> {}`},
+		{"E0133", "click: ru_hud::HudClickFnRef<'_>", `click.assume_static();`},
 		{"E0133", "plugin: chime::ChimePlugin<'_>", `plugin.destroy();`},
 	}
 	source := "#![allow(unused)] use abi::*; use std::{cell::Cell, rc::Rc}; fn main() {}\n"

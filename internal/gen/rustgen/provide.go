@@ -213,7 +213,10 @@ func (p *provider) declareMethod(s *server, name string, params []string, result
 	} else {
 		p.methods.item(append(doc, head+";")...)
 	}
-	p.returnsPointers = p.returnsPointers || s.returnsPointers()
+	if s.returnsPointers() {
+		p.returnsPointers = true
+		p.noteUnsafe(s.function, "makes its trait unsafe", "The pointers that it returns are valid.")
+	}
 }
 
 func (p *provider) addShim(s *server, body code) string {

@@ -33,12 +33,7 @@ func (g *generator) rawDecl(d spec.Decl) code {
 		typ, value := g.literal(d.Value, false)
 		return append(g.docs(item), fmt.Sprintf("pub const %s: %s = %s;", name, typ, value))
 	case *spec.Enum:
-		c := append(g.docs(item), fmt.Sprintf("pub type %s = %s;", name, g.scalarType(d.Scalar(), "")))
-		for _, v := range d.Values {
-			c = append(c, g.enumeratorDocs(d, v)...)
-			c.add("pub const %s: %s = %s;", g.rawName(v), name, enumNumber(d, v))
-		}
-		return c
+		return g.rawEnum(d)
 	case *spec.Struct:
 		g.rawRecord(d)
 	case *spec.Alias:
@@ -65,6 +60,23 @@ func (g *generator) rawDecl(d spec.Decl) code {
 		return block(`extern "C"`, g.docs(item, prose.Variable(d)), g.linkName(d), line("pub static %s%s: %s;", mutable, name, g.rawType(d.Type, "")))
 	}
 	return nil
+}
+
+// rawEnum follows MSVC in cutting the values of a wide enum down to an int.
+func (g *generator) rawEnum(e *spec.Enum) code {
+	name, usual, cut := g.rawName(e), g.scalarType(e.Scalar(), ""), ""
+	c := perTarget(func(t int) code {
+		typ, target := usual, spec.AllTargets[t]
+		if info, _ := target.Number(&spec.Type{Kind: spec.Named, Decl: e}); info.Size < target.Scalar(e.Scalar()).Size {
+			typ, cut = fixedType(info), "_"+fixedType(target.Scalar(e.Scalar()))+" as "+name
+		}
+		return append(g.docs(e.Info()), fmt.Sprintf("pub type %s = %s;", name, typ))
+	})
+	for _, v := range e.Values {
+		c = append(c, g.enumeratorDocs(e, v)...)
+		c.add("pub const %s: %s = %s%s;", g.rawName(v), name, enumNumber(e, v), cut)
+	}
+	return c
 }
 
 // rawExport declares the function, and the type of a pointer to it.

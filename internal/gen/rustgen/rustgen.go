@@ -119,7 +119,7 @@ func (g *generator) threadTokens() (c code) {
 			if name := threadName(t); !slices.Contains(seen, name) {
 				seen = append(seen, name)
 				c.item(block("rt::thread!", docs(nil, "The thread named "+t.Name+".", t.Doc), line("%s, main: false", name))...)
-				c.item(block("impl<F: Send> Sendable<" + name + "> for F")...)
+				c.item(block("unsafe impl<F: Send> Sendable<" + name + "> for F")...)
 			}
 		}
 	}

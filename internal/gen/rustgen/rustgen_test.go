@@ -130,6 +130,15 @@ func TestDocsStayText(t *testing.T) {
 	}
 }
 
+// Another plugin may unload first, so a service cannot keep its functions in safe code.
+func TestServicesOnlyBorrowFunctions(t *testing.T) {
+	s := samples(t, false)
+	s.Output.Rust = "."
+	out, err := rustgen.Emit(contract.Of(s))
+	spectest.Expect(t, "the error", err, nil)
+	spectest.Expect(t, "it is borrowed", strings.Contains(string(out.Files["src/ru_fleet.rs"]), "fn_: FleetMsgFnRef<'_>"), true)
+}
+
 func TestGapsNameWhatHasNoSafeForm(t *testing.T) {
 	s := spectest.Parse(t, awkward)
 	s.APIs = append(s.APIs, spectest.Rack(t).APIs...)

@@ -31,10 +31,27 @@ func (s *server) lifetime(p *param) string {
 	switch {
 	case p.Lasts == spec.ForObject && s.Makes != nil && s.held:
 		return "'o"
-	case isLasting(p.Lasts) && (p.kind == table || p.mode == callback):
+	case s.outlastsPlugin(p) && (p.kind == table || p.mode == callback):
 		return "'static"
 	}
 	return "'_"
+}
+
+// outlastsPlugin reports whether nothing but this plugin's unload ends an argument. An API with
+// no entry points is a service, whose caller is another plugin that may unload first.
+func (s *server) outlastsPlugin(p *param) bool {
+	isService := s.api.Entry == nil && len(s.api.Exports) == 0
+	return !p.Releasable && (p.Lasts == spec.ForProcess || p.Lasts == spec.ForPlugin && !isService)
+}
+
+// reader says whether an argument may be borrowed. It may not if C could pass the same memory as
+// a buffer that the plugin writes in place, or if the plugin keeps it for longer than a field lasts.
+func (s *server) reader(p *param) string {
+	inPlace := slices.ContainsFunc(s.params, func(other *param) bool { return other.writes })
+	if inPlace || s.lifetime(p) == "'o" && p.Lends()&^(1<<spec.LifetimeUnstated) != 0 {
+		return "rt::CHECKED"
+	}
+	return "rt::LENT"
 }
 
 // signature returns the parameters of the plugin's code.
@@ -149,7 +166,7 @@ func (s *server) body() code {
 		switch local := "value_of_" + p.name; p.mode {
 		case input:
 			if p.kind != asIs {
-				receive.add("let %s: %s = %s;", p.name, s.bound(p, "'_"), s.decode(p.form, "rt::LENT", p.name, at, false))
+				receive.add("let %s: %s = %s;", p.name, s.bound(p, "'_"), s.decode(p.form, s.reader(p), p.name, at, false))
 			}
 			if s.lifetime(p) == "'o" {
 				args = append(args, p.name)

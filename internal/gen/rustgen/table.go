@@ -52,7 +52,7 @@ func implFor(name, lifetime string, thread *contract.Thread, methods code) code 
 }
 
 // ownMethods are those that a table has besides its functions.
-const ownMethods = "any_thread as_extension as_raw clone data from_extension from_raw linked on provide thread try_main with_handle"
+const ownMethods = "any_thread as_extension as_raw assume_static clone data from_extension from_raw linked on provide thread try_main with_handle"
 
 func (g *generator) printTable(r *contract.Record) {
 	if g.api.Entry != nil && g.api.Entry.Table == r {

@@ -4,12 +4,14 @@ use super::registry::{self, Key};
 use super::{allocate, cast, thread_id, until_unload};
 use super::{Blocks, Bump, Error, Fault, Integer, Lasts, Outcomes, Pointer};
 use std::alloc::Layout;
+use std::any::TypeId;
 use std::cell::{Cell, RefCell};
-use std::panic::Location;
+use std::marker::PhantomData;
 
 /// What one call, in either direction, has handed to the other side.
 pub struct Frame {
-    site: &'static Location<'static>,
+    /// It differs for each C function, and so for each instance of a generic one.
+    function: TypeId,
     small: Bump<512>,
     for_call: RefCell<Blocks>,
     pub(super) past_call: RefCell<Blocks>,
@@ -23,10 +25,9 @@ pub struct Frame {
 }
 
 impl Frame {
-    #[track_caller]
-    pub fn new() -> Self {
+    pub fn new<B>(_body: &B) -> Self {
         Self {
-            site: Location::caller(),
+            function: type_id::<B>(),
             small: Bump::new(),
             for_call: RefCell::default(),
             past_call: RefCell::default(),
@@ -43,6 +44,27 @@ impl Frame {
     }
 }
 
+/// Is `TypeId::of` for a type that may borrow. It is the same for all lifetimes.
+fn type_id<T>() -> TypeId {
+    trait Named {
+        fn id(&self) -> TypeId
+        where
+            Self: 'static;
+    }
+
+    impl<T> Named for PhantomData<T> {
+        fn id(&self) -> TypeId
+        where
+            Self: 'static,
+        {
+            TypeId::of::<T>()
+        }
+    }
+
+    // There is no value whose life this could prolong.
+    unsafe { std::mem::transmute::<&dyn Named, &(dyn Named + 'static)>(&PhantomData::<T>) }.id()
+}
+
 impl Drop for Frame {
     fn drop(&mut self) {
         // All are out of reach before the first destructor runs, which may panic.
@@ -51,7 +73,7 @@ impl Drop for Frame {
         if !self.past_call.get_mut().is_empty() {
             registry::write()
                 .until_next_call
-                .insert((self.site, thread_id()), self.past_call.take());
+                .insert((self.function, thread_id()), self.past_call.take());
         }
     }
 }
@@ -139,9 +161,8 @@ impl Call<'_> {
 }
 
 /// Makes a call that can report a failure.
-#[track_caller]
 pub fn fallible<T, C>(body: impl FnOnce(Call<'_>) -> Result<T, Error<C>>) -> Result<T, Error<C>> {
-    Frame::new().run(body)
+    Frame::new(&body).run(body)
 }
 
 /// Makes a call that cannot, of a function that the other side may lack.

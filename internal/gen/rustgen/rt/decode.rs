@@ -8,7 +8,8 @@ use std::ffi::{c_void, CStr};
 /// Says how to read a value.
 #[derive(Clone, Copy)]
 pub struct Reader {
-    lent: bool,
+    checks: bool,
+    borrows: bool,
     /// How much there is of the struct that is being read.
     pub size: usize,
     /// The length of the buffers in it, where the struct around it states that.
@@ -16,16 +17,19 @@ pub struct Reader {
 }
 
 /// Reads an argument. It is checked, and borrowed where it can be.
-pub const LENT: Reader = Reader { lent: true, size: usize::MAX, extent: 0 };
+pub const LENT: Reader = Reader { checks: true, borrows: true, size: usize::MAX, extent: 0 };
+
+/// Reads an argument that may change or end while the plugin has it. It is checked, and copied.
+pub const CHECKED: Reader = Reader { borrows: false, ..LENT };
 
 /// Reads an answer. It is copied, and a NULL text or array is empty.
-pub const COPIED: Reader = Reader { lent: false, ..LENT };
+pub const COPIED: Reader = Reader { checks: false, ..CHECKED };
 
 impl Reader {
     /// Starts on a struct.
     pub fn sized<R: Raw>(self, raw: &R) -> Result<Self, Fault> {
         let size = self.size.min(unsafe { room(raw) });
-        require(size >= R::MIN_SIZE || !self.lent)?;
+        require(size >= R::MIN_SIZE || !self.checks)?;
         Ok(Self { size, ..self })
     }
 
@@ -44,7 +48,7 @@ impl Reader {
 
     fn text<'a>(self, bytes: &'a [u8]) -> Cow<'a, str> {
         let text = String::from_utf8_lossy(bytes);
-        if self.lent {
+        if self.borrows {
             text
         } else {
             text.into_owned().into()
@@ -122,7 +126,7 @@ pub unsafe fn reference<'a, P: Pointer>(at: P) -> Result<&'a P::To, Fault> {
 impl<P: Pointer> Decode<P> for Cow<'_, str> {
     unsafe fn decode(at: P, from: Reader) -> Result<Self, Fault> {
         if at.get().is_null() {
-            return require(!from.lent).map(|()| Self::default());
+            return require(!from.checks).map(|()| Self::default());
         }
         Ok(from.text(unsafe { CStr::from_ptr(at.get().cast()) }.to_bytes()))
     }
@@ -179,7 +183,7 @@ impl<R> Span<R> {
 
     pub(super) fn count(&self, from: Reader) -> Result<usize, Fault> {
         if self.first.is_null() {
-            return require(self.count == 0 || !from.lent).map(|()| 0);
+            return require(self.count == 0 || !from.checks).map(|()| 0);
         }
         Ok(self.count)
     }
@@ -247,7 +251,7 @@ impl<R: Raw, T: Decode<R>, const N: usize> DecodeAll<R> for [T; N] {
 impl<N: Number> DecodeAll<N> for Cow<'_, [N]> {
     unsafe fn decode_all(span: Span<N>, from: Reader) -> Result<Self, Fault> {
         let count = span.count(from)?;
-        if from.lent && count > 0 && span.first.is_aligned() {
+        if from.borrows && count > 0 && span.first.is_aligned() {
             return Ok(unsafe { std::slice::from_raw_parts(span.first, count) }.into());
         }
         Ok((0..count).map(|i| unsafe { span.first.add(i).read_unaligned() }).collect())

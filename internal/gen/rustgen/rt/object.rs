@@ -30,7 +30,7 @@ impl<R, F: FnOnce(Call<'_>, *const R) -> Result<R, super::Error>> Fill<R> for F 
 
 #[track_caller]
 fn fill<R, S>(object: *mut Object<R, S>, fill: impl Fill<R>) {
-    let frame = Frame::new();
+    let frame = Frame::new(&fill);
     match frame.run(|call| fill(call.until_next_call(), object.cast())) {
         Ok(table) => unsafe {
             (*object).head = UnsafeCell::new(table);
@@ -117,7 +117,7 @@ pub fn hand_over<P: Pointer, R>(made: Option<Made<'_, R>>) -> P {
 #[derive(Debug)]
 pub struct Offer<S: ?Sized> {
     ids: &'static [&'static str],
-    address: usize,
+    link: Link,
     of: PhantomData<fn(&S) -> &S>,
 }
 
@@ -130,18 +130,19 @@ impl<S> Offer<S> {
         table: impl Fill<R>,
     ) -> Self {
         let known = registry::read().extensions.get(&(key as usize)).copied();
-        let address = known.unwrap_or_else(|| provide((), table).address::<*const R>() as usize);
+        let link = known.unwrap_or_else(|| provide((), table));
         if known.is_none() {
-            registry::write().extensions.insert(key as usize, address);
+            registry::write().extensions.insert(key as usize, link);
         }
-        Self { ids, address, of: PhantomData }
+        Self { ids, link, of: PhantomData }
     }
 }
 
 /// Answers a lookup. A table with another id would be read as the wrong type, so it is NULL.
+/// So is one of an earlier load.
 pub fn offer<P: Pointer, S>(offer: Option<Offer<S>>, id: &str) -> P {
     let offer = offer.filter(|offer| offer.ids.contains(&id));
-    offer.map_or(null(), |offer| P::new(offer.address as *const ()))
+    offer.and_then(|offer| offer.link.current().ok()).unwrap_or(null())
 }
 
 /// A table in a `static`, for an entry that is a variable.

@@ -35,17 +35,18 @@ pub fn host<R: 'static>() -> Link {
     link
 }
 
-pub unsafe fn plugin<P>() -> Result<Arc<P>, Fault> {
-    let plugin = registry::read().plugin.clone();
-    plugin.map(|plugin| unsafe { plugin.into_arc() }).ok_or(Fault::Malformed)
+pub fn plugin<P: 'static>() -> Result<Arc<P>, Fault> {
+    let plugin = registry::read().plugin.clone().filter(|&(of, _)| of == TypeId::of::<P>());
+    plugin.map(|(_, plugin)| unsafe { plugin.into_arc() }).ok_or(Fault::Malformed)
 }
 
 /// Counts one more load of a plugin that is loaded, if it is. That suits a plugin which gets
 /// nothing from its host.
-pub fn load_again() -> bool {
+pub fn load_again<P: 'static>() -> bool {
     let mut all = registry::write();
-    all.loads += usize::from(all.plugin.is_some());
-    all.plugin.is_some()
+    let loaded = all.plugin.as_ref().is_some_and(|&(of, _)| of == TypeId::of::<P>());
+    all.loads += usize::from(loaded);
+    loaded
 }
 
 /// A load under way. Unless it succeeds, all that the plugin has handed out is freed.
@@ -53,10 +54,13 @@ pub struct Load(());
 
 impl Load {
     pub fn begin() -> Result<Self, Stop> {
-        if std::mem::replace(&mut registry::write().loads, 1) > 0 {
+        let mut all = registry::write();
+        if all.loads > 0 {
+            drop(all);
             log("the library is loaded already");
             return Err(Stop::Failed);
         }
+        all.loads = 1;
         super::thread::LOADED_HERE.set(true);
         Ok(Self(()))
     }
@@ -77,16 +81,16 @@ impl Load {
         registry::write().logger = Some(logger);
     }
 
-    pub unsafe fn end<P>(self, result: LoadResult<P>) -> Result<(), Stop> {
+    pub unsafe fn end<P: 'static>(self, result: LoadResult<P>) -> Result<(), Stop> {
         unsafe { self.end_with(result.map(|plugin| (plugin, ()))) }
     }
 
-    pub unsafe fn end_with<P, T>(self, result: LoadResult<(P, T)>) -> Result<T, Stop> {
+    pub unsafe fn end_with<P: 'static, T>(self, result: LoadResult<(P, T)>) -> Result<T, Stop> {
         let (plugin, answer) = result.map_err(|error| {
             log(&format!("cannot load: {error}"));
             Stop::Failed
         })?;
-        registry::write().plugin = Some(unsafe { Erased::new(plugin) });
+        registry::write().plugin = Some((TypeId::of::<P>(), unsafe { Erased::new(plugin) }));
         std::mem::forget(self);
         Ok(answer)
     }
@@ -112,7 +116,7 @@ pub unsafe fn unload() {
     if all.loads > 0 {
         return;
     }
-    let mut ended = Vec::from_iter(all.plugin.take());
+    let mut ended = Vec::from_iter(all.plugin.take().map(|(_, plugin)| plugin));
     drop(all);
     loop {
         for value in ended {

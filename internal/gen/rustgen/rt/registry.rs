@@ -3,7 +3,6 @@
 use super::{Blocks, Lasts, Link};
 use std::any::TypeId;
 use std::collections::BTreeMap;
-use std::panic::Location;
 use std::sync::{Arc, PoisonError, RwLock, RwLockReadGuard, RwLockWriteGuard};
 
 /// A value of the plugin's, with its type and lifetime forgotten.
@@ -42,7 +41,8 @@ pub struct Entry {
 /// No lock on it is held while the plugin's own code runs, which includes its destructors.
 pub struct Registry {
     pub loads: usize,
-    pub plugin: Option<Erased>,
+    /// One library may export several APIs, each with a type of its own.
+    pub plugin: Option<(TypeId, Erased)>,
     pub host: Option<(TypeId, Link)>,
     pub logger: Option<fn(&str)>,
 
@@ -55,13 +55,13 @@ pub struct Registry {
     pub objects: Vec<Erased>,
     /// The latest object of each type, for functions that are told of none.
     pub providers: BTreeMap<TypeId, Erased>,
-    /// The address of each extension's table, by that of the function that fills it in.
-    pub extensions: BTreeMap<usize, usize>,
+    /// Each extension's table, by the address of the function that fills it in.
+    pub extensions: BTreeMap<usize, Link>,
 
     pub blocks: Blocks,
     pub texts: BTreeMap<Lasts, BTreeMap<Box<[u8]>, usize>>,
     /// What each function last handed to each thread.
-    pub until_next_call: BTreeMap<(&'static Location<'static>, usize), Blocks>,
+    pub until_next_call: BTreeMap<(TypeId, usize), Blocks>,
 }
 
 impl Registry {

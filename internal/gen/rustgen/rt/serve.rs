@@ -96,13 +96,12 @@ impl<R: Integer, C: Outcomes> Ending<R> for Outcome<C> {
     }
 }
 
-#[track_caller]
 pub fn serve<R, E: Ending<R>>(
     name: &str,
     ending: E,
     body: impl FnOnce(Call<'_>) -> Result<E::Value, Stop>,
 ) -> R {
-    let frame = Frame::new();
+    let frame = Frame::new(&body);
     let (result, short) = guard(name, move || (frame.run(body), frame.short.get()))
         .unwrap_or((Err(Stop::Failed), false));
     match result {

@@ -120,6 +120,17 @@ macro_rules! threaded {
             }
         }
 
+        $(impl<$life, T> $name<$life, T> {
+            /// Returns a copy that can be kept.
+            ///
+            /// # Safety
+            ///
+            /// It is not used once the other side has released it, or has unloaded.
+            pub unsafe fn assume_static(self) -> $name<'static, T> {
+                $name(self.0, self.1, std::marker::PhantomData)
+            }
+        })?
+
         impl<$($life)?> From<$name<$($life)?>> for $crate::MainThread {
             fn from(bound: $name<$($life)?>) -> Self {
                 bound.1

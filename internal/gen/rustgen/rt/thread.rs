@@ -17,7 +17,11 @@ pub unsafe trait Thread: Copy + 'static {
 
 /// A closure that code on thread `T` may hand to the main thread: any closure if `T` is
 /// [`MainThread`], and otherwise one that is `Send`.
-pub trait Sendable<T> {}
+///
+/// # Safety
+///
+/// Only this crate implements it.
+pub unsafe trait Sendable<T> {}
 
 /// No thread in particular. A table of this kind is `Send` and `Sync`, and has only the
 /// functions that any thread may call.
@@ -62,9 +66,9 @@ impl MainThread {
     }
 }
 
-impl<F> Sendable<MainThread> for F {}
+unsafe impl<F> Sendable<MainThread> for F {}
 
-impl<F: Send> Sendable<AnyThread> for F {}
+unsafe impl<F: Send> Sendable<AnyThread> for F {}
 
 pub unsafe fn this_thread<T: Thread>() -> T {
     unsafe { T::assume() }

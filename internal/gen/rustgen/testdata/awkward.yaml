@@ -32,6 +32,8 @@ decls:
   - {alias: odd_handle, type: uint32_t, handle: true}
   - {alias: odd_function, type: "int (int)"}
   - {enum: odd_option, values: [{name: ODD_SELF, value: -1}, {name: ODD_OPTION_2D}, {name: ODD_UNKNOWN}, {name: ODD_ALSO, value: 1, deprecated: it repeats}]}
+  - {enum: odd_wide, values: [{name: ODD_NARROW, value: -1}, {name: ODD_BROAD, value: 0x100000002}]}
+  - {struct: odd_holder, members: [{field: wide, type: odd_wide}, {field: after, type: int}]}
   - enum: odd_result
     outcomes: {ok: ODD_OK, refused: ODD_NO, short: ODD_SHORT}
     values: [{name: ODD_OK}, {name: ODD_NO}, {name: ODD_SHORT}]
@@ -54,6 +56,7 @@ decls:
   - {callback: odd_end_fn, params: {user: context}}
   - {callback: odd_bare_fn, params: {n: int}, returns: double}
   - {callback: odd_name_fn, params: {user: context, buf: out string len=n, n: size_t}, returns: length as int, refused: -1, thread: any}
+  - {callback: odd_text_fn, params: {user: context}, returns: string}
   - struct: odd_grown
     members:
       - {field: size, type: size as uint64_t}
@@ -84,6 +87,10 @@ decls:
       - {func: fill, params: {xs: out float* count=3, raw: inout bytes len=n, n: int, name: zeroed out string count=16}, returns: ok as bool}
       - {func: list, params: {items: out Option* len=n, n: inout size_t*, cursor: inout uint64_t*, text: out const void**}, returns: odd_result}
       - {func: chars, params: {text: string len=n, n: size_t, kept: string lifetime=process}, returns: const int* count=2}
+      - {func: compare, params: {a: odd_text_fn lifetime=call, b: odd_text_fn lifetime=call, user: context}}
+      - {func: give_back, params: {memory: void*}}
+      - {func: spell, params: {word: out string as char** free=give_back}, returns: status as int}
+      - {func: pair, params: {a: const odd_row* len=n stride=step, b: const odd_grown* len=n stride=step, n: int, step: int}}
       - {func: a_function_whose_name_goes_on_and_on_for_quite_a_while, since: 1.1, params: {a_parameter_whose_name_does_too: string, and_a_second_one_like_it: out double*}, returns: bool as int}
   - table: odd_peer
     provider: plugin
@@ -96,6 +103,7 @@ decls:
       - {func: name, params: {def: optional string}, returns: string, refused: def}
       - {func: shapes, params: {a: const odd_string*, c: const odd_grown*, rows: const odd_row* len=n stride=step, n: int, step: int}, returns: const odd_row*}
       - {func: wipe, params: {grown: zeroed out odd_sized*, raw: zeroed out bytes len=n, n: inout int*, xs: zeroed out int* count=2}, returns: ok as int}
+      - {func: mix, params: {from: const float* len=n, to: out float* const* len=count each=n, count: int, n: int}}
       - {func: address, returns: nullable void*}
   - {export: odd_version, returns: version as uint32_t}
   - {export: odd_load, role: load, params: {api: const odd_api*, self: self}, returns: nullable void*}

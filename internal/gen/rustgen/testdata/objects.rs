@@ -23,7 +23,9 @@ mod chime {
         }
 
         fn get_factory(_: &str) -> Option<Offer<Self>> {
-            Some(Factory::as_extension::<Self>())
+            static SPARE: Mutex<Option<Offer<Library>>> = Mutex::new(None);
+            let offer = Factory::as_extension::<Self>;
+            SPARE.lock().unwrap().replace(offer()).or_else(|| Some(offer()))
         }
     }
 
@@ -139,7 +141,9 @@ mod chime {
         (&raw mut event.header.space).write_volatile(9);
         assert_eq!((*plugin).process.unwrap()(plugin, &process), 3, "an unknown variant is only its header");
         (*plugin).destroy.unwrap()(plugin);
+        assert_eq!(abi::rack::raw::rack_init(), 0, "another API's load is refused, and not counted");
         (0..2).for_each(|_| entry.deinit.unwrap()());
+        assert!(entry.get_factory.unwrap()(raw::CHIME_FACTORY_ID.as_ptr()).is_null(), "an offer ends at unload");
     }
 }
 

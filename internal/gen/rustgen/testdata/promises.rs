@@ -60,6 +60,20 @@ unsafe extern "C" fn bare(_: *mut raw::odd_plugin, function: raw::odd_bare_fn, _
 
 unsafe extern "C" fn rows(_: *mut raw::odd_plugin, _: *const raw::odd_row, _: u8, _: u16, _: *const *const c_char) {}
 
+unsafe extern "C" fn compare(_: *mut raw::odd_plugin, a: raw::odd_text_fn, b: raw::odd_text_fn, user: *mut c_void) {
+    let texts = [a, b].map(|function| function.unwrap()(user));
+    assert_eq!(texts.map(|text| CStr::from_ptr(text)), [c"a", c"b"], "a call of one function ends no other's answer");
+}
+
+unsafe extern "C" fn spell(_: *mut raw::odd_plugin, word: *mut *mut c_char) -> c_int {
+    *word = c"word".to_owned().into_raw();
+    0
+}
+
+unsafe extern "C" fn give_back(_: *mut raw::odd_plugin, memory: *mut c_void) {
+    drop(std::ffi::CString::from_raw(memory.cast()));
+}
+
 unsafe extern "C" fn report(name: *const c_char, what: *const c_char) {
     CAUGHT.lock().unwrap().push(format!("{:?} {:?}", CStr::from_ptr(name), CStr::from_ptr(what)));
 }
@@ -101,6 +115,23 @@ impl Plugin for Odd {
 }
 
 odd::export!(Odd);
+
+/// It stands for the plugin of another API in the same library.
+struct Other(f64);
+
+impl Plugin for Other {
+    fn info() -> Version {
+        odd::VERSION
+    }
+
+    fn load(_: Api) -> LoadResult<Self> {
+        Ok(Self(0.0))
+    }
+
+    fn r#fn(&self, _: abi::MainThread, _: i32) -> f64 {
+        self.0
+    }
+}
 
 fn closures_last_as_the_spec_says(api: Api<AnyThread>) -> Arc<()> {
     let alive = Arc::new(());
@@ -160,6 +191,11 @@ unsafe impl odd::PeerImpl for Peer {
         Err(Error::Refused)
     }
 
+    fn mix(&self, from: &[f32], to: &[&[std::cell::Cell<f32>]]) {
+        to[0][0].set(0.0);
+        to[0][1].set(from[0]);
+    }
+
     fn address(&self) -> *mut c_void {
         null_mut()
     }
@@ -179,6 +215,11 @@ fn provided_tables_keep_their_contracts() -> odd::Peer<'static, AnyThread> {
     assert_eq!(unsafe { (*peer.as_raw()).wipe.unwrap()(&mut sized, bytes.as_mut_ptr().cast(), &mut n, xs.as_mut_ptr()) }, 0);
     assert_eq!((sized.size, sized.n, bytes, xs), (8, 0, [0, 0, 1], [0, 0, 1]));
 
+    let mut samples = [1.0, 2.0];
+    let both = samples.as_mut_ptr();
+    unsafe { (*peer.as_raw()).mix.unwrap()(both, &both, 1, 2) };
+    assert_eq!(samples, [0.0, 1.0], "a slice does not change while it is borrowed");
+
     // An older caller's structs end early.
     unsafe extern "C" fn end(_: *mut c_void) {}
     let size = offset_of!(raw::odd_grown, name);
@@ -195,7 +236,7 @@ fn provided_tables_keep_their_contracts() -> odd::Peer<'static, AnyThread> {
 fn main() {
     let size = offset_of!(raw::odd_api, a_function_whose_name_goes_on_and_on_for_quite_a_while);
     let (new, drop, len) = (Some(new as _), Some(release as _), Some(bare as _));
-    let table = raw::odd_api { size: size as _, r#move: Some(visit), new, drop, len, list: Some(list), rows: Some(rows), ..Default::default() };
+    let table = raw::odd_api { size: size as _, r#move: Some(visit), new, drop, len, list: Some(list), rows: Some(rows), compare: Some(compare), spell: Some(spell), give_back: Some(give_back), ..Default::default() };
     unsafe {
         abikit_on_caught(report);
         assert_eq!(raw::r#fn(4), -1.0, "there is no plugin yet");
@@ -204,6 +245,7 @@ fn main() {
         assert!(raw::odd_load(&table, null_mut()).is_null(), "it is loaded already");
         assert_eq!((raw::odd_version(), raw::r#fn(4), raw::r#fn(0)), (0x10001, 25.0, -1.0));
     }
+    assert_eq!(unsafe { odd::serve_fn::<Other>(4) }, -1.0, "only the type that was loaded is called");
     let caught = CAUGHT.lock().unwrap().pop().unwrap();
     assert!(caught.starts_with(r#""fn" "panic: attempt to divide by zero\nat examples/promises.rs:"#), "{caught}");
 
@@ -212,6 +254,9 @@ fn main() {
     assert_eq!(api.fill(&mut [0.0; 2], &mut [], &mut String::new()), Err(Error::Missing));
     assert!(std::panic::catch_unwind(|| api.rows(&vec![Default::default(); 256], None)).is_err(), "its count is one byte");
     api.len(|_, n| f64::from(n) / 2.0, |_, n| n);
+
+    api.compare(|| "a".into(), || "b".into());
+    assert_eq!(api.spell(), Ok(Some("word".into())));
 
     let mut cursor = 7;
     let (items, _) = api.list(&mut cursor).unwrap();
