@@ -188,11 +188,6 @@ func (t *Type) PlainFunc() *Signature {
 // Essential reports whether a library that lacks e is no plugin. One that could not be unloaded is none.
 func (e *Export) Essential() bool { return e.Required || e.Role != NoEntry && e.Role <= UnloadEntry }
 
-// OfPlugin reports whether the spec says that plugins define e, and not the host.
-func (e *Export) OfPlugin() bool {
-	return e.Role != NoEntry || e.Required || e.Func.ParamWith(This) != nil
-}
-
 // Generations groups the APIs, in order, by how many majors the spec keeps before them
 // or before those that they use. The APIs of one group never share a C name.
 func (s *Spec) Generations() (groups [][]*API) {

@@ -166,7 +166,7 @@ func Prototype(api *spec.API, e *spec.Export) string {
 	if e.Attribute != "" {
 		return e.Attribute + " " + e.Func.Declare(e.Name) + ";"
 	}
-	if e.OfPlugin() && api.ExportMacro != "" {
+	if api.ExportMacro != "" { // whichever side defines it must export it
 		return api.ExportMacro + " " + e.Func.Declare(e.Name) + ";"
 	}
 	return e.Func.Declare(e.Name) + ";"

@@ -45,7 +45,7 @@ func (who implementer) flows() (arguments, results flow) {
 // compareCalls compares the contracts of two function pointers that are spelled out in place.
 func (c *comparison) compareCalls(at site, before, after *spec.Type, who implementer) {
 	if a, b := before.Callback(), after.Callback(); a != nil && b != nil && sharedTypedef(before, after) == "" {
-		c.compareContracts(at, a, b, who)
+		c.compareContracts(at, a, b, who, spec.UntilNextCall)
 	}
 }
 
@@ -57,14 +57,15 @@ func (c *comparison) reportContract(rule *Rule, harmless bool, at site, format s
 	c.report(rule, at, "%s: %s", at.subject, fmt.Sprintf(format, args...))
 }
 
-// compareContracts compares signatures whose types agree.
-func (c *comparison) compareContracts(at site, a, b *spec.Signature, who implementer) {
+// compareContracts compares signatures whose types agree. What they hand back
+// has the lifetime lasts, unless they state one.
+func (c *comparison) compareContracts(at site, a, b *spec.Signature, who implementer, lasts spec.Lifetime) {
 	if !c.specs || len(a.Params) != len(b.Params) {
 		return
 	}
-	if !c.sameThread(at, a, b) && a.Thread != spec.ThreadUnstated && b.Thread != spec.ThreadUnstated {
-		harmless := who == hostImplements && b.Thread == spec.AnyThread || who == pluginImplements && a.Thread == spec.AnyThread
-		c.reportContract(threadNarrowed, harmless, at, "the thread rule went from %s to %s", a.ThreadWord(), b.ThreadWord())
+	if !c.sameThread(at, a, b) && a.Thread != spec.ThreadUnstated && (a.Thread != spec.AnyThread || b.Thread != spec.ThreadUnstated) {
+		harmless := who == hostImplements && (b.Thread == spec.AnyThread || b.Thread == spec.ThreadUnstated) || who == pluginImplements && a.Thread == spec.AnyThread
+		c.reportContract(threadNarrowed, harmless, at, "the thread rule went from %s to %s", a.ThreadWord(), cmp.Or(b.ThreadWord(), "none"))
 	}
 	if a.AfterUnload != b.AfterUnload {
 		c.reportContract(contractChanged, b.AfterUnload, at, "after_unload went from %t to %t", a.AfterUnload, b.AfterUnload)
@@ -86,10 +87,33 @@ func (c *comparison) compareContracts(at site, a, b *spec.Signature, who impleme
 	for i, p := range a.Params {
 		at := at
 		at.subject += "." + cmp.Or(p.Name, strconv.Itoa(i+1))
-		c.compareValueContracts(at, &p.Value, &b.Params[i].Value, arguments, sameParameter)
+		before, after := &p.Value, &b.Params[i].Value
+		if elem := p.Type.Pointee(); p.Dir == spec.Out && elem != nil && elem.Pointee() != nil && p.Each == "" {
+			before, after = lasting(*before, lasts), lasting(*after, lasts)
+		}
+		c.compareValueContracts(at, before, after, arguments, sameParameter)
 		c.compareCalls(at, p.Type, b.Params[i].Type, [...]implementer{pluginImplements, hostImplements, pluginsOnBothSides}[who])
 	}
-	c.compareValueContracts(at, &a.Result, &b.Result, results, sameParameter)
+	c.compareValueContracts(at, lasting(a.Result, lasts), lasting(b.Result, lasts), results, sameParameter)
+}
+
+// lasting returns v, which a function hands back, with the lifetime that it has by default.
+func lasting(v spec.Value, lasts spec.Lifetime) *spec.Value {
+	if v.Lifetime <= spec.ForCall {
+		v.Lifetime = lasts
+	}
+	return &v
+}
+
+// outlasts reports whether a value is sure to be there under after whenever it was under before.
+func outlasts(after, before spec.Lifetime) bool {
+	switch before {
+	case spec.ForCall, spec.UntilReplaced:
+		return after > before
+	case spec.UntilCalled, spec.ForCallback:
+		return after > before && after != spec.UntilReplaced && after != spec.ForObject // an object may end at any time
+	}
+	return after > max(before, spec.ForObject) // the next call may be frames away
 }
 
 func (c *comparison) compareRefusals(at site, a, b *spec.Signature) {
@@ -136,14 +160,11 @@ func (c *comparison) compareValueContracts(at site, a, b *spec.Value, to flow, s
 	if before, after := max(a.Lifetime, spec.ForCall), max(b.Lifetime, spec.ForCall); before != after {
 		lent := a.Dir == spec.In || a.Meaning == spec.Buffer
 		pluginHolds := to == toPlugin && lent || to == toHost && !lent && a.Dir == spec.Out
-		longer := after > before && (before == spec.ForCall || before == spec.UntilReplaced || after > spec.ForObject || after < spec.UntilReplaced) // an object may end within a frame
-		c.reportContract(lifetimeChanged, pluginHolds && longer, at,
-			"the lifetime went from %s to %s", before, after)
+		c.reportContract(lifetimeChanged, pluginHolds && outlasts(after, before), at, "the lifetime went from %s to %s", before, after)
 	}
 	truth := []spec.Meaning{spec.Bool, spec.OK}
-	if a.Meaning != b.Meaning && a.Meaning != spec.Plain && b.Meaning != spec.Plain &&
-		!(slices.Contains(truth, a.Meaning) && slices.Contains(truth, b.Meaning)) {
-		changed(false, "its meaning went from %s to %s", a.Meaning, b.Meaning)
+	if a.Meaning != b.Meaning && a.Meaning != spec.Plain && !(slices.Contains(truth, a.Meaning) && slices.Contains(truth, b.Meaning)) {
+		changed(false, "its meaning went from %s to %s", a.Meaning, cmp.Or(b.Meaning.String(), "none"))
 	}
 	if a.Enum != nil && b.Enum != nil && !c.isSameDecl(a.Enum, b.Enum) && a.Type.Enum() == nil {
 		changed(false, "it carried %s, and now carries %s", a.Enum.Name, b.Enum.Name)

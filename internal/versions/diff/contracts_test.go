@@ -20,6 +20,9 @@ decls:
       - {func: name, returns: string lifetime=plugin, thread: game}
       - {func: find, params: {key: string}, returns: int, refused: -1, thread: game}
       - {func: put, params: {data: bytes len=n max=64, n: uint32_t}, since: 1.1}
+  - {table: demo_clock, members: [{func: now, params: {zone: out const char**}, returns: const int64_t*}]}
+  - {export: demo_load, role: load, params: {api: const demo_api*}}
+  - {export: demo_about, returns: nullable const int32_t*}
 `
 
 func TestContractsAndVersions(t *testing.T) {
@@ -35,6 +38,15 @@ func TestContractsAndVersions(t *testing.T) {
 		{next, "key: string", "key: optional string", "passes contract-relaxed"},
 		{next, "lifetime=plugin", "lifetime=frame", "fails lifetime-changed"},
 		{next, "lifetime=plugin", "lifetime=process", "passes contract-relaxed"},
+		{next, "const int64_t*", "const int64_t* lifetime=next-call", "passes"},
+		{next, "const int64_t*", "const int64_t* lifetime=frame", "fails lifetime-changed"},
+		{next, "const int64_t*", "const int64_t* lifetime=plugin", "passes contract-relaxed"},
+		{next, "const char**", "const char** lifetime=frame", "fails lifetime-changed"},
+		{next, "const int32_t*", "const int32_t* lifetime=plugin", "passes"},
+		{next, "nullable const int32_t*", "const int32_t*", "fails null-changed"},
+		{next, "key: string", "key: const char*", "fails contract-changed"},
+		{next, "text: string}, thread: game", "text: string}", "fails thread-narrowed"},
+		{next, "-1, thread: game", "-1", "passes contract-relaxed"},
 		{next, "refused: -1", "refused: 0", "fails refusal-changed"},
 		{next, "max=64", "max=32", "fails contract-changed"},
 		{"released: 1.1", "since: 1.1}", "since: 1.1}\n      - {func: more, since: next}", "passes member-appended"},

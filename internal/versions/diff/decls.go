@@ -228,15 +228,11 @@ func (c *comparison) compareSymbol(at site, before spec.Decl) {
 		c.reportContract(exportRequired, was && export != nil, at, "went from %s to %s", requiredWords[was], requiredWords[is])
 	}
 	if heir, ok := after.(*spec.Export); ok && export != nil {
-		implementer := hostImplements
-		if export.OfPlugin() {
-			implementer = pluginImplements
-		}
 		c.compareRoles(at, export.Role, heir.Role)
 		if c.specs && export.Prototype && !heir.Prototype {
 			c.report(nameRemoved, at, "the header no longer declares %s", at.subject)
 		}
-		c.compareContracts(at, export.Func, heir.Func, implementer)
+		c.compareContracts(at, export.Func, heir.Func, implementerOf(c.pairNamed(at.api).old, export), spec.ForPlugin)
 	}
 }
 

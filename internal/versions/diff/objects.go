@@ -15,6 +15,22 @@ func calledByHost(s *spec.Struct) bool {
 	})
 }
 
+// implementerOf returns who defines an export. Unless the spec says, an API that is all of a
+// library's is the host's, and in one that plugins export it may be either side.
+func implementerOf(api *spec.API, export *spec.Export) implementer {
+	ofPlugin := func(d spec.Decl) bool {
+		e, _ := d.(*spec.Export)
+		return isRequired(d) || e != nil && (e.Role != spec.NoEntry || e.Func.ParamWith(spec.This) != nil)
+	}
+	switch {
+	case ofPlugin(export):
+		return pluginImplements
+	case slices.ContainsFunc(api.Decls, ofPlugin):
+		return pluginsOnBothSides
+	}
+	return hostImplements
+}
+
 // compareRoles lets a role be stated for the first time, like any meaning.
 func (c *comparison) compareRoles(at site, before, after spec.EntryRole) {
 	if c.specs && before != spec.NoEntry && before != after {
