@@ -227,8 +227,8 @@ func TestWildPointerGivenToTheHostIsTheCallersFault(t *testing.T) {
 	log := export(hostModule(t), func(text cabi.Word) cabi.Word { return cabi.Word(len(cabi.String(cabi.Address(text)))) })
 	for _, text := range []cabi.Word{1, 0x1234, 0xDEAD_BEEF_DEAD_BEEF} {
 		_, err := l.call("apply", log, text)
-		if f := wantFault(t, err, native.BadPointer, l.Library); f.Symbol != "apply" {
-			t.Errorf("got %v", f)
+		if f := wantFault(t, err, native.BadPointer, l.Library); f.Symbol != "apply" || strings.Contains(f.Stack, ".go:") {
+			t.Errorf("got %v\n%s", f, f.Stack)
 		}
 	}
 }

@@ -172,7 +172,7 @@ func (m *Module) recovered(value any, caller uintptr) *Fault {
 		f.Kind = BadPointer
 		if l := libraryAt(caller); l != nil {
 			site := traceOf(caller - 1).fault()
-			f.Image, f.Symbol, f.Stack = l, site.Symbol, site.Stack+f.Stack
+			f.Image, f.Symbol, f.Stack = l, site.Symbol, site.Stack // the host's frames say nothing of the cause
 		}
 	default:
 		m.onBug(f)

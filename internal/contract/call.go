@@ -149,8 +149,9 @@ func (c *Call) With(role Role) *Value {
 }
 
 // NeverNullText reports whether the result is text that not even a refusal makes NULL.
+// A refusal allocates nothing, so text that its receiver frees is not.
 func (c *Call) NeverNullText() bool {
-	return c.Result != nil && c.Result.Shape == Text && c.Result.Null == spec.NotNull
+	return c.Result != nil && c.Result.Shape == Text && c.Result.Null == spec.NotNull && !c.Result.Owned()
 }
 
 // values returns the arguments, and then the result if there is one.

@@ -20,6 +20,12 @@ type API struct {
 	Records   []*Value // the values that declare a struct, each after those in it
 	Functions []Function
 	Reach     Reach
+	Exposure  Exposure
+
+	// An object that is reached ByHandle is made with this Width and Height. One that is reached
+	// ByTable has two lists: item gives Items below count, and word gives Words and then NULL.
+	Width, Height int
+	Items, Words  []*Value
 
 	releases bool
 }
@@ -49,6 +55,9 @@ type Value struct {
 	Counts   []*Value
 	IsLength bool
 	FreedBy  string // of Owned: free, or the member release
+
+	// Lifetime is object or replaced for a parameter that its callee keeps, and compares when its object stops.
+	Lifetime string
 }
 
 // Kind is the type of a [Value].
@@ -72,7 +81,7 @@ const (
 	ULong   // unsigned long
 	ByValue // a record with no size field, held or passed by value
 	Counted // a const pointer to Parts, with len=n
-	Span    // the same, with len=w*h*2
+	Span    // the same, with len=w*h*2, or len=this.w*this.h if it has no Counts
 	Buffers // a const pointer to pointers to Parts, each an Inline, with len=n each=w
 	List    // Parts, all Text or all one Pointer, and then NULL
 	Buffer  // a parameter: a const buffer that holds Parts
@@ -114,6 +123,7 @@ func (v inventor) invent(functions int) *API {
 			if len(p.Counts) >= room || p.Kind == Choice && count(f.Params, Choice) > 0 {
 				break
 			}
+			v.mayKeep(p)
 			f.Params, room = append(f.Params, p.called(fmt.Sprint("p", len(f.Params)))...), room-len(p.Counts)
 			if p.Kind == Bytes {
 				room--
@@ -217,6 +227,9 @@ func (v inventor) record(kind Kind, fields []*Value) *Value {
 }
 
 func (v inventor) param() *Value {
+	if v.Reach == ByHandle && v.IntN(8) == 0 {
+		return &Value{Kind: Span, Parts: v.several("", v.Width*v.Height, v.alike())}
+	}
 	if v.all && v.IntN(2) == 0 {
 		return v.compoundParam()
 	}

@@ -27,6 +27,7 @@ const cRelease = "static void release(void *memory) { unreleased--; free(memory)
 
 const cPlugin = cSide + `static int32_t failed_line(void) { return calls == COUNT && !unreleased ? failed : -1; }
 static const NAME_peer mine = {sizeof mine, SLOTS, failed_line};
+EXPOSED
 EXPORT const NAME_peer *NAME_run(const NAME_host *other) {
 CALLS
 return &mine;
@@ -34,7 +35,7 @@ return &mine;
 `
 
 const cHost = cSide + `static const NAME_host mine = {sizeof mine, SLOTS};
-EXPORT int32_t NAME_drive(const NAME_peer *(*run)(const NAME_host *)) {
+EXPORT int32_t NAME_drive(const NAME_peer *(*run)(const NAME_host *)EXPOSED) {
 const NAME_peer *other = run(&mine);
 if (!other || calls != COUNT || unreleased) return __LINE__;
 CALLS
@@ -50,17 +51,35 @@ func (a *API) Plugin(t testing.TB, include string) string {
 }
 
 // Host builds the API's host in C, as a library. It exports NAME_drive, which takes the
-// address of a plugin's NAME_run and returns the line on which it saw a wrong value, or 0.
+// address of a plugin's NAME_run and returns the line on which it saw a wrong value, or 0. With an
+// Exposure, it also takes that of the entry variable, or of an array of the exports.
 func (a *API) Host(t testing.TB, include string) string { return a.build(t, "host", cHost, include) }
 
 func (a *API) build(t testing.TB, side, template, include string) string {
 	t.Helper()
-	functions, slots := Join(a.Functions, "", a.cDefinition), Join(a.Functions, ", ", func(f Function) string { return f.Name })
+	names := func(prefix string) string {
+		return Join(a.Functions, ", ", func(f Function) string { return prefix + f.Name })
+	}
+	table, linkage, slots, exposed := "table", "static ", names(""), ""
+	switch {
+	case a.Exposure != InTable && side == "host":
+		exposed = ", const NAME_functions *table"
+	case a.Reach == Plainly:
+		table = "other"
+	}
+	switch {
+	case a.Exposure == InEntry && side == "peer":
+		exposed = "const NAME_functions NAME_entry = {" + slots + "};"
+	case a.Exposure == InExports && side == "peer": // The header exports them.
+		linkage, slots = "", names("NAME_")
+	}
+	functions := Join(a.Functions, "", func(f Function) string { return a.cDefinition(f, linkage) })
+	calls := Join(a.Functions, "", func(f Function) string { return a.cCall(f, table) })
 	if a.releases {
 		functions, slots = functions+cRelease, slots+", release"
 	}
 	reach := reaches[a.Reach]
-	functions += strings.Replace(reach.cDefs, "SLOTS", slots, 1)
+	functions += strings.Replace(a.withObject(reach.cDefs), "SLOTS", slots, 1)
 	switch a.Reach {
 	case ByHandle:
 		functions = "static int stage;\n" + functions
@@ -68,9 +87,9 @@ func (a *API) build(t testing.TB, side, template, include string) string {
 		slots = ""
 	}
 	return testkit.C(t, a.named(onSide(side, strings.NewReplacer(
-		"FUNCTIONS", functions, "CALLS", reach.cEnter+Join(a.Functions, "", a.cCall)+reach.cFinish,
+		"FUNCTIONS", functions, "CALLS", a.withObject(reach.cEnter)+calls+reach.cFinish, "EXPOSED", exposed,
 		"SLOTS", reach.cSlots+slots, "COUNT", strconv.Itoa(len(a.Functions)),
-	).Replace(template))), "-I"+include, "-Wall", "-Wextra", "-Werror")
+	).Replace(template))), "-I"+include, "-fvisibility=hidden", "-Wall", "-Wextra", "-Werror")
 }
 
 const cMain = `#include <dlfcn.h>
@@ -96,40 +115,58 @@ func (a *API) Drive(t testing.TB, include, path string) {
 	}
 }
 
-func (a *API) cDefinition(f Function) string {
+func (a *API) cDefinition(f Function, linkage string) string {
 	params := a.withThis(reaches[a.Reach].thisType+" self", Join(f.Params, ", ", (*Value).cParam))
 	if params == "" {
 		params = "void"
 	}
+	lasting, name := "", f.Name
+	if linkage == "" {
+		name = "NAME_" + name
+	}
 	body := Join(f.Params, "", func(p *Value) string {
-		if p.Out {
+		switch {
+		case p.Out:
 			return fmt.Sprintf("*%s = %s;\n", p.Name, p.cValue())
+		case p.Lifetime != "":
+			lasting += fmt.Sprintf("static %s %s_%s;\n", p.cType(), f.Name, p.Name)
+			return fmt.Sprintf("%s_%s = %[2]s;\n", f.Name, p.Name)
 		}
 		return "EXPECT(" + p.cSame(p.Name) + ");\n"
 	})
 	if a.Reach != Plainly {
 		body += "EXPECT(self == " + reaches[a.Reach].cSelf + ");\n"
 	}
-	lasting, result := "", f.Result.cValue()
+	result := f.Result.cValue()
 	switch f.Result.Kind {
 	case List, Variant: // outside a function, a compound literal is static
-		lasting, result = fmt.Sprintf("static %s %s_result = %s;\n", f.Result.cType(), f.Name, result), f.Name+"_result"
+		lasting, result = lasting+fmt.Sprintf("static %s %s_result = %s;\n", f.Result.cType(), f.Name, result), f.Name+"_result"
 	case Owned:
 		result = fmt.Sprintf("strcpy(malloc(sizeof %s), %[1]s)", result)
 		if f.Result.FreedBy == "release" {
 			body += "unreleased++;\n"
 		}
 	}
-	return fmt.Sprintf("%sstatic %s %s(%s) {\ncalls++;\n%sreturn %s;\n}\n", lasting, f.Result.cType(), f.Name, params, body, result)
+	return fmt.Sprintf("%s%s%s %s(%s) {\ncalls++;\n%sreturn %s;\n}\n", lasting, linkage, f.Result.cType(), name, params, body, result)
 }
 
-func (a *API) cCall(f Function) string {
-	table := "table"
-	if a.Reach == Plainly {
-		table = "other"
-	}
+// cKeptChecks compares what f has kept.
+func cKeptChecks(f Function) string {
+	return Join(f.Params, "", func(p *Value) string {
+		if p.Lifetime == "" {
+			return ""
+		}
+		return "EXPECT(" + p.cSame(f.Name+"_"+p.Name) + ");\n"
+	})
+}
+
+func (a *API) cCall(f Function, table string) string {
 	var before, after string
 	args := Join(f.Params, ", ", func(p *Value) string {
+		if p.Lifetime != "" && p.Kind != Text {
+			before += fmt.Sprintf("static const %s %s[] = {%s};\n", p.Parts[0].cType(), p.Name, Join(p.Parts, ", ", (*Value).cValue))
+			return p.Name
+		}
 		if !p.Out {
 			return p.cValue()
 		}

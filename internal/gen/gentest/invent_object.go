@@ -2,6 +2,8 @@ package gentest
 
 import (
 	"math/rand/v2"
+	"slices"
+	"strconv"
 	"strings"
 )
 
@@ -20,7 +22,45 @@ const (
 
 // InventObjects is [InventAll] with functions that are reached through an object.
 func InventObjects(name string, random *rand.Rand, functions int, reach Reach, without ...Kind) *API {
-	return inventor{random, &API{Name: name, Reach: reach, releases: true}, without, true}.invent(functions)
+	v := inventor{random, &API{Name: name, Reach: reach, releases: true}, without, true}
+	v.Width, v.Height = 1+v.IntN(3), 4+v.IntN(3)
+	v.Items, v.Words = v.several("", 1+v.IntN(5), v.alike()), v.texts().Parts
+	return v.invent(functions)
+}
+
+// mayKeep gives some parameters of a handle's functions a Lifetime.
+func (v inventor) mayKeep(p *Value) {
+	if v.Reach == ByHandle && slices.Contains([]Kind{Text, Counted, Span, Buffer}, p.Kind) {
+		p.Lifetime = []string{"", "object", "replaced"}[v.IntN(3)]
+	}
+}
+
+// Exposure is where a host calls a plugin's Functions.
+type Exposure int
+
+// The places. The peer's table has the Functions in any case.
+const (
+	InTable   Exposure = iota
+	InEntry            // the entry variable NAME_entry, a NAME_functions
+	InExports          // required exports, each named NAME_ and the function's name
+)
+
+// InventExposed is [InventAll] for a plugin whose functions a host finds by symbol.
+func InventExposed(name string, random *rand.Rand, functions int, exposure Exposure, without ...Kind) *API {
+	return inventor{random, &API{Name: name, Exposure: exposure}, append(without, Owned), true}.invent(functions)
+}
+
+// withObject fills in what the texts of a [Reach] leave open.
+func (a *API) withObject(text string) string {
+	if a.Reach == Plainly {
+		return text
+	}
+	items, words := &Value{Kind: Inline, Parts: a.Items}, &Value{Kind: List, Parts: a.Words}
+	return strings.NewReplacer(
+		"WIDTH", strconv.Itoa(a.Width), "HEIGHT", strconv.Itoa(a.Height), "KEPT", Join(a.Functions, "", cKeptChecks),
+		"ITEM_TYPE", a.Items[0].cType(), "ITEM_COUNT", strconv.Itoa(len(a.Items)), "SAME_ITEMS", items.cSame("items"), "ITEMS", items.cValue(),
+		"WORD_COUNT", strconv.Itoa(len(a.Words)), "WORDS", words.cValue(),
+	).Replace(text)
 }
 
 // reachText is what a [Reach] adds to the spec and to C. SIDE is the side in question, and OTHER its opposite.
@@ -35,8 +75,24 @@ type reachText struct {
 
 var reaches = map[Reach]reachText{
 	ByTable: {
-		thisType: "const NAME_SIDE*", cSelf: "&mine",
-		cEnter: "const NAME_OTHER *table = other, *self = other;\n",
+		members: `          - {func: count, params: {self: this}, returns: uint8_t}
+          - {func: item, params: {self: this, i: index as int64_t below=count}, returns: ITEM_TYPE}
+          - {func: word, params: {self: this, i: index as uint16_t}, returns: nullable string}
+`,
+		thisType: "const NAME_SIDE*", cSelf: "&mine", cSlots: "count, item, word, ",
+		cDefs: `static uint8_t count(const NAME_SIDE *self) { return self == &mine ? ITEM_COUNT : 0; }
+static ITEM_TYPE item(const NAME_SIDE *self, int64_t i) { EXPECT(self == &mine && i < ITEM_COUNT); return (ITEM_TYPE[])ITEMS[i]; }
+static const char *word(const NAME_SIDE *self, uint16_t i) { EXPECT(self == &mine && i <= WORD_COUNT); return WORDS[i]; }
+`,
+		cEnter: `const NAME_OTHER *table = other, *self = other;
+ITEM_TYPE items[ITEM_COUNT];
+for (int i = 0; i < ITEM_COUNT; i++) items[i] = table->item(self, i);
+EXPECT(table->count(self) == ITEM_COUNT && SAME_ITEMS);
+for (int i = 0; i <= WORD_COUNT; i++) {
+const char *got = table->word(self, i), *want = WORDS[i];
+EXPECT(want ? got && !strcmp(got, want) : !got);
+}
+`,
 	},
 	ByField: {
 		decls:    "      - {alias: NAME_SIDE_token, type: void*}\n",
@@ -46,18 +102,19 @@ var reaches = map[Reach]reachText{
 	},
 	ByHandle: {
 		decls: "      - {opaque: NAME_SIDE_unit}\n",
-		members: `          - {func: make, role: create, returns: NAME_SIDE_unit*}
+		members: `          - {func: make, role: create, params: {w: uint16_t, h: int64_t}, returns: NAME_SIDE_unit*}
           - {func: begin, role: start, params: {self: this as NAME_SIDE_unit*}}
           - {func: end, role: stop, params: {self: this as NAME_SIDE_unit*}}
           - {func: drop, role: destroy, params: {self: this as NAME_SIDE_unit*}}
 `,
 		thisType: "NAME_SIDE_unit*", cSelf: "(void *)&stage && stage == 2", cSlots: "make, begin, end, drop, ",
-		cDefs: `static NAME_SIDE_unit *make(void) { EXPECT(stage++ == 0); return (void *)&stage; }
+		cDefs: `static NAME_SIDE_unit *make(uint16_t w, int64_t h) { EXPECT(stage++ == 0 && w == WIDTH && h == HEIGHT); return (void *)&stage; }
 static void begin(NAME_SIDE_unit *self) { EXPECT(self == (void *)&stage && stage++ == 1); unreleased++; }
-static void end(NAME_SIDE_unit *self) { EXPECT(self == (void *)&stage && stage++ == 2); }
+static void end(NAME_SIDE_unit *self) { EXPECT(self == (void *)&stage && stage++ == 2);
+KEPT}
 static void drop(NAME_SIDE_unit *self) { EXPECT(self == (void *)&stage && stage++ == 3); unreleased--; }
 `,
-		cEnter:  "const NAME_OTHER *table = other;\nNAME_OTHER_unit *self = other->make();\nother->begin(self);\n",
+		cEnter:  "const NAME_OTHER *table = other;\nNAME_OTHER_unit *self = other->make(WIDTH, HEIGHT);\nother->begin(self);\n",
 		cFinish: "other->end(self);\nother->drop(self);\n",
 	},
 	ByLookup: {

@@ -42,6 +42,16 @@ func (a *API) yaml() string {
 		params := a.withThis("self: this as "+reach.thisType, Join(f.Params, ", ", (*Value).specParam))
 		return fmt.Sprintf("          - {func: %s, params: {%s}, returns: %s%s}\n", f.Name, params, f.Result.specType(), thread)
 	})
+	exposed := ""
+	if a.Exposure != InTable {
+		exposed = "      - table: NAME_functions\n        provider: plugin\n        members:\n" + members
+	}
+	switch a.Exposure {
+	case InEntry:
+		exposed += "      - {variable: NAME_entry, type: const NAME_functions, role: entry}\n"
+	case InExports:
+		exposed += strings.ReplaceAll(members, "          - {func: ", "      - {required: true, export: NAME_")
+	}
 	if count(a.Records, Variant) > 0 {
 		records = "      - {struct: NAME_head, grows: false, members: [{field: size, type: size as uint32_t}, {field: tag, type: uint16_t}]}\n" + records
 	}
@@ -56,8 +66,8 @@ func (a *API) yaml() string {
 		}
 		return onSide(side, text+members+last)
 	}
-	tables := table("host", "host", "") + table("peer", "plugin", "          - {func: failed_line, returns: int32_t}\n")
-	return a.named(strings.NewReplacer("RECORDS", records, "TABLES", tables, "THREADS", threads, "THREAD", thread).Replace(inventedAPI))
+	tables := table("host", "host", "") + table("peer", "plugin", "          - {func: failed_line, returns: int32_t}\n") + exposed
+	return a.named(strings.NewReplacer("RECORDS", records, "TABLES", a.withObject(tables), "THREADS", threads, "THREAD", thread).Replace(inventedAPI))
 }
 
 func (a *API) named(text string) string { return strings.ReplaceAll(text, "NAME", a.Name) }
@@ -68,6 +78,8 @@ func (v *Value) specParam() string {
 		return fmt.Sprintf("%s: out %s*", v.Name, v.specType())
 	case v.Kind == Bytes:
 		return fmt.Sprintf("%s: bytes len=%[1]sn, %[1]sn: uint32_t", v.Name)
+	case v.Lifetime != "":
+		return v.Name + ": " + v.specType() + " lifetime=" + v.Lifetime
 	}
 	return v.Name + ": " + v.specType()
 }
@@ -87,6 +99,9 @@ func (v *Value) specType() string {
 	case Counted:
 		return fmt.Sprintf("%s len=%sn", v.cType(), v.Name)
 	case Span:
+		if v.Counts == nil {
+			return v.cType() + " len=this.w*this.h"
+		}
 		return fmt.Sprintf("%s len=%sw*%[2]sh*2", v.cType(), v.Name)
 	case Buffers:
 		return fmt.Sprintf("%s len=%sn each=%[2]sw", v.cType(), v.Name)

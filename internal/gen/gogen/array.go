@@ -90,11 +90,11 @@ func (g *generator) sliceForm(m *member, n, values string) *form {
 	}
 	view := call("cabi.View["+elem+"]", m.address(), n)
 	if m.Meaning == spec.String && m.Dir == spec.In {
-		return converted(m, "string", "string("+view+")", "cabi.LendConst(%[2]s, []byte(%[1]s))")
+		return converted(m, "string", call("cabi.Text", m.address(), n), "cabi.LendConst(%[2]s, []byte(%[1]s))")
 	}
 	f := converted(m, "[]"+elem, view, call(lend, "%[2]s", values))
 	if f.lends, f.borrows = true, true; m.Owned() || m.outlives && constant {
-		f.read, f.borrows = call("slices.Clone", view), false
+		f.read, f.borrows = call("cabi.Clone["+elem+"]", m.address(), n), false
 	}
 	return f
 }
@@ -133,7 +133,8 @@ func (g *generator) pointersForm(m, elem *member, n, array, values string) *form
 	if elem.form.fallible {
 		read, results = "cabi.TryMap", "("+goType+", error)"
 	}
-	read = call(read, m.address(), n, block("func(item cabi.Address) "+results, "return "+elem.form.read))
+	readItem := block("func(item cabi.Address) "+results, "return "+elem.form.read)
+	read = call(read, m.address(), n, readItem)
 	encoded := strings.ReplaceAll(elem.form.write, "%[1]s", item)
 	if !elem.form.follows && !elem.form.client {
 		encoded = "cabi.Address(item)"
@@ -147,6 +148,9 @@ func (g *generator) pointersForm(m, elem *member, n, array, values string) *form
 	}
 	f := converted(m, "[]"+goType, read, write)
 	f.fallible, f.borrows, f.deep = elem.form.fallible, elem.form.borrows, elem.form.whyRaw == ""
+	if elem.form.lends && elem.form.borrows {
+		f.readInScratch = call("cabi.MapIn", "scratch", m.address(), n, readItem)
+	}
 	return f
 }
 

@@ -15,6 +15,8 @@ type form struct {
 	read   string // an expression
 	write  string // a format that makes the C value of a Go value and an arena
 
+	readInScratch string // if set, read without allocating, for a value that lasts as long as the arena scratch
+
 	inPlace  bool   // write is a statement that fills the member's memory by itself
 	fallible bool   // read checks the records that it reaches, and also gives an error
 	follows  bool   // read follows a pointer

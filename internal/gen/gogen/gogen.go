@@ -72,7 +72,7 @@ type generator struct {
 // runtimePackages are those that generated code may name besides its own, in the
 // order and the groups of an import declaration.
 var runtimePackages = [][]string{
-	{"errors", "fmt", "iter", "slices"},
+	{"errors", "fmt", "iter"},
 	{"abikit/core", "abikit/core/bind", "abikit/core/native", "abikit/sdk/go/cabi", "abikit/sdk/go/cabi/cshared"},
 }
 

@@ -193,7 +193,7 @@ func (c *caller) passFilled(p *param) {
 		goType, c.visits = "[]"+c.nameOf(r), c.visits || !c.trusted()
 		reply.code, reply.fallible = call("cabi.ReadEach", call("cabi.View[cabi.Address]", at, n), c.reader(&member{Value: p.Elem}, sizeOf(r))), true
 	default:
-		reply.code = "slices.Clone(" + call("cabi.View["+c.elementType(p.member)+"]", at, n) + ")"
+		reply.code = call("cabi.Clone["+c.elementType(p.member)+"]", at, n)
 	}
 	c.give(p.goName, goType)
 	c.replies = append(c.replies, reply)

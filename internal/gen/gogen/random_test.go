@@ -22,6 +22,10 @@ func TestRandomCallsRoundTrip(t *testing.T) {
 	for i, name := range []string{"hazel", "larch", "maple", "rowan"} {
 		apis = append(apis, gentest.InventObjects(name, random, 12, gentest.ByTable+gentest.Reach(i)))
 	}
+	// A Go library exports no function with a struct by value, and a choice's type is named after its table.
+	for i, name := range []string{"spruce", "willow"} {
+		apis = append(apis, gentest.InventExposed(name, random, 12, gentest.InEntry+gentest.Exposure(i), gentest.ByValue, gentest.Choice))
+	}
 	m.generate(gentest.Spec(t, apis...))
 
 	library := func(name, built string) string {
@@ -31,12 +35,19 @@ func TestRandomCallsRoundTrip(t *testing.T) {
 	for _, api := range apis {
 		reach := reaches[api.Reach]
 		calls := func(side string) string {
-			return strings.ReplaceAll(reach.enter, "SIDE", side) + gentest.Join(api.Functions, "", goCall) + reach.finish
+			enter, first := reach.enter, ""
+			switch {
+			case side == "Peer" && api.Exposure == gentest.InEntry:
+				enter = "other := loaded.Entry\n"
+			case side == "Peer" && api.Exposure == gentest.InExports:
+				enter, first = "other := loaded.Entries\n", "loaded.Link, "
+			}
+			return withObject(api, strings.ReplaceAll(enter, "SIDE", side)) + gentest.Join(api.Functions, "", func(f gentest.Function) string { return goCall(f, first) }) + reach.finish
 		}
 		expand := strings.NewReplacer(
 			"NAME", api.Name, "COUNT", strconv.Itoa(len(api.Functions)+reach.steps), "SERVE_HOST", reach.serveHost,
-			"PEER_METHODS", methods(api, "Side", "api.Peer"+reach.part)+reach.peerMethods, "PEER_CALLS", calls("Peer"),
-			"HOST_METHODS", methods(api, "host", "hostapi.Host"+reach.part)+reach.hostMethods, "HOST_CALLS", calls("Host"),
+			"PEER_METHODS", methods(api, "Side", "api.Peer"+reach.part)+withObject(api, reach.peerMethods), "PEER_CALLS", calls("Peer"),
+			"HOST_METHODS", methods(api, "host", "hostapi.Host"+reach.part)+withObject(api, reach.hostMethods), "HOST_CALLS", calls("Host"),
 		).Replace
 		m.write(api.Name+"/side.go", expand(inventedSide))
 		m.write(api.Name+"/host.go", expand(inventedHost))
@@ -44,7 +55,11 @@ func TestRandomCallsRoundTrip(t *testing.T) {
 		imports += expand("import \"example/NAME\"\n")
 		exports += expand("import NAMEexport \"example/NAME/api/export\"\nimport NAMEapi \"example/NAME/api\"\n")
 		registers += expand("NAMEexport.Register(func() NAMEapi.Lifecycle { return NAME.Side{} })\n")
-		runs += fmt.Sprintf("try(t, %q, %[1]s.Host, %q, %q)\n", api.Name, library(api.Name, api.Plugin(t, include)), library(api.Name+"-host", api.Host(t, include)))
+		exported := ""
+		if api.Exposure == gentest.InExports {
+			exported = gentest.Join(api.Functions, ", ", func(f gentest.Function) string { return strconv.Quote(f.Name) })
+		}
+		runs += fmt.Sprintf("try(t, %q, %[1]s.Host, %q, %q, %s)\n", api.Name, library(api.Name, api.Plugin(t, include)), library(api.Name+"-host", api.Host(t, include)), exported)
 	}
 	m.write("plugin/main.go", "package main\n"+imports+exports+"func init() {\n"+registers+"}\nfunc main() {}\n")
 	plugin := library("plugin", testkit.GoLibrary(t, filepath.Join(m.dir, "plugin"), "-trimpath"))
@@ -62,18 +77,35 @@ var reaches = map[gentest.Reach]struct {
 	steps                                                    int // the calls that count besides the functions
 }{
 	gentest.Plainly: {serveHost: "NewHostTable", enter: "other := root\n"},
-	gentest.ByTable: {serveHost: "ServeHost", enter: "other := root\n"},
+	gentest.ByTable: {
+		serveHost: "ServeHost", enter: "other := root\nsame(`items`, listed(other.EachItem()), ITEMS)\nsame(`words`, listed(other.EachWord()), WORDS)\n",
+		peerMethods: "func (Side) Count() uint8 { return uint8(len(ITEMS)) }\nfunc (Side) Item(i int64) ITEM_TYPE { return ITEMS[i] }\n" +
+			"func (Side) Word(i uint16) cabi.NullString { return append(WORDS, cabi.NullString{})[i] }\n",
+	},
 	gentest.ByField: {serveHost: "ServeHost", enter: "other := root\n"},
 	gentest.ByHandle: {
-		serveHost: "NewHostTable", enter: "other := must(root.Make())\nsame(`begin`, other.Begin(), nil)\n", finish: "same(`drop`, other.Drop(), nil)\n",
-		peerMethods: "func (Side) Make() api.PeerUnitProvider { return Side{} }\nfunc (Side) Begin() { calls++ }\nfunc (Side) End() { calls++ }\nfunc (Side) Drop() { calls++ }\n",
-		hostMethods: "func (h host) Make() hostapi.HostUnit { return h }\n", steps: 3,
+		serveHost: "NewHostTable", enter: "other := must(root.Make(WIDTH, HEIGHT))\nsame(`begin`, other.Begin(), nil)\n", finish: "collect()\nsame(`drop`, other.Drop(), nil)\n",
+		peerMethods: "func (Side) Make(w uint16, h int64) api.PeerUnitProvider { same(`make`, all(w, h), all(uint16(WIDTH), int64(HEIGHT))); return Side{} }\n" +
+			"func (Side) Begin() { calls++ }\nfunc (Side) End() { calls++; for _, compare := range kept { compare() } }\nfunc (Side) Drop() { calls++ }\n",
+		hostMethods: "func (h host) Make(w uint16, high int64) hostapi.HostUnit { h.Side.Make(w, high); return h }\n", steps: 3,
 	},
 	gentest.ByLookup: {
 		serveHost: "ServeHost", enter: "other := must(api.LookupSIDEPart(root))\n", part: "Part",
 		peerMethods: "func (Side) Extensions() []cabi.Extension { return []cabi.Extension{api.OfferPeerPart(Side{})} }\n",
 		hostMethods: "func (h host) Extensions() []cabi.Extension { return []cabi.Extension{hostapi.OfferHostPart(h.of, h)} }\n",
 	},
+}
+
+// withObject fills in what the texts of reaches leave open.
+func withObject(api *gentest.API, text string) string {
+	if api.Reach == gentest.Plainly {
+		return text
+	}
+	return strings.NewReplacer(
+		"WIDTH", strconv.Itoa(api.Width), "HEIGHT", strconv.Itoa(api.Height),
+		"ITEM_TYPE", goType(api.Items[0]), "ITEMS", goValue(&gentest.Value{Kind: gentest.Counted, Parts: api.Items}),
+		"WORDS", "[]cabi.NullString{"+gentest.Join(api.Words, ", ", func(word *gentest.Value) string { return "cabi.Some(" + word.Quoted() + ")" })+"}",
+	).Replace(text)
 }
 
 func visible(values []*gentest.Value) []*gentest.Value {
@@ -110,7 +142,11 @@ func goMethod(f gentest.Function, receiver, table string) string {
 		case gentest.Choice:
 			received, got = table+capital(f.Name)+capital(p.Name), p.Name+".As"+choice(p)+"()"
 		}
-		params, checks = append(params, p.Name+" "+received), append(checks, fmt.Sprintf("same(%q, %s, %s)\n", f.Name+"."+p.Name, got, goValue(p)))
+		check := fmt.Sprintf("same(%q, %s, %s)\n", f.Name+"."+p.Name, got, goValue(p))
+		if p.Lifetime != "" {
+			check = "kept = append(kept, func() {\n" + check + "})\n"
+		}
+		params, checks = append(params, p.Name+" "+received), append(checks, check)
 	}
 	return fmt.Sprintf("func (%s) %s(%s) (%s) {\ncalls++\n%sreturn %s\n}\n", receiver, capital(f.Name),
 		strings.Join(params, ", "), gentest.Join(out, ", ", goType), strings.Join(checks, ""), gentest.Join(out, ", ", goValue))
@@ -124,11 +160,11 @@ func choice(v *gentest.Value) string {
 	return map[gentest.Kind]string{gentest.Float: "Double", gentest.Int: "Int32", gentest.Text: "String"}[v.Parts[0].Kind]
 }
 
-// goCall calls f of other. A client of the host's table gives no error where it can have none.
-func goCall(f gentest.Function) string {
+// goCall calls f of other, with first before its arguments. A client of the host's table gives no error where it can have none.
+func goCall(f gentest.Function, first string) string {
 	in, out := sides(f)
 	return fmt.Sprintf("same(%q, all(other.%s(%s)), all(%s))\n",
-		f.Name, capital(f.Name)+gentest.Join(in, "", choice), gentest.Join(in, ", ", goValue), gentest.Join(out, ", ", goValue))
+		f.Name, capital(f.Name)+gentest.Join(in, "", choice), first+gentest.Join(in, ", ", goValue), gentest.Join(out, ", ", goValue))
 }
 
 func goType(v *gentest.Value) string {
@@ -197,7 +233,9 @@ const inventedSide = `package NAME
 
 import (
 	"fmt"
+	"iter"
 	"reflect"
+	"runtime"
 
 	"abikit/sdk/go/cabi"
 	"example/NAME/api"
@@ -206,6 +244,23 @@ import (
 type Side struct{}
 
 var calls, failures int32
+var kept []func()
+var garbage []byte
+
+// collect frees what nothing holds, and overwrites it.
+func collect() {
+	runtime.GC()
+	for i := range 20000 {
+		garbage = make([]byte, i%320)
+	}
+}
+
+func listed[T any](list iter.Seq2[T, error]) (values []T) {
+	for v, err := range list {
+		values = append(values, must(v, err))
+	}
+	return values
+}
 
 func same(what string, got, want any) {
 	if !reflect.DeepEqual(got, want) {
@@ -290,7 +345,7 @@ import (
 IMPORTS
 var goPlugin, openErr = native.Open("go", PLUGIN)
 
-func try(t *testing.T, name string, goHost func(string) int32, cPlugin, cHost string) {
+func try(t *testing.T, name string, goHost func(string) int32, cPlugin, cHost string, exports ...string) {
 	if goHost(cPlugin) != 0 {
 		t.Errorf("%s failed in a Go host", name)
 	}
@@ -300,7 +355,16 @@ func try(t *testing.T, name string, goHost func(string) int32, cPlugin, cHost st
 	}
 	drive, _ := host.Lookup(name + "_drive")
 	run, _ := goPlugin.Lookup(name + "_run")
-	if line, err := native.Call(drive, cabi.Shape{Params: 1}, &cabi.Args{cabi.Word(run)}); int32(line) != 0 || err != nil {
+	entry, _ := goPlugin.Lookup(name + "_entry")
+	exposed := cabi.Address(entry)
+	if exports != nil {
+		exposed = native.Alloc(8 * len(exports))
+	}
+	for i, export := range exports {
+		fn, _ := goPlugin.Lookup(name + "_" + export)
+		cabi.Store(exposed.Add(8*i), fn)
+	}
+	if line, err := native.Call(drive, cabi.Shape{Params: 2}, &cabi.Args{cabi.Word(run), cabi.Word(exposed)}); int32(line) != 0 || err != nil {
 		t.Errorf("%s failed in a Go plugin: line %d of the C host, %v", name, int32(line), err)
 	}
 }

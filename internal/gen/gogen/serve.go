@@ -220,9 +220,14 @@ func (s server) arguments(b *body) (args []string) {
 				context = p.context().address()
 			}
 			args = append(args, p.form.goType+"("+call("host.Callback", s.handle(), p.as("cabi.Func"), context)+")")
+		case in.form.readInScratch != "" && p.Lasts <= spec.ForCall:
+			args = append(args, in.form.readInScratch)
 		default:
 			args = append(args, in.form.read)
 		}
+	}
+	if body(args).mentions("scratch") {
+		b.add("scratch := cabi.Borrow()", "defer scratch.Return()")
 	}
 	return args
 }

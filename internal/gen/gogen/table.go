@@ -169,7 +169,7 @@ func (g *generator) getter(t *table, m *member) string {
 		results, zero = append(results, variable{"err", "error"}), "return v, nil"
 	}
 	if m.Field.Since != t.Since || !t.Trusted || t.Object != nil && t.Object.Destroy != nil {
-		b.when("!"+holds(m.Value), zero)
+		b.when("!"+holds(m.Value), strings.Replace(zero, "nil", "c.table.Err()", 1))
 	} else {
 		results = unnamed(results)
 	}

@@ -134,7 +134,7 @@ func (r *record) variantDecls() (decls body) {
 	})...)
 	rest, fields, encode := "p", "at cabi.Address // Only a size could say how much to copy.", body{"return v.at"}
 	if size := sizeField(r.Record, "p"); size != nil {
-		rest = fmt.Sprintf("slices.Clone(cabi.View[byte](p.Add(%s), max(0, %s-%[1]s)))", sizeOf(r.Record), size.count())
+		rest = fmt.Sprintf("cabi.Clone[byte](p.Add(%s), max(0, %s-%[1]s))", sizeOf(r.Record), size.count())
 		fields, encode = "Rest []byte // what follows the header", body{
 			"size := " + sizeOf(r.Record) + " + len(v.Rest)", "p := arena.Alloc(size)", "v.Header.Write(p, size, arena)",
 			"copy(cabi.View[byte](p.Add(" + sizeOf(r.Record) + "), len(v.Rest)), v.Rest)", "return arena.Seal(p, size)",

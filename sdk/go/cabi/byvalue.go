@@ -303,7 +303,7 @@ func (l *Lowering) Serve(f *Frame, h Handler) Word {
 	case l.results != nil:
 		args[l.room] = Word(scratch.Alloc(l.sizes[l.room]))
 	case l.Returns == InRoom:
-		args[l.room] = f.Room
+		args[l.room], f.RoomSize = f.Room, Word(l.sizes[l.room])
 	default:
 		f.Ints[0] = args[l.room]
 	}

@@ -3,6 +3,7 @@ package cabi
 import (
 	"bytes"
 	"runtime"
+	"slices"
 	"strings"
 	"sync/atomic"
 	"unsafe"
@@ -45,6 +46,22 @@ func View[T any](p Address, n int) []T {
 	probe(p, n)
 	return unsafe.Slice(pointer[T](p), n)
 }
+
+// readable is [View] for values that memory is about to be allocated for. It faults unless the
+// last can be read too, since a wild n would end the process for lack of memory.
+func readable[T any](p Address, n int) []T {
+	values := View[T](p, n)
+	if len(values) > 0 {
+		touch(Address(unsafe.Pointer(&values[n-1])))
+	}
+	return values
+}
+
+// Clone returns a copy of the n values at p, or nil if p is NULL.
+func Clone[T any](p Address, n int) []T { return slices.Clone(readable[T](p, n)) }
+
+// Text returns a copy of the n bytes at p.
+func Text(p Address, n int) string { return string(readable[byte](p, n)) }
 
 // probe faults if there are to be n values at p, and the first cannot be read. Outside
 // this package, that would pass for a bug of the code that uses the values.
@@ -153,6 +170,20 @@ func ListLen(p Address) (n int) {
 // Map returns what read makes of each of the n pointers at p, or nil if p is NULL.
 func Map[T any](p Address, n int, read func(Address) T) []T {
 	all, _ := TryMap(p, n, func(item Address) (T, error) { return read(item), nil })
+	return all
+}
+
+// MapIn is [Map] with its result in a, for views of memory that the other side keeps meanwhile.
+// The collector does not look there.
+func MapIn[T any](a *Arena, p Address, n int, view func(Address) T) []T {
+	pointers := readable[Address](p, n)
+	if len(pointers) == 0 {
+		return nil
+	}
+	all := unsafe.Slice(pointer[T](a.Alloc(n*int(unsafe.Sizeof(*new(T))))), n)
+	for i, item := range pointers {
+		all[i] = view(item)
+	}
 	return all
 }
 

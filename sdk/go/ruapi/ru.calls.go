@@ -2,11 +2,7 @@
 
 package ruapi
 
-import (
-	"slices"
-
-	"abikit/sdk/go/cabi"
-)
+import "abikit/sdk/go/cabi"
 
 // CommandFunc is a ru_command_fn written in Go. Runs a chat command, a console
 // command or an ru subcommand. Thread: game.
@@ -1343,7 +1339,7 @@ func (c *API) StashGet(key string) (buf []byte, found bool, err error) {
 			bufRoom = max(bufRoom, length)
 			continue
 		}
-		return slices.Clone(cabi.View[byte](bufAt, length)), true, nil
+		return cabi.Clone[byte](bufAt, length), true, nil
 	}
 }
 

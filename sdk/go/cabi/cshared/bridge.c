@@ -215,20 +215,24 @@ static TYPE_FLOATS floats_of(const abikit_frame *frame) {
     return result;
 }
 
-/* The address of the room for a result is in x8, which only GNU C can name. The
- * code that protects a function's stack might use that register first. */
+/* C cannot name the caller's room for a large result, but "return f()" hands it on to f.
+ * The room may be no larger than the result, so there is an f for each size. */
 #ifdef __aarch64__
-#define UNPROTECTED __attribute__((no_stack_protector))
-#define NOTE_ROOM register word room __asm__("x8"); __asm__ volatile("" : "=r"(room)); frame.room = room
-#define LAST_POOL(EACH) STRUCT_POOL(EACH, 0x9, I, NOTE_ROOM)
+#define EACH_SIZE(EACH) TIMES_256(EACH, 0x0, ) TIMES_256(EACH, 0x1, )
+#define WRITER(last, ...) \
+    typedef struct { unsigned char bytes[last + 1]; } sized_##last; \
+    static sized_##last write_##last(const sized_##last *result) { return *result; }
+#define WRITER_ADDRESS(last, ...) (void (*)(void))write_##last,
+#define OWN_ROOM TYPE_ROOM room; frame.room = (uintptr_t)&room, frame.room_size = 1
+#define TO_ROOM(w) ((TYPE_ROOM(*)(const void *))writers[frame.room_size - 1])(((void)w, &room))
+#define LAST_POOL(EACH) STRUCT_POOL(EACH, 0x9, ROOM, OWN_ROOM)
 #else
-#define UNPROTECTED
 #define LAST_POOL(EACH) STRUCT_POOL(EACH, 0x8, BOTH, )
 #endif
 
 /* Stack arguments are variadic so that the compiler touches none that the caller did not pass. */
 #define THUNK(number, R, FIRST) \
-    UNPROTECTED static TYPE_##R thunk_##number(REGISTERS(PARAM), ...) { \
+    static TYPE_##R thunk_##number(REGISTERS(PARAM), ...) { \
         abikit_frame frame; \
         FIRST; \
         va_list stack; \
@@ -250,6 +254,11 @@ static TYPE_FLOATS floats_of(const abikit_frame *frame) {
 #pragma clang optimize off
 #else
 #pragma GCC optimize("O0")
+#endif
+
+#ifdef EACH_SIZE
+EACH_SIZE(WRITER)
+static void (*const writers[])(void) = {EACH_SIZE(WRITER_ADDRESS)};
 #endif
 
 ALL(THUNK)
