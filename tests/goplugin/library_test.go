@@ -5,16 +5,19 @@ package goplugin
 
 import (
 	"context"
+	"errors"
 	"os"
 	"os/exec"
 	"path/filepath"
 	"regexp"
 	"runtime"
+	"strings"
 	"sync"
 	"testing"
 
-	"abikit/core/sim/simtest"
+	"abikit/core/sim"
 	"abikit/internal/testkit"
+	"abikit/sdk/go/ruapi"
 	"abikit/sdk/go/ruplugin"
 )
 
@@ -85,15 +88,31 @@ func inBusyHost(t *testing.T, library string) {
 		})
 		return nil
 	}}
-	game := simtest.RU(t, spinner, simtest.With(t, plugins))
-	for range 3 {
-		game.Run(
-			"work", "count", "/expect count 1",
-			"panic", "/expect panic: boom",
-			"collect", "/expect collected here",
-			"/invoke busy.collect", `/expect OK "collected"`,
-			"ru plugin reload busy", "/expect bye after 1",
-			"sco.reload busy", "/expect reloaded busy",
-		)
+	options := sim.Options{Path: plugins, DataDir: t.TempDir(), Output: t.Output()}
+	options.RU.Builtins = map[string]func() ruapi.Lifecycle{spinner.Name: spinner.New}
+	game, err := sim.Start(options)
+	if err != nil {
+		t.Fatal(err)
+	}
+	const rounds = 3
+	script := strings.Repeat(`work
+count
+/expect count 1
+panic
+/expect panic: boom
+collect
+/expect collected here
+/invoke busy.collect
+/expect OK "collected"
+ru plugin reload busy
+/expect bye after 1
+sco.reload busy
+/expect reloaded busy
+`, rounds)
+	if err := errors.Join(game.RunScript("script", strings.NewReader(script)), game.Close()); err != nil {
+		t.Fatal(err)
+	}
+	if game.Failures() != rounds {
+		t.Errorf("%d failures, want only each round's panic", game.Failures())
 	}
 }

@@ -163,7 +163,7 @@ func (a api) NextTable(self *sco.Plugin, after cabi.NullString, out buffer) (uin
 	if len(after.String) > maxDatum {
 		return 0, db.report(errLongName, out)
 	}
-	name, kind, err := db.nextTable(leastAbove(after))
+	name, kind, err := db.nextTable(after)
 	if err == nil && !out.PutString(name) {
 		return 0, errSizeOnly
 	}

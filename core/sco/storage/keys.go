@@ -35,7 +35,7 @@ var ownSQL = [...]string{
 	upsertValue:   `INSERT INTO main.sco_kv VALUES (?, ?) ON CONFLICT (key) DO UPDATE SET value = excluded.value`,
 	deleteValue:   `DELETE FROM main.sco_kv WHERE key = ?`,
 	selectNextTable: `SELECT name, type = 'view' FROM main.sqlite_schema
-		WHERE type IN ('table', 'view') AND name >= ? AND ` + visible + ` ORDER BY name LIMIT 1`,
+		WHERE type IN ('table', 'view') AND (name > ?1 OR ?1 IS NULL) AND ` + visible + ` ORDER BY name LIMIT 1`,
 	selectColumn: `SELECT c.name, c.type, c."notnull", c.pk
 		FROM (SELECT name FROM main.sqlite_schema WHERE name = ? COLLATE NOCASE AND ` + visible + `) AS t,
 			pragma_table_info(t.name, 'main') AS c

@@ -1,20 +1,25 @@
 package storage
 
 import (
+	"abikit/sdk/go/cabi"
 	"abikit/sdk/go/scoapi"
 
 	"github.com/ncruces/go-sqlite3"
 )
 
-// nextTable returns the first of the plugin's tables and views whose name is at least from.
-func (db *database) nextTable(from string) (name string, kind uint32, err error) {
+// nextTable returns the first of the plugin's tables and views whose name follows after, if that is given.
+func (db *database) nextTable(after cabi.NullString) (name string, kind uint32, err error) {
+	bound := value{Type: scoapi.SQLNull}
+	if after.Valid {
+		bound = text(after.String)
+	}
 	err = db.call(func() error {
 		return db.row(selectNextTable, func(row *sqlite3.Stmt) {
 			name, kind = row.ColumnText(0), scoapi.StorageKindTable
 			if row.ColumnBool(1) {
 				kind = scoapi.StorageKindView
 			}
-		}, text(from))
+		}, bound)
 	})
 	return name, kind, err
 }

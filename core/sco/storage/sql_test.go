@@ -35,7 +35,7 @@ func TestStatements(t *testing.T) {
 	for sql, why := range map[string]string{
 		" -- nothing":                       "no statement",
 		"SELECT 1; PRAGMA foreign_keys = 1": "one statement per call",
-		"SELECT ?":                          "takes 1 parameters, not 0",
+		"SELECT ?":                          "takes 1, not 0",
 		"SELEC 1":                           "syntax error",
 		`SELECT "text"`:                     "no such column",
 		"SELECT load_extension('x')":        "no such function",

@@ -1,6 +1,7 @@
 package gentest
 
 import (
+	"slices"
 	"strconv"
 
 	"abikit/internal/lists"
@@ -36,7 +37,7 @@ func (v inventor) byValue(nested bool) *Value {
 	case 4:
 		return v.record(ByValue, v.several("f", 1, func() *Value { return &Value{Kind: Inline, Parts: v.several("", 1+v.IntN(6), field)} }))
 	case 5:
-		if !nested {
+		if !nested && !slices.Contains(v.without, ByValue) { // or no field could ever be found
 			return v.record(ByValue, v.several("f", 1+v.IntN(2), func() *Value { return v.byValue(true) }))
 		}
 	}

@@ -149,15 +149,25 @@ func TestGapsNameWhatHasNoSafeForm(t *testing.T) {
 	}
 	slices.Sort(got)
 	spectest.Expect(t, "the error", err, nil)
-	spectest.Expect(t, "the gaps", strings.Join(got, "\n"), `odd_api.len keeps its C type
+	spectest.Expect(t, "the gaps", strings.Join(got, "\n"), `odd_api.give_back is unsafe
+odd_api.len keeps its C type
+odd_api.pair.a keeps its C type
+odd_api.pair.b keeps its C type
 odd_api.precise is a raw address
 odd_api.printf is only in the raw layer
+odd_api.shapes is unsafe
 odd_api.vprintf.args keeps its C type
 odd_node.next keeps its C type
 odd_node.visit keeps its C type
+odd_peer.address makes its trait unsafe
+rack_descriptor.activate is unsafe
 rack_descriptor.attach.data keeps its C type
+rack_descriptor.cleanup is unsafe
 rack_descriptor.connect.data keeps its C type
+rack_descriptor.deactivate is unsafe
+rack_descriptor.run is unsafe
 rack_filter_get.value keeps its C type
 rack_filter_name.name keeps its C type
-rack_filter_set.value keeps its C type`)
+rack_filter_set.value keeps its C type
+rack_state.save is unsafe`)
 }
