@@ -71,7 +71,7 @@ func TestMisuseDoesNotCompile(t *testing.T) {
 		{"E0277", "api: sco::Api", `let f = sco::CommandFn::local(api, |_, _, _| Ok(())); std::thread::spawn(move || drop(f));`},
 		{"E0599", "meter: chime::HostMeter<'_>", `meter.report(0.0);`},
 		{"E0521", "host: chime::Host<'_, AnyThread>", `std::thread::spawn(move || host.data());`},
-		{"E0200", "", `trait Task: FnOnce(ru::Api) {} impl Sendable<AnyThread> for Box<dyn Task> {}`},
+		{"E0200", "", `struct Task(Rc<u8>); impl Sendable<AnyThread> for Task {}`},
 		{"E0133", "click: ru_hud::HudClickFnRef<'_>", `click.assume_static();`},
 		{"E0133", "plugin: chime::ChimePlugin<'_>", `plugin.destroy();`},
 	}

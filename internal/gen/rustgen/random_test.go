@@ -109,11 +109,10 @@ func (r rustSide) call(f gentest.Function) string {
 	if kind := f.Result.Kind; kind == gentest.List || kind == gentest.Variant { // a host that has something to check may refuse
 		want += ".into()"
 	}
-	if !isReleased(f) {
-		return fmt.Sprintf("same(%s, (%s%s));\n", call, want, rest)
+	if isReleased(f) { // the bindings copy the text and release it
+		want = f.Result.Quoted() + ".to_owned()"
 	}
-	return fmt.Sprintf("let (text%s) = %s;\nassert_eq!((unsafe { CStr::from_ptr(text) }%[1]s), (c%[3]s%s));\nunsafe { host.release(text.cast()) };\n",
-		gentest.Join(all[1:], "", func(v *gentest.Value) string { return ", " + v.Name }), call, f.Result.Quoted(), rest)
+	return fmt.Sprintf("same(%s, (%s%s));\n", call, want, rest)
 }
 
 func recordName(v *gentest.Value) string { return "R" + v.Record[1:] }
