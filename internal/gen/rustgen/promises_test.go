@@ -7,8 +7,8 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"regexp"
 	"slices"
-	"strings"
 	"testing"
 
 	"abikit/internal/spec/spectest"
@@ -82,9 +82,8 @@ func TestMisuseDoesNotCompile(t *testing.T) {
 	write(t, dir, map[string][]byte{"examples/misuse.rs": []byte(source)})
 	out, _ := tryCargo(dir, "check", "--example", "misuse", "--message-format", "short")
 	for i, m := range misuses {
-		_, rest, _ := strings.Cut(out, fmt.Sprintf("misuse.rs:%d:", i+2))
-		if first, _, _ := strings.Cut(rest, "\n"); !strings.Contains(first, m.code) {
-			t.Errorf("%s\ngot %q, want error %s", m.body, first, m.code)
+		if !regexp.MustCompile(fmt.Sprintf(`misuse\.rs:%d:\d+: error\[%s\]`, i+2, m.code)).MatchString(out) {
+			t.Errorf("%s\nwant error %s", m.body, m.code)
 		}
 	}
 	if t.Failed() {
