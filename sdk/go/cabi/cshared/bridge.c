@@ -223,7 +223,7 @@ static TYPE_FLOATS floats_of(const abikit_frame *frame) {
     typedef struct { unsigned char bytes[last + 1]; } sized_##last; \
     static sized_##last write_##last(const sized_##last *result) { return *result; }
 #define WRITER_ADDRESS(last, ...) (void (*)(void))write_##last,
-#define OWN_ROOM TYPE_ROOM room; frame.room = (uintptr_t)&room, frame.room_size = 1
+#define OWN_ROOM TYPE_ROOM room; frame.room = (uintptr_t)&room; frame.room_size = 1
 #define TO_ROOM(w) ((TYPE_ROOM(*)(const void *))writers[frame.room_size - 1])(((void)w, &room))
 #define LAST_POOL(EACH) STRUCT_POOL(EACH, 0x9, ROOM, OWN_ROOM)
 #else
