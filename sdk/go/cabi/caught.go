@@ -8,7 +8,7 @@ import (
 
 // Catcher is a [Bridge] whose host wants to hear of the panics that a plugin recovers.
 type Catcher interface {
-	// Caught takes the text of [DescribePanic], on any thread.
+	// Caught takes the text of [DescribePanic] or of another failure, on any thread.
 	Caught(what string)
 }
 

@@ -127,7 +127,10 @@ func (l *Link) Serve(offer Offer) Address {
 	if offer == nil {
 		return 0
 	}
-	table, _ := offer(l) // NULL is all that C can be told
+	table, err := offer(l)
+	if host, listens := l.Bridge.(Catcher); listens && err != nil { // C itself can be told only NULL
+		host.Caught("a table cannot be made: " + err.Error())
+	}
 	return table
 }
 

@@ -63,11 +63,19 @@ static abikit_shape shapes[ABIKIT_THUNKS];
  * bits say which are floats, and its fifth bit whether the result is. */
 int abikit_kind(abikit_shape shape) { return (shape.floats & 15) | shape.returns << 4; }
 
-#define EIGHT_KINDS(EACH, n, k0, k1, k2, k3, k4, k5, k6, k7, D, R) \
-    EACH(n##k0, I, I, I, D, R) EACH(n##k1, F, I, I, D, R) EACH(n##k2, I, F, I, D, R) EACH(n##k3, F, F, I, D, R) \
-    EACH(n##k4, I, I, F, D, R) EACH(n##k5, F, I, F, D, R) EACH(n##k6, I, F, F, D, R) EACH(n##k7, F, F, F, D, R)
-#define SIXTEEN_KINDS(EACH, n, R) \
-    EIGHT_KINDS(EACH, n, 0, 1, 2, 3, 4, 5, 6, 7, I, R) EIGHT_KINDS(EACH, n, 8, 9, a, b, c, d, e, f, F, R)
+/* These append octal digits, which suit 32 kinds with 64 thunks each. */
+#define EIGHT_KINDS(EACH, n, D, R) \
+    EACH(n##0, I, I, I, D, R) EACH(n##1, F, I, I, D, R) EACH(n##2, I, F, I, D, R) EACH(n##3, F, F, I, D, R) \
+    EACH(n##4, I, I, F, D, R) EACH(n##5, F, I, F, D, R) EACH(n##6, I, F, F, D, R) EACH(n##7, F, F, F, D, R)
+#define EACH_KIND(EACH, a, b, c, d) \
+    EIGHT_KINDS(EACH, a, I, I) EIGHT_KINDS(EACH, b, F, I) EIGHT_KINDS(EACH, c, I, F) EIGHT_KINDS(EACH, d, F, F)
+#define TIMES_8(EACH, n, ...) \
+    EACH(n##0, __VA_ARGS__) EACH(n##1, __VA_ARGS__) EACH(n##2, __VA_ARGS__) EACH(n##3, __VA_ARGS__) \
+    EACH(n##4, __VA_ARGS__) EACH(n##5, __VA_ARGS__) EACH(n##6, __VA_ARGS__) EACH(n##7, __VA_ARGS__)
+#define KIND_POOL(EACH, n, ...) \
+    TIMES_8(EACH, n##0, __VA_ARGS__) TIMES_8(EACH, n##1, __VA_ARGS__) TIMES_8(EACH, n##2, __VA_ARGS__) \
+    TIMES_8(EACH, n##3, __VA_ARGS__) TIMES_8(EACH, n##4, __VA_ARGS__) TIMES_8(EACH, n##5, __VA_ARGS__) \
+    TIMES_8(EACH, n##6, __VA_ARGS__) TIMES_8(EACH, n##7, __VA_ARGS__)
 
 uint64_t abikit_call(uintptr_t fn, abikit_shape shape, abikit_args args) {
     const word *w = args.words;
@@ -77,8 +85,7 @@ uint64_t abikit_call(uintptr_t fn, abikit_shape shape, abikit_args args) {
             TO_##A(w[0]), TO_##B(w[1]), TO_##C(w[2]), TO_##D(w[3]), \
             w[4], w[5], w[6], w[7], w[8], w[9], w[10], w[11], w[12], w[13], w[14], w[15]));
     switch (abikit_kind(shape)) {
-        SIXTEEN_KINDS(CALL, 0x0, I)
-        SIXTEEN_KINDS(CALL, 0x1, F)
+        EACH_KIND(CALL, 00, 01, 02, 03)
     }
     return 0;
 }
@@ -107,10 +114,9 @@ __attribute__((noinline)) static word receive(word a, word b, word c, word d, in
         return TO_##R(result); \
     }
 
-#define THUNK_POOL(n, ...) TIMES_16(THUNK, n, __VA_ARGS__)
-#define ADDRESS_POOL(n, ...) TIMES_16(ADDRESS, n, __VA_ARGS__)
-#define ALL(EACH) \
-    COMMON_POOL(EACH, I, I, I, I, I) SIXTEEN_KINDS(EACH##_POOL, 0x4, I) SIXTEEN_KINDS(EACH##_POOL, 0x5, F)
+#define THUNK_POOL(n, ...) KIND_POOL(THUNK, n, __VA_ARGS__)
+#define ADDRESS_POOL(n, ...) KIND_POOL(ADDRESS, n, __VA_ARGS__)
+#define ALL(EACH) COMMON_POOL(EACH, I, I, I, I, I) EACH_KIND(EACH##_POOL, 02, 03, 04, 05)
 
 #else
 

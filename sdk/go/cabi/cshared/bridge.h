@@ -23,7 +23,7 @@ typedef struct {
  * and leaves its small one empty. */
 enum { ABIKIT_COMMON_POOL = 1024 };
 #ifdef _WIN32
-enum { ABIKIT_KINDS = 32, ABIKIT_OTHER_POOL = 16 };
+enum { ABIKIT_KINDS = 32, ABIKIT_OTHER_POOL = 64 };
 #else
 enum { ABIKIT_KINDS = 6, ABIKIT_OTHER_POOL = 256 };
 #endif

@@ -54,6 +54,31 @@ func TestPoolRunsOutAndRefills(t *testing.T) {
 	}
 }
 
+type listener struct {
+	cshared.Bridge
+	heard *string
+}
+
+func (l listener) Caught(what string) { *l.heard = what }
+
+func TestHostHearsOfATableThatCannotBeMade(t *testing.T) {
+	var heard string
+	var made []cabi.Func
+	table := cabi.NewLink(listener{heard: &heard}, cabi.Version{}).Serve(func(l *cabi.Link) (cabi.Address, error) {
+		for {
+			fn, err := l.Bridge.Export(cabi.Shape{FloatResult: true}, 0, func(*cabi.Args) cabi.Word { return 0 })
+			if err != nil {
+				return 0, err
+			}
+			made = append(made, fn)
+			t.Cleanup(func() { l.Bridge.Retire(fn) })
+		}
+	})
+	if table != 0 || len(made) < 64 || !strings.Contains(heard, "are in use") {
+		t.Errorf("after %d functions the table is %#x, and the host heard %q", len(made), table, heard)
+	}
+}
+
 func TestPanicsStayInside(t *testing.T) {
 	log, err := os.Create(filepath.Join(t.TempDir(), "stderr"))
 	if err != nil {
