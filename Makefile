@@ -24,9 +24,14 @@ generate:
 	go run ./internal/embedlist
 
 # The test cache cannot see the sources of the commands and plugins that tests build.
+# Those builds use -trimpath, so the tests do too, and each package is compiled once.
+# FULL=1 adds the long tests, debug information and the race detector.
+test: export GOFLAGS := $(shell go env GOFLAGS) -trimpath $(if $(FULL),,-gcflags=all=-dwarf=false)
 test:
-	go test -count=1 $(TESTFLAGS) ./...
-	CGO_ENABLED=1 go test -count=1 -race $(TESTFLAGS) $(RACED)
+	go test -count=1 -vet=off $(if $(FULL),-timeout 30m,-short) $(TESTFLAGS) ./...
+ifdef FULL
+	CGO_ENABLED=1 go test -count=1 -vet=off -race $(TESTFLAGS) $(RACED)
+endif
 
 lint:
 	@unformatted=$$(gofmt -l $$(git ls-files '*.go')); [ -z "$$unformatted" ] || { echo "run gofmt -w on: $$unformatted"; exit 1; }

@@ -53,6 +53,9 @@ func TestDocs(t *testing.T) {
 			continue
 		}
 		t.Run(filepath.Base(file), func(t *testing.T) {
+			if filepath.Base(file) != "README.md" {
+				testkit.Long(t)
+			}
 			r := reader{t, t.TempDir(), env}
 			if m := needs.FindStringSubmatch(page); m != nil {
 				for tool := range strings.FieldsSeq(m[1]) {

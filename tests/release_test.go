@@ -15,6 +15,7 @@ import (
 
 // An author who has only a release archive can do what its README says, and all that "ru new" leads to.
 func TestRelease(t *testing.T) {
+	testkit.Long(t)
 	t.Parallel()
 	dist := t.TempDir()
 	run := func(dir string, words ...string) string {
@@ -52,5 +53,5 @@ func TestRelease(t *testing.T) {
 		}
 	}
 	(&reader{t, bin, append(os.Environ(), "PATH="+bin+":"+os.Getenv("PATH"))}).follow(readme)
-	runScripts(t, bin, "new_plugin_*")
+	runScripts(t, bin, "new_plugin_*", "GOFLAGS=") // as an author has it, without the Makefile's -trimpath
 }

@@ -23,8 +23,8 @@ func TestScripts(t *testing.T) {
 	runScripts(t, filepath.Dir(testkit.Program(t, "ru")), "*")
 }
 
-// runScripts runs the scripts whose names match pattern, with the programs in bin.
-func runScripts(t *testing.T, bin, pattern string) {
+// runScripts runs the scripts whose names match pattern, with the programs in bin and further variables.
+func runScripts(t *testing.T, bin, pattern string, variables ...string) {
 	files, err := filepath.Glob(filepath.Join("scripts", pattern+".txtar"))
 	if err != nil || files == nil {
 		t.Fatalf("no script matches %s (%v)", pattern, err)
@@ -51,6 +51,7 @@ func runScripts(t *testing.T, bin, pattern string) {
 			}
 			home, _ := os.UserHomeDir()
 			env.Setenv("RUSTUP_HOME", cmp.Or(os.Getenv("RUSTUP_HOME"), filepath.Join(home, ".rustup"))) // where cargo finds its compiler
+			env.Vars = append(env.Vars, variables...)
 			return nil
 		},
 		Cmds: map[string]func(*testscript.TestScript, bool, []string){"plugin": plugin, "need": need, "until": until},

@@ -80,7 +80,7 @@ func TestHangsAreReported(t *testing.T) {
 	released.Store(true)
 	woken := l.get("release")
 	stuck.Wait()
-	if emulated := testkit.Rounds(20) < 20; woken != 0 && !emulated {
+	if woken != 0 && !testkit.Emulated() {
 		t.Errorf("looking at the stack cut a sleep short %d times", woken)
 	}
 	if len(alarms) != 0 {

@@ -41,11 +41,13 @@ func passesCheck(t *testing.T, s *spec.Spec, languages ...string) {
 }
 
 func TestStartersForObjectsPassCheck(t *testing.T) {
+	testkit.Long(t)
 	passesCheck(t, spectest.Chime(t), "c", "cpp", "go")
 	passesCheck(t, spectest.Rack(t), "c", "cpp", "go")
 }
 
 func TestStartersForRandomAPIsPassCheck(t *testing.T) {
+	testkit.Long(t)
 	spectest.Each(t, spectest.APIs(), *rounds, func(t *testing.T, s *spec.Spec) { passesCheck(t, s, "c", "cpp", "go") })
 	for seed := range uint64(*rounds) {
 		passesCheck(t, gentest.Spec(t, gentest.InventAll("demo", rand.New(rand.NewPCG(seed, 1)), 12)), "c", "cpp", "go")

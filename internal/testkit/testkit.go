@@ -111,10 +111,21 @@ func check(t testing.TB, err error) {
 	}
 }
 
-// Rounds returns how often a test repeats itself: n, or a twentieth of that
-// under the emulator, where loading a library is slow.
+// Emulated reports whether the test runs under an emulator.
+func Emulated() bool { return len(emulator) > 0 }
+
+// Long skips a test that takes long, unless the run is a full one.
+func Long(t testing.TB) {
+	t.Helper()
+	if testing.Short() {
+		t.Skip("takes long: run make test FULL=1")
+	}
+}
+
+// Rounds returns how often a test repeats itself: n, or a twentieth of that in a
+// short run and under the emulator, where loading a library is slow.
 func Rounds(n int) int {
-	if len(emulator) > 0 {
+	if Emulated() || testing.Short() {
 		return max(1, n/20)
 	}
 	return n

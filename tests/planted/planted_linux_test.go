@@ -134,6 +134,9 @@ func TestEachBugIsFound(t *testing.T) {
 	for _, language := range []string{"c", "cpp", "go", "rust", "lua"} {
 		t.Run(language, func(t *testing.T) {
 			t.Parallel()
+			if language != "c" && language != "lua" {
+				testkit.Long(t)
+			}
 			plugin, script := prepare(t, language)
 			for _, bug := range bugs {
 				if !slices.Contains(strings.Fields(bug.languages), language) {

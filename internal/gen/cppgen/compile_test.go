@@ -70,6 +70,7 @@ func TestHeadersCompileWithoutWarnings(t *testing.T) {
 var rounds = flag.Int("rounds", 3, "of random specs")
 
 func TestRandomSpecsCompile(t *testing.T) {
+	testkit.Long(t)
 	t.Parallel()
 	spectest.Each(t, spectest.APIs(), *rounds, func(t *testing.T, s *spec.Spec) {
 		source := everything(t, headers(t, s), func(string) bool { return true })

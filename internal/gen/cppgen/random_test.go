@@ -16,6 +16,7 @@ import (
 // Random signatures carry random values between C and C++, with each as the host in
 // turn, and each side compares what arrives with its own literal.
 func TestRandomCallsRoundTrip(t *testing.T) {
+	testkit.Long(t)
 	api := gentest.InventAll("alder", rand.New(rand.NewPCG(*seed, 0)), 40)
 	include := headers(t, gentest.Spec(t, api))
 	source := strings.NewReplacer(

@@ -94,6 +94,7 @@ func (m module) goTool(verb string, args ...string) {
 
 // Specs of any shape, with bitfields, unions and packing, give bindings that pass vet.
 func TestRandomSpecsCompile(t *testing.T) {
+	testkit.Long(t)
 	m := newModule(t)
 	packages := []string{"api", "plugin", "host", "link", "table", "demo"} // most are also names of variables
 	for i := range 12 {

@@ -16,6 +16,7 @@ import (
 // Random signatures carry random values from C to Go and from Go to C, and each side
 // compares what arrives with its own literal. Go is first the host, and then the plugin.
 func TestRandomCallsRoundTrip(t *testing.T) {
+	testkit.Long(t)
 	m := newModule(t)
 	random := rand.New(rand.NewPCG(*seed, 0))
 	apis := []*gentest.API{gentest.Invent("alder", random, 30), gentest.InventAll("birch", random, 40), gentest.InventAll("cedar", random, 40)}
