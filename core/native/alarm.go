@@ -116,7 +116,9 @@ func (t *trace) alarm() *Alarm {
 		a.Func, a.Callback = t.call.fn, names.callback(t.call.fn)
 	}
 	if t.call.next != 0 {
-		a.Value = untypedBefore(t.call.next).typed.value()
+		e := untypedBefore(t.call.next)
+		e.target.fn.Load() // Add stores it last, so the rest of the entry is now safe to read here.
+		a.Value = e.typed.value()
 	}
 
 	if l := findUnloaded(t.address); a.Fault.Image == nil && a.callee == nil && l != nil {

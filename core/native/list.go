@@ -121,6 +121,9 @@ const pointerSize = unsafe.Sizeof(uintptr(0))
 
 func entryBefore[T any](next uintptr) *Entry[T] { return *(**Entry[T])(pointer(next - pointerSize)) }
 
+// untypedBefore may be called from another thread than the one whose guard holds next.
+//
+//go:norace
 func untypedBefore(next uintptr) *entry { return *(**entry)(pointer(next - pointerSize)) }
 
 // Profile makes Dispatch report how long each entry took, at the price of a
