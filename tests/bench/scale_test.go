@@ -51,6 +51,11 @@ func writeMinors(b *testing.B, dir string, n int) {
 	write(b, filepath.Join(dir, "next"), text+"  - {func: planted, since: next}\n")
 }
 
+func writeSpec(b *testing.B, dir string, n int) {
+	write(b, filepath.Join(dir, "abi.yaml"), "output: {module: demo}\napi: demo\ndecls:\n- table: demo_api\n  members:\n  - {field: size, type: size as uint32_t}\n"+
+		repeat(n, "  - {func: call%d, params: {name: string, n: uint32_t}, returns: int, doc: Does a thing.}\n"))
+}
+
 // BenchmarkScale times each command on an input of a usual size, as the baseline, and
 // on ten times as much. Up to 10x is linear.
 func BenchmarkScale(b *testing.B) {
@@ -60,10 +65,8 @@ func BenchmarkScale(b *testing.B) {
 		usual         int
 		prepare       func(b *testing.B, dir string, n int)
 	}{
-		{"generate", "rm -rf out && abigen --out out", 1000, func(b *testing.B, dir string, n int) {
-			write(b, filepath.Join(dir, "abi.yaml"), "output: {module: demo}\napi: demo\ndecls:\n- table: demo_api\n  members:\n  - {field: size, type: size as uint32_t}\n"+
-				repeat(n, "  - {func: call%d, params: {name: string, n: uint32_t}, returns: int, doc: Does a thing.}\n"))
-		}},
+		{"generate", "rm -rf out && abigen --out out", 1000, writeSpec},
+		{"generate-others", "rm -rf out && abigen --out out --lang cpp,rust,csharp,json", 1000, writeSpec},
 		{"import", "abigen import a.h", 1000, func(b *testing.B, dir string, n int) { writeTable(b, filepath.Join(dir, "a.h"), n) }},
 		{"diff", "ru abi diff a.h b.h", 1000, func(b *testing.B, dir string, n int) {
 			writeTable(b, filepath.Join(dir, "a.h"), n)

@@ -2,7 +2,10 @@ package gogen
 
 import (
 	"slices"
+	"strings"
+	"unicode"
 
+	"abikit/internal/lists"
 	"abikit/internal/spec"
 )
 
@@ -25,13 +28,37 @@ func (g *generator) helper(name string, item *spec.Item, declare func(name strin
 // addHelpers adds those that decls use, and those that these use in turn.
 func (g *generator) addHelpers(decls *body) {
 	for unread := *decls; len(unread) > 0; decls.add(unread...) {
-		var added body
-		for i := 0; i < len(g.helpers); i++ { // declaring one may name another
-			if h := g.helpers[i]; h.dir == g.dir && unread.mentions(h.name) {
-				g.helpers, i = slices.Delete(g.helpers, i, i+1), i-1
-				added.add(h.declare(h.name))
+		used := g.takeHelpers(unread)
+		unread = nil
+		for _, h := range used {
+			unread.add(h.declare(h.name)) // which may name another
+		}
+	}
+}
+
+// takeHelpers takes the current package's helpers that code uses off the list of those to declare.
+func (g *generator) takeHelpers(code body) []helper {
+	mentioned := map[string]bool{}
+	for _, h := range g.helpers {
+		if h.dir == g.dir {
+			mentioned[h.name] = false
+		}
+	}
+	if len(mentioned) == 0 {
+		return nil
+	}
+	endsName := func(r rune) bool { return r != '_' && !unicode.IsLetter(r) && !unicode.IsDigit(r) }
+	for _, decl := range code {
+		for line := range strings.Lines(decl) {
+			for word := range strings.FieldsFuncSeq(line, endsName) {
+				if already, isHelper := mentioned[word]; isHelper && !already {
+					mentioned[word] = mentions(line, word)
+				}
 			}
 		}
-		unread = added
 	}
+	isUsed := func(h helper) bool { return h.dir == g.dir && mentioned[h.name] }
+	used := lists.Filter(g.helpers, isUsed)
+	g.helpers = slices.DeleteFunc(g.helpers, isUsed)
+	return used
 }

@@ -11,13 +11,13 @@ import (
 
 // serving prepares functions for the side that serves them, and returns those that are no handle's methods.
 func serving(functions []*function) []*function {
+	lookups := lists.Filter(functions, func(f *function) bool { return f.listsExtensions() || f.goName == "Extensions" })
 	for _, f := range functions {
 		f.forServing()
 		rival := func(other *function) bool {
-			alike := f.reach(f.Call) == byHandle == (f.reach(other.Call) == byHandle)
-			return other != f && alike && (other.listsExtensions() || other.goName == "Extensions")
+			return other != f && f.reach(f.Call) == byHandle == (f.reach(other.Call) == byHandle)
 		}
-		f.onlyLookup = !slices.ContainsFunc(functions, rival)
+		f.onlyLookup = !slices.ContainsFunc(lookups, rival)
 	}
 	return methodsOf(nil, functions)
 }
