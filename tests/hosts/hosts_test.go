@@ -23,6 +23,7 @@ import (
 const maxStrays = 2
 
 func TestExampleHosts(t *testing.T) {
+	testkit.Long(t)
 	for name, packages := range map[string][]string{
 		"ladspa": {"ladspa-sdk", "swh-plugins"},
 		"frei0r": {"frei0r-plugins", "frei0r-plugins-dev"},

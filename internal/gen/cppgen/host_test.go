@@ -28,6 +28,7 @@ func TestHostLoadsGatesAndUnloads(t *testing.T) {
 }
 
 func TestObjectsExtensionsBuffersAndVariants(t *testing.T) {
+	testkit.Long(t)
 	t.Parallel()
 	include := headers(t, spectest.Chime(t), spectest.Rack(t))
 	run(t, read(t, "testdata/objects.cpp"), flags(t, include),

@@ -15,6 +15,7 @@ import (
 
 // These are the APIs and the wrong calls that the Go host answers, for the same seed.
 func TestHostKeepsTheHeadersPromises(t *testing.T) {
+	testkit.Long(t)
 	random := rand.New(rand.NewPCG(*seed, 1))
 	text := "format: 1\napis:\n"
 	for _, name := range []string{"ash", "elm", "oak"} {

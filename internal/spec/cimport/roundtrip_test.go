@@ -102,6 +102,7 @@ func TestRandomRoundTrip(t *testing.T) {
 }
 
 func TestDebianHeaders(t *testing.T) {
+	testkit.Long(t)
 	for _, c := range []struct{ pkg, header, from, to, subject string }{
 		{"libsqlite3-dev", "sqlite3ext.h", "  int  (*bind_double)(", "  void *planted;\n  int  (*bind_double)(", "planted"},
 		{"libvulkan-dev", "vulkan/vulkan_core.h", "    uint32_t    depth;\n} VkExtent3D;", "    uint64_t    depth;\n} VkExtent3D;", "VkExtent3D"},
