@@ -24,7 +24,7 @@ func TestReviewWithoutLibc(t *testing.T) {
 		t.Fatal("abigen is linked dynamically")
 	}
 
-	testkit.SkipWithout(t, "the right to chroot, with no emulator", os.Geteuid() == 0 && os.Getenv("ABIKIT_TEST_EXEC") == "")
+	testkit.SkipWithout(t, "the right to chroot, with no emulator", os.Geteuid() == 0 && !testkit.Emulated())
 	for name, text := range map[string]string{"old/api.h": "int f(int);", "new/api.h": "int f(double);"} {
 		if err := atomicfile.Write(filepath.Join(root, name), []byte(text), 0o644); err != nil {
 			t.Fatal(err)

@@ -20,7 +20,7 @@ var rounds = flag.Int("rounds", 2, "how many random APIs of each kind get a star
 
 // passesCheck makes a starter in each language, and checks it as its author would.
 func passesCheck(t *testing.T, s *spec.Spec, languages ...string) {
-	if runtime.GOOS != "linux" || os.Getenv("ABIKIT_TEST_EXEC") != "" {
+	if runtime.GOOS != "linux" || testkit.Emulated() {
 		t.Skip("needs a compiler for the machine that runs the test")
 	}
 	dir := t.TempDir()
